@@ -1,0 +1,3 @@
+import { bundleForBrowser } from '../../scripts/bundle.js';
+
+await bundleForBrowser(['src/main.tsx', 'src/index.html']);
