@@ -1,0 +1,110 @@
+import { z } from 'zod';
+import { UsageError } from './errors.ts';
+
+const whole = (least: number, most = 2 ** 31 - 1) => {
+  const error = `must be a whole number from ${least} to ${most}`;
+  return z
+    .string()
+    .regex(/^\d+$/, { error })
+    .transform(Number)
+    .pipe(z.number().min(least, { error }).max(most, { error }));
+};
+const onOff = z.enum(['on', 'off'], { error: 'must be "on" or "off"' }).transform((value) => value === 'on');
+const url = (...schemes: string[]) =>
+  z
+    .string()
+    .refine((value) => URL.canParse(value) && schemes.includes(new URL(value).protocol.slice(0, -1)), {
+      error: `must be a URL that starts with ${schemes.map((scheme) => `${scheme}://`).join(' or ')}`,
+    });
+const httpUrl = url('http', 'https');
+const listOf = <Item>(item: z.ZodType<Item, string>) =>
+  z
+    .string()
+    .transform((value) => value.split(',').map((part) => part.trim()))
+    .pipe(z.array(item));
+const secret = z.string().min(32, { error: 'must be at least 32 characters long' });
+
+const extraSubgraph = z
+  .string()
+  .regex(/^(?!(users|posts|feed)=)[a-z][\w-]*=/i, {
+    error: 'must be name=url pairs, and no name may be users, posts or feed',
+  })
+  .transform((pair) => ({ name: pair.slice(0, pair.indexOf('=')), url: pair.slice(pair.indexOf('=') + 1) }))
+  .pipe(z.object({ name: z.string(), url: httpUrl }));
+
+const settings = z.object({
+  DATABASE_URL: url('postgres', 'postgresql').optional(),
+  DATABASE_POOL_SIZE: whole(4, 1000).default(12),
+  REDIS_URL: listOf(url('redis', 'rediss')).optional(),
+  REDIS_CLUSTER: onOff.default(false),
+  NATS_URL: listOf(url('nats', 'tls')).optional(),
+  NATS_REPLICAS: whole(1, 5).default(1),
+  STORE_PREFIX: z
+    .string()
+    .regex(/^\w{1,40}$/, { error: 'must be up to 40 letters, digits and _' })
+    .default('fanline'),
+
+  HOST: z.string().default('127.0.0.1'),
+  PORT: whole(0, 65_535).default(4000),
+  METRICS_PORT: whole(0, 65_535).optional(),
+  LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
+
+  JWT_SECRET: secret.optional(),
+  JWKS_URL: httpUrl.optional(),
+  JWT_ISSUER: z.string().optional(),
+  JWT_AUDIENCE: z.string().optional(),
+  SERVICE_KEY: secret.optional(),
+
+  USERS_URL: httpUrl.optional(),
+  POSTS_URL: httpUrl.optional(),
+  FEED_URL: httpUrl.optional(),
+  EXTRA_SUBGRAPHS: listOf(extraSubgraph).default([]),
+
+  FANOUT_THRESHOLD: whole(1).default(10_000),
+  TIMELINE_CAP: whole(1, 5000).default(800),
+  TIMELINE_TTL_SECONDS: whole(1).default(7 * 86_400),
+  LAG_DEADLINE_SECONDS: whole(1).default(30),
+  OUTBOX_RETRY_MS: whole(10, 30_000).default(2000),
+  RANKER: z.string().optional(),
+  MEDIA_BASE_URL: httpUrl.optional(),
+  SUGGESTIONS_EVERY_SECONDS: whole(0).default(6 * 3600),
+  AUDIT_EVERY_SECONDS: whole(0).default(86_400),
+
+  MAX_FOLLOWING: whole(1, 100_000).default(10_000),
+  RATE_LIMITS: onOff.default(true),
+  FOLLOWS_PER_MINUTE: whole(1).default(100),
+  FOLLOWS_PER_DAY: whole(1).default(1000),
+  REFOLLOWS_PER_HOUR: whole(1).default(5),
+  POSTS_PER_MINUTE: whole(1).default(60),
+  REQUESTS_PER_MINUTE: whole(1).default(3000),
+
+  MAX_QUERY_COST: whole(1).default(20_000),
+  MAX_IN_FLIGHT: whole(1).default(1024),
+  MAX_SOCKETS_PER_ACCOUNT: whole(1).default(20),
+  MAX_SUBSCRIPTIONS_PER_ACCOUNT: whole(1).default(40),
+  CORS_ORIGINS: listOf(z.string()).default([]),
+  TRUSTED_PROXIES: listOf(
+    z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()], { error: 'must be IP addresses or CIDR ranges' }),
+  ).default([]),
+});
+
+export type Config = z.output<typeof settings>;
+export type Environment = Record<string, string | undefined>;
+
+export const SETTING_NAMES: string[] = Object.keys(settings.shape);
+
+/** An empty value counts as unset. A message never repeats a value, which may hold a password. */
+export function readConfig(environment: Environment): Config {
+  const result = settings.safeParse(
+    Object.fromEntries(Object.entries(environment).filter(([, value]) => value)),
+  );
+  if (result.success) return result.data;
+  const faults = result.error.issues.map((issue) => `${String(issue.path[0])}: ${issue.message}`);
+  throw new UsageError(faults.join('; '));
+}
+
+export function required<Name extends keyof Config>(config: Config, name: Name): NonNullable<Config[Name]> {
+  const value = config[name];
+  if (value === undefined) throw new UsageError(`${name} is not set`);
+  return value;
+}

@@ -1,0 +1,60 @@
+import { badInput } from '../errors.ts';
+import { parseId } from '../ids.ts';
+
+export const MAX_PAGE = 100;
+
+export interface PageArgs {
+  first?: number | null;
+  after?: string | null;
+}
+
+export interface Connection<Edge> {
+  edges: Edge[];
+  pageInfo: {
+    hasNextPage: boolean;
+    hasPreviousPage: boolean;
+    startCursor: string | null;
+    endCursor: string | null;
+  };
+}
+
+export function pageSize({ first }: PageArgs, whenNull = 20): number {
+  const size = first ?? whenNull;
+  if (size < 0 || size > MAX_PAGE) throw badInput('first', `must be from 0 to ${MAX_PAGE}`);
+  return size;
+}
+
+/** The kind keeps a cursor of one sort of list out of another. */
+export const encodeCursor = (kind: string, a: bigint | number | string, b: bigint | number): string =>
+  Buffer.from(`${kind}:${a}:${b}`).toString('base64url');
+
+export function cursorParts(kind: string, cursor: string): string[] {
+  const [found, ...parts] = Buffer.from(cursor, 'base64url').toString().split(':');
+  return found === kind && parts.length === 2 ? parts : [];
+}
+
+export const badCursor = (field = 'after'): Error => badInput(field, 'is not a cursor of this list');
+
+export function decodeCursor(kind: string, cursor: string, field?: string): [bigint, bigint] {
+  const [a, b] = cursorParts(kind, cursor).map(parseId);
+  if (a == null || b == null) throw badCursor(field);
+  return [a, b];
+}
+
+/** `found` holds one edge more than the page if there is a next page. */
+export function toConnection<Edge extends { cursor: string }>(
+  found: Edge[],
+  size: number,
+  { after }: PageArgs,
+): Connection<Edge> {
+  const edges = found.slice(0, size);
+  return {
+    edges,
+    pageInfo: {
+      hasNextPage: found.length > size,
+      hasPreviousPage: after != null,
+      startCursor: edges[0]?.cursor ?? null,
+      endCursor: edges.at(-1)?.cursor ?? null,
+    },
+  };
+}

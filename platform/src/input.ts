@@ -1,0 +1,28 @@
+import { z } from 'zod';
+import { badInput } from './errors.ts';
+
+/** Why Postgres cannot store the text as sent, or why it is too long in code points. */
+export function textFault(text: string, maxLength: number): string | null {
+  if (text.length > maxLength && (text.length > 2 * maxLength || Array.from(text).length > maxLength)) {
+    return `is longer than ${maxLength} characters`;
+  }
+  if (text.includes('\0')) return 'contains U+0000';
+  return text.isWellFormed() ? null : 'contains a lone surrogate';
+}
+
+export function checkText(field: string, text: string, maxLength: number): string {
+  const fault = textFault(text, maxLength);
+  if (fault) throw badInput(field, fault);
+  return text;
+}
+
+const rfc3339 = z.iso.datetime({ offset: true });
+
+export function checkTime(field: string, value: unknown): Date {
+  const text = typeof value === 'string' ? value.toUpperCase() : '';
+  const time = new Date(text);
+  if (!rfc3339.safeParse(text).success || time.getUTCFullYear() < 1970 || time.getUTCFullYear() > 9999) {
+    throw badInput(field, 'must be an RFC 3339 time from 1970 on, such as 2030-01-31T12:00:00Z');
+  }
+  return time;
+}

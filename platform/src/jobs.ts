@@ -1,0 +1,58 @@
+import type { Config } from './config.ts';
+import { pause } from './pause.ts';
+import type { Platform } from './platform.ts';
+import type { Statement } from './stores/postgres.ts';
+
+/** Recurring work in resumable steps. Workers compete for each step, and a step that runs twice does no harm. */
+export interface Job {
+  name: string;
+  /** From the end of one pass to the start of the next; 0 turns the job off. */
+  everyMs(config: Config): number;
+  /** How long a step may take before another worker takes it over. */
+  leaseMs: number;
+  /** Between the steps of a pass. */
+  restMs: number;
+  /** Returns where to go on, or null at the end of a pass. */
+  step(platform: Platform, cursor: string | null): Promise<string | null>;
+}
+
+const LONGEST_POLL_MS = 5000;
+
+// A due time further off than any that the job sets comes from an older setting or clock.
+const claim: Statement<{ cursor: string | null }> = {
+  name: 'claim-job',
+  text: `UPDATE jobs SET due_at = now() + $2::float8 * interval '1 ms'
+    WHERE name = $1 AND (due_at <= now() OR due_at > now() + $3::float8 * interval '1 ms') RETURNING cursor`,
+};
+
+const release: Statement<never> = {
+  name: 'release-job',
+  text: `UPDATE jobs SET cursor = $2, due_at = now() + $3::float8 * interval '1 ms' WHERE name = $1`,
+};
+
+export async function runJob(platform: Platform, job: Job, signal: AbortSignal): Promise<void> {
+  const { db, config, log } = platform;
+  const everyMs = job.everyMs(config);
+  let registered = false;
+  while (everyMs > 0 && !signal.aborted) {
+    let waitMs = Math.min(everyMs, LONGEST_POLL_MS);
+    try {
+      if (!registered)
+        await db.prisma.job.createMany({
+          data: { name: job.name, dueAt: new Date(0) },
+          skipDuplicates: true,
+        });
+      registered = true;
+      const [claimed] = await db.query(claim, job.name, job.leaseMs, Math.max(everyMs, job.leaseMs) + 1000);
+      if (claimed) {
+        const cursor = await job.step(platform, claimed.cursor);
+        await db.query(release, job.name, cursor, cursor === null ? everyMs : job.restMs);
+        if (cursor !== null) waitMs = job.restMs;
+      }
+    } catch (err) {
+      log.warn({ err, job: job.name }, 'a job step failed and will be retried');
+      waitMs = Math.max(waitMs, 500);
+    }
+    await pause(waitMs + 1, signal);
+  }
+}

@@ -1,0 +1,61 @@
+import { join } from 'node:path';
+import pg from 'pg';
+import Postgrator from 'postgrator';
+import { required, type Config } from './config.ts';
+import { UsageError } from './errors.ts';
+import { BIGINT_TYPES } from './stores/postgres.ts';
+
+export const MIGRATION_LOCK = 7_146_001;
+
+/** A connection of its own with no time limit, for migrations and bulk work. */
+export async function withConnection<Result>(
+  config: Config,
+  work: (client: pg.Client) => Promise<Result>,
+): Promise<Result> {
+  const client = new pg.Client({
+    connectionString: required(config, 'DATABASE_URL'),
+    connectionTimeoutMillis: 5000,
+    application_name: 'fanline',
+    types: BIGINT_TYPES,
+  });
+  // The failing query reports the error; unheard, the event would end the process.
+  client.on('error', () => {});
+  await client.connect();
+  try {
+    await client.query(`SET TimeZone = 'UTC'; SET jit = off`);
+    return await work(client);
+  } finally {
+    await client.end();
+  }
+}
+
+const migrator = (client: pg.Client, folder: string): Postgrator =>
+  new Postgrator({
+    driver: 'pg',
+    migrationPattern: join(folder, '*.sql'),
+    schemaTable: 'fanline_migrations',
+    newline: 'LF',
+    execQuery: (query) => client.query(query),
+  });
+
+/** Applies all pending migrations or none, and returns their names. Concurrent runs take turns. */
+export function migrate(config: Config, folder: string): Promise<string[]> {
+  return withConnection(config, async (client) => {
+    await client.query(`BEGIN; SELECT pg_advisory_xact_lock(${MIGRATION_LOCK})`);
+    const postgrator = migrator(client, folder);
+    // A database that a later release has migrated is left as it is.
+    const isAhead = Number(await postgrator.getDatabaseVersion()) > (await postgrator.getMaxVersion());
+    const applied = isAhead ? [] : await postgrator.migrate();
+    await client.query('COMMIT');
+    return applied.map((migration) => migration.name);
+  });
+}
+
+export function requireMigrated(config: Config, folder: string): Promise<void> {
+  return withConnection(config, async (client) => {
+    const postgrator = migrator(client, folder);
+    if (Number(await postgrator.getDatabaseVersion()) < (await postgrator.getMaxVersion())) {
+      throw new UsageError('The database lacks migrations; run `fanline migrate`');
+    }
+  });
+}

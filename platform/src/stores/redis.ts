@@ -1,0 +1,86 @@
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { Cluster, Redis, type RedisOptions } from 'ioredis';
+import { required } from '../config.ts';
+import { messageOf } from '../errors.ts';
+import { Outage } from '../outage.ts';
+import type { Runtime } from '../telemetry.ts';
+
+export type RedisClient = Redis | Cluster;
+
+const ANSWER_MS = 1000;
+const RECONNECT_MS = 200;
+
+// Nothing is queued or sent again: Postgres stands in for reads, and the outbox retries writes. A silent socket
+// is dropped, so that a hung Redis delays the calls in flight and fails the following ones at once.
+const OPTIONS = {
+  socketTimeout: ANSWER_MS,
+  connectTimeout: 2 * ANSWER_MS,
+  disconnectTimeout: 100,
+  autoResendUnfulfilledCommands: false,
+  maxRetriesPerRequest: 0,
+  commandTimeout: 2 * ANSWER_MS,
+  maintNotifications: 'disabled',
+} satisfies RedisOptions;
+
+function connectCluster(urls: URL[]): Cluster {
+  const [first] = urls;
+  return new Cluster(
+    urls.map((url) => ({ host: url.hostname, port: Number(url.port || 6379) })),
+    {
+      enableOfflineQueue: false,
+      clusterRetryStrategy: () => RECONNECT_MS,
+      slotsRefreshInterval: 2000,
+      maxRedirections: 3,
+      retryDelayOnFailover: 20,
+      retryDelayOnClusterDown: 20,
+      redisOptions: {
+        ...OPTIONS,
+        username: decodeURIComponent(first?.username ?? '') || undefined,
+        password: decodeURIComponent(first?.password ?? '') || undefined,
+        tls: first?.protocol === 'rediss:' ? {} : undefined,
+      },
+    },
+  );
+}
+
+/** Waits for the first attempt alone; the client keeps reconnecting by itself. */
+export async function connectRedis({ config, log }: Runtime): Promise<RedisClient> {
+  const urls = required(config, 'REDIS_URL');
+  const redis = config.REDIS_CLUSTER
+    ? connectCluster(urls.map((url) => new URL(url)))
+    : new Redis(String(urls[0]), {
+        ...OPTIONS,
+        enableOfflineQueue: false,
+        retryStrategy: () => RECONNECT_MS,
+        // After a failover the old primary answers READONLY, and the name leads to the new one.
+        reconnectOnError: (error) => error.message.includes('READONLY'),
+      });
+  let reported = false;
+  redis.on('ready', () => (reported = false));
+  redis.on('error', (err: unknown) => {
+    if (!reported) log.warn({ err }, 'Redis is unreachable');
+    reported = true;
+  });
+  await once(redis, 'ready', { signal: AbortSignal.timeout(2 * ANSWER_MS) }).catch(() => {});
+  return redis;
+}
+
+export class RedisOutage extends Outage {}
+
+type Argument = string | number | Buffer;
+export type Script<Reply> = (redis: RedisClient, keys: string[], ...args: Argument[]) => Promise<Reply>;
+
+/** Strings in the reply are Buffers. Every failure is an Outage, since Redis holds nothing that cannot be made again. */
+export function defineScript<Reply>(lua: string): Script<Reply> {
+  const name = `fanline_${createHash('sha1').update(lua).digest('hex')}`;
+  return async (redis, keys, ...args) => {
+    if (!(name in redis)) redis.defineCommand(name, { lua });
+    const commands = redis as unknown as Record<string, (...args: unknown[]) => Promise<Reply>>;
+    try {
+      return await commands[`${name}Buffer`]!(keys.length, keys, ...args);
+    } catch (error) {
+      throw new RedisOutage(`Redis: ${messageOf(error)}`);
+    }
+  };
+}

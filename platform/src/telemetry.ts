@@ -1,0 +1,39 @@
+import { pino, type Logger } from 'pino';
+import { Registry } from 'prom-client';
+import type { Config } from './config.ts';
+import { messageOf } from './errors.ts';
+
+/** What every role has, with or without stores. */
+export interface Runtime {
+  config: Config;
+  log: Logger;
+  metrics: Registry;
+}
+
+/** A driver's error may quote a row or carry a password in its fields, so only its last line and frames are kept. */
+export function describeError(error: unknown): { message: string; code?: string; at?: string[] } {
+  const { code, stack } =
+    error instanceof Error ? (error as NodeJS.ErrnoException) : ({} as Partial<NodeJS.ErrnoException>);
+  return {
+    message: messageOf(error).trim().split('\n').at(-1)?.slice(0, 300) ?? '',
+    code,
+    at: stack?.match(/(?<=^ {4}at ).*$/gm)?.slice(0, 5),
+  };
+}
+
+export function createRuntime(config: Config): Runtime {
+  const log = pino({ level: config.LOG_LEVEL, serializers: { err: describeError } }, process.stderr);
+  return { config, log, metrics: new Registry() };
+}
+
+/** Makes `create` run once for each owner, so that a module can keep state without a global. */
+export function oncePer<Owner extends object, Value>(
+  create: (owner: Owner) => Value,
+): (owner: Owner) => Value {
+  const made = new WeakMap<Owner, Value>();
+  return (owner) => {
+    let value = made.get(owner);
+    if (value === undefined) made.set(owner, (value = create(owner)));
+    return value;
+  };
+}

@@ -1,0 +1,153 @@
+import { hash, timingSafeEqual } from 'node:crypto';
+import { createRemoteJWKSet, errors, jwtVerify, SignJWT, type JWTPayload, type JWTVerifyGetKey } from 'jose';
+import { LRUCache } from 'lru-cache';
+import { required, type Config } from './config.ts';
+import { Refusal, UsageError } from './errors.ts';
+import { textFault } from './input.ts';
+
+export const MAX_SUBJECT_LENGTH = 512;
+const ADMIN_SCOPE = 'fanline:admin';
+const PUBLIC_KEY_ALGORITHMS = [
+  'RS256',
+  'RS384',
+  'RS512',
+  'PS256',
+  'PS384',
+  'PS512',
+  'ES256',
+  'ES384',
+  'ES512',
+  'EdDSA',
+];
+// How long a token that was checked is trusted without its key being looked at again.
+const REMEMBER_MS = 60_000;
+
+/** The two headers that say who is calling; subgraphs get them unchanged. */
+export interface Credentials {
+  authorization?: string;
+  'fanline-subject'?: string;
+}
+
+export interface Caller {
+  subject: string | null;
+  isStaff: boolean;
+  /** The app's own backend, acting as itself or as a subject. */
+  isService: boolean;
+  expiresAt: number;
+  credentials: Credentials;
+}
+
+export const SIGNED_OUT: Caller = {
+  subject: null,
+  isStaff: false,
+  isService: false,
+  expiresAt: Infinity,
+  credentials: {},
+};
+
+export type Authenticate = (credentials: Credentials) => Promise<Caller>;
+
+const refuse = (message: string): Refusal => new Refusal('UNAUTHENTICATED', message);
+
+function checkSubject(subject: unknown, source: string): string {
+  if (typeof subject !== 'string' || subject === '') throw refuse(`${source} is missing or not text`);
+  const fault = textFault(subject, MAX_SUBJECT_LENGTH);
+  if (fault) throw refuse(`${source} ${fault}`);
+  return subject;
+}
+
+function decodeSubjectHeader(header: string): string {
+  try {
+    return decodeURIComponent(header);
+  } catch {
+    throw refuse('Fanline-Subject must be percent-encoded');
+  }
+}
+
+// Identity providers send scopes as one string or as a list, under either name.
+const hasAdminScope = ({ scope, scp }: JWTPayload): boolean =>
+  [scope, scp].flat().some((value) => typeof value === 'string' && value.split(' ').includes(ADMIN_SCOPE));
+
+function keyFinder({ JWT_SECRET, JWKS_URL }: Config): JWTVerifyGetKey {
+  const secret = new TextEncoder().encode(JWT_SECRET);
+  // An unknown key id fetches the set again, at most once a second.
+  const keySet =
+    JWKS_URL && createRemoteJWKSet(new URL(JWKS_URL), { cooldownDuration: 1000, cacheMaxAge: 300_000 });
+  return async (header, token) => {
+    if (!keySet || header.alg === 'HS256') return secret;
+    return keySet(header, token).catch((error: unknown) => {
+      if (error instanceof errors.JWKSNoMatchingKey || error instanceof errors.JWKSMultipleMatchingKeys)
+        throw error;
+      throw new Refusal('UNAVAILABLE', 'The key server did not answer; send the request again');
+    });
+  };
+}
+
+export function createAuthenticator(config: Config): Authenticate {
+  if (!config.JWT_SECRET && !config.JWKS_URL)
+    throw new UsageError('Set JWT_SECRET or JWKS_URL, to check tokens with');
+  const findKey = keyFinder(config);
+  const options = {
+    algorithms: [...(config.JWT_SECRET ? ['HS256'] : []), ...(config.JWKS_URL ? PUBLIC_KEY_ALGORITHMS : [])],
+    issuer: config.JWT_ISSUER,
+    audience: config.JWT_AUDIENCE,
+    requiredClaims: ['exp', 'sub'],
+  };
+  const serviceKey = config.SERVICE_KEY && hash('sha256', config.SERVICE_KEY, 'buffer');
+  const checked = new LRUCache<string, Caller>({
+    maxSize: 32 * 2 ** 20,
+    sizeCalculation: (_caller, header) => header.length + 200,
+    ttl: REMEMBER_MS,
+  });
+
+  return async ({ authorization, 'fanline-subject': actAs }) => {
+    if (!authorization && actAs === undefined) return SIGNED_OUT;
+    const known = authorization && actAs === undefined && checked.get(authorization);
+    if (known && known.expiresAt > Date.now()) return known;
+
+    const token = /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1];
+    if (!authorization || !token) throw refuse('Send "Authorization: Bearer TOKEN"');
+    if (serviceKey && timingSafeEqual(serviceKey, hash('sha256', token, 'buffer'))) {
+      const service = { isService: true, expiresAt: Infinity };
+      if (actAs === undefined)
+        return { ...service, subject: null, isStaff: true, credentials: { authorization } };
+      const subject = checkSubject(decodeSubjectHeader(actAs), 'Fanline-Subject');
+      return {
+        ...service,
+        subject,
+        isStaff: false,
+        credentials: { authorization, 'fanline-subject': actAs },
+      };
+    }
+    if (actAs !== undefined) throw refuse('Fanline-Subject needs the service key');
+
+    const { payload } = await jwtVerify(token, findKey, options).catch((error: unknown) => {
+      throw error instanceof Refusal ? error : refuse(`The token was refused: ${(error as Error).message}`);
+    });
+    const caller: Caller = {
+      subject: checkSubject(payload.sub, 'The token\'s "sub"'),
+      isStaff: hasAdminScope(payload),
+      isService: false,
+      expiresAt: Number(payload.exp) * 1000,
+      credentials: { authorization },
+    };
+    checked.set(authorization, caller);
+    return caller;
+  };
+}
+
+export function signToken(
+  config: Config,
+  subject: string,
+  { admin = false, seconds = 86_400 } = {},
+): Promise<string> {
+  return new SignJWT({
+    sub: subject,
+    iss: config.JWT_ISSUER,
+    aud: config.JWT_AUDIENCE,
+    scope: admin ? ADMIN_SCOPE : undefined,
+  })
+    .setProtectedHeader({ alg: 'HS256' })
+    .setExpirationTime(`${seconds}s`)
+    .sign(new TextEncoder().encode(required(config, 'JWT_SECRET')));
+}
