@@ -1,0 +1,73 @@
+import { oncePer, perRequest, Refusal, type Context, type Platform } from '@fanline/platform';
+import { LRUCache } from 'lru-cache';
+import { loadAccount, loadAccountByKey, subjectKey, type Account } from './account.ts';
+
+/** Whom the visibility rules decide for. */
+export interface Viewer {
+  id: bigint | null;
+  isStaff: boolean;
+}
+
+// A subject keeps its account until that is deleted, which every use of an entry checks.
+const accountIds = oncePer((_platform: Platform) => new LRUCache<string, bigint>({ max: 200_000 }));
+
+export const callerAccount = perRequest(async (context): Promise<Account | null> => {
+  const { subject } = context.caller;
+  if (subject === null) return null;
+  const ids = accountIds(context.platform);
+  const id = ids.get(subject);
+  const known = id === undefined ? null : await loadAccount(context, id);
+  if (known?.subject === subject && !known.deleted) return known;
+  const account = await loadAccountByKey(context, subjectKey(subject));
+  ids.set(subject, account?.id);
+  return account?.deleted === false ? account : null;
+});
+
+export const viewerOf = perRequest(async (context): Promise<Viewer> => ({
+  id: (await callerAccount(context))?.id ?? null,
+  isStaff: context.caller.isStaff,
+}));
+
+export const noAccount = (): Refusal =>
+  new Refusal('ACCOUNT_REQUIRED', 'The caller has no account; call createAccount first');
+
+export function requireSignedIn({ caller }: Context): void {
+  if (caller.subject === null && !caller.isStaff)
+    throw new Refusal('UNAUTHENTICATED', 'Sign in first: send a token');
+}
+
+export async function requireAccount(context: Context): Promise<Account> {
+  requireSignedIn(context);
+  const account = await callerAccount(context);
+  if (!account) throw noAccount();
+  return account;
+}
+
+export async function requireWriter(context: Context): Promise<Account> {
+  const account = await requireAccount(context);
+  if (account.suspended) throw new Refusal('FORBIDDEN', 'A suspended account cannot write');
+  return account;
+}
+
+export function requireStaff(context: Context): void {
+  requireSignedIn(context);
+  if (!context.caller.isStaff) throw new Refusal('FORBIDDEN', 'Only staff may do this');
+}
+
+/**
+ * Runs a read for the caller's account without first loading the account. The read must check that the id
+ * still belongs to the subject, and return null if not.
+ */
+export async function readAsCaller<Result>(
+  context: Context,
+  read: (id: bigint, subject: string) => Promise<Result | null>,
+): Promise<Result> {
+  const { subject } = context.caller;
+  const id = subject === null ? undefined : accountIds(context.platform).get(subject);
+  const quick = subject === null || id === undefined ? null : await read(id, subject);
+  if (quick !== null) return quick;
+  const account = await requireAccount(context);
+  const result = await read(account.id, account.subject);
+  if (result === null) throw noAccount();
+  return result;
+}

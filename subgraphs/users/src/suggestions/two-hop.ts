@@ -1,0 +1,70 @@
+import type { Platform, Statement } from '@fanline/platform';
+import type { Count } from '../graph/counts.ts';
+import { FOLLOWING, NONE } from '../graph/edge.ts';
+
+export interface Sampling {
+  /** How many followed accounts are visited, and how many follows of each. */
+  firstHop: number;
+  secondHop: number;
+  /** Index probes to spend on counting the best candidates exactly. */
+  probes: number;
+}
+
+export const BATCH_SAMPLING: Sampling = { firstHop: 200, secondHop: 300, probes: 100_000 };
+export const LIVE_SAMPLING: Sampling = { firstHop: 40, secondHop: 100, probes: 10_000 };
+
+const MOST_KEPT = 100;
+const FEWEST_KEPT = 10;
+
+// Ordering by a hash samples evenly, and the same way on every run.
+const readKnown: Statement<{ id: bigint; state: number }> = {
+  name: 'read-known-accounts',
+  text: `SELECT other_id AS id, state FROM relationships WHERE user_id = $1
+    AND (state <> ${NONE} OR dismissed OR blocked_by OR blocked_at IS NOT NULL) ORDER BY hashint8(other_id # user_id)`,
+};
+
+const countSecondHop: Statement<Count> = {
+  name: 'count-second-hop',
+  text: `SELECT hop.other_id AS id, count(*)::int AS count FROM users,
+    LATERAL (SELECT other_id FROM relationships WHERE user_id = users.id AND state = ${FOLLOWING}
+      ORDER BY since DESC LIMIT $2) AS hop
+    WHERE users.id = ANY($1::bigint[]) AND NOT users.deleted GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT $3`,
+};
+
+const countShared: Statement<Count> = {
+  name: 'count-shared-connections',
+  text: `SELECT user_id AS id, (count(*) FILTER (WHERE state = ${FOLLOWING}))::int AS count FROM followers
+    WHERE user_id = ANY($1::bigint[]) AND follower_id = ANY($2::bigint[]) GROUP BY 1`,
+};
+
+export const bySharedConnections = (a: Count, b: Count): number =>
+  b.count - a.count || (a.id < b.id ? -1 : 1);
+
+/** The sample finds the candidates; their counts are then made exact from the follower index. */
+export async function walkTwoHops(
+  { db }: Platform,
+  userId: bigint,
+  { firstHop, secondHop, probes }: Sampling,
+): Promise<{ candidates: Count[]; following: number }> {
+  const known = await db.query(readKnown, userId);
+  const followed = known.filter((row) => row.state === FOLLOWING).map((row) => row.id);
+  if (followed.length === 0) return { candidates: [], following: 0 };
+  const excluded = new Set([userId, ...known.map((row) => row.id)]);
+  const kept = Math.max(FEWEST_KEPT, Math.min(MOST_KEPT, Math.floor(probes / followed.length)));
+  const reached = await db.query(
+    countSecondHop,
+    followed.slice(0, firstHop),
+    secondHop,
+    kept + excluded.size,
+  );
+  const best = reached.filter((row) => !excluded.has(row.id)).slice(0, kept);
+  const shared = await db.query(
+    countShared,
+    best.map((row) => row.id),
+    followed,
+  );
+  const exact = new Map(shared.map((row) => [row.id, row.count]));
+  // The index may lag behind the edges that the walk saw.
+  const candidates = best.map(({ id, count }) => ({ id, count: Math.max(count, exact.get(id) ?? 0) }));
+  return { candidates: candidates.toSorted(bySharedConnections), following: followed.length };
+}
