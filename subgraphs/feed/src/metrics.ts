@@ -1,0 +1,42 @@
+import { oncePer, type Platform } from '@fanline/platform';
+import { Counter, Gauge, Histogram } from 'prom-client';
+
+export const feedMetrics = oncePer(({ metrics }: Platform) => {
+  const registers = [metrics];
+  return {
+    reads: new Counter({
+      name: 'fanline_feed_reads_total',
+      help: 'Feed pages by what served them: the timeline, or SQL for the named reason.',
+      labelNames: ['source'],
+      registers,
+    }),
+    fills: new Counter({
+      name: 'fanline_timeline_fills_total',
+      help: 'Timeline fills that finished or lost their claim.',
+      labelNames: ['result'],
+      registers,
+    }),
+    deliveries: new Counter({
+      name: 'fanline_posts_delivered_total',
+      help: 'Posts that were pushed, pulled for the size of their author, or pulled because their lane was late.',
+      labelNames: ['way'],
+      registers,
+    }),
+    writes: new Histogram({
+      name: 'fanline_timeline_writes_per_post',
+      help: 'Timelines that took a pushed post.',
+      buckets: [0, 10, 100, 1000, 10_000],
+      registers,
+    }),
+    rankerFailures: new Counter({
+      name: 'fanline_ranker_failures_total',
+      help: 'RANKED pages that were served newest first.',
+      registers,
+    }),
+    listeners: new Gauge({
+      name: 'fanline_feed_listeners',
+      help: 'Subscriptions that wait for notices.',
+      registers,
+    }),
+  };
+});

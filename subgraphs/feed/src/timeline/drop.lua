@@ -1,0 +1,2 @@
+-- Removes timelines, claims included.
+return redis.call('DEL', unpack(KEYS))
