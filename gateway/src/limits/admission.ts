@@ -1,0 +1,71 @@
+import { rateLimited, Refusal, type Caller, type Config } from '@fanline/platform';
+import { RateLimiterMemory, RateLimiterRes } from 'rate-limiter-flexible';
+
+/** Counts what each client holds at once. */
+class Quota {
+  readonly #held = new Map<string, number>();
+
+  constructor(
+    private readonly most: number,
+    private readonly what: string,
+  ) {}
+
+  /** Returns the function that gives it back. */
+  take(client: string | null): () => void {
+    if (client === null) return () => {};
+    const held = this.#held.get(client) ?? 0;
+    if (held >= this.most)
+      throw new Refusal('LIMIT_EXCEEDED', `At most ${this.most} ${this.what} may be open at once`);
+    this.#held.set(client, held + 1);
+    return () => {
+      const left = (this.#held.get(client) ?? 1) - 1;
+      if (left === 0) this.#held.delete(client);
+      else this.#held.set(client, left);
+    };
+  }
+}
+
+/** Whom a limit is counted for: the account, else the address. The app's own backend has no limits of this kind. */
+export const clientOf = (caller: Caller, address: string): string | null =>
+  caller.isService ? null : caller.subject === null ? `a:${address}` : `s:${caller.subject}`;
+
+/** Counted in each process, so that a request costs no store call before it is admitted. */
+export class Admission {
+  readonly sockets: Quota;
+  readonly subscriptions: Quota;
+  readonly #requests?: RateLimiterMemory;
+  #inFlight = 0;
+
+  constructor(
+    private readonly config: Config,
+    { isPublic }: { isPublic: boolean },
+  ) {
+    // A subgraph's clients are gateways, which have counted already.
+    this.sockets = new Quota(config.MAX_SOCKETS_PER_ACCOUNT, 'sockets');
+    this.subscriptions = new Quota(
+      isPublic ? config.MAX_SUBSCRIPTIONS_PER_ACCOUNT : Infinity,
+      'subscriptions',
+    );
+    if (isPublic && config.RATE_LIMITS)
+      this.#requests = new RateLimiterMemory({ points: config.REQUESTS_PER_MINUTE, duration: 60 });
+  }
+
+  async countRequest(client: string | null): Promise<void> {
+    if (client === null) return;
+    await this.#requests?.consume(client).catch((refusal: unknown) => {
+      throw refusal instanceof RateLimiterRes ? rateLimited('requests', refusal.msBeforeNext) : refusal;
+    });
+  }
+
+  /** Past the limit a request is refused at once, so that the others keep their speed. */
+  async run<Result>(work: () => Promise<Result>): Promise<Result> {
+    if (this.#inFlight >= this.config.MAX_IN_FLIGHT)
+      throw new Refusal('UNAVAILABLE', 'The server is busy; send the request again');
+    this.#inFlight++;
+    try {
+      return await work();
+    } finally {
+      this.#inFlight--;
+    }
+  }
+}

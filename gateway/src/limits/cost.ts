@@ -1,0 +1,101 @@
+import { MAX_PAGE } from '@fanline/platform';
+import {
+  getNamedType,
+  isInterfaceType,
+  isObjectType,
+  Kind,
+  valueFromASTUntyped,
+  type DocumentNode,
+  type FieldNode,
+  type GraphQLField,
+  type GraphQLSchema,
+  type OperationDefinitionNode,
+  type SelectionSetNode,
+} from 'graphql';
+import { overLimit } from './document.ts';
+
+type Variables = Record<string, unknown>;
+type Cost = (variables: Variables) => number;
+
+// A page or a write is a store call of its own, while other fields share batches.
+const CALL_COST = 10;
+const SIZE_ARGUMENTS = new Set(['first', 'last', 'representations']);
+
+function sizeOf(
+  field: GraphQLField<unknown, unknown>,
+  node: FieldNode,
+  operation: OperationDefinitionNode,
+): Cost | null {
+  const argument = field.args.find(({ name }) => SIZE_ARGUMENTS.has(name));
+  if (!argument) return null;
+  const given = node.arguments?.find(({ name }) => name.value === argument.name)?.value;
+  const variable = given?.kind === Kind.VARIABLE ? given.name.value : undefined;
+  const written = variable
+    ? operation.variableDefinitions?.find((it) => it.variable.name.value === variable)?.defaultValue
+    : given;
+  const fixed = (written && valueFromASTUntyped(written)) ?? argument.defaultValue;
+  return (variables) => {
+    const size = variable && variable in variables ? (variables[variable] ?? argument.defaultValue) : fixed;
+    if (Array.isArray(size)) return size.length;
+    // A size out of range is the resolver's to refuse, by name.
+    return typeof size === 'number' ? Math.max(1, Math.min(size, MAX_PAGE)) : MAX_PAGE;
+  };
+}
+
+/** Each field costs 1 and each page 10 more, times the sizes of the pages around it. */
+function compile(schema: GraphQLSchema, document: DocumentNode, operation: OperationDefinitionNode): Cost {
+  const costOf = (
+    { selections }: SelectionSetNode,
+    typeName: string | undefined,
+    spread = new Set<string>(),
+  ): Cost => {
+    const type = typeName && schema.getType(typeName);
+    let fixed = 0;
+    const parts: Cost[] = [];
+    for (const node of selections) {
+      if (node.kind === Kind.INLINE_FRAGMENT) {
+        parts.push(costOf(node.selectionSet, node.typeCondition?.name.value ?? typeName, spread));
+      } else if (node.kind === Kind.FRAGMENT_SPREAD) {
+        const fragment = document.definitions.find(
+          (it) => it.kind === Kind.FRAGMENT_DEFINITION && it.name.value === node.name.value,
+        );
+        if (fragment?.kind !== Kind.FRAGMENT_DEFINITION || spread.has(node.name.value)) continue;
+        parts.push(
+          costOf(fragment.selectionSet, fragment.typeCondition.name.value, spread.add(node.name.value)),
+        );
+      } else {
+        const field =
+          isObjectType(type) || isInterfaceType(type) ? type.getFields()[node.name.value] : undefined;
+        if (!field) continue;
+        const size = sizeOf(field, node, operation);
+        fixed += size || type === schema.getMutationType() ? 1 + CALL_COST : 1;
+        const inner = node.selectionSet && costOf(node.selectionSet, getNamedType(field.type).name);
+        if (inner) parts.push(size ? (variables) => size(variables) * inner(variables) : inner);
+      }
+    }
+    return (variables) => parts.reduce((sum, part) => sum + part(variables), fixed);
+  };
+  return costOf(operation.selectionSet, schema.getRootType(operation.operation)?.name);
+}
+
+const compiled = new WeakMap<OperationDefinitionNode, Cost>();
+
+/** The document must be valid. */
+export function checkCost(
+  request: {
+    schema: GraphQLSchema;
+    document: DocumentNode;
+    operation: OperationDefinitionNode;
+    variables?: Variables;
+  },
+  most: number,
+): void {
+  const { schema, document, operation, variables = {} } = request;
+  let costOf = compiled.get(operation);
+  if (!costOf) compiled.set(operation, (costOf = compile(schema, document, operation)));
+  const cost = costOf(variables);
+  if (cost > most)
+    throw overLimit(
+      `The operation costs ${cost} and the limit is ${most}; ask for smaller or fewer nested pages`,
+    );
+}

@@ -1,0 +1,94 @@
+// Limits on a document's shape. They are checked before validation, whose cost grows with the square of some of them.
+import { Refusal } from '@fanline/platform';
+import { GraphQLError, Kind, parse, type DocumentNode, type FieldNode, type SelectionSetNode } from 'graphql';
+import { LRUCache } from 'lru-cache';
+
+export const LIMITS = {
+  bodyBytes: 128 * 1024,
+  tokens: 5000,
+  depth: 20,
+  aliases: 100,
+  fields: 2000,
+  repeats: 100,
+};
+
+export const overLimit = (message: string): Refusal =>
+  new Refusal('LIMIT_EXCEEDED', message, { http: { status: 400 } });
+
+function checkShape(document: DocumentNode, headroom: number): void {
+  const check = (limit: keyof typeof LIMITS, count: number, what: string): void => {
+    if (count > LIMITS[limit] * headroom)
+      throw overLimit(`An operation may have at most ${LIMITS[limit] * headroom} ${what}`);
+  };
+  const fragments = new Map(
+    document.definitions.flatMap((node) =>
+      node.kind === Kind.FRAGMENT_DEFINITION ? [[node.name.value, node] as const] : [],
+    ),
+  );
+  const reached = new Set<string>();
+  let fields = 0;
+  let aliases = 0;
+
+  // Fields are merged by response key, as execution merges them.
+  const walk = (sets: SelectionSetNode[], depth: number): void => {
+    check('depth', depth, 'levels');
+    const byKey = new Map<string, FieldNode[]>();
+    const spread = new Set<string>();
+    for (const { selections } of sets) {
+      for (const selection of selections) {
+        check('fields', ++fields, 'fields, with fragments expanded');
+        if (selection.kind === Kind.FIELD) {
+          const key = (selection.alias ?? selection.name).value;
+          const same = [...(byKey.get(key) ?? []), selection];
+          byKey.set(key, same);
+          check('repeats', same.length, 'repeats of one field');
+          if (selection.alias) check('aliases', ++aliases, 'aliases');
+        } else if (selection.kind === Kind.INLINE_FRAGMENT) {
+          sets.push(selection.selectionSet);
+        } else if (!spread.has(selection.name.value)) {
+          spread.add(selection.name.value);
+          reached.add(selection.name.value);
+          const fragment = fragments.get(selection.name.value);
+          if (fragment) sets.push(fragment.selectionSet);
+        }
+      }
+    }
+    for (const same of byKey.values()) {
+      const inner = same.flatMap((field) => field.selectionSet ?? []);
+      if (inner.length > 0) walk(inner, depth + 1);
+    }
+  };
+
+  for (const node of document.definitions)
+    if (node.kind === Kind.OPERATION_DEFINITION) walk([node.selectionSet], 1);
+  // Validation also visits fragments that no operation uses, and those whose name another has taken.
+  for (const node of document.definitions) {
+    if (node.kind !== Kind.FRAGMENT_DEFINITION) continue;
+    if (!reached.has(node.name.value) || fragments.get(node.name.value) !== node)
+      walk([node.selectionSet], 1);
+  }
+}
+
+/** Returns a check that gives the document, or null if it has a syntax error, which is Apollo's to report. */
+export function createDocumentCheck(headroom: number): (source: string) => DocumentNode | null {
+  const passed = new LRUCache<string, DocumentNode>({
+    maxSize: 2 ** 20,
+    sizeCalculation: (_document, source) => source.length + 100,
+  });
+  return (source) => {
+    let document = passed.get(source);
+    if (document) return document;
+    const maxTokens = LIMITS.tokens * headroom;
+    try {
+      document = parse(source, { maxTokens, noLocation: true });
+    } catch (error) {
+      if (!(error instanceof GraphQLError)) throw overLimit('The document is nested too deeply');
+      if (error.message.includes(`${maxTokens} tokens`))
+        throw overLimit(`A document may have at most ${maxTokens} tokens`);
+      return null;
+    }
+    checkShape(document, headroom);
+    passed.set(source, document);
+    return document;
+  };
+}

@@ -1,0 +1,23 @@
+import { oncePer, type Runtime } from '@fanline/platform';
+import { Counter, Gauge, Histogram } from 'prom-client';
+
+export const edgeMetrics = oncePer(({ metrics }: Runtime) => {
+  const registers = [metrics];
+  return {
+    duration: new Histogram({
+      name: 'fanline_request_seconds',
+      help: 'Time to answer an operation, by its first root field.',
+      labelNames: ['field'],
+      buckets: [0.005, 0.01, 0.025, 0.05, 0.1, 0.2, 0.5, 1, 5],
+      registers,
+    }),
+    errors: new Counter({
+      name: 'fanline_errors_total',
+      help: 'Errors sent to clients.',
+      labelNames: ['code'],
+      registers,
+    }),
+    sockets: new Gauge({ name: 'fanline_sockets', help: 'Open WebSockets.', registers }),
+    subscriptions: new Gauge({ name: 'fanline_subscriptions', help: 'Open subscriptions.', registers }),
+  };
+});

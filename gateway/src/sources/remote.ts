@@ -1,0 +1,63 @@
+import { Mailbox, Refusal, type Request } from '@fanline/platform';
+import type { FormattedExecutionResult } from 'graphql';
+import { createClient } from 'graphql-sse';
+import type { Source } from './source.ts';
+
+const MOST_WAITING = 100;
+
+const headersOf = ({ id, caller }: Request): Record<string, string> => ({
+  ...caller.credentials,
+  'x-request-id': id,
+});
+
+/** A subgraph over HTTP. It gets the caller's own credentials and checks them itself. */
+export function remoteSource(name: string, url: string, timeoutMs: number): Source {
+  const unavailable = (): Refusal =>
+    new Refusal('UNAVAILABLE', `The ${name} subgraph is unavailable; send the request again`);
+  return {
+    async execute({ query, variables }, request) {
+      try {
+        const response = await fetch(url, {
+          method: 'POST',
+          headers: { ...headersOf(request), 'content-type': 'application/json' },
+          body: JSON.stringify({ query, variables }),
+          redirect: 'error',
+          signal: AbortSignal.timeout(timeoutMs),
+        });
+        const { data, errors } = (await response.json()) as FormattedExecutionResult;
+        if (!data && !Array.isArray(errors))
+          throw new Error(`HTTP ${response.status} with no GraphQL result`);
+        return { data, errors };
+      } catch (err) {
+        request.log.warn({ err, subgraph: name }, 'a subgraph did not answer');
+        throw unavailable();
+      }
+    },
+
+    subscribe(operation, request) {
+      return new Promise((resolve, reject) => {
+        const client = createClient({
+          url,
+          headers: headersOf(request),
+          retryAttempts: 0,
+          on: { connected: () => resolve(mailbox) },
+        });
+        const mailbox: Mailbox<FormattedExecutionResult> = new Mailbox(MOST_WAITING, () => client.dispose());
+        const fail = (error: Refusal): void => {
+          mailbox.close(error);
+          reject(error);
+        };
+        let refusal: Refusal | undefined;
+        client.subscribe(operation, {
+          next(result) {
+            const { message, extensions } = result.errors?.[0] ?? {};
+            if (result.data) mailbox.put(result as FormattedExecutionResult);
+            else refusal = new Refusal(extensions?.code as Refusal['code'], String(message), extensions);
+          },
+          error: () => fail(unavailable()),
+          complete: () => fail(refusal ?? unavailable()),
+        });
+      });
+    },
+  };
+}

@@ -1,0 +1,162 @@
+import { randomUUID } from 'node:crypto';
+import type { IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { filterMap, messageOf, Refusal, SIGNED_OUT, type Caller } from '@fanline/platform';
+import { GraphQLError, parse, type ExecutionArgs, type ExecutionResult } from 'graphql';
+import { CloseCode, handleProtocols, makeServer } from 'graphql-ws';
+import { WebSocketServer, type WebSocket } from 'ws';
+import { isStream, type Endpoint, type Result, type Results } from '../endpoint.ts';
+import { clientOf } from '../limits/admission.ts';
+import { edgeMetrics } from '../metrics.ts';
+import { credentialsIn, whenExpired } from './credentials.ts';
+
+const PING_MS = 15_000;
+const MOST_BUFFERED_BYTES = 4 * 2 ** 20;
+const TRY_AGAIN_LATER = 1013;
+const GOING_AWAY = 1001;
+// graphql-ws wants a document to choose between `execute` and `subscribe`; the endpoint has run the real one by then.
+const STAND_IN = parse('{ __typename }');
+
+interface Connection {
+  socket: WebSocket;
+  upgrade: IncomingMessage;
+  address: string;
+  caller: Caller;
+}
+
+// A close frame has room for 123 bytes.
+const asReason = (text = ''): string => text.replaceAll(/[^ -~]/g, '?').slice(0, 123);
+
+const onClose = (socket: WebSocket, cleanUp: () => void): void =>
+  socket.readyState === socket.CLOSED ? cleanUp() : void socket.once('close', cleanUp);
+
+/** Clients connect again after 4403 and 1013, with a fresh token if they have one, and never after 4401 or 4500. */
+async function accept(
+  endpoint: Endpoint,
+  connection: Connection,
+  params: Record<string, unknown> = {},
+): Promise<boolean> {
+  const { socket, upgrade, address } = connection;
+  try {
+    connection.caller = await endpoint.authenticate(
+      credentialsIn({ ...upgrade.headers, ...params }),
+      address,
+    );
+    const client = clientOf(connection.caller, address);
+    await endpoint.admission.countRequest(client);
+    onClose(socket, endpoint.admission.sockets.take(client));
+    const expiry = whenExpired(connection.caller, () =>
+      socket.close(CloseCode.Forbidden, 'UNAUTHENTICATED: the token has expired'),
+    );
+    onClose(socket, () => clearTimeout(expiry));
+    return true;
+  } catch (error) {
+    const { message, extensions } = endpoint.format(error);
+    const code = String(extensions?.code);
+    socket.close(
+      code === 'UNAUTHENTICATED' ? CloseCode.Forbidden : TRY_AGAIN_LATER,
+      asReason(`${code}: ${message}`),
+    );
+    return false;
+  }
+}
+
+const asErrors = ({ errors = [] }: Result): GraphQLError[] =>
+  errors.map(({ message, path, extensions }) => new GraphQLError(message, { path, extensions }));
+
+function protocolServer(
+  endpoint: Endpoint,
+): ReturnType<typeof makeServer<Record<string, unknown>, Connection>> {
+  return makeServer<Record<string, unknown>, Connection>({
+    onConnect: ({ extra, connectionParams }) => accept(endpoint, extra, connectionParams),
+    async onSubscribe(
+      { extra: { socket, caller, address } },
+      _id,
+      { query, operationName, variables, extensions },
+    ) {
+      let result: Result | Results;
+      try {
+        if (Date.now() >= caller.expiresAt) throw new Refusal('UNAUTHENTICATED', 'The token has expired');
+        const params = {
+          query,
+          operationName: operationName ?? undefined,
+          variables: variables ?? undefined,
+          extensions: extensions ?? undefined,
+        };
+        result = await endpoint.run(params, await endpoint.admit(randomUUID(), caller, address), address);
+      } catch (error) {
+        result = { errors: [endpoint.format(error)] };
+      }
+      if (!isStream(result) && result.data === undefined) return asErrors(result);
+      if (isStream(result) && socket.readyState !== socket.OPEN) await result.return?.();
+      const rootValue = isStream(result)
+        ? filterMap(result, (next) => Promise.resolve(toExecution(next)))
+        : toExecution(result);
+      return { schema: endpoint.apollo.schema(), document: STAND_IN, rootValue };
+    },
+    execute: ({ rootValue }: ExecutionArgs) => rootValue as ExecutionResult,
+    onError: (_context, _id, _payload, errors) =>
+      errors.map((error) => (error.originalError ? endpoint.format(error.originalError) : error.toJSON())),
+  });
+}
+
+const toExecution = (result: Result): ExecutionResult => ({
+  data: result.data,
+  errors: result.errors && asErrors(result),
+});
+
+export type Upgrade = (request: IncomingMessage, stream: Duplex, head: Buffer, address: string) => void;
+
+export function serveWebSockets(endpoint: Endpoint, stopping: AbortSignal): Upgrade {
+  const server = protocolServer(endpoint);
+  const sockets = new WebSocketServer({ noServer: true, maxPayload: endpoint.bodyLimit, handleProtocols });
+  const { sockets: gauge } = edgeMetrics(endpoint.runtime);
+  const silent = new WeakSet<WebSocket>();
+  const pinging = setInterval(() => {
+    for (const socket of sockets.clients) {
+      if (silent.has(socket)) socket.terminate();
+      else socket.ping();
+      silent.add(socket);
+    }
+  }, PING_MS).unref();
+  stopping.addEventListener('abort', () => {
+    clearInterval(pinging);
+    sockets.close();
+    for (const socket of sockets.clients) socket.close(GOING_AWAY, 'The server is stopping');
+    setTimeout(() => sockets.clients.forEach((socket) => socket.terminate()), 1000).unref();
+  });
+
+  const open = (socket: WebSocket, upgrade: IncomingMessage, address: string): void => {
+    gauge.inc();
+    // The library closes the socket itself, with 1009 for a message over the limit.
+    socket.on('error', (error) => endpoint.runtime.log.debug({ cause: messageOf(error) }, 'a socket failed'));
+    socket.on('pong', () => silent.delete(socket));
+    const closed = server.opened(
+      {
+        protocol: socket.protocol,
+        // Waiting for the write holds back a subscription; the limit covers a client that asks and never reads.
+        send: (data) =>
+          new Promise((sent) =>
+            socket.bufferedAmount > MOST_BUFFERED_BYTES
+              ? sent(socket.terminate())
+              : socket.send(data, () => sent()),
+          ),
+        close: (code, reason) => socket.close(code, asReason(reason)),
+        onMessage: (handle) =>
+          socket.on('message', (data: Buffer) => {
+            handle(data.toString()).catch((err: unknown) => {
+              endpoint.runtime.log.error({ err }, 'a socket message failed');
+              socket.close(CloseCode.InternalServerError, 'Internal error');
+            });
+          }),
+      },
+      { socket, upgrade, address, caller: SIGNED_OUT },
+    );
+    socket.once('close', (code, reason) => {
+      gauge.dec();
+      void closed(code, reason.toString());
+    });
+  };
+  return (request, stream, head, address) =>
+    sockets.handleUpgrade(request, stream, head, (socket) => open(socket, request, address));
+}
