@@ -1,0 +1,89 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { createServer } from 'node:net';
+import { join, resolve } from 'node:path';
+import {
+  migrate,
+  readConfig,
+  SETTING_NAMES,
+  UsageError,
+  withConnection,
+  type Config,
+  type Environment,
+} from '@fanline/platform';
+import { demoCommunity } from '../demo/community.ts';
+import { devParts } from '../demo/routes.ts';
+import { MIGRATIONS } from '../files.ts';
+import { announceRunning, givenSettings, runningIn } from '../local/running.ts';
+import { LOCAL_SERVERS } from '../local/servers.ts';
+import { listen } from '../service/listen.ts';
+import { ROLES } from '../service/roles.ts';
+import { startService } from '../service/service.ts';
+import { importRows } from '../transfer/import.ts';
+import { stopSignal, untilStopped } from './until-stopped.ts';
+
+const say = (line: string): void => console.log(line);
+
+/** Made once and kept with the data, so that tokens stay good across restarts. */
+async function secretsIn(root: string): Promise<{ password: string; jwtSecret: string }> {
+  const file = join(root, 'secrets.json');
+  await mkdir(root, { recursive: true, mode: 0o700 });
+  if (!existsSync(file)) {
+    const secrets = { password: randomBytes(16).toString('hex'), jwtSecret: randomBytes(32).toString('hex') };
+    await writeFile(file, JSON.stringify(secrets), { mode: 0o600 });
+  }
+  return JSON.parse(await readFile(file, 'utf8')) as { password: string; jwtSecret: string };
+}
+
+async function loadDemoOnce(config: Config): Promise<void> {
+  const { rowCount } = await withConnection(config, (client) => client.query('SELECT FROM users LIMIT 1'));
+  if (rowCount) return;
+  say('Loading the demo community');
+  await importRows(config, demoCommunity());
+}
+
+export async function dev(options: { port?: string; data: string; demo: boolean }): Promise<void> {
+  const root = resolve(options.data);
+  const given = Object.entries(givenSettings()).filter(([name]) => SETTING_NAMES.includes(name));
+  const settings: Environment = {
+    FANOUT_THRESHOLD: '500',
+    ...Object.fromEntries(given),
+    ...(options.port && { PORT: options.port }),
+  };
+  const { HOST, PORT } = readConfig(settings);
+  const other = runningIn(root);
+  if (other)
+    throw new UsageError(
+      `Process ${other.pid} is already running on ${root}; stop it, or choose another folder with --data`,
+    );
+  const probe = createServer();
+  await listen(probe, '--port', HOST, PORT);
+  await once(probe.close(), 'close');
+
+  const stopping = stopSignal();
+  const stops: (() => unknown)[] = [];
+  try {
+    const { password, jwtSecret } = await secretsIn(root);
+    settings.JWT_SECRET ??= jwtSecret;
+    for (const [setting, prepare] of Object.entries(LOCAL_SERVERS)) {
+      if (settings[setting] || stopping.aborted) continue;
+      const server = await prepare({ root, password, say });
+      say(`Starting ${server.spec.name}`);
+      stops.push(() => server.stop());
+      settings[setting] = (await server.start()).spec.url;
+    }
+    if (stopping.aborted) return;
+    const config = readConfig(settings);
+    await migrate(config, MIGRATIONS);
+    if (options.demo) await loadDemoOnce(config);
+    const service = await startService(config, [...ROLES], devParts(config));
+    stops.push(() => service.stop(), announceRunning(root, settings));
+    say(`\nFanline is running. Ctrl-C stops it; the data stays in ${root}\n`);
+    say(`  GraphiQL     ${service.url}/graphql\n  Example app  ${service.url}/app/\n`);
+    await untilStopped(stopping);
+  } finally {
+    for (const stop of stops.toReversed()) await stop();
+  }
+}

@@ -1,0 +1,27 @@
+import { pause, readBacklog, type Database } from '@fanline/platform';
+import { withDatabase } from './with-stores.ts';
+
+const MOST_SHOWN = 10;
+
+async function report(db: Database): Promise<void> {
+  const lanes = await readBacklog(db);
+  console.log('lane     events  failing  lag');
+  for (const { lane, events, failing, lagSeconds } of lanes) {
+    console.log(
+      `${lane.padEnd(5)} ${String(events).padStart(9)} ${String(failing).padStart(8)}  ${lagSeconds.toFixed(1)} s`,
+    );
+  }
+  const failing = await db.prisma.outbox.findMany({ where: { lastError: { not: null } }, take: MOST_SHOWN });
+  for (const { kind, userId, attempts, lastError } of failing)
+    console.log(`failing: ${kind} of u${userId}, ${attempts + 1} attempts: ${lastError}`);
+  if (lanes.every(({ events }) => events === 0)) console.log('Drained.');
+}
+
+export const status = ({ wait = false }: { wait?: boolean }): Promise<void> =>
+  withDatabase(async (db) => {
+    for (let polls = 1; wait && (await db.prisma.outbox.findFirst({ select: { id: true } })); polls++) {
+      if (polls % 100 === 0) await report(db);
+      await pause(100);
+    }
+    await report(db);
+  });

@@ -1,0 +1,32 @@
+import { UsageError } from '@fanline/platform';
+import { exportAll, filesIn } from '../transfer/export.ts';
+import { importFiles, type ImportOptions } from '../transfer/import.ts';
+import type { KindName } from '../transfer/kinds.ts';
+import { migratedConfig } from './with-stores.ts';
+
+const count = (number: number): string => number.toLocaleString('en');
+
+export async function importCommand(
+  kind: KindName | 'all',
+  path: string,
+  options: ImportOptions,
+): Promise<void> {
+  if (kind === 'all' && (options.as ?? options.columns))
+    throw new UsageError('--as and --columns are for one file, not for `import all`');
+  const files = kind === 'all' ? await filesIn(path) : [{ kind, path }];
+  const tallies = await importFiles(await migratedConfig(), files, options);
+  for (const [name, tally] of Object.entries(tallies)) {
+    const parts = Object.entries(tally).filter(([what, number]) => number > 0 || what === 'imported');
+    console.log(`${name}: ${parts.map(([what, number]) => `${count(number)} ${what}`).join(', ')}`);
+  }
+  if (options.dryRun) console.log('This was a dry run; nothing was written.');
+}
+
+export async function exportCommand(folder: string): Promise<void> {
+  const rows = await exportAll(await migratedConfig(), folder);
+  console.log(
+    `Wrote ${Object.entries(rows)
+      .map(([kind, number]) => `${count(number)} ${kind}`)
+      .join(', ')} to ${folder}`,
+  );
+}

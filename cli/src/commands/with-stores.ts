@@ -1,0 +1,26 @@
+import {
+  createRuntime,
+  Database,
+  openPlatform,
+  requireMigrated,
+  type Config,
+  type Platform,
+} from '@fanline/platform';
+import { MIGRATIONS } from '../files.ts';
+import { commandConfig } from '../local/running.ts';
+
+export async function migratedConfig(): Promise<Config> {
+  const config = commandConfig();
+  await requireMigrated(config, MIGRATIONS);
+  return { ...config, LOG_LEVEL: 'error' };
+}
+
+export async function withDatabase(work: (db: Database) => Promise<unknown>): Promise<void> {
+  const db = new Database(createRuntime(await migratedConfig()));
+  await work(db).finally(() => db.close());
+}
+
+export async function withPlatform(work: (platform: Platform) => Promise<void>): Promise<void> {
+  const platform = await openPlatform(createRuntime(await migratedConfig()));
+  await work(platform).finally(() => platform.close());
+}

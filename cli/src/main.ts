@@ -1,0 +1,132 @@
+import { describeError, isOutage, RedisOutage, UsageError } from '@fanline/platform';
+import { Argument, Command, InvalidArgumentError, Option } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { DEFAULT_DATA } from './local/running.ts';
+import { ROLES, type Role } from './service/roles.ts';
+import type { ImportOptions } from './transfer/import.ts';
+import type { KindName } from './transfer/kinds.ts';
+
+function positive(text: string): number {
+  if (!(Number(text) > 0 && Number(text) < 1e6))
+    throw new InvalidArgumentError('It must be a number above 0 and below a million.');
+  return Number(text);
+}
+
+// Each command loads its own code, so that the short ones start quickly.
+const program = new Command('fanline')
+  .description('A follow graph and home feed behind one GraphQL endpoint.')
+  .version(manifest.version)
+  .addHelpText(
+    'after',
+    '\nSettings come from the environment. With no DATABASE_URL, commands use the `fanline dev` started from this folder.',
+  );
+
+program
+  .command('dev')
+  .description('run everything on private servers, with demo data and GraphiQL')
+  .option('--port <number>', 'the port to serve on (default: PORT or 4000)')
+  .option('--data <dir>', 'where the servers keep their data', DEFAULT_DATA)
+  .option('--no-demo', 'do not load the demo community into an empty database')
+  .action(async (options: { data: string; demo: boolean }) =>
+    (await import('./commands/dev.ts')).dev(options),
+  );
+
+program
+  .command('serve')
+  .description('run in production, on DATABASE_URL, REDIS_URL and NATS_URL')
+  .addArgument(new Argument('[roles...]', 'the roles of this process; all by default').choices(ROLES))
+  .action(async (roles: Role[]) => (await import('./commands/serve.ts')).serve(roles));
+
+program
+  .command('migrate')
+  .description('bring the database up to date; safe to run twice or at once')
+  .option('--citus', 'also shard the tables by user over a Citus cluster')
+  .action(async (options: object) => (await import('./commands/migrate.ts')).migrate(options));
+
+program
+  .command('token')
+  .description('print a token signed with JWT_SECRET')
+  .argument('<subject>', 'whom it signs in')
+  .option('--admin', 'make it a staff token')
+  .option('--hours <number>', 'how long it lasts', positive, 24)
+  .action(async (subject: string, options: { hours: number }) =>
+    (await import('./commands/token.ts')).token(subject, options),
+  );
+
+program
+  .command('import')
+  .description('load CSV, TSV, an edge list or JSON Lines, gzipped or not; all of it or nothing')
+  .addArgument(
+    new Argument('<kind>', 'what the file holds').choices([
+      'users',
+      'follows',
+      'blocks',
+      'mutes',
+      'dismissals',
+      'posts',
+      'all',
+    ]),
+  )
+  .argument('<path>', 'a file, - for standard input, or a folder for "all"')
+  .option('--dry-run', 'check and count, and write nothing')
+  .option('--skip-invalid', 'report bad rows and import the others')
+  .option('--as <subject>', "the file is this account's own list, as Mastodon exports it")
+  .option('--columns <pairs>', 'name columns by header or number, as in follower=who,followee=2')
+  .option('--no-header', 'the first row is data')
+  .option('--encoding <name>', 'such as windows-1252 or utf-16le', 'utf-8')
+  .addOption(new Option('--date-order <order>', 'how to read 03/04/2024').choices(['dmy', 'mdy']))
+  .addOption(new Option('--time-unit <unit>', 'how to read a time that is a number').choices(['s', 'ms']))
+  .option('--utc-offset <offset>', 'for times with no zone, such as +02:00', '+00:00')
+  .action(async (kind: KindName | 'all', path: string, options: ImportOptions) =>
+    (await import('./commands/transfer.ts')).importCommand(kind, path, options),
+  );
+
+program
+  .command('export')
+  .description('write everything as JSON Lines, from one snapshot')
+  .argument('<dir>', 'a new or empty folder')
+  .action(async (folder: string) => (await import('./commands/transfer.ts')).exportCommand(folder));
+
+program
+  .command('status')
+  .description('show lag, backlog and failing events')
+  .option('--wait', 'return when the backlog is drained')
+  .action(async (options: object) => (await import('./commands/status.ts')).status(options));
+
+program
+  .command('audit')
+  .description(
+    'compare the follower index, counts and timelines with the truth; exit 1 if a difference is left',
+  )
+  .option('--repair', 'mend what differs')
+  .action(async (options: object) => (await import('./commands/audit.ts')).audit(options));
+
+program
+  .command('rebuild')
+  .description('make timelines refill from Postgres')
+  .argument('[handle]', "one account's")
+  .option('--all', "everyone's")
+  .action(async (handle: string | undefined, options: object) =>
+    (await import('./commands/rebuild.ts')).rebuild(handle, options),
+  );
+
+program
+  .command('tune')
+  .description('measure push and pull costs on this data and recommend FANOUT_THRESHOLD')
+  .option('--reads-per-post <number>', 'feed reads for each post written', positive, 17.5)
+  .action(async (options: { readsPerPost: number }) => (await import('./commands/tune.ts')).tune(options));
+
+function explain(error: unknown): string {
+  if (error instanceof UsageError) return error.message;
+  const { message, code = '' } = describeError(error);
+  if (error instanceof RedisOutage) return `Cannot use REDIS_URL. ${message}`;
+  // A refused password (28), a missing database (3D) or a certificate that is not trusted.
+  if (isOutage(error) || /^(28|3D)|CERT|SIGNATURE/.test(code) || /SSL|SASL/.test(message))
+    return `Cannot use DATABASE_URL: ${message}`;
+  return code ? message : String((error as Error).stack ?? error);
+}
+
+await program.parseAsync().catch((error: unknown) => {
+  console.error(`fanline: ${explain(error)}`);
+  process.exitCode = 1;
+});

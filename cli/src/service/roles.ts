@@ -1,0 +1,2 @@
+export const ROLES = ['gateway', 'users', 'posts', 'feed', 'worker'] as const;
+export type Role = (typeof ROLES)[number];

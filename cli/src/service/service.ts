@@ -1,0 +1,90 @@
+import { createServer, gatewayEndpoint, subgraphEndpoint, type Endpoint } from '@fanline/gateway';
+import {
+  createAuthenticator,
+  createRuntime,
+  isOutage,
+  openPlatform,
+  requireMigrated,
+  type Config,
+  type Platform,
+  type Runtime,
+} from '@fanline/platform';
+import type { FastifyInstance } from 'fastify';
+import { GRAPHIQL, MIGRATIONS } from '../files.ts';
+import { SUBGRAPHS } from '../subgraphs.ts';
+import { listen } from './listen.ts';
+import { serveMetrics } from './metrics-server.ts';
+import { checkReadiness } from './readiness.ts';
+import type { Role } from './roles.ts';
+import { startWorker } from './worker.ts';
+
+export interface Service {
+  url: string;
+  metricsUrl?: string;
+  platform?: Platform;
+  stop(): Promise<void>;
+}
+
+/** What only `fanline dev` adds. */
+export interface DevParts {
+  graphiqlToken(): Promise<string>;
+  addRoutes(app: FastifyInstance): Promise<void>;
+}
+
+async function createEndpoints(
+  runtime: Runtime,
+  roles: Role[],
+  platform?: Platform,
+): Promise<Record<string, Endpoint>> {
+  if (roles.every((role) => role === 'worker')) return {};
+  const authenticate = createAuthenticator(runtime.config);
+  const local = platform && { platform, subgraphs: SUBGRAPHS.filter(({ name }) => roles.includes(name)) };
+  for (const subgraph of local?.subgraphs ?? []) if (local) await subgraph.prepare?.(local.platform);
+  if (!local || roles.includes('gateway'))
+    return { '/graphql': await gatewayEndpoint(runtime, authenticate, local) };
+  const endpoints: Record<string, Endpoint> = {};
+  for (const subgraph of local.subgraphs) {
+    const path = local.subgraphs.length === 1 ? '/graphql' : `/${subgraph.name}/graphql`;
+    endpoints[path] = await subgraphEndpoint(local.platform, authenticate, subgraph);
+  }
+  return endpoints;
+}
+
+/** Runs the roles in this process. It starts while a store is down, but not on a database that is wrong. */
+export async function startService(config: Config, roles: Role[], dev?: DevParts): Promise<Service> {
+  const runtime = createRuntime(config);
+  const stops: (() => unknown)[] = [];
+  const stop = async (): Promise<void> => {
+    for (const step of stops.splice(0).toReversed()) await step();
+  };
+  try {
+    const platform = roles.some((role) => role !== 'gateway') ? await openPlatform(runtime) : undefined;
+    if (platform) stops.push(() => platform.close());
+    const app = await createServer(runtime, {
+      endpoints: await createEndpoints(runtime, roles, platform),
+      readiness: () => checkReadiness(config, roles, platform),
+      graphiql: roles.includes('gateway')
+        ? { files: GRAPHIQL, token: dev && (() => dev.graphiqlToken()) }
+        : undefined,
+    });
+    stops.push(() => app.close());
+    if (platform) {
+      await requireMigrated(config, MIGRATIONS).catch((err: unknown) => {
+        if (!isOutage(err)) throw err;
+        runtime.log.warn({ err }, 'Postgres is unreachable');
+      });
+    }
+    await dev?.addRoutes(app);
+    await app.ready();
+    const url = await listen(app.server, dev ? '--port' : 'PORT', config.HOST, config.PORT);
+    const metrics =
+      config.METRICS_PORT === undefined ? undefined : await serveMetrics(runtime, config.METRICS_PORT);
+    if (metrics) stops.push(() => metrics.close());
+    if (platform && roles.includes('worker')) stops.push(startWorker(platform));
+    runtime.log[dev ? 'debug' : 'info']({ roles, url, metrics: metrics?.url }, 'serving');
+    return { url, metricsUrl: metrics?.url, platform, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}

@@ -1,0 +1,158 @@
+import { stat } from 'node:fs/promises';
+import { raiseEpochSql } from '@fanline/feed';
+import { IMPORT_LOCK, UsageError, withConnection, type Config, type Tally } from '@fanline/platform';
+import { SingleBar } from 'cli-progress';
+import type pg from 'pg';
+import type { CellOptions } from './cells.ts';
+import type { HeaderOptions } from './header.ts';
+import { KIND_NAMES, KINDS, type KindName } from './kinds.ts';
+import { readRecords, type FileRow } from './records.ts';
+import type { Cells } from './row.ts';
+import { leaseIds, Session, type Lease } from './session.ts';
+import { stage } from './stage.ts';
+import { readText } from './text.ts';
+import { UTC_OFFSET } from './times.ts';
+
+const MOST_SHOWN = 20;
+const TABLES =
+  'users, user_keys, relationships, followers, following_counts, follower_counts, posts, post_counts';
+
+export interface ImportOptions extends CellOptions, HeaderOptions {
+  dryRun?: boolean;
+  skipInvalid?: boolean;
+  encoding?: string;
+}
+
+export interface ImportFile {
+  kind: KindName;
+  path: string;
+  /** Set for the files of an export, which must be whole. */
+  rows?: number;
+}
+
+interface Input extends ImportFile {
+  batches: AsyncIterable<FileRow[]> | Iterable<FileRow[]>;
+}
+
+async function loadInput(
+  client: pg.Client,
+  lease: Lease,
+  input: Input,
+  options: ImportOptions,
+): Promise<Tally> {
+  let bad = 0;
+  const onFault = (line: number, fault: string): void => {
+    // What is skipped is named in full, so that nothing is lost unseen.
+    if (++bad <= MOST_SHOWN || options.skipInvalid) console.error(`${input.path}: line ${line}: ${fault}`);
+  };
+  const stopIfBad = (): void => {
+    if (bad > 0 && !options.skipInvalid)
+      throw new UsageError(`${bad} bad ${bad === 1 ? 'row' : 'rows'}; mend them or pass --skip-invalid`);
+  };
+  try {
+    const kind = KINDS[input.kind];
+    const read = await stage(
+      client,
+      kind,
+      input.batches,
+      { ...options, exact: input.rows !== undefined },
+      onFault,
+    );
+    if (input.rows !== undefined && read !== input.rows)
+      throw new UsageError(`has ${read} rows, but the export wrote ${input.rows}`);
+    stopIfBad();
+    const session = new Session(client, lease, onFault);
+    const tally = await kind.bulk.load(session);
+    stopIfBad();
+    await session.dropTables();
+    return { ...tally, 'bad rows skipped': bad };
+  } catch (error) {
+    throw error instanceof UsageError
+      ? new UsageError(`${input.path}: ${error.message}. Nothing was written.`)
+      : error;
+  }
+}
+
+/** One transaction, so that a killed or refused import leaves nothing behind. */
+function importInputs(
+  config: Config,
+  inputs: Input[],
+  options: ImportOptions,
+): Promise<Record<string, Tally>> {
+  return withConnection(config, async (client) => {
+    const lease = await leaseIds(client);
+    // The check ends the transaction of a killed import at once, not when its statement does.
+    await client.query(
+      `SET work_mem = '128MB'; SET temp_buffers = '128MB'; SET client_connection_check_interval = 1000`,
+    );
+    await client.query(`BEGIN; SELECT pg_advisory_xact_lock(${IMPORT_LOCK})`);
+    const tallies: Record<string, Tally> = {};
+    for (const input of inputs) tallies[input.kind] = await loadInput(client, lease, input, options);
+    if (options.dryRun) return tallies;
+    // Imported follows and posts are in no timeline.
+    await client.query(`${raiseEpochSql()}; COMMIT`);
+    await client.query(`ANALYZE ${TABLES}`);
+    return tallies;
+  });
+}
+
+async function* readFile({ kind, path }: ImportFile, options: ImportOptions): AsyncGenerator<FileRow[]> {
+  const size = (await stat(path).catch(() => null))?.size;
+  const format = size ? `${kind} [{bar}] {percentage}% read` : `${kind}: {value} bytes read`;
+  const bar = new SingleBar({ format, clearOnComplete: true });
+  bar.start(size ?? 0, 0);
+  try {
+    yield* readRecords(
+      readText(path, options.encoding ?? 'utf-8', (bytes) => bar.increment(bytes)),
+      KINDS[kind],
+      options,
+    );
+  } finally {
+    bar.stop();
+  }
+  if (process.stderr.isTTY) console.error(`${kind}: writing`);
+}
+
+function checkOptions(files: ImportFile[], { as, utcOffset, encoding }: ImportOptions): void {
+  if (as !== undefined && files.some(({ kind }) => kind === 'users'))
+    throw new UsageError('--as is for follows, blocks, mutes and posts');
+  if (utcOffset && !UTC_OFFSET.test(utcOffset)) throw new UsageError('--utc-offset must look like +02:00');
+  try {
+    new TextDecoder(encoding).decode();
+  } catch {
+    throw new UsageError(`--encoding ${encoding} is unknown; try windows-1252 or utf-16le`);
+  }
+}
+
+export function importFiles(
+  config: Config,
+  files: ImportFile[],
+  options: ImportOptions = {},
+): Promise<Record<string, Tally>> {
+  checkOptions(files, options);
+  return importInputs(
+    config,
+    files.map((file) => ({ ...file, batches: readFile(file, options) })),
+    options,
+  );
+}
+
+export type Rows = Iterable<Cells>;
+
+function* inBatches(rows: Rows): Generator<FileRow[]> {
+  const batch: FileRow[] = [];
+  let line = 0;
+  for (const cells of rows) if (batch.push({ line: ++line, cells }) === 1000) yield batch.splice(0);
+  yield batch;
+}
+
+/** For generated data, under the columns' own names. */
+export function importRows(
+  config: Config,
+  rows: Partial<Record<KindName, Rows>>,
+): Promise<Record<string, Tally>> {
+  const inputs = KIND_NAMES.flatMap((kind) =>
+    rows[kind] ? [{ kind, path: kind, batches: inBatches(rows[kind]) }] : [],
+  );
+  return importInputs(config, inputs, {});
+}
