@@ -1,0 +1,158 @@
+import { createRuntime, openPlatform, readConfig, signToken } from '@fanline/platform';
+import { afterAll, beforeAll, onTestFinished } from 'vitest';
+import { Client } from './client.ts';
+import { fanline, launchApart, launchHere, until } from './launch.ts';
+import { freshStores } from './stores.ts';
+
+export const SERVICE_KEY = 'a-service-key-of-at-least-32-characters';
+
+export const TEST_SETTINGS = {
+  JWT_SECRET: 'a-test-secret-of-at-least-32-characters',
+  SERVICE_KEY,
+  RATE_LIMITS: 'off',
+  OUTBOX_RETRY_MS: '400',
+  AUDIT_EVERY_SECONDS: '0',
+  SUGGESTIONS_EVERY_SECONDS: '0',
+  LOG_LEVEL: 'error',
+};
+
+/** With TEST_SHAPE=split, every role is a process of its own, and there are two workers. */
+const IS_SPLIT = process.env.TEST_SHAPE === 'split';
+
+let accounts = 0;
+
+/** A running Fanline on stores of its own, with handles on its insides. */
+export class App {
+  /** By name: gateway, and when split, users, posts and feed. */
+  services = {};
+  workers = [];
+
+  async start(settings = {}, { urls, split = IS_SPLIT, workers = true } = {}) {
+    this.stores = urls ? null : await freshStores();
+    this.settings = { ...TEST_SETTINGS, ...(urls ?? this.stores.urls), ...settings };
+    this.config = readConfig(this.settings);
+    this.split = split;
+    this.platform = await openPlatform(createRuntime({ ...this.config, LOG_LEVEL: 'silent' }));
+    for (const name of split ? ['users', 'posts', 'feed'] : []) {
+      this.services[name] = await launchApart([name], this.settings);
+      this.settings[`${name.toUpperCase()}_URL`] = `${this.services[name].url}/graphql`;
+    }
+    this.services.gateway = await this.launchGateway();
+    this.url = `${this.services.gateway.url}/graphql`;
+    this.signedOut = new Client(this.url);
+    this.staff = new Client(this.url, { authorization: `Bearer ${SERVICE_KEY}` });
+    if (workers) await this.startWorkers();
+    return this;
+  }
+
+  launchGateway(changes = {}) {
+    const settings = { ...this.settings, ...changes };
+    return this.split
+      ? launchApart(['gateway'], settings)
+      : launchHere(['gateway', 'users', 'posts', 'feed'], settings);
+  }
+
+  async startWorkers(changes = {}) {
+    const launch = () =>
+      (this.split ? launchApart : launchHere)(['worker'], { ...this.settings, ...changes });
+    this.workers.push(...(await Promise.all(this.split ? [launch(), launch()] : [launch()])));
+  }
+
+  async stopWorkers() {
+    await Promise.all(this.workers.splice(0).map((worker) => worker.stop()));
+  }
+
+  /** Stops the workers until the end of the current test. */
+  async pauseWorkers() {
+    await this.stopWorkers();
+    onTestFinished(async () => (this.workers.length === 0 ? this.startWorkers() : undefined));
+  }
+
+  async stop() {
+    await Promise.all([this.stopWorkers(), ...Object.values(this.services).map((service) => service.stop())]);
+    await this.platform.close();
+    await this.stores?.drop();
+  }
+
+  async signIn(subject, options) {
+    const client = new Client(this.url, {
+      authorization: `Bearer ${await signToken(this.config, subject, options)}`,
+    });
+    return Object.assign(client, { subject });
+  }
+
+  /** A new account, whose handle and subject start with the name. */
+  async signUp(name = 'user', profile = {}) {
+    const handle = `${name}_${++accounts}`;
+    const client = await this.signIn(handle);
+    const query = 'mutation ($input: CreateAccountInput!) { createAccount(input: $input) { user { id } } }';
+    const { id } = (await client.ask(query, { input: { handle, ...profile } })).createAccount.user;
+    return Object.assign(client, { id, handle, rowId: BigInt(id.slice(1)) });
+  }
+
+  signUpAll(...names) {
+    return Promise.all(names.map((name) => this.signUp(name)));
+  }
+
+  /** An imported account. */
+  async signInExisting(subject) {
+    const client = await this.signIn(subject);
+    const { id, handle } = (await client.ask('{ me { id handle } }')).me;
+    return Object.assign(client, { id, handle, rowId: BigInt(id.slice(1)) });
+  }
+
+  async sql(text, ...values) {
+    return (await this.platform.db.pool.query(text, values)).rows;
+  }
+
+  /** Waits for background work. A row is deleted only after its further work is committed. */
+  drain() {
+    return until(() =>
+      this.sql('SELECT FROM outbox LIMIT 1').then(
+        (rows) => rows.length === 0,
+        () => false,
+      ),
+    );
+  }
+
+  /** The sum over all processes of the series that start with this text. */
+  async metric(series) {
+    const pages = await Promise.all(
+      [...Object.values(this.services), ...this.workers].map(({ metricsUrl }) =>
+        fetch(metricsUrl).then((response) => response.text()),
+      ),
+    );
+    const lines = pages
+      .flatMap((page) => page.split('\n'))
+      .filter((line) => line.startsWith(`${series} `) || line.startsWith(`${series}{`));
+    return lines.reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
+  }
+
+  /** How much a series grows during the work. */
+  async growth(series, work) {
+    const before = await this.metric(series);
+    await work();
+    return (await this.metric(series)) - before;
+  }
+
+  cli(args, options) {
+    return fanline(args, this.settings, options);
+  }
+}
+
+export const TIMELINE_READS = 'fanline_feed_reads_total{source="timeline"}';
+
+/** One app for the tests of a file or a group. */
+export function useApp(settings, options) {
+  const app = new App();
+  beforeAll(() => app.start(settings, options).then(() => {}));
+  afterAll(() => app.stop());
+  return app;
+}
+
+/** One app for the current test. */
+export async function startApp(settings, options) {
+  const app = await new App().start(settings, options);
+  onTestFinished(() => app.stop());
+  return app;
+}

@@ -1,0 +1,62 @@
+import { fileURLToPath } from 'node:url';
+import { readConfig } from '@fanline/platform';
+import { execa } from 'execa';
+import { expect, vi } from 'vitest';
+import { freePort } from '../../cli/src/local/server-process.ts';
+import { startService } from '../../cli/src/service/service.ts';
+
+export const FANLINE = fileURLToPath(new URL('../../cli/bin/fanline.js', import.meta.url));
+
+/** Runs the built command with these settings and no others. */
+export const fanline = (args, env = {}, options = {}) =>
+  execa(process.execPath, [FANLINE, ...args], {
+    env: {
+      PATH: process.env.PATH,
+      HOME: process.env.HOME,
+      XDG_CACHE_HOME: process.env.XDG_CACHE_HOME,
+      ...env,
+    },
+    extendEnv: false,
+    reject: false,
+    ...options,
+  });
+
+export const until = (condition) => vi.waitUntil(condition, { timeout: 60_000, interval: 10 });
+
+export const launchHere = (roles, settings) =>
+  startService(readConfig({ PORT: '0', METRICS_PORT: '0', ...settings }), roles);
+
+/** `fanline serve` as a process. Started again, it has the same ports. */
+export async function launchApart(roles, settings) {
+  const [PORT, METRICS_PORT] = [settings.PORT ?? String(await freePort()), String(await freePort())];
+  const url = `http://127.0.0.1:${PORT}`;
+  let child;
+  const service = {
+    url,
+    metricsUrl: `http://127.0.0.1:${METRICS_PORT}/metrics`,
+    log: '',
+    async start(changes = {}) {
+      child = fanline(
+        ['serve', ...roles],
+        { ...settings, PORT, METRICS_PORT, ...changes },
+        { buffer: false, forceKillAfterDelay: false },
+      );
+      child.stderr.on('data', (text) => (service.log += text));
+      await until(() => {
+        expect(child.exitCode, service.log.slice(-2000)).toBeNull();
+        return fetch(service.metricsUrl).then(
+          (response) => response.text(),
+          () => false,
+        );
+      });
+      return service;
+    },
+    signal: (signal) => child.kill(signal),
+    async stop(signal = 'SIGTERM') {
+      child.kill(signal);
+      child.kill('SIGCONT');
+      return (await child).exitCode;
+    },
+  };
+  return service.start();
+}

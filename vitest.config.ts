@@ -1,0 +1,25 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  // As scripts/bundle.js does for the build.
+  plugins: [
+    {
+      name: 'text-files',
+      transform: (text, id) =>
+        /\.(lua|graphql)$/.test(id) ? `export default ${JSON.stringify(text)}` : null,
+    },
+  ],
+  // Node and Apollo load the CommonJS build, and graphql refuses objects from a second copy of itself.
+  resolve: { alias: [{ find: /^graphql$/, replacement: 'graphql/index.js' }] },
+  test: {
+    include: ['tests/**/*.test.ts'],
+    globalSetup: 'tests/support/global-setup.ts',
+    env: { APOLLO_TELEMETRY_DISABLED: 'true' },
+    maxWorkers: 2,
+    // Files share the loaded modules, which halves the run; each still has a database and a key prefix of its own.
+    isolate: false,
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    expect: { poll: { timeout: 30_000, interval: 20 } },
+  },
+});
