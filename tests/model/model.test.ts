@@ -1,0 +1,31 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { TIMELINE_READS, useApp } from '../support/app.ts';
+import { actions, TINY, World } from './world.ts';
+
+const app = useApp(TINY);
+
+test('whatever accounts do, every feed, list and count equals the model', async () => {
+  const script = fc.array(fc.array(actions, { minLength: 30, maxLength: 60 }), {
+    minLength: 3,
+    maxLength: 3,
+  });
+  await fc.assert(
+    fc.asyncProperty(fc.noBias(script), fc.integer({ min: 2, max: 4 }), async (stretches, pageSize) => {
+      const world = await new World(app).populate();
+      for (const stretch of stretches) {
+        for (const action of stretch) await world.perform(action);
+        await app.drain();
+        await world.compare(pageSize);
+      }
+    }),
+    { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 8), endOnFailure: true },
+  );
+  // Otherwise the SQL fallback alone could have passed this test.
+  expect((await app.metric(TIMELINE_READS)) / (await app.metric('fanline_feed_reads_total'))).toBeGreaterThan(
+    0.5,
+  );
+  expect(await app.metric('fanline_posts_delivered_total{way="pulled"}')).toBeGreaterThan(20);
+  expect(await app.metric('fanline_posts_delivered_total{way="pushed"}')).toBeGreaterThan(20);
+  expect(await app.cli(['audit'])).toMatchObject({ exitCode: 0 });
+}, 1_800_000);
