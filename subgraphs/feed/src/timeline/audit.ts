@@ -1,6 +1,6 @@
 import type { Audit, Difference, Platform } from '@fanline/platform';
 import { isNewer, newestKeys, postCreated, publicPostId, TOP, type PostKey } from '@fanline/posts';
-import { edgeChanged, followedIds, followIndexed } from '@fanline/users';
+import { edgeChanged, followedIds, followIndexed, readEdge } from '@fanline/users';
 import { readEpoch } from './epoch.ts';
 import { dropTimelines, readTimeline } from './timeline.ts';
 
@@ -44,8 +44,11 @@ async function faultOf(platform: Platform, readerId: bigint): Promise<string | n
   const { missing, disordered } = await inspect(platform, readerId);
   if (disordered) return 'is out of order';
   for (const post of missing) {
+    const { version } = await readEdge(platform, readerId, post.authorId);
     if (await isOnItsWay(platform, readerId, post)) continue;
     const again = await inspect(platform, readerId);
+    // A follow that ended and began again meanwhile has put new work on its way.
+    if ((await readEdge(platform, readerId, post.authorId)).version !== version) continue;
     return again.missing.map(publicPostId).includes(publicPostId(post))
       ? `lacks ${publicPostId(post)}`
       : null;
