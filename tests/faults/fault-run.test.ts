@@ -1,0 +1,109 @@
+import { pause } from '@fanline/platform';
+import fc from 'fast-check';
+import { expect, onTestFinished, test } from 'vitest';
+import { seededRandom } from '../../cli/src/demo/random.ts';
+import { actions, TINY, World } from '../model/world.ts';
+import { TIMELINE_READS } from '../support/app.ts';
+import { until } from '../support/launch.ts';
+import { FAULTS, LATE_COMMIT_TRIGGER } from './faults.ts';
+import { System } from './system.ts';
+
+const NAMES = Object.keys(FAULTS);
+const IS_LONG = process.env.npm_lifecycle_event === 'test:faults';
+const SEED = Number(process.env.SEED ?? (IS_LONG ? Date.now() % 1e6 : 1));
+const FAULT_COUNT = Number(process.env.FAULTS ?? (IS_LONG ? 210 : NAMES.length));
+const ACTIONS = Number(process.env.ACTIONS ?? (IS_LONG ? 100_000 : 1500));
+const CLIENTS = IS_LONG ? 8 : 4;
+const MOST_POSTS = 60;
+
+test(
+  'under every kind of fault, nothing acknowledged is lost, nothing revoked is shown, and all ends exact',
+  async () => {
+    console.log(`Fault run with SEED=${SEED}: ${FAULT_COUNT} faults, at least ${ACTIONS} actions`);
+    const system = await new System().boot(TINY);
+    onTestFinished(() => system.shutDown());
+    await system.sql(LATE_COMMIT_TRIGGER);
+    const random = seededRandom(SEED);
+    const tally = { actions: 0, faults: 0, repeatedRequests: 0, pagesCompared: 0, fromTimelines: 0 };
+
+    // As a client should: the same request again, until there is an answer.
+    const attempt = async (request) => {
+      for (const deadline = Date.now() + 60_000; ; await pause(50)) {
+        try {
+          return await request();
+        } catch (error) {
+          if (
+            (error.code !== 'UNAVAILABLE' && !/fetch failed|terminated/.test(error.message)) ||
+            Date.now() > deadline
+          )
+            throw error;
+          tally.repeatedRequests++;
+        }
+      }
+    };
+    const newWorld = () => new World(system, attempt).populate();
+    const worlds = await Promise.all(Array.from({ length: CLIENTS }, newWorld));
+    const retired = [];
+    const scripts = worlds.map((_, index) =>
+      fc.sample(fc.noBias(actions), { seed: SEED + index, numRuns: 20_000 }),
+    );
+    const positions = worlds.map(() => 0);
+
+    async function compareAll(all) {
+      await system.drain();
+      const read = () =>
+        Promise.all([system.metric('fanline_feed_reads_total'), system.metric(TIMELINE_READS)]);
+      const before = await read();
+      for (let at = 0; at < all.length; at += CLIENTS)
+        await Promise.all(all.slice(at, at + CLIENTS).map((world) => world.compare(5)));
+      const after = await read();
+      tally.pagesCompared += after[0] - before[0];
+      tally.fromTimelines += after[1] - before[1];
+    }
+
+    let order = [];
+    while (tally.faults < FAULT_COUNT) {
+      if (order.length === 0)
+        order = NAMES.map((name) => [random(), name])
+          .toSorted(([a], [b]) => a - b)
+          .map(([, name]) => name);
+      const name = order.pop();
+      let running = true;
+      const clients = Promise.all(
+        worlds.map(async (world, index) => {
+          while (running) {
+            await world.perform(scripts[index][positions[index]++ % scripts[index].length]);
+            tally.actions++;
+          }
+        }),
+      ).finally(() => (running = false));
+      const reach = (count) => until(() => !running || tally.actions >= count);
+      const meanwhile = () => reach(tally.actions + 8 * CLIENTS);
+      const breaking = (async () => {
+        await reach(Math.max(tally.actions + CLIENTS, ((tally.faults + 0.5) * ACTIONS) / FAULT_COUNT));
+        await FAULTS[name](system, meanwhile, random);
+        // The comparison follows soon, since later follows would drop the timelines that the fault may have harmed.
+        await reach(Math.max(tally.actions + CLIENTS, tally.faults + 1 === FAULT_COUNT ? ACTIONS : 0));
+      })().finally(() => (running = false));
+      try {
+        for (const { reason } of await Promise.allSettled([clients, breaking])) if (reason) throw reason;
+        await compareAll(worlds);
+      } catch (error) {
+        throw new Error(`SEED=${SEED}, fault ${tally.faults + 1} (${name}): ${error.message}`, {
+          cause: error,
+        });
+      }
+      for (const [index, world] of worlds.entries()) {
+        if (world.model.posts.length > MOST_POSTS) retired.push(...worlds.splice(index, 1, await newWorld()));
+      }
+      if (++tally.faults % 15 === 0) console.log(JSON.stringify(tally));
+    }
+
+    await compareAll(retired);
+    expect((await system.cli(['audit'])).stdout).toMatch(/Differences: 0\./);
+    expect([system.services.gateway, ...system.workers].map((process) => process.log).join('')).toBe('');
+    expect(tally.fromTimelines / tally.pagesCompared).toBeGreaterThan(0.2);
+    console.log(`Passed with SEED=${SEED}: ${JSON.stringify(tally)}`);
+  },
+  IS_LONG ? 4 * 3_600_000 : 400_000,
+);

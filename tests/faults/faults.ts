@@ -1,0 +1,149 @@
+// Each fault breaks something, lets clients go on through `meanwhile`, and leaves every process running again.
+import { rm } from 'node:fs/promises';
+import { withConnection } from '@fanline/platform';
+import { until } from '../support/launch.ts';
+import { askRedis, portOf, restartPostgres } from './system.ts';
+
+const COMMIT_GATE = 42;
+
+/** While the gate is held, every fifth event's transaction waits just before its commit, and later ones pass it. */
+export const LATE_COMMIT_TRIGGER = `
+  CREATE FUNCTION wait_at_gate() RETURNS trigger LANGUAGE plpgsql AS
+    $$ BEGIN PERFORM pg_advisory_xact_lock_shared(${COMMIT_GATE}); RETURN NULL; END $$;
+  CREATE CONSTRAINT TRIGGER late_commit AFTER INSERT ON outbox DEFERRABLE INITIALLY DEFERRED
+    FOR EACH ROW WHEN (NEW.id % 5 = 0) EXECUTE FUNCTION wait_at_gate()`;
+
+async function killAndRestart(processes, meanwhile, settings) {
+  await Promise.all(processes.map((process) => process.stop('SIGKILL')));
+  await meanwhile();
+  await Promise.all(processes.map((process) => process.start(settings)));
+}
+
+const wipe = (server) => rm(server.spec.folder, { recursive: true, force: true });
+
+export const FAULTS = {
+  'a worker is killed': ({ workers }, meanwhile, random) =>
+    killAndRestart([workers[Math.floor(random() * 2)]], meanwhile),
+
+  'the whole service is killed': ({ workers, services }) =>
+    killAndRestart([services.gateway, ...workers], () => {}),
+
+  async 'Postgres is killed'({ servers: { postgres } }) {
+    await postgres.stop('SIGKILL');
+    await restartPostgres(postgres);
+  },
+
+  async 'Redis is killed'({ redis }, meanwhile) {
+    await redis.stop('SIGKILL');
+    await meanwhile();
+    await redis.start();
+  },
+
+  async 'Redis is paused'({ redis }, meanwhile) {
+    redis.signal('SIGSTOP');
+    await meanwhile();
+    redis.signal('SIGCONT');
+  },
+
+  'Redis is flushed': ({ redis }) => askRedis(redis, 'FLUSHALL'),
+
+  async 'Redis evicts keys'({ redis }, meanwhile) {
+    const used = Number(/used_memory:(\d+)/.exec(await askRedis(redis, 'INFO', 'memory'))[1]);
+    const evicted = async () => /evicted_keys:(\d+)/.exec(await askRedis(redis, 'INFO', 'stats'))[1];
+    const before = await evicted();
+    let limit = used;
+    await until(async () => {
+      await askRedis(
+        redis,
+        'CONFIG',
+        'SET',
+        'maxmemory-policy',
+        'allkeys-random',
+        'maxmemory',
+        Math.max(1, (limit -= 10_000)),
+      );
+      return (await evicted()) !== before || (await askRedis(redis, 'DBSIZE')) === 0;
+    });
+    await meanwhile();
+    await askRedis(redis, 'CONFIG', 'SET', 'maxmemory', 0);
+  },
+
+  async 'Redis is restored from an older snapshot'({ redis }, meanwhile) {
+    await askRedis(redis, 'SAVE');
+    await meanwhile();
+    await redis.stop('SIGKILL');
+    await redis.start();
+  },
+
+  async 'Redis fails over to a replica that is behind'(system, meanwhile) {
+    const { redis, spareRedis } = system;
+    await askRedis(redis, 'CONFIG', 'SET', 'repl-diskless-sync-delay', 0);
+    await askRedis(spareRedis, 'REPLICAOF', '127.0.0.1', portOf(redis));
+    await until(async () =>
+      (await askRedis(spareRedis, 'INFO', 'replication')).includes('master_link_status:up'),
+    );
+    await askRedis(spareRedis, 'REPLICAOF', 'NO', 'ONE');
+    await meanwhile();
+    [system.redis, system.spareRedis] = [spareRedis, redis];
+    await redis.stop('SIGKILL');
+    system.redisSwitch.cut();
+    await redis.start();
+  },
+
+  async 'NATS is killed'({ servers: { nats } }, meanwhile) {
+    await nats.stop('SIGKILL');
+    await meanwhile();
+    await nats.start();
+  },
+
+  async 'NATS is wiped'({ servers: { nats } }, meanwhile) {
+    await nats.stop('SIGKILL');
+    await wipe(nats);
+    await meanwhile();
+    await nats.start();
+  },
+
+  async 'events are reordered, and repeated later'(system, meanwhile) {
+    const { workers, servers } = system;
+    for (const worker of workers) worker.signal('SIGSTOP');
+    await meanwhile();
+    // With the stream gone, the relay alone decides the order: by due time, which is shuffled here.
+    await servers.nats.stop('SIGKILL');
+    await wipe(servers.nats);
+    const held = await system.sql(`UPDATE outbox SET due_at = now() - random() * interval '10 s'
+      WHERE id IN (SELECT id FROM outbox FOR UPDATE SKIP LOCKED) RETURNING user_id, kind, lane, payload`);
+    await servers.nats.start();
+    for (const worker of workers) worker.signal('SIGCONT');
+    await meanwhile();
+    await system.sql(
+      `INSERT INTO outbox (user_id, kind, lane, payload, due_at)
+      SELECT user_id, kind, lane, payload, now() - random() * interval '10 s' FROM json_populate_recordset(NULL::outbox, $1)`,
+      JSON.stringify(held),
+    );
+  },
+
+  'commits are late': (system) =>
+    withConnection(system.config, async (client) => {
+      await client.query(`SELECT pg_advisory_lock(${COMMIT_GATE})`);
+      await until(
+        async () =>
+          (await system.sql(`SELECT FROM pg_locks WHERE locktype = 'advisory' AND NOT granted`)).length >= 2,
+      );
+    }),
+
+  async 'the threshold moves'(system, _meanwhile, random) {
+    system.threshold =
+      (system.threshold ?? 4) > 3 ? 1 + Math.floor(random() * 3) : 4 + Math.floor(random() * 3);
+    for (const worker of system.workers) {
+      await worker.stop();
+      await worker.start({ FANOUT_THRESHOLD: String(system.threshold) });
+    }
+  },
+
+  async 'the clock steps back'({ services, workers }, meanwhile) {
+    for (const process of [services.gateway, ...workers]) process.signal('SIGUSR2');
+    await meanwhile();
+    // A process that starts on the earlier clock writes posts that belong in the middle of timelines.
+    await killAndRestart([services.gateway], () => {}, { CLOCK_BEHIND_MS: '4000' });
+  },
+};

@@ -1,0 +1,159 @@
+import { rm } from 'node:fs/promises';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { App, TIMELINE_READS } from '../support/app.ts';
+import { Client, texts } from '../support/client.ts';
+import { launchApart, until } from '../support/launch.ts';
+import { startServers } from '../support/servers.ts';
+import { askRedis, restartPostgres } from './system.ts';
+
+const app = new App();
+let servers;
+beforeAll(async () => {
+  servers = await startServers();
+  await app.start({ LOG_LEVEL: 'silent' }, { urls: servers.urls, split: false });
+});
+afterAll(async () => {
+  await app.stop();
+  await servers.stop();
+});
+
+const readiness = async () => {
+  const response = await fetch(`${app.services.gateway.url}/readyz`);
+  return { status: response.status, ...(await response.json()).checks };
+};
+const allUp = () => expect.poll(readiness).toEqual({ status: 200, postgres: 'up', redis: 'up', nats: 'up' });
+
+/** Each author posts once, so that a missed push cannot hide behind another post of the same author. */
+async function readerWithAuthors() {
+  await allUp();
+  const [reader, ...authors] = await app.signUpAll('reader', ...Array(12).fill('author'));
+  await Promise.all(authors.map((author) => reader.follow(author)));
+  await app.drain();
+  await reader.feed();
+  const written = [];
+  const postFour = async () => {
+    for (const author of authors.splice(0, 4))
+      written.unshift((await author.post(`post ${written.length}`)).text);
+  };
+  await postFour();
+  await app.drain();
+  return { reader, written, postFour };
+}
+
+async function expectRecovery({ reader, written, postFour }) {
+  await allUp();
+  await postFour();
+  await app.drain();
+  expect(
+    await app.growth(TIMELINE_READS, async () => expect(await reader.wholeFeed(3)).toEqual(written)),
+  ).toBeGreaterThan(0);
+}
+
+test('Redis put back to older data leaves no hole', async () => {
+  const scene = await readerWithAuthors();
+  await askRedis(servers.redis, 'SAVE');
+  await scene.postFour();
+  await app.drain();
+  await servers.redis.stop('SIGKILL');
+  await servers.redis.start();
+  expect(await askRedis(servers.redis, 'DBSIZE')).toBeGreaterThan(0);
+  await expectRecovery(scene);
+  expect(scene.written).toHaveLength(12);
+});
+
+test('with Redis down, feeds come from Postgres, and its old data leaves no hole', async () => {
+  const scene = await readerWithAuthors();
+  await askRedis(servers.redis, 'SAVE');
+  await servers.redis.stop('SIGKILL');
+  await scene.postFour();
+  expect(await scene.reader.wholeFeed(3)).toEqual(scene.written);
+  expect(await readiness()).toMatchObject({ status: 200, redis: 'down' });
+  await servers.redis.start();
+  await expectRecovery(scene);
+});
+
+test('with Redis hung, feeds come from Postgres', async () => {
+  const scene = await readerWithAuthors();
+  servers.redis.signal('SIGSTOP');
+  await scene.postFour();
+  expect(await scene.reader.wholeFeed(3)).toEqual(scene.written);
+  servers.redis.signal('SIGCONT');
+  await expectRecovery(scene);
+});
+
+test('with NATS down, writes succeed, and are delivered when it is back, wiped', async () => {
+  const scene = await readerWithAuthors();
+  await servers.nats.stop('SIGKILL');
+  await scene.postFour();
+  expect(await app.sql('SELECT FROM outbox')).toHaveLength(4);
+  await rm(servers.nats.spec.folder, { recursive: true });
+  await servers.nats.start();
+  await expectRecovery(scene);
+  expect(scene.written).toHaveLength(12);
+});
+
+async function expectUnavailable(reader) {
+  const answers = await Promise.all(
+    [
+      '{ feed { headCursor } }',
+      '{ me { id } }',
+      'mutation { createPost(input: { text: "x" }) { post { id } } }',
+    ].map((query) => reader.send(query)),
+  );
+  for (const { errors } of answers) {
+    expect(errors).toEqual([
+      {
+        message: 'A store is unavailable; send the request again',
+        path: [expect.any(String)],
+        extensions: { code: 'UNAVAILABLE' },
+      },
+    ]);
+  }
+  expect(await readiness()).toMatchObject({ status: 503, postgres: 'down' });
+}
+
+test('with Postgres down, the answer is UNAVAILABLE and never a cached page', async () => {
+  const scene = await readerWithAuthors();
+  await servers.postgres.stop('SIGQUIT');
+  await expectUnavailable(scene.reader);
+  expect((await fetch(`${app.services.gateway.url}/healthz`)).status).toBe(200);
+  await restartPostgres(servers.postgres);
+  await expectRecovery(scene);
+  expect(scene.written).toHaveLength(8);
+});
+
+test('with Postgres hung, the answer is UNAVAILABLE', async () => {
+  const scene = await readerWithAuthors();
+  const pids = [
+    servers.postgres.pid,
+    ...(await app.sql(`SELECT pid FROM pg_stat_activity WHERE application_name = 'fanline'`)).map(
+      ({ pid }) => pid,
+    ),
+  ];
+  for (const pid of pids) process.kill(pid, 'SIGSTOP');
+  await expectUnavailable(scene.reader).finally(() => pids.forEach((pid) => process.kill(pid, 'SIGCONT')));
+  await expectRecovery(scene);
+  expect(scene.written).toHaveLength(8);
+});
+
+test('SIGTERM lets a request in flight finish', async () => {
+  const author = await app.signUp();
+  await author.post('first');
+  const service = await launchApart([], app.settings);
+  const holder = await app.platform.db.pool.connect();
+  await holder.query('BEGIN');
+  await holder.query('SELECT FROM post_counts WHERE user_id = $1 FOR UPDATE', [author.rowId]);
+  const posting = new Client(`${service.url}/graphql`, author.headers).post('in flight');
+  await until(async () => (await app.sql('SELECT FROM pg_locks WHERE NOT granted')).length > 0);
+  const stopping = service.stop('SIGTERM');
+  await until(() =>
+    fetch(`${service.url}/healthz`).then(
+      (response) => !response.ok,
+      () => true,
+    ),
+  );
+  await holder.query('COMMIT');
+  holder.release();
+  expect([(await posting).text, await stopping]).toEqual(['in flight', 0]);
+  expect(texts(await author.feed())).toEqual(['in flight', 'first']);
+});

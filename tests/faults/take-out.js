@@ -1,0 +1,60 @@
+// Shows that the tests bite: takes each safeguard out of the source in turn, and requires a test to fail.
+import { spawnSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+
+const TIMELINE = 'subgraphs/feed/src/timeline';
+const SAFEGUARDS = [
+  ['the fill token', `${TIMELINE}/finish.lua`, 'token_of(header) ~= token or ', '', 'tests/feed/races'],
+  [
+    'the stamp of the server',
+    `${TIMELINE}/layout.lua`,
+    /return string\.match\(.*/,
+    "return string.rep('0', 40)",
+    'tests/faults/outages -t Redis',
+  ],
+  [
+    'the stamp of the epoch',
+    'subgraphs/feed/src/merge.ts',
+    'chosen.epoch !== window.epoch',
+    'false',
+    'tests/feed/races',
+  ],
+  [
+    'the version check',
+    'subgraphs/users/src/graph/follower-index.ts',
+    'WHERE excluded.version > followers.version',
+    '',
+    'tests/graph/follower-index -t order',
+  ],
+  [
+    'the floor',
+    `${TIMELINE}/push.lua`,
+    /redis\.call\('LSET'.*/,
+    "redis.call('LSET', key, cap, header)",
+    'tests/feed/races',
+  ],
+  ['the relay', 'cli/src/service/worker.ts', '[relay, ', '[', 'tests/feed/outbox -t relay'],
+];
+
+// Ctrl-C stops the test run alone, so that the source is put back.
+process.on('SIGINT', () => {});
+
+for (const [name, path, code, without, tests] of SAFEGUARDS) {
+  const source = readFileSync(path, 'utf8');
+  if (source.replace(code, without) === source)
+    throw new Error(`${path} does not hold ${name} in the expected form`);
+  let run;
+  try {
+    writeFileSync(path, source.replace(code, without));
+    run = spawnSync('npx', ['vitest', 'run', ...tests.split(' '), '--bail=1'], {
+      encoding: 'utf8',
+      env: { ...process.env, NO_COLOR: '1' },
+    });
+  } finally {
+    writeFileSync(path, source);
+  }
+  if (run.signal) process.exit(1);
+  const failed = /FAIL .* > (.*)/.exec(run.stdout + run.stderr)?.[1];
+  console.log(`Without ${name}: ${failed ? `fails "${failed}"` : 'NO TEST FAILS'}`);
+  if (!failed) process.exitCode = 1;
+}
