@@ -1,0 +1,166 @@
+import { once } from 'node:events';
+import { request as httpRequest } from 'node:http';
+import { Mailbox } from '@fanline/platform';
+import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
+import { WebSocket } from 'ws';
+import { useApp } from '../support/app.ts';
+import { open, sendOver, STREAMS } from '../support/streams.ts';
+
+const app = useApp({
+  FANOUT_THRESHOLD: '2',
+  MAX_SOCKETS_PER_ACCOUNT: '250',
+  MAX_SUBSCRIPTIONS_PER_ACCOUNT: '250',
+});
+const TEXTS = 'subscription { postAdded { node { text } } }';
+const listeners = () => expect.poll(() => app.metric('fanline_feed_listeners'));
+
+async function subscribed(transport, client, query = TEXTS, variables) {
+  const before = await app.metric('fanline_feed_listeners');
+  const stream = open(transport, client, query, variables);
+  await listeners().toBe(before + 1);
+  return stream;
+}
+
+/** Notices keep their order, so once a last post of the reader's own has arrived, nothing earlier is on its way. */
+async function noticesUpToNow(stream, reader) {
+  await app.drain();
+  await reader.post('last');
+  const texts = () => stream.results.map(({ data }) => data.postAdded.node.text);
+  await expect.poll(texts).toContain('last');
+  return texts().filter((text) => text !== 'last');
+}
+
+describe.each(STREAMS)('over %s', (transport) => {
+  // The subscriptions of one test have ended before the next counts its own.
+  beforeEach(() => listeners().toBe(0));
+
+  test('a notice has any selection across subgraphs, for a pushed and a pulled author alike', async () => {
+    const [reader, fan, friend, star] = await app.signUpAll('reader', 'fan', 'friend', 'star');
+    await Promise.all([reader.follow(friend), reader.follow(star), fan.follow(star)]);
+    await app.drain();
+    const query = `subscription Live($counts: Boolean = true) { ...Root }
+      fragment Root on Subscription { edge: postAdded { cursor node { text author { ...Counts @include(if: $counts) relationship { following } } } } }
+      fragment Counts on User { followerCount postCount }`;
+    const stream = await subscribed(transport, reader, query);
+    for (const author of [friend, star]) await author.post('hello').then(() => app.drain());
+    const cursors = (await reader.feed()).edges.map((edge) => edge.cursor).toReversed();
+    await expect
+      .poll(() => stream.results)
+      .toEqual(
+        [1, 2].map((followerCount, index) => ({
+          data: {
+            edge: {
+              cursor: cursors[index],
+              node: {
+                text: 'hello',
+                author: { followerCount, postCount: 1, relationship: { following: true } },
+              },
+            },
+          },
+        })),
+      );
+  });
+
+  test('a notice obeys the rules at the time it is sent', async () => {
+    const [reader, remover, muted, deleter, later, stranger] = await app.signUpAll(
+      'reader',
+      'remover',
+      'muted',
+      'deleter',
+      'later',
+      'stranger',
+    );
+    await Promise.all([remover, muted, deleter].map((author) => reader.follow(author)));
+    await app.drain();
+    const stream = await subscribed(transport, reader);
+    await app.pauseWorkers();
+    await Promise.all([
+      remover.post('before removal'),
+      muted.post('muted'),
+      deleter.post('deleted').then((post) => deleter.deletePost(post)),
+    ]);
+    await Promise.all([
+      remover.act('removeFollower', reader),
+      reader.act('mute', muted),
+      reader.follow(later),
+    ]);
+    await Promise.all([
+      remover.post('after removal'),
+      stranger.post('stranger'),
+      later.post('followed later'),
+    ]);
+    await app.startWorkers();
+    expect(await noticesUpToNow(stream, reader)).toEqual(['followed later']);
+  });
+
+  test('a repeated event gives no second notice', async () => {
+    const reader = await app.signUp('reader');
+    const stream = await subscribed(transport, reader);
+    await app.pauseWorkers();
+    await reader.post('once');
+    const [{ id, lane }] = await app.sql('SELECT id, lane FROM outbox');
+    const repeat = (copy) => app.platform.bus.enqueue(lane, `copy-${id}-${copy}`, `${reader.rowId}:${id}`);
+    await Promise.all([1, 2, 3].map(repeat));
+    await Promise.all([app.startWorkers(), app.startWorkers()]);
+    await app.drain();
+    await repeat(4);
+    expect(await noticesUpToNow(stream, reader)).toEqual(['once']);
+  });
+
+  test('a subscription needs an account and a valid document', async () => {
+    const codeFor = async (client, query = TEXTS) =>
+      (await sendOver(transport, client, query)).errors[0].extensions.code;
+    expect(await codeFor(app.signedOut)).toBe('UNAUTHENTICATED');
+    expect(await codeFor(await app.signIn('nobody'))).toBe('ACCOUNT_REQUIRED');
+    expect(await codeFor(await app.signUp(), 'subscription { postAdded { nothing } }')).toBe(
+      'GRAPHQL_VALIDATION_FAILED',
+    );
+    expect(await codeFor(await app.signUp(), 'subscription {')).toBe('GRAPHQL_PARSE_FAILED');
+  });
+
+  test('the stream ends when its token expires', async () => {
+    const { subject } = await app.signUp();
+    const stream = open(transport, await app.signIn(subject, { seconds: 3 }), TEXTS);
+    await expect.poll(() => stream.ended).toBeTruthy();
+    const ending = {
+      WebSocket: () => stream.ended.code,
+      SSE: () => stream.results[0].errors[0].extensions.code,
+    };
+    expect(ending[transport]()).toBe({ WebSocket: 4403, SSE: 'UNAUTHENTICATED' }[transport]);
+  });
+});
+
+test('subscriptions do not outlive connections that drop at once', async () => {
+  const { headers } = await app.signUp();
+  const dropSocket = async () => {
+    const socket = new WebSocket(app.url.replace('http', 'ws'), 'graphql-transport-ws');
+    await once(socket, 'open');
+    socket.send(JSON.stringify({ type: 'connection_init', payload: headers }));
+    await once(socket, 'message');
+    socket.send(JSON.stringify({ type: 'subscribe', id: '1', payload: { query: TEXTS } }), () =>
+      socket.terminate(),
+    );
+    await once(socket, 'close');
+  };
+  const dropStream = async () => {
+    const request = httpRequest(`${app.url}?query=${encodeURIComponent(TEXTS)}`, {
+      headers: { ...headers, accept: 'text/event-stream' },
+    });
+    await once(request.end(), 'finish');
+    request.on('error', () => {}).destroy();
+  };
+  for (let round = 0; round < 20; round++)
+    await Promise.all(Array.from({ length: 10 }, () => Promise.all([dropSocket(), dropStream()])));
+  const gauges = () =>
+    Promise.all(['sockets', 'subscriptions', 'feed_listeners'].map((name) => app.metric(`fanline_${name}`)));
+  await expect.poll(gauges).toEqual([0, 0, 0]);
+});
+
+test('a reader who does not read keeps only the newest notices', async () => {
+  const mailbox = new Mailbox(3, () => {});
+  onTestFinished(() => mailbox.close());
+  for (let notice = 1; notice <= 1000; notice++) mailbox.put(notice);
+  expect(
+    [await mailbox.next(), await mailbox.next(), await mailbox.next()].map(({ value }) => value),
+  ).toEqual([998, 999, 1000]);
+});
