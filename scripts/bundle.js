@@ -9,6 +9,7 @@ function bundle(entryPoints, options) {
   rmSync('dist', { recursive: true, force: true });
   return build({
     entryPoints,
+    absWorkingDir: process.cwd(),
     outdir: 'dist',
     bundle: true,
     splitting: true,

@@ -1,0 +1,133 @@
+import { Agent, request } from 'node:http';
+import { pause } from '@fanline/platform';
+import { cpuMs } from './cpu.ts';
+
+const CONNECTIONS = 16;
+const agent = new Agent({ keepAlive: true, maxSockets: 2500, maxFreeSockets: 2500, timeout: 4000 });
+
+export class Shed extends Error {}
+
+/** The response's body. Any GraphQL error is a failure. */
+export function send(port: number, token: string, body: string): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const headers = { 'content-type': 'application/json', authorization: `Bearer ${token}` };
+    request({ host: '127.0.0.1', port, path: '/graphql', method: 'POST', agent, headers }, (response) => {
+      let text = '';
+      response.setEncoding('utf8').on('data', (chunk: string) => (text += chunk));
+      response.on('end', () => {
+        if (response.statusCode === 200 && !text.includes('"errors":')) resolve(text);
+        else
+          reject(
+            new (text.includes('"UNAVAILABLE"') ? Shed : Error)(
+              `HTTP ${response.statusCode}: ${text.slice(0, 300)}`,
+            ),
+          );
+      });
+    })
+      .on('error', reject)
+      .end(body);
+  });
+}
+
+export type Operation = (turn: number) => Promise<unknown>;
+
+export const percentile = (values: number[], share: number): number =>
+  values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))] ?? NaN;
+
+/** Keeps 16 requests in flight while `goesOn`, and returns how many it made. */
+export async function keepBusy(operation: Operation, goesOn: (turn: number) => boolean): Promise<number> {
+  let turns = 0;
+  const connection = async (): Promise<void> => {
+    while (goesOn(turns)) await operation(turns++);
+  };
+  await Promise.all(Array.from({ length: CONNECTIONS }, connection));
+  return turns;
+}
+
+export interface Contender {
+  operation: Operation;
+  /** Every server process that it uses, stores included. */
+  pids: number[];
+  /** Waits for the background work that the operations caused. */
+  settle?(): Promise<void>;
+}
+
+export interface Cost {
+  cpuMs: number;
+  perSecond: number;
+}
+
+/** Runs the contenders in turns, after one round to warm up, and gives the median of each one's rounds. */
+export async function inTurns<Name extends string>(
+  contenders: Record<Name, Contender>,
+  seconds: number,
+  rounds = 3,
+): Promise<Record<Name, Cost>> {
+  const runs = Object.entries<Contender>(contenders).map(([name, contender]) => ({
+    name,
+    contender,
+    done: 0,
+    costs: [] as Cost[],
+  }));
+  for (let round = 0; round <= rounds; round++) {
+    for (const run of runs) {
+      const { contender } = run;
+      const [cpuBefore, startedAt] = [cpuMs(contender.pids), performance.now()];
+      const count = await keepBusy(
+        (turn) => contender.operation(run.done + turn),
+        () => performance.now() < startedAt + seconds * 1000,
+      );
+      await contender.settle?.();
+      run.done += count;
+      if (round > 0)
+        run.costs.push({
+          cpuMs: (cpuMs(contender.pids) - cpuBefore) / count,
+          perSecond: (count * 1000) / (performance.now() - startedAt),
+        });
+    }
+  }
+  const median = (costs: Cost[], field: keyof Cost): number =>
+    percentile(
+      costs.map((cost) => cost[field]),
+      0.5,
+    );
+  return Object.fromEntries(
+    runs.map(({ name, costs }) => [
+      name,
+      { cpuMs: median(costs, 'cpuMs'), perSecond: median(costs, 'perSecond') },
+    ]),
+  ) as Record<Name, Cost>;
+}
+
+export interface Outcome {
+  turn: number;
+  ms: number;
+  error?: unknown;
+}
+
+/** Starts operations on a fixed schedule, and times each from when it was due, so that a stall cannot hide. */
+export async function atRate(operation: Operation, perSecond: number, seconds: number): Promise<Outcome[]> {
+  const outcomes: Outcome[] = [];
+  const total = Math.floor(perSecond * seconds);
+  const startedAt = performance.now();
+  for (let turn = 0; turn < total; turn++) {
+    const dueAt = startedAt + (turn * 1000) / perSecond;
+    while (performance.now() < dueAt) await pause(dueAt - performance.now());
+    if (turn % 16 === 0) await new Promise(setImmediate);
+    const record = (error?: unknown): number => outcomes.push({ turn, ms: performance.now() - dueAt, error });
+    operation(turn).then(() => record(), record);
+  }
+  while (outcomes.length < total) await pause(10);
+  return outcomes;
+}
+
+export function latencies(outcomes: Outcome[]): number[] {
+  for (const { error } of outcomes) if (error) throw error;
+  return outcomes.map(({ ms }) => ms);
+}
+
+export async function secondsOf(work: () => Promise<unknown>): Promise<number> {
+  const startedAt = performance.now();
+  await work();
+  return (performance.now() - startedAt) / 1000;
+}

@@ -1,0 +1,45 @@
+import { keepBusy, send, type Contender } from './load.ts';
+import type { Report } from './report.ts';
+import type { Rig, Server, Site } from './rig.ts';
+
+export const SIZES = {
+  full: { accounts: 10_000, seconds: 3, followers: 1_000_000, sockets: 5000, samples: 300, soakSeconds: 600 },
+  quick: { accounts: 1000, seconds: 1, followers: 20_000, sockets: 300, samples: 50, soakSeconds: 10 },
+};
+
+/** What every part of the benchmark gets: the base data, and one Fanline process with all roles on it. */
+export interface Scene {
+  rig: Rig;
+  report: Report;
+  size: (typeof SIZES)['full'];
+  site: Site;
+  fanline: Server;
+  /** One for each account, by rank. */
+  tokens: string[];
+  importSeconds: number;
+}
+
+const PAGE =
+  'edges { cursor node { id text createdAt author { id handle displayName } } } pageInfo { hasNextPage endCursor }';
+export const feedQuery = (after?: string): string =>
+  JSON.stringify({ query: `{ feed(first: 20${after ? `, after: "${after}"` : ''}) { ${PAGE} } }` });
+export const FEED = feedQuery();
+export const CREATE_POST = JSON.stringify({
+  query: 'mutation { createPost(input: { text: "A new post" }) { post { id } } }',
+});
+
+// A prime stride visits every account, and never neighbours in a row.
+export const pick = <Item>(items: Item[], turn: number): Item => items[(turn * 7919) % items.length] as Item;
+
+export const asking = (
+  { port, pids }: Omit<Server, 'stop'>,
+  tokens: string[],
+  body: string = FEED,
+): Contender => ({
+  pids,
+  operation: (turn) => send(port, pick(tokens, turn), body),
+});
+
+/** Every reader reads once, so that timelines and token caches are as they are for returning readers. */
+export const warm = (server: Omit<Server, 'stop'>, tokens: string[], body?: string): Promise<number> =>
+  keepBusy(asking(server, tokens, body).operation, (turn) => turn < tokens.length);
