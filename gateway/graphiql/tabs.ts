@@ -1,6 +1,7 @@
 export const TABS: string[] = [
-  `# Run with Ctrl-Enter. Under \`fanline dev\` you are signed in as demo_1.
-# To be someone else, put {"Authorization": "Bearer TOKEN"} in Headers;
+  `# Run with Ctrl-Enter. Under \`fanline dev\` you are
+# signed in as demo_1. To be someone else, put
+# {"Authorization": "Bearer TOKEN"} in Headers;
 # \`npx fanline token demo_2\` prints a token.
 query Feed($after: String) {
   feed(first: 10, after: $after) {
