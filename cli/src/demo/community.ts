@@ -67,6 +67,11 @@ const ENDINGS = [
 
 export const demoSubject = (number: number): string => `demo_${number}`;
 
+/** The accounts that the example app switches between. */
+export const SIGN_INS = [1, 2, 3, 4, 5, 6];
+
+const isPrivate = (number: number): boolean => number % 10 === 4;
+
 /** The same community every time. Popularity falls as 1/rank, so a few accounts are past the demo's threshold. */
 export function demoCommunity(): Record<'users' | 'follows' | 'posts', Rows> {
   const random = seededRandom(1);
@@ -80,16 +85,24 @@ export function demoCommunity(): Record<'users' | 'follows' | 'posts', Rows> {
       subject: demoSubject(number),
       display_name: `${COLOURS[number % COLOURS.length]} ${ANIMALS[number % ANIMALS.length]}`,
       bio: `A generated demo account. Into ${any(HOBBIES)}.`,
-      is_private: number % 10 === 4,
+      is_private: isPrivate(number),
       created_at: now - 2 * TWO_WEEKS_MS,
     })),
-    follows: numbers.flatMap((number) =>
-      Array.from({ length: 30 }, () => ({
+    follows: numbers.flatMap((number) => {
+      // The sign-ins follow each other, so that one sees what another posts; the last two still wait on a private one.
+      const isSignIn = SIGN_INS.includes(number);
+      const followed = new Set([
+        ...(isSignIn ? SIGN_INS : []),
+        ...Array.from({ length: 30 }, () => popular() + 1),
+      ]);
+      followed.delete(number);
+      return [...followed].map((other) => ({
         follower: demoSubject(number),
-        followee: demoSubject(popular() + 1),
+        followee: demoSubject(other),
+        state: SIGN_INS.slice(-2).includes(number) && isPrivate(other) ? 'requested' : 'following',
         created_at: Math.floor(now - (1 + random()) * TWO_WEEKS_MS),
-      })),
-    ),
+      }));
+    }),
     posts: Array.from({ length: POSTS }, () => ({
       author: demoSubject(random() < 0.05 ? popular() + 1 : anyone()),
       created_at: Math.floor(now - random() * TWO_WEEKS_MS),
