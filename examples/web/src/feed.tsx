@@ -16,7 +16,6 @@ const FEED: TypedDocumentNode<
     feed(first: 20, after: $after) {
       headCursor @skip(if: $isLaterPage)
       edges {
-        cursor
         node {
           ...Post
         }

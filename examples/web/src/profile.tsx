@@ -20,7 +20,6 @@ const PROFILE: TypedDocumentNode<
       followingCount
       posts(first: 20, after: $after) {
         edges {
-          cursor
           node {
             ...Post
           }

@@ -11,7 +11,6 @@ const REQUESTS: TypedDocumentNode<{ followRequests: Page<Person> }, { after?: st
   query Requests($after: String) {
     followRequests(first: 10, after: $after) {
       edges {
-        cursor
         node {
           ...Person
         }
