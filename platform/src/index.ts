@@ -22,5 +22,6 @@ export * from './platform.ts';
 export * from './rate-limit.ts';
 export * from './stores/postgres.ts';
 export * from './stores/redis.ts';
+export * from './stores/together.ts';
 export * from './telemetry.ts';
 export * from './tokens.ts';

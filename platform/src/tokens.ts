@@ -19,8 +19,8 @@ const PUBLIC_KEY_ALGORITHMS = [
   'ES512',
   'EdDSA',
 ];
-// How long a token that was checked is trusted without its key being looked at again.
-const REMEMBER_MS = 60_000;
+// How long a key set, and a token checked against it, are trusted. The secret cannot change while a process runs.
+const KEY_SET_MS = 300_000;
 
 /** The two headers that say who is calling; subgraphs get them unchanged. */
 export interface Credentials {
@@ -69,12 +69,18 @@ const hasAdminScope = ({ scope, scp }: JWTPayload): boolean =>
   [scope, scp].flat().some((value) => typeof value === 'string' && value.split(' ').includes(ADMIN_SCOPE));
 
 function keyFinder({ JWT_SECRET, JWKS_URL }: Config): JWTVerifyGetKey {
-  const secret = new TextEncoder().encode(JWT_SECRET);
+  // Imported once: given bytes, jose would import them for every token.
+  const secret =
+    JWT_SECRET &&
+    crypto.subtle.importKey('raw', Buffer.from(JWT_SECRET), { name: 'HMAC', hash: 'SHA-256' }, false, [
+      'verify',
+    ]);
   // An unknown key id fetches the set again, at most once a second.
   const keySet =
-    JWKS_URL && createRemoteJWKSet(new URL(JWKS_URL), { cooldownDuration: 1000, cacheMaxAge: 300_000 });
+    JWKS_URL && createRemoteJWKSet(new URL(JWKS_URL), { cooldownDuration: 1000, cacheMaxAge: KEY_SET_MS });
   return async (header, token) => {
-    if (!keySet || header.alg === 'HS256') return secret;
+    if (secret && header.alg === 'HS256') return secret;
+    if (!keySet) throw new errors.JWKSNoMatchingKey();
     return keySet(header, token).catch((error: unknown) => {
       if (error instanceof errors.JWKSNoMatchingKey || error instanceof errors.JWKSMultipleMatchingKeys)
         throw error;
@@ -97,7 +103,7 @@ export function createAuthenticator(config: Config): Authenticate {
   const checked = new LRUCache<string, Caller>({
     maxSize: 32 * 2 ** 20,
     sizeCalculation: (_caller, header) => header.length + 200,
-    ttl: REMEMBER_MS,
+    ttl: config.JWKS_URL ? KEY_SET_MS : 0,
   });
 
   return async ({ authorization, 'fanline-subject': actAs }) => {

@@ -33,7 +33,7 @@ const socketOf = (client: pg.ClientBase): Socket => (client as pg.Client).connec
 export class Database {
   readonly prisma: PrismaClient;
   readonly pool: pg.Pool;
-  #sharded = false;
+  #sharded?: boolean;
   readonly #writers: LimitFunction;
 
   constructor({ config, log }: Runtime) {
@@ -52,6 +52,11 @@ export class Database {
     this.prisma = new PrismaClient({ adapter: new PrismaPg(this.pool), errorFormat: 'minimal' });
     // Transactions get half of the pool, so that a burst of writes leaves reads their connections.
     this.#writers = pLimit(Math.floor(config.DATABASE_POOL_SIZE / 2));
+  }
+
+  /** Known not to be Citus; false until the first connection has said so. */
+  get isPlain(): boolean {
+    return this.#sharded === false;
   }
 
   async #prepare(client: pg.ClientBase): Promise<void> {

@@ -1,6 +1,6 @@
 // The fast read. The timeline tells which authors have posted in a stretch of time; the reader and the pulled
 // authors join them, and Postgres gives their posts in that stretch.
-import { RedisOutage, type Platform, type Statement } from '@fanline/platform';
+import { RedisOutage, together, type Platform } from '@fanline/platform';
 import { isNewer, newestPosts, type Post, type PostKey, type Range } from '@fanline/posts';
 import { feedsReaderSql, FOLLOWING, isShownInFeed } from '@fanline/users';
 import { fillTimeline } from './timeline/fill.ts';
@@ -23,9 +23,10 @@ const FEW_PULLED = 256;
 
 // With few pulled authors active, each is looked up among the reader's follows; with many, the other way round.
 // OFFSET 0 keeps the planner on one probe for each author. All of it lives on the reader's shard.
-const chooseAuthors: Statement<{ epoch: bigint; authors: string | null }> = {
-  name: 'choose-feed-authors',
-  text: `SELECT epoch, (
+const chooseAuthors = together<{ epoch: bigint; authors: string | null }>(
+  {
+    name: 'choose-feed-authors',
+    text: `SELECT epoch, (
       SELECT string_agg(other_id::text, ',') FROM (
         SELECT other_id, state, muted_at, muted_until FROM relationships WHERE user_id = $1 AND other_id = ANY($3::bigint[] ||
           CASE WHEN cardinality(active.ids) <= ${FEW_PULLED} THEN active.ids
@@ -35,7 +36,9 @@ const chooseAuthors: Statement<{ epoch: bigint; authors: string | null }> = {
     FROM timeline_epoch, users,
       (SELECT array(SELECT author_id FROM pull_authors WHERE post_id >= $4 LIMIT ${FEW_PULLED + 1}) AS ids OFFSET 0) AS active
     WHERE users.id = $1 AND users.subject = $2 AND NOT users.deleted`,
-};
+  },
+  ['bigint', 'text', 'bigint[]', 'bigint', 'timestamptz'],
+);
 
 const newerOf = (a: PostKey, b: PostKey): PostKey => (isNewer(a, b) ? a : b);
 
@@ -53,13 +56,13 @@ async function mergeOnce(platform: Platform, query: FeedQuery): Promise<Post[] |
     const candidates = window.entries
       .filter((entry) => !isNewer(oldest, entry))
       .map((entry) => entry.authorId);
-    const [chosen] = await platform.db.query(
-      chooseAuthors,
+    const [chosen] = await chooseAuthors(
+      platform.db,
       readerId,
       subject,
       candidates,
       oldest.id,
-      new Date(),
+      new Date().toISOString(),
     );
     if (!chosen) return null;
     if (chosen.epoch !== window.epoch) return 'miss';

@@ -1,6 +1,6 @@
 // The newest posts of a set of authors. Each statement walks one short index range for each author; a plain join
 // would read all of their posts. Citus can route that only when the authors come from `users`.
-import type { Platform, Statement } from '@fanline/platform';
+import { together, type Platform, type Statement } from '@fanline/platform';
 import type { Profile } from '@fanline/users';
 import type { PostKey } from './key.ts';
 import { POST_COLUMNS, type Post, type PostRow } from './post.ts';
@@ -28,13 +28,17 @@ function keysOf(name: string, ofEach: string): Statement<PostKey> {
 const readHeads = keysOf('read-newest-of-each', '1');
 const readKeys = keysOf('read-newest-keys', '$6');
 
-const readPosts: Statement<PostRow & Omit<Profile, 'id'>> = {
-  name: 'read-newest-posts',
-  text: `SELECT post.*, handle, display_name AS "displayName", bio, avatar_id AS "avatarId", is_private AS "isPrivate",
-      created_at AS "createdAt", suspended, deleted
+// A number costs less than a time to print and to parse.
+const readPosts = together<PostRow & Omit<Profile, 'id' | 'createdAt'> & { createdSeconds: number }>(
+  {
+    name: 'read-newest-posts',
+    text: `SELECT post.*, handle, display_name AS "displayName", bio, avatar_id AS "avatarId", is_private AS "isPrivate",
+      date_part('epoch', created_at) AS "createdSeconds", suspended, deleted
     FROM users AS author, LATERAL (${inRange(POST_COLUMNS, '$6')}) AS post
     WHERE author.id = ANY($1::bigint[]) ${NEWEST_FIRST}`,
-};
+  },
+  ['bigint[]', 'bigint', 'bigint', 'bigint', 'bigint', 'bigint'],
+);
 
 type Newest<Result> = (
   platform: Platform,
@@ -43,16 +47,19 @@ type Newest<Result> = (
   limit: number,
 ) => Promise<Result>;
 
-const run =
-  <Row extends PostKey>(statement: Statement<Row>): Newest<Row[]> =>
-  ({ db }, authorIds, { before, oldest }, limit) =>
-    db.query(statement, authorIds, before.id, before.authorId, oldest.id, oldest.authorId, limit);
+const bounds = ({ before, oldest }: Range): bigint[] => [
+  before.id,
+  before.authorId,
+  oldest.id,
+  oldest.authorId,
+];
 
-export const newestKeys: Newest<PostKey[]> = run(readKeys);
+export const newestKeys: Newest<PostKey[]> = ({ db }, authorIds, range, limit) =>
+  db.query(readKeys, authorIds, ...bounds(range), limit);
 
 /** With their authors, and with no check of who is asking. */
 export const newestPosts: Newest<Post[]> = async (platform, authorIds, range, limit) =>
-  (await run(readPosts)(platform, authorIds, range, limit)).map((row) => ({
+  (await readPosts(platform.db, authorIds, ...bounds(range), limit)).map((row) => ({
     id: row.id,
     authorId: row.authorId,
     text: row.text,
@@ -65,7 +72,7 @@ export const newestPosts: Newest<Post[]> = async (platform, authorIds, range, li
       bio: row.bio,
       avatarId: row.avatarId,
       isPrivate: row.isPrivate,
-      createdAt: row.createdAt,
+      createdAt: new Date(Math.round(row.createdSeconds * 1000)),
       suspended: row.suspended,
       deleted: row.deleted,
     },
@@ -81,7 +88,7 @@ export const narrow: Newest<{ authorIds: bigint[]; range: Range }> = async (
   range,
   limit,
 ) => {
-  const heads = await run(readHeads)(platform, authorIds, range, limit);
+  const heads = await platform.db.query(readHeads, authorIds, ...bounds(range), limit);
   return {
     authorIds: heads.map((head) => head.authorId),
     range: { before: range.before, oldest: heads[limit - 1] ?? range.oldest },
