@@ -83,8 +83,9 @@ export function serveGateway(port: number, subgraphPorts: string[]): Promise<voi
     buildService: ({ url }) =>
       new RemoteGraphQLDataSource({
         url,
-        willSendRequest: ({ request, context }) =>
-          void request.http?.headers.set('authorization', String(context.authorization ?? '')),
+        willSendRequest: ({ request, context }) => {
+          request.http?.headers.set('authorization', String(context.authorization ?? ''));
+        },
       }),
   });
   return serveApollo(port, { gateway }, (authorization) => Promise.resolve({ authorization }));
