@@ -35,6 +35,8 @@ export function toName(column: string, value: unknown, { exact }: CellOptions): 
     throw new RowFault(
       `${column} ${name} is a number that a spreadsheet has rounded; export the column as text`,
     );
+  if (/^#(N\/A|REF!|VALUE!|NAME\?)$/.test(name))
+    throw new RowFault(`${column} is the spreadsheet error ${name}`);
   return name;
 }
 

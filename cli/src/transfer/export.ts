@@ -71,5 +71,9 @@ export async function filesIn(folder: string): Promise<ImportFile[]> {
   });
   if (files.length === 0)
     throw new UsageError(`${folder} has no file named after one of ${KIND_NAMES.join(', ')}`);
+  const unread = names.filter(
+    (name) => name !== MANIFEST && !files.some(({ path }) => path === join(folder, name)),
+  );
+  if (unread.length > 0) console.error(`${folder}: files left out: ${unread.join(', ')}`);
   return files;
 }

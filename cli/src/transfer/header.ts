@@ -16,10 +16,12 @@ export class Columns {
   /** With --as, the owner's column is not in the file. */
   readonly required: string[];
   readonly #named: Map<string, string>;
+  readonly #unread = new Set<string>();
 
   constructor(
     readonly kind: Kind,
     { as, columns }: HeaderOptions,
+    readonly onNote: (note: string) => void,
   ) {
     const all = Object.keys(kind.columns);
     this.required = all.slice(as === undefined ? 0 : 1, kind.required);
@@ -56,6 +58,14 @@ export class Columns {
         if (!positions.has(column) && !this.#named.has(column)) claim(column, names);
     }
     return positions;
+  }
+
+  /** A misspelt is_private must not pass unseen. */
+  noteUnread(headers: string[], positions: Positions): void {
+    const read = [...positions.values()];
+    const unread = headers.filter((name, index) => name && !read.includes(index) && !this.#unread.has(name));
+    for (const name of unread) this.#unread.add(name);
+    if (unread.length > 0) this.onNote(`columns left out: ${unread.join(', ')}`);
   }
 
   missingFrom(positions: Positions): string[] {

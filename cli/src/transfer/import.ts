@@ -6,8 +6,8 @@ import type pg from 'pg';
 import type { CellOptions } from './cells.ts';
 import type { HeaderOptions } from './header.ts';
 import { KIND_NAMES, KINDS, type KindName } from './kinds.ts';
-import { readRecords, type FileRow } from './records.ts';
-import type { Cells } from './row.ts';
+import { readRecords } from './records.ts';
+import type { Cells, FileRow } from './row.ts';
 import { leaseIds, Session, type Lease } from './session.ts';
 import { stage } from './stage.ts';
 import { readText } from './text.ts';
@@ -106,6 +106,7 @@ async function* readFile({ kind, path }: ImportFile, options: ImportOptions): As
       readText(path, options.encoding ?? 'utf-8', (bytes) => bar.increment(bytes)),
       KINDS[kind],
       options,
+      (note) => console.error(`${path}: ${note}`),
     );
   } finally {
     bar.stop();

@@ -1,9 +1,9 @@
 // Finds a delimited file's separator and header from its first lines, and stops where it would have to guess.
 import { UsageError } from '@fanline/platform';
 import { parse } from 'csv-parse/sync';
-import type { Options } from 'csv-parse';
 import { quote } from './cells.ts';
 import type { Columns, Positions } from './header.ts';
+import { atLine, isComment, isFilled } from './lines.ts';
 
 export interface Layout {
   /** A space stands for any run of spaces and tabs. */
@@ -14,67 +14,81 @@ export interface Layout {
   positions: Positions;
 }
 
-const SEPARATORS = ['\t', ',', ';', '|', ' '];
+const MARKS = ['\t', ',', ';', '|'];
 const MOST_TITLE_LINES = 20;
 const SHAPES = [/^\d+$/, /^[\da-f-]{32,36}$/i, /.@./];
 const HEADER_WORD =
-  /[_ ](id|name|handle)$|[a-z]I[dD]$|^(id|user|account|node|name|username|email)([_ ]?[ab])?$/;
+  /[_ ](id|name|handle)$|[a-z]I[dD]$|^(id|user|account|node|name|username|email)([_ ]?[ab])?$|^whom?$/;
 
-export const isComment = (line: string): boolean => /^\s*(#|%|\/\/)/.test(line);
-
-export const csvOptions = (separator: string): Options => ({
-  delimiter: separator === ' ' ? [' ', '\t'] : separator,
-  record_delimiter: '\n',
-  relax_column_count: true,
-  relax_quotes: true,
-  trim: separator !== ' ',
-});
+/** One row's cells. Throws csv-parse's error if its quotes are wrong. */
+export function splitRow(row: string, separator: string): string[] {
+  const isSpace = separator === ' ';
+  // A row with no quote is split directly, at a tenth of the parser's cost.
+  if (!row.includes('"'))
+    return isSpace ? row.split(/[ \t]+/).filter(Boolean) : row.split(separator).map((cell) => cell.trim());
+  const [cells = []] = parse(row, {
+    delimiter: isSpace ? [' ', '\t'] : separator,
+    record_delimiter: '\n',
+    // A stray quote is text within one line. Across lines, it would join rows.
+    relax_quotes: !row.includes('\n'),
+    trim: !isSpace,
+  });
+  return isSpace ? cells.filter(Boolean) : cells;
+}
 
 function split(line: string, separator: string): string[] {
   try {
-    const [cells = []] = parse(line, csvOptions(separator));
-    return separator === ' ' ? cells.filter(Boolean) : cells;
+    return splitRow(line, separator);
   } catch {
-    return [];
+    // The line may end inside a quoted cell.
+    return line.split(separator);
   }
 }
 
-function atLine<Result>(index: number, work: () => Result): Result {
-  try {
-    return work();
-  } catch (error) {
-    throw new UsageError(`line ${index + 1}: ${(error as Error).message}`);
+function headerAt(lines: string[], index: number, columns: Columns): Layout | null {
+  const source = lines[index] ?? '';
+  const line = source.replace(/^\s*(#|%|\/\/) */, '');
+  const next = lines.slice(index + 1).find(isFilled);
+  const marks = MARKS.filter((mark) => line.includes(mark));
+  for (const separator of marks.length === 0 ? [',', ' '] : marks[0] === '\t' ? [...marks, ' '] : marks) {
+    const header = split(line, separator);
+    if (!header.some((cell) => columns.isName(cell))) continue;
+    // A title or a comment can hold the right words; a header is also as wide as its data.
+    const mayBeProse = separator === ' ' || isComment(source);
+    if (mayBeProse && next !== undefined && split(next, separator).length !== header.length) continue;
+    const positions = atLine(index + 1, () => columns.match(header));
+    if (columns.missingFrom(positions).length === 0)
+      return { separator, skippedLines: index + 1, header, positions };
   }
+  return null;
 }
 
 function findHeader(lines: string[], columns: Columns): Layout | null {
-  const filled = lines.flatMap((line, index) => (line.trim() === '' ? [] : [index]));
-  const firstData = filled.findIndex((index) => !isComment(lines[index] ?? ''));
-  const plain = filled.filter((index) => !isComment(lines[index] ?? '')).slice(0, MOST_TITLE_LINES);
+  const filled = lines.flatMap((line, index) => (isFilled(line) ? [index] : [])).slice(0, MOST_TITLE_LINES);
   // The comment just above the data may be the header, as in SNAP's edge lists.
-  for (const index of [...plain, ...filled.slice(Math.max(0, firstData - 1), Math.max(0, firstData))]) {
-    const line = String(lines[index]).replace(/^\s*(#|%|\/\/) */, '');
-    const next = lines.slice(index + 1).find((later) => later.trim() !== '' && !isComment(later));
-    const own = SEPARATORS.find((separator) => separator !== ' ' && line.includes(separator));
-    for (const separator of own
-      ? SEPARATORS.filter((it) => line.includes(it) && (it !== ' ' || own === '\t'))
-      : [',', ' ']) {
-      const header = split(line, separator);
-      // A title or a comment can hold the right words; a header is also as wide as its data, and mostly names.
-      const names = header.filter((cell) => columns.isName(cell)).length;
-      const width = next === undefined ? header.length : split(next, separator).length;
-      if (
-        names === 0 ||
-        (separator === ' ' && width !== header.length) ||
-        (isComment(String(lines[index])) && width !== header.length)
-      )
-        continue;
-      const positions = atLine(index, () => columns.match(header));
-      if (columns.missingFrom(positions).length === 0)
-        return { separator, skippedLines: index + 1, header, positions };
-    }
+  const comment = lines.slice(0, filled[0] ?? 0).findLastIndex(isComment);
+  for (const index of [...filled, comment]) {
+    const layout = headerAt(lines, index, columns);
+    if (layout) return layout;
   }
   return null;
+}
+
+/** What stands above the header is a title, unless it could be a row. */
+function checkTitle(lines: string[], layout: Layout, columns: Columns): void {
+  const { separator, skippedLines, positions } = layout;
+  for (const [index, line] of lines.slice(0, skippedLines - 1).entries()) {
+    const cells = split(line, separator);
+    if (!isFilled(line) || !cells.some(Boolean)) continue;
+    const couldBeRow =
+      cells.length === layout.header?.length &&
+      columns.required.every((column) => /^\S*[^\s:]$/.test(cells[positions.get(column) ?? 0] ?? ''));
+    if (couldBeRow)
+      throw new UsageError(
+        `line ${index + 1}: ${quote(line)} may be a row, or a title above a header on line ${skippedLines}; pass --no-header if both are data, or start the title with #`,
+      );
+    columns.onNote(`line ${index + 1} is left out as a title: ${quote(line)}`);
+  }
 }
 
 /** A known name, a name like user_id, or a word above a column of numbers, UUIDs or addresses. */
@@ -89,12 +103,16 @@ function looksLikeHeader([first = [], ...rest]: string[][], columns: Columns, us
 
 export function findLayout(lines: string[], columns: Columns, mayHaveHeader: boolean): Layout {
   const found = mayHaveHeader ? findHeader(lines, columns) : null;
-  if (found) return found;
+  if (found) {
+    checkTitle(lines, found, columns);
+    columns.noteUnread(found.header ?? [], found.positions);
+    return found;
+  }
 
-  const data = lines.filter((line) => line.trim() !== '' && !isComment(line)).slice(0, 200);
+  const data = lines.filter(isFilled).slice(0, 200);
   const widthIn = (separator: string): number =>
     data.filter((line) => split(line, separator).length > 1).length;
-  const marked = SEPARATORS.slice(0, -1).find((separator) => widthIn(separator) > data.length / 2);
+  const marked = MARKS.find((separator) => widthIn(separator) > data.length / 2);
   // Edge lists mix tabs and spaces freely.
   const separator =
     marked === '\t' && widthIn('\t') < widthIn(' ')
@@ -106,12 +124,19 @@ export function findLayout(lines: string[], columns: Columns, mayHaveHeader: boo
   const isUnknownHeader = mayHaveHeader && looksLikeHeader(rows, columns, [...positions.values()]);
   if (data.length > 0 && (missing.length > 0 || isUnknownHeader)) {
     const index = lines.indexOf(String(data[0]));
-    const lacking = atLine(index, () => columns.missingFrom(columns.match(rows[0] ?? [])));
+    const lacking = atLine(index + 1, () => columns.missingFrom(columns.match(rows[0] ?? [])));
     const flag = `--columns ${(lacking.length > 0 ? lacking : columns.required).map((column) => `${column}=HEADER`).join()}`;
     throw new UsageError(
       `line ${index + 1}: ${quote(data[0])} is not a header that names ${columns.required.join(', ')}; map its columns with ${flag}` +
         (missing.length === 0 ? ', or pass --no-header if it is data' : ''),
     );
   }
+  // Between words, nothing tells an unknown header from a row.
+  if (mayHaveHeader && data[0] !== undefined && !/[\d@]/.test(data[0]))
+    columns.onNote(`found no header, so ${quote(data[0])} is read as a row`);
+  if ((rows[0]?.filter(Boolean).length ?? 0) > positions.size)
+    columns.onNote(
+      `with no header, only ${[...positions.keys()].join(' and ')} are read; name other columns with --columns`,
+    );
   return { separator, skippedLines: 0, header: null, positions };
 }

@@ -1,15 +1,24 @@
 import { textFault } from '@fanline/platform';
 import { quote, RowFault, toBoolean, toList, toName, toText, type CellOptions } from './cells.ts';
+import type { Positions } from './header.ts';
 import { toTime } from './times.ts';
 
 export type Cells = Record<string, unknown>;
+
+export type FileRow = { line: number; cells: Cells; fault?: undefined } | { line: number; fault: string };
+
+export function pick(positions: Positions, values: unknown[]): Cells {
+  const cells: Cells = {};
+  for (const [column, position] of positions) cells[column] = values[position];
+  return cells;
+}
 
 // Clocks differ a little, and an id may be slightly ahead of its own.
 const FUTURE_SLACK_MS = 60_000;
 
 const toIso = (ms: number | null): string | null => (ms === null ? null : new Date(ms).toISOString());
 
-/** One row's cells by column. An empty cell, JSON's null and Postgres's \N are all absent. */
+/** One row's cells by column. An empty cell, JSON's null, Postgres's \N and, except as a post, NULL are all absent. */
 export class Row {
   constructor(
     private readonly cells: Cells,
@@ -18,13 +27,14 @@ export class Row {
 
   #value(column: string): unknown {
     const value = this.cells[column];
-    return value === null || (!this.options.exact && (value === '' || value === '\\N')) ? undefined : value;
+    const isAbsent = value === '' || value === '\\N' || (value === 'NULL' && column !== 'text');
+    return value === null || (isAbsent && !this.options.exact) ? undefined : value;
   }
 
-  /** Where no real value could be the word NULL. */
+  /** Where no real value could be the word null. */
   #typed<Value>(column: string, read: (value: unknown) => Value): Value | null {
     const value = this.#value(column);
-    return value === undefined || value === 'NULL' || value === 'null' ? null : read(value);
+    return value === undefined || value === 'null' ? null : read(value);
   }
 
   name(column: string): string {

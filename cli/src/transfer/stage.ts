@@ -2,10 +2,9 @@ import { pipeline } from 'node:stream/promises';
 import { Refusal, UsageError } from '@fanline/platform';
 import type pg from 'pg';
 import { from as copyFrom } from 'pg-copy-streams';
-import { Ambiguity, RowFault, type CellOptions } from './cells.ts';
+import { Ambiguity, quote, RowFault, toName, type CellOptions } from './cells.ts';
 import type { Kind, Staged } from './kinds.ts';
-import type { FileRow } from './records.ts';
-import { Row } from './row.ts';
+import { Row, type Cells, type FileRow } from './row.ts';
 
 const ESCAPES: Record<string, string> = { '\\': '\\\\', '\t': '\\t', '\n': '\\n', '\r': '\\r' };
 
@@ -27,12 +26,18 @@ export async function stage(
 ): Promise<number> {
   const columns = Object.entries(kind.bulk.columns).map(([name, type]) => `${name} ${type}`);
   const [ownerColumn = ''] = Object.keys(kind.columns);
+  const claim = (cells: Cells, owner: string): void => {
+    const given = cells[ownerColumn];
+    if (given && toName(ownerColumn, given, options) !== toName('--as', owner, options))
+      throw new Ambiguity(`${ownerColumn} is ${quote(given)}, but --as names ${owner}; leave out --as`);
+    cells[ownerColumn] = owner;
+  };
   let read = 0;
   const toCopyLine = (row: FileRow): string => {
     read++;
     try {
       if (row.fault !== undefined) throw new RowFault(row.fault);
-      if (options.as !== undefined) row.cells[ownerColumn] = options.as;
+      if (options.as !== undefined) claim(row.cells, options.as);
       return `${row.line}\t${kind
         .stage(new Row(row.cells, options), options.as !== undefined)
         .map(toCopyText)

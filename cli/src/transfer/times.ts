@@ -8,8 +8,8 @@ const END_OF_TIME = Date.UTC(9999, 11, 31);
 
 function fromNumber(column: string, text: string, { timeUnit }: CellOptions): number {
   const number = Number(text);
-  // As seconds, 10^8 is in 1973 and 10^11 in the year 5138; as milliseconds, 10^11 is in 1973.
-  if (!timeUnit && number < 1e8) {
+  // Unix seconds have 9 or 10 digits since 1973, and milliseconds 13 since 2001; 20240304 and 202403041200 have neither.
+  if (!timeUnit && (number < 1e8 || (number >= 1e10 && number < 1e12))) {
     throw new Ambiguity(
       `${column} ${text} may be a date or a Unix time; write dates as 2024-03-04, or pass --time-unit s or ms`,
     );

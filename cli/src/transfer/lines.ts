@@ -1,0 +1,32 @@
+import { UsageError } from '@fanline/platform';
+
+export const LONGEST_ROW = 100_000;
+
+export const isComment = (line: string): boolean => /^\s*(#|%|\/\/)/.test(line);
+
+export const isFilled = (line: string): boolean => line.trim() !== '' && !isComment(line);
+
+/** Names the line in whatever stops the work. */
+export function atLine<Result>(line: number, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof UsageError ? new UsageError(`line ${line}: ${error.message}`) : error;
+  }
+}
+
+/** Whole lines in batches, each with the number of its first. */
+export async function* linesOf(
+  text: AsyncIterable<string>,
+): AsyncGenerator<{ first: number; lines: string[] }> {
+  let [first, rest] = [1, ''];
+  for await (const chunk of text) {
+    const lines = (rest + chunk).split('\n');
+    rest = lines.pop() ?? '';
+    yield { first, lines };
+    first += lines.length;
+    if (rest.length > LONGEST_ROW)
+      throw new UsageError(`line ${first}: a row may have at most ${LONGEST_ROW} characters`);
+  }
+  yield { first, lines: [rest] };
+}
