@@ -15,6 +15,10 @@ export interface CellOptions {
   utcOffset?: string;
 }
 
+// 1.2E+17, 1001.0 and 1,001 would each become an account of their own, beside the one that was meant.
+const REWRITTEN_NUMBER = /^(\d[.,]\d+E\+\d+|\d+\.0+|\d{1,3}([,.\s]\d{3})+)$/i;
+export const SPREADSHEET_ERROR = /^(#(N\/A|REF!|VALUE!|NUM!|DIV\/0!|NAME\?)|NaN$)/;
+
 export const quote = (value: unknown): string => JSON.stringify(value).slice(0, 60);
 
 export function toText(column: string, value: unknown): string {
@@ -31,12 +35,11 @@ export function toName(column: string, value: unknown, { exact }: CellOptions): 
   if (fault) throw new RowFault(`${column} ${fault}`);
   if (exact) return name;
   if (name.includes('\n')) throw new RowFault(`${column} holds a line break; is a quote left open?`);
-  if (/^\d[.,]\d+E\+\d+$/i.test(name))
+  if (REWRITTEN_NUMBER.test(name))
     throw new RowFault(
-      `${column} ${name} is a number that a spreadsheet has rounded; export the column as text`,
+      `${column} ${name} is a number that a spreadsheet has rounded or formatted; export the column as text`,
     );
-  if (/^#(N\/A|REF!|VALUE!|NAME\?)$/.test(name))
-    throw new RowFault(`${column} is the spreadsheet error ${name}`);
+  if (SPREADSHEET_ERROR.test(name)) throw new RowFault(`${column} is the spreadsheet error ${name}`);
   return name;
 }
 

@@ -1,6 +1,7 @@
 // The rows of CSV, TSV or an edge list, once its layout is known.
 import { UsageError } from '@fanline/platform';
 import type { CsvError } from 'csv-parse/sync';
+import { SPREADSHEET_ERROR } from './cells.ts';
 import type { Kind } from './kinds.ts';
 import { splitRow, type Layout } from './layout.ts';
 import { isComment, linesOf, LONGEST_ROW } from './lines.ts';
@@ -11,6 +12,15 @@ const FREE_TEXT = ['text', 'bio', 'display_name'];
 const unclosed = (line: number): UsageError =>
   new UsageError(`line ${line}: a quote opens here and is not closed; write a quote inside quotes as ""`);
 
+function widthFault(values: string[], header: string[]): string | null {
+  if (values.length > header.length && values.slice(header.length).some(Boolean))
+    return 'has more cells than the header; put text that holds the separator in quotes';
+  // A footer such as "(3 rows)" is no account.
+  return values.length === 1 && header.length > 1
+    ? `has one cell, and the header has ${header.length}`
+    : null;
+}
+
 export async function* delimitedRows(
   text: AsyncIterable<string>,
   { separator, skippedLines, header, positions }: Layout,
@@ -19,17 +29,14 @@ export async function* delimitedRows(
   // A post may start with #, so where free text comes first, only a line with one cell is a comment.
   const startsWithText = FREE_TEXT.some((column) => positions.get(column) === 0);
   const isSkipped = (source: string): boolean =>
-    !startsWithText && isComment(source) && !source.startsWith('#N/A');
+    !startsWithText && isComment(source) && !SPREADSHEET_ERROR.test(source);
   const rows: FileRow[] = [];
   const take = (values: string[], line: number): void => {
     // Files that were joined end to end repeat the header.
     if (!values.some(Boolean) || header?.every((name, index) => name === values[index])) return;
     if (isComment(values[0] ?? '') && kind.required > 1 && !values.slice(1).some(Boolean)) return;
-    rows.push(
-      header !== null && values.length > header.length && values.slice(header.length).some(Boolean)
-        ? { line, fault: 'has more cells than the header; put text that holds the separator in quotes' }
-        : { line, cells: pick(positions, values) },
-    );
+    const fault = header && widthFault(values, header);
+    rows.push(fault ? { line, fault } : { line, cells: pick(positions, values) });
   };
 
   // The row so far, while a quoted cell runs over several lines.

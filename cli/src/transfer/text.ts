@@ -1,5 +1,5 @@
 import { open } from 'node:fs/promises';
-import { Readable } from 'node:stream';
+import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { messageOf, UsageError } from '@fanline/platform';
 
@@ -36,7 +36,8 @@ async function* bytesOf(path: string, onRead: (bytes: number) => void): AsyncGen
     const magic = Buffer.concat(head).toString('latin1', 0, 4);
     if (magic === 'PK\x03\x04')
       throw new Error('it is a zip archive or a spreadsheet; unpack it, or save it as CSV');
-    yield* magic.startsWith('\x1f\x8b') ? Readable.from(bytes).compose(createGunzip()) : bytes;
+    // The pipeline's last stream throws its errors, so the callback has nothing to do.
+    yield* magic.startsWith('\x1f\x8b') ? pipeline(bytes, createGunzip(), () => {}) : bytes;
   } catch (error) {
     throw new UsageError(`cannot be read: ${messageOf(error)}`);
   }

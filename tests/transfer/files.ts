@@ -1,0 +1,31 @@
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { onTestFinished, vi } from 'vitest';
+import { importFiles } from '../../cli/src/transfer/import.ts';
+
+/** A folder with these files, until the end of the current test. */
+export async function folderWith(files = {}) {
+  const folder = await mkdtemp(join(tmpdir(), 'fanline transfer '));
+  onTestFinished(() => rm(folder, { recursive: true }));
+  for (const [name, content] of Object.entries(files)) await writeFile(join(folder, name), content);
+  return folder;
+}
+
+/** Imports the content in this process. Returns the tally, or the error's message, with what was printed. */
+export async function load(app, kind, content, options = {}) {
+  const path = join(await folderWith({ file: content }), 'file');
+  const printed = [];
+  const spy = vi
+    .spyOn(console, 'error')
+    .mockImplementation((line) => printed.push(line.replace(`${path}: `, '')));
+  try {
+    return { tally: (await importFiles(app.config, [{ kind, path }], options))[kind], printed };
+  } catch (error) {
+    return { error: error.message.replace(`${path}: `, ''), printed };
+  } finally {
+    spy.mockRestore();
+  }
+}
+
+export const jsonLines = (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join('');

@@ -1,0 +1,19 @@
+const TABLES =
+  'users user_keys relationships followers following_counts follower_counts posts post_counts outbox'.split(
+    ' ',
+  );
+
+export const emptyTables = (app) => app.sql(TABLES.map((table) => `DELETE FROM ${table}`).join(';'));
+
+/** Every row that an import can write. */
+export async function everyRow(app) {
+  const selects = TABLES.map((table) => `SELECT '${table}' || ${table}::text AS row FROM ${table}`);
+  return (await app.sql(`${selects.join(' UNION ALL ')} ORDER BY 1`)).map(({ row }) => row);
+}
+
+/** The relationships that meet the condition, as "ann>bob". */
+export async function pairs(app, where = 'state <> 0') {
+  const rows = await app.sql(`SELECT a.subject || '>' || b.subject AS pair FROM relationships
+    JOIN users a ON a.id = user_id JOIN users b ON b.id = other_id WHERE ${where} ORDER BY 1`);
+  return rows.map(({ pair }) => pair);
+}
