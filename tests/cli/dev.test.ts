@@ -1,0 +1,77 @@
+import { once } from 'node:events';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, expect, onTestFinished, test } from 'vitest';
+import { Client } from '../support/client.ts';
+import { fanline, until } from '../support/launch.ts';
+import { descendantsOf, stillRunning } from './processes.ts';
+
+const cwd = await mkdtemp(join(tmpdir(), 'fanline dev '));
+afterAll(() => rm(cwd, { recursive: true }));
+
+const run = (args, env, options) => fanline(args, env, { cwd, ...options });
+
+/** In a process group of its own, as a terminal starts it. */
+async function startDev(...flags) {
+  const child = run(['dev', '--port', '0', '--data', 'my data', ...flags], {}, { detached: true });
+  onTestFinished(async () => {
+    child.kill();
+    await child;
+  });
+  let output = '';
+  for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (output += text));
+  const url = await until(() => {
+    expect(child.exitCode, output).toBeNull();
+    return /http:\S+\/graphql/.exec(output)?.[0];
+  });
+  const processes = await descendantsOf(child.pid);
+  expect(processes.length).toBeGreaterThanOrEqual(3);
+  return { child, url, processes };
+}
+
+const bearer = (url, token) => new Client(url, { authorization: `Bearer ${token}` });
+
+test('other commands find it, no way of ending it leaves a process, and the next start has the data', async () => {
+  const first = await startDev('--no-demo');
+  await run(['import', 'follows', '-'], {}, { input: '1,2\n' });
+  const { stdout: token } = await run(['token', '1']);
+  await bearer(first.url, token).post('kept');
+  expect((await run(['dev', '--port', '0', '--data', 'my data'])).stderr).toMatch(
+    /^fanline: Process \d+ is already running on .*my data; .*--data$/,
+  );
+  first.child.kill('SIGKILL');
+  await expect.poll(() => stillRunning(first.processes)).toEqual([]);
+  expect((await run(['status'])).stderr).toMatch(/^fanline: .*no `fanline dev` is running.*$/);
+
+  const second = await startDev();
+  expect(await bearer(second.url, token).wholeFeed()).toEqual(['kept']);
+  const { searchUsers } = await bearer(second.url, token).ask(
+    '{ searchUsers(prefix: "demo") { edges { cursor } } }',
+  );
+  expect(searchUsers.edges).toEqual([]);
+  process.kill(-second.child.pid, 'SIGINT');
+  expect(await second.child).toMatchObject({ exitCode: 0, stderr: '' });
+  expect(await stillRunning(second.processes)).toEqual([]);
+});
+
+test('a taken port gets one line, before any server starts', async () => {
+  const holder = createServer().listen(0, '127.0.0.1');
+  await once(holder, 'listening');
+  onTestFinished(() => holder.close());
+  const { port } = holder.address();
+  expect(await run(['dev', '--port', String(port)])).toMatchObject({
+    exitCode: 1,
+    stdout: '',
+    stderr: `fanline: Port ${port} is in use; choose another with --port`,
+  });
+});
+
+test('a bad setting gets one line', async () => {
+  expect(await run(['dev'], { TIMELINE_CAP: 'many' })).toMatchObject({
+    exitCode: 1,
+    stdout: '',
+    stderr: expect.stringMatching(/^fanline: TIMELINE_CAP: must be a whole number.*$/),
+  });
+});
