@@ -1,6 +1,6 @@
 import { tmpdir } from 'node:os';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { TIMELINE_READS, useApp } from '../support/app.ts';
+import { useApp } from '../support/app.ts';
 import { Client } from '../support/client.ts';
 import { fanline, launchApart } from '../support/launch.ts';
 import { freshStores } from '../support/stores.ts';
@@ -85,13 +85,12 @@ test('rebuild makes one timeline refill, or all', async () => {
   await Promise.all([ann.follow(author), bob.follow(author)]);
   await author.postMany('post', 4);
   await app.drain();
-  const hit = (reader) => app.growth(TIMELINE_READS, () => reader.feed({ first: 1 }));
-  const hits = async () => [await hit(ann), await hit(bob)];
-  await expect.poll(hits).toEqual([1, 1]);
+  const fill = (reader) => app.growth('fanline_timeline_fills_total', () => reader.feed({ first: 1 }));
+  const fills = async () => [await fill(ann), await fill(bob)];
+  await expect.poll(fills).toEqual([0, 0]);
   await app.cli(['rebuild', `@${ann.handle}`]);
-  expect(await hits()).toEqual([0, 1]);
+  expect(await fills()).toEqual([1, 0]);
   await app.cli(['rebuild', '--all']);
-  expect(await hits()).toEqual([0, 0]);
-  await expect.poll(hits).toEqual([1, 1]);
+  expect(await fills()).toEqual([1, 1]);
   expect(await app.cli(['rebuild', 'nobody'])).toMatchObject(oneLine('No account has the handle nobody'));
 });

@@ -1,11 +1,10 @@
-import { stat } from 'node:fs/promises';
 import { raiseEpochSql } from '@fanline/feed';
 import { IMPORT_LOCK, UsageError, withConnection, type Config, type Tally } from '@fanline/platform';
-import { SingleBar } from 'cli-progress';
 import type pg from 'pg';
 import type { CellOptions } from './cells.ts';
 import type { HeaderOptions } from './header.ts';
 import { KIND_NAMES, KINDS, type KindName } from './kinds.ts';
+import { Progress } from './progress.ts';
 import { readRecords } from './records.ts';
 import type { Cells, FileRow } from './row.ts';
 import { leaseIds, Session, type Lease } from './session.ts';
@@ -31,6 +30,7 @@ export interface ImportFile {
 }
 
 interface Input extends ImportFile {
+  progress: Progress;
   batches: AsyncIterable<FileRow[]> | Iterable<FileRow[]>;
 }
 
@@ -43,7 +43,7 @@ async function loadInput(
   let bad = 0;
   const onFault = (line: number, fault: string): void => {
     // What is skipped is named in full, so that nothing is lost unseen.
-    if (++bad <= MOST_SHOWN || options.skipInvalid) console.error(`${input.path}: line ${line}: ${fault}`);
+    if (++bad <= MOST_SHOWN || options.skipInvalid) input.progress.say(`line ${line}: ${fault}`);
   };
   const stopIfBad = (): void => {
     if (bad > 0 && !options.skipInvalid)
@@ -96,22 +96,19 @@ function importInputs(
   });
 }
 
-async function* readFile({ kind, path }: ImportFile, options: ImportOptions): AsyncGenerator<FileRow[]> {
-  const size = (await stat(path).catch(() => null))?.size;
-  const format = size ? `${kind} [{bar}] {percentage}% read` : `${kind}: {value} bytes read`;
-  const bar = new SingleBar({ format, clearOnComplete: true });
-  bar.start(size ?? 0, 0);
-  try {
-    yield* readRecords(
-      readText(path, options.encoding ?? 'utf-8', (bytes) => bar.increment(bytes)),
-      KINDS[kind],
-      options,
-      (note) => console.error(`${path}: ${note}`),
-    );
-  } finally {
-    bar.stop();
+function inputOf(file: ImportFile, options: ImportOptions): Input {
+  const progress = new Progress(file.kind, file.path);
+  async function* batches(): AsyncGenerator<FileRow[]> {
+    await progress.start();
+    try {
+      const text = readText(file.path, options.encoding ?? 'utf-8', (bytes) => progress.advance(bytes));
+      yield* readRecords(text, KINDS[file.kind], options, (note) => progress.say(note));
+    } finally {
+      progress.stop();
+    }
+    if (process.stderr.isTTY) console.error(`${file.kind}: read; checking and loading`);
   }
-  if (process.stderr.isTTY) console.error(`${kind}: writing`);
+  return { ...file, progress, batches: batches() };
 }
 
 function checkOptions(files: ImportFile[], { as, utcOffset, encoding }: ImportOptions): void {
@@ -133,7 +130,7 @@ export function importFiles(
   checkOptions(files, options);
   return importInputs(
     config,
-    files.map((file) => ({ ...file, batches: readFile(file, options) })),
+    files.map((file) => inputOf(file, options)),
     options,
   );
 }
@@ -153,7 +150,9 @@ export function importRows(
   rows: Partial<Record<KindName, Rows>>,
 ): Promise<Record<string, Tally>> {
   const inputs = KIND_NAMES.flatMap((kind) =>
-    rows[kind] ? [{ kind, path: kind, batches: inBatches(rows[kind]) }] : [],
+    rows[kind]
+      ? [{ kind, path: kind, progress: new Progress(kind, kind), batches: inBatches(rows[kind]) }]
+      : [],
   );
   return importInputs(config, inputs, {});
 }
