@@ -51,7 +51,7 @@ test('other commands find it, no way of ending it leaves a process, and the next
     '{ searchUsers(prefix: "demo") { edges { cursor } } }',
   );
   expect(searchUsers.edges).toEqual([]);
-  process.kill(-second.child.pid, 'SIGINT');
+  process.kill(-Number(second.child.pid), 'SIGINT');
   expect(await second.child).toMatchObject({ exitCode: 0, stderr: '' });
   expect(await stillRunning(second.processes)).toEqual([]);
 });

@@ -68,17 +68,17 @@ describe('the same follows give the same graph', () => {
 
 describe('cells', () => {
   test.for([
-    ['2024-03-04T10:30:00Z'],
-    ['2024-03-04T12:30:00.000+02:00'],
-    ['20240304T103000Z'],
-    ['2024-03-04 05:30:00-05'],
-    ['2024-03-04 10:30:00'],
-    ['1709548200'],
-    ['1709548200000'],
-    ['2024-03-04 12:30', { utcOffset: '+02:00' }],
-    ['04/03/2024 10:30', { dateOrder: 'dmy' }],
-    ['3/4/2024 10:30 AM', { dateOrder: 'mdy' }],
-  ])('%s is the same time as the others', async ([time, options]) => {
+    { time: '2024-03-04T10:30:00Z' },
+    { time: '2024-03-04T12:30:00.000+02:00' },
+    { time: '20240304T103000Z' },
+    { time: '2024-03-04 05:30:00-05' },
+    { time: '2024-03-04 10:30:00' },
+    { time: '1709548200' },
+    { time: '1709548200000' },
+    { time: '2024-03-04 12:30', utcOffset: '+02:00' },
+    { time: '04/03/2024 10:30', dateOrder: 'dmy' },
+    { time: '3/4/2024 10:30 AM', dateOrder: 'mdy' },
+  ])('$time is the same time as the others', async ({ time, ...options }) => {
     await load(app, 'follows', `follower,followee,created_at\n1,2,${time}\n`, options);
     expect(await app.sql('SELECT since FROM relationships')).toEqual([
       { since: new Date('2024-03-04T10:30Z') },
@@ -142,11 +142,11 @@ describe('what is ambiguous stops the import, even with --skip-invalid', () => {
     ['UTF-16', Buffer.from(CLEAN, 'utf16le'), /^line 1: .*--encoding utf-16le/],
     ['an open quote', `${CLEAN}4,"5\n6,7\n`, /^line 5: a quote/],
     ['a quote that would join rows', 'follower,followee,note\n1,2,"a\n2,3,"b"\n', /^line 2: a quote/],
-    ["another account's rows under --as", CLEAN, /^line 3: .*--as/, { as: '1' }],
+    ["another account's rows under --as", CLEAN, /^line 3: .*--as/, '1'],
     ['a JSON array', '[{"follower":1,"followee":2}]', /JSON array.*one object to a line/],
     ['a gzip file that is cut short', gzipSync(CLEAN).subarray(0, -10), /^cannot be read/],
-  ])('%s', async ([, content, message, options]) => {
-    expect((await load(app, 'follows', content, { skipInvalid: true, ...options })).error).toMatch(message);
+  ])('%s', async ([, content, message, as]) => {
+    expect((await load(app, 'follows', content, { skipInvalid: true, as })).error).toMatch(message);
     expect(await everyRow(app)).toEqual([]);
   });
 
