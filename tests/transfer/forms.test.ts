@@ -135,6 +135,11 @@ describe('what is ambiguous stops the import, even with --skip-invalid', () => {
     ['a date as a number', dated('20240304'), /^line 3: .*20240304.*--time-unit/],
     ['a date and time as a number', dated('202403041200'), /^line 3: .*--time-unit/],
     ['an unknown header', `\nfan,idol\n${ROWS}`, /^line 2: .*fan,idol.*--columns.*--no-header/],
+    [
+      'an unknown header above words',
+      'fan,idol\nann,bob\nbob,cy\n',
+      /^line 1: .*fan,idol.*--columns.*--no-header/,
+    ],
     ['half a header', 'follower,idol\nann,bob\n', /^line 1: .*--columns followee=/],
     ['two candidate columns', 'source,from,target\n1,2,3\n', /^line 1: source and from .*--columns/],
     ['rows above a header', `ann,bob\n${CLEAN}`, /^line 1: .*ann,bob.*--no-header/],

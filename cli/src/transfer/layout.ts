@@ -101,6 +101,15 @@ function looksLikeHeader([first = [], ...rest]: string[][], columns: Columns, us
   });
 }
 
+/** In a graph, rows share accounts. A first row of words that is the only one to share none is no edge of it. */
+function standsApart(rows: string[][], used: number[]): boolean {
+  const names = rows.map((row) => used.map((position) => row[position] ?? ''));
+  const [first, ...rest] = names.map((own, index) =>
+    names.some((other, at) => at !== index && own.some((name) => other.includes(name))),
+  );
+  return first === false && rest.length > 0 && rest.every(Boolean) && !/[\d@]/.test(String(names[0]));
+}
+
 export function findLayout(lines: string[], columns: Columns, mayHaveHeader: boolean): Layout {
   const found = mayHaveHeader ? findHeader(lines, columns) : null;
   if (found) {
@@ -121,7 +130,8 @@ export function findLayout(lines: string[], columns: Columns, mayHaveHeader: boo
   const rows = data.map((line) => split(line, separator));
   const positions = columns.withoutHeader();
   const missing = columns.missingFrom(positions);
-  const isUnknownHeader = mayHaveHeader && looksLikeHeader(rows, columns, [...positions.values()]);
+  const used = [...positions.values()];
+  const isUnknownHeader = mayHaveHeader && (looksLikeHeader(rows, columns, used) || standsApart(rows, used));
   if (data.length > 0 && (missing.length > 0 || isUnknownHeader)) {
     const index = lines.indexOf(String(data[0]));
     const lacking = atLine(index + 1, () => columns.missingFrom(columns.match(rows[0] ?? [])));
@@ -131,7 +141,7 @@ export function findLayout(lines: string[], columns: Columns, mayHaveHeader: boo
         (missing.length === 0 ? ', or pass --no-header if it is data' : ''),
     );
   }
-  // Between words, nothing tells an unknown header from a row.
+  // Among rows of words that share few accounts, nothing tells an unknown header from a row.
   if (mayHaveHeader && data[0] !== undefined && !/[\d@]/.test(data[0]))
     columns.onNote(`found no header, so ${quote(data[0])} is read as a row`);
   if ((rows[0]?.filter(Boolean).length ?? 0) > positions.size)
