@@ -8,18 +8,37 @@ import { fanline } from '../support/launch.ts';
 import { freshStores } from '../support/stores.ts';
 
 const FIXTURES = 'tests/fixtures/release-1';
-const accounts = readFileSync(`${FIXTURES}/export/users.jsonl`, 'utf8').trim().split('\n').map((line) => JSON.parse(line));
+const accounts = readFileSync(`${FIXTURES}/export/users.jsonl`, 'utf8')
+  .trim()
+  .split('\n')
+  .map((line) => JSON.parse(line));
 
 async function expectWhole(app) {
   await app.drain();
-  const [reader, star, friend] = await Promise.all(['reader_1', 'star_2', 'friend_3'].map((subject) => app.signInExisting(subject)));
+  const [reader, star, friend] = await Promise.all(
+    ['reader_1', 'star_2', 'friend_3'].map((subject) => app.signInExisting(subject)),
+  );
   expect([reader.id, star.id]).toEqual(accounts.slice(0, 2).map((account) => account.fanline_id));
-  expect(await reader.wholeFeed(2)).toEqual(['unpulled', 'undelivered', 'by late', 'by opener', 'edited', 'pushed 😀', 'pulled']);
-  expect(await reader.view(reader, 'bio avatar { mediaId } followingCount')).toEqual({ bio: 'Reads a lot', avatar: { mediaId: 'avatars/1.png' }, followingCount: 6 });
+  expect(await reader.wholeFeed(2)).toEqual([
+    'unpulled',
+    'undelivered',
+    'by late',
+    'by opener',
+    'edited',
+    'pushed 😀',
+    'pulled',
+  ]);
+  expect(await reader.view(reader, 'bio avatar { mediaId } followingCount')).toEqual({
+    bio: 'Reads a lot',
+    avatar: { mediaId: 'avatars/1.png' },
+    followingCount: 6,
+  });
   const lists = await reader.ask(`{ blockedUsers { ${USER_PAGE} } mutedUsers { ${USER_PAGE} } }`);
   expect(Object.values(lists).map(handles)).toEqual([['blocked_5'], ['muted_4']]);
   expect(await reader.list(star, 'followers')).toEqual(['muted_4', 'friend_3', 'reader_1']);
-  expect(await reader.ask('{ user(handle: "closed_9") { relationship { requested } } }')).toEqual({ user: { relationship: { requested: true } } });
+  expect(await reader.ask('{ user(handle: "closed_9") { relationship { requested } } }')).toEqual({
+    user: { relationship: { requested: true } },
+  });
   expect(await friend.post('draft', { clientId: 'key' })).toMatchObject({ text: 'edited' });
   await expect(friend.post('deleted', { clientId: 'gone' })).rejects.toMatchObject({ code: 'CONFLICT' });
   expect((await app.cli(['audit'])).stdout).toContain('Differences: 0.');
