@@ -28,6 +28,9 @@ const COUNTED_CODES = new Set(
   ),
 );
 
+// Apollo formats an error without its request, whose log has the request id.
+const requestLogs = new WeakMap<object, Request['log']>();
+
 /** The last step for every error on every transport. */
 export function formatError(
   runtime: Runtime,
@@ -35,7 +38,8 @@ export function formatError(
   error: unknown,
 ): GraphQLFormattedError {
   const cause = error instanceof GraphQLError ? error.originalError : error;
-  const safe = publicError(formatted, cause instanceof Error ? cause : undefined, runtime.log);
+  const log = (error instanceof GraphQLError && requestLogs.get(error)) || runtime.log;
+  const safe = publicError(formatted, cause instanceof Error ? cause : undefined, log);
   const { http: _http, serviceName: _service, stacktrace: _trace, ...extensions } = safe.extensions ?? {};
   const node = error instanceof GraphQLError ? error.nodes?.[0] : undefined;
   if (node?.kind === Kind.VARIABLE_DEFINITION && extensions.code === 'BAD_USER_INPUT')
@@ -72,6 +76,8 @@ function edgePlugin(
             checkCost({ schema, document, operation, variables: request.variables }, mostCost),
           );
         },
+        didEncounterErrors: ({ errors }) =>
+          Promise.resolve(errors.forEach((error) => requestLogs.set(error, contextValue.log))),
         willSendResponse: () =>
           Promise.resolve(duration.observe({ field }, (performance.now() - startedAt) / 1000)),
       });
