@@ -15,16 +15,16 @@ const readDue: Statement<OutboxKey & { lane: string; attempts: number }> = {
     UNION ALL (SELECT user_id, id, lane, attempts + 1 FROM outbox WHERE lane = $1 AND due_at > $3 LIMIT ${BATCH})`,
 };
 
-const POSTPONE = `UPDATE outbox SET attempts = attempts + 1,
-  due_at = $3::timestamptz + least($4::float8 * 2 ^ least(attempts, 20), ${MAX_BACK_OFF_MS}) * interval '1 ms'`;
+// The sum is made without a zone, which Citus requires of an expression that reads a column.
+const POSTPONE = `UPDATE outbox SET attempts = attempts + 1, due_at = (($3::timestamptz AT TIME ZONE 'UTC')
+  + least($4::float8 * 2 ^ least(attempts, 20), ${MAX_BACK_OFF_MS}) * interval '1 ms') AT TIME ZONE 'UTC'`;
 
 const postpone: Statement<never> = {
   name: 'postpone-outbox',
   // Skipping locked rows keeps this from deadlocking with a consumer that deletes them in another order.
   text: `${POSTPONE} WHERE (user_id, id) IN (SELECT held.* FROM unnest($1::bigint[], $2::bigint[]) AS sent (a, b),
     LATERAL (SELECT user_id, id FROM outbox WHERE user_id = a AND id = b FOR UPDATE SKIP LOCKED) held)`,
-  sharded: `UPDATE outbox SET attempts = attempts + 1, due_at = $3::timestamptz + $4::float8 * interval '4 ms'
-    WHERE user_id = ANY($1::bigint[]) AND id = ANY($2::bigint[])`,
+  sharded: `${POSTPONE} WHERE user_id = ANY($1::bigint[]) AND id = ANY($2::bigint[])`,
 };
 
 async function relayLane(platform: Platform, lane: Lane): Promise<boolean> {
