@@ -1,6 +1,10 @@
 import { defineConfig } from 'vitest/config';
 
-export default defineConfig({
+// These start a dozen servers of their own, so only `npm run test:cluster` runs them.
+const CLUSTER_TESTS = 'tests/scale/cluster/*.test.ts';
+const LEFT_OUT = [CLUSTER_TESTS, ...(process.env.TEST_CITUS_URL ? [] : ['tests/scale/citus/**'])];
+
+export default defineConfig(({ mode }) => ({
   // As scripts/bundle.js does for the build.
   plugins: [
     {
@@ -12,14 +16,15 @@ export default defineConfig({
   // Node and Apollo load the CommonJS build, and graphql refuses objects from a second copy of itself.
   resolve: { alias: [{ find: /^graphql$/, replacement: 'graphql/index.js' }] },
   test: {
-    include: ['tests/**/*.test.ts'],
+    include: [mode === 'cluster' ? CLUSTER_TESTS : 'tests/**/*.test.ts'],
+    exclude: mode === 'cluster' ? [] : LEFT_OUT,
     globalSetup: 'tests/support/global-setup.ts',
     env: { APOLLO_TELEMETRY_DISABLED: 'true' },
-    maxWorkers: 2,
+    maxWorkers: mode === 'cluster' ? 1 : 2,
     // Files share the loaded modules, which halves the run; each still has a database and a key prefix of its own.
     isolate: false,
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 30_000, interval: 20 } },
   },
-});
+}));

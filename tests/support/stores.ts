@@ -1,15 +1,32 @@
 import { randomBytes } from 'node:crypto';
-import { readConfig, withConnection } from '@fanline/platform';
+import { distributeTables, migrate, readConfig, withConnection } from '@fanline/platform';
 import { inject } from 'vitest';
+import { MIGRATIONS } from '../../cli/src/files.ts';
+import { CITUS_URL, createCitusDatabase } from './citus.ts';
 
-/** A database and a key prefix of one's own on the shared servers. Dropping it fails if a connection has leaked. */
-export async function freshStores({ migrated = true } = {}) {
+async function plainDatabase(name, migrated) {
   const shared = inject('urls');
-  const name = `test_${randomBytes(6).toString('hex')}`;
   const admin = (sql) => withConnection(readConfig(shared), (client) => client.query(sql));
   await admin(`CREATE DATABASE ${name} ${migrated ? 'TEMPLATE template' : ''}`);
-  return {
-    urls: { ...shared, DATABASE_URL: new URL(`/${name}`, shared.DATABASE_URL).href, STORE_PREFIX: name },
-    drop: () => admin(`DROP DATABASE ${name}`),
-  };
+  return { url: new URL(`/${name}`, shared.DATABASE_URL).href, drop: () => admin(`DROP DATABASE ${name}`) };
+}
+
+async function shardedDatabase(name, migrated) {
+  const database = await createCitusDatabase(name);
+  if (migrated) {
+    const config = readConfig({ DATABASE_URL: database.url });
+    await migrate(config, MIGRATIONS);
+    await distributeTables(config);
+  }
+  return database;
+}
+
+/**
+ * A database and a key prefix of one's own on the shared servers; with TEST_CITUS_URL, the database is on that
+ * cluster. On plain Postgres, dropping it fails if a connection has leaked.
+ */
+export async function freshStores({ migrated = true } = {}) {
+  const name = `test_${randomBytes(6).toString('hex')}`;
+  const { url, drop } = await (CITUS_URL ? shardedDatabase : plainDatabase)(name, migrated);
+  return { urls: { ...inject('urls'), DATABASE_URL: url, STORE_PREFIX: name }, drop };
 }

@@ -1,0 +1,99 @@
+import { once } from 'node:events';
+import { chown, mkdir } from 'node:fs/promises';
+import { connect, createServer } from 'node:net';
+import { join } from 'node:path';
+import { readConfig, withConnection } from '@fanline/platform';
+import { execa } from 'execa';
+import { expect, onTestFinished, test } from 'vitest';
+import { beside, findProgram, withoutRoot } from '../../../cli/src/local/programs.ts';
+import { preparePostgres } from '../../../cli/src/local/servers.ts';
+import { startApp } from '../../support/app.ts';
+import { until } from '../../support/launch.ts';
+import { startServers } from '../../support/servers.ts';
+
+const NOBODY = 65_534;
+
+const sqlOn = async ({ spec }, text) =>
+  (await withConnection(readConfig({ DATABASE_URL: spec.url }), (client) => client.query(text))).rows;
+
+async function startStandby({ postgres, options }) {
+  const root = join(options.root, 'standby');
+  const folder = join(root, 'postgres');
+  const { path, before, env } = await withoutRoot(
+    beside(await findProgram('Postgres', options.say), 'pg_basebackup'),
+  );
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  if (path === 'setpriv') await chown(folder, NOBODY, NOBODY);
+  const flags = ['-d', postgres.spec.url, '-D', folder, '--write-recovery-conf', '--checkpoint=fast', '-N'];
+  await execa(path, [...before, ...flags], { env });
+  const standby = await (await preparePostgres({ ...options, root })).start();
+  await sqlOn(postgres, `ALTER SYSTEM SET synchronous_standby_names = '*'`);
+  await sqlOn(postgres, 'SELECT pg_reload_conf()');
+  await expect
+    .poll(() => sqlOn(postgres, 'SELECT sync_state FROM pg_stat_replication'))
+    .toEqual([{ sync_state: 'sync' }]);
+  return standby;
+}
+
+/** One address that leads to the current primary, as a failover manager provides. */
+async function startAddress(currentPrimary) {
+  const server = createServer({ noDelay: true }, (client) => {
+    const port = Number(new URL(currentPrimary().spec.url).port);
+    const upstream = connect({ port, host: '127.0.0.1', noDelay: true });
+    client.on('error', () => upstream.destroy()).pipe(upstream);
+    upstream.on('error', () => client.destroy()).pipe(client);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  return Object.assign(new URL(currentPrimary().spec.url), { port: server.address().port }).href;
+}
+
+test('no acknowledged write is lost when a synchronous standby is promoted under traffic', async () => {
+  const servers = await startServers();
+  onTestFinished(() => servers.stop());
+  const standby = await startStandby(servers);
+  onTestFinished(() => standby.stop());
+  let primary = servers.postgres;
+  const app = await startApp(
+    { LOG_LEVEL: 'silent' },
+    { urls: { ...servers.urls, DATABASE_URL: await startAddress(() => primary) } },
+  );
+  const [reader, ...authors] = await app.signUpAll('reader', 'author', 'author', 'author', 'author');
+  for (const author of authors) await reader.follow(author);
+  await app.drain();
+  await reader.feed();
+
+  const acknowledged = [];
+  const refusals = [];
+  let writing = true;
+  onTestFinished(() => void (writing = false));
+  const traffic = authors.map(async (author) => {
+    for (let number = 0; writing; number++) {
+      await author.post(`${author.handle} ${number}`).then(
+        ({ text }) => acknowledged.push(text),
+        (error) => refusals.push(error.code),
+      );
+    }
+  });
+  await until(() => acknowledged.length >= 100);
+  // SIGQUIT ends every Postgres process at once, with no checkpoint and no last word to the standby.
+  await servers.postgres.stop('SIGQUIT');
+  // Until it is promoted, the standby answers reads and refuses writes.
+  primary = standby;
+  const refusedBefore = refusals.length;
+  await until(() => refusals.length >= refusedBefore + 20);
+  await sqlOn(standby, 'SELECT pg_promote()');
+  const atPromotion = acknowledged.length;
+  await until(() => acknowledged.length >= atPromotion + 100);
+  writing = false;
+  await Promise.all(traffic);
+  await app.drain();
+
+  const stored = (await app.sql('SELECT text FROM posts ORDER BY id DESC, author_id DESC')).map(
+    (row) => row.text,
+  );
+  expect(acknowledged.filter((text) => !stored.includes(text))).toEqual([]);
+  expect(new Set(refusals)).toEqual(new Set(['UNAVAILABLE']));
+  expect(await reader.wholeFeed(50)).toEqual(stored);
+  expect((await app.cli(['audit'])).stdout).toContain('Differences: 0');
+});
