@@ -29,13 +29,24 @@ export async function withConnection<Result>(
   }
 }
 
+// Comments, quoted text and dollar-quoted bodies are taken whole, since a semicolon in them ends nothing.
+const STATEMENT = /(?:--.*|\/\*[^]*?\*\/|'[^']*'|"[^"]*"|(\$\w*\$)[^]*?\1|[^;])+/g;
+
+/** Citus passes the whole text of a query on to the shards, so it must hold one statement. */
+async function runEach(client: pg.Client, script: string): Promise<{ rows: unknown[] }> {
+  let rows: unknown[] = [];
+  for (const statement of script.match(STATEMENT) ?? [])
+    if (statement.trim()) ({ rows } = await client.query(statement));
+  return { rows };
+}
+
 const migrator = (client: pg.Client, folder: string): Postgrator =>
   new Postgrator({
     driver: 'pg',
     migrationPattern: join(folder, '*.sql'),
     schemaTable: 'fanline_migrations',
     newline: 'LF',
-    execQuery: (query) => client.query(query),
+    execQuery: (script) => runEach(client, script),
   });
 
 /** Applies all pending migrations or none, and returns their names. Concurrent runs take turns. */

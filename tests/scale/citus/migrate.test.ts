@@ -1,0 +1,98 @@
+import { cp, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { migrate, readConfig } from '@fanline/platform';
+import { expect, onTestFinished, test } from 'vitest';
+import { MIGRATIONS } from '../../../cli/src/files.ts';
+import { startApp } from '../../support/app.ts';
+import { fanline } from '../../support/launch.ts';
+import { freshStores } from '../../support/stores.ts';
+
+async function emptyStores() {
+  const { urls, drop } = await freshStores({ migrated: false });
+  onTestFinished(drop);
+  return urls;
+}
+
+async function scratchFolder() {
+  const folder = await mkdtemp(join(tmpdir(), 'fanline-test-'));
+  onTestFinished(() => rm(folder, { recursive: true }));
+  return folder;
+}
+
+async function succeed(args, urls) {
+  const { stdout, stderr, exitCode } = await fanline(args, urls);
+  expect(exitCode, stderr).toBe(0);
+  return stdout;
+}
+
+async function fill(app) {
+  const [reader, author, rival] = await app.signUpAll('reader', 'author', 'rival');
+  await reader.follow(author);
+  await reader.act('mute', rival);
+  await author.act('block', rival);
+  const posted = await author.postMany('post', 9);
+  await app.drain();
+  return { reader, author, posted };
+}
+
+test('an empty database is distributed once, and a later migration reaches every shard', async () => {
+  const urls = await emptyStores();
+  expect(await succeed(['migrate', '--citus'], urls)).toContain('Distributed: users, relationships');
+  expect(await succeed(['migrate', '--citus'], urls)).toContain('Every table is distributed');
+
+  const folder = await scratchFolder();
+  await cp(MIGRATIONS, folder, { recursive: true });
+  await writeFile(
+    join(folder, '900.do.later.sql'),
+    `ALTER TABLE posts ADD COLUMN language text;
+    CREATE INDEX posts_by_language ON posts (author_id, language);
+    -- It's one statement; so is the next.
+    UPDATE posts SET language = 'en;';
+    DO $$ BEGIN PERFORM 1; END $$;
+    ALTER TABLE pull_authors ADD COLUMN note text;`,
+  );
+  expect(await migrate(readConfig(urls), folder)).toEqual(['later']);
+  const app = await startApp({}, { urls });
+  const { reader, posted } = await fill(app);
+  expect(await reader.wholeFeed()).toEqual(posted);
+  expect(
+    await app.sql(`SELECT DISTINCT result FROM run_command_on_shards('posts',
+      $$SELECT count(*) FROM pg_index WHERE indrelid = '%s'::regclass AND indexrelid::regclass::text ~ 'language'$$)`),
+  ).toEqual([{ result: '1' }]);
+});
+
+test('a filled database keeps its rows and its pending events', async () => {
+  const urls = await emptyStores();
+  await succeed(['migrate'], urls);
+  const app = await startApp({}, { urls });
+  const { reader, author, posted } = await fill(app);
+  await app.stopWorkers();
+  await author.post('pending');
+  await succeed(['migrate', '--citus'], urls);
+  await app.startWorkers();
+  await author.post('sharded');
+  await app.drain();
+  expect(await reader.wholeFeed()).toEqual(['sharded', 'pending', ...posted]);
+  expect(await app.sql(`SELECT DISTINCT pg_relation_size('posts')::int AS bytes`)).toEqual([{ bytes: 0 }]);
+  await succeed(['audit'], urls);
+});
+
+test('an export restores into another cluster database, twice, and exports the same again', async () => {
+  const [source, target] = [await startApp(), await startApp()];
+  const { reader, posted } = await fill(source);
+  const [first, second] = [await scratchFolder(), await scratchFolder()];
+  await succeed(['export', first], source.settings);
+  for (let run = 0; run < 2; run++) await succeed(['import', 'all', first], target.settings);
+  await succeed(['export', second], target.settings);
+  for (const kind of ['users', 'follows', 'blocks', 'mutes', 'posts']) {
+    const [before, after] = await Promise.all(
+      [first, second].map((it) => readFile(join(it, `${kind}.jsonl`), 'utf8')),
+    );
+    expect(before).not.toBe('');
+    expect(after).toBe(before);
+  }
+  expect(await (await target.signIn(reader.subject)).wholeFeed()).toEqual(posted);
+  for (const args of [['audit'], ['tune'], ['status'], ['rebuild', '--all']])
+    await succeed(args, target.settings);
+});
