@@ -1,0 +1,114 @@
+import pg from 'pg';
+import { beforeAll, expect, test, vi } from 'vitest';
+import { useApp } from '../../support/app.ts';
+import { until } from '../../support/launch.ts';
+
+const app = useApp({}, { split: false });
+let star, fans;
+
+beforeAll(async () => {
+  [star, ...fans] = await app.signUpAll('star', ...Array(12).fill('fan'));
+  for (const fan of fans) await fan.follow(star);
+  await app.drain();
+});
+
+/** What the product sends to Postgres during the work. */
+async function statementsOf(work) {
+  await app.pauseWorkers();
+  const spy = vi.spyOn(pg.Client.prototype, 'query');
+  try {
+    await work();
+    return spy.mock.calls.map(([query, values]) => ({
+      text: query.text ?? query,
+      values: values ?? query.values ?? [],
+    }));
+  } finally {
+    spy.mockRestore();
+  }
+}
+
+/** The shards in Citus's plan, each named by the lowest hash that it holds, which co-located shards share. */
+async function shardsOf({ text, values }) {
+  const client = await app.platform.db.pool.connect();
+  await client.query('SET citus.explain_all_tasks = on');
+  const { rows } = await client.query(`EXPLAIN (VERBOSE) ${text}`, values).finally(() => client.release());
+  const plan = rows.map((row) => row['QUERY PLAN']).join('\n');
+  const ids = [...plan.matchAll(/public\.\w+_(\d+)\b/g)].map((match) => match[1]);
+  const shards = await app.sql(
+    'SELECT DISTINCT shardminvalue FROM pg_dist_shard WHERE shardid = ANY($1)',
+    ids,
+  );
+  return shards.map((row) => row.shardminvalue);
+}
+
+const shardOfUser = ({ rowId }) => shardsOf({ text: 'SELECT FROM users WHERE id = $1', values: [rowId] });
+const reading = (statements, table) => statements.find(({ text }) => text.includes(`FROM ${table}`));
+
+test("every statement of a follow's transaction goes to the follower's shard", async () => {
+  const follower = await app.signUp('follower');
+  const statements = await statementsOf(() => follower.follow(star));
+  const [begin, commit] = ['BEGIN', 'COMMIT'].map((word) =>
+    statements.findIndex(({ text }) => text === word),
+  );
+  const inside = statements.slice(begin + 1, commit);
+  expect(inside.map(({ text }) => text).join()).toMatch(/relationships.*outbox/s);
+  for (const statement of inside)
+    expect(await shardsOf(statement), statement.text).toEqual(await shardOfUser(follower));
+});
+
+test('a point check reads the edge from one shard', async () => {
+  const statements = await statementsOf(() => app.signedOut.view(fans[0], `follows(userId: "${star.id}")`));
+  expect(await shardsOf(reading(statements, 'relationships'))).toEqual(await shardOfUser(fans[0]));
+});
+
+test("a follower page reads the index from one shard, and checks the edges on the followers' own", async () => {
+  const statements = await statementsOf(() => app.signedOut.page(star, 'followers'));
+  expect(await shardsOf(reading(statements, 'followers'))).toEqual(await shardOfUser(star));
+  expect((await shardsOf(reading(statements, 'relationships'))).length).toBeGreaterThan(1);
+});
+
+test('a hot account gets a shard of its own, and moves to another node, while it posts', async () => {
+  const isolate = async () => {
+    const admin = new pg.Client(app.config.DATABASE_URL);
+    await admin.connect();
+    try {
+      const { rows } = await admin.query(
+        `SELECT isolate_tenant_to_new_shard('users', $1::bigint, 'CASCADE', shard_transfer_mode => 'block_writes') AS id`,
+        [star.rowId],
+      );
+      // Citus sends a write that waited for the split on to the new shard without locking it, and a move that
+      // starts before that write commits loses it.
+      const older = `SELECT FROM pg_stat_activity
+        WHERE datname = current_database() AND application_name = 'fanline' AND xact_start < $1`;
+      const splitAt = (await admin.query('SELECT now()::text')).rows[0].now;
+      await until(async () => (await admin.query(older, [splitAt])).rowCount === 0);
+      await admin.query(
+        `SELECT citus_move_shard_placement(shardid, source.nodeid, target.nodeid, 'block_writes')
+          FROM pg_dist_placement JOIN pg_dist_node source USING (groupid), pg_dist_node target
+          WHERE shardid = $1 AND target.groupid NOT IN (0, source.groupid) LIMIT 1`,
+        [rows[0].id],
+      );
+    } finally {
+      await admin.end();
+    }
+  };
+  const posted = [];
+  let moving = true;
+  const post = async () => {
+    for (let number = 0; moving; number++) {
+      await star.post(`post ${number}`).then(
+        ({ text }) => posted.unshift(text),
+        (error) => expect(error.code).toBe('UNAVAILABLE'),
+      );
+    }
+  };
+  await Promise.all([post(), isolate().finally(() => (moving = false))]);
+  await app.drain();
+  const own = await shardOfUser(star);
+  for (const fan of fans) expect(await shardOfUser(fan)).not.toEqual(own);
+  expect(await fans[0].wholeFeed(50)).toEqual(posted);
+  expect(await app.cli(['audit'])).toMatchObject({
+    stderr: '',
+    stdout: expect.stringContaining('Differences: 0'),
+  });
+});
