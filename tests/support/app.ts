@@ -33,10 +33,12 @@ export class App {
     this.config = readConfig(this.settings);
     this.split = split;
     this.platform = await openPlatform(createRuntime({ ...this.config, LOG_LEVEL: 'silent' }));
-    for (const name of split ? ['users', 'posts', 'feed'] : []) {
-      this.services[name] = await launchApart([name], this.settings);
-      this.settings[`${name.toUpperCase()}_URL`] = `${this.services[name].url}/graphql`;
-    }
+    await Promise.all(
+      (split ? ['users', 'posts', 'feed'] : []).map(async (name) => {
+        this.services[name] = await launchApart([name], this.settings);
+        this.settings[`${name.toUpperCase()}_URL`] = `${this.services[name].url}/graphql`;
+      }),
+    );
     this.services.gateway = await this.launchGateway();
     this.url = `${this.services.gateway.url}/graphql`;
     this.signedOut = new Client(this.url);
