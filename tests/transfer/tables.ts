@@ -13,7 +13,8 @@ export async function everyRow(app) {
 
 /** The relationships that meet the condition, as "ann>bob". */
 export async function pairs(app, where = 'state <> 0') {
+  // OFFSET 0 makes Citus gather the other ends first.
   const rows = await app.sql(`SELECT a.subject || '>' || b.subject AS pair FROM relationships
-    JOIN users a ON a.id = user_id JOIN users b ON b.id = other_id WHERE ${where} ORDER BY 1`);
+    JOIN users a ON a.id = user_id JOIN (SELECT * FROM users OFFSET 0) b ON b.id = other_id WHERE ${where} ORDER BY 1`);
   return rows.map(({ pair }) => pair);
 }
