@@ -1,7 +1,9 @@
 import { deepStrictEqual } from 'node:assert';
-import { atRate, inTurns, latencies, percentile, send, type Contender, type Cost } from '../load.ts';
+import { atRate, inTurns, keepBusy, latencies, percentile, send, type Contender, type Cost } from '../load.ts';
 import type { Server, Site } from '../rig.ts';
 import { asking, FEED, pick, warm, type Scene } from '../scene.ts';
+
+const WARM_UP = 5000;
 
 const LABELS = {
   stock: 'Stock federation',
@@ -44,6 +46,8 @@ export async function withContenders<Result>(
   for (const server of [subgraphs[2] as Server, single, narrowed])
     await warm(server, tokens, JSON.stringify({ query: '{ __typename }' }));
   for (const server of [bare, fanline]) await warm(server, tokens);
+  // Node compiles hot code only after some thousand requests, which the slower contenders would not reach in a round.
+  for (const name of NAMES) await keepBusy(asking(servers[name], tokens).operation, (turn) => turn < WARM_UP);
   const result = await work(byName((name) => asking(servers[name], tokens)));
   await Promise.all([...subgraphs, gateway, single, narrowed, bare].map((server) => server.stop()));
   return result;
