@@ -1,5 +1,14 @@
 import { deepStrictEqual } from 'node:assert';
-import { atRate, inTurns, keepBusy, latencies, percentile, send, type Contender, type Cost } from '../load.ts';
+import {
+  atRate,
+  inTurns,
+  keepBusy,
+  latencies,
+  percentile,
+  send,
+  type Contender,
+  type Cost,
+} from '../load.ts';
 import type { Server, Site } from '../rig.ts';
 import { asking, FEED, pick, warm, type Scene } from '../scene.ts';
 

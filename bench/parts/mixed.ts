@@ -52,17 +52,15 @@ export async function mixed({ site, fanline, tokens, report, size }: Scene): Pro
 export async function overload({ fanline, tokens, report, size }: Scene): Promise<void> {
   const reading = asking(fanline, tokens);
   const { peak } = await inTurns({ peak: reading }, size.seconds, 1);
-  // As behind a load balancer, the connections are open beforehand.
-  await Promise.allSettled(Array.from({ length: 2000 }, (_, turn) => reading.operation(turn)));
   const startedAt = performance.now();
-  const outcomes = await atRate(reading.operation, 1.5 * peak.perSecond, 4 * size.seconds);
+  const outcomes = await atRate(reading.operation, 2 * peak.perSecond, 10 * size.seconds);
   const seconds = (performance.now() - startedAt) / 1000;
   for (const { error } of outcomes) if (error && !(error instanceof Shed)) throw error;
   const [served, shed] = [false, true].map((isShed) =>
     outcomes.filter(({ error }) => Boolean(error) === isShed).map(({ ms }) => ms),
   ) as [number[], number[]];
   report.add(
-    'Feed reads arriving at 1.5 times the peak',
+    'Feed reads arriving at twice the peak',
     '#% of the peak served, p95 # ms; #% refused, p95 # ms',
     [
       (100 * served.length) / seconds / peak.perSecond,

@@ -22,6 +22,7 @@ import { formatError, type Apollo, type EdgeRequest } from './apollo.ts';
 import { Admission, clientOf } from './limits/admission.ts';
 import { checkCost } from './limits/cost.ts';
 import { createDocumentCheck, LIMITS } from './limits/document.ts';
+import { Shedding } from './limits/shedding.ts';
 import { edgeMetrics } from './metrics.ts';
 
 export interface Params {
@@ -49,6 +50,7 @@ export const SUBGRAPH_HEADROOM = 10;
 /** One GraphQL schema with its limits, the same for every transport. */
 export class Endpoint {
   readonly admission: Admission;
+  readonly shedding: Shedding;
   readonly checkDocument: (source: string) => DocumentNode | null;
   readonly bodyLimit: number;
   readonly #mostCost: number;
@@ -65,6 +67,7 @@ export class Endpoint {
   ) {
     const headroom = parts.isPublic ? 1 : SUBGRAPH_HEADROOM;
     this.admission = new Admission(runtime.config, parts);
+    this.shedding = new Shedding(runtime.config.MAX_IN_FLIGHT);
     this.checkDocument = createDocumentCheck(headroom);
     this.bodyLimit = LIMITS.bodyBytes * headroom;
     this.#mostCost = runtime.config.MAX_QUERY_COST * headroom;
@@ -95,7 +98,7 @@ export class Endpoint {
     try {
       const document = params.query ? this.checkDocument(params.query) : null;
       const operation = document && getOperationAST(document, params.operationName);
-      return await this.admission.run(() =>
+      return await this.shedding.run(operation?.operation, () =>
         document && operation?.operation === OperationTypeNode.SUBSCRIPTION
           ? this.#subscribe({ document, operation, variables: params.variables }, request, address)
           : execute(this.apollo, params, request),

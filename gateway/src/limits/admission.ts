@@ -34,12 +34,8 @@ export class Admission {
   readonly sockets: Quota;
   readonly subscriptions: Quota;
   readonly #requests?: RateLimiterMemory;
-  #inFlight = 0;
 
-  constructor(
-    private readonly config: Config,
-    { isPublic }: { isPublic: boolean },
-  ) {
+  constructor(config: Config, { isPublic }: { isPublic: boolean }) {
     // A subgraph's clients are gateways, which have counted already.
     this.sockets = new Quota(config.MAX_SOCKETS_PER_ACCOUNT, 'sockets');
     this.subscriptions = new Quota(
@@ -55,17 +51,5 @@ export class Admission {
     await this.#requests?.consume(client).catch((refusal: unknown) => {
       throw refusal instanceof RateLimiterRes ? rateLimited('requests', refusal.msBeforeNext) : refusal;
     });
-  }
-
-  /** Past the limit a request is refused at once, so that the others keep their speed. */
-  async run<Result>(work: () => Promise<Result>): Promise<Result> {
-    if (this.#inFlight >= this.config.MAX_IN_FLIGHT)
-      throw new Refusal('UNAVAILABLE', 'The server is busy; send the request again');
-    this.#inFlight++;
-    try {
-      return await work();
-    } finally {
-      this.#inFlight--;
-    }
   }
 }

@@ -1,6 +1,7 @@
 import { HeaderMap } from '@apollo/server';
 import { Refusal } from '@fanline/platform';
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
+import { getOperationAST } from 'graphql';
 import type { EdgeRequest } from '../apollo.ts';
 import type { Endpoint } from '../endpoint.ts';
 
@@ -20,19 +21,18 @@ export async function answerOverHttp(
   reply: FastifyReply,
 ): Promise<unknown> {
   const search = request.url.includes('?') ? request.url.slice(request.url.indexOf('?')) : '';
-  const query =
-    request.method === 'POST'
-      ? (request.body as { query?: unknown } | null)?.query
-      : new URLSearchParams(search).get('query');
+  const params = request.method === 'POST' ? request.body : Object.fromEntries(new URLSearchParams(search));
+  const { query, operationName } = (params ?? {}) as { query?: unknown; operationName?: string };
   // A persisted query has passed this check when it was sent in full.
-  if (typeof query === 'string') endpoint.checkDocument(query);
+  const document = typeof query === 'string' ? endpoint.checkDocument(query) : null;
+  const kind = document ? getOperationAST(document, operationName)?.operation : undefined;
 
   const headers = new HeaderMap();
   for (const name of ['accept', 'content-type']) {
     const value = request.headers[name];
     if (typeof value === 'string') headers.set(name, value);
   }
-  const response = await endpoint.admission.run(() =>
+  const response = await endpoint.shedding.run(kind, () =>
     endpoint.apollo.server.executeHTTPGraphQLRequest({
       httpGraphQLRequest: { method: request.method, headers, search, body: request.body },
       context: () => Promise.resolve(context),
