@@ -49,10 +49,10 @@ try {
   await rig.start();
   if (parts.length > 0) {
     console.error(`Loading ${size.accounts.toLocaleString('en')} accounts`);
-    const { site, importSeconds } = await generatedSite(rig, 'base', size.accounts);
+    const { site, imported } = await generatedSite(rig, 'base', size.accounts);
     const [fanline, tokens] = await Promise.all([site.fanline(), site.tokens(ranks(size.accounts))]);
     await warm(fanline, tokens);
-    for (const [, part] of parts) await part({ rig, report, size, site, fanline, tokens, importSeconds });
+    for (const [, part] of parts) await part({ rig, report, size, site, fanline, tokens, imported });
     await fanline.stop();
   }
   if (graph && (only?.includes('graph') ?? true))

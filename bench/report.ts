@@ -13,7 +13,7 @@ const round = (value: number): string =>
     : value.toPrecision(Math.abs(value) < 1 ? 2 : 3);
 
 /** Fills each # in the text with a rounded figure. */
-export const figures = (text: string, ...values: number[]): string =>
+const figures = (text: string, ...values: number[]): string =>
   text.replaceAll('#', () => round(values.shift() ?? NaN));
 
 function barChart(title: string, bars: Record<string, number>): string {

@@ -16,7 +16,7 @@ export interface Scene {
   fanline: Server;
   /** One for each account, by rank. */
   tokens: string[];
-  importSeconds: number;
+  imported: { seconds: number; peakMb: number };
 }
 
 const PAGE =

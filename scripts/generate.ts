@@ -36,7 +36,7 @@ async function resolverTypes(name: string, sdl: string): Promise<string> {
       contextType: '@fanline/platform#Context',
       mappers: {
         ...MODELS[name],
-        Media: `${name === 'users' ? '../accounts/profile.ts' : '@fanline/users'}#Media as MediaModel`,
+        Media: `${name === 'users' ? '../accounts/fields.ts' : '@fanline/users'}#Media as MediaModel`,
       },
       scalars: { DateTime: { input: 'unknown', output: 'Date' }, ID: 'string' },
       useTypeImports: true,

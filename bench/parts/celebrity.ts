@@ -37,8 +37,8 @@ export async function celebrity({ rig, report, size }: Scene): Promise<void> {
       first: paging(null),
       last: paging(encodeCursor('user', (1.7e9 + 20) * 1000, 0)),
     },
-    size.seconds / 2,
-    5,
+    size.seconds,
+    7,
   );
   const followers = size.followers.toLocaleString('en');
   report.within(

@@ -2,8 +2,9 @@ import { createReadStream, createWriteStream } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { withConnection } from '@fanline/platform';
+import { execa } from 'execa';
 import { from as copyFrom } from 'pg-copy-streams';
-import { importFiles } from '../../cli/src/transfer/import.ts';
+import { residentMb } from '../cpu.ts';
 import { addPosts, FOLLOWS_EACH, followsOf, ranks, writeFollows } from '../data.ts';
 import { inTurns, secondsOf } from '../load.ts';
 import type { Rig, Site } from '../rig.ts';
@@ -14,18 +15,28 @@ export async function generatedSite(
   rig: Rig,
   name: string,
   accounts: number,
-): Promise<{ site: Site; importSeconds: number }> {
+): Promise<{ site: Site; imported: Scene['imported'] }> {
   const [site, path] = [await rig.site(name), join(rig.root, `${name}.csv`)];
   await writeFollows(path, accounts);
-  const importSeconds = await secondsOf(() => importFiles(site.config, [{ kind: 'follows', path }]));
+  const imported = { seconds: 0, peakMb: 0 };
+  imported.seconds = await secondsOf(async () => {
+    const command = execa(process.execPath, ['cli/bin/fanline.js', 'import', 'follows', path], {
+      env: site.settings,
+    });
+    const sampling = setInterval(
+      () => (imported.peakMb = Math.max(imported.peakMb, residentMb(Number(command.pid)) || 0)),
+      200,
+    );
+    await command.finally(() => clearInterval(sampling));
+  });
   await addPosts(site, ranks(accounts));
-  return { site, importSeconds };
+  return { site, imported };
 }
 
 const millions = (accounts: number): string => `${(accounts * FOLLOWS_EACH) / 1e6} million follows`;
 
 /** The same rows in the same order, with their ids already known, into the same two tables. */
-export async function bareCopy({ rig, report, size, importSeconds }: Scene): Promise<void> {
+export async function bareCopy({ rig, report, size, imported }: Scene): Promise<void> {
   const [site, path] = [await rig.site('bare_copy'), join(rig.root, 'rows.tsv')];
   function* rows(): Generator<string> {
     for (const [follower, followed] of followsOf(size.accounts))
@@ -46,17 +57,19 @@ export async function bareCopy({ rig, report, size, importSeconds }: Scene): Pro
   report.within(
     `Importing ${millions(size.accounts)}, beside a bare COPY`,
     's',
-    importSeconds,
+    imported.seconds,
     copySeconds,
     3,
   );
 }
 
-export async function tenTimes({ rig, fanline, tokens, report, size, importSeconds }: Scene): Promise<void> {
+export async function tenTimes({ rig, fanline, tokens, report, size, imported }: Scene): Promise<void> {
   const large = await generatedSite(rig, 'ten_times', 10 * size.accounts);
-  report.add(`Importing ${millions(10 * size.accounts)}`, '# s: #× as long', [
-    large.importSeconds,
-    large.importSeconds / importSeconds,
+  report.add(`Importing ${millions(10 * size.accounts)}`, '# s: #× as long; # MB at most, against # MB', [
+    large.imported.seconds,
+    large.imported.seconds / imported.seconds,
+    large.imported.peakMb,
+    imported.peakMb,
   ]);
   const server = await large.site.fanline();
   const readers = await large.site.tokens(tokens.map((_token, index) => 10 * index));

@@ -130,3 +130,5 @@ await program.parseAsync().catch((error: unknown) => {
   console.error(`fanline: ${explain(error)}`);
   process.exitCode = 1;
 });
+// The NATS client keeps the socket of an attempt that a hung server never answered, which would hold the process.
+setTimeout(() => process.exit(), 1000).unref();

@@ -6,14 +6,16 @@ import {
   ApolloServerPluginSchemaReportingDisabled,
   ApolloServerPluginUsageReportingDisabled,
 } from '@apollo/server/plugin/disabled';
-import { publicError, Refusal, type Request, type Runtime } from '@fanline/platform';
+import { ERROR_CODES, publicError, Refusal, type Request, type Runtime } from '@fanline/platform';
 import {
   GraphQLError,
   Kind,
   OperationTypeNode,
+  type DocumentNode,
   type GraphQLFormattedError,
   type GraphQLSchema,
 } from 'graphql';
+import { operationCache } from './limits/cache.ts';
 import { checkCost } from './limits/cost.ts';
 import { edgeMetrics } from './metrics.ts';
 
@@ -22,11 +24,7 @@ export interface EdgeRequest extends Request {
   isNotice?: boolean;
 }
 
-const COUNTED_CODES = new Set(
-  'UNAUTHENTICATED ACCOUNT_REQUIRED FORBIDDEN NOT_FOUND BAD_USER_INPUT CONFLICT LIMIT_EXCEEDED RATE_LIMITED UNAVAILABLE INTERNAL_SERVER_ERROR'.split(
-    ' ',
-  ),
-);
+const COUNTED_CODES = new Set<unknown>([...ERROR_CODES, 'INTERNAL_SERVER_ERROR']);
 
 // Apollo formats an error without its request, whose log has the request id.
 const requestLogs = new WeakMap<object, Request['log']>();
@@ -45,7 +43,7 @@ export function formatError(
   if (node?.kind === Kind.VARIABLE_DEFINITION && extensions.code === 'BAD_USER_INPUT')
     extensions.field = node.variable.name.value;
   edgeMetrics(runtime).errors.inc({
-    code: COUNTED_CODES.has(String(extensions.code)) ? String(extensions.code) : 'OTHER',
+    code: COUNTED_CODES.has(extensions.code) ? String(extensions.code) : 'OTHER',
   });
   return { ...safe, extensions };
 }
@@ -106,6 +104,7 @@ export async function startApollo(
     // Callers are known by a header and never by a cookie, so a forged request is merely a signed-out one.
     csrfPrevention: false,
     persistedQueries: { ttl: null },
+    documentStore: operationCache<DocumentNode>(2 ** 20, ({ loc }) => (loc?.source.body.length ?? 0) + 100),
     logger: runtime.log,
     formatError: (formatted, error) => formatError(runtime, formatted, error),
     stringifyResult: (result) => JSON.stringify(result),

@@ -1,3 +1,3 @@
 export type { Endpoint } from './endpoint.ts';
-export { gatewayEndpoint, subgraphEndpoint } from './endpoints.ts';
-export { createServer, type Readiness, type ServerParts } from './server.ts';
+export { gatewayEndpoint, subgraphEndpoint } from './create-endpoint.ts';
+export { createServer, type Readiness } from './server.ts';

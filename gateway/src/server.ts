@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
-import type { IncomingMessage } from 'node:http';
+import { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import cors from '@fastify/cors';
 import proxyAddr from '@fastify/proxy-addr';
@@ -19,7 +19,7 @@ export interface Readiness {
   checks: Record<string, string>;
 }
 
-export interface ServerParts {
+interface ServerParts {
   /** By path. */
   endpoints: Record<string, Endpoint>;
   readiness(): Promise<Readiness>;
@@ -30,6 +30,15 @@ const requestIdOf = ({ headers }: IncomingMessage): string => {
   const given = headers['x-request-id'];
   return typeof given === 'string' && /^[\w.:-]{1,64}$/.test(given) ? given : randomUUID();
 };
+
+/** Node takes every offer of an upgrade for one, and some clients offer HTTP/2 with each request. */
+class UpgradingToWebSocketAlone extends IncomingMessage {
+  get upgrade(): boolean {
+    return this.headers.upgrade?.toLowerCase() === 'websocket';
+  }
+
+  set upgrade(_offered: boolean) {}
+}
 
 function route(
   app: FastifyInstance,
@@ -74,6 +83,7 @@ export async function createServer({ config }: Runtime, parts: ServerParts): Pro
   const isTrusted = proxyAddr.compile(config.TRUSTED_PROXIES);
   const app = fastify({
     trustProxy: config.TRUSTED_PROXIES.length > 0 && isTrusted,
+    http: { IncomingMessage: UpgradingToWebSocketAlone },
     genReqId: requestIdOf,
     requestTimeout: 30_000,
     forceCloseConnections: 'idle',

@@ -1,6 +1,6 @@
 import { Counter } from 'prom-client';
 import type { Platform } from './platform.ts';
-import { oncePer } from './telemetry.ts';
+import { oncePer } from './once-per.ts';
 
 export interface Difference {
   kind: 'follower-index' | 'follower-count' | 'following-count' | 'post-count' | 'timeline';

@@ -1,6 +1,7 @@
 import type { Config } from './config.ts';
 import { UsageError } from './errors.ts';
-import { MIGRATION_LOCK, withConnection } from './migrations.ts';
+import { MIGRATION_LOCK } from './migrations.ts';
+import { withConnection } from './stores/connection.ts';
 
 // By shard column. All of one user's rows share a shard with their `users` row.
 const BY_USER = {

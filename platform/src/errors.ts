@@ -2,21 +2,22 @@ import { GraphQLError, type GraphQLFormattedError } from 'graphql';
 import type { Logger } from 'pino';
 import { isOutage } from './outage.ts';
 
-export type ErrorCode =
-  | 'UNAUTHENTICATED'
-  | 'ACCOUNT_REQUIRED'
-  | 'FORBIDDEN'
-  | 'NOT_FOUND'
-  | 'BAD_USER_INPUT'
-  | 'CONFLICT'
-  | 'LIMIT_EXCEEDED'
-  | 'RATE_LIMITED'
-  | 'UNAVAILABLE';
+export const ERROR_CODES = [
+  'UNAUTHENTICATED',
+  'ACCOUNT_REQUIRED',
+  'FORBIDDEN',
+  'NOT_FOUND',
+  'BAD_USER_INPUT',
+  'CONFLICT',
+  'LIMIT_EXCEEDED',
+  'RATE_LIMITED',
+  'UNAVAILABLE',
+] as const;
 
 /** A refusal whose message is written for the client. */
 export class Refusal extends GraphQLError {
   constructor(
-    readonly code: ErrorCode,
+    readonly code: (typeof ERROR_CODES)[number],
     message: string,
     details: Record<string, unknown> = {},
   ) {
@@ -29,13 +30,6 @@ export class UsageError extends Error {}
 
 export const badInput = (field: string, fault: string): Refusal =>
   new Refusal('BAD_USER_INPUT', `${field} ${fault}`, { field });
-
-export const rateLimited = (what: string, waitMs: number): Refusal => {
-  const retryAfterSeconds = Math.max(1, Math.ceil(waitMs / 1000));
-  return new Refusal('RATE_LIMITED', `Too many ${what}; try again in ${retryAfterSeconds} s`, {
-    retryAfterSeconds,
-  });
-};
 
 export const messageOf = (error: unknown): string =>
   error instanceof Error ? error.message || String((error as NodeJS.ErrnoException).code) : String(error);

@@ -18,11 +18,22 @@ export function parseId(text: string | undefined): bigint | null {
   return id <= MAX_ID ? id : null;
 }
 
-export const takeLease: Statement<{ worker: number }> = {
+const takeLease: Statement<{ worker: number }> = {
   name: 'take-id-lease',
   text: `UPDATE id_leases SET until_ms = $2 WHERE until_ms < $1
     AND worker = (SELECT worker FROM id_leases WHERE until_ms < $1 ORDER BY random() LIMIT 1) RETURNING worker`,
 };
+
+/** Two processes may pick the same number, and then one of them picks again. */
+export async function leaseWorkerNumber(
+  take: (statement: typeof takeLease) => Promise<{ worker: number }[]>,
+): Promise<number> {
+  for (let attempt = 0; attempt < LEASE_ATTEMPTS; attempt++) {
+    const [row] = await take(takeLease);
+    if (row) return row.worker;
+  }
+  throw new Error('No worker number is free: over 1,024 processes make ids, or this clock is far behind');
+}
 
 /**
  * Snowflake ids. A lease is a worker number and a span of timestamps, and the spans of one number never overlap.
@@ -52,15 +63,11 @@ export class Ids {
   }
 
   async #take(fromMs: number): Promise<void> {
-    for (let attempt = 0; attempt < LEASE_ATTEMPTS; attempt++) {
-      const [row] = await this.db.query(takeLease, fromMs, fromMs + LEASE_MS);
-      if (!row) continue;
-      this.#lease = { worker: BigInt(row.worker), untilMs: fromMs + LEASE_MS };
-      this.#ms = fromMs;
-      this.#sequence = -1;
-      return;
-    }
-    throw new Error('No worker number is free: over 1,024 processes make ids, or this clock is far behind');
+    const untilMs = fromMs + LEASE_MS;
+    const worker = await leaseWorkerNumber((statement) => this.db.query(statement, fromMs, untilMs));
+    this.#lease = { worker: BigInt(worker), untilMs };
+    this.#ms = fromMs;
+    this.#sequence = -1;
   }
 }
 

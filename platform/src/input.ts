@@ -26,3 +26,6 @@ export function checkTime(field: string, value: unknown): Date {
   }
   return time;
 }
+
+/** The latest time that may be stored. */
+export const END_OF_TIME = Date.UTC(9999, 11, 31);

@@ -1,33 +1,11 @@
 import { join } from 'node:path';
-import pg from 'pg';
+import type pg from 'pg';
 import Postgrator from 'postgrator';
-import { required, type Config } from './config.ts';
+import type { Config } from './config.ts';
 import { UsageError } from './errors.ts';
-import { BIGINT_TYPES } from './stores/postgres.ts';
+import { withConnection } from './stores/connection.ts';
 
 export const MIGRATION_LOCK = 7_146_001;
-
-/** A connection of its own with no time limit, for migrations and bulk work. */
-export async function withConnection<Result>(
-  config: Config,
-  work: (client: pg.Client) => Promise<Result>,
-): Promise<Result> {
-  const client = new pg.Client({
-    connectionString: required(config, 'DATABASE_URL'),
-    connectionTimeoutMillis: 5000,
-    application_name: 'fanline',
-    types: BIGINT_TYPES,
-  });
-  // The failing query reports the error; unheard, the event would end the process.
-  client.on('error', () => {});
-  await client.connect();
-  try {
-    await client.query(`SET TimeZone = 'UTC'; SET jit = off`);
-    return await work(client);
-  } finally {
-    await client.end();
-  }
-}
 
 // Comments, quoted text and dollar-quoted bodies are taken whole, since a semicolon in them ends nothing.
 const STATEMENT = /(?:--.*|\/\*[^]*?\*\/|'[^']*'|"[^"]*"|(\$\w*\$)[^]*?\1|[^;])+/g;

@@ -1,8 +1,24 @@
-import { RateLimiterMemory, RateLimiterRedis, RateLimiterRes } from 'rate-limiter-flexible';
+import {
+  RateLimiterMemory,
+  RateLimiterRedis,
+  RateLimiterRes,
+  type RateLimiterAbstract,
+} from 'rate-limiter-flexible';
 import type { Config } from './config.ts';
-import { rateLimited } from './errors.ts';
+import { Refusal } from './errors.ts';
 import type { Platform } from './platform.ts';
-import { oncePer } from './telemetry.ts';
+import { oncePer } from './once-per.ts';
+
+/** Counts one use of the key, and refuses it if that is too many. */
+export async function consume(limiter: RateLimiterAbstract, key: string, what: string): Promise<void> {
+  await limiter.consume(key).catch((refusal: unknown) => {
+    if (!(refusal instanceof RateLimiterRes)) throw refusal;
+    const retryAfterSeconds = Math.max(1, Math.ceil(refusal.msBeforeNext / 1000));
+    throw new Refusal('RATE_LIMITED', `Too many ${what}; try again in ${retryAfterSeconds} s`, {
+      retryAfterSeconds,
+    });
+  });
+}
 
 export type RateLimit = (platform: Platform, key: string) => Promise<void>;
 
@@ -22,11 +38,6 @@ export function defineRateLimit(
     });
   });
   return async (platform, key) => {
-    if (!platform.config.RATE_LIMITS) return;
-    await limiterOf(platform)
-      .consume(key)
-      .catch((refusal: unknown) => {
-        throw refusal instanceof RateLimiterRes ? rateLimited(what, refusal.msBeforeNext) : refusal;
-      });
+    if (platform.config.RATE_LIMITS) await consume(limiterOf(platform), key, what);
   };
 }

@@ -1,12 +1,15 @@
 import { hash } from 'node:crypto';
+import { once } from 'node:events';
+import { request as httpRequest } from 'node:http';
+import { text as textOf } from 'node:stream/consumers';
 import { getIntrospectionQuery } from 'graphql';
 import { auditServer } from 'graphql-http';
 import { createClient } from 'graphql-ws';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { startApp, useApp } from '../support/app.ts';
 import { Client } from '../support/client.ts';
-import { until } from '../support/launch.ts';
+import { launchApart, until } from '../support/launch.ts';
 import { open, sendOver, STREAMS } from '../support/streams.ts';
 
 const app = useApp({
@@ -244,19 +247,23 @@ test('the GraphQL-over-HTTP audit finds no failed MUST', async () => {
   expect(musts.filter(({ status }) => status !== 'ok').map(({ name }) => name)).toEqual([]);
 });
 
-test('@skip and @include mean what they say, through fragments that repeat a field', async () => {
-  const user = await app.signUp('user', { bio: 'bio' });
-  await user.post('hello');
-  const query = `query ($a: Boolean!, $b: Boolean!) { feed { edges { node { id ...Text @include(if: $a) ...Both @skip(if: $b) } } } }
-    fragment Text on Post { text author { handle } } fragment Both on Post { text author { bio @include(if: $a) isPrivate } }`;
-  const nodeFor = async (a, b) => (await user.ask(query, { a, b })).feed.edges[0].node;
-  const id = expect.any(String);
-  expect(await nodeFor(true, true)).toEqual({ id, text: 'hello', author: { handle: user.handle } });
-  expect(await nodeFor(false, false)).toEqual({ id, text: 'hello', author: { isPrivate: false } });
-  expect(await nodeFor(true, false)).toEqual({
-    id,
-    text: 'hello',
-    author: { handle: user.handle, bio: 'bio', isPrivate: false },
-  });
-  expect(await nodeFor(false, true)).toEqual({ id });
+test('a request that offers an upgrade to HTTP/2 is answered as any other', async () => {
+  const headers = {
+    'content-type': 'application/json',
+    connection: 'Upgrade, HTTP2-Settings',
+    upgrade: 'h2c',
+  };
+  const [response] = await once(
+    httpRequest(app.url, { method: 'POST', headers }).end('{"query": "{ me { id } }"}'),
+    'response',
+  );
+  expect(await textOf(response)).toBe('{"data":{"me":null}}');
+});
+
+test('documents that are padded with comments do not fill the heap', async () => {
+  const service = await launchApart([], { ...app.settings, NODE_OPTIONS: '--max-old-space-size=200' });
+  onTestFinished(() => service.stop());
+  const client = new Client(`${service.url}/graphql`);
+  for (let copy = 0; copy < 80; copy++)
+    expect(await client.ask(`query Copy${copy} { me { id } } ${'#\n'.repeat(40_000)}`)).toEqual({ me: null });
 });

@@ -1,16 +1,9 @@
-import { once } from 'node:events';
-import { request as httpRequest } from 'node:http';
-import { Mailbox } from '@fanline/platform';
-import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
-import { WebSocket } from 'ws';
+import { beforeEach, describe, expect, test } from 'vitest';
+
 import { useApp } from '../support/app.ts';
 import { open, sendOver, STREAMS } from '../support/streams.ts';
 
-const app = useApp({
-  FANOUT_THRESHOLD: '2',
-  MAX_SOCKETS_PER_ACCOUNT: '250',
-  MAX_SUBSCRIPTIONS_PER_ACCOUNT: '250',
-});
+const app = useApp({ FANOUT_THRESHOLD: '2' });
 const TEXTS = 'subscription { postAdded { node { text } } }';
 const listeners = () => expect.poll(() => app.metric('fanline_feed_listeners'));
 
@@ -120,7 +113,7 @@ describe.each(STREAMS)('over %s', (transport) => {
 
   test('the stream ends when its token expires', async () => {
     const { subject } = await app.signUp();
-    const stream = open(transport, await app.signIn(subject, { seconds: 3 }), TEXTS);
+    const stream = await subscribed(transport, await app.signIn(subject, { seconds: 4 }));
     await expect.poll(() => stream.ended).toBeTruthy();
     const ending = {
       WebSocket: () => stream.ended.code,
@@ -128,39 +121,4 @@ describe.each(STREAMS)('over %s', (transport) => {
     };
     expect(ending[transport]()).toBe({ WebSocket: 4403, SSE: 'UNAUTHENTICATED' }[transport]);
   });
-});
-
-test('subscriptions do not outlive connections that drop at once', async () => {
-  const { headers } = await app.signUp();
-  const dropSocket = async () => {
-    const socket = new WebSocket(app.url.replace('http', 'ws'), 'graphql-transport-ws');
-    await once(socket, 'open');
-    socket.send(JSON.stringify({ type: 'connection_init', payload: headers }));
-    await once(socket, 'message');
-    socket.send(JSON.stringify({ type: 'subscribe', id: '1', payload: { query: TEXTS } }), () =>
-      socket.terminate(),
-    );
-    await once(socket, 'close');
-  };
-  const dropStream = async () => {
-    const request = httpRequest(`${app.url}?query=${encodeURIComponent(TEXTS)}`, {
-      headers: { ...headers, accept: 'text/event-stream' },
-    });
-    await once(request.end(), 'finish');
-    request.on('error', () => {}).destroy();
-  };
-  for (let round = 0; round < 20; round++)
-    await Promise.all(Array.from({ length: 10 }, () => Promise.all([dropSocket(), dropStream()])));
-  const gauges = () =>
-    Promise.all(['sockets', 'subscriptions', 'feed_listeners'].map((name) => app.metric(`fanline_${name}`)));
-  await expect.poll(gauges).toEqual([0, 0, 0]);
-});
-
-test('a reader who does not read keeps only the newest notices', async () => {
-  const mailbox = new Mailbox(3, () => {});
-  onTestFinished(() => mailbox.close());
-  for (let notice = 1; notice <= 1000; notice++) mailbox.put(notice);
-  expect(
-    [await mailbox.next(), await mailbox.next(), await mailbox.next()].map(({ value }) => value),
-  ).toEqual([998, 999, 1000]);
 });

@@ -1,23 +1,14 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { QUERIES_WHEN_SATURATED, Shedding } from '../../gateway/src/limits/shedding.ts';
+import { QUERIES_PER_TURN, Shedding, WAITING_IN_OVERLOAD } from '../../gateway/src/limits/shedding.ts';
 
-test('only a process with no idle time sheds its queries, and it still takes writes', async () => {
+test('a burst of queries is served, and only a queue that lasts sheds them, while writes go on', async () => {
   const clock = vi.spyOn(performance, 'now').mockReturnValue(0);
-  const usage = vi.spyOn(performance, 'eventLoopUtilization');
-  onTestFinished(() => [clock, usage].forEach((spy) => spy.mockRestore()));
+  onTestFinished(() => clock.mockRestore());
   const shedding = new Shedding(1000);
-  for (let held = 0; held < QUERIES_WHEN_SATURATED; held++)
-    void shedding.run('query', () => new Promise(() => {}));
-  const outcomesAfter = (seconds, utilization) => {
-    clock.mockReturnValue(seconds * 1000);
-    usage.mockReturnValue({ utilization });
-    return Promise.all(
-      ['query', 'mutation'].map((kind) =>
-        shedding.run(kind, async () => 'served').catch((error) => error.code),
-      ),
-    );
-  };
-  expect(await outcomesAfter(1, 0.5)).toEqual(['served', 'served']);
-  expect(await outcomesAfter(2, 1)).toEqual(['UNAVAILABLE', 'served']);
-  expect(await outcomesAfter(3, 0.5)).toEqual(['served', 'served']);
+  const run = (kind) => shedding.run(kind, async () => 'served').catch((error) => error.code);
+  const burst = Array.from({ length: QUERIES_PER_TURN + 2 * WAITING_IN_OVERLOAD }, () => run('query'));
+  clock.mockReturnValue(2000);
+  expect(await Promise.all([run('query'), run('mutation')])).toEqual(['UNAVAILABLE', 'served']);
+  expect(new Set(await Promise.all(burst))).toEqual(new Set(['served']));
+  expect(await run('query')).toBe('served');
 });

@@ -2,7 +2,8 @@
 import { rm } from 'node:fs/promises';
 import { withConnection } from '@fanline/platform';
 import { until } from '../support/launch.ts';
-import { askRedis, portOf, restartPostgres } from './system.ts';
+import { portOf } from '../support/switch.ts';
+import { askRedis, restartPostgres } from './system.ts';
 
 const COMMIT_GATE = 42;
 

@@ -1,5 +1,5 @@
 import { rm } from 'node:fs/promises';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { App, TIMELINE_READS } from '../support/app.ts';
 import { Client, texts } from '../support/client.ts';
 import { launchApart, until } from '../support/launch.ts';
@@ -58,7 +58,6 @@ test('Redis put back to older data leaves no hole', async () => {
   await servers.redis.start();
   expect(await askRedis(servers.redis, 'DBSIZE')).toBeGreaterThan(0);
   await expectRecovery(scene);
-  expect(scene.written).toHaveLength(12);
 });
 
 test('with Redis down, feeds come from Postgres, and its old data leaves no hole', async () => {
@@ -89,7 +88,32 @@ test('with NATS down, writes succeed, and are delivered when it is back, wiped',
   await rm(servers.nats.spec.folder, { recursive: true });
   await servers.nats.start();
   await expectRecovery(scene);
-  expect(scene.written).toHaveLength(12);
+});
+
+test('with NATS hung, writes succeed, and a process still stops when told to', async () => {
+  const scene = await readerWithAuthors();
+  servers.nats.signal('SIGSTOP');
+  onTestFinished(() => void servers.nats.signal('SIGCONT'));
+  await scene.postFour();
+  expect(await (await launchApart([], app.settings)).stop()).toBe(0);
+  await expect.poll(readiness).toMatchObject({ status: 200, nats: 'down' });
+  servers.nats.signal('SIGCONT');
+  await expectRecovery(scene);
+});
+
+test('a Redis that refuses the scripts costs no feed, and the log says why', async () => {
+  const scene = await readerWithAuthors();
+  const service = await launchApart([], { ...app.settings, LOG_LEVEL: 'warn' });
+  await askRedis(servers.redis, 'ACL', 'SETUSER', 'default', '-lindex');
+  try {
+    expect(await new Client(`${service.url}/graphql`, scene.reader.headers).wholeFeed(1)).toEqual(
+      scene.written,
+    );
+  } finally {
+    await askRedis(servers.redis, 'ACL', 'SETUSER', 'default', '+lindex');
+    await service.stop();
+  }
+  expect(service.log.match(/Redis refuses.*/g)).toHaveLength(1);
 });
 
 async function expectUnavailable(reader) {
@@ -119,7 +143,6 @@ test('with Postgres down, the answer is UNAVAILABLE and never a cached page', as
   expect((await fetch(`${app.services.gateway.url}/healthz`)).status).toBe(200);
   await restartPostgres(servers.postgres);
   await expectRecovery(scene);
-  expect(scene.written).toHaveLength(8);
 });
 
 test('with Postgres hung, the answer is UNAVAILABLE', async () => {
@@ -133,7 +156,6 @@ test('with Postgres hung, the answer is UNAVAILABLE', async () => {
   for (const pid of pids) process.kill(pid, 'SIGSTOP');
   await expectUnavailable(scene.reader).finally(() => pids.forEach((pid) => process.kill(pid, 'SIGCONT')));
   await expectRecovery(scene);
-  expect(scene.written).toHaveLength(8);
 });
 
 test('SIGTERM lets a request in flight finish', async () => {

@@ -36,6 +36,12 @@ const SAFEGUARDS = [
   ['the relay', 'cli/src/service/worker.ts', '[relay, ', '[', 'tests/feed/outbox -t relay'],
 ];
 
+const runTests = (tests) =>
+  spawnSync('npx', ['vitest', 'run', ...tests.split(' '), '--bail=1'], {
+    encoding: 'utf8',
+    env: { ...process.env, NO_COLOR: '1' },
+  });
+
 // Ctrl-C stops the test run alone, so that the source is put back.
 process.on('SIGINT', () => {});
 
@@ -43,13 +49,11 @@ for (const [name, path, code, without, tests] of SAFEGUARDS) {
   const source = readFileSync(path, 'utf8');
   if (source.replace(code, without) === source)
     throw new Error(`${path} does not hold ${name} in the expected form`);
+  if (runTests(tests).status !== 0) throw new Error(`${tests} fails even with ${name}`);
   let run;
   try {
     writeFileSync(path, source.replace(code, without));
-    run = spawnSync('npx', ['vitest', 'run', ...tests.split(' '), '--bail=1'], {
-      encoding: 'utf8',
-      env: { ...process.env, NO_COLOR: '1' },
-    });
+    run = runTests(tests);
   } finally {
     writeFileSync(path, source);
   }

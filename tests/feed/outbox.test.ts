@@ -17,7 +17,8 @@ test('the relay delivers an event that was never published, also one that commit
     await slow.query('BEGIN');
     await slow.query(INSERT, dropOf(early));
     await app.sql(INSERT, ...dropOf(later));
-    await expect.poll(() => hasTimeline(later), { timeout: 4500 }).toBe(0);
+    // The queries keep the open transaction from timing out.
+    await expect.poll(() => slow.query('SELECT').then(() => hasTimeline(later))).toBe(0);
     expect(await hasTimeline(early)).toBe(1);
   } finally {
     await slow.query('COMMIT');

@@ -176,3 +176,13 @@ test('only staff suspend, and a suspended account reads but cannot write', async
   await app.staff.suspend(user, false);
   expect(await other.wholeFeed()).toEqual(['hello']);
 });
+
+test('suspended staff cannot write either', async () => {
+  const author = await app.signUp('author');
+  const post = await author.post('kept');
+  const account = await app.signUp('moderator');
+  const moderator = await app.signIn(account.subject, { admin: true });
+  await app.staff.suspend(account);
+  await expect(moderator.suspend(account, false)).rejects.toMatchObject({ code: 'FORBIDDEN' });
+  await expect(moderator.deletePost(post)).rejects.toMatchObject({ code: 'FORBIDDEN' });
+});

@@ -1,7 +1,7 @@
 import { timelineKey } from '@fanline/feed';
 import { workOn } from '@fanline/platform';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { auditStep } from '../../cli/src/audit.ts';
 import { SUBGRAPHS } from '../../cli/src/subgraphs.ts';
 import { importRows } from '../../cli/src/transfer/import.ts';
@@ -69,15 +69,14 @@ test('a thousand simultaneous follows of one account are all counted, while its 
   const fans = await Promise.all(subjects.map((subject) => app.signIn(subject)));
   const holder = await app.platform.db.pool.connect();
   const keepAlive = setInterval(() => void holder.query('SELECT'), 500);
+  onTestFinished(() => (clearInterval(keepAlive), holder.release(true)));
   await holder.query('BEGIN');
   await holder.query('SELECT FROM users WHERE id = $1 FOR UPDATE', [star.rowId]);
   await Promise.all(
     fans.map((fan) => fan.ask('mutation ($id: ID!) { follow(userId: $id) { me { id } } }', { id: star.id })),
   );
   await app.drain();
-  clearInterval(keepAlive);
   await holder.query('ROLLBACK');
-  holder.release();
   expect(await star.view(star, 'followerCount')).toEqual({ followerCount: 1000 });
   expect(
     (await app.sql('SELECT FROM follower_counts WHERE user_id = $1', star.rowId)).length,

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { useApp } from '../support/app.ts';
 import { allPages } from '../support/client.ts';
 
@@ -88,4 +88,25 @@ test('the batch goes on from its cursor and refreshes the recently active alone'
     .toEqual([{ cursor: null }]);
   const countOfOne = async ({ me, one }) => new Map(await shared(me)).get(one.handle);
   expect([await countOfOne(before), await countOfOne(active), await countOfOne(idle)]).toEqual([1, 3, 1]);
+});
+
+test('a popular account that the stored walk lacks still shows its shared connections', async () => {
+  const { me, three } = await circle();
+  await suggestionsOf(me);
+  await app.sql(
+    `UPDATE suggestions SET candidate_ids = '{}', mutual_counts = '{}' WHERE user_id = $1`,
+    me.rowId,
+  );
+  expect(await shared(me)).toContainEqual([three.handle, 3]);
+});
+
+test('suggestions are read while an import holds the account', async () => {
+  const { me, three } = await circle();
+  await app.sql('UPDATE following_counts SET active_at = NULL WHERE user_id = $1', me.rowId);
+  const holder = await app.platform.db.pool.connect();
+  onTestFinished(() => holder.release(true));
+  await holder.query('BEGIN');
+  await holder.query('SELECT FROM following_counts WHERE user_id = $1 FOR UPDATE', [me.rowId]);
+  expect(await shared(me)).toContainEqual([three.handle, 3]);
+  await holder.query('ROLLBACK');
 });

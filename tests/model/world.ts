@@ -3,7 +3,7 @@ import { expect } from 'vitest';
 import { allPages, handles, nodes, texts, USER_PAGE } from '../support/client.ts';
 import { Model } from './model.ts';
 
-export const WORLD_SIZE = 6;
+const WORLD_SIZE = 6;
 /** Small enough that a few dozen posts cross every boundary. */
 export const TINY = { TIMELINE_CAP: '12', FANOUT_THRESHOLD: '4' };
 

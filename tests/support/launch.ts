@@ -5,7 +5,7 @@ import { expect, vi } from 'vitest';
 import { freePort } from '../../cli/src/local/server-process.ts';
 import { startService } from '../../cli/src/service/service.ts';
 
-export const FANLINE = fileURLToPath(new URL('../../cli/bin/fanline.js', import.meta.url));
+const FANLINE = fileURLToPath(new URL('../../cli/bin/fanline.js', import.meta.url));
 
 /** Runs the built command with these settings and no others. */
 export const fanline = (args, env = {}, options = {}) =>

@@ -1,5 +1,6 @@
 import { UsageError } from '@fanline/platform';
-import { exportAll, filesIn } from '../transfer/export.ts';
+import { exportAll } from '../transfer/export.ts';
+import { filesIn } from '../transfer/folder.ts';
 import { importFiles, type ImportOptions } from '../transfer/import.ts';
 import type { KindName } from '../transfer/kinds.ts';
 import { migratedConfig } from './with-stores.ts';

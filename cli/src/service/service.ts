@@ -21,6 +21,7 @@ import { startWorker } from './worker.ts';
 export interface Service {
   url: string;
   metricsUrl?: string;
+  log: Runtime['log'];
   platform?: Platform;
   stop(): Promise<void>;
 }
@@ -82,7 +83,7 @@ export async function startService(config: Config, roles: Role[], dev?: DevParts
     if (metrics) stops.push(() => metrics.close());
     if (platform && roles.includes('worker')) stops.push(startWorker(platform));
     runtime.log[dev ? 'debug' : 'info']({ roles, url, metrics: metrics?.url }, 'serving');
-    return { url, metricsUrl: metrics?.url, platform, stop };
+    return { url, metricsUrl: metrics?.url, log: runtime.log, platform, stop };
   } catch (error) {
     await stop();
     throw error;

@@ -1,4 +1,4 @@
-import { leasedIdSql, takeLease, type BulkSession } from '@fanline/platform';
+import { leasedIdSql, leaseWorkerNumber, type BulkSession } from '@fanline/platform';
 import type pg from 'pg';
 
 // At 2,048 ids a millisecond, enough for a billion accounts.
@@ -12,12 +12,11 @@ export interface Lease {
 
 /** Taken before the import's transaction, which would otherwise keep the lease's row locked. */
 export async function leaseIds(client: pg.Client): Promise<Lease> {
-  for (let attempt = 0; attempt < 20; attempt++) {
-    const fromMs = Date.now();
-    const { rows } = await client.query<{ worker: number }>(takeLease.text, [fromMs, fromMs + LEASE_MS]);
-    if (rows[0]) return { worker: rows[0].worker, fromMs, used: 0 };
-  }
-  throw new Error('No worker number is free; try again in ten minutes');
+  const fromMs = Date.now();
+  const worker = await leaseWorkerNumber(
+    async ({ text }) => (await client.query<{ worker: number }>(text, [fromMs, fromMs + LEASE_MS])).rows,
+  );
+  return { worker, fromMs, used: 0 };
 }
 
 export class Session implements BulkSession {

@@ -1,10 +1,10 @@
+import { END_OF_TIME } from '@fanline/platform';
 import { Ambiguity, quote, RowFault, type CellOptions } from './cells.ts';
 
 export const UTC_OFFSET = /^([+-])([01]\d|2[0-3])(?::?([0-5]\d))?(?::([0-5]\d))?$/;
 const DATE_TIME =
   /^(\d{1,4})([-/.])(\d{1,2})\2(\d{1,4})(?:[T, ]+(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?([AP]M)?)? ?(Z|UTC|GMT|[+-][\d:]+)?$/i;
 const BASIC_ISO = /^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)/;
-const END_OF_TIME = Date.UTC(9999, 11, 31);
 
 function fromNumber(column: string, text: string, { timeUnit }: CellOptions): number {
   const number = Number(text);

@@ -1,4 +1,5 @@
 import { composeServices } from '@apollo/composition';
+import { Supergraph as Loaded } from '@apollo/federation-internals';
 import { pause, SIGNED_OUT, type Runtime } from '@fanline/platform';
 import { parse } from 'graphql';
 import ownSdls from '../generated/subgraphs.json' with { type: 'json' };
@@ -19,6 +20,8 @@ function compose(added: Map<string, string>): string {
         .join(' ')
         .replaceAll('\n', ' '),
     );
+  // Composition accepts features, such as @authenticated, that Apollo Gateway refuses with this same call.
+  Loaded.build(result.supergraphSdl);
   return result.supergraphSdl;
 }
 

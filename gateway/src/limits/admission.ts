@@ -1,5 +1,5 @@
-import { rateLimited, Refusal, type Caller, type Config } from '@fanline/platform';
-import { RateLimiterMemory, RateLimiterRes } from 'rate-limiter-flexible';
+import { consume, Refusal, type Caller, type Config } from '@fanline/platform';
+import { RateLimiterMemory } from 'rate-limiter-flexible';
 
 /** Counts what each client holds at once. */
 class Quota {
@@ -36,8 +36,8 @@ export class Admission {
   readonly #requests?: RateLimiterMemory;
 
   constructor(config: Config, { isPublic }: { isPublic: boolean }) {
-    // A subgraph's clients are gateways, which have counted already.
     this.sockets = new Quota(config.MAX_SOCKETS_PER_ACCOUNT, 'sockets');
+    // A subgraph's clients are gateways, which have counted already.
     this.subscriptions = new Quota(
       isPublic ? config.MAX_SUBSCRIPTIONS_PER_ACCOUNT : Infinity,
       'subscriptions',
@@ -47,9 +47,6 @@ export class Admission {
   }
 
   async countRequest(client: string | null): Promise<void> {
-    if (client === null) return;
-    await this.#requests?.consume(client).catch((refusal: unknown) => {
-      throw refusal instanceof RateLimiterRes ? rateLimited('requests', refusal.msBeforeNext) : refusal;
-    });
+    if (this.#requests && client !== null) await consume(this.#requests, client, 'requests');
   }
 }

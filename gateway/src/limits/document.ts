@@ -1,6 +1,14 @@
 // Limits on a document's shape. They are checked before validation, whose cost grows with the square of some of them.
 import { Refusal } from '@fanline/platform';
-import { GraphQLError, Kind, parse, type DocumentNode, type FieldNode, type SelectionSetNode } from 'graphql';
+import {
+  GraphQLError,
+  Kind,
+  parse,
+  visit,
+  type DocumentNode,
+  type FieldNode,
+  type SelectionSetNode,
+} from 'graphql';
 import { LRUCache } from 'lru-cache';
 
 export const LIMITS = {
@@ -69,6 +77,19 @@ function checkShape(document: DocumentNode, headroom: number): void {
   }
 }
 
+/** As an alias or a variable, this name would replace the prototype of an object in compiled code. */
+function checkNames(document: DocumentNode): void {
+  visit(document, {
+    Name({ value }) {
+      if (value === '__proto__')
+        throw new Refusal('BAD_USER_INPUT', 'query may not use __proto__ as a name', {
+          field: 'query',
+          http: { status: 400 },
+        });
+    },
+  });
+}
+
 /** Returns a check that gives the document, or null if it has a syntax error, which is Apollo's to report. */
 export function createDocumentCheck(headroom: number): (source: string) => DocumentNode | null {
   const passed = new LRUCache<string, DocumentNode>({
@@ -88,6 +109,7 @@ export function createDocumentCheck(headroom: number): (source: string) => Docum
       return null;
     }
     checkShape(document, headroom);
+    checkNames(document);
     passed.set(source, document);
     return document;
   };

@@ -1,47 +1,50 @@
-import { performance } from 'node:perf_hooks';
 import { Refusal } from '@fanline/platform';
 import { OperationTypeNode } from 'graphql';
 
-const WINDOW_MS = 1000;
-const SATURATED = 0.95;
-// Enough to keep a process busy. More would only wait, and slow the event loop until it hardly accepts a connection.
-export const QUERIES_WHEN_SATURATED = 128;
+// Node accepts one connection in a turn of its event loop, so under long turns requests would queue unseen in the kernel.
+export const QUERIES_PER_TURN = 8;
+// A queue that clears within this time was a burst. One that does not is an overload, and is kept short.
+const BURST_MS = 1000;
+export const WAITING_IN_OVERLOAD = 64;
+
+const busy = (): Refusal => new Refusal('UNAVAILABLE', 'The server is busy; send the request again');
 
 /** Refuses at once what would only queue, so that the other operations keep their speed. */
 export class Shedding {
-  #operations = 0;
-  #queries = 0;
-  #window = { startedAt: performance.now(), usage: performance.eventLoopUtilization(), wasSaturated: false };
+  #inFlight = 0;
+  #startedThisTurn = 0;
+  readonly #waiting: (() => void)[] = [];
+  #waitingSince = 0;
 
   constructor(private readonly mostInFlight: number) {}
 
-  /** A short burst, or many operations that wait for something slow, is no overload. */
-  #isSaturated(): boolean {
-    const now = performance.now();
-    if (now - this.#window.startedAt >= WINDOW_MS) {
-      const { utilization } = performance.eventLoopUtilization(this.#window.usage);
-      this.#window = {
-        startedAt: now,
-        usage: performance.eventLoopUtilization(),
-        wasSaturated: utilization > SATURATED,
-      };
+  readonly #nextTurn = (): void => {
+    const next = this.#waiting.splice(0, QUERIES_PER_TURN);
+    this.#startedThisTurn = next.length;
+    if (next.length > 0) setImmediate(this.#nextTurn);
+    for (const start of next) start();
+  };
+
+  #takeTurn(): Promise<void> | void {
+    if (this.#startedThisTurn < QUERIES_PER_TURN) {
+      if (this.#startedThisTurn++ === 0) setImmediate(this.#nextTurn);
+      return;
     }
-    return this.#window.wasSaturated;
+    if (this.#waiting.length === 0) this.#waitingSince = performance.now();
+    if (this.#waiting.length >= WAITING_IN_OVERLOAD && performance.now() - this.#waitingSince > BURST_MS)
+      throw busy();
+    return new Promise((start) => this.#waiting.push(start));
   }
 
-  /** Queries go first, since a client loses nothing by sending one again. An unknown kind counts as one. */
+  /** Only queries wait, since a client loses nothing by sending one again. An unknown kind counts as one. */
   async run<Result>(kind: OperationTypeNode | undefined, work: () => Promise<Result>): Promise<Result> {
-    const asQuery = Number((kind ?? OperationTypeNode.QUERY) === OperationTypeNode.QUERY);
-    const isCrowded = this.#isSaturated() && asQuery > 0 && this.#queries >= QUERIES_WHEN_SATURATED;
-    if (isCrowded || this.#operations >= this.mostInFlight)
-      throw new Refusal('UNAVAILABLE', 'The server is busy; send the request again');
-    this.#operations++;
-    this.#queries += asQuery;
+    if (this.#inFlight >= this.mostInFlight) throw busy();
+    this.#inFlight++;
     try {
+      if ((kind ?? OperationTypeNode.QUERY) === OperationTypeNode.QUERY) await this.#takeTurn();
       return await work();
     } finally {
-      this.#operations--;
-      this.#queries -= asQuery;
+      this.#inFlight--;
     }
   }
 }

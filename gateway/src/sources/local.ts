@@ -8,16 +8,20 @@ import {
   type Subgraph,
 } from '@fanline/platform';
 import {
+  execute,
+  getOperationAST,
+  OperationTypeNode,
   parse,
   subscribe,
   type ExecutionResult,
   type FormattedExecutionResult,
   type GraphQLError,
+  type GraphQLSchema,
 } from 'graphql';
-import { compileQuery, isCompiledQuery, type CompiledQuery } from 'graphql-jit';
+import { compileQuery, isCompiledQuery } from 'graphql-jit';
 import { LRUCache } from 'lru-cache';
 import { isStream } from '../endpoint.ts';
-import type { Source } from './source.ts';
+import type { Operation, Source } from './source.ts';
 
 function toPublic({ data, errors }: ExecutionResult, { log }: Request): FormattedExecutionResult {
   if (!errors) return { data };
@@ -26,11 +30,26 @@ function toPublic({ data, errors }: ExecutionResult, { log }: Request): Formatte
   return { data, errors: errors.map(format) };
 }
 
-/** A subgraph in the gateway's own process: no HTTP, compiled operations, and the request's own loaders. */
+type Run = (
+  context: Context,
+  variables: Operation['variables'],
+) => ExecutionResult | Promise<ExecutionResult>;
+
+function prepare(schema: GraphQLSchema, query: string): Run {
+  const document = parse(query, { noLocation: true });
+  // graphql-jit runs a mutation after an earlier one has failed, and makes an input field null when its variable
+  // is not sent. No query takes an input object.
+  if (getOperationAST(document)?.operation === OperationTypeNode.MUTATION)
+    return (contextValue, variableValues) => execute({ schema, document, contextValue, variableValues });
+  const made = compileQuery(schema, document);
+  return (context, variables) => (isCompiledQuery(made) ? made.query(undefined, context, variables) : made);
+}
+
+/** A subgraph in the gateway's own process: no HTTP, compiled queries, and the request's own loaders. */
 export function localSource(subgraph: Subgraph, platform: Platform): Source {
   const schema = buildSchema(subgraph);
   // Compiled code is some hundred times the size of its operation.
-  const compiled = new LRUCache<string, CompiledQuery>({
+  const prepared = new LRUCache<string, Run>({
     maxSize: 256 * 1024,
     sizeCalculation: (_code, query) => query.length + 100,
   });
@@ -44,13 +63,9 @@ export function localSource(subgraph: Subgraph, platform: Platform): Source {
 
   return {
     async execute({ query, variables }, request) {
-      let operation = compiled.get(query);
-      if (!operation) {
-        const made = compileQuery(schema, parse(query, { noLocation: true }));
-        if (!isCompiledQuery(made)) return toPublic(made, request);
-        compiled.set(query, (operation = made));
-      }
-      return toPublic(await operation.query(undefined, contextOf(request), variables), request);
+      let run = prepared.get(query);
+      if (!run) prepared.set(query, (run = prepare(schema, query)));
+      return toPublic(await run(contextOf(request), variables), request);
     },
 
     async subscribe({ query, variables }, request) {

@@ -40,13 +40,20 @@ export function remoteSource(name: string, url: string, timeoutMs: number): Sour
           url,
           headers: headersOf(request),
           retryAttempts: 0,
-          on: { connected: () => resolve(mailbox) },
+          on: {
+            connected: () => {
+              clearTimeout(connecting);
+              resolve(mailbox);
+            },
+          },
         });
         const mailbox: Mailbox<FormattedExecutionResult> = new Mailbox(MOST_WAITING, () => client.dispose());
         const fail = (error: Refusal): void => {
+          clearTimeout(connecting);
           mailbox.close(error);
           reject(error);
         };
+        const connecting = setTimeout(() => fail(unavailable()), timeoutMs);
         let refusal: Refusal | undefined;
         client.subscribe(operation, {
           next(result) {

@@ -22,6 +22,8 @@ interface Connection {
   upgrade: IncomingMessage;
   address: string;
   caller: Caller;
+  /** graphql-ws forgets a stream whose id is used again while it opens. */
+  streams: Set<AsyncIterator<unknown>>;
 }
 
 // A close frame has room for 123 bytes.
@@ -70,7 +72,7 @@ function protocolServer(
   return makeServer<Record<string, unknown>, Connection>({
     onConnect: ({ extra, connectionParams }) => accept(endpoint, extra, connectionParams),
     async onSubscribe(
-      { extra: { socket, caller, address } },
+      { extra: { socket, caller, address, streams } },
       _id,
       { query, operationName, variables, extensions },
     ) {
@@ -88,11 +90,16 @@ function protocolServer(
         result = { errors: [endpoint.format(error)] };
       }
       if (!isStream(result) && result.data === undefined) return asErrors(result);
-      if (isStream(result) && socket.readyState !== socket.OPEN) await result.return?.();
-      const rootValue = isStream(result)
-        ? filterMap(result, (next) => Promise.resolve(toExecution(next)))
-        : toExecution(result);
-      return { schema: endpoint.apollo.schema(), document: STAND_IN, rootValue };
+      const args = { schema: endpoint.apollo.schema(), document: STAND_IN };
+      if (!isStream(result)) return { ...args, rootValue: toExecution(result) };
+      const stream: AsyncIterator<ExecutionResult> = filterMap(
+        result,
+        (next) => Promise.resolve(toExecution(next)),
+        () => streams.delete(stream),
+      );
+      streams.add(stream);
+      if (socket.readyState !== socket.OPEN) await stream.return?.();
+      return { ...args, rootValue: stream };
     },
     execute: ({ rootValue }: ExecutionArgs) => rootValue as ExecutionResult,
     onError: (_context, _id, _payload, errors) =>
@@ -131,6 +138,7 @@ export function serveWebSockets(endpoint: Endpoint, stopping: AbortSignal): Upgr
     // The library closes the socket itself, with 1009 for a message over the limit.
     socket.on('error', (error) => endpoint.runtime.log.debug({ cause: messageOf(error) }, 'a socket failed'));
     socket.on('pong', () => silent.delete(socket));
+    const streams: Connection['streams'] = new Set();
     const closed = server.opened(
       {
         protocol: socket.protocol,
@@ -150,11 +158,12 @@ export function serveWebSockets(endpoint: Endpoint, stopping: AbortSignal): Upgr
             });
           }),
       },
-      { socket, upgrade, address, caller: SIGNED_OUT },
+      { socket, upgrade, address, caller: SIGNED_OUT, streams },
     );
     socket.once('close', (code, reason) => {
       gauge.dec();
       void closed(code, reason.toString());
+      for (const stream of streams) void stream.return?.();
     });
   };
   return (request, stream, head, address) =>

@@ -2,7 +2,7 @@ import DataLoader from 'dataloader';
 import type { Logger } from 'pino';
 import type { Platform } from '../platform.ts';
 import type { Statement } from '../stores/postgres.ts';
-import { oncePer } from '../telemetry.ts';
+import { oncePer } from '../once-per.ts';
 import type { Caller } from '../tokens.ts';
 
 /** One request as the edge knows it. Subgraphs in the same process share `loaded`. */

@@ -2,7 +2,8 @@ import { Counter } from 'prom-client';
 import { isOutage } from '../outage.ts';
 import type { Platform } from '../platform.ts';
 import { byPairs, type Statement } from '../stores/postgres.ts';
-import { describeError, oncePer } from '../telemetry.ts';
+import { oncePer } from '../once-per.ts';
+import { describeError } from '../telemetry.ts';
 import type { Event, Handler, Lane, OutboxKey } from './events.ts';
 
 type Row = OutboxKey & Event<never> & { kind: string };

@@ -1,6 +1,8 @@
+import { once } from 'node:events';
 import {
   AckPolicy,
   connect,
+  DebugEvents,
   nanos,
   RetentionPolicy,
   type ConnectionOptions,
@@ -33,6 +35,14 @@ function connectionOptions(addresses: string[]): ConnectionOptions {
   };
 }
 
+const atMost = (ms: number, work?: Promise<unknown>): Promise<unknown> =>
+  Promise.race([work, once(AbortSignal.timeout(ms), 'abort')]);
+
+/** The client closes a silent connection only once its last write has gone out, which it may never do. */
+async function goneSilent(connection: NatsConnection): Promise<void> {
+  for await (const { type } of connection.status()) if (type === DebugEvents.StaleConnection) return;
+}
+
 /** Work queues on JetStream and broadcasts on core NATS. The only module that knows the client library. */
 export class Bus {
   #connection?: NatsConnection;
@@ -62,7 +72,7 @@ export class Bus {
         reported = false;
         for (const topic of this.#listeners.keys()) this.#subscribe(connection, topic);
         onAttempt();
-        await connection.closed();
+        await Promise.race([connection.closed(), goneSilent(connection)]);
       } catch (err) {
         if (!reported) this.runtime.log.warn({ err }, 'NATS is unreachable');
         reported = true;
@@ -184,8 +194,7 @@ export class Bus {
   async close(): Promise<void> {
     this.#closing.abort();
     const flushed = this.#connection?.flush().catch(() => {});
-    await Promise.race([flushed, pause(RETRY_MS)]);
-    await this.#connection?.close();
-    await this.#running;
+    await atMost(RETRY_MS, flushed);
+    await atMost(ANSWER_MS, Promise.all([this.#connection?.close(), this.#running]));
   }
 }

@@ -26,7 +26,7 @@ export interface Statement<Row> {
 export const BIGINT_TYPES = new pg.TypeOverrides();
 BIGINT_TYPES.setTypeParser(pg.types.builtins.INT8, BigInt);
 
-export const IS_SHARDED = `SELECT to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL AS sharded`;
+const IS_SHARDED = `SELECT to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL AS sharded`;
 
 const socketOf = (client: pg.ClientBase): Socket => (client as pg.Client).connection.stream as Socket;
 

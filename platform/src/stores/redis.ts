@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { Cluster, Redis, type RedisOptions } from 'ioredis';
 import { required } from '../config.ts';
 import { messageOf } from '../errors.ts';
+import { oncePer } from '../once-per.ts';
 import { Outage } from '../outage.ts';
 import type { Runtime } from '../telemetry.ts';
 
@@ -28,6 +29,8 @@ function connectCluster(urls: URL[]): Cluster {
   return new Cluster(
     urls.map((url) => ({ host: url.hostname, port: Number(url.port || 6379) })),
     {
+      // Left to itself, the client connects to the name's address, and a certificate for the name is refused.
+      dnsLookup: (name, done) => done(null, name),
       enableOfflineQueue: false,
       clusterRetryStrategy: () => RECONNECT_MS,
       slotsRefreshInterval: 2000,
@@ -67,6 +70,16 @@ export async function connectRedis({ config, log }: Runtime): Promise<RedisClien
 }
 
 export class RedisOutage extends Outage {}
+
+const lastRefusal = oncePer((_redis: RedisClient) => ({ at: -Infinity }));
+
+/** For a failure that a fallback hides. The client reports a lost connection itself; this logs the rest, once a minute. */
+export function reportRefusal({ redis, log }: Runtime & { redis: RedisClient }, err: RedisOutage): void {
+  const last = lastRefusal(redis);
+  if (redis.status !== 'ready' || performance.now() < last.at + 60_000) return;
+  last.at = performance.now();
+  log.warn({ err }, 'Redis refuses a script');
+}
 
 type Argument = string | number | Buffer;
 export type Script<Reply> = (redis: RedisClient, keys: string[], ...args: Argument[]) => Promise<Reply>;

@@ -1,6 +1,6 @@
 import DataLoader from 'dataloader';
 import type { QueryResultRow } from 'pg';
-import { oncePer } from '../telemetry.ts';
+import { oncePer } from '../once-per.ts';
 import type { Database, Statement } from './postgres.ts';
 
 // Larger batches would save little, and would keep one connection busy while the others idle.

@@ -21,7 +21,6 @@ export const feed: Subgraph = {
 };
 
 export { readFeed } from './feed.ts';
-export type { RankedPost, Ranker } from './rank.ts';
 export { raiseEpochSql } from './timeline/epoch.ts';
 export { fillTimeline } from './timeline/fill.ts';
 export { dropTimelines, pushToTimelines, timelineKey } from './timeline/timeline.ts';

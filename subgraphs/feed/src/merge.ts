@@ -1,6 +1,6 @@
 // The fast read. The timeline tells which authors have posted in a stretch of time; the reader and the pulled
 // authors join them, and Postgres gives their posts in that stretch.
-import { RedisOutage, together, type Platform } from '@fanline/platform';
+import { RedisOutage, reportRefusal, together, type Platform } from '@fanline/platform';
 import { isNewer, newestPosts, type Post, type PostKey, type Range } from '@fanline/posts';
 import { feedsReaderSql, FOLLOWING, isShownInFeed } from '@fanline/users';
 import { fillTimeline } from './timeline/fill.ts';
@@ -89,7 +89,8 @@ export async function mergeFeed(platform: Platform, query: FeedQuery): Promise<P
       ? await mergeOnce(platform, query)
       : result;
   } catch (error) {
-    if (error instanceof RedisOutage) return 'redis-down';
-    throw error;
+    if (!(error instanceof RedisOutage)) throw error;
+    reportRefusal(platform, error);
+    return 'redis-down';
   }
 }

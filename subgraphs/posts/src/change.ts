@@ -1,5 +1,11 @@
 import { Refusal, type Context } from '@fanline/platform';
-import { findVisibleAccount, publicUserId, requireWriter, type Account } from '@fanline/users';
+import {
+  findVisibleAccount,
+  publicUserId,
+  requireStaffWriter,
+  requireWriter,
+  type Account,
+} from '@fanline/users';
 import { checkContent, digestOf } from './content.ts';
 import { addToPostCount } from './count.ts';
 import { parsePostId, type PostKey } from './key.ts';
@@ -36,6 +42,7 @@ export async function deletePost(
   context: Context,
   publicId: string,
 ): Promise<{ deletedId: string; author: Account | null }> {
+  if (context.caller.isStaff) await requireStaffWriter(context);
   const key = context.caller.isStaff
     ? parsePostId(publicId)
     : await ownKey(context, await requireWriter(context), publicId);

@@ -7,7 +7,7 @@ import {
   type Platform,
   type Post as StoredPost,
 } from '@fanline/platform';
-import { loadFollowerCount, noAccount, requireWriter } from '@fanline/users';
+import { loadFollowerCount, requireNotDeleted, requireWriter } from '@fanline/users';
 import { checkClientId, checkContent, digestOf, type Content } from './content.ts';
 import { addToPostCount } from './count.ts';
 import { postCreated } from './events.ts';
@@ -49,8 +49,7 @@ export async function createPost(
       await addToPostCount(tx, authorId, -1);
       return asRepeat(earlier, content);
     }
-    // Read under the lock, which the clean-up of a deleted account takes too: it cannot miss this post.
-    if ((await tx.user.count({ where: { id: authorId, deleted: false } })) === 0) throw noAccount();
+    await requireNotDeleted(tx, authorId);
     // Counted here, so that repeats, even simultaneous ones, count once.
     await postsPerMinute(platform, String(authorId));
     emit(postCreated, authorId, { post: String(id) }, lane);

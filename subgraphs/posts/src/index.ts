@@ -1,6 +1,6 @@
 import type { Subgraph } from '@fanline/platform';
 import sdl from '../schema.graphql';
-import { auditPostCounts } from './count.ts';
+import { auditPostCounts } from './audit.ts';
 import { erasePosts } from './erase.ts';
 import { resolvers } from './resolvers.ts';
 
@@ -13,7 +13,7 @@ export const posts: Subgraph = {
   audits: [auditPostCounts],
 };
 
-export { checkClientId, checkContent, digestOf } from './content.ts';
+export { checkClientId, checkContent } from './content.ts';
 export { postCreated } from './events.ts';
 export {
   BOTTOM,

@@ -25,19 +25,20 @@ export {
   type Account,
   type Profile,
 } from './accounts/account.ts';
-export {
-  checkMediaId,
-  checkProfile,
-  HANDLE,
-  mediaFields,
-  profileFields,
-  type Media,
-} from './accounts/profile.ts';
+export { mediaFields, profileFields, type Media } from './accounts/fields.ts';
+export { checkMediaId, checkProfile } from './accounts/profile.ts';
 export { accountIdsAfter } from './accounts/scan.ts';
-export { noAccount, readAsCaller, requireAccount, requireWriter, viewerOf } from './accounts/viewer.ts';
+export {
+  readAsCaller,
+  requireAccount,
+  requireNotDeleted,
+  requireStaffWriter,
+  requireWriter,
+  viewerOf,
+} from './accounts/viewer.ts';
 export { authorDeleted, edgeChanged, followIndexed } from './events.ts';
 export { defineCount, loadFollowerCount } from './graph/counts.ts';
-export { FOLLOWING, loadEdge, NONE, readEdge, REQUESTED, type Edge } from './graph/edge.ts';
+export { FOLLOWING, loadEdge, readEdge } from './graph/edge.ts';
 export { feedingIds, followedIds } from './graph/followed.ts';
 export { someFollowerIds } from './graph/follower-index.ts';
 export { popularAccounts } from './suggestions/popular.ts';

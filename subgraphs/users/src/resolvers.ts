@@ -2,7 +2,7 @@ import type { Context, PageArgs } from '@fanline/platform';
 import { publicUserId, type Account } from './accounts/account.ts';
 import { createAccount } from './accounts/create.ts';
 import { deleteAccount } from './accounts/delete.ts';
-import { mediaFields, profileFields } from './accounts/profile.ts';
+import { mediaFields, profileFields } from './accounts/fields.ts';
 import { findUser, searchUsers } from './accounts/search.ts';
 import { setSuspended, updateAccount } from './accounts/update.ts';
 import { callerAccount, requireAccount, viewerOf } from './accounts/viewer.ts';

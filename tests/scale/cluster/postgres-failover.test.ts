@@ -1,6 +1,4 @@
-import { once } from 'node:events';
 import { chown, mkdir } from 'node:fs/promises';
-import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { readConfig, withConnection } from '@fanline/platform';
 import { execa } from 'execa';
@@ -10,6 +8,7 @@ import { preparePostgres } from '../../../cli/src/local/servers.ts';
 import { startApp } from '../../support/app.ts';
 import { until } from '../../support/launch.ts';
 import { startServers } from '../../support/servers.ts';
+import { startSwitch } from '../../support/switch.ts';
 
 const NOBODY = 65_534;
 
@@ -35,28 +34,17 @@ async function startStandby({ postgres, options }) {
   return standby;
 }
 
-/** One address that leads to the current primary, as a failover manager provides. */
-async function startAddress(currentPrimary) {
-  const server = createServer({ noDelay: true }, (client) => {
-    const port = Number(new URL(currentPrimary().spec.url).port);
-    const upstream = connect({ port, host: '127.0.0.1', noDelay: true });
-    client.on('error', () => upstream.destroy()).pipe(upstream);
-    upstream.on('error', () => client.destroy()).pipe(client);
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close());
-  return Object.assign(new URL(currentPrimary().spec.url), { port: server.address().port }).href;
-}
-
 test('no acknowledged write is lost when a synchronous standby is promoted under traffic', async () => {
   const servers = await startServers();
   onTestFinished(() => servers.stop());
   const standby = await startStandby(servers);
   onTestFinished(() => standby.stop());
   let primary = servers.postgres;
+  const address = await startSwitch(() => primary);
+  onTestFinished(() => address.close());
   const app = await startApp(
     { LOG_LEVEL: 'silent' },
-    { urls: { ...servers.urls, DATABASE_URL: await startAddress(() => primary) } },
+    { urls: { ...servers.urls, DATABASE_URL: address.url } },
   );
   const [reader, ...authors] = await app.signUpAll('reader', 'author', 'author', 'author', 'author');
   for (const author of authors) await reader.follow(author);

@@ -6,6 +6,7 @@ import { expect } from 'vitest';
 import { prepareNats, preparePostgres, prepareRedis } from '../../../cli/src/local/servers.ts';
 import { fanline } from '../../support/launch.ts';
 import { serverOptions } from '../../support/servers.ts';
+import { portOf } from '../../support/switch.ts';
 
 // With characters that a URL must escape.
 const PASSWORD = 'hush@:/,%word';
@@ -20,7 +21,6 @@ export async function startSecuredServers() {
   const [postgres, redis, nats] = await Promise.all(
     [preparePostgres, prepareRedis, prepareNats].map((prepare) => prepare(options)),
   );
-  const portOf = ({ spec }) => new URL(spec.url).port;
   const { uid, gid } = await stat(postgres.spec.folder);
   await chown(key, uid, gid);
   await appendFile(

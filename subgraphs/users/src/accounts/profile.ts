@@ -1,9 +1,8 @@
-import { badInput, checkText, type Context } from '@fanline/platform';
-import { findVisibleAccount } from '../visible.ts';
-import { publicUserId, type Account, type Profile } from './account.ts';
+import { badInput, checkText } from '@fanline/platform';
+import type { Account } from './account.ts';
 
 export const HANDLE = /^\w{1,30}$/;
-export const PROFILE_LIMITS = { displayName: 64, bio: 500, avatarId: 256 } as const;
+const PROFILE_LIMITS = { displayName: 64, bio: 500, avatarId: 256 } as const;
 
 type Editable = Pick<Account, 'handle' | 'displayName' | 'bio' | 'avatarId' | 'isPrivate'>;
 export type ProfileInput = { [Field in keyof Editable]?: Editable[Field] | null };
@@ -46,23 +45,3 @@ export function checkProfile({
     ...(isPrivate !== undefined && { isPrivate: notNull('isPrivate', isPrivate) }),
   };
 }
-
-export interface Media {
-  mediaId: string;
-}
-
-/** Resolvers for the profile fields that every subgraph provides. */
-export const profileFields = {
-  __resolveReference: ({ id }: { id: string }, context: Context): Promise<Account | null> =>
-    findVisibleAccount(context, id),
-  id: (profile: Profile): string => publicUserId(profile.id),
-  avatar: ({ avatarId }: Profile): Media | null => (avatarId === null ? null : { mediaId: avatarId }),
-};
-
-export const mediaFields = {
-  __resolveReference: ({ mediaId }: Media): Media => ({ mediaId }),
-  url({ mediaId }: Media, _args: unknown, { platform }: Context): string | null {
-    const base = platform.config.MEDIA_BASE_URL?.replace(/\/$/, '');
-    return base ? `${base}/${mediaId.toWellFormed().split('/').map(encodeURIComponent).join('/')}` : null;
-  },
-};

@@ -4,7 +4,7 @@ import { findVisibleAccount } from '../visible.ts';
 import { handleKey, type Account } from './account.ts';
 import { claimHandle } from './create.ts';
 import { checkProfile, type ProfileInput } from './profile.ts';
-import { noAccount, requireStaff, requireWriter } from './viewer.ts';
+import { noAccount, requireStaffWriter, requireWriter } from './viewer.ts';
 
 export async function lockAccount(tx: Transaction, id: bigint): Promise<Account> {
   await tx.$executeRaw`SELECT 1 FROM users WHERE id = ${id} FOR UPDATE`;
@@ -29,7 +29,7 @@ export async function updateAccount(context: Context, input: ProfileInput): Prom
 }
 
 export async function setSuspended(context: Context, userId: string, suspended: boolean): Promise<Account> {
-  requireStaff(context);
+  await requireStaffWriter(context);
   const account = await findVisibleAccount(context, userId);
   if (!account) throw new Refusal('NOT_FOUND', 'No such account');
   return context.platform.db.prisma.user.update({ where: { id: account.id }, data: { suspended } });

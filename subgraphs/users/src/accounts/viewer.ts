@@ -1,4 +1,11 @@
-import { oncePer, perRequest, Refusal, type Context, type Platform } from '@fanline/platform';
+import {
+  oncePer,
+  perRequest,
+  Refusal,
+  type Context,
+  type Platform,
+  type Transaction,
+} from '@fanline/platform';
 import { LRUCache } from 'lru-cache';
 import { loadAccount, loadAccountByKey, subjectKey, type Account } from './account.ts';
 
@@ -43,15 +50,30 @@ export async function requireAccount(context: Context): Promise<Account> {
   return account;
 }
 
+function refuseIfSuspended(account: Account | null): void {
+  if (account?.suspended) throw new Refusal('FORBIDDEN', 'A suspended account cannot write');
+}
+
 export async function requireWriter(context: Context): Promise<Account> {
   const account = await requireAccount(context);
-  if (account.suspended) throw new Refusal('FORBIDDEN', 'A suspended account cannot write');
+  refuseIfSuspended(account);
   return account;
+}
+
+/** Call it under a lock that the clean-up of a deleted account takes too, so that the clean-up cannot miss the write. */
+export async function requireNotDeleted(tx: Transaction, id: bigint): Promise<void> {
+  if ((await tx.user.count({ where: { id, deleted: false } })) === 0) throw noAccount();
 }
 
 export function requireStaff(context: Context): void {
   requireSignedIn(context);
   if (!context.caller.isStaff) throw new Refusal('FORBIDDEN', 'Only staff may do this');
+}
+
+/** Staff need no account, but one that they have must not be suspended. */
+export async function requireStaffWriter(context: Context): Promise<void> {
+  requireStaff(context);
+  refuseIfSuspended(await callerAccount(context));
 }
 
 /**

@@ -1,6 +1,6 @@
 import { defineRateLimit, Refusal, write, type Context } from '@fanline/platform';
 import type { Account } from '../accounts/account.ts';
-import { noAccount } from '../accounts/viewer.ts';
+import { requireNotDeleted } from '../accounts/viewer.ts';
 import { isBlockedEitherWay } from '../visibility.ts';
 import { FOLLOWING, loadEdge, NONE, REQUESTED, type Edge } from './edge.ts';
 import type { Parties } from './parties.ts';
@@ -36,8 +36,7 @@ export async function follow(context: Context, { me, user }: Parties): Promise<v
 
   await write(platform, async (tx, emit) => {
     const counts = await lockEdges(tx, me.id);
-    // Read under the lock, which the clean-up of a deleted account takes too: it cannot miss this follow.
-    if ((await tx.user.count({ where: { id: me.id, deleted: false } })) === 0) throw noAccount();
+    await requireNotDeleted(tx, me.id);
     const edge = await findEdge(tx, me.id, user.id);
     const change = decideFollow(edge, user);
     if (!change) return;

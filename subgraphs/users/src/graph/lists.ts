@@ -2,6 +2,7 @@ import {
   badCursor,
   decodeCursor,
   encodeCursor,
+  END_OF_TIME,
   MAX_ID,
   type Context,
   type PageArgs,
@@ -17,8 +18,6 @@ interface Row {
   id: bigint;
   at: Date;
 }
-
-const END_OF_TIME = Date.UTC(9999, 11, 31);
 
 // A row comparison on the index's own columns makes the last page as cheap as the first.
 const newestFirst = (

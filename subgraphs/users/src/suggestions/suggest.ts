@@ -9,13 +9,14 @@ import {
 } from '@fanline/platform';
 import type { Count } from '../graph/counts.ts';
 import { loadEdge } from '../graph/edge.ts';
+import { followedIds } from '../graph/followed.ts';
 import type { Parties } from '../graph/parties.ts';
 import { changeEdge } from '../graph/transition.ts';
 import { isSuggestible } from '../visibility.ts';
 import { walkToPage, type AccountConnection } from '../walk.ts';
 import { storeSuggestions } from './batch.ts';
 import { popularAccounts } from './popular.ts';
-import { LIVE_SAMPLING } from './two-hop.ts';
+import { LIVE_SAMPLING, sharedConnections } from './two-hop.ts';
 
 const DAY_MS = 86_400_000;
 // Scores from here up are shared connections; those below are popular accounts, by follower count.
@@ -36,13 +37,19 @@ const readStored: Statement<Stored> = {
     FROM following_counts c LEFT JOIN suggestions s ON s.user_id = c.user_id WHERE c.user_id = $1`,
 };
 
+// A read must not wait for an import that holds the row.
+const markActive: Statement<never> = {
+  name: 'mark-active',
+  text: `UPDATE following_counts SET active_at = $2 WHERE user_id = $1
+    AND EXISTS (SELECT FROM following_counts WHERE user_id = $1 FOR UPDATE SKIP LOCKED)`,
+};
+
 async function candidatesOf(platform: Platform, userId: bigint): Promise<Count[]> {
   const [stored] = await platform.db.query(readStored, userId);
   if (!stored || stored.following === 0) return [];
   const { following, activeAt, followedThen, ids, counts } = stored;
-  if (Date.now() - (activeAt?.getTime() ?? 0) > DAY_MS) {
-    await platform.db.prisma.followingCount.updateMany({ where: { userId }, data: { activeAt: new Date() } });
-  }
+  if (Date.now() - (activeAt?.getTime() ?? 0) > DAY_MS)
+    await platform.db.query(markActive, userId, new Date());
   // A newcomer's first follows change everything, and cannot wait for the batch.
   if (!ids || followedThen === null || Math.abs(following - followedThen) > followedThen / 10) {
     return storeSuggestions(platform, userId, LIVE_SAMPLING);
@@ -68,7 +75,7 @@ export async function listSuggestions(
       .filter((row) => !knownIds.has(row.id))
       .map((row) => ({ id: row.id, score: BigInt(row.count), mutualCount: 0 })),
   ];
-  return walkToPage(
+  const page = await walkToPage(
     context,
     { ...args, first },
     {
@@ -84,6 +91,16 @@ export async function listSuggestions(
       cursorOf: (row) => encodeCursor('suggestion', row.score, row.id),
     },
   );
+  const unwalked = page.edges.filter((edge) => edge.score < SHARED);
+  if (unwalked.length > 0) {
+    const shared = await sharedConnections(
+      context.platform,
+      unwalked,
+      await followedIds(context.platform, userId),
+    );
+    for (const edge of unwalked) edge.mutualCount = shared.get(edge.id) ?? 0;
+  }
+  return page;
 }
 
 export const dismissSuggestion = ({ platform }: Context, { me, user }: Parties): Promise<void> =>

@@ -40,6 +40,20 @@ const countShared: Statement<Count> = {
 export const bySharedConnections = (a: Count, b: Count): number =>
   b.count - a.count || (a.id < b.id ? -1 : 1);
 
+/** For each account, how many of `followed` follow it. */
+export async function sharedConnections(
+  { db }: Pick<Platform, 'db'>,
+  accounts: { id: bigint }[],
+  followed: bigint[],
+): Promise<Map<bigint, number>> {
+  const rows = await db.query(
+    countShared,
+    accounts.map((account) => account.id),
+    followed,
+  );
+  return new Map(rows.map((row) => [row.id, row.count]));
+}
+
 /** The sample finds the candidates; their counts are then made exact from the follower index. */
 export async function walkTwoHops(
   { db }: Platform,
@@ -58,12 +72,7 @@ export async function walkTwoHops(
     kept + excluded.size,
   );
   const best = reached.filter((row) => !excluded.has(row.id)).slice(0, kept);
-  const shared = await db.query(
-    countShared,
-    best.map((row) => row.id),
-    followed,
-  );
-  const exact = new Map(shared.map((row) => [row.id, row.count]));
+  const exact = await sharedConnections({ db }, best, followed);
   // The index may lag behind the edges that the walk saw.
   const candidates = best.map(({ id, count }) => ({ id, count: Math.max(count, exact.get(id) ?? 0) }));
   return { candidates: candidates.toSorted(bySharedConnections), following: followed.length };

@@ -9,7 +9,6 @@ import {
   type SubgraphName,
 } from '@fanline/platform';
 import { print, separateOperations } from 'graphql';
-import { LRUCache } from 'lru-cache';
 import { startApollo } from './apollo.ts';
 import { Endpoint, SUBGRAPH_HEADROOM } from './endpoint.ts';
 import { createApolloGateway } from './federation/apollo-gateway.ts';
@@ -41,17 +40,17 @@ export async function gatewayEndpoint(
   const supergraph = new Supergraph(runtime);
   await supergraph.refresh();
 
-  const guarded = new LRUCache<string, Pick<Source, 'execute'>>({
-    max: 2 * config.EXTRA_SUBGRAPHS.length + 1,
-  });
+  const guarded = new Map<string, Pick<Source, 'execute'> & { sdl: string }>();
   const sourceOf = (name: string): Pick<Source, 'execute'> => {
     const url = config.EXTRA_SUBGRAPHS.find((added) => added.name === name)?.url;
     if (url === undefined) return own[name as SubgraphName];
     const sdl = supergraph.added.get(name) ?? '';
-    const source =
-      guarded.get(name + sdl) ?? guardReferences(remoteSource(name, url, ADDED_TIMEOUT_MS), sdl, own.posts);
-    guarded.set(name + sdl, source);
-    return source;
+    if (guarded.get(name)?.sdl !== sdl)
+      guarded.set(name, {
+        sdl,
+        ...guardReferences(remoteSource(name, url, ADDED_TIMEOUT_MS), sdl, own.posts),
+      });
+    return guarded.get(name) as Pick<Source, 'execute'>;
   };
 
   const apollo = await startApollo(
