@@ -1,5 +1,5 @@
 import { residentMb } from '../cpu.ts';
-import { atRate, inTurns, percentile, send, Shed, type Operation } from '../load.ts';
+import { atRate, inTurns, percentile, send, Shed, type Operation, type Outcome } from '../load.ts';
 import { asking, CREATE_POST, FEED, pick, type Scene } from '../scene.ts';
 
 const WRITE_EVERY = 20;
@@ -56,17 +56,23 @@ export async function overload({ fanline, tokens, report, size }: Scene): Promis
   const outcomes = await atRate(reading.operation, 2 * peak.perSecond, 10 * size.seconds);
   const seconds = (performance.now() - startedAt) / 1000;
   for (const { error } of outcomes) if (error && !(error instanceof Shed)) throw error;
-  const [served, shed] = [false, true].map((isShed) =>
-    outcomes.filter(({ error }) => Boolean(error) === isShed).map(({ ms }) => ms),
-  ) as [number[], number[]];
+  const shed = outcomes.filter(({ error }) => error);
+  const p95 = (some: Outcome[]): number =>
+    percentile(
+      some.map(({ ms }) => ms),
+      0.95,
+    );
+  // The surge opens its connections at its start, and they wait to be accepted.
+  const later = outcomes.filter(({ turn }) => turn >= outcomes.length / 2);
   report.add(
     'Feed reads arriving at twice the peak',
-    '#% of the peak served, p95 # ms; #% refused, p95 # ms',
+    '#% of the peak served, #% refused; p95 # ms over all; in the second half # ms served, # ms refused',
     [
-      (100 * served.length) / seconds / peak.perSecond,
-      percentile(served, 0.95),
+      (100 * (outcomes.length - shed.length)) / seconds / peak.perSecond,
       (100 * shed.length) / outcomes.length,
-      percentile(shed, 0.95),
+      p95(outcomes),
+      p95(later.filter(({ error }) => !error)),
+      p95(later.filter(({ error }) => error)),
     ],
   );
 }
