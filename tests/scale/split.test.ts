@@ -1,10 +1,11 @@
-import { createClient } from 'graphql-ws';
+import { SIGNED_OUT } from '@fanline/platform';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import WebSocket from 'ws';
 import { freePort } from '../../cli/src/local/server-process.ts';
+import { remoteSource } from '../../gateway/src/sources/remote.ts';
 import { SERVICE_KEY, useApp } from '../support/app.ts';
 import { Client, texts } from '../support/client.ts';
 import { launchApart } from '../support/launch.ts';
+import { open } from '../support/streams.ts';
 
 const app = useApp({ LOG_LEVEL: 'debug' }, { split: true, workers: false });
 
@@ -116,22 +117,20 @@ test('a notice reaches the subscribers of two gateways, each with a feed process
   const [author, ...readers] = await app.signUpAll('author', 'reader', 'reader');
   for (const reader of readers) await reader.follow(author);
   await app.drain();
-  const notices = [app.services.gateway, second].map(({ url }, index) => {
-    const socket = createClient({
-      url: `${url.replace('http', 'ws')}/graphql`,
-      webSocketImpl: WebSocket,
-      connectionParams: readers[index].headers,
-    });
-    onTestFinished(() => socket.dispose());
-    return socket
-      .iterate({ query: 'subscription { postAdded { node { text author { postCount } } } }' })
-      .next();
-  });
+  const streams = [app.services.gateway, second].map(({ url }, index) =>
+    open(
+      'WebSocket',
+      { url: `${url}/graphql`, headers: readers[index].headers },
+      'subscription { postAdded { node { text author { postCount } } } }',
+    ),
+  );
   for (const service of [app.services.feed, feed])
     await expect.poll(() => metricsOf(service)).toContain('fanline_feed_listeners 1');
   await author.post('to both');
-  for (const { value } of await Promise.all(notices))
-    expect(value.data.postAdded.node).toEqual({ text: 'to both', author: { postCount: 1 } });
+  for (const { results } of streams)
+    await expect
+      .poll(() => results[0]?.data.postAdded.node)
+      .toEqual({ text: 'to both', author: { postCount: 1 } });
 });
 
 test('/readyz says whether the role can do its own job', async () => {
@@ -188,4 +187,22 @@ test('no account and no name that a client chooses makes a new metric series', a
   expect(before).toContain('fanline_request_seconds_count{field="feed"}');
   await visit('second');
   expect(await series()).toEqual(before);
+});
+
+test('several subgraphs in one process each have a path', async () => {
+  const service = await launchApart(['users', 'posts'], app.settings);
+  onTestFinished(() => service.stop());
+  const author = await app.signUp('author');
+  const at = (role) => new Client(`${service.url}/${role}/graphql`, author.headers);
+  expect(await at('users').ask('{ me { id } }')).toEqual({ me: { id: author.id } });
+  expect(await at('posts').post('hello')).toMatchObject({ text: 'hello' });
+});
+
+test('a subscription to a hung subgraph ends with UNAVAILABLE', async () => {
+  const feed = await launchForTest('feed');
+  feed.signal('SIGSTOP');
+  const source = remoteSource('feed', `${feed.url}/graphql`, 50);
+  await expect(
+    source.subscribe({ query: 'subscription { postAdded { cursor } }' }, { id: 'hung', caller: SIGNED_OUT }),
+  ).rejects.toMatchObject({ code: 'UNAVAILABLE' });
 });

@@ -1,12 +1,11 @@
 import { gzipSync } from 'node:zlib';
 import { IMPORT_LOCK } from '@fanline/platform';
-import { createClient } from 'graphql-ws';
-import { describe, expect, onTestFinished, test } from 'vitest';
-import WebSocket from 'ws';
+import { describe, expect, test } from 'vitest';
 import { auditStep } from '../../cli/src/audit.ts';
 import { TIMELINE_READS, useApp } from '../support/app.ts';
 import { allPages, nodes, texts } from '../support/client.ts';
 import { until } from '../support/launch.ts';
+import { open } from '../support/streams.ts';
 import { folderWith, jsonLines, load } from './files.ts';
 import { everyRow, pairs } from './tables.ts';
 
@@ -126,21 +125,14 @@ describe('into a live system', () => {
   test('imported posts give no notices', async () => {
     const [reader, author] = await app.signUpAll('reader', 'author');
     await reader.follow(author);
-    const url = app.url.replace('http', 'ws');
-    const socket = createClient({ url, webSocketImpl: WebSocket, connectionParams: reader.headers });
-    onTestFinished(() => socket.dispose());
-    const heard = [];
-    const next = ({ data }) => heard.push(data.postAdded.node.text);
-    socket.subscribe(
-      { query: 'subscription { postAdded { node { text } } }' },
-      { next, error() {}, complete() {} },
-    );
-    await until(() => author.post('live').then(() => heard.length > 0));
+    const { results } = open('WebSocket', reader, 'subscription { postAdded { node { text } } }');
+    const heard = () => results.map(({ data }) => data.postAdded.node.text);
+    await until(() => author.post('live').then(() => heard().length > 0));
     await load(app, 'posts', postsBy(author, ['imported'], Date.now()));
     await app.drain();
     await author.post('last');
-    await until(() => heard.includes('last'));
-    expect(heard.filter((text) => text !== 'live')).toEqual(['last']);
+    await until(() => heard().includes('last'));
+    expect(heard().filter((text) => text !== 'live')).toEqual(['last']);
   });
 });
 
