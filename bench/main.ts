@@ -10,6 +10,7 @@ import { mixed, overload } from './parts/mixed.ts';
 import { notices } from './parts/notices.ts';
 import { heavyReader, reads } from './parts/reads.ts';
 import { realGraph } from './parts/real-graph.ts';
+import { writes } from './parts/writes.ts';
 import { Report } from './report.ts';
 import { Rig } from './rig.ts';
 import { SIZES, warm } from './scene.ts';
@@ -25,6 +26,7 @@ const PARTS = {
   burst,
   notices,
   mixed,
+  writes,
   'heavy-reader': heavyReader,
   celebrity,
 };
