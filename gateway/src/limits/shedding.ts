@@ -15,6 +15,7 @@ export class Shedding {
   #startedThisTurn = 0;
   readonly #waiting: (() => void)[] = [];
   #waitingSince = 0;
+  #refusedAt = -Infinity;
 
   constructor(private readonly mostInFlight: number) {}
 
@@ -30,9 +31,13 @@ export class Shedding {
       if (this.#startedThisTurn++ === 0) setImmediate(this.#nextTurn);
       return;
     }
-    if (this.#waiting.length === 0) this.#waitingSince = performance.now();
-    if (this.#waiting.length >= WAITING_IN_OVERLOAD && performance.now() - this.#waitingSince > BURST_MS)
+    const now = performance.now();
+    // A queue that empties for a moment in an overload has not earned another burst.
+    if (this.#waiting.length === 0 && now - this.#refusedAt > BURST_MS) this.#waitingSince = now;
+    if (this.#waiting.length >= WAITING_IN_OVERLOAD && now - this.#waitingSince > BURST_MS) {
+      this.#refusedAt = now;
       throw busy();
+    }
     return new Promise((start) => this.#waiting.push(start));
   }
 
