@@ -67,6 +67,8 @@ test('with Redis down, feeds come from Postgres, and its old data leaves no hole
   await scene.postFour();
   expect(await scene.reader.wholeFeed(3)).toEqual(scene.written);
   expect(await readiness()).toMatchObject({ status: 200, redis: 'down' });
+  expect((await app.cli(['audit'])).stderr).toContain('Redis: connect ECONNREFUSED');
+  await expect.poll(async () => (await app.cli(['status'])).stdout).toContain('Redis: connect ECONNREFUSED');
   await servers.redis.start();
   await expectRecovery(scene);
 });

@@ -153,7 +153,9 @@ describe('the command', () => {
     const real = await app.cli(['import', 'all', folder]);
     expect(real.stdout).toContain('follows: 1 imported, 1 across a block skipped');
     expect(real.stderr).toContain('files left out: likes.csv');
-    expect(dry.stdout).toBe(`${real.stdout}\nThis was a dry run; nothing was written.`);
+    expect(dry.stdout).toBe(
+      `This is a dry run, and nothing is written. An import would end with:\n${real.stdout}`,
+    );
     const after = await everyRow(app);
     expect((await app.cli(['import', 'all', folder])).stdout).toContain(
       'posts: 0 imported, 2 repeats skipped',

@@ -16,11 +16,11 @@ export async function importCommand(
     throw new UsageError('--as and --columns are for one file, not for `import all`');
   const files = kind === 'all' ? await filesIn(path) : [{ kind, path }];
   const tallies = await importFiles(await migratedConfig(), files, options);
+  if (options.dryRun) console.log('This is a dry run, and nothing is written. An import would end with:');
   for (const [name, tally] of Object.entries(tallies)) {
     const parts = Object.entries(tally).filter(([what, number]) => number > 0 || what === 'imported');
     console.log(`${name}: ${parts.map(([what, number]) => `${count(number)} ${what}`).join(', ')}`);
   }
-  if (options.dryRun) console.log('This was a dry run; nothing was written.');
 }
 
 export async function exportCommand(folder: string): Promise<void> {

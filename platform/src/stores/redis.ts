@@ -47,6 +47,9 @@ function connectCluster(urls: URL[]): Cluster {
   );
 }
 
+/** Why each client lost its connection. It refuses commands meanwhile, with an error that does not say. */
+const lostBy = new WeakMap<RedisClient, unknown>();
+
 /** Waits for the first attempt alone; the client keeps reconnecting by itself. */
 export async function connectRedis({ config, log }: Runtime): Promise<RedisClient> {
   const urls = required(config, 'REDIS_URL');
@@ -59,11 +62,10 @@ export async function connectRedis({ config, log }: Runtime): Promise<RedisClien
         // After a failover the old primary answers READONLY, and the name leads to the new one.
         reconnectOnError: (error) => error.message.includes('READONLY'),
       });
-  let reported = false;
-  redis.on('ready', () => (reported = false));
+  redis.on('ready', () => lostBy.delete(redis));
   redis.on('error', (err: unknown) => {
-    if (!reported) log.warn({ err }, 'Redis is unreachable');
-    reported = true;
+    if (!lostBy.has(redis)) log.warn({ err }, 'Redis is unreachable');
+    lostBy.set(redis, err);
   });
   await once(redis, 'ready', { signal: AbortSignal.timeout(2 * ANSWER_MS) }).catch(() => {});
   return redis;
@@ -93,7 +95,8 @@ export function defineScript<Reply>(lua: string): Script<Reply> {
     try {
       return await commands[`${name}Buffer`]!(keys.length, keys, ...args);
     } catch (error) {
-      throw new RedisOutage(`Redis: ${messageOf(error)}`);
+      const cause = redis.status === 'ready' ? error : (lostBy.get(redis) ?? 'not connected');
+      throw new RedisOutage(`Redis: ${messageOf(cause)}`);
     }
   };
 }
