@@ -27,7 +27,11 @@ export async function createCitusDatabase(name) {
   });
   const url = own(coordinator);
   await run(url, 'SELECT citus_set_coordinator_host($1, $2)', coordinator.hostname, coordinator.port);
-  for (const { hostname, port } of workers) await run(url, 'SELECT citus_add_node($1, $2)', hostname, port);
+  // Adding a node rewrites its roles, which all its databases share, so test files take turns.
+  await withConnection(readConfig({ DATABASE_URL: CITUS_URL }), async (turn) => {
+    await turn.query('SELECT pg_advisory_lock(1)');
+    for (const { hostname, port } of workers) await run(url, 'SELECT citus_add_node($1, $2)', hostname, port);
+  });
   // The nodes keep connections to one another.
   return { url, drop: () => onEachNode((node) => run(node, `DROP DATABASE ${name} WITH (FORCE)`)) };
 }
