@@ -57,7 +57,8 @@ export class Report {
   ahead(work: string, unit: string, ours: number, theirs: number, least?: number): void {
     const target =
       least === undefined ? undefined : { words: `${least}× less`, isMet: theirs / ours >= least };
-    this.add(work, `# against # ${unit}: #× less`, [ours, theirs, theirs / ours], target);
+    const [ratio, way] = ours <= theirs ? [theirs / ours, 'less'] : [ours / theirs, 'more'];
+    this.add(work, `# against # ${unit}: #× ${way}`, [ours, theirs, ratio], target);
   }
 
   /** The first figure should be at most `most` times the second. */
