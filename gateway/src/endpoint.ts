@@ -139,13 +139,15 @@ export class Endpoint {
       release();
       return results;
     }
-    subscriptions.inc();
+    // A subgraph's subscription stands for a client's, which its gateway counts.
+    const counted = this.parts.isPublic ? 1 : 0;
+    subscriptions.inc(counted);
     // A notice that is ready only after the token has expired is not sent.
     const unlessExpired = (result: Result): Promise<Result | null> =>
       Promise.resolve(Date.now() < request.caller.expiresAt ? result : null);
     return filterMap(results, unlessExpired, () => {
       release();
-      subscriptions.dec();
+      subscriptions.dec(counted);
     });
   }
 }

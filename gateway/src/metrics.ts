@@ -18,6 +18,10 @@ export const edgeMetrics = oncePer(({ metrics }: Runtime) => {
       registers,
     }),
     sockets: new Gauge({ name: 'fanline_sockets', help: 'Open WebSockets.', registers }),
-    subscriptions: new Gauge({ name: 'fanline_subscriptions', help: 'Open subscriptions.', registers }),
+    subscriptions: new Gauge({
+      name: 'fanline_subscriptions',
+      help: 'Open subscriptions of clients.',
+      registers,
+    }),
   };
 });
