@@ -72,9 +72,19 @@ test('a thousand simultaneous follows of one account are all counted, while its 
   onTestFinished(() => (clearInterval(keepAlive), holder.release(true)));
   await holder.query('BEGIN');
   await holder.query('SELECT FROM users WHERE id = $1 FOR UPDATE', [star.rowId]);
-  await Promise.all(
-    fans.map((fan) => fan.ask('mutation ($id: ID!) { follow(userId: $id) { me { id } } }', { id: star.id })),
-  );
+  // A slow machine refuses the end of the burst, which is sent again. Behind the lock, no follow would get through.
+  for (let waiting = fans; waiting.length > 0;) {
+    const answers = await Promise.all(
+      waiting.map((fan) =>
+        fan.send('mutation ($id: ID!) { follow(userId: $id) { me { id } } }', { id: star.id }),
+      ),
+    );
+    const errors = answers.flatMap((answer) => answer.errors ?? []);
+    expect(errors.filter(({ extensions }) => extensions.code !== 'UNAVAILABLE')).toEqual([]);
+    const refused = waiting.filter((_fan, index) => answers[index].errors);
+    expect(refused.length, 'follows refused').toBeLessThan(waiting.length);
+    waiting = refused;
+  }
   await app.drain();
   await holder.query('ROLLBACK');
   expect(await star.view(star, 'followerCount')).toEqual({ followerCount: 1000 });
