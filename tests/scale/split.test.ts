@@ -133,6 +133,21 @@ test('a notice reaches the subscribers of two gateways, each with a feed process
       .toEqual({ text: 'to both', author: { postCount: 1 } });
 });
 
+test('a stream ends as documented when the feed process is the first to see its token expire', async () => {
+  const { url } = await launchForTest('gateway', {
+    NODE_OPTIONS: `--import ${new URL('../faults/shifted-clock.js', import.meta.url).href}`,
+    CLOCK_BEHIND_MS: '600000',
+  });
+  const { subject } = await app.signUp('reader');
+  const { headers } = await app.signIn(subject, { seconds: 5 });
+  const [socket, events] = ['WebSocket', 'SSE'].map((transport) =>
+    open(transport, { url: `${url}/graphql`, headers }, 'subscription { postAdded { cursor } }'),
+  );
+  await expect.poll(() => socket.ended && events.ended).toBeTruthy();
+  expect(socket.ended).toMatchObject({ code: 4403 });
+  expect(events.results.map(codeOf)).toEqual(['UNAUTHENTICATED']);
+});
+
 test('/readyz says whether the role can do its own job', async () => {
   const nowhere = `127.0.0.1:${await freePort()}`;
   const onlyPostgres = { REDIS_URL: `redis://${nowhere}`, NATS_URL: `nats://${nowhere}` };

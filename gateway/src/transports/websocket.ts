@@ -32,6 +32,9 @@ const asReason = (text = ''): string => text.replaceAll(/[^ -~]/g, '?').slice(0,
 const onClose = (socket: WebSocket, cleanUp: () => void): void =>
   socket.readyState === socket.CLOSED ? cleanUp() : void socket.once('close', cleanUp);
 
+const closeAsExpired = (socket: WebSocket): void =>
+  socket.close(CloseCode.Forbidden, 'UNAUTHENTICATED: the token has expired');
+
 /** Clients connect again after 4403 and 1013, with a fresh token if they have one, and never after 4401 or 4500. */
 async function accept(
   endpoint: Endpoint,
@@ -47,9 +50,7 @@ async function accept(
     const client = clientOf(connection.caller, address);
     await endpoint.admission.countRequest(client);
     onClose(socket, endpoint.admission.sockets.take(client));
-    const expiry = whenExpired(connection.caller, () =>
-      socket.close(CloseCode.Forbidden, 'UNAUTHENTICATED: the token has expired'),
-    );
+    const expiry = whenExpired(connection.caller, () => closeAsExpired(socket));
     onClose(socket, () => clearTimeout(expiry));
     return true;
   } catch (error) {
@@ -102,8 +103,16 @@ function protocolServer(
       return { ...args, rootValue: stream };
     },
     execute: ({ rootValue }: ExecutionArgs) => rootValue as ExecutionResult,
-    onError: (_context, _id, _payload, errors) =>
-      errors.map((error) => (error.originalError ? endpoint.format(error.originalError) : error.toJSON())),
+    onError({ extra: { socket, caller } }, _id, _payload, errors) {
+      const shown = errors.map((error) =>
+        error.originalError ? endpoint.format(error.originalError) : error.toJSON(),
+      );
+      // A subgraph or a new operation can meet the expiry before the socket's timer does. Clients give up an
+      // operation that ends in an error, but subscribe again after the close.
+      const refused = shown.some(({ extensions }) => extensions?.code === 'UNAUTHENTICATED');
+      if (refused && caller.expiresAt !== Infinity) closeAsExpired(socket);
+      return shown;
+    },
   });
 }
 
