@@ -14,7 +14,7 @@ async function subscribed(transport, client, query = TEXTS, variables) {
   return stream;
 }
 
-/** Notices keep their order, so once a last post of the reader's own has arrived, nothing earlier is on its way. */
+/** A last post of the reader's own, made once all earlier work is done, marks the end. */
 async function noticesUpToNow(stream, reader) {
   await app.drain();
   await reader.post('last');
