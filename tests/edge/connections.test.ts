@@ -72,6 +72,7 @@ test('a reader who does not read loses older notices, and gets the newest', asyn
   await expect.poll(() => received.length).toBeGreaterThan(100);
   expect(received.length).toBeLessThan(written.length);
   expect(new Set(received).size).toBe(received.length);
+  expect(written.slice(-20)).toContain(received.at(-1));
 });
 
 test('a stream that has failed can still be ended', async () => {
