@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { Redis } from 'ioredis';
 import { prepareRedis } from '../../cli/src/local/servers.ts';
 import { App } from '../support/app.ts';
-import { launchApart, until } from '../support/launch.ts';
+import { launchApart, SHIFTED_CLOCK, until } from '../support/launch.ts';
 import { startServers } from '../support/servers.ts';
 import { startSwitch } from '../support/switch.ts';
 
@@ -25,9 +25,8 @@ export class System extends App {
     this.redis = redis;
     this.spareRedis = await (await prepareRedis({ ...options, root: join(options.root, 'spare') })).start();
     this.redisSwitch = await startSwitch(() => this.redis);
-    const NODE_OPTIONS = `--import ${new URL('shifted-clock.js', import.meta.url).href}`;
     await this.start(
-      { ...settings, NODE_OPTIONS },
+      { ...settings, ...SHIFTED_CLOCK },
       { urls: { ...urls, REDIS_URL: this.redisSwitch.url }, split: false, workers: false },
     );
     this.workers = await Promise.all([1, 2].map(() => launchApart(['worker'], this.settings)));

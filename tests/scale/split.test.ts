@@ -4,7 +4,7 @@ import { freePort } from '../../cli/src/local/server-process.ts';
 import { remoteSource } from '../../gateway/src/sources/remote.ts';
 import { SERVICE_KEY, useApp } from '../support/app.ts';
 import { Client, texts } from '../support/client.ts';
-import { launchApart } from '../support/launch.ts';
+import { launchApart, SHIFTED_CLOCK } from '../support/launch.ts';
 import { open } from '../support/streams.ts';
 
 const app = useApp({ LOG_LEVEL: 'debug' }, { split: true, workers: false });
@@ -134,10 +134,7 @@ test('a notice reaches the subscribers of two gateways, each with a feed process
 });
 
 test('a stream ends as documented when the feed process is the first to see its token expire', async () => {
-  const { url } = await launchForTest('gateway', {
-    NODE_OPTIONS: `--import ${new URL('../faults/shifted-clock.js', import.meta.url).href}`,
-    CLOCK_BEHIND_MS: '600000',
-  });
+  const { url } = await launchForTest('gateway', { ...SHIFTED_CLOCK, CLOCK_BEHIND_MS: '600000' });
   const { subject } = await app.signUp('reader');
   const { headers } = await app.signIn(subject, { seconds: 5 });
   const [socket, events] = ['WebSocket', 'SSE'].map((transport) =>

@@ -7,6 +7,11 @@ import { startService } from '../../cli/src/service/service.ts';
 
 const FANLINE = fileURLToPath(new URL('../../cli/bin/fanline.js', import.meta.url));
 
+/** Settings that give a process the clock of shifted-clock.js. */
+export const SHIFTED_CLOCK = {
+  NODE_OPTIONS: `--import ${new URL('shifted-clock.js', import.meta.url).href}`,
+};
+
 /** Runs the built command with these settings and no others. */
 export const fanline = (args, env = {}, options = {}) =>
   execa(process.execPath, [FANLINE, ...args], {
