@@ -81,7 +81,7 @@ export class Site {
   }
 
   async drain(): Promise<void> {
-    while ((await this.platform.db.pool.query('SELECT FROM outbox LIMIT 1')).rowCount) await pause(20);
+    while (await this.platform.db.prisma.outbox.findFirst({ select: { id: true } })) await pause(20);
   }
 }
 

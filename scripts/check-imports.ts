@@ -1,40 +1,81 @@
-// A workspace may import only the workspaces before it in its line, by name and never by a path into them.
-import { readdirSync, readFileSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+// Imports point one way: between workspaces, between the features of a subgraph, and between files. Types count too.
+import { readdirSync } from 'node:fs';
+import { cruise, type ICruiseResult, type IForbiddenRuleType } from 'dependency-cruiser';
+import { loadSubgraphs } from './load-subgraphs.ts';
+
+const subgraphs = await loadSubgraphs();
+const subgraphFolders = subgraphs.map(({ name }) => `subgraphs/${name}`);
 
 const MAY_IMPORT: Record<string, string[]> = {
   prisma: [],
   platform: ['prisma'],
-  'subgraphs/users': ['platform'],
-  'subgraphs/posts': ['platform', 'users'],
-  'subgraphs/feed': ['platform', 'users', 'posts'],
+  ...Object.fromEntries(
+    subgraphFolders.map((folder, index) => [folder, ['platform', ...subgraphFolders.slice(0, index)]]),
+  ),
   gateway: ['platform'],
-  cli: ['platform', 'users', 'posts', 'feed', 'gateway'],
+  cli: ['platform', 'gateway', ...subgraphFolders],
 };
-const ONLY_IN: Record<string, string> = {
+
+/** Libraries that only one place may know. */
+const ONLY_IN = {
   '@apollo/gateway': 'gateway/src/federation/apollo-gateway.ts',
   nats: 'platform/src/stores/nats.ts',
+  pg: 'platform/src/postgres/',
 };
 
-function isAllowed(workspace: string, file: string, target: string): boolean {
-  if (target.startsWith('@fanline/'))
-    return MAY_IMPORT[workspace]?.includes(target.slice('@fanline/'.length)) ?? false;
-  if (!target.startsWith('.')) return (ONLY_IN[target] ?? file) === file;
-  const path = join(dirname(file), target);
-  return path === 'package.json' || !relative(workspace, path).startsWith('..');
-}
+const startingWith = (paths: string[]): string[] => paths.map((path) => `^${path}`);
 
-for (const workspace of Object.keys(MAY_IMPORT)) {
-  const names = readdirSync(join(workspace, 'src'), { recursive: true, encoding: 'utf8' });
-  for (const file of names
-    .filter((name) => name.endsWith('.ts'))
-    .map((name) => join(workspace, 'src', name))) {
-    for (const [, target = ''] of readFileSync(file, 'utf8').matchAll(
-      /(?:from |import |import\()'([^']+)'/g,
-    )) {
-      if (isAllowed(workspace, file, target)) continue;
-      console.error(`${file} may not import ${target}`);
-      process.exitCode = 1;
-    }
-  }
+const workspaceRules = Object.entries(MAY_IMPORT).map(([workspace, others]) => ({
+  name: `${workspace} may import only the index.ts of ${others.join(', ') || 'no workspace'}`,
+  from: { path: `^${workspace}/src/` },
+  to: {
+    path: startingWith(Object.keys(MAY_IMPORT).map((other) => `${other}/`)),
+    pathNot: startingWith([`${workspace}/`, ...others.map((other) => `${other}/src/index.ts`)]),
+  },
+}));
+
+const featureRules = subgraphs.flatMap(({ name, features }) => {
+  const root = `subgraphs/${name}/src`;
+  const names = features.map((feature) => feature.name);
+  const stray = readdirSync(root).find((entry) => ![...names, 'index.ts', 'generated'].includes(entry));
+  if (stray) throw new Error(`${root}/${stray} is not the folder of a feature in ${root}/index.ts`);
+  return names.map((feature, index) => ({
+    name: `${feature} may import only the features before it in ${root}/index.ts`,
+    from: { path: `^${root}/${feature}/` },
+    to: {
+      path: `^${root}/`,
+      pathNot: startingWith(names.slice(0, index + 1).map((earlier) => `${root}/${earlier}/`)),
+    },
+  }));
+});
+
+const forbidden: IForbiddenRuleType[] = [
+  ...workspaceRules,
+  ...featureRules,
+  ...Object.entries(ONLY_IN).map(([library, place]) => ({
+    name: `only ${place} may import ${library}`,
+    from: { pathNot: `^${place}` },
+    to: { path: `^node_modules/${library}/` },
+  })),
+  { name: 'files may not import one another in a cycle', from: {}, to: { circular: true } },
+  { name: 'the import cannot be followed', from: {}, to: { couldNotResolve: true } },
+];
+
+const { output } = await cruise(
+  Object.keys(MAY_IMPORT).map((workspace) => `${workspace}/src`),
+  {
+    validate: true,
+    ruleSet: { forbidden },
+    // TypeScript 7 has no parser that the library can call.
+    parser: 'swc',
+    doNotFollow: { path: 'node_modules' },
+    exclude: { path: '/generated/' },
+  },
+  { exportsFields: ['exports'], conditionNames: ['import', 'node', 'default'] },
+);
+const { violations, totalCruised } = (output as ICruiseResult).summary;
+if (totalCruised === 0) throw new Error('No source file could be read');
+for (const { from, to, rule } of violations) {
+  console.error(`${from} imports ${to}: ${rule.name}`);
+  process.exitCode = 1;
 }

@@ -1,7 +1,7 @@
 // Fanline's own store calls behind plain HTTP: the floor for what GraphQL adds.
 import { createServer } from 'node:http';
 import { readFeed } from '@fanline/feed';
-import { timeOfId, type Authenticate, type Platform } from '@fanline/platform';
+import { newRequest, timeOfId, type Authenticate, type Platform } from '@fanline/platform';
 import { BOTTOM, publicPostId, TOP } from '@fanline/posts';
 import { publicUserId } from '@fanline/users';
 import { toPage } from './serve.ts';
@@ -10,15 +10,9 @@ const FIRST = 20;
 
 export function serveBare(port: number, platform: Platform, authenticate: Authenticate): void {
   const answer = async (authorization?: string): Promise<string> => {
-    const context = {
-      id: '',
-      caller: await authenticate({ authorization }),
-      log: platform.log,
-      loaded: new Map(),
-      platform,
-    };
+    const context = { ...newRequest('', await authenticate({ authorization }), platform.log), platform };
     const feed = toPage(
-      await readFeed(context, { before: TOP, oldest: BOTTOM }, FIRST + 1),
+      (await readFeed(context, { before: TOP, oldest: BOTTOM }, FIRST + 1)).edges.map(({ node }) => node),
       FIRST,
       ({ author, ...post }) => ({
         id: publicPostId(post),

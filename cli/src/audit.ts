@@ -1,11 +1,22 @@
-import { differencesFound, type Difference, type Job, type Platform } from '@fanline/platform';
+import { oncePer, type Difference, type Job, type Platform } from '@fanline/platform';
 import { accountIdsAfter } from '@fanline/users';
-import { SUBGRAPHS } from './subgraphs.ts';
+import { Counter } from 'prom-client';
+import { FEATURES } from './features.ts';
+
+export const differencesFound = oncePer(
+  ({ metrics }: Platform) =>
+    new Counter({
+      name: 'fanline_audit_differences_total',
+      help: 'Differences from the truth that the scheduled audit found and mended.',
+      labelNames: ['kind'],
+      registers: [metrics],
+    }),
+);
 
 export interface AuditStep {
   accounts: number;
   differences: Difference[];
-  /** Null after the last account. */
+  /** The id to go on after; null once the last account is done. */
   last: bigint | null;
 }
 
@@ -17,13 +28,13 @@ export async function auditStep(
 ): Promise<AuditStep> {
   const ids = await accountIdsAfter(platform, after, size);
   const differences: Difference[] = [];
-  for (const audit of ids.length > 0 ? SUBGRAPHS.flatMap((subgraph) => subgraph.audits) : []) {
+  for (const audit of ids.length > 0 ? FEATURES.flatMap(({ audits = [] }) => audits) : []) {
     differences.push(...(await audit(platform, ids, repair)));
   }
   return { accounts: ids.length, differences, last: ids[size - 1] ?? null };
 }
 
-/** The same sweep as `fanline audit --repair`, slowly. */
+/** Does what `fanline audit --repair` does, slowly. Each repair looks again under a lock, so it needs no lease. */
 export const scheduledAudit: Job = {
   name: 'audit',
   everyMs: (config) => config.AUDIT_EVERY_SECONDS * 1000,

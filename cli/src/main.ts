@@ -1,10 +1,10 @@
 import { describeError, isOutage, RedisOutage, UsageError } from '@fanline/platform';
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { TRANSFERS } from './features.ts';
 import { DEFAULT_DATA } from './local/running.ts';
 import { ROLES, type Role } from './service/roles.ts';
 import type { ImportOptions } from './transfer/import.ts';
-import type { KindName } from './transfer/kinds.ts';
 
 function positive(text: string): number {
   if (!(Number(text) > 0 && Number(text) < 1e6))
@@ -57,15 +57,7 @@ program
   .command('import')
   .description('load CSV, TSV, an edge list or JSON Lines, gzipped or not; all of it or nothing')
   .addArgument(
-    new Argument('<kind>', 'what the file holds').choices([
-      'users',
-      'follows',
-      'blocks',
-      'mutes',
-      'dismissals',
-      'posts',
-      'all',
-    ]),
+    new Argument('<kind>', 'what the file holds').choices([...TRANSFERS.map(({ name }) => name), 'all']),
   )
   .argument('<path>', 'a file, - for standard input, or a folder for "all"')
   .option('--dry-run', 'check and count, and write nothing')
@@ -77,7 +69,7 @@ program
   .addOption(new Option('--date-order <order>', 'how to read 03/04/2024').choices(['dmy', 'mdy']))
   .addOption(new Option('--time-unit <unit>', 'how to read a time that is a number').choices(['s', 'ms']))
   .option('--utc-offset <offset>', 'for times with no zone, such as +02:00', '+00:00')
-  .action(async (kind: KindName | 'all', path: string, options: ImportOptions) =>
+  .action(async (kind: string, path: string, options: ImportOptions) =>
     (await import('./commands/transfer.ts')).importCommand(kind, path, options),
   );
 

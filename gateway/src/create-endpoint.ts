@@ -8,10 +8,10 @@ import {
   type Subgraph,
   type SubgraphName,
 } from '@fanline/platform';
-import { print, separateOperations } from 'graphql';
-import { startApollo } from './apollo.ts';
-import { Endpoint, SUBGRAPH_HEADROOM } from './endpoint.ts';
-import { createApolloGateway } from './federation/apollo-gateway.ts';
+import { execute, print, separateOperations } from 'graphql';
+import { Endpoint } from './endpoint.ts';
+import type { Executor } from './executor.ts';
+import { startApolloGateway } from './federation/apollo-gateway.ts';
 import { subscribeThroughFeed } from './federation/notices.ts';
 import { Supergraph } from './federation/supergraph.ts';
 import { guardReferences } from './sources/added.ts';
@@ -53,37 +53,36 @@ export async function gatewayEndpoint(
     return guarded.get(name) as Pick<Source, 'execute'>;
   };
 
-  const apollo = await startApollo(
-    runtime,
-    { gateway: createApolloGateway(runtime, supergraph, sourceOf) },
-    config.MAX_QUERY_COST,
-  );
-  return new Endpoint(runtime, apollo, {
-    authenticate,
-    subscribe: subscribeThroughFeed(apollo, own.feed),
-    isPublic: true,
-  });
+  const executor: Executor = {
+    ...(await startApolloGateway(runtime, supergraph, sourceOf)),
+    subscribe: subscribeThroughFeed(own.feed),
+  };
+  return new Endpoint(runtime, executor, { authenticate, isPublic: true });
 }
 
 /** One subgraph as a standard federation server. */
-export async function subgraphEndpoint(
+export function subgraphEndpoint(
   platform: Platform,
   authenticate: Authenticate,
   subgraph: Subgraph,
-): Promise<Endpoint> {
-  const apollo = await startApollo(
-    platform,
-    { schema: buildSchema(subgraph) },
-    platform.config.MAX_QUERY_COST * SUBGRAPH_HEADROOM,
-  );
+): Endpoint {
+  const schema = buildSchema(subgraph);
   const source = localSource(subgraph, platform);
-  return new Endpoint(platform, apollo, {
-    authenticate,
-    isPublic: false,
-    prepare: (request) => Object.assign(request, { platform }),
-    subscribe({ document, operation, variables }, request) {
-      const alone = separateOperations(document)[operation.name?.value ?? ''] ?? document;
+  const executor: Executor = {
+    schema: () => schema,
+    execute: async ({ document, definition, variables }, request) =>
+      execute({
+        schema,
+        document,
+        operationName: definition.name?.value,
+        variableValues: variables,
+        contextValue: { ...request, platform },
+      }),
+    subscribe({ document, definition, variables }, request) {
+      const alone = separateOperations(document)[definition.name?.value ?? ''] ?? document;
       return source.subscribe({ query: print(alone), variables }, request);
     },
-  });
+    stop: () => Promise.resolve(),
+  };
+  return new Endpoint(platform, executor, { authenticate, isPublic: false });
 }

@@ -1,76 +1,77 @@
 import {
+  badInput,
+  Budget,
   filterMap,
-  Refusal,
+  newRequest,
   SIGNED_OUT,
   type Authenticate,
   type Caller,
   type Credentials,
+  type Request,
   type Runtime,
 } from '@fanline/platform';
+import { Kind, OperationTypeNode, type GraphQLFormattedError } from 'graphql';
+import { LRUCache } from 'lru-cache';
+import { Documents } from './documents.ts';
+import { errorsIn, formatError } from './errors.ts';
 import {
-  getOperationAST,
-  getVariableValues,
-  GraphQLError,
-  OperationTypeNode,
-  validate,
-  type DocumentNode,
-  type FormattedExecutionResult,
-  type GraphQLFormattedError,
-  type OperationDefinitionNode,
-} from 'graphql';
-import { formatError, type Apollo, type EdgeRequest } from './apollo.ts';
+  isStream,
+  type Executor,
+  type Operation,
+  type Params,
+  type Result,
+  type Results,
+} from './executor.ts';
 import { Admission, clientOf } from './limits/admission.ts';
 import { checkCost } from './limits/cost.ts';
-import { createDocumentCheck, LIMITS } from './limits/document.ts';
+import { GATEWAY_HEADROOM, LIMITS } from './limits/document.ts';
 import { Shedding } from './limits/shedding.ts';
-import { edgeMetrics } from './metrics.ts';
+import { gatewayMetrics } from './metrics.ts';
+import { PersistedQueries } from './persisted-queries.ts';
 
-export interface Params {
-  query?: string;
-  operationName?: string;
-  variables?: Record<string, unknown>;
-  extensions?: Record<string, unknown>;
+export interface AdmittedRequest extends Request {
+  /** Whom the limits are counted for; null if nobody. */
+  client: string | null;
 }
 
-export type Result = FormattedExecutionResult;
-export type Results = AsyncIterableIterator<Result>;
+interface RunOptions {
+  /** Lets a transport refuse a kind of operation, as GET must refuse a mutation. */
+  checkKind?: (kind: OperationTypeNode) => void;
+  /** The query that fills in a notice. Its subscription has passed the limits, and stands for it in the metrics. */
+  isNotice?: boolean;
+}
 
-export type Subscribe = (
-  subscription: {
-    document: DocumentNode;
-    operation: OperationDefinitionNode;
-    variables?: Params['variables'];
-  },
-  request: EdgeRequest,
-) => Promise<Result | Results>;
+/** Names an operation in the metrics. It is valid, so the name comes from the schema and not from the client. */
+function firstFieldOf({ definition }: Operation): string {
+  const [first] = definition.selectionSet.selections;
+  return first?.kind === Kind.FIELD ? first.name.value : 'fragment';
+}
 
-/** The operations that a gateway writes for a subgraph are larger than the client's own. */
-export const SUBGRAPH_HEADROOM = 10;
-
-/** One GraphQL schema with its limits, the same for every transport. */
+/** One GraphQL schema with its limits. Every transport and every notice runs its operations through `run`. */
 export class Endpoint {
   readonly admission: Admission;
-  readonly shedding: Shedding;
-  readonly checkDocument: (source: string) => DocumentNode | null;
   readonly bodyLimit: number;
+  readonly #shedding: Shedding;
+  readonly #documents: Documents;
+  readonly #noticeDocuments = new Documents(GATEWAY_HEADROOM);
+  readonly #persisted = new PersistedQueries();
   readonly #mostCost: number;
+  /** In a subgraph that runs apart, the budgets of the operations that gateways have lately fetched for. */
+  readonly #budgets = new LRUCache<string, Budget>({ max: 20_000, memoMethod: () => new Budget() });
 
+  /** `isPublic` is false for a subgraph, whose callers are gateways. */
   constructor(
     readonly runtime: Runtime,
-    readonly apollo: Apollo,
-    private readonly parts: {
-      authenticate: Authenticate;
-      subscribe: Subscribe;
-      isPublic: boolean;
-      prepare?(request: EdgeRequest): EdgeRequest;
-    },
+    readonly executor: Executor,
+    private readonly parts: { authenticate: Authenticate; isPublic: boolean },
   ) {
-    const headroom = parts.isPublic ? 1 : SUBGRAPH_HEADROOM;
+    const headroom = parts.isPublic ? 1 : GATEWAY_HEADROOM;
     this.admission = new Admission(runtime.config, parts);
-    this.shedding = new Shedding(runtime.config.MAX_IN_FLIGHT);
-    this.checkDocument = createDocumentCheck(headroom);
     this.bodyLimit = LIMITS.bodyBytes * headroom;
+    this.#shedding = new Shedding(runtime.config.MAX_IN_FLIGHT);
+    this.#documents = new Documents(headroom);
     this.#mostCost = runtime.config.MAX_QUERY_COST * headroom;
+    gatewayMetrics(runtime);
   }
 
   /** A refused token is counted against its address. */
@@ -83,84 +84,99 @@ export class Endpoint {
     }
   }
 
-  async admit(id: string, caller: Caller, address: string): Promise<EdgeRequest> {
-    await this.admission.countRequest(clientOf(caller, address));
-    const request = { id, caller, log: this.runtime.log.child({ requestId: id }), loaded: new Map() };
-    return this.parts.prepare?.(request) ?? request;
+  /** Counts one request against its client's limit. */
+  async admit(arrival: {
+    id: string;
+    caller: Caller;
+    address: string;
+    budgetId?: string;
+  }): Promise<AdmittedRequest> {
+    const { id, caller, address, budgetId } = arrival;
+    const client = clientOf(caller, address);
+    await this.admission.countRequest(client);
+    const shared = budgetId && !this.parts.isPublic ? this.#budgets.memo(budgetId.slice(0, 36)) : undefined;
+    return { ...newRequest(id, caller, this.runtime.log.child({ requestId: id }), shared), client };
   }
 
-  format(error: unknown): GraphQLFormattedError {
-    return formatError(this.runtime, error instanceof GraphQLError ? error.toJSON() : { message: '' }, error);
+  /** What was thrown, as a result that the client may see. */
+  failure(
+    thrown: unknown,
+    request?: Request,
+  ): { errors: [GraphQLFormattedError, ...GraphQLFormattedError[]] } {
+    const format = (error: unknown): GraphQLFormattedError =>
+      formatError(this.runtime, request?.log ?? this.runtime.log, error);
+    const [first, ...others] = errorsIn(thrown);
+    return { errors: [format(first), ...others.map(format)] };
   }
 
-  /** For the streaming transports. An operation of any kind; a failure is a result too. */
-  async run(params: Params, request: EdgeRequest, address: string): Promise<Result | Results> {
-    try {
-      const document = params.query ? this.checkDocument(params.query) : null;
-      const operation = document && getOperationAST(document, params.operationName);
-      return await this.shedding.run(operation?.operation, () =>
-        document && operation?.operation === OperationTypeNode.SUBSCRIPTION
-          ? this.#subscribe({ document, operation, variables: params.variables }, request, address)
-          : execute(this.apollo, params, request),
-      );
-    } catch (error) {
-      return { errors: [this.format(error)] };
-    }
-  }
-
-  async #subscribe(
-    subscription: Parameters<Subscribe>[0],
-    request: EdgeRequest,
-    address: string,
+  /** Applies the limits and runs an operation. If it is refused before it starts, this throws; see `failure`. */
+  async run(
+    params: Params,
+    request: AdmittedRequest,
+    { checkKind, isNotice }: RunOptions = {},
   ): Promise<Result | Results> {
-    const { document, operation, variables = {} } = subscription;
-    const schema = this.apollo.schema();
-    const refuse = (errors: readonly GraphQLError[], code: string): Result => ({
-      errors: errors.map((error) =>
-        formatError(this.runtime, { message: error.message, extensions: { code } }, error),
-      ),
+    const schema = this.executor.schema();
+    const documents = isNotice ? this.#noticeDocuments : this.#documents;
+    const operation = documents.parse(schema, this.#persisted.textOf(params), params);
+    const kind = operation.definition.operation;
+    checkKind?.(kind);
+    if (isNotice) {
+      documents.validate(schema, operation);
+      return this.#execute(operation, request);
+    }
+    return this.#shedding.run(kind, async () => {
+      const labels = { field: 'invalid' };
+      const stopTimer = gatewayMetrics(this.runtime).duration.startTimer();
+      try {
+        documents.validate(schema, operation);
+        labels.field = firstFieldOf(operation);
+        checkCost(schema, operation, this.#mostCost);
+        this.#persisted.remember(params, operation.hash);
+        return await (kind === OperationTypeNode.SUBSCRIPTION
+          ? this.#subscribe(operation, request)
+          : this.#execute(operation, request));
+      } finally {
+        if (kind !== OperationTypeNode.SUBSCRIPTION) stopTimer(labels);
+      }
     });
-    const invalid = validate(schema, document);
-    if (invalid.length > 0) return refuse(invalid, 'GRAPHQL_VALIDATION_FAILED');
-    if (!schema.getSubscriptionType())
-      throw new Refusal('BAD_USER_INPUT', 'This subgraph has no subscriptions', { field: 'query' });
-    const { errors } = getVariableValues(schema, operation.variableDefinitions ?? [], variables, {
-      maxErrors: 10,
-    });
-    if (errors) return refuse(errors, 'BAD_USER_INPUT');
-    checkCost({ schema, ...subscription }, this.#mostCost);
+  }
 
-    const release = this.admission.subscriptions.take(clientOf(request.caller, address));
-    const { subscriptions } = edgeMetrics(this.runtime);
-    const results = await this.parts
-      .subscribe(subscription, request)
-      .catch((error: unknown) => ({ errors: [this.format(error)] }));
+  async #execute(operation: Operation, request: Request): Promise<Result> {
+    const { errors, data, extensions } = await this.executor.execute(operation, request);
+    return {
+      errors: errors?.map((error) => formatError(this.runtime, request.log, error)),
+      data,
+      extensions,
+    };
+  }
+
+  async #subscribe(operation: Operation, request: AdmittedRequest): Promise<Result | Results> {
+    if (!this.executor.schema().getSubscriptionType())
+      throw badInput('query', 'is a subscription, and this subgraph has none');
+    const { id, caller, log, client } = request;
+    const runNotice = (params: Params): Promise<Result> =>
+      this.run(params, { ...newRequest(id, caller, log), client }, { isNotice: true }).then(
+        (result) => result as Result,
+        (error: unknown) => this.failure(error, request),
+      );
+    const release = this.admission.subscriptions.take(client);
+    const results = await this.executor
+      .subscribe(operation, request, runNotice)
+      .catch((error: unknown) => this.failure(error, request));
     if (!isStream(results)) {
       release();
       return results;
     }
     // A subgraph's subscription stands for a client's, which its gateway counts.
     const counted = this.parts.isPublic ? 1 : 0;
+    const { subscriptions } = gatewayMetrics(this.runtime);
     subscriptions.inc(counted);
     // A notice that is ready only after the token has expired is not sent.
     const unlessExpired = (result: Result): Promise<Result | null> =>
-      Promise.resolve(Date.now() < request.caller.expiresAt ? result : null);
+      Promise.resolve(Date.now() < caller.expiresAt ? result : null);
     return filterMap(results, unlessExpired, () => {
       release();
       subscriptions.dec(counted);
     });
   }
-}
-
-export const isStream = <Item>(result: object | AsyncIterable<Item>): result is AsyncIterableIterator<Item> =>
-  Symbol.asyncIterator in result;
-
-export async function execute(
-  { server }: Apollo,
-  params: Params,
-  contextValue: EdgeRequest,
-): Promise<Result> {
-  const { body } = await server.executeOperation(params, { contextValue });
-  if (body.kind !== 'single') throw new Error('Incremental delivery is not enabled');
-  return body.singleResult;
 }

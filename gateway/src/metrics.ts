@@ -1,7 +1,7 @@
 import { oncePer, type Runtime } from '@fanline/platform';
 import { Counter, Gauge, Histogram } from 'prom-client';
 
-export const edgeMetrics = oncePer(({ metrics }: Runtime) => {
+export const gatewayMetrics = oncePer(({ metrics }: Runtime) => {
   const registers = [metrics];
   return {
     duration: new Histogram({

@@ -9,6 +9,7 @@ import type { Runtime } from '@fanline/platform';
 import { fastify, type FastifyError, type FastifyInstance } from 'fastify';
 import type { Endpoint } from './endpoint.ts';
 import { graphiqlPage } from './graphiql-page.ts';
+import { BUDGET_HEADER } from './sources/source.ts';
 import { credentialsIn } from './transports/credentials.ts';
 import { answerOverHttp, refuseOverHttp } from './transports/http.ts';
 import { answerOverSse } from './transports/sse.ts';
@@ -31,7 +32,10 @@ const requestIdOf = ({ headers }: IncomingMessage): string => {
   return typeof given === 'string' && /^[\w.:-]{1,64}$/.test(given) ? given : randomUUID();
 };
 
-/** Node takes every offer of an upgrade for one, and some clients offer HTTP/2 with each request. */
+/**
+ * Node treats every request with an Upgrade header as an upgrade. Some clients offer HTTP/2 with each ordinary
+ * request, so only an offer of WebSocket counts here.
+ */
 class UpgradingToWebSocketAlone extends IncomingMessage {
   get upgrade(): boolean {
     return this.headers.upgrade?.toLowerCase() === 'websocket';
@@ -68,8 +72,9 @@ function route(
         credentialsIn({ authorization, 'fanline-subject': actAs }),
         request.ip,
       );
-      const context = await endpoint.admit(request.id, caller, request.ip);
-      // Clients that take either list JSON too, and get it.
+      const budgetId = request.headers[BUDGET_HEADER]?.toString();
+      const context = await endpoint.admit({ id: request.id, caller, address: request.ip, budgetId });
+      // A client that accepts both a stream and JSON gets JSON.
       const wantsStream = accept.includes('text/event-stream') && !accept.includes('json');
       return wantsStream
         ? answerOverSse(endpoint, context, { request, reply, stopping })
@@ -92,7 +97,7 @@ export async function createServer({ config }: Runtime, parts: ServerParts): Pro
   setMaxListeners(0, stopping.signal);
   app.addHook('preClose', () => Promise.resolve(stopping.abort()));
   app.addHook('onClose', () =>
-    Promise.all(Object.values(parts.endpoints).map(({ apollo }) => apollo.server.stop())),
+    Promise.all(Object.values(parts.endpoints).map(({ executor }) => executor.stop())),
   );
   // A connection that is busy when the server closes would otherwise stay open until its keep-alive ends.
   app.addHook('onSend', (_request, reply, _payload, done) => {

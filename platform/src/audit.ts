@@ -1,22 +1,14 @@
-import { Counter } from 'prom-client';
 import type { Platform } from './platform.ts';
-import { oncePer } from './once-per.ts';
 
 export interface Difference {
-  kind: 'follower-index' | 'follower-count' | 'following-count' | 'post-count' | 'timeline';
+  /** What differs, such as `post-count`. It labels a metric, so there are few kinds. */
+  kind: string;
   userId: bigint;
   detail: string;
 }
 
-/** Compares what is derived from the given users' rows with the truth. Work still in the outbox is no difference. */
+/**
+ * Compares derived data with the truth, for a run of accounts in id order, and mends it if asked.
+ * Work that is still in the outbox is no difference.
+ */
 export type Audit = (platform: Platform, userIds: bigint[], repair: boolean) => Promise<Difference[]>;
-
-export const differencesFound = oncePer(
-  ({ metrics }: Platform) =>
-    new Counter({
-      name: 'fanline_audit_differences_total',
-      help: 'Differences from the truth that the scheduled audit found and mended.',
-      labelNames: ['kind'],
-      registers: [metrics],
-    }),
-);

@@ -1,4 +1,4 @@
-import type { Database, Statement } from './stores/postgres.ts';
+import type { Sql, Statement } from './postgres/statement.ts';
 
 // 42 bits of Unix milliseconds (until 2109), 10 of worker number, 11 of sequence.
 export const ID_TIME_SHIFT = 21n;
@@ -11,7 +11,7 @@ export const MAX_ID = 2n ** 63n - 1n;
 
 export const timeOfId = (id: bigint): Date => new Date(Number(id >> ID_TIME_SHIFT));
 
-/** Null unless the text is the one way to write an id. */
+/** Null unless the text is a decimal number in range with no leading zero, so that each id has one spelling. */
 export function parseId(text: string | undefined): bigint | null {
   if (text === undefined || !/^(0|[1-9]\d{0,18})$/.test(text)) return null;
   const id = BigInt(text);
@@ -24,7 +24,7 @@ const takeLease: Statement<{ worker: number }> = {
     AND worker = (SELECT worker FROM id_leases WHERE until_ms < $1 ORDER BY random() LIMIT 1) RETURNING worker`,
 };
 
-/** Two processes may pick the same number, and then one of them picks again. */
+/** Leases a free worker number. Two processes may pick the same one, and then one of them picks again. */
 export async function leaseWorkerNumber(
   take: (statement: typeof takeLease) => Promise<{ worker: number }[]>,
 ): Promise<number> {
@@ -46,7 +46,7 @@ export class Ids {
   #sequence = 0;
 
   constructor(
-    private readonly db: Database,
+    private readonly db: Sql,
     private readonly now: () => number = () => Date.now(),
   ) {}
 

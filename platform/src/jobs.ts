@@ -1,9 +1,16 @@
 import type { Config } from './config.ts';
 import { pause } from './pause.ts';
 import type { Platform } from './platform.ts';
-import type { Statement } from './stores/postgres.ts';
+import type { Transaction } from './postgres/database.ts';
+import type { Statement } from './postgres/statement.ts';
 
-/** Recurring work in resumable steps. Workers compete for each step, and a step that runs twice does no harm. */
+/** A worker's right to run one step of a job. It ends when another worker takes the step over. */
+export interface Lease {
+  /** A transaction that commits only while the lease holds. Use it for writes that a late worker must not make. */
+  transaction<Result>(work: (tx: Transaction) => Promise<Result>): Promise<Result>;
+}
+
+/** Recurring work in resumable steps. Workers compete for each step. */
 export interface Job {
   name: string;
   /** From the end of one pass to the start of the next; 0 turns the job off. */
@@ -13,22 +20,39 @@ export interface Job {
   /** Between the steps of a pass. */
   restMs: number;
   /** Returns where to go on, or null at the end of a pass. */
-  step(platform: Platform, cursor: string | null): Promise<string | null>;
+  step(platform: Platform, cursor: string | null, lease: Lease): Promise<string | null>;
 }
 
 const LONGEST_POLL_MS = 5000;
 
+// Each claim takes the next lease number, and every later write of that worker names it.
 // A due time further off than any that the job sets comes from an older setting or clock.
-const claim: Statement<{ cursor: string | null }> = {
+const claim: Statement<{ cursor: string | null; lease: bigint }> = {
   name: 'claim-job',
-  text: `UPDATE jobs SET due_at = now() + $2::float8 * interval '1 ms'
-    WHERE name = $1 AND (due_at <= now() OR due_at > now() + $3::float8 * interval '1 ms') RETURNING cursor`,
+  text: `UPDATE jobs SET lease = lease + 1, due_at = now() + $2::float8 * interval '1 ms'
+    WHERE name = $1 AND (due_at <= now() OR due_at > now() + $3::float8 * interval '1 ms') RETURNING cursor, lease`,
 };
 
 const release: Statement<never> = {
   name: 'release-job',
-  text: `UPDATE jobs SET cursor = $2, due_at = now() + $3::float8 * interval '1 ms' WHERE name = $1`,
+  text: `UPDATE jobs SET cursor = $3, due_at = now() + $4::float8 * interval '1 ms' WHERE name = $1 AND lease = $2`,
 };
+
+// The row lock keeps the next claim waiting until the transaction ends.
+const holdLease: Statement<object> = {
+  name: 'hold-job-lease',
+  text: 'SELECT FROM jobs WHERE name = $1 AND lease = $2 FOR SHARE',
+};
+
+const leaseOf = ({ db }: Platform, job: Job, number: bigint): Lease => ({
+  transaction: (work) =>
+    db.transaction(async (tx) => {
+      const held = await tx.query(holdLease, job.name, number);
+      if (held.length === 0)
+        throw new Error('The step ran past its lease, and another worker has taken it over');
+      return work(tx);
+    }),
+});
 
 export async function runJob(platform: Platform, job: Job, signal: AbortSignal): Promise<void> {
   const { db, config, log } = platform;
@@ -45,8 +69,8 @@ export async function runJob(platform: Platform, job: Job, signal: AbortSignal):
       registered = true;
       const [claimed] = await db.query(claim, job.name, job.leaseMs, Math.max(everyMs, job.leaseMs) + 1000);
       if (claimed) {
-        const cursor = await job.step(platform, claimed.cursor);
-        await db.query(release, job.name, cursor, cursor === null ? everyMs : job.restMs);
+        const cursor = await job.step(platform, claimed.cursor, leaseOf(platform, job, claimed.lease));
+        await db.query(release, job.name, claimed.lease, cursor, cursor === null ? everyMs : job.restMs);
         if (cursor !== null) waitMs = job.restMs;
       }
     } catch (err) {

@@ -1,6 +1,6 @@
 import { Ids } from './ids.ts';
 import { Bus } from './stores/nats.ts';
-import { Database } from './stores/postgres.ts';
+import { Database } from './postgres/database.ts';
 import { connectRedis, type RedisClient } from './stores/redis.ts';
 import type { Runtime } from './telemetry.ts';
 import { required } from './config.ts';

@@ -112,13 +112,13 @@ export const FAULTS = {
     await servers.nats.stop('SIGKILL');
     await wipe(servers.nats);
     const held = await system.sql(`UPDATE outbox SET due_at = now() - random() * interval '10 s'
-      WHERE id IN (SELECT id FROM outbox FOR UPDATE SKIP LOCKED) RETURNING user_id, kind, lane, payload`);
+      WHERE id IN (SELECT id FROM outbox FOR UPDATE SKIP LOCKED) RETURNING *`);
     await servers.nats.start();
     for (const worker of workers) worker.signal('SIGCONT');
     await meanwhile();
     await system.sql(
-      `INSERT INTO outbox (user_id, kind, lane, payload, due_at)
-      SELECT user_id, kind, lane, payload, now() - random() * interval '10 s' FROM json_populate_recordset(NULL::outbox, $1)`,
+      `INSERT INTO outbox (user_id, kind, lane, payload, subscriber, position, due_at)
+      SELECT user_id, kind, lane, payload, subscriber, position, now() - random() * interval '10 s' FROM json_populate_recordset(NULL::outbox, $1)`,
       JSON.stringify(held),
     );
   },

@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { freePort } from '../../cli/src/local/server-process.ts';
 import { App, TIMELINE_READS } from '../support/app.ts';
 import { Client, texts } from '../support/client.ts';
 import { launchApart, until } from '../support/launch.ts';
@@ -10,7 +11,7 @@ const app = new App();
 let servers;
 beforeAll(async () => {
   servers = await startServers();
-  await app.start({ LOG_LEVEL: 'silent' }, { urls: servers.urls, split: false });
+  await app.start({ LOG_LEVEL: 'silent', LAG_DEADLINE_SECONDS: '2' }, { urls: servers.urls, split: false });
 });
 afterAll(async () => {
   await app.stop();
@@ -44,9 +45,10 @@ async function expectRecovery({ reader, written, postFour }) {
   await allUp();
   await postFour();
   await app.drain();
-  expect(
-    await app.growth(TIMELINE_READS, async () => expect(await reader.wholeFeed(3)).toEqual(written)),
-  ).toBeGreaterThan(0);
+  // A process notices within a second that delivery has caught up. Every read meanwhile must be exact too.
+  await until(() =>
+    app.growth(TIMELINE_READS, async () => expect(await reader.wholeFeed(3)).toEqual(written)),
+  );
 }
 
 test('Redis put back to older data leaves no hole', async () => {
@@ -118,6 +120,50 @@ test('a Redis that refuses the scripts costs no feed, and the log says why', asy
   expect(service.log.match(/Redis refuses.*/g)).toHaveLength(1);
 });
 
+const REFUSALS = {
+  OOM: [
+    ['CONFIG', 'SET', 'maxmemory-policy', 'noeviction', 'maxmemory', 1],
+    ['CONFIG', 'SET', 'maxmemory', 0],
+  ],
+  NOREPLICAS: [
+    ['CONFIG', 'SET', 'min-replicas-to-write', 1],
+    ['CONFIG', 'SET', 'min-replicas-to-write', 0],
+  ],
+  READONLY: [
+    ['REPLICAOF', '127.0.0.1', await freePort()],
+    ['REPLICAOF', 'NO', 'ONE'],
+  ],
+};
+
+test.each(Object.keys(REFUSALS))(
+  'while Redis refuses writes with %s, posts reach the first page, and status names the cause',
+  async (cause) => {
+    const [refuse, accept] = REFUSALS[cause];
+    const scene = await readerWithAuthors();
+    await askRedis(servers.redis, ...refuse);
+    try {
+      await scene.postFour();
+      await expect.poll(() => scene.reader.feed({ first: 2 }).then(texts)).toEqual(scene.written.slice(0, 2));
+      await expect
+        .poll(async () => (await app.cli(['status'])).stdout)
+        .toMatch(new RegExp(`feeds are read from Postgres.*${cause}`));
+    } finally {
+      await askRedis(servers.redis, ...accept);
+    }
+    await expectRecovery(scene);
+  },
+);
+
+test('with the workers stopped past the deadline, posts reach the first page', async () => {
+  const scene = await readerWithAuthors();
+  await app.pauseWorkers();
+  await scene.postFour();
+  await expect.poll(() => scene.reader.feed({ first: 2 }).then(texts)).toEqual(scene.written.slice(0, 2));
+  expect((await app.cli(['status'])).stdout).toMatch(/feeds are read from Postgres.*no worker/);
+  await app.startWorkers();
+  await expectRecovery(scene);
+});
+
 async function expectUnavailable(reader) {
   const answers = await Promise.all(
     [
@@ -164,7 +210,7 @@ test('SIGTERM lets a request in flight finish', async () => {
   const author = await app.signUp();
   await author.post('first');
   const service = await launchApart([], app.settings);
-  const holder = await app.platform.db.pool.connect();
+  const holder = await app.pool.connect();
   await holder.query('BEGIN');
   await holder.query('SELECT FROM post_counts WHERE user_id = $1 FOR UPDATE', [author.rowId]);
   const posting = new Client(`${service.url}/graphql`, author.headers).post('in flight');

@@ -2,38 +2,39 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 
-const TIMELINE = 'subgraphs/feed/src/timeline';
+const TIMELINES = 'subgraphs/feed/src/timelines';
 const SAFEGUARDS = [
-  ['the fill token', `${TIMELINE}/finish.lua`, 'token_of(header) ~= token or ', '', 'tests/feed/races'],
+  ['the fill token', `${TIMELINES}/finish.lua`, 'token_of(header) ~= token or ', '', 'tests/feed/races'],
   [
     'the stamp of the server',
-    `${TIMELINE}/layout.lua`,
+    `${TIMELINES}/layout.lua`,
     /return string\.match\(.*/,
     "return string.rep('0', 40)",
     'tests/faults/outages -t Redis',
   ],
+  ['the stamp of the epoch', `${TIMELINES}/stamp.ts`, ' + epoch;', ';', 'tests/feed/races'],
   [
-    'the stamp of the epoch',
-    'subgraphs/feed/src/merge.ts',
-    'chosen.epoch !== window.epoch',
-    'false',
-    'tests/feed/races',
+    'the stamp of the follows',
+    `${TIMELINES}/stamp.ts`,
+    'followsStarted ?? 0',
+    '0',
+    'tests/feed/feed -t answered',
   ],
   [
     'the version check',
-    'subgraphs/users/src/graph/follower-index.ts',
-    'WHERE excluded.version > followers.version',
+    'platform/src/association/inverse-index.ts',
+    'WHERE excluded.version > ${tables.index}.version',
     '',
     'tests/graph/follower-index -t order',
   ],
   [
     'the floor',
-    `${TIMELINE}/push.lua`,
+    `${TIMELINES}/push.lua`,
     /redis\.call\('LSET'.*/,
     "redis.call('LSET', key, cap, header)",
     'tests/feed/races',
   ],
-  ['the relay', 'cli/src/service/worker.ts', '[relay, ', '[', 'tests/feed/outbox -t relay'],
+  ['the relay', 'platform/src/platform-feature.ts', '[relay]', '[]', 'tests/feed/outbox -t relay'],
 ];
 
 const runTests = (tests) =>

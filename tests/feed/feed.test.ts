@@ -1,7 +1,9 @@
 import { timelineKey } from '@fanline/feed';
 import { describe, expect, test, vi } from 'vitest';
+import { importRows } from '../../cli/src/transfer/import.ts';
 import { TIMELINE_READS, useApp } from '../support/app.ts';
 import { allPages, nodes, texts } from '../support/client.ts';
+import { CAN_COUNT_STATEMENTS, statementsOf } from '../support/statements.ts';
 
 const app = useApp({ TIMELINE_CAP: '20', FANOUT_THRESHOLD: '3' });
 const WRITES = 'fanline_timeline_writes_per_post_sum';
@@ -101,6 +103,25 @@ describe('delivery', () => {
     expect(served).toBe(1);
   });
 
+  test.each(['follow', 'acceptFollowRequest'])(
+    'the posts of an account are in the feed as soon as %s has answered, with no worker',
+    async (mutation) => {
+      const [reader, friend] = await following('friend');
+      const other = await app.signUp('other', { isPrivate: mutation !== 'follow' });
+      const old = await friend.postMany('friend', 6);
+      await other.post('other');
+      if (mutation !== 'follow') await reader.follow(other);
+      await app.drain();
+      expect(texts(await reader.feed({ first: 2 }))).toEqual(old.slice(0, 2));
+      await app.pauseWorkers();
+      await (mutation === 'follow' ? reader.follow(other) : other.act(mutation, reader));
+      const served = await app.growth(TIMELINE_READS, async () =>
+        expect(texts(await reader.feed({ first: 2 }))).toEqual(['other', old[0]]),
+      );
+      expect(served).toBe(1);
+    },
+  );
+
   test('a timeline expires when its reader stays away, and pushes neither keep nor revive it', async () => {
     const [reader, friend] = await following('friend');
     const key = timelineKey(app.config, reader.rowId);
@@ -180,25 +201,50 @@ describe('faults that other feeds have shipped', () => {
 });
 
 describe('reading', () => {
-  test.runIf(!process.env.TEST_SHAPE)('the store calls for a page do not grow with its size', async () => {
+  test.runIf(CAN_COUNT_STATEMENTS)('the store calls for a page do not grow with its size', async () => {
     const [reader, ...authors] = await following(...Array.from({ length: 18 }, () => 'author'));
     for (const author of authors) await author.post('hello');
     await app.drain();
-    const { db, redis } = app.services.gateway.platform;
+    await app.pauseWorkers();
+    const { redis } = app.services.gateway.platform;
     const callsFor = async (first, author) => {
-      const spies = [vi.spyOn(db.pool, 'connect'), vi.spyOn(redis, 'sendCommand')];
-      const { feed } = await reader.ask(
-        `{ feed(first: ${first}) { edges { node { text author { ${author} } } } } }`,
-      );
-      expect(feed.edges).toHaveLength(first);
-      const calls = spies.map((spy) => spy.mock.calls.length);
-      for (const spy of spies) spy.mockRestore();
+      const commands = vi.spyOn(redis, 'sendCommand');
+      const statements = await statementsOf(async () => {
+        const { feed } = await reader.ask(
+          `{ feed(first: ${first}) { edges { node { text author { ${author} } } } } }`,
+        );
+        expect(feed.edges).toHaveLength(first);
+      });
+      const calls = [statements.length, commands.mock.calls.length];
+      commands.mockRestore();
       return calls;
     };
     expect(await callsFor(2, 'handle')).toEqual([2, 1]);
     expect(await callsFor(16, 'handle')).toEqual([2, 1]);
     const rich = 'handle followerCount postCount relationship { following }';
     expect(await callsFor(16, rich)).toEqual(await callsFor(2, rich));
+  });
+
+  test.runIf(CAN_COUNT_STATEMENTS)('the statements for a page do not grow with hidden authors', async () => {
+    const countWith = async (hidden) => {
+      const [reader, friend] = await following('friend');
+      const written = await friend.postMany('friend', 3);
+      await app.drain();
+      const subjects = Array.from({ length: hidden }, (_, index) => `hidden_${hidden}_${index}`);
+      await importRows(app.config, {
+        users: subjects.map((subject) => ({ subject, suspended: true })),
+        follows: subjects.map((followee) => ({ follower: reader.subject, followee })),
+        posts: subjects.map((author) => ({ author, created_at: Date.now(), text: 'hidden' })),
+      });
+      await app.stopWorkers();
+      const read = async () => expect(texts(await reader.feed({ first: 1 }))).toEqual([written[0]]);
+      await read();
+      const { length } = await statementsOf(read);
+      await app.startWorkers();
+      return length;
+    };
+    const [few, many] = [await countWith(50), await countWith(300)];
+    expect([many, few < 10]).toEqual([few, true]);
   });
 
   test('newPostCount counts posts by others above a headCursor, up to 100', async () => {

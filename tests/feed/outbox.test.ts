@@ -6,19 +6,18 @@ import { texts } from '../support/client.ts';
 
 const app = useApp({ FANOUT_THRESHOLD: '20' });
 const INSERT = `INSERT INTO outbox (user_id, kind, lane, payload, due_at) VALUES ($1, $2, $3, $4, now())`;
-const dropOf = (reader) => [1, 'follow-indexed', 'graph', { follower: String(reader.rowId) }];
+const dropOf = (reader) => [1, 'follow.indexed', 'graph', { follower: String(reader.rowId) }];
 const hasTimeline = (reader) => app.platform.redis.exists(timelineKey(app.config, reader.rowId));
 
 test('the relay delivers an event that was never published, also one that commits after later ones', async () => {
   const [early, later] = await app.signUpAll('early', 'later');
   await Promise.all([early.feed(), later.feed()]);
-  const slow = await app.platform.db.pool.connect();
+  const slow = await app.pool.connect();
   try {
     await slow.query('BEGIN');
     await slow.query(INSERT, dropOf(early));
     await app.sql(INSERT, ...dropOf(later));
-    // The queries keep the open transaction from timing out.
-    await expect.poll(() => slow.query('SELECT').then(() => hasTimeline(later))).toBe(0);
+    await expect.poll(() => hasTimeline(later)).toBe(0);
     expect(await hasTimeline(early)).toBe(1);
   } finally {
     await slow.query('COMMIT');
@@ -32,14 +31,14 @@ test('a failing event holds up no other, is shown by status, and is retried unti
   await reader.follow(author);
   await app.drain();
   await app.pauseWorkers();
-  await app.sql(INSERT, author.rowId, 'post-created', 'posts', { post: 'not a number' });
+  await app.sql(INSERT, author.rowId, 'post.created', 'posts', { post: 'not a number' });
   await author.post('fine');
   await app.startWorkers();
   await expect
     .poll(() => app.sql('SELECT last_error, attempts > 1 AS retried FROM outbox'))
     .toEqual([{ last_error: expect.stringContaining('not a number'), retried: true }]);
   expect((await app.cli(['status'])).stdout).toMatch(
-    /posts +1 +1 .*\n.*\nfailing: post-created of u\d+, \d+ attempts: .*not a number/,
+    /posts +1 +1 [^]*\nfailing: post.created of u\d+, \d+ attempts: .*not a number/,
   );
   expect(await app.metric('fanline_outbox_failing{lane="posts"}')).toBeGreaterThan(0);
   await app.sql(`UPDATE outbox SET payload = '{"post": "1"}', due_at = now()`);
@@ -58,17 +57,14 @@ test('a large account has a lane of its own, which pulls instead of pushing once
   await app.pauseWorkers();
   await small.post('small');
   await large.post('large');
-  expect(await app.sql('SELECT lane FROM outbox ORDER BY id')).toEqual([
-    { lane: 'posts' },
-    { lane: 'large' },
-  ]);
   await app.sql(`UPDATE outbox SET created_at = '2020-01-01'`);
   await app.startWorkers();
   await app.drain();
   expect([
+    await app.metric('fanline_events_total{lane="large",result="done"}'),
     await app.metric('fanline_posts_delivered_total{way="late"}'),
     await app.metric('fanline_timeline_writes_per_post_sum'),
-  ]).toEqual([1, 1]);
+  ]).toEqual([1, 1, 1]);
   expect(texts(await reader.feed({ first: 3 }))).toEqual(['large', 'small', older[0]]);
 });
 

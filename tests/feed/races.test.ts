@@ -2,9 +2,9 @@
 import { parsePostId, TOP } from '@fanline/posts';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readEpoch } from '../../subgraphs/feed/src/timeline/epoch.ts';
-import { readFill } from '../../subgraphs/feed/src/timeline/fill.ts';
-import * as timeline from '../../subgraphs/feed/src/timeline/timeline.ts';
+import { readStamp } from '../../subgraphs/feed/src/timelines/stamp.ts';
+import { readFill } from '../../subgraphs/feed/src/timelines/fill.ts';
+import * as timeline from '../../subgraphs/feed/src/timelines/timeline.ts';
 import { TIMELINE_READS, useApp } from '../support/app.ts';
 import { texts } from '../support/client.ts';
 
@@ -15,7 +15,8 @@ async function startFill() {
   await reader.follow(author);
   const old = await author.postMany('old', 6);
   await app.drain();
-  const claim = async () => timeline.claimTimeline(app.platform, reader.rowId, await readEpoch(app.platform));
+  const claim = async () =>
+    timeline.claimTimeline(app.platform, reader.rowId, await readStamp(app.platform, reader.rowId));
   const token = await claim();
   const filled = await readFill(app.platform, reader.rowId);
   return {

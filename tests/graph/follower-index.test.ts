@@ -3,12 +3,11 @@ import { workOn } from '@fanline/platform';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { auditStep } from '../../cli/src/audit.ts';
-import { SUBGRAPHS } from '../../cli/src/subgraphs.ts';
+import { SUBSCRIBERS } from '../../cli/src/features.ts';
 import { importRows } from '../../cli/src/transfer/import.ts';
 import { startApp, useApp } from '../support/app.ts';
 
 const app = useApp();
-const handlers = SUBGRAPHS.flatMap((subgraph) => subgraph.handlers);
 
 test('events in any order, repeated and in any batches, end in the same index and counts', async () => {
   await app.pauseWorkers();
@@ -29,7 +28,7 @@ test('events in any order, repeated and in any batches, end in the same index an
         // Each event is there three times.
         const held = JSON.stringify(
           await app.sql(
-            `DELETE FROM outbox WHERE kind = 'edge-changed' RETURNING user_id, kind, lane, payload, due_at`,
+            `DELETE FROM outbox WHERE kind <> 'follow.indexed' RETURNING user_id, kind, lane, payload, due_at`,
           ),
         );
         const data = JSON.parse(held).flatMap(({ user_id, due_at, ...row }) =>
@@ -41,7 +40,7 @@ test('events in any order, repeated and in any batches, end in the same index an
           .toSorted((a, b) => a.die - b.die);
         while (shuffled.length > 0) {
           const batches = [1, 2].map(() => shuffled.splice(0, 1 + ((shuffled[0]?.die ?? 0) % 4)));
-          await Promise.all(batches.map((batch) => workOn(app.platform, 'graph', handlers, batch)));
+          await Promise.all(batches.map((batch) => workOn(app.platform, SUBSCRIBERS, batch)));
         }
         const truth = await app.sql(
           'SELECT other_id AS star, user_id AS fan, since FROM relationships WHERE state = 2 ORDER BY 1, 2',
@@ -67,9 +66,8 @@ test('a thousand simultaneous follows of one account are all counted, while its 
   await importRows(app.config, { users: subjects.map((subject) => ({ subject })) });
   const star = await app.signUp('star');
   const fans = await Promise.all(subjects.map((subject) => app.signIn(subject)));
-  const holder = await app.platform.db.pool.connect();
-  const keepAlive = setInterval(() => void holder.query('SELECT'), 500);
-  onTestFinished(() => (clearInterval(keepAlive), holder.release(true)));
+  const holder = await app.pool.connect();
+  onTestFinished(() => holder.release(true));
   await holder.query('BEGIN');
   await holder.query('SELECT FROM users WHERE id = $1 FOR UPDATE', [star.rowId]);
   // A slow machine refuses the end of the burst, which is sent again. Behind the lock, no follow would get through.

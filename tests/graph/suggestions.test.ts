@@ -103,7 +103,7 @@ test('a popular account that the stored walk lacks still shows its shared connec
 test('suggestions are read while an import holds the account', async () => {
   const { me, three } = await circle();
   await app.sql('UPDATE following_counts SET active_at = NULL WHERE user_id = $1', me.rowId);
-  const holder = await app.platform.db.pool.connect();
+  const holder = await app.pool.connect();
   onTestFinished(() => holder.release(true));
   await holder.query('BEGIN');
   await holder.query('SELECT FROM following_counts WHERE user_id = $1 FOR UPDATE', [me.rowId]);

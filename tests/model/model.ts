@@ -20,7 +20,7 @@ export class Model {
 
   relate(mutation, me, other, muteLasts) {
     if (me.suspended) return 'FORBIDDEN';
-    if (other.suspended) return 'NOT_FOUND';
+    if (other.suspended && ['follow', 'acceptFollowRequest'].includes(mutation)) return 'NOT_FOUND';
     if (mutation === 'follow') {
       if (Model.blocked(me, other)) return 'FORBIDDEN';
       if (!me.follows.has(other)) (other.isPrivate ? me.asks : me.follows).add(other);

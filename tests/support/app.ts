@@ -1,4 +1,5 @@
 import { createRuntime, openPlatform, readConfig, signToken } from '@fanline/platform';
+import pg from 'pg';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
 import { Client } from './client.ts';
 import { fanline, launchApart, launchHere, until } from './launch.ts';
@@ -33,6 +34,13 @@ export class App {
     this.config = readConfig(this.settings);
     this.split = split;
     this.platform = await openPlatform(createRuntime({ ...this.config, LOG_LEVEL: 'silent' }));
+    // For a test's own SQL. Tests stop Postgres, and an error that nobody hears would end the run.
+    this.pool = new pg.Pool({
+      connectionString: this.config.DATABASE_URL,
+      connectionTimeoutMillis: 3000,
+      options: '-c TimeZone=UTC -c jit=off',
+    });
+    this.pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
     await Promise.all(
       (split ? ['users', 'posts', 'feed'] : []).map(async (name) => {
         this.services[name] = await launchApart([name], this.settings);
@@ -72,7 +80,7 @@ export class App {
 
   async stop() {
     await Promise.all([this.stopWorkers(), ...Object.values(this.services).map((service) => service.stop())]);
-    await this.platform.close();
+    await Promise.all([this.platform.close(), this.pool.end()]);
     await this.stores?.drop();
   }
 
@@ -104,7 +112,7 @@ export class App {
   }
 
   async sql(text, ...values) {
-    return (await this.platform.db.pool.query(text, values)).rows;
+    return (await this.pool.query(text, values)).rows;
   }
 
   /** Waits for background work. A row is deleted only after its further work is committed. */

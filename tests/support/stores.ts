@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { distributeTables, migrate, readConfig, withConnection } from '@fanline/platform';
 import { inject } from 'vitest';
+import { TABLES } from '../../cli/src/features.ts';
 import { MIGRATIONS } from '../../cli/src/files.ts';
 import { CITUS_URL, createCitusDatabase } from './citus.ts';
 
@@ -16,7 +17,7 @@ async function shardedDatabase(name, migrated) {
   if (migrated) {
     const config = readConfig({ DATABASE_URL: database.url });
     await migrate(config, MIGRATIONS);
-    await distributeTables(config);
+    await distributeTables(config, TABLES);
   }
   return database;
 }

@@ -177,7 +177,7 @@ describe('the command', () => {
 
   test('killed with its rows half written, it leaves nothing and can be run again', async () => {
     const run = () => app.cli(['import', 'follows', '-'], { input: '801,802\n' });
-    const blocker = await app.platform.db.pool.connect();
+    const blocker = await app.pool.connect();
     await blocker.query(
       'BEGIN; SET LOCAL idle_in_transaction_session_timeout = 0; LOCK followers IN SHARE MODE',
     );

@@ -76,7 +76,7 @@ export async function dev(options: { port?: string; data: string; demo: boolean 
     }
     if (stopping.aborted) return;
     const config = readConfig(settings);
-    await migrate(config, MIGRATIONS);
+    await migrate(config, MIGRATIONS, say);
     if (options.demo) await loadDemoOnce(config);
     const service = await startService(config, [...ROLES], devParts(config));
     stops.push(() => service.stop(), announceRunning(root, settings));

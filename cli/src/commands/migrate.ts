@@ -1,13 +1,14 @@
 import { distributeTables, migrate as applyMigrations } from '@fanline/platform';
+import { TABLES } from '../features.ts';
 import { MIGRATIONS } from '../files.ts';
 import { commandConfig } from '../local/running.ts';
 
 export async function migrate({ citus = false }: { citus?: boolean }): Promise<void> {
   const config = commandConfig();
-  const applied = await applyMigrations(config, MIGRATIONS);
+  const applied = await applyMigrations(config, MIGRATIONS, console.error);
   console.log(applied.length > 0 ? `Applied: ${applied.join(', ')}.` : 'The database is up to date.');
   if (!citus) return;
-  const distributed = await distributeTables(config);
+  const distributed = await distributeTables(config, TABLES);
   console.log(
     distributed.length > 0 ? `Distributed: ${distributed.join(', ')}.` : 'Every table is distributed.',
   );

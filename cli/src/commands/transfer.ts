@@ -2,16 +2,11 @@ import { UsageError } from '@fanline/platform';
 import { exportAll } from '../transfer/export.ts';
 import { filesIn } from '../transfer/folder.ts';
 import { importFiles, type ImportOptions } from '../transfer/import.ts';
-import type { KindName } from '../transfer/kinds.ts';
 import { migratedConfig } from './with-stores.ts';
 
 const count = (number: number): string => number.toLocaleString('en');
 
-export async function importCommand(
-  kind: KindName | 'all',
-  path: string,
-  options: ImportOptions,
-): Promise<void> {
+export async function importCommand(kind: string, path: string, options: ImportOptions): Promise<void> {
   if (kind === 'all' && (options.as ?? options.columns))
     throw new UsageError('--as and --columns are for one file, not for `import all`');
   const files = kind === 'all' ? await filesIn(path) : [{ kind, path }];

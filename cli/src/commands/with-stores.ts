@@ -15,9 +15,10 @@ export async function migratedConfig(): Promise<Config> {
   return { ...config, LOG_LEVEL: 'error' };
 }
 
-export async function withDatabase(work: (db: Database) => Promise<unknown>): Promise<void> {
-  const db = new Database(createRuntime(await migratedConfig()));
-  await work(db).finally(() => db.close());
+export async function withDatabase(work: (db: Database, config: Config) => Promise<unknown>): Promise<void> {
+  const config = await migratedConfig();
+  const db = new Database(createRuntime(config));
+  await work(db, config).finally(() => db.close());
 }
 
 export async function withPlatform(work: (platform: Platform) => Promise<void>): Promise<void> {

@@ -10,8 +10,8 @@ import {
   type Runtime,
 } from '@fanline/platform';
 import type { FastifyInstance } from 'fastify';
+import { SUBGRAPHS } from '../features.ts';
 import { GRAPHIQL, MIGRATIONS } from '../files.ts';
-import { SUBGRAPHS } from '../subgraphs.ts';
 import { listen } from './listen.ts';
 import { serveMetrics } from './metrics-server.ts';
 import { checkReadiness } from './readiness.ts';
@@ -40,13 +40,15 @@ async function createEndpoints(
   if (roles.every((role) => role === 'worker')) return {};
   const authenticate = createAuthenticator(runtime.config);
   const local = platform && { platform, subgraphs: SUBGRAPHS.filter(({ name }) => roles.includes(name)) };
-  for (const subgraph of local?.subgraphs ?? []) if (local) await subgraph.prepare?.(local.platform);
+  if (local)
+    for (const feature of local.subgraphs.flatMap(({ features }) => features))
+      await feature.prepare?.(local.platform);
   if (!local || roles.includes('gateway'))
     return { '/graphql': await gatewayEndpoint(runtime, authenticate, local) };
   const endpoints: Record<string, Endpoint> = {};
   for (const subgraph of local.subgraphs) {
     const path = local.subgraphs.length === 1 ? '/graphql' : `/${subgraph.name}/graphql`;
-    endpoints[path] = await subgraphEndpoint(local.platform, authenticate, subgraph);
+    endpoints[path] = subgraphEndpoint(local.platform, authenticate, subgraph);
   }
   return endpoints;
 }

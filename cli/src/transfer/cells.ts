@@ -1,8 +1,5 @@
 // One cell's value as the type that its column needs. Cells come as text from CSV and as any value from JSON.
-import { MAX_SUBJECT_LENGTH, textFault } from '@fanline/platform';
-
-/** Why a row cannot be imported. */
-export class RowFault extends Error {}
+import { MAX_SUBJECT_LENGTH, RowFault, textFault } from '@fanline/platform';
 
 /** A row that could mean two things. It stops the import even with --skip-invalid, since its neighbours would be guesses. */
 export class Ambiguity extends RowFault {}

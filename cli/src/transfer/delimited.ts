@@ -1,8 +1,7 @@
 // The rows of CSV, TSV or an edge list, once its layout is known.
-import { UsageError } from '@fanline/platform';
+import { UsageError, type Transfer } from '@fanline/platform';
 import type { CsvError } from 'csv-parse/sync';
 import { SPREADSHEET_ERROR } from './cells.ts';
-import type { Kind } from './kinds.ts';
 import { splitRow, type Layout } from './layout.ts';
 import { isComment, linesOf, LONGEST_ROW } from './lines.ts';
 import { pick, type FileRow } from './row.ts';
@@ -24,7 +23,7 @@ function widthFault(values: string[], header: string[]): string | null {
 export async function* delimitedRows(
   text: AsyncIterable<string>,
   { separator, skippedLines, header, positions }: Layout,
-  kind: Kind,
+  kind: Transfer,
 ): AsyncGenerator<FileRow[]> {
   // A post may start with #, so where free text comes first, only a line with one cell is a comment.
   const startsWithText = FREE_TEXT.some((column) => positions.get(column) === 0);

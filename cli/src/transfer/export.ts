@@ -3,13 +3,9 @@ import { mkdir, readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { UsageError, withConnection, type Config } from '@fanline/platform';
-import { POSTS_EXPORT } from '@fanline/posts';
-import { GRAPH_EXPORTS } from '@fanline/users';
 import { to as copyTo } from 'pg-copy-streams';
+import { TRANSFERS } from '../features.ts';
 import { FORMAT, MANIFEST } from './folder.ts';
-import { KIND_NAMES, type KindName } from './kinds.ts';
-
-const QUERIES: Record<KindName, string> = { ...GRAPH_EXPORTS, posts: POSTS_EXPORT };
 
 export async function exportAll(config: Config, folder: string): Promise<Record<string, number>> {
   await mkdir(folder, { recursive: true, mode: 0o700 });
@@ -21,10 +17,10 @@ export async function exportAll(config: Config, folder: string): Promise<Record<
   const rows: Record<string, number> = {};
   await withConnection(config, async (client) => {
     await client.query('BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY');
-    for (const kind of KIND_NAMES) {
+    for (const { name: kind, exportSql } of TRANSFERS) {
       // JSON never holds these two characters, so with them COPY quotes and escapes nothing.
       const copy = copyTo(
-        `COPY (SELECT row_to_json(rows) FROM (${QUERIES[kind]} OFFSET 0) AS rows) TO STDOUT (FORMAT csv, QUOTE e'\\x01', DELIMITER e'\\x02')`,
+        `COPY (SELECT row_to_json(rows) FROM (${exportSql} OFFSET 0) AS rows) TO STDOUT (FORMAT csv, QUOTE e'\\x01', DELIMITER e'\\x02')`,
       );
       await pipeline(client.query(copy), createWriteStream(join(folder, `${kind}.jsonl`), { flush: true }));
       // The row count arrives after the last row; the next statement waits for it.

@@ -2,8 +2,10 @@ import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { UsageError } from '@fanline/platform';
 import { z } from 'zod';
+import { TRANSFERS } from '../features.ts';
 import type { ImportFile } from './import.ts';
-import { KIND_NAMES } from './kinds.ts';
+
+const KIND_NAMES = TRANSFERS.map(({ name }) => name);
 
 export const FORMAT = 1;
 export const MANIFEST = 'manifest.json';

@@ -1,5 +1,4 @@
-import { UsageError } from '@fanline/platform';
-import type { Kind } from './kinds.ts';
+import { UsageError, type Transfer } from '@fanline/platform';
 
 export interface HeaderOptions {
   as?: string;
@@ -19,7 +18,7 @@ export class Columns {
   readonly #unread = new Set<string>();
 
   constructor(
-    readonly kind: Kind,
+    readonly kind: Transfer,
     { as, columns }: HeaderOptions,
     readonly onNote: (note: string) => void,
   ) {

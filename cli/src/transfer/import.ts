@@ -1,20 +1,24 @@
-import { raiseEpochSql } from '@fanline/feed';
-import { IMPORT_LOCK, UsageError, withConnection, type Config, type Tally } from '@fanline/platform';
-import type pg from 'pg';
+import { IMPORT_LOCK, isSharded, UsageError, withConnection } from '@fanline/platform';
+import type { BulkConnection, Config, Tally, Transfer } from '@fanline/platform';
+import { FEATURES, TABLES, TRANSFERS } from '../features.ts';
 import type { CellOptions } from './cells.ts';
 import type { HeaderOptions } from './header.ts';
-import { KIND_NAMES, KINDS, type KindName } from './kinds.ts';
 import { Progress } from './progress.ts';
 import { readRecords } from './records.ts';
 import type { Cells, FileRow } from './row.ts';
-import { leaseIds, Session, type Lease } from './session.ts';
+import { leaseIds, Session, type IdLease } from './session.ts';
 import { stage } from './stage.ts';
 import { readText } from './text.ts';
 import { UTC_OFFSET } from './times.ts';
 
 const MOST_SHOWN = 20;
-const TABLES =
-  'users, user_keys, relationships, followers, following_counts, follower_counts, posts, post_counts';
+const LARGE_TABLES = Object.entries(TABLES).flatMap(([name, table]) => (isSharded(table) ? name : []));
+
+function transferNamed(kind: string): Transfer {
+  const transfer = TRANSFERS.find(({ name }) => name === kind);
+  if (!transfer) throw new UsageError(`There is no kind of file named ${kind}`);
+  return transfer;
+}
 
 export interface ImportOptions extends CellOptions, HeaderOptions {
   dryRun?: boolean;
@@ -23,7 +27,7 @@ export interface ImportOptions extends CellOptions, HeaderOptions {
 }
 
 export interface ImportFile {
-  kind: KindName;
+  kind: string;
   path: string;
   /** Set for the files of an export, which must be whole. */
   rows?: number;
@@ -35,8 +39,8 @@ interface Input extends ImportFile {
 }
 
 async function loadInput(
-  client: pg.Client,
-  lease: Lease,
+  client: BulkConnection,
+  lease: IdLease,
   input: Input,
   options: ImportOptions,
 ): Promise<Tally> {
@@ -50,7 +54,7 @@ async function loadInput(
       throw new UsageError(`${bad} bad ${bad === 1 ? 'row' : 'rows'}; mend them or pass --skip-invalid`);
   };
   try {
-    const kind = KINDS[input.kind];
+    const kind = transferNamed(input.kind);
     const read = await stage(
       client,
       kind,
@@ -62,7 +66,7 @@ async function loadInput(
       throw new UsageError(`has ${read} rows, but the export wrote ${input.rows}`);
     stopIfBad();
     const session = new Session(client, lease, onFault);
-    const tally = await kind.bulk.load(session);
+    const tally = await kind.load(session);
     stopIfBad();
     await session.dropTables();
     return { ...tally, 'bad rows skipped': bad };
@@ -89,9 +93,10 @@ function importInputs(
     const tallies: Record<string, Tally> = {};
     for (const input of inputs) tallies[input.kind] = await loadInput(client, lease, input, options);
     if (options.dryRun) return tallies;
-    // Imported follows and posts are in no timeline.
-    await client.query(`${raiseEpochSql()}; COMMIT`);
-    await client.query(`ANALYZE ${TABLES}`);
+    for (const feature of FEATURES)
+      if (feature.beforeImportCommits) await client.query(feature.beforeImportCommits());
+    await client.query('COMMIT');
+    await client.query(`ANALYZE ${LARGE_TABLES.join()}`);
     return tallies;
   });
 }
@@ -102,7 +107,7 @@ function inputOf(file: ImportFile, options: ImportOptions): Input {
     await progress.start();
     try {
       const text = readText(file.path, options.encoding ?? 'utf-8', (bytes) => progress.advance(bytes));
-      yield* readRecords(text, KINDS[file.kind], options, (note) => progress.say(note));
+      yield* readRecords(text, transferNamed(file.kind), options, (note) => progress.say(note));
     } finally {
       progress.stop();
     }
@@ -144,12 +149,9 @@ function* inBatches(rows: Rows): Generator<FileRow[]> {
   yield batch;
 }
 
-/** For generated data, under the columns' own names. */
-export function importRows(
-  config: Config,
-  rows: Partial<Record<KindName, Rows>>,
-): Promise<Record<string, Tally>> {
-  const inputs = KIND_NAMES.flatMap((kind) =>
+/** Imports generated rows by kind. Their cells are under the columns' own names. */
+export function importRows(config: Config, rows: Record<string, Rows>): Promise<Record<string, Tally>> {
+  const inputs = TRANSFERS.flatMap(({ name: kind }) =>
     rows[kind]
       ? [{ kind, path: kind, progress: new Progress(kind, kind), batches: inBatches(rows[kind]) }]
       : [],

@@ -1,9 +1,8 @@
 // A file's rows as cells by column, in batches, each with its line.
-import { UsageError } from '@fanline/platform';
+import { UsageError, type Transfer } from '@fanline/platform';
 import { delimitedRows } from './delimited.ts';
 import { Columns, type HeaderOptions } from './header.ts';
 import { jsonRows } from './json-lines.ts';
-import type { Kind } from './kinds.ts';
 import { findLayout } from './layout.ts';
 import { isFilled } from './lines.ts';
 import type { FileRow } from './row.ts';
@@ -13,7 +12,7 @@ const SAMPLE_LENGTH = 64 * 1024;
 
 export async function* readRecords(
   source: AsyncIterable<string>,
-  kind: Kind,
+  kind: Transfer,
   options: HeaderOptions,
   onNote: (note: string) => void,
 ): AsyncGenerator<FileRow[]> {

@@ -1,5 +1,5 @@
-import { textFault } from '@fanline/platform';
-import { quote, RowFault, toBoolean, toList, toName, toText, type CellOptions } from './cells.ts';
+import { RowFault, textFault, type ImportRow } from '@fanline/platform';
+import { quote, toBoolean, toChoice, toList, toName, toText, type CellOptions } from './cells.ts';
 import type { Positions } from './header.ts';
 import { toTime } from './times.ts';
 
@@ -19,7 +19,7 @@ const FUTURE_SLACK_MS = 60_000;
 const toIso = (ms: number | null): string | null => (ms === null ? null : new Date(ms).toISOString());
 
 /** One row's cells by column. An empty cell, JSON's null, Postgres's \N and, except as a post, NULL are all absent. */
-export class Row {
+export class Row implements ImportRow {
   constructor(
     private readonly cells: Cells,
     private readonly options: CellOptions,
@@ -31,7 +31,7 @@ export class Row {
     return value === null || (isAbsent && !this.options.exact) ? undefined : value;
   }
 
-  /** Where no real value could be the word null. */
+  /** Reads a cell that is not free text, where the word null also means that there is no value. */
   #typed<Value>(column: string, read: (value: unknown) => Value): Value | null {
     const value = this.#value(column);
     return value === undefined || value === 'null' ? null : read(value);
@@ -54,6 +54,11 @@ export class Row {
 
   boolean(column: string): boolean | null {
     return this.#typed(column, (value) => toBoolean(column, value));
+  }
+
+  choice<Value>(column: string, choices: [RegExp, Value][], expected: string): Value | null {
+    const text = this.text(column);
+    return text === undefined ? null : toChoice(column, text, choices, expected);
   }
 
   list(column: string): string[] {

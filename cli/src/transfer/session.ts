@@ -1,17 +1,16 @@
-import { leasedIdSql, leaseWorkerNumber, type BulkSession } from '@fanline/platform';
-import type pg from 'pg';
+import { leasedIdSql, leaseWorkerNumber, type BulkConnection, type BulkSession } from '@fanline/platform';
 
 // At 2,048 ids a millisecond, enough for a billion accounts.
 const LEASE_MS = 600_000;
 
-export interface Lease {
+export interface IdLease {
   worker: number;
   fromMs: number;
   used: number;
 }
 
 /** Taken before the import's transaction, which would otherwise keep the lease's row locked. */
-export async function leaseIds(client: pg.Client): Promise<Lease> {
+export async function leaseIds(client: BulkConnection): Promise<IdLease> {
   const fromMs = Date.now();
   const worker = await leaseWorkerNumber(
     async ({ text }) => (await client.query<{ worker: number }>(text, [fromMs, fromMs + LEASE_MS])).rows,
@@ -23,8 +22,8 @@ export class Session implements BulkSession {
   readonly #tables: string[] = [];
 
   constructor(
-    private readonly client: pg.Client,
-    private readonly lease: Lease,
+    private readonly client: BulkConnection,
+    private readonly lease: IdLease,
     private readonly onFault: (line: number, fault: string) => void,
   ) {}
 

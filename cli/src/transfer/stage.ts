@@ -1,14 +1,13 @@
 import { pipeline } from 'node:stream/promises';
-import { Refusal, UsageError } from '@fanline/platform';
-import type pg from 'pg';
+import { columnOf, Refusal, RowFault, UsageError } from '@fanline/platform';
+import type { BulkConnection, StagedValue, Transfer } from '@fanline/platform';
 import { from as copyFrom } from 'pg-copy-streams';
-import { Ambiguity, quote, RowFault, toName, type CellOptions } from './cells.ts';
-import type { Kind, Staged } from './kinds.ts';
+import { Ambiguity, quote, toName, type CellOptions } from './cells.ts';
 import { Row, type Cells, type FileRow } from './row.ts';
 
 const ESCAPES: Record<string, string> = { '\\': '\\\\', '\t': '\\t', '\n': '\\n', '\r': '\\r' };
 
-function toCopyText(value: Staged[number]): string {
+function toCopyText(value: StagedValue): string {
   if (value === null) return '\\N';
   const text = Array.isArray(value)
     ? `{${value.map((item) => `"${item.replaceAll(/["\\]/g, '\\$&')}"`).join()}}`
@@ -18,13 +17,13 @@ function toCopyText(value: Staged[number]): string {
 
 /** Streams the valid rows into the table `staged` and reports the others. Returns how many rows it read. */
 export async function stage(
-  client: pg.Client,
-  kind: Kind,
+  client: BulkConnection,
+  kind: Transfer,
   batches: AsyncIterable<FileRow[]> | Iterable<FileRow[]>,
   options: CellOptions & { as?: string },
   onFault: (line: number, fault: string) => void,
 ): Promise<number> {
-  const columns = Object.entries(kind.bulk.columns).map(([name, type]) => `${name} ${type}`);
+  const columns = Object.entries(kind.staged).map(([name, type]) => `${name} ${type}`);
   const [ownerColumn = ''] = Object.keys(kind.columns);
   const claim = (cells: Cells, owner: string): void => {
     const given = cells[ownerColumn];
@@ -46,11 +45,7 @@ export async function stage(
       if (error instanceof Ambiguity) throw new UsageError(`line ${row.line}: ${error.message}`);
       if (error instanceof RowFault) onFault(row.line, error.message);
       // The API's checks name a field as GraphQL does.
-      else if (error instanceof Refusal)
-        onFault(
-          row.line,
-          error.message.replace(/^\w+/, (field) => field.replaceAll(/[A-Z]/g, '_$&').toLowerCase()),
-        );
+      else if (error instanceof Refusal) onFault(row.line, error.message.replace(/^\w+/, columnOf));
       else throw error;
       return '';
     }

@@ -1,5 +1,5 @@
-import { END_OF_TIME } from '@fanline/platform';
-import { Ambiguity, quote, RowFault, type CellOptions } from './cells.ts';
+import { END_OF_TIME, RowFault } from '@fanline/platform';
+import { Ambiguity, quote, type CellOptions } from './cells.ts';
 
 export const UTC_OFFSET = /^([+-])([01]\d|2[0-3])(?::?([0-5]\d))?(?::([0-5]\d))?$/;
 const DATE_TIME =

@@ -1,23 +1,46 @@
 // The only module that knows @apollo/gateway, which is under the Elastic License 2.0.
 import { ApolloGateway, type GraphQLDataSource } from '@apollo/gateway';
 import type { Request, Runtime } from '@fanline/platform';
-import { operationCache } from '../limits/cache.ts';
+import { OperationTypeNode, type ExecutionResult, type GraphQLSchema } from 'graphql';
+import { LRUCache } from 'lru-cache';
+import type { Executor } from '../executor.ts';
 import type { Source } from '../sources/source.ts';
 import type { Supergraph } from './supergraph.ts';
 
-export function createApolloGateway(
+type PlanCache = NonNullable<
+  NonNullable<ConstructorParameters<typeof ApolloGateway>[0]>['queryPlannerConfig']
+>['cache'];
+type RequestContext = Parameters<ApolloGateway['executor']>[0];
+
+/** A plan can keep its operation's whole text alive, which Apollo's own cache does not measure. So their number is bounded too. */
+function planCache(): PlanCache {
+  const plans = new LRUCache<string, object>({
+    max: 500,
+    maxSize: 16 * 2 ** 20,
+    sizeCalculation: (plan) => JSON.stringify(plan).length,
+  });
+  return {
+    get: (key) => Promise.resolve(plans.get(key) as never),
+    set: (key, plan) => Promise.resolve(void plans.set(key, plan)),
+    delete: (key) => Promise.resolve(plans.delete(key)),
+    clear: () => plans.clear(),
+  };
+}
+
+/** Plans each operation as fetches from the subgraphs, and joins their answers. */
+export async function startApolloGateway(
   { log }: Runtime,
   supergraph: Supergraph,
   sourceOf: (name: string) => Pick<Source, 'execute'>,
-): ApolloGateway {
+): Promise<Omit<Executor, 'subscribe'>> {
   // Without this, the constructor probes cloud metadata addresses and starts a telemetry exporter.
   process.env.APOLLO_TELEMETRY_DISABLED = 'true';
-  return new ApolloGateway({
+  const gateway = new ApolloGateway({
     logger: log.child({}, { level: log.isLevelEnabled('warn') ? 'warn' : log.level }),
     queryPlannerConfig: {
       // graphql-jit would apply a condition on one use of a fragment to its later uses too.
       reuseQueryFragments: false,
-      cache: operationCache(16 * 2 ** 20, (plan) => JSON.stringify(plan).length),
+      cache: planCache(),
     },
     supergraphSdl({ update }) {
       const stopping = new AbortController();
@@ -28,8 +51,33 @@ export function createApolloGateway(
       });
     },
     buildService: ({ name }): GraphQLDataSource => ({
-      process: ({ request: { query = '', variables }, context }) =>
-        sourceOf(name).execute({ query, variables }, context as Request),
+      process(fetch) {
+        const { query = '', variables } = fetch.request;
+        const operation =
+          'incomingRequestContext' in fetch ? fetch.incomingRequestContext.operation : undefined;
+        const isForMutation = operation?.operation === OperationTypeNode.MUTATION;
+        return sourceOf(name).execute({ query, variables, isForMutation }, fetch.context as Request);
+      },
     }),
   });
+  let schema!: GraphQLSchema;
+  gateway.onSchemaLoadOrUpdate(({ apiSchema }) => (schema = apiSchema));
+  await gateway.load();
+  return {
+    schema: () => schema,
+    execute({ document, hash, definition, variables }, request) {
+      // The executor reads only these parts of the context that Apollo Server would give it.
+      const context: Partial<RequestContext> = {
+        document,
+        queryHash: hash,
+        operation: definition,
+        request: { operationName: definition.name?.value, variables },
+        context: request,
+        logger: request.log,
+        metrics: {},
+      };
+      return gateway.executor(context as RequestContext) as Promise<ExecutionResult>;
+    },
+    stop: () => gateway.stop(),
+  };
 }

@@ -1,6 +1,6 @@
 // Apollo Gateway cannot run subscriptions. The gateway subscribes to the feed subgraph for post ids alone, and runs
-// the subscriber's own selection for each as an ordinary federated query on Post.feedEdge.
-import { filterMap, type Request } from '@fanline/platform';
+// the listener's own selection for each as an ordinary federated query on Post.feedEdge.
+import { filterMap } from '@fanline/platform';
 import {
   Kind,
   OperationTypeNode,
@@ -13,8 +13,7 @@ import {
   type OperationDefinitionNode,
 } from 'graphql';
 import pLimit from 'p-limit';
-import type { Apollo } from '../apollo.ts';
-import { execute, type Result, type Subscribe } from '../endpoint.ts';
+import type { Executor, Result } from '../executor.ts';
 import type { Source } from '../sources/source.ts';
 
 const POST_IDS = 'subscription { postAdded { node { id } } }';
@@ -60,18 +59,18 @@ function toNotice({ data, errors }: Result): Result | null {
   };
 }
 
-export function subscribeThroughFeed(apollo: Apollo, feed: Source): Subscribe {
+export function subscribeThroughFeed(feed: Source): Executor['subscribe'] {
   const limit = pLimit(NOTICES_AT_ONCE);
-  return async ({ document, operation, variables }, request) => {
-    const query = toQuery(document, operation);
+  return async ({ document, definition, variables }, request, runNotice) => {
+    const query = toQuery(document, definition);
     const posts = await feed.subscribe({ query: POST_IDS }, request);
     if (!('next' in posts)) return posts;
     return filterMap(posts, async ({ data }) => {
       const id = (data?.postAdded as { node?: { id: string } } | undefined)?.node?.id;
       if (!id) return null;
-      const fresh: Request = { ...request, loaded: new Map() };
-      const params = { query, variables: { ...variables, fanlineNoticeId: id } };
-      return toNotice(await limit(() => execute(apollo, params, { ...fresh, isNotice: true })));
+      return toNotice(
+        await limit(() => runNotice({ query, variables: { ...variables, fanlineNoticeId: id } })),
+      );
     });
   };
 }

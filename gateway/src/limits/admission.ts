@@ -10,7 +10,7 @@ class Quota {
     private readonly what: string,
   ) {}
 
-  /** Returns the function that gives it back. */
+  /** Takes one place for the client, and returns the function that frees it. */
   take(client: string | null): () => void {
     if (client === null) return () => {};
     const held = this.#held.get(client) ?? 0;
@@ -29,7 +29,7 @@ class Quota {
 export const clientOf = (caller: Caller, address: string): string | null =>
   caller.isService ? null : caller.subject === null ? `a:${address}` : `s:${caller.subject}`;
 
-/** Counted in each process, so that a request costs no store call before it is admitted. */
+/** The limits on each client. Every process counts for itself, so that a request costs no store call before it is admitted. */
 export class Admission {
   readonly sockets: Quota;
   readonly subscriptions: Quota;

@@ -12,6 +12,8 @@ import {
   type OperationDefinitionNode,
   type SelectionSetNode,
 } from 'graphql';
+import type { Operation } from '../executor.ts';
+import prices from '../generated/prices.json' with { type: 'json' };
 import { overLimit } from './document.ts';
 
 type Variables = Record<string, unknown>;
@@ -19,6 +21,8 @@ type Cost = (variables: Variables) => number;
 
 // A page or a write is a store call of its own, while other fields share batches.
 const CALL_COST = 10;
+/** The fields whose features have named another price, as `Type.field`. */
+const PRICES = new Map(Object.entries(prices));
 const SIZE_ARGUMENTS = new Set(['first', 'last', 'representations']);
 
 function sizeOf(
@@ -42,7 +46,7 @@ function sizeOf(
   };
 }
 
-/** Each field costs 1 and each page 10 more, times the sizes of the pages around it. */
+/** Each field costs 1 plus its price, times the sizes of the pages around it. */
 function compile(schema: GraphQLSchema, document: DocumentNode, operation: OperationDefinitionNode): Cost {
   const costOf = (
     { selections }: SelectionSetNode,
@@ -68,7 +72,8 @@ function compile(schema: GraphQLSchema, document: DocumentNode, operation: Opera
           isObjectType(type) || isInterfaceType(type) ? type.getFields()[node.name.value] : undefined;
         if (!field) continue;
         const size = sizeOf(field, node, operation);
-        fixed += size || type === schema.getMutationType() ? 1 + CALL_COST : 1;
+        const isCall = size !== null || type === schema.getMutationType();
+        fixed += 1 + (PRICES.get(`${typeName}.${field.name}`) ?? (isCall ? CALL_COST : 0));
         const inner = node.selectionSet && costOf(node.selectionSet, getNamedType(field.type).name);
         if (inner) parts.push(size ? (variables) => size(variables) * inner(variables) : inner);
       }
@@ -80,19 +85,14 @@ function compile(schema: GraphQLSchema, document: DocumentNode, operation: Opera
 
 const compiled = new WeakMap<OperationDefinitionNode, Cost>();
 
-/** The document must be valid. */
+/** The operation must be valid for the schema. */
 export function checkCost(
-  request: {
-    schema: GraphQLSchema;
-    document: DocumentNode;
-    operation: OperationDefinitionNode;
-    variables?: Variables;
-  },
+  schema: GraphQLSchema,
+  { document, definition, variables }: Operation,
   most: number,
 ): void {
-  const { schema, document, operation, variables = {} } = request;
-  let costOf = compiled.get(operation);
-  if (!costOf) compiled.set(operation, (costOf = compile(schema, document, operation)));
+  let costOf = compiled.get(definition);
+  if (!costOf) compiled.set(definition, (costOf = compile(schema, document, definition)));
   const cost = costOf(variables);
   if (cost > most)
     throw overLimit(

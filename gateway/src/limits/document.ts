@@ -1,5 +1,5 @@
 // Limits on a document's shape. They are checked before validation, whose cost grows with the square of some of them.
-import { Refusal } from '@fanline/platform';
+import { badInput, Refusal } from '@fanline/platform';
 import {
   GraphQLError,
   Kind,
@@ -9,7 +9,7 @@ import {
   type FieldNode,
   type SelectionSetNode,
 } from 'graphql';
-import { LRUCache } from 'lru-cache';
+import { withCode } from '../errors.ts';
 
 export const LIMITS = {
   bodyBytes: 128 * 1024,
@@ -20,8 +20,10 @@ export const LIMITS = {
   repeats: 100,
 };
 
-export const overLimit = (message: string): Refusal =>
-  new Refusal('LIMIT_EXCEEDED', message, { http: { status: 400 } });
+/** The operations that a gateway writes for a subgraph or a notice are larger than the client's own. */
+export const GATEWAY_HEADROOM = 10;
+
+export const overLimit = (message: string): Refusal => new Refusal('LIMIT_EXCEEDED', message);
 
 function checkShape(document: DocumentNode, headroom: number): void {
   const check = (limit: keyof typeof LIMITS, count: number, what: string): void => {
@@ -81,36 +83,24 @@ function checkShape(document: DocumentNode, headroom: number): void {
 function checkNames(document: DocumentNode): void {
   visit(document, {
     Name({ value }) {
-      if (value === '__proto__')
-        throw new Refusal('BAD_USER_INPUT', 'query may not use __proto__ as a name', {
-          field: 'query',
-          http: { status: 400 },
-        });
+      if (value === '__proto__') throw badInput('query', 'may not use __proto__ as a name');
     },
   });
 }
 
-/** Returns a check that gives the document, or null if it has a syntax error, which is Apollo's to report. */
-export function createDocumentCheck(headroom: number): (source: string) => DocumentNode | null {
-  const passed = new LRUCache<string, DocumentNode>({
-    maxSize: 2 ** 20,
-    sizeCalculation: (_document, source) => source.length + 100,
-  });
-  return (source) => {
-    let document = passed.get(source);
-    if (document) return document;
-    const maxTokens = LIMITS.tokens * headroom;
-    try {
-      document = parse(source, { maxTokens, noLocation: true });
-    } catch (error) {
-      if (!(error instanceof GraphQLError)) throw overLimit('The document is nested too deeply');
-      if (error.message.includes(`${maxTokens} tokens`))
-        throw overLimit(`A document may have at most ${maxTokens} tokens`);
-      return null;
-    }
-    checkShape(document, headroom);
-    checkNames(document);
-    passed.set(source, document);
-    return document;
-  };
+/** Parses a document that is within the limits, which are `headroom` times as high for operations that a gateway wrote. */
+export function parseWithinLimits(source: string, headroom: number): DocumentNode {
+  const maxTokens = LIMITS.tokens * headroom;
+  let document: DocumentNode;
+  try {
+    document = parse(source, { maxTokens });
+  } catch (error) {
+    if (!(error instanceof GraphQLError)) throw overLimit('The document is nested too deeply');
+    if (error.message.includes(`${maxTokens} tokens`))
+      throw overLimit(`A document may have at most ${maxTokens} tokens`);
+    throw withCode('GRAPHQL_PARSE_FAILED', [error]);
+  }
+  checkShape(document, headroom);
+  checkNames(document);
+  return document;
 }

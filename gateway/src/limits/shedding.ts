@@ -1,7 +1,8 @@
 import { Refusal } from '@fanline/platform';
 import { OperationTypeNode } from 'graphql';
 
-// Node accepts one connection in a turn of its event loop, so under long turns requests would queue unseen in the kernel.
+// Turns of the event loop are kept short. Node accepts one connection in each turn, so under long turns new requests
+// would queue in the kernel, where they can be neither counted nor refused.
 export const QUERIES_PER_TURN = 8;
 // A queue that clears within this time was a burst. One that does not is an overload, and is kept short.
 const BURST_MS = 1000;
@@ -41,12 +42,12 @@ export class Shedding {
     return new Promise((start) => this.#waiting.push(start));
   }
 
-  /** Only queries wait, since a client loses nothing by sending one again. An unknown kind counts as one. */
-  async run<Result>(kind: OperationTypeNode | undefined, work: () => Promise<Result>): Promise<Result> {
+  /** Only queries wait, since a client loses nothing by sending one again. */
+  async run<Result>(kind: OperationTypeNode, work: () => Promise<Result>): Promise<Result> {
     if (this.#inFlight >= this.mostInFlight) throw busy();
     this.#inFlight++;
     try {
-      if ((kind ?? OperationTypeNode.QUERY) === OperationTypeNode.QUERY) await this.#takeTurn();
+      if (kind === OperationTypeNode.QUERY) await this.#takeTurn();
       return await work();
     } finally {
       this.#inFlight--;

@@ -12,9 +12,9 @@ import {
   visit,
   visitWithTypeInfo,
 } from 'graphql';
-import type { GraphQLSchema, OperationDefinitionNode } from 'graphql';
+import type { FormattedExecutionResult, GraphQLSchema, OperationDefinitionNode } from 'graphql';
 import { LRUCache } from 'lru-cache';
-import type { Source } from './source.ts';
+import type { Fetch, Source } from './source.ts';
 
 const GUARDED = ['Post', 'User'];
 const markOf = (type: string): string => `fanlineReferenceTo${type}`;
@@ -29,7 +29,7 @@ function markReferences(schema: GraphQLSchema, query: string): string {
       Field: {
         leave(field) {
           const type = getNamedType(types.getType());
-          // The entities that the gateway asks about have come through a check already.
+          // The gateway asks only about entities that another subgraph has already given it.
           if (!field.selectionSet || field.name.value === '_entities' || !isCompositeType(type))
             return undefined;
           const marks = GUARDED.flatMap((name) => {
@@ -68,6 +68,18 @@ function* referencesIn(parent: Record<string, unknown>): Generator<Reference> {
   }
 }
 
+/** The answer of a mutation such as `block` can name a suspended account, to which no subgraph may add anything. */
+function accountsAskedAbout(variables: Fetch['variables'], { data }: FormattedExecutionResult): Reference[] {
+  const entities = data?._entities;
+  if (!Array.isArray(entities)) return [];
+  const asked = variables?.representations as Reference['representation'][];
+  return asked.flatMap(({ __typename, id }, index) =>
+    __typename === 'User'
+      ? [{ representation: { __typename, id }, hide: () => (entities[index] = null) }]
+      : [],
+  );
+}
+
 export function guardReferences(added: Source, sdl: string, posts: Source): Pick<Source, 'execute'> {
   const schema = buildSubgraphSchema(parse(sdl));
   const marked = new LRUCache<string, string>({
@@ -76,9 +88,12 @@ export function guardReferences(added: Source, sdl: string, posts: Source): Pick
     memoMethod: (query) => markReferences(schema, query),
   });
   return {
-    async execute({ query, variables }, request) {
+    async execute({ query, variables, isForMutation }, request) {
       const result = await added.execute({ query: marked.memo(query), variables }, request);
-      const references = [...referencesIn(result.data ?? {})];
+      const references = [
+        ...referencesIn(result.data ?? {}),
+        ...(isForMutation ? accountsAskedAbout(variables, result) : []),
+      ];
       if (references.length === 0) return result;
       const representations = references.map((reference) => reference.representation);
       const { data, errors } = await posts.execute({ query: CHECK, variables: { representations } }, request);

@@ -20,8 +20,8 @@ import {
 } from 'graphql';
 import { compileQuery, isCompiledQuery } from 'graphql-jit';
 import { LRUCache } from 'lru-cache';
-import { isStream } from '../endpoint.ts';
-import type { Operation, Source } from './source.ts';
+import { isStream } from '../executor.ts';
+import type { Fetch, Source } from './source.ts';
 
 function toPublic({ data, errors }: ExecutionResult, { log }: Request): FormattedExecutionResult {
   if (!errors) return { data };
@@ -30,10 +30,7 @@ function toPublic({ data, errors }: ExecutionResult, { log }: Request): Formatte
   return { data, errors: errors.map(format) };
 }
 
-type Run = (
-  context: Context,
-  variables: Operation['variables'],
-) => ExecutionResult | Promise<ExecutionResult>;
+type Run = (context: Context, variables: Fetch['variables']) => ExecutionResult | Promise<ExecutionResult>;
 
 function prepare(schema: GraphQLSchema, query: string): Run {
   const document = parse(query, { noLocation: true });
@@ -53,13 +50,7 @@ export function localSource(subgraph: Subgraph, platform: Platform): Source {
     maxSize: 256 * 1024,
     sizeCalculation: (_code, query) => query.length + 100,
   });
-  const contextOf = ({ id, caller, log, loaded }: Request): Context => ({
-    id,
-    caller,
-    log,
-    loaded,
-    platform,
-  });
+  const contextOf = (request: Request): Context => ({ ...request, platform });
 
   return {
     async execute({ query, variables }, request) {

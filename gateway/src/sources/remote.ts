@@ -1,7 +1,7 @@
 import { Mailbox, Refusal, type Request } from '@fanline/platform';
 import type { FormattedExecutionResult } from 'graphql';
 import { createClient } from 'graphql-sse';
-import type { Source } from './source.ts';
+import { BUDGET_HEADER, type Source } from './source.ts';
 
 const MOST_WAITING = 100;
 
@@ -19,7 +19,11 @@ export function remoteSource(name: string, url: string, timeoutMs: number): Sour
       try {
         const response = await fetch(url, {
           method: 'POST',
-          headers: { ...headersOf(request), 'content-type': 'application/json' },
+          headers: {
+            ...headersOf(request),
+            [BUDGET_HEADER]: request.budget.id,
+            'content-type': 'application/json',
+          },
           body: JSON.stringify({ query, variables }),
           redirect: 'error',
           signal: AbortSignal.timeout(timeoutMs),

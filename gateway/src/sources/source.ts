@@ -1,16 +1,22 @@
 import type { Request } from '@fanline/platform';
 import type { FormattedExecutionResult } from 'graphql';
 
-export interface Operation {
+/** The header by which a subgraph in another process knows that several fetches belong to one operation. */
+export const BUDGET_HEADER = 'fanline-budget';
+
+/** The part of a client's operation that one subgraph answers. */
+export interface Fetch {
   query: string;
   variables?: Record<string, unknown>;
+  /** Whether the client's operation is a mutation. The fetches for the fields of its answer are queries. */
+  isForMutation?: boolean;
 }
 
 /** A subgraph as the gateway reaches it. */
 export interface Source {
-  execute(operation: Operation, request: Request): Promise<FormattedExecutionResult>;
+  execute(fetch: Fetch, request: Request): Promise<FormattedExecutionResult>;
   subscribe(
-    operation: Operation,
+    fetch: Fetch,
     request: Request,
   ): Promise<FormattedExecutionResult | AsyncIterableIterator<FormattedExecutionResult>>;
 }

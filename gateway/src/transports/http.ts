@@ -1,74 +1,89 @@
-import { HeaderMap } from '@apollo/server';
 import { Refusal } from '@fanline/platform';
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
-import { getOperationAST } from 'graphql';
-import type { EdgeRequest } from '../apollo.ts';
-import type { Endpoint } from '../endpoint.ts';
+import { OperationTypeNode } from 'graphql';
+import Negotiator from 'negotiator';
+import type { AdmittedRequest, Endpoint } from '../endpoint.ts';
+import { BadRequest } from '../errors.ts';
+import type { Result } from '../executor.ts';
+import { paramsOf } from './params.ts';
 
+/** The status of an operation that was refused before it ran. One that ran is 200, whatever its errors. */
 const STATUS_OF: Record<string, number> = {
-  UNAUTHENTICATED: 401,
+  PERSISTED_QUERY_NOT_FOUND: 200,
+  GRAPHQL_PARSE_FAILED: 400,
+  GRAPHQL_VALIDATION_FAILED: 400,
+  OPERATION_RESOLUTION_FAILURE: 400,
   BAD_USER_INPUT: 400,
   LIMIT_EXCEEDED: 400,
+  UNAUTHENTICATED: 401,
   RATE_LIMITED: 429,
   UNAVAILABLE: 503,
 };
-const GRAPHQL_JSON = 'application/graphql-response+json';
+const JSON_TYPE = 'application/json; charset=utf-8';
+const ANSWER_TYPES = [JSON_TYPE, 'application/graphql-response+json; charset=utf-8'];
+
+const answerTypeFor = (request: FastifyRequest): string | undefined =>
+  request.headers.accept ? new Negotiator(request).mediaType(ANSWER_TYPES) : JSON_TYPE;
+
+const send = (reply: FastifyReply, type: string, result: Result): FastifyReply =>
+  reply.type(type).header('cache-control', 'no-store').send(JSON.stringify(result));
+
+function checkKind(method: string, kind: OperationTypeNode): void {
+  if (method === 'GET' && kind !== OperationTypeNode.QUERY)
+    throw new BadRequest(`A GET request may hold a query, but not a ${kind}`, 405);
+  if (kind === OperationTypeNode.SUBSCRIPTION) {
+    const message = 'A subscription needs a WebSocket (graphql-ws) or "Accept: text/event-stream"';
+    throw new Refusal('BAD_USER_INPUT', message, { field: 'query' });
+  }
+}
 
 export async function answerOverHttp(
   endpoint: Endpoint,
-  context: EdgeRequest,
+  context: AdmittedRequest,
   request: FastifyRequest,
   reply: FastifyReply,
-): Promise<unknown> {
-  const search = request.url.includes('?') ? request.url.slice(request.url.indexOf('?')) : '';
-  const params = request.method === 'POST' ? request.body : Object.fromEntries(new URLSearchParams(search));
-  const { query, operationName } = (params ?? {}) as { query?: unknown; operationName?: string };
-  // A persisted query has passed this check when it was sent in full.
-  const document = typeof query === 'string' ? endpoint.checkDocument(query) : null;
-  const kind = document ? getOperationAST(document, operationName)?.operation : undefined;
-
-  const headers = new HeaderMap();
-  for (const name of ['accept', 'content-type']) {
-    const value = request.headers[name];
-    if (typeof value === 'string') headers.set(name, value);
+): Promise<FastifyReply> {
+  try {
+    const type = answerTypeFor(request);
+    if (!type)
+      throw new BadRequest('Accept must allow application/json or application/graphql-response+json', 406);
+    const params = paramsOf(request, (part, fault) => new BadRequest(`${part} ${fault}`));
+    const result = await endpoint.run(params, context, {
+      checkKind: (kind) => checkKind(request.method, kind),
+    });
+    return send(reply, type, result as Result);
+  } catch (error) {
+    return refuseOverHttp(endpoint, error, request, reply, context);
   }
-  const response = await endpoint.shedding.run(kind, () =>
-    endpoint.apollo.server.executeHTTPGraphQLRequest({
-      httpGraphQLRequest: { method: request.method, headers, search, body: request.body },
-      context: () => Promise.resolve(context),
-    }),
-  );
-  if (response.body.kind !== 'complete') throw new Error('Incremental delivery is not enabled');
-  for (const [name, value] of response.headers) reply.header(name, value);
-  return reply
-    .code(response.status ?? 200)
-    .header('cache-control', 'no-store')
-    .send(response.body.string);
 }
 
-/** Gives whatever is refused before execution the shape of a GraphQL result. */
+/** Gives whatever is refused before execution the shape of a GraphQL result, and a fitting status. */
 export function refuseOverHttp(
   endpoint: Endpoint,
-  thrown: FastifyError,
+  thrown: unknown,
   request: FastifyRequest,
   reply: FastifyReply,
+  context?: AdmittedRequest,
 ): FastifyReply {
-  const { statusCode } = thrown;
-  const isClientFault = statusCode !== undefined && statusCode < 500;
-  const error = endpoint.format(
+  // Fastify gives a status to a body that it cannot read.
+  const { statusCode = 500, message } = thrown as FastifyError;
+  const isBadBody = statusCode < 500;
+  const result = endpoint.failure(
     statusCode === 413
       ? new Refusal('LIMIT_EXCEEDED', `A request body may have at most ${endpoint.bodyLimit} bytes`)
-      : isClientFault
-        ? new Refusal('BAD_USER_INPUT', thrown.message, { field: 'body' })
+      : isBadBody
+        ? new Refusal('BAD_USER_INPUT', message, { field: 'body' })
         : thrown,
+    context,
   );
-  const { code, retryAfterSeconds } = error.extensions ?? {};
+  const { code, retryAfterSeconds } = result.errors[0].extensions ?? {};
+  const status = isBadBody
+    ? statusCode
+    : thrown instanceof BadRequest
+      ? thrown.status
+      : STATUS_OF[String(code)];
   if (retryAfterSeconds) reply.header('retry-after', retryAfterSeconds);
-  if (code === 'UNAUTHENTICATED') reply.header('www-authenticate', 'Bearer');
-  return reply
-    .code(isClientFault ? statusCode : (STATUS_OF[String(code)] ?? 500))
-    .type(
-      `${request.headers.accept?.includes(GRAPHQL_JSON) ? GRAPHQL_JSON : 'application/json'}; charset=utf-8`,
-    )
-    .send(JSON.stringify({ errors: [error] }));
+  if (status === 401) reply.header('www-authenticate', 'Bearer');
+  if (status === 405) reply.header('allow', 'POST');
+  return send(reply.code(status ?? 500), answerTypeFor(request) ?? JSON_TYPE, result);
 }

@@ -3,52 +3,39 @@
 import type { OutgoingHttpHeaders } from 'node:http';
 import { badInput, Refusal } from '@fanline/platform';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { getOperationAST, OperationTypeNode } from 'graphql';
-import { z } from 'zod';
-import type { EdgeRequest } from '../apollo.ts';
-import { isStream, type Endpoint, type Params, type Result } from '../endpoint.ts';
+import { OperationTypeNode } from 'graphql';
+import type { AdmittedRequest, Endpoint } from '../endpoint.ts';
+import { isStream, type Result, type Results } from '../executor.ts';
 import { whenExpired } from './credentials.ts';
+import { paramsOf } from './params.ts';
 
 const KEEP_ALIVE_MS = 12_000;
 
-const optional = <Value>(schema: z.ZodType<Value>) =>
-  schema.nullish().transform((value) => value ?? undefined);
-const jsonObject = z.preprocess(
-  (value, context) => {
-    try {
-      return typeof value === 'string' ? (JSON.parse(value) as unknown) : value;
-    } catch {
-      context.issues.push({ code: 'custom', message: 'Invalid JSON', input: value });
-      return z.NEVER;
-    }
-  },
-  z.record(z.string(), z.unknown()),
-);
-const paramsShape = z.object({
-  query: optional(z.string()),
-  operationName: optional(z.string()),
-  variables: optional(jsonObject),
-  extensions: optional(jsonObject),
-});
-
-function paramsOf(endpoint: Endpoint, request: FastifyRequest): Params {
-  const { data, error } = paramsShape.safeParse(request.method === 'POST' ? request.body : request.query);
-  if (error)
-    throw badInput(String(error.issues[0]?.path[0] ?? 'body'), `is malformed: ${error.issues[0]?.message}`);
-  const document = request.method === 'GET' && data.query ? endpoint.checkDocument(data.query) : null;
-  const kind = document && getOperationAST(document, data.operationName)?.operation;
-  if (request.method === 'GET' && (!data.query || kind === OperationTypeNode.MUTATION)) {
-    throw badInput('query', 'must be a query or a subscription in a GET request');
-  }
-  return data;
+/** A request that is malformed gets an HTTP error. Any other failure is a result in the stream. */
+async function run(
+  endpoint: Endpoint,
+  context: AdmittedRequest,
+  request: FastifyRequest,
+): Promise<Result | Results> {
+  let wrongMethod: Refusal | undefined;
+  const checkKind = (kind: OperationTypeNode): void => {
+    if (request.method === 'GET' && kind === OperationTypeNode.MUTATION)
+      throw (wrongMethod = badInput('query', 'must be a query or a subscription in a GET request'));
+  };
+  const params = paramsOf(request, badInput);
+  if (request.method === 'GET' && !params.query && !params.extensions) throw badInput('query', 'is missing');
+  return endpoint.run(params, context, { checkKind }).catch((error: unknown) => {
+    if (error === wrongMethod) throw error;
+    return endpoint.failure(error, context);
+  });
 }
 
 export async function answerOverSse(
   endpoint: Endpoint,
-  context: EdgeRequest,
+  context: AdmittedRequest,
   { request, reply, stopping }: { request: FastifyRequest; reply: FastifyReply; stopping: AbortSignal },
 ): Promise<void> {
-  const results = await endpoint.run(paramsOf(endpoint, request), context, request.ip);
+  const results = await run(endpoint, context, request);
   const response = reply.hijack().raw;
   response.writeHead(200, {
     ...(reply.getHeaders() as OutgoingHttpHeaders),
@@ -69,7 +56,7 @@ export async function answerOverSse(
     KEEP_ALIVE_MS,
   );
   const expiry = whenExpired(context.caller, () =>
-    finish({ errors: [endpoint.format(new Refusal('UNAUTHENTICATED', 'The token has expired'))] }),
+    finish(endpoint.failure(new Refusal('UNAUTHENTICATED', 'The token has expired'))),
   );
   const cleanUp = (): void => {
     clearInterval(keepAlive);
@@ -87,6 +74,6 @@ export async function answerOverSse(
       if (!response.writableEnded) await new Promise((written) => response.write(event(result), written));
     }
   } catch (error) {
-    finish({ errors: [endpoint.format(error)] });
+    finish(endpoint.failure(error, context));
   }
 }

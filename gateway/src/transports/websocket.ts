@@ -5,9 +5,10 @@ import { filterMap, messageOf, Refusal, SIGNED_OUT, type Caller } from '@fanline
 import { GraphQLError, parse, type ExecutionArgs, type ExecutionResult } from 'graphql';
 import { CloseCode, handleProtocols, makeServer } from 'graphql-ws';
 import { WebSocketServer, type WebSocket } from 'ws';
-import { isStream, type Endpoint, type Result, type Results } from '../endpoint.ts';
+import type { AdmittedRequest, Endpoint } from '../endpoint.ts';
+import { isStream, type Result, type Results } from '../executor.ts';
 import { clientOf } from '../limits/admission.ts';
-import { edgeMetrics } from '../metrics.ts';
+import { gatewayMetrics } from '../metrics.ts';
 import { credentialsIn, whenExpired } from './credentials.ts';
 
 const PING_MS = 15_000;
@@ -22,7 +23,7 @@ interface Connection {
   upgrade: IncomingMessage;
   address: string;
   caller: Caller;
-  /** graphql-ws forgets a stream whose id is used again while it opens. */
+  /** The open subscriptions, to end with the socket. graphql-ws loses track of one whose id is used again while it opens. */
   streams: Set<AsyncIterator<unknown>>;
 }
 
@@ -54,7 +55,7 @@ async function accept(
     onClose(socket, () => clearTimeout(expiry));
     return true;
   } catch (error) {
-    const { message, extensions } = endpoint.format(error);
+    const [{ message, extensions }] = endpoint.failure(error).errors;
     const code = String(extensions?.code);
     socket.close(
       code === 'UNAUTHENTICATED' ? CloseCode.Forbidden : TRY_AGAIN_LATER,
@@ -78,6 +79,7 @@ function protocolServer(
       { query, operationName, variables, extensions },
     ) {
       let result: Result | Results;
+      let request: AdmittedRequest | undefined;
       try {
         if (Date.now() >= caller.expiresAt) throw new Refusal('UNAUTHENTICATED', 'The token has expired');
         const params = {
@@ -86,12 +88,13 @@ function protocolServer(
           variables: variables ?? undefined,
           extensions: extensions ?? undefined,
         };
-        result = await endpoint.run(params, await endpoint.admit(randomUUID(), caller, address), address);
+        request = await endpoint.admit({ id: randomUUID(), caller, address });
+        result = await endpoint.run(params, request);
       } catch (error) {
-        result = { errors: [endpoint.format(error)] };
+        result = endpoint.failure(error, request);
       }
       if (!isStream(result) && result.data === undefined) return asErrors(result);
-      const args = { schema: endpoint.apollo.schema(), document: STAND_IN };
+      const args = { schema: endpoint.executor.schema(), document: STAND_IN };
       if (!isStream(result)) return { ...args, rootValue: toExecution(result) };
       const stream: AsyncIterator<ExecutionResult> = filterMap(
         result,
@@ -104,8 +107,8 @@ function protocolServer(
     },
     execute: ({ rootValue }: ExecutionArgs) => rootValue as ExecutionResult,
     onError({ extra: { socket, caller } }, _id, _payload, errors) {
-      const shown = errors.map((error) =>
-        error.originalError ? endpoint.format(error.originalError) : error.toJSON(),
+      const shown = errors.flatMap((error) =>
+        error.originalError ? endpoint.failure(error.originalError).errors : error.toJSON(),
       );
       // A subgraph or a new operation can meet the expiry before the socket's timer does. Clients give up an
       // operation that ends in an error, but subscribe again after the close.
@@ -126,7 +129,7 @@ export type Upgrade = (request: IncomingMessage, stream: Duplex, head: Buffer, a
 export function serveWebSockets(endpoint: Endpoint, stopping: AbortSignal): Upgrade {
   const server = protocolServer(endpoint);
   const sockets = new WebSocketServer({ noServer: true, maxPayload: endpoint.bodyLimit, handleProtocols });
-  const { sockets: gauge } = edgeMetrics(endpoint.runtime);
+  const { sockets: gauge } = gatewayMetrics(endpoint.runtime);
   const silent = new WeakSet<WebSocket>();
   const pinging = setInterval(() => {
     for (const socket of sockets.clients) {

@@ -24,7 +24,7 @@ export function pageSize({ first }: PageArgs, whenNull = 20): number {
   return size;
 }
 
-/** The kind keeps a cursor of one sort of list out of another. */
+/** A cursor holds two sort values. `kind` names the sort of list, so that another list can refuse the cursor. */
 export const encodeCursor = (kind: string, a: bigint | number | string, b: bigint | number): string =>
   Buffer.from(`${kind}:${a}:${b}`).toString('base64url');
 
@@ -41,20 +41,24 @@ export function decodeCursor(kind: string, cursor: string, field?: string): [big
   return [a, b];
 }
 
-/** `found` holds one edge more than the page if there is a next page. */
+/**
+ * Builds a page. Fetch one edge more than the page size: the extra one tells whether a next page exists.
+ * `stoppedAt` is the cursor at which the search gave up, if it did so before the page was full.
+ */
 export function toConnection<Edge extends { cursor: string }>(
   found: Edge[],
   size: number,
   { after }: PageArgs,
+  stoppedAt: string | null,
 ): Connection<Edge> {
   const edges = found.slice(0, size);
   return {
     edges,
     pageInfo: {
-      hasNextPage: found.length > size,
+      hasNextPage: found.length > size || stoppedAt !== null,
       hasPreviousPage: after != null,
       startCursor: edges[0]?.cursor ?? null,
-      endCursor: edges.at(-1)?.cursor ?? null,
+      endCursor: stoppedAt ?? edges.at(-1)?.cursor ?? null,
     },
   };
 }

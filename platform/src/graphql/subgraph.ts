@@ -1,25 +1,20 @@
 import { buildSubgraphSchema } from '@apollo/subgraph';
 import { GraphQLScalarType, parse, type GraphQLFieldResolver, type GraphQLSchema } from 'graphql';
-import type { Audit } from '../audit.ts';
-import type { Job } from '../jobs.ts';
-import type { Handler } from '../outbox/events.ts';
-import type { Platform } from '../platform.ts';
+import type { Feature } from '../feature.ts';
 import type { Context } from './context.ts';
 
 export const SUBGRAPH_NAMES = ['users', 'posts', 'feed'] as const;
 export type SubgraphName = (typeof SUBGRAPH_NAMES)[number];
 export const URL_SETTINGS = { users: 'USERS_URL', posts: 'POSTS_URL', feed: 'FEED_URL' } as const;
 
-/** Everything that one subgraph gives the process that runs it. */
 export interface Subgraph {
   name: SubgraphName;
+  /** The whole schema, which `npm run generate` makes from the features' own. */
   sdl: string;
-  resolvers: object;
-  handlers: Handler[];
-  jobs: Job[];
-  audits: Audit[];
-  /** Runs before the first request. */
-  prepare?(platform: Platform): Promise<void>;
+  /** A feature may import only those before it in this list. */
+  features: Feature[];
+  /** Resolvers for the entities of earlier subgraphs, whose `@shareable` fields this one answers too. */
+  borrowed?: object;
 }
 
 // Input passes through, so that the resolver can name the field in its refusal.
@@ -29,8 +24,23 @@ const DateTime = new GraphQLScalarType({
   serialize: (time) => (time as Date).toISOString(),
 });
 
-export function buildSchema({ sdl, resolvers }: Subgraph): GraphQLSchema {
-  const schema = buildSubgraphSchema({ typeDefs: parse(sdl), resolvers: { ...resolvers, DateTime } });
+function resolversOf({ features, borrowed }: Subgraph): Record<string, Record<string, unknown>> {
+  const merged: Record<string, Record<string, unknown>> = {};
+  for (const resolvers of [borrowed, ...features.map((feature) => feature.resolvers)]) {
+    for (const [type, fields] of Object.entries<object>({ ...resolvers })) {
+      const taken = Object.keys(fields).find((field) => merged[type]?.[field]);
+      if (taken) throw new Error(`Two features resolve ${type}.${taken}`);
+      merged[type] = { ...merged[type], ...fields };
+    }
+  }
+  return merged;
+}
+
+export function buildSchema(subgraph: Subgraph): GraphQLSchema {
+  const schema = buildSubgraphSchema({
+    typeDefs: parse(subgraph.sdl),
+    resolvers: { ...(resolversOf(subgraph) as object), DateTime },
+  });
   for (const field of Object.values(schema.getMutationType()?.getFields() ?? {})) {
     const mutate = field.resolve as GraphQLFieldResolver<unknown, Context>;
     // What was loaded before a write must not answer the fields that follow it.

@@ -50,7 +50,7 @@ function connectCluster(urls: URL[]): Cluster {
 /** Why each client lost its connection. It refuses commands meanwhile, with an error that does not say. */
 const lostBy = new WeakMap<RedisClient, unknown>();
 
-/** Waits for the first attempt alone; the client keeps reconnecting by itself. */
+/** Returns after the first attempt to connect, whatever its result. The client keeps reconnecting by itself. */
 export async function connectRedis({ config, log }: Runtime): Promise<RedisClient> {
   const urls = required(config, 'REDIS_URL');
   const redis = config.REDIS_CLUSTER
@@ -75,7 +75,7 @@ export class RedisOutage extends Outage {}
 
 const lastRefusal = oncePer((_redis: RedisClient) => ({ at: -Infinity }));
 
-/** For a failure that a fallback hides. The client reports a lost connection itself; this logs the rest, once a minute. */
+/** Logs an error that a fallback would hide, at most once a minute. A lost connection is logged by the client instead. */
 export function reportRefusal({ redis, log }: Runtime & { redis: RedisClient }, err: RedisOutage): void {
   const last = lastRefusal(redis);
   if (redis.status !== 'ready' || performance.now() < last.at + 60_000) return;
@@ -95,7 +95,8 @@ export function defineScript<Reply>(lua: string): Script<Reply> {
     try {
       return await commands[`${name}Buffer`]!(keys.length, keys, ...args);
     } catch (error) {
-      const cause = redis.status === 'ready' ? error : (lostBy.get(redis) ?? 'not connected');
+      const isAnswer = redis.status === 'ready' || (error as Error).name === 'ReplyError';
+      const cause = isAnswer ? error : (lostBy.get(redis) ?? 'not connected');
       throw new RedisOutage(`Redis: ${messageOf(cause)}`);
     }
   };

@@ -1,27 +1,21 @@
 import type { Subgraph } from '@fanline/platform';
+import { POST_ENTITIES } from '@fanline/posts';
 import sdl from '../schema.graphql';
-import { fanOut } from './fan-out.ts';
-import { listenersOf } from './notices.ts';
-import { loadRanker } from './rank.ts';
-import { resolvers } from './resolvers.ts';
-import { auditTimelines } from './timeline/audit.ts';
-import { backfill } from './timeline/fill.ts';
+import { home } from './home/feature.ts';
+import { notices } from './notices/feature.ts';
+import { ranking } from './ranking/feature.ts';
+import { timelines } from './timelines/feature.ts';
 
 export const feed: Subgraph = {
   name: 'feed',
   sdl,
-  resolvers,
-  handlers: [fanOut, backfill],
-  jobs: [],
-  audits: [auditTimelines],
-  async prepare(platform) {
-    listenersOf(platform);
-    await loadRanker(platform);
-  },
+  features: [timelines, ranking, home, notices],
+  borrowed: POST_ENTITIES,
 };
 
-export { readFeed } from './feed.ts';
-export { raiseEpochSql } from './timeline/epoch.ts';
-export { fillTimeline } from './timeline/fill.ts';
-export { dropTimelines, pushToTimelines, timelineKey } from './timeline/timeline.ts';
-export { measureCosts, planThresholds, readAuthors } from './tune.ts';
+// What the commands and the benchmark may use.
+export { readFeed } from './home/feed.ts';
+export { fillTimeline } from './timelines/fill.ts';
+export { raiseEpochSql } from './timelines/stamp.ts';
+export { dropTimelines, pushToTimelines, timelineKey } from './timelines/timeline.ts';
+export { measureCosts, planThresholds, readAuthors } from './timelines/tune.ts';

@@ -1,20 +1,18 @@
 import type { Subgraph } from '@fanline/platform';
+import { ACCOUNT_ENTITIES } from '@fanline/users';
 import sdl from '../schema.graphql';
-import { auditPostCounts } from './audit.ts';
-import { erasePosts } from './erase.ts';
-import { resolvers } from './resolvers.ts';
+import { pipeline } from './pipeline/feature.ts';
+import { posts as plainPosts } from './posts/feature.ts';
+import { visibility } from './visibility/feature.ts';
 
 export const posts: Subgraph = {
   name: 'posts',
   sdl,
-  resolvers,
-  handlers: [erasePosts],
-  jobs: [],
-  audits: [auditPostCounts],
+  features: [visibility, pipeline, plainPosts],
+  borrowed: ACCOUNT_ENTITIES,
 };
 
-export { checkClientId, checkContent } from './content.ts';
-export { postCreated } from './events.ts';
+// What the later subgraphs and the commands may use.
 export {
   BOTTOM,
   isNewer,
@@ -24,8 +22,16 @@ export {
   publicPostId,
   TOP,
   type PostKey,
-} from './key.ts';
-export { toPostEdge, type PostEdge } from './list.ts';
-export { narrow, newestKeys, newestPosts, type Range } from './newest.ts';
-export { loadPost, postFields, type Post } from './post.ts';
-export { bulkPosts, POSTS_EXPORT } from './bulk.ts';
+} from './pipeline/key.ts';
+export { narrow, newestKeys, newestPosts, type Range } from './pipeline/newest.ts';
+export {
+  checkPost,
+  readPosts,
+  toPostPage,
+  type FoundPosts,
+  type PostEdge,
+  type Reading,
+} from './pipeline/read.ts';
+export { POST_ENTITIES } from './posts/entities.ts';
+export { postCreated } from './posts/events.ts';
+export type { Rule, VisiblePost } from './visibility/rules.ts';

@@ -1,33 +1,24 @@
 import type { Subgraph } from '@fanline/platform';
 import sdl from '../schema.graphql';
-import { eraseEdges } from './accounts/delete.ts';
-import { auditCounts } from './audit/counts.ts';
-import { auditFollowerIndex } from './audit/follower-index.ts';
-import { indexFollowers } from './graph/follower-index.ts';
-import { acceptPendingRequests } from './graph/requests.ts';
-import { resolvers } from './resolvers.ts';
-import { refreshSuggestions } from './suggestions/batch.ts';
+import { accounts } from './accounts/feature.ts';
+import { blocks } from './blocks/feature.ts';
+import { follows } from './follows/feature.ts';
+import { mutes } from './mutes/feature.ts';
+import { relationships } from './relationships/feature.ts';
+import { search } from './search/feature.ts';
+import { suggestions } from './suggestions/feature.ts';
+import { visibility } from './visibility/feature.ts';
 
 export const users: Subgraph = {
   name: 'users',
   sdl,
-  resolvers,
-  handlers: [indexFollowers, acceptPendingRequests, eraseEdges],
-  jobs: [refreshSuggestions],
-  audits: [auditFollowerIndex, auditCounts],
+  // Blocks come before follows, so that an imported follow finds the blocks in place.
+  features: [visibility, accounts, relationships, blocks, follows, mutes, search, suggestions],
 };
 
-export {
-  handleKey,
-  loadAccount,
-  parseUserId,
-  publicUserId,
-  type Account,
-  type Profile,
-} from './accounts/account.ts';
-export { mediaFields, profileFields, type Media } from './accounts/fields.ts';
-export { checkMediaId, checkProfile } from './accounts/profile.ts';
-export { accountIdsAfter } from './accounts/scan.ts';
+// What the later subgraphs and the commands may use.
+export { handleKey, loadAccount, parseUserId, publicUserId, type Account } from './accounts/account.ts';
+export { NAME_TYPE, resolveNames, TIME_TYPE } from './accounts/bulk-create.ts';
 export {
   readAsCaller,
   requireAccount,
@@ -35,17 +26,25 @@ export {
   requireStaffWriter,
   requireWriter,
   viewerOf,
-} from './accounts/viewer.ts';
-export { authorDeleted, edgeChanged, followIndexed } from './events.ts';
-export { defineCount, loadFollowerCount } from './graph/counts.ts';
-export { FOLLOWING, loadEdge, readEdge } from './graph/edge.ts';
-export { feedingIds, followedIds } from './graph/followed.ts';
-export { someFollowerIds } from './graph/follower-index.ts';
+} from './accounts/caller.ts';
+export { ACCOUNT_ENTITIES, type Media } from './accounts/entities.ts';
+export { accountDeleted } from './accounts/events.ts';
+export { findAccount, findAccountByPublicId } from './accounts/find.ts';
+export { checkMediaId, withoutAt } from './accounts/profile.ts';
+export { accountIdsAfter } from './accounts/scan.ts';
+export { readFollowerCount } from './follows/counts.ts';
+export { followedIds, someFollowerIds, unmutedFollowedIds, unmutedFollowSql } from './follows/ids.ts';
+export { whenContentVisible } from './relationships/content.ts';
+export { followChanged, followIndexed, followStarted } from './relationships/events.ts';
+export { indexFollowers } from './relationships/followers.ts';
+export {
+  loadRelationship,
+  noRelationship,
+  readRelationship,
+  RELATIONSHIP_COLUMNS,
+  rememberRelationship,
+} from './relationships/relationship.ts';
 export { popularAccounts } from './suggestions/popular.ts';
 export { BATCH_SAMPLING, LIVE_SAMPLING, walkTwoHops } from './suggestions/two-hop.ts';
-export { feedsReaderSql, isInFeed, isShownInFeed } from './visibility.ts';
-export { findVisibleAccount, isContentVisible, whenContentVisible } from './visible.ts';
-export { bulkUsers } from './bulk/accounts.ts';
-export { bulkBlocks, bulkDismissals, bulkFollows, bulkMutes } from './bulk/edges.ts';
-export { GRAPH_EXPORTS } from './bulk/export.ts';
-export { resolveNames } from './bulk/names.ts';
+export { canSeeContent, isMuted, type Viewer } from './visibility/rules.ts';
+export { FOLLOWING, REQUESTED } from './visibility/states.ts';

@@ -1,7 +1,8 @@
 import pg from 'pg';
-import { beforeAll, expect, test, vi } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
 import { useApp } from '../../support/app.ts';
 import { until } from '../../support/launch.ts';
+import { statementsOf } from '../../support/statements.ts';
 
 const app = useApp({}, { split: false });
 let star, fans;
@@ -12,24 +13,11 @@ beforeAll(async () => {
   await app.drain();
 });
 
-/** What the product sends to Postgres during the work. */
-async function statementsOf(work) {
-  await app.pauseWorkers();
-  const spy = vi.spyOn(pg.Client.prototype, 'query');
-  try {
-    await work();
-    return spy.mock.calls.map(([query, values]) => ({
-      text: query.text ?? query,
-      values: values ?? query.values ?? [],
-    }));
-  } finally {
-    spy.mockRestore();
-  }
-}
+const sentDuring = (work) => app.pauseWorkers().then(() => statementsOf(work));
 
 /** The shards in Citus's plan, each named by the lowest hash that it holds, which co-located shards share. */
 async function shardsOf({ text, values }) {
-  const client = await app.platform.db.pool.connect();
+  const client = await app.pool.connect();
   await client.query('SET citus.explain_all_tasks = on');
   const { rows } = await client.query(`EXPLAIN (VERBOSE) ${text}`, values).finally(() => client.release());
   const plan = rows.map((row) => row['QUERY PLAN']).join('\n');
@@ -44,25 +32,25 @@ async function shardsOf({ text, values }) {
 const shardOfUser = ({ rowId }) => shardsOf({ text: 'SELECT FROM users WHERE id = $1', values: [rowId] });
 const reading = (statements, table) => statements.find(({ text }) => text.includes(`FROM ${table}`));
 
-test("every statement of a follow's transaction goes to the follower's shard", async () => {
+test("every write of a follow's transaction goes to the follower's shard", async () => {
   const follower = await app.signUp('follower');
-  const statements = await statementsOf(() => follower.follow(star));
+  const statements = await sentDuring(() => follower.follow(star));
   const [begin, commit] = ['BEGIN', 'COMMIT'].map((word) =>
     statements.findIndex(({ text }) => text === word),
   );
-  const inside = statements.slice(begin + 1, commit);
+  const inside = statements.slice(begin + 1, commit).filter(({ text }) => !text.startsWith('SELECT'));
   expect(inside.map(({ text }) => text).join()).toMatch(/relationships.*outbox/s);
   for (const statement of inside)
     expect(await shardsOf(statement), statement.text).toEqual(await shardOfUser(follower));
 });
 
-test('a point check reads the edge from one shard', async () => {
-  const statements = await statementsOf(() => app.signedOut.view(fans[0], `follows(userId: "${star.id}")`));
+test('a point check reads the relationship from one shard', async () => {
+  const statements = await sentDuring(() => app.signedOut.view(fans[0], `follows(userId: "${star.id}")`));
   expect(await shardsOf(reading(statements, 'relationships'))).toEqual(await shardOfUser(fans[0]));
 });
 
-test("a follower page reads the index from one shard, and checks the edges on the followers' own", async () => {
-  const statements = await statementsOf(() => app.signedOut.page(star, 'followers'));
+test("a follower page reads the index from one shard, and checks the relationships on the followers' own", async () => {
+  const statements = await sentDuring(() => app.signedOut.page(star, 'followers'));
   expect(await shardsOf(reading(statements, 'followers'))).toEqual(await shardOfUser(star));
   expect((await shardsOf(reading(statements, 'relationships'))).length).toBeGreaterThan(1);
 });

@@ -1,12 +1,11 @@
-import { defineLoader, parseId, type Context, type Statement, type User } from '@fanline/platform';
+import { columnsOf, defineLoader, parseId, Prisma } from '@fanline/platform';
+import type { Context, Statement, User } from '@fanline/platform';
 
-export type Account = User;
-
-/** The part of an account that the visibility rules read. */
-export type Standing = Pick<Account, 'id' | 'isPrivate' | 'suspended' | 'deleted'>;
-
-/** The part that is shown beside a post. */
-export type Profile = Standing & Pick<Account, 'handle' | 'displayName' | 'bio' | 'avatarId' | 'createdAt'>;
+/** What the resolvers of `User` get, in every subgraph. */
+export interface Account extends User {
+  /** Set on a stand-in that has only the id of a hidden account; see `maskAccount`. */
+  isMasked?: true;
+}
 
 export const publicUserId = (id: bigint): string => `u${id}`;
 
@@ -16,13 +15,12 @@ export const handleKey = (handle: string): string => `h:${handle.toLowerCase()}`
 
 export const subjectKey = (subject: string): string => `s:${subject}`;
 
-const readAccounts: Statement<Account> = {
+export const readAccounts: Statement<Account> = {
   name: 'read-accounts',
-  text: `SELECT id, subject, handle, display_name AS "displayName", bio, avatar_id AS "avatarId",
-    is_private AS "isPrivate", openings, created_at AS "createdAt", suspended, deleted
-    FROM users WHERE id = ANY($1::bigint[])`,
+  text: `SELECT ${columnsOf(Prisma.UserScalarFieldEnum, 'users')} FROM users WHERE id = ANY($1::bigint[])`,
 };
 
+/** Loads an account whoever is asking. To show one, use `find.ts`. */
 export const loadAccount = defineLoader<bigint, Account>({
   fetch: ({ db }, ids) => db.query(readAccounts, ids),
   keyOf: (account) => account.id,

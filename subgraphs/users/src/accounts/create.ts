@@ -1,11 +1,11 @@
 import { Refusal, type Context, type Transaction } from '@fanline/platform';
 import { handleKey, subjectKey, type Account } from './account.ts';
+import { callerAccount, requireSignedIn } from './caller.ts';
 import { checkHandle, checkProfile, type ProfileInput } from './profile.ts';
-import { callerAccount, requireSignedIn } from './viewer.ts';
 
 /** False if the key is taken. Waits for a transaction that is taking it. */
 async function claimKey(tx: Transaction, key: string, userId: bigint): Promise<boolean> {
-  return (await tx.userKey.createMany({ data: { key, userId }, skipDuplicates: true })).count === 1;
+  return (await tx.prisma.userKey.createMany({ data: { key, userId }, skipDuplicates: true })).count === 1;
 }
 
 export async function claimHandle(tx: Transaction, handle: string, userId: bigint): Promise<void> {
@@ -34,7 +34,7 @@ export async function createAccount(
   const created = await platform.db.transaction(async (tx) => {
     if (!(await claimKey(tx, subjectKey(subject), id))) return null;
     await claimHandle(tx, handle, id);
-    return tx.user.create({
+    return tx.prisma.user.create({
       data: { id, subject, handle, displayName: handle, ...profile, createdAt: new Date() },
     });
   });

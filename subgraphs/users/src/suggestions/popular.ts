@@ -1,7 +1,7 @@
 import { oncePer, type Platform, type Statement } from '@fanline/platform';
 import { LRUCache } from 'lru-cache';
-import { loadFollowerCount, type Count } from '../graph/counts.ts';
-import { bySharedConnections } from './two-hop.ts';
+import { readFollowerCount } from '../follows/counts.ts';
+import { highestFirst, type Count } from './two-hop.ts';
 
 // The largest slots stand in for the largest sums, which would need a scan of every account.
 const readLargestSlots: Statement<{ id: bigint }> = {
@@ -14,11 +14,11 @@ const MOST_KEPT = 100;
 async function readPopular(platform: Platform): Promise<Count[]> {
   const ids = new Set((await platform.db.query(readLargestSlots)).map((row) => row.id));
   const counts = await Promise.all(
-    [...ids].map(async (id) => ({ id, count: await loadFollowerCount.fresh(platform, id) })),
+    [...ids].map(async (id) => ({ id, count: await readFollowerCount(platform, id) })),
   );
   return counts
     .filter(({ count }) => count > 0)
-    .toSorted(bySharedConnections)
+    .toSorted(highestFirst)
     .slice(0, MOST_KEPT);
 }
 
@@ -27,7 +27,7 @@ const recent = oncePer((_platform: Platform) => new LRUCache<'popular', Count[]>
 /** The most followed accounts with their follower counts. */
 export async function popularAccounts(platform: Platform): Promise<Count[]> {
   const popular = recent(platform).get('popular') ?? (await readPopular(platform));
-  // A short list is cheap to read and still changing.
+  // Only a full list is cached. A short one is cheap to read, and changes with each new follow.
   if (popular.length === MOST_KEPT && !recent(platform).has('popular'))
     recent(platform).set('popular', popular);
   return popular;

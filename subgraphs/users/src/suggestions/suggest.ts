@@ -1,22 +1,13 @@
-import {
-  decodeCursor,
-  encodeCursor,
-  pageSize,
-  type Context,
-  type PageArgs,
-  type Platform,
-  type Statement,
-} from '@fanline/platform';
-import type { Count } from '../graph/counts.ts';
-import { loadEdge } from '../graph/edge.ts';
-import { followedIds } from '../graph/followed.ts';
-import type { Parties } from '../graph/parties.ts';
-import { changeEdge } from '../graph/transition.ts';
-import { isSuggestible } from '../visibility.ts';
-import { walkToPage, type AccountConnection } from '../walk.ts';
+import { batchOf, decodeCursor, encodeCursor, pageSize, perRequest } from '@fanline/platform';
+import type { Context, PageArgs, Platform, Statement } from '@fanline/platform';
+import { requireAccount } from '../accounts/caller.ts';
+import { pageOfAccounts, type AccountConnection } from '../accounts/list.ts';
+import { followedIds } from '../follows/ids.ts';
+import { loadRelationship } from '../relationships/relationship.ts';
+import { isSuggestible } from '../visibility/rules.ts';
 import { storeSuggestions } from './batch.ts';
 import { popularAccounts } from './popular.ts';
-import { LIVE_SAMPLING, sharedConnections } from './two-hop.ts';
+import { LIVE_SAMPLING, sharedConnections, walkTwoHops, type Count } from './two-hop.ts';
 
 const DAY_MS = 86_400_000;
 // Scores from here up are shared connections; those below are popular accounts, by follower count.
@@ -52,9 +43,54 @@ async function candidatesOf(platform: Platform, userId: bigint): Promise<Count[]
     await platform.db.query(markActive, userId, new Date());
   // A newcomer's first follows change everything, and cannot wait for the batch.
   if (!ids || followedThen === null || Math.abs(following - followedThen) > followedThen / 10) {
-    return storeSuggestions(platform, userId, LIVE_SAMPLING);
+    const found = await walkTwoHops(platform, userId, LIVE_SAMPLING);
+    await storeSuggestions(platform.db, userId, found);
+    return found.candidates;
   }
   return ids.map((id, index) => ({ id: BigInt(id), count: counts?.[index] ?? 0 }));
+}
+
+interface Ranked {
+  id: bigint;
+  score: bigint;
+  mutualCount: number;
+}
+
+/** The caller's whole list, best first. It is computed once in a request, however many aliases ask for it. */
+const rankedForCaller = perRequest(async (context): Promise<Ranked[]> => {
+  const { platform } = context;
+  const { id } = await requireAccount(context);
+  const [known, popular] = await Promise.all([candidatesOf(platform, id), popularAccounts(platform)]);
+  const knownIds = new Set(known.map((row) => row.id));
+  return [
+    ...known.map((row) => ({ id: row.id, score: SHARED + BigInt(row.count), mutualCount: row.count })),
+    ...popular
+      .filter((row) => !knownIds.has(row.id))
+      .map((row) => ({ id: row.id, score: BigInt(row.count), mutualCount: 0 })),
+  ];
+});
+
+const followedByCaller = perRequest(async (context) =>
+  followedIds(context.platform, (await requireAccount(context)).id),
+);
+
+const mutualCounts = perRequest(() => new Map<bigint, Promise<number>>());
+
+/** The walk has no count for an account that is suggested for being popular, so it is counted here, once in a request. */
+async function countMutuals(context: Context, rows: Ranked[]): Promise<void> {
+  const counts = mutualCounts(context);
+  const uncounted = rows.filter(({ id }) => !counts.has(id));
+  if (uncounted.length > 0) {
+    const counting = followedByCaller(context).then((followed) =>
+      sharedConnections(context.platform, uncounted, followed),
+    );
+    for (const { id } of uncounted)
+      counts.set(
+        id,
+        counting.then((found) => found.get(id) ?? 0),
+      );
+  }
+  await Promise.all(rows.map(async (row) => (row.mutualCount = (await counts.get(row.id)) ?? 0)));
 }
 
 export async function listSuggestions(
@@ -63,45 +99,24 @@ export async function listSuggestions(
   args: PageArgs,
 ): Promise<AccountConnection<{ mutualCount: number }>> {
   const [score, id] = args.after == null ? [2n * SHARED, 0n] : decodeCursor('suggestion', args.after);
-  const first = pageSize(args, 10);
-  const [known, popular] = await Promise.all([
-    candidatesOf(context.platform, userId),
-    popularAccounts(context.platform),
-  ]);
-  const knownIds = new Set(known.map((row) => row.id));
-  const ranked = [
-    ...known.map((row) => ({ id: row.id, score: SHARED + BigInt(row.count), mutualCount: row.count })),
-    ...popular
-      .filter((row) => !knownIds.has(row.id))
-      .map((row) => ({ id: row.id, score: BigInt(row.count), mutualCount: 0 })),
-  ];
-  const page = await walkToPage(
+  const page = await pageOfAccounts<Ranked>(
     context,
-    { ...args, first },
+    { ...args, first: pageSize(args, 10) },
     {
       start: { id, score, mutualCount: 0 },
-      next: (after, limit) =>
-        Promise.resolve(
-          ranked
-            .filter((row) => row.score < after.score || (row.score === after.score && row.id > after.id))
-            .slice(0, limit),
-        ),
-      keep: async (row, account) =>
-        isSuggestible(account, await loadEdge(context, userId, row.id), Date.now()),
+      async source(after, limit) {
+        const isLater = (row: Ranked): boolean =>
+          row.score < after.score || (row.score === after.score && row.id > after.id);
+        return batchOf((await rankedForCaller(context)).filter(isLater).slice(0, limit), limit);
+      },
+      holds: async (row, account) =>
+        isSuggestible(account, await loadRelationship(context, userId, row.id), Date.now()),
       cursorOf: (row) => encodeCursor('suggestion', row.score, row.id),
     },
   );
-  const unwalked = page.edges.filter((edge) => edge.score < SHARED);
-  if (unwalked.length > 0) {
-    const shared = await sharedConnections(
-      context.platform,
-      unwalked,
-      await followedIds(context.platform, userId),
-    );
-    for (const edge of unwalked) edge.mutualCount = shared.get(edge.id) ?? 0;
-  }
+  await countMutuals(
+    context,
+    page.edges.filter((edge) => edge.score < SHARED),
+  );
   return page;
 }
-
-export const dismissSuggestion = ({ platform }: Context, { me, user }: Parties): Promise<void> =>
-  changeEdge(platform, me.id, user.id, () => ({ dismissed: true }));

@@ -1,6 +1,18 @@
 import type { Platform, Statement } from '@fanline/platform';
-import type { Count } from '../graph/counts.ts';
-import { FOLLOWING, NONE } from '../graph/edge.ts';
+import { FOLLOWING, NONE } from '../visibility/states.ts';
+
+/** An account with the number that ranks it. */
+export interface Count {
+  id: bigint;
+  count: number;
+}
+
+export interface TwoHops {
+  /** Most shared connections first. */
+  candidates: Count[];
+  /** How many accounts were followed at the time. */
+  following: number;
+}
 
 export interface Sampling {
   /** How many followed accounts are visited, and how many follows of each. */
@@ -37,8 +49,7 @@ const countShared: Statement<Count> = {
     WHERE user_id = ANY($1::bigint[]) AND follower_id = ANY($2::bigint[]) GROUP BY 1`,
 };
 
-export const bySharedConnections = (a: Count, b: Count): number =>
-  b.count - a.count || (a.id < b.id ? -1 : 1);
+export const highestFirst = (a: Count, b: Count): number => b.count - a.count || (a.id < b.id ? -1 : 1);
 
 /** For each account, how many of `followed` follow it. */
 export async function sharedConnections(
@@ -59,7 +70,7 @@ export async function walkTwoHops(
   { db }: Platform,
   userId: bigint,
   { firstHop, secondHop, probes }: Sampling,
-): Promise<{ candidates: Count[]; following: number }> {
+): Promise<TwoHops> {
   const known = await db.query(readKnown, userId);
   const followed = known.filter((row) => row.state === FOLLOWING).map((row) => row.id);
   if (followed.length === 0) return { candidates: [], following: 0 };
@@ -73,7 +84,7 @@ export async function walkTwoHops(
   );
   const best = reached.filter((row) => !excluded.has(row.id)).slice(0, kept);
   const exact = await sharedConnections({ db }, best, followed);
-  // The index may lag behind the edges that the walk saw.
+  // The index may lag behind the follows that the walk saw.
   const candidates = best.map(({ id, count }) => ({ id, count: Math.max(count, exact.get(id) ?? 0) }));
-  return { candidates: candidates.toSorted(bySharedConnections), following: followed.length };
+  return { candidates: candidates.toSorted(highestFirst), following: followed.length };
 }

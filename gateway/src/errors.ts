@@ -1,0 +1,52 @@
+import { ERROR_CODES, publicError, type Runtime } from '@fanline/platform';
+import { GraphQLError, Kind, type GraphQLFormattedError } from 'graphql';
+import { gatewayMetrics } from './metrics.ts';
+
+const INTERNAL = 'INTERNAL_SERVER_ERROR';
+const COUNTED_CODES = new Set<unknown>([...ERROR_CODES, INTERNAL]);
+
+/** Several reasons for refusing one operation. */
+class Rejection extends AggregateError {}
+
+/** Rejects an operation with the errors that graphql-js found in it, each under the code. */
+export const withCode = (code: string, errors: readonly GraphQLError[]): Error =>
+  new Rejection(
+    errors.map(
+      ({ message, nodes, source, positions }) =>
+        new GraphQLError(message, { nodes, source, positions, extensions: { code } }),
+    ),
+  );
+
+/** A request that holds no operation to run. `status` is its HTTP status. */
+export class BadRequest extends GraphQLError {
+  constructor(
+    message: string,
+    readonly status = 400,
+  ) {
+    super(message, { extensions: { code: 'BAD_REQUEST' } });
+  }
+}
+
+/** The last step for every error on every transport: what the client may see of it. The rest goes to `log`. */
+export function formatError(runtime: Runtime, log: Runtime['log'], error: unknown): GraphQLFormattedError {
+  const known = error instanceof GraphQLError ? error : undefined;
+  const cause = known ? known.originalError : error;
+  const safe = publicError(
+    known?.toJSON() ?? { message: '' },
+    cause instanceof Error ? cause : undefined,
+    log,
+  );
+  const { http: _http, serviceName: _service, stacktrace: _trace, ...extensions } = safe.extensions ?? {};
+  extensions.code ??= INTERNAL;
+  const node = known?.nodes?.[0];
+  if (node?.kind === Kind.VARIABLE_DEFINITION && extensions.code === 'BAD_USER_INPUT')
+    extensions.field = node.variable.name.value;
+  gatewayMetrics(runtime).errors.inc({
+    code: COUNTED_CODES.has(extensions.code) ? String(extensions.code) : 'OTHER',
+  });
+  return { ...safe, extensions };
+}
+
+/** The errors behind whatever was thrown; never none. */
+export const errorsIn = (thrown: unknown): [unknown, ...unknown[]] =>
+  thrown instanceof Rejection ? (thrown.errors as [unknown]) : [thrown];

@@ -1,0 +1,45 @@
+import type { Request } from '@fanline/platform';
+import type {
+  DocumentNode,
+  ExecutionResult,
+  FormattedExecutionResult,
+  GraphQLSchema,
+  OperationDefinitionNode,
+} from 'graphql';
+
+/** An operation as a client sends it, over any transport. */
+export interface Params {
+  query?: string;
+  operationName?: string;
+  variables?: Record<string, unknown>;
+  extensions?: Record<string, unknown>;
+}
+
+/** A parsed operation. An executor gets it only when it is valid and within the limits. */
+export interface Operation {
+  document: DocumentNode;
+  /** The SHA-256 of the document's text, in hex. */
+  hash: string;
+  definition: OperationDefinitionNode;
+  variables: Record<string, unknown>;
+}
+
+export type Result = FormattedExecutionResult;
+export type Results = AsyncIterableIterator<Result>;
+
+export const isStream = <Item>(result: object | AsyncIterable<Item>): result is AsyncIterableIterator<Item> =>
+  Symbol.asyncIterator in result;
+
+/** Answers the operations that an endpoint has checked. */
+export interface Executor {
+  /** The current schema. It changes when an added subgraph does. */
+  schema(): GraphQLSchema;
+  execute(operation: Operation, request: Request): Promise<ExecutionResult>;
+  /** `runNotice` runs a query for the listener, on rows as they are at that moment. */
+  subscribe(
+    operation: Operation,
+    request: Request,
+    runNotice: (params: Params) => Promise<Result>,
+  ): Promise<Result | Results>;
+  stop(): Promise<void>;
+}

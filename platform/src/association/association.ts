@@ -1,0 +1,100 @@
+// An association ties actors to targets, as follows tie followers to accounts. It has three tables:
+//   the authority, on the actor's shard: the two keys, `state`, `since` and `version`;
+//   the index, on the target's shard: the same, and `state_before`;
+//   the counts, on the target's shard: the target's key, `slot` and `count`.
+// The feature writes the authority and emits an event. Everything else is written once, in this folder.
+import type { Event, EventKind } from '../events/event.ts';
+import type { Emit } from '../events/outbox.ts';
+import type { Transaction } from '../postgres/database.ts';
+
+/** The state of a link that has ended or never began. */
+export const NONE = 0;
+
+/** One actor's tie to one target. A key is the values of its columns with colons between them, so none holds a colon. */
+export interface Link {
+  actor: string;
+  target: string;
+  state: number;
+  since: Date | null;
+  /** Rises with each change of the actor's row. */
+  version: number;
+}
+
+/** The payload of an event about a link. `other` is the target; `actor` is left out if it is the event's account. */
+export type LinkChange = {
+  actor?: string;
+  other: string;
+  state: number;
+  sinceMs: number | null;
+  version: number;
+};
+
+export interface KeyColumn {
+  type: 'bigint' | 'text';
+  authority: string;
+  /** Its name in the index and, for a column of the target, in the counts. */
+  index: string;
+}
+
+export interface Association {
+  /** What an actor is to its target, such as `follower`. It names the subscriber and the audit's findings. */
+  name: string;
+  tables: { authority: string; index: string; counts: string };
+  /** The first column of each key is the id of the account on whose shard that side is stored. */
+  actor: KeyColumn[];
+  target: KeyColumn[];
+  /** The names of the states by number, starting with NONE. */
+  states: string[];
+  /** The state that the counts count. */
+  counted: number;
+  /** The kinds of event that tell of a new state. */
+  changes: EventKind<LinkChange>[];
+  /** Takes the lock under which the account's rows in the authority change. */
+  lockActor(tx: Transaction, userId: bigint): Promise<unknown>;
+  /** Runs in the transaction in which the index takes a link. */
+  onIndexed?(emit: Emit, link: Link): void;
+}
+
+export type Side = 'authority' | 'index';
+
+export const partsOf = (key: string): string[] => key.split(':');
+
+/** The account on whose shard the key is stored. */
+export const ownerOf = (key: string): bigint => BigInt(String(partsOf(key)[0]));
+
+export const namesIn = (columns: KeyColumn[], side: Side): string[] => columns.map((column) => column[side]);
+
+export const typesIn = (columns: KeyColumn[], side: Side): Record<string, string> =>
+  Object.fromEntries(columns.map((column) => [column[side], column.type]));
+
+/** SQL for the key of a row, as a Link has it. */
+export const keySql = (columns: KeyColumn[], side: Side): string =>
+  columns.map((column) => `${column[side]}::text`).join(` || ':' || `);
+
+/** SQL that compares the columns with the first parameters of a statement. */
+export const matchSql = (columns: KeyColumn[], side: Side): string =>
+  columns.map((column, index) => `${column[side]} = $${index + 1}`).join(' AND ');
+
+/** The select list that gives a Link from either table. */
+export const linkSql = ({ actor, target }: Association, side: Side): string =>
+  `${keySql(actor, side)} AS actor, ${keySql(target, side)} AS target, state, since, version`;
+
+/** The key before every real one. */
+export const firstKey = (columns: KeyColumn[]): string =>
+  columns.map(({ type }) => (type === 'bigint' ? '-1' : '')).join(':');
+
+export const toChange = ({ actor, target, state, since, version }: Link): LinkChange => ({
+  actor: actor.includes(':') ? actor : undefined,
+  other: target,
+  state,
+  sinceMs: since?.getTime() ?? null,
+  version,
+});
+
+export const toLink = ({ userId, data }: Pick<Event<LinkChange>, 'userId' | 'data'>): Link => ({
+  actor: data.actor ?? String(userId),
+  target: data.other,
+  state: data.state,
+  since: data.sinceMs === null ? null : new Date(data.sinceMs),
+  version: data.version,
+});

@@ -1,0 +1,47 @@
+// A target's count is the sum of several rows, its slots, so that workers seldom wait for one another on a popular one.
+import { randomInt } from 'node:crypto';
+import { defineCount, defineRowLoader, type CountLoader } from '../graphql/loader.ts';
+import { oncePer } from '../once-per.ts';
+import type { Transaction } from '../postgres/database.ts';
+import { valuesOf, type Statement } from '../postgres/statement.ts';
+import { keySql, namesIn, partsOf, type Association } from './association.ts';
+
+const WORKER_SLOTS = 16;
+/** Only the audit writes this slot, so only two repairs of one count can collide, and then one fails. */
+export const REPAIR_SLOT = -1;
+/** Only imports write this slot, so that workers do not wait for one. */
+export const IMPORT_SLOT = -2;
+
+/** SQL that adds rows of (the target's key, slot, amount) to the counts. */
+export function addToCountsSql({ tables, target }: Association, rows: string): string {
+  const key = `${namesIn(target, 'index').join()}, slot`;
+  return `INSERT INTO ${tables.counts} (${key}, count) ${rows}
+    ON CONFLICT (${key}) DO UPDATE SET count = ${tables.counts}.count + excluded.count`;
+}
+
+/** `amounts` is by target. The rows are locked in one order, so that two transactions cannot deadlock. */
+export async function addToCounts(
+  association: Association,
+  tx: Transaction,
+  amounts: Map<string, number>,
+  slot: number = randomInt(WORKER_SLOTS),
+): Promise<void> {
+  const rows = [...amounts]
+    .filter(([, amount]) => amount !== 0)
+    .toSorted(([a], [b]) => (a < b ? -1 : 1))
+    .map(([target, amount]) => [...partsOf(target), slot, amount]);
+  if (rows.length > 0) await tx.query({ text: addToCountsSql(association, valuesOf(rows)) }, ...rows.flat());
+}
+
+/** Loads the number of actors of a target, by the values of the target's columns. */
+export const countLoaderOf = oncePer(
+  ({ name, tables, target }: Association): CountLoader<(bigint | string)[]> => {
+    const matches = target.map(({ index, type }, at) => `${index} = ANY($${at + 1}::${type}[])`);
+    const statement: Statement<{ target: string; count: number }> = {
+      name: `read-${name}-counts`,
+      text: `SELECT ${keySql(target, 'index')} AS target, sum(count)::int AS count FROM ${tables.counts}
+      WHERE ${matches.join(' AND ')} GROUP BY ${namesIn(target, 'index').join()}`,
+    };
+    return defineCount(defineRowLoader(statement, (row): (bigint | string)[] => partsOf(row.target)));
+  },
+);

@@ -1,0 +1,96 @@
+// Keeps the index and the counts. An ended link stays as a row, so that an older event cannot bring it back.
+import type { Subscriber } from '../events/event.ts';
+import { write, type Emit } from '../events/outbox.ts';
+import type { Transaction } from '../postgres/database.ts';
+import { valuesOf } from '../postgres/statement.ts';
+import type { BulkSession } from '../transfer/bulk.ts';
+import { linkSql, namesIn, NONE, partsOf, toLink } from './association.ts';
+import type { Association, Link, LinkChange } from './association.ts';
+import { addToCounts, addToCountsSql, IMPORT_SLOT } from './counts.ts';
+
+const keyColumns = ({ actor, target }: Association): string => namesIn([...target, ...actor], 'index').join();
+
+const insertSql = (association: Association, rows: string): string =>
+  `INSERT INTO ${association.tables.index} (${keyColumns(association)}, state, since, version) ${rows}`;
+
+const upsertSql = (association: Association, rows: string): string => `${insertSql(association, rows)}
+  ON CONFLICT (${keyColumns(association)}) DO UPDATE SET state_before = ${association.tables.index}.state,
+    state = excluded.state, since = excluded.since, version = excluded.version`;
+
+/** The newest version of each link, in one order for all workers, so that their row locks cannot deadlock. */
+function newestOfEach(links: Link[]): Link[] {
+  const byVersion = links.toSorted((a, b) => a.version - b.version);
+  const newest = new Map(byVersion.map((link) => [`${link.target}:${link.actor}`, link]));
+  return [...newest].toSorted(([a], [b]) => (a < b ? -1 : 1)).map(([, link]) => link);
+}
+
+/** Writes each link that is newer than the index's row, or with `overwrite` every link, and moves the counts to match. */
+export async function applyToIndex(
+  association: Association,
+  tx: Transaction,
+  emit: Emit,
+  links: Link[],
+  { overwrite = false } = {},
+): Promise<void> {
+  const { tables, counted } = association;
+  const rows = newestOfEach(links).map(({ target, actor, state, since, version }) => [
+    ...partsOf(target),
+    ...partsOf(actor),
+    ...[state, since, version],
+  ]);
+  const text = `${upsertSql(association, valuesOf(rows))}
+    ${overwrite ? '' : `WHERE excluded.version > ${tables.index}.version`}
+    RETURNING ${linkSql(association, 'index')}, state_before AS "stateBefore"`;
+  const amounts = new Map<string, number>();
+  for (const { stateBefore, ...link } of await tx.query<Link & { stateBefore: number }>(
+    { text },
+    ...rows.flat(),
+  )) {
+    const amount = Number(link.state === counted) - Number(stateBefore === counted);
+    amounts.set(link.target, (amounts.get(link.target) ?? 0) + amount);
+    association.onIndexed?.(emit, link);
+  }
+  await addToCounts(association, tx, amounts);
+}
+
+export const defineIndexSubscriber = (association: Association): Subscriber<LinkChange> => ({
+  name: `${association.name}-index`,
+  kinds: association.changes,
+  handle: (platform, events) =>
+    write(platform, (tx, emit) => applyToIndex(association, tx, emit, events.map(toLink))),
+});
+
+/**
+ * For an import, which writes the index and the counts in its own transaction. `changes` is a FROM clause with the
+ * links that have a new state, in the columns of the authority.
+ */
+export async function indexInBulk(
+  association: Association,
+  session: BulkSession,
+  changes: string,
+): Promise<void> {
+  const { tables, actor, target, counted } = association;
+  const key = [...target, ...actor];
+  const select = (where: string): string =>
+    `SELECT ${namesIn(key, 'authority').join()}, state, since, version FROM ${changes} AS changed
+      WHERE ${where} ORDER BY ${namesIn(key, 'authority').join()}`;
+  // The first version of a link has no row yet, and a plain insert takes half the time of an upsert.
+  await session.run(insertSql(association, select('version = 1')));
+  await session.run(upsertSql(association, select('version > 1')));
+
+  // The index may have lagged behind an older link, so the count moves by what the index said.
+  const targetColumns = target.map((column) => `changed.${column.authority} AS ${column.index}`).join();
+  await session.derive(
+    'indexed',
+    `SELECT ${targetColumns}, state, ${NONE} AS state_before FROM ${changes} AS changed WHERE version = 1 AND state = ${counted}
+    UNION ALL SELECT ${targetColumns}, copy.state, copy.state_before FROM ${changes} AS changed JOIN ${tables.index} copy
+      ON ${key.map((column) => `copy.${column.index} = changed.${column.authority}`).join(' AND ')} WHERE changed.version > 1`,
+  );
+  const targets = namesIn(target, 'index').join();
+  await session.run(
+    addToCountsSql(
+      association,
+      `SELECT ${targets}, ${IMPORT_SLOT}, sum((state = ${counted})::int - (state_before = ${counted})::int) FROM indexed GROUP BY ${targets}`,
+    ),
+  );
+}

@@ -1,0 +1,105 @@
+// The outbox table holds each event from the commit of its change until its last subscriber has finished.
+import type { Platform } from '../platform.ts';
+import type { Transaction } from '../postgres/database.ts';
+import { valuesOf, type Sql, type Statement } from '../postgres/statement.ts';
+import { namesOf, type EventKind, type Lane, type Payload } from './event.ts';
+
+export interface OutboxKey {
+  userId: bigint;
+  id: bigint;
+}
+
+/** What a message on a lane is made from. */
+export interface Pointer extends OutboxKey {
+  lane: Lane;
+  attempts: number;
+  lastError?: string | null;
+}
+
+export interface NewRow {
+  userId: bigint;
+  kind: string;
+  lane: Lane;
+  data: Payload;
+  /** Set if the row is for one subscriber, and not for all. */
+  subscriber?: string;
+  position?: string | null;
+  createdAt?: Date;
+  lastError?: string;
+}
+
+/** The two array parameters of a statement over outbox rows. */
+export const keyArrays = (rows: OutboxKey[]): bigint[][] => [
+  rows.map((row) => row.userId),
+  rows.map((row) => row.id),
+];
+
+// Row ids come from one sequence, so the two lists match no other row.
+export const MATCHES_KEYS = 'user_id = ANY($1::bigint[]) AND id = ANY($2::bigint[])';
+
+/** A message only points at its row; the consumer reads the row itself. */
+export const publish = ({ bus }: Platform, row: Pointer): Promise<void> =>
+  bus.enqueue(row.lane, `${row.id}.${row.attempts}`, `${row.userId}:${row.id}`);
+
+export function parseMessage(message: string): OutboxKey | null {
+  const [, userId, id] = /^(\d{1,19}):(\d{1,19})$/.exec(message) ?? [];
+  return userId && id ? { userId: BigInt(userId), id: BigInt(id) } : null;
+}
+
+function insertRows({ config }: Platform, tx: Transaction, rows: NewRow[]): Promise<Pointer[]> {
+  const dueAt = new Date(Date.now() + config.OUTBOX_RETRY_MS);
+  const values = rows.map(({ userId, kind, lane, data, subscriber, position, lastError, createdAt }) => [
+    ...[userId, kind, lane, data, subscriber, position, lastError, dueAt],
+    // An event's age is measured on the database's clock, and Postgres reads this word as its own time.
+    createdAt ?? 'now',
+  ]);
+  const text = `INSERT INTO outbox (user_id, kind, lane, payload, subscriber, position, last_error, due_at, created_at)
+    ${valuesOf(values)} RETURNING user_id AS "userId", id, lane, attempts, last_error AS "lastError"`;
+  return tx.query<Pointer>({ text }, ...values.flat());
+}
+
+/** Commits a change together with the rows that it adds to `rows`, and publishes those that have not failed. */
+export async function commitWithRows<Result>(
+  platform: Platform,
+  change: (tx: Transaction, rows: NewRow[]) => Promise<Result>,
+): Promise<Result> {
+  let inserted: Pointer[] = [];
+  const result = await platform.db.transaction(async (tx) => {
+    const rows: NewRow[] = [];
+    const changed = await change(tx, rows);
+    if (rows.length > 0) inserted = await insertRows(platform, tx, rows);
+    return changed;
+  });
+  // The writer does not wait: the relay publishes whatever is lost here.
+  for (const row of inserted) if (row.lastError === null) publish(platform, row).catch(() => {});
+  return result;
+}
+
+/** Records a fact about the account. The writer does not know who subscribes to it. */
+export type Emit = <Data extends Payload>(kind: EventKind<Data>, userId: bigint, data: Data) => void;
+
+/** Commits a change together with the events that it emits. */
+export const write = <Result>(
+  platform: Platform,
+  change: (tx: Transaction, emit: Emit) => Promise<Result>,
+): Promise<Result> =>
+  commitWithRows(platform, (tx, rows) =>
+    change(tx, ({ name, lane }, userId, data) => void rows.push({ userId, kind: name, lane, data })),
+  );
+
+/** For an import: SQL that emits an event with no payload for each `id` of a FROM clause. */
+export const emitSql = ({ name, lane }: EventKind, from: string): string =>
+  `INSERT INTO outbox (user_id, kind, lane, payload, due_at) SELECT id, '${name}', '${lane}', '{}', now() FROM ${from}`;
+
+const findPending: Statement<object> = {
+  name: 'find-pending-event',
+  text: 'SELECT FROM outbox WHERE user_id = $1 AND kind = ANY($2::text[]) AND payload @> $3 LIMIT 1',
+};
+
+/** Whether the account has an unfinished event of these kinds whose payload holds `data`. */
+export const isPending = async <Data extends Payload>(
+  sql: Sql,
+  kinds: EventKind<Data>[],
+  userId: bigint,
+  data: Partial<Data>,
+): Promise<boolean> => (await sql.query(findPending, userId, namesOf(kinds), data)).length > 0;

@@ -1,0 +1,42 @@
+import type { Audit } from './audit.ts';
+import type { Config } from './config.ts';
+import type { EventKind, Subscriber } from './events/event.ts';
+import type { SweepStep } from './events/sweep.ts';
+import type { Job } from './jobs.ts';
+import type { Platform } from './platform.ts';
+import type { Sql } from './postgres/statement.ts';
+import type { Table } from './postgres/table.ts';
+import type { Transfer } from './transfer/transfer.ts';
+
+/** Everything that one feature's folder adds to Fanline. The wiring, and every command, loops over these. */
+export interface Feature {
+  /** The name of its folder. */
+  name: string;
+
+  /** Its part of the subgraph's schema. */
+  sdl?: string;
+  resolvers?: object;
+  /** For each GraphQL type whose resolvers get another shape, that shape: `file.ts#Type`, from the feature's folder. */
+  models?: Record<string, string>;
+  /** What `Type.field` adds to the cost of an operation, if its worst case is dearer than one short read. */
+  prices?: Record<string, number>;
+  /** Runs before the subgraph's first request. */
+  prepare?(platform: Platform): unknown;
+
+  /** The tables that it answers for. Each table has one feature. */
+  tables?: Record<string, Table>;
+  /** The kinds of event that it emits. */
+  events?: EventKind[];
+  subscribers?: Subscriber[];
+  jobs?: Job[];
+  audits?: Audit[];
+  /** Removes a deleted account's rows. The steps of later features run first. */
+  erasure?: SweepStep[];
+  /** Lines for `fanline status`, if something is wrong. */
+  status?(db: Sql, config: Config): Promise<string[]>;
+
+  /** The kinds of file that it imports and exports. A whole import takes them in the order of the features. */
+  transfers?: Transfer[];
+  /** SQL that every import runs last in its transaction. */
+  beforeImportCommits?(): string;
+}

@@ -1,0 +1,52 @@
+import { randomUUID } from 'node:crypto';
+
+/** Candidates that an operation may load and then leave out, beyond the first batch of each list. */
+const HIDDEN_ROWS = 20_000;
+/** Batches that an operation may fetch, beyond the first of each list. Each takes a few statements. */
+const FURTHER_BATCHES = 500;
+/** Index rows that Postgres may look at to choose candidates, as when it visits each of an account's follows. */
+const PROBES = 100_000;
+
+/** The price of a field whose read may look at many index rows, such as all of an account's follows. */
+export const LONG_READ_PRICE = 100;
+/** A read that looks at this many index rows is paid for by that price, and takes nothing from the budget. */
+const FREE_PROBES = 500;
+/** No read takes more than this from the budget, so that one very large account still leaves room for other fields. */
+export const MOST_PROBES_CHARGED = 20_000;
+
+/**
+ * The work that one operation may cause beyond what its price covers. The price is known before the operation runs.
+ * This work depends on the data, so all fields and aliases draw on one budget while it runs.
+ */
+export class Budget {
+  #hiddenRows = HIDDEN_ROWS;
+  #batches = FURTHER_BATCHES;
+  #probes = PROBES;
+  #id?: string;
+
+  /** Names the budget to a subgraph in another process, which gets several fetches for one operation. */
+  get id(): string {
+    return (this.#id ??= randomUUID());
+  }
+
+  /** Reserves a further batch for a list, and returns how many rows it may have. 0 means that the list must stop. */
+  reserveBatch(rows: number): number {
+    const granted = this.#batches > 0 ? Math.min(rows, this.#hiddenRows) : 0;
+    if (granted > 0) this.#batches--;
+    this.#hiddenRows -= granted;
+    return granted;
+  }
+
+  /** Gives back reserved rows that did not exist or were shown. */
+  returnRows(rows: number): void {
+    this.#hiddenRows += rows;
+  }
+
+  /** False if the budget is used up, and the read must not run. */
+  spendProbes(probes: number): boolean {
+    if (probes <= FREE_PROBES) return true;
+    if (this.#probes <= 0) return false;
+    this.#probes -= Math.min(probes, MOST_PROBES_CHARGED);
+    return true;
+  }
+}

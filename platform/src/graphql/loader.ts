@@ -1,0 +1,84 @@
+import DataLoader from 'dataloader';
+import { oncePer } from '../once-per.ts';
+import type { Platform } from '../platform.ts';
+import type { Statement } from '../postgres/statement.ts';
+import { perRequest, type Context } from './context.ts';
+
+export interface Loader<Key, Value> {
+  /** Loads a value once in a request. */
+  (context: Context, key: Key): Promise<Value | null>;
+  /** Loads a value as it is now, for work outside a request. */
+  fresh(platform: Platform, key: Key): Promise<Value | null>;
+  /** Gives the request a value that it has read by another statement. */
+  prime(context: Context, value: Value): void;
+}
+
+/**
+ * One store call serves every key that any request asks for in the same turn of the event loop. The call starts
+ * after all of those requests began, and only the request itself remembers the answer, so nobody reads the past.
+ */
+export function defineLoader<Key, Value>(spec: {
+  fetch(platform: Platform, keys: readonly Key[]): Promise<Value[]>;
+  keyOf(value: Value): Key;
+}): Loader<Key, Value> {
+  const identify = (key: Key): unknown => (Array.isArray(key) ? key.join(':') : key);
+  const sharedLoader = oncePer((platform: Platform) => {
+    const loader: DataLoader<Key, Value | null, unknown> = new DataLoader(
+      async (keys) => {
+        loader.clearAll();
+        const values = await spec.fetch(platform, keys);
+        const found = new Map(values.map((value) => [identify(spec.keyOf(value)), value]));
+        return keys.map((key) => found.get(identify(key)) ?? null);
+      },
+      { batchScheduleFn: setImmediate, cacheKeyFn: identify, maxBatchSize: 2000 },
+    );
+    return loader;
+  });
+  const answers = perRequest(() => new Map<unknown, Promise<Value | null>>());
+  const fresh = (platform: Platform, key: Key): Promise<Value | null> => sharedLoader(platform).load(key);
+  const load = (context: Context, key: Key): Promise<Value | null> => {
+    const known = answers(context);
+    const id = identify(key);
+    let answer = known.get(id);
+    if (!answer) known.set(id, (answer = fresh(context.platform, key)));
+    return answer;
+  };
+  const prime = (context: Context, value: Value): void =>
+    void answers(context).set(identify(spec.keyOf(value)), Promise.resolve(value));
+  return Object.assign(load, { fresh, prime });
+}
+
+/** A loader over a statement that takes one array for each part of the key, as `byKeys` makes it. */
+export const defineRowLoader = <Key extends (bigint | string)[], Row extends object>(
+  statement: Statement<Row>,
+  keyOf: (row: Row) => Key,
+): Loader<Key, Row> =>
+  defineLoader<Key, Row>({
+    fetch: ({ db }, keys) =>
+      db.query(statement, ...(keys[0] ?? []).map((_part, index) => keys.map((key) => key[index]))),
+    keyOf,
+  });
+
+export interface CountLoader<Key> {
+  (context: Context, key: Key): Promise<number>;
+  fresh(platform: Platform, key: Key): Promise<number>;
+}
+
+/** Reads a stored count. A key with no row counts 0, and so does one whose count has drifted below that. */
+export function defineCount<Key>(load: Loader<Key, { count: number }>): CountLoader<Key> {
+  const orZero = (row: { count: number } | null): number => Math.max(0, row?.count ?? 0);
+  return Object.assign((context: Context, key: Key) => load(context, key).then(orZero), {
+    fresh: (platform: Platform, key: Key) => load.fresh(platform, key).then(orZero),
+  });
+}
+
+/** Reads a count that is stored in a column of a table with one row for each `user_id`. */
+export function defineAccountCount(table: string, column: string): CountLoader<bigint> {
+  const statement: Statement<{ id: bigint; count: number }> = {
+    name: `read-${table}`,
+    text: `SELECT user_id AS id, ${column} AS count FROM ${table} WHERE user_id = ANY($1::bigint[])`,
+  };
+  return defineCount(
+    defineLoader({ fetch: ({ db }, ids) => db.query(statement, ids), keyOf: (row) => row.id }),
+  );
+}

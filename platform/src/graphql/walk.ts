@@ -1,0 +1,63 @@
+import type { Budget } from './budget.ts';
+
+const LARGEST_BATCH = 1000;
+
+export interface Batch<Candidate, Position> {
+  candidates: Candidate[];
+  /** Where the next batch starts; null at the end of the list. */
+  next: Position | null;
+}
+
+/**
+ * Gives up to `limit` candidates that come after a position, in the list's order. They may be stale or hidden, since
+ * the walk checks each. It gives null if it cannot go on, and the walk then stops short.
+ */
+export type Source<Candidate, Position = Candidate> = (
+  after: Position,
+  limit: number,
+) => Promise<Batch<Candidate, Position> | null>;
+
+/** The batch of a source that has asked for `limit` rows, each of which is a position too. */
+export const batchOf = <Row>(rows: Row[], limit: number): Batch<Row, Row> => ({
+  candidates: rows,
+  next: rows[limit - 1] ?? null,
+});
+
+export interface Walk<Candidate, Position, Item> {
+  start: Position;
+  source: Source<Candidate, Position>;
+  /** Loads what the rules need, and returns an item for each candidate that passes them. */
+  keep(candidates: Candidate[]): Promise<Item[]>;
+}
+
+export interface Walked<Item, Position> {
+  items: Item[];
+  /** Set if the walk stopped before it had enough items and before the end of the list. */
+  stoppedAt: Position | null;
+}
+
+/** Takes batches until it has `wanted` items. The first is paid for by the field's price, and the rest by the budget. */
+export async function walk<Candidate, Position, Item>(
+  budget: Budget,
+  list: Walk<Candidate, Position, Item>,
+  wanted: number,
+): Promise<Walked<Item, Position>> {
+  const items: Item[] = [];
+  let position = list.start;
+  let passedOver = 0;
+  for (let limit = wanted, isFirst = true; limit > 0; isFirst = false) {
+    const batch = await list.source(position, limit);
+    const kept = batch ? await list.keep(batch.candidates) : [];
+    // A source may have left rows out itself, so a batch that is not the last counts as full.
+    const hidden = Math.max(0, (batch?.next ? limit : (batch?.candidates.length ?? 0)) - kept.length);
+    if (!isFirst) budget.returnRows(limit - hidden);
+    if (!batch) break;
+    items.push(...kept);
+    if (items.length >= wanted || batch.next === null)
+      return { items: items.slice(0, wanted), stoppedAt: null };
+    position = batch.next;
+    passedOver += hidden;
+    limit = budget.reserveBatch(Math.min(wanted - items.length + 3 * passedOver, LARGEST_BATCH));
+  }
+  return { items, stoppedAt: position };
+}

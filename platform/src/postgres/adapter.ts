@@ -1,0 +1,44 @@
+import type { Prisma } from '@fanline/prisma';
+import { PrismaPg } from '@prisma/adapter-pg';
+import type pg from 'pg';
+import { Outage } from '../outage.ts';
+
+// Never sent to Postgres. The adapter answers it with the transaction's number, in place of a row count.
+const WHICH_TRANSACTION = '-- which transaction';
+
+/** Prisma's adapter for `pg`, which also lends out the connection of an open transaction for named statements. */
+export class LendingAdapter extends PrismaPg {
+  readonly #open = new Map<number, pg.ClientBase>();
+  #started = 0;
+
+  override async connect(): ReturnType<PrismaPg['connect']> {
+    const adapter = await super.connect();
+    const start = adapter.startTransaction.bind(adapter);
+    adapter.startTransaction = async (isolationLevel) => {
+      const transaction = await start(isolationLevel);
+      const number = (this.#started = (this.#started + 1) % 2 ** 31);
+      this.#open.set(number, (transaction as unknown as { client: pg.ClientBase }).client);
+      const execute = transaction.executeRaw.bind(transaction);
+      transaction.executeRaw = (query) => {
+        if (query.sql === WHICH_TRANSACTION) return Promise.resolve(number);
+        if (query.sql === 'COMMIT' || query.sql === 'ROLLBACK') this.#open.delete(number);
+        return execute(query);
+      };
+      return transaction;
+    };
+    return adapter;
+  }
+
+  /**
+   * Returns a function that gives the transaction's connection. That function throws once Prisma has ended the
+   * transaction, as it does at a time limit, since the connection then belongs to other work.
+   */
+  async borrow(transaction: Prisma.TransactionClient): Promise<() => pg.ClientBase> {
+    const number = await transaction.$executeRawUnsafe(WHICH_TRANSACTION);
+    return () => {
+      const client = this.#open.get(number);
+      if (!client) throw new Outage('The transaction has ended');
+      return client;
+    };
+  }
+}

@@ -1,0 +1,40 @@
+import type { Config } from '../config.ts';
+import { UsageError } from '../errors.ts';
+import { withConnection } from './connection.ts';
+import { takeMigrationLock } from './migrations.ts';
+import type { Table } from './table.ts';
+
+/** The Citus call that places the table; null if it stays on the coordinator. */
+function placementOf(name: string, table: Table): string | null {
+  if ('owner' in table)
+    return `create_distributed_table('${name}', '${table.owner}', colocate_with => '${name === 'users' ? 'none' : 'users'}')`;
+  if ('shardBy' in table) return `create_distributed_table('${name}', '${table.shardBy}')`;
+  return table.unsharded === 'everywhere' ? `create_reference_table('${name}')` : null;
+}
+
+/** Distributes the tables that are not distributed yet, with their rows, and returns their names. */
+export function distributeTables(config: Config, tables: Record<string, Table>): Promise<string[]> {
+  return withConnection(config, async (client) => {
+    await takeMigrationLock(client);
+    const { rowCount } = await client.query(`SELECT FROM pg_extension WHERE extname = 'citus'`);
+    if (!rowCount)
+      throw new UsageError(
+        'This database has no Citus; run CREATE EXTENSION citus and add the workers first',
+      );
+    const { rows: placed } = await client.query<{ name: string }>(
+      `SELECT logicalrelid::text AS name FROM pg_dist_partition WHERE partmethod <> 'n' OR repmodel = 't'`,
+    );
+    const distributed: string[] = [];
+    // The other tables are placed beside `users`, so it goes first.
+    for (const name of new Set(['users', ...Object.keys(tables)])) {
+      const placement = tables[name] && placementOf(name, tables[name]);
+      if (!placement || placed.some((row) => row.name === name)) continue;
+      // The rows are copied to the shards; left on the coordinator too, they would outlive their deletion.
+      await client.query(
+        `BEGIN; SELECT ${placement}; SELECT truncate_local_data_after_distributing_table('${name}'); COMMIT`,
+      );
+      distributed.push(name);
+    }
+    return distributed;
+  });
+}

@@ -1,0 +1,8 @@
+// The numbers of Fanline's advisory locks. Processes of different releases share them, so they never change.
+
+/** Held while migrations run or tables are distributed. */
+export const MIGRATION_LOCK = 7_146_001;
+/** Held by an import until it commits. */
+export const IMPORT_LOCK = 7_146_002;
+/** The first half of a two-part key. It orders new follows of an account with that account's going private. */
+export const PRIVACY_LOCKS = 7_146_003;

@@ -1,0 +1,104 @@
+// Migrations run while the release before is serving, so none may keep its requests waiting.
+import { join } from 'node:path';
+import Postgrator from 'postgrator';
+import type { Config } from '../config.ts';
+import { UsageError } from '../errors.ts';
+import { pause } from '../pause.ts';
+import { withConnection, type BulkConnection } from './connection.ts';
+import { MIGRATION_LOCK } from './locks.ts';
+
+// Requests queue behind a statement that waits for a table's lock. So it waits only this long, and tries again later.
+const LOCK_WAIT_MS = 300;
+const REST_MS = 1000;
+const GIVE_UP_MS = 600_000;
+const LOCK_FAULTS = ['55P03', '40P01'];
+
+// Comments, quoted text and dollar-quoted bodies are taken whole, since a semicolon in them ends nothing.
+const STATEMENT = /(?:--.*|\/\*[^]*?\*\/|'[^']*'|"[^"]*"|(\$\w*\$)[^]*?\1|[^;])+/g;
+const CONCURRENT_INDEX = /^CREATE (?:UNIQUE )?INDEX CONCURRENTLY (\w+)/m;
+
+/** Sends the statements one at a time, because Citus passes the whole text of a query on to the shards. */
+async function runEach(client: BulkConnection, script: string): Promise<{ rows: unknown[] }> {
+  let rows: unknown[] = [];
+  for (const statement of script.match(STATEMENT) ?? []) {
+    // A concurrent build that was interrupted leaves an unusable index under the same name.
+    const index = CONCURRENT_INDEX.exec(statement)?.[1];
+    if (index) await client.query(`DROP INDEX CONCURRENTLY IF EXISTS ${index}`);
+    if (statement.trim()) ({ rows } = await client.query(statement));
+  }
+  return { rows };
+}
+
+const migrator = (client: BulkConnection, folder: string): Postgrator =>
+  new Postgrator({
+    driver: 'pg',
+    migrationPattern: join(folder, '*.sql'),
+    schemaTable: 'fanline_migrations',
+    newline: 'LF',
+    execQuery: (script) => runEach(client, script),
+  });
+
+/** Holds the lock until the connection closes. It polls, since a concurrent index build would wait for a waiting statement. */
+export async function takeMigrationLock(client: BulkConnection): Promise<void> {
+  const attempt = `SELECT WHERE pg_try_advisory_lock(${MIGRATION_LOCK})`;
+  while ((await client.query(attempt)).rowCount === 0) await pause(100);
+}
+
+async function inShortTransaction(
+  client: BulkConnection,
+  name: string,
+  work: () => Promise<unknown>,
+  say: (line: string) => void,
+): Promise<void> {
+  for (let attempt = 0; attempt * (LOCK_WAIT_MS + REST_MS) < GIVE_UP_MS; attempt++) {
+    try {
+      await client.query(`BEGIN; SET LOCAL lock_timeout = ${LOCK_WAIT_MS}`);
+      await work();
+      await client.query('COMMIT');
+      return;
+    } catch (error) {
+      if (!LOCK_FAULTS.includes(String((error as { code?: string }).code))) throw error;
+      await client.query('ROLLBACK');
+    }
+    if (attempt % 20 === 0) say(`The migration ${name} is waiting for a long transaction to end`);
+    await pause(REST_MS);
+  }
+  throw new UsageError(
+    `The migration ${name} could not lock its tables; end the long transaction in pg_stat_activity and migrate again`,
+  );
+}
+
+/**
+ * Applies the pending migrations in order, and returns their names. Concurrent runs take turns. Each migration is one
+ * transaction, except one that builds an index concurrently, which Postgres allows only outside a transaction.
+ */
+export function migrate(
+  config: Config,
+  folder: string,
+  say: (line: string) => void = () => {},
+): Promise<string[]> {
+  return withConnection(config, async (client) => {
+    await takeMigrationLock(client);
+    const postgrator = migrator(client, folder);
+    const current = Number(await postgrator.getDatabaseVersion());
+    const known = await postgrator.getMigrations();
+    await postgrator.validateMigrations(current);
+    const pending = known
+      .filter(({ version }) => version > current)
+      .toSorted((a, b) => a.version - b.version);
+    for (const { version, name, getSql } of pending) {
+      const apply = (): Promise<unknown> => postgrator.migrate(String(version));
+      await (CONCURRENT_INDEX.test(getSql()) ? apply() : inShortTransaction(client, name, apply, say));
+    }
+    return pending.map(({ name }) => name);
+  });
+}
+
+export function requireMigrated(config: Config, folder: string): Promise<void> {
+  return withConnection(config, async (client) => {
+    const postgrator = migrator(client, folder);
+    if (Number(await postgrator.getDatabaseVersion()) < (await postgrator.getMaxVersion())) {
+      throw new UsageError('The database lacks migrations; run `fanline migrate`');
+    }
+  });
+}

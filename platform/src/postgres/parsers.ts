@@ -1,0 +1,10 @@
+import pg from 'pg';
+
+const TEXT_ARRAY = 1009 as Parameters<typeof pg.types.getTypeParser>[0];
+const parseTextArray = pg.types.getTypeParser(TEXT_ARRAY) as (text: string) => string[];
+
+/** How values are read outside Prisma. The last two only save time, on every row of a feed page. */
+export const PARSERS = new pg.TypeOverrides();
+PARSERS.setTypeParser(pg.types.builtins.INT8, BigInt);
+PARSERS.setTypeParser(pg.types.builtins.TIMESTAMPTZ, (text) => new Date(text));
+PARSERS.setTypeParser(TEXT_ARRAY, (text) => (text === '{}' ? [] : parseTextArray(text)));

@@ -1,0 +1,60 @@
+import type { Prisma } from '@fanline/prisma';
+
+/** SQL for `query`. It costs a quarter of what the same read does through Prisma, so hot paths use it. */
+export interface Statement<Row> {
+  /** Postgres plans a named statement once for each connection. Leave the name out if the text varies. */
+  name?: string;
+  text: string;
+  /** The same statement within Citus's rules, where `text` breaks them. */
+  sharded?: string;
+  /** Carries the row type; never set. */
+  row?: Row;
+}
+
+/** The one way to Postgres. The database has it, and so has each transaction. */
+export interface Sql {
+  /** For ordinary reads and writes. */
+  prisma: Prisma.TransactionClient;
+  query<Row extends object>(statement: Statement<Row>, ...values: unknown[]): Promise<Row[]>;
+}
+
+export const columnOf = (field: string): string => field.replaceAll(/[A-Z]/g, '_$&').toLowerCase();
+
+/** A select list that gives rows the shape of a Prisma model, from its `ScalarFieldEnum`. */
+export const columnsOf = (model: Record<string, string>, table: string, prefix = ''): string =>
+  Object.keys(model)
+    .map((field) => `${table}.${columnOf(field)} AS "${prefix}${field}"`)
+    .join(', ');
+
+/** `$3, $4` for two values from the third on. */
+export const placeholders = (count: number, first = 1): string =>
+  Array.from({ length: count }, (_, index) => `$${first + index}`).join(', ');
+
+/** A VALUES list for rows whose values are passed as `...rows.flat()`. Citus inserts these far faster than an unnest. */
+export const valuesOf = (rows: unknown[][]): string =>
+  `VALUES ${rows.map((row, index) => `(${placeholders(row.length, index * row.length + 1)})`).join(', ')}`;
+
+/**
+ * Reads rows by key, with one array parameter for each key column. `key` gives the SQL type of each column.
+ * Plain Postgres would probe every combination of several ANY lists, and Citus cannot route a join with unnest.
+ * The Citus form may match other combinations too, so callers pick rows by key.
+ */
+export function byKeys<Row>(
+  name: string,
+  columns: string,
+  table: string,
+  key: Record<string, string>,
+): Statement<Row> {
+  const parts = Object.entries(key).map(([column, type], index) => ({
+    column,
+    wanted: `part${index}`,
+    array: `$${index + 1}::${type}[]`,
+  }));
+  const select = `SELECT ${columns} FROM ${table} WHERE`;
+  return {
+    name,
+    text: `SELECT found.* FROM unnest(${parts.map(({ array }) => array).join()}) AS wanted (${parts.map(({ wanted }) => wanted).join()}),
+      LATERAL (${select} ${parts.map(({ column, wanted }) => `${column} = ${wanted}`).join(' AND ')} LIMIT 1) found`,
+    sharded: `${select} ${parts.map(({ column, array }) => `${column} = ANY(${array})`).join(' AND ')}`,
+  };
+}

@@ -1,0 +1,14 @@
+/** What a feature says of a table that it answers for. */
+export type Table =
+  | {
+      /** The column that holds the owning account's id. On Citus, all rows of one account share a shard. */
+      owner: string;
+      /** Why rows of an erased account stay. Without this, the feature's erasure must remove them all. */
+      keptAfterErasure?: string;
+    }
+  /** Sharded by a column that is no account's id. */
+  | { shardBy: string }
+  /** A small table: on Citus, either copied to every node so that shards can join it, or on the coordinator alone. */
+  | { unsharded: 'everywhere' | 'coordinator' };
+
+export const isSharded = (table: Table): boolean => !('unsharded' in table);

@@ -1,0 +1,49 @@
+import DataLoader from 'dataloader';
+import { oncePer } from '../once-per.ts';
+import type { Database } from './database.ts';
+import type { Statement } from './statement.ts';
+
+type Value = string | number | bigint | bigint[] | Date;
+
+const toText = (value?: Value): string =>
+  Array.isArray(value) ? `{${value.join()}}` : value instanceof Date ? value.toISOString() : String(value);
+
+/**
+ * Runs a read once for each call, but sends the calls of one turn of the event loop as a single statement. That
+ * halves what a short read costs, and the statement still starts after every one of its callers did.
+ * `types` are the SQL types of $1, $2 and so on. A statement holds up to `mostCalls` calls; a long one keeps one
+ * connection busy while the others idle.
+ */
+export function together<Row extends object>(
+  statement: Statement<Row>,
+  types: string[],
+  mostCalls = 16,
+): (db: Database, ...values: Value[]) => Promise<Row[]> {
+  const columns = types.map((_type, index) => `p${index + 1}`);
+  const batched: Statement<Row & { call: number }> = {
+    name: `${statement.name}-together`,
+    text: `SELECT calls.call, answer.* FROM (
+        SELECT call::int, ${columns.map((column, index) => `${column}::${types[index]}`).join()}
+        FROM unnest(${columns.map((_column, index) => `$${index + 1}::text[]`).join()})
+          WITH ORDINALITY AS given (${columns.join()}, call) OFFSET 0
+      ) AS calls, LATERAL (${statement.text.replaceAll(/\$(\d+)/g, 'calls.p$1')} OFFSET 0) AS answer`,
+  };
+
+  const loaderOf = oncePer(
+    (db: Database) =>
+      new DataLoader<Value[], Row[]>(
+        async (calls) => {
+          const rows = await db.query(
+            batched,
+            ...types.map((_type, index) => calls.map((values) => toText(values[index]))),
+          );
+          const answers = calls.map((): Row[] => []);
+          for (const row of rows) answers[row.call - 1]?.push(row);
+          return answers;
+        },
+        { cache: false, batchScheduleFn: setImmediate, maxBatchSize: mostCalls },
+      ),
+  );
+  // Citus routes a statement by its parameters, so there each call goes alone.
+  return (db, ...values) => (db.isPlain ? loaderOf(db).load(values) : db.query(statement, ...values));
+}

@@ -1,0 +1,50 @@
+import type { BulkSession, Tally } from './bulk.ts';
+
+/** Why one row of a file cannot be imported. */
+export class RowFault extends Error {}
+
+/** One row of a file, read by column. A method throws a RowFault if the cell is not of its type. */
+export interface ImportRow {
+  /** An account's subject; it must be there. */
+  name(column: string): string;
+  text(column: string): string | undefined;
+  boolean(column: string): boolean | null;
+  /** The value of the first pattern that the cell matches. `expected` names the choices in a fault. */
+  choice<Value>(column: string, choices: [RegExp, Value][], expected: string): Value | null;
+  list(column: string): string[];
+  /** As ISO 8601. */
+  time(column: string): string | null;
+  /** As ISO 8601; it must not be in the future. */
+  pastTime(column: string): string | null;
+  /** As Unix milliseconds with a fraction; it must not be in the future. */
+  pastMs(column: string): number | null;
+  /** The `fanline_id` that an export gives a row. */
+  id(parse: (text: string) => bigint | null): bigint | null;
+}
+
+export type StagedValue = string | number | bigint | boolean | string[] | null;
+
+/** One kind of file that `fanline import` reads and `fanline export` writes. */
+export interface Transfer {
+  name: string;
+  /** The file's columns, each with the other names that a header may give it. The required ones come first. */
+  columns: Record<string, string[]>;
+  required: number;
+  /** The first two columns are two accounts, so the file needs no header. */
+  isPair: boolean;
+  /** The columns of the temporary table `staged`, after `line`, with their SQL types. */
+  staged: Record<string, string>;
+  /** Checks a row and gives its values for `staged`. `isOwnList` is true under `--as`. */
+  stage(row: ImportRow, isOwnList: boolean): StagedValue[];
+  /** Moves the staged rows into the feature's tables. */
+  load(session: BulkSession): Promise<Tally>;
+  /** A query for the exported rows, under the names in `columns`. */
+  exportSql: string;
+}
+
+/** Header names, in lower case and with no punctuation, from a list with spaces between them. */
+export const headers = (list: string): string[] => list.split(' ');
+
+export const CREATED_AT_HEADERS = headers(
+  'created createdon creationdate insertedat timestamp time date datetime',
+);

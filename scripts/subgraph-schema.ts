@@ -1,0 +1,98 @@
+// Makes a subgraph's whole schema from the SDL of its features.
+//
+// An entity such as User is owned by the first subgraph that gives it a @key. A later subgraph that uses the entity
+// borrows it: its resolvers get the same object as the owner's do, so it can answer the owner's @shareable fields
+// without another fetch. The @external fields and @provides that say so to the gateway are written here.
+import { readFileSync } from 'node:fs';
+import type { Subgraph } from '@fanline/platform';
+import { mergeTypeDefs } from '@graphql-tools/merge';
+import { Kind, parse, print, visit } from 'graphql';
+import type { DocumentNode, FieldDefinitionNode, ObjectTypeDefinitionNode } from 'graphql';
+
+const LINK = `extend schema
+  @link(url: "https://specs.apollo.dev/federation/v2.5", import: ["@key", "@shareable", "@external", "@provides"])`;
+const COMMON = readFileSync('platform/src/graphql/common.graphql', 'utf8');
+
+interface Entity {
+  /** The start of its definition, up to the fields. */
+  head: string;
+  key: FieldDefinitionNode[];
+  shared: FieldDefinitionNode[];
+}
+
+const directiveOf = (node: ObjectTypeDefinitionNode | FieldDefinitionNode, name: string) =>
+  node.directives?.find((directive) => directive.name.value === name);
+
+const typeNameOf = (field: FieldDefinitionNode): string => print(field.type).replaceAll(/[[\]!]/g, '');
+
+const objectTypesIn = ({ definitions }: DocumentNode): ObjectTypeDefinitionNode[] =>
+  definitions.filter((node) => node.kind === Kind.OBJECT_TYPE_DEFINITION);
+
+function entitiesIn(document: DocumentNode): [string, Entity][] {
+  return objectTypesIn(document).flatMap((type) => {
+    const key = directiveOf(type, 'key');
+    if (!key) return [];
+    const keyNames: string[] = print(key).match(/\w+/g) ?? [];
+    const fields = type.fields ?? [];
+    const entity = {
+      head: print({ ...type, description: undefined, fields: [] }),
+      key: fields.filter((field) => keyNames.includes(field.name.value)),
+      shared: fields.filter((field) => directiveOf(field, 'shareable')),
+    };
+    return [[type.name.value, entity]];
+  });
+}
+
+/** The entities that the document names, and those that their shared fields lead to. */
+function borrowedBy(document: DocumentNode, entities: Map<string, Entity>): Map<string, Entity> {
+  const names = new Set(
+    objectTypesIn(document).flatMap((type) => [type.name.value, ...(type.fields ?? []).map(typeNameOf)]),
+  );
+  for (const name of names)
+    for (const field of entities.get(name)?.shared ?? []) names.add(typeNameOf(field));
+  return new Map([...entities].filter(([name]) => names.has(name)));
+}
+
+function stubOf({ head, key, shared }: Entity): string {
+  const plain = ({ name, type }: FieldDefinitionNode): string => `${name.value}: ${print(type)}`;
+  return `${head} { ${[...key.map(plain), ...shared.map((field) => `${plain(field)} @external`)].join('\n')} }`;
+}
+
+function selectionOf(fields: FieldDefinitionNode[], entities: Map<string, Entity>): string {
+  const select = (field: FieldDefinitionNode): string => {
+    const inner = entities.get(typeNameOf(field));
+    return inner
+      ? `${field.name.value} { ${selectionOf([...inner.key, ...inner.shared], entities)} }`
+      : field.name.value;
+  };
+  return fields.map(select).join(' ');
+}
+
+function addProvides(document: DocumentNode, borrowed: Map<string, Entity>): DocumentNode {
+  return visit(document, {
+    FieldDefinition(field) {
+      const entity = borrowed.get(typeNameOf(field));
+      if (!entity) return undefined;
+      const marked = parse(`scalar Marked @provides(fields: "${selectionOf(entity.shared, borrowed)}")`);
+      const provides = marked.definitions.flatMap((node) =>
+        'directives' in node ? (node.directives ?? []) : [],
+      );
+      return { ...field, directives: [...(field.directives ?? []), ...provides] };
+    },
+  });
+}
+
+/** The SDL of each subgraph, by name. */
+export function subgraphSchemas(subgraphs: Subgraph[]): Record<string, string> {
+  const entities = new Map<string, Entity>();
+  const schemas: Record<string, string> = {};
+  const options = { useSchemaDefinition: false, throwOnConflict: true };
+  for (const { name, features } of subgraphs) {
+    const own = mergeTypeDefs([COMMON, ...features.flatMap(({ sdl }) => sdl ?? [])], options);
+    const borrowed = borrowedBy(own, entities);
+    const whole = mergeTypeDefs([...[...borrowed.values()].map(stubOf), addProvides(own, borrowed)], options);
+    schemas[name] = `${LINK}\n\n${print(whole)}\n`;
+    for (const [type, entity] of entitiesIn(own)) entities.set(type, entity);
+  }
+  return schemas;
+}

@@ -1,0 +1,13 @@
+import { LONG_READ_PRICE, type Feature } from '@fanline/platform';
+import { feedReads } from './feed.ts';
+import { resolvers } from './resolvers.ts';
+import sdl from './schema.graphql';
+
+export const home: Feature = {
+  name: 'home',
+  sdl,
+  resolvers,
+  models: { FeedConnection: 'feed.ts#FeedPage' },
+  prices: { 'Query.feed': LONG_READ_PRICE, 'Query.newPostCount': LONG_READ_PRICE },
+  prepare: feedReads,
+};

@@ -1,0 +1,12 @@
+import type { Range } from '@fanline/posts';
+
+/** One read of a home feed, whichever source answers it. */
+export interface FeedQuery {
+  readerId: bigint;
+  /** The caller's. Each source checks that the reader's account still belongs to it. */
+  subject: string;
+  range: Range;
+  wanted: number;
+  /** Whether the reader's own posts count. */
+  withOwn: boolean;
+}

@@ -1,0 +1,10 @@
+import type { Feature } from '@fanline/platform';
+import { loadRanker, rankerFailures } from './rank.ts';
+
+export const ranking: Feature = {
+  name: 'ranking',
+  prepare(platform) {
+    rankerFailures(platform);
+    return loadRanker(platform);
+  },
+};

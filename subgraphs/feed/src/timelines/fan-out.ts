@@ -1,0 +1,66 @@
+import type { Event, Platform, Statement, Subscriber } from '@fanline/platform';
+import { postCreated, type PostKey } from '@fanline/posts';
+import { readFollowerCount, someFollowerIds } from '@fanline/users';
+import pLimit from 'p-limit';
+import { announceDelivered } from './delivered.ts';
+import { timelineMetrics } from './metrics.ts';
+import { pushToTimelines } from './timeline.ts';
+
+type Created = Event<{ post: string }>;
+
+const AUTHORS_AT_ONCE = 4;
+
+// The row only rises, so crossing the threshold either way, or changing it, loses nothing.
+const raisePullRow: Statement<never> = {
+  name: 'raise-pull-row',
+  text: `INSERT INTO pull_authors (author_id, post_id) VALUES ($1, $2)
+    ON CONFLICT (author_id) DO UPDATE SET post_id = excluded.post_id WHERE excluded.post_id > pull_authors.post_id`,
+};
+
+const keyOf = ({ userId, data }: Created): PostKey => ({ id: BigInt(data.post), authorId: userId });
+
+/** Pushes one author's posts into the followers' timelines, or marks them to be pulled when a feed is read. */
+async function deliver(
+  platform: Platform,
+  authorId: bigint,
+  events: Created[],
+  storedCount: number,
+): Promise<void> {
+  const { FANOUT_THRESHOLD: threshold, LAG_DEADLINE_SECONDS: deadline } = platform.config;
+  const { deliveries, writes } = timelineMetrics(platform);
+  const posts = events.map(keyOf).toSorted((a, b) => (a.id < b.id ? -1 : 1));
+  const isLate = events.some(({ lane, ageMs }) => lane === 'large' && ageMs > deadline * 1000);
+  // Pulling is always exact, so the stored count may choose it. Pushing needs the real list.
+  const followers =
+    isLate || storedCount >= threshold ? null : await someFollowerIds(platform, authorId, threshold);
+  if (followers === null || followers.length >= threshold) {
+    await platform.db.query(raisePullRow, authorId, posts.at(-1)?.id);
+    deliveries.inc({ way: isLate ? 'late' : 'pulled' }, posts.length);
+    return;
+  }
+  for (const post of posts) writes.observe(await pushToTimelines(platform, followers, post));
+  deliveries.inc({ way: 'pushed' }, posts.length);
+}
+
+export const fanOut: Subscriber<{ post: string }> = {
+  name: 'fan-out',
+  kinds: [postCreated],
+  async handle(platform, events) {
+    const threshold = platform.config.FANOUT_THRESHOLD;
+    const isLargeLane = events[0]?.lane === 'large';
+    const limit = pLimit(isLargeLane ? 1 : AUTHORS_AT_ONCE);
+    const deferrals = await Promise.all(
+      [...new Set(events.map((event) => event.userId))].map(async (authorId) => {
+        const own = events.filter((event) => event.userId === authorId);
+        const followers = await readFollowerCount(platform, authorId);
+        // An author at the threshold costs one write, so only those from a tenth of it up to it are large.
+        if (!isLargeLane && followers >= threshold / 10 && followers < threshold)
+          return own.map((event) => ({ event, lane: 'large' as const }));
+        await limit(() => deliver(platform, authorId, own, followers));
+        return [];
+      }),
+    );
+    return deferrals.flat();
+  },
+  afterFinish: (platform, events) => announceDelivered(platform, events.map(keyOf)),
+};

@@ -1,0 +1,19 @@
+import type { Feature } from '@fanline/platform';
+import { auditTimelines } from './audit.ts';
+import { fanOut } from './fan-out.ts';
+import { dropOnFollow } from './fill.ts';
+import { deliveryStatus } from './lateness.ts';
+import { timelineMetrics } from './metrics.ts';
+import { raiseEpochSql } from './stamp.ts';
+
+/** The ids in Redis, and the delivery of posts to them. An erased account's timeline holds only ids, and expires. */
+export const timelines: Feature = {
+  name: 'timelines',
+  prepare: timelineMetrics,
+  tables: { pull_authors: { unsharded: 'everywhere' }, timeline_epoch: { unsharded: 'everywhere' } },
+  subscribers: [fanOut, dropOnFollow],
+  audits: [auditTimelines],
+  status: deliveryStatus,
+  // Imported follows and posts are in no timeline.
+  beforeImportCommits: raiseEpochSql,
+};

@@ -1,0 +1,43 @@
+import type { Platform, Subscriber } from '@fanline/platform';
+import { BOTTOM, narrow, newestKeys, TOP } from '@fanline/posts';
+import { followedIds, followIndexed, REQUESTED } from '@fanline/users';
+import { timelineMetrics } from './metrics.ts';
+import { readStamp } from './stamp.ts';
+import { claimTimeline, dropTimelines, finishTimeline, type Window } from './timeline.ts';
+
+// A fill takes a few pages; pushes then grow the timeline to its cap.
+const FILL_ENTRIES = 128;
+
+/** Takes the posts of muted and suspended authors too, since a mute or a suspension can end with no event. */
+export async function readFill(platform: Platform, readerId: bigint): Promise<Omit<Window, 'stamp'>> {
+  const limit = Math.min(FILL_ENTRIES, platform.config.TIMELINE_CAP);
+  const authorIds = await followedIds(platform, readerId);
+  const wanted = await narrow(platform, { authorIds, range: { before: TOP, oldest: BOTTOM }, limit });
+  const entries = await newestKeys(platform, wanted);
+  return { entries, floor: entries[limit - 1] ?? wanted.range.oldest };
+}
+
+/**
+ * Claims the timeline first and reads Postgres afterwards. A post that the read misses is pushed into the claim, and
+ * a follow that it misses changes the stamp. False if another request is filling it, or the claim was lost.
+ */
+export async function fillTimeline(platform: Platform, readerId: bigint): Promise<boolean> {
+  const token = await claimTimeline(platform, readerId, await readStamp(platform, readerId));
+  if (token === null) return false;
+  const finished = await finishTimeline(platform, readerId, token, await readFill(platform, readerId));
+  timelineMetrics(platform).fills.inc({ result: finished ? 'finished' : 'lost' });
+  return finished;
+}
+
+/**
+ * Fan-out reaches a new follower only once the index has the follow. A timeline that was filled before that may lack
+ * posts from the time between, so it is dropped, and the next read fills it again.
+ */
+export const dropOnFollow: Subscriber<{ follower: string; state?: number }> = {
+  name: 'drop-timeline',
+  kinds: [followIndexed],
+  handle: (platform, events) =>
+    dropTimelines(platform, [
+      ...new Set(events.flatMap(({ data }) => (data.state === REQUESTED ? [] : data.follower))),
+    ]),
+};

@@ -1,0 +1,33 @@
+// A timeline carries the stamp that was current when it was filled, and one with any other stamp reads as missing.
+// The stamp has two parts: the epoch, which all readers share, and the number of follows that the reader has started.
+import type { Platform, Statement } from '@fanline/platform';
+
+/**
+ * Makes every timeline read as missing. The time keeps a database that was restored from a backup from using an
+ * epoch twice.
+ */
+export const raiseEpochSql = (): string =>
+  `UPDATE timeline_epoch SET epoch = greatest(epoch + 1, ${Date.now()})`;
+
+export interface StampParts {
+  epoch: bigint;
+  followsStarted: number | null;
+}
+
+/** The select list for StampParts, in a statement that reads `timeline_epoch` and has the reader's id as $1. */
+export const STAMP_COLUMNS = `epoch, (SELECT follows_started FROM following_counts WHERE user_id = $1) AS "followsStarted"`;
+
+// The epoch is a time in milliseconds, so it fits in the lower bits. Release 1 stored the epoch alone.
+export const toStamp = ({ epoch, followsStarted }: StampParts): bigint =>
+  (BigInt(followsStarted ?? 0) << 48n) + epoch;
+
+const selectStamp: Statement<StampParts> = {
+  name: 'read-stamp',
+  text: `SELECT ${STAMP_COLUMNS} FROM timeline_epoch`,
+};
+
+export async function readStamp({ db }: Platform, readerId: bigint): Promise<bigint> {
+  const [row] = await db.query(selectStamp, readerId);
+  if (!row) throw new Error('The timeline_epoch table has lost its row');
+  return toStamp(row);
+}

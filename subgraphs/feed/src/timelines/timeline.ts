@@ -1,0 +1,132 @@
+// A timeline is one unbroken newest window: it holds every pushed post at or above its floor. See layout.lua.
+import { randomBytes } from 'node:crypto';
+import { defineScript, type Config, type Platform } from '@fanline/platform';
+import type { PostKey } from '@fanline/posts';
+import claimLua from './claim.lua';
+import dropLua from './drop.lua';
+import finishLua from './finish.lua';
+import layoutLua from './layout.lua';
+import pushLua from './push.lua';
+import readLua from './read.lua';
+
+const ENTRY_BYTES = 16;
+const CLAIM_MS = 10_000;
+const KEYS_PER_CALL = 500;
+// In a cluster, one script may touch one slot. Readers share this many, so a fan-out makes at most this many calls.
+const CLUSTER_GROUPS = 251;
+
+const scripts = {
+  read: defineScript<[Buffer, Buffer, Buffer] | null>(layoutLua + readLua),
+  push: defineScript<number>(layoutLua + pushLua),
+  claim: defineScript<number>(layoutLua + claimLua),
+  finish: defineScript<number>(layoutLua + finishLua),
+  drop: defineScript<number>(dropLua),
+};
+
+/** Some entries of a timeline, newest first. */
+export interface Window {
+  stamp: bigint;
+  floor: PostKey;
+  entries: PostKey[];
+}
+
+function pack(keys: PostKey[]): Buffer {
+  const bytes = Buffer.allocUnsafe(keys.length * ENTRY_BYTES);
+  for (const [index, { id, authorId }] of keys.entries()) {
+    bytes.writeBigUInt64BE(id, index * ENTRY_BYTES);
+    bytes.writeBigUInt64BE(authorId, index * ENTRY_BYTES + 8);
+  }
+  return bytes;
+}
+
+const entryAt = (bytes: Buffer, offset: number): PostKey => ({
+  id: bytes.readBigUInt64BE(offset),
+  authorId: bytes.readBigUInt64BE(offset + 8),
+});
+
+const groupOf = (readerId: string): number => Number(readerId.slice(-12)) % CLUSTER_GROUPS;
+
+export const timelineKey = ({ STORE_PREFIX, REDIS_CLUSTER }: Config, readerId: bigint | string): string =>
+  REDIS_CLUSTER
+    ? `${STORE_PREFIX}:t:{${groupOf(String(readerId))}}${readerId}`
+    : `${STORE_PREFIX}:t:${readerId}`;
+
+function keyBatches(config: Config, readerIds: string[]): string[][] {
+  const batches: string[][] = [];
+  const open = new Map<number, string[]>();
+  for (const readerId of readerIds) {
+    const group = config.REDIS_CLUSTER ? groupOf(readerId) : 0;
+    let batch = open.get(group);
+    if (!batch || batch.length === KEYS_PER_CALL) {
+      open.set(group, (batch = []));
+      batches.push(batch);
+    }
+    batch.push(timelineKey(config, readerId));
+  }
+  return batches;
+}
+
+/** Null if the timeline is missing, unfinished or from before a restart of Redis. The caller checks the stamp. */
+export async function readTimeline(
+  { redis, config }: Platform,
+  readerId: bigint,
+  before: PostKey,
+  count: number,
+  { keepAlive = true } = {},
+): Promise<Window | null> {
+  const ttl = keepAlive ? config.TIMELINE_TTL_SECONDS : 0;
+  const reply = await scripts.read(redis, [timelineKey(config, readerId)], pack([before]), count, ttl);
+  if (!reply) return null;
+  const [stamp, floor, found] = reply;
+  const entries: PostKey[] = [];
+  for (let offset = 0; offset < found.length; offset += ENTRY_BYTES) entries.push(entryAt(found, offset));
+  return { stamp: BigInt(stamp.toString()), floor: entryAt(floor, 0), entries };
+}
+
+/** Returns how many timelines took the post. */
+export async function pushToTimelines(
+  { redis, config }: Platform,
+  readerIds: string[],
+  post: PostKey,
+): Promise<number> {
+  const entry = pack([post]);
+  // Trimming waits for some slack, so that its cost is spread over many pushes.
+  const slack = Math.floor(config.TIMELINE_CAP / 32);
+  const push = (keys: string[]): Promise<number> =>
+    scripts.push(redis, keys, entry, config.TIMELINE_CAP, slack);
+  const batches = keyBatches(config, readerIds);
+  let written = 0;
+  if (config.REDIS_CLUSTER) for (const count of await Promise.all(batches.map(push))) written += count;
+  // One call at a time lets reads and small fan-outs on the same server go in between.
+  else for (const keys of batches) written += await push(keys);
+  return written;
+}
+
+export async function dropTimelines({ redis, config }: Platform, readerIds: string[]): Promise<void> {
+  await Promise.all(keyBatches(config, readerIds).map((keys) => scripts.drop(redis, keys)));
+}
+
+/** Returns the fill token, or null if the timeline is there or somebody else is filling it. */
+export async function claimTimeline(
+  { redis, config }: Platform,
+  readerId: bigint,
+  stamp: bigint,
+): Promise<string | null> {
+  const token = randomBytes(8).toString('hex');
+  return (await scripts.claim(redis, [timelineKey(config, readerId)], token, String(stamp), CLAIM_MS))
+    ? token
+    : null;
+}
+
+export async function finishTimeline(
+  { redis, config }: Platform,
+  readerId: bigint,
+  token: string,
+  { floor, entries }: Omit<Window, 'stamp'>,
+): Promise<boolean> {
+  const key = timelineKey(config, readerId);
+  return (
+    (await scripts.finish(redis, [key], token, pack([floor]), pack(entries), config.TIMELINE_TTL_SECONDS)) ===
+    1
+  );
+}

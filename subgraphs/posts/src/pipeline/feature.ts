@@ -1,0 +1,4 @@
+import type { Feature } from '@fanline/platform';
+
+/** The one way in which posts are read, for this subgraph's features and for the feed's. */
+export const pipeline: Feature = { name: 'pipeline' };

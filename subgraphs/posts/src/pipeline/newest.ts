@@ -1,0 +1,101 @@
+// Sources for the newest posts of a set of authors. Each statement walks one short index range for each author; a
+// plain join would read all of their posts. Citus can route that only when the authors come from `users`.
+import { columnsOf, Prisma, together, type Platform, type PostRow, type Statement } from '@fanline/platform';
+import type { Account } from '@fanline/users';
+import type { Post } from '../visibility/rules.ts';
+import type { PostKey } from './key.ts';
+import { POST_COLUMNS } from './load.ts';
+
+/** From `oldest`, included, up to `before`, left out. */
+export interface Range {
+  before: PostKey;
+  oldest: PostKey;
+}
+
+export interface Wanted {
+  authorIds: bigint[];
+  range: Range;
+  limit: number;
+}
+
+const valuesOf = ({
+  authorIds,
+  range: { before, oldest },
+  limit,
+}: Wanted): (bigint[] | bigint | number)[] => [
+  authorIds,
+  ...[before.id, before.authorId, oldest.id, oldest.authorId],
+  limit,
+];
+
+const inRange = (columns: string, limit: string): string => `LATERAL (SELECT ${columns} FROM posts
+  WHERE author_id = author.id AND deleted_at IS NULL AND id BETWEEN $4 AND $2
+    AND (id < $2 OR author_id < $3) AND (id > $4 OR author_id >= $5) ORDER BY id DESC LIMIT ${limit}) AS post`;
+
+const KEY = 'id, author_id AS "authorId"';
+const NEWEST_FIRST = 'ORDER BY post.id DESC, post."authorId" DESC';
+const IS_GIVEN = 'author.id = ANY($1::bigint[])';
+// The rules would leave out the posts of these authors one batch after another. $7 is spared if it is suspended.
+const MAY_BE_SHOWN = 'NOT author.deleted AND (NOT author.suspended OR author.id = $7)';
+
+const keysOf = (name: string, ofEach: string): Statement<PostKey> => ({
+  name,
+  text: `SELECT post.* FROM unnest($1::bigint[]) AS author (id), ${inRange(KEY, ofEach)} ${NEWEST_FIRST} LIMIT $6`,
+  sharded: `SELECT post.* FROM users AS author, ${inRange(KEY, ofEach)} WHERE ${IS_GIVEN} ${NEWEST_FIRST} LIMIT $6`,
+});
+const readKeys = keysOf('read-newest-keys', '$6');
+const readLatest = keysOf('read-latest-of-each', '1');
+
+const readLatestShown: Statement<PostKey> = {
+  name: 'read-latest-of-each-shown',
+  // The authors are looked up after the sort, and only until the limit is reached.
+  text: `SELECT post.* FROM (
+      SELECT post.* FROM unnest($1::bigint[]) AS author (id), ${inRange(KEY, '1')} ${NEWEST_FIRST} OFFSET 0
+    ) AS post WHERE (SELECT ${MAY_BE_SHOWN} FROM users AS author WHERE author.id = post."authorId") ${NEWEST_FIRST} LIMIT $6`,
+  sharded: `SELECT post.* FROM users AS author, ${inRange(KEY, '1')} WHERE ${IS_GIVEN} AND ${MAY_BE_SHOWN} ${NEWEST_FIRST} LIMIT $6`,
+};
+
+const AUTHOR_FIELDS = Object.keys(Prisma.UserScalarFieldEnum).map(
+  (field) => [field, `author.${field}`] as const,
+);
+
+const readWithAuthors = together<PostRow & Record<string, unknown>>(
+  {
+    name: 'read-newest-posts',
+    text: `SELECT post.*, ${columnsOf(Prisma.UserScalarFieldEnum, 'author', 'author.')}
+      FROM users AS author, ${inRange(POST_COLUMNS, '$6')} WHERE ${IS_GIVEN} AND ${MAY_BE_SHOWN} ${NEWEST_FIRST} LIMIT $6`,
+  },
+  ['bigint[]', 'bigint', 'bigint', 'bigint', 'bigint', 'bigint', 'bigint'],
+);
+
+function toPost(row: PostRow & Record<string, unknown>): Post {
+  const author: Record<string, unknown> = {};
+  for (const [field, column] of AUTHOR_FIELDS) author[field] = row[column];
+  return Object.assign(row, { author: author as unknown as Account });
+}
+
+/** The keys of the newest posts, whoever may see them. */
+export const newestKeys = ({ db }: Platform, wanted: Wanted): Promise<PostKey[]> =>
+  db.query(readKeys, ...valuesOf(wanted));
+
+/** The newest posts with their authors, as candidates. Deleted and suspended authors are left out, except `spared`. */
+export const newestPosts = async ({ db }: Platform, wanted: Wanted, spared: bigint): Promise<Post[]> =>
+  (await readWithAuthors(db, ...valuesOf(wanted), spared)).map(toPost);
+
+/**
+ * Narrows many authors to those who can have one of the `limit` newest posts, at one index probe each. Only the
+ * `limit` authors whose latest posts are newest can, and no post of the answer is older than the last of those.
+ * Given `spared`, it leaves out the same authors as `newestPosts`.
+ */
+export async function narrow({ db }: Platform, wanted: Wanted, spared?: bigint): Promise<Wanted> {
+  const { authorIds, range, limit } = wanted;
+  if (authorIds.length <= limit) return wanted;
+  const latest = await (spared === undefined
+    ? db.query(readLatest, ...valuesOf(wanted))
+    : db.query(readLatestShown, ...valuesOf(wanted), spared));
+  return {
+    authorIds: latest.map((post) => post.authorId),
+    range: { before: range.before, oldest: latest[limit - 1] ?? range.oldest },
+    limit,
+  };
+}

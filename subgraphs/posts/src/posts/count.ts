@@ -1,0 +1,17 @@
+import { defineAccountCount, type Statement, type Transaction } from '@fanline/platform';
+
+const add: Statement<{ count: number }> = {
+  name: 'add-to-post-count',
+  text: `INSERT INTO post_counts (user_id, count) VALUES ($1, $2)
+    ON CONFLICT (user_id) DO UPDATE SET count = post_counts.count + excluded.count RETURNING count`,
+};
+
+/** Returns the new count. It also takes the lock of `lockPosts`. */
+export const addToPostCount = async (tx: Transaction, authorId: bigint, amount: number): Promise<number> =>
+  (await tx.query(add, authorId, amount))[0]?.count ?? 0;
+
+/** Takes the lock under which one author's posts change, and returns the stored count. */
+export const lockPosts = (tx: Transaction, authorId: bigint): Promise<number> =>
+  addToPostCount(tx, authorId, 0);
+
+export const loadPostCount = defineAccountCount('post_counts', 'count');

@@ -1,0 +1,67 @@
+import { columnOf, type BulkSession } from '@fanline/platform';
+import { PROFILE_FIELDS } from './profile.ts';
+
+export const NAME_TYPE = 'text COLLATE "C"';
+export const TIME_TYPE = 'timestamptz(3)';
+
+/** The columns of `users` that a file may set, with their SQL types. */
+export const IMPORTED_COLUMNS: Record<string, string> = {
+  ...Object.fromEntries(
+    PROFILE_FIELDS.map(([name, { blank }]) => [
+      columnOf(name),
+      typeof blank === 'boolean' ? 'boolean' : 'text',
+    ]),
+  ),
+  created_at: TIME_TYPE,
+  suspended: 'boolean',
+};
+
+const HANDLE = `CASE WHEN gets_wanted THEN coalesce(handle, subject) ELSE 'user_' || to_hex(new_id) END`;
+
+/** SQL for a column of a new account, which the file may have left empty. */
+function valueOrDefault([column, type]: [string, string]): string {
+  if (column === 'handle') return HANDLE;
+  if (column === 'display_name') return `coalesce(display_name, ${HANDLE})`;
+  if (column === 'created_at') return 'coalesce(created_at, now())';
+  return type === 'boolean' ? `coalesce(${column}, false)` : column;
+}
+
+/**
+ * Creates an account for each row of `select`, which has the columns of the users import. A subject that is a
+ * valid, free handle becomes the handle; any other gets one made from the id, which says nothing of the subject.
+ */
+export async function createAccounts(session: BulkSession, select: string): Promise<number> {
+  const count = await session.derive(
+    'wanting',
+    `SELECT *, 'h:' || lower(coalesce(handle, subject) COLLATE "C") AS wanted FROM (${select}) AS given`,
+  );
+  await session.derive(
+    'newcomers',
+    `SELECT wanting.*, coalesce(id, ${session.newIds('row_number() OVER (ORDER BY line, subject)', count)}) AS new_id,
+      handle IS NOT NULL OR (subject ~ '^[A-Za-z0-9_]{1,30}$' AND taken.key IS NULL
+        AND row_number() OVER (PARTITION BY wanted ORDER BY handle IS NULL, line, subject) = 1) AS gets_wanted
+    FROM wanting LEFT JOIN user_keys taken ON taken.key = wanted`,
+  );
+  await session.run(`INSERT INTO users (id, subject, ${Object.keys(IMPORTED_COLUMNS).join()})
+    SELECT new_id, subject, ${Object.entries(IMPORTED_COLUMNS).map(valueOrDefault).join()} FROM newcomers ORDER BY new_id`);
+  await session.run(`INSERT INTO user_keys (key, user_id)
+    SELECT 's:' || subject, new_id FROM newcomers UNION ALL SELECT 'h:' || lower(${HANDLE} COLLATE "C"), new_id FROM newcomers`);
+  return count;
+}
+
+/** Fills the table `names` (name, id) for the given columns of `staged`, and returns how many accounts that created. */
+export async function resolveNames(session: BulkSession, ...columns: string[]): Promise<number> {
+  const named = columns.map((column) => `SELECT ${column} AS name, line FROM staged`).join(' UNION ALL ');
+  await session.derive(
+    'named',
+    `SELECT name, min(line) AS line, 's:' || name AS key FROM (${named}) AS mentions GROUP BY name`,
+  );
+  const empty = Object.entries(IMPORTED_COLUMNS).map(([column, type]) => `NULL::${type} AS ${column}`);
+  const created = await createAccounts(
+    session,
+    `SELECT line, name AS subject, NULL::bigint AS id, ${empty.join()}
+    FROM named LEFT JOIN user_keys USING (key) WHERE user_id IS NULL`,
+  );
+  await session.derive('names', 'SELECT name, user_id AS id FROM named JOIN user_keys USING (key)');
+  return created;
+}

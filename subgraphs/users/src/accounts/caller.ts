@@ -1,0 +1,98 @@
+import {
+  oncePer,
+  perRequest,
+  Refusal,
+  type Context,
+  type Platform,
+  type Transaction,
+} from '@fanline/platform';
+import { LRUCache } from 'lru-cache';
+import type { Viewer } from '../visibility/rules.ts';
+import { loadAccount, loadAccountByKey, readAccounts, subjectKey, type Account } from './account.ts';
+
+// The account id of each recent subject. It changes only if the account is deleted, so every use checks for that.
+const accountIds = oncePer((_platform: Platform) => new LRUCache<string, bigint>({ max: 200_000 }));
+
+export const callerAccount = perRequest(async (context): Promise<Account | null> => {
+  const { subject } = context.caller;
+  if (subject === null) return null;
+  const ids = accountIds(context.platform);
+  const id = ids.get(subject);
+  const known = id === undefined ? null : await loadAccount(context, id);
+  if (known?.subject === subject && !known.deleted) return known;
+  const account = await loadAccountByKey(context, subjectKey(subject));
+  ids.set(subject, account?.id);
+  return account?.deleted === false ? account : null;
+});
+
+export const viewerOf = perRequest(async (context): Promise<Viewer> => ({
+  id: (await callerAccount(context))?.id ?? null,
+  isStaff: context.caller.isStaff,
+}));
+
+export const noAccount = (): Refusal =>
+  new Refusal('ACCOUNT_REQUIRED', 'The caller has no account; call createAccount first');
+
+export function requireSignedIn({ caller }: Context): void {
+  if (caller.subject === null && !caller.isStaff)
+    throw new Refusal('UNAUTHENTICATED', 'Sign in first: send a token');
+}
+
+export async function requireAccount(context: Context): Promise<Account> {
+  requireSignedIn(context);
+  const account = await callerAccount(context);
+  if (!account) throw noAccount();
+  return account;
+}
+
+/** Makes the resolver of a root field that reads the caller's own data. */
+export const ofCaller =
+  <Args, Result>(read: (context: Context, userId: bigint, args: Args) => Promise<Result>) =>
+  async (_root: unknown, args: Args, context: Context): Promise<Result> =>
+    read(context, (await requireAccount(context)).id, args);
+
+function refuseIfSuspended(account: Account | null): void {
+  if (account?.suspended) throw new Refusal('FORBIDDEN', 'A suspended account cannot write');
+}
+
+/** The caller's account, which must not be suspended. */
+export async function requireWriter(context: Context): Promise<Account> {
+  const account = await requireAccount(context);
+  refuseIfSuspended(account);
+  return account;
+}
+
+/** Call it under a lock that the feature's erasure takes too, so that the erasure cannot miss the write. */
+export async function requireNotDeleted(tx: Transaction, id: bigint): Promise<void> {
+  const [account] = await tx.query(readAccounts, [id]);
+  if (!account || account.deleted) throw noAccount();
+}
+
+export function requireStaff(context: Context): void {
+  requireSignedIn(context);
+  if (!context.caller.isStaff) throw new Refusal('FORBIDDEN', 'Only staff may do this');
+}
+
+/** Staff need no account, but one that they have must not be suspended. */
+export async function requireStaffWriter(context: Context): Promise<void> {
+  requireStaff(context);
+  refuseIfSuspended(await callerAccount(context));
+}
+
+/**
+ * Runs a read for the caller's account without first loading the account. The read must check that the id
+ * still belongs to the subject, and return null if not.
+ */
+export async function readAsCaller<Result>(
+  context: Context,
+  read: (id: bigint, subject: string) => Promise<Result | null>,
+): Promise<Result> {
+  const { subject } = context.caller;
+  const id = subject === null ? undefined : accountIds(context.platform).get(subject);
+  const quick = subject === null || id === undefined ? null : await read(id, subject);
+  if (quick !== null) return quick;
+  const account = await requireAccount(context);
+  const result = await read(account.id, account.subject);
+  if (result === null) throw noAccount();
+  return result;
+}

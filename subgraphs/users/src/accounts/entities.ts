@@ -1,0 +1,24 @@
+import type { Context } from '@fanline/platform';
+import { publicUserId, type Account } from './account.ts';
+import { findAccountByPublicId } from './find.ts';
+
+export interface Media {
+  mediaId: string;
+}
+
+/** Resolvers for the keys and `@shareable` fields of User and Media. Every subgraph has them. */
+export const ACCOUNT_ENTITIES = {
+  User: {
+    __resolveReference: ({ id }: { id: string }, context: Context): Promise<Account | null> =>
+      findAccountByPublicId(context, id),
+    id: ({ id }: Account): string => publicUserId(id),
+    avatar: ({ avatarId }: Account): Media | null => (avatarId === null ? null : { mediaId: avatarId }),
+  },
+  Media: {
+    __resolveReference: ({ mediaId }: Media): Media => ({ mediaId }),
+    url({ mediaId }: Media, _args: unknown, { platform }: Context): string | null {
+      const base = platform.config.MEDIA_BASE_URL?.replace(/\/$/, '');
+      return base ? `${base}/${mediaId.toWellFormed().split('/').map(encodeURIComponent).join('/')}` : null;
+    },
+  },
+};

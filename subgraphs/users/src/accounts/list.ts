@@ -1,0 +1,34 @@
+import { pageSize, toConnection, walk } from '@fanline/platform';
+import type { Connection, Context, PageArgs, Source } from '@fanline/platform';
+import type { Account } from './account.ts';
+import { findAccount } from './find.ts';
+
+export type AccountConnection<Row = object> = Connection<Row & { cursor: string; node: Account }>;
+
+/** An ordered list of accounts. Each row names an account, and is also a position in the list. */
+export interface AccountList<Row extends { id: bigint }> {
+  start: Row;
+  source: Source<Row>;
+  /** The list's own condition, beyond the caller's right to see the account. */
+  holds?(row: Row, account: Account): Promise<boolean>;
+  cursorOf(row: Row): string;
+}
+
+/** A page of the list, with the accounts that the caller may see. */
+export async function pageOfAccounts<Row extends { id: bigint }>(
+  context: Context,
+  args: PageArgs,
+  list: AccountList<Row>,
+): Promise<AccountConnection<Row>> {
+  type Edges = AccountConnection<Row>['edges'];
+  const size = pageSize(args);
+  const toEdges = async (row: Row): Promise<Edges> => {
+    const node = await findAccount(context, row.id);
+    return node && (!list.holds || (await list.holds(row, node)))
+      ? [{ ...row, cursor: list.cursorOf(row), node }]
+      : [];
+  };
+  const keep = async (rows: Row[]): Promise<Edges> => (await Promise.all(rows.map(toEdges))).flat();
+  const { items, stoppedAt } = await walk(context.budget, { ...list, keep }, size + 1);
+  return toConnection(items, size, args, stoppedAt && list.cursorOf(stoppedAt));
+}

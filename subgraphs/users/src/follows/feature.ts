@@ -1,0 +1,14 @@
+import { LONG_READ_PRICE, type Feature } from '@fanline/platform';
+import { acceptRequests, catchUpWithTarget } from './requests.ts';
+import { resolvers } from './resolvers.ts';
+import sdl from './schema.graphql';
+import { followsTransfer } from './transfer.ts';
+
+export const follows: Feature = {
+  name: 'follows',
+  sdl,
+  resolvers,
+  prices: { 'User.friends': LONG_READ_PRICE, 'User.followersYouKnow': LONG_READ_PRICE },
+  subscribers: [acceptRequests, catchUpWithTarget],
+  transfers: [followsTransfer],
+};

@@ -1,0 +1,81 @@
+// The followers of one account whom another follows: `friends` and `followersYouKnow`. Postgres intersects the two
+// sets from the smaller side, and only the matches are loaded.
+import { batchOf, MOST_PROBES_CHARGED, together } from '@fanline/platform';
+import type { Context, PageArgs, Source } from '@fanline/platform';
+import type { AccountConnection } from '../accounts/list.ts';
+import { PAGES_IN_A_STATEMENT, pageByTime, type Dated } from '../relationships/list.ts';
+import { loadRelationship } from '../relationships/relationship.ts';
+import { FOLLOWING } from '../visibility/states.ts';
+import { loadFollowerCount, loadFollowingCount } from './counts.ts';
+
+// The account, the one who follows, the position, and the limit.
+const TYPES = ['bigint', 'bigint', 'timestamptz', 'bigint', 'bigint'];
+const FOLLOWED = `SELECT other_id FROM relationships WHERE user_id = $2 AND state = ${FOLLOWING}`;
+
+// OFFSET 0 keeps the planner on one probe for each id, off the index that would walk all followers.
+const probeFollowed = together<Dated>(
+  {
+    name: 'probe-known-followers',
+    text: `SELECT id, at FROM (SELECT follower_id AS id, since AS at, state FROM followers
+        WHERE user_id = $1 AND follower_id = ANY(array(${FOLLOWED} OFFSET 0)) OFFSET 0) AS probed
+      WHERE state = ${FOLLOWING} AND (at, id) < ($3, $4) ORDER BY at DESC, id DESC LIMIT $5`,
+  },
+  TYPES,
+  PAGES_IN_A_STATEMENT,
+);
+
+// The last row of a full window is returned whether it matches or not, as the place to go on from.
+const scanSql = (
+  isFollowed: string,
+): string => `SELECT id, at, seen = ${MOST_PROBES_CHARGED} AS "endsWindow" FROM (
+    SELECT follower_id AS id, since AS at, row_number() OVER (ORDER BY since DESC, follower_id DESC) AS seen
+    FROM followers WHERE user_id = $1 AND state = ${FOLLOWING} AND (since, follower_id) < ($3, $4)
+    ORDER BY since DESC, follower_id DESC LIMIT ${MOST_PROBES_CHARGED}) AS scanned
+  WHERE seen = ${MOST_PROBES_CHARGED} OR ${isFollowed} ORDER BY at DESC, id DESC LIMIT $5`;
+
+const scanFollowers = together<Dated & { endsWindow: boolean }>(
+  {
+    name: 'scan-known-followers',
+    text: scanSql(
+      `(SELECT state FROM relationships WHERE user_id = $2 AND other_id = scanned.id) = ${FOLLOWING}`,
+    ),
+    sharded: scanSql(`id IN (${FOLLOWED} OFFSET 0)`),
+  },
+  TYPES,
+  PAGES_IN_A_STATEMENT,
+);
+
+function knownFollowersOf(context: Context, userId: bigint, knowerId: bigint | null): Source<Dated> {
+  const { platform, budget } = context;
+  return async (after, limit) => {
+    if (knowerId === null) return batchOf([], limit);
+    const [followers, following] = await Promise.all([
+      loadFollowerCount(context, userId),
+      loadFollowingCount(context, knowerId),
+    ]);
+    if (!budget.spendProbes(Math.min(followers, following))) return null;
+    const values = [userId, knowerId, after.at, after.id, limit];
+    if (following <= Math.min(followers, MOST_PROBES_CHARGED))
+      return batchOf(await probeFollowed(platform.db, ...values), limit);
+    const rows = await scanFollowers(platform.db, ...values);
+    return { candidates: rows, next: rows[limit - 1] ?? rows.find((row) => row.endsWindow) ?? null };
+  };
+}
+
+export function listKnownFollowers(
+  context: Context,
+  userId: bigint,
+  knowerId: bigint | null,
+  args: PageArgs,
+): Promise<AccountConnection> {
+  return pageByTime(context, args, {
+    source: knownFollowersOf(context, userId, knowerId),
+    async holds({ id }) {
+      const both = await Promise.all([
+        loadRelationship(context, id, userId),
+        loadRelationship(context, knowerId, id),
+      ]);
+      return both.every(({ state }) => state === FOLLOWING);
+    },
+  });
+}

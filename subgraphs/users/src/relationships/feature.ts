@@ -1,0 +1,27 @@
+import { defineCountAudit, defineIndexAudit, type Feature } from '@fanline/platform';
+import { auditFollowingCounts } from './audit.ts';
+import { eraseFollowers, eraseOwnRows } from './erase.ts';
+import { followIndexed } from './events.ts';
+import { FOLLOWERS, indexFollowers } from './followers.ts';
+import { resolvers } from './resolvers.ts';
+import sdl from './schema.graphql';
+
+const EMPTIED = 'An emptied row keeps its version, so that a late event cannot bring the follow back.';
+const ZERO = 'The counts are zero, and late events may still move them.';
+
+/** The one row that holds an account's follow, block, mute and dismissal of another, and the index of its follows. */
+export const relationships: Feature = {
+  name: 'relationships',
+  sdl,
+  resolvers,
+  tables: {
+    relationships: { owner: 'user_id', keptAfterErasure: EMPTIED },
+    followers: { owner: 'user_id', keptAfterErasure: EMPTIED },
+    following_counts: { owner: 'user_id', keptAfterErasure: ZERO },
+    follower_counts: { owner: 'user_id', keptAfterErasure: ZERO },
+  },
+  events: [...FOLLOWERS.changes, followIndexed],
+  subscribers: [indexFollowers],
+  audits: [defineIndexAudit(FOLLOWERS), defineCountAudit(FOLLOWERS), auditFollowingCounts],
+  erasure: [eraseOwnRows, eraseFollowers],
+};

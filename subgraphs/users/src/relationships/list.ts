@@ -1,0 +1,55 @@
+// Lists of accounts by the time of a relationship, newest first.
+import {
+  badCursor,
+  batchOf,
+  decodeCursor,
+  encodeCursor,
+  END_OF_TIME,
+  MAX_ID,
+  together,
+} from '@fanline/platform';
+import type { Context, PageArgs, Source } from '@fanline/platform';
+import { pageOfAccounts, type AccountConnection, type AccountList } from '../accounts/list.ts';
+
+export interface Dated {
+  id: bigint;
+  at: Date;
+}
+
+export type ListOfAccount = (context: Context, userId: bigint, args: PageArgs) => Promise<AccountConnection>;
+
+/** As many pages as one request can ask for under one page of accounts. */
+export const PAGES_IN_A_STATEMENT = 100;
+
+export function pageByTime(
+  context: Context,
+  args: PageArgs,
+  list: Pick<AccountList<Dated>, 'source' | 'holds'>,
+): Promise<AccountConnection> {
+  const [ms, id] = args.after == null ? [END_OF_TIME, MAX_ID] : decodeCursor('user', args.after);
+  if (ms > END_OF_TIME) throw badCursor();
+  return pageOfAccounts<Dated>(context, args, {
+    ...list,
+    start: { id, at: new Date(Number(ms)) },
+    cursorOf: (row) => encodeCursor('user', row.at.getTime(), row.id),
+  });
+}
+
+/** Makes the source of one account's own rows that meet a condition, by a time column. A partial index must match it. */
+export function defineOwnSource(
+  name: string,
+  time: string,
+  where: string,
+): (context: Context, userId: bigint) => Source<Dated> {
+  // A row comparison on the index's own columns makes the last page as cheap as the first.
+  const text = `SELECT other_id AS id, ${time} AS at FROM relationships
+    WHERE user_id = $1 AND ${where} AND (${time}, other_id) < ($2, $3) ORDER BY ${time} DESC, other_id DESC LIMIT $4`;
+  const read = together<Dated>(
+    { name, text },
+    ['bigint', 'timestamptz', 'bigint', 'bigint'],
+    PAGES_IN_A_STATEMENT,
+  );
+  return ({ platform }, userId) =>
+    async (after, limit) =>
+      batchOf(await read(platform.db, userId, after.at, after.id, limit), limit);
+}

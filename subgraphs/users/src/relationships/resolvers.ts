@@ -1,0 +1,27 @@
+import { viewerOf } from '../accounts/caller.ts';
+import type { Resolvers } from '../generated/resolvers.ts';
+import { isMuted } from '../visibility/rules.ts';
+import { FOLLOWING, REQUESTED } from '../visibility/states.ts';
+import { loadRelationship } from './relationship.ts';
+
+export const resolvers: Resolvers = {
+  User: {
+    async relationship(user, _args, context) {
+      const { id } = await viewerOf(context);
+      if (id === null) return null;
+      const [mine, theirs] = await Promise.all([
+        loadRelationship(context, id, user.id),
+        user.isMasked ? null : loadRelationship(context, user.id, id),
+      ]);
+      return {
+        id: `r${id}_${user.id}`,
+        following: mine.state === FOLLOWING,
+        requested: mine.state === REQUESTED,
+        followedBy: theirs?.state === FOLLOWING,
+        requestedBy: theirs?.state === REQUESTED,
+        blocking: mine.blockedAt !== null,
+        muting: isMuted(mine, Date.now()),
+      };
+    },
+  },
+};

@@ -1,0 +1,109 @@
+import { beforeAll, expect, test } from 'vitest';
+import { importRows } from '../../cli/src/transfer/import.ts';
+import { useApp } from '../support/app.ts';
+import { handles, USER_PAGE } from '../support/client.ts';
+import { CAN_COUNT_STATEMENTS, statementsOf } from '../support/statements.ts';
+
+const app = useApp({}, { workers: false });
+const named = (prefix, count) => Array.from({ length: count }, (_, index) => `${prefix}_${index}`);
+const aliases = (count, field) =>
+  named('a', count)
+    .map((alias, index) => `${alias}: ${field(index)}`)
+    .join(' ');
+const rowsIn = (statements) => statements.reduce((sum, { rows }) => sum + rows, 0);
+
+let loner, viewer;
+
+// The loner has 3,000 followers and follows 4,000 others, and only the oldest follower is followed back.
+beforeAll(async () => {
+  await importRows(app.config, {
+    follows: [
+      { follower: 'friend', followee: 'loner', created_at: '2001-01-01' },
+      { follower: 'loner', followee: 'friend' },
+      ...named('fan', 3000).map((follower) => ({ follower, followee: 'loner' })),
+      ...named('idol', 4000).map((followee) => ({ follower: 'loner', followee })),
+      ...['loner', ...named('idol', 50)].map((followee) => ({ follower: 'viewer', followee })),
+    ],
+  });
+  [loner, viewer] = await Promise.all(['loner', 'viewer'].map((subject) => app.signInExisting(subject)));
+});
+
+test.runIf(CAN_COUNT_STATEMENTS)('aliases of friends load no account that is not a friend', async () => {
+  const statements = await statementsOf(async () => {
+    const lists = await app.signedOut.view(
+      loner,
+      aliases(10, () => `friends(first: 1) { ${USER_PAGE} }`),
+    );
+    expect(Object.values(lists).map(handles)).toEqual(Array(10).fill(['friend']));
+  });
+  expect(rowsIn(statements)).toBeLessThan(50);
+});
+
+test.runIf(CAN_COUNT_STATEMENTS)(
+  'followersYouKnow makes as many statements for 50 rows as for 5',
+  async () => {
+    const countFor = async (first) => {
+      const known = `followersYouKnow(first: 3) { ${USER_PAGE} }`;
+      const query = `{ me { following(first: ${first}) { edges { node { ${known} } } } } }`;
+      return (await statementsOf(() => viewer.ask(query))).length;
+    };
+    expect(await countFor(50)).toBe(await countFor(5));
+  },
+);
+
+test('past the budget for index rows, a list stops short with a cursor that reaches its end', async () => {
+  const lists = Object.values(
+    await app.signedOut.view(
+      loner,
+      aliases(80, () => `friends(first: 1) { ${USER_PAGE} }`),
+    ),
+  );
+  const short = lists.filter(({ pageInfo }) => pageInfo.hasNextPage);
+  expect(short.length).toBeGreaterThan(20);
+  expect(lists.filter((list) => handles(list).includes('friend'))).toHaveLength(80 - short.length);
+  expect(short.length).toBeLessThan(70);
+  const rest = await app.signedOut.page(loner, 'friends', { after: short[0].pageInfo.endCursor });
+  expect(handles(rest)).toEqual(['friend']);
+});
+
+test('the lists of one operation share one budget for hidden rows, also across fetches from a subgraph', async () => {
+  const [star, fan] = await app.signUpAll('star', 'fan');
+  await importRows(app.config, {
+    follows: [{ follower: fan.subject, followee: star.subject, created_at: '2001-01-01' }],
+  });
+  await app.sql(
+    `INSERT INTO followers (user_id, follower_id, since, version, state) SELECT $1, n, '2010-01-01', 1, 2 FROM generate_series(1, 8000) AS n`,
+    star.rowId,
+  );
+  const post = await star.post('hello');
+  // Each alias is a fetch of its own from the users subgraph.
+  const fullPagesOf = async (count) => {
+    const field = () => `post(id: "${post.id}") { author { followers(first: 1) { ${USER_PAGE} } } }`;
+    const posts = Object.values(await app.signedOut.ask(`{ ${aliases(count, field)} }`));
+    return posts.filter(({ author }) => author.followers.edges.length > 0).length;
+  };
+  expect(await fullPagesOf(2)).toBe(2);
+  expect(await fullPagesOf(10)).toBeLessThan(3);
+});
+
+test.each([
+  [
+    'friends',
+    `me { following(first: 100) { edges { node { ${aliases(2, () => 'friends(first: 1) { edges { cursor } }')} } } } }`,
+  ],
+  [
+    'followersYouKnow',
+    `me { following(first: 100) { edges { node { ${aliases(2, () => 'followersYouKnow(first: 1) { edges { cursor } }')} } } } }`,
+  ],
+])('%s is priced by the follows that it may have to read', async (_field, selection) => {
+  await expect(viewer.ask(`{ ${selection} }`)).rejects.toMatchObject({ code: 'LIMIT_EXCEEDED' });
+});
+
+test('aliases of a feed that comes from Postgres are refused once they have used the budget', async () => {
+  const { data, errors } = await loner.send(
+    `{ ${aliases(60, () => 'feed(first: 1) { edges { cursor } }')} }`,
+  );
+  const served = Object.values(data).filter(Boolean).length;
+  expect(served).toSatisfy((count) => count >= 10 && count < 40);
+  expect(errors.map(({ extensions }) => extensions.code)).toEqual(Array(60 - served).fill('LIMIT_EXCEEDED'));
+});

@@ -1,0 +1,25 @@
+import pg from 'pg';
+import { vi } from 'vitest';
+
+/** Only a subgraph in the test's own process can be watched, and Citus batches fewer statements. */
+export const CAN_COUNT_STATEMENTS = !process.env.TEST_SHAPE && !process.env.TEST_CITUS_URL;
+
+// These open a connection, or check once a second that delivery is on time.
+const BACKGROUND = /^(\s*SET |SELECT to_regclass)|FROM outbox/;
+
+/** What this process sends to Postgres during the work, with the number of rows that each statement gave. */
+export async function statementsOf(work) {
+  const spy = vi.spyOn(pg.Client.prototype, 'query');
+  try {
+    await work();
+    return spy.mock.calls
+      .map(([query, values], index) => ({
+        text: query.text ?? query,
+        values: values ?? query.values ?? [],
+        rows: spy.mock.settledResults[index].value?.rowCount ?? 0,
+      }))
+      .filter(({ text }) => !BACKGROUND.test(text));
+  } finally {
+    spy.mockRestore();
+  }
+}
