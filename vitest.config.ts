@@ -4,6 +4,8 @@ import { defineConfig } from 'vitest/config';
 const CLUSTER_TESTS = 'tests/scale/cluster/*.test.ts';
 const LEFT_OUT = [CLUSTER_TESTS, ...(process.env.TEST_CITUS_URL ? [] : ['tests/scale/citus/**'])];
 
+const ONLY: Record<string, string> = { cluster: CLUSTER_TESTS, unit: 'tests/unit/*.test.ts' };
+
 export default defineConfig(({ mode }) => ({
   // As scripts/bundle.js does for the build.
   plugins: [
@@ -16,9 +18,9 @@ export default defineConfig(({ mode }) => ({
   // Node and Apollo load the CommonJS build, and graphql refuses objects from a second copy of itself.
   resolve: { alias: [{ find: /^graphql$/, replacement: 'graphql/index.js' }] },
   test: {
-    include: [mode === 'cluster' ? CLUSTER_TESTS : 'tests/**/*.test.ts'],
+    include: [ONLY[mode] ?? 'tests/**/*.test.ts'],
     exclude: mode === 'cluster' ? [] : LEFT_OUT,
-    globalSetup: 'tests/support/global-setup.ts',
+    globalSetup: mode === 'unit' ? [] : 'tests/support/global-setup.ts',
     env: { APOLLO_TELEMETRY_DISABLED: 'true' },
     maxWorkers: mode === 'cluster' ? 1 : 2,
     // Files share the loaded modules, which halves the run; each still has a database and a key prefix of its own.

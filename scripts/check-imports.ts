@@ -1,6 +1,7 @@
 // Imports point one way: between workspaces, between the features of a subgraph, and between files. Types count too.
-import { readdirSync } from 'node:fs';
-import { cruise, type ICruiseResult, type IForbiddenRuleType } from 'dependency-cruiser';
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import type { IConfiguration, ICruiseResult, IForbiddenRuleType } from 'dependency-cruiser';
+import { execa } from 'execa';
 import { loadSubgraphs } from './load-subgraphs.ts';
 
 const subgraphs = await loadSubgraphs();
@@ -61,19 +62,26 @@ const forbidden: IForbiddenRuleType[] = [
   { name: 'the import cannot be followed', from: {}, to: { couldNotResolve: true } },
 ];
 
-const { output } = await cruise(
-  Object.keys(MAY_IMPORT).map((workspace) => `${workspace}/src`),
-  {
-    validate: true,
-    ruleSet: { forbidden },
+const configuration: IConfiguration = {
+  forbidden,
+  options: {
     // TypeScript 7 has no parser that the library can call.
     parser: 'swc',
     doNotFollow: { path: 'node_modules' },
     exclude: { path: '/generated/' },
+    enhancedResolveOptions: { exportsFields: ['exports'], conditionNames: ['import', 'node', 'default'] },
   },
-  { exportsFields: ['exports'], conditionNames: ['import', 'node', 'default'] },
-);
-const { violations, totalCruised } = (output as ICruiseResult).summary;
+};
+
+// The library runs as a command, because it cannot load its parser in a process that runs under tsx.
+const CONFIG_FILE = 'node_modules/.cache/import-rules.json';
+mkdirSync('node_modules/.cache', { recursive: true });
+writeFileSync(CONFIG_FILE, JSON.stringify(configuration));
+const sources = Object.keys(MAY_IMPORT).map((workspace) => `${workspace}/src`);
+const { stdout } = await execa({
+  preferLocal: true,
+})`depcruise --config ${CONFIG_FILE} --output-type json ${sources}`;
+const { violations, totalCruised } = (JSON.parse(stdout) as ICruiseResult).summary;
 if (totalCruised === 0) throw new Error('No source file could be read');
 for (const { from, to, rule } of violations) {
   console.error(`${from} imports ${to}: ${rule.name}`);

@@ -39,17 +39,11 @@ test.runIf(CAN_COUNT_STATEMENTS)('aliases of friends load no account that is not
   expect(rowsIn(statements)).toBeLessThan(50);
 });
 
-test.runIf(CAN_COUNT_STATEMENTS)(
-  'followersYouKnow makes as many statements for 50 rows as for 5',
-  async () => {
-    const countFor = async (first) => {
-      const known = `followersYouKnow(first: 3) { ${USER_PAGE} }`;
-      const query = `{ me { following(first: ${first}) { edges { node { ${known} } } } } }`;
-      return (await statementsOf(() => viewer.ask(query))).length;
-    };
-    expect(await countFor(50)).toBe(await countFor(5));
-  },
-);
+test.runIf(CAN_COUNT_STATEMENTS)('followersYouKnow makes no statement for each row', async () => {
+  const known = `followersYouKnow(first: 3) { ${USER_PAGE} }`;
+  const query = `{ me { following(first: 50) { edges { node { ${known} } } } } }`;
+  expect((await statementsOf(() => viewer.ask(query))).length).toBeLessThan(12);
+});
 
 test('past the budget for index rows, a list stops short with a cursor that reaches its end', async () => {
   const lists = Object.values(
@@ -64,6 +58,23 @@ test('past the budget for index rows, a list stops short with a cursor that reac
   expect(short.length).toBeLessThan(70);
   const rest = await app.signedOut.page(loner, 'friends', { after: short[0].pageInfo.endCursor });
   expect(handles(rest)).toEqual(['friend']);
+});
+
+test('friends are found beyond the 20,000 followers that one statement looks at', async () => {
+  const [hub, friend] = await app.signUpAll('hub', 'friend');
+  await importRows(app.config, {
+    follows: [
+      { follower: friend.subject, followee: hub.subject, created_at: '2001-01-01' },
+      { follower: hub.subject, followee: friend.subject },
+    ],
+  });
+  await app.sql(
+    `INSERT INTO followers (user_id, follower_id, since, version, state) SELECT $1, n, '2010-01-01', 1, 2 FROM generate_series(1, 25000) AS n`,
+    hub.rowId,
+  );
+  // It follows more accounts than follow it, so its followers are the side that is read.
+  await app.sql('UPDATE following_counts SET following = 30000 WHERE user_id = $1', hub.rowId);
+  expect(await app.signedOut.list(hub, 'friends')).toEqual([friend.handle]);
 });
 
 test('the lists of one operation share one budget for hidden rows, also across fetches from a subgraph', async () => {

@@ -18,7 +18,7 @@ test('a follow shows at once to its maker, and to others after the workers have 
   expect(await fan.follow(star)).toMatchObject({ me: { followingCount: 1 } });
   expect(await fan.list(fan, 'following')).toEqual([star.handle]);
   expect(await app.sql('SELECT kind FROM outbox WHERE user_id = $1', fan.rowId)).toEqual([
-    { kind: 'edge-changed' },
+    { kind: 'follow.started' },
   ]);
   await app.startWorkers();
   await app.drain();

@@ -101,7 +101,7 @@ function looksLikeHeader([first = [], ...rest]: string[][], columns: Columns, us
   });
 }
 
-/** In a graph, rows share accounts. A first row of words that is the only one to share none is no edge of it. */
+/** In a graph, rows share accounts. A first row of words that is the only one to share none is not part of it. */
 function standsApart(rows: string[][], used: number[]): boolean {
   const names = rows.map((row) => used.map((position) => row[position] ?? ''));
   const [first, ...rest] = names.map((own, index) =>

@@ -36,7 +36,9 @@ export async function applyToIndex(
   const rows = newestOfEach(links).map(({ target, actor, state, since, version }) => [
     ...partsOf(target),
     ...partsOf(actor),
-    ...[state, since, version],
+    state,
+    since,
+    version,
   ]);
   const text = `${upsertSql(association, valuesOf(rows))}
     ${overwrite ? '' : `WHERE excluded.version > ${tables.index}.version`}

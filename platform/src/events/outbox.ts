@@ -49,7 +49,14 @@ export function parseMessage(message: string): OutboxKey | null {
 function insertRows({ config }: Platform, tx: Transaction, rows: NewRow[]): Promise<Pointer[]> {
   const dueAt = new Date(Date.now() + config.OUTBOX_RETRY_MS);
   const values = rows.map(({ userId, kind, lane, data, subscriber, position, lastError, createdAt }) => [
-    ...[userId, kind, lane, data, subscriber, position, lastError, dueAt],
+    userId,
+    kind,
+    lane,
+    data,
+    subscriber,
+    position,
+    lastError,
+    dueAt,
     // An event's age is measured on the database's clock, and Postgres reads this word as its own time.
     createdAt ?? 'now',
   ]);

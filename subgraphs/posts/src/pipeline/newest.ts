@@ -24,7 +24,10 @@ const valuesOf = ({
   limit,
 }: Wanted): (bigint[] | bigint | number)[] => [
   authorIds,
-  ...[before.id, before.authorId, oldest.id, oldest.authorId],
+  before.id,
+  before.authorId,
+  oldest.id,
+  oldest.authorId,
   limit,
 ];
 

@@ -1,0 +1,52 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { Budget } from '../../platform/src/graphql/budget.ts';
+import { batchOf, walk } from '../../platform/src/graphql/walk.ts';
+
+/** The numbers from 1 to `length`, of which `isShown` picks some. It counts what is asked of it. */
+function numbers(length, isShown) {
+  const asked = { batches: 0, rows: 0 };
+  const source = async (after, limit) => {
+    const rows = Array.from({ length: Math.min(limit, length - after) }, (_, index) => after + index + 1);
+    asked.batches++;
+    asked.rows += rows.length;
+    return batchOf(rows, limit);
+  };
+  return { asked, start: 0, source, keep: async (rows) => rows.filter(isShown) };
+}
+
+test('pages of any size give every shown row once and in order', async () => {
+  const property = fc.asyncProperty(
+    fc.array(fc.boolean(), { maxLength: 300, size: 'max' }),
+    fc.integer({ min: 1, max: 40 }),
+    async (shown, size) => {
+      const list = numbers(shown.length, (row) => shown[row - 1]);
+      const found = [];
+      for (let page = { items: Array(size) }; page.items.length === size; found.push(...page.items))
+        page = await walk(new Budget(), { ...list, start: found.at(-1) ?? 0 }, size);
+      expect(found).toEqual(shown.flatMap((isShown, index) => (isShown ? [index + 1] : [])));
+    },
+  );
+  await fc.assert(property, { seed: 1 });
+});
+
+test('a walk stops after 20,000 hidden rows, in few batches, at a position that leads on', async () => {
+  const list = numbers(30_000, (row) => row === 30_000);
+  const first = await walk(new Budget(), list, 10);
+  expect(first).toEqual({ items: [], stoppedAt: 20_010 });
+  expect(list.asked.batches).toBeLessThan(30);
+  expect(await walk(new Budget(), { ...list, start: first.stoppedAt }, 10)).toEqual({
+    items: [30_000],
+    stoppedAt: null,
+  });
+});
+
+test('lists that run side by side share the budget, and each still gets its first batch', async () => {
+  const budget = new Budget();
+  const hidden = numbers(1_000_000, () => false);
+  await Promise.all(Array.from({ length: 100 }, () => walk(budget, hidden, 10)));
+  expect(hidden.asked.rows).toBeLessThanOrEqual(20_000 + 100 * 10);
+  expect(hidden.asked.batches).toBeLessThanOrEqual(500 + 100);
+  const shown = numbers(50, () => true);
+  expect(await walk(budget, shown, 3)).toEqual({ items: [1, 2, 3], stoppedAt: null });
+});
