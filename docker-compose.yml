@@ -38,7 +38,7 @@ services:
   redis:
     image: redis:7-alpine
     restart: unless-stopped
-    command: [redis-server, --save, '']
+    command: [redis-server, --save, '', --maxmemory, 512mb, --maxmemory-policy, volatile-lru]
     ports: ['127.0.0.1:6379:6379']
     healthcheck:
       test: [CMD, redis-cli, ping]

@@ -8,7 +8,7 @@ import { serveFeed, serveGateway, servePosts, serveUsers } from './stock.ts';
 const [name = '', ...subgraphPorts] = process.argv.slice(2);
 const runtime = createRuntime(readConfig(process.env));
 const { PORT: port } = runtime.config;
-const authenticate = createAuthenticator(runtime.config);
+const authenticate = createAuthenticator(runtime);
 const db = new Database(runtime);
 
 const BASELINES: Record<string, () => Promise<void>> = {

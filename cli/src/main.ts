@@ -1,6 +1,7 @@
 import { describeError, isOutage, RedisOutage, UsageError } from '@fanline/platform';
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import type { DevOptions } from './commands/dev.ts';
 import { TRANSFERS } from './features.ts';
 import { DEFAULT_DATA } from './local/running.ts';
 import { ROLES, type Role } from './service/roles.ts';
@@ -26,10 +27,10 @@ program
   .description('run everything on private servers, with demo data and GraphiQL')
   .option('--port <number>', 'the port to serve on (default: PORT or 4000)')
   .option('--data <dir>', 'where the servers keep their data', DEFAULT_DATA)
-  .option('--no-demo', 'do not load the demo community into an empty database')
-  .action(async (options: { data: string; demo: boolean }) =>
-    (await import('./commands/dev.ts')).dev(options),
-  );
+  .option('--demo', 'load the demo community even into the database at DATABASE_URL, if it has no accounts')
+  .option('--no-demo', 'never load the demo community')
+  .option('--allow-host <names...>', 'hand out demo tokens under these host names too, not only on localhost')
+  .action(async (options: DevOptions) => (await import('./commands/dev.ts')).dev(options));
 
 program
   .command('serve')
@@ -42,6 +43,14 @@ program
   .description('bring the database up to date; safe to run twice or at once')
   .option('--citus', 'also shard the tables by user over a Citus cluster')
   .action(async (options: object) => (await import('./commands/migrate.ts')).migrate(options));
+
+program
+  .command('doctor')
+  .description(
+    'check the stores, the keys and the added subgraphs, and say what to change; exit 1 on a fault',
+  )
+  .option('--token <token>', "also check one of your provider's tokens")
+  .action(async (options: { token?: string }) => (await import('./commands/doctor.ts')).doctor(options));
 
 program
   .command('token')
@@ -64,6 +73,8 @@ program
   .option('--skip-invalid', 'report bad rows and import the others')
   .option('--as <subject>', "the file is this account's own list, as Mastodon exports it")
   .option('--columns <pairs>', 'name columns by header or number, as in follower=who,followee=2')
+  .option('--ignore-columns <headers>', 'leave these columns out, even if they look like privacy or deletion')
+  .option('--odd-names', 'take names such as n/a or 1.5e3 as real subjects')
   .option('--no-header', 'the first row is data')
   .option('--encoding <name>', 'such as windows-1252 or utf-16le', 'utf-8')
   .addOption(new Option('--date-order <order>', 'how to read 03/04/2024').choices(['dmy', 'mdy']))
@@ -87,9 +98,7 @@ program
 
 program
   .command('audit')
-  .description(
-    'compare the follower index, counts and timelines with the truth; exit 1 if a difference is left',
-  )
+  .description('compare the indexes, counts and timelines with the truth; exit 1 if a difference is left')
   .option('--repair', 'mend what differs')
   .action(async (options: object) => (await import('./commands/audit.ts')).audit(options));
 

@@ -1,5 +1,6 @@
 import {
   buildSchema,
+  Refusal,
   required,
   URL_SETTINGS,
   type Authenticate,
@@ -8,10 +9,11 @@ import {
   type Subgraph,
   type SubgraphName,
 } from '@fanline/platform';
-import { execute, print, separateOperations } from 'graphql';
+import { execute, OperationTypeNode, print, separateOperations } from 'graphql';
 import { Endpoint } from './endpoint.ts';
-import type { Executor } from './executor.ts';
+import { rootFieldsOf, type Executor, type Operation } from './executor.ts';
 import { startApolloGateway } from './federation/apollo-gateway.ts';
+import { checkBackendOnly } from './federation/backend-only.ts';
 import { subscribeThroughFeed } from './federation/notices.ts';
 import { Supergraph } from './federation/supergraph.ts';
 import { guardReferences } from './sources/added.ts';
@@ -22,6 +24,19 @@ import type { Source } from './sources/source.ts';
 // Longer than any wait inside an own subgraph, so that the client hears the subgraph's own answer.
 const OWN_TIMEOUT_MS = 30_000;
 const ADDED_TIMEOUT_MS = 5000;
+
+/** A write that a client means for an added subgraph must not reach a built-in mutation of the same name. */
+function requireSettledNames(supergraph: Supergraph, operation: Operation): void {
+  if (operation.definition.operation !== OperationTypeNode.MUTATION) return;
+  for (const name of rootFieldsOf(operation)) {
+    const subgraph = supergraph.mayYetClaim(`Mutation.${name}`);
+    if (subgraph)
+      throw new Refusal(
+        'UNAVAILABLE',
+        `The ${subgraph} subgraph has not answered yet, and may have its own ${name}; send the request again`,
+      );
+  }
+}
 
 /** The federated endpoint. A subgraph that is not given is reached at the address in its setting. */
 export async function gatewayEndpoint(
@@ -39,6 +54,7 @@ export async function gatewayEndpoint(
   const own = { users: ownSource('users'), posts: ownSource('posts'), feed: ownSource('feed') };
   const supergraph = new Supergraph(runtime);
   await supergraph.refresh();
+  checkBackendOnly(runtime, [...supergraph.added.values()]);
 
   const guarded = new Map<string, Pick<Source, 'execute'> & { sdl: string }>();
   const sourceOf = (name: string): Pick<Source, 'execute'> => {
@@ -53,8 +69,13 @@ export async function gatewayEndpoint(
     return guarded.get(name) as Pick<Source, 'execute'>;
   };
 
+  const gateway = await startApolloGateway(runtime, supergraph, sourceOf);
   const executor: Executor = {
-    ...(await startApolloGateway(runtime, supergraph, sourceOf)),
+    ...gateway,
+    execute(operation, request) {
+      requireSettledNames(supergraph, operation);
+      return gateway.execute(operation, request);
+    },
     subscribe: subscribeThroughFeed(own.feed),
   };
   return new Endpoint(runtime, executor, { authenticate, isPublic: true });
@@ -66,10 +87,13 @@ export function subgraphEndpoint(
   authenticate: Authenticate,
   subgraph: Subgraph,
 ): Endpoint {
+  checkBackendOnly(platform, []);
   const schema = buildSchema(subgraph);
+  const leftOut = new Set<string>();
   const source = localSource(subgraph, platform);
   const executor: Executor = {
     schema: () => schema,
+    leftOut: () => leftOut,
     execute: async ({ document, definition, variables }, request) =>
       execute({
         schema,

@@ -1,15 +1,15 @@
 import { hash } from 'node:crypto';
 import { oncePer } from '@fanline/platform';
-import { getOperationAST, getVariableValues, GraphQLError, validate } from 'graphql';
+import { getOperationAST, GraphQLError, validate } from 'graphql';
 import type { DocumentNode, GraphQLSchema } from 'graphql';
 import { LRUCache } from 'lru-cache';
 import { withCode } from './errors.ts';
 import type { Operation, Params } from './executor.ts';
 import { parseWithinLimits } from './limits/document.ts';
+import { checkVariables } from './variables.ts';
 
 /** A parsed document keeps all of its tokens alive, comments too, so the cache is bounded by the length of the texts. */
 const CACHE_BOUNDS = { max: 500, maxSize: 2 ** 20 };
-const MOST_VARIABLE_ERRORS = 50;
 
 const noOperation = (name: string | undefined): Error =>
   withCode('OPERATION_RESOLUTION_FAILURE', [
@@ -55,11 +55,8 @@ export class Documents {
   }
 
   /** Checks the document and the variables against the schema that `parse` was given. */
-  validate(schema: GraphQLSchema, { document, definition, variables }: Operation): void {
-    this.#validateDocument(schema, document);
-    const { errors } = getVariableValues(schema, definition.variableDefinitions ?? [], variables, {
-      maxErrors: MOST_VARIABLE_ERRORS,
-    });
-    if (errors) throw withCode('BAD_USER_INPUT', errors);
+  validate(schema: GraphQLSchema, operation: Operation): void {
+    this.#validateDocument(schema, operation.document);
+    checkVariables(schema, operation);
   }
 }

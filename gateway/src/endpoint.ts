@@ -22,6 +22,7 @@ import {
   type Result,
   type Results,
 } from './executor.ts';
+import { checkAccess } from './limits/access.ts';
 import { Admission, clientOf } from './limits/admission.ts';
 import { checkCost } from './limits/cost.ts';
 import { GATEWAY_HEADROOM, LIMITS } from './limits/document.ts';
@@ -130,7 +131,8 @@ export class Endpoint {
       try {
         documents.validate(schema, operation);
         labels.field = firstFieldOf(operation);
-        checkCost(schema, operation, this.#mostCost);
+        checkAccess(this.runtime.config, request.caller, operation);
+        checkCost(schema, this.executor.leftOut(), operation, this.#mostCost);
         this.#persisted.remember(params, operation.hash);
         return await (kind === OperationTypeNode.SUBSCRIPTION
           ? this.#subscribe(operation, request)

@@ -5,6 +5,11 @@ import { gatewayMetrics } from './metrics.ts';
 const INTERNAL = 'INTERNAL_SERVER_ERROR';
 const COUNTED_CODES = new Set<unknown>([...ERROR_CODES, INTERNAL]);
 
+// A variable with a default passes validation in a place that takes no null, and can still be sent as null. Execution
+// then fails that one field with this message and no code.
+const NULL_ARGUMENT = /^Argument "(\w+)" (of non-null type|(of type \S+ )?has invalid value)/;
+const UNCODED = new Set<unknown>([INTERNAL, 'DOWNSTREAM_SERVICE_ERROR']);
+
 /** Several reasons for refusing one operation. */
 class Rejection extends AggregateError {}
 
@@ -38,6 +43,9 @@ export function formatError(runtime: Runtime, log: Runtime['log'], error: unknow
   );
   const { http: _http, serviceName: _service, stacktrace: _trace, ...extensions } = safe.extensions ?? {};
   extensions.code ??= INTERNAL;
+  const argument = NULL_ARGUMENT.exec(safe.message)?.[1];
+  if (argument && UNCODED.has(extensions.code))
+    Object.assign(extensions, { code: 'BAD_USER_INPUT', field: argument });
   const node = known?.nodes?.[0];
   if (node?.kind === Kind.VARIABLE_DEFINITION && extensions.code === 'BAD_USER_INPUT')
     extensions.field = node.variable.name.value;

@@ -1,10 +1,12 @@
 import type { Request } from '@fanline/platform';
+import { Kind } from 'graphql';
 import type {
   DocumentNode,
   ExecutionResult,
   FormattedExecutionResult,
   GraphQLSchema,
   OperationDefinitionNode,
+  SelectionSetNode,
 } from 'graphql';
 
 /** An operation as a client sends it, over any transport. */
@@ -24,6 +26,23 @@ export interface Operation {
   variables: Record<string, unknown>;
 }
 
+/** The names of the fields that a valid operation selects at its root, in fragments too. */
+export function rootFieldsOf({ document, definition }: Operation): string[] {
+  const names: string[] = [];
+  const sets = new Set<SelectionSetNode>([definition.selectionSet]);
+  for (const { selections } of sets) {
+    for (const node of selections) {
+      if (node.kind === Kind.FIELD) names.push(node.name.value);
+      else if (node.kind === Kind.INLINE_FRAGMENT) sets.add(node.selectionSet);
+      else
+        for (const other of document.definitions)
+          if (other.kind === Kind.FRAGMENT_DEFINITION && other.name.value === node.name.value)
+            sets.add(other.selectionSet);
+    }
+  }
+  return names;
+}
+
 export type Result = FormattedExecutionResult;
 export type Results = AsyncIterableIterator<Result>;
 
@@ -34,6 +53,8 @@ export const isStream = <Item>(result: object | AsyncIterable<Item>): result is 
 export interface Executor {
   /** The current schema. It changes when an added subgraph does. */
   schema(): GraphQLSchema;
+  /** The built-in types and fields, as `Type.field`, that have given way to an added subgraph's. */
+  leftOut(): ReadonlySet<string>;
   execute(operation: Operation, request: Request): Promise<ExecutionResult>;
   /** `runNotice` runs a query for the listener, on rows as they are at that moment. */
   subscribe(

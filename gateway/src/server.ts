@@ -3,10 +3,10 @@ import { setMaxListeners } from 'node:events';
 import { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import cors from '@fastify/cors';
-import proxyAddr from '@fastify/proxy-addr';
 import fastifyStatic from '@fastify/static';
 import type { Runtime } from '@fanline/platform';
 import { fastify, type FastifyError, type FastifyInstance } from 'fastify';
+import { clientAddressBehind } from './client-address.ts';
 import type { Endpoint } from './endpoint.ts';
 import { graphiqlPage } from './graphiql-page.ts';
 import { BUDGET_HEADER } from './sources/source.ts';
@@ -24,7 +24,7 @@ interface ServerParts {
   /** By path. */
   endpoints: Record<string, Endpoint>;
   readiness(): Promise<Readiness>;
-  graphiql?: { files: string; token?(): Promise<string> };
+  graphiql?: { files: string; token?(request: IncomingMessage): Promise<string> };
 }
 
 const requestIdOf = ({ headers }: IncomingMessage): string => {
@@ -48,7 +48,7 @@ function route(
   app: FastifyInstance,
   url: string,
   endpoint: Endpoint,
-  { graphiql }: ServerParts,
+  { graphiql, addressOf }: ServerParts & { addressOf: (request: IncomingMessage) => string },
   stopping: AbortSignal,
 ): void {
   app.route({
@@ -64,16 +64,17 @@ function route(
         return reply
           .type('text/html; charset=utf-8')
           .header('cache-control', 'no-store')
-          .send(graphiqlPage(await graphiql.token?.()));
+          .send(graphiqlPage(await graphiql.token?.(request.raw)));
       }
       reply.header('x-request-id', request.id);
       const { authorization, 'fanline-subject': actAs } = request.headers;
+      const address = addressOf(request.raw);
       const caller = await endpoint.authenticate(
         credentialsIn({ authorization, 'fanline-subject': actAs }),
-        request.ip,
+        address,
       );
       const budgetId = request.headers[BUDGET_HEADER]?.toString();
-      const context = await endpoint.admit({ id: request.id, caller, address: request.ip, budgetId });
+      const context = await endpoint.admit({ id: request.id, caller, address, budgetId });
       // A client that accepts both a stream and JSON gets JSON.
       const wantsStream = accept.includes('text/event-stream') && !accept.includes('json');
       return wantsStream
@@ -85,9 +86,8 @@ function route(
 
 /** Closing it ends the streams, lets the requests in flight finish, and stops the endpoints. */
 export async function createServer({ config }: Runtime, parts: ServerParts): Promise<FastifyInstance> {
-  const isTrusted = proxyAddr.compile(config.TRUSTED_PROXIES);
+  const addressOf = clientAddressBehind(config.TRUSTED_PROXIES);
   const app = fastify({
-    trustProxy: config.TRUSTED_PROXIES.length > 0 && isTrusted,
     http: { IncomingMessage: UpgradingToWebSocketAlone },
     genReqId: requestIdOf,
     requestTimeout: 30_000,
@@ -125,12 +125,12 @@ export async function createServer({ config }: Runtime, parts: ServerParts): Pro
 
   const upgrades = new Map<string, ReturnType<typeof serveWebSockets>>();
   for (const [url, endpoint] of Object.entries(parts.endpoints)) {
-    route(app, url, endpoint, parts, stopping.signal);
+    route(app, url, endpoint, { ...parts, addressOf }, stopping.signal);
     upgrades.set(url, serveWebSockets(endpoint, stopping.signal));
   }
   app.server.on('upgrade', (request: IncomingMessage, stream: Duplex, head: Buffer) => {
     const upgrade = upgrades.get(request.url?.split('?')[0] ?? '');
-    if (upgrade) upgrade(request, stream, head, proxyAddr(request, isTrusted));
+    if (upgrade) upgrade(request, stream, head, addressOf(request));
     else stream.destroy();
   });
   return app;

@@ -34,10 +34,20 @@ const extraSubgraph = z
 
 const settings = z.object({
   DATABASE_URL: url('postgres', 'postgresql').optional(),
+  DATABASE_SCHEMA: z
+    .string()
+    .regex(/^(?!pg_)[a-z_][a-z\d_]{0,62}$/, {
+      error: 'must be up to 63 of a-z, 0-9 and _, and not start with a digit or pg_',
+    })
+    .optional(),
   DATABASE_POOL_SIZE: whole(4, 1000).default(12),
   REDIS_URL: listOf(url('redis', 'rediss')).optional(),
   REDIS_CLUSTER: onOff.default(false),
+  REDIS_SENTINEL_NAME: z.string().optional(),
+  REDIS_SENTINEL_PASSWORD: z.string().optional(),
   NATS_URL: listOf(url('nats', 'tls')).optional(),
+  NATS_CREDS_FILE: z.string().optional(),
+  NATS_MAX_BYTES: whole(2 ** 20, Number.MAX_SAFE_INTEGER).optional(),
   NATS_REPLICAS: whole(1, 5).default(1),
   STORE_PREFIX: z
     .string()
@@ -53,7 +63,16 @@ const settings = z.object({
   JWKS_URL: httpUrl.optional(),
   JWT_ISSUER: z.string().optional(),
   JWT_AUDIENCE: z.string().optional(),
+  JWT_LEEWAY_SECONDS: whole(0, 300).default(30),
+  STAFF_CLAIM: z.string().optional(),
   SERVICE_KEY: secret.optional(),
+  REQUIRE_SIGN_IN: onOff.default(false),
+  BACKEND_ONLY: listOf(
+    z.string().regex(/^\w+$/, { error: 'must be names of mutations, separated by commas' }),
+  ).default([]),
+
+  HANDLES: z.enum(['ascii', 'wide'], { error: 'must be "ascii" or "wide"' }).default('ascii'),
+  PUBLIC_SUBJECTS: onOff.default(false),
 
   USERS_URL: httpUrl.optional(),
   POSTS_URL: httpUrl.optional(),

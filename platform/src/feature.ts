@@ -6,7 +6,11 @@ import type { Job } from './jobs.ts';
 import type { Platform } from './platform.ts';
 import type { Sql } from './postgres/statement.ts';
 import type { Table } from './postgres/table.ts';
+import type { BulkSession } from './transfer/bulk.ts';
 import type { Transfer } from './transfer/transfer.ts';
+
+/** What a field adds to the cost of an operation, or the list argument that its selection is paid for each item of. */
+export type Price = number | { forEachOf: string };
 
 /** Everything that one feature's folder adds to Fanline. The wiring, and every command, loops over these. */
 export interface Feature {
@@ -18,8 +22,8 @@ export interface Feature {
   resolvers?: object;
   /** For each GraphQL type whose resolvers get another shape, that shape: `file.ts#Type`, from the feature's folder. */
   models?: Record<string, string>;
-  /** What `Type.field` adds to the cost of an operation, if its worst case is dearer than one short read. */
-  prices?: Record<string, number>;
+  /** By `Type.field`, for fields whose worst case is dearer than one short read. */
+  prices?: Record<string, Price>;
   /** Runs before the subgraph's first request. */
   prepare?(platform: Platform): unknown;
 
@@ -37,6 +41,7 @@ export interface Feature {
 
   /** The kinds of file that it imports and exports. A whole import takes them in the order of the features. */
   transfers?: Transfer[];
-  /** SQL that every import runs last in its transaction. */
-  beforeImportCommits?(): string;
+  /** These run in the transaction of every import, before its first file and after its last. Later features finish first. */
+  beforeImportStarts?(session: BulkSession): Promise<unknown>;
+  beforeImportCommits?(session: BulkSession): Promise<unknown>;
 }

@@ -1,9 +1,12 @@
 import { z } from 'zod';
 import { badInput } from './errors.ts';
 
-/** Why Postgres cannot store the text as sent, or why it is too long in code points. */
+/** Why Postgres cannot store the text as sent, or why it is too long. Length is in code points, and CRLF is one. */
 export function textFault(text: string, maxLength: number): string | null {
-  if (text.length > maxLength && (text.length > 2 * maxLength || Array.from(text).length > maxLength)) {
+  if (
+    text.length > maxLength &&
+    (text.length > 2 * maxLength || Array.from(text.replaceAll('\r\n', '\n')).length > maxLength)
+  ) {
     return `is longer than ${maxLength} characters`;
   }
   if (text.includes('\0')) return 'contains U+0000';
@@ -14,6 +17,18 @@ export function checkText(field: string, text: string, maxLength: number): strin
   const fault = textFault(text, maxLength);
   if (fault) throw badInput(field, fault);
   return text;
+}
+
+// Besides Unicode's own classes: annotation marks, the mark left by a removed object, blank braille and a blank note head.
+const BLANK = /^[\p{White_Space}\p{Default_Ignorable_Code_Point}\p{Cc}\uFFF9-\uFFFC\u2800\u{1D159}]*$/u;
+
+/** Whether a reader would see nothing of the text. */
+export const isBlank = (text: string): boolean => BLANK.test(text);
+
+/** Refuses a list that is longer than a page. */
+export function checkCount<Item>(field: string, items: Item[], most: number): Item[] {
+  if (items.length > most) throw badInput(field, `may hold at most ${most} items`);
+  return items;
 }
 
 const rfc3339 = z.iso.datetime({ offset: true });

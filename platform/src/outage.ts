@@ -7,7 +7,8 @@ const CODES =
   /^(ECONN\w+|EPIPE|ETIMEDOUT|E(HOST|NET)UNREACH|ENOTFOUND|EAI_AGAIN|P10(01|02|08|17)|P20(24|28|34|37)|(08|40|53|57)\w{3}|25006)$/;
 const ADAPTER_KINDS = /^(DatabaseNotReachable|ConnectionClosed|SocketTimeout|TooManyConnections)$/;
 // The `pg` package gives these no code.
-const PG_MESSAGES = /Connection terminated|timeout exceeded when trying to connect|is not queryable/;
+const PG_MESSAGES =
+  /Connection terminated|timeout exceeded when trying to connect|is not queryable|^timeout expired|Query read timeout/;
 
 interface DriverError {
   code?: unknown;

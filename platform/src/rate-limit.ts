@@ -6,6 +6,7 @@ import {
 } from 'rate-limiter-flexible';
 import type { Config } from './config.ts';
 import { Refusal } from './errors.ts';
+import type { Context } from './graphql/context.ts';
 import type { Platform } from './platform.ts';
 import { oncePer } from './once-per.ts';
 
@@ -20,9 +21,9 @@ export async function consume(limiter: RateLimiterAbstract, key: string, what: s
   });
 }
 
-export type RateLimit = (platform: Platform, key: string) => Promise<void>;
+export type RateLimit = (context: Context, key: string) => Promise<void>;
 
-/** A fixed window shared through Redis. While Redis is down, each process counts for itself. */
+/** A fixed window shared through Redis. While Redis is down, each process counts for itself. The service key is exempt. */
 export function defineRateLimit(
   what: string,
   seconds: number,
@@ -37,7 +38,7 @@ export function defineRateLimit(
       insuranceLimiter: new RateLimiterMemory(window),
     });
   });
-  return async (platform, key) => {
-    if (platform.config.RATE_LIMITS) await consume(limiterOf(platform), key, what);
+  return async ({ platform, caller }, key) => {
+    if (platform.config.RATE_LIMITS && !caller.isService) await consume(limiterOf(platform), key, what);
   };
 }

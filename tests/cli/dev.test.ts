@@ -1,11 +1,14 @@
 import { once } from 'node:events';
 import { mkdtemp, rm } from 'node:fs/promises';
+import { get } from 'node:http';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { text as textOf } from 'node:stream/consumers';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { Client } from '../support/client.ts';
 import { fanline, until } from '../support/launch.ts';
+import { freshStores } from '../support/stores.ts';
 import { descendantsOf, stillRunning } from './processes.ts';
 
 const cwd = await mkdtemp(join(tmpdir(), 'fanline dev '));
@@ -14,8 +17,8 @@ afterAll(() => rm(cwd, { recursive: true }));
 const run = (args, env, options) => fanline(args, env, { cwd, ...options });
 
 /** In a process group of its own, as a terminal starts it. */
-async function startDev(...flags) {
-  const child = run(['dev', '--port', '0', '--data', 'my data', ...flags], {}, { detached: true });
+async function startDev(flags = [], env = {}) {
+  const child = run(['dev', '--port', '0', '--data', 'my data', ...flags], env, { detached: true });
   onTestFinished(async () => {
     child.kill();
     await child;
@@ -27,14 +30,14 @@ async function startDev(...flags) {
     return /http:\S+\/graphql/.exec(output)?.[0];
   });
   const processes = await descendantsOf(child.pid);
-  expect(processes.length).toBeGreaterThanOrEqual(3);
+  expect(processes.length).toBeGreaterThanOrEqual(env.DATABASE_URL ? 0 : 3);
   return { child, url, processes };
 }
 
 const bearer = (url, token) => new Client(url, { authorization: `Bearer ${token}` });
 
 test('other commands find it, no way of ending it leaves a process, and the next start has the data', async () => {
-  const first = await startDev('--no-demo');
+  const first = await startDev(['--no-demo']);
   await run(['import', 'follows', '-'], {}, { input: '1,2\n' });
   const { stdout: token } = await run(['token', '1']);
   await bearer(first.url, token).post('kept');
@@ -54,6 +57,53 @@ test('other commands find it, no way of ending it leaves a process, and the next
   process.kill(-Number(second.child.pid), 'SIGINT');
   expect(await second.child).toMatchObject({ exitCode: 0, stderr: '' });
   expect(await stillRunning(second.processes)).toEqual([]);
+});
+
+async function givenStores() {
+  const { urls, drop } = await freshStores({ migrated: false });
+  onTestFinished(drop);
+  return urls;
+}
+
+test('demo data goes into a database that was given only with --demo', async () => {
+  const urls = await givenStores();
+  const demoAccountAfter = async (flags) => {
+    const { child, url } = await startDev(flags, urls);
+    const { user } = await new Client(url).ask('{ user(handle: "demo_1") { handle } }');
+    child.kill();
+    await child;
+    return user;
+  };
+  expect(await demoAccountAfter([])).toBeNull();
+  expect(await demoAccountAfter(['--demo'])).toEqual({ handle: 'demo_1' });
+});
+
+test('tokens go only to requests for loopback or a named host, and never to a page of another site', async () => {
+  const { url } = await startDev(['--allow-host', 'laptop.test'], {
+    ...(await givenStores()),
+    CORS_ORIGINS: '*',
+  });
+  const hasToken = async (path, headers) => {
+    const [response] = await once(
+      get(new URL(path, url), { headers: { accept: 'text/html', ...headers } }),
+      'response',
+    );
+    return (await textOf(response)).includes('eyJ');
+  };
+  const CASES = [
+    [{}, true],
+    [{ host: 'localhost:4000' }, true],
+    [{ host: '[::1]:4000' }, true],
+    [{ host: 'LAPTOP.test:4000' }, true],
+    [{ host: 'other.test' }, false],
+    [{ host: '127.0.0.1.other.test' }, false],
+    [{ 'x-forwarded-host': 'tunnel.test' }, false],
+    [{ origin: 'https://other.test' }, false],
+    [{ origin: 'null' }, false],
+  ];
+  for (const path of ['/graphql', '/app/accounts.json'])
+    for (const [headers, expected] of CASES)
+      expect([path, headers, await hasToken(path, headers)]).toEqual([path, headers, expected]);
 });
 
 test('a taken port gets one line, before any server starts', async () => {

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { text as textOf } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
+import { onUser, startAdded } from '../support/added.ts';
 import { startApp } from '../support/app.ts';
 
 const schemaWith = (field) =>
@@ -36,29 +36,11 @@ test.each([
   expect((await fields()).toSorted()).toEqual([...own, 'good'].toSorted());
 });
 
-/** A subgraph that gives `added.sdl` as its schema, or fails while that is null, and `added.data` to any other query. */
-async function startAdded(name, sdl, data) {
-  const added = { sdl, data };
-  const server = createServer((request, response) => {
-    void textOf(request).then((body) => {
-      if (added.sdl === null) return response.writeHead(503).end();
-      const link =
-        '@link(url: "https://specs.apollo.dev/federation/v2.5", import: ["@key", "@external", "@requires"])';
-      const schema = { _service: { sdl: `extend schema ${link} ${added.sdl}` } };
-      response.end(JSON.stringify({ data: body.includes('_service') ? schema : added.data }));
-    });
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close());
-  return Object.assign(added, { setting: `${name}=http://127.0.0.1:${server.address().port}/` });
-}
-
 const startWith = (...added) =>
   startApp(
     { EXTRA_SUBGRAPHS: added.map(({ setting }) => setting).join(), LOG_LEVEL: 'silent' },
     { workers: false },
   );
-const onUser = (fields) => `type User @key(fields: "id") { id: ID! ${fields} }`;
 const needing = (own, other) => onUser(`${other}: Int @external ${own}: Int @requires(fields: "${other}")`);
 
 test.each([

@@ -47,6 +47,9 @@ const statusFor = async (token) => (await holding(token).send('{ me { id } }')).
 const REFUSED = {
   'another issuer': () => sign({ iss: 'https://other.test' }),
   'another audience': () => sign({ aud: 'other' }),
+  'another audience, and ours as its client': () => sign({ aud: 'other', client_id: 'fanline' }),
+  'no audience and another client': () => sign({ aud: undefined, client_id: 'other' }),
+  'neither an audience nor a client': () => sign({ aud: undefined }),
   'no expiry': () => sign({ exp: undefined }),
   'an expiry in the past': () => sign({ exp: 1000 }),
   'no subject': () => sign({ sub: undefined }),
@@ -71,6 +74,11 @@ test('a token that was accepted is refused once it has expired', async () => {
   const token = await sign({ exp: Math.ceil(Date.now() / 1000) + 3 });
   expect(await statusFor(token)).toBe(200);
   await expect.poll(() => statusFor(token)).toBe(401);
+});
+
+test('the audience may be one of a list, or the client_id of a token with none', async () => {
+  for (const claims of [{ aud: ['other', 'fanline'] }, { aud: undefined, client_id: 'fanline' }])
+    expect(await statusFor(await sign(claims))).toBe(200);
 });
 
 test('the admin scope makes staff, in either claim', async () => {

@@ -49,15 +49,26 @@ test('past the budget for index rows, a list stops short with a cursor that reac
   const lists = Object.values(
     await app.signedOut.view(
       loner,
-      aliases(80, () => `friends(first: 1) { ${USER_PAGE} }`),
+      aliases(50, (index) => `friends(first: ${index + 1}) { ${USER_PAGE} }`),
     ),
   );
   const short = lists.filter(({ pageInfo }) => pageInfo.hasNextPage);
-  expect(short.length).toBeGreaterThan(20);
-  expect(lists.filter((list) => handles(list).includes('friend'))).toHaveLength(80 - short.length);
-  expect(short.length).toBeLessThan(70);
+  expect(short.length).toBeGreaterThan(10);
+  expect(lists.filter((list) => handles(list).includes('friend'))).toHaveLength(50 - short.length);
+  expect(short.length).toBeLessThan(40);
   const rest = await app.signedOut.page(loner, 'friends', { after: short[0].pageInfo.endCursor });
   expect(handles(rest)).toEqual(['friend']);
+});
+
+test('a list that is asked for many times is charged once, and lists that use the budget leave the feed its own', async () => {
+  const same = await loner.view(
+    loner,
+    aliases(80, () => `followersYouKnow(first: 1) { ${USER_PAGE} }`),
+  );
+  expect(Object.values(same).map(handles)).toEqual(Array(80).fill(['friend']));
+  const lists = aliases(60, (index) => `friends(first: ${index + 1}) { edges { cursor } }`);
+  const { feed } = await loner.ask(`{ me { ${lists} } feed { headCursor edges { cursor } } }`);
+  expect(feed.edges).toEqual([]);
 });
 
 test('friends are found beyond the 20,000 followers that one statement looks at', async () => {

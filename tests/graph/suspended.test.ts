@@ -59,7 +59,12 @@ test('nothing starts with a suspended account', async () => {
 test('the answer says nothing of a suspended account but its id, in any field of User', async () => {
   const me = await app.signUp('me');
   const blank = await app.signUp('blank');
-  const busy = await app.signUp('busy', { bio: 'a bio', avatarId: 'me.png', displayName: 'A name' });
+  const busy = await app.signUp('busy', {
+    bio: 'a bio',
+    avatarId: 'me.png',
+    displayName: 'A name',
+    data: { a: 1 },
+  });
   await Promise.all([busy.follow(me), blank.follow(busy), busy.post('a post')]);
   await blank.act('unfollow', busy).then(() => app.signUp().then((fan) => fan.follow(busy)));
   await busy.update({ isPrivate: true });

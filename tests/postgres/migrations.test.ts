@@ -55,7 +55,9 @@ test('a migration that waits for a long transaction lets requests through, and s
 test('an index is built while its table is written, and a build that was interrupted starts again', async () => {
   const app = await startApp();
   const [author, other] = await app.signUpAll('author', 'other');
-  const folder = await folderWith({ index: 'CREATE INDEX CONCURRENTLY posts_by_edit ON posts (edited_at)' });
+  const folder = await folderWith({
+    index: 'CREATE INDEX concurrently if not exists posts_by_edit ON posts (edited_at)',
+  });
   const isValid = () =>
     app.sql(`SELECT indisvalid FROM pg_index WHERE indexrelid = 'posts_by_edit'::regclass`);
 

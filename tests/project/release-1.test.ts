@@ -39,12 +39,15 @@ async function expectWhole(app) {
   expect(await reader.ask('{ user(handle: "closed_9") { relationship { requested } } }')).toEqual({
     user: { relationship: { requested: true } },
   });
+  expect(handles((await reader.ask(`{ findUsers(text: "STAR") { ${USER_PAGE} } }`)).findUsers)).toEqual([
+    'star_2',
+  ]);
   expect(await friend.post('draft', { clientId: 'key' })).toMatchObject({ text: 'edited' });
   await expect(friend.post('deleted', { clientId: 'gone' })).rejects.toMatchObject({ code: 'CONFLICT' });
   expect((await app.cli(['audit'])).stdout).toContain('Differences: 0.');
 }
 
-test('a database of the first release opens whole, and its pending events are finished', async () => {
+test('a database of the first release opens whole where it is, and its pending events are finished', async () => {
   const { urls, drop } = await freshStores({ migrated: false });
   onTestFinished(drop);
   const pending = await withConnection(readConfig(urls), async (client) => {
@@ -53,7 +56,9 @@ test('a database of the first release opens whole, and its pending events are fi
   });
   expect(pending).toBe(6);
   expect(await fanline(['migrate'], urls)).toMatchObject({ exitCode: 0 });
-  await expectWhole(await startApp({}, { urls }));
+  const app = await startApp({}, { urls });
+  await expectWhole(app);
+  expect(await app.sql(`SELECT FROM pg_namespace WHERE nspname = 'fanline'`)).toEqual([]);
 });
 
 test('an export of the first release imports whole', async () => {

@@ -11,6 +11,7 @@ export const TEST_SETTINGS = {
   JWT_SECRET: 'a-test-secret-of-at-least-32-characters',
   SERVICE_KEY,
   RATE_LIMITS: 'off',
+  JWT_LEEWAY_SECONDS: '0',
   OUTBOX_RETRY_MS: '400',
   AUDIT_EVERY_SECONDS: '0',
   SUGGESTIONS_EVERY_SECONDS: '0',
@@ -19,6 +20,9 @@ export const TEST_SETTINGS = {
 
 /** With TEST_SHAPE=split, every role is a process of its own, and there are two workers. */
 const IS_SPLIT = process.env.TEST_SHAPE === 'split';
+
+/** A test's own SQL finds Fanline's tables in a new installation and in one of release 1. */
+export const SEARCH_PATH = '-c search_path=fanline,public';
 
 let accounts = 0;
 
@@ -38,7 +42,7 @@ export class App {
     this.pool = new pg.Pool({
       connectionString: this.config.DATABASE_URL,
       connectionTimeoutMillis: 3000,
-      options: '-c TimeZone=UTC -c jit=off',
+      options: `-c TimeZone=UTC -c jit=off ${SEARCH_PATH}`,
     });
     this.pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
     await Promise.all(

@@ -1,10 +1,11 @@
 import pg from 'pg';
 import { onTestFinished } from 'vitest';
+import { SEARCH_PATH } from './app.ts';
 import { until } from './launch.ts';
 
 /** Runs the statement in a transaction that stays open, with its locks, until `release` commits it. */
 export async function hold(app, text, ...values) {
-  const client = new pg.Client(app.config.DATABASE_URL);
+  const client = new pg.Client({ connectionString: app.config.DATABASE_URL, options: SEARCH_PATH });
   await client.connect();
   onTestFinished(() => client.end());
   await client.query('BEGIN');

@@ -29,6 +29,11 @@ describe('the same follows give the same graph', () => {
     ['a leading @ and a repeat', '@1,@2\n@2,@3\n@3,@1\n1,2\n'],
     ['comments and blank rows', '# one, "two\n\nfollower,followee\n1,2\n,\n# 4,5\n2,3\n\n3,1\n'],
     ['a title', `Follows of March,\n\n${CLEAN}`],
+    ["psql's table", ' follower | followee \n----------+----------\n 1 | 2\n 2 | 3\n 3 | 1\n(3 rows)\n'],
+    [
+      "MySQL's table",
+      '+--+--+\n| follower | followee |\n+--+--+\n| 1 | 2 |\n| 2 | 3 |\n| 3 | 1 |\n+--+--+\n3 rows in set (0.00 sec)\n',
+    ],
     ['no final newline', CLEAN.trim()],
     ['two files joined', 'follower,followee\n1,2\nfollower,followee\n2,3\n3,1\n'],
     ['an edge list with weights', '% directed\n1 2 5\n2\t3\t1\n  3   1 9\n'],
@@ -49,8 +54,11 @@ describe('the same follows give the same graph', () => {
   });
 
   test('whatever is left out is named', async () => {
-    const { printed } = await load(app, 'users', 'All accounts\nsubject,is_privat\nann,true\n');
-    expect(printed).toEqual(['line 1 is left out as a title: "All accounts"', 'columns left out: is_privat']);
+    const { printed } = await load(app, 'users', 'All accounts\nsubject,is_prviate\nann,true\n');
+    expect(printed).toEqual([
+      'line 1 is left out as a title: "All accounts"',
+      'columns left out: is_prviate',
+    ]);
     expect((await load(app, 'follows', 'ann,bob,requested\n')).printed).toEqual([
       expect.stringContaining('"ann,bob,requested" is read as a row'),
       expect.stringContaining('only follower and followee are read'),
@@ -170,10 +178,18 @@ describe('a bad row is named by line, and nothing is written unless it is skippe
   test.for([
     ['follows', 'cat,', /followee is missing/],
     ['follows', 'cat,1001.0', /formatted/],
-    ['users', '(1 row)', /has one cell/],
+    ['users', 'Total', /has one cell/],
     ['follows', 'cat,NULL', /followee is missing/],
     ['follows', '#N/A,cat', /spreadsheet error/],
     ['follows', 'cat,1.23457E+17', /rounded/],
+    ['follows', 'cat,9.06e17', /rounded/],
+    ['follows', 'cat,N/A', /no value/],
+    ['follows', 'None,cat', /no value/],
+    ['follows', 'cat,-', /no value/],
+    ['follows', 'cat,"[7,8]"', /is a list/],
+    ['follows', 'cat,"{7,8}"', /is a list/],
+    ['follows', 'cat,"dan, eve"', /is a list/],
+    ['follows', 'cat,7 8', /is a list/],
     ['follows', 'cat,dan,2024-02-30', /not a time/],
     ['follows', 'cat,dan,2999-01-01', /future/],
     ['follows', 'cat,dan,,rejected', /state must be/],

@@ -178,9 +178,7 @@ describe('the command', () => {
   test('killed with its rows half written, it leaves nothing and can be run again', async () => {
     const run = () => app.cli(['import', 'follows', '-'], { input: '801,802\n' });
     const blocker = await app.pool.connect();
-    await blocker.query(
-      'BEGIN; SET LOCAL idle_in_transaction_session_timeout = 0; LOCK followers IN SHARE MODE',
-    );
+    await blocker.query('BEGIN; LOCK followers IN SHARE MODE');
     const killed = run();
     const locks = `SELECT FROM pg_locks WHERE database = (SELECT oid FROM pg_database WHERE datname = current_database())`;
     await until(async () => {

@@ -1,5 +1,5 @@
 const TABLES =
-  'users user_keys relationships followers following_counts follower_counts posts post_counts outbox'.split(
+  'users user_keys relationships followers following_counts follower_counts posts post_counts search_terms withheld_subjects outbox'.split(
     ' ',
   );
 

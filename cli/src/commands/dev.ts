@@ -44,7 +44,15 @@ async function loadDemoOnce(config: Config): Promise<void> {
   await importRows(config, demoCommunity());
 }
 
-export async function dev(options: { port?: string; data: string; demo: boolean }): Promise<void> {
+export interface DevOptions {
+  port?: string;
+  data: string;
+  /** Unset, the demo goes only into a database that this command starts. */
+  demo?: boolean;
+  allowHost?: string[];
+}
+
+export async function dev(options: DevOptions): Promise<void> {
   const root = resolve(options.data);
   const given = Object.entries(givenSettings()).filter(([name]) => SETTING_NAMES.includes(name));
   const settings: Environment = {
@@ -53,6 +61,7 @@ export async function dev(options: { port?: string; data: string; demo: boolean 
     ...(options.port && { PORT: options.port }),
   };
   const { HOST, PORT } = readConfig(settings);
+  const loadsDemo = options.demo ?? !settings.DATABASE_URL;
   const other = runningIn(root);
   if (other)
     throw new UsageError(
@@ -77,10 +86,13 @@ export async function dev(options: { port?: string; data: string; demo: boolean 
     if (stopping.aborted) return;
     const config = readConfig(settings);
     await migrate(config, MIGRATIONS, say);
-    if (options.demo) await loadDemoOnce(config);
-    const service = await startService(config, [...ROLES], devParts(config));
+    if (loadsDemo) await loadDemoOnce(config);
+    const service = await startService(config, [...ROLES], devParts(config, options.allowHost));
     stops.push(() => service.stop(), announceRunning(root, settings));
-    say(`\nFanline is running. Ctrl-C stops it; the data stays in ${root}\n`);
+    const place = givenSettings().DATABASE_URL ? 'the database at DATABASE_URL' : root;
+    say(`\nFanline is running. Ctrl-C stops it; the data stays in ${place}\n`);
+    if (!loadsDemo && options.demo === undefined)
+      say('No demo data is loaded into that database without --demo.\n');
     say(`  GraphiQL     ${service.url}/graphql\n  Example app  ${service.url}/app/\n`);
     await untilStopped(stopping);
   } finally {

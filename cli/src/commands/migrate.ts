@@ -1,4 +1,4 @@
-import { distributeTables, migrate as applyMigrations } from '@fanline/platform';
+import { distributeTables, isDistributed, migrate as applyMigrations } from '@fanline/platform';
 import { TABLES } from '../features.ts';
 import { MIGRATIONS } from '../files.ts';
 import { commandConfig } from '../local/running.ts';
@@ -7,7 +7,8 @@ export async function migrate({ citus = false }: { citus?: boolean }): Promise<v
   const config = commandConfig();
   const applied = await applyMigrations(config, MIGRATIONS, console.error);
   console.log(applied.length > 0 ? `Applied: ${applied.join(', ')}.` : 'The database is up to date.');
-  if (!citus) return;
+  // The new tables of a sharded installation are sharded too.
+  if (!citus && !(await isDistributed(config))) return;
   const distributed = await distributeTables(config, TABLES);
   console.log(
     distributed.length > 0 ? `Distributed: ${distributed.join(', ')}.` : 'Every table is distributed.',

@@ -27,7 +27,7 @@ export async function unpackDebianPackage(name: string, target: string): Promise
     const plan = await apt(['install', '--simulate', '--reinstall', '--no-install-recommends', name]);
     const packages = [...plan.stdout.matchAll(/^Inst (\S+)/gm)]
       .map((match) => String(match[1]))
-      .filter((found) => NEEDED.test(found));
+      .filter((found) => found === name || NEEDED.test(found));
     await apt(['download', ...packages]);
     for (const file of await readdir(work))
       if (file.endsWith('.deb')) await execa('dpkg-deb', ['-x', file, 'root'], { cwd: work });

@@ -41,11 +41,11 @@ const foldersUnder = (root: string): string[] => [
 ];
 
 /** The machine's own program if it has one, or else Debian's or Ubuntu's, unpacked into the user's cache. */
-export async function findProgram(
-  name: keyof typeof PROGRAMS,
+export async function findOrFetch(
+  name: string,
+  { files, debian }: { files: string[]; debian: string },
   say: (line: string) => void,
 ): Promise<Program> {
-  const { files, debian } = PROGRAMS[name];
   const findIn = (folders: string[]): string | undefined =>
     folders.flatMap((folder) => files.map((file) => join(folder, file))).find((path) => existsSync(path));
   const installed = findIn([...(process.env.PATH ?? '').split(delimiter), ...foldersUnder('/')]);
@@ -69,6 +69,9 @@ export async function findProgram(
   ]);
   return { path, env: { LD_LIBRARY_PATH: libraries.join(delimiter) } };
 }
+
+export const findProgram = (name: keyof typeof PROGRAMS, say: (line: string) => void): Promise<Program> =>
+  findOrFetch(name, PROGRAMS[name], say);
 
 /** Another program of the same Postgres installation. */
 export const beside = ({ path, env }: Program, file: string): Program => ({

@@ -4,7 +4,11 @@ import type { Role } from './roles.ts';
 
 const probe: Statement<never> = { name: 'probe', text: 'SELECT FROM timeline_epoch' };
 
-const succeeds = (attempt: Promise<unknown>): Promise<boolean> => attempt.then(Boolean, () => false);
+const succeeds = (attempt: Promise<unknown>): Promise<boolean> =>
+  attempt.then(
+    () => true,
+    () => false,
+  );
 
 const answers = (url: string): Promise<boolean> =>
   fetch(new URL('/readyz', url), { signal: AbortSignal.timeout(2000) }).then(
@@ -26,7 +30,7 @@ export async function checkReadiness(config: Config, roles: Role[], platform?: P
     checks.push(
       ['postgres', succeeds(platform.db.query(probe))],
       ['redis', succeeds(platform.redis.ping())],
-      ['nats', Promise.resolve(platform.bus.isConnected)],
+      ['nats', succeeds(platform.bus.requireJetStream())],
     );
   }
   const up = new Map(await Promise.all(checks.map(async ([name, check]) => [name, await check] as const)));

@@ -1,3 +1,4 @@
+import type { IncomingMessage } from 'node:http';
 import { createServer, gatewayEndpoint, subgraphEndpoint, type Endpoint } from '@fanline/gateway';
 import {
   createAuthenticator,
@@ -5,6 +6,7 @@ import {
   isOutage,
   openPlatform,
   requireMigrated,
+  staffClaimWarning,
   type Config,
   type Platform,
   type Runtime,
@@ -28,7 +30,7 @@ export interface Service {
 
 /** What only `fanline dev` adds. */
 export interface DevParts {
-  graphiqlToken(): Promise<string>;
+  graphiqlToken(request: IncomingMessage): Promise<string>;
   addRoutes(app: FastifyInstance): Promise<void>;
 }
 
@@ -38,7 +40,9 @@ async function createEndpoints(
   platform?: Platform,
 ): Promise<Record<string, Endpoint>> {
   if (roles.every((role) => role === 'worker')) return {};
-  const authenticate = createAuthenticator(runtime.config);
+  const authenticate = createAuthenticator(runtime);
+  const warning = staffClaimWarning(runtime.config);
+  if (warning) runtime.log.warn(warning);
   const local = platform && { platform, subgraphs: SUBGRAPHS.filter(({ name }) => roles.includes(name)) };
   if (local)
     for (const feature of local.subgraphs.flatMap(({ features }) => features))
@@ -67,7 +71,7 @@ export async function startService(config: Config, roles: Role[], dev?: DevParts
       endpoints: await createEndpoints(runtime, roles, platform),
       readiness: () => checkReadiness(config, roles, platform),
       graphiql: roles.includes('gateway')
-        ? { files: GRAPHIQL, token: dev && (() => dev.graphiqlToken()) }
+        ? { files: GRAPHIQL, token: dev && ((request) => dev.graphiqlToken(request)) }
         : undefined,
     });
     stops.push(() => app.close());

@@ -5,16 +5,32 @@ import { MAX_SUBJECT_LENGTH, RowFault, textFault } from '@fanline/platform';
 export class Ambiguity extends RowFault {}
 
 export interface CellOptions {
-  /** For an export: names are taken as they are. */
-  exact?: boolean;
+  /** In an export, every cell is taken as it is. */
+  isExport?: boolean;
+  /** Names that look like damage, such as `n/a`, are real subjects. */
+  oddNames?: boolean;
   dateOrder?: 'dmy' | 'mdy';
   timeUnit?: 's' | 'ms';
   utcOffset?: string;
 }
 
-// 1.2E+17, 1001.0 and 1,001 would each become an account of their own, beside the one that was meant.
-const REWRITTEN_NUMBER = /^(\d[.,]\d+E\+\d+|\d+\.0+|\d{1,3}([,.\s]\d{3})+)$/i;
 export const SPREADSHEET_ERROR = /^(#(N\/A|REF!|VALUE!|NUM!|DIV\/0!|NAME\?)|NaN$)/;
+
+// Each of these would become an account of its own, beside the one that was meant.
+const DAMAGED_NAMES: [RegExp, string][] = [
+  [
+    /^(\d+[.,]\d+E[+-]?\d+|\d+E\+\d+|\d+\.0+|\d{1,3}([,.\s]\d{3})+)$/i,
+    'is a number that a spreadsheet has rounded or formatted; export the column as text',
+  ],
+  [SPREADSHEET_ERROR, 'is a spreadsheet error'],
+  [/^(n\/a|n\.a\.|[(<]?null[)>]?|undefined|<na>|\(blank\)|[-–—?.=+*]+)$/i, 'stands for no value'],
+  [/^(None|NA)$/, 'stands for no value'],
+  // A GUID may be in braces, and a directory's name for a person has commas and equals signs.
+  [
+    /^(?!\{[\da-f]{8}-[\da-f-]{27}\}$)[[{(]|^[^=]*[,;][^=]*$|^\d+([ |]+\d+)+$/i,
+    'is a list or an object; write one account to a row',
+  ],
+];
 
 export const quote = (value: unknown): string => JSON.stringify(value).slice(0, 60);
 
@@ -26,17 +42,17 @@ export function toText(column: string, value: unknown): string {
   );
 }
 
-export function toName(column: string, value: unknown, { exact }: CellOptions): string {
-  const name = exact ? toText(column, value) : toText(column, value).trim().replace(/^@/, '');
+export function toName(column: string, value: unknown, { isExport, oddNames }: CellOptions): string {
+  const name = isExport ? toText(column, value) : toText(column, value).trim().replace(/^@/, '');
   const fault = name === '' ? 'is empty' : textFault(name, MAX_SUBJECT_LENGTH);
   if (fault) throw new RowFault(`${column} ${fault}`);
-  if (exact) return name;
+  if (isExport) return name;
   if (name.includes('\n')) throw new RowFault(`${column} holds a line break; is a quote left open?`);
-  if (REWRITTEN_NUMBER.test(name))
-    throw new RowFault(
-      `${column} ${name} is a number that a spreadsheet has rounded or formatted; export the column as text`,
-    );
-  if (SPREADSHEET_ERROR.test(name)) throw new RowFault(`${column} is the spreadsheet error ${name}`);
+  // Most names are plain numbers, and need no more looking at.
+  const damage =
+    oddNames || /^\d+$/.test(name) ? undefined : DAMAGED_NAMES.find(([shape]) => shape.test(name));
+  if (damage)
+    throw new RowFault(`${column} ${quote(name)} ${damage[1]} (if it is a real subject, pass --odd-names)`);
   return name;
 }
 

@@ -3,7 +3,7 @@ import { UsageError, type Transfer } from '@fanline/platform';
 import type { CsvError } from 'csv-parse/sync';
 import { SPREADSHEET_ERROR } from './cells.ts';
 import { splitRow, type Layout } from './layout.ts';
-import { isComment, linesOf, LONGEST_ROW } from './lines.ts';
+import { isComment, isTableFrame, linesOf, LONGEST_ROW } from './lines.ts';
 import { pick, type FileRow } from './row.ts';
 
 const FREE_TEXT = ['text', 'bio', 'display_name'];
@@ -14,7 +14,7 @@ const unclosed = (line: number): UsageError =>
 function widthFault(values: string[], header: string[]): string | null {
   if (values.length > header.length && values.slice(header.length).some(Boolean))
     return 'has more cells than the header; put text that holds the separator in quotes';
-  // A footer such as "(3 rows)" is no account.
+  // A footer such as "Total" is no account.
   return values.length === 1 && header.length > 1
     ? `has one cell, and the header has ${header.length}`
     : null;
@@ -22,20 +22,22 @@ function widthFault(values: string[], header: string[]): string | null {
 
 export async function* delimitedRows(
   text: AsyncIterable<string>,
-  { separator, skippedLines, header, positions }: Layout,
+  { separator, skippedLines, header, positions, guard }: Layout,
   kind: Transfer,
 ): AsyncGenerator<FileRow[]> {
   // A post may start with #, so where free text comes first, only a line with one cell is a comment.
   const startsWithText = FREE_TEXT.some((column) => positions.get(column) === 0);
   const isSkipped = (source: string): boolean =>
-    !startsWithText && isComment(source) && !SPREADSHEET_ERROR.test(source);
+    isTableFrame(source) || (!startsWithText && isComment(source) && !SPREADSHEET_ERROR.test(source));
   const rows: FileRow[] = [];
   const take = (values: string[], line: number): void => {
     // Files that were joined end to end repeat the header.
     if (!values.some(Boolean) || header?.every((name, index) => name === values[index])) return;
     if (isComment(values[0] ?? '') && kind.required > 1 && !values.slice(1).some(Boolean)) return;
     const fault = header && widthFault(values, header);
-    rows.push(fault ? { line, fault } : { line, cells: pick(positions, values) });
+    // In a row of the wrong width, only the first cell is surely in its place.
+    if (fault) rows.push({ line, cells: pick(positions, values.slice(0, 1)), fault });
+    else rows.push({ line, cells: pick(positions, values), fault: guard?.(values) ?? undefined });
   };
 
   // The row so far, while a quoted cell runs over several lines.

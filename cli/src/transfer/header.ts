@@ -1,29 +1,41 @@
 import { UsageError, type Transfer } from '@fanline/platform';
+import { quote } from './cells.ts';
+import { shownTestFor } from './hiding-columns.ts';
+import { checkUnreadHeader } from './other-kinds.ts';
 
 export interface HeaderOptions {
   as?: string;
   columns?: string;
   header?: boolean;
+  ignoreColumns?: string;
 }
 
 /** For each column that the file has, its position. */
 export type Positions = Map<string, number>;
 
+/** Says why a row must not be imported, going by its cells that are not read; null if it may be. */
+export type Guard = (values: unknown[]) => string | null;
+
 const plain = (name: string): string => name.toLowerCase().replaceAll(/[^\p{L}\p{N}]/gu, '');
+
+const textOf = (value: unknown): string =>
+  typeof value === 'string' ? value.trim() : JSON.stringify(value ?? null);
 
 export class Columns {
   /** With --as, the owner's column is not in the file. */
   readonly required: string[];
   readonly #named: Map<string, string>;
+  readonly #ignored: string[];
   readonly #unread = new Set<string>();
 
   constructor(
     readonly kind: Transfer,
-    { as, columns }: HeaderOptions,
+    { as, columns, ignoreColumns }: HeaderOptions,
     readonly onNote: (note: string) => void,
   ) {
     const all = Object.keys(kind.columns);
     this.required = all.slice(as === undefined ? 0 : 1, kind.required);
+    this.#ignored = ignoreColumns?.split(',').map(plain) ?? [];
     this.#named = new Map(
       columns?.split(',').map((pair) => {
         const [column = '', header = ''] = pair.split('=').map((part) => part.trim());
@@ -34,9 +46,13 @@ export class Columns {
     );
   }
 
+  get areNamed(): boolean {
+    return this.#named.size > 0;
+  }
+
   /** A column's own name wins over its other names; two of those are a tie that the user must break. */
   match(headers: string[]): Positions {
-    const found = headers.map(plain);
+    const found = headers.map(plain).map((name) => (this.#ignored.includes(name) ? '' : name));
     const positions: Positions = new Map();
     const claim = (column: string, names: string[]): void => {
       const at = found.flatMap((name, index) =>
@@ -53,18 +69,38 @@ export class Columns {
       else claim(column, [plain(header)]);
     }
     for (const [column, others] of Object.entries(this.kind.columns)) {
+      if (this.kind.onlyIfAsked?.includes(column) && !found.includes('fanlineid')) continue;
       for (const names of [[plain(column)], others])
         if (!positions.has(column) && !this.#named.has(column)) claim(column, names);
     }
     return positions;
   }
 
-  /** A misspelt is_private must not pass unseen. */
-  noteUnread(headers: string[], positions: Positions): void {
+  /** Notes the columns that are not read, so that a misspelt one is seen, and returns the guard over their cells. */
+  leaveOutOthers(headers: string[], positions: Positions): Guard {
     const read = [...positions.values()];
-    const unread = headers.filter((name, index) => name && !read.includes(index) && !this.#unread.has(name));
-    for (const name of unread) this.#unread.add(name);
-    if (unread.length > 0) this.onNote(`columns left out: ${unread.join(', ')}`);
+    const unread = [...headers.entries()].filter(
+      ([index, name]) => name && !read.includes(index) && !this.#ignored.includes(plain(name)),
+    );
+    for (const [, name] of unread) checkUnreadHeader(name, plain(name), this.kind.name);
+    const unnoted = unread.map(([, name]) => name).filter((name) => !this.#unread.has(name));
+    for (const name of unnoted) this.#unread.add(name);
+    if (unnoted.length > 0) this.onNote(`columns left out: ${unnoted.join(', ')}`);
+    for (const name of unnoted.filter((other) => this.kind.onlyIfAsked?.includes(plain(other))))
+      this.onNote(
+        `everyone could read ${name}, so it is imported only with --columns ${plain(name)}=${name}`,
+      );
+
+    const guarded = unread.flatMap(([index, name]) => {
+      const isShown = shownTestFor(plain(name));
+      return isShown ? [{ index, name, isShown }] : [];
+    });
+    return (values) => {
+      const hiding = guarded.find(({ index, isShown }) => !isShown(textOf(values[index])));
+      return hiding
+        ? `${hiding.name} is ${quote(values[hiding.index] ?? '')}, which may hide the row, and Fanline does not read that column; map it with --columns, or pass --ignore-columns if it hides nothing`
+        : null;
+    };
   }
 
   missingFrom(positions: Positions): string[] {

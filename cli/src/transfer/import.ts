@@ -3,10 +3,11 @@ import type { BulkConnection, Config, Tally, Transfer } from '@fanline/platform'
 import { FEATURES, TABLES, TRANSFERS } from '../features.ts';
 import type { CellOptions } from './cells.ts';
 import type { HeaderOptions } from './header.ts';
+import { checkFileName } from './other-kinds.ts';
 import { Progress } from './progress.ts';
 import { readRecords } from './records.ts';
 import type { Cells, FileRow } from './row.ts';
-import { leaseIds, Session, type IdLease } from './session.ts';
+import { importFault, leaseIds, Session, type IdLease } from './session.ts';
 import { stage } from './stage.ts';
 import { readText } from './text.ts';
 import { UTC_OFFSET } from './times.ts';
@@ -20,7 +21,7 @@ function transferNamed(kind: string): Transfer {
   return transfer;
 }
 
-export interface ImportOptions extends CellOptions, HeaderOptions {
+export interface ImportOptions extends Omit<CellOptions, 'isExport'>, HeaderOptions {
   dryRun?: boolean;
   skipInvalid?: boolean;
   encoding?: string;
@@ -35,12 +36,13 @@ export interface ImportFile {
 
 interface Input extends ImportFile {
   progress: Progress;
+  /** Nobody needs notes on rows that a program made. */
+  isGenerated?: boolean;
   batches: AsyncIterable<FileRow[]> | Iterable<FileRow[]>;
 }
 
 async function loadInput(
-  client: BulkConnection,
-  lease: IdLease,
+  { client, lease, config }: { client: BulkConnection; lease: IdLease; config: Config },
   input: Input,
   options: ImportOptions,
 ): Promise<Tally> {
@@ -59,13 +61,18 @@ async function loadInput(
       client,
       kind,
       input.batches,
-      { ...options, exact: input.rows !== undefined },
+      { ...options, config, isOwnList: options.as !== undefined, isExport: input.rows !== undefined },
       onFault,
     );
     if (input.rows !== undefined && read !== input.rows)
       throw new UsageError(`has ${read} rows, but the export wrote ${input.rows}`);
     stopIfBad();
-    const session = new Session(client, lease, onFault);
+    const session = new Session(
+      client,
+      lease,
+      onFault,
+      (note) => input.isGenerated || input.progress.say(note),
+    );
     const tally = await kind.load(session);
     stopIfBad();
     await session.dropTables();
@@ -84,17 +91,21 @@ function importInputs(
   options: ImportOptions,
 ): Promise<Record<string, Tally>> {
   return withConnection(config, async (client) => {
+    const fault = await importFault(client);
+    if (fault) throw new UsageError(fault);
     const lease = await leaseIds(client);
     // The check ends the transaction of a killed import at once, not when its statement does.
     await client.query(
       `SET work_mem = '128MB'; SET temp_buffers = '128MB'; SET client_connection_check_interval = 1000`,
     );
     await client.query(`BEGIN; SELECT pg_advisory_xact_lock(${IMPORT_LOCK})`);
+    const whole = new Session(client, lease, () => {}, console.error);
+    for (const feature of FEATURES) await feature.beforeImportStarts?.(whole);
     const tallies: Record<string, Tally> = {};
-    for (const input of inputs) tallies[input.kind] = await loadInput(client, lease, input, options);
+    for (const input of inputs)
+      tallies[input.kind] = await loadInput({ client, lease, config }, input, options);
     if (options.dryRun) return tallies;
-    for (const feature of FEATURES)
-      if (feature.beforeImportCommits) await client.query(feature.beforeImportCommits());
+    for (const feature of FEATURES.toReversed()) await feature.beforeImportCommits?.(whole);
     await client.query('COMMIT');
     await client.query(`ANALYZE ${LARGE_TABLES.join()}`);
     return tallies;
@@ -106,6 +117,7 @@ function inputOf(file: ImportFile, options: ImportOptions): Input {
   async function* batches(): AsyncGenerator<FileRow[]> {
     await progress.start();
     try {
+      checkFileName(file.path, file.kind);
       const text = readText(file.path, options.encoding ?? 'utf-8', (bytes) => progress.advance(bytes));
       yield* readRecords(text, transferNamed(file.kind), options, (note) => progress.say(note));
     } finally {
@@ -117,8 +129,11 @@ function inputOf(file: ImportFile, options: ImportOptions): Input {
 }
 
 function checkOptions(files: ImportFile[], { as, utcOffset, encoding }: ImportOptions): void {
-  if (as !== undefined && files.some(({ kind }) => kind === 'users'))
-    throw new UsageError('--as is for follows, blocks, mutes and posts');
+  const ownerless = files.find(({ kind }) => transferNamed(kind).required < 2);
+  if (as !== undefined && ownerless)
+    throw new UsageError(
+      `--as is for one account's own list, such as its follows, and not for ${ownerless.kind}`,
+    );
   if (utcOffset && !UTC_OFFSET.test(utcOffset)) throw new UsageError('--utc-offset must look like +02:00');
   try {
     new TextDecoder(encoding).decode();
@@ -153,7 +168,15 @@ function* inBatches(rows: Rows): Generator<FileRow[]> {
 export function importRows(config: Config, rows: Record<string, Rows>): Promise<Record<string, Tally>> {
   const inputs = TRANSFERS.flatMap(({ name: kind }) =>
     rows[kind]
-      ? [{ kind, path: kind, progress: new Progress(kind, kind), batches: inBatches(rows[kind]) }]
+      ? [
+          {
+            kind,
+            path: kind,
+            isGenerated: true,
+            progress: new Progress(kind, kind),
+            batches: inBatches(rows[kind]),
+          },
+        ]
       : [],
   );
   return importInputs(config, inputs, {});

@@ -1,15 +1,15 @@
-import type { Columns, Positions } from './header.ts';
+import type { Columns, Guard, Positions } from './header.ts';
 import { atLine, isFilled, linesOf } from './lines.ts';
 import { pick, type FileRow } from './row.ts';
 
 export async function* jsonRows(text: AsyncIterable<string>, columns: Columns): AsyncGenerator<FileRow[]> {
-  let last: { keys: string; positions: Positions } | undefined;
-  const positionsOf = (keys: string[], line: number): Positions => {
+  let last: { keys: string; positions: Positions; guard: Guard } | undefined;
+  const layoutOf = (keys: string[], line: number): { positions: Positions; guard: Guard } => {
     if (last?.keys !== keys.join()) {
-      last = { keys: keys.join(), positions: atLine(line, () => columns.match(keys)) };
-      columns.noteUnread(keys, last.positions);
+      const positions = atLine(line, () => columns.match(keys));
+      last = { keys: keys.join(), positions, guard: columns.leaveOutOthers(keys, positions) };
     }
-    return last.positions;
+    return last;
   };
   const toRow = (source: string, line: number): FileRow => {
     let object: unknown;
@@ -20,12 +20,13 @@ export async function* jsonRows(text: AsyncIterable<string>, columns: Columns): 
     }
     if (typeof object !== 'object' || object === null || Array.isArray(object))
       return { line, fault: 'is not a JSON object' };
-    const positions = positionsOf(Object.keys(object), line);
+    const { positions, guard } = layoutOf(Object.keys(object), line);
     // A post with media needs no text.
     const missing = columns.required.find((column) => !positions.has(column) && column !== 'text');
     if (missing)
       return { line, fault: `has no ${missing}; if it has another name, pass --columns ${missing}=KEY` };
-    return { line, cells: pick(positions, Object.values(object)) };
+    const values = Object.values(object);
+    return { line, cells: pick(positions, values), fault: guard(values) ?? undefined };
   };
   for await (const { first, lines } of linesOf(text))
     yield lines.flatMap((source, index) => (isFilled(source) ? [toRow(source, first + index)] : []));

@@ -2,8 +2,9 @@
 import { UsageError } from '@fanline/platform';
 import { parse } from 'csv-parse/sync';
 import { quote } from './cells.ts';
-import type { Columns, Positions } from './header.ts';
+import type { Columns, Guard, Positions } from './header.ts';
 import { atLine, isComment, isFilled } from './lines.ts';
+import { checkNotLists } from './other-kinds.ts';
 
 export interface Layout {
   /** A space stands for any run of spaces and tabs. */
@@ -12,6 +13,7 @@ export interface Layout {
   skippedLines: number;
   header: string[] | null;
   positions: Positions;
+  guard?: Guard;
 }
 
 const MARKS = ['\t', ',', ';', '|'];
@@ -114,8 +116,7 @@ export function findLayout(lines: string[], columns: Columns, mayHaveHeader: boo
   const found = mayHaveHeader ? findHeader(lines, columns) : null;
   if (found) {
     checkTitle(lines, found, columns);
-    columns.noteUnread(found.header ?? [], found.positions);
-    return found;
+    return { ...found, guard: columns.leaveOutOthers(found.header ?? [], found.positions) };
   }
 
   const data = lines.filter(isFilled).slice(0, 200);
@@ -128,6 +129,7 @@ export function findLayout(lines: string[], columns: Columns, mayHaveHeader: boo
       ? ' '
       : (marked ?? (columns.required.length > 1 ? ' ' : ','));
   const rows = data.map((line) => split(line, separator));
+  if (columns.kind.isPair && !columns.areNamed) checkNotLists(rows);
   const positions = columns.withoutHeader();
   const missing = columns.missingFrom(positions);
   const used = [...positions.values()];

@@ -4,7 +4,14 @@ export const LONGEST_ROW = 100_000;
 
 export const isComment = (line: string): boolean => /^\s*(#|%|\/\/)/.test(line);
 
-export const isFilled = (line: string): boolean => line.trim() !== '' && !isComment(line);
+/** What a database's console prints around a table: a rule such as `----+----`, or a count such as `(2 rows)`. */
+export const isTableFrame = (line: string): boolean =>
+  /^\s*([+|:]?[-=]{2}[-=+|:,\s]*|\(\d+ rows?( affected)?\)|\d+ rows? (in set|selected)\b[^,;|\t]*)\s*$/.test(
+    line,
+  );
+
+export const isFilled = (line: string): boolean =>
+  line.trim() !== '' && !isComment(line) && !isTableFrame(line);
 
 /** Names the line in whatever stops the work. */
 export function atLine<Result>(line: number, work: () => Result): Result {

@@ -5,7 +5,9 @@ import { toTime } from './times.ts';
 
 export type Cells = Record<string, unknown>;
 
-export type FileRow = { line: number; cells: Cells; fault?: undefined } | { line: number; fault: string };
+/** A row with a fault has those of its cells that can still be trusted. */
+export type FileRow =
+  { line: number; cells: Cells; fault?: undefined } | { line: number; cells?: Cells; fault: string };
 
 export function pick(positions: Positions, values: unknown[]): Cells {
   const cells: Cells = {};
@@ -28,7 +30,7 @@ export class Row implements ImportRow {
   #value(column: string): unknown {
     const value = this.cells[column];
     const isAbsent = value === '' || value === '\\N' || (value === 'NULL' && column !== 'text');
-    return value === null || (isAbsent && !this.options.exact) ? undefined : value;
+    return value === null || (isAbsent && !this.options.isExport) ? undefined : value;
   }
 
   /** Reads a cell that is not free text, where the word null also means that there is no value. */
@@ -65,13 +67,23 @@ export class Row implements ImportRow {
     return this.#typed(column, (value) => toList(column, value)) ?? [];
   }
 
+  json(column: string): unknown {
+    return this.#typed(column, (value) => {
+      try {
+        return typeof value === 'string' ? (JSON.parse(value) as unknown) : value;
+      } catch {
+        throw new RowFault(`${column} is not valid JSON`);
+      }
+    });
+  }
+
   time(column: string): string | null {
     return toIso(this.#typed(column, (value) => toTime(column, value, this.options)));
   }
 
   pastMs(column: string): number | null {
     const ms = this.#typed(column, (value) => toTime(column, value, this.options));
-    if (ms !== null && !this.options.exact && ms > Date.now() + FUTURE_SLACK_MS) {
+    if (ms !== null && !this.options.isExport && ms > Date.now() + FUTURE_SLACK_MS) {
       throw new RowFault(`${column} ${quote(this.cells[column])} is in the future`);
     }
     return ms;

@@ -1,26 +1,15 @@
-import { pipeline } from 'node:stream/promises';
 import { columnOf, Refusal, RowFault, UsageError } from '@fanline/platform';
-import type { BulkConnection, StagedValue, Transfer } from '@fanline/platform';
-import { from as copyFrom } from 'pg-copy-streams';
+import type { BulkConnection, StagedValue, StageOptions, Transfer } from '@fanline/platform';
 import { Ambiguity, quote, toName, type CellOptions } from './cells.ts';
+import { copyInto } from './copy.ts';
 import { Row, type Cells, type FileRow } from './row.ts';
-
-const ESCAPES: Record<string, string> = { '\\': '\\\\', '\t': '\\t', '\n': '\\n', '\r': '\\r' };
-
-function toCopyText(value: StagedValue): string {
-  if (value === null) return '\\N';
-  const text = Array.isArray(value)
-    ? `{${value.map((item) => `"${item.replaceAll(/["\\]/g, '\\$&')}"`).join()}}`
-    : String(value);
-  return text.replaceAll(/[\\\t\n\r]/g, (character) => ESCAPES[character] ?? '');
-}
 
 /** Streams the valid rows into the table `staged` and reports the others. Returns how many rows it read. */
 export async function stage(
   client: BulkConnection,
   kind: Transfer,
   batches: AsyncIterable<FileRow[]> | Iterable<FileRow[]>,
-  options: CellOptions & { as?: string },
+  options: CellOptions & StageOptions & { as?: string },
   onFault: (line: number, fault: string) => void,
 ): Promise<number> {
   const columns = Object.entries(kind.staged).map(([name, type]) => `${name} ${type}`);
@@ -31,30 +20,39 @@ export async function stage(
       throw new Ambiguity(`${ownerColumn} is ${quote(given)}, but --as names ${owner}; leave out --as`);
     cells[ownerColumn] = owner;
   };
-  let read = 0;
-  const toCopyLine = (row: FileRow): string => {
-    read++;
+  const stageBad = ({ cells }: FileRow): StagedValue[] | undefined => {
+    try {
+      return kind.stageBad?.(cells ? new Row(cells, options).name(ownerColumn) : null);
+    } catch {
+      return kind.stageBad?.(null);
+    }
+  };
+  const stageRow = (row: FileRow): StagedValue[] | undefined => {
     try {
       if (row.fault !== undefined) throw new RowFault(row.fault);
       if (options.as !== undefined) claim(row.cells, options.as);
-      return `${row.line}\t${kind
-        .stage(new Row(row.cells, options), options.as !== undefined)
-        .map(toCopyText)
-        .join('\t')}\n`;
+      return kind.stage(new Row(row.cells, options), options);
     } catch (error) {
       if (error instanceof Ambiguity) throw new UsageError(`line ${row.line}: ${error.message}`);
       if (error instanceof RowFault) onFault(row.line, error.message);
       // The API's checks name a field as GraphQL does.
       else if (error instanceof Refusal) onFault(row.line, error.message.replace(/^\w+/, columnOf));
       else throw error;
-      return '';
+      return stageBad(row);
     }
   };
-  async function* copyText(): AsyncGenerator<string> {
-    for await (const rows of batches) yield rows.map(toCopyLine).join('');
+  let read = 0;
+  async function* staged(): AsyncGenerator<StagedValue[][]> {
+    for await (const rows of batches) {
+      read += rows.length;
+      yield rows.flatMap((row) => {
+        const values = stageRow(row);
+        return values ? [[row.line, ...values]] : [];
+      });
+    }
   }
   await client.query(`CREATE TEMPORARY TABLE staged (line bigint, ${columns.join()})`);
-  await pipeline(copyText(), client.query(copyFrom('COPY staged FROM STDIN')));
+  await copyInto(client, 'staged', staged());
   await client.query('ANALYZE staged');
   return read;
 }

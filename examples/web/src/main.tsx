@@ -4,6 +4,8 @@ import './styles/page.css';
 import './styles/parts.css';
 
 // `fanline dev` hands these out. A real app gets its token from an identity provider.
-const signIns = (await (await fetch('accounts.json')).json()) as [SignIn, ...SignIn[]];
+const answer = (await (await fetch('accounts.json')).json()) as [SignIn, ...SignIn[]] | { message: string };
 
-createRoot(document.getElementById('app') as HTMLElement).render(<App signIns={signIns} />);
+createRoot(document.getElementById('app') as HTMLElement).render(
+  'message' in answer ? <p role="alert">{answer.message}</p> : <App signIns={answer} />,
+);

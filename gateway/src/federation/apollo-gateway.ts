@@ -65,6 +65,7 @@ export async function startApolloGateway(
   await gateway.load();
   return {
     schema: () => schema,
+    leftOut: () => supergraph.leftOut,
     execute({ document, hash, definition, variables }, request) {
       // The executor reads only these parts of the context that Apollo Server would give it.
       const context: Partial<RequestContext> = {

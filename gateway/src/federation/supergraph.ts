@@ -2,17 +2,29 @@ import { composeServices } from '@apollo/composition';
 import { Supergraph as Loaded } from '@apollo/federation-internals';
 import { messageOf, newRequest, pause, SIGNED_OUT, type Runtime } from '@fanline/platform';
 import { parse } from 'graphql';
+import laterNames from '../generated/later-names.json' with { type: 'json' };
 import ownSdls from '../generated/subgraphs.json' with { type: 'json' };
 import committed from '../generated/supergraph.graphql';
 import { remoteSource } from '../sources/remote.ts';
+import { giveWay } from './give-way.ts';
 
 const POLL_MS = 2000;
 const LARGEST_GROUP = 3;
 
-function compose(added: Map<string, string>): string {
-  const subgraphs = [...Object.entries(ownSdls), ...added];
+function compose(added: Map<string, string>): { sdl: string; leftOut: Set<string> } {
+  const names = [...Object.keys(ownSdls), ...added.keys()];
+  const theirs = [...added.values()].map((sdl) => parse(sdl));
+  const { own, leftOut } = giveWay(
+    Object.values(ownSdls).map((sdl) => parse(sdl)),
+    theirs,
+    laterNames,
+  );
   const result = composeServices(
-    subgraphs.map(([name, sdl]) => ({ name, url: `http://${name}/graphql`, typeDefs: parse(sdl) })),
+    [...own, ...theirs].map((typeDefs, index) => ({
+      name: String(names[index]),
+      url: `http://${names[index]}/graphql`,
+      typeDefs,
+    })),
   );
   if (result.errors)
     throw new Error(
@@ -23,7 +35,7 @@ function compose(added: Map<string, string>): string {
     );
   // Composition accepts features, such as @authenticated, that Apollo Gateway refuses with this same call.
   Loaded.build(result.supergraphSdl);
-  return result.supergraphSdl;
+  return { sdl: result.supergraphSdl, leftOut };
 }
 
 function* groupsOf(names: string[], size: number): Generator<string[]> {
@@ -46,12 +58,24 @@ export class Supergraph {
   sdl: string = committed;
   /** The schemas of the added subgraphs that are part of `sdl`. */
   added = new Map<string, string>();
+  /** The built-in names that those subgraphs use, and what needs them. */
+  leftOut: ReadonlySet<string> = new Set();
+  /** Why each added subgraph's latest schema is not in use. */
+  readonly faults = new Map<string, string>();
   /** The latest answer of each added subgraph; null if it gave no schema. */
   readonly #answers = new Map<string, string | null>();
   /** Schemas that have not composed yet. */
   readonly #waiting = new Map<string, string>();
 
   constructor(private readonly runtime: Runtime) {}
+
+  /** Until an added subgraph has given a schema, any later name may turn out to be its own. Returns such a subgraph. */
+  mayYetClaim(name: string): string | undefined {
+    if (!(laterNames as string[]).includes(name) || this.leftOut.has(name)) return undefined;
+    const isUnheard = (subgraph: string): boolean =>
+      !this.added.has(subgraph) && !this.#waiting.has(subgraph);
+    return this.runtime.config.EXTRA_SUBGRAPHS.map((subgraph) => subgraph.name).find(isUnheard);
+  }
 
   /** Asks an added subgraph for its schema. True if that differs from its last answer. */
   async #ask({ name, url }: { name: string; url: string }): Promise<boolean> {
@@ -71,17 +95,17 @@ export class Supergraph {
   }
 
   /** Adds the first group of waiting schemas that composes, and notes why each other one did not. False if none does. */
-  #addSomeGroup(causes: Map<string, string>): boolean {
+  #addSomeGroup(): boolean {
     for (const group of groupsToTry([...this.#waiting.keys()])) {
       const added = new Map([...this.added, ...[...this.#waiting].filter(([name]) => group.includes(name))]);
       try {
-        this.sdl = compose(added);
+        ({ sdl: this.sdl, leftOut: this.leftOut } = compose(added));
       } catch (error) {
-        if (group.length === 1) causes.set(String(group[0]), messageOf(error));
+        if (group.length === 1) this.faults.set(String(group[0]), messageOf(error));
         continue;
       }
       this.added = added;
-      for (const name of group) this.#waiting.delete(name);
+      for (const name of group) for (const pending of [this.#waiting, this.faults]) pending.delete(name);
       return true;
     }
     return false;
@@ -94,10 +118,14 @@ export class Supergraph {
     const news = await Promise.all(config.EXTRA_SUBGRAPHS.map((subgraph) => this.#ask(subgraph)));
     if (!news.includes(true)) return false;
     // Any new schema may be what a waiting one lacked, and so may each one that joins.
-    const causes = new Map<string, string>();
-    while (this.#addSomeGroup(causes));
+    while (this.#addSomeGroup());
     for (const subgraph of this.#waiting.keys())
-      log.error({ subgraph, cause: causes.get(subgraph) }, 'an added subgraph does not compose');
+      log.error({ subgraph, cause: this.faults.get(subgraph) }, 'an added subgraph does not compose');
+    if (this.sdl !== before && this.leftOut.size > 0)
+      log.warn(
+        { leftOut: [...this.leftOut] },
+        'built-in names are left out, because added subgraphs use them',
+      );
     return this.sdl !== before;
   }
 

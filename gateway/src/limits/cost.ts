@@ -1,4 +1,4 @@
-import { MAX_PAGE } from '@fanline/platform';
+import { MAX_PAGE, type Price } from '@fanline/platform';
 import {
   getNamedType,
   isInterfaceType,
@@ -22,15 +22,16 @@ type Cost = (variables: Variables) => number;
 // A page or a write is a store call of its own, while other fields share batches.
 const CALL_COST = 10;
 /** The fields whose features have named another price, as `Type.field`. */
-const PRICES = new Map(Object.entries(prices));
+const PRICES = new Map<string, Price>(Object.entries(prices));
 const SIZE_ARGUMENTS = new Set(['first', 'last', 'representations']);
 
 function sizeOf(
   field: GraphQLField<unknown, unknown>,
   node: FieldNode,
   operation: OperationDefinitionNode,
+  list?: string,
 ): Cost | null {
-  const argument = field.args.find(({ name }) => SIZE_ARGUMENTS.has(name));
+  const argument = field.args.find(({ name }) => (list ? name === list : SIZE_ARGUMENTS.has(name)));
   if (!argument) return null;
   const given = node.arguments?.find(({ name }) => name.value === argument.name)?.value;
   const variable = given?.kind === Kind.VARIABLE ? given.name.value : undefined;
@@ -40,14 +41,20 @@ function sizeOf(
   const fixed = (written && valueFromASTUntyped(written)) ?? argument.defaultValue;
   return (variables) => {
     const size = variable && variable in variables ? (variables[variable] ?? argument.defaultValue) : fixed;
-    if (Array.isArray(size)) return size.length;
     // A size out of range is the resolver's to refuse, by name.
+    if (list) return Array.isArray(size) ? Math.min(size.length, MAX_PAGE) : 1;
+    if (Array.isArray(size)) return size.length;
     return typeof size === 'number' ? Math.max(1, Math.min(size, MAX_PAGE)) : MAX_PAGE;
   };
 }
 
 /** Each field costs 1 plus its price, times the sizes of the pages around it. */
-function compile(schema: GraphQLSchema, document: DocumentNode, operation: OperationDefinitionNode): Cost {
+function compile(
+  schema: GraphQLSchema,
+  leftOut: ReadonlySet<string>,
+  document: DocumentNode,
+  operation: OperationDefinitionNode,
+): Cost {
   const costOf = (
     { selections }: SelectionSetNode,
     typeName: string | undefined,
@@ -71,9 +78,11 @@ function compile(schema: GraphQLSchema, document: DocumentNode, operation: Opera
         const field =
           isObjectType(type) || isInterfaceType(type) ? type.getFields()[node.name.value] : undefined;
         if (!field) continue;
-        const size = sizeOf(field, node, operation);
+        const name = `${typeName}.${field.name}`;
+        const price = leftOut.has(name) || leftOut.has(String(typeName)) ? undefined : PRICES.get(name);
+        const size = sizeOf(field, node, operation, typeof price === 'object' ? price.forEachOf : undefined);
         const isCall = size !== null || type === schema.getMutationType();
-        fixed += 1 + (PRICES.get(`${typeName}.${field.name}`) ?? (isCall ? CALL_COST : 0));
+        fixed += 1 + (typeof price === 'number' ? price : isCall ? CALL_COST : 0);
         const inner = node.selectionSet && costOf(node.selectionSet, getNamedType(field.type).name);
         if (inner) parts.push(size ? (variables) => size(variables) * inner(variables) : inner);
       }
@@ -88,11 +97,12 @@ const compiled = new WeakMap<OperationDefinitionNode, Cost>();
 /** The operation must be valid for the schema. */
 export function checkCost(
   schema: GraphQLSchema,
+  leftOut: ReadonlySet<string>,
   { document, definition, variables }: Operation,
   most: number,
 ): void {
   let costOf = compiled.get(definition);
-  if (!costOf) compiled.set(definition, (costOf = compile(schema, document, definition)));
+  if (!costOf) compiled.set(definition, (costOf = compile(schema, leftOut, document, definition)));
   const cost = costOf(variables);
   if (cost > most)
     throw overLimit(

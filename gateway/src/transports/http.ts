@@ -10,6 +10,8 @@ import { paramsOf } from './params.ts';
 /** The status of an operation that was refused before it ran. One that ran is 200, whatever its errors. */
 const STATUS_OF: Record<string, number> = {
   PERSISTED_QUERY_NOT_FOUND: 200,
+  // Clients get this code from a resolver with status 200, and should not need a second way to read it.
+  FORBIDDEN: 200,
   GRAPHQL_PARSE_FAILED: 400,
   GRAPHQL_VALIDATION_FAILED: 400,
   OPERATION_RESOLUTION_FAILURE: 400,
@@ -20,7 +22,11 @@ const STATUS_OF: Record<string, number> = {
   UNAVAILABLE: 503,
 };
 const JSON_TYPE = 'application/json; charset=utf-8';
-const ANSWER_TYPES = [JSON_TYPE, 'application/graphql-response+json; charset=utf-8'];
+const ANSWER_TYPES = [
+  JSON_TYPE,
+  'application/graphql-response+json; charset=utf-8',
+  'application/json; callbackSpec=1.0',
+];
 
 const answerTypeFor = (request: FastifyRequest): string | undefined =>
   request.headers.accept ? new Negotiator(request).mediaType(ANSWER_TYPES) : JSON_TYPE;

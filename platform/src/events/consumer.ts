@@ -104,7 +104,7 @@ function replaceRows(platform: Platform, batch: Work[]): Promise<Work[]> {
   });
 }
 
-/** Why the row stays as it is: nobody here knows it, or its only subscriber has failed. */
+/** Why the row stays as it is: this release has no subscriber for it, or its only subscriber has failed. */
 function errorToKeep({ subscribers, left }: Work): string | undefined {
   return subscribers.length <= 1 ? left[0]?.lastError : undefined;
 }

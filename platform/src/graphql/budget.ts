@@ -21,7 +21,7 @@ export const MOST_PROBES_CHARGED = 20_000;
 export class Budget {
   #hiddenRows = HIDDEN_ROWS;
   #batches = FURTHER_BATCHES;
-  #probes = PROBES;
+  readonly #probes = { lists: PROBES, feeds: PROBES };
   #id?: string;
 
   /** Names the budget to a subgraph in another process, which gets several fetches for one operation. */
@@ -42,11 +42,11 @@ export class Budget {
     this.#hiddenRows += rows;
   }
 
-  /** False if the budget is used up, and the read must not run. */
-  spendProbes(probes: number): boolean {
+  /** False if the read must not run. Feeds have their own allowance, since a feed cannot stop short as a list can. */
+  spendProbes(allowance: 'lists' | 'feeds', probes: number): boolean {
     if (probes <= FREE_PROBES) return true;
-    if (this.#probes <= 0) return false;
-    this.#probes -= Math.min(probes, MOST_PROBES_CHARGED);
+    if (this.#probes[allowance] <= 0) return false;
+    this.#probes[allowance] -= Math.min(probes, MOST_PROBES_CHARGED);
     return true;
   }
 }

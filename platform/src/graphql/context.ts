@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import type { Platform } from '../platform.ts';
-import type { Caller } from '../tokens.ts';
+import type { Caller } from '../sign-in/tokens.ts';
 import { Budget } from './budget.ts';
 
 /** One operation of one caller. Subgraphs in the same process share its loaded rows and its budget. */

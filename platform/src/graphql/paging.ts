@@ -24,13 +24,14 @@ export function pageSize({ first }: PageArgs, whenNull = 20): number {
   return size;
 }
 
-/** A cursor holds two sort values. `kind` names the sort of list, so that another list can refuse the cursor. */
-export const encodeCursor = (kind: string, a: bigint | number | string, b: bigint | number): string =>
-  Buffer.from(`${kind}:${a}:${b}`).toString('base64url');
+/** A cursor holds the values that its list is sorted by. `kind` names the sort of list, so that another list can refuse the cursor. */
+export const encodeCursor = (kind: string, ...parts: (bigint | number | string)[]): string =>
+  Buffer.from(`${kind}:${parts.join(':')}`).toString('base64url');
 
-export function cursorParts(kind: string, cursor: string): string[] {
+/** None unless the cursor is of this kind and has this many parts. */
+export function cursorParts(kind: string, cursor: string, count = 2): string[] {
   const [found, ...parts] = Buffer.from(cursor, 'base64url').toString().split(':');
-  return found === kind && parts.length === 2 ? parts : [];
+  return found === kind && parts.length === count ? parts : [];
 }
 
 export const badCursor = (field = 'after'): Error => badInput(field, 'is not a cursor of this list');

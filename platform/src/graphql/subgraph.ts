@@ -15,6 +15,8 @@ export interface Subgraph {
   features: Feature[];
   /** Resolvers for the entities of earlier subgraphs, whose `@shareable` fields this one answers too. */
   borrowed?: object;
+  /** Wraps each resolver of its features, for a rule that none of them may forget. */
+  guard?: (type: string, field: string, resolver: unknown) => unknown;
 }
 
 // Input passes through, so that the resolver can name the field in its refusal.
@@ -24,13 +26,17 @@ const DateTime = new GraphQLScalarType({
   serialize: (time) => (time as Date).toISOString(),
 });
 
-function resolversOf({ features, borrowed }: Subgraph): Record<string, Record<string, unknown>> {
+function resolversOf({ features, borrowed, guard }: Subgraph): Record<string, Record<string, unknown>> {
   const merged: Record<string, Record<string, unknown>> = {};
   for (const resolvers of [borrowed, ...features.map((feature) => feature.resolvers)]) {
     for (const [type, fields] of Object.entries<object>({ ...resolvers })) {
       const taken = Object.keys(fields).find((field) => merged[type]?.[field]);
       if (taken) throw new Error(`Two features resolve ${type}.${taken}`);
-      merged[type] = { ...merged[type], ...fields };
+      const guarded = Object.entries(fields).map(
+        ([field, resolver]: [string, unknown]) =>
+          [field, guard?.(type, field, resolver) ?? resolver] as const,
+      );
+      merged[type] = { ...merged[type], ...Object.fromEntries(guarded) };
     }
   }
   return merged;

@@ -7,21 +7,27 @@ import { Outage } from '../outage.ts';
 const WHICH_TRANSACTION = '-- which transaction';
 
 /** Prisma's adapter for `pg`, which also lends out the connection of an open transaction for named statements. */
-export class LendingAdapter extends PrismaPg {
-  readonly #open = new Map<number, pg.ClientBase>();
+export class LendingAdapter {
+  readonly provider = 'postgres';
+  readonly adapterName = '@prisma/adapter-pg';
+  readonly #transactions = new Map<number, pg.ClientBase>();
   #started = 0;
 
-  override async connect(): ReturnType<PrismaPg['connect']> {
-    const adapter = await super.connect();
+  /** Prisma calls `open` before its first query, and again if that fails. */
+  constructor(private readonly open: () => Promise<{ pool: pg.Pool; schema: string }>) {}
+
+  async connect(): ReturnType<PrismaPg['connect']> {
+    const { pool, schema } = await this.open();
+    const adapter = await new PrismaPg(pool, { schema }).connect();
     const start = adapter.startTransaction.bind(adapter);
     adapter.startTransaction = async (isolationLevel) => {
       const transaction = await start(isolationLevel);
       const number = (this.#started = (this.#started + 1) % 2 ** 31);
-      this.#open.set(number, (transaction as unknown as { client: pg.ClientBase }).client);
+      this.#transactions.set(number, (transaction as unknown as { client: pg.ClientBase }).client);
       const execute = transaction.executeRaw.bind(transaction);
       transaction.executeRaw = (query) => {
         if (query.sql === WHICH_TRANSACTION) return Promise.resolve(number);
-        if (query.sql === 'COMMIT' || query.sql === 'ROLLBACK') this.#open.delete(number);
+        if (query.sql === 'COMMIT' || query.sql === 'ROLLBACK') this.#transactions.delete(number);
         return execute(query);
       };
       return transaction;
@@ -36,7 +42,7 @@ export class LendingAdapter extends PrismaPg {
   async borrow(transaction: Prisma.TransactionClient): Promise<() => pg.ClientBase> {
     const number = await transaction.$executeRawUnsafe(WHICH_TRANSACTION);
     return () => {
-      const client = this.#open.get(number);
+      const client = this.#transactions.get(number);
       if (!client) throw new Outage('The transaction has ended');
       return client;
     };

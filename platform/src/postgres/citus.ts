@@ -4,6 +4,8 @@ import { withConnection } from './connection.ts';
 import { takeMigrationLock } from './migrations.ts';
 import type { Table } from './table.ts';
 
+const HAS_CITUS = `SELECT FROM pg_extension WHERE extname = 'citus'`;
+
 /** The Citus call that places the table; null if it stays on the coordinator. */
 function placementOf(name: string, table: Table): string | null {
   if ('owner' in table)
@@ -12,11 +14,25 @@ function placementOf(name: string, table: Table): string | null {
   return table.unsharded === 'everywhere' ? `create_reference_table('${name}')` : null;
 }
 
+export function isDistributed(config: Config): Promise<boolean> {
+  return withConnection(config, async (client) => {
+    const hasCitus = (await client.query(HAS_CITUS)).rowCount === 1;
+    return (
+      hasCitus &&
+      (
+        await client.query(
+          `SELECT FROM pg_dist_partition WHERE logicalrelid = 'users'::regclass AND partmethod = 'h'`,
+        )
+      ).rowCount === 1
+    );
+  });
+}
+
 /** Distributes the tables that are not distributed yet, with their rows, and returns their names. */
 export function distributeTables(config: Config, tables: Record<string, Table>): Promise<string[]> {
   return withConnection(config, async (client) => {
     await takeMigrationLock(client);
-    const { rowCount } = await client.query(`SELECT FROM pg_extension WHERE extname = 'citus'`);
+    const { rowCount } = await client.query(HAS_CITUS);
     if (!rowCount)
       throw new UsageError(
         'This database has no Citus; run CREATE EXTENSION citus and add the workers first',

@@ -1,26 +1,22 @@
-import pg from 'pg';
-import { required, type Config } from '../config.ts';
+import type pg from 'pg';
+import type { Config } from '../config.ts';
 import { PARSERS } from './parsers.ts';
+import { connect, sessionSql, targetOf } from './target.ts';
 
 export type BulkConnection = pg.Client;
 
 /** Runs the work on a connection of its own with no time limit. For migrations, imports and exports, never for a request. */
 export async function withConnection<Result>(
   config: Config,
-  work: (client: BulkConnection) => Promise<Result>,
+  work: (client: BulkConnection, schema: string) => Promise<Result>,
 ): Promise<Result> {
-  const client = new pg.Client({
-    connectionString: required(config, 'DATABASE_URL'),
-    connectionTimeoutMillis: 5000,
-    application_name: 'fanline',
-    types: PARSERS,
-  });
-  // The failing query reports the error; unheard, the event would end the process.
-  client.on('error', () => {});
-  await client.connect();
+  const target = await targetOf(config);
+  const client = await connect({ ...target.options, types: PARSERS });
   try {
-    await client.query(`SET TimeZone = 'UTC'; SET jit = off`);
-    return await work(client);
+    await client.query(
+      `${sessionSql(target)}; SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0`,
+    );
+    return await work(client, target.schema);
   } finally {
     await client.end();
   }

@@ -2,14 +2,14 @@ import type { Socket } from 'node:net';
 import { PrismaClient, type Prisma } from '@fanline/prisma';
 import pLimit, { type LimitFunction } from 'p-limit';
 import pg from 'pg';
-import { required } from '../config.ts';
+import { UsageError } from '../errors.ts';
 import { Outage } from '../outage.ts';
 import type { Runtime } from '../telemetry.ts';
 import { LendingAdapter } from './adapter.ts';
 import { PARSERS } from './parsers.ts';
 import type { Sql, Statement } from './statement.ts';
+import { sessionSql, targetOf, type Target } from './target.ts';
 
-const CONNECT_MS = 3000;
 const SILENCE_MS = 5000;
 const WRITE_QUEUE_MS = 20_000;
 
@@ -24,28 +24,16 @@ const socketOf = (client: pg.ClientBase): Socket => (client as pg.Client).connec
 
 export class Database implements Sql {
   readonly prisma: PrismaClient;
-  readonly #pool: pg.Pool;
+  #pool?: pg.Pool;
   readonly #adapter: LendingAdapter;
   #sharded?: boolean;
   readonly #writers: LimitFunction;
 
-  constructor({ config, log }: Runtime) {
-    this.#pool = new pg.Pool({
-      connectionString: required(config, 'DATABASE_URL'),
-      max: config.DATABASE_POOL_SIZE,
-      connectionTimeoutMillis: CONNECT_MS,
-      idleTimeoutMillis: 300_000,
-      application_name: 'fanline',
-      // oxlint-disable-next-line typescript/no-misused-promises -- the pool awaits it, though its type says void
-      onConnect: (client) => this.#prepare(client),
-    });
-    this.#pool.on('error', (err) => log.warn({ err }, 'lost an idle Postgres connection'));
-    this.#pool.on('acquire', (client) => socketOf(client).setTimeout(SILENCE_MS));
-    this.#pool.on('release', (_error, client) => socketOf(client).setTimeout(0));
-    this.#adapter = new LendingAdapter(this.#pool);
+  constructor(private readonly runtime: Runtime) {
+    this.#adapter = new LendingAdapter(() => this.#open());
     this.prisma = new PrismaClient({ adapter: this.#adapter, errorFormat: 'minimal' });
     // Transactions get half of the pool, so that a burst of writes leaves reads their connections.
-    this.#writers = pLimit(Math.floor(config.DATABASE_POOL_SIZE / 2));
+    this.#writers = pLimit(Math.floor(runtime.config.DATABASE_POOL_SIZE / 2));
   }
 
   /** True once the first connection has found that the database has no Citus. */
@@ -53,7 +41,31 @@ export class Database implements Sql {
     return this.#sharded === false;
   }
 
-  async #prepare(client: pg.ClientBase): Promise<void> {
+  /** The pool is made once Postgres has first answered, since its options depend on the answer. */
+  async #open(): Promise<{ pool: pg.Pool; schema: string }> {
+    const target = await targetOf(this.runtime.config).catch((error: unknown) => {
+      // A process that started while Postgres was down learns only now that it cannot use the address.
+      throw error instanceof UsageError ? new Outage(error.message) : error;
+    });
+    return { pool: (this.#pool ??= this.#createPool(target)), schema: target.schema };
+  }
+
+  #createPool(target: Target): pg.Pool {
+    const { config, log } = this.runtime;
+    const pool = new pg.Pool({
+      ...target.options,
+      max: config.DATABASE_POOL_SIZE,
+      idleTimeoutMillis: 300_000,
+      // oxlint-disable-next-line typescript/no-misused-promises -- the pool awaits it, though its type says void
+      onConnect: (client) => this.#prepare(client, target),
+    });
+    pool.on('error', (err) => log.warn({ err }, 'lost an idle Postgres connection'));
+    pool.on('acquire', (client) => socketOf(client).setTimeout(SILENCE_MS));
+    pool.on('release', (_error, client) => socketOf(client).setTimeout(0));
+    return pool;
+  }
+
+  async #prepare(client: pg.ClientBase, target: Target): Promise<void> {
     // A silent connection is destroyed, never reused: it may be inside a transaction that nobody will end.
     const socket = socketOf(client);
     socket
@@ -63,10 +75,9 @@ export class Database implements Sql {
     client.on('error', () => {});
     const { rows } = await client.query<{ sharded: boolean }>(IS_SHARDED);
     this.#sharded = rows[0]?.sharded ?? false;
-    // Prisma sends times without a zone. Every statement here is an index lookup, and its plan must stay one
-    // even if it was cached while the table was empty.
+    // Every statement here is an index lookup, and its plan must stay one even if it was cached while the table was empty.
     await client.query(`
-      SET TimeZone = 'UTC'; SET jit = off; SET statement_timeout = ${SILENCE_MS};
+      ${sessionSql(target)}; SET statement_timeout = ${SILENCE_MS};
       SET idle_in_transaction_session_timeout = ${2 * SILENCE_MS};
       ${this.#sharded ? '' : 'SET enable_seqscan = off; SET enable_bitmapscan = off; SET plan_cache_mode = force_generic_plan'}`);
   }
@@ -81,7 +92,7 @@ export class Database implements Sql {
   }
 
   async query<Row extends object>(statement: Statement<Row>, ...values: unknown[]): Promise<Row[]> {
-    const client = await this.#pool.connect();
+    const client = await (this.#pool ?? (await this.#open()).pool).connect();
     try {
       return await this.#send(client, statement, values);
     } finally {
@@ -109,7 +120,7 @@ export class Database implements Sql {
     return this.#writers(() => {
       if (performance.now() - queuedAt > WRITE_QUEUE_MS) throw new Outage('Waited too long for Postgres');
       return this.prisma.$transaction((prisma) => work(this.#transactionOn(prisma)), {
-        maxWait: 2 * CONNECT_MS,
+        maxWait: SILENCE_MS + 1000,
         timeout: 3 * SILENCE_MS,
         ...options,
       });
@@ -118,6 +129,6 @@ export class Database implements Sql {
 
   async close(): Promise<void> {
     await this.prisma.$disconnect();
-    await this.#pool.end();
+    await this.#pool?.end();
   }
 }

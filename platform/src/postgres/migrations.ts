@@ -6,6 +6,7 @@ import { UsageError } from '../errors.ts';
 import { pause } from '../pause.ts';
 import { withConnection, type BulkConnection } from './connection.ts';
 import { MIGRATION_LOCK } from './locks.ts';
+import { MIGRATIONS_TABLE, prepareSchema } from './schema.ts';
 
 // Requests queue behind a statement that waits for a table's lock. So it waits only this long, and tries again later.
 const LOCK_WAIT_MS = 300;
@@ -15,15 +16,19 @@ const LOCK_FAULTS = ['55P03', '40P01'];
 
 // Comments, quoted text and dollar-quoted bodies are taken whole, since a semicolon in them ends nothing.
 const STATEMENT = /(?:--.*|\/\*[^]*?\*\/|'[^']*'|"[^"]*"|(\$\w*\$)[^]*?\1|[^;])+/g;
-const CONCURRENT_INDEX = /^CREATE (?:UNIQUE )?INDEX CONCURRENTLY (\w+)/m;
+const IS_CONCURRENT = /^\s*(CREATE|DROP) (UNIQUE )?INDEX CONCURRENTLY/im;
+const CONCURRENT_INDEX = /^\s*CREATE (?:UNIQUE )?INDEX CONCURRENTLY (?:IF NOT EXISTS )?(\w+)\s+ON (\w+)/im;
+const IS_INDEX_OF = 'SELECT FROM pg_index WHERE indexrelid = to_regclass($1) AND indrelid = to_regclass($2)';
+const NAME_TAKEN = '42P07';
 
 /** Sends the statements one at a time, because Citus passes the whole text of a query on to the shards. */
 async function runEach(client: BulkConnection, script: string): Promise<{ rows: unknown[] }> {
   let rows: unknown[] = [];
   for (const statement of script.match(STATEMENT) ?? []) {
     // A concurrent build that was interrupted leaves an unusable index under the same name.
-    const index = CONCURRENT_INDEX.exec(statement)?.[1];
-    if (index) await client.query(`DROP INDEX CONCURRENTLY IF EXISTS ${index}`);
+    const [, index, table] = CONCURRENT_INDEX.exec(statement) ?? [];
+    if (index && (await client.query(IS_INDEX_OF, [index, table])).rowCount)
+      await client.query(`DROP INDEX CONCURRENTLY ${index}`);
     if (statement.trim()) ({ rows } = await client.query(statement));
   }
   return { rows };
@@ -33,9 +38,17 @@ const migrator = (client: BulkConnection, folder: string): Postgrator =>
   new Postgrator({
     driver: 'pg',
     migrationPattern: join(folder, '*.sql'),
-    schemaTable: 'fanline_migrations',
+    schemaTable: MIGRATIONS_TABLE,
     newline: 'LF',
-    execQuery: (script) => runEach(client, script),
+    // Postgrator would find its table in any schema, so another installation's would pass for this one's.
+    execQuery: (script) =>
+      runEach(
+        client,
+        script.replace(
+          /(?<=FROM INFORMATION_SCHEMA\.COLUMNS\s+WHERE)/,
+          ' table_schema = current_schema() AND',
+        ),
+      ),
   });
 
 /** Holds the lock until the connection closes. It polls, since a concurrent index build would wait for a waiting statement. */
@@ -77,7 +90,7 @@ export function migrate(
   folder: string,
   say: (line: string) => void = () => {},
 ): Promise<string[]> {
-  return withConnection(config, async (client) => {
+  return withConnection(config, async (client, schema) => {
     await takeMigrationLock(client);
     const postgrator = migrator(client, folder);
     const current = Number(await postgrator.getDatabaseVersion());
@@ -86,19 +99,37 @@ export function migrate(
     const pending = known
       .filter(({ version }) => version > current)
       .toSorted((a, b) => a.version - b.version);
+    if (pending.length > 0) await prepareSchema(client, schema);
     for (const { version, name, getSql } of pending) {
       const apply = (): Promise<unknown> => postgrator.migrate(String(version));
-      await (CONCURRENT_INDEX.test(getSql()) ? apply() : inShortTransaction(client, name, apply, say));
+      const applying = IS_CONCURRENT.test(getSql()) ? apply() : inShortTransaction(client, name, apply, say);
+      await applying.catch((error: NodeJS.ErrnoException) => {
+        if (error.code !== NAME_TAKEN) throw error;
+        throw new UsageError(
+          `In the schema ${schema}, ${error.message}; give Fanline a schema of its own with DATABASE_SCHEMA`,
+        );
+      });
     }
     return pending.map(({ name }) => name);
   });
 }
 
+/** How many migrations the database has had, and how many it lacks. */
+export async function countMigrations(
+  client: BulkConnection,
+  folder: string,
+): Promise<{ applied: number; pending: number }> {
+  const postgrator = migrator(client, folder);
+  const applied = Number(await postgrator.getDatabaseVersion());
+  return {
+    applied,
+    pending: (await postgrator.getMigrations()).filter(({ version }) => version > applied).length,
+  };
+}
+
 export function requireMigrated(config: Config, folder: string): Promise<void> {
-  return withConnection(config, async (client) => {
-    const postgrator = migrator(client, folder);
-    if (Number(await postgrator.getDatabaseVersion()) < (await postgrator.getMaxVersion())) {
-      throw new UsageError('The database lacks migrations; run `fanline migrate`');
-    }
+  return withConnection(config, async (client, schema) => {
+    if ((await countMigrations(client, folder)).pending > 0)
+      throw new UsageError(`The database lacks migrations in the schema ${schema}; run \`fanline migrate\``);
   });
 }

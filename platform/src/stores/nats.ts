@@ -1,39 +1,23 @@
 import { once } from 'node:events';
-import {
-  AckPolicy,
-  connect,
-  DebugEvents,
-  nanos,
-  RetentionPolicy,
-  type ConnectionOptions,
-  type NatsConnection,
-} from 'nats';
-import { required } from '../config.ts';
+import { AckPolicy, connect, DebugEvents, nanos, RetentionPolicy } from 'nats';
+import type { ConnectionOptions, JetStreamManager, NatsConnection, NatsError } from 'nats';
+import { messageOf } from '../errors.ts';
 import { Outage } from '../outage.ts';
 import { pause } from '../pause.ts';
 import type { Runtime } from '../telemetry.ts';
+import { ANSWER_MS, connectionOptions } from './nats-options.ts';
 
-const ANSWER_MS = 2000;
 const RETRY_MS = 200;
 const BATCH = 100;
 
-function connectionOptions(addresses: string[]): ConnectionOptions {
-  const urls = addresses.map((address) => new URL(address));
-  // The client reads neither credentials nor the scheme from an address.
-  const user = decodeURIComponent(urls[0]?.username ?? '');
-  const pass = decodeURIComponent(urls[0]?.password ?? '');
-  return {
-    servers: urls.map((url) => url.host),
-    ...(pass ? { user, pass } : user ? { token: user } : {}),
-    ...(urls[0]?.protocol === 'tls:' ? { tls: {} } : {}),
-    name: 'fanline',
-    // One loop below handles the first connection, a lost one and a refused one alike, and buffers nothing.
-    reconnect: false,
-    timeout: ANSWER_MS,
-    pingInterval: ANSWER_MS,
-    noAsyncTraces: true,
-  };
-}
+// For an account that must give every stream a limit. It holds about half a million messages, and the relay sends
+// again any that it drops.
+const DEMANDED_MAX_BYTES = 64 * 2 ** 20;
+const MAX_BYTES_REQUIRED = 10_113;
+
+// Release 1's workers read the queues with no suffix, and would only fail on today's events. During an upgrade each
+// release works off what it has published, and afterwards the relay sends on whatever the old queues still hold.
+const consumerOf = (queue: string): string => `${queue}-2`;
 
 const atMost = (ms: number, work?: Promise<unknown>): Promise<unknown> =>
   Promise.race([work, once(AbortSignal.timeout(ms), 'abort')]);
@@ -43,9 +27,12 @@ async function goneSilent(connection: NatsConnection): Promise<void> {
   for await (const { type } of connection.status()) if (type === DebugEvents.StaleConnection) return;
 }
 
-/** Work queues on JetStream and broadcasts on core NATS. The only module that knows the client library. */
+/** Work queues on JetStream and broadcasts on core NATS. */
 export class Bus {
   #connection?: NatsConnection;
+  /** Why the last attempt to connect failed. */
+  #lostBy: unknown = 'the connection was lost';
+  #refusalLoggedAt = -Infinity;
   readonly #listeners = new Map<string, (message: string) => void>();
   readonly #closing = new AbortController();
   readonly #stream: string;
@@ -55,7 +42,7 @@ export class Bus {
 
   constructor(private readonly runtime: Runtime) {
     this.#stream = runtime.config.STORE_PREFIX;
-    const options = connectionOptions(required(runtime.config, 'NATS_URL'));
+    const options = connectionOptions(runtime.config);
     let onAttempt!: () => void;
     this.attempted = new Promise((resolve) => (onAttempt = resolve));
     this.#running = this.#stayConnected(options, onAttempt);
@@ -76,6 +63,7 @@ export class Bus {
       } catch (err) {
         if (!reported) this.runtime.log.warn({ err }, 'NATS is unreachable');
         reported = true;
+        this.#lostBy = err;
         onAttempt();
       }
       this.#connection = undefined;
@@ -88,37 +76,76 @@ export class Bus {
   }
 
   #connected(): NatsConnection {
-    if (!this.#connection || !this.isConnected) throw new Outage('NATS is unreachable');
+    if (!this.#connection || !this.isConnected)
+      throw new Outage(`NATS is unreachable: ${messageOf(this.#lostBy)}`);
     return this.#connection;
   }
 
   /** JetStream drops a second message with the same id for two minutes. */
   async enqueue(queue: string, id: string, message: string): Promise<void> {
-    const subject = `${this.#stream}.work.${queue}`;
+    const subject = `${this.#stream}.work.${consumerOf(queue)}`;
     await this.#connected().jetstream().publish(subject, message, { msgID: id, timeout: ANSWER_MS });
+  }
+
+  #manager(): Promise<JetStreamManager> {
+    return this.#connected().jetstreamManager({ checkAPI: false, timeout: ANSWER_MS });
+  }
+
+  /** Throws, with the cause and what to change, unless JetStream answers. */
+  async requireJetStream(): Promise<void> {
+    await (await this.#manager()).getAccountInfo().catch((error: NatsError) => {
+      const isOff = error.code === '503' || /not enabled/.test(error.message);
+      throw new Outage(
+        isOff
+          ? 'NATS has no JetStream; start the server with --jetstream, or turn it on for this account'
+          : `JetStream does not answer: ${error.message}`,
+      );
+    });
+  }
+
+  /** A server that is connected but gives no work is logged once a minute. A lost connection is logged elsewhere. */
+  #logRefusal(refusal: unknown): void {
+    if (!this.isConnected || performance.now() < this.#refusalLoggedAt + 60_000) return;
+    this.#refusalLoggedAt = performance.now();
+    void this.requireJetStream()
+      .then(
+        () => refusal,
+        (cause: unknown) => cause,
+      )
+      .then((err) => this.runtime.log.warn({ err }, 'NATS gives no work'));
+  }
+
+  #addStream(manager: JetStreamManager): Promise<unknown> {
+    const { NATS_REPLICAS, NATS_MAX_BYTES } = this.runtime.config;
+    const add = (maxBytes: number): Promise<unknown> =>
+      manager.streams.add({
+        name: this.#stream,
+        subjects: [`${this.#stream}.work.*`],
+        retention: RetentionPolicy.Workqueue,
+        num_replicas: NATS_REPLICAS,
+        max_age: nanos(3_600_000),
+        max_bytes: maxBytes,
+      });
+    // A limit reserves that much of the server's storage, so there is none unless one is asked for.
+    return add(NATS_MAX_BYTES ?? -1).catch((error: NatsError) => {
+      if (error.api_error?.err_code !== MAX_BYTES_REQUIRED) throw error;
+      return add(DEMANDED_MAX_BYTES);
+    });
   }
 
   /** Creates the stream and the queue's consumer if they are missing, and says how many messages wait. */
   async declare(queue: string): Promise<number> {
-    const manager = await this.#connected().jetstreamManager({ checkAPI: false, timeout: ANSWER_MS });
+    const manager = await this.#manager();
     const create = async () => {
-      await manager.streams.info(this.#stream).catch(() =>
-        manager.streams.add({
-          name: this.#stream,
-          subjects: [`${this.#stream}.work.*`],
-          retention: RetentionPolicy.Workqueue,
-          num_replicas: this.runtime.config.NATS_REPLICAS,
-          max_age: nanos(3_600_000),
-        }),
-      );
+      await manager.streams.info(this.#stream).catch(() => this.#addStream(manager));
       return manager.consumers.add(this.#stream, {
-        durable_name: queue,
-        filter_subject: `${this.#stream}.work.${queue}`,
+        durable_name: consumerOf(queue),
+        filter_subject: `${this.#stream}.work.${consumerOf(queue)}`,
         ack_policy: AckPolicy.Explicit,
         max_ack_pending: -1,
       });
     };
-    return (await manager.consumers.info(this.#stream, queue).catch(create)).num_pending;
+    return (await manager.consumers.info(this.#stream, consumerOf(queue)).catch(create)).num_pending;
   }
 
   /** Hands over whatever has arrived, one batch at a time, and acknowledges it when `work` ends. */
@@ -132,7 +159,7 @@ export class Bus {
         await this.declare(queue);
         await this.#fetch(queue, signal, work);
       } catch (err) {
-        this.runtime.log.debug({ err, queue }, 'could not fetch work');
+        this.#logRefusal(err);
         await pause(RETRY_MS, signal);
       }
     }
@@ -145,7 +172,9 @@ export class Bus {
     work: (messages: string[]) => Promise<void>,
   ): Promise<void> {
     const connection = this.#connected();
-    const consumer = await connection.jetstream({ timeout: ANSWER_MS }).consumers.get(this.#stream, queue);
+    const consumer = await connection
+      .jetstream({ timeout: ANSWER_MS })
+      .consumers.get(this.#stream, consumerOf(queue));
     for (let received = BATCH; received > 0 && !signal.aborted;) {
       const messages = await consumer.fetch({ max_messages: BATCH, expires: 2000 });
       const stop = (): void => messages.stop();

@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
+import { isIP } from 'node:net';
+import type { ConnectionOptions } from 'node:tls';
 import { Cluster, Redis, type RedisOptions } from 'ioredis';
-import { required } from '../config.ts';
-import { messageOf } from '../errors.ts';
+import { required, type Config } from '../config.ts';
+import { messageOf, UsageError } from '../errors.ts';
 import { oncePer } from '../once-per.ts';
 import { Outage } from '../outage.ts';
 import type { Runtime } from '../telemetry.ts';
@@ -24,13 +26,33 @@ const OPTIONS = {
   maintNotifications: 'disabled',
 } satisfies RedisOptions;
 
-function connectCluster(urls: URL[]): Cluster {
-  const [first] = urls;
+const SINGLE_SERVER = {
+  ...OPTIONS,
+  enableOfflineQueue: false,
+  retryStrategy: () => RECONNECT_MS,
+  // After a failover the old primary answers READONLY, and the name leads to the new one.
+  reconnectOnError: (error) => error.message.includes('READONLY'),
+} satisfies RedisOptions;
+
+const hostOf = (url: URL): string => url.hostname.replace(/^\[(.*)\]$/, '$1');
+
+const credentialsOf = (url: URL): Pick<RedisOptions, 'username' | 'password'> => ({
+  username: decodeURIComponent(url.username) || undefined,
+  password: decodeURIComponent(url.password) || undefined,
+});
+
+/** Node sends no server name (SNI) unless it is told to, and hosted Redis routes connections by that name. */
+const tlsFor = (url: URL, host = hostOf(url)): ConnectionOptions | undefined =>
+  url.protocol === 'rediss:' ? { servername: isIP(host) ? undefined : host } : undefined;
+
+function connectCluster(first: URL, urls: URL[]): Cluster {
+  const nodeAt = (host: string, port: number) => ({ host, port, tls: tlsFor(first, host) });
   return new Cluster(
-    urls.map((url) => ({ host: url.hostname, port: Number(url.port || 6379) })),
+    urls.map((url) => nodeAt(hostOf(url), Number(url.port || 6379))),
     {
       // Left to itself, the client connects to the name's address, and a certificate for the name is refused.
       dnsLookup: (name, done) => done(null, name),
+      natMap: (key) => nodeAt(key.replace(/:\d+$/, ''), Number(key.split(':').at(-1))),
       enableOfflineQueue: false,
       clusterRetryStrategy: () => RECONNECT_MS,
       slotsRefreshInterval: 2000,
@@ -39,12 +61,38 @@ function connectCluster(urls: URL[]): Cluster {
       retryDelayOnClusterDown: 20,
       redisOptions: {
         ...OPTIONS,
-        username: decodeURIComponent(first?.username ?? '') || undefined,
-        password: decodeURIComponent(first?.password ?? '') || undefined,
-        tls: first?.protocol === 'rediss:' ? {} : undefined,
+        ...credentialsOf(first),
+        tls: first.protocol === 'rediss:' ? {} : undefined,
       },
     },
   );
+}
+
+/** The addresses are those of the sentinels. The first one's credentials and database number are for the primary. */
+const connectThroughSentinels = (first: URL, urls: URL[], config: Config): Redis =>
+  new Redis({
+    ...SINGLE_SERVER,
+    ...credentialsOf(first),
+    db: Number(first.pathname.slice(1)),
+    name: config.REDIS_SENTINEL_NAME,
+    sentinels: urls.map((url) => ({ host: hostOf(url), port: Number(url.port || 26_379) })),
+    sentinelPassword: config.REDIS_SENTINEL_PASSWORD,
+    sentinelRetryStrategy: () => RECONNECT_MS,
+    sentinelCommandTimeout: ANSWER_MS,
+    // Leaves the old primary as soon as the sentinels replace it, even if it still takes writes.
+    failoverDetector: true,
+    ...(first.protocol === 'rediss:' && { tls: {}, sentinelTLS: {}, enableTLSForSentinelMode: true }),
+  });
+
+function createClient(config: Config): RedisClient {
+  const addresses = required(config, 'REDIS_URL');
+  const urls = addresses.map((address) => new URL(address));
+  const first = urls[0] as URL;
+  if (config.REDIS_CLUSTER && config.REDIS_SENTINEL_NAME)
+    throw new UsageError('Set REDIS_CLUSTER or REDIS_SENTINEL_NAME, not both');
+  if (config.REDIS_CLUSTER) return connectCluster(first, urls);
+  if (config.REDIS_SENTINEL_NAME) return connectThroughSentinels(first, urls, config);
+  return new Redis(String(addresses[0]), { ...SINGLE_SERVER, tls: tlsFor(first) });
 }
 
 /** Why each client lost its connection. It refuses commands meanwhile, with an error that does not say. */
@@ -52,16 +100,7 @@ const lostBy = new WeakMap<RedisClient, unknown>();
 
 /** Returns after the first attempt to connect, whatever its result. The client keeps reconnecting by itself. */
 export async function connectRedis({ config, log }: Runtime): Promise<RedisClient> {
-  const urls = required(config, 'REDIS_URL');
-  const redis = config.REDIS_CLUSTER
-    ? connectCluster(urls.map((url) => new URL(url)))
-    : new Redis(String(urls[0]), {
-        ...OPTIONS,
-        enableOfflineQueue: false,
-        retryStrategy: () => RECONNECT_MS,
-        // After a failover the old primary answers READONLY, and the name leads to the new one.
-        reconnectOnError: (error) => error.message.includes('READONLY'),
-      });
+  const redis = createClient(config);
   redis.on('ready', () => lostBy.delete(redis));
   redis.on('error', (err: unknown) => {
     if (!lostBy.has(redis)) log.warn({ err }, 'Redis is unreachable');

@@ -3,14 +3,25 @@ import type { Platform } from '../platform.ts';
 import { IMPORT_LOCK } from '../postgres/locks.ts';
 import type { Statement } from '../postgres/statement.ts';
 
+export type StagedValue = string | number | bigint | boolean | string[] | null;
+
 /** One import's transaction. The file's valid rows are in the temporary table `staged`. */
 export interface BulkSession {
   /** Returns how many rows the statement touched. */
   run(sql: string): Promise<number>;
   /** Counts the rows of a FROM clause. */
   count(from: string): Promise<number>;
-  /** Creates and analyses a table that lasts for this file, and returns its size. */
+  /** Creates or replaces a table that lasts for this file, and returns its size. */
   derive(name: string, select: string): Promise<number>;
+  /** As `derive`, for values that SQL cannot compute: `toRows` gives the table's rows for each row of the query. */
+  deriveRows<Row>(
+    name: string,
+    columns: string,
+    select: string,
+    toRows: (row: Row) => StagedValue[][],
+  ): Promise<void>;
+  /** Tells the operator something about the file. */
+  note(text: string): void;
   /** Reports the (line, fault) rows that the query gives and takes those lines out of `staged`. */
   reject(select: string): Promise<void>;
   /** SQL for an unused id, from SQL for a row number that is at most `count`. */

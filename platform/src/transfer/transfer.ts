@@ -1,4 +1,5 @@
-import type { BulkSession, Tally } from './bulk.ts';
+import type { Config } from '../config.ts';
+import type { BulkSession, StagedValue, Tally } from './bulk.ts';
 
 /** Why one row of a file cannot be imported. */
 export class RowFault extends Error {}
@@ -12,6 +13,8 @@ export interface ImportRow {
   /** The value of the first pattern that the cell matches. `expected` names the choices in a fault. */
   choice<Value>(column: string, choices: [RegExp, Value][], expected: string): Value | null;
   list(column: string): string[];
+  /** A JSON value, or text that holds one. */
+  json(column: string): unknown;
   /** As ISO 8601. */
   time(column: string): string | null;
   /** As ISO 8601; it must not be in the future. */
@@ -22,7 +25,13 @@ export interface ImportRow {
   id(parse: (text: string) => bigint | null): bigint | null;
 }
 
-export type StagedValue = string | number | bigint | boolean | string[] | null;
+export interface StageOptions {
+  config: Config;
+  /** The file is one account's own list, under `--as`. */
+  isOwnList: boolean;
+  /** The file is part of an export, whose rows a release of Fanline has already accepted. */
+  isExport: boolean;
+}
 
 /** One kind of file that `fanline import` reads and `fanline export` writes. */
 export interface Transfer {
@@ -30,12 +39,18 @@ export interface Transfer {
   /** The file's columns, each with the other names that a header may give it. The required ones come first. */
   columns: Record<string, string[]>;
   required: number;
+  /** Columns that are read only from an export, or if `--columns` names them. */
+  onlyIfAsked?: string[];
+  /** The headers, and the file name in a Mastodon export, that only this kind has. They stop its import as another kind. */
+  signs?: { headers: string[]; file: string };
   /** The first two columns are two accounts, so the file needs no header. */
   isPair: boolean;
   /** The columns of the temporary table `staged`, after `line`, with their SQL types. */
   staged: Record<string, string>;
-  /** Checks a row and gives its values for `staged`. `isOwnList` is true under `--as`. */
-  stage(row: ImportRow, isOwnList: boolean): StagedValue[];
+  /** Checks a row and gives its values for `staged`. */
+  stage(row: ImportRow, options: StageOptions): StagedValue[];
+  /** Gives the values of a bad row, if `load` must know of those. `name` is its first column; null if unreadable. */
+  stageBad?(name: string | null): StagedValue[];
   /** Moves the staged rows into the feature's tables. */
   load(session: BulkSession): Promise<Tally>;
   /** A query for the exported rows, under the names in `columns`. */

@@ -16,6 +16,7 @@ export const feed: Subgraph = {
 // What the commands and the benchmark may use.
 export { readFeed } from './home/feed.ts';
 export { fillTimeline } from './timelines/fill.ts';
+export { probeTimelines } from './timelines/probe.ts';
 export { raiseEpochSql } from './timelines/stamp.ts';
 export { dropTimelines, pushToTimelines, timelineKey } from './timelines/timeline.ts';
 export { measureCosts, planThresholds, readAuthors } from './timelines/tune.ts';

@@ -26,6 +26,7 @@ export {
 export { narrow, newestKeys, newestPosts, type Range } from './pipeline/newest.ts';
 export {
   checkPost,
+  findPost,
   readPosts,
   toPostPage,
   type FoundPosts,

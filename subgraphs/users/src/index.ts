@@ -1,6 +1,7 @@
 import type { Subgraph } from '@fanline/platform';
 import sdl from '../schema.graphql';
 import { accounts } from './accounts/feature.ts';
+import { blankIfMasked } from './accounts/mask.ts';
 import { blocks } from './blocks/feature.ts';
 import { follows } from './follows/feature.ts';
 import { mutes } from './mutes/feature.ts';
@@ -14,12 +15,14 @@ export const users: Subgraph = {
   sdl,
   // Blocks come before follows, so that an imported follow finds the blocks in place.
   features: [visibility, accounts, relationships, blocks, follows, mutes, search, suggestions],
+  guard: blankIfMasked,
 };
 
 // What the later subgraphs and the commands may use.
-export { handleKey, loadAccount, parseUserId, publicUserId, type Account } from './accounts/account.ts';
+export { ACCOUNT_FIELDS, loadAccount, parseUserId, publicUserId, type Account } from './accounts/account.ts';
 export { NAME_TYPE, resolveNames, TIME_TYPE } from './accounts/bulk-create.ts';
 export {
+  ofCaller,
   readAsCaller,
   requireAccount,
   requireNotDeleted,
@@ -30,7 +33,9 @@ export {
 export { ACCOUNT_ENTITIES, type Media } from './accounts/entities.ts';
 export { accountDeleted } from './accounts/events.ts';
 export { findAccount, findAccountByPublicId } from './accounts/find.ts';
-export { checkMediaId, withoutAt } from './accounts/profile.ts';
+export { handleKey, withoutAt } from './accounts/handle.ts';
+export { pageOfAccounts } from './accounts/list.ts';
+export { checkMediaId } from './accounts/media.ts';
 export { accountIdsAfter } from './accounts/scan.ts';
 export { readFollowerCount } from './follows/counts.ts';
 export { followedIds, someFollowerIds, unmutedFollowedIds, unmutedFollowSql } from './follows/ids.ts';

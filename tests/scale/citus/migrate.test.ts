@@ -1,8 +1,9 @@
 import { cp, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { migrate, readConfig } from '@fanline/platform';
+import { distributeTables, migrate, readConfig, withConnection } from '@fanline/platform';
 import { expect, onTestFinished, test } from 'vitest';
+import { TABLES } from '../../../cli/src/features.ts';
 import { MIGRATIONS } from '../../../cli/src/files.ts';
 import { startApp } from '../../support/app.ts';
 import { fanline } from '../../support/launch.ts';
@@ -60,6 +61,26 @@ test('an empty database is distributed once, and a later migration reaches every
     await app.sql(`SELECT DISTINCT result FROM run_command_on_shards('posts',
       $$SELECT count(*) FROM pg_index WHERE indrelid = '%s'::regclass AND indexrelid::regclass::text ~ 'language'$$)`),
   ).toEqual([{ result: '1' }]);
+});
+
+test('a plain migrate shards the tables that a later release brings', async () => {
+  const urls = await emptyStores();
+  const [config, folder] = [readConfig(urls), await scratchFolder()];
+  await cp(MIGRATIONS, folder, { recursive: true, filter: (path) => !/(?<!001)\.do\./.test(path) });
+  await migrate(config, folder);
+  const { search_terms: _terms, withheld_subjects: _withheld, ...firstTables } = TABLES;
+  await distributeTables(config, firstTables);
+  await withConnection(config, (client) =>
+    client.query(
+      `INSERT INTO users (id, subject, handle, display_name, created_at) VALUES (1, 'old', 'old', 'Old Timer', now())`,
+    ),
+  );
+  expect(await succeed(['migrate'], urls)).toContain('Distributed: withheld_subjects, search_terms');
+  const app = await startApp({}, { urls });
+  await app.drain();
+  expect(
+    (await app.signedOut.ask('{ findUsers(text: "tim") { edges { node { id } } } }')).findUsers.edges,
+  ).toHaveLength(1);
 });
 
 test('a filled database keeps its rows and its pending events', async () => {

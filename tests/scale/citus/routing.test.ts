@@ -1,6 +1,6 @@
 import pg from 'pg';
 import { beforeAll, expect, test } from 'vitest';
-import { useApp } from '../../support/app.ts';
+import { SEARCH_PATH, useApp } from '../../support/app.ts';
 import { until } from '../../support/launch.ts';
 import { statementsOf } from '../../support/statements.ts';
 
@@ -21,7 +21,7 @@ async function shardsOf({ text, values }) {
   await client.query('SET citus.explain_all_tasks = on');
   const { rows } = await client.query(`EXPLAIN (VERBOSE) ${text}`, values).finally(() => client.release());
   const plan = rows.map((row) => row['QUERY PLAN']).join('\n');
-  const ids = [...plan.matchAll(/public\.\w+_(\d+)\b/g)].map((match) => match[1]);
+  const ids = [...plan.matchAll(/fanline\.\w+_(\d+)\b/g)].map((match) => match[1]);
   const shards = await app.sql(
     'SELECT DISTINCT shardminvalue FROM pg_dist_shard WHERE shardid = ANY($1)',
     ids,
@@ -57,7 +57,7 @@ test("a follower page reads the index from one shard, and checks the relationshi
 
 test('a hot account gets a shard of its own, and moves to another node, while it posts', async () => {
   const isolate = async () => {
-    const admin = new pg.Client(app.config.DATABASE_URL);
+    const admin = new pg.Client({ connectionString: app.config.DATABASE_URL, options: SEARCH_PATH });
     await admin.connect();
     try {
       const { rows } = await admin.query(

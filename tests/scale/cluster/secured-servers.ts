@@ -56,6 +56,7 @@ export async function startSecuredServers() {
   expect(await fanline(['migrate'], settings)).toMatchObject({ exitCode: 0, stderr: '' });
   return {
     settings,
+    cert,
     async stop() {
       await Promise.all([postgres, redis, nats].map((server) => server.stop()));
       await rm(options.root, { recursive: true, force: true });

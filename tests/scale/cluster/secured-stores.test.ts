@@ -55,6 +55,25 @@ test('a certificate from an unknown authority is refused', async () => {
   expect(await checksOf(service)).toEqual({ ...ALL_DOWN, postgres: 'up' });
 });
 
+test('sslmode means what it does to libpq', async () => {
+  // The certificate is for localhost, so by this address only a mode that checks no name takes it.
+  const base = servers.settings.DATABASE_URL.replace('localhost', '127.0.0.1').split('?')[0];
+  const authority = `sslrootcert=${servers.cert}`;
+  const MODES = {
+    require: 0,
+    prefer: 0,
+    allow: 0,
+    disable: 1,
+    [`verify-ca&${authority}`]: 0,
+    [`verify-full&${authority}`]: 1,
+    'require&sslrootcert=system': 1,
+  };
+  for (const [mode, expected] of Object.entries(MODES))
+    expect([mode, (await fanline(['status'], { DATABASE_URL: `${base}?sslmode=${mode}` })).exitCode]).toEqual(
+      [mode, expected],
+    );
+});
+
 test('a wrong password is refused, and is not repeated in a log or a message', async () => {
   const wrong = (name) => ({ [name]: servers.settings[name].replace('hush', 'hush-wrong') });
   const service = await serve({ ...wrong('REDIS_URL'), ...wrong('NATS_URL') });

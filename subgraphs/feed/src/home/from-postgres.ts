@@ -28,7 +28,7 @@ export async function readFromPostgres(context: Context, query: FeedQuery): Prom
 
   const source: Source<PostKey> = async (before, limit) => {
     // A feed's page is never short, so past the budget this refuses and does not stop.
-    if (!budget.spendProbes(authorIds.length))
+    if (!budget.spendProbes('feeds', authorIds.length))
       throw new Refusal(
         'LIMIT_EXCEEDED',
         'The operation reads the feed too many times; ask for fewer pages at once',

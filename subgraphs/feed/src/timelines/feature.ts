@@ -4,16 +4,20 @@ import { fanOut } from './fan-out.ts';
 import { dropOnFollow } from './fill.ts';
 import { deliveryStatus } from './lateness.ts';
 import { timelineMetrics } from './metrics.ts';
+import { logIfRedisRefuses } from './probe.ts';
 import { raiseEpochSql } from './stamp.ts';
 
 /** The ids in Redis, and the delivery of posts to them. An erased account's timeline holds only ids, and expires. */
 export const timelines: Feature = {
   name: 'timelines',
-  prepare: timelineMetrics,
+  prepare(platform) {
+    timelineMetrics(platform);
+    return logIfRedisRefuses(platform);
+  },
   tables: { pull_authors: { unsharded: 'everywhere' }, timeline_epoch: { unsharded: 'everywhere' } },
   subscribers: [fanOut, dropOnFollow],
   audits: [auditTimelines],
   status: deliveryStatus,
   // Imported follows and posts are in no timeline.
-  beforeImportCommits: raiseEpochSql,
+  beforeImportCommits: (session) => session.run(raiseEpochSql()),
 };

@@ -23,6 +23,8 @@ const scripts = {
   drop: defineScript<number>(dropLua),
 };
 
+export type Stores = Pick<Platform, 'config' | 'redis'>;
+
 /** Some entries of a timeline, newest first. */
 export interface Window {
   stamp: bigint;
@@ -102,13 +104,13 @@ export async function pushToTimelines(
   return written;
 }
 
-export async function dropTimelines({ redis, config }: Platform, readerIds: string[]): Promise<void> {
+export async function dropTimelines({ redis, config }: Stores, readerIds: string[]): Promise<void> {
   await Promise.all(keyBatches(config, readerIds).map((keys) => scripts.drop(redis, keys)));
 }
 
 /** Returns the fill token, or null if the timeline is there or somebody else is filling it. */
 export async function claimTimeline(
-  { redis, config }: Platform,
+  { redis, config }: Stores,
   readerId: bigint,
   stamp: bigint,
 ): Promise<string | null> {

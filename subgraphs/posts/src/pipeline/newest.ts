@@ -1,7 +1,7 @@
 // Sources for the newest posts of a set of authors. Each statement walks one short index range for each author; a
 // plain join would read all of their posts. Citus can route that only when the authors come from `users`.
-import { columnsOf, Prisma, together, type Platform, type PostRow, type Statement } from '@fanline/platform';
-import type { Account } from '@fanline/users';
+import { columnsOf, together, type Platform, type PostRow, type Statement } from '@fanline/platform';
+import { ACCOUNT_FIELDS, type Account } from '@fanline/users';
 import type { Post } from '../visibility/rules.ts';
 import type { PostKey } from './key.ts';
 import { POST_COLUMNS } from './load.ts';
@@ -38,7 +38,8 @@ const inRange = (columns: string, limit: string): string => `LATERAL (SELECT ${c
 const KEY = 'id, author_id AS "authorId"';
 const NEWEST_FIRST = 'ORDER BY post.id DESC, post."authorId" DESC';
 const IS_GIVEN = 'author.id = ANY($1::bigint[])';
-// The rules would leave out the posts of these authors one batch after another. $7 is spared if it is suspended.
+// Leaving hidden authors out here saves the rules from passing over their posts, batch after batch. $7 is the one author
+// who stays even if suspended: a feed's reader, or the owner of a profile that the caller may see.
 const MAY_BE_SHOWN = 'NOT author.deleted AND (NOT author.suspended OR author.id = $7)';
 
 const keysOf = (name: string, ofEach: string): Statement<PostKey> => ({
@@ -58,14 +59,12 @@ const readLatestShown: Statement<PostKey> = {
   sharded: `SELECT post.* FROM users AS author, ${inRange(KEY, '1')} WHERE ${IS_GIVEN} AND ${MAY_BE_SHOWN} ${NEWEST_FIRST} LIMIT $6`,
 };
 
-const AUTHOR_FIELDS = Object.keys(Prisma.UserScalarFieldEnum).map(
-  (field) => [field, `author.${field}`] as const,
-);
+const AUTHOR_FIELDS = Object.keys(ACCOUNT_FIELDS).map((field) => [field, `author.${field}`] as const);
 
 const readWithAuthors = together<PostRow & Record<string, unknown>>(
   {
     name: 'read-newest-posts',
-    text: `SELECT post.*, ${columnsOf(Prisma.UserScalarFieldEnum, 'author', 'author.')}
+    text: `SELECT post.*, ${columnsOf(ACCOUNT_FIELDS, 'author', 'author.')}
       FROM users AS author, ${inRange(POST_COLUMNS, '$6')} WHERE ${IS_GIVEN} AND ${MAY_BE_SHOWN} ${NEWEST_FIRST} LIMIT $6`,
   },
   ['bigint[]', 'bigint', 'bigint', 'bigint', 'bigint', 'bigint', 'bigint'],
@@ -81,21 +80,21 @@ function toPost(row: PostRow & Record<string, unknown>): Post {
 export const newestKeys = ({ db }: Platform, wanted: Wanted): Promise<PostKey[]> =>
   db.query(readKeys, ...valuesOf(wanted));
 
-/** The newest posts with their authors, as candidates. Deleted and suspended authors are left out, except `spared`. */
-export const newestPosts = async ({ db }: Platform, wanted: Wanted, spared: bigint): Promise<Post[]> =>
-  (await readWithAuthors(db, ...valuesOf(wanted), spared)).map(toPost);
+/** The newest posts with their authors, as candidates. Deleted authors are left out, and so are suspended ones but `keptId`. */
+export const newestPosts = async ({ db }: Platform, wanted: Wanted, keptId: bigint): Promise<Post[]> =>
+  (await readWithAuthors(db, ...valuesOf(wanted), keptId)).map(toPost);
 
 /**
  * Narrows many authors to those who can have one of the `limit` newest posts, at one index probe each. Only the
  * `limit` authors whose latest posts are newest can, and no post of the answer is older than the last of those.
- * Given `spared`, it leaves out the same authors as `newestPosts`.
+ * Given `keptId`, it leaves out the same authors as `newestPosts`.
  */
-export async function narrow({ db }: Platform, wanted: Wanted, spared?: bigint): Promise<Wanted> {
+export async function narrow({ db }: Platform, wanted: Wanted, keptId?: bigint): Promise<Wanted> {
   const { authorIds, range, limit } = wanted;
   if (authorIds.length <= limit) return wanted;
-  const latest = await (spared === undefined
+  const latest = await (keptId === undefined
     ? db.query(readLatest, ...valuesOf(wanted))
-    : db.query(readLatestShown, ...valuesOf(wanted), spared));
+    : db.query(readLatestShown, ...valuesOf(wanted), keptId));
   return {
     authorIds: latest.map((post) => post.authorId),
     range: { before: range.before, oldest: latest[limit - 1] ?? range.oldest },

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { badInput, checkText } from '@fanline/platform';
+import { badInput, checkText, isBlank } from '@fanline/platform';
 import { checkMediaId } from '@fanline/users';
 
 const MAX_TEXT = 2048;
@@ -11,11 +11,13 @@ export interface Content {
   mediaIds: string[];
 }
 
-export function checkContent({ text, mediaIds }: Content): Content {
+/** An export may hold a post of invisible characters, which release 1 allowed, and must still import. */
+export function checkContent({ text, mediaIds }: Content, { isExport = false } = {}): Content {
   checkText('text', text, MAX_TEXT);
   if (mediaIds.length > MAX_MEDIA) throw badInput('mediaIds', `may hold at most ${MAX_MEDIA} ids`);
   for (const id of mediaIds) checkMediaId('mediaIds', id);
-  if (mediaIds.length === 0 && text.trim() === '') throw badInput('text', 'may be blank only with media');
+  if (mediaIds.length === 0 && !isExport && isBlank(text))
+    throw badInput('text', 'may be blank only with media');
   return { text, mediaIds };
 }
 

@@ -39,7 +39,7 @@ export async function createPost(
     }
     await requireNotDeleted(tx, authorId);
     // Counted here, so that repeats, even simultaneous ones, count once.
-    await postsPerMinute(platform, String(authorId));
+    await postsPerMinute(context, String(authorId));
     emit(postCreated, authorId, { post: String(id) });
     return tx.prisma.post.create({ data: { authorId, id, ...content, clientId } });
   });

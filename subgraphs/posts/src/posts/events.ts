@@ -1,6 +1,6 @@
 import type { EventKind } from '@fanline/platform';
 
-/** It belongs to the author. */
+/** It is stored under the author's id. */
 export const postCreated: EventKind<{ post: string }> = {
   name: 'post.created',
   lane: 'posts',

@@ -11,6 +11,7 @@ export const posts: Feature = {
   sdl,
   resolvers,
   models: { Post: '../visibility/rules.ts#VisiblePost' },
+  prices: { 'Query.nodes': { forEachOf: 'ids' } },
   tables: { posts: { owner: 'author_id' }, post_counts: { owner: 'user_id' } },
   events: [postCreated],
   audits: [auditPostCounts],

@@ -1,16 +1,22 @@
-import { findAccountByPublicId, whenContentVisible } from '@fanline/users';
+import { checkCount, MAX_PAGE, type Context } from '@fanline/platform';
+import { findAccountByPublicId, whenContentVisible, type Account } from '@fanline/users';
 import type { Resolvers } from '../generated/resolvers.ts';
 import { findPost } from '../pipeline/read.ts';
+import type { VisiblePost } from '../visibility/rules.ts';
 import { deletePost, editPost } from './change.ts';
 import { loadPostCount } from './count.ts';
 import { createPost } from './create.ts';
 import { postFields } from './entities.ts';
 import { listPosts } from './list.ts';
 
+const findNode = async (context: Context, id: string): Promise<VisiblePost | Account | null> =>
+  (await findPost(context, id)) ?? findAccountByPublicId(context, id);
+
 export const resolvers: Resolvers = {
   Query: {
-    node: async (_root, { id }, context) =>
-      (await findPost(context, id)) ?? findAccountByPublicId(context, id),
+    node: (_root, { id }, context) => findNode(context, id),
+    nodes: (_root, { ids }, context) =>
+      Promise.all(checkCount('ids', ids, MAX_PAGE).map((id) => findNode(context, id))),
     post: (_root, { id }, context) => findPost(context, id),
   },
   Mutation: {

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { CREATED_AT_HEADERS, headers, ID_TIME_SHIFT, isoTimeSql, RowFault } from '@fanline/platform';
-import type { BulkSession, ImportRow, StagedValue, Transfer } from '@fanline/platform';
+import type { BulkSession, ImportRow, StagedValue, StageOptions, Transfer } from '@fanline/platform';
 import { NAME_TYPE, resolveNames, TIME_TYPE } from '@fanline/users';
 import { parsePostId } from '../pipeline/key.ts';
 import { checkClientId, checkContent, type Content } from './content.ts';
@@ -25,7 +25,7 @@ async function rejectClashes(session: BulkSession): Promise<void> {
 const deriveClientId = (author: string, micros: number, { text, mediaIds }: Content): string =>
   `import-${hash('sha256', JSON.stringify([author, Math.floor(micros / 1000), text, mediaIds]), 'base64url').slice(0, 22)}`;
 
-function stage(row: ImportRow): StagedValue[] {
+function stage(row: ImportRow, options: StageOptions): StagedValue[] {
   const author = row.name('author');
   const id = row.id((text) => parsePostId(text)?.id ?? null);
   const deletedAt = row.time('deleted_at');
@@ -33,7 +33,7 @@ function stage(row: ImportRow): StagedValue[] {
   if (ms === null) throw new RowFault('created_at is empty');
   const content = deletedAt
     ? { text: '', mediaIds: [] }
-    : checkContent({ text: row.text('text') ?? '', mediaIds: row.list('media_ids') });
+    : checkContent({ text: row.text('text') ?? '', mediaIds: row.list('media_ids') }, options);
   const micros = Math.round(ms * 1000);
   const given = row.text('client_id');
   const derived = id === null ? deriveClientId(author, micros, content) : null;
@@ -70,7 +70,7 @@ export const postsTransfer: Transfer = {
   },
   stage,
   async load(session) {
-    const created = await resolveNames(session, 'author');
+    const created = await resolveNames(session, ['author']);
     await session.run(`INSERT INTO post_counts (user_id) SELECT id FROM names ORDER BY 1
       ON CONFLICT (user_id) DO UPDATE SET count = post_counts.count`);
     await rejectClashes(session);

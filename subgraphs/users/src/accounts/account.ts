@@ -2,7 +2,7 @@ import { columnsOf, defineLoader, parseId, Prisma } from '@fanline/platform';
 import type { Context, Statement, User } from '@fanline/platform';
 
 /** What the resolvers of `User` get, in every subgraph. */
-export interface Account extends User {
+export interface Account extends Omit<User, 'data'> {
   /** Set on a stand-in that has only the id of a hidden account; see `maskAccount`. */
   isMasked?: true;
 }
@@ -11,13 +11,15 @@ export const publicUserId = (id: bigint): string => `u${id}`;
 
 export const parseUserId = (id: string): bigint | null => (id.startsWith('u') ? parseId(id.slice(1)) : null);
 
-export const handleKey = (handle: string): string => `h:${handle.toLowerCase()}`;
-
 export const subjectKey = (subject: string): string => `s:${subject}`;
+
+// The app's data can be 8 KB, so it is read only for an operation that selects it.
+const { data: _data, ...fields } = Prisma.UserScalarFieldEnum;
+export const ACCOUNT_FIELDS: Record<string, string> = fields;
 
 export const readAccounts: Statement<Account> = {
   name: 'read-accounts',
-  text: `SELECT ${columnsOf(Prisma.UserScalarFieldEnum, 'users')} FROM users WHERE id = ANY($1::bigint[])`,
+  text: `SELECT ${columnsOf(ACCOUNT_FIELDS, 'users')} FROM users WHERE id = ANY($1::bigint[])`,
 };
 
 /** Loads an account whoever is asking. To show one, use `find.ts`. */

@@ -1,5 +1,6 @@
 import { columnOf, type BulkSession } from '@fanline/platform';
 import { PROFILE_FIELDS } from './profile.ts';
+import { rejectWithheldNames } from './withheld.ts';
 
 export const NAME_TYPE = 'text COLLATE "C"';
 export const TIME_TYPE = 'timestamptz(3)';
@@ -7,14 +8,15 @@ export const TIME_TYPE = 'timestamptz(3)';
 /** The columns of `users` that a file may set, with their SQL types. */
 export const IMPORTED_COLUMNS: Record<string, string> = {
   ...Object.fromEntries(
-    PROFILE_FIELDS.map(([name, { blank }]) => [
-      columnOf(name),
-      typeof blank === 'boolean' ? 'boolean' : 'text',
-    ]),
+    PROFILE_FIELDS.map(([name, { type }]) => [columnOf(name), type === 'boolean' ? 'boolean' : 'text']),
   ),
   created_at: TIME_TYPE,
   suspended: 'boolean',
 };
+
+/** It lists the accounts that an import creates or updates, for later features, and lasts for all of its files. */
+export const CREATE_IMPORTED_ACCOUNTS =
+  'CREATE TEMPORARY TABLE imported_accounts (id bigint, handle text, display_name text, is_new boolean)';
 
 const HANDLE = `CASE WHEN gets_wanted THEN coalesce(handle, subject) ELSE 'user_' || to_hex(new_id) END`;
 
@@ -27,13 +29,13 @@ function valueOrDefault([column, type]: [string, string]): string {
 }
 
 /**
- * Creates an account for each row of `select`, which has the columns of the users import. A subject that is a
- * valid, free handle becomes the handle; any other gets one made from the id, which says nothing of the subject.
+ * Creates an account for each row of `select`, which has the columns of the users import. With no handle given, a
+ * subject that is a free handle of A-Z, a-z, 0-9 and _ becomes the handle; any other gets one made from the id, which says nothing of the subject.
  */
 export async function createAccounts(session: BulkSession, select: string): Promise<number> {
   const count = await session.derive(
     'wanting',
-    `SELECT *, 'h:' || lower(coalesce(handle, subject) COLLATE "C") AS wanted FROM (${select}) AS given`,
+    `SELECT *, coalesce(handle_key, 'h:' || lower(subject COLLATE "C")) AS wanted FROM (${select}) AS given`,
   );
   await session.derive(
     'newcomers',
@@ -45,22 +47,53 @@ export async function createAccounts(session: BulkSession, select: string): Prom
   await session.run(`INSERT INTO users (id, subject, ${Object.keys(IMPORTED_COLUMNS).join()})
     SELECT new_id, subject, ${Object.entries(IMPORTED_COLUMNS).map(valueOrDefault).join()} FROM newcomers ORDER BY new_id`);
   await session.run(`INSERT INTO user_keys (key, user_id)
-    SELECT 's:' || subject, new_id FROM newcomers UNION ALL SELECT 'h:' || lower(${HANDLE} COLLATE "C"), new_id FROM newcomers`);
+    SELECT 's:' || subject, new_id FROM newcomers UNION ALL SELECT CASE WHEN gets_wanted THEN wanted ELSE 'h:' || ${HANDLE} END, new_id FROM newcomers`);
+  await session.run(
+    `INSERT INTO imported_accounts SELECT new_id, ${HANDLE}, coalesce(display_name, ${HANDLE}), true FROM newcomers`,
+  );
   return count;
 }
 
-/** Fills the table `names` (name, id) for the given columns of `staged`, and returns how many accounts that created. */
-export async function resolveNames(session: BulkSession, ...columns: string[]): Promise<number> {
-  const named = columns.map((column) => `SELECT ${column} AS name, line FROM staged`).join(' UNION ALL ');
-  await session.derive(
-    'named',
-    `SELECT name, min(line) AS line, 's:' || name AS key FROM (${named}) AS mentions GROUP BY name`,
-  );
+/** Fills the tables `named`, with each name in the columns of `staged`, and `unknown`, with those that have no account. */
+async function findNames(
+  session: BulkSession,
+  columns: string[],
+): Promise<{ named: number; unknown: number }> {
+  const mentions = columns.map((column) => `SELECT ${column} AS name, line FROM staged`).join(' UNION ALL ');
+  return {
+    named: await session.derive(
+      'named',
+      `SELECT name, min(line) AS line, 's:' || name AS key FROM (${mentions}) AS mentions GROUP BY name`,
+    ),
+    unknown: await session.derive(
+      'unknown',
+      'SELECT name, line FROM named LEFT JOIN user_keys USING (key) WHERE user_id IS NULL',
+    ),
+  };
+}
+
+/**
+ * Fills the table `names` (name, id) for the given columns of `staged`, and returns how many accounts that created.
+ * `onlyHides` is for a file whose rows can only hide things, as blocks do.
+ */
+export async function resolveNames(
+  session: BulkSession,
+  columns: string[],
+  { onlyHides = false } = {},
+): Promise<number> {
+  let found = await findNames(session, columns);
+  if (await rejectWithheldNames(session, columns, onlyHides)) found = await findNames(session, columns);
+  if (
+    found.unknown > found.named / 2 &&
+    (await session.count('(SELECT FROM users LIMIT 1) AS any_account')) > 0
+  )
+    session.note(
+      `${found.unknown} of ${found.named} names match no account, and each gets a new, public one; a file must name accounts by subject`,
+    );
   const empty = Object.entries(IMPORTED_COLUMNS).map(([column, type]) => `NULL::${type} AS ${column}`);
   const created = await createAccounts(
     session,
-    `SELECT line, name AS subject, NULL::bigint AS id, ${empty.join()}
-    FROM named LEFT JOIN user_keys USING (key) WHERE user_id IS NULL`,
+    `SELECT line, name AS subject, NULL::bigint AS id, NULL::${NAME_TYPE} AS handle_key, ${empty.join()} FROM unknown`,
   );
   await session.derive('names', 'SELECT name, user_id AS id FROM named JOIN user_keys USING (key)');
   return created;

@@ -1,18 +1,9 @@
-import { Refusal, type Context, type Transaction } from '@fanline/platform';
-import { handleKey, subjectKey, type Account } from './account.ts';
+import { Refusal, write, type Context } from '@fanline/platform';
+import { subjectKey, type Account } from './account.ts';
 import { callerAccount, requireSignedIn } from './caller.ts';
-import { checkHandle, checkProfile, type ProfileInput } from './profile.ts';
-
-/** False if the key is taken. Waits for a transaction that is taking it. */
-async function claimKey(tx: Transaction, key: string, userId: bigint): Promise<boolean> {
-  return (await tx.prisma.userKey.createMany({ data: { key, userId }, skipDuplicates: true })).count === 1;
-}
-
-export async function claimHandle(tx: Transaction, handle: string, userId: bigint): Promise<void> {
-  if (!(await claimKey(tx, handleKey(handle), userId))) {
-    throw new Refusal('CONFLICT', `The handle ${handle} is taken`, { field: 'handle' });
-  }
-}
+import { handleKey } from './handle.ts';
+import { checkProfile, withoutUnsetFields, type ProfileInput } from './profile.ts';
+import { claimKey, insertAccount, moveHandles } from './save.ts';
 
 export async function createAccount(
   context: Context,
@@ -23,20 +14,14 @@ export async function createAccount(
   const { subject } = caller;
   if (subject === null)
     throw new Refusal('UNAUTHENTICATED', "Name the new account's subject in Fanline-Subject");
-  const handle = checkHandle(input.handle);
-  const profile = checkProfile({
-    ...input,
-    displayName: input.displayName ?? handle,
-    isPrivate: input.isPrivate ?? false,
-  });
+  const { handle } = input;
+  const profile = checkProfile(withoutUnsetFields(input), platform.config);
 
   const id = await platform.ids.next();
-  const created = await platform.db.transaction(async (tx) => {
+  const created = await write(platform, async (tx, emit) => {
     if (!(await claimKey(tx, subjectKey(subject), id))) return null;
-    await claimHandle(tx, handle, id);
-    return tx.prisma.user.create({
-      data: { id, subject, handle, displayName: handle, ...profile, createdAt: new Date() },
-    });
+    await moveHandles(tx, [{ userId: id, to: handle }]);
+    return insertAccount(tx, emit, { ...profile, id, subject, handle });
   });
   if (created) return created;
 

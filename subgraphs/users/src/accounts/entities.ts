@@ -1,6 +1,7 @@
 import type { Context } from '@fanline/platform';
 import { publicUserId, type Account } from './account.ts';
 import { findAccountByPublicId } from './find.ts';
+import { mediaUrl } from './media.ts';
 
 export interface Media {
   mediaId: string;
@@ -16,9 +17,7 @@ export const ACCOUNT_ENTITIES = {
   },
   Media: {
     __resolveReference: ({ mediaId }: Media): Media => ({ mediaId }),
-    url({ mediaId }: Media, _args: unknown, { platform }: Context): string | null {
-      const base = platform.config.MEDIA_BASE_URL?.replace(/\/$/, '');
-      return base ? `${base}/${mediaId.toWellFormed().split('/').map(encodeURIComponent).join('/')}` : null;
-    },
+    url: ({ mediaId }: Media, _args: unknown, { platform }: Context): string | null =>
+      mediaUrl(mediaId, platform.config),
   },
 };

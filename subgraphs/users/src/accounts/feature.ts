@@ -1,20 +1,30 @@
 import type { Feature } from '@fanline/platform';
-import { accountDeleted, accountOpened } from './events.ts';
+import { CREATE_IMPORTED_ACCOUNTS } from './bulk-create.ts';
+import { auditDeletedData } from './data.ts';
+import { accountCreated, accountDeleted, accountOpened, accountUpdated } from './events.ts';
 import { LOCK_ALL_PRIVACY } from './privacy-lock.ts';
 import { resolvers } from './resolvers.ts';
 import sdl from './schema.graphql';
 import { usersTransfer } from './transfer.ts';
+import { CREATE_SKIPPED_ACCOUNTS } from './withheld.ts';
 
 export const accounts: Feature = {
   name: 'accounts',
   sdl,
   resolvers,
   models: { User: 'account.ts#Account', Media: 'entities.ts#Media' },
+  prices: {
+    'Query.usersBySubject': { forEachOf: 'subjects' },
+    'Mutation.upsertAccounts': { forEachOf: 'accounts' },
+  },
   tables: {
     users: { owner: 'id', keptAfterErasure: 'The emptied row tells late events that the account is gone.' },
     user_keys: { shardBy: 'key' },
+    withheld_subjects: { shardBy: 'digest' },
   },
-  events: [accountOpened, accountDeleted],
+  events: [accountCreated, accountUpdated, accountOpened, accountDeleted],
+  audits: [auditDeletedData],
   transfers: [usersTransfer],
-  beforeImportCommits: () => LOCK_ALL_PRIVACY,
+  beforeImportStarts: (session) => session.run(`${CREATE_IMPORTED_ACCOUNTS}; ${CREATE_SKIPPED_ACCOUNTS}`),
+  beforeImportCommits: (session) => session.run(LOCK_ALL_PRIVACY),
 };

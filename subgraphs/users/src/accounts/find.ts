@@ -1,16 +1,17 @@
 // The ways to an account that the caller may see.
-import { badInput, MAX_SUBJECT_LENGTH, Refusal, textFault, type Context } from '@fanline/platform';
-import { canSeeProfile } from '../visibility/rules.ts';
 import {
-  handleKey,
-  loadAccount,
-  loadAccountByKey,
-  parseUserId,
-  subjectKey,
-  type Account,
-} from './account.ts';
+  badInput,
+  checkCount,
+  MAX_PAGE,
+  MAX_SUBJECT_LENGTH,
+  Refusal,
+  textFault,
+  type Context,
+} from '@fanline/platform';
+import { canSeeProfile } from '../visibility/rules.ts';
+import { loadAccount, loadAccountByKey, parseUserId, subjectKey, type Account } from './account.ts';
 import { requireStaff, viewerOf } from './caller.ts';
-import { BLANK_PROFILE, HANDLE, withoutAt } from './profile.ts';
+import { handleKey, mayStartHandle, withoutAt } from './handle.ts';
 
 export const noSuchAccount = (): Refusal => new Refusal('NOT_FOUND', 'No such account');
 
@@ -25,6 +26,16 @@ export const findAccount = (context: Context, id: bigint | null): Promise<Accoun
 export const findAccountByPublicId = (context: Context, publicId: string): Promise<Account | null> =>
   findAccount(context, parseUserId(publicId));
 
+/** A subject can be an email address, so only staff may look one up, unless the operator has made subjects public. */
+export function findBySubjects(context: Context, subjects: string[]): Promise<(Account | null)[]> {
+  if (!context.platform.config.PUBLIC_SUBJECTS) requireStaff(context);
+  const find = async (subject: string): Promise<Account | null> =>
+    textFault(subject, MAX_SUBJECT_LENGTH)
+      ? null
+      : ifVisible(context, loadAccountByKey(context, subjectKey(subject)));
+  return Promise.all(checkCount('subjects', subjects, MAX_PAGE).map(find));
+}
+
 export async function findUser(
   context: Context,
   { id, handle, subject }: { id?: string | null; handle?: string | null; subject?: string | null },
@@ -33,22 +44,7 @@ export async function findUser(
     throw badInput('id', 'or handle or subject must be given, and only one of them');
   }
   if (id != null) return findAccountByPublicId(context, id);
-  let key = handle != null && HANDLE.test(withoutAt(handle)) ? handleKey(withoutAt(handle)) : null;
-  if (subject != null) {
-    requireStaff(context);
-    key = textFault(subject, MAX_SUBJECT_LENGTH) ? null : subjectKey(subject);
-  }
-  return key === null ? null : ifVisible(context, loadAccountByKey(context, key));
+  if (subject != null) return (await findBySubjects(context, [subject]))[0] ?? null;
+  const bare = withoutAt(String(handle));
+  return mayStartHandle(bare) ? ifVisible(context, loadAccountByKey(context, handleKey(bare))) : null;
 }
-
-/** A stand-in for a hidden account, where an answer must name one. The rules hide its content as they do the real one's. */
-export const maskAccount = (id: bigint): Account => ({
-  ...BLANK_PROFILE,
-  id,
-  subject: '',
-  openings: 0,
-  createdAt: new Date(0),
-  suspended: true,
-  deleted: false,
-  isMasked: true,
-});

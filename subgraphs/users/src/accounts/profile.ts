@@ -1,44 +1,63 @@
-import { badInput, checkText } from '@fanline/platform';
-import type { Account } from './account.ts';
+import { badInput, checkData, checkText, isBlank, type Config, type User } from '@fanline/platform';
+import { checkHandle } from './handle.ts';
+import { checkMediaId } from './media.ts';
 
-export const HANDLE = /^\w{1,30}$/;
-const MAX_MEDIA_ID = 256;
-
-/** People often write a handle with an @ before it. */
-export const withoutAt = (handle: string): string => handle.replace(/^@/, '');
-
-export function checkHandle(handle: string): string {
-  if (!HANDLE.test(handle)) throw badInput('handle', 'must be 1 to 30 of A-Z, a-z, 0-9 and _');
-  return handle;
+/** How strictly a profile is checked. */
+export interface ProfileRules extends Pick<Config, 'HANDLES'> {
+  /** An export may hold a name that its own release allowed, and must still import. */
+  isExport?: boolean;
 }
 
-export function checkMediaId(field: string, id: string): void {
-  if (id === '') throw badInput(field, 'must not be empty');
-  // A URL with such a part would leave MEDIA_BASE_URL, however the part were encoded.
-  if (id.split('/').some((part) => part === '.' || part === '..'))
-    throw badInput(field, 'must not hold . or .. as a path part');
-  checkText(field, id, MAX_MEDIA_ID);
+const LINE_BREAK = /[\n\v\f\r\u0085\u2028\u2029]/;
+// These would turn around the text that follows the name on a page.
+const DIRECTION_OVERRIDE = /[\u202A-\u202E\u2066-\u2069]/;
+
+function checkDisplayName(name: string, { isExport }: ProfileRules): string {
+  checkText('displayName', name, 64);
+  if (isExport) return name;
+  if (isBlank(name)) throw badInput('displayName', 'must have a visible character');
+  if (LINE_BREAK.test(name)) throw badInput('displayName', 'must be one line');
+  if (DIRECTION_OVERRIDE.test(name)) throw badInput('displayName', 'must not hold a direction override');
+  return name;
 }
 
 interface ProfileField {
+  type: 'text' | 'boolean' | 'json';
   /** Its value in a deleted account. If that is null, the owner may clear the field too. */
   blank: string | boolean | null;
-  check?(value: string): unknown;
+  /** Returns the value to store. */
+  check?(value: unknown, rules: ProfileRules): string;
   /** Other names for its column in an imported file. */
-  headers: string;
+  headers?: string;
 }
 
 /** The fields that an owner edits. Checking, erasure, import and export all follow this table. */
 export const PROFILE = {
-  handle: { blank: '', check: checkHandle, headers: 'username screenname login' },
-  displayName: { blank: '', check: (name) => checkText('displayName', name, 64), headers: 'name fullname' },
-  bio: { blank: null, check: (bio) => checkText('bio', bio, 500), headers: 'description about note' },
-  avatarId: { blank: null, check: (id) => checkMediaId('avatarId', id), headers: 'avatar' },
-  isPrivate: { blank: true, headers: 'private protected locked' },
-} satisfies Partial<Record<keyof Account, ProfileField>>;
+  handle: {
+    type: 'text',
+    blank: '',
+    check: (handle: string, { HANDLES, isExport }) => checkHandle(handle, isExport ? 'wide' : HANDLES),
+    headers: 'username screenname login',
+  },
+  displayName: { type: 'text', blank: '', check: checkDisplayName, headers: 'name fullname' },
+  bio: {
+    type: 'text',
+    blank: null,
+    check: (bio: string) => checkText('bio', bio, 500),
+    headers: 'description about note',
+  },
+  avatarId: {
+    type: 'text',
+    blank: null,
+    check: (id: string) => checkMediaId('avatarId', id),
+    headers: 'avatar',
+  },
+  isPrivate: { type: 'boolean', blank: true, headers: 'private protected locked' },
+  data: { type: 'json', blank: null, check: (data) => checkData('data', data) },
+} satisfies Partial<Record<keyof User, ProfileField>>;
 
-export type Profile = Pick<Account, keyof typeof PROFILE>;
-export type ProfileInput = { [Field in keyof Profile]?: Profile[Field] | null };
+export type Profile = Pick<User, keyof typeof PROFILE>;
+export type ProfileInput = { [Field in keyof Profile]?: unknown };
 
 export const PROFILE_FIELDS = Object.entries(PROFILE) as [keyof Profile, ProfileField][];
 
@@ -46,13 +65,21 @@ export const BLANK_PROFILE = Object.fromEntries(
   PROFILE_FIELDS.map(([name, { blank }]) => [name, blank]),
 ) as Profile;
 
-/** Returns the fields that were given, or refuses the first bad one. */
-export function checkProfile(input: ProfileInput): Partial<Profile> {
-  const given = PROFILE_FIELDS.filter(([name]) => input[name] !== undefined);
-  for (const [name, field] of given) {
+/** Returns the fields that were given, as they are stored, or refuses the first bad one. */
+export function checkProfile(input: ProfileInput, rules: ProfileRules): Partial<Profile> {
+  const given = PROFILE_FIELDS.filter(([name]) => input[name] !== undefined).map(([name, field]) => {
     const value = input[name];
     if (value === null && field.blank !== null) throw badInput(name, 'cannot be null');
-    if (typeof value === 'string') field.check?.(value);
-  }
-  return Object.fromEntries(given.map(([name]) => [name, input[name]]));
+    return [name, value !== null && field.check ? field.check(value, rules) : value];
+  });
+  return Object.fromEntries(given) as Partial<Profile>;
 }
+
+/** For input that may create an account, where null for a field that cannot be cleared means "not given". */
+export const withoutUnsetFields = (input: ProfileInput): ProfileInput =>
+  Object.fromEntries(
+    PROFILE_FIELDS.map(([name, { blank }]) => [
+      name,
+      blank === null ? input[name] : (input[name] ?? undefined),
+    ]),
+  );

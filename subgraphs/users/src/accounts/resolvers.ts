@@ -3,19 +3,25 @@ import { isSelfOrStaff } from '../visibility/rules.ts';
 import { publicUserId } from './account.ts';
 import { callerAccount, viewerOf } from './caller.ts';
 import { createAccount } from './create.ts';
+import { loadData } from './data.ts';
 import { deleteAccount } from './delete.ts';
 import { ACCOUNT_ENTITIES } from './entities.ts';
-import { findUser } from './find.ts';
+import { findBySubjects, findUser } from './find.ts';
 import { setSuspended, updateAccount } from './update.ts';
+import { upsertAccounts } from './upsert.ts';
 
 export const resolvers: Resolvers = {
   Query: {
     me: (_root, _args, context) => callerAccount(context),
     user: (_root, args, context) => findUser(context, args),
+    usersBySubject: (_root, { subjects }, context) => findBySubjects(context, subjects),
   },
   Mutation: {
     createAccount: async (_root, { input }, context) => ({ user: await createAccount(context, input) }),
     updateAccount: async (_root, { input }, context) => ({ user: await updateAccount(context, input) }),
+    upsertAccounts: async (_root, { accounts }, context) => ({
+      users: await upsertAccounts(context, accounts),
+    }),
     deleteAccount: async (_root, _args, context) => ({
       deletedId: publicUserId(await deleteAccount(context)),
     }),
@@ -25,9 +31,12 @@ export const resolvers: Resolvers = {
   },
   User: {
     ...ACCOUNT_ENTITIES.User,
-    subject: async (user, _args, context) =>
-      isSelfOrStaff(await viewerOf(context), user) ? user.subject : null,
-    isSuspended: (user) => user.suspended && !user.isMasked,
+    async subject(user, _args, context) {
+      const isShown = context.platform.config.PUBLIC_SUBJECTS || isSelfOrStaff(await viewerOf(context), user);
+      return isShown ? user.subject : null;
+    },
+    data: (user, _args, context) => loadData(context, user.id),
+    isSuspended: (user) => user.suspended,
   },
   Media: ACCOUNT_ENTITIES.Media,
 };

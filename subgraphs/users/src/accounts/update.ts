@@ -1,41 +1,18 @@
-import { write, type Context, type Statement, type Transaction } from '@fanline/platform';
-import { handleKey, readAccounts, type Account } from './account.ts';
+import { write, type Context } from '@fanline/platform';
+import type { Account } from './account.ts';
 import { noAccount, requireStaffWriter, requireWriter } from './caller.ts';
-import { claimHandle } from './create.ts';
-import { accountOpened } from './events.ts';
 import { findAccountByPublicId, noSuchAccount } from './find.ts';
-import { lockPrivacy } from './privacy-lock.ts';
 import { checkProfile, type ProfileInput } from './profile.ts';
-
-const lockRow: Statement<never> = {
-  name: 'lock-account',
-  text: 'SELECT FROM users WHERE id = $1 FOR UPDATE',
-};
-
-/** Locks the caller's own account and reads it again. */
-export async function lockAccount(tx: Transaction, id: bigint): Promise<Account> {
-  await tx.query(lockRow, id);
-  const [account] = await tx.query(readAccounts, [id]);
-  if (!account || account.deleted) throw noAccount();
-  return account;
-}
+import { lockAccount, moveHandles, saveProfile } from './save.ts';
 
 export async function updateAccount(context: Context, input: ProfileInput): Promise<Account> {
   const { id } = await requireWriter(context);
-  const changes = checkProfile(input);
+  const changes = checkProfile(input, context.platform.config);
   return write(context.platform, async (tx, emit) => {
     const before = await lockAccount(tx, id);
-    if (changes.handle !== undefined && handleKey(changes.handle) !== handleKey(before.handle)) {
-      await claimHandle(tx, changes.handle, id);
-      await tx.prisma.userKey.deleteMany({ where: { key: handleKey(before.handle) } });
-    }
-    if (!before.isPrivate && changes.isPrivate) await lockPrivacy(tx, id);
-    const opens = before.isPrivate && changes.isPrivate === false;
-    if (opens) emit(accountOpened, id, {});
-    return tx.prisma.user.update({
-      where: { id },
-      data: { ...changes, openings: before.openings + Number(opens) },
-    });
+    if (!before) throw noAccount();
+    await moveHandles(tx, [{ userId: id, from: before.handle, to: changes.handle ?? before.handle }]);
+    return saveProfile(tx, emit, before, changes);
   });
 }
 

@@ -2,7 +2,7 @@ import type { PageArgs } from '@fanline/platform';
 import { ofCaller } from '../accounts/caller.ts';
 import type { Resolvers } from '../generated/resolvers.ts';
 import { defineOwnSource, pageByTime } from '../relationships/list.ts';
-import { restricting } from '../relationships/parties.ts';
+import { onAnyAccount } from '../relationships/parties.ts';
 import { setBlocked } from './block.ts';
 
 const blockedBy = defineOwnSource('list-blocked', 'blocked_at', 'blocked_at IS NOT NULL');
@@ -14,7 +14,7 @@ export const resolvers: Resolvers = {
     ),
   },
   Mutation: {
-    block: restricting((context, parties) => setBlocked(context, parties, true)),
-    unblock: restricting((context, parties) => setBlocked(context, parties, false)),
+    block: onAnyAccount((context, parties) => setBlocked(context, parties, true)),
+    unblock: onAnyAccount((context, parties) => setBlocked(context, parties, false)),
   },
 };

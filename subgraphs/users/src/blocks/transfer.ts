@@ -14,12 +14,13 @@ import { NONE } from '../visibility/states.ts';
 export const blocksTransfer: Transfer = {
   name: 'blocks',
   columns: { ...pairColumns('blocker', 'blocked'), created_at: CREATED_AT_HEADERS },
+  signs: { headers: [], file: 'blocked_accounts.csv' },
   required: 2,
   isPair: true,
   staged: { ...STAGED_PAIR, at: TIME_TYPE },
   stage: (row) => [row.name('user'), row.name('target'), row.pastTime('created_at')],
   async load(session) {
-    const { tally, rows } = await resolvePairs(session, 'at');
+    const { tally, rows } = await resolvePairs(session, 'at', { onlyHides: true });
     await session.derive(
       'sides',
       `SELECT user_id, other_id, min(at) AS at, bool_or(at IS NULL) AS is_blocked FROM (

@@ -47,8 +47,8 @@ export async function follow(context: Context, parties: Parties): Promise<void> 
   const { me, user } = parties;
   // A repeat changes nothing, so it is not counted against a limit.
   if (!decideFollow(await loadRelationship(context, me.id, user.id), user)) return;
-  await followsPerMinute(platform, String(me.id));
-  await followsPerDay(platform, String(me.id));
+  await followsPerMinute(context, String(me.id));
+  await followsPerDay(context, String(me.id));
 
   await write(platform, async (tx, emit) => {
     const counts = await lockRelationships(tx, me.id);
@@ -64,7 +64,7 @@ export async function follow(context: Context, parties: Parties): Promise<void> 
       );
     }
     // Counted under the lock, so that simultaneous repeats of one follow count once.
-    if (relationship.version > 0) await refollows(platform, `${me.id}:${user.id}`);
+    if (relationship.version > 0) await refollows(context, `${me.id}:${user.id}`);
     await applyChange(tx, emit, relationship, change);
   });
 }

@@ -1,5 +1,6 @@
 // Whole sets of ids. Each comes as one string, which costs a tenth of a row for each id.
-import type { Platform, Statement } from '@fanline/platform';
+import { perRequest, type Platform, type Statement } from '@fanline/platform';
+import { viewerOf } from '../accounts/caller.ts';
 import { FOLLOWING } from '../visibility/states.ts';
 
 type Ids = Statement<{ ids: string | null }>;
@@ -26,6 +27,11 @@ const split = ([row]: { ids: string | null }[]): string[] => row?.ids?.split(','
 /** There are at most MAX_FOLLOWING, unless an import brought more. */
 export const followedIds = async ({ db }: Platform, userId: bigint): Promise<bigint[]> =>
   split(await db.query(readFollowed, userId)).map(BigInt);
+
+export const followedByCaller = perRequest(async (context): Promise<bigint[]> => {
+  const { id } = await viewerOf(context);
+  return id === null ? [] : followedIds(context.platform, id);
+});
 
 export const unmutedFollowedIds = async ({ db }: Platform, userId: bigint): Promise<bigint[]> =>
   split(await db.query(readUnmuted, userId, new Date())).map(BigInt);

@@ -1,7 +1,7 @@
 // The followers of one account whom another follows: `friends` and `followersYouKnow`. Postgres intersects the two
 // sets from the smaller side, and only the matches are loaded.
-import { batchOf, MOST_PROBES_CHARGED, together } from '@fanline/platform';
-import type { Context, PageArgs, Source } from '@fanline/platform';
+import { batchOf, MOST_PROBES_CHARGED, perRequest, together } from '@fanline/platform';
+import type { Batch, Context, PageArgs, Source } from '@fanline/platform';
 import type { AccountConnection } from '../accounts/list.ts';
 import { PAGES_IN_A_STATEMENT, pageByTime, type Dated } from '../relationships/list.ts';
 import { loadRelationship } from '../relationships/relationship.ts';
@@ -45,20 +45,35 @@ const scanFollowers = together<Dated & { endsWindow: boolean }>(
   PAGES_IN_A_STATEMENT,
 );
 
-function knownFollowersOf(context: Context, userId: bigint, knowerId: bigint | null): Source<Dated> {
+async function readKnown(
+  context: Context,
+  [userId, knowerId]: [bigint, bigint],
+  after: Dated,
+  limit: number,
+): Promise<Batch<Dated, Dated> | null> {
   const { platform, budget } = context;
+  const [followers, following] = await Promise.all([
+    loadFollowerCount(context, userId),
+    loadFollowingCount(context, knowerId),
+  ]);
+  if (!budget.spendProbes('lists', Math.min(followers, following))) return null;
+  const values = [userId, knowerId, after.at, after.id, limit];
+  if (following <= Math.min(followers, MOST_PROBES_CHARGED))
+    return batchOf(await probeFollowed(platform.db, ...values), limit);
+  const rows = await scanFollowers(platform.db, ...values);
+  return { candidates: rows, next: rows[limit - 1] ?? rows.find((row) => row.endsWindow) ?? null };
+}
+
+// One author is often on many rows of a page, and is read and charged for once.
+const batchesRead = perRequest(() => new Map<string, ReturnType<typeof readKnown>>());
+
+function knownFollowersOf(context: Context, userId: bigint, knowerId: bigint | null): Source<Dated> {
   return async (after, limit) => {
     if (knowerId === null) return batchOf([], limit);
-    const [followers, following] = await Promise.all([
-      loadFollowerCount(context, userId),
-      loadFollowingCount(context, knowerId),
-    ]);
-    if (!budget.spendProbes(Math.min(followers, following))) return null;
-    const values = [userId, knowerId, after.at, after.id, limit];
-    if (following <= Math.min(followers, MOST_PROBES_CHARGED))
-      return batchOf(await probeFollowed(platform.db, ...values), limit);
-    const rows = await scanFollowers(platform.db, ...values);
-    return { candidates: rows, next: rows[limit - 1] ?? rows.find((row) => row.endsWindow) ?? null };
+    const key = [userId, knowerId, after.at.getTime(), after.id, limit].join();
+    const batch = batchesRead(context).get(key) ?? readKnown(context, [userId, knowerId], after, limit);
+    batchesRead(context).set(key, batch);
+    return batch;
   };
 }
 

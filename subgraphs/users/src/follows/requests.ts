@@ -34,7 +34,8 @@ export const acceptRequests = defineSweep('accept-requests', accountOpened, [
 
 /**
  * A sweep misses a follow that the index takes after the sweep has passed. So each follow is compared with its target
- * once it is indexed: either this sees the deletion or the opening, or that one's sweep sees the index row.
+ * once it is indexed: either this subscriber sees the deletion or the opening, or the sweep that they start
+ * sees the index row.
  */
 export const catchUpWithTarget: Subscriber<{ follower: string; state?: number }> = {
   name: 'catch-up-with-target',

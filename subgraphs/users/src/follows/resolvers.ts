@@ -3,7 +3,7 @@ import { ofCaller, viewerOf } from '../accounts/caller.ts';
 import { findAccountByPublicId } from '../accounts/find.ts';
 import type { Resolvers } from '../generated/resolvers.ts';
 import { whenContentVisible } from '../relationships/content.ts';
-import { restricting, starting } from '../relationships/parties.ts';
+import { onAnyAccount, onVisibleAccount } from '../relationships/parties.ts';
 import { loadRelationship } from '../relationships/relationship.ts';
 import { FOLLOWING } from '../visibility/states.ts';
 import { loadFollowerCount, loadFollowingCount } from './counts.ts';
@@ -24,14 +24,14 @@ async function follows(
 export const resolvers: Resolvers = {
   Query: { followRequests: ofCaller(listRequests) },
   Mutation: {
-    follow: starting(follow),
-    acceptFollowRequest: starting(acceptFollowRequest),
-    unfollow: restricting(unfollow),
-    removeFollower: restricting(removeFollower),
+    follow: onVisibleAccount(follow),
+    acceptFollowRequest: onVisibleAccount(acceptFollowRequest),
+    unfollow: onAnyAccount(unfollow),
+    removeFollower: onAnyAccount(removeFollower),
   },
   User: {
-    followerCount: (user, _args, context) => (user.isMasked ? 0 : loadFollowerCount(context, user.id)),
-    followingCount: (user, _args, context) => (user.isMasked ? 0 : loadFollowingCount(context, user.id)),
+    followerCount: (user, _args, context) => loadFollowerCount(context, user.id),
+    followingCount: (user, _args, context) => loadFollowingCount(context, user.id),
     follows: whenContentVisible(follows),
     followers: whenContentVisible(listFollowers),
     following: whenContentVisible(listFollowing),

@@ -30,10 +30,11 @@ export const followsTransfer: Transfer = {
     created_at: [...CREATED_AT_HEADERS, 'followedat', 'since'],
     state: ['status'],
   },
+  signs: { headers: headers('showboosts notifyonnewposts'), file: 'following_accounts.csv' },
   required: 2,
   isPair: true,
   staged: { ...STAGED_PAIR, at: TIME_TYPE, asks: 'boolean' },
-  stage(row, isOwnList) {
+  stage(row, { isOwnList }) {
     // One person's list is no proof that a private account let them in.
     const asks = row.choice('state', ASKS, '"following" or "requested"') ?? isOwnList;
     return [row.name('follower'), row.name('followee'), row.pastTime('created_at'), asks];

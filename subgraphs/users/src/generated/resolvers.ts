@@ -15,6 +15,7 @@ export type Scalars = {
   Int: { input: number; output: number; }
   Float: { input: number; output: number; }
   DateTime: { input: unknown; output: Date; }
+  JSON: { input: unknown; output: unknown; }
   link__Import: { input: unknown; output: unknown; }
   federation__FieldSet: { input: unknown; output: unknown; }
   federation__Scope: { input: unknown; output: unknown; }
@@ -35,10 +36,12 @@ export type PageInfo = {
 export type Query = {
   me?: Maybe<User>;
   user?: Maybe<User>;
+  usersBySubject?: Maybe<Array<Maybe<User>>>;
   blockedUsers?: Maybe<UserConnection>;
   followRequests?: Maybe<UserConnection>;
   mutedUsers?: Maybe<UserConnection>;
   searchUsers?: Maybe<UserConnection>;
+  findUsers?: Maybe<UserConnection>;
   suggestions?: Maybe<SuggestionConnection>;
   _entities: Array<Maybe<_Entity>>;
   _service: _Service;
@@ -49,6 +52,11 @@ export type QueryUserArgs = {
   id?: InputMaybe<Scalars['ID']['input']>;
   handle?: InputMaybe<Scalars['String']['input']>;
   subject?: InputMaybe<Scalars['String']['input']>;
+};
+
+
+export type QueryUsersBySubjectArgs = {
+  subjects: Array<Scalars['String']['input']>;
 };
 
 
@@ -77,6 +85,13 @@ export type QuerySearchUsersArgs = {
 };
 
 
+export type QueryFindUsersArgs = {
+  text: Scalars['String']['input'];
+  first?: InputMaybe<Scalars['Int']['input']>;
+  after?: InputMaybe<Scalars['String']['input']>;
+};
+
+
 export type QuerySuggestionsArgs = {
   first?: InputMaybe<Scalars['Int']['input']>;
   after?: InputMaybe<Scalars['String']['input']>;
@@ -90,6 +105,7 @@ export type Query_EntitiesArgs = {
 export type Mutation = {
   createAccount: AccountPayload;
   updateAccount: AccountPayload;
+  upsertAccounts: UpsertAccountsPayload;
   deleteAccount: DeleteAccountPayload;
   setSuspended: AccountPayload;
   block: RelationshipPayload;
@@ -111,6 +127,11 @@ export type MutationCreateAccountArgs = {
 
 export type MutationUpdateAccountArgs = {
   input: UpdateAccountInput;
+};
+
+
+export type MutationUpsertAccountsArgs = {
+  accounts: Array<UpsertAccountInput>;
 };
 
 
@@ -175,6 +196,7 @@ export type User = Node & {
   isPrivate: Scalars['Boolean']['output'];
   isSuspended: Scalars['Boolean']['output'];
   createdAt: Scalars['DateTime']['output'];
+  data?: Maybe<Scalars['JSON']['output']>;
   relationship?: Maybe<Relationship>;
   followerCount: Scalars['Int']['output'];
   followingCount: Scalars['Int']['output'];
@@ -225,6 +247,7 @@ export type CreateAccountInput = {
   bio?: InputMaybe<Scalars['String']['input']>;
   avatarId?: InputMaybe<Scalars['String']['input']>;
   isPrivate?: InputMaybe<Scalars['Boolean']['input']>;
+  data?: InputMaybe<Scalars['JSON']['input']>;
 };
 
 export type UpdateAccountInput = {
@@ -233,6 +256,21 @@ export type UpdateAccountInput = {
   bio?: InputMaybe<Scalars['String']['input']>;
   avatarId?: InputMaybe<Scalars['String']['input']>;
   isPrivate?: InputMaybe<Scalars['Boolean']['input']>;
+  data?: InputMaybe<Scalars['JSON']['input']>;
+};
+
+export type UpsertAccountInput = {
+  subject: Scalars['String']['input'];
+  handle?: InputMaybe<Scalars['String']['input']>;
+  displayName?: InputMaybe<Scalars['String']['input']>;
+  bio?: InputMaybe<Scalars['String']['input']>;
+  avatarId?: InputMaybe<Scalars['String']['input']>;
+  isPrivate?: InputMaybe<Scalars['Boolean']['input']>;
+  data?: InputMaybe<Scalars['JSON']['input']>;
+};
+
+export type UpsertAccountsPayload = {
+  users: Array<User>;
 };
 
 export type AccountPayload = {
@@ -261,6 +299,7 @@ export type Relationship = {
   requestedBy: Scalars['Boolean']['output'];
   blocking: Scalars['Boolean']['output'];
   muting: Scalars['Boolean']['output'];
+  mutedUntil?: Maybe<Scalars['DateTime']['output']>;
 };
 
 export type RelationshipPayload = {
@@ -374,6 +413,7 @@ export type ResolversInterfaceTypes<_RefType extends Record<string, unknown>> = 
 /** Mapping between all available schema types and the resolvers types */
 export type ResolversTypes = {
   DateTime: ResolverTypeWrapper<Scalars['DateTime']['output']>;
+  JSON: ResolverTypeWrapper<Scalars['JSON']['output']>;
   Node: ResolverTypeWrapper<ResolversInterfaceTypes<ResolversTypes>['Node']>;
   ID: ResolverTypeWrapper<Scalars['ID']['output']>;
   PageInfo: ResolverTypeWrapper<PageInfo>;
@@ -384,6 +424,8 @@ export type ResolversTypes = {
   Media: ResolverTypeWrapper<MediaModel>;
   CreateAccountInput: CreateAccountInput;
   UpdateAccountInput: UpdateAccountInput;
+  UpsertAccountInput: UpsertAccountInput;
+  UpsertAccountsPayload: ResolverTypeWrapper<Omit<UpsertAccountsPayload, 'users'> & { users: Array<ResolversTypes['User']> }>;
   AccountPayload: ResolverTypeWrapper<Omit<AccountPayload, 'user'> & { user: ResolversTypes['User'] }>;
   DeleteAccountPayload: ResolverTypeWrapper<DeleteAccountPayload>;
   UserConnection: ResolverTypeWrapper<Omit<UserConnection, 'edges'> & { edges: Array<ResolversTypes['UserEdge']> }>;
@@ -406,6 +448,7 @@ export type ResolversTypes = {
 /** Mapping between all available schema types and the resolvers parents */
 export type ResolversParentTypes = {
   DateTime: Scalars['DateTime']['output'];
+  JSON: Scalars['JSON']['output'];
   Node: ResolversInterfaceTypes<ResolversParentTypes>['Node'];
   ID: Scalars['ID']['output'];
   PageInfo: PageInfo;
@@ -416,6 +459,8 @@ export type ResolversParentTypes = {
   Media: MediaModel;
   CreateAccountInput: CreateAccountInput;
   UpdateAccountInput: UpdateAccountInput;
+  UpsertAccountInput: UpsertAccountInput;
+  UpsertAccountsPayload: Omit<UpsertAccountsPayload, 'users'> & { users: Array<ResolversParentTypes['User']> };
   AccountPayload: Omit<AccountPayload, 'user'> & { user: ResolversParentTypes['User'] };
   DeleteAccountPayload: DeleteAccountPayload;
   UserConnection: Omit<UserConnection, 'edges'> & { edges: Array<ResolversParentTypes['UserEdge']> };
@@ -516,6 +561,10 @@ export interface DateTimeScalarConfig extends GraphQLScalarTypeConfig<ResolversT
   name: 'DateTime';
 }
 
+export interface JsonScalarConfig extends GraphQLScalarTypeConfig<ResolversTypes['JSON'], any> {
+  name: 'JSON';
+}
+
 export type NodeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Node'] = ResolversParentTypes['Node']> = {
   __resolveType: TypeResolveFn<'User', ParentType, ContextType>;
 };
@@ -530,10 +579,12 @@ export type PageInfoResolvers<ContextType = Context, ParentType extends Resolver
 export type QueryResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Query'] = ResolversParentTypes['Query']> = {
   me?: Resolver<Maybe<ResolversTypes['User']>, ParentType, ContextType>;
   user?: Resolver<Maybe<ResolversTypes['User']>, ParentType, ContextType, Partial<QueryUserArgs>>;
+  usersBySubject?: Resolver<Maybe<Array<Maybe<ResolversTypes['User']>>>, ParentType, ContextType, RequireFields<QueryUsersBySubjectArgs, 'subjects'>>;
   blockedUsers?: Resolver<Maybe<ResolversTypes['UserConnection']>, ParentType, ContextType, RequireFields<QueryBlockedUsersArgs, 'first'>>;
   followRequests?: Resolver<Maybe<ResolversTypes['UserConnection']>, ParentType, ContextType, RequireFields<QueryFollowRequestsArgs, 'first'>>;
   mutedUsers?: Resolver<Maybe<ResolversTypes['UserConnection']>, ParentType, ContextType, RequireFields<QueryMutedUsersArgs, 'first'>>;
   searchUsers?: Resolver<Maybe<ResolversTypes['UserConnection']>, ParentType, ContextType, RequireFields<QuerySearchUsersArgs, 'prefix' | 'first'>>;
+  findUsers?: Resolver<Maybe<ResolversTypes['UserConnection']>, ParentType, ContextType, RequireFields<QueryFindUsersArgs, 'text' | 'first'>>;
   suggestions?: Resolver<Maybe<ResolversTypes['SuggestionConnection']>, ParentType, ContextType, RequireFields<QuerySuggestionsArgs, 'first'>>;
   _entities?: Resolver<Array<Maybe<ResolversTypes['_Entity']>>, ParentType, ContextType, RequireFields<Query_EntitiesArgs, 'representations'>>;
   _service?: Resolver<ResolversTypes['_Service'], ParentType, ContextType>;
@@ -542,6 +593,7 @@ export type QueryResolvers<ContextType = Context, ParentType extends ResolversPa
 export type MutationResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Mutation'] = ResolversParentTypes['Mutation']> = {
   createAccount?: Resolver<ResolversTypes['AccountPayload'], ParentType, ContextType, RequireFields<MutationCreateAccountArgs, 'input'>>;
   updateAccount?: Resolver<ResolversTypes['AccountPayload'], ParentType, ContextType, RequireFields<MutationUpdateAccountArgs, 'input'>>;
+  upsertAccounts?: Resolver<ResolversTypes['UpsertAccountsPayload'], ParentType, ContextType, RequireFields<MutationUpsertAccountsArgs, 'accounts'>>;
   deleteAccount?: Resolver<ResolversTypes['DeleteAccountPayload'], ParentType, ContextType>;
   setSuspended?: Resolver<ResolversTypes['AccountPayload'], ParentType, ContextType, RequireFields<MutationSetSuspendedArgs, 'userId' | 'suspended'>>;
   block?: Resolver<ResolversTypes['RelationshipPayload'], ParentType, ContextType, RequireFields<MutationBlockArgs, 'userId'>>;
@@ -565,6 +617,7 @@ export type UserResolvers<ContextType = Context, ParentType extends ResolversPar
   isPrivate?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   isSuspended?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   createdAt?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
+  data?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
   relationship?: Resolver<Maybe<ResolversTypes['Relationship']>, ParentType, ContextType>;
   followerCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   followingCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
@@ -580,6 +633,10 @@ export type MediaResolvers<ContextType = Context, ParentType extends ResolversPa
   mediaId?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   url?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   __isTypeOf?: IsTypeOfResolverFn<ParentType, ContextType>;
+};
+
+export type UpsertAccountsPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['UpsertAccountsPayload'] = ResolversParentTypes['UpsertAccountsPayload']> = {
+  users?: Resolver<Array<ResolversTypes['User']>, ParentType, ContextType>;
 };
 
 export type AccountPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['AccountPayload'] = ResolversParentTypes['AccountPayload']> = {
@@ -608,6 +665,7 @@ export type RelationshipResolvers<ContextType = Context, ParentType extends Reso
   requestedBy?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   blocking?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   muting?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  mutedUntil?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
 };
 
 export type RelationshipPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['RelationshipPayload'] = ResolversParentTypes['RelationshipPayload']> = {
@@ -652,12 +710,14 @@ export type _EntityResolvers<ContextType = Context, ParentType extends Resolvers
 
 export type Resolvers<ContextType = Context> = {
   DateTime?: GraphQLScalarType;
+  JSON?: GraphQLScalarType;
   Node?: NodeResolvers<ContextType>;
   PageInfo?: PageInfoResolvers<ContextType>;
   Query?: QueryResolvers<ContextType>;
   Mutation?: MutationResolvers<ContextType>;
   User?: UserResolvers<ContextType>;
   Media?: MediaResolvers<ContextType>;
+  UpsertAccountsPayload?: UpsertAccountsPayloadResolvers<ContextType>;
   AccountPayload?: AccountPayloadResolvers<ContextType>;
   DeleteAccountPayload?: DeleteAccountPayloadResolvers<ContextType>;
   UserConnection?: UserConnectionResolvers<ContextType>;

@@ -1,7 +1,7 @@
 import { ofCaller } from '../accounts/caller.ts';
 import type { Resolvers } from '../generated/resolvers.ts';
 import { defineOwnSource, pageByTime, type ListOfAccount } from '../relationships/list.ts';
-import { restricting } from '../relationships/parties.ts';
+import { onAnyAccount } from '../relationships/parties.ts';
 import { loadRelationship } from '../relationships/relationship.ts';
 import { isMuted } from '../visibility/rules.ts';
 import { mute, unmute } from './mute.ts';
@@ -16,5 +16,5 @@ const listMuted: ListOfAccount = (context, userId, args) =>
 
 export const resolvers: Resolvers = {
   Query: { mutedUsers: ofCaller(listMuted) },
-  Mutation: { mute: restricting(mute), unmute: restricting(unmute) },
+  Mutation: { mute: onAnyAccount(mute), unmute: onAnyAccount(unmute) },
 };

@@ -9,6 +9,7 @@ export const mutesTransfer: Transfer = {
     until: headers('expiresat expires muteduntil'),
     created_at: CREATED_AT_HEADERS,
   },
+  signs: { headers: ['hidenotifications'], file: 'muted_accounts.csv' },
   required: 2,
   isPair: true,
   staged: { ...STAGED_PAIR, at: TIME_TYPE, until: TIME_TYPE },

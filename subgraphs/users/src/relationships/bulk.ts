@@ -41,8 +41,9 @@ export const withStored = (pairs: string): string =>
 export async function resolvePairs(
   session: BulkSession,
   columns: string,
+  options?: { onlyHides: boolean },
 ): Promise<{ tally: Tally; rows: number }> {
-  const created = await resolveNames(session, 'owner_name', 'other_name');
+  const created = await resolveNames(session, ['owner_name', 'other_name'], options);
   const [all, selves] = [
     await session.count('staged'),
     await session.count('staged WHERE owner_name = other_name'),
@@ -93,7 +94,7 @@ export async function applyChanges(
 export const loadOneSided =
   (columns: string[], where: string, change: Partial<typeof UNCHANGED>): Transfer['load'] =>
   async (session) => {
-    const { tally, rows } = await resolvePairs(session, ['line', ...columns].join());
+    const { tally, rows } = await resolvePairs(session, ['line', ...columns].join(), { onlyHides: true });
     await lockOwners(session, 'pairs');
     const imported = await applyChanges(session, withStored('pairs'), where, change);
     return { imported, ...tally, 'repeats skipped': rows - imported };

@@ -1,7 +1,8 @@
 import { badInput, type Context } from '@fanline/platform';
 import { loadAccount, parseUserId, type Account } from '../accounts/account.ts';
 import { requireWriter, viewerOf } from '../accounts/caller.ts';
-import { maskAccount, noSuchAccount } from '../accounts/find.ts';
+import { noSuchAccount } from '../accounts/find.ts';
+import { maskAccount } from '../accounts/mask.ts';
 import { canSeeProfile } from '../visibility/rules.ts';
 
 /** The two accounts of a relationship mutation, as its answer shows them. */
@@ -13,8 +14,8 @@ export interface Parties {
 type Change<Args> = (context: Context, parties: Parties, args: Args) => Promise<void>;
 type Resolver<Args> = (root: unknown, args: Args & { userId: string }, context: Context) => Promise<Parties>;
 
-/** Makes the resolver of a mutation that ends or restricts a tie. It works on a suspended account too. */
-export const restricting =
+/** Makes the resolver of a mutation that works on a suspended account too, such as `unfollow` or `block`. */
+export const onAnyAccount =
   <Args>(change: Change<Args>): Resolver<Args> =>
   async (_root, args, context) => {
     const id = parseUserId(args.userId);
@@ -32,9 +33,9 @@ export const restricting =
     return parties;
   };
 
-/** Makes the resolver of a mutation that starts a tie. The caller must be able to see the other account. */
-export const starting = <Args>(change: Change<Args>): Resolver<Args> =>
-  restricting((context, parties, args: Args) => {
+/** Makes the resolver of a mutation that needs an account which the caller may see, such as `follow`. */
+export const onVisibleAccount = <Args>(change: Change<Args>): Resolver<Args> =>
+  onAnyAccount((context, parties, args: Args) => {
     if (parties.user.isMasked) throw noSuchAccount();
     return change(context, parties, args);
   });

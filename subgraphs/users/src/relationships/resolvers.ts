@@ -13,6 +13,7 @@ export const resolvers: Resolvers = {
         loadRelationship(context, id, user.id),
         user.isMasked ? null : loadRelationship(context, user.id, id),
       ]);
+      const muting = isMuted(mine, Date.now());
       return {
         id: `r${id}_${user.id}`,
         following: mine.state === FOLLOWING,
@@ -20,7 +21,8 @@ export const resolvers: Resolvers = {
         followedBy: theirs?.state === FOLLOWING,
         requestedBy: theirs?.state === REQUESTED,
         blocking: mine.blockedAt !== null,
-        muting: isMuted(mine, Date.now()),
+        muting,
+        mutedUntil: muting ? mine.mutedUntil : null,
       };
     },
   },

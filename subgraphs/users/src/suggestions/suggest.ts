@@ -2,7 +2,7 @@ import { batchOf, decodeCursor, encodeCursor, pageSize, perRequest } from '@fanl
 import type { Context, PageArgs, Platform, Statement } from '@fanline/platform';
 import { requireAccount } from '../accounts/caller.ts';
 import { pageOfAccounts, type AccountConnection } from '../accounts/list.ts';
-import { followedIds } from '../follows/ids.ts';
+import { followedByCaller } from '../follows/ids.ts';
 import { loadRelationship } from '../relationships/relationship.ts';
 import { isSuggestible } from '../visibility/rules.ts';
 import { storeSuggestions } from './batch.ts';
@@ -69,10 +69,6 @@ const rankedForCaller = perRequest(async (context): Promise<Ranked[]> => {
       .map((row) => ({ id: row.id, score: BigInt(row.count), mutualCount: 0 })),
   ];
 });
-
-const followedByCaller = perRequest(async (context) =>
-  followedIds(context.platform, (await requireAccount(context)).id),
-);
 
 const mutualCounts = perRequest(() => new Map<bigint, Promise<number>>());
 

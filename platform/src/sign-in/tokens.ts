@@ -1,12 +1,14 @@
 import { hash, timingSafeEqual } from 'node:crypto';
-import { createRemoteJWKSet, errors, jwtVerify, SignJWT, type JWTPayload, type JWTVerifyGetKey } from 'jose';
+import { errors, jwtVerify, type JWTPayload, type JWTVerifyGetKey } from 'jose';
 import { LRUCache } from 'lru-cache';
-import { required, type Config } from './config.ts';
-import { Refusal, UsageError } from './errors.ts';
-import { textFault } from './input.ts';
+import type { Config } from '../config.ts';
+import { Refusal, UsageError } from '../errors.ts';
+import { textFault } from '../input.ts';
+import type { Runtime } from '../telemetry.ts';
+import { KEY_SET_MS, remoteKeySet } from './key-set.ts';
+import { isStaffToken } from './staff.ts';
 
 export const MAX_SUBJECT_LENGTH = 512;
-const ADMIN_SCOPE = 'fanline:admin';
 const PUBLIC_KEY_ALGORITHMS = [
   'RS256',
   'RS384',
@@ -19,8 +21,6 @@ const PUBLIC_KEY_ALGORITHMS = [
   'ES512',
   'EdDSA',
 ];
-// How long a key set, and a token checked against it, are trusted. The secret cannot change while a process runs.
-const KEY_SET_MS = 300_000;
 
 /** The two headers that say who is calling; subgraphs get them unchanged. */
 export interface Credentials {
@@ -64,39 +64,36 @@ function decodeSubjectHeader(header: string): string {
   }
 }
 
-// Identity providers send scopes as one string or as a list, under either name.
-const hasAdminScope = ({ scope, scp }: JWTPayload): boolean =>
-  [scope, scp].flat().some((value) => typeof value === 'string' && value.split(' ').includes(ADMIN_SCOPE));
+/** Cognito's access tokens have no `aud`, and name the app in `client_id`. */
+function checkAudience({ aud, client_id }: JWTPayload, { JWT_AUDIENCE }: Config): void {
+  if (JWT_AUDIENCE && ![aud ?? client_id].flat().includes(JWT_AUDIENCE))
+    throw refuse('The token was refused: unexpected "aud" claim value');
+}
 
-function keyFinder({ JWT_SECRET, JWKS_URL }: Config): JWTVerifyGetKey {
+function keyFinder({ config: { JWT_SECRET, JWKS_URL }, log }: Runtime): JWTVerifyGetKey {
   // Imported once: given bytes, jose would import them for every token.
   const secret =
     JWT_SECRET &&
     crypto.subtle.importKey('raw', Buffer.from(JWT_SECRET), { name: 'HMAC', hash: 'SHA-256' }, false, [
       'verify',
     ]);
-  // An unknown key id fetches the set again, at most once a second.
-  const keySet =
-    JWKS_URL && createRemoteJWKSet(new URL(JWKS_URL), { cooldownDuration: 1000, cacheMaxAge: KEY_SET_MS });
+  const keySet = JWKS_URL && remoteKeySet(JWKS_URL, log);
   return async (header, token) => {
     if (secret && header.alg === 'HS256') return secret;
     if (!keySet) throw new errors.JWKSNoMatchingKey();
-    return keySet(header, token).catch((error: unknown) => {
-      if (error instanceof errors.JWKSNoMatchingKey || error instanceof errors.JWKSMultipleMatchingKeys)
-        throw error;
-      throw new Refusal('UNAVAILABLE', 'The key server did not answer; send the request again');
-    });
+    return keySet(header, token);
   };
 }
 
-export function createAuthenticator(config: Config): Authenticate {
+export function createAuthenticator(runtime: Runtime): Authenticate {
+  const { config } = runtime;
   if (!config.JWT_SECRET && !config.JWKS_URL)
     throw new UsageError('Set JWT_SECRET or JWKS_URL, to check tokens with');
-  const findKey = keyFinder(config);
+  const findKey = keyFinder(runtime);
   const options = {
     algorithms: [...(config.JWT_SECRET ? ['HS256'] : []), ...(config.JWKS_URL ? PUBLIC_KEY_ALGORITHMS : [])],
     issuer: config.JWT_ISSUER,
-    audience: config.JWT_AUDIENCE,
+    clockTolerance: config.JWT_LEEWAY_SECONDS,
     requiredClaims: ['exp', 'sub'],
   };
   const serviceKey = config.SERVICE_KEY && hash('sha256', config.SERVICE_KEY, 'buffer');
@@ -130,30 +127,15 @@ export function createAuthenticator(config: Config): Authenticate {
     const { payload } = await jwtVerify(token, findKey, options).catch((error: unknown) => {
       throw error instanceof Refusal ? error : refuse(`The token was refused: ${(error as Error).message}`);
     });
+    checkAudience(payload, config);
     const caller: Caller = {
       subject: checkSubject(payload.sub, 'The token\'s "sub"'),
-      isStaff: hasAdminScope(payload),
+      isStaff: isStaffToken(payload, config),
       isService: false,
-      expiresAt: Number(payload.exp) * 1000,
+      expiresAt: (Number(payload.exp) + config.JWT_LEEWAY_SECONDS) * 1000,
       credentials: { authorization },
     };
     checked.set(authorization, caller);
     return caller;
   };
-}
-
-export function signToken(
-  config: Config,
-  subject: string,
-  { admin = false, seconds = 86_400 } = {},
-): Promise<string> {
-  return new SignJWT({
-    sub: subject,
-    iss: config.JWT_ISSUER,
-    aud: config.JWT_AUDIENCE,
-    scope: admin ? ADMIN_SCOPE : undefined,
-  })
-    .setProtectedHeader({ alg: 'HS256' })
-    .setExpirationTime(`${seconds}s`)
-    .sign(new TextEncoder().encode(required(config, 'JWT_SECRET')));
 }

@@ -1,8 +1,7 @@
-import { badCursor, batchOf, cursorParts, encodeCursor } from '@fanline/platform';
+import { badCursor, batchOf, cursorParts, encodeCursor, endOfPrefix, textFault } from '@fanline/platform';
 import type { Context, PageArgs, Statement } from '@fanline/platform';
-import { handleKey } from '../accounts/account.ts';
+import { handleKey, mayStartHandle, withoutAt } from '../accounts/handle.ts';
 import { pageOfAccounts, type AccountConnection } from '../accounts/list.ts';
-import { HANDLE, withoutAt } from '../accounts/profile.ts';
 
 const readHandles: Statement<{ id: bigint; key: string }> = {
   name: 'search-handles',
@@ -14,16 +13,17 @@ export function searchUsers(
   args: PageArgs & { prefix: string },
 ): Promise<AccountConnection> {
   const prefix = withoutAt(args.prefix);
-  const canMatch = prefix === '' || HANDLE.test(prefix);
-  // "~" sorts after every character of a handle.
-  const [from, to] = [handleKey(prefix), `${handleKey(prefix)}~`];
+  const canMatch = mayStartHandle(prefix);
+  const from = handleKey(canMatch ? prefix : '');
   const [handle] = args.after == null ? [''] : cursorParts('handle', args.after);
-  if (handle === undefined || !/^\w*$/.test(handle)) throw badCursor();
+  if (handle === undefined || textFault(handle, Infinity)) throw badCursor();
   return pageOfAccounts(context, args, {
-    start: { id: 0n, key: handleKey(handle) },
+    start: { id: 0n, key: `h:${handle}` },
     source: async (after, limit) =>
       batchOf(
-        canMatch ? await context.platform.db.query(readHandles, from, after.key, to, limit) : [],
+        canMatch
+          ? await context.platform.db.query(readHandles, from, after.key, endOfPrefix(from), limit)
+          : [],
         limit,
       ),
     cursorOf: (row) => encodeCursor('handle', row.key.slice(2), 0),

@@ -1,0 +1,28 @@
+import { createRuntime } from '@fanline/platform';
+import { faultFrom, type Finding } from '../doctor/finding.ts';
+import { checkNats } from '../doctor/nats.ts';
+import { checkPostgres } from '../doctor/postgres.ts';
+import { checkRedis } from '../doctor/redis.ts';
+import { checkSignIn } from '../doctor/sign-in.ts';
+import { checkSubgraphs } from '../doctor/subgraphs.ts';
+import { commandConfig } from '../local/running.ts';
+
+export async function doctor({ token }: { token?: string }): Promise<void> {
+  const runtime = createRuntime({ ...commandConfig(), LOG_LEVEL: 'silent' });
+  const checks: Record<string, () => Promise<Finding[]>> = {
+    Postgres: () => checkPostgres(runtime),
+    Redis: () => checkRedis(runtime),
+    NATS: () => checkNats(runtime),
+    'Sign-in': () => checkSignIn(runtime, token),
+    Subgraphs: () => checkSubgraphs(runtime),
+  };
+  let faults = 0;
+  for (const [part, check] of Object.entries(checks)) {
+    for (const { level, text } of await check().catch((error: unknown) => [faultFrom(error)])) {
+      console.log(`${level.padEnd(6)}  ${part.padEnd(9)}  ${text}`);
+      if (level === 'fault') faults++;
+    }
+  }
+  console.log(faults === 0 ? '\nNo faults.' : `\n${faults} ${faults === 1 ? 'fault' : 'faults'} to mend.`);
+  if (faults > 0) process.exitCode = 1;
+}

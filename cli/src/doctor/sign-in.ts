@@ -1,0 +1,49 @@
+import {
+  createAuthenticator,
+  fetchKeys,
+  messageOf,
+  staffClaimWarning,
+  type Runtime,
+} from '@fanline/platform';
+import { advice, fault, faultFrom, ok, type Finding } from './finding.ts';
+
+async function checkKeySet(url: string): Promise<Finding> {
+  try {
+    const usable = (await fetchKeys(url)).keys.filter(
+      ({ kty = '', use }) => /^(RSA|EC|OKP)$/.test(kty) && use !== 'enc',
+    );
+    return usable.length > 0
+      ? ok(`JWKS_URL has ${usable.length} signing ${usable.length === 1 ? 'key' : 'keys'}`)
+      : fault(
+          'JWKS_URL has no public signing key; if the provider signs with a shared secret, set JWT_SECRET',
+        );
+  } catch (error) {
+    return faultFrom(`Cannot fetch JWKS_URL: ${messageOf(error)}`);
+  }
+}
+
+export async function checkSignIn(runtime: Runtime, token?: string): Promise<Finding[]> {
+  const { config } = runtime;
+  const authenticate = createAuthenticator(runtime);
+  const findings = config.JWT_SECRET ? [ok('JWT_SECRET is set')] : [];
+  if (config.JWKS_URL) findings.push(await checkKeySet(config.JWKS_URL));
+  if (config.JWKS_URL && !(config.JWT_ISSUER && config.JWT_AUDIENCE))
+    findings.push(
+      advice('A token that the provider signs for another app is accepted; set JWT_ISSUER and JWT_AUDIENCE'),
+    );
+  const warning = staffClaimWarning(config);
+  if (warning) findings.push(advice(warning));
+  if (config.BACKEND_ONLY.length > 0 && !config.SERVICE_KEY)
+    findings.push(advice('Nobody can call the mutations in BACKEND_ONLY; set SERVICE_KEY'));
+  if (token === undefined) return findings;
+  const verdict = await authenticate({ authorization: `Bearer ${token}` }).then(
+    ({ subject, isStaff }) =>
+      ok(`The token signs in ${JSON.stringify(subject)}, ${isStaff ? 'who is' : 'who is not'} staff`),
+    (error: unknown) =>
+      faultFrom(error, [
+        [/"iss"/, 'check JWT_ISSUER'],
+        [/"aud"/, 'check JWT_AUDIENCE'],
+      ]),
+  );
+  return [...findings, verdict];
+}

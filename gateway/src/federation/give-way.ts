@@ -1,0 +1,106 @@
+// An added subgraph may already use a name that a later release brings. Its meaning wins, and the built-in one is left out.
+import { Kind, parse, print, visit } from 'graphql';
+import type {
+  ASTNode,
+  DocumentNode,
+  FieldDefinitionNode,
+  InputValueDefinitionNode,
+  OperationDefinitionNode,
+  SelectionSetNode,
+} from 'graphql';
+import { namesIn, typesIn, type TypeNode } from './names.ts';
+
+type Field = FieldDefinitionNode | InputValueDefinitionNode;
+
+const typeNameOf = (field: Field): string => print(field.type).replaceAll(/[[\]!]/g, '');
+
+const fieldsOf = (type: TypeNode): readonly Field[] => ('fields' in type ? (type.fields ?? []) : []);
+
+const isRequired = (field: Field): boolean =>
+  field.kind === Kind.INPUT_VALUE_DEFINITION && field.type.kind === Kind.NON_NULL_TYPE && !field.defaultValue;
+
+const scalarsIn = (documents: DocumentNode[]): string[] =>
+  documents
+    .flatMap(typesIn)
+    .flatMap(({ kind, name }) => (kind === Kind.SCALAR_TYPE_DEFINITION ? name.value : []));
+
+/** Adds each field that needs a type which is left out, and each type that cannot do without those fields. */
+function addDependents(types: TypeNode[], leftOut: Set<string>): void {
+  const needsLeftOut = (field: Field): boolean =>
+    leftOut.has(typeNameOf(field)) ||
+    ('arguments' in field && (field.arguments ?? []).filter(isRequired).some(needsLeftOut));
+  for (let size = 0; size < leftOut.size;) {
+    size = leftOut.size;
+    for (const { value: name } of types.map((type) => type.name)) {
+      const fields = types.filter((type) => type.name.value === name).flatMap(fieldsOf);
+      for (const field of fields.filter(needsLeftOut)) leftOut.add(`${name}.${field.name.value}`);
+      const lost = fields.filter((field) => leftOut.has(`${name}.${field.name.value}`));
+      if (lost.length > 0 && (lost.length === fields.length || lost.some(isRequired))) leftOut.add(name);
+    }
+  }
+}
+
+/** The part of a selection from the named type that is still there. */
+function keptOf(
+  selection: SelectionSetNode,
+  name: string,
+  types: TypeNode[],
+  leftOut: Set<string>,
+): SelectionSetNode {
+  const fields = types.filter((type) => type.name.value === name).flatMap(fieldsOf);
+  const selections = selection.selections.flatMap((node) => {
+    if (node.kind !== Kind.FIELD || leftOut.has(`${name}.${node.name.value}`)) return [];
+    const field = fields.find((candidate) => candidate.name.value === node.name.value);
+    const inner = node.selectionSet && field && keptOf(node.selectionSet, typeNameOf(field), types, leftOut);
+    return { ...node, selectionSet: inner };
+  });
+  return { ...selection, selections };
+}
+
+function without(document: DocumentNode, leftOut: Set<string>): DocumentNode {
+  const types = typesIn(document);
+  const keepField = (
+    field: Field,
+    ancestors: readonly (ASTNode | readonly ASTNode[])[],
+  ): null | undefined => {
+    const { name } = ancestors.at(-1) as TypeNode;
+    return leftOut.has(`${name.value}.${field.name.value}`) || leftOut.has(typeNameOf(field))
+      ? null
+      : undefined;
+  };
+  const definitions = document.definitions.filter(
+    (node) => !types.some((type) => type === node && leftOut.has(type.name.value)),
+  );
+  return visit(
+    { ...document, definitions },
+    {
+      FieldDefinition: (field, _key, _parent, _path, ancestors) => keepField(field, ancestors),
+      InputValueDefinition: (field, _key, _parent, _path, ancestors) => keepField(field, ancestors),
+      // What is still named here is an interface or a member of a union.
+      NamedType: ({ name }) => (leftOut.has(name.value) ? null : undefined),
+      Directive(directive, _key, _parent, _path, ancestors) {
+        const [argument] = directive.arguments ?? [];
+        if (directive.name.value !== 'provides' || argument?.value.kind !== Kind.STRING) return undefined;
+        const { selectionSet } = parse(`{ ${argument.value.value} }`)
+          .definitions[0] as OperationDefinitionNode;
+        const kept = keptOf(selectionSet, typeNameOf(ancestors.at(-1) as Field), types, leftOut);
+        const value = { ...argument.value, value: kept.selections.map(print).join(' ') };
+        return { ...directive, arguments: [{ ...argument, value }] };
+      },
+    },
+  );
+}
+
+/** The built-in schemas without those of the `laterNames` that the added ones use, and the names of all that is left out. */
+export function giveWay(
+  own: DocumentNode[],
+  added: DocumentNode[],
+  laterNames: string[],
+): { own: DocumentNode[]; leftOut: Set<string> } {
+  const used = added.flatMap(namesIn);
+  // Two scalars of one name compose, since each subgraph reads and writes its own values.
+  const sharedScalars = scalarsIn(own).filter((name) => scalarsIn(added).includes(name));
+  const leftOut = new Set(laterNames.filter((name) => used.includes(name) && !sharedScalars.includes(name)));
+  addDependents(own.flatMap(typesIn), leftOut);
+  return { own: own.map((document) => without(document, leftOut)), leftOut };
+}

@@ -1,0 +1,26 @@
+// Which tokens make their holder staff.
+import type { JWTPayload } from 'jose';
+import type { Config } from '../config.ts';
+
+export const ADMIN = 'fanline:admin';
+
+/** The values at a dotted path. A key may itself hold dots, as a namespaced claim such as `https://app.example/roles` does. */
+function valuesAt(claims: unknown, path: string): unknown[] {
+  if (typeof claims !== 'object' || claims === null) return [];
+  return Object.entries(claims).flatMap(([key, value]: [string, unknown]) =>
+    key === path ? value : path.startsWith(`${key}.`) ? valuesAt(value, path.slice(key.length + 1)) : [],
+  );
+}
+
+/** Providers send a claim as a list, or as one string with spaces between its values. */
+export function isStaffToken(claims: JWTPayload, { STAFF_CLAIM }: Config): boolean {
+  if (STAFF_CLAIM === 'none') return false;
+  return (STAFF_CLAIM ? [STAFF_CLAIM] : ['scope', 'scp'])
+    .flatMap((path) => valuesAt(claims, path))
+    .some((value) => typeof value === 'string' && value.split(' ').includes(ADMIN));
+}
+
+export const staffClaimWarning = ({ JWKS_URL, STAFF_CLAIM }: Config): string | null =>
+  JWKS_URL && !STAFF_CLAIM
+    ? `Any token with ${ADMIN} in its scope is staff, and some providers let any client ask for any scope; set STAFF_CLAIM to a claim that only you control, or to none`
+    : null;

@@ -1,0 +1,94 @@
+import {
+  badInput,
+  checkCount,
+  checkText,
+  MAX_PAGE,
+  MAX_SUBJECT_LENGTH,
+  Refusal,
+  write,
+} from '@fanline/platform';
+import type { Config, Context, Transaction, User } from '@fanline/platform';
+import { subjectKey, type Account } from './account.ts';
+import { requireStaffWriter } from './caller.ts';
+import { handleFromId } from './handle.ts';
+import { checkProfile, withoutUnsetFields, type Profile, type ProfileInput } from './profile.ts';
+import { claimKey, insertAccount, lockAccount, moveHandles, saveProfile } from './save.ts';
+
+type UpsertInput = ProfileInput & { subject: string };
+
+interface Upsert {
+  /** Its place in the argument, as refusals name it. */
+  path: string;
+  subject: string;
+  profile: Partial<Profile>;
+}
+
+function checkAll(inputs: UpsertInput[], config: Config): Upsert[] {
+  return checkCount('accounts', inputs, MAX_PAGE).map(({ subject, ...input }, index) => {
+    const path = `accounts.${index}`;
+    try {
+      if (checkText('subject', subject, MAX_SUBJECT_LENGTH) === '')
+        throw badInput('subject', 'must not be empty');
+      if (inputs.findIndex((other) => other.subject === subject) < index)
+        throw badInput('subject', 'is given twice');
+      return { path, subject, profile: checkProfile(withoutUnsetFields(input), config) };
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      throw new Refusal(error.code, `${path}.${error.message}`, {
+        field: `${path}.${String(error.extensions.field)}`,
+      });
+    }
+  });
+}
+
+/** The subject's account, locked. Null if it has none, and its key now leads to `newId`. */
+async function lockOrClaim(tx: Transaction, subject: string, newId: bigint): Promise<User | null> {
+  const key = subjectKey(subject);
+  // An account that is deleted between these statements frees its key, so the next turn claims it.
+  while (!(await claimKey(tx, key, newId))) {
+    const owner = await tx.prisma.userKey.findUnique({ where: { key } });
+    const account = owner && (await lockAccount(tx, owner.userId));
+    if (account) return account;
+  }
+  return null;
+}
+
+export async function upsertAccounts(context: Context, inputs: UpsertInput[]): Promise<Account[]> {
+  const { platform } = context;
+  await requireStaffWriter(context);
+  const upserts = await Promise.all(
+    checkAll(inputs, platform.config).map(async (upsert) => ({
+      ...upsert,
+      newId: await platform.ids.next(),
+      before: null as User | null,
+    })),
+  );
+  return write(platform, async (tx, emit) => {
+    // In one order for all callers, so that two batches with the same subjects cannot deadlock.
+    for (const upsert of upserts.toSorted((a, b) => (a.subject < b.subject ? -1 : 1)))
+      upsert.before = await lockOrClaim(tx, upsert.subject, upsert.newId);
+    const named = upserts.map((upsert) => ({
+      ...upsert,
+      id: upsert.before?.id ?? upsert.newId,
+      handle: upsert.profile.handle ?? upsert.before?.handle ?? handleFromId(upsert.newId),
+    }));
+    await moveHandles(
+      tx,
+      named.map(({ id, before, handle, path }) => ({
+        userId: id,
+        from: before?.handle,
+        to: handle,
+        field: `${path}.handle`,
+      })),
+    );
+    const saved: Account[] = [];
+    for (const { id, subject, handle, before, profile } of named) {
+      saved.push(
+        await (before
+          ? saveProfile(tx, emit, before, profile)
+          : insertAccount(tx, emit, { ...profile, id, subject, handle })),
+      );
+    }
+    return saved;
+  });
+}

@@ -1,0 +1,92 @@
+// An import makes a public account for each name that it does not know. It must not do so for a subject whose account
+// was deleted, or whose own row it could not import: that row may have said "private".
+import { hash } from 'node:crypto';
+import type { BulkSession, Statement, Transaction } from '@fanline/platform';
+
+/** Stands for every subject, after a users file had a row whose subject could not be read. */
+const ANY_SUBJECT = `'*'`;
+
+const digestSql = (subject: string): string =>
+  `encode(sha256(convert_to(${subject}, 'UTF8')), 'hex') COLLATE "C"`;
+
+const FAULT = `CASE reason
+  WHEN 'deleted' THEN 'the account ' || name || ' was deleted; only createAccount or upsertAccounts makes it again'
+  WHEN 'skipped' THEN 'the users row of ' || name || ' was skipped; import it mended first'
+  ELSE name || ' has no account, and may be that of an unreadable users row; import that row mended first' END`;
+
+const markDeleted: Statement<never> = {
+  name: 'withhold-subject',
+  text: `INSERT INTO withheld_subjects (digest, reason) VALUES ($1, 'deleted') ON CONFLICT (digest) DO UPDATE SET reason = 'deleted'`,
+};
+
+export const withholdDeleted = (tx: Transaction, subject: string): Promise<unknown> =>
+  tx.query(markDeleted, hash('sha256', subject));
+
+/** It lists the accounts, old or new, whose rows this import has skipped, and lasts for all of its files. */
+export const CREATE_SKIPPED_ACCOUNTS = 'CREATE TEMPORARY TABLE skipped_accounts (name text COLLATE "C")';
+
+/** For a users file. `owners` has the lines whose subjects have accounts. */
+export async function rejectDeletedAccounts(session: BulkSession): Promise<void> {
+  await session.derive(
+    'unowned',
+    `SELECT line, subject AS name, ${digestSql('subject')} AS digest FROM staged LEFT JOIN owners USING (line) WHERE user_id IS NULL`,
+  );
+  await session.reject(
+    `SELECT line, ${FAULT} FROM unowned JOIN withheld_subjects USING (digest) WHERE reason = 'deleted'`,
+  );
+}
+
+/**
+ * For a users file whose bad rows have left `staged`; `given` has all of its rows. It skips the whole account of each
+ * bad row, unless that was only a second row which hides no more than the first.
+ */
+export async function skipAccountsOfBadRows(session: BulkSession): Promise<void> {
+  await session.derive(
+    'lost',
+    'SELECT given.* FROM given LEFT JOIN staged USING (line) WHERE staged.line IS NULL',
+  );
+  await session.run(`INSERT INTO skipped_accounts SELECT DISTINCT subject FROM lost LEFT JOIN staged kept USING (subject)
+    WHERE subject IS NOT NULL AND (kept.line IS NULL OR lost.is_bad
+      OR (lost.is_private AND kept.is_private IS NOT TRUE) OR (lost.suspended AND kept.suspended IS NOT TRUE))`);
+  await session.reject(
+    `SELECT line, 'another row of this account is bad' FROM staged JOIN skipped_accounts ON name = subject`,
+  );
+
+  await session.derive(
+    'mended',
+    `SELECT digest FROM unowned JOIN staged USING (line) UNION ALL SELECT ${ANY_SUBJECT}`,
+  );
+  await session.run(
+    `DELETE FROM withheld_subjects USING mended WHERE withheld_subjects.digest = mended.digest AND reason <> 'deleted'`,
+  );
+  await session.derive(
+    'withheld',
+    `SELECT ${digestSql('name')} AS digest, 'skipped' AS reason FROM skipped_accounts
+      UNION SELECT ${ANY_SUBJECT}, 'unreadable' FROM lost WHERE subject IS NULL`,
+  );
+  await session.run(
+    'INSERT INTO withheld_subjects (digest, reason) SELECT digest, reason FROM withheld ON CONFLICT DO NOTHING',
+  );
+}
+
+/**
+ * Rejects the staged rows in which one of the columns has a withheld name, and says whether there were any. `unknown`
+ * has the names with no account. A row that only hides things, such as a block, may name a skipped account that exists.
+ */
+export async function rejectWithheldNames(
+  session: BulkSession,
+  columns: string[],
+  onlyHides: boolean,
+): Promise<boolean> {
+  await session.derive('digests', `SELECT name, ${digestSql('name')} AS digest FROM unknown`);
+  const isAnyWithheld = (await session.count(`withheld_subjects WHERE digest = ${ANY_SUBJECT}`)) > 0;
+  await session.derive('refused', 'SELECT name, reason FROM digests JOIN withheld_subjects USING (digest)');
+  if (isAnyWithheld) await session.run(`INSERT INTO refused SELECT name, 'unreadable' FROM unknown`);
+  if (!onlyHides) await session.run(`INSERT INTO refused SELECT name, 'skipped' FROM skipped_accounts`);
+  if ((await session.count('refused')) === 0) return false;
+  for (const column of columns)
+    await session.reject(
+      `SELECT DISTINCT ON (line) line, ${FAULT} FROM staged JOIN refused ON name = ${column} ORDER BY line, reason`,
+    );
+  return true;
+}

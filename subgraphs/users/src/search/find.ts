@@ -1,0 +1,88 @@
+// `findUsers` is two lists, each in the order of the matching term: the caller's follows, and then everyone else.
+import {
+  badCursor,
+  batchOf,
+  checkText,
+  cursorParts,
+  encodeCursor,
+  endOfPrefix,
+  parseId,
+  textFault,
+} from '@fanline/platform';
+import type { Batch, Context, PageArgs, Statement } from '@fanline/platform';
+import type { Account } from '../accounts/account.ts';
+import { viewerOf } from '../accounts/caller.ts';
+import { withoutAt } from '../accounts/handle.ts';
+import { pageOfAccounts, type AccountConnection } from '../accounts/list.ts';
+import { followedByCaller } from '../follows/ids.ts';
+import { loadRelationship } from '../relationships/relationship.ts';
+import { FOLLOWING } from '../visibility/states.ts';
+import { termsOf, toTerm } from './terms.ts';
+
+const MOST_TEXT = 256;
+
+interface Match {
+  id: bigint;
+  term: string;
+  isFollowed: boolean;
+}
+
+// It reads the terms of each followed account. No index can serve `left`, so the plan never walks all the matches.
+const readFollowed: Statement<Match> = {
+  name: 'find-followed-accounts',
+  text: `SELECT user_id AS id, min(term) AS term, true AS "isFollowed" FROM search_terms
+    WHERE user_id = ANY($1::bigint[]) AND left(term, length($2)) = $2
+    GROUP BY user_id HAVING (min(term), user_id) > ($3, $4) ORDER BY 2, 1 LIMIT $5`,
+};
+
+const readAnyone: Statement<Match> = {
+  name: 'find-any-accounts',
+  text: `SELECT user_id AS id, term, false AS "isFollowed" FROM search_terms
+    WHERE (term, user_id) > ($1, $2) AND term < $3 AND term <> '' ORDER BY term, user_id LIMIT $4`,
+};
+
+async function readMatches(
+  context: Context,
+  prefix: string,
+  after: Match,
+  limit: number,
+): Promise<Batch<Match, Match> | null> {
+  const { db } = context.platform;
+  const followed = after.isFollowed ? await followedByCaller(context) : [];
+  if (!context.budget.spendProbes('lists', followed.length)) return null;
+  const rows =
+    followed.length > 0 ? await db.query(readFollowed, followed, prefix, after.term, after.id, limit) : [];
+  const [term, id] = after.isFollowed ? [prefix, 0n] : [after.term, after.id];
+  if (rows.length < limit)
+    rows.push(...(await db.query(readAnyone, term, id, endOfPrefix(prefix), limit - rows.length)));
+  return batchOf(rows, limit);
+}
+
+/** The table may lag behind a name, so the account decides. One that matches twice is listed at its first term. */
+async function holds(context: Context, prefix: string, match: Match, account: Account): Promise<boolean> {
+  const first = termsOf(account).find((term) => term.startsWith(prefix));
+  if (first === undefined || (!match.isFollowed && match.term !== first)) return false;
+  const { state } = await loadRelationship(context, (await viewerOf(context)).id, account.id);
+  return (state === FOLLOWING) === match.isFollowed;
+}
+
+// A cursor has colons between its parts, and a term has no line breaks.
+const cursorOf = ({ id, term, isFollowed }: Match): string =>
+  encodeCursor('match', Number(isFollowed), term.replaceAll(':', '\n'), id);
+
+function positionOf(cursor: string, prefix: string): Match {
+  const [list, written = '', number] = cursorParts('match', cursor, 3);
+  const [id, term] = [parseId(number), written.replaceAll('\n', ':')];
+  if (id === null || !term.startsWith(prefix) || textFault(term, MOST_TEXT)) throw badCursor();
+  return { id, term, isFollowed: list === '1' };
+}
+
+export function findUsers(context: Context, args: PageArgs & { text: string }): Promise<AccountConnection> {
+  const prefix = withoutAt(toTerm(checkText('text', args.text, MOST_TEXT)));
+  return pageOfAccounts<Match>(context, args, {
+    start: args.after == null ? { id: 0n, term: prefix, isFollowed: true } : positionOf(args.after, prefix),
+    source: (after, limit) => readMatches(context, prefix, after, limit),
+    holds: (match, account) => holds(context, prefix, match, account),
+    cursorOf,
+  });
+}

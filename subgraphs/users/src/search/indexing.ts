@@ -1,0 +1,124 @@
+// Keeps the table of terms equal to the accounts' names.
+import { isDeepStrictEqual } from 'node:util';
+import { defineSweep, isPending, valuesOf } from '@fanline/platform';
+import type {
+  Audit,
+  BulkSession,
+  Difference,
+  EventKind,
+  Platform,
+  Statement,
+  Subscriber,
+  SweepStep,
+} from '@fanline/platform';
+import { readAccounts, type Account } from '../accounts/account.ts';
+import { accountCreated, accountDeleted, accountUpdated } from '../accounts/events.ts';
+import { accountIdsAfter } from '../accounts/scan.ts';
+import { termsOf } from './terms.ts';
+
+/** A migration emits this for the accounts of an earlier release. It belongs to no account, and so has the id 0. */
+export const searchInstalled: EventKind = { name: 'search.installed', lane: 'sweep' };
+
+// A statement takes 65,535 values, and this many accounts can need 26,000.
+const ACCOUNTS_AT_ONCE = 200;
+
+const readTerms: Statement<{ userId: bigint; terms: string[] }> = {
+  name: 'read-search-terms',
+  text: 'SELECT user_id AS "userId", array_agg(term) AS terms FROM search_terms WHERE user_id = ANY($1::bigint[]) GROUP BY 1',
+};
+
+interface Drift {
+  userId: bigint;
+  missing: string[];
+  stale: string[];
+}
+
+async function findDrift({ db }: Platform, userIds: bigint[]): Promise<Drift[]> {
+  const accounts = await db.query(readAccounts, userIds);
+  const storedOf = new Map((await db.query(readTerms, userIds)).map(({ userId, terms }) => [userId, terms]));
+  return accounts.flatMap((account) => {
+    const [wanted, stored] = [termsOf(account), storedOf.get(account.id) ?? []];
+    const missing = wanted.filter((term) => !stored.includes(term));
+    const stale = stored.filter((term) => !wanted.includes(term));
+    return missing.length + stale.length > 0 ? { userId: account.id, missing, stale } : [];
+  });
+}
+
+/** It takes no lock, and looks again after each write. So of two workers with different names, the later one mends it. */
+async function syncTerms(platform: Platform, userIds: bigint[]): Promise<void> {
+  const { db } = platform;
+  for (
+    let drift = await findDrift(platform, userIds);
+    drift.length > 0;
+    drift = await findDrift(platform, userIds)
+  ) {
+    const rows = drift
+      .toSorted((a, b) => (a.userId < b.userId ? -1 : 1))
+      .flatMap(({ userId, missing }) => missing.map((term) => [userId, term]));
+    if (rows.length > 0)
+      await db.query(
+        { text: `INSERT INTO search_terms (user_id, term) ${valuesOf(rows)} ON CONFLICT DO NOTHING` },
+        ...rows.flat(),
+      );
+    for (const { userId, stale } of drift)
+      if (stale.length > 0) await db.prisma.searchTerm.deleteMany({ where: { userId, term: { in: stale } } });
+  }
+}
+
+export const indexNames: Subscriber = {
+  name: 'index-names',
+  kinds: [accountCreated, accountUpdated],
+  handle: (platform, events) =>
+    syncTerms(
+      platform,
+      events.map(({ userId }) => userId),
+    ),
+};
+
+export const indexAllNames = defineSweep('index-all-names', searchInstalled, [
+  {
+    name: 'accounts',
+    async run(platform, _event, after) {
+      const userIds = await accountIdsAfter(platform, BigInt(after ?? 0), ACCOUNTS_AT_ONCE);
+      await syncTerms(platform, userIds);
+      return userIds[ACCOUNTS_AT_ONCE - 1]?.toString() ?? null;
+    },
+  },
+]);
+
+export const eraseTerms: SweepStep = {
+  name: 'search-terms',
+  run: (platform, { userId }) => syncTerms(platform, [userId]).then(() => null),
+};
+
+export async function indexImportedNames(session: BulkSession): Promise<void> {
+  await session.deriveRows<Pick<Account, 'id' | 'handle' | 'displayName'>>(
+    'new_terms',
+    'user_id bigint, term text COLLATE "C"',
+    'SELECT id, handle, display_name AS "displayName" FROM imported_accounts ORDER BY id',
+    (account) => termsOf(account).map((term) => [account.id, term]),
+  );
+  await session.run('DELETE FROM search_terms USING imported_accounts WHERE user_id = id AND NOT is_new');
+  await session.run(
+    'INSERT INTO search_terms (user_id, term) SELECT user_id, term FROM new_terms ON CONFLICT DO NOTHING',
+  );
+}
+
+export const auditTerms: Audit = async (platform, userIds, repair) => {
+  const { db } = platform;
+  const differences: Difference[] = [];
+  if (await isPending(db, [searchInstalled], 0n, {})) return differences;
+  for (const drift of await findDrift(platform, userIds)) {
+    const { userId, missing, stale } = drift;
+    if (await isPending(db, [accountCreated, accountUpdated, accountDeleted], userId, {})) continue;
+    // The account's event may have been finished since the first look, or the account renamed again.
+    if (!isDeepStrictEqual(await findDrift(platform, [userId]), [drift])) continue;
+    if (repair) await syncTerms(platform, [userId]);
+    differences.push({
+      kind: 'search-terms',
+      userId,
+      detail: `${missing.length} missing, ${stale.length} stale`,
+    });
+  }
+  return differences;
+};

@@ -1,0 +1,83 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { askRedis } from '../faults/system.ts';
+import { startApp, TIMELINE_READS } from '../support/app.ts';
+import { readerFollowing } from '../support/cast.ts';
+import { fanline, launchApart, until } from '../support/launch.ts';
+import { settingsWith, startRedis } from './own-servers.ts';
+
+const startSentinel = (primary) =>
+  startRedis(
+    [
+      `sentinel monitor main 127.0.0.1 ${primary.port} 1`,
+      'sentinel down-after-milliseconds main 500',
+      'sentinel failover-timeout main 2000',
+    ],
+    '--sentinel',
+  );
+
+test('through a sentinel, timelines move to the replica that replaces a dead primary', async () => {
+  const primary = await startRedis(['repl-diskless-sync-delay 0']);
+  const replica = await startRedis([`replicaof 127.0.0.1 ${primary.port}`]);
+  await until(async () => (await askRedis(replica, 'INFO')).includes('master_link_status:up'));
+  const sentinel = await startSentinel(primary);
+  await until(async () => (await askRedis(sentinel, 'INFO')).includes('slaves=1'));
+  const urls = await settingsWith({
+    REDIS_URL: sentinel.spec.url,
+    REDIS_SENTINEL_NAME: 'main',
+    LOG_LEVEL: 'silent',
+  });
+  const app = await startApp({}, { urls, split: false });
+  const [reader, author] = await readerFollowing(app, 'author');
+  const written = [];
+  const postAndRead = async (prefix) => {
+    written.unshift(...(await author.postMany(prefix, 3)));
+    await app.drain();
+    await until(() =>
+      app.growth(TIMELINE_READS, async () => expect(await reader.wholeFeed(1)).toEqual(written)),
+    );
+  };
+  await postAndRead('before');
+  await primary.stop('SIGKILL');
+  await postAndRead('after');
+});
+
+const FAULTS = {
+  'a sentinel with no name': [async () => startSentinel(await startRedis()), /set REDIS_SENTINEL_NAME/],
+  'a node of a cluster': [
+    () => startRedis(['cluster-enabled yes', 'cluster-port 0']),
+    /set REDIS_CLUSTER=on/,
+  ],
+  'a replica': [
+    async () => startRedis([`replicaof 127.0.0.1 ${(await startRedis()).port}`]),
+    /READONLY.*primary/,
+  ],
+  'a Redis that bars INFO': [
+    () => startRedis(['user default on nopass ~* &* +@all -info']),
+    /scripts that may call INFO/,
+  ],
+  'a Redis with a password': [() => startRedis(['requirepass secret']), /NOAUTH.*credentials/],
+};
+
+test.for(Object.keys(FAULTS))('doctor says what to change for %s', async (name) => {
+  const [start, remedy] = FAULTS[name];
+  const { exitCode, stdout } = await fanline(
+    ['doctor'],
+    await settingsWith({ REDIS_URL: (await start()).spec.url }),
+  );
+  expect([exitCode, stdout.match(/^fault .*/gm)]).toEqual([1, [expect.stringMatching(remedy)]]);
+});
+
+test('a Redis that bars INFO is named at the start, before any feed is read', async () => {
+  const redis = await FAULTS['a Redis that bars INFO'][0]();
+  const service = await launchApart([], await settingsWith({ REDIS_URL: redis.spec.url }));
+  onTestFinished(() => service.stop());
+  expect(service.log).toContain('cannot hold timelines');
+});
+
+test("doctor leaves no key behind, and touches none of the app's", async () => {
+  const redis = await startRedis();
+  await askRedis(redis, 'SET', 'theirs', 'kept');
+  const { exitCode, stdout } = await fanline(['doctor'], await settingsWith({ REDIS_URL: redis.spec.url }));
+  expect([exitCode, await askRedis(redis, 'KEYS', '*')]).toEqual([0, ['theirs']]);
+  expect(stdout).toMatch(/^advice +Redis .*maxmemory/m);
+});
