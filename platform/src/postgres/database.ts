@@ -7,6 +7,7 @@ import { Outage } from '../outage.ts';
 import type { Runtime } from '../telemetry.ts';
 import { LendingAdapter } from './adapter.ts';
 import { PARSERS } from './parsers.ts';
+import { rowsOf } from './rows.ts';
 import type { Sql, Statement } from './statement.ts';
 import { sessionSql, targetOf, type Target } from './target.ts';
 
@@ -88,7 +89,9 @@ export class Database implements Sql {
     values: unknown[],
   ): Promise<Row[]> {
     const text = (this.#sharded && statement.sharded) || statement.text;
-    return (await client.query<Row>({ name: statement.name, text, values, types: PARSERS })).rows;
+    return rowsOf(
+      await client.query({ name: statement.name, text, values, types: PARSERS, rowMode: 'array' }),
+    ) as Row[];
   }
 
   async query<Row extends object>(statement: Statement<Row>, ...values: unknown[]): Promise<Row[]> {

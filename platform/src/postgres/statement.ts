@@ -20,7 +20,7 @@ export interface Sql {
 
 export const columnOf = (field: string): string => field.replaceAll(/[A-Z]/g, '_$&').toLowerCase();
 
-/** A select list that gives rows the shape of a Prisma model, from its `ScalarFieldEnum`. */
+/** A select list in the shape of a Prisma model, from its `ScalarFieldEnum`. With the prefix `author.`, it is a nested object. */
 export const columnsOf = (model: Record<string, string>, table: string, prefix = ''): string =>
   Object.keys(model)
     .map((field) => `${table}.${columnOf(field)} AS "${prefix}${field}"`)

@@ -43,13 +43,13 @@ export { whenContentVisible } from './relationships/content.ts';
 export { followChanged, followIndexed, followStarted } from './relationships/events.ts';
 export { indexFollowers } from './relationships/followers.ts';
 export {
+  findRelationship,
   loadRelationship,
-  noRelationship,
   readRelationship,
-  RELATIONSHIP_COLUMNS,
   rememberRelationship,
+  STANDING_COLUMNS,
 } from './relationships/relationship.ts';
 export { popularAccounts } from './suggestions/popular.ts';
 export { BATCH_SAMPLING, LIVE_SAMPLING, walkTwoHops } from './suggestions/two-hop.ts';
-export { canSeeContent, isMuted, type Viewer } from './visibility/rules.ts';
+export { canSeeContent, isMuted, type Standing, type Viewer } from './visibility/rules.ts';
 export { FOLLOWING, REQUESTED } from './visibility/states.ts';

@@ -1,9 +1,15 @@
 // The fast source. A window of the timeline tells which authors have posted in a stretch of time. The reader and the
 // pulled authors join them, and Postgres gives their posts in that stretch.
 import { RedisOutage, reportRefusal, together } from '@fanline/platform';
-import type { Batch, Context, Relationship } from '@fanline/platform';
+import type { Batch, Context } from '@fanline/platform';
 import { isNewer, newestPosts, postCursor, readPosts, type FoundPosts, type PostKey } from '@fanline/posts';
-import { FOLLOWING, RELATIONSHIP_COLUMNS, rememberRelationship, unmutedFollowSql } from '@fanline/users';
+import {
+  FOLLOWING,
+  STANDING_COLUMNS,
+  rememberRelationship,
+  unmutedFollowSql,
+  type Standing,
+} from '@fanline/users';
 import { fillTimeline } from '../timelines/fill.ts';
 import { isDeliveryLate } from '../timelines/lateness.ts';
 import { STAMP_COLUMNS, toStamp, type StampParts } from '../timelines/stamp.ts';
@@ -21,12 +27,12 @@ const FEW_PULLED = 256;
 // Gives the stamp, with the reader's row about each author who is in the window or is pulled, and is followed and
 // not muted. With few pulled authors active, each is looked up among the reader's follows; with many, the other way
 // round. OFFSET 0 keeps the planner on one probe for each author. All of it lives on the reader's shard.
-const chooseAuthors = together<StampParts & (Relationship | { otherId: null })>(
+const chooseAuthors = together<StampParts & (Standing | { otherId: null })>(
   {
     name: 'choose-feed-authors',
     text: `SELECT ${STAMP_COLUMNS}, chosen.* FROM timeline_epoch CROSS JOIN users
       CROSS JOIN (SELECT array(SELECT author_id FROM pull_authors WHERE post_id >= $4 LIMIT ${FEW_PULLED + 1}) AS ids OFFSET 0) AS active
-      LEFT JOIN LATERAL (SELECT ${RELATIONSHIP_COLUMNS} FROM (
+      LEFT JOIN LATERAL (SELECT ${STANDING_COLUMNS} FROM (
         SELECT * FROM relationships WHERE user_id = $1 AND other_id = ANY($3::bigint[] ||
           CASE WHEN cardinality(active.ids) <= ${FEW_PULLED} THEN active.ids
           ELSE array(SELECT author_id FROM relationships JOIN pull_authors ON author_id = other_id

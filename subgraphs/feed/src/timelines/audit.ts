@@ -1,6 +1,6 @@
 import { isPending, type Audit, type Difference, type Platform } from '@fanline/platform';
 import { isNewer, newestKeys, postCreated, publicPostId, TOP, type PostKey } from '@fanline/posts';
-import { followChanged, followedIds, followIndexed, followStarted, readRelationship } from '@fanline/users';
+import { followChanged, followedIds, followIndexed, followStarted, findRelationship } from '@fanline/users';
 import { readStamp } from './stamp.ts';
 import { dropTimelines, readTimeline } from './timeline.ts';
 
@@ -43,11 +43,11 @@ async function faultOf(platform: Platform, readerId: bigint): Promise<string | n
   const { missing, disordered } = await inspect(platform, readerId);
   if (disordered) return 'is out of order';
   for (const post of missing) {
-    const { version } = await readRelationship(platform, readerId, post.authorId);
+    const { version } = await findRelationship(platform.db, readerId, post.authorId);
     if (await isOnItsWay(platform, readerId, post)) continue;
     const again = await inspect(platform, readerId);
     // A follow that ended and began again meanwhile has put new work on its way.
-    if ((await readRelationship(platform, readerId, post.authorId)).version !== version) continue;
+    if ((await findRelationship(platform.db, readerId, post.authorId)).version !== version) continue;
     return again.missing.map(publicPostId).includes(publicPostId(post))
       ? `lacks ${publicPostId(post)}`
       : null;

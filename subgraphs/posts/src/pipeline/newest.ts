@@ -1,7 +1,7 @@
 // Sources for the newest posts of a set of authors. Each statement walks one short index range for each author; a
 // plain join would read all of their posts. Citus can route that only when the authors come from `users`.
-import { columnsOf, together, type Platform, type PostRow, type Statement } from '@fanline/platform';
-import { ACCOUNT_FIELDS, type Account } from '@fanline/users';
+import { columnsOf, together, type Platform, type Statement } from '@fanline/platform';
+import { ACCOUNT_FIELDS } from '@fanline/users';
 import type { Post } from '../visibility/rules.ts';
 import type { PostKey } from './key.ts';
 import { POST_COLUMNS } from './load.ts';
@@ -59,9 +59,7 @@ const readLatestShown: Statement<PostKey> = {
   sharded: `SELECT post.* FROM users AS author, ${inRange(KEY, '1')} WHERE ${IS_GIVEN} AND ${MAY_BE_SHOWN} ${NEWEST_FIRST} LIMIT $6`,
 };
 
-const AUTHOR_FIELDS = Object.keys(ACCOUNT_FIELDS).map((field) => [field, `author.${field}`] as const);
-
-const readWithAuthors = together<PostRow & Record<string, unknown>>(
+const readWithAuthors = together<Post>(
   {
     name: 'read-newest-posts',
     text: `SELECT post.*, ${columnsOf(ACCOUNT_FIELDS, 'author', 'author.')}
@@ -70,19 +68,13 @@ const readWithAuthors = together<PostRow & Record<string, unknown>>(
   ['bigint[]', 'bigint', 'bigint', 'bigint', 'bigint', 'bigint', 'bigint'],
 );
 
-function toPost(row: PostRow & Record<string, unknown>): Post {
-  const author: Record<string, unknown> = {};
-  for (const [field, column] of AUTHOR_FIELDS) author[field] = row[column];
-  return Object.assign(row, { author: author as unknown as Account });
-}
-
 /** The keys of the newest posts, whoever may see them. */
 export const newestKeys = ({ db }: Platform, wanted: Wanted): Promise<PostKey[]> =>
   db.query(readKeys, ...valuesOf(wanted));
 
 /** The newest posts with their authors, as candidates. Deleted authors are left out, and so are suspended ones but `keptId`. */
-export const newestPosts = async ({ db }: Platform, wanted: Wanted, keptId: bigint): Promise<Post[]> =>
-  (await readWithAuthors(db, ...valuesOf(wanted), keptId)).map(toPost);
+export const newestPosts = ({ db }: Platform, wanted: Wanted, keptId: bigint): Promise<Post[]> =>
+  readWithAuthors(db, ...valuesOf(wanted), keptId);
 
 /**
  * Narrows many authors to those who can have one of the `limit` newest posts, at one index probe each. Only the

@@ -30,15 +30,22 @@ export interface FoundPosts {
   stoppedAt: string | null;
 }
 
-/** One candidate through load and rules. Null if it does not exist or a rule leaves it out. */
-export async function checkPost(
+/** Takes candidates through load and rules. It gives null for each that does not exist or that a rule leaves out. */
+async function checkPosts(
   context: Context,
   { viewer, rules = [] }: Reading,
-  candidate: PostKey,
-): Promise<VisiblePost | null> {
-  const { post, facts } = await loadForRules(context, viewer, candidate);
-  return post && canSeePost(post, facts) && rules.every((rule) => rule.allows(post, facts)) ? post : null;
+  candidates: PostKey[],
+): Promise<(VisiblePost | null)[]> {
+  return (await loadForRules(context, viewer, candidates)).map(({ post, facts }) =>
+    post && canSeePost(post, facts) && rules.every((rule) => rule.allows(post, facts)) ? post : null,
+  );
 }
+
+export const checkPost = async (
+  context: Context,
+  reading: Reading,
+  candidate: PostKey,
+): Promise<VisiblePost | null> => (await checkPosts(context, reading, [candidate]))[0] ?? null;
 
 /** Null unless the caller may see the post. */
 export async function findPost(context: Context, publicId: string): Promise<VisiblePost | null> {
@@ -53,7 +60,7 @@ export async function readPosts<Entry extends PostKey>(
   wanted: number,
 ): Promise<FoundPosts> {
   const keep = async (entries: Entry[]): Promise<PostEdge[]> => {
-    const nodes = await Promise.all(entries.map((entry) => checkPost(context, list, entry)));
+    const nodes = await checkPosts(context, list, entries);
     const edges: PostEdge[] = [];
     for (const [index, entry] of entries.entries()) {
       const node = nodes[index];

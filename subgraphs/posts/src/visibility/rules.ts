@@ -1,8 +1,11 @@
-import type { PostRow, Relationship } from '@fanline/platform';
-import { canSeeContent, type Account, type Viewer } from '@fanline/users';
+import type { PostRow } from '@fanline/platform';
+import { canSeeContent, type Account, type Standing, type Viewer } from '@fanline/users';
+
+/** What reads need of a post's row. The rest only serves to recognise a retry of `createPost`. */
+export type ShownRow = Omit<PostRow, 'clientId' | 'firstDigest'>;
 
 /** A post as it is loaded, before any rule has run. No resolver can return one. */
-export interface Post extends PostRow {
+export interface Post extends ShownRow {
   author: Account;
 }
 
@@ -15,7 +18,7 @@ export type VisiblePost = Post & { readonly [passedRules]: true };
 export interface Facts {
   viewer: Viewer;
   /** The viewer's own row about the author. */
-  relationship: Relationship;
+  relationship: Standing;
   now: number;
 }
 

@@ -1,5 +1,5 @@
 import { defineRateLimit, Refusal, write } from '@fanline/platform';
-import type { Context, Relationship, Transaction } from '@fanline/platform';
+import type { Context, Transaction } from '@fanline/platform';
 import { readAccounts, type Account } from '../accounts/account.ts';
 import { noAccount } from '../accounts/caller.ts';
 import { noSuchAccount } from '../accounts/find.ts';
@@ -14,7 +14,7 @@ import {
 import { lockRelationships } from '../relationships/lock.ts';
 import type { Parties } from '../relationships/parties.ts';
 import { findRelationship, loadRelationship } from '../relationships/relationship.ts';
-import { isBlockedEitherWay } from '../visibility/rules.ts';
+import { isBlockedEitherWay, type Standing } from '../visibility/rules.ts';
 import { FOLLOWING, NONE, REQUESTED } from '../visibility/states.ts';
 
 const refollows = defineRateLimit('follows of one account', 3600, (config) => config.REFOLLOWS_PER_HOUR);
@@ -22,7 +22,7 @@ const followsPerMinute = defineRateLimit('follows in a minute', 60, (config) => 
 const followsPerDay = defineRateLimit('follows in a day', 86_400, (config) => config.FOLLOWS_PER_DAY);
 
 /** Null if the follow or the request is there already. */
-function decideFollow(relationship: Relationship, target: Account): Change | null {
+function decideFollow(relationship: Standing, target: Account): Change | null {
   if (isBlockedEitherWay(relationship))
     throw new Refusal('FORBIDDEN', 'A block stands between the two accounts');
   if (relationship.state === FOLLOWING) return null;

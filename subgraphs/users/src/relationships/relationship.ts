@@ -1,5 +1,6 @@
 import { byKeys, columnsOf, defineRowLoader, Prisma } from '@fanline/platform';
-import type { Context, Platform, Relationship, Transaction } from '@fanline/platform';
+import type { Context, Platform, Relationship, Sql } from '@fanline/platform';
+import type { Standing } from '../visibility/rules.ts';
 import { NONE } from '../visibility/states.ts';
 
 /** What stands for a row that was never written. */
@@ -17,39 +18,49 @@ export const noRelationship = (userId: bigint, otherId: bigint): Relationship =>
   dismissed: false,
 });
 
-export const RELATIONSHIP_COLUMNS = columnsOf(Prisma.RelationshipScalarFieldEnum, 'relationships');
+const KEY = { user_id: 'bigint', other_id: 'bigint' };
+// Only writes need these, and a feed page would parse them for each of its authors.
+const {
+  since: _since,
+  version: _version,
+  askedAtOpening: _asked,
+  ...READ_FIELDS
+} = Prisma.RelationshipScalarFieldEnum;
 
-const readRows = byKeys<Relationship>('read-relationships', RELATIONSHIP_COLUMNS, 'relationships', {
-  user_id: 'bigint',
-  other_id: 'bigint',
-});
+/** The select list for a Standing. */
+export const STANDING_COLUMNS = columnsOf(READ_FIELDS, 'relationships');
 
-const loadRow = defineRowLoader(readRows, ({ userId, otherId }): [bigint, bigint] => [userId, otherId]);
+const loadRow = defineRowLoader(
+  byKeys<Standing>('read-standings', STANDING_COLUMNS, 'relationships', KEY),
+  ({ userId, otherId }): [bigint, bigint] => [userId, otherId],
+);
+
+const readRows = byKeys<Relationship>(
+  'read-relationships',
+  columnsOf(Prisma.RelationshipScalarFieldEnum, 'relationships'),
+  'relationships',
+  KEY,
+);
 
 /** The row of `userId` about `otherId`, once in a request. Nobody has one about themselves, and neither has a null. */
 export async function loadRelationship(
   context: Context,
   userId: bigint | null,
   otherId: bigint,
-): Promise<Relationship> {
+): Promise<Standing> {
   const row = userId === null || userId === otherId ? null : await loadRow(context, [userId, otherId]);
   return row ?? noRelationship(userId ?? 0n, otherId);
 }
 
-/** Spares the request a later load of a row that it has read with RELATIONSHIP_COLUMNS. */
-export const rememberRelationship = (context: Context, row: Relationship): void =>
-  loadRow.prime(context, row);
+/** Spares the request a later load of a row that it has read with STANDING_COLUMNS. */
+export const rememberRelationship = (context: Context, row: Standing): void => loadRow.prime(context, row);
 
 export const readRelationship = async (
   platform: Platform,
   userId: bigint,
   otherId: bigint,
-): Promise<Relationship> =>
-  (await loadRow.fresh(platform, [userId, otherId])) ?? noRelationship(userId, otherId);
+): Promise<Standing> => (await loadRow.fresh(platform, [userId, otherId])) ?? noRelationship(userId, otherId);
 
-export const findRelationship = async (
-  tx: Transaction,
-  userId: bigint,
-  otherId: bigint,
-): Promise<Relationship> =>
-  (await tx.query(readRows, [userId], [otherId]))[0] ?? noRelationship(userId, otherId);
+/** The whole row, as a write needs it. */
+export const findRelationship = async (sql: Sql, userId: bigint, otherId: bigint): Promise<Relationship> =>
+  (await sql.query(readRows, [userId], [otherId]))[0] ?? noRelationship(userId, otherId);

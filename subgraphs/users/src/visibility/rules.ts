@@ -4,7 +4,10 @@ import type { Relationship, User } from '@fanline/platform';
 import { FOLLOWING, NONE } from './states.ts';
 
 /** What the rules read of an account. */
-type Standing = Pick<User, 'id' | 'isPrivate' | 'suspended' | 'deleted'>;
+type AccountState = Pick<User, 'id' | 'isPrivate' | 'suspended' | 'deleted'>;
+
+/** What reads need of a relationship: how one account stands to another now. */
+export type Standing = Omit<Relationship, 'since' | 'version' | 'askedAtOpening'>;
 
 /** Whom the rules decide for. `id` is null for a caller with no account. */
 export interface Viewer {
@@ -12,26 +15,26 @@ export interface Viewer {
   isStaff: boolean;
 }
 
-export const isBlockedEitherWay = ({ blockedAt, blockedBy }: Relationship): boolean =>
+export const isBlockedEitherWay = ({ blockedAt, blockedBy }: Standing): boolean =>
   blockedAt !== null || blockedBy;
 
-export const isMuted = ({ mutedAt, mutedUntil }: Relationship, now: number): boolean =>
+export const isMuted = ({ mutedAt, mutedUntil }: Standing, now: number): boolean =>
   mutedAt !== null && (mutedUntil === null || mutedUntil.getTime() > now);
 
-export const isSelfOrStaff = (viewer: Viewer, account: Standing): boolean =>
+export const isSelfOrStaff = (viewer: Viewer, account: AccountState): boolean =>
   viewer.isStaff || viewer.id === account.id;
 
-export const canSeeProfile = (viewer: Viewer, account: Standing): boolean =>
+export const canSeeProfile = (viewer: Viewer, account: AccountState): boolean =>
   !account.deleted && (!account.suspended || isSelfOrStaff(viewer, account));
 
 /** An account's content is its posts, its lists and whom it follows. */
-export function canSeeContent(viewer: Viewer, account: Standing, relationship: Relationship): boolean {
+export function canSeeContent(viewer: Viewer, account: AccountState, relationship: Standing): boolean {
   if (!canSeeProfile(viewer, account)) return false;
   if (isSelfOrStaff(viewer, account)) return true;
   return !isBlockedEitherWay(relationship) && (!account.isPrivate || relationship.state === FOLLOWING);
 }
 
-export const isSuggestible = (account: Standing, relationship: Relationship, now: number): boolean =>
+export const isSuggestible = (account: AccountState, relationship: Standing, now: number): boolean =>
   !account.deleted &&
   !account.suspended &&
   relationship.userId !== account.id &&
