@@ -71,6 +71,7 @@ program
   .argument('<path>', 'a file, - for standard input, or a folder for "all"')
   .option('--dry-run', 'check and count, and write nothing')
   .option('--skip-invalid', 'report bad rows and import the others')
+  .option('--forget-skipped', 'make accounts again for names whose users rows an earlier import skipped')
   .option('--as <subject>', "the file is this account's own list, as Mastodon exports it")
   .option('--columns <pairs>', 'name columns by header or number, as in follower=who,followee=2')
   .option('--ignore-columns <headers>', 'leave these columns out, even if they look like privacy or deletion')

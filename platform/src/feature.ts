@@ -42,6 +42,6 @@ export interface Feature {
   /** The kinds of file that it imports and exports. A whole import takes them in the order of the features. */
   transfers?: Transfer[];
   /** These run in the transaction of every import, before its first file and after its last. Later features finish first. */
-  beforeImportStarts?(session: BulkSession): Promise<unknown>;
+  beforeImportStarts?(session: BulkSession, flags: { forgetSkipped?: boolean }): Promise<unknown>;
   beforeImportCommits?(session: BulkSession): Promise<unknown>;
 }

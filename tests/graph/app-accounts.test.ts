@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { exportAll } from '../../cli/src/transfer/export.ts';
 import { startApp, useApp } from '../support/app.ts';
+import { Client } from '../support/client.ts';
 import { folderWith } from '../transfer/files.ts';
 
 const app = useApp({ HANDLES: 'wide' });
@@ -58,6 +59,7 @@ describe('data', () => {
     ['a string', '{}'],
     ['17 levels', nested(17)],
     ['8,193 bytes', { x: `${'é'.repeat(4092)}x` }],
+    ['30 digits', { n: Number('1234567890'.repeat(3)) }],
     ['a 64-bit id as a number', { id: 2 ** 60 }],
   ])('refuses %s', async (_title, data) => {
     await expect(app.signUp('me', { data })).rejects.toMatchObject({ code: 'BAD_USER_INPUT', field: 'data' });
@@ -164,6 +166,14 @@ test('nodes answers in the order asked, hides what node hides, and is priced by 
   const followers = 'followers(first: 100) { edges { node { id } } }';
   await ask([me.id], followers);
   await expect(ask(Array(100).fill(me.id), followers)).rejects.toMatchObject({ code: 'LIMIT_EXCEEDED' });
+});
+
+test('the service key deletes a suspended account, which its owner cannot', async () => {
+  const banned = await app.signUp();
+  await app.staff.suspend(banned);
+  await expect(banned.deleteAccount()).rejects.toMatchObject({ code: 'FORBIDDEN' });
+  await new Client(app.url, { ...app.staff.headers, 'fanline-subject': banned.subject }).deleteAccount();
+  expect(await bySubject(app.staff, banned.subject)).toEqual([null]);
 });
 
 test('mutedUntil is the end of a mute that has one and is not over', async () => {

@@ -79,6 +79,9 @@ test("a schema that has the app's tables is refused, and left as it was", async 
   expect(await fanline(['migrate'], { ...asOwner, DATABASE_SCHEMA: 'public' })).toMatchObject(
     refusal(/"users" already exists.*DATABASE_SCHEMA/),
   );
+  expect((await fanline(['doctor'], { ...asOwner, DATABASE_SCHEMA: 'public' })).stdout).toMatch(
+    /^fault .*schema of its own/m,
+  );
   expect(await run(EVERYTHING_PUBLIC)).toEqual(before);
 });
 

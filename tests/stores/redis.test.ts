@@ -67,6 +67,20 @@ test.for(Object.keys(FAULTS))('doctor says what to change for %s', async (name) 
   expect([exitCode, stdout.match(/^fault .*/gm)]).toEqual([1, [expect.stringMatching(remedy)]]);
 });
 
+test('a database number that Redis lacks never falls back to database 0', async () => {
+  const redis = await startRedis();
+  const urls = await settingsWith({
+    REDIS_URL: `${redis.spec.url}/99`,
+    LOG_LEVEL: 'silent',
+    RATE_LIMITS: 'on',
+  });
+  const app = await startApp({}, { urls, split: false, workers: false });
+  const author = await app.signUp();
+  const written = await author.postMany('post', 20);
+  expect([await author.wholeFeed(1), await askRedis(redis, 'DBSIZE')]).toEqual([written, 0]);
+  expect((await app.cli(['doctor'])).stdout).toMatch(/^fault .*database number/m);
+});
+
 test('a Redis that bars INFO is named at the start, before any feed is read', async () => {
   const redis = await FAULTS['a Redis that bars INFO'][0]();
   const service = await launchApart([], await settingsWith({ REDIS_URL: redis.spec.url }));

@@ -22,6 +22,7 @@ describe('the rows of a skipped account are skipped too', () => {
     'a taken handle': 'shy,ANN,true,',
     'a privacy that cannot be read': 'shy,shy,sometimes,',
     'a privacy in a column that is not read': 'shy,shy,,friends',
+    'a line break that is not in quotes': 'shy,shy\nrest,true,',
     'too many cells': 'shy,s,hy,true,,more',
     'a second row that is private': 'shy,shy,false,\nshy,shy,true,',
     'a second row that is bad': 'shy,shy,false,\nshy,shy,maybe,',
@@ -56,7 +57,9 @@ describe('the rows of a skipped account are skipped too', () => {
     await load(app, 'users', `${jsonLines([{ subject: 'ann' }])}{"subject":"shy","is_private":tru`, SKIP);
     await load(app, 'posts', POSTS, SKIP);
     expect(await subjects()).toEqual(['ann']);
-    await load(app, 'users', jsonLines([{ subject: 'shy', is_private: true }]));
+    await load(app, 'users', jsonLines([{ subject: 'unrelated' }]));
+    expect((await load(app, 'posts', POSTS)).printed).toEqual([expect.stringContaining('--forget-skipped')]);
+    await load(app, 'users', jsonLines([{ subject: 'shy', is_private: true }]), { forgetSkipped: true });
     expect((await load(app, 'follows', '1,2')).tally).toMatchObject({ 'accounts created': 2 });
   });
 
@@ -125,6 +128,13 @@ describe('a column that may hide a row', () => {
     ['posts', 'is_deleted', 'f', 't'],
     ['posts', 'discarded_at', null, '2024-02-01'],
     ['posts', 'status', 'published', 'draft'],
+    ['posts', 'published', 'yes', 'draft'],
+    ['posts', 'status', 'live', 'moderated'],
+    ['posts', 'is_private_post', 'no', 'yes'],
+    ['posts', 'subscribers_only', '0.0', '1.0'],
+    ['posts', 'post_type', 'photo', 'private'],
+    ['users', 'settings.locked', false, true],
+    ['users', 'private_account', false, true],
     ['users', 'deleted_at', null, '2024-02-01'],
     ['users', 'profile_visibility', 'public', 'friends'],
     ['users', 'account_status', 'active', 'banned'],
@@ -147,9 +157,24 @@ describe('a column that may hide a row', () => {
     });
   });
 
+  test('is found inside an object too', async () => {
+    const rows = [false, true].map((value, n) => ({
+      ...ROWS.users(n),
+      settings: { profile: { private: value } },
+    }));
+    expect((await load(app, 'users', jsonLines(rows))).printed.slice(1)).toEqual([
+      expect.stringContaining('line 2: settings.profile.private is true'),
+    ]);
+  });
+
+  test('never costs a block', async () => {
+    const file = 'user,target,blocked_at,status\nann,bob,2024-01-01,blocked';
+    expect((await load(app, 'blocks', file, SKIP)).tally).toMatchObject({ imported: 1 });
+  });
+
   test('is not any column with such a word in it', async () => {
     const file =
-      'subject,state,status,email_confirmed,last_active_at,public_key,blocked_count\nann,CA,Out to lunch,false,,,3';
+      'subject,state,status,confirmed_at,last_active_at,private_key,blocked_count\nann,Lebanon,online,,,abc,3';
     expect((await load(app, 'users', file)).tally).toMatchObject({ imported: 1 });
   });
 });
@@ -181,8 +206,23 @@ describe('a file of another kind is refused', () => {
 });
 
 test("one column from psql gives its values, and not the table's frame", async () => {
-  await load(app, 'follows', ' target_id \n-----------\n         7\n         8\n(2 rows)\n\n', { as: 'me' });
+  await load(
+    app,
+    'follows',
+    ' target_id \n-----------\n         7\n         8\n(2 rows)\n\nTime: 0.412 ms\n',
+    { as: 'me' },
+  );
   expect(await pairs(app)).toEqual(['me>7', 'me>8']);
+});
+
+test.for([
+  ['auth0|2\ngithub|3', 'me', ['me>auth0|2', 'me>github|3']],
+  ['staff|2\nstaff|3', 'me', ['me>staff|2', 'me>staff|3']],
+  ['a|1 b|2\nb|2 a|1', undefined, ['a|1>b|2', 'b|2>a|1']],
+  ['1|2\n1|3', undefined, ['1>2', '1>3']],
+])('with no header, the bars in %j are read rightly', async ([file, as, expected]) => {
+  await load(app, 'follows', file, { as });
+  expect(await pairs(app)).toEqual(expected);
 });
 
 test('real subjects that look odd are taken, and any other with --odd-names', async () => {

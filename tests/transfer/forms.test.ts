@@ -172,7 +172,7 @@ describe('what is ambiguous stops the import, even with --skip-invalid', () => {
 describe('a bad row is named by line, and nothing is written unless it is skipped', () => {
   const GOOD = {
     follows: 'follower,followee,created_at,state\nann,bob\n',
-    users: 'subject,handle,is_private\nann,ann\n',
+    users: 'subject,handle,is_private\nann,ann,\n',
     posts: 'author,created_at,text,client_id\nann,2024-03-04,hello,key\n',
   };
   test.for([
@@ -183,6 +183,7 @@ describe('a bad row is named by line, and nothing is written unless it is skippe
     ['follows', '#N/A,cat', /spreadsheet error/],
     ['follows', 'cat,1.23457E+17', /rounded/],
     ['follows', 'cat,9.06e17', /rounded/],
+    ['follows', 'cat,１001', /full-width/],
     ['follows', 'cat,N/A', /no value/],
     ['follows', 'None,cat', /no value/],
     ['follows', 'cat,-', /no value/],
@@ -194,9 +195,11 @@ describe('a bad row is named by line, and nothing is written unless it is skippe
     ['follows', 'cat,dan,2999-01-01', /future/],
     ['follows', 'cat,dan,,rejected', /state must be/],
     ['follows', 'cat,dan,,,eve', /more cells/],
-    ['users', 'bob,b.o.b', /handle must be/],
-    ['users', 'bob,ANN', /line 2 has the same handle/],
-    ['users', 'ann,anne', /line 2 has the same subject/],
+    ['users', 'bob,b.o.b,', /handle must be/],
+    ['users', 'bob,ANN,', /line 2 has the same handle/],
+    ['users', 'ann,anne,', /line 2 has the same subject/],
+    ['users', 'bob,true', /ends before is_private/],
+    ['follows', 'Total,2', /label of a total/],
     ['users', 'bob,bob,maybe', /is_private must be/],
     ['posts', 'ann,,hello', /created_at is empty/],
     ['posts', 'ann,2024-03-04,', /text may be blank only/],

@@ -37,8 +37,9 @@ async function secretsIn(root: string): Promise<{ password: string; jwtSecret: s
   return JSON.parse(await readFile(file, 'utf8')) as { password: string; jwtSecret: string };
 }
 
-async function loadDemoOnce(config: Config): Promise<void> {
+async function loadDemoOnce(config: Config, isAskedFor: boolean): Promise<void> {
   const { rowCount } = await withConnection(config, (client) => client.query('SELECT FROM users LIMIT 1'));
+  if (rowCount && isAskedFor) say('The database has accounts, so the demo community is not loaded');
   if (rowCount) return;
   say('Loading the demo community');
   await importRows(config, demoCommunity());
@@ -86,7 +87,7 @@ export async function dev(options: DevOptions): Promise<void> {
     if (stopping.aborted) return;
     const config = readConfig(settings);
     await migrate(config, MIGRATIONS, say);
-    if (loadsDemo) await loadDemoOnce(config);
+    if (loadsDemo) await loadDemoOnce(config, options.demo === true);
     const service = await startService(config, [...ROLES], devParts(config, options.allowHost));
     stops.push(() => service.stop(), announceRunning(root, settings));
     const place = givenSettings().DATABASE_URL ? 'the database at DATABASE_URL' : root;

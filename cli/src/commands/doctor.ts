@@ -1,5 +1,6 @@
+import { loadRanker } from '@fanline/feed';
 import { createRuntime } from '@fanline/platform';
-import { faultFrom, type Finding } from '../doctor/finding.ts';
+import { faultFrom, ok, type Finding } from '../doctor/finding.ts';
 import { checkNats } from '../doctor/nats.ts';
 import { checkPostgres } from '../doctor/postgres.ts';
 import { checkRedis } from '../doctor/redis.ts';
@@ -15,6 +16,7 @@ export async function doctor({ token }: { token?: string }): Promise<void> {
     NATS: () => checkNats(runtime),
     'Sign-in': () => checkSignIn(runtime, token),
     Subgraphs: () => checkSubgraphs(runtime),
+    Ranker: () => loadRanker(runtime).then(() => (runtime.config.RANKER ? [ok('RANKER loads')] : [])),
   };
   let faults = 0;
   for (const [part, check] of Object.entries(checks)) {

@@ -12,7 +12,7 @@ export const fault = (text: string): Finding => ({ level: 'fault', text });
 
 /** An error's cause, with what to change if one of the patterns knows it. */
 export function faultFrom(error: unknown, remedies: [RegExp, string][] = []): Finding {
-  const { message } = describeError(error);
+  const message = describeError(error).message.replace(/^Redis: /, '');
   const remedy = [...remedies, ...CONNECTION_REMEDIES].find(([pattern]) => pattern.test(message))?.[1];
   return fault(remedy ? `${message}; ${remedy}` : message);
 }

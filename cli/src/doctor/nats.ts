@@ -6,6 +6,7 @@ const REMEDIES: [RegExp, string][] = [
     /insufficient (storage )?resources|exceeds account limit/i,
     'set NATS_MAX_BYTES to what the account has left',
   ],
+  [/: tls$/, 'the server has no TLS; start NATS_URL with nats://'],
   [/replicas/i, 'set NATS_REPLICAS to no more than the nodes of the cluster'],
   [
     /maximum (number of )?(consumers|streams)/i,
@@ -14,7 +15,7 @@ const REMEDIES: [RegExp, string][] = [
   [/Authorization Violation/, 'check the credentials in NATS_URL or NATS_CREDS_FILE'],
 ];
 
-/** It creates the stream and its consumers, as the first worker would. Only that shows that the account may. */
+/** Creates the stream and its consumers, as the first worker would, since nothing else shows that the account may. */
 export async function checkNats(runtime: Runtime): Promise<Finding[]> {
   const bus = new Bus(runtime);
   try {

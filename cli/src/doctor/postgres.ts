@@ -1,4 +1,5 @@
 import { countMigrations, missingRight, rightsIn, withConnection, type Runtime } from '@fanline/platform';
+import { TABLES } from '../features.ts';
 import { MIGRATIONS } from '../files.ts';
 import { importFault } from '../transfer/session.ts';
 import { advice, fault, faultFrom, ok, type Finding } from './finding.ts';
@@ -14,6 +15,9 @@ interface Server {
 const DESCRIBE = `SELECT current_setting('server_version_num')::int / 10000 AS version,
   current_setting('server_encoding') AS encoding, current_setting('transaction_read_only')::boolean AS "isReadOnly"`;
 
+const FIND_TABLE =
+  'SELECT tablename AS name FROM pg_tables WHERE schemaname = $1 AND tablename = ANY($2) LIMIT 1';
+
 export function checkPostgres({ config }: Runtime): Promise<Finding[]> {
   return withConnection(config, async (client, schema) => {
     const { version, encoding, isReadOnly } = (await client.query<Server>(DESCRIBE)).rows[0] as Server;
@@ -23,7 +27,16 @@ export function checkPostgres({ config }: Runtime): Promise<Finding[]> {
       findings.push(fault(`The database's encoding is ${encoding}; use a UTF8 database`));
     if (isReadOnly) findings.push(fault('The connection is read-only; point DATABASE_URL at the primary'));
     const { applied, pending } = await countMigrations(client, MIGRATIONS);
-    if (pending > 0) {
+    const {
+      rows: [taken],
+    } = await client.query<{ name: string }>(FIND_TABLE, [schema, applied > 0 ? [] : Object.keys(TABLES)]);
+    if (taken) {
+      findings.push(
+        fault(
+          `The schema ${schema} already has a table ${taken.name}; give Fanline a schema of its own with DATABASE_SCHEMA`,
+        ),
+      );
+    } else if (pending > 0) {
       const rights = await rightsIn(client, schema);
       const state = applied > 0 ? `The schema lacks ${pending} migrations` : 'Fanline is not installed yet';
       findings.push(

@@ -3,6 +3,11 @@ import { connectRedis, type RedisClient, type Runtime } from '@fanline/platform'
 import { advice, fault, faultFrom, ok, type Finding } from './finding.ts';
 
 const REMEDIES: [RegExp, string][] = [
+  [
+    /not connected/,
+    'check that REDIS_URL starts with rediss:// if the server has TLS, and with redis:// if not',
+  ],
+  [/DB index|SELECT is not allowed/, 'check the database number at the end of REDIS_URL'],
   [/READONLY/, 'point REDIS_URL at the primary'],
   [/OOM/, 'raise maxmemory, or set maxmemory-policy volatile-lru'],
   [

@@ -5,6 +5,7 @@ import {
   staffClaimWarning,
   type Runtime,
 } from '@fanline/platform';
+import { decodeJwt } from 'jose';
 import { advice, fault, faultFrom, ok, type Finding } from './finding.ts';
 
 async function checkKeySet(url: string): Promise<Finding> {
@@ -22,6 +23,15 @@ async function checkKeySet(url: string): Promise<Finding> {
   }
 }
 
+function explainRefusal(error: unknown, token: string): Finding {
+  if (!/"(iss|aud)"/.test(messageOf(error))) return faultFrom(error);
+  const { iss, aud, client_id } = decodeJwt(token);
+  return faultFrom(error, [
+    [/"iss"/, `the token has ${JSON.stringify(iss ?? null)}, so check JWT_ISSUER`],
+    [/"aud"/, `the token has ${JSON.stringify(aud ?? client_id ?? null)}, so check JWT_AUDIENCE`],
+  ]);
+}
+
 export async function checkSignIn(runtime: Runtime, token?: string): Promise<Finding[]> {
   const { config } = runtime;
   const authenticate = createAuthenticator(runtime);
@@ -35,15 +45,11 @@ export async function checkSignIn(runtime: Runtime, token?: string): Promise<Fin
   if (warning) findings.push(advice(warning));
   if (config.BACKEND_ONLY.length > 0 && !config.SERVICE_KEY)
     findings.push(advice('Nobody can call the mutations in BACKEND_ONLY; set SERVICE_KEY'));
-  if (token === undefined) return findings;
+  if (token === undefined || findings.some(({ level }) => level === 'fault')) return findings;
   const verdict = await authenticate({ authorization: `Bearer ${token}` }).then(
     ({ subject, isStaff }) =>
       ok(`The token signs in ${JSON.stringify(subject)}, ${isStaff ? 'who is' : 'who is not'} staff`),
-    (error: unknown) =>
-      faultFrom(error, [
-        [/"iss"/, 'check JWT_ISSUER'],
-        [/"aud"/, 'check JWT_AUDIENCE'],
-      ]),
+    (error: unknown) => explainRefusal(error, token),
   );
   return [...findings, verdict];
 }

@@ -24,7 +24,9 @@ const DAMAGED_NAMES: [RegExp, string][] = [
   ],
   [SPREADSHEET_ERROR, 'is a spreadsheet error'],
   [/^(n\/a|n\.a\.|[(<]?null[)>]?|undefined|<na>|\(blank\)|[-–—?.=+*]+)$/i, 'stands for no value'],
-  [/^(None|NA)$/, 'stands for no value'],
+  [/^(None|NA|-?Infinity|-?inf)$/, 'stands for no value'],
+  [/^(Totals?|TOTAL|Grand [Tt]otal|Sum)$/, 'is the label of a total'],
+  [/^[\d０-９]+$/, 'has full-width digits'],
   // A GUID may be in braces, and a directory's name for a person has commas and equals signs.
   [
     /^(?!\{[\da-f]{8}-[\da-f-]{27}\}$)[[{(]|^[^=]*[,;][^=]*$|^\d+([ |]+\d+)+$/i,

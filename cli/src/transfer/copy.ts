@@ -6,9 +6,10 @@ const ESCAPES: Record<string, string> = { '\\': '\\\\', '\t': '\\t', '\n': '\\n'
 
 function toCopyText(value: StagedValue): string {
   if (value === null) return '\\N';
+  if (typeof value !== 'string' && !Array.isArray(value)) return String(value);
   const text = Array.isArray(value)
     ? `{${value.map((item) => `"${item.replaceAll(/["\\]/g, '\\$&')}"`).join()}}`
-    : String(value);
+    : value;
   return text.replaceAll(/[\\\t\n\r]/g, (character) => ESCAPES[character] ?? '');
 }
 

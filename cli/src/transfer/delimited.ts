@@ -11,18 +11,19 @@ const FREE_TEXT = ['text', 'bio', 'display_name'];
 const unclosed = (line: number): UsageError =>
   new UsageError(`line ${line}: a quote opens here and is not closed; write a quote inside quotes as ""`);
 
-function widthFault(values: string[], header: string[]): string | null {
+function widthFault(values: string[], header: string[], lastHiding: number): string | null {
   if (values.length > header.length && values.slice(header.length).some(Boolean))
     return 'has more cells than the header; put text that holds the separator in quotes';
   // A footer such as "Total" is no account.
-  return values.length === 1 && header.length > 1
-    ? `has one cell, and the header has ${header.length}`
+  if (values.length === 1 && header.length > 1) return `has one cell, and the header has ${header.length}`;
+  return values.length <= lastHiding
+    ? `ends before ${header[lastHiding]}; give it every cell, and put text that holds a line break in quotes`
     : null;
 }
 
 export async function* delimitedRows(
   text: AsyncIterable<string>,
-  { separator, skippedLines, header, positions, guard }: Layout,
+  { separator, skippedLines, header, positions, guard, lastHiding = -1 }: Layout,
   kind: Transfer,
 ): AsyncGenerator<FileRow[]> {
   // A post may start with #, so where free text comes first, only a line with one cell is a comment.
@@ -34,7 +35,7 @@ export async function* delimitedRows(
     // Files that were joined end to end repeat the header.
     if (!values.some(Boolean) || header?.every((name, index) => name === values[index])) return;
     if (isComment(values[0] ?? '') && kind.required > 1 && !values.slice(1).some(Boolean)) return;
-    const fault = header && widthFault(values, header);
+    const fault = header && widthFault(values, header, lastHiding);
     // In a row of the wrong width, only the first cell is surely in its place.
     if (fault) rows.push({ line, cells: pick(positions, values.slice(0, 1)), fault });
     else rows.push({ line, cells: pick(positions, values), fault: guard?.(values) ?? undefined });

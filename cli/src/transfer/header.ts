@@ -1,6 +1,6 @@
 import { UsageError, type Transfer } from '@fanline/platform';
 import { quote } from './cells.ts';
-import { shownTestFor } from './hiding-columns.ts';
+import { findHidingField, plain, shownTestFor } from './hiding-columns.ts';
 import { checkUnreadHeader } from './other-kinds.ts';
 
 export interface HeaderOptions {
@@ -15,11 +15,6 @@ export type Positions = Map<string, number>;
 
 /** Says why a row must not be imported, going by its cells that are not read; null if it may be. */
 export type Guard = (values: unknown[]) => string | null;
-
-const plain = (name: string): string => name.toLowerCase().replaceAll(/[^\p{L}\p{N}]/gu, '');
-
-const textOf = (value: unknown): string =>
-  typeof value === 'string' ? value.trim() : JSON.stringify(value ?? null);
 
 export class Columns {
   /** With --as, the owner's column is not in the file. */
@@ -91,16 +86,34 @@ export class Columns {
         `everyone could read ${name}, so it is imported only with --columns ${plain(name)}=${name}`,
       );
 
-    const guarded = unread.flatMap(([index, name]) => {
-      const isShown = shownTestFor(plain(name));
-      return isShown ? [{ index, name, isShown }] : [];
-    });
+    // Skipping a block would show more than importing one that has ended.
+    return this.kind.onlyHides ? () => null : this.#guardOver(unread);
+  }
+
+  #guardOver(unread: [index: number, name: string][]): Guard {
+    const kind = this.kind.name;
+    const columns = unread.map(([index, name]) => ({ index, name, isShown: shownTestFor(name, kind) }));
+    const fault = (name: string, value: unknown): string =>
+      `${name} is ${quote(value ?? '')}, which may hide the row, and Fanline does not read that column; filter such rows out, or pass --ignore-columns if it hides nothing`;
     return (values) => {
-      const hiding = guarded.find(({ index, isShown }) => !isShown(textOf(values[index])));
-      return hiding
-        ? `${hiding.name} is ${quote(values[hiding.index] ?? '')}, which may hide the row, and Fanline does not read that column; map it with --columns, or pass --ignore-columns if it hides nothing`
-        : null;
+      for (const { index, name, isShown } of columns) {
+        if (isShown?.(values[index]) === false) return fault(name, values[index]);
+        const inner = findHidingField(values[index], kind);
+        if (inner) return fault(`${name}.${inner[0]}`, inner[1]);
+      }
+      return null;
     };
+  }
+
+  /** The last header that may hide a row. A row that ends before it may have lost a cell, so its others cannot be trusted. */
+  lastHiding(headers: string[], positions: Positions): number {
+    if (this.kind.onlyHides) return -1;
+    // Rows that people add by hand to a list of follows often leave out the state.
+    const isExempt = (name: string, index: number): boolean =>
+      this.#ignored.includes(plain(name)) || positions.get('state') === index;
+    return headers.findLastIndex(
+      (name, index) => shownTestFor(name, this.kind.name) && !isExempt(name, index),
+    );
   }
 
   missingFrom(positions: Positions): string[] {

@@ -1,34 +1,84 @@
-// A column that Fanline does not read may say that a row is private or gone. Leaving it out would show that row to everyone.
+// A column that Fanline does not read may say that a row is private or gone. Leaving it out would show that row to
+// everyone, so in such a column only values that surely mean "live and public" pass.
 
-const NO = /^(|false|f|no|n|0|null|\\N|none|0000-00-00( 00:00:00)?)$/i;
+const NO = /^(|false|f|no|n|off|0(\.0)?|null|\\N|none|0000-00-00( 00:00:00)?)$/i;
+const YES_OR_TIME = /^(true|t|yes|y|on|1(\.0)?|\d{9,}.*|.*\d[-/.]\d+[-/.]\d.*)$/i;
 const EVERYONE = /^(|null|\\N|public|everyone|everybody|anyone|all|world|open|visible)$/i;
-const GONE_OR_HIDDEN =
-  /private|protected|friends|followers|only|direct|unlisted|hidden|draft|schedul|pending|request|reject|declin|delet|remov|trash|archiv|suspend|ban|block|disab|inactive|deactiv|spam|unpub|unfollow|ended|cancel|^\d+$/i;
+const LIVE =
+  /^(|null|\\N|active|live|public|publish(ed)?|posted|visible|ok|normal|enabled|approved|accepted|confirmed|verified|following|online|offline)$/i;
+const HIDING_WORD =
+  /(^|[^a-z])(private|secret|restricted|friends|followers|only|direct|unlisted|hidden|draft|pending|deleted|removed|trash|archived|suspended|banned|blocked|disabled|inactive|deactivated)([^a-z]|$)/i;
 
-/** A header, in lower case and with no punctuation, that is one of the words, as in `is_hidden` or `account_hidden_at`. */
+/** Matches a header that is one of the words, as `is_public` or `account_disabled_at` is. */
 const named = (words: string): RegExp =>
   new RegExp(
-    `^(is|has|was)?(soft|account|user|post|profile|follow|moderation)?(${words.replaceAll(' ', '|')})(at|on|date|time|flag|id|account|profile)?$`,
+    `^(is|has|was)?(account|user|post|profile|follow|moderation)?(${words.replaceAll(' ', '|')})(at|on|date|time|flag|id)?$`,
   );
 
-/** For each sort of header, whether a value in its column says that the row is live and for everyone. */
-const SORTS: [RegExp, (value: string) => boolean][] = [
-  [
-    /visibility|audience|privacy|^(scope|access(level)?|visibleto|sharedwith)$/,
-    (value) => EVERYONE.test(value),
-  ],
-  [named('public visible active enabled published approved accepted confirmed'), (value) => !NO.test(value)],
-  [named('status state'), (value) => !GONE_OR_HIDDEN.test(value)],
-  [
-    named(
-      'private privat protected locked secret restricted hidden unlisted draft pending followersonly friendsonly onlyfollowers onlyfriends closefriends ' +
-        'deleted delete deletion removed erased discarded trashed archived tombstoned suspended banned disabled deactivated inactive ' +
-        'blocked unfollowed ended revoked rejected declined unblocked unmuted',
+/** These are about something else than the row, as `blocked_count` and `private_key` are. */
+const ABOUT_SOMETHING_ELSE = /(count|key|token|url|email|phone|note|notes)$/;
+
+/** For each sort of header, whether a value says that the row may be shown. The first sort that fits decides. */
+const SORTS: { header: RegExp; shows(value: string): boolean; kinds?: string[] }[] = [
+  {
+    header: /visibility|audience|privacy|^(scope|access(level)?|visibleto|sharedwith)$/,
+    shows: (value) => EVERYONE.test(value),
+  },
+  // In a file of people, a state is as likely to be a place.
+  { header: /^state$/, kinds: ['users'], shows: (value) => !HIDING_WORD.test(value) },
+  { header: named('status state'), shows: (value) => LIVE.test(value) },
+  { header: named('type kind mode'), shows: (value) => !HIDING_WORD.test(value) },
+  {
+    header: named('public visible active enabled published approved'),
+    shows: (value) => YES_OR_TIME.test(value),
+  },
+  { header: named('accepted confirmed'), kinds: ['follows'], shows: (value) => YES_OR_TIME.test(value) },
+  {
+    header:
+      /privat|protected|hidden|unlisted|delet|removed|erased|discarded|trashed|tombstone|suspend|banned|deactivat|only$|^only/,
+    shows: (value) => NO.test(value),
+  },
+  {
+    header: named(
+      'hide locked secret restricted draft pending closefriends archived disabled inactive blocked unfollowed ended revoked rejected declined',
     ),
-    (value) => NO.test(value),
-  ],
+    shows: (value) => NO.test(value),
+  },
 ];
 
-/** The test for the values of such a column; undefined for a header that hides nothing. */
-export const shownTestFor = (plainHeader: string): ((value: string) => boolean) | undefined =>
-  SORTS.find(([header]) => header.test(plainHeader))?.[1];
+/** A header in lower case and with no punctuation. */
+export const plain = (header: string): string => header.toLowerCase().replaceAll(/[^\p{L}\p{N}]/gu, '');
+
+/** Whether a value lets its row be shown; undefined for a header that hides nothing. */
+export function shownTestFor(header: string, kind: string): ((value: unknown) => boolean) | undefined {
+  // A flattened export writes a nested field as `settings.locked`.
+  const names = [plain(header), plain(header.slice(header.lastIndexOf('.') + 1))];
+  const sort = SORTS.find(
+    ({ header: shape, kinds }) => names.some((name) => shape.test(name)) && (kinds?.includes(kind) ?? true),
+  );
+  if (!sort || ABOUT_SOMETHING_ELSE.test(plain(header).replace(/account$/, ''))) return undefined;
+  return (value) => sort.shows(typeof value === 'string' ? value.trim() : JSON.stringify(value ?? null));
+}
+
+function fieldsIn(cell: unknown): [string, unknown][] {
+  try {
+    const value: unknown = typeof cell === 'string' && cell.startsWith('{') ? JSON.parse(cell) : cell;
+    return typeof value === 'object' && value !== null && !Array.isArray(value) ? Object.entries(value) : [];
+  } catch {
+    return [];
+  }
+}
+
+/** The first field of a cell's JSON object, or of an object in that, which may hide the row. */
+export function findHidingField(
+  cell: unknown,
+  kind: string,
+  levels = 2,
+): [path: string, value: unknown] | undefined {
+  for (const [name, value] of levels > 0 ? fieldsIn(cell) : []) {
+    if (shownTestFor(name, kind)?.(value) === false) return [name, value];
+    const inner = findHidingField(value, kind, levels - 1);
+    if (inner) return [`${name}.${inner[0]}`, inner[1]];
+  }
+  return undefined;
+}

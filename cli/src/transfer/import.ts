@@ -24,6 +24,7 @@ function transferNamed(kind: string): Transfer {
 export interface ImportOptions extends Omit<CellOptions, 'isExport'>, HeaderOptions {
   dryRun?: boolean;
   skipInvalid?: boolean;
+  forgetSkipped?: boolean;
   encoding?: string;
 }
 
@@ -100,7 +101,7 @@ function importInputs(
     );
     await client.query(`BEGIN; SELECT pg_advisory_xact_lock(${IMPORT_LOCK})`);
     const whole = new Session(client, lease, () => {}, console.error);
-    for (const feature of FEATURES) await feature.beforeImportStarts?.(whole);
+    for (const feature of FEATURES) await feature.beforeImportStarts?.(whole, options);
     const tallies: Record<string, Tally> = {};
     for (const input of inputs)
       tallies[input.kind] = await loadInput({ client, lease, config }, input, options);

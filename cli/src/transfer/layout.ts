@@ -14,6 +14,8 @@ export interface Layout {
   header: string[] | null;
   positions: Positions;
   guard?: Guard;
+  /** The position of a cell that no row may end before. */
+  lastHiding?: number;
 }
 
 const MARKS = ['\t', ',', ';', '|'];
@@ -112,17 +114,37 @@ function standsApart(rows: string[][], used: number[]): boolean {
   return first === false && rest.length > 0 && rest.every(Boolean) && !/[\d@]/.test(String(names[0]));
 }
 
+/** Auth0 writes a subject as `auth0|1001`, with the provider's name before the bar. */
+function hasBarsInNames(data: string[], required: number): boolean {
+  const [first, ...others] = data.map((line) => line.trim().split('|')[0]);
+  return (
+    data.some((line) =>
+      /^\s*(auth0|[\w-]*oauth2|facebook|github|apple|twitter|linkedin|windowslive|samlp|waad|oidc)\|/.test(
+        line,
+      ),
+    ) ||
+    data.every((line) => /^\s*\S+\|\S+[ \t]+\S+\|\S+\s*$/.test(line)) ||
+    (required === 1 && others.every((name) => name === first))
+  );
+}
+
 export function findLayout(lines: string[], columns: Columns, mayHaveHeader: boolean): Layout {
   const found = mayHaveHeader ? findHeader(lines, columns) : null;
   if (found) {
     checkTitle(lines, found, columns);
-    return { ...found, guard: columns.leaveOutOthers(found.header ?? [], found.positions) };
+    const [header, { positions }] = [found.header ?? [], found];
+    return {
+      ...found,
+      guard: columns.leaveOutOthers(header, positions),
+      lastHiding: columns.lastHiding(header, positions),
+    };
   }
 
   const data = lines.filter(isFilled).slice(0, 200);
   const widthIn = (separator: string): number =>
     data.filter((line) => split(line, separator).length > 1).length;
-  const marked = MARKS.find((separator) => widthIn(separator) > data.length / 2);
+  const marks = MARKS.filter((mark) => mark !== '|' || !hasBarsInNames(data, columns.required.length));
+  const marked = marks.find((separator) => widthIn(separator) > data.length / 2);
   // Edge lists mix tabs and spaces freely.
   const separator =
     marked === '\t' && widthIn('\t') < widthIn(' ')
@@ -148,7 +170,7 @@ export function findLayout(lines: string[], columns: Columns, mayHaveHeader: boo
     columns.onNote(`found no header, so ${quote(data[0])} is read as a row`);
   if ((rows[0]?.filter(Boolean).length ?? 0) > positions.size)
     columns.onNote(
-      `with no header, only ${[...positions.keys()].join(' and ')} are read; name other columns with --columns`,
+      `with no header, only ${[...positions.keys()].join(' and ')} ${positions.size === 1 ? 'is' : 'are'} read; name other columns with --columns`,
     );
   return { separator, skippedLines: 0, header: null, positions };
 }

@@ -4,9 +4,9 @@ export const LONGEST_ROW = 100_000;
 
 export const isComment = (line: string): boolean => /^\s*(#|%|\/\/)/.test(line);
 
-/** What a database's console prints around a table: a rule such as `----+----`, or a count such as `(2 rows)`. */
+/** What a database's console prints around a table: a rule such as `----+----`, a count such as `(2 rows)`, or the time taken. */
 export const isTableFrame = (line: string): boolean =>
-  /^\s*([+|:]?[-=]{2}[-=+|:,\s]*|\(\d+ rows?( affected)?\)|\d+ rows? (in set|selected)\b[^,;|\t]*)\s*$/.test(
+  /^\s*([+|:]?[-=]{2}[-=+|:,\s]*|\(\d+ rows?( affected)?\)|\d+ rows? (in set|selected)\b[^,;|\t]*|Time: [\d.,]+ ms( \(.*\))?)\s*$/.test(
     line,
   );
 

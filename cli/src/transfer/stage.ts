@@ -20,7 +20,9 @@ export async function stage(
       throw new Ambiguity(`${ownerColumn} is ${quote(given)}, but --as names ${owner}; leave out --as`);
     cells[ownerColumn] = owner;
   };
-  const stageBad = ({ cells }: FileRow): StagedValue[] | undefined => {
+  const stageBad = ({ cells, fault }: FileRow): StagedValue[] | undefined => {
+    // No other file can name the owner of a whole row that has no name.
+    if (fault === undefined && (cells[ownerColumn] ?? '') === '') return undefined;
     try {
       return kind.stageBad?.(cells ? new Row(cells, options).name(ownerColumn) : null);
     } catch {

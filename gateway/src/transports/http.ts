@@ -21,6 +21,8 @@ const STATUS_OF: Record<string, number> = {
   RATE_LIMITED: 429,
   UNAVAILABLE: 503,
 };
+// Fastify refuses both with the message for the first.
+const BAD_JSON = 'Body is not valid JSON, or has the key __proto__ or constructor.prototype';
 const JSON_TYPE = 'application/json; charset=utf-8';
 const ANSWER_TYPES = [
   JSON_TYPE,
@@ -78,7 +80,9 @@ export function refuseOverHttp(
     statusCode === 413
       ? new Refusal('LIMIT_EXCEEDED', `A request body may have at most ${endpoint.bodyLimit} bytes`)
       : isBadBody
-        ? new Refusal('BAD_USER_INPUT', message, { field: 'body' })
+        ? new Refusal('BAD_USER_INPUT', message.replace(/^Body is not valid JSON.*/, BAD_JSON), {
+            field: 'body',
+          })
         : thrown,
     context,
   );

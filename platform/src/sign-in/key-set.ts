@@ -22,6 +22,9 @@ export async function fetchKeys(url: string): Promise<JSONWebKeySet> {
     throw new Error(messageOf(error.cause ?? error));
   });
   const body = (await response.json().catch(() => null)) as { keys?: unknown; jwks_uri?: string } | null;
+  const location = response.headers.get('location');
+  if (location && response.status !== 200)
+    throw new Error(`the answer is a redirect; set JWKS_URL to ${location}`);
   if (response.status !== 200) throw new Error(`the answer is HTTP ${response.status}`);
   if (body?.jwks_uri)
     throw new Error(`the answer is the provider's description; set JWKS_URL to ${body.jwks_uri}`);

@@ -43,6 +43,8 @@ export interface Transfer {
   onlyIfAsked?: string[];
   /** The headers, and the file name in a Mastodon export, that only this kind has. They stop its import as another kind. */
   signs?: { headers: string[]; file: string };
+  /** Its rows can only hide things, as blocks do. So none is skipped for fear of showing too much. */
+  onlyHides?: boolean;
   /** The first two columns are two accounts, so the file needs no header. */
   isPair: boolean;
   /** The columns of the temporary table `staged`, after `line`, with their SQL types. */

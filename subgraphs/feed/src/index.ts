@@ -15,6 +15,7 @@ export const feed: Subgraph = {
 
 // What the commands and the benchmark may use.
 export { readFeed } from './home/feed.ts';
+export { loadRanker } from './ranking/rank.ts';
 export { fillTimeline } from './timelines/fill.ts';
 export { probeTimelines } from './timelines/probe.ts';
 export { raiseEpochSql } from './timelines/stamp.ts';

@@ -40,7 +40,6 @@ test.for(['off', 'on'])(
   async (REDIS_CLUSTER) => {
     const { cert, key } = await certificateFor('DNS:localhost');
     const names = [];
-    let redis;
     const proxy = createServer({ cert: await readFile(cert), key: await readFile(key) }, (client) => {
       names.push(client.servername);
       pipeline(client, connect(redis.port, '127.0.0.1'), client, () => {});
@@ -54,7 +53,7 @@ test.for(['off', 'on'])(
       `announce-port ${port}`,
       'preferred-endpoint-type hostname',
     ];
-    redis = await startRedis(REDIS_CLUSTER === 'on' ? asCluster.map((line) => `cluster-${line}`) : []);
+    const redis = await startRedis(REDIS_CLUSTER === 'on' ? asCluster.map((line) => `cluster-${line}`) : []);
     if (REDIS_CLUSTER === 'on') {
       await askRedis(redis, 'CLUSTER', 'ADDSLOTSRANGE', 0, 16_383);
       await until(async () => (await askRedis(redis, 'CLUSTER', 'INFO')).includes('cluster_state:ok'));

@@ -8,6 +8,7 @@ import {
   UsageError,
   type Context,
   type Platform,
+  type Runtime,
 } from '@fanline/platform';
 import { publicPostId, type PostEdge } from '@fanline/posts';
 import { publicUserId } from '@fanline/users';
@@ -51,7 +52,7 @@ const takeTurns: Ranker = {
   },
 };
 
-export const loadRanker = oncePer(async ({ config }: Platform): Promise<Ranker> => {
+export const loadRanker = oncePer(async ({ config }: Runtime): Promise<Ranker> => {
   if (!config.RANKER) return takeTurns;
   const loaded = (await import(pathToFileURL(resolve(config.RANKER)).href).catch((error: unknown) => {
     throw new UsageError(`RANKER: ${messageOf(error)}`);

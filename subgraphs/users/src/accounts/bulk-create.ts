@@ -14,7 +14,7 @@ export const IMPORTED_COLUMNS: Record<string, string> = {
   suspended: 'boolean',
 };
 
-/** It lists the accounts that an import creates or updates, for later features, and lasts for all of its files. */
+/** The table of the accounts that an import creates or renames, for later features. It lasts for all of the import's files. */
 export const CREATE_IMPORTED_ACCOUNTS =
   'CREATE TEMPORARY TABLE imported_accounts (id bigint, handle text, display_name text, is_new boolean)';
 
@@ -85,7 +85,7 @@ export async function resolveNames(
   if (await rejectWithheldNames(session, columns, onlyHides)) found = await findNames(session, columns);
   if (
     found.unknown > found.named / 2 &&
-    (await session.count('(SELECT FROM users LIMIT 1) AS any_account')) > 0
+    (await session.count('(SELECT id FROM users LIMIT 1) AS any_account')) > 0
   )
     session.note(
       `${found.unknown} of ${found.named} names match no account, and each gets a new, public one; a file must name accounts by subject`,

@@ -1,6 +1,6 @@
 import { write, type Context } from '@fanline/platform';
 import { subjectKey } from './account.ts';
-import { noAccount, requireWriter } from './caller.ts';
+import { noAccount, requireAccount, requireWriter } from './caller.ts';
 import { accountDeleted } from './events.ts';
 import { handleKey } from './handle.ts';
 import { BLANK_PROFILE } from './profile.ts';
@@ -9,7 +9,8 @@ import { withholdDeleted } from './withheld.ts';
 
 /** Marking the account as deleted hides everything of it at once. The features' erasures then remove their rows. */
 export async function deleteAccount(context: Context): Promise<bigint> {
-  const { id } = await requireWriter(context);
+  // The app's backend must be able to erase someone who is suspended.
+  const { id } = await (context.caller.isService ? requireAccount : requireWriter)(context);
   await write(context.platform, async (tx, emit) => {
     const account = await lockAccount(tx, id);
     if (!account) throw noAccount();

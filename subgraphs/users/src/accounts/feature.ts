@@ -6,7 +6,7 @@ import { LOCK_ALL_PRIVACY } from './privacy-lock.ts';
 import { resolvers } from './resolvers.ts';
 import sdl from './schema.graphql';
 import { usersTransfer } from './transfer.ts';
-import { CREATE_SKIPPED_ACCOUNTS } from './withheld.ts';
+import { CREATE_SKIPPED_ACCOUNTS, FORGET_SKIPPED } from './withheld.ts';
 
 export const accounts: Feature = {
   name: 'accounts',
@@ -25,6 +25,9 @@ export const accounts: Feature = {
   events: [accountCreated, accountUpdated, accountOpened, accountDeleted],
   audits: [auditDeletedData],
   transfers: [usersTransfer],
-  beforeImportStarts: (session) => session.run(`${CREATE_IMPORTED_ACCOUNTS}; ${CREATE_SKIPPED_ACCOUNTS}`),
+  async beforeImportStarts(session, { forgetSkipped }) {
+    await session.run(`${CREATE_IMPORTED_ACCOUNTS}; ${CREATE_SKIPPED_ACCOUNTS}`);
+    if (forgetSkipped) await session.run(FORGET_SKIPPED);
+  },
   beforeImportCommits: (session) => session.run(LOCK_ALL_PRIVACY),
 };

@@ -4,7 +4,7 @@ import { checkMediaId } from './media.ts';
 
 /** How strictly a profile is checked. */
 export interface ProfileRules extends Pick<Config, 'HANDLES'> {
-  /** An export may hold a name that its own release allowed, and must still import. */
+  /** Set for an export, which must import whole even if today's rules would refuse one of its names. */
   isExport?: boolean;
 }
 

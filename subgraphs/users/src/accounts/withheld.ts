@@ -12,7 +12,7 @@ const digestSql = (subject: string): string =>
 const FAULT = `CASE reason
   WHEN 'deleted' THEN 'the account ' || name || ' was deleted; only createAccount or upsertAccounts makes it again'
   WHEN 'skipped' THEN 'the users row of ' || name || ' was skipped; import it mended first'
-  ELSE name || ' has no account, and may be that of an unreadable users row; import that row mended first' END`;
+  ELSE name || ' has no account, and may be that of a skipped users row whose subject was unreadable; import that row mended, with --forget-skipped' END`;
 
 const markDeleted: Statement<never> = {
   name: 'withhold-subject',
@@ -22,7 +22,9 @@ const markDeleted: Statement<never> = {
 export const withholdDeleted = (tx: Transaction, subject: string): Promise<unknown> =>
   tx.query(markDeleted, hash('sha256', subject));
 
-/** It lists the accounts, old or new, whose rows this import has skipped, and lasts for all of its files. */
+export const FORGET_SKIPPED = `DELETE FROM withheld_subjects WHERE reason <> 'deleted'`;
+
+/** The table of the accounts, old or new, whose rows this import has skipped. It lasts for all of the import's files. */
 export const CREATE_SKIPPED_ACCOUNTS = 'CREATE TEMPORARY TABLE skipped_accounts (name text COLLATE "C")';
 
 /** For a users file. `owners` has the lines whose subjects have accounts. */
@@ -52,10 +54,7 @@ export async function skipAccountsOfBadRows(session: BulkSession): Promise<void>
     `SELECT line, 'another row of this account is bad' FROM staged JOIN skipped_accounts ON name = subject`,
   );
 
-  await session.derive(
-    'mended',
-    `SELECT digest FROM unowned JOIN staged USING (line) UNION ALL SELECT ${ANY_SUBJECT}`,
-  );
+  await session.derive('mended', `SELECT digest FROM unowned JOIN staged USING (line)`);
   await session.run(
     `DELETE FROM withheld_subjects USING mended WHERE withheld_subjects.digest = mended.digest AND reason <> 'deleted'`,
   );

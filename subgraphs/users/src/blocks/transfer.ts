@@ -17,6 +17,7 @@ export const blocksTransfer: Transfer = {
   signs: { headers: [], file: 'blocked_accounts.csv' },
   required: 2,
   isPair: true,
+  onlyHides: true,
   staged: { ...STAGED_PAIR, at: TIME_TYPE },
   stage: (row) => [row.name('user'), row.name('target'), row.pastTime('created_at')],
   async load(session) {

@@ -12,6 +12,7 @@ export const mutesTransfer: Transfer = {
   signs: { headers: ['hidenotifications'], file: 'muted_accounts.csv' },
   required: 2,
   isPair: true,
+  onlyHides: true,
   staged: { ...STAGED_PAIR, at: TIME_TYPE, until: TIME_TYPE },
   stage: (row) => [row.name('user'), row.name('target'), row.pastTime('created_at'), row.time('until')],
   load: loadOneSided(

@@ -6,6 +6,7 @@ export const dismissalsTransfer: Transfer = {
   columns: pairColumns('dismisser', 'dismissed'),
   required: 2,
   isPair: true,
+  onlyHides: true,
   staged: STAGED_PAIR,
   stage: (row) => [row.name('user'), row.name('target')],
   load: loadOneSided([], 'stored.dismissed IS NOT TRUE', { dismissed: 'true' }),
