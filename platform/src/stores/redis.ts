@@ -98,17 +98,14 @@ function createClient(config: Config): RedisClient {
 /** Why each client lost its connection. It refuses commands meanwhile, with an error that does not say. */
 const lostBy = new WeakMap<RedisClient, unknown>();
 
-/** A client that is closing its socket can still call itself ready. */
-const isWritable = (redis: RedisClient): boolean =>
-  redis.status === 'ready' && (redis instanceof Cluster || redis.stream.writable);
-
 /** Returns after the first attempt to connect, whatever its result. The client keeps reconnecting by itself. */
 export async function connectRedis({ config, log }: Runtime): Promise<RedisClient> {
   const redis = createClient(config);
-  redis.on('ready', () => isWritable(redis) && lostBy.delete(redis));
+  redis.on('ready', () => lostBy.delete(redis));
   redis.on('error', (err: unknown) => {
     if (!lostBy.has(redis)) log.warn({ err }, 'Redis is unreachable');
-    lostBy.set(redis, err);
+    // This error only follows from the one that closed the socket.
+    if (!messageOf(err).includes("Stream isn't writeable")) lostBy.set(redis, err);
     // The client would go on in database 0, which may be the app's.
     if ((err as { command?: { name: string } }).command?.name === 'select') redis.disconnect(true);
   });
@@ -140,7 +137,7 @@ export function defineScript<Reply>(lua: string): Script<Reply> {
     try {
       return await commands[`${name}Buffer`]!(keys.length, keys, ...args);
     } catch (error) {
-      const isAnswer = isWritable(redis) || (error as Error).name === 'ReplyError';
+      const isAnswer = redis.status === 'ready' || (error as Error).name === 'ReplyError';
       const cause = isAnswer ? error : (lostBy.get(redis) ?? 'not connected');
       throw new RedisOutage(`Redis: ${messageOf(cause)}`);
     }
