@@ -12,7 +12,7 @@ export async function writes({ site, fanline, tokens, report, size }: Scene): Pr
     );
   };
   report.add('Postgres, indexes included', '# bytes an account, # a follow, # a post', [
-    await bytesEach('users', 'user_keys'),
+    await bytesEach('users', 'user_keys', 'search_terms'),
     await bytesEach('relationships', 'followers'),
     await bytesEach('posts'),
   ]);
