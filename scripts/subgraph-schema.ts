@@ -8,6 +8,7 @@ import type { Subgraph } from '@fanline/platform';
 import { mergeTypeDefs } from '@graphql-tools/merge';
 import { Kind, parse, print, visit } from 'graphql';
 import type { DocumentNode, FieldDefinitionNode, ObjectTypeDefinitionNode } from 'graphql';
+import { typeNameOf } from '../gateway/src/federation/names.ts';
 
 const LINK = `extend schema
   @link(url: "https://specs.apollo.dev/federation/v2.5", import: ["@key", "@shareable", "@external", "@provides"])`;
@@ -22,8 +23,6 @@ interface Entity {
 
 const directiveOf = (node: ObjectTypeDefinitionNode | FieldDefinitionNode, name: string) =>
   node.directives?.find((directive) => directive.name.value === name);
-
-const typeNameOf = (field: FieldDefinitionNode): string => print(field.type).replaceAll(/[[\]!]/g, '');
 
 const objectTypesIn = ({ definitions }: DocumentNode): ObjectTypeDefinitionNode[] =>
   definitions.filter((node) => node.kind === Kind.OBJECT_TYPE_DEFINITION);

@@ -1,20 +1,13 @@
 // An added subgraph may already use a name that a later release brings. Its meaning wins, and the built-in one is left out.
 import { Kind, parse, print, visit } from 'graphql';
-import type {
-  ASTNode,
-  DocumentNode,
-  FieldDefinitionNode,
-  InputValueDefinitionNode,
-  OperationDefinitionNode,
-  SelectionSetNode,
-} from 'graphql';
-import { namesIn, typesIn, type TypeNode } from './names.ts';
+import type { ASTNode, DocumentNode, OperationDefinitionNode, SelectionSetNode } from 'graphql';
+import { namesIn, typeNameOf, typesIn, type Field, type TypeNode } from './names.ts';
 
-type Field = FieldDefinitionNode | InputValueDefinitionNode;
-
-const typeNameOf = (field: Field): string => print(field.type).replaceAll(/[[\]!]/g, '');
-
-const fieldsOf = (type: TypeNode): readonly Field[] => ('fields' in type ? (type.fields ?? []) : []);
+/** The fields of the named type, from all of its definitions. */
+const fieldsOf = (name: string, types: TypeNode[]): Field[] =>
+  types.flatMap((type): readonly Field[] =>
+    type.name.value === name && 'fields' in type ? (type.fields ?? []) : [],
+  );
 
 const isRequired = (field: Field): boolean =>
   field.kind === Kind.INPUT_VALUE_DEFINITION && field.type.kind === Kind.NON_NULL_TYPE && !field.defaultValue;
@@ -32,7 +25,7 @@ function addDependents(types: TypeNode[], leftOut: Set<string>): void {
   for (let size = 0; size < leftOut.size;) {
     size = leftOut.size;
     for (const { value: name } of types.map((type) => type.name)) {
-      const fields = types.filter((type) => type.name.value === name).flatMap(fieldsOf);
+      const fields = fieldsOf(name, types);
       for (const field of fields.filter(needsLeftOut)) leftOut.add(`${name}.${field.name.value}`);
       const lost = fields.filter((field) => leftOut.has(`${name}.${field.name.value}`));
       if (lost.length > 0 && (lost.length === fields.length || lost.some(isRequired))) leftOut.add(name);
@@ -47,7 +40,7 @@ function keptOf(
   types: TypeNode[],
   leftOut: Set<string>,
 ): SelectionSetNode {
-  const fields = types.filter((type) => type.name.value === name).flatMap(fieldsOf);
+  const fields = fieldsOf(name, types);
   const selections = selection.selections.flatMap((node) => {
     if (node.kind !== Kind.FIELD || leftOut.has(`${name}.${node.name.value}`)) return [];
     const field = fields.find((candidate) => candidate.name.value === node.name.value);

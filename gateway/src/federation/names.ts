@@ -1,11 +1,23 @@
 // The names that a schema's text defines, as `Type` and `Type.field`.
-import { isTypeDefinitionNode, isTypeExtensionNode, Kind } from 'graphql';
-import type { ConstDirectiveNode, DocumentNode, TypeDefinitionNode, TypeExtensionNode } from 'graphql';
+import { isTypeDefinitionNode, isTypeExtensionNode, Kind, print } from 'graphql';
+import type {
+  ConstDirectiveNode,
+  DocumentNode,
+  FieldDefinitionNode,
+  InputValueDefinitionNode,
+  TypeDefinitionNode,
+  TypeExtensionNode,
+} from 'graphql';
 
 export type TypeNode = TypeDefinitionNode | TypeExtensionNode;
 
 export const typesIn = ({ definitions }: DocumentNode): TypeNode[] =>
   definitions.filter((node) => isTypeDefinitionNode(node) || isTypeExtensionNode(node));
+
+export type Field = FieldDefinitionNode | InputValueDefinitionNode;
+
+/** `Post` for a field of the type `[Post!]!`. */
+export const typeNameOf = (field: Field): string => print(field.type).replaceAll(/[[\]!]/g, '');
 
 const ROOT_NAMES = { query: 'Query', mutation: 'Mutation', subscription: 'Subscription' };
 

@@ -31,3 +31,13 @@ export function perRequest<Value>(create: (context: Context) => Value): (context
     return context.loaded.get(create) as Value;
   };
 }
+
+/** As `perRequest`, with one value for each key. */
+export function perRequestByKey<Key, Value>(): (context: Context, key: Key, create: () => Value) => Value {
+  const valuesOf = perRequest(() => new Map<Key, Value>());
+  return (context, key, create) => {
+    const values = valuesOf(context);
+    if (!values.has(key)) values.set(key, create());
+    return values.get(key) as Value;
+  };
+}

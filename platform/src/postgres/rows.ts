@@ -21,14 +21,15 @@ const compiled = new Map<string, ToRow>();
 
 /**
  * Turns a result of arrays into objects, with a function that is compiled once for each list of columns. The driver's own
- * way sets each field by name, which costs a feed page several times as much.
+ * way sets each field by name, which is slower.
  */
 export function rowsOf({ fields, rows }: pg.QueryArrayResult): object[] {
   const names = fields.map(({ name }) => name);
-  let toRow = compiled.get(names.join());
+  const key = names.join();
+  let toRow = compiled.get(key);
   if (!toRow) {
     const literal = literalOf(names.map((name, index) => [name.split('.'), index]));
-    compiled.set(names.join(), (toRow = compileFunction(`return ${literal}`, ['values']) as ToRow));
+    compiled.set(key, (toRow = compileFunction(`return ${literal}`, ['values']) as ToRow));
   }
   return rows.map(toRow);
 }

@@ -3,6 +3,7 @@ import { checkServerIdentity, type PeerCertificate } from 'node:tls';
 import { credsAuthenticator, type ConnectionOptions, type TlsOptions } from 'nats';
 import { required, type Config } from '../config.ts';
 import { messageOf, UsageError } from '../errors.ts';
+import { hostOf } from './host.ts';
 
 export const ANSWER_MS = 2000;
 
@@ -28,7 +29,7 @@ function credentialsOf(url: URL | undefined, { NATS_CREDS_FILE: file }: Config):
  * "localhost". Such a certificate is checked against the listed addresses instead.
  */
 function tlsFor(urls: URL[]): TlsOptions {
-  const hosts = urls.map((url) => url.hostname.replace(/^\[(.*)\]$/, '$1'));
+  const hosts = urls.map(hostOf);
   const check = (name: string, certificate: PeerCertificate): Error | undefined => {
     // Release 1 took a certificate for localhost from a server on a loopback address.
     const isLocal = hosts.some((host) => /^(127\.|::1$)/.test(host));

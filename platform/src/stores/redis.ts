@@ -8,6 +8,7 @@ import { messageOf, UsageError } from '../errors.ts';
 import { oncePer } from '../once-per.ts';
 import { Outage } from '../outage.ts';
 import type { Runtime } from '../telemetry.ts';
+import { hostOf } from './host.ts';
 
 export type RedisClient = Redis | Cluster;
 
@@ -33,8 +34,6 @@ const SINGLE_SERVER = {
   // After a failover the old primary answers READONLY, and the name leads to the new one.
   reconnectOnError: (error) => error.message.includes('READONLY'),
 } satisfies RedisOptions;
-
-const hostOf = (url: URL): string => url.hostname.replace(/^\[(.*)\]$/, '$1');
 
 const credentialsOf = (url: URL): Pick<RedisOptions, 'username' | 'password'> => ({
   username: decodeURIComponent(url.username) || undefined,

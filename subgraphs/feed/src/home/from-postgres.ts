@@ -1,19 +1,12 @@
 // The source that needs no timeline. It costs one index probe for each followed account.
-import { perRequest, Refusal, type Context, type Source } from '@fanline/platform';
+import { perRequestByKey, Refusal, type Context, type Source } from '@fanline/platform';
 import { narrow, newestPosts, postCursor, readPosts, type FoundPosts, type PostKey } from '@fanline/posts';
 import { loadAccount, unmutedFollowedIds } from '@fanline/users';
 import type { FeedQuery } from './query.ts';
 import { homeOf } from './rules.ts';
 
-const followsByReader = perRequest(() => new Map<bigint, Promise<bigint[]>>());
-
 /** Read once in a request, however many aliases ask for the feed. */
-function loadFollows(context: Context, readerId: bigint): Promise<bigint[]> {
-  const known = followsByReader(context);
-  const ids = known.get(readerId) ?? unmutedFollowedIds(context.platform, readerId);
-  known.set(readerId, ids);
-  return ids;
-}
+const followsOnce = perRequestByKey<bigint, Promise<bigint[]>>();
 
 /** Null if the reader's account is gone. */
 export async function readFromPostgres(context: Context, query: FeedQuery): Promise<FoundPosts | null> {
@@ -21,7 +14,7 @@ export async function readFromPostgres(context: Context, query: FeedQuery): Prom
   const { readerId, subject, range, wanted, withOwn } = query;
   const [reader, followed] = await Promise.all([
     loadAccount(context, readerId),
-    loadFollows(context, readerId),
+    followsOnce(context, readerId, () => unmutedFollowedIds(platform, readerId)),
   ]);
   if (reader?.subject !== subject || reader.deleted) return null;
   const authorIds = withOwn ? [readerId, ...followed] : followed;

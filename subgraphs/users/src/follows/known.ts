@@ -1,6 +1,6 @@
 // The followers of one account whom another follows: `friends` and `followersYouKnow`. Postgres intersects the two
 // sets from the smaller side, and only the matches are loaded.
-import { batchOf, MOST_PROBES_CHARGED, perRequest, together } from '@fanline/platform';
+import { batchOf, MOST_PROBES_CHARGED, perRequestByKey, together } from '@fanline/platform';
 import type { Batch, Context, PageArgs, Source } from '@fanline/platform';
 import type { AccountConnection } from '../accounts/list.ts';
 import { PAGES_IN_A_STATEMENT, pageByTime, type Dated } from '../relationships/list.ts';
@@ -65,15 +65,13 @@ async function readKnown(
 }
 
 // One author is often on many rows of a page, and is read and charged for once.
-const batchesRead = perRequest(() => new Map<string, ReturnType<typeof readKnown>>());
+const readOnce = perRequestByKey<string, ReturnType<typeof readKnown>>();
 
 function knownFollowersOf(context: Context, userId: bigint, knowerId: bigint | null): Source<Dated> {
   return async (after, limit) => {
     if (knowerId === null) return batchOf([], limit);
     const key = [userId, knowerId, after.at.getTime(), after.id, limit].join();
-    const batch = batchesRead(context).get(key) ?? readKnown(context, [userId, knowerId], after, limit);
-    batchesRead(context).set(key, batch);
-    return batch;
+    return readOnce(context, key, () => readKnown(context, [userId, knowerId], after, limit));
   };
 }
 
