@@ -2,6 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { askRedis } from '../faults/system.ts';
 import { startApp, TIMELINE_READS } from '../support/app.ts';
 import { readerFollowing } from '../support/cast.ts';
+import { texts } from '../support/client.ts';
 import { fanline, launchApart, until } from '../support/launch.ts';
 import { settingsWith, startRedis } from './own-servers.ts';
 
@@ -94,4 +95,26 @@ test("doctor leaves no key behind, and touches none of the app's", async () => {
   const { exitCode, stdout } = await fanline(['doctor'], await settingsWith({ REDIS_URL: redis.spec.url }));
   expect([exitCode, await askRedis(redis, 'KEYS', '*')]).toEqual([0, ['theirs']]);
   expect(stdout).toMatch(/^advice +Redis .*maxmemory/m);
+});
+
+test('a post that Redis refuses with CROSSSLOT reaches the first page, and status names the cause', async () => {
+  const node = await FAULTS['a node of a cluster'][0]();
+  await askRedis(node, 'CLUSTER', 'ADDSLOTSRANGE', 0, 16_383);
+  await until(async () => (await askRedis(node, 'CLUSTER', 'INFO')).includes('cluster_state:ok'));
+  const urls = await settingsWith({
+    REDIS_URL: node.spec.url,
+    LAG_DEADLINE_SECONDS: '1',
+    LOG_LEVEL: 'silent',
+  });
+  const app = await startApp({}, { urls, split: false });
+  const [reader, regular, quiet] = await readerFollowing(app, 'regular', 'quiet');
+  // One push to several timelines is what crosses slots.
+  for (const fan of await app.signUpAll('fan', 'fan')) await fan.follow(quiet).then(() => app.drain());
+  await regular.postMany('older', 5);
+  await app.drain();
+  await quiet.post('refused');
+  await expect.poll(async () => texts(await reader.feed({ first: 1 }))).toEqual(['refused']);
+  await expect
+    .poll(async () => (await app.cli(['status'])).stdout)
+    .toMatch(/Delivery is .* behind.*CROSSSLOT/);
 });
