@@ -1,5 +1,6 @@
 import {
   buildSchema,
+  oncePer,
   Refusal,
   required,
   URL_SETTINGS,
@@ -9,7 +10,9 @@ import {
   type Subgraph,
   type SubgraphName,
 } from '@fanline/platform';
-import { execute, OperationTypeNode, print, separateOperations } from 'graphql';
+import { execute, OperationTypeNode, print, type GraphQLSchema } from 'graphql';
+import { alone } from './compiled/conditions.ts';
+import { WholeSchema } from './compiled/whole-schema.ts';
 import { Endpoint } from './endpoint.ts';
 import { rootFieldsOf, type Executor, type Operation } from './executor.ts';
 import { startApolloGateway } from './federation/apollo-gateway.ts';
@@ -70,13 +73,19 @@ export async function gatewayEndpoint(
   };
 
   const gateway = await startApolloGateway(runtime, supergraph, sourceOf);
+  const wholeOf = oncePer(
+    (schema: GraphQLSchema) => new WholeSchema(schema, local?.subgraphs ?? [], supergraph),
+  );
+  const whole = (): WholeSchema => wholeOf(gateway.schema());
   const executor: Executor = {
     ...gateway,
-    execute(operation, request) {
+    async execute(operation, request) {
       requireSettledNames(supergraph, operation);
+      if (local && config.EXECUTOR === 'compiled' && whole().canRun(operation))
+        return whole().run(operation, { ...request, platform: local.platform });
       return gateway.execute(operation, request);
     },
-    subscribe: subscribeThroughFeed(own.feed),
+    subscribe: subscribeThroughFeed(own.feed, (operation) => whole().isSameForAll(operation)),
   };
   return new Endpoint(runtime, executor, { authenticate, isPublic: true });
 }
@@ -102,10 +111,8 @@ export function subgraphEndpoint(
         variableValues: variables,
         contextValue: { ...request, platform },
       }),
-    subscribe({ document, definition, variables }, request) {
-      const alone = separateOperations(document)[definition.name?.value ?? ''] ?? document;
-      return source.subscribe({ query: print(alone), variables }, request);
-    },
+    subscribe: (operation, request) =>
+      source.subscribe({ query: print(alone(operation)), variables: operation.variables }, request),
     stop: () => Promise.resolve(),
   };
   return new Endpoint(platform, executor, { authenticate, isPublic: false });

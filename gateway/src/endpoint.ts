@@ -13,7 +13,7 @@ import {
 import { Kind, OperationTypeNode, type GraphQLFormattedError } from 'graphql';
 import { LRUCache } from 'lru-cache';
 import { Documents } from './documents.ts';
-import { errorsIn, formatError } from './errors.ts';
+import { errorsIn, formatError, inOrderOf } from './errors.ts';
 import {
   isStream,
   type Executor,
@@ -73,6 +73,10 @@ export class Endpoint {
     this.#documents = new Documents(headroom);
     this.#mostCost = runtime.config.MAX_QUERY_COST * headroom;
     gatewayMetrics(runtime);
+  }
+
+  get isPublic(): boolean {
+    return this.parts.isPublic;
   }
 
   /** A refused token is counted against its address. */
@@ -146,7 +150,12 @@ export class Endpoint {
   async #execute(operation: Operation, request: Request): Promise<Result> {
     const { errors, data, extensions } = await this.executor.execute(operation, request);
     return {
-      errors: errors?.map((error) => formatError(this.runtime, request.log, error)),
+      errors:
+        errors &&
+        inOrderOf(
+          data,
+          errors.map((error) => formatError(this.runtime, request.log, error)),
+        ),
       data,
       extensions,
     };

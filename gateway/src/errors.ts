@@ -1,4 +1,4 @@
-import { ERROR_CODES, publicError, type Runtime } from '@fanline/platform';
+import { ERROR_CODES, oncePer, publicError, type Runtime } from '@fanline/platform';
 import { GraphQLError, Kind, type GraphQLFormattedError } from 'graphql';
 import { gatewayMetrics } from './metrics.ts';
 
@@ -58,3 +58,18 @@ export function formatError(runtime: Runtime, log: Runtime['log'], error: unknow
 /** The errors behind whatever was thrown; never none. */
 export const errorsIn = (thrown: unknown): [unknown, ...unknown[]] =>
   thrown instanceof Rejection ? (thrown.errors as [unknown]) : [thrown];
+
+/** Sorts errors by their place in the data, since each executor meets them in an order of its own. */
+export function inOrderOf(data: unknown, errors: GraphQLFormattedError[]): GraphQLFormattedError[] {
+  const keysOf = oncePer((parent: object) => Object.keys(parent));
+  return errors.toSorted(({ path: a = [] }, { path: b = [] }) => {
+    let parent = data;
+    for (const [depth, key] of a.entries()) {
+      if (typeof parent !== 'object' || parent === null) break;
+      if (key !== b[depth])
+        return keysOf(parent).indexOf(String(key)) - keysOf(parent).indexOf(String(b[depth]));
+      parent = (parent as Record<string, unknown>)[key];
+    }
+    return 0;
+  });
+}

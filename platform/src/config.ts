@@ -74,6 +74,7 @@ const settings = z.object({
   HANDLES: z.enum(['ascii', 'wide'], { error: 'must be "ascii" or "wide"' }).default('ascii'),
   PUBLIC_SUBJECTS: onOff.default(false),
 
+  EXECUTOR: z.enum(['compiled', 'gateway'], { error: 'must be "compiled" or "gateway"' }).default('compiled'),
   USERS_URL: httpUrl.optional(),
   POSTS_URL: httpUrl.optional(),
   FEED_URL: httpUrl.optional(),

@@ -24,6 +24,8 @@ export interface Feature {
   models?: Record<string, string>;
   /** By `Type.field`, for fields whose worst case is dearer than one short read. */
   prices?: Record<string, Price>;
+  /** As `Type.field`, the fields whose answer is the same for all who may see the object. Listeners share those. */
+  sameForAll?: string[];
   /** Runs before the subgraph's first request. */
   prepare?(platform: Platform): unknown;
 

@@ -1,17 +1,38 @@
-/** A stream of notices for one reader. When the reader falls behind, the oldest are dropped. */
+import { Refusal } from './errors.ts';
+
+const MOST_WAITING = 1000;
+/** A notice that has waited this long for its listener is not sent. */
+export const NOTICE_WAIT_MS = 15_000;
+
+/** Ends a stream that would otherwise go on after a gap. Transports turn it into a close after which clients connect again. */
+export const missedNotices = (): Refusal =>
+  new Refusal('UNAVAILABLE', 'Notices were missed; subscribe again, and ask what is new', {
+    missedNotices: true,
+  });
+
+export const isMissedNotices = (error: unknown): boolean =>
+  error instanceof Refusal && error.extensions.missedNotices === true;
+
+/** A stream of notices for one listener. It ends with `missedNotices` if the listener falls behind. */
 export class Mailbox<Item> implements AsyncIterableIterator<Item> {
-  readonly #items: Item[] = [];
+  readonly #waiting: { item: Item; putAt: number }[] = [];
   #wake?: () => void;
   #closed = false;
   #error?: Error;
 
-  constructor(
-    private readonly capacity: number,
-    private readonly onClose: () => void,
-  ) {}
+  constructor(private readonly onClose: () => void) {}
+
+  #closeIfBehind(now: number): void {
+    const [oldest] = this.#waiting;
+    if (this.#waiting.length > MOST_WAITING || (oldest && now - oldest.putAt > NOTICE_WAIT_MS))
+      this.close(missedNotices());
+  }
 
   put(item: Item): void {
-    if (this.#items.push(item) > this.capacity) this.#items.shift();
+    if (this.#closed) return;
+    const putAt = performance.now();
+    this.#waiting.push({ item, putAt });
+    this.#closeIfBehind(putAt);
     this.#wake?.();
   }
 
@@ -19,13 +40,16 @@ export class Mailbox<Item> implements AsyncIterableIterator<Item> {
     if (this.#closed) return;
     this.#closed = true;
     this.#error = error;
+    this.#waiting.length = 0;
     this.#wake?.();
     this.onClose();
   }
 
   async next(): Promise<IteratorResult<Item>> {
+    this.#closeIfBehind(performance.now());
     while (!this.#closed) {
-      if (this.#items.length > 0) return { done: false, value: this.#items.shift() as Item };
+      const next = this.#waiting.shift();
+      if (next) return { done: false, value: next.item };
       await new Promise<void>((resolve) => (this.#wake = resolve));
     }
     if (this.#error) throw this.#error;
@@ -49,13 +73,13 @@ export class Mailbox<Item> implements AsyncIterableIterator<Item> {
 export function filterMap<From, To>(
   source: AsyncIterator<From>,
   map: (item: From) => Promise<To | null>,
-  onEnd: () => void = () => {},
+  onEnd: (error?: unknown) => void = () => {},
 ): AsyncIterableIterator<To> {
   let ended = false;
-  const end = async (): Promise<IteratorResult<To>> => {
+  const end = async (error?: unknown): Promise<IteratorResult<To>> => {
     if (!ended) {
       ended = true;
-      onEnd();
+      onEnd(error);
       await source.return?.();
     }
     return { done: true, value: undefined };
@@ -68,12 +92,12 @@ export function filterMap<From, To>(
           if (value !== null) return { done: false, value };
         }
       } catch (error) {
-        await end();
+        await end(error);
         throw error;
       }
       return end();
     },
-    return: end,
+    return: () => end(),
     [Symbol.asyncIterator]() {
       return this;
     },

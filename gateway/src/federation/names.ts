@@ -21,20 +21,39 @@ export const typeNameOf = (field: Field): string => print(field.type).replaceAll
 
 const ROOT_NAMES = { query: 'Query', mutation: 'Mutation', subscription: 'Subscription' };
 
-const isExternal = ({ directives = [] }: { directives?: readonly ConstDirectiveNode[] }): boolean =>
-  directives.some(({ name }) => /(^|__)external$/.test(name.value));
+/** A subgraph may use a federation directive without importing it, as `@federation__external`. */
+const hasDirective = (
+  { directives = [] }: { directives?: readonly ConstDirectiveNode[] },
+  wanted: string,
+): boolean => directives.some(({ name }) => name.value.split('__').at(-1) === wanted);
 
-/** A field marked `@external` is left out: it only refers to another subgraph's. Root types get their usual names. */
-export function namesIn(document: DocumentNode): string[] {
+/** Root types get their usual names. */
+function fieldsByType(document: DocumentNode): [type: string, fields: readonly Field[]][] {
   const roots = document.definitions.flatMap((node) =>
     node.kind === Kind.SCHEMA_DEFINITION || node.kind === Kind.SCHEMA_EXTENSION
       ? (node.operationTypes ?? [])
       : [],
   );
-  return typesIn(document).flatMap((type) => {
+  return typesIn(document).map((type) => {
     const root = roots.find((candidate) => candidate.type.name.value === type.name.value);
-    const name = root ? ROOT_NAMES[root.operation] : type.name.value;
-    const fields = 'fields' in type && !isExternal(type) ? (type.fields ?? []) : [];
-    return [name, ...fields.flatMap((field) => (isExternal(field) ? [] : `${name}.${field.name.value}`))];
+    const fields = 'fields' in type && !hasDirective(type, 'external') ? (type.fields ?? []) : [];
+    return [root ? ROOT_NAMES[root.operation] : type.name.value, fields];
   });
 }
+
+/** A field marked `@external` is left out: it only refers to another subgraph's. */
+export const namesIn = (document: DocumentNode): string[] =>
+  fieldsByType(document).flatMap(([type, fields]) => [
+    type,
+    ...fields.flatMap((field) => (hasDirective(field, 'external') ? [] : `${type}.${field.name.value}`)),
+  ]);
+
+/** The fields that a subgraph takes over from another. It may import `@override` under any name, so its argument tells. */
+export const overridesIn = (document: DocumentNode): string[] =>
+  fieldsByType(document).flatMap(([type, fields]) =>
+    fields
+      .filter(({ directives }) =>
+        directives?.some((it) => it.arguments?.some(({ name }) => name.value === 'from')),
+      )
+      .map(({ name }) => `${type}.${name.value}`),
+  );

@@ -1,6 +1,6 @@
 // Apollo Gateway cannot run subscriptions. The gateway subscribes to the feed subgraph for post ids alone, and runs
 // the listener's own selection for each as an ordinary federated query on Post.feedEdge.
-import { filterMap } from '@fanline/platform';
+import { filterMap, missedNotices, oncePer } from '@fanline/platform';
 import {
   Kind,
   OperationTypeNode,
@@ -13,11 +13,11 @@ import {
   type OperationDefinitionNode,
 } from 'graphql';
 import pLimit from 'p-limit';
-import type { Executor, Result } from '../executor.ts';
+import type { Executor, Operation, Result } from '../executor.ts';
 import type { Source } from '../sources/source.ts';
 
 const POST_IDS = 'subscription { postAdded { node { id } } }';
-// A post for thousands of sockets goes out this many at a time, and ordinary requests run in between.
+// Queries for single listeners run this many at a time, and ordinary requests run in between.
 const NOTICES_AT_ONCE = 32;
 
 const [TEMPLATE] = parse('query ($fanlineNoticeId: ID!) { post(id: $fanlineNoticeId) { id } }')
@@ -51,26 +51,45 @@ function toQuery(document: DocumentNode, operation: OperationDefinitionNode): st
 
 function toNotice({ data, errors }: Result): Result | null {
   const selected = data?.post as Record<string, unknown> | null | undefined;
-  // The post left the feed on its way here, or could not be checked.
-  if (!selected || Object.values(selected).includes(null)) return null;
+  if (!selected || Object.values(selected).includes(null)) {
+    // With no error, the post has left the feed on its way here.
+    if (errors) throw missedNotices();
+    return null;
+  }
   return {
     data: selected,
     errors: errors?.map((error) => ({ ...error, locations: undefined, path: error.path?.slice(1) })),
   };
 }
 
-export function subscribeThroughFeed(feed: Source): Executor['subscribe'] {
+/** By the text of a query and its variables, the notice for all the listeners to whom the feed has given this very result. */
+const sharedNoticesOf = oncePer((_checked: Result) => new Map<string, Promise<Result | null>>());
+
+export function subscribeThroughFeed(
+  feed: Source,
+  isSameForAll: (operation: Operation) => boolean,
+): Executor['subscribe'] {
   const limit = pLimit(NOTICES_AT_ONCE);
-  return async ({ document, definition, variables }, request, runNotice) => {
+  return async (operation, request, runNotice) => {
+    const { document, definition, variables } = operation;
     const query = toQuery(document, definition);
-    const posts = await feed.subscribe({ query: POST_IDS }, request);
+    const sharedAs = isSameForAll(operation) ? query + JSON.stringify(variables) : null;
+    const posts = await feed.subscribe({ query: POST_IDS, isSameForAll: true }, request);
     if (!('next' in posts)) return posts;
-    return filterMap(posts, async ({ data }) => {
-      const id = (data?.postAdded as { node?: { id: string } } | undefined)?.node?.id;
-      if (!id) return null;
-      return toNotice(
-        await limit(() => runNotice({ query, variables: { ...variables, fanlineNoticeId: id } })),
+    return filterMap(posts, async (checked) => {
+      const { id } = (checked.data as { postAdded: { node: { id: string } } }).postAdded.node;
+      const run = (): Promise<Result | null> =>
+        limit(() => runNotice({ query, variables: { ...variables, fanlineNoticeId: id } })).then(toNotice);
+      if (sharedAs === null) return run();
+      const shared = sharedNoticesOf(checked);
+      // The first listener's query gives null if the post has left that one feed meanwhile. The others then run their own.
+      if (shared.has(sharedAs)) return (await shared.get(sharedAs)) ?? run();
+      const first = run();
+      shared.set(
+        sharedAs,
+        first.catch(() => null),
       );
+      return first;
     });
   };
 }

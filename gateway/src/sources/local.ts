@@ -1,28 +1,19 @@
-import {
-  buildSchema,
-  filterMap,
-  publicError,
-  type Context,
-  type Platform,
-  type Request,
-  type Subgraph,
-} from '@fanline/platform';
-import {
-  execute,
-  getOperationAST,
-  OperationTypeNode,
-  parse,
-  subscribe,
-  type ExecutionResult,
-  type FormattedExecutionResult,
-  type GraphQLError,
-  type GraphQLSchema,
+import { hash } from 'node:crypto';
+import { buildSchema, filterMap, oncePer, publicError } from '@fanline/platform';
+import type { Context, Platform, Request, Subgraph } from '@fanline/platform';
+import { createSourceEventStream, getOperationAST, parse } from 'graphql';
+import type {
+  ExecutionResult,
+  FormattedExecutionResult,
+  GraphQLError,
+  OperationDefinitionNode,
 } from 'graphql';
-import { compileQuery, isCompiledQuery } from 'graphql-jit';
 import { LRUCache } from 'lru-cache';
-import { isStream } from '../executor.ts';
+import { Compiler } from '../compiled/compiler.ts';
+import { isStream, type Operation, type Result } from '../executor.ts';
 import type { Fetch, Source } from './source.ts';
 
+/** A result as a subgraph gives it to a gateway: its errors are safe to show, and have no locations. */
 function toPublic({ data, errors }: ExecutionResult, { log }: Request): FormattedExecutionResult {
   if (!errors) return { data };
   const format = ({ message, path, extensions, originalError }: GraphQLError) =>
@@ -30,44 +21,48 @@ function toPublic({ data, errors }: ExecutionResult, { log }: Request): Formatte
   return { data, errors: errors.map(format) };
 }
 
-type Run = (context: Context, variables: Fetch['variables']) => ExecutionResult | Promise<ExecutionResult>;
-
-function prepare(schema: GraphQLSchema, query: string): Run {
-  const document = parse(query, { noLocation: true });
-  // graphql-jit runs a mutation after an earlier one has failed, and makes an input field null when its variable
-  // is not sent. No query takes an input object.
-  if (getOperationAST(document)?.operation === OperationTypeNode.MUTATION)
-    return (contextValue, variableValues) => execute({ schema, document, contextValue, variableValues });
-  const made = compileQuery(schema, document);
-  return (context, variables) => (isCompiledQuery(made) ? made.query(undefined, context, variables) : made);
-}
-
 /** A subgraph in the gateway's own process: no HTTP, compiled queries, and the request's own loaders. */
 export function localSource(subgraph: Subgraph, platform: Platform): Source {
   const schema = buildSchema(subgraph);
-  // Compiled code is some hundred times the size of its operation.
-  const prepared = new LRUCache<string, Run>({
-    maxSize: 256 * 1024,
-    sizeCalculation: (_code, query) => query.length + 100,
+  const compiler = new Compiler(schema);
+  const parsed = new LRUCache<string, Omit<Operation, 'variables'>>({
+    maxSize: 2 ** 19,
+    sizeCalculation: (_parsed, query) => query.length + 100,
+    memoMethod(query) {
+      const document = parse(query, { noLocation: true });
+      const definition = getOperationAST(document) as OperationDefinitionNode;
+      return { document, definition, hash: hash('sha256', query) };
+    },
   });
-  const contextOf = (request: Request): Context => ({ ...request, platform });
+  const operationOf = ({ query, variables = {} }: Fetch): Operation => ({ ...parsed.memo(query), variables });
+  const run = async (operation: Operation, context: Context, event?: object): Promise<Result> =>
+    toPublic(await compiler.run(operation, context, event), context);
+  const sharedResultsOf = oncePer((_event: object) => new Map<string, Promise<Result>>());
 
   return {
-    async execute({ query, variables }, request) {
-      let run = prepared.get(query);
-      if (!run) prepared.set(query, (run = prepare(schema, query)));
-      return toPublic(await run(contextOf(request), variables), request);
-    },
+    execute: (fetch, request) => run(operationOf(fetch), { ...request, platform }),
 
-    async subscribe({ query, variables }, request) {
-      const results = await subscribe({
+    async subscribe(fetch, request) {
+      const operation = operationOf(fetch);
+      const context = { ...request, platform };
+      const { document, variables } = operation;
+      const events = await createSourceEventStream({
         schema,
-        document: parse(query),
+        document,
         variableValues: variables,
-        contextValue: contextOf(request),
+        contextValue: context,
       });
-      if (!isStream<ExecutionResult>(results)) return toPublic(results, request);
-      return filterMap(results, (result) => Promise.resolve(toPublic(result, request)));
+      context.loaded.clear();
+      if (!isStream<object>(events as AsyncIterable<object>))
+        return toPublic(events as ExecutionResult, request);
+      const answer = (event: object): Promise<Result> =>
+        run(operation, { ...context, loaded: new Map() }, event);
+      return filterMap(events as AsyncIterableIterator<object>, (event) => {
+        if (!fetch.isSameForAll) return answer(event);
+        const results = sharedResultsOf(event);
+        if (!results.has(operation.hash)) results.set(operation.hash, answer(event));
+        return results.get(operation.hash) as Promise<Result>;
+      });
     },
   };
 }

@@ -3,8 +3,6 @@ import type { FormattedExecutionResult } from 'graphql';
 import { createClient } from 'graphql-sse';
 import { BUDGET_HEADER, type Source } from './source.ts';
 
-const MOST_WAITING = 100;
-
 const headersOf = ({ id, caller }: Request): Record<string, string> => ({
   ...caller.credentials,
   'x-request-id': id,
@@ -51,7 +49,7 @@ export function remoteSource(name: string, url: string, timeoutMs: number): Sour
             },
           },
         });
-        const mailbox: Mailbox<FormattedExecutionResult> = new Mailbox(MOST_WAITING, () => client.dispose());
+        const mailbox: Mailbox<FormattedExecutionResult> = new Mailbox(() => client.dispose());
         const fail = (error: Refusal): void => {
           clearTimeout(connecting);
           mailbox.close(error);

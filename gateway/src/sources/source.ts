@@ -10,6 +10,11 @@ export interface Fetch {
   variables?: Record<string, unknown>;
   /** Whether the client's operation is a mutation. The fetches for the fields of its answer are queries. */
   isForMutation?: boolean;
+  /**
+   * For a subscription with no variables, whose selection does not depend on the viewer. A subgraph in this process then
+   * gives one and the same result object to all the listeners that it has just checked together.
+   */
+  isSameForAll?: boolean;
 }
 
 /** A subgraph as the gateway reaches it. */

@@ -1,12 +1,13 @@
 // The "distinct connections" mode of the graphql-sse protocol. That library's own server buffers without bound for
 // a slow reader; here the next notice is taken only when the last has been written.
 import type { OutgoingHttpHeaders } from 'node:http';
-import { badInput, Refusal } from '@fanline/platform';
+import { badInput, isMissedNotices, Refusal } from '@fanline/platform';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { OperationTypeNode } from 'graphql';
 import type { AdmittedRequest, Endpoint } from '../endpoint.ts';
 import { isStream, type Result, type Results } from '../executor.ts';
 import { whenExpired } from './credentials.ts';
+import { noticeText } from './notice-text.ts';
 import { paramsOf } from './params.ts';
 
 const KEEP_ALIVE_MS = 12_000;
@@ -43,7 +44,7 @@ export async function answerOverSse(
     'cache-control': 'no-store',
     'x-accel-buffering': 'no',
   });
-  const event = (result: Result): string => `event: next\ndata: ${JSON.stringify(result)}\n\n`;
+  const event = (result: Result): string => `event: next\ndata: ${noticeText(result)}\n\n`;
   const finish = (last: Result): void => {
     if (!response.writableEnded) response.end(`${event(last)}event: complete\ndata:\n\n`);
   };
@@ -74,6 +75,8 @@ export async function answerOverSse(
       if (!response.writableEnded) await new Promise((written) => response.write(event(result), written));
     }
   } catch (error) {
-    finish(endpoint.failure(error, context));
+    // A gateway is told the cause, so that it can tell its own client.
+    if (isMissedNotices(error) && endpoint.isPublic) response.write(': notices were missed\n\n', breakOff);
+    else finish(endpoint.failure(error, context));
   }
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { filterMap, messageOf, Refusal, SIGNED_OUT, type Caller } from '@fanline/platform';
+import { filterMap, isMissedNotices, messageOf, Refusal, SIGNED_OUT, type Caller } from '@fanline/platform';
 import { GraphQLError, parse, type ExecutionArgs, type ExecutionResult } from 'graphql';
 import { CloseCode, handleProtocols, makeServer } from 'graphql-ws';
 import { WebSocketServer, type WebSocket } from 'ws';
@@ -10,6 +10,7 @@ import { isStream, type Result, type Results } from '../executor.ts';
 import { clientOf } from '../limits/admission.ts';
 import { gatewayMetrics } from '../metrics.ts';
 import { credentialsIn, whenExpired } from './credentials.ts';
+import { noticeText } from './notice-text.ts';
 
 const PING_MS = 15_000;
 const MOST_BUFFERED_BYTES = 4 * 2 ** 20;
@@ -32,6 +33,14 @@ const asReason = (text = ''): string => text.replaceAll(/[^ -~]/g, '?').slice(0,
 
 const onClose = (socket: WebSocket, cleanUp: () => void): void =>
   socket.readyState === socket.CLOSED ? cleanUp() : void socket.once('close', cleanUp);
+
+/** Waiting for the write holds back a subscription; the limit covers a client that asks and never reads. */
+const send = (socket: WebSocket, data: string): Promise<null> =>
+  new Promise((sent) => {
+    if (socket.bufferedAmount <= MOST_BUFFERED_BYTES) return socket.send(data, () => sent(null));
+    socket.terminate();
+    sent(null);
+  });
 
 const closeAsExpired = (socket: WebSocket): void =>
   socket.close(CloseCode.Forbidden, 'UNAUTHENTICATED: the token has expired');
@@ -75,7 +84,7 @@ function protocolServer(
     onConnect: ({ extra, connectionParams }) => accept(endpoint, extra, connectionParams),
     async onSubscribe(
       { extra: { socket, caller, address, streams } },
-      _id,
+      id,
       { query, operationName, variables, extensions },
     ) {
       let result: Result | Results;
@@ -96,10 +105,17 @@ function protocolServer(
       if (!isStream(result) && result.data === undefined) return asErrors(result);
       const args = { schema: endpoint.executor.schema(), document: STAND_IN };
       if (!isStream(result)) return { ...args, rootValue: toExecution(result) };
-      const stream: AsyncIterator<ExecutionResult> = filterMap(
+      // Notices are sent from here, since graphql-ws would write the JSON again for each listener. It gets only the end.
+      const head = `{"id":${JSON.stringify(id)},"type":"next","payload":`;
+      const stream: AsyncIterator<never> = filterMap<Result, never>(
         result,
-        (next) => Promise.resolve(toExecution(next)),
-        () => streams.delete(stream),
+        (notice) =>
+          streams.has(stream) ? send(socket, `${head}${noticeText(notice)}}`) : Promise.resolve(null),
+        (error) => {
+          // Clients do not renew a subscription that ends in an error. After this close they do, and ask what is new.
+          if (streams.delete(stream) && isMissedNotices(error))
+            socket.close(TRY_AGAIN_LATER, asReason(`UNAVAILABLE: ${messageOf(error)}`));
+        },
       );
       streams.add(stream);
       if (socket.readyState !== socket.OPEN) await stream.return?.();
@@ -154,13 +170,7 @@ export function serveWebSockets(endpoint: Endpoint, stopping: AbortSignal): Upgr
     const closed = server.opened(
       {
         protocol: socket.protocol,
-        // Waiting for the write holds back a subscription; the limit covers a client that asks and never reads.
-        send: (data) =>
-          new Promise((sent) =>
-            socket.bufferedAmount > MOST_BUFFERED_BYTES
-              ? sent(socket.terminate())
-              : socket.send(data, () => sent()),
-          ),
+        send: async (data) => void (await send(socket, data)),
         close: (code, reason) => socket.close(code, asReason(reason)),
         onMessage: (handle) =>
           socket.on('message', (data: Buffer) => {

@@ -1,5 +1,6 @@
 import { buildSubgraphSchema } from '@apollo/subgraph';
-import { GraphQLScalarType, parse, type GraphQLFieldResolver, type GraphQLSchema } from 'graphql';
+import { isAbstractType, isObjectType, isScalarType, parse } from 'graphql';
+import type { GraphQLFieldResolver, GraphQLSchema, GraphQLTypeResolver } from 'graphql';
 import type { Feature } from '../feature.ts';
 import type { Context } from './context.ts';
 
@@ -15,48 +16,66 @@ export interface Subgraph {
   features: Feature[];
   /** Resolvers for the entities of earlier subgraphs, whose `@shareable` fields this one answers too. */
   borrowed?: object;
-  /** Wraps each resolver of its features, for a rule that none of them may forget. */
+  /** Wraps each resolver that can get one of its objects, for a rule that none of them may forget. */
   guard?: (type: string, field: string, resolver: unknown) => unknown;
 }
 
-// Input passes through, so that the resolver can name the field in its refusal.
-const DateTime = new GraphQLScalarType({
-  name: 'DateTime',
-  description: 'RFC 3339, returned in UTC.',
-  serialize: (time) => (time as Date).toISOString(),
-});
+type Resolvers = Record<string, Record<string, unknown>>;
+type Resolver = GraphQLFieldResolver<unknown, Context>;
 
-function resolversOf({ features, borrowed, guard }: Subgraph): Record<string, Record<string, unknown>> {
-  const merged: Record<string, Record<string, unknown>> = {};
-  for (const resolvers of [borrowed, ...features.map((feature) => feature.resolvers)]) {
+// Input passes through, so that the resolver can name the field in its refusal.
+const SCALARS = { DateTime: { serialize: (time: Date) => time.toISOString() } };
+
+/** What was loaded before a write must not answer the fields that follow it. */
+const forgettingLoaded =
+  (mutate: Resolver): Resolver =>
+  async (source, args, context, info) => {
+    try {
+      return await mutate(source, args, context, info);
+    } finally {
+      context.loaded.clear();
+    }
+  };
+
+/** The resolvers of subgraphs that run as one schema. Objects pass straight between them, so each guard covers all. */
+export function mergedResolvers(subgraphs: Subgraph[]): Resolvers {
+  const merged: Resolvers = {};
+  for (const { resolvers } of subgraphs.flatMap(({ features }) => features)) {
     for (const [type, fields] of Object.entries<object>({ ...resolvers })) {
-      const taken = Object.keys(fields).find((field) => merged[type]?.[field]);
-      if (taken) throw new Error(`Two features resolve ${type}.${taken}`);
-      const guarded = Object.entries(fields).map(
-        ([field, resolver]: [string, unknown]) =>
-          [field, guard?.(type, field, resolver) ?? resolver] as const,
-      );
-      merged[type] = { ...merged[type], ...Object.fromEntries(guarded) };
+      for (const [field, resolver] of Object.entries<unknown>({ ...fields })) {
+        if (merged[type]?.[field]) throw new Error(`Two features resolve ${type}.${field}`);
+        const guarded = subgraphs.reduce(
+          (inner, { guard }) => guard?.(type, field, inner) ?? inner,
+          resolver,
+        );
+        (merged[type] ??= {})[field] = type === 'Mutation' ? forgettingLoaded(guarded as Resolver) : guarded;
+      }
     }
   }
-  return merged;
+  for (const { borrowed } of subgraphs)
+    for (const [type, fields] of Object.entries<object>({ ...borrowed }))
+      merged[type] = { ...fields, ...merged[type] };
+  return { ...merged, ...SCALARS };
+}
+
+/** Sets the resolvers on a schema that is not a subgraph's. Those of names that it lacks are left out. */
+export function withResolvers(schema: GraphQLSchema, resolvers: Resolvers): GraphQLSchema {
+  for (const [name, fields] of Object.entries(resolvers)) {
+    const type = schema.getType(name);
+    if (isScalarType(type)) Object.assign(type, fields);
+    if (isAbstractType(type))
+      type.resolveType = fields.__resolveType as GraphQLTypeResolver<unknown, unknown>;
+    if (isObjectType(type) && type !== schema.getSubscriptionType())
+      for (const field of Object.values(type.getFields()))
+        field.resolve = fields[field.name] as Resolver | undefined;
+  }
+  return schema;
 }
 
 export function buildSchema(subgraph: Subgraph): GraphQLSchema {
-  const schema = buildSubgraphSchema({
-    typeDefs: parse(subgraph.sdl),
-    resolvers: { ...(resolversOf(subgraph) as object), DateTime },
-  });
-  for (const field of Object.values(schema.getMutationType()?.getFields() ?? {})) {
-    const mutate = field.resolve as GraphQLFieldResolver<unknown, Context>;
-    // What was loaded before a write must not answer the fields that follow it.
-    field.resolve = async (source, args, context: Context, info) => {
-      try {
-        return await mutate(source, args, context, info);
-      } finally {
-        context.loaded.clear();
-      }
-    };
-  }
-  return schema;
+  const { DateTime: _scalar, ...resolvers } = mergedResolvers([subgraph]);
+  return withResolvers(
+    buildSubgraphSchema({ typeDefs: parse(subgraph.sdl), resolvers: resolvers as never }),
+    SCALARS,
+  );
 }

@@ -28,6 +28,7 @@ export class Database implements Sql {
   #pool?: pg.Pool;
   readonly #adapter: LendingAdapter;
   #sharded?: boolean;
+  isClosed = false;
   readonly #writers: LimitFunction;
 
   constructor(private readonly runtime: Runtime) {
@@ -131,6 +132,7 @@ export class Database implements Sql {
   }
 
   async close(): Promise<void> {
+    this.isClosed = true;
     await this.prisma.$disconnect();
     await this.#pool?.end();
   }

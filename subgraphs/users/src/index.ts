@@ -19,7 +19,14 @@ export const users: Subgraph = {
 };
 
 // What the later subgraphs and the commands may use.
-export { ACCOUNT_FIELDS, loadAccount, parseUserId, publicUserId, type Account } from './accounts/account.ts';
+export {
+  ACCOUNT_FIELDS,
+  deletedAmong,
+  loadAccount,
+  parseUserId,
+  publicUserId,
+  type Account,
+} from './accounts/account.ts';
 export { NAME_TYPE, resolveNames, TIME_TYPE } from './accounts/bulk-create.ts';
 export {
   ofCaller,

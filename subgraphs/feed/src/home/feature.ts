@@ -9,5 +9,6 @@ export const home: Feature = {
   resolvers,
   models: { FeedConnection: 'feed.ts#FeedPage' },
   prices: { 'Query.feed': LONG_READ_PRICE, 'Query.newPostCount': LONG_READ_PRICE },
+  sameForAll: ['FeedEdge.cursor', 'FeedEdge.node'],
   prepare: feedReads,
 };

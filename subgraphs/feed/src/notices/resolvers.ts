@@ -1,11 +1,18 @@
+import { filterMap } from '@fanline/platform';
 import type { PostEdge } from '@fanline/posts';
+import { requireAccount } from '@fanline/users';
 import type { Resolvers } from '../generated/resolvers.ts';
-import { subscribeToFeed } from './subscribe.ts';
+import { edgeForListener } from './audience.ts';
+import { listenersOf } from './listeners.ts';
 
 export const resolvers: Resolvers = {
   Subscription: {
     postAdded: {
-      subscribe: (_root, _args, context) => subscribeToFeed(context),
+      async subscribe(_root, _args, context) {
+        const { platform } = context;
+        const { id } = await requireAccount(context);
+        return filterMap(await listenersOf(platform).open(id), (post) => edgeForListener(platform, id, post));
+      },
       resolve: (edge: PostEdge) => edge,
     },
   },

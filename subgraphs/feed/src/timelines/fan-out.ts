@@ -2,7 +2,7 @@ import type { Event, Platform, Statement, Subscriber } from '@fanline/platform';
 import { postCreated, type PostKey } from '@fanline/posts';
 import { readFollowerCount, someFollowerIds } from '@fanline/users';
 import pLimit from 'p-limit';
-import { announceDelivered } from './delivered.ts';
+import { announce } from './announce.ts';
 import { timelineMetrics } from './metrics.ts';
 import { pushToTimelines } from './timeline.ts';
 
@@ -62,5 +62,5 @@ export const fanOut: Subscriber<{ post: string }> = {
     );
     return deferrals.flat();
   },
-  afterFinish: (platform, events) => announceDelivered(platform, events.map(keyOf)),
+  afterFinish: (platform, events) => announce(platform, { posts: events.map(keyOf) }),
 };

@@ -31,3 +31,6 @@ export async function readStamp({ db }: Platform, readerId: bigint): Promise<big
   if (!row) throw new Error('The timeline_epoch table has lost its row');
   return toStamp(row);
 }
+
+/** The stamp of an account that has never followed anybody is the epoch alone, and no account has this id. */
+export const readEpoch = (platform: Platform): Promise<bigint> => readStamp(platform, 0n);

@@ -1,5 +1,5 @@
 import { columnsOf, defineLoader, parseId, Prisma } from '@fanline/platform';
-import type { Context, Statement, User } from '@fanline/platform';
+import type { Context, Platform, Statement, User } from '@fanline/platform';
 
 /** What the resolvers of `User` get, in every subgraph. */
 export interface Account extends Omit<User, 'data'> {
@@ -27,6 +27,15 @@ export const loadAccount = defineLoader<bigint, Account>({
   fetch: ({ db }, ids) => db.query(readAccounts, ids),
   keyOf: (account) => account.id,
 });
+
+const readDeleted: Statement<{ id: bigint }> = {
+  name: 'read-deleted-accounts',
+  text: 'SELECT id FROM users WHERE id = ANY($1::bigint[]) AND deleted',
+};
+
+/** For a check of many accounts at once, which needs nothing else of them. */
+export const deletedAmong = async ({ db }: Platform, ids: bigint[]): Promise<Set<bigint>> =>
+  new Set((await db.query(readDeleted, ids)).map(({ id }) => id));
 
 const readKeys: Statement<{ key: string; id: bigint }> = {
   name: 'read-user-keys',

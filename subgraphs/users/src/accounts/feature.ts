@@ -17,6 +17,13 @@ export const accounts: Feature = {
     'Query.usersBySubject': { forEachOf: 'subjects' },
     'Mutation.upsertAccounts': { forEachOf: 'accounts' },
   },
+  sameForAll: [
+    ...['id', 'handle', 'displayName', 'bio', 'avatar', 'isPrivate', 'createdAt', 'data'].map(
+      (field) => `User.${field}`,
+    ),
+    'Media.mediaId',
+    'Media.url',
+  ],
   tables: {
     users: { owner: 'id', keptAfterErasure: 'The emptied row tells late events that the account is gone.' },
     user_keys: { shardBy: 'key' },

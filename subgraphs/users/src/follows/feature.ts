@@ -9,6 +9,7 @@ export const follows: Feature = {
   sdl,
   resolvers,
   prices: { 'User.friends': LONG_READ_PRICE, 'User.followersYouKnow': LONG_READ_PRICE },
+  sameForAll: ['User.followerCount', 'User.followingCount'],
   subscribers: [acceptRequests, catchUpWithTarget],
   transfers: [followsTransfer],
 };

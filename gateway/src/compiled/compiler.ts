@@ -1,0 +1,94 @@
+// Runs operations on one executable schema, as compiled code where that is safe and pays.
+import { oncePer, type Context } from '@fanline/platform';
+import { execute, getVariableValues, Kind, OperationTypeNode, visit } from 'graphql';
+import type { DocumentNode, ExecutionResult, GraphQLSchema, SelectionSetNode } from 'graphql';
+import { compileQuery, isCompiledQuery, type CompiledQuery } from 'graphql-jit';
+import { LRUCache } from 'lru-cache';
+import type { Operation } from '../executor.ts';
+import { alone, conditionsOf, settleConditions } from './conditions.ts';
+
+/** The cache counts a field with its code as this many characters of a document's text, which the code keeps alive too. */
+const FIELD_SIZE = 100;
+const CACHE_SIZE = 20_000 * FIELD_SIZE;
+const MOST_REMEMBERED = 5000;
+
+/** How many fields the compiled code will have: a fragment's count once for each use. */
+function countFields({ definitions }: DocumentNode, root: SelectionSetNode): number {
+  const countIn = oncePer((set: SelectionSetNode): number =>
+    set.selections.reduce((count, node) => {
+      const inner =
+        node.kind === Kind.FRAGMENT_SPREAD
+          ? definitions.find(
+              (it) => it.kind === Kind.FRAGMENT_DEFINITION && it.name.value === node.name.value,
+            )
+          : node;
+      return (
+        count + 1 + (inner && 'selectionSet' in inner && inner.selectionSet ? countIn(inner.selectionSet) : 0)
+      );
+    }, 0),
+  );
+  return countIn(root);
+}
+
+/** graphql-jit would turn a variable inside a list or an input object into null when it is not sent. */
+function hasNestedVariable(document: DocumentNode): boolean {
+  let found = false;
+  visit(document, {
+    Variable: (_node, key) => void (found ||= typeof key === 'number'),
+    ObjectField: ({ value }) => void (found ||= value.kind === Kind.VARIABLE),
+  });
+  return found;
+}
+
+export class Compiler {
+  /** False for an operation that cannot be compiled. */
+  readonly #compiled = new LRUCache<string, CompiledQuery | false>({ maxSize: CACHE_SIZE });
+  readonly #seen = new LRUCache<string, true>({ max: MOST_REMEMBERED });
+
+  constructor(private readonly schema: GraphQLSchema) {}
+
+  /** Null at an operation's first use: compiling costs many runs, and some clients never send the same text twice. */
+  #codeFor(operation: Operation, variables: Record<string, unknown>): CompiledQuery | null {
+    const { document, definition, hash } = operation;
+    let key = `${hash} ${definition.name?.value ?? ''} `;
+    for (const name of conditionsOf(operation)) key += variables[name] ? '1' : '0';
+    const known = this.#compiled.get(key);
+    if (known !== undefined) return known || null;
+    if (!this.#seen.delete(key)) {
+      this.#seen.set(key, true);
+      return null;
+    }
+    const settled = settleConditions(alone(operation), variables);
+    const made = hasNestedVariable(settled) ? null : compileQuery(this.schema, settled);
+    const code = made && isCompiledQuery(made) ? made : null;
+    const size = FIELD_SIZE * countFields(document, definition.selectionSet) + (document.loc?.end ?? 0);
+    this.#compiled.set(key, code ?? false, { size: Math.min(size, CACHE_SIZE) });
+    return code;
+  }
+
+  /** The operation must be valid. `rootValue` is the event, if it is a subscription. */
+  run(
+    operation: Operation,
+    context: Context,
+    rootValue?: unknown,
+  ): ExecutionResult | Promise<ExecutionResult> {
+    const { schema } = this;
+    const { document, definition, variables } = operation;
+    // graphql-jit runs a mutation after an earlier one has failed.
+    if (definition.operation !== OperationTypeNode.MUTATION) {
+      // It also ignores the default of a required variable, so it gets the values that graphql-js has made.
+      const { coerced } = getVariableValues(schema, definition.variableDefinitions ?? [], variables);
+      const values = coerced && Object.assign(Object.create(null) as typeof coerced, coerced);
+      const code = values && this.#codeFor(operation, values);
+      if (code) return code.query(rootValue, context, values);
+    }
+    return execute({
+      schema,
+      document,
+      rootValue,
+      operationName: definition.name?.value,
+      variableValues: variables,
+      contextValue: context,
+    });
+  }
+}
