@@ -129,7 +129,7 @@ export class Endpoint {
       documents.validate(schema, operation);
       return this.#execute(operation, request);
     }
-    return this.#shedding.run(kind, async () => {
+    return this.#shedding.run(kind, request.client, async () => {
       const labels = { field: 'invalid' };
       const stopTimer = gatewayMetrics(this.runtime).duration.startTimer();
       try {

@@ -26,8 +26,8 @@ test.runIf(CAN_COUNT_STATEMENTS)('the store calls for a page do not grow with it
     commands.mockRestore();
     return calls;
   };
-  expect(await callsFor(2, 'handle')).toEqual([2, 1]);
-  expect(await callsFor(16, 'handle')).toEqual([2, 1]);
+  expect(await callsFor(2, 'handle')).toEqual([1, 1]);
+  expect(await callsFor(16, 'handle')).toEqual([1, 1]);
   const rich = 'handle followerCount postCount relationship { following }';
   expect(await callsFor(16, rich)).toEqual(await callsFor(2, rich));
 });

@@ -42,10 +42,14 @@ export class Budget {
     this.#hiddenRows += rows;
   }
 
+  hasProbes(allowance: 'lists' | 'feeds'): boolean {
+    return this.#probes[allowance] > 0;
+  }
+
   /** False if the read must not run. Feeds have their own allowance, since a feed cannot stop short as a list can. */
   spendProbes(allowance: 'lists' | 'feeds', probes: number): boolean {
     if (probes <= FREE_PROBES) return true;
-    if (this.#probes[allowance] <= 0) return false;
+    if (!this.hasProbes(allowance)) return false;
     this.#probes[allowance] -= Math.min(probes, MOST_PROBES_CHARGED);
     return true;
   }

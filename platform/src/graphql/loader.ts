@@ -9,8 +9,6 @@ export interface Loader<Key, Value> {
   (context: Context, key: Key): Promise<Value | null>;
   /** Loads a value as it is now, for work outside a request. */
   fresh(platform: Platform, key: Key): Promise<Value | null>;
-  /** Gives the request a value that it has read by another statement. */
-  prime(context: Context, value: Value): void;
 }
 
 /**
@@ -43,9 +41,7 @@ export function defineLoader<Key, Value>(spec: {
     if (!answer) known.set(id, (answer = fresh(context.platform, key)));
     return answer;
   };
-  const prime = (context: Context, value: Value): void =>
-    void answers(context).set(identify(spec.keyOf(value)), Promise.resolve(value));
-  return Object.assign(load, { fresh, prime });
+  return Object.assign(load, { fresh });
 }
 
 /** A loader over a statement that takes one array for each part of the key, as `byKeys` makes it. */

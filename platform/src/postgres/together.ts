@@ -3,7 +3,7 @@ import { oncePer } from '../once-per.ts';
 import type { Database } from './database.ts';
 import type { Statement } from './statement.ts';
 
-type Value = string | number | bigint | bigint[] | Date;
+type Value = string | number | boolean | bigint | bigint[] | Date;
 
 const toText = (value?: Value): string =>
   Array.isArray(value) ? `{${value.join()}}` : value instanceof Date ? value.toISOString() : String(value);

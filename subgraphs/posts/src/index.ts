@@ -23,7 +23,17 @@ export {
   TOP,
   type PostKey,
 } from './pipeline/key.ts';
-export { narrow, newestKeys, newestPosts, type Range } from './pipeline/newest.ts';
+export type { Candidate } from './pipeline/load.ts';
+export {
+  narrow,
+  narrowSql,
+  newestKeys,
+  newestKeysSql,
+  newestOfSql,
+  newestPosts,
+  rangeValues,
+  type Range,
+} from './pipeline/newest.ts';
 export {
   checkPost,
   findPost,

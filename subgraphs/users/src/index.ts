@@ -53,8 +53,7 @@ export {
   findRelationship,
   loadRelationship,
   readRelationship,
-  rememberRelationship,
-  STANDING_COLUMNS,
+  standingSql,
 } from './relationships/relationship.ts';
 export { popularAccounts } from './suggestions/popular.ts';
 export { BATCH_SAMPLING, LIVE_SAMPLING, walkTwoHops } from './suggestions/two-hop.ts';

@@ -1,6 +1,15 @@
-import type { Platform, Subscriber } from '@fanline/platform';
-import { BOTTOM, narrow, newestKeys, TOP } from '@fanline/posts';
-import { followedIds, followIndexed, REQUESTED } from '@fanline/users';
+import type { Platform, Statement, Subscriber } from '@fanline/platform';
+import {
+  BOTTOM,
+  narrow,
+  narrowSql,
+  newestKeys,
+  newestKeysSql,
+  rangeValues,
+  TOP,
+  type PostKey,
+} from '@fanline/posts';
+import { followedIds, followIndexed, FOLLOWING, REQUESTED } from '@fanline/users';
 import { timelineMetrics } from './metrics.ts';
 import { readStamp } from './stamp.ts';
 import { claimTimeline, dropTimelines, finishTimeline, type Window } from './timeline.ts';
@@ -8,11 +17,22 @@ import { claimTimeline, dropTimelines, finishTimeline, type Window } from './tim
 // A fill takes a few pages; pushes then grow the timeline to its cap.
 const FILL_ENTRIES = 128;
 
+const FOLLOWED = `SELECT other_id AS author_id FROM relationships WHERE user_id = $1 AND state = ${FOLLOWING}`;
+
+const readEntries: Statement<PostKey> = {
+  name: 'read-fill',
+  text: newestKeysSql(narrowSql(FOLLOWED, { withHidden: true }), 'given.oldest_id'),
+};
+
 /** Takes the posts of muted and suspended authors too, since a mute or a suspension can end with no event. */
 export async function readFill(platform: Platform, readerId: bigint): Promise<Omit<Window, 'stamp'>> {
   const limit = Math.min(FILL_ENTRIES, platform.config.TIMELINE_CAP);
-  const authorIds = await followedIds(platform, readerId);
-  const wanted = await narrow(platform, { authorIds, range: { before: TOP, oldest: BOTTOM }, limit });
+  const range = { before: TOP, oldest: BOTTOM };
+  if (platform.db.isPlain) {
+    const entries = await platform.db.query(readEntries, readerId, ...rangeValues({ range, limit }));
+    return { entries, floor: entries[limit - 1] ?? BOTTOM };
+  }
+  const wanted = await narrow(platform, { authorIds: await followedIds(platform, readerId), range, limit });
   const entries = await newestKeys(platform, wanted);
   return { entries, floor: entries[limit - 1] ?? wanted.range.oldest };
 }

@@ -14,8 +14,9 @@ export interface StampParts {
   followsStarted: number | null;
 }
 
-/** The select list for StampParts, in a statement that reads `timeline_epoch` and has the reader's id as $1. */
-export const STAMP_COLUMNS = `epoch, (SELECT follows_started FROM following_counts WHERE user_id = $1) AS "followsStarted"`;
+/** The select list for StampParts, in a statement that reads `timeline_epoch`. */
+export const stampSql = (readerId: string): string =>
+  `epoch, (SELECT follows_started FROM following_counts WHERE user_id = ${readerId}) AS "followsStarted"`;
 
 // The epoch is a time in milliseconds, so it fits in the lower bits. Release 1 stored the epoch alone.
 export const toStamp = ({ epoch, followsStarted }: StampParts): bigint =>
@@ -23,7 +24,7 @@ export const toStamp = ({ epoch, followsStarted }: StampParts): bigint =>
 
 const selectStamp: Statement<StampParts> = {
   name: 'read-stamp',
-  text: `SELECT ${STAMP_COLUMNS} FROM timeline_epoch`,
+  text: `SELECT ${stampSql('$1')} FROM timeline_epoch`,
 };
 
 export async function readStamp({ db }: Platform, readerId: bigint): Promise<bigint> {

@@ -1,7 +1,8 @@
 // A timeline is one unbroken newest window: it holds every pushed post at or above its floor. See layout.lua.
 import { randomBytes } from 'node:crypto';
-import { defineScript, type Config, type Platform } from '@fanline/platform';
+import { defineScript, oncePer, type Config, type Platform } from '@fanline/platform';
 import type { PostKey } from '@fanline/posts';
+import DataLoader from 'dataloader';
 import claimLua from './claim.lua';
 import dropLua from './drop.lua';
 import finishLua from './finish.lua';
@@ -12,11 +13,14 @@ import readLua from './read.lua';
 const ENTRY_BYTES = 16;
 const CLAIM_MS = 10_000;
 const KEYS_PER_CALL = 500;
+const READS_PER_CALL = 50;
 // In a cluster, one script may touch one slot. Readers share this many, so a fan-out makes at most this many calls.
 const CLUSTER_GROUPS = 251;
 
+type Reply = [stamp: Buffer, floor: Buffer, entries: Buffer] | null;
+
 const scripts = {
-  read: defineScript<[Buffer, Buffer, Buffer] | null>(layoutLua + readLua),
+  read: defineScript<Reply[]>(layoutLua + readLua),
   push: defineScript<number>(layoutLua + pushLua),
   claim: defineScript<number>(layoutLua + claimLua),
   finish: defineScript<number>(layoutLua + finishLua),
@@ -68,16 +72,38 @@ function keyBatches(config: Config, readerIds: string[]): string[][] {
   return batches;
 }
 
+/** The reads of one turn of the event loop are one call. In a cluster they lie in different slots, so each goes alone. */
+const readsOf = oncePer(
+  ({ redis, config }: Platform) =>
+    new DataLoader<{ key: string; args: (Buffer | number)[] }, Reply>(
+      (reads) =>
+        scripts.read(
+          redis,
+          reads.map(({ key }) => key),
+          ...reads.flatMap(({ args }) => args),
+        ),
+      {
+        cache: false,
+        batchScheduleFn: setImmediate,
+        maxBatchSize: config.REDIS_CLUSTER ? 1 : READS_PER_CALL,
+      },
+    ),
+);
+
 /** Null if the timeline is missing, unfinished or from before a restart of Redis. The caller checks the stamp. */
 export async function readTimeline(
-  { redis, config }: Platform,
+  platform: Platform,
   readerId: bigint,
   before: PostKey,
   count: number,
   { keepAlive = true } = {},
 ): Promise<Window | null> {
+  const { config } = platform;
   const ttl = keepAlive ? config.TIMELINE_TTL_SECONDS : 0;
-  const reply = await scripts.read(redis, [timelineKey(config, readerId)], pack([before]), count, ttl);
+  const reply = await readsOf(platform).load({
+    key: timelineKey(config, readerId),
+    args: [pack([before]), count, ttl],
+  });
   if (!reply) return null;
   const [stamp, floor, found] = reply;
   const entries: PostKey[] = [];

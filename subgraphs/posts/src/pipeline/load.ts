@@ -1,5 +1,5 @@
 import { byKeys, columnsOf, defineRowLoader, Prisma, type Context } from '@fanline/platform';
-import { loadAccount, loadRelationship, type Viewer } from '@fanline/users';
+import { loadAccount, loadRelationship, type Standing, type Viewer } from '@fanline/users';
 import type { Facts, Post, ShownRow } from '../visibility/rules.ts';
 import type { PostKey } from './key.ts';
 
@@ -11,7 +11,13 @@ const loadRow = defineRowLoader(
   ({ authorId, id }): [bigint, bigint] => [authorId, id],
 );
 
-const isLoaded = (candidate: PostKey): candidate is Post => 'author' in candidate;
+/** A post as a source may give it, with what it has loaded on the way. */
+export interface Candidate extends Post {
+  /** Some account's row about the author. */
+  standing?: Standing;
+}
+
+const isLoaded = (candidate: PostKey): candidate is Candidate => 'author' in candidate;
 
 async function loadPost(context: Context, { id, authorId }: PostKey): Promise<Post | null> {
   const [row, author] = await Promise.all([loadRow(context, [authorId, id]), loadAccount(context, authorId)]);
@@ -22,11 +28,18 @@ async function loadPost(context: Context, { id, authorId }: PostKey): Promise<Po
 export async function loadForRules(
   context: Context,
   viewer: Viewer,
-  candidates: (PostKey | Post)[],
+  candidates: (PostKey | Candidate)[],
 ): Promise<{ post: Post | null; facts: Facts }[]> {
+  const standingOf = ({
+    authorId,
+    standing,
+  }: PostKey & Pick<Candidate, 'standing'>): Standing | Promise<Standing> =>
+    viewer.id !== null && standing?.userId === viewer.id
+      ? standing
+      : loadRelationship(context, viewer.id, authorId);
   const [posts, relationships] = await Promise.all([
     candidates.every(isLoaded) ? candidates : Promise.all(candidates.map((key) => loadPost(context, key))),
-    Promise.all(candidates.map(({ authorId }) => loadRelationship(context, viewer.id, authorId))),
+    Promise.all(candidates.map(standingOf)),
   ]);
   const now = Date.now();
   return relationships.map((relationship, index) => ({

@@ -18,12 +18,11 @@ export interface Wanted {
   limit: number;
 }
 
-const valuesOf = ({
-  authorIds,
+/** The values of $2 to $6 in every statement here. */
+export const rangeValues = ({
   range: { before, oldest },
   limit,
-}: Wanted): (bigint[] | bigint | number)[] => [
-  authorIds,
+}: Omit<Wanted, 'authorIds'>): (bigint | number)[] => [
   before.id,
   before.authorId,
   oldest.id,
@@ -31,8 +30,17 @@ const valuesOf = ({
   limit,
 ];
 
-const inRange = (columns: string, limit: string): string => `LATERAL (SELECT ${columns} FROM posts
-  WHERE author_id = author.id AND deleted_at IS NULL AND id BETWEEN $4 AND $2
+const valuesOf = (wanted: Wanted): (bigint[] | bigint | number)[] => [
+  wanted.authorIds,
+  ...rangeValues(wanted),
+];
+
+const inRange = (
+  columns: string,
+  limit: string,
+  { author = 'author.id', oldestId = '$4' } = {},
+): string => `LATERAL (SELECT ${columns} FROM posts
+  WHERE author_id = ${author} AND deleted_at IS NULL AND id BETWEEN ${oldestId} AND $2
     AND (id < $2 OR author_id < $3) AND (id > $4 OR author_id >= $5) ORDER BY id DESC LIMIT ${limit}) AS post`;
 
 const KEY = 'id, author_id AS "authorId"';
@@ -52,21 +60,41 @@ const readLatest = keysOf('read-latest-of-each', '1');
 
 const readLatestShown: Statement<PostKey> = {
   name: 'read-latest-of-each-shown',
-  // The authors are looked up after the sort, and only until the limit is reached.
-  text: `SELECT post.* FROM (
-      SELECT post.* FROM unnest($1::bigint[]) AS author (id), ${inRange(KEY, '1')} ${NEWEST_FIRST} OFFSET 0
-    ) AS post WHERE (SELECT ${MAY_BE_SHOWN} FROM users AS author WHERE author.id = post."authorId") ${NEWEST_FIRST} LIMIT $6`,
-  sharded: `SELECT post.* FROM users AS author, ${inRange(KEY, '1')} WHERE ${IS_GIVEN} AND ${MAY_BE_SHOWN} ${NEWEST_FIRST} LIMIT $6`,
+  text: `SELECT post.* FROM users AS author, ${inRange(KEY, '1')} WHERE ${IS_GIVEN} AND ${MAY_BE_SHOWN} ${NEWEST_FIRST} LIMIT $6`,
 };
+
+const POST_AND_AUTHOR = `post.*, ${columnsOf(ACCOUNT_FIELDS, 'author', 'author.')}`;
 
 const readWithAuthors = together<Post>(
   {
     name: 'read-newest-posts',
-    text: `SELECT post.*, ${columnsOf(ACCOUNT_FIELDS, 'author', 'author.')}
-      FROM users AS author, ${inRange(POST_COLUMNS, '$6')} WHERE ${IS_GIVEN} AND ${MAY_BE_SHOWN} ${NEWEST_FIRST} LIMIT $6`,
+    text: `SELECT ${POST_AND_AUTHOR} FROM users AS author, ${inRange(POST_COLUMNS, '$6')}
+      WHERE ${IS_GIVEN} AND ${MAY_BE_SHOWN} ${NEWEST_FIRST} LIMIT $6`,
   },
   ['bigint[]', 'bigint', 'bigint', 'bigint', 'bigint', 'bigint', 'bigint'],
 );
+
+// The next three are parts for a statement that chooses its own authors, which Citus cannot run. `authors` is a query with
+// the column `author_id`, and is called `given` inside.
+
+/** As `newestPosts`, with further columns. */
+export const newestOfSql = (authors: string, columns: string, oldestId = '$4'): string =>
+  `SELECT ${POST_AND_AUTHOR}, ${columns} FROM (${authors}) AS given,
+    LATERAL (SELECT * FROM users AS author WHERE id = given.author_id AND ${MAY_BE_SHOWN} OFFSET 0) AS author,
+    ${inRange(POST_COLUMNS, '$6', { oldestId })} ${NEWEST_FIRST} LIMIT $6`;
+
+/** As `newestKeys`. */
+export const newestKeysSql = (authors: string, oldestId: string): string =>
+  `SELECT post.* FROM (${authors}) AS given, ${inRange(KEY, '$6', { author: 'given.author_id', oldestId })} ${NEWEST_FIRST} LIMIT $6`;
+
+/** As `narrow`. The rows that it keeps get the column `oldest_id`, below which no post of the answer lies. */
+export function narrowSql(authors: string, { withHidden = false } = {}): string {
+  // The authors are looked up after the sort, and only until the limit is reached.
+  const isShown = `(SELECT ${MAY_BE_SHOWN} FROM users AS author WHERE author.id = post.author_id)`;
+  return `SELECT *, CASE WHEN count(*) OVER () = $6 THEN min(id) OVER () ELSE $4 END AS oldest_id FROM (
+    SELECT * FROM (SELECT * FROM (${authors}) AS given, ${inRange(KEY, '1', { author: 'given.author_id' })} ${NEWEST_FIRST} OFFSET 0) AS post
+    WHERE ${withHidden ? 'true' : isShown} ${NEWEST_FIRST} LIMIT $6) AS latest`;
+}
 
 /** The keys of the newest posts, whoever may see them. */
 export const newestKeys = ({ db }: Platform, wanted: Wanted): Promise<PostKey[]> =>

@@ -27,8 +27,9 @@ const {
   ...READ_FIELDS
 } = Prisma.RelationshipScalarFieldEnum;
 
-/** The select list for a Standing. */
-export const STANDING_COLUMNS = columnsOf(READ_FIELDS, 'relationships');
+/** The select list for a Standing. With a prefix, it is a nested object. */
+export const standingSql = (table: string, prefix?: string): string => columnsOf(READ_FIELDS, table, prefix);
+const STANDING_COLUMNS = standingSql('relationships');
 
 const loadRow = defineRowLoader(
   byKeys<Standing>('read-standings', STANDING_COLUMNS, 'relationships', KEY),
@@ -51,9 +52,6 @@ export async function loadRelationship(
   const row = userId === null || userId === otherId ? null : await loadRow(context, [userId, otherId]);
   return row ?? noRelationship(userId ?? 0n, otherId);
 }
-
-/** Spares the request a later load of a row that it has read with STANDING_COLUMNS. */
-export const rememberRelationship = (context: Context, row: Standing): void => loadRow.prime(context, row);
 
 export const readRelationship = async (
   platform: Platform,
