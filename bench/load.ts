@@ -1,6 +1,5 @@
 import { Agent, request } from 'node:http';
 import { pause } from '@fanline/platform';
-import { cpuMs } from './cpu.ts';
 
 const CONNECTIONS = 16;
 const agent = new Agent({ keepAlive: true, maxSockets: 2500, maxFreeSockets: 2500, timeout: 4000 });
@@ -34,69 +33,18 @@ export type Operation = (turn: number) => Promise<unknown>;
 export const percentile = (values: number[], share: number): number =>
   values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))] ?? NaN;
 
-/** Keeps 16 requests in flight while `goesOn`, and returns how many it made. */
-export async function keepBusy(operation: Operation, goesOn: (turn: number) => boolean): Promise<number> {
+/** Keeps `atOnce` requests in flight while `goesOn`, and returns how many it made. */
+export async function keepBusy(
+  operation: Operation,
+  goesOn: (turn: number) => boolean,
+  atOnce = CONNECTIONS,
+): Promise<number> {
   let turns = 0;
   const connection = async (): Promise<void> => {
     while (goesOn(turns)) await operation(turns++);
   };
-  await Promise.all(Array.from({ length: CONNECTIONS }, connection));
+  await Promise.all(Array.from({ length: atOnce }, connection));
   return turns;
-}
-
-export interface Contender {
-  operation: Operation;
-  /** Every server process that it uses, stores included. */
-  pids: number[];
-  /** Waits for the background work that the operations caused. */
-  settle?(): Promise<void>;
-}
-
-export interface Cost {
-  cpuMs: number;
-  perSecond: number;
-}
-
-/** Runs the contenders in turns, after one round to warm up, and gives the median of each one's rounds. */
-export async function inTurns<Name extends string>(
-  contenders: Record<Name, Contender>,
-  seconds: number,
-  rounds = 3,
-): Promise<Record<Name, Cost>> {
-  const runs = Object.entries<Contender>(contenders).map(([name, contender]) => ({
-    name,
-    contender,
-    done: 0,
-    costs: [] as Cost[],
-  }));
-  for (let round = 0; round <= rounds; round++) {
-    for (const run of runs) {
-      const { contender } = run;
-      const [cpuBefore, startedAt] = [cpuMs(contender.pids), performance.now()];
-      const count = await keepBusy(
-        (turn) => contender.operation(run.done + turn),
-        () => performance.now() < startedAt + seconds * 1000,
-      );
-      await contender.settle?.();
-      run.done += count;
-      if (round > 0)
-        run.costs.push({
-          cpuMs: (cpuMs(contender.pids) - cpuBefore) / count,
-          perSecond: (count * 1000) / (performance.now() - startedAt),
-        });
-    }
-  }
-  const median = (costs: Cost[], field: keyof Cost): number =>
-    percentile(
-      costs.map((cost) => cost[field]),
-      0.5,
-    );
-  return Object.fromEntries(
-    runs.map(({ name, costs }) => [
-      name,
-      { cpuMs: median(costs, 'cpuMs'), perSecond: median(costs, 'perSecond') },
-    ]),
-  ) as Record<Name, Cost>;
 }
 
 export interface Outcome {

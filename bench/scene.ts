@@ -1,6 +1,7 @@
-import { keepBusy, send, type Contender } from './load.ts';
+import { keepBusy, send } from './load.ts';
 import type { Report } from './report.ts';
 import type { Rig, Server, Site } from './rig.ts';
+import type { Contender } from './turns.ts';
 
 export const SIZES = {
   full: { accounts: 10_000, seconds: 3, followers: 1_000_000, sockets: 5000, samples: 300, soakSeconds: 600 },

@@ -1,8 +1,8 @@
 import { encodeCursor } from '@fanline/platform';
 import { importRows } from '../../cli/src/transfer/import.ts';
-import { inTurns, type Contender } from '../load.ts';
 import { THRESHOLD } from '../rig.ts';
 import { asking, CREATE_POST, type Scene } from '../scene.ts';
+import { inTurns, type Contender } from '../turns.ts';
 
 export async function celebrity({ rig, report, size }: Scene): Promise<void> {
   const site = await rig.site('celebrity');
@@ -30,16 +30,14 @@ export async function celebrity({ rig, report, size }: Scene): Promise<void> {
         variables: { after },
       }),
     );
-  const costs = await inTurns(
-    {
-      star: posting(star),
-      threshold: posting(threshold),
-      first: paging(null),
-      last: paging(encodeCursor('user', (1.7e9 + 20) * 1000, 0)),
-    },
-    size.seconds,
-    7,
-  );
+  const costs = {
+    ...(await inTurns({ star: posting(star), threshold: posting(threshold) }, size.seconds, 7)),
+    ...(await inTurns(
+      { first: paging(null), last: paging(encodeCursor('user', (1.7e9 + 20) * 1000, 0)) },
+      size.seconds,
+      7,
+    )),
+  };
   const followers = size.followers.toLocaleString('en');
   report.within(
     `\`createPost\` and delivery with ${followers} followers, beside an author at the threshold`,

@@ -1,16 +1,8 @@
 import { deepStrictEqual } from 'node:assert';
-import {
-  atRate,
-  inTurns,
-  keepBusy,
-  latencies,
-  percentile,
-  send,
-  type Contender,
-  type Cost,
-} from '../load.ts';
+import { atRate, keepBusy, latencies, percentile, send } from '../load.ts';
 import type { Server, Site } from '../rig.ts';
 import { asking, FEED, pick, warm, type Scene } from '../scene.ts';
+import { inTurns, type Contender, type Cost } from '../turns.ts';
 
 const WARM_UP = 5000;
 

@@ -6,9 +6,10 @@ import { execa } from 'execa';
 import { from as copyFrom } from 'pg-copy-streams';
 import { residentMb } from '../cpu.ts';
 import { addPosts, FOLLOWS_EACH, followsOf, ranks, writeFollows } from '../data.ts';
-import { inTurns, secondsOf } from '../load.ts';
+import { secondsOf } from '../load.ts';
 import type { Rig, Site } from '../rig.ts';
 import { asking, warm, type Scene } from '../scene.ts';
+import { inTurns } from '../turns.ts';
 
 /** Loads generated follows from a file, timed, and then posts. */
 export async function generatedSite(

@@ -1,6 +1,7 @@
 import { residentMb } from '../cpu.ts';
-import { atRate, inTurns, percentile, send, Shed, type Operation, type Outcome } from '../load.ts';
+import { atRate, percentile, send, Shed, type Operation, type Outcome } from '../load.ts';
 import { asking, CREATE_POST, FEED, pick, type Scene } from '../scene.ts';
+import { inTurns } from '../turns.ts';
 
 const WRITE_EVERY = 20;
 

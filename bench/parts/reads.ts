@@ -3,8 +3,9 @@ import { ID_TIME_SHIFT } from '@fanline/platform';
 import { postCursor } from '@fanline/posts';
 import { importRows } from '../../cli/src/transfer/import.ts';
 import { markPulled, ranks } from '../data.ts';
-import { inTurns, send } from '../load.ts';
+import { send } from '../load.ts';
 import { asking, FEED, feedQuery, pick, type Scene } from '../scene.ts';
+import { inTurns } from '../turns.ts';
 
 const HEAVY_READERS = 50;
 const HEAVY_PULLED = 200;

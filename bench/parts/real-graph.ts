@@ -2,9 +2,9 @@ import { BATCH_SAMPLING, LIVE_SAMPLING, popularAccounts, walkTwoHops, followedId
 import { seededRandom } from '../../cli/src/demo/random.ts';
 import { importFiles } from '../../cli/src/transfer/import.ts';
 import { addPosts } from '../data.ts';
-import { inTurns } from '../load.ts';
 import type { Site } from '../rig.ts';
 import type { Scene } from '../scene.ts';
+import { inTurns } from '../turns.ts';
 import { withContenders } from './feed.ts';
 
 const UNSAMPLED = { firstHop: 1e6, secondHop: 1e6, probes: 1e9 };

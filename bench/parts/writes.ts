@@ -1,5 +1,6 @@
-import { inTurns, send } from '../load.ts';
+import { send } from '../load.ts';
 import { asking, CREATE_POST, pick, type Scene } from '../scene.ts';
+import { inTurns } from '../turns.ts';
 
 const FOLLOW = 'mutation ($id: ID!) { follow(userId: $id) { me { id } } }';
 
