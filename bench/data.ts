@@ -2,7 +2,7 @@ import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { seededRandom, skewedPicker } from '../cli/src/demo/random.ts';
 import { importRows } from '../cli/src/transfer/import.ts';
-import type { Site } from './rig.ts';
+import type { Site } from './site.ts';
 
 export const FOLLOWS_EACH = 200;
 const POSTS_EACH = 20;
@@ -52,6 +52,7 @@ export async function addPosts(
     }
   }
   await importRows(site.config, { posts: posts() });
+  await site.dropUnknownEvents();
   await markPulled(site, site.config.FANOUT_THRESHOLD);
   await site.sql('VACUUM ANALYZE');
   await site.sql('CHECKPOINT');

@@ -11,9 +11,10 @@ import { notices } from './parts/notices.ts';
 import { heavyReader, reads } from './parts/reads.ts';
 import { realGraph } from './parts/real-graph.ts';
 import { writes } from './parts/writes.ts';
+import { checkoutFault, startRelease1 } from './release-1.ts';
 import { Report } from './report.ts';
 import { Rig } from './rig.ts';
-import { SIZES, warm } from './scene.ts';
+import { SIZES, warm, type Scene } from './scene.ts';
 
 // The parts that only read come before those that change the base data.
 const PARTS = {
@@ -31,18 +32,33 @@ const PARTS = {
   celebrity,
 };
 
+const NAMES = [...Object.keys(PARTS), 'graph'];
+
 program
   .name('npm run bench --')
   .argument('[graph]', 'an edge list, to measure feeds and suggestions on a real graph too')
   .option('--quick', 'a tenth of the data and short rounds: a check, not a measurement')
-  .addOption(
-    new Option('--only <parts...>', 'run these parts alone').choices([...Object.keys(PARTS), 'graph']),
-  )
+  .addOption(new Option('--only <parts...>', 'run these parts alone').choices(NAMES))
+  .addOption(new Option('--skip <parts...>', 'leave these parts out').choices(NAMES))
+  .option('--release-1 <dir>', 'a built checkout of release 1, to compare with')
   .option('--out <dir>', 'where the table, the JSON and the charts go', 'bench/out')
   .parse();
-const { quick, only, out } = program.opts<{ quick?: boolean; only?: string[]; out: string }>();
+const { quick, only, skip, release1, out } = program.opts<{
+  quick?: boolean;
+  only?: string[];
+  skip?: string[];
+  release1?: string;
+  out: string;
+}>();
 const [graph] = program.args;
-const parts = Object.entries(PARTS).filter(([name]) => only?.includes(name) ?? true);
+// npm runs a script in the package's folder, wherever it was called from.
+const fromCaller = (path: string): string => resolve(process.env.INIT_CWD ?? '.', path);
+const checkout = release1 === undefined ? undefined : fromCaller(release1);
+const fault = checkout && (await checkoutFault(checkout));
+if (fault) program.error(`error: --release-1: ${fault}`);
+
+const isWanted = (name: string): boolean => (only?.includes(name) ?? true) && !skip?.includes(name);
+const parts = Object.entries(PARTS).filter(([name]) => isWanted(name));
 const [rig, report, size] = [new Rig(), new Report(out), SIZES[quick ? 'quick' : 'full']];
 
 for (const signal of ['SIGINT', 'SIGTERM'])
@@ -54,11 +70,12 @@ try {
     const { site, imported } = await generatedSite(rig, 'base', size.accounts);
     const [fanline, tokens] = await Promise.all([site.fanline(), site.tokens(ranks(size.accounts))]);
     await warm(fanline, tokens);
-    for (const [, part] of parts) await part({ rig, report, size, site, fanline, tokens, imported });
-    await fanline.stop();
+    const scene: Scene = { rig, report, size, site, fanline, tokens, imported };
+    if (checkout) scene.release1 = await startRelease1(scene, checkout);
+    for (const [, part] of parts) await part(scene);
+    await Promise.all([fanline.stop(), scene.release1?.fanline.stop()]);
   }
-  if (graph && (only?.includes('graph') ?? true))
-    await realGraph({ rig, report, size }, resolve(process.env.INIT_CWD ?? '.', graph));
+  if (graph && isWanted('graph')) await realGraph({ rig, report, size }, fromCaller(graph));
   console.log(`\n${report.table()}`);
 } finally {
   await rig.stop();

@@ -61,6 +61,14 @@ export class Report {
     this.add(work, `# against # ${unit}: #× ${way}`, [ours, theirs, ratio], target);
   }
 
+  /** The first figure should not be over the second. */
+  noDearer(work: string, unit: string, first: number, second: number): void {
+    this.add(work, `# against # ${unit}: #×`, [first, second, first / second], {
+      words: 'no dearer',
+      isMet: first <= second,
+    });
+  }
+
   /** The first figure should be at most `most` times the second. */
   within(work: string, unit: string, first: number, second: number, most: number): void {
     this.add(work, `# against # ${unit}: #×`, [first, second, first / second], {

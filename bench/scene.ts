@@ -1,6 +1,7 @@
 import { keepBusy, send } from './load.ts';
 import type { Report } from './report.ts';
-import type { Rig, Server, Site } from './rig.ts';
+import type { Rig } from './rig.ts';
+import type { Server, Site } from './site.ts';
 import type { Contender } from './turns.ts';
 
 export const SIZES = {
@@ -8,17 +9,25 @@ export const SIZES = {
   quick: { accounts: 1000, seconds: 1, followers: 20_000, sockets: 300, samples: 50, soakSeconds: 10 },
 };
 
-/** What every part of the benchmark gets: the base data, and one Fanline process with all roles on it. */
-export interface Scene {
-  rig: Rig;
-  report: Report;
-  size: (typeof SIZES)['full'];
+/** One release on its own copy of the base data. */
+export interface Side {
   site: Site;
+  /** One process with all roles. */
   fanline: Server;
   /** One for each account, by rank. */
   tokens: string[];
-  imported: { seconds: number; peakMb: number };
 }
+
+/** What every part of the benchmark gets: this checkout's side, and release 1's if a checkout of it was given. */
+export interface Scene extends Side {
+  rig: Rig;
+  report: Report;
+  size: (typeof SIZES)['full'];
+  imported: { seconds: number; peakMb: number };
+  release1?: Side;
+}
+
+export const sidesOf = (scene: Scene): Side[] => (scene.release1 ? [scene, scene.release1] : [scene]);
 
 const PAGE =
   'edges { cursor node { id text createdAt author { id handle displayName } } } pageInfo { hasNextPage endCursor }';

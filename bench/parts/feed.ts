@@ -1,6 +1,6 @@
 import { deepStrictEqual } from 'node:assert';
 import { atRate, keepBusy, latencies, percentile, send } from '../load.ts';
-import type { Server, Site } from '../rig.ts';
+import type { Server, Site } from '../site.ts';
 import { asking, FEED, pick, warm, type Scene } from '../scene.ts';
 import { inTurns, type Contender, type Cost } from '../turns.ts';
 

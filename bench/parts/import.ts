@@ -7,8 +7,9 @@ import { from as copyFrom } from 'pg-copy-streams';
 import { residentMb } from '../cpu.ts';
 import { addPosts, FOLLOWS_EACH, followsOf, ranks, writeFollows } from '../data.ts';
 import { secondsOf } from '../load.ts';
-import type { Rig, Site } from '../rig.ts';
+import type { Rig } from '../rig.ts';
 import { asking, warm, type Scene } from '../scene.ts';
+import type { Site } from '../site.ts';
 import { inTurns } from '../turns.ts';
 
 /** Loads generated follows from a file, timed, and then posts. */
@@ -16,8 +17,9 @@ export async function generatedSite(
   rig: Rig,
   name: string,
   accounts: number,
+  checkout?: string,
 ): Promise<{ site: Site; imported: Scene['imported'] }> {
-  const [site, path] = [await rig.site(name), join(rig.root, `${name}.csv`)];
+  const [site, path] = [await rig.site(name, checkout), join(rig.root, `${name}.csv`)];
   await writeFollows(path, accounts);
   const imported = { seconds: 0, peakMb: 0 };
   imported.seconds = await secondsOf(async () => {

@@ -2,7 +2,7 @@ import { BATCH_SAMPLING, LIVE_SAMPLING, popularAccounts, walkTwoHops, followedId
 import { seededRandom } from '../../cli/src/demo/random.ts';
 import { importFiles } from '../../cli/src/transfer/import.ts';
 import { addPosts } from '../data.ts';
-import type { Site } from '../rig.ts';
+import type { Site } from '../site.ts';
 import type { Scene } from '../scene.ts';
 import { inTurns } from '../turns.ts';
 import { withContenders } from './feed.ts';
