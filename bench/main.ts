@@ -3,6 +3,7 @@ import { Option, program } from 'commander';
 import { ranks } from './data.ts';
 import { burst } from './parts/burst.ts';
 import { celebrity } from './parts/celebrity.ts';
+import { executors } from './parts/executors.ts';
 import { fanOut } from './parts/fan-out.ts';
 import { feed } from './parts/feed.ts';
 import { bareCopy, generatedSite, tenTimes } from './parts/import.ts';
@@ -17,17 +18,19 @@ import { Rig } from './rig.ts';
 import { SIZES, warm, type Scene } from './scene.ts';
 
 // The parts that only read come before those that change the base data.
+// The writes are compared with release 1's before any part changes the data of one side alone.
 const PARTS = {
   import: bareCopy,
   feed,
+  executors,
   reads,
   overload,
   'ten-times': tenTimes,
   'fan-out': fanOut,
+  writes,
   burst,
   notices,
   mixed,
-  writes,
   'heavy-reader': heavyReader,
   celebrity,
 };

@@ -31,12 +31,23 @@ export const sidesOf = (scene: Scene): Side[] => (scene.release1 ? [scene, scene
 
 const PAGE =
   'edges { cursor node { id text createdAt author { id handle displayName } } } pageInfo { hasNextPage endCursor }';
-export const feedQuery = (after?: string): string =>
-  JSON.stringify({ query: `{ feed(first: 20${after ? `, after: "${after}"` : ''}) { ${PAGE} } }` });
+export function feedQuery({ after, alias }: { after?: string; alias?: string } = {}): string {
+  const field = `${alias ? `${alias}: ` : ''}feed(first: 20${after ? `, after: "${after}"` : ''})`;
+  return JSON.stringify({ query: `{ ${field} { ${PAGE} } }` });
+}
 export const FEED = feedQuery();
 export const CREATE_POST = JSON.stringify({
   query: 'mutation { createPost(input: { text: "A new post" }) { post { id } } }',
 });
+
+export const followMutation = (userId: bigint): string =>
+  JSON.stringify({
+    query: 'mutation ($id: ID!) { follow(userId: $id) { me { id } } }',
+    variables: { id: `u${userId}` },
+  });
+
+/** Node compiles hot code only after some thousand requests, which a slow contender would not reach in a few seconds. */
+export const WARM_UP = 5000;
 
 // A prime stride visits every account, and never neighbours in a row.
 export const pick = <Item>(items: Item[], turn: number): Item => items[(turn * 7919) % items.length] as Item;

@@ -1,10 +1,8 @@
 import { deepStrictEqual } from 'node:assert';
 import { atRate, keepBusy, latencies, percentile, send } from '../load.ts';
 import type { Server, Site } from '../site.ts';
-import { asking, FEED, pick, warm, type Scene } from '../scene.ts';
+import { asking, FEED, pick, warm, WARM_UP, type Scene } from '../scene.ts';
 import { inTurns, type Contender, type Cost } from '../turns.ts';
-
-const WARM_UP = 5000;
 
 const LABELS = {
   stock: 'Stock federation',
@@ -47,7 +45,6 @@ export async function withContenders<Result>(
   for (const server of [subgraphs[2] as Server, single, narrowed])
     await warm(server, tokens, JSON.stringify({ query: '{ __typename }' }));
   for (const server of [bare, fanline]) await warm(server, tokens);
-  // Node compiles hot code only after some thousand requests, which the slower contenders would not reach in a round.
   for (const name of NAMES) await keepBusy(asking(servers[name], tokens).operation, (turn) => turn < WARM_UP);
   const result = await work(byName((name) => asking(servers[name], tokens)));
   await Promise.all([...subgraphs, gateway, single, narrowed, bare].map((server) => server.stop()));
@@ -58,13 +55,13 @@ export const feed = ({ site, fanline, tokens, report, size }: Scene): Promise<vo
   withContenders(site, fanline, tokens, async (contenders) => {
     const costs: Record<Name, Cost> = await inTurns(contenders, size.seconds);
     const ours = costs.fanline.cpuMs;
-    report.ahead('Feed page, beside stock federation', 'CPU ms', ours, costs.stock.cpuMs, 5);
+    report.ahead('Feed page, beside stock federation', 'CPU ms', ours, costs.stock.cpuMs, 10);
     report.ahead(
       'The same, beside one Apollo Server and one SQL pull query',
       'CPU ms',
       ours,
       costs.single.cpuMs,
-      1.5,
+      2.5,
     );
     report.ahead('The same, that server given the narrowed pull query', 'CPU ms', ours, costs.narrowed.cpuMs);
     report.within(
@@ -72,7 +69,7 @@ export const feed = ({ site, fanline, tokens, report, size }: Scene): Promise<vo
       'CPU ms',
       ours,
       costs.bare.cpuMs,
-      1.5,
+      1.3,
     );
     const rate = Math.round(costs.stock.perSecond / 2);
     for (const name of NAMES) {

@@ -2,39 +2,53 @@ import { dropTimelines } from '@fanline/feed';
 import { ID_TIME_SHIFT } from '@fanline/platform';
 import { postCursor } from '@fanline/posts';
 import { importRows } from '../../cli/src/transfer/import.ts';
+import { besideRelease1, reportPair } from '../compare.ts';
 import { markPulled, ranks } from '../data.ts';
 import { send } from '../load.ts';
-import { asking, FEED, feedQuery, pick, type Scene } from '../scene.ts';
-import { inTurns } from '../turns.ts';
+import { asking, FEED, feedQuery, pick, type Scene, type Side } from '../scene.ts';
+import { inTurns, type Contender } from '../turns.ts';
 
 const HEAVY_READERS = 50;
 const HEAVY_PULLED = 200;
+const USERS = 'edges { node { id handle displayName } }';
+const COLD_READERS = 200;
 
-export async function reads({ site, fanline, tokens, report, size }: Scene): Promise<void> {
-  const star = `u${await site.idOf(0)}`;
-  const query = (fields: string): string =>
-    JSON.stringify({ query: `{ user(id: "${star}") { ${fields} } }` });
-  const weeksAgo = postCursor({ id: BigInt(Date.now() - 20 * 86_400_000) << ID_TIME_SHIFT, authorId: 0n });
-  const coldIds = await Promise.all(ranks(200).map((subject) => site.idOf(subject)));
-  const cold = async (turn: number): Promise<string> => {
-    await dropTimelines(site.platform, [String(pick(coldIds, turn))]);
-    return send(fanline.port, pick(tokens.slice(0, coldIds.length), turn), FEED);
+/** Asks for fields of the most followed account. */
+async function askingOfStar({ site, fanline, tokens }: Side, fields: string): Promise<Contender> {
+  const query = `{ user(id: "u${await site.idOf(0)}") { ${fields} } }`;
+  return asking(fanline, tokens, JSON.stringify({ query }));
+}
+
+async function readingCold({ site, fanline, tokens }: Side): Promise<Contender> {
+  const ids = await Promise.all(ranks(COLD_READERS).map((subject) => site.idOf(subject)));
+  const readers = tokens.slice(0, COLD_READERS);
+  const operation = async (turn: number): Promise<string> => {
+    await dropTimelines(site.platform, [String(pick(ids, turn))]);
+    return send(fanline.port, pick(readers, turn), FEED);
   };
+  return { pids: fanline.pids, operation };
+}
+
+export async function reads(scene: Scene): Promise<void> {
+  const { site, report, size } = scene;
   const costs = await inTurns(
     {
-      '`follows`': asking(fanline, tokens, query(`follows(userId: "u${await site.idOf(1)}")`)),
-      'A page of 20 followers': asking(
-        fanline,
-        tokens,
-        query('followers { edges { node { id handle displayName } } }'),
-      ),
-      'A cold feed page, with its fill': { pids: fanline.pids, operation: cold },
-      'A feed page below the floor': asking(fanline, tokens, feedQuery(weeksAgo)),
+      '`follows`': await askingOfStar(scene, `follows(userId: "u${await site.idOf(1)}")`),
+      'A page of 20 followers': await askingOfStar(scene, `followers { ${USERS} }`),
     },
     size.seconds / 2,
   );
   for (const [work, { cpuMs, perSecond }] of Object.entries(costs))
     report.add(work, '# CPU ms; # a second', [cpuMs, perSecond]);
+
+  const known = await besideRelease1(scene, (side) => askingOfStar(side, `followersYouKnow { ${USERS} }`));
+  reportPair(report, 'A page of `followersYouKnow`', known);
+  reportPair(report, 'A cold feed page, with its fill', await besideRelease1(scene, readingCold), 1.5);
+  const after = postCursor({ id: BigInt(Date.now() - 20 * 86_400_000) << ID_TIME_SHIFT, authorId: 0n });
+  const deep = await besideRelease1(scene, ({ fanline, tokens }) =>
+    asking(fanline, tokens, feedQuery({ after })),
+  );
+  reportPair(report, 'A feed page below the floor', deep, 1.5);
 }
 
 /** Its import makes every timeline miss, so it runs after the other parts on the base data. */

@@ -71,14 +71,13 @@ export async function realGraph(
     'CPU ms',
     costs.ours.cpuMs,
     costs.stock.cpuMs,
-    5,
   );
   report.ahead(
     'The same, beside one Apollo Server and one SQL pull query',
     'CPU ms',
     costs.ours.cpuMs,
     costs.single.cpuMs,
-    1.5,
+    1.7,
   );
   const sampled = readers.slice(0, 1000).map(({ id }) => id);
   report.add(

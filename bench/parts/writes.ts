@@ -1,11 +1,14 @@
-import { send } from '../load.ts';
-import { asking, CREATE_POST, pick, type Scene } from '../scene.ts';
-import { inTurns } from '../turns.ts';
+import { pause } from '@fanline/platform';
+import { besideRelease1, onEachSide, pairInTurns, reportPair } from '../compare.ts';
+import { cpuMs } from '../cpu.ts';
+import { atRate, latencies, secondsOf, send } from '../load.ts';
+import { asking, CREATE_POST, followMutation, pick, sidesOf, warm, type Scene, type Side } from '../scene.ts';
+import type { Contender } from '../turns.ts';
 
-const FOLLOW = 'mutation ($id: ID!) { follow(userId: $id) { me { id } } }';
+const LOW_RATE = 20;
+const LOW_RATE_ROUNDS = 5;
 
-/** The unit costs of the capacity plan. */
-export async function writes({ site, fanline, tokens, report, size }: Scene): Promise<void> {
+async function storage({ site, report }: Scene): Promise<void> {
   const bytesEach = async (table: string, ...beside: string[]): Promise<number> => {
     const sizes = [table, ...beside].map((name) => `pg_total_relation_size('${name}')`).join(' + ');
     return Number(
@@ -17,31 +20,68 @@ export async function writes({ site, fanline, tokens, report, size }: Scene): Pr
     await bytesEach('relationships', 'followers'),
     await bytesEach('posts'),
   ]);
+}
 
-  // The less popular half of the accounts acts, and follows accounts that few follow yet.
-  const small = tokens.slice(size.accounts / 2);
-  const targets = await site.sql<{ id: bigint }>(
-    `SELECT id FROM users WHERE subject::int BETWEEN ${size.accounts / 4} AND ${size.accounts / 2 - 1} ORDER BY id`,
-  );
-  const follow = (turn: number): Promise<string> => {
+// The less popular half of the accounts posts and follows.
+const smallAccounts = (tokens: string[]): string[] => tokens.slice(tokens.length / 2);
+
+const posting = ({ site, fanline, tokens }: Side): Contender => ({
+  ...asking(fanline, smallAccounts(tokens), CREATE_POST),
+  settle: () => site.drain(),
+});
+
+/** Follows accounts that few follow yet. It counts its own turns, so that no follow is made twice. */
+async function following({ site, fanline, tokens }: Side): Promise<Contender> {
+  const small = smallAccounts(tokens);
+  const targets = await site.sql<{ id: bigint }>(`SELECT id FROM users
+    WHERE subject::int BETWEEN ${tokens.length / 4} AND ${tokens.length / 2 - 1} ORDER BY subject::int`);
+  let made = 0;
+  const operation = (): Promise<string> => {
+    const turn = made++;
     const target = pick(targets, turn + Math.floor(turn / small.length));
-    return send(
-      fanline.port,
-      pick(small, turn),
-      JSON.stringify({ query: FOLLOW, variables: { id: `u${target.id}` } }),
-    );
+    return send(fanline.port, pick(small, turn), followMutation(target.id));
   };
-  const settle = (): Promise<void> => site.drain();
-  const costs = await inTurns(
-    {
-      '`createPost` by a small account, with its delivery': {
-        ...asking(fanline, small, CREATE_POST),
-        settle,
-      },
-      '`follow`, with its background work': { pids: fanline.pids, operation: follow, settle },
-    },
-    size.seconds,
+  return { pids: fanline.pids, operation, settle: () => site.drain() };
+}
+
+/** Idle stretches alternate with loaded ones, and what the servers use when idle is taken off. */
+async function cpuMsAtLowRate(contender: Contender, seconds: number): Promise<number> {
+  const idle = { cpuMs: 0, seconds: 0 };
+  const loaded = { cpuMs: 0, seconds: 0 };
+  const addTo = async (total: typeof idle, work: () => Promise<void>): Promise<void> => {
+    const before = cpuMs(contender.pids);
+    total.seconds += await secondsOf(work);
+    total.cpuMs += cpuMs(contender.pids) - before;
+  };
+  let operations = 0;
+  // What the work before has left behind, such as garbage, should count on neither side.
+  await pause(seconds * 1000);
+  for (let round = 0; round < LOW_RATE_ROUNDS; round++) {
+    await addTo(loaded, async () => {
+      const times = latencies(await atRate(contender.operation, LOW_RATE, seconds));
+      operations += times.length;
+      await contender.settle?.();
+    });
+    await addTo(idle, () => pause(seconds * 1000));
+  }
+  return (loaded.cpuMs - (idle.cpuMs * loaded.seconds) / idle.seconds) / operations;
+}
+
+/** The unit costs of the capacity plan. */
+export async function writes(scene: Scene): Promise<void> {
+  const { report, size } = scene;
+  await storage(scene);
+  // Posts go first, while every reader has a timeline to push to: a follow makes its reader's miss.
+  const posts = await besideRelease1(scene, posting);
+  reportPair(report, '`createPost` by a small account, with its delivery', posts, 3);
+  const followers = await onEachSide(scene, following);
+  const follows = await pairInTurns(followers, size.seconds);
+  reportPair(report, '`follow`, with its background work', follows, 3);
+  const slowly = await cpuMsAtLowRate(followers.ours, size.seconds);
+  report.add(
+    `\`follow\` with its background work at ${LOW_RATE} a second, beside the same at its peak`,
+    '# against # CPU ms: #×',
+    [slowly, follows.ours.cpuMs, slowly / follows.ours.cpuMs],
   );
-  for (const [work, { cpuMs, perSecond }] of Object.entries(costs))
-    report.add(work, '# CPU ms; # a second', [cpuMs, perSecond]);
+  for (const { fanline, tokens } of sidesOf(scene)) await warm(fanline, smallAccounts(tokens));
 }
