@@ -54,7 +54,11 @@ export interface Outcome {
 }
 
 /** Starts operations on a fixed schedule, and times each from when it was due, so that a stall cannot hide. */
-export async function atRate(operation: Operation, perSecond: number, seconds: number): Promise<Outcome[]> {
+export async function atRate(
+  operation: (turn: number, dueAt: number) => Promise<unknown>,
+  perSecond: number,
+  seconds: number,
+): Promise<Outcome[]> {
   const outcomes: Outcome[] = [];
   const total = Math.floor(perSecond * seconds);
   const startedAt = performance.now();
@@ -63,7 +67,7 @@ export async function atRate(operation: Operation, perSecond: number, seconds: n
     while (performance.now() < dueAt) await pause(dueAt - performance.now());
     if (turn % 16 === 0) await new Promise(setImmediate);
     const record = (error?: unknown): number => outcomes.push({ turn, ms: performance.now() - dueAt, error });
-    operation(turn).then(() => record(), record);
+    operation(turn, dueAt).then(() => record(), record);
   }
   while (outcomes.length < total) await pause(10);
   return outcomes;

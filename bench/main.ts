@@ -3,6 +3,7 @@ import { Option, program } from 'commander';
 import { ranks } from './data.ts';
 import { burst } from './parts/burst.ts';
 import { celebrity } from './parts/celebrity.ts';
+import { crowd } from './parts/crowd.ts';
 import { executors } from './parts/executors.ts';
 import { fanOut } from './parts/fan-out.ts';
 import { feed } from './parts/feed.ts';
@@ -30,6 +31,7 @@ const PARTS = {
   writes,
   burst,
   notices,
+  crowd,
   mixed,
   'heavy-reader': heavyReader,
   celebrity,

@@ -5,8 +5,26 @@ import type { Server, Site } from './site.ts';
 import type { Contender } from './turns.ts';
 
 export const SIZES = {
-  full: { accounts: 10_000, seconds: 3, followers: 1_000_000, sockets: 5000, samples: 300, soakSeconds: 600 },
-  quick: { accounts: 1000, seconds: 1, followers: 20_000, sockets: 300, samples: 50, soakSeconds: 10 },
+  full: {
+    accounts: 10_000,
+    seconds: 3,
+    followers: 1_000_000,
+    sockets: 5000,
+    listeners: 2000,
+    samples: 300,
+    steadySeconds: 10,
+    soakSeconds: 600,
+  },
+  quick: {
+    accounts: 1000,
+    seconds: 1,
+    followers: 20_000,
+    sockets: 300,
+    listeners: 200,
+    samples: 50,
+    steadySeconds: 3,
+    soakSeconds: 10,
+  },
 };
 
 /** One release on its own copy of the base data. */

@@ -1,11 +1,8 @@
-import { once } from 'node:events';
 import { pause } from '@fanline/platform';
-import { WebSocket } from 'ws';
+import type { WebSocket } from 'ws';
+import { listen } from '../listen.ts';
 import { keepBusy, percentile, secondsOf, send } from '../load.ts';
 import { CREATE_POST, FEED, pick, type Scene } from '../scene.ts';
-
-const SUBSCRIPTION =
-  'subscription { postAdded { cursor node { id text createdAt author { id handle displayName } } } }';
 
 export async function notices({ site, fanline: { port }, tokens, report, size }: Scene): Promise<void> {
   const fans = await site.sql<{
@@ -15,26 +12,7 @@ export async function notices({ site, fanline: { port }, tokens, report, size }:
   const sockets: WebSocket[] = [];
   let received = 0;
   const subscribe = async (turn: number): Promise<void> => {
-    const socket = new WebSocket(`ws://127.0.0.1:${port}/graphql`, 'graphql-transport-ws');
-    sockets.push(socket);
-    await once(socket, 'open');
-    socket.send(
-      JSON.stringify({
-        type: 'connection_init',
-        payload: { authorization: `Bearer ${tokens[Number(fans[turn]?.subject)]}` },
-      }),
-    );
-    await once(socket, 'message');
-    socket.send(JSON.stringify({ type: 'subscribe', id: '1', payload: { query: SUBSCRIPTION } }));
-    // Its answer means that the subscription has been taken too.
-    socket.send(
-      JSON.stringify({ type: 'subscribe', id: '2', payload: { query: '{ me { followingCount } }' } }),
-    );
-    await once(socket, 'message');
-    socket.on(
-      'message',
-      (data: Buffer) => (received += Number(data.includes('"postAdded"') && !data.includes('"errors"'))),
-    );
+    sockets.push(await listen(port, String(tokens[Number(fans[turn]?.subject)]), () => received++));
   };
   await keepBusy(subscribe, (turn) => turn < fans.length);
 
