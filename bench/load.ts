@@ -78,6 +78,22 @@ export function latencies(outcomes: Outcome[]): number[] {
   return outcomes.map(({ ms }) => ms);
 }
 
+/** The operations that the server refused. Any other error is thrown. */
+export function refusals(outcomes: Outcome[]): Outcome[] {
+  for (const { error } of outcomes) if (error && !(error instanceof Shed)) throw error;
+  return outcomes.filter(({ error }) => error);
+}
+
+export const percentRefused = (outcomes: Outcome[]): number =>
+  (100 * refusals(outcomes).length) / outcomes.length;
+
+/** Over all outcomes, refusals included. */
+export const percentileMs = (outcomes: Outcome[], share: number): number =>
+  percentile(
+    outcomes.map(({ ms }) => ms),
+    share,
+  );
+
 export async function secondsOf(work: () => Promise<unknown>): Promise<number> {
   const startedAt = performance.now();
   await work();

@@ -5,8 +5,10 @@ import { burst } from './parts/burst.ts';
 import { celebrity } from './parts/celebrity.ts';
 import { crowd } from './parts/crowd.ts';
 import { executors } from './parts/executors.ts';
+import { fairShare } from './parts/fair-share.ts';
 import { fanOut } from './parts/fan-out.ts';
 import { feed } from './parts/feed.ts';
+import { flush } from './parts/flush.ts';
 import { bareCopy, generatedSite, tenTimes } from './parts/import.ts';
 import { mixed, overload } from './parts/mixed.ts';
 import { notices } from './parts/notices.ts';
@@ -26,6 +28,7 @@ const PARTS = {
   executors,
   reads,
   overload,
+  flush,
   'ten-times': tenTimes,
   'fan-out': fanOut,
   writes,
@@ -33,6 +36,7 @@ const PARTS = {
   notices,
   crowd,
   mixed,
+  'fair-share': fairShare,
   'heavy-reader': heavyReader,
   celebrity,
 };
