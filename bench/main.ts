@@ -14,6 +14,7 @@ import { mixed, overload } from './parts/mixed.ts';
 import { notices } from './parts/notices.ts';
 import { heavyReader, reads } from './parts/reads.ts';
 import { realGraph } from './parts/real-graph.ts';
+import { soak } from './parts/soak.ts';
 import { writes } from './parts/writes.ts';
 import { checkoutFault, startRelease1 } from './release-1.ts';
 import { Report } from './report.ts';
@@ -36,6 +37,7 @@ const PARTS = {
   notices,
   crowd,
   mixed,
+  soak,
   'fair-share': fairShare,
   'heavy-reader': heavyReader,
   celebrity,

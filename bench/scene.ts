@@ -13,7 +13,7 @@ export const SIZES = {
     listeners: 2000,
     samples: 300,
     steadySeconds: 10,
-    soakSeconds: 600,
+    soakSeconds: 1200,
   },
   quick: {
     accounts: 1000,
