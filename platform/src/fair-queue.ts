@@ -18,6 +18,8 @@ export interface Places {
   each: number;
   /** Whoever has waited this long is refused. */
   longestWaitMs?: number;
+  /** Set if a queue that lasts is not to be cut short. */
+  isPatient?: boolean;
 }
 
 /** Shares a few places between clients. They are served in turn, and the one with the most waiting is refused first. */
@@ -31,11 +33,6 @@ export class FairQueue<Client> {
   #refusedAt = -Infinity;
 
   constructor(private readonly places: Places) {}
-
-  /** Whether every place is taken and others wait for one. */
-  get isCrowded(): boolean {
-    return this.#taken >= this.places.all && this.#length > 0;
-  }
 
   #hasPlaceFor(client: Client): boolean {
     return this.#taken < this.places.all && (this.#takenBy.get(client) ?? 0) < this.places.each;
@@ -86,7 +83,11 @@ export class FairQueue<Client> {
     const now = performance.now();
     // A queue that empties for a moment in an overload has not earned another burst.
     if (this.#length === 0 && now - this.#refusedAt > BURST_MS) this.#waitingSince = now;
-    if (this.#length >= WAITING_IN_OVERLOAD && now - this.#waitingSince > BURST_MS) {
+    if (
+      !this.places.isPatient &&
+      this.#length >= WAITING_IN_OVERLOAD &&
+      now - this.#waitingSince > BURST_MS
+    ) {
       this.#refusedAt = now;
       if (!this.makeRoomFor(client)) throw busy();
     }

@@ -21,7 +21,8 @@ export async function consume(limiter: RateLimiterAbstract, key: string, what: s
   });
 }
 
-export type RateLimit = (context: Context, key: string) => Promise<void>;
+/** Counts one use, or refuses it. The function that it gives takes the use back. */
+export type RateLimit = (context: Context, key: string) => Promise<() => Promise<unknown>>;
 
 /** A fixed window shared through Redis. While Redis is down, each process counts for itself. The service key is exempt. */
 export function defineRateLimit(
@@ -39,6 +40,8 @@ export function defineRateLimit(
     });
   });
   return async ({ platform, caller }, key) => {
-    if (platform.config.RATE_LIMITS && !caller.isService) await consume(limiterOf(platform), key, what);
+    if (!platform.config.RATE_LIMITS || caller.isService) return () => Promise.resolve();
+    await consume(limiterOf(platform), key, what);
+    return () => limiterOf(platform).reward(key);
   };
 }

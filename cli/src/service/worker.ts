@@ -1,5 +1,12 @@
 import { setMaxListeners } from 'node:events';
-import { consumeLane, exposeBacklog, LANES, runJob, type Platform } from '@fanline/platform';
+import {
+  consumeLane,
+  exposeBacklog,
+  LANES,
+  retryAfterOutages,
+  runJob,
+  type Platform,
+} from '@fanline/platform';
 import { differencesFound, scheduledAudit } from '../audit.ts';
 import { FEATURES, SUBSCRIBERS } from '../features.ts';
 
@@ -12,6 +19,7 @@ export function startWorker(platform: Platform): () => Promise<void> {
   differencesFound(platform);
   const running = Promise.all([
     ...LANES.map((lane) => consumeLane(platform, lane, SUBSCRIBERS, stopping.signal)),
+    retryAfterOutages(platform, stopping.signal),
     ...allJobs.map((job) => runJob(platform, job, stopping.signal)),
   ]);
   return async () => {

@@ -6,15 +6,10 @@ import { isOutage } from '../outage.ts';
 import type { Platform } from '../platform.ts';
 import { byKeys, type Sql, type Statement } from '../postgres/statement.ts';
 import { describeError } from '../telemetry.ts';
+import { noteOutage } from './after-outage.ts';
 import type { Event, Lane, Subscriber } from './event.ts';
-import {
-  commitWithRows,
-  keyArrays,
-  MATCHES_KEYS,
-  parseMessage,
-  type NewRow,
-  type OutboxKey,
-} from './outbox.ts';
+import { commitWithRows, keyArrays, MATCHES_KEYS, type NewRow } from './outbox.ts';
+import { parseMessage, type OutboxKey } from './publish.ts';
 import type { SubscribersByKind } from './subscribers.ts';
 
 interface Row extends OutboxKey, Event {
@@ -29,6 +24,8 @@ interface Work {
   /** A new row for each subscriber that has not finished. */
   left: NewRow[];
 }
+
+const EVENTS_IN_A_BATCH = 200;
 
 const UNKNOWN = 'This worker has no handler for the event; is it an older release?';
 
@@ -82,6 +79,7 @@ async function runSubscriber(platform: Platform, subscriber: Subscriber, batch: 
       return;
     }
     platform.log.warn({ err, subscriber: name, events: batch.length }, 'events failed and will be retried');
+    if (batch[0] && isOutage(err)) noteOutage(platform, subscriber, batch[0].row);
     const lastError = describeError(err).message;
     for (const { row, left } of batch) left.push({ ...row, subscriber: name, lastError });
   }
@@ -168,13 +166,11 @@ export function consumeLane(
   byKind: SubscribersByKind,
   signal: AbortSignal,
 ): Promise<void> {
-  return platform.bus.consume(lane, signal, (messages) =>
-    workOn(
-      platform,
-      byKind,
-      messages.flatMap((message) => parseMessage(message) ?? []),
-    ).catch((err: unknown) =>
-      platform.log.warn({ err, lane }, 'could not reach the outbox; the relay will send the events again'),
-    ),
-  );
+  return platform.bus.consume(lane, signal, async (messages) => {
+    const keys = messages.flatMap(parseMessage);
+    while (keys.length > 0 && !signal.aborted)
+      await workOn(platform, byKind, keys.splice(0, EVENTS_IN_A_BATCH)).catch((err: unknown) =>
+        platform.log.warn({ err, lane }, 'could not reach the outbox; the relay will send the events again'),
+      );
+  });
 }

@@ -3,18 +3,7 @@ import type { Platform } from '../platform.ts';
 import type { Transaction } from '../postgres/database.ts';
 import { valuesOf, type Sql, type Statement } from '../postgres/statement.ts';
 import { namesOf, type EventKind, type Lane, type Payload } from './event.ts';
-
-export interface OutboxKey {
-  userId: bigint;
-  id: bigint;
-}
-
-/** What a message on a lane is made from. */
-export interface Pointer extends OutboxKey {
-  lane: Lane;
-  attempts: number;
-  lastError?: string | null;
-}
+import { publishSoon, type OutboxKey, type Pointer } from './publish.ts';
 
 export interface NewRow {
   userId: bigint;
@@ -37,17 +26,13 @@ export const keyArrays = (rows: OutboxKey[]): bigint[][] => [
 // Row ids come from one sequence, so the two lists match no other row.
 export const MATCHES_KEYS = 'user_id = ANY($1::bigint[]) AND id = ANY($2::bigint[])';
 
-/** A message only points at its row; the consumer reads the row itself. */
-export const publish = ({ bus }: Platform, row: Pointer): Promise<void> =>
-  bus.enqueue(row.lane, `${row.id}.${row.attempts}`, `${row.userId}:${row.id}`);
+/** When the relay is to publish a new row again, if it is still there. */
+export const firstDueAt = ({ config }: Platform): Date => new Date(Date.now() + config.OUTBOX_RETRY_MS);
 
-export function parseMessage(message: string): OutboxKey | null {
-  const [, userId, id] = /^(\d{1,19}):(\d{1,19})$/.exec(message) ?? [];
-  return userId && id ? { userId: BigInt(userId), id: BigInt(id) } : null;
-}
+type Inserted = Pointer & { lastError: string | null };
 
-function insertRows({ config }: Platform, tx: Transaction, rows: NewRow[]): Promise<Pointer[]> {
-  const dueAt = new Date(Date.now() + config.OUTBOX_RETRY_MS);
+function insertRows(platform: Platform, tx: Transaction, rows: NewRow[]): Promise<Inserted[]> {
+  const dueAt = firstDueAt(platform);
   const values = rows.map(({ userId, kind, lane, data, subscriber, position, lastError, createdAt }) => [
     userId,
     kind,
@@ -62,7 +47,7 @@ function insertRows({ config }: Platform, tx: Transaction, rows: NewRow[]): Prom
   ]);
   const text = `INSERT INTO outbox (user_id, kind, lane, payload, subscriber, position, last_error, due_at, created_at)
     ${valuesOf(values)} RETURNING user_id AS "userId", id, lane, attempts, last_error AS "lastError"`;
-  return tx.query<Pointer>({ text }, ...values.flat());
+  return tx.query<Inserted>({ text }, ...values.flat());
 }
 
 /** Commits a change together with the rows that it adds to `rows`, and publishes those that have not failed. */
@@ -70,15 +55,17 @@ export async function commitWithRows<Result>(
   platform: Platform,
   change: (tx: Transaction, rows: NewRow[]) => Promise<Result>,
 ): Promise<Result> {
-  let inserted: Pointer[] = [];
+  let inserted: Inserted[] = [];
   const result = await platform.db.transaction(async (tx) => {
     const rows: NewRow[] = [];
     const changed = await change(tx, rows);
     if (rows.length > 0) inserted = await insertRows(platform, tx, rows);
     return changed;
   });
-  // The writer does not wait: the relay publishes whatever is lost here.
-  for (const row of inserted) if (row.lastError === null) publish(platform, row).catch(() => {});
+  publishSoon(
+    platform,
+    inserted.filter((row) => row.lastError === null),
+  );
   return result;
 }
 

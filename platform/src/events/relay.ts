@@ -2,7 +2,8 @@ import type { Job } from '../jobs.ts';
 import type { Platform } from '../platform.ts';
 import type { Statement } from '../postgres/statement.ts';
 import { LANES, type Lane } from './event.ts';
-import { keyArrays, MATCHES_KEYS, publish, type Pointer } from './outbox.ts';
+import { keyArrays, MATCHES_KEYS } from './outbox.ts';
+import { POINTERS_IN_A_MESSAGE, publish, type Pointer } from './publish.ts';
 
 const BATCH = 500;
 const MAX_BACK_OFF_MS = 30_000;
@@ -33,8 +34,8 @@ async function relayLane(platform: Platform, lane: Lane): Promise<boolean> {
   const now = new Date();
   const rows = await platform.db.query(readDue, lane, now, new Date(now.getTime() + 2 * MAX_BACK_OFF_MS));
   // Behind a long queue, rows are overdue because they wait, and copies would only lengthen it.
-  if (rows.length === 0 || (await platform.bus.declare(lane)) > BATCH) return false;
-  await Promise.all(rows.map((row) => publish(platform, row)));
+  if (rows.length === 0 || (await platform.bus.declare(lane)) > BATCH / POINTERS_IN_A_MESSAGE) return false;
+  await publish(platform, rows);
   await platform.db.query(postpone, ...keyArrays(rows), now, platform.config.OUTBOX_RETRY_MS);
   return rows.length >= BATCH;
 }

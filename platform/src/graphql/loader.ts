@@ -1,4 +1,4 @@
-import DataLoader from 'dataloader';
+import { batched } from '../batch.ts';
 import { oncePer } from '../once-per.ts';
 import type { Platform } from '../platform.ts';
 import type { Statement } from '../postgres/statement.ts';
@@ -20,20 +20,18 @@ export function defineLoader<Key, Value>(spec: {
   keyOf(value: Value): Key;
 }): Loader<Key, Value> {
   const identify = (key: Key): unknown => (Array.isArray(key) ? key.join(':') : key);
-  const sharedLoader = oncePer((platform: Platform) => {
-    const loader: DataLoader<Key, Value | null, unknown> = new DataLoader(
-      async (keys) => {
-        loader.clearAll();
-        const values = await spec.fetch(platform, keys);
-        const found = new Map(values.map((value) => [identify(spec.keyOf(value)), value]));
-        return keys.map((key) => found.get(identify(key)) ?? null);
-      },
-      { batchScheduleFn: setImmediate, cacheKeyFn: identify, maxBatchSize: 2000 },
-    );
-    return loader;
-  });
+  const sharedLoader = oncePer((platform: Platform) =>
+    batched<Key, Value | null>(2000, async (keys) => {
+      const ids = keys.map(identify);
+      const values = await spec.fetch(platform, [
+        ...new Map(ids.map((id, index) => [id, keys[index] as Key])).values(),
+      ]);
+      const found = new Map(values.map((value) => [identify(spec.keyOf(value)), value]));
+      return ids.map((id) => found.get(id) ?? null);
+    }),
+  );
   const answers = perRequest(() => new Map<unknown, Promise<Value | null>>());
-  const fresh = (platform: Platform, key: Key): Promise<Value | null> => sharedLoader(platform).load(key);
+  const fresh = (platform: Platform, key: Key): Promise<Value | null> => sharedLoader(platform)(key);
   const load = (context: Context, key: Key): Promise<Value | null> => {
     const known = answers(context);
     const id = identify(key);

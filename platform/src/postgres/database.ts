@@ -8,11 +8,11 @@ import type { Runtime } from '../telemetry.ts';
 import { LendingAdapter } from './adapter.ts';
 import { PARSERS } from './parsers.ts';
 import { rowsOf } from './rows.ts';
-import type { Sql, Statement } from './statement.ts';
+import type { Call, Sql, Statement } from './statement.ts';
 import { sessionSql, targetOf, type Target } from './target.ts';
 
 const SILENCE_MS = 5000;
-const WRITE_QUEUE_MS = 20_000;
+export const WRITE_QUEUE_MS = 20_000;
 
 /** Prisma calls and statements that commit together. Send one at a time. */
 export interface Transaction extends Sql {
@@ -56,6 +56,7 @@ export class Database implements Sql {
     const { config, log } = this.runtime;
     const pool = new pg.Pool({
       ...target.options,
+      pipeline: true,
       max: config.DATABASE_POOL_SIZE,
       idleTimeoutMillis: 300_000,
       // oxlint-disable-next-line typescript/no-misused-promises -- the pool awaits it, though its type says void
@@ -81,7 +82,7 @@ export class Database implements Sql {
     await client.query(`
       ${sessionSql(target)}; SET statement_timeout = ${SILENCE_MS};
       SET idle_in_transaction_session_timeout = ${2 * SILENCE_MS};
-      ${this.#sharded ? '' : 'SET enable_seqscan = off; SET enable_bitmapscan = off; SET plan_cache_mode = force_generic_plan'}`);
+      ${this.#sharded ? '' : 'SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_memoize = off; SET plan_cache_mode = force_generic_plan'}`);
   }
 
   async #send<Row extends object>(
@@ -95,13 +96,47 @@ export class Database implements Sql {
     ) as Row[];
   }
 
-  async query<Row extends object>(statement: Statement<Row>, ...values: unknown[]): Promise<Row[]> {
+  async #withClient<Result>(work: (client: pg.ClientBase) => Promise<Result>): Promise<Result> {
     const client = await (this.#pool ?? (await this.#open()).pool).connect();
     try {
-      return await this.#send(client, statement, values);
+      return await work(client);
     } finally {
       client.release();
     }
+  }
+
+  query<Row extends object>(statement: Statement<Row>, ...values: unknown[]): Promise<Row[]> {
+    return this.#withClient((client) => this.#send(client, statement, values));
+  }
+
+  #asWriter<Result>(work: () => Promise<Result>): Promise<Result> {
+    const queuedAt = performance.now();
+    return this.#writers(() => {
+      if (performance.now() - queuedAt > WRITE_QUEUE_MS) throw new Outage('Waited too long for Postgres');
+      return work();
+    });
+  }
+
+  /**
+   * Takes the locks, runs the statement and commits, in one round trip. The locks are statements of their own because
+   * a statement reads the rows as they were when it began, however long it then waits.
+   */
+  commitAfter<Row extends object>(locks: Call[], [statement, ...values]: Call<Row>): Promise<Row[]> {
+    const sendAll = async (client: pg.ClientBase): Promise<Row[]> => {
+      socketOf(client).cork();
+      const before = [
+        client.query('BEGIN'),
+        ...locks.map(([lock, ...keys]) => this.#send(client, lock, keys)),
+      ];
+      const rows = this.#send(client, statement, values);
+      // After a failure, Postgres refuses the later statements and takes this for a rollback.
+      const ended = client.query('COMMIT');
+      socketOf(client).uncork();
+      for (const outcome of await Promise.allSettled([...before, rows, ended]))
+        if (outcome.status === 'rejected') throw outcome.reason;
+      return rows;
+    };
+    return this.#asWriter(() => this.#withClient(sendAll));
   }
 
   #transactionOn(prisma: Prisma.TransactionClient): Transaction {
@@ -120,15 +155,13 @@ export class Database implements Sql {
     work: (tx: Transaction) => Promise<Result>,
     options: { isolationLevel?: Prisma.TransactionIsolationLevel; timeout?: number } = {},
   ): Promise<Result> {
-    const queuedAt = performance.now();
-    return this.#writers(() => {
-      if (performance.now() - queuedAt > WRITE_QUEUE_MS) throw new Outage('Waited too long for Postgres');
-      return this.prisma.$transaction((prisma) => work(this.#transactionOn(prisma)), {
+    return this.#asWriter(() =>
+      this.prisma.$transaction((prisma) => work(this.#transactionOn(prisma)), {
         maxWait: SILENCE_MS + 1000,
         timeout: 3 * SILENCE_MS,
         ...options,
-      });
-    });
+      }),
+    );
   }
 
   async close(): Promise<void> {

@@ -11,6 +11,9 @@ export interface Statement<Row> {
   row?: Row;
 }
 
+/** A statement with the values of its parameters. */
+export type Call<Row = object> = [Statement<Row>, ...unknown[]];
+
 /** The one way to Postgres. The database has it, and so has each transaction. */
 export interface Sql {
   /** For ordinary reads and writes. */

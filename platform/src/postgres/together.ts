@@ -1,4 +1,4 @@
-import DataLoader from 'dataloader';
+import { batched } from '../batch.ts';
 import { oncePer } from '../once-per.ts';
 import type { Database } from './database.ts';
 import type { Statement } from './statement.ts';
@@ -20,7 +20,7 @@ export function together<Row extends object>(
   mostCalls = 16,
 ): (db: Database, ...values: Value[]) => Promise<Row[]> {
   const columns = types.map((_type, index) => `p${index + 1}`);
-  const batched: Statement<Row & { call: number }> = {
+  const joined: Statement<Row & { call: number }> = {
     name: `${statement.name}-together`,
     text: `SELECT calls.call, answer.* FROM (
         SELECT call::int, ${columns.map((column, index) => `${column}::${types[index]}`).join()}
@@ -29,21 +29,17 @@ export function together<Row extends object>(
       ) AS calls, LATERAL (${statement.text.replaceAll(/\$(\d+)/g, 'calls.p$1')} OFFSET 0) AS answer`,
   };
 
-  const loaderOf = oncePer(
-    (db: Database) =>
-      new DataLoader<Value[], Row[]>(
-        async (calls) => {
-          const rows = await db.query(
-            batched,
-            ...types.map((_type, index) => calls.map((values) => toText(values[index]))),
-          );
-          const answers = calls.map((): Row[] => []);
-          for (const row of rows) answers[row.call - 1]?.push(row);
-          return answers;
-        },
-        { cache: false, batchScheduleFn: setImmediate, maxBatchSize: mostCalls },
-      ),
+  const loaderOf = oncePer((db: Database) =>
+    batched<Value[], Row[]>(mostCalls, async (calls) => {
+      const rows = await db.query(
+        joined,
+        ...types.map((_type, index) => calls.map((values) => toText(values[index]))),
+      );
+      const answers = calls.map((): Row[] => []);
+      for (const row of rows) answers[row.call - 1]?.push(row);
+      return answers;
+    }),
   );
   // Citus routes a statement by its parameters, so there each call goes alone.
-  return (db, ...values) => (db.isPlain ? loaderOf(db).load(values) : db.query(statement, ...values));
+  return (db, ...values) => (db.isPlain ? loaderOf(db)(values) : db.query(statement, ...values));
 }

@@ -8,7 +8,8 @@ import type { Runtime } from '../telemetry.ts';
 import { ANSWER_MS, connectionOptions } from './nats-options.ts';
 
 const RETRY_MS = 200;
-const BATCH = 100;
+/** A message can stand for many events, so a worker takes few ahead and leaves the rest to the others. */
+const BATCH = 20;
 
 // For an account that must give every stream a limit. It holds about half a million messages, and the relay sends
 // again any that it drops.

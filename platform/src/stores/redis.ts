@@ -127,12 +127,20 @@ export function reportRefusal({ redis, log }: Runtime & { redis: RedisClient }, 
 type Argument = string | number | Buffer;
 export type Script<Reply> = (redis: RedisClient, keys: string[], ...args: Argument[]) => Promise<Reply>;
 
+/** Calls that are made together, as for a batch of posts, leave in one write to the socket. */
+function holdUntilNextTick(redis: RedisClient): void {
+  const socket = redis instanceof Redis && redis.status === 'ready' ? redis.stream : undefined;
+  socket?.cork();
+  process.nextTick(() => socket?.uncork());
+}
+
 /** Strings in the reply are Buffers. Every failure is an Outage, since Redis holds nothing that cannot be made again. */
 export function defineScript<Reply>(lua: string): Script<Reply> {
   const name = `fanline_${createHash('sha1').update(lua).digest('hex')}`;
   return async (redis, keys, ...args) => {
     if (!(name in redis)) redis.defineCommand(name, { lua });
     const commands = redis as unknown as Record<string, (...args: unknown[]) => Promise<Reply>>;
+    holdUntilNextTick(redis);
     try {
       return await commands[`${name}Buffer`]!(keys.length, keys, ...args);
     } catch (error) {

@@ -29,6 +29,8 @@ export {
 } from './accounts/account.ts';
 export { NAME_TYPE, resolveNames, TIME_TYPE } from './accounts/bulk-create.ts';
 export {
+  isLiveSql,
+  noAccount,
   ofCaller,
   readAsCaller,
   requireAccount,

@@ -8,7 +8,7 @@ import { pushToTimelines } from './timeline.ts';
 
 type Created = Event<{ post: string }>;
 
-const AUTHORS_AT_ONCE = 4;
+const AUTHORS_AT_ONCE = 16;
 
 // The row only rises, so crossing the threshold either way, or changing it, loses nothing.
 const raisePullRow: Statement<never> = {

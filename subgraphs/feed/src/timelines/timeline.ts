@@ -1,8 +1,7 @@
 // A timeline is one unbroken newest window: it holds every pushed post at or above its floor. See layout.lua.
 import { randomBytes } from 'node:crypto';
-import { defineScript, oncePer, type Config, type Platform } from '@fanline/platform';
+import { batched, defineScript, oncePer, type Config, type Platform } from '@fanline/platform';
 import type { PostKey } from '@fanline/posts';
-import DataLoader from 'dataloader';
 import claimLua from './claim.lua';
 import dropLua from './drop.lua';
 import finishLua from './finish.lua';
@@ -73,21 +72,16 @@ function keyBatches(config: Config, readerIds: string[]): string[][] {
 }
 
 /** The reads of one turn of the event loop are one call. In a cluster they lie in different slots, so each goes alone. */
-const readsOf = oncePer(
-  ({ redis, config }: Platform) =>
-    new DataLoader<{ key: string; args: (Buffer | number)[] }, Reply>(
-      (reads) =>
-        scripts.read(
-          redis,
-          reads.map(({ key }) => key),
-          ...reads.flatMap(({ args }) => args),
-        ),
-      {
-        cache: false,
-        batchScheduleFn: setImmediate,
-        maxBatchSize: config.REDIS_CLUSTER ? 1 : READS_PER_CALL,
-      },
-    ),
+const readsOf = oncePer(({ redis, config }: Platform) =>
+  batched<{ key: string; args: (Buffer | number)[] }, Reply>(
+    config.REDIS_CLUSTER ? 1 : READS_PER_CALL,
+    (reads) =>
+      scripts.read(
+        redis,
+        reads.map(({ key }) => key),
+        ...reads.flatMap(({ args }) => args),
+      ),
+  ),
 );
 
 /** Null if the timeline is missing, unfinished or from before a restart of Redis. The caller checks the stamp. */
@@ -100,7 +94,7 @@ export async function readTimeline(
 ): Promise<Window | null> {
   const { config } = platform;
   const ttl = keepAlive ? config.TIMELINE_TTL_SECONDS : 0;
-  const reply = await readsOf(platform).load({
+  const reply = await readsOf(platform)({
     key: timelineKey(config, readerId),
     args: [pack([before]), count, ttl],
   });

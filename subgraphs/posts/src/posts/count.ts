@@ -1,4 +1,4 @@
-import { defineAccountCount, type Statement, type Transaction } from '@fanline/platform';
+import { defineAccountCount, type Call, type Statement, type Transaction } from '@fanline/platform';
 
 const add: Statement<{ count: number }> = {
   name: 'add-to-post-count',
@@ -13,5 +13,14 @@ export const addToPostCount = async (tx: Transaction, authorId: bigint, amount: 
 /** Takes the lock under which one author's posts change, and returns the stored count. */
 export const lockPosts = (tx: Transaction, authorId: bigint): Promise<number> =>
   addToPostCount(tx, authorId, 0);
+
+const lock: Statement<object> = {
+  name: 'lock-posts',
+  // Postgres locks the row even though the condition keeps it from being written.
+  text: 'INSERT INTO post_counts (user_id) VALUES ($1) ON CONFLICT (user_id) DO UPDATE SET count = 0 WHERE false',
+};
+
+/** `lockPosts` for a hot write. */
+export const postsLock = (authorId: bigint): Call => [lock, authorId];
 
 export const loadPostCount = defineAccountCount('post_counts', 'count');

@@ -68,6 +68,10 @@ export async function requireNotDeleted(tx: Transaction, id: bigint): Promise<vo
   if (!account || account.deleted) throw noAccount();
 }
 
+/** `requireNotDeleted` as a condition of a hot write. */
+export const isLiveSql = (id: string): string =>
+  `EXISTS (SELECT 1 FROM users WHERE id = ${id} AND NOT deleted)`;
+
 export function requireStaff(context: Context): void {
   requireSignedIn(context);
   if (!context.caller.isStaff) throw new Refusal('FORBIDDEN', 'Only staff may do this');

@@ -1,6 +1,6 @@
 // Orders new follows of an account with that account's going private. Followers share the lock and write no row for
 // it, so they never wait for one another.
-import { PRIVACY_LOCKS, type Statement, type Transaction } from '@fanline/platform';
+import { PRIVACY_LOCKS, type Call, type Statement, type Transaction } from '@fanline/platform';
 
 // Accounts whose ids hash alike share a lock, which does no harm. Zero stands for all accounts at once.
 const OF_ACCOUNT = `${PRIVACY_LOCKS}, hashint8($1) | 1`;
@@ -15,8 +15,8 @@ const take: Statement<never> = {
   text: `SELECT pg_advisory_xact_lock(${OF_ACCOUNT})`,
 };
 
-/** Until the transaction ends, the account cannot go private. Read the account after this call. */
-export const holdPrivacy = (tx: Transaction, userId: bigint): Promise<unknown> => tx.query(share, userId);
+/** For a hot write. Until it commits, the account cannot go private. */
+export const privacyLock = (userId: bigint): Call => [share, userId];
 
 /** Waits for the follows that have found the account public. Later ones wait for this transaction. */
 export const lockPrivacy = (tx: Transaction, userId: bigint): Promise<unknown> => tx.query(take, userId);

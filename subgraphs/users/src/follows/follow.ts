@@ -1,19 +1,17 @@
-import { defineRateLimit, Refusal, write } from '@fanline/platform';
-import type { Context, Transaction } from '@fanline/platform';
-import { readAccounts, type Account } from '../accounts/account.ts';
-import { noAccount } from '../accounts/caller.ts';
+import { defineRateLimit, inTurnOf, Refusal, type Context, type Relationship } from '@fanline/platform';
+import { loadAccount, type Account } from '../accounts/account.ts';
+import { isLiveSql, noAccount } from '../accounts/caller.ts';
 import { noSuchAccount } from '../accounts/find.ts';
-import { holdPrivacy } from '../accounts/privacy-lock.ts';
+import { privacyLock } from '../accounts/privacy-lock.ts';
 import {
-  applyChange,
   changeRelationship,
+  defineFollowWrite,
   followingNow,
   NOT_FOLLOWING,
-  type Change,
+  type FollowChange,
 } from '../relationships/change.ts';
-import { lockRelationships } from '../relationships/lock.ts';
 import type { Parties } from '../relationships/parties.ts';
-import { findRelationship, loadRelationship } from '../relationships/relationship.ts';
+import { readWholeRelationship } from '../relationships/relationship.ts';
 import { isBlockedEitherWay, type Standing } from '../visibility/rules.ts';
 import { FOLLOWING, NONE, REQUESTED } from '../visibility/states.ts';
 
@@ -22,7 +20,7 @@ const followsPerMinute = defineRateLimit('follows in a minute', 60, (config) => 
 const followsPerDay = defineRateLimit('follows in a day', 86_400, (config) => config.FOLLOWS_PER_DAY);
 
 /** Null if the follow or the request is there already. */
-function decideFollow(relationship: Standing, target: Account): Change | null {
+function decideFollow(relationship: Standing, target: Account): FollowChange | null {
   if (isBlockedEitherWay(relationship))
     throw new Refusal('FORBIDDEN', 'A block stands between the two accounts');
   if (relationship.state === FOLLOWING) return null;
@@ -32,45 +30,66 @@ function decideFollow(relationship: Standing, target: Account): Change | null {
     : { state: REQUESTED, since: new Date(), askedAtOpening: target.openings };
 }
 
-/** Either account may have changed since the request loaded it. The target that this returns cannot go private any more. */
-async function readTargetAgain(tx: Transaction, { me, user }: Parties): Promise<Account> {
-  await holdPrivacy(tx, user.id);
-  const live = (await tx.query(readAccounts, [me.id, user.id])).filter(({ deleted }) => !deleted);
-  if (!live.some(({ id }) => id === me.id)) throw noAccount();
-  const target = live.find(({ id }) => id === user.id);
-  if (!target) throw noSuchAccount();
+// Both accounts are still there, the target's privacy is as the decision found it, and the follower has room.
+const saveFollow = defineFollowWrite(
+  'follow',
+  `${isLiveSql('$1')} AND EXISTS (SELECT 1 FROM users WHERE id = $6 AND NOT deleted AND is_private = $11::boolean AND openings = $12::int)
+    AND ($14::boolean OR (SELECT following + requested FROM following_counts WHERE user_id = $1) < $13::int)`,
+  4,
+);
+
+const saveUnfollow = defineFollowWrite('unfollow');
+
+/** After a follow was not written: refuses it if that is final, and otherwise gives the target as it is now. */
+async function readTargetAgain({ platform }: Context, { userId, otherId }: Relationship): Promise<Account> {
+  const [me, target] = await Promise.all([
+    loadAccount.fresh(platform, userId),
+    loadAccount.fresh(platform, otherId),
+  ]);
+  if (!me || me.deleted) throw noAccount();
+  if (!target || target.deleted) throw noSuchAccount();
   return target;
 }
 
-export async function follow(context: Context, parties: Parties): Promise<void> {
-  const { platform } = context;
-  const { me, user } = parties;
-  // A repeat changes nothing, so it is not counted against a limit.
-  if (!decideFollow(await loadRelationship(context, me.id, user.id), user)) return;
-  await followsPerMinute(context, String(me.id));
-  await followsPerDay(context, String(me.id));
-
-  await write(platform, async (tx, emit) => {
-    const counts = await lockRelationships(tx, me.id);
-    const target = await readTargetAgain(tx, parties);
-    const relationship = await findRelationship(tx, me.id, user.id);
-    const change = decideFollow(relationship, target);
-    if (!change) return;
-    const most = platform.config.MAX_FOLLOWING;
-    if (relationship.state === NONE && counts.following + counts.requested >= most) {
-      throw new Refusal(
-        'LIMIT_EXCEEDED',
-        `An account may follow at most ${most} accounts, requests included`,
-      );
-    }
-    // Counted under the lock, so that simultaneous repeats of one follow count once.
-    if (relationship.version > 0) await refollows(context, `${me.id}:${user.id}`);
-    await applyChange(tx, emit, relationship, change);
-  });
+async function requireRoom({ platform }: Context, userId: bigint): Promise<void> {
+  const most = platform.config.MAX_FOLLOWING;
+  const counts = await platform.db.prisma.followingCount.findUnique({ where: { userId } });
+  if (counts && counts.following + counts.requested >= most)
+    throw new Refusal('LIMIT_EXCEEDED', `An account may follow at most ${most} accounts, requests included`);
 }
 
+export const follow = (context: Context, { me, user }: Parties): Promise<void> =>
+  inTurnOf(context.platform, me.id, async () => {
+    const { platform } = context;
+    for (let target = user, isFirstTry = true; ; isFirstTry = false) {
+      const before = await readWholeRelationship(platform, me.id, user.id);
+      const change = decideFollow(before, target);
+      // A repeat changes nothing, so it is not counted against a limit.
+      if (!change) return;
+      if (isFirstTry) {
+        await followsPerMinute(context, String(me.id));
+        await followsPerDay(context, String(me.id));
+      } else if (before.state === NONE) await requireRoom(context, me.id);
+      const uncount = before.version > 0 ? await refollows(context, `${me.id}:${user.id}`) : null;
+      const values = [
+        target.isPrivate,
+        target.openings,
+        platform.config.MAX_FOLLOWING,
+        before.state !== NONE,
+      ];
+      if (await saveFollow(platform, before, change, { locks: [privacyLock(user.id)], values })) return;
+      await uncount?.();
+      target = await readTargetAgain(context, before);
+    }
+  });
+
 export const unfollow = ({ platform }: Context, { me, user }: Parties): Promise<void> =>
-  changeRelationship(platform, me.id, user.id, () => NOT_FOLLOWING);
+  inTurnOf(platform, me.id, async () => {
+    for (;;) {
+      const before = await readWholeRelationship(platform, me.id, user.id);
+      if (before.state === NONE || (await saveUnfollow(platform, before, NOT_FOLLOWING))) return;
+    }
+  });
 
 export const removeFollower = ({ platform }: Context, { me, user }: Parties): Promise<void> =>
   changeRelationship(platform, user.id, me.id, () => NOT_FOLLOWING);

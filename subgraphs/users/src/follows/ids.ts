@@ -1,5 +1,5 @@
 // Whole sets of ids. Each comes as one string, which costs a tenth of a row for each id.
-import { perRequest, type Platform, type Statement } from '@fanline/platform';
+import { perRequest, together, type Platform, type Statement } from '@fanline/platform';
 import { viewerOf } from '../accounts/caller.ts';
 import { FOLLOWING } from '../visibility/states.ts';
 
@@ -16,11 +16,14 @@ const ownIds = (name: string, where: string): Ids => ({
 const readFollowed = ownIds('read-followed-ids', `state = ${FOLLOWING}`);
 const readUnmuted = ownIds('read-unmuted-ids', unmutedFollowSql('$2'));
 
-const readFollowers: Ids = {
-  name: 'read-follower-ids',
-  text: `SELECT string_agg(follower_id::text, ',') AS ids
+const readFollowers = together<{ ids: string | null }>(
+  {
+    name: 'read-follower-ids',
+    text: `SELECT string_agg(follower_id::text, ',') AS ids
     FROM (SELECT follower_id FROM followers WHERE user_id = $1 AND state = ${FOLLOWING} LIMIT $2) AS some_followers`,
-};
+  },
+  ['bigint', 'bigint'],
+);
 
 const split = ([row]: { ids: string | null }[]): string[] => row?.ids?.split(',') ?? [];
 
@@ -38,4 +41,4 @@ export const unmutedFollowedIds = async ({ db }: Platform, userId: bigint): Prom
 
 /** Use these only to deliver posts. They come from the index, which may lag and so never grants access. */
 export const someFollowerIds = async ({ db }: Platform, userId: bigint, limit: number): Promise<string[]> =>
-  split(await db.query(readFollowers, userId, limit));
+  split(await readFollowers(db, userId, limit));

@@ -13,7 +13,8 @@ const findSuspects: Statement<{ id: bigint }> = {
 
 function check({ db }: Platform, userId: bigint, repair: boolean): Promise<Difference[]> {
   return db.transaction(async (tx) => {
-    const stored = await lockRelationships(tx, userId);
+    await lockRelationships(tx, userId);
+    const stored = await tx.prisma.followingCount.findUniqueOrThrow({ where: { userId } });
     const following = await tx.prisma.relationship.count({ where: { userId, state: FOLLOWING } });
     const requested = await tx.prisma.relationship.count({ where: { userId, state: REQUESTED } });
     if (stored.following === following && stored.requested === requested) return [];

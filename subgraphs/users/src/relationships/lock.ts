@@ -1,17 +1,14 @@
-import type { Statement, Transaction } from '@fanline/platform';
+import type { Call, Statement, Transaction } from '@fanline/platform';
 
-interface FollowingCounts {
-  following: number;
-  requested: number;
-}
-
-const lockCounts: Statement<FollowingCounts> = {
+const lockCounts: Statement<object> = {
   name: 'lock-relationships',
-  text: `INSERT INTO following_counts (user_id) VALUES ($1)
-    ON CONFLICT (user_id) DO UPDATE SET following = following_counts.following RETURNING following, requested`,
+  // Postgres locks the row even though the condition keeps it from being written.
+  text: 'INSERT INTO following_counts (user_id) VALUES ($1) ON CONFLICT (user_id) DO UPDATE SET following = 0 WHERE false',
 };
 
-/** Takes the lock under which all of one account's rows change, and returns how many follows and requests it has. */
-export async function lockRelationships(tx: Transaction, userId: bigint): Promise<FollowingCounts> {
-  return (await tx.query(lockCounts, userId))[0] as FollowingCounts;
-}
+/** Takes the lock under which all of one account's rows change. */
+export const lockRelationships = (tx: Transaction, userId: bigint): Promise<unknown> =>
+  tx.query(lockCounts, userId);
+
+/** `lockRelationships` for a hot write. */
+export const relationshipsLock = (userId: bigint): Call => [lockCounts, userId];

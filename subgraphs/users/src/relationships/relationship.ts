@@ -59,6 +59,16 @@ export const readRelationship = async (
   otherId: bigint,
 ): Promise<Standing> => (await loadRow.fresh(platform, [userId, otherId])) ?? noRelationship(userId, otherId);
 
-/** The whole row, as a write needs it. */
+const loadWholeRow = defineRowLoader(readRows, ({ userId, otherId }): [bigint, bigint] => [userId, otherId]);
+
+/** The whole row as it is now, for a hot write to decide on. */
+export const readWholeRelationship = async (
+  platform: Platform,
+  userId: bigint,
+  otherId: bigint,
+): Promise<Relationship> =>
+  (await loadWholeRow.fresh(platform, [userId, otherId])) ?? noRelationship(userId, otherId);
+
+/** The whole row, as a transaction needs it. */
 export const findRelationship = async (sql: Sql, userId: bigint, otherId: bigint): Promise<Relationship> =>
   (await sql.query(readRows, [userId], [otherId]))[0] ?? noRelationship(userId, otherId);

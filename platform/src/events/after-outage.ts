@@ -1,0 +1,45 @@
+// The relay waits up to half a minute between attempts. So that the end of an outage is not waited out too, a worker keeps
+// trying one of the events that the outage has failed, and when that works it makes all failed events due at once.
+import { oncePer } from '../once-per.ts';
+import { isOutage } from '../outage.ts';
+import { pause } from '../pause.ts';
+import type { Platform } from '../platform.ts';
+import type { Statement } from '../postgres/statement.ts';
+import type { Event, Subscriber } from './event.ts';
+
+const PROBE_EVERY_MS = 500;
+const BATCH = 5000;
+
+const WAITS = 'last_error IS NOT NULL AND due_at > $1';
+
+const makeDue: Statement<object> = {
+  name: 'make-failed-events-due',
+  // Skipping locked rows keeps this from deadlocking with a consumer that deletes them in another order.
+  text: `UPDATE outbox SET due_at = $1 WHERE (user_id, id) IN
+    (SELECT user_id, id FROM outbox WHERE ${WAITS} LIMIT ${BATCH} FOR UPDATE SKIP LOCKED) RETURNING id`,
+  sharded: `UPDATE outbox SET due_at = $1 WHERE ${WAITS} RETURNING id`,
+};
+
+const probed = oncePer((_platform: Platform) => new Map<Subscriber, Event>());
+
+export function noteOutage(platform: Platform, subscriber: Subscriber, event: Event): void {
+  probed(platform).set(subscriber, event);
+}
+
+async function probe(platform: Platform, subscriber: Subscriber, event: Event): Promise<void> {
+  // A subscriber must bear any event twice, so the result of this attempt need not be recorded.
+  await subscriber.handle(platform, [event]);
+  const now = new Date();
+  while ((await platform.db.query(makeDue, now)).length === BATCH);
+  probed(platform).delete(subscriber);
+}
+
+export async function retryAfterOutages(platform: Platform, signal: AbortSignal): Promise<void> {
+  while (!signal.aborted) {
+    for (const [subscriber, event] of probed(platform))
+      await probe(platform, subscriber, event).catch(
+        (error: unknown) => isOutage(error) || probed(platform).delete(subscriber),
+      );
+    await pause(PROBE_EVERY_MS, signal);
+  }
+}
