@@ -10,7 +10,7 @@ const PROBES = 100_000;
 /** The price of a field whose read may look at many index rows, such as all of an account's follows. */
 export const LONG_READ_PRICE = 100;
 /** A read that looks at this many index rows is paid for by that price, and takes nothing from the budget. */
-const FREE_PROBES = 500;
+export const FREE_PROBES = 500;
 /** No read takes more than this from the budget, so that one very large account still leaves room for other fields. */
 export const MOST_PROBES_CHARGED = 20_000;
 

@@ -4,13 +4,14 @@ import pLimit from 'p-limit';
 import { FairQueue } from '../fair-queue.ts';
 import { oncePer } from '../once-per.ts';
 import type { Platform } from '../platform.ts';
+import { FREE_PROBES } from './budget.ts';
 import type { Context } from './context.ts';
 
 const LONGEST_WAIT_MS = 1500;
 
-export const longReadsOf = oncePer(
+const longReadsOf = oncePer(
   ({ config }: Platform) =>
-    new FairQueue<bigint>({
+    new FairQueue<string | null>({
       all: Math.ceil(config.DATABASE_POOL_SIZE / 3),
       each: 1,
       longestWaitMs: LONGEST_WAIT_MS,
@@ -20,14 +21,20 @@ export const longReadsOf = oncePer(
 /** The aliases of one operation line up here first, so that they do not use up each other's time to wait. */
 const oneAtATime = oncePer((_loaded: Context['loaded']) => pLimit(1));
 
-/** Runs the read in the account's turn, or refuses it with UNAVAILABLE. The read must not start another. */
-export function longRead<Result>(
-  context: Context,
-  accountId: bigint,
-  read: () => Promise<Result>,
-): Promise<Result> {
+/** Runs the read in the caller's turn, or refuses it with UNAVAILABLE. The read must not start another. */
+export function longRead<Result>(context: Context, read: () => Promise<Result>): Promise<Result> {
   return oneAtATime(context.loaded)(async () => {
-    const release = await longReadsOf(context.platform).take(accountId);
+    const release = await longReadsOf(context.platform).take(context.caller.subject);
     return read().finally(release);
   });
+}
+
+/** For a list's read that looks at a known number of index rows. Null if the operation's budget does not allow it. */
+export async function probingRead<Result>(
+  context: Context,
+  probes: number,
+  read: () => Promise<Result>,
+): Promise<Result | null> {
+  if (!context.budget.spendProbes('lists', probes)) return null;
+  return probes > FREE_PROBES ? longRead(context, read) : read();
 }

@@ -19,7 +19,8 @@ export interface Transaction extends Sql {
   readonly isTransaction: true;
 }
 
-const IS_SHARDED = `SELECT to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL AS sharded`;
+const ABOUT_SERVER = `SELECT to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL AS sharded,
+  extract(epoch FROM pg_postmaster_start_time())::text AS "startedAt"`;
 
 const socketOf = (client: pg.ClientBase): Socket => (client as pg.Client).connection.stream as Socket;
 
@@ -29,6 +30,8 @@ export class Database implements Sql {
   readonly #adapter: LendingAdapter;
   #sharded?: boolean;
   isClosed = false;
+  /** A new object whenever a connection finds that the server is another one, or has been started again. */
+  serverRun: { startedAt?: string } = {};
   readonly #writers: LimitFunction;
 
   constructor(private readonly runtime: Runtime) {
@@ -76,7 +79,8 @@ export class Database implements Sql {
       .on('timeout', () => socket.destroy(new Outage('Postgres did not answer in time')));
     // The failing query reports the error; unheard, the event would end the process.
     client.on('error', () => {});
-    const { rows } = await client.query<{ sharded: boolean }>(IS_SHARDED);
+    const { rows } = await client.query<{ sharded: boolean; startedAt: string }>(ABOUT_SERVER);
+    if (rows[0]?.startedAt !== this.serverRun.startedAt) this.serverRun = { startedAt: rows[0]?.startedAt };
     this.#sharded = rows[0]?.sharded ?? false;
     // Every statement here is an index lookup, and its plan must stay one even if it was cached while the table was empty.
     await client.query(`

@@ -23,14 +23,16 @@ export {
   TOP,
   type PostKey,
 } from './pipeline/key.ts';
+export { candidatesOfTags } from './pipeline/cache.ts';
 export type { Candidate } from './pipeline/load.ts';
 export {
   narrow,
   narrowSql,
   newestKeys,
   newestKeysSql,
-  newestOfSql,
   newestPosts,
+  newestPostsSql,
+  newestTagsSql,
   rangeValues,
   type Range,
 } from './pipeline/newest.ts';

@@ -53,7 +53,9 @@ export { followChanged, followIndexed, followStarted } from './relationships/eve
 export { indexFollowers } from './relationships/followers.ts';
 export {
   findRelationship,
+  isPlainFollowSql,
   loadRelationship,
+  plainFollow,
   readRelationship,
   standingSql,
 } from './relationships/relationship.ts';

@@ -11,7 +11,7 @@ export async function readFromPostgres(context: Context, query: FeedQuery): Prom
   const { readerId, range, wanted } = query;
   let isGone = false;
   const source = (before: PostKey, limit: number): Promise<Batch<PostKey, PostKey> | null> =>
-    longRead(context, readerId, async () => {
+    longRead(context, async () => {
       // A feed's page is never short, so past the budget this refuses and does not stop.
       if (!budget.hasProbes('feeds'))
         throw new Refusal(

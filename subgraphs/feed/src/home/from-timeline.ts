@@ -68,7 +68,7 @@ export async function readFromTimeline(
   try {
     const result = await readWindows(context, query);
     if (result !== 'miss') return result;
-    const isFilled = await longRead(context, query.readerId, () => fillTimeline(platform, query.readerId));
+    const isFilled = await longRead(context, () => fillTimeline(platform, query.readerId));
     return isFilled ? await readWindows(context, query) : result;
   } catch (error) {
     if (!(error instanceof RedisOutage)) throw error;

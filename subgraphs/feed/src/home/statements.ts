@@ -2,15 +2,25 @@
 // own row about each. That is one statement. Citus cannot join rows of different shards, so there it takes a few.
 import { together, type Platform, type Statement } from '@fanline/platform';
 import {
+  candidatesOfTags,
   narrow,
   narrowSql,
-  newestOfSql,
   newestPosts,
+  newestPostsSql,
+  newestTagsSql,
   rangeValues,
   type Candidate,
   type Range,
 } from '@fanline/posts';
-import { FOLLOWING, standingSql, unmutedFollowedIds, unmutedFollowSql, type Standing } from '@fanline/users';
+import {
+  FOLLOWING,
+  isPlainFollowSql,
+  plainFollow,
+  standingSql,
+  unmutedFollowedIds,
+  unmutedFollowSql,
+  type Standing,
+} from '@fanline/users';
 import { stampSql, type StampParts } from '../timelines/stamp.ts';
 import type { FeedQuery } from './query.ts';
 
@@ -35,7 +45,13 @@ const PUSHED_AND_PULLED = `SELECT relationships.* FROM
         WHERE user_id = ${READER} AND state = ${FOLLOWING} AND post_id >= $4) END) OFFSET 0) AS relationships
   WHERE ${unmutedFollowSql(NOW)}`;
 
-const ALL_FOLLOWED = `SELECT * FROM relationships WHERE user_id = ${READER} AND ${unmutedFollowSql(NOW)}`;
+// The ids come from an index alone. A mute is in the row, which is read only for the authors whose posts are newest.
+const ALL_FOLLOWED = narrowSql(
+  `SELECT other_id AS author_id FROM relationships WHERE user_id = ${READER} AND state = ${FOLLOWING}
+    UNION ALL SELECT ${READER} WHERE ${WITH_OWN}`,
+  `SELECT * FROM relationships WHERE user_id = ${READER} AND other_id = post.author_id AND ${unmutedFollowSql(NOW)}
+    UNION ALL SELECT (NULL::relationships).* WHERE post.author_id = ${READER}`,
+);
 
 /** The authors of these relationships and the reader, who has an empty one. */
 const withReader = (
@@ -43,14 +59,13 @@ const withReader = (
 ): string => `SELECT other_id AS author_id, * FROM (${relationships}) AS followed
   UNION ALL SELECT ${READER}, (NULL::relationships).* WHERE ${WITH_OWN}`;
 
-const STANDING = standingSql('given', 'standing.');
-
-type Row<Head> = Head & (Candidate | { id: null });
-
-const readWindowAtOnce = together<Row<StampParts>>(
+const readWindowTags = together<StampParts & { tagged: [tag: string, isPlainFollow: string][] }>(
   {
     name: 'read-feed-window',
-    text: forReader(stampSql(READER), newestOfSql(withReader(PUSHED_AND_PULLED), STANDING)),
+    text: forReader(
+      stampSql(READER),
+      newestTagsSql(withReader(PUSHED_AND_PULLED), `(${isPlainFollowSql('given')})::text`),
+    ),
   },
   TYPES,
 );
@@ -65,9 +80,9 @@ const chooseAuthors: Statement<StampParts & (Standing | { otherId: null })> = {
 
 const FOLLOW_COUNT = `coalesce((SELECT following FROM following_counts WHERE user_id = ${READER}), 0) AS following`;
 
-const readAllAtOnce: Statement<Row<{ following: number }>> = {
+const readAllAtOnce: Statement<{ following: number } & (Candidate | { id: null })> = {
   name: 'read-feed-of-all-followed',
-  text: `${forReader(FOLLOW_COUNT, newestOfSql(narrowSql(withReader(ALL_FOLLOWED)), STANDING, 'given.oldest_id'))} AND ${NAME_EVERY_TYPE}`,
+  text: `${forReader(FOLLOW_COUNT, newestPostsSql(ALL_FOLLOWED, standingSql('given', 'standing.'), 'given.oldest_id'))} AND ${NAME_EVERY_TYPE}`,
 };
 
 const readFollowCount: Statement<{ following: number }> = {
@@ -83,8 +98,6 @@ export interface Stretch {
 const valuesOf = ({ readerId, subject, withOwn }: FeedQuery, stretch: Stretch, pushed: bigint[] = []) =>
   [pushed, ...rangeValues(stretch), readerId, subject, withOwn, new Date()] as const;
 
-const postsIn = (rows: Row<object>[]): Candidate[] => rows.filter((row) => row.id !== null);
-
 /** The newest posts of the pushed authors, the pulled ones and the reader. Null if the account is gone. */
 export async function readWindowPosts(
   platform: Platform,
@@ -95,8 +108,11 @@ export async function readWindowPosts(
   const { db } = platform;
   const values = valuesOf(query, stretch, pushed);
   if (db.isPlain) {
-    const rows = await readWindowAtOnce(db, ...values);
-    return rows[0] ? { stamp: rows[0], candidates: postsIn(rows) } : null;
+    const [row] = await readWindowTags(db, ...values);
+    if (!row) return null;
+    const standingOf = (index: number, authorId: bigint): Standing | undefined =>
+      row.tagged[index]?.[1] === 'true' ? plainFollow(query.readerId, authorId) : undefined;
+    return { stamp: row, candidates: await candidatesOfTags(platform, row.tagged, standingOf) };
   }
   const chosen = await db.query(chooseAuthors, ...values);
   if (!chosen[0]) return null;
@@ -120,7 +136,9 @@ export async function readAllFollowedPosts(
   const { readerId, withOwn } = query;
   if (db.isPlain) {
     const rows = await db.query(readAllAtOnce, ...valuesOf(query, stretch));
-    return rows[0] ? { following: rows[0].following, candidates: postsIn(rows) } : null;
+    return rows[0]
+      ? { following: rows[0].following, candidates: rows.filter((row) => row.id !== null) }
+      : null;
   }
   const [[reader], followed] = await Promise.all([
     db.query(readFollowCount, ...valuesOf(query, stretch)),

@@ -21,7 +21,7 @@ const FOLLOWED = `SELECT other_id AS author_id FROM relationships WHERE user_id 
 
 const readEntries: Statement<PostKey> = {
   name: 'read-fill',
-  text: newestKeysSql(narrowSql(FOLLOWED, { withHidden: true }), 'given.oldest_id'),
+  text: newestKeysSql(narrowSql(FOLLOWED), 'given.oldest_id'),
 };
 
 /** Takes the posts of muted and suspended authors too, since a mute or a suspension can end with no event. */

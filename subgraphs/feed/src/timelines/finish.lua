@@ -12,11 +12,12 @@ while true do
   local a = pushed[next_pushed]
   local b = next_filled < #filled and string.sub(filled, next_filled, next_filled + 15) or nil
   local entry = (a and (not b or is_newer(a, b))) and a or b
-  if not entry or is_newer(floor, entry) then break end
+  if not entry then break end
   merged[#merged + 1] = entry
   if entry == a then next_pushed = next_pushed + 1 end
   if entry == b then next_filled = next_filled + 16 end
 end
+while #merged > 0 and is_newer(floor, merged[#merged]) do merged[#merged] = nil end
 merged[#merged + 1] = floor .. server_of(header) .. FINISHED .. stamp_of(header)
 
 redis.call('DEL', key)

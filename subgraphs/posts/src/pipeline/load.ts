@@ -11,13 +11,19 @@ const loadRow = defineRowLoader(
   ({ authorId, id }): [bigint, bigint] => [authorId, id],
 );
 
-/** A post as a source may give it, with what it has loaded on the way. */
-export interface Candidate extends Post {
+/** A post's key, with what its source has loaded on the way. A loaded Post is a candidate too. */
+export interface Candidate extends PostKey {
+  post?: Post;
   /** Some account's row about the author. */
   standing?: Standing;
 }
 
-const isLoaded = (candidate: PostKey): candidate is Candidate => 'author' in candidate;
+const loadedIn = (candidate: Candidate): Post | undefined =>
+  candidate.post ?? ('author' in candidate ? (candidate as Post) : undefined);
+
+/** Spares a page whose source has loaded everything a promise for each value. */
+const allOf = <Value>(values: (Value | Promise<Value>)[]): Value[] | Promise<Value[]> =>
+  values.some((value) => value instanceof Promise) ? Promise.all(values) : (values as Value[]);
 
 async function loadPost(context: Context, { id, authorId }: PostKey): Promise<Post | null> {
   const [row, author] = await Promise.all([loadRow(context, [authorId, id]), loadAccount(context, authorId)]);
@@ -28,18 +34,15 @@ async function loadPost(context: Context, { id, authorId }: PostKey): Promise<Po
 export async function loadForRules(
   context: Context,
   viewer: Viewer,
-  candidates: (PostKey | Candidate)[],
+  candidates: Candidate[],
 ): Promise<{ post: Post | null; facts: Facts }[]> {
-  const standingOf = ({
-    authorId,
-    standing,
-  }: PostKey & Pick<Candidate, 'standing'>): Standing | Promise<Standing> =>
+  const standingOf = ({ authorId, standing }: Candidate): Standing | Promise<Standing> =>
     viewer.id !== null && standing?.userId === viewer.id
       ? standing
       : loadRelationship(context, viewer.id, authorId);
   const [posts, relationships] = await Promise.all([
-    candidates.every(isLoaded) ? candidates : Promise.all(candidates.map((key) => loadPost(context, key))),
-    Promise.all(candidates.map(standingOf)),
+    allOf(candidates.map((candidate) => loadedIn(candidate) ?? loadPost(context, candidate))),
+    allOf(candidates.map(standingOf)),
   ]);
   const now = Date.now();
   return relationships.map((relationship, index) => ({

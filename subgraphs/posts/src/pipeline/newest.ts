@@ -3,6 +3,7 @@
 import { columnsOf, together, type Platform, type Statement } from '@fanline/platform';
 import { ACCOUNT_FIELDS } from '@fanline/users';
 import type { Post } from '../visibility/rules.ts';
+import { tagSql } from './cache.ts';
 import type { PostKey } from './key.ts';
 import { POST_COLUMNS } from './load.ts';
 
@@ -74,26 +75,37 @@ const readWithAuthors = together<Post>(
   ['bigint[]', 'bigint', 'bigint', 'bigint', 'bigint', 'bigint', 'bigint'],
 );
 
-// The next three are parts for a statement that chooses its own authors, which Citus cannot run. `authors` is a query with
+// The functions named `…Sql` give parts for a statement that chooses its own authors, which Citus cannot run. `authors` is a query with
 // the column `author_id`, and is called `given` inside.
 
+const newestSql = (authors: string, columns: string, postColumns: string, oldestId = '$4'): string =>
+  `SELECT ${columns} FROM (${authors}) AS given,
+    LATERAL (SELECT *, xmin FROM users AS author WHERE id = given.author_id AND ${MAY_BE_SHOWN} OFFSET 0) AS author,
+    ${inRange(postColumns, '$6', { oldestId })} ${NEWEST_FIRST} LIMIT $6`;
+
 /** As `newestPosts`, with further columns. */
-export const newestOfSql = (authors: string, columns: string, oldestId = '$4'): string =>
-  `SELECT ${POST_AND_AUTHOR}, ${columns} FROM (${authors}) AS given,
-    LATERAL (SELECT * FROM users AS author WHERE id = given.author_id AND ${MAY_BE_SHOWN} OFFSET 0) AS author,
-    ${inRange(POST_COLUMNS, '$6', { oldestId })} ${NEWEST_FIRST} LIMIT $6`;
+export const newestPostsSql = (authors: string, columns: string, oldestId: string): string =>
+  newestSql(authors, `${POST_AND_AUTHOR}, ${columns}`, POST_COLUMNS, oldestId);
+
+/** The same posts as one value, `tagged`, for `candidatesOfTags`: a list that has each post's tag with the text `beside`. */
+export const newestTagsSql = (authors: string, beside: string): string =>
+  `SELECT to_json(array(${newestSql(authors, `ARRAY[${tagSql('post', 'author')}, ${beside}]`, `${KEY}, xmin`)})) AS tagged`;
 
 /** As `newestKeys`. */
 export const newestKeysSql = (authors: string, oldestId: string): string =>
   `SELECT post.* FROM (${authors}) AS given, ${inRange(KEY, '$6', { author: 'given.author_id', oldestId })} ${NEWEST_FIRST} LIMIT $6`;
 
-/** As `narrow`. The rows that it keeps get the column `oldest_id`, below which no post of the answer lies. */
-export function narrowSql(authors: string, { withHidden = false } = {}): string {
-  // The authors are looked up after the sort, and only until the limit is reached.
-  const isShown = `(SELECT ${MAY_BE_SHOWN} FROM users AS author WHERE author.id = post.author_id)`;
+/**
+ * As `narrow`. Its rows have `author_id`, and `oldest_id`, below which no post of the answer lies. `about` is a query
+ * on `post.author_id`: its columns are added, and an author for whom it has no row is left out, as a hidden one then is.
+ */
+export function narrowSql(authors: string, about?: string): string {
+  // These are looked up after the sort, and only until the limit is reached.
+  const checks = `, LATERAL (${about} OFFSET 0) AS about
+    WHERE (SELECT ${MAY_BE_SHOWN} FROM users AS author WHERE author.id = post.author_id)`;
   return `SELECT *, CASE WHEN count(*) OVER () = $6 THEN min(id) OVER () ELSE $4 END AS oldest_id FROM (
     SELECT * FROM (SELECT * FROM (${authors}) AS given, ${inRange(KEY, '1', { author: 'given.author_id' })} ${NEWEST_FIRST} OFFSET 0) AS post
-    WHERE ${withHidden ? 'true' : isShown} ${NEWEST_FIRST} LIMIT $6) AS latest`;
+    ${about ? checks : ''} ${NEWEST_FIRST} LIMIT $6) AS latest`;
 }
 
 /** The keys of the newest posts, whoever may see them. */

@@ -1,6 +1,6 @@
 // The followers of one account whom another follows: `friends` and `followersYouKnow`. Postgres intersects the two
 // sets from the smaller side, and only the matches are loaded.
-import { batchOf, MOST_PROBES_CHARGED, perRequestByKey, together } from '@fanline/platform';
+import { batchOf, MOST_PROBES_CHARGED, perRequestByKey, probingRead, together } from '@fanline/platform';
 import type { Batch, Context, PageArgs, Source } from '@fanline/platform';
 import type { AccountConnection } from '../accounts/list.ts';
 import { PAGES_IN_A_STATEMENT, pageByTime, type Dated } from '../relationships/list.ts';
@@ -51,17 +51,18 @@ async function readKnown(
   after: Dated,
   limit: number,
 ): Promise<Batch<Dated, Dated> | null> {
-  const { platform, budget } = context;
+  const { platform } = context;
   const [followers, following] = await Promise.all([
     loadFollowerCount(context, userId),
     loadFollowingCount(context, knowerId),
   ]);
-  if (!budget.spendProbes('lists', Math.min(followers, following))) return null;
   const values = [userId, knowerId, after.at, after.id, limit];
-  if (following <= Math.min(followers, MOST_PROBES_CHARGED))
-    return batchOf(await probeFollowed(platform.db, ...values), limit);
-  const rows = await scanFollowers(platform.db, ...values);
-  return { candidates: rows, next: rows[limit - 1] ?? rows.find((row) => row.endsWindow) ?? null };
+  return probingRead(context, Math.min(followers, following), async () => {
+    if (following <= Math.min(followers, MOST_PROBES_CHARGED))
+      return batchOf(await probeFollowed(platform.db, ...values), limit);
+    const rows = await scanFollowers(platform.db, ...values);
+    return { candidates: rows, next: rows[limit - 1] ?? rows.find((row) => row.endsWindow) ?? null };
+  });
 }
 
 // One author is often on many rows of a page, and is read and charged for once.

@@ -1,7 +1,7 @@
-import { byKeys, columnsOf, defineRowLoader, Prisma } from '@fanline/platform';
+import { byKeys, columnOf, columnsOf, defineRowLoader, Prisma } from '@fanline/platform';
 import type { Context, Platform, Relationship, Sql } from '@fanline/platform';
 import type { Standing } from '../visibility/rules.ts';
-import { NONE } from '../visibility/states.ts';
+import { FOLLOWING, NONE } from '../visibility/states.ts';
 
 /** What stands for a row that was never written. */
 export const noRelationship = (userId: bigint, otherId: bigint): Relationship => ({
@@ -30,6 +30,17 @@ const {
 /** The select list for a Standing. With a prefix, it is a nested object. */
 export const standingSql = (table: string, prefix?: string): string => columnsOf(READ_FIELDS, table, prefix);
 const STANDING_COLUMNS = standingSql('relationships');
+
+/** A follow and nothing else, which is what most rows hold. */
+export const plainFollow = (userId: bigint, otherId: bigint): Standing =>
+  Object.assign(noRelationship(userId, otherId), { state: FOLLOWING });
+
+/** SQL that is true if a row's Standing is `plainFollow`. That spares a statement from giving the row itself. */
+export const isPlainFollowSql = (table: string): string =>
+  Object.entries(plainFollow(0n, 0n))
+    .filter(([field, value]) => field in READ_FIELDS && typeof value !== 'bigint')
+    .map(([field, value]) => `${table}.${columnOf(field)} IS NOT DISTINCT FROM ${String(value)}`)
+    .join(' AND ');
 
 const loadRow = defineRowLoader(
   byKeys<Standing>('read-standings', STANDING_COLUMNS, 'relationships', KEY),

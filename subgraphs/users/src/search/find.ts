@@ -7,6 +7,7 @@ import {
   encodeCursor,
   endOfPrefix,
   parseId,
+  probingRead,
   textFault,
 } from '@fanline/platform';
 import type { Batch, Context, PageArgs, Statement } from '@fanline/platform';
@@ -49,9 +50,9 @@ async function readMatches(
 ): Promise<Batch<Match, Match> | null> {
   const { db } = context.platform;
   const followed = after.isFollowed ? await followedByCaller(context) : [];
-  if (!context.budget.spendProbes('lists', followed.length)) return null;
-  const rows =
-    followed.length > 0 ? await db.query(readFollowed, followed, prefix, after.term, after.id, limit) : [];
+  const read = (): Promise<Match[]> => db.query(readFollowed, followed, prefix, after.term, after.id, limit);
+  const rows = followed.length > 0 ? await probingRead(context, followed.length, read) : [];
+  if (!rows) return null;
   const [term, id] = after.isFollowed ? [prefix, 0n] : [after.term, after.id];
   if (rows.length < limit)
     rows.push(...(await db.query(readAnyone, term, id, endOfPrefix(prefix), limit - rows.length)));

@@ -1,5 +1,5 @@
-import { batchOf, decodeCursor, encodeCursor, pageSize, perRequest } from '@fanline/platform';
-import type { Context, PageArgs, Platform, Statement } from '@fanline/platform';
+import { batchOf, decodeCursor, encodeCursor, longRead, pageSize, perRequest } from '@fanline/platform';
+import type { Context, PageArgs, Statement } from '@fanline/platform';
 import { requireAccount } from '../accounts/caller.ts';
 import { pageOfAccounts, type AccountConnection } from '../accounts/list.ts';
 import { followedByCaller } from '../follows/ids.ts';
@@ -35,7 +35,8 @@ const markActive: Statement<never> = {
     AND EXISTS (SELECT FROM following_counts WHERE user_id = $1 FOR UPDATE SKIP LOCKED)`,
 };
 
-async function candidatesOf(platform: Platform, userId: bigint): Promise<Count[]> {
+async function candidatesOf(context: Context, userId: bigint): Promise<Count[]> {
+  const { platform } = context;
   const [stored] = await platform.db.query(readStored, userId);
   if (!stored || stored.following === 0) return [];
   const { following, activeAt, followedThen, ids, counts } = stored;
@@ -43,7 +44,7 @@ async function candidatesOf(platform: Platform, userId: bigint): Promise<Count[]
     await platform.db.query(markActive, userId, new Date());
   // A newcomer's first follows change everything, and cannot wait for the batch.
   if (!ids || followedThen === null || Math.abs(following - followedThen) > followedThen / 10) {
-    const found = await walkTwoHops(platform, userId, LIVE_SAMPLING);
+    const found = await longRead(context, () => walkTwoHops(platform, userId, LIVE_SAMPLING));
     await storeSuggestions(platform.db, userId, found);
     return found.candidates;
   }
@@ -60,7 +61,7 @@ interface Ranked {
 const rankedForCaller = perRequest(async (context): Promise<Ranked[]> => {
   const { platform } = context;
   const { id } = await requireAccount(context);
-  const [known, popular] = await Promise.all([candidatesOf(platform, id), popularAccounts(platform)]);
+  const [known, popular] = await Promise.all([candidatesOf(context, id), popularAccounts(platform)]);
   const knownIds = new Set(known.map((row) => row.id));
   return [
     ...known.map((row) => ({ id: row.id, score: SHARED + BigInt(row.count), mutualCount: row.count })),

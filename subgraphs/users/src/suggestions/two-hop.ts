@@ -29,10 +29,16 @@ const MOST_KEPT = 100;
 const FEWEST_KEPT = 10;
 
 // Ordering by a hash samples evenly, and the same way on every run.
-const readKnown: Statement<{ id: bigint; state: number }> = {
-  name: 'read-known-accounts',
-  text: `SELECT other_id AS id, state FROM relationships WHERE user_id = $1
-    AND (state <> ${NONE} OR dismissed OR blocked_by OR blocked_at IS NOT NULL) ORDER BY hashint8(other_id # user_id)`,
+const readFollowed: Statement<{ id: bigint }> = {
+  name: 'read-followed-shuffled',
+  text: `SELECT other_id AS id FROM relationships WHERE user_id = $1 AND state = ${FOLLOWING} ORDER BY hashint8(other_id # user_id)`,
+};
+
+// An account can have any number of blocks and dismissals, so only the rows about the best candidates are read.
+const readRuledOut: Statement<{ id: bigint }> = {
+  name: 'read-ruled-out-accounts',
+  text: `SELECT other_id AS id FROM (SELECT * FROM relationships WHERE user_id = $1 AND other_id = ANY($2::bigint[]) OFFSET 0) AS probed
+    WHERE state <> ${NONE} OR dismissed OR blocked_by OR blocked_at IS NOT NULL`,
 };
 
 const countSecondHop: Statement<Count> = {
@@ -71,18 +77,33 @@ export async function walkTwoHops(
   userId: bigint,
   { firstHop, secondHop, probes }: Sampling,
 ): Promise<TwoHops> {
-  const known = await db.query(readKnown, userId);
-  const followed = known.filter((row) => row.state === FOLLOWING).map((row) => row.id);
+  const followed = (await db.query(readFollowed, userId)).map((row) => row.id);
   if (followed.length === 0) return { candidates: [], following: 0 };
-  const excluded = new Set([userId, ...known.map((row) => row.id)]);
+  const known = new Set([userId, ...followed]);
   const kept = Math.max(FEWEST_KEPT, Math.min(MOST_KEPT, Math.floor(probes / followed.length)));
-  const reached = await db.query(
-    countSecondHop,
-    followed.slice(0, firstHop),
-    secondHop,
-    kept + excluded.size,
-  );
-  const best = reached.filter((row) => !excluded.has(row.id)).slice(0, kept);
+  let best: Count[] = [];
+  // The second hop reaches a bounded number of accounts, so this ends.
+  for (let wanted = 3 * kept, hasMore = true; hasMore && best.length < kept; wanted *= 10) {
+    const reached = await db.query(
+      countSecondHop,
+      followed.slice(0, firstHop),
+      secondHop,
+      wanted + known.size,
+    );
+    const others = reached.filter(({ id }) => !known.has(id));
+    const tried = others.slice(0, wanted);
+    const ruledOut = new Set(
+      (
+        await db.query(
+          readRuledOut,
+          userId,
+          tried.map(({ id }) => id),
+        )
+      ).map(({ id }) => id),
+    );
+    best = tried.filter(({ id }) => !ruledOut.has(id)).slice(0, kept);
+    hasMore = others.length >= wanted;
+  }
   const exact = await sharedConnections({ db }, best, followed);
   // The index may lag behind the follows that the walk saw.
   const candidates = best.map(({ id, count }) => ({ id, count: Math.max(count, exact.get(id) ?? 0) }));
