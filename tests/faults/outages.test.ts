@@ -62,6 +62,18 @@ test('Redis put back to older data leaves no hole', async () => {
   await expectRecovery(scene);
 });
 
+test('events that an outage has failed are retried as soon as it ends, however long they were to wait', async () => {
+  const scene = await readerWithAuthors();
+  await servers.redis.stop('SIGKILL');
+  await scene.postFour();
+  await expect.poll(() => app.sql('SELECT FROM outbox WHERE last_error IS NOT NULL')).toHaveLength(4);
+  // The relay leaves alone a due time that is up to a minute away, and the poll below gives up long before.
+  await app.sql(`UPDATE outbox SET due_at = now() + interval '55 s', attempts = 20`);
+  await servers.redis.start();
+  await expect.poll(() => app.sql('SELECT FROM outbox'), { timeout: 20_000 }).toEqual([]);
+  await expectRecovery(scene);
+});
+
 test('with Redis down, feeds come from Postgres, and its old data leaves no hole', async () => {
   const scene = await readerWithAuthors();
   await askRedis(servers.redis, 'SAVE');

@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { importRows } from '../../cli/src/transfer/import.ts';
-import { useApp } from '../support/app.ts';
+import { TIMELINE_READS, useApp } from '../support/app.ts';
 import { readerFollowing } from '../support/cast.ts';
 import { texts } from '../support/client.ts';
 import { CAN_COUNT_STATEMENTS, statementsOf } from '../support/statements.ts';
@@ -26,7 +26,9 @@ test.runIf(CAN_COUNT_STATEMENTS)('the store calls for a page do not grow with it
     commands.mockRestore();
     return calls;
   };
-  expect(await callsFor(2, 'handle')).toEqual([1, 1]);
+  // Posts that this process has not read before take a second statement.
+  expect(await callsFor(2, 'handle')).toEqual([2, 1]);
+  expect(await callsFor(16, 'handle')).toEqual([2, 1]);
   expect(await callsFor(16, 'handle')).toEqual([1, 1]);
   const rich = 'handle followerCount postCount relationship { following }';
   expect(await callsFor(16, rich)).toEqual(await callsFor(2, rich));
@@ -52,6 +54,22 @@ test.runIf(CAN_COUNT_STATEMENTS)('the statements for a page do not grow with hid
   };
   const [few, many] = [await countWith(50), await countWith(300)];
   expect([many, few < 10]).toEqual([few, true]);
+});
+
+test('a page shows each change to a post or its author at once, whoever has made it', async () => {
+  const [reader, author] = await following('author');
+  await author.postMany('post', 3);
+  await app.drain();
+  const query = '{ feed(first: 1) { edges { node { text author { displayName } } } } }';
+  const read = async () => (await reader.ask(query)).feed.edges[0].node;
+  const served = await app.growth(TIMELINE_READS, async () => {
+    expect((await read()).text).toBe('post 3');
+    await app.sql(`UPDATE posts SET text = 'changed' WHERE author_id = $1`, author.rowId);
+    expect((await read()).text).toBe('changed');
+    await app.sql(`UPDATE users SET display_name = 'Renamed' WHERE id = $1`, author.rowId);
+    expect(await read()).toEqual({ text: 'changed', author: { displayName: 'Renamed' } });
+  });
+  expect(served).toBe(3);
 });
 
 test('newPostCount counts posts by others above a headCursor, up to 100', async () => {

@@ -1,10 +1,8 @@
 import { once } from 'node:events';
 import { request as httpRequest } from 'node:http';
-import { Mailbox } from '@fanline/platform';
 import { expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { useApp } from '../support/app.ts';
-import { open } from '../support/streams.ts';
 
 const app = useApp({ MAX_SOCKETS_PER_ACCOUNT: '250', MAX_SUBSCRIPTIONS_PER_ACCOUNT: '250' });
 const TEXTS = 'subscription { postAdded { node { text } } }';
@@ -52,38 +50,4 @@ test('an operation id that is used again at once leaves no subscription behind',
   await expect.poll(() => app.metric('fanline_subscriptions')).toBeGreaterThan(0);
   socket.terminate();
   await expect.poll(gauges).toEqual([0, 0, 0]);
-});
-
-test('a reader who does not read loses older notices, and gets the newest', async () => {
-  const reader = await app.signUp();
-  const socket = await connect(reader);
-  // Notices of half a megabyte soon fill what the kernel buffers.
-  const copies = Array.from({ length: 99 }, (_, copy) => `copy${copy}: text`).join(' ');
-  socket.send(subscribe(`subscription { postAdded { node { id ${copies} } } }`));
-  await expect.poll(gauges).toEqual([1, 1, 1]);
-  // Workers announce side by side, so the order to expect is the one heard by a subscriber who keeps up.
-  const { results } = open('WebSocket', reader, 'subscription { postAdded { node { id } } }');
-  const announced = () => results.map(({ data }) => data.postAdded.node.id);
-  await expect.poll(gauges).toEqual([2, 2, 2]);
-  socket.pause();
-  // A paused socket misses the server's pings, so on a slow machine it would be dropped as dead.
-  const heartbeat = setInterval(() => socket.pong(), 500);
-  onTestFinished(() => clearInterval(heartbeat));
-  const written = [];
-  for (let count = 0; count < 300; count++)
-    written.push((await reader.post(count < 60 ? '長'.repeat(2000) : 'short')).id);
-  await expect.poll(() => announced().toSorted()).toEqual(written.toSorted());
-  const received = [];
-  socket.on('message', (data) => received.push(JSON.parse(data).payload.data.postAdded.node.id)).resume();
-  await expect.poll(() => received.at(-1)).toBe(announced().at(-1));
-  expect(received.length).toBeLessThan(written.length);
-  expect(received.slice(-100)).toEqual(announced().slice(-100));
-  expect(new Set(received).size).toBe(received.length);
-});
-
-test('a stream that has failed can still be ended', async () => {
-  const mailbox = new Mailbox(1, () => {});
-  mailbox.close(new Error('The source has gone'));
-  await expect(mailbox.next()).rejects.toThrow('The source has gone');
-  expect(await mailbox.return()).toEqual({ done: true });
 });

@@ -1,6 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { importRows } from '../../cli/src/transfer/import.ts';
 import { useApp } from '../support/app.ts';
 import { allPages } from '../support/client.ts';
+import { CAN_COUNT_STATEMENTS, statementsOf } from '../support/statements.ts';
 
 const app = useApp();
 const QUERY =
@@ -109,4 +111,20 @@ test('suggestions are read while an import holds the account', async () => {
   await holder.query('SELECT FROM following_counts WHERE user_id = $1 FOR UPDATE', [me.rowId]);
   expect(await shared(me)).toContainEqual([three.handle, 3]);
   await holder.query('ROLLBACK');
+});
+
+test.runIf(CAN_COUNT_STATEMENTS)('the walk reads only the blocks that are about its candidates', async () => {
+  const { me, three, two, one } = await circle();
+  const others = Array.from({ length: 3000 }, (_, index) => `blocked_${index}`);
+  await importRows(app.config, {
+    blocks: [three.subject, ...others].map((blocked) => ({ blocker: me.subject, blocked })),
+  });
+  await app.drain();
+  const statements = await statementsOf(async () =>
+    expect(await shared(me)).toEqual([
+      [two.handle, 2],
+      [one.handle, 1],
+    ]),
+  );
+  expect(Math.max(...statements.map(({ rows }) => rows))).toBeLessThan(1000);
 });

@@ -16,6 +16,7 @@ export const TEST_SETTINGS = {
   AUDIT_EVERY_SECONDS: '0',
   SUGGESTIONS_EVERY_SECONDS: '0',
   LOG_LEVEL: 'error',
+  ...(process.env.TEST_EXECUTOR && { EXECUTOR: process.env.TEST_EXECUTOR }),
 };
 
 /** With TEST_SHAPE=split, every role is a process of its own, and there are two workers. */

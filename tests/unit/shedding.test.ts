@@ -1,11 +1,12 @@
+import { WAITING_IN_OVERLOAD } from '@fanline/platform';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { QUERIES_PER_TURN, Shedding, WAITING_IN_OVERLOAD } from '../../gateway/src/limits/shedding.ts';
+import { QUERIES_PER_TURN, Shedding } from '../../gateway/src/limits/shedding.ts';
 
 test('a burst of queries is served, and only a queue that lasts sheds them, while writes go on', async () => {
   const clock = vi.spyOn(performance, 'now').mockReturnValue(0);
   onTestFinished(() => clock.mockRestore());
   const shedding = new Shedding(1000);
-  const run = (kind) => shedding.run(kind, async () => 'served').catch((error) => error.code);
+  const run = (kind) => shedding.run(kind, 'client', async () => 'served').catch((error) => error.code);
   const burst = async () =>
     new Set(
       await Promise.all(
@@ -22,4 +23,22 @@ test('a burst of queries is served, and only a queue that lasts sheds them, whil
   expect(await burst()).toEqual(new Set(['served', 'UNAVAILABLE']));
   clock.mockReturnValue(4000);
   expect(await burst()).toEqual(new Set(['served']));
+});
+
+test('the client with the most queries waiting is refused first, and another is served ahead of it', async () => {
+  const clock = vi.spyOn(performance, 'now').mockReturnValue(0);
+  onTestFinished(() => clock.mockRestore());
+  const shedding = new Shedding(1000);
+  const served = [];
+  const run = (client) =>
+    shedding.run('query', client, async () => served.push(client) && 'served').catch((error) => error.code);
+  const greedy = Array.from({ length: 2 * WAITING_IN_OVERLOAD }, () => run('greedy'));
+  clock.mockReturnValue(2000);
+  expect(await Promise.all([run('other'), run('greedy'), greedy.at(-1)])).toEqual([
+    'served',
+    'UNAVAILABLE',
+    'UNAVAILABLE',
+  ]);
+  expect(served.indexOf('other')).toBe(QUERIES_PER_TURN + 1);
+  await Promise.all(greedy);
 });

@@ -1,34 +1,17 @@
 // Runs operations on one executable schema, as compiled code where that is safe and pays.
-import { oncePer, type Context } from '@fanline/platform';
+import type { Context } from '@fanline/platform';
 import { execute, getVariableValues, Kind, OperationTypeNode, visit } from 'graphql';
-import type { DocumentNode, ExecutionResult, GraphQLSchema, SelectionSetNode } from 'graphql';
+import type { DocumentNode, ExecutionResult, GraphQLSchema } from 'graphql';
 import { compileQuery, isCompiledQuery, type CompiledQuery } from 'graphql-jit';
 import { LRUCache } from 'lru-cache';
 import type { Operation } from '../executor.ts';
-import { alone, conditionsOf, settleConditions } from './conditions.ts';
+import { settleConditions, variantOf } from './conditions.ts';
+import { fieldCounter } from './count-fields.ts';
 
 /** The cache counts a field with its code as this many characters of a document's text, which the code keeps alive too. */
 const FIELD_SIZE = 100;
 const CACHE_SIZE = 20_000 * FIELD_SIZE;
 const MOST_REMEMBERED = 5000;
-
-/** How many fields the compiled code will have: a fragment's count once for each use. */
-function countFields({ definitions }: DocumentNode, root: SelectionSetNode): number {
-  const countIn = oncePer((set: SelectionSetNode): number =>
-    set.selections.reduce((count, node) => {
-      const inner =
-        node.kind === Kind.FRAGMENT_SPREAD
-          ? definitions.find(
-              (it) => it.kind === Kind.FRAGMENT_DEFINITION && it.name.value === node.name.value,
-            )
-          : node;
-      return (
-        count + 1 + (inner && 'selectionSet' in inner && inner.selectionSet ? countIn(inner.selectionSet) : 0)
-      );
-    }, 0),
-  );
-  return countIn(root);
-}
 
 /** graphql-jit would turn a variable inside a list or an input object into null when it is not sent. */
 function hasNestedVariable(document: DocumentNode): boolean {
@@ -48,20 +31,19 @@ export class Compiler {
   constructor(private readonly schema: GraphQLSchema) {}
 
   /** Null at an operation's first use: compiling costs many runs, and some clients never send the same text twice. */
-  #codeFor(operation: Operation, variables: Record<string, unknown>): CompiledQuery | null {
-    const { document, definition, hash } = operation;
-    let key = `${hash} ${definition.name?.value ?? ''} `;
-    for (const name of conditionsOf(operation)) key += variables[name] ? '1' : '0';
+  #codeFor(operation: Operation): CompiledQuery | null {
+    const { document, definition } = operation;
+    const key = variantOf(operation);
     const known = this.#compiled.get(key);
     if (known !== undefined) return known || null;
     if (!this.#seen.delete(key)) {
       this.#seen.set(key, true);
       return null;
     }
-    const settled = settleConditions(alone(operation), variables);
+    const settled = settleConditions(operation);
     const made = hasNestedVariable(settled) ? null : compileQuery(this.schema, settled);
     const code = made && isCompiledQuery(made) ? made : null;
-    const size = FIELD_SIZE * countFields(document, definition.selectionSet) + (document.loc?.end ?? 0);
+    const size = FIELD_SIZE * fieldCounter(document)(definition.selectionSet) + (document.loc?.end ?? 0);
     this.#compiled.set(key, code ?? false, { size: Math.min(size, CACHE_SIZE) });
     return code;
   }
@@ -79,7 +61,7 @@ export class Compiler {
       // It also ignores the default of a required variable, so it gets the values that graphql-js has made.
       const { coerced } = getVariableValues(schema, definition.variableDefinitions ?? [], variables);
       const values = coerced && Object.assign(Object.create(null) as typeof coerced, coerced);
-      const code = values && this.#codeFor(operation, values);
+      const code = values && this.#codeFor(operation);
       if (code) return code.query(rootValue, context, values);
     }
     return execute({

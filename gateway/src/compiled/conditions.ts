@@ -2,7 +2,7 @@
 // an operation is compiled once for each set of values that its conditions are given.
 import { oncePer } from '@fanline/platform';
 import { Kind, separateOperations, visit } from 'graphql';
-import type { DirectiveNode, DocumentNode, SelectionNode } from 'graphql';
+import type { DirectiveNode, DocumentNode, SelectionNode, ValueNode } from 'graphql';
 import type { Operation } from '../executor.ts';
 
 export const isCondition = ({ name }: DirectiveNode): boolean =>
@@ -28,17 +28,29 @@ const conditionsIn = oncePer((document: DocumentNode): string[] => {
 /** The variables that the operation's `@skip` and `@include` read. */
 export const conditionsOf = (operation: Operation): string[] => conditionsIn(alone(operation));
 
-/** The document without its conditions, and without the selections that they leave out. */
-export function settleConditions(document: DocumentNode, variables: Record<string, unknown>): DocumentNode {
-  const leavesOut = (directive: DirectiveNode): boolean => {
-    const value = directive.arguments?.[0]?.value;
-    const isTrue =
-      value?.kind === Kind.VARIABLE
-        ? variables[value.name.value]
-        : value?.kind === Kind.BOOLEAN && value.value;
-    return directive.name.value === (isTrue ? 'skip' : 'include');
-  };
+/** Whether a condition holds, given as a literal or as a variable. A valid operation has a value or a default for each. */
+function holds({ definition, variables }: Operation, condition?: ValueNode | string): boolean {
+  if (typeof condition === 'object' && condition.kind !== Kind.VARIABLE)
+    return condition.kind === Kind.BOOLEAN && condition.value;
+  const name = typeof condition === 'object' ? condition.name.value : String(condition);
+  if (Object.hasOwn(variables, name)) return variables[name] === true;
+  const written = definition.variableDefinitions?.find(
+    ({ variable }) => variable.name.value === name,
+  )?.defaultValue;
+  return written?.kind === Kind.BOOLEAN && written.value;
+}
+
+/** Names an operation together with the values that its conditions have in this request. */
+export const variantOf = (operation: Operation): string =>
+  `${operation.hash} ${operation.document.definitions.indexOf(operation.definition)} ${conditionsOf(operation)
+    .map((name) => Number(holds(operation, name)))
+    .join('')}`;
+
+/** The operation alone, without its conditions and without the selections that they leave out. */
+export function settleConditions(operation: Operation): DocumentNode {
+  const leavesOut = ({ name, arguments: args }: DirectiveNode): boolean =>
+    name.value === (holds(operation, args?.[0]?.value) ? 'skip' : 'include');
   const settle = (node: SelectionNode): SelectionNode | null =>
     node.directives?.some(leavesOut) ? null : { ...node, directives: [] };
-  return visit(document, { Field: settle, FragmentSpread: settle, InlineFragment: settle });
+  return visit(alone(operation), { Field: settle, FragmentSpread: settle, InlineFragment: settle });
 }

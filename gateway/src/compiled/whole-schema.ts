@@ -11,17 +11,34 @@ import {
   visitWithTypeInfo,
 } from 'graphql';
 import type { DocumentNode, ExecutionResult, GraphQLSchema } from 'graphql';
+import { LRUCache } from 'lru-cache';
 import { rootFieldsOf, type Operation } from '../executor.ts';
 import { namesIn, overridesIn } from '../federation/names.ts';
 import type { Supergraph } from '../federation/supergraph.ts';
 import { Compiler } from './compiler.ts';
-import { alone, isCondition } from './conditions.ts';
+import { alone, isCondition, settleConditions, variantOf } from './conditions.ts';
+import { fieldCounter } from './count-fields.ts';
+
+/** Apollo Gateway may answer null for a field of which the conditions leave nothing, where GraphQL has an empty object. */
+function hasEmptyField(operation: Operation): boolean {
+  const settled = settleConditions(operation);
+  const countIn = fieldCounter(settled);
+  let found = false;
+  visit(settled, {
+    Field: ({ selectionSet }) => void (found ||= selectionSet !== undefined && countIn(selectionSet) === 0),
+  });
+  return found;
+}
 
 export class WholeSchema {
   readonly #compiler: Compiler;
   /** As `Type.field`: the fields that this process answers, and those of them that are the same for every viewer. */
   readonly #local: Set<string>;
   readonly #sameForAll: Set<string>;
+  readonly #verdicts = new LRUCache<string, boolean, Operation>({
+    max: 5000,
+    memoMethod: (_variant, _stale, { context }) => this.#decide(context),
+  });
 
   constructor(
     private readonly publicSchema: GraphQLSchema,
@@ -57,14 +74,18 @@ export class WholeSchema {
     return [...names];
   });
 
-  /**
-   * Apollo Gateway goes on with one subgraph's mutations after another's has failed, and released clients may rely on
-   * that. So an operation with several mutations stays with it.
-   */
-  canRun(operation: Operation): boolean {
+  #decide(operation: Operation): boolean {
+    // Apollo Gateway goes on with one subgraph's mutations after another's has failed, and clients may rely on that.
     if (operation.definition.operation === OperationTypeNode.MUTATION && rootFieldsOf(operation).length > 1)
       return false;
-    return this.#namesUsedBy(alone(operation)).every((name) => this.#local.has(name));
+    return (
+      this.#namesUsedBy(alone(operation)).every((name) => this.#local.has(name)) && !hasEmptyField(operation)
+    );
+  }
+
+  /** True if every field is answered in this process, and with the result that Apollo Gateway would give. */
+  canRun(operation: Operation): boolean {
+    return this.#verdicts.memo(variantOf(operation), { context: operation });
   }
 
   /** Whether all who may see an event of the subscription get the same answer for it. */

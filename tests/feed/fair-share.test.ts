@@ -1,0 +1,48 @@
+// Reads that need Postgres's posts are held at a table lock here, so that the test decides how long each takes.
+import { expect, test } from 'vitest';
+import { useApp } from '../support/app.ts';
+import { texts } from '../support/client.ts';
+import { countWaiting, hold, untilWaiting } from '../support/locks.ts';
+
+// A third of the pool is for long reads.
+const app = useApp({ DATABASE_POOL_SIZE: '9' }, { workers: false });
+const PLACES = 3;
+const outcomeOf = (reader) => reader.feed().then(texts, ({ code }) => code);
+
+async function coldReaders(count) {
+  const readers = await app.signUpAll(...Array(count).fill('reader'));
+  for (const reader of readers) await reader.post('own');
+  return readers;
+}
+
+test.skipIf(process.env.TEST_CITUS_URL)(
+  'one account runs one long read at a time, and is refused while another is served',
+  async () => {
+    const [greedy, other] = await coldReaders(2);
+    const lock = await hold(app, 'LOCK TABLE posts');
+    const many = Array.from({ length: 10 }, () => outcomeOf(greedy));
+    await untilWaiting(app);
+    const one = outcomeOf(other);
+    await untilWaiting(app, 2);
+    expect(await Promise.race(many)).toBe('UNAVAILABLE');
+    expect(await countWaiting(app)).toBe(2);
+    await lock.release();
+    expect(await one).toEqual(['own']);
+    expect(await Promise.all(many)).toContainEqual(['own']);
+  },
+);
+
+test.skipIf(process.env.TEST_CITUS_URL)(
+  'fills take a few connections, and those that cannot start are refused',
+  async () => {
+    const readers = await coldReaders(12);
+    const lock = await hold(app, 'LOCK TABLE posts');
+    const outcomes = readers.map(outcomeOf);
+    expect(await Promise.race(outcomes)).toBe('UNAVAILABLE');
+    expect(await countWaiting(app)).toBe(PLACES);
+    expect(await readers[0].ask('{ me { id } }')).toEqual({ me: { id: readers[0].id } });
+    await lock.release();
+    await Promise.all(outcomes);
+    expect(await Promise.all(readers.map(outcomeOf))).toEqual(Array(12).fill(['own']));
+  },
+);

@@ -1,0 +1,101 @@
+// The compiled executor and Apollo Gateway must answer alike, errors and nulls included.
+import fc from 'fast-check';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { onUser, startAdded } from '../support/added.ts';
+import { startApp, useApp } from '../support/app.ts';
+import { Client } from '../support/client.ts';
+import { queries } from '../support/operations.ts';
+
+const app = useApp({ EXECUTOR: 'compiled', MAX_QUERY_COST: '1000000' }, { split: false });
+let planned, viewers, values, reader, suspended;
+
+beforeAll(async () => {
+  planned = await app.launchGateway({ EXECUTOR: 'gateway' });
+  const accounts = await app.signUpAll('reader', 'friend', 'closed', 'blocker', 'suspended', 'gone');
+  const [, friend, closed, blocker, , gone] = accounts;
+  [reader, suspended] = [accounts[0], accounts[4]];
+  await friend.update({ bio: 'A bio', avatarId: 'face', data: { nested: { list: [1, null] } } });
+  const posts = [];
+  for (const one of accounts) {
+    for (const other of accounts) if (one !== other) await one.follow(other);
+    posts.push(await one.post('first', { mediaIds: ['picture'] }), await one.post('second'));
+  }
+  await closed.update({ isPrivate: true });
+  await closed.act('removeFollower', reader).then(() => reader.follow(closed));
+  await Promise.all([blocker.act('block', reader), friend.act('mute', blocker), friend.deletePost(posts[2])]);
+  await Promise.all([app.staff.suspend(suspended), gone.deleteAccount()]);
+  await app.drain();
+  viewers = [reader, reader, friend, closed, suspended, app.staff, app.signedOut, await app.signIn('nobody')];
+  const ids = [...accounts, ...posts].map(({ id }) => id).concat('nonsense');
+  const subjects = accounts.map(({ subject }) => subject);
+  const cursor = (await reader.feed()).edges[1].cursor;
+  values = {
+    first: [0, 1, 2, 3, 3, 3, -1],
+    after: [null, null, null, cursor],
+    since: [cursor, 'bad'],
+    order: ['NEWEST', 'RANKED'],
+    id: ids,
+    userId: ids.slice(0, accounts.length),
+    ids: [[], ids.slice(0, 8), ids.slice(8)],
+    handle: subjects,
+    subject: subjects,
+    subjects: [subjects],
+    prefix: ['f', 're', ''],
+    text: ['f', 'c', ''],
+  };
+});
+afterAll(() => planned.stop());
+
+/** An operation is interpreted at its first use and compiled at its second. */
+async function expectAlike(viewer, query, variables) {
+  const other = new Client(`${planned.url}/graphql`, viewer.headers);
+  const expected = await other.send(query, variables);
+  for (const client of [viewer, viewer, other])
+    expect(await client.send(query, variables), query).toEqual(expected);
+  return expected;
+}
+
+test('generated queries get the same answer from both executors', async () => {
+  const seen = { data: 0, errors: 0 };
+  await fc.assert(
+    fc.asyncProperty(
+      fc.constantFrom(...viewers.keys()),
+      queries(values),
+      async (viewer, { query, variables }) => {
+        const { status, data, errors } = await expectAlike(viewers[viewer], query, variables);
+        expect(status, JSON.stringify(errors)).toBe(200);
+        seen.data += Number(JSON.stringify(data).includes('"id":'));
+        seen.errors += Number(errors !== undefined);
+      },
+    ),
+    { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 300), endOnFailure: true },
+  );
+  expect(Math.min(seen.data, seen.errors)).toBeGreaterThan(10);
+});
+
+test('a required variable that is not sent has its default', async () => {
+  const { data } = await expectAlike(reader, 'query ($n: Int! = 1) { feed(first: $n) { edges { cursor } } }');
+  expect(data.feed.edges).toHaveLength(1);
+});
+
+test('each set of conditions has its own code', async () => {
+  const query =
+    'query ($x: Boolean!) { a: me { ...F @include(if: $x) id } b: me { ...F } } fragment F on User { handle }';
+  for (const x of [true, false, true, false])
+    expect('handle' in (await expectAlike(reader, query, { x })).data.a).toBe(x);
+});
+
+test('a suspended account in the answer of a mutation has no posts in either', async () => {
+  const query =
+    'mutation ($id: ID!) { unmute(userId: $id) { user { id handle postCount posts { edges { cursor } } } } }';
+  const { data } = await expectAlike(reader, query, { id: suspended.id });
+  expect(data.unmute.user).toEqual({ id: suspended.id, handle: '', postCount: null, posts: null });
+});
+
+test('a field that an added subgraph has taken over is answered by that subgraph', async () => {
+  const added = await startAdded('own', onUser('followerCount: Int! @federation__override(from: "users")'), {
+    _entities: [{ followerCount: 7 }],
+  });
+  const own = await startApp({ EXTRA_SUBGRAPHS: added.setting }, { workers: false, split: false });
+  expect(await (await own.signUp()).ask('{ me { followerCount } }')).toEqual({ me: { followerCount: 7 } });
+});

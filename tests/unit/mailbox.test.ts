@@ -1,0 +1,20 @@
+import { isMissedNotices, Mailbox, NOTICE_WAIT_MS } from '@fanline/platform';
+import { expect, onTestFinished, test, vi } from 'vitest';
+
+test('a stream that has failed can still be ended', async () => {
+  const mailbox = new Mailbox(() => {});
+  mailbox.close(new Error('The source has gone'));
+  await expect(mailbox.next()).rejects.toThrow('The source has gone');
+  expect(await mailbox.return()).toEqual({ done: true });
+});
+
+test('a notice that has waited too long is not given out, and its listener is told', async () => {
+  const clock = vi.spyOn(performance, 'now').mockReturnValue(0);
+  onTestFinished(() => clock.mockRestore());
+  const mailbox = new Mailbox(() => {});
+  for (const notice of ['in time', 'late']) mailbox.put(notice);
+  clock.mockReturnValue(NOTICE_WAIT_MS);
+  expect((await mailbox.next()).value).toBe('in time');
+  clock.mockReturnValue(NOTICE_WAIT_MS + 1);
+  await expect(mailbox.next()).rejects.toSatisfy(isMissedNotices);
+});
