@@ -19,6 +19,7 @@ import { startApolloGateway } from './federation/apollo-gateway.ts';
 import { checkBackendOnly } from './federation/backend-only.ts';
 import { subscribeThroughFeed } from './federation/notices.ts';
 import { Supergraph } from './federation/supergraph.ts';
+import { gatewayMetrics } from './metrics.ts';
 import { guardReferences } from './sources/added.ts';
 import { localSource } from './sources/local.ts';
 import { remoteSource } from './sources/remote.ts';
@@ -81,8 +82,9 @@ export async function gatewayEndpoint(
     ...gateway,
     async execute(operation, request) {
       requireSettledNames(supergraph, operation);
-      if (local && config.EXECUTOR === 'compiled' && whole().canRun(operation))
-        return whole().run(operation, { ...request, platform: local.platform });
+      const isCompiled = local && config.EXECUTOR === 'compiled' && whole().canRun(operation);
+      gatewayMetrics(runtime).operations.inc({ executor: isCompiled ? 'compiled' : 'gateway' });
+      if (isCompiled) return whole().run(operation, { ...request, platform: local.platform });
       return gateway.execute(operation, request);
     },
     subscribe: subscribeThroughFeed(own.feed, (operation) => whole().isSameForAll(operation)),

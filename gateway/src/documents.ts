@@ -25,12 +25,13 @@ export class Documents {
   readonly #valid = new WeakSet<DocumentNode>();
   readonly #parsed = oncePer(
     (_schema: GraphQLSchema) =>
-      new LRUCache<string, Pick<Operation, 'document' | 'hash'>>({
+      new LRUCache<string, Pick<Operation, 'document' | 'hash' | 'textLength'>>({
         ...CACHE_BOUNDS,
         sizeCalculation: (_parsed, source) => source.length + 100,
         memoMethod: (source) => ({
           document: parseWithinLimits(source, this.headroom),
           hash: hash('sha256', source),
+          textLength: source.length,
         }),
       }),
   );

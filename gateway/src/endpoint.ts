@@ -3,6 +3,7 @@ import {
   Budget,
   filterMap,
   newRequest,
+  shareOf,
   SIGNED_OUT,
   type Authenticate,
   type Caller,
@@ -31,7 +32,6 @@ import { gatewayMetrics } from './metrics.ts';
 import { PersistedQueries } from './persisted-queries.ts';
 
 export interface AdmittedRequest extends Request {
-  /** Whom the limits are counted for; null if nobody. */
   client: string | null;
 }
 
@@ -129,7 +129,7 @@ export class Endpoint {
       documents.validate(schema, operation);
       return this.#execute(operation, request);
     }
-    return this.#shedding.run(kind, request.client, async () => {
+    return this.#shedding.run(kind, shareOf(request), async () => {
       const labels = { field: 'invalid' };
       const stopTimer = gatewayMetrics(this.runtime).duration.startTimer();
       try {

@@ -22,6 +22,7 @@ export interface Operation {
   document: DocumentNode;
   /** The SHA-256 of the document's text, in hex. */
   hash: string;
+  textLength: number;
   definition: OperationDefinitionNode;
   variables: Record<string, unknown>;
 }

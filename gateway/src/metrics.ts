@@ -11,6 +11,12 @@ export const gatewayMetrics = oncePer(({ metrics }: Runtime) => {
       buckets: [0.005, 0.01, 0.025, 0.05, 0.1, 0.2, 0.5, 1, 5],
       registers,
     }),
+    operations: new Counter({
+      name: 'fanline_operations_total',
+      help: 'Operations by the executor that ran them: compiled or gateway.',
+      labelNames: ['executor'],
+      registers,
+    }),
     errors: new Counter({
       name: 'fanline_errors_total',
       help: 'Errors sent to clients.',

@@ -18,6 +18,8 @@ export interface Places {
   each: number;
   /** Whoever has waited this long is refused. */
   longestWaitMs?: number;
+  /** In an overload, a client with this many waiting is refused at once. */
+  waitingEach?: number;
   /** Set if a queue that lasts is not to be cut short. */
   isPatient?: boolean;
 }
@@ -83,13 +85,12 @@ export class FairQueue<Client> {
     const now = performance.now();
     // A queue that empties for a moment in an overload has not earned another burst.
     if (this.#length === 0 && now - this.#refusedAt > BURST_MS) this.#waitingSince = now;
-    if (
-      !this.places.isPatient &&
-      this.#length >= WAITING_IN_OVERLOAD &&
-      now - this.#waitingSince > BURST_MS
-    ) {
-      this.#refusedAt = now;
-      if (!this.makeRoomFor(client)) throw busy();
+    if (!this.places.isPatient && now - this.#waitingSince > BURST_MS) {
+      const hasItsShare = (this.#waiting.get(client)?.length ?? 0) >= (this.places.waitingEach ?? Infinity);
+      if (hasItsShare || this.#length >= WAITING_IN_OVERLOAD) {
+        this.#refusedAt = now;
+        if (hasItsShare || !this.makeRoomFor(client)) throw busy();
+      }
     }
     return new Promise((start, refuse) => {
       const own = this.#waiting.get(client) ?? [];

@@ -46,3 +46,20 @@ test.skipIf(process.env.TEST_CITUS_URL)(
     expect(await Promise.all(readers.map(outcomeOf))).toEqual(Array(12).fill(['own']));
   },
 );
+
+test.skipIf(process.env.TEST_CITUS_URL)(
+  'the largest reads hold up no usual one, and the backend has a place beside a visitor',
+  async () => {
+    const [light, hub] = await coldReaders(2);
+    await app.sql('INSERT INTO following_counts (user_id, following) VALUES ($1, 5000)', hub.rowId);
+    await app.sql('INSERT INTO follower_counts VALUES ($1, 0, 5000)', hub.rowId);
+    const lock = await hold(app, 'LOCK TABLE followers');
+    const lists = [app.signedOut.list(hub, 'friends')];
+    await untilWaiting(app);
+    lists.push(app.staff.list(hub, 'friends'));
+    await untilWaiting(app, 2);
+    expect(await outcomeOf(light)).toEqual(['own']);
+    await lock.release();
+    expect(await Promise.all(lists)).toEqual([[], []]);
+  },
+);

@@ -71,6 +71,8 @@ test('generated queries get the same answer from both executors', async () => {
     { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 300), endOnFailure: true },
   );
   expect(Math.min(seen.data, seen.errors)).toBeGreaterThan(10);
+  const runsBy = (executor) => app.metric(`fanline_operations_total{executor="${executor}"}`);
+  expect(await runsBy('compiled')).toBeGreaterThan(await runsBy('gateway'));
 });
 
 test('a required variable that is not sent has its default', async () => {

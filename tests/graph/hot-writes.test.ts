@@ -25,7 +25,10 @@ test.runIf(CAN_COUNT_STATEMENTS)(
         /INTO (outbox|posts|relationships)/.test(text),
       );
       expect(writes).toEqual([
-        expect.objectContaining({ text: expect.stringMatching(`INTO ${table}[^]*INTO outbox`), rows: 1 }),
+        expect.objectContaining({
+          text: expect.stringMatching(`INTO ${String(table)}[^]*INTO outbox`),
+          rows: 1,
+        }),
       ]);
     }
     expect(await eventsOf(fan)).toEqual(['post.created', 'follow.started', 'follow.ended']);

@@ -117,7 +117,7 @@ test.runIf(CAN_COUNT_STATEMENTS)('the walk reads only the blocks that are about 
   const { me, three, two, one } = await circle();
   const others = Array.from({ length: 3000 }, (_, index) => `blocked_${index}`);
   await importRows(app.config, {
-    blocks: [three.subject, ...others].map((blocked) => ({ blocker: me.subject, blocked })),
+    blocks: [three.subject, ...others].map((target) => ({ user: me.subject, target })),
   });
   await app.drain();
   const statements = await statementsOf(async () =>

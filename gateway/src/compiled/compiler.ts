@@ -6,11 +6,14 @@ import { compileQuery, isCompiledQuery, type CompiledQuery } from 'graphql-jit';
 import { LRUCache } from 'lru-cache';
 import type { Operation } from '../executor.ts';
 import { settleConditions, variantOf } from './conditions.ts';
-import { fieldCounter } from './count-fields.ts';
+import { selectionCounter } from './count-selections.ts';
 
-/** The cache counts a field with its code as this many characters of a document's text, which the code keeps alive too. */
-const FIELD_SIZE = 100;
-const CACHE_SIZE = 20_000 * FIELD_SIZE;
+/** Larger operations are never compiled. The time for that grows with every use of a fragment, and blocks the process. */
+const MOST_SELECTIONS = 1000;
+const MOST_TEXT = 16 * 1024;
+/** In the cache, the code for one selection counts as this many characters of the text, which the code keeps alive too. */
+const SELECTION_SIZE = 100;
+const CACHE_SIZE = 20_000 * SELECTION_SIZE;
 const MOST_REMEMBERED = 5000;
 
 /** graphql-jit would turn a variable inside a list or an input object into null when it is not sent. */
@@ -30,9 +33,15 @@ export class Compiler {
 
   constructor(private readonly schema: GraphQLSchema) {}
 
+  #compile(operation: Operation): CompiledQuery | null {
+    const settled = settleConditions(operation);
+    const made = hasNestedVariable(settled) ? null : compileQuery(this.schema, settled);
+    return made && isCompiledQuery(made) ? made : null;
+  }
+
   /** Null at an operation's first use: compiling costs many runs, and some clients never send the same text twice. */
   #codeFor(operation: Operation): CompiledQuery | null {
-    const { document, definition } = operation;
+    const { document, definition, textLength } = operation;
     const key = variantOf(operation);
     const known = this.#compiled.get(key);
     if (known !== undefined) return known || null;
@@ -40,11 +49,11 @@ export class Compiler {
       this.#seen.set(key, true);
       return null;
     }
-    const settled = settleConditions(operation);
-    const made = hasNestedVariable(settled) ? null : compileQuery(this.schema, settled);
-    const code = made && isCompiledQuery(made) ? made : null;
-    const size = FIELD_SIZE * fieldCounter(document)(definition.selectionSet) + (document.loc?.end ?? 0);
-    this.#compiled.set(key, code ?? false, { size: Math.min(size, CACHE_SIZE) });
+    const selections = selectionCounter(document, () => true)(definition.selectionSet);
+    const code = selections <= MOST_SELECTIONS && textLength <= MOST_TEXT ? this.#compile(operation) : null;
+    this.#compiled.set(key, code ?? false, {
+      size: code ? SELECTION_SIZE * selections + textLength : 2 * SELECTION_SIZE,
+    });
     return code;
   }
 

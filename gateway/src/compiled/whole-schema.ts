@@ -3,6 +3,7 @@ import { mergedResolvers, oncePer, withResolvers, type Context, type Subgraph } 
 import {
   buildSchema,
   GraphQLError,
+  Kind,
   OperationTypeNode,
   parse,
   printSchema,
@@ -17,12 +18,12 @@ import { namesIn, overridesIn } from '../federation/names.ts';
 import type { Supergraph } from '../federation/supergraph.ts';
 import { Compiler } from './compiler.ts';
 import { alone, isCondition, settleConditions, variantOf } from './conditions.ts';
-import { fieldCounter } from './count-fields.ts';
+import { selectionCounter } from './count-selections.ts';
 
 /** Apollo Gateway may answer null for a field of which the conditions leave nothing, where GraphQL has an empty object. */
 function hasEmptyField(operation: Operation): boolean {
   const settled = settleConditions(operation);
-  const countIn = fieldCounter(settled);
+  const countIn = selectionCounter(settled, ({ kind }) => kind === Kind.FIELD);
   let found = false;
   visit(settled, {
     Field: ({ selectionSet }) => void (found ||= selectionSet !== undefined && countIn(selectionSet) === 0),
@@ -66,9 +67,12 @@ export class WholeSchema {
     visit(
       document,
       visitWithTypeInfo(types, {
-        Field: ({ name }) =>
-          void (name.value !== '__typename' && names.add(`${types.getParentType()?.name}.${name.value}`)),
-        Directive: (directive) => void (!isCondition(directive) && names.add(`@${directive.name.value}`)),
+        Field({ name }) {
+          if (name.value !== '__typename') names.add(`${types.getParentType()?.name}.${name.value}`);
+        },
+        Directive(directive) {
+          if (!isCondition(directive)) names.add(`@${directive.name.value}`);
+        },
       }),
     );
     return [...names];

@@ -1,6 +1,6 @@
 // Apollo Gateway cannot run subscriptions. The gateway subscribes to the feed subgraph for post ids alone, and runs
 // the listener's own selection for each as an ordinary federated query on Post.feedEdge.
-import { filterMap, missedNotices, oncePer } from '@fanline/platform';
+import { filterMap, missedNotices, NOTICE_WAIT_MS, oncePer } from '@fanline/platform';
 import {
   Kind,
   OperationTypeNode,
@@ -12,12 +12,12 @@ import {
   type FieldNode,
   type OperationDefinitionNode,
 } from 'graphql';
-import pLimit from 'p-limit';
+import pLimit, { type LimitFunction } from 'p-limit';
 import type { Executor, Operation, Result } from '../executor.ts';
 import type { Source } from '../sources/source.ts';
 
 const POST_IDS = 'subscription { postAdded { node { id } } }';
-// Queries for single listeners run this many at a time, and ordinary requests run in between.
+// The queries of notices run this many at a time, and ordinary requests run in between.
 const NOTICES_AT_ONCE = 32;
 
 const [TEMPLATE] = parse('query ($fanlineNoticeId: ID!) { post(id: $fanlineNoticeId) { id } }')
@@ -69,7 +69,7 @@ export function subscribeThroughFeed(
   feed: Source,
   isSameForAll: (operation: Operation) => boolean,
 ): Executor['subscribe'] {
-  const limit = pLimit(NOTICES_AT_ONCE);
+  const [ownQueries, sharedQueries] = [pLimit(NOTICES_AT_ONCE), pLimit(NOTICES_AT_ONCE)];
   return async (operation, request, runNotice) => {
     const { document, definition, variables } = operation;
     const query = toQuery(document, definition);
@@ -78,13 +78,17 @@ export function subscribeThroughFeed(
     if (!('next' in posts)) return posts;
     return filterMap(posts, async (checked) => {
       const { id } = (checked.data as { postAdded: { node: { id: string } } }).postAdded.node;
-      const run = (): Promise<Result | null> =>
-        limit(() => runNotice({ query, variables: { ...variables, fanlineNoticeId: id } })).then(toNotice);
-      if (sharedAs === null) return run();
+      const checkedAt = performance.now();
+      const run = (limit: LimitFunction): Promise<Result | null> =>
+        limit(async () => {
+          if (performance.now() - checkedAt > NOTICE_WAIT_MS) throw missedNotices();
+          return toNotice(await runNotice({ query, variables: { ...variables, fanlineNoticeId: id } }));
+        });
+      if (sharedAs === null) return run(ownQueries);
       const shared = sharedNoticesOf(checked);
       // The first listener's query gives null if the post has left that one feed meanwhile. The others then run their own.
-      if (shared.has(sharedAs)) return (await shared.get(sharedAs)) ?? run();
-      const first = run();
+      if (shared.has(sharedAs)) return (await shared.get(sharedAs)) ?? run(ownQueries);
+      const first = run(sharedQueries);
       shared.set(
         sharedAs,
         first.catch(() => null),

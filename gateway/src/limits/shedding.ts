@@ -8,7 +8,7 @@ export const QUERIES_PER_TURN = 8;
 /** Refuses at once what would only queue, so that the other operations keep their speed. */
 export class Shedding {
   #inFlight = 0;
-  readonly #turn = new FairQueue<string | null>({ all: QUERIES_PER_TURN, each: QUERIES_PER_TURN });
+  readonly #turn = new FairQueue<unknown>({ all: QUERIES_PER_TURN, each: QUERIES_PER_TURN });
   readonly #startedThisTurn: (() => void)[] = [];
 
   constructor(private readonly mostInFlight: number) {}
@@ -18,11 +18,7 @@ export class Shedding {
   };
 
   /** Only queries wait, since a client loses nothing by sending one again. */
-  async run<Result>(
-    kind: OperationTypeNode,
-    client: string | null,
-    work: () => Promise<Result>,
-  ): Promise<Result> {
+  async run<Result>(kind: OperationTypeNode, client: unknown, work: () => Promise<Result>): Promise<Result> {
     if (this.#inFlight >= this.mostInFlight && !this.#turn.makeRoomFor(client)) throw busy();
     this.#inFlight++;
     try {

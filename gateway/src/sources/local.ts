@@ -31,7 +31,7 @@ export function localSource(subgraph: Subgraph, platform: Platform): Source {
     memoMethod(query) {
       const document = parse(query, { noLocation: true });
       const definition = getOperationAST(document) as OperationDefinitionNode;
-      return { document, definition, hash: hash('sha256', query) };
+      return { document, definition, hash: hash('sha256', query), textLength: query.length };
     },
   });
   const operationOf = ({ query, variables = {} }: Fetch): Operation => ({ ...parsed.memo(query), variables });

@@ -1,5 +1,5 @@
 // The relay waits up to half a minute between attempts. So that the end of an outage is not waited out too, a worker keeps
-// trying one of the events that the outage has failed, and when that works it makes all failed events due at once.
+// trying the last batch that the outage has failed. When that works, it makes all failed events due at once.
 import { oncePer } from '../once-per.ts';
 import { isOutage } from '../outage.ts';
 import { pause } from '../pause.ts';
@@ -20,15 +20,15 @@ const makeDue: Statement<object> = {
   sharded: `UPDATE outbox SET due_at = $1 WHERE ${WAITS} RETURNING id`,
 };
 
-const probed = oncePer((_platform: Platform) => new Map<Subscriber, Event>());
+const probed = oncePer((_platform: Platform) => new Map<Subscriber, Event[]>());
 
-export function noteOutage(platform: Platform, subscriber: Subscriber, event: Event): void {
-  probed(platform).set(subscriber, event);
+export function noteOutage(platform: Platform, subscriber: Subscriber, events: Event[]): void {
+  probed(platform).set(subscriber, events);
 }
 
-async function probe(platform: Platform, subscriber: Subscriber, event: Event): Promise<void> {
+async function probe(platform: Platform, subscriber: Subscriber, events: Event[]): Promise<void> {
   // A subscriber must bear any event twice, so the result of this attempt need not be recorded.
-  await subscriber.handle(platform, [event]);
+  await subscriber.handle(platform, events);
   const now = new Date();
   while ((await platform.db.query(makeDue, now)).length === BATCH);
   probed(platform).delete(subscriber);
@@ -36,8 +36,8 @@ async function probe(platform: Platform, subscriber: Subscriber, event: Event): 
 
 export async function retryAfterOutages(platform: Platform, signal: AbortSignal): Promise<void> {
   while (!signal.aborted) {
-    for (const [subscriber, event] of probed(platform))
-      await probe(platform, subscriber, event).catch(
+    for (const [subscriber, events] of probed(platform))
+      await probe(platform, subscriber, events).catch(
         (error: unknown) => isOutage(error) || probed(platform).delete(subscriber),
       );
     await pause(PROBE_EVERY_MS, signal);

@@ -79,7 +79,12 @@ async function runSubscriber(platform: Platform, subscriber: Subscriber, batch: 
       return;
     }
     platform.log.warn({ err, subscriber: name, events: batch.length }, 'events failed and will be retried');
-    if (batch[0] && isOutage(err)) noteOutage(platform, subscriber, batch[0].row);
+    if (isOutage(err))
+      noteOutage(
+        platform,
+        subscriber,
+        batch.map(({ row }) => row),
+      );
     const lastError = describeError(err).message;
     for (const { row, left } of batch) left.push({ ...row, subscriber: name, lastError });
   }

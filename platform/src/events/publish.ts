@@ -1,4 +1,5 @@
 // A message on a lane only points at outbox rows; the consumer reads the rows themselves.
+import { hash } from 'node:crypto';
 import { oncePer } from '../once-per.ts';
 import { pause } from '../pause.ts';
 import type { Platform } from '../platform.ts';
@@ -14,7 +15,7 @@ export interface Pointer extends OutboxKey {
   attempts: number;
 }
 
-export const POINTERS_IN_A_MESSAGE = 50;
+const POINTERS_IN_A_MESSAGE = 50;
 /** The least time between a process's messages on one lane. The busier it is, the more events share one batch. */
 const REST_MS = 20;
 
@@ -23,8 +24,10 @@ export async function publish({ bus }: Platform, pointers: Pointer[]): Promise<v
   const sent: Promise<void>[] = [];
   for (let from = 0; from < pointers.length; from += POINTERS_IN_A_MESSAGE) {
     const some = pointers.slice(from, from + POINTERS_IN_A_MESSAGE);
-    const { lane, id, attempts } = some[0] as Pointer;
-    sent.push(bus.enqueue(lane, `${id}.${attempts}`, some.map((row) => `${row.userId}:${row.id}`).join(' ')));
+    const id = hash('sha1', some.map((row) => `${row.id}.${row.attempts}`).join());
+    sent.push(
+      bus.enqueue((some[0] as Pointer).lane, id, some.map((row) => `${row.userId}:${row.id}`).join(' ')),
+    );
   }
   await Promise.all(sent);
 }

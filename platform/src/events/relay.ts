@@ -3,7 +3,7 @@ import type { Platform } from '../platform.ts';
 import type { Statement } from '../postgres/statement.ts';
 import { LANES, type Lane } from './event.ts';
 import { keyArrays, MATCHES_KEYS } from './outbox.ts';
-import { POINTERS_IN_A_MESSAGE, publish, type Pointer } from './publish.ts';
+import { publish, type Pointer } from './publish.ts';
 
 const BATCH = 500;
 const MAX_BACK_OFF_MS = 30_000;
@@ -34,7 +34,7 @@ async function relayLane(platform: Platform, lane: Lane): Promise<boolean> {
   const now = new Date();
   const rows = await platform.db.query(readDue, lane, now, new Date(now.getTime() + 2 * MAX_BACK_OFF_MS));
   // Behind a long queue, rows are overdue because they wait, and copies would only lengthen it.
-  if (rows.length === 0 || (await platform.bus.declare(lane)) > BATCH / POINTERS_IN_A_MESSAGE) return false;
+  if (rows.length === 0 || (await platform.bus.declare(lane)) > BATCH) return false;
   await publish(platform, rows);
   await platform.db.query(postpone, ...keyArrays(rows), now, platform.config.OUTBOX_RETRY_MS);
   return rows.length >= BATCH;

@@ -10,6 +10,8 @@ export interface Request {
   log: Logger;
   loaded: Map<object, unknown>;
   budget: Budget;
+  /** Whom the limits are counted for: an account or an address. Nobody, if the app's backend calls. */
+  client?: string | null;
 }
 
 export const newRequest = (id: string, caller: Caller, log: Logger, budget = new Budget()): Request => ({
@@ -19,6 +21,10 @@ export const newRequest = (id: string, caller: Caller, log: Logger, budget = new
   loaded: new Map(),
   budget,
 });
+
+/** Whose share of a busy server a request is part of. One that the backend makes for no account stands alone. */
+export const shareOf = ({ client, caller, budget }: Request): unknown =>
+  client ?? (caller.subject === null ? budget : `s:${caller.subject}`);
 
 export interface Context extends Request {
   platform: Platform;

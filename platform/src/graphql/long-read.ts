@@ -5,36 +5,53 @@ import { FairQueue } from '../fair-queue.ts';
 import { oncePer } from '../once-per.ts';
 import type { Platform } from '../platform.ts';
 import { FREE_PROBES } from './budget.ts';
-import type { Context } from './context.ts';
+import { shareOf, type Context } from './context.ts';
 
-const LONGEST_WAIT_MS = 1500;
-
-const longReadsOf = oncePer(
-  ({ config }: Platform) =>
-    new FairQueue<string | null>({
-      all: Math.ceil(config.DATABASE_POOL_SIZE / 3),
+/** The largest reads have a queue of their own, so that nobody with a usual number of follows waits behind them. */
+const queuesOf = oncePer(({ config }: Platform) => {
+  const queue = (shareOfPool: number): FairQueue<unknown> =>
+    new FairQueue({
+      all: Math.ceil(config.DATABASE_POOL_SIZE * shareOfPool),
       each: 1,
-      longestWaitMs: LONGEST_WAIT_MS,
-    }),
-);
+      waitingEach: 8,
+      longestWaitMs: 1500,
+    });
+  return { usual: queue(1 / 3), largest: queue(1 / 6) };
+});
 
-/** The aliases of one operation line up here first, so that they do not use up each other's time to wait. */
-const oneAtATime = oncePer((_loaded: Context['loaded']) => pLimit(1));
+/** The reads of one operation line up here first. Once one has been refused, so are the others, with no further wait. */
+const lineOf = oncePer((_loaded: Context['loaded']) => ({
+  oneAtATime: pLimit(1),
+  refusal: undefined as unknown,
+}));
 
-/** Runs the read in the caller's turn, or refuses it with UNAVAILABLE. The read must not start another. */
-export function longRead<Result>(context: Context, read: () => Promise<Result>): Promise<Result> {
-  return oneAtATime(context.loaded)(async () => {
-    const release = await longReadsOf(context.platform).take(context.caller.subject);
+/** Runs a read of about `probes` index rows in the caller's turn, or refuses it with UNAVAILABLE. It must not start another. */
+export function longRead<Result>(
+  context: Context,
+  probes: number,
+  read: () => Promise<Result>,
+): Promise<Result> {
+  const line = lineOf(context.loaded);
+  return line.oneAtATime(async () => {
+    if (line.refusal) throw line.refusal;
+    let release: () => void;
+    try {
+      release = await queuesOf(context.platform)[probes > FREE_PROBES ? 'largest' : 'usual'].take(
+        shareOf(context),
+      );
+    } catch (refusal) {
+      throw (line.refusal = refusal);
+    }
     return read().finally(release);
   });
 }
 
-/** For a list's read that looks at a known number of index rows. Null if the operation's budget does not allow it. */
+/** For a list's read, which may be one of many under a page. Null if the operation's budget does not allow it. */
 export async function probingRead<Result>(
   context: Context,
   probes: number,
   read: () => Promise<Result>,
 ): Promise<Result | null> {
   if (!context.budget.spendProbes('lists', probes)) return null;
-  return probes > FREE_PROBES ? longRead(context, read) : read();
+  return probes > FREE_PROBES ? longRead(context, probes, read) : read();
 }

@@ -31,7 +31,6 @@ export {
   newestKeys,
   newestKeysSql,
   newestPosts,
-  newestPostsSql,
   newestTagsSql,
   rangeValues,
   type Range,

@@ -46,7 +46,7 @@ export { handleKey, withoutAt } from './accounts/handle.ts';
 export { pageOfAccounts } from './accounts/list.ts';
 export { checkMediaId } from './accounts/media.ts';
 export { accountIdsAfter } from './accounts/scan.ts';
-export { readFollowerCount } from './follows/counts.ts';
+export { readFollowerCount, roughFollowingCount } from './follows/counts.ts';
 export { followedIds, someFollowerIds, unmutedFollowedIds, unmutedFollowSql } from './follows/ids.ts';
 export { whenContentVisible } from './relationships/content.ts';
 export { followChanged, followIndexed, followStarted } from './relationships/events.ts';
@@ -57,7 +57,6 @@ export {
   loadRelationship,
   plainFollow,
   readRelationship,
-  standingSql,
 } from './relationships/relationship.ts';
 export { popularAccounts } from './suggestions/popular.ts';
 export { BATCH_SAMPLING, LIVE_SAMPLING, walkTwoHops } from './suggestions/two-hop.ts';

@@ -1,6 +1,7 @@
 // The source that needs no timeline. It costs one index probe for each followed account.
 import { batchOf, longRead, Refusal, type Batch, type Context } from '@fanline/platform';
 import { postCursor, readPosts, type FoundPosts, type PostKey } from '@fanline/posts';
+import { roughFollowingCount } from '@fanline/users';
 import type { FeedQuery } from './query.ts';
 import { homeOf } from './rules.ts';
 import { readAllFollowedPosts } from './statements.ts';
@@ -9,9 +10,10 @@ import { readAllFollowedPosts } from './statements.ts';
 export async function readFromPostgres(context: Context, query: FeedQuery): Promise<FoundPosts | null> {
   const { platform, budget } = context;
   const { readerId, range, wanted } = query;
+  const follows = await roughFollowingCount(platform, readerId);
   let isGone = false;
   const source = (before: PostKey, limit: number): Promise<Batch<PostKey, PostKey> | null> =>
-    longRead(context, async () => {
+    longRead(context, follows, async () => {
       // A feed's page is never short, so past the budget this refuses and does not stop.
       if (!budget.hasProbes('feeds'))
         throw new Refusal(

@@ -2,6 +2,7 @@
 // pulled authors join them, and Postgres gives their posts in that stretch.
 import { longRead, RedisOutage, reportRefusal, type Batch, type Context } from '@fanline/platform';
 import { isNewer, postCursor, readPosts, type FoundPosts, type PostKey } from '@fanline/posts';
+import { roughFollowingCount } from '@fanline/users';
 import { fillTimeline } from '../timelines/fill.ts';
 import { isDeliveryLate } from '../timelines/lateness.ts';
 import { toStamp } from '../timelines/stamp.ts';
@@ -68,7 +69,8 @@ export async function readFromTimeline(
   try {
     const result = await readWindows(context, query);
     if (result !== 'miss') return result;
-    const isFilled = await longRead(context, () => fillTimeline(platform, query.readerId));
+    const follows = await roughFollowingCount(platform, query.readerId);
+    const isFilled = await longRead(context, follows, () => fillTimeline(platform, query.readerId));
     return isFilled ? await readWindows(context, query) : result;
   } catch (error) {
     if (!(error instanceof RedisOutage)) throw error;

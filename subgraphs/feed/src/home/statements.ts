@@ -1,39 +1,40 @@
-// What a page of the home feed asks of Postgres: the reader's stamp, and the posts with their authors and the reader's
-// own row about each. That is one statement. Citus cannot join rows of different shards, so there it takes a few.
+// What a page of the home feed asks of Postgres: a fact about the reader, and the posts with their authors and the
+// reader's own row about each. That is one statement. Citus cannot join rows of different shards, so there it takes a few.
 import { together, type Platform, type Statement } from '@fanline/platform';
-import {
-  candidatesOfTags,
-  narrow,
-  narrowSql,
-  newestPosts,
-  newestPostsSql,
-  newestTagsSql,
-  rangeValues,
-  type Candidate,
-  type Range,
-} from '@fanline/posts';
+import { candidatesOfTags, narrow, narrowSql, newestPosts, newestTagsSql, rangeValues } from '@fanline/posts';
+import type { Candidate, Range } from '@fanline/posts';
 import {
   FOLLOWING,
   isPlainFollowSql,
   plainFollow,
-  standingSql,
   unmutedFollowedIds,
   unmutedFollowSql,
-  type Standing,
 } from '@fanline/users';
 import { stampSql, type StampParts } from '../timelines/stamp.ts';
 import type { FeedQuery } from './query.ts';
 
 const FEW_PULLED = 256;
 
-// $2 to $6 are the range and the limit, as the posts' own statements have them. $1 names the pushed authors.
+// $1 names the pushed authors, and $2 to $6 are the range and the limit, as the posts' own statements have them.
 const [READER, SUBJECT, WITH_OWN, NOW] = ['$7', '$8', '$9', '$10'];
 const TYPES = ['bigint[]', ...Array<string>(6).fill('bigint'), 'text', 'boolean', 'timestamptz'];
 
-/** No row if the account is gone. Otherwise `head` comes with each row of `rest`, or alone if that has none. */
-const forReader = (head: string, rest: string): string => `SELECT ${head}, rest.*
-  FROM timeline_epoch CROSS JOIN users AS reader LEFT JOIN LATERAL (${rest}) AS rest ON true
-  WHERE reader.id = ${READER} AND reader.subject = ${SUBJECT} AND NOT reader.deleted`;
+export interface Stretch {
+  range: Range;
+  limit: number;
+}
+
+const valuesOf = ({ readerId, subject, withOwn }: FeedQuery, stretch: Stretch, pushed: bigint[] = []) =>
+  [pushed, ...rangeValues(stretch), readerId, subject, withOwn, new Date()] as const;
+
+/** One row with these columns, or none if the account is gone. Postgres needs the type of an unused parameter too. */
+const forReader = (
+  columns: string,
+): string => `SELECT ${columns} FROM timeline_epoch CROSS JOIN users AS reader
+  WHERE reader.id = ${READER} AND reader.subject = ${SUBJECT} AND NOT reader.deleted
+    AND ${TYPES.map((type, index) => `$${index + 1}::${type} IS NOT NULL`).join(' AND ')}`;
+
+const FOLLOW_COUNT = `coalesce((SELECT following FROM following_counts WHERE user_id = ${READER}), 0) AS following`;
 
 // The reader's rows about the pushed authors and the pulled ones. With few pulled authors active, each is looked up among
 // the reader's follows; with many, the other way round. OFFSET 0 keeps the planner on one probe for each author.
@@ -45,58 +46,44 @@ const PUSHED_AND_PULLED = `SELECT relationships.* FROM
         WHERE user_id = ${READER} AND state = ${FOLLOWING} AND post_id >= $4) END) OFFSET 0) AS relationships
   WHERE ${unmutedFollowSql(NOW)}`;
 
+// In both of these lists of authors, the reader comes with an empty relationship.
+const WINDOW_AUTHORS = `SELECT other_id AS author_id, * FROM (${PUSHED_AND_PULLED}) AS followed
+  UNION ALL SELECT ${READER}, (NULL::relationships).* WHERE ${WITH_OWN}`;
+
 // The ids come from an index alone. A mute is in the row, which is read only for the authors whose posts are newest.
-const ALL_FOLLOWED = narrowSql(
+const NEWEST_AUTHORS = narrowSql(
   `SELECT other_id AS author_id FROM relationships WHERE user_id = ${READER} AND state = ${FOLLOWING}
     UNION ALL SELECT ${READER} WHERE ${WITH_OWN}`,
   `SELECT * FROM relationships WHERE user_id = ${READER} AND other_id = post.author_id AND ${unmutedFollowSql(NOW)}
     UNION ALL SELECT (NULL::relationships).* WHERE post.author_id = ${READER}`,
 );
 
-/** The authors of these relationships and the reader, who has an empty one. */
-const withReader = (
-  relationships: string,
-): string => `SELECT other_id AS author_id, * FROM (${relationships}) AS followed
-  UNION ALL SELECT ${READER}, (NULL::relationships).* WHERE ${WITH_OWN}`;
+type Tagged = { tagged: [tag: string, isPlainFollow: string][] };
 
-const readWindowTags = together<StampParts & { tagged: [tag: string, isPlainFollow: string][] }>(
-  {
-    name: 'read-feed-window',
-    text: forReader(
-      stampSql(READER),
-      newestTagsSql(withReader(PUSHED_AND_PULLED), `(${isPlainFollowSql('given')})::text`),
-    ),
-  },
+const taggedOf = (authors: string, oldestId?: string): string =>
+  `${newestTagsSql(authors, `(${isPlainFollowSql('given')})::text`, oldestId)} AS tagged`;
+
+/** A relationship that is more than a plain follow is left for the pipeline to load. */
+const candidatesIn = (
+  platform: Platform,
+  { readerId }: FeedQuery,
+  { tagged }: Tagged,
+): Promise<Candidate[]> =>
+  candidatesOfTags(platform, tagged, (index, authorId) =>
+    tagged[index]?.[1] === 'true' ? plainFollow(readerId, authorId) : undefined,
+  );
+
+const readWindow = together<StampParts & Tagged>(
+  { name: 'read-feed-window', text: forReader(`${stampSql(READER)}, ${taggedOf(WINDOW_AUTHORS)}`) },
   TYPES,
 );
 
-/** Citus must know the type of every parameter, also of one that a statement does not use. */
-const NAME_EVERY_TYPE = TYPES.map((type, index) => `$${index + 1}::${type} IS NOT NULL`).join(' AND ');
-
-const chooseAuthors: Statement<StampParts & (Standing | { otherId: null })> = {
-  name: 'choose-feed-authors',
-  text: `${forReader(stampSql(READER), `SELECT ${standingSql('relationships')} FROM (${PUSHED_AND_PULLED}) AS relationships`)} AND ${NAME_EVERY_TYPE}`,
+const readWindowAuthors: Statement<StampParts & { ids: string[] }> = {
+  name: 'read-feed-window-authors',
+  text: forReader(
+    `${stampSql(READER)}, array(SELECT other_id::text FROM (${PUSHED_AND_PULLED}) AS followed) AS ids`,
+  ),
 };
-
-const FOLLOW_COUNT = `coalesce((SELECT following FROM following_counts WHERE user_id = ${READER}), 0) AS following`;
-
-const readAllAtOnce: Statement<{ following: number } & (Candidate | { id: null })> = {
-  name: 'read-feed-of-all-followed',
-  text: `${forReader(FOLLOW_COUNT, newestPostsSql(ALL_FOLLOWED, standingSql('given', 'standing.'), 'given.oldest_id'))} AND ${NAME_EVERY_TYPE}`,
-};
-
-const readFollowCount: Statement<{ following: number }> = {
-  name: 'read-feed-reader',
-  text: `${forReader(FOLLOW_COUNT, 'SELECT 1')} AND ${NAME_EVERY_TYPE}`,
-};
-
-export interface Stretch {
-  range: Range;
-  limit: number;
-}
-
-const valuesOf = ({ readerId, subject, withOwn }: FeedQuery, stretch: Stretch, pushed: bigint[] = []) =>
-  [pushed, ...rangeValues(stretch), readerId, subject, withOwn, new Date()] as const;
 
 /** The newest posts of the pushed authors, the pulled ones and the reader. Null if the account is gone. */
 export async function readWindowPosts(
@@ -108,23 +95,24 @@ export async function readWindowPosts(
   const { db } = platform;
   const values = valuesOf(query, stretch, pushed);
   if (db.isPlain) {
-    const [row] = await readWindowTags(db, ...values);
-    if (!row) return null;
-    const standingOf = (index: number, authorId: bigint): Standing | undefined =>
-      row.tagged[index]?.[1] === 'true' ? plainFollow(query.readerId, authorId) : undefined;
-    return { stamp: row, candidates: await candidatesOfTags(platform, row.tagged, standingOf) };
+    const [row] = await readWindow(db, ...values);
+    return row ? { stamp: row, candidates: await candidatesIn(platform, query, row) } : null;
   }
-  const chosen = await db.query(chooseAuthors, ...values);
-  if (!chosen[0]) return null;
-  const authorIds = [
-    ...(query.withOwn ? [query.readerId] : []),
-    ...chosen.flatMap(({ otherId }) => otherId ?? []),
-  ];
-  return {
-    stamp: chosen[0],
-    candidates: await newestPosts(platform, { authorIds, ...stretch }, query.readerId),
-  };
+  const [row] = await db.query(readWindowAuthors, ...values);
+  if (!row) return null;
+  const authorIds = [...(query.withOwn ? [query.readerId] : []), ...row.ids.map(BigInt)];
+  return { stamp: row, candidates: await newestPosts(platform, { authorIds, ...stretch }, query.readerId) };
 }
+
+const readAllFollowed: Statement<{ following: number } & Tagged> = {
+  name: 'read-feed-of-all-followed',
+  text: forReader(`${FOLLOW_COUNT}, ${taggedOf(NEWEST_AUTHORS, 'given.oldest_id')}`),
+};
+
+const readFollowCount: Statement<{ following: number }> = {
+  name: 'read-feed-reader',
+  text: forReader(FOLLOW_COUNT),
+};
 
 /** The newest posts of all whom the reader follows, at one index probe for each of those. Null if the account is gone. */
 export async function readAllFollowedPosts(
@@ -135,10 +123,8 @@ export async function readAllFollowedPosts(
   const { db } = platform;
   const { readerId, withOwn } = query;
   if (db.isPlain) {
-    const rows = await db.query(readAllAtOnce, ...valuesOf(query, stretch));
-    return rows[0]
-      ? { following: rows[0].following, candidates: rows.filter((row) => row.id !== null) }
-      : null;
+    const [row] = await db.query(readAllFollowed, ...valuesOf(query, stretch));
+    return row ? { following: row.following, candidates: await candidatesIn(platform, query, row) } : null;
   }
   const [[reader], followed] = await Promise.all([
     db.query(readFollowCount, ...valuesOf(query, stretch)),
@@ -150,8 +136,8 @@ export async function readAllFollowedPosts(
     { authorIds: withOwn ? [readerId, ...followed] : followed, ...stretch },
     readerId,
   );
-  // An author who is hidden after the first of these statements must not make the answer look like the end of the feed.
   const candidates = await newestPosts(platform, narrowed, readerId);
+  // A post that goes between the last two statements must not make the answer look like the end of the feed.
   const isCutShort = candidates.length < stretch.limit && narrowed.range.oldest !== stretch.range.oldest;
   return isCutShort
     ? readAllFollowedPosts(platform, query, stretch)

@@ -1,33 +1,28 @@
-import { Mailbox, missedNotices, NOTICE_WAIT_MS, oncePer, type Platform } from '@fanline/platform';
+import { Mailbox, oncePer, pause, type Platform } from '@fanline/platform';
 import type { PostKey } from '@fanline/posts';
 import { followedIds } from '@fanline/users';
 import { Gauge } from 'prom-client';
-import { onAnnounced, type Announcement } from '../timelines/announce.ts';
-import { readEpoch } from '../timelines/stamp.ts';
+import { onAnnounced } from '../timelines/announce.ts';
+import { readStamp, readStamps } from '../timelines/stamp.ts';
+import { ReadersByAuthor, tellOfGap, type Reader } from './readers.ts';
 
-const EPOCH_CHECK_MS = 1000;
+const CHECK_EVERY_MS = 1000;
+const READERS_IN_A_CHECK = 1000;
 
-/** An account with listeners in this process. */
-interface Reader {
-  id: bigint;
-  mailboxes: Set<Mailbox<PostKey>>;
-  /** Itself, and all whom it has followed since it began to listen. The rules decide about each post. */
-  authorIds: Set<bigint>;
+interface Known extends Reader {
+  /** Settles once its follows have first been read. */
+  ready?: Promise<void>;
+  /** Its stamp before its follows were last read, and the last time at which that was found to be current. */
+  stamp?: bigint;
+  checkedAt: number;
 }
 
-function tellOfGap({ mailboxes }: Reader): void {
-  for (const mailbox of mailboxes) mailbox.close(missedNotices());
-}
-
-/** Hands each delivered post, as a candidate, to the listeners in this process who follow its author. */
+/** The listeners in this process, kept in step with whom their accounts follow. */
 class Listeners {
-  readonly #readers = new Map<bigint, Reader>();
-  readonly #readersOf = new Map<bigint, Set<Reader>>();
-  /** Oldest first. A post can be announced before this process knows of a follow that was made ahead of it. */
-  readonly #recent: { posts: PostKey[]; heardAt: number }[] = [];
-  #forgottenUpTo = -Infinity;
-  #epoch?: bigint;
-  #epochCheck?: NodeJS.Timeout;
+  /** The one that was checked longest ago is first. */
+  readonly #readers = new Map<bigint, Known>();
+  readonly #byAuthor = new ReadersByAuthor();
+  #isChecking = false;
   readonly #gauge: Gauge;
 
   constructor(private readonly platform: Platform) {
@@ -36,97 +31,78 @@ class Listeners {
       help: 'Subscriptions that wait for notices.',
       registers: [platform.metrics],
     });
-    onAnnounced(platform, (announcement) => this.#take(announcement));
+    onAnnounced(platform, ({ posts, follows, isAfterGap }) => {
+      if (isAfterGap) for (const reader of this.#readers.values()) tellOfGap(reader);
+      for (const { readerId, authorId, sinceMs } of follows) {
+        const reader = this.#readers.get(readerId);
+        if (reader) this.#byAuthor.add(reader, [authorId], sinceMs);
+      }
+      this.#byAuthor.deliver(posts);
+    });
   }
 
-  #take({ posts, follows, isAfterGap }: Announcement): void {
-    if (isAfterGap) for (const reader of this.#readers.values()) tellOfGap(reader);
-    for (const { readerId, authorId, sinceMs } of follows) {
-      const reader = this.#readers.get(readerId);
-      if (reader) this.#addAuthors(reader, [authorId], sinceMs);
-    }
-    for (const post of posts)
-      for (const { mailboxes } of this.#readersOf.get(post.authorId) ?? [])
-        for (const mailbox of mailboxes) mailbox.put(post);
-
-    if (posts.length > 0) this.#remember(posts);
+  async #readFollows(reader: Known, stamp: bigint): Promise<void> {
+    this.#byAuthor.add(
+      reader,
+      [reader.id, ...(await followedIds(this.platform, reader.id))],
+      reader.checkedAt,
+    );
+    reader.stamp = stamp;
   }
 
-  #remember(posts: PostKey[]): void {
-    const heardAt = Date.now();
-    this.#recent.push({ posts, heardAt });
-    const kept = this.#recent.findIndex((recent) => recent.heardAt > heardAt - NOTICE_WAIT_MS);
-    this.#forgottenUpTo = this.#recent.splice(0, kept).at(-1)?.heardAt ?? this.#forgottenUpTo;
-  }
-
-  /** Indexes the reader under each new author, and hands over what those have had delivered since `sinceMs`. */
-  #addAuthors(reader: Reader, authorIds: bigint[], sinceMs: number): void {
-    if (this.#readers.get(reader.id) !== reader) return;
-    const added = new Set(authorIds.filter((id) => !reader.authorIds.has(id)));
-    for (const id of added) {
-      reader.authorIds.add(id);
-      this.#readersOf.set(id, (this.#readersOf.get(id) ?? new Set()).add(reader));
-    }
-    if (added.size > 0 && sinceMs <= this.#forgottenUpTo) return tellOfGap(reader);
-    const since = this.#recent.slice(this.#recent.findLastIndex(({ heardAt }) => heardAt < sinceMs) + 1);
-    for (const post of since.flatMap(({ posts }) => posts))
-      if (added.has(post.authorId)) for (const mailbox of reader.mailboxes) mailbox.put(post);
-  }
-
-  #forget(reader: Reader): void {
-    this.#readers.delete(reader.id);
-    for (const id of reader.authorIds) {
-      const others = this.#readersOf.get(id);
-      if (others?.delete(reader) && others.size === 0) this.#readersOf.delete(id);
-    }
-  }
-
-  /** An import adds follows with no events, and raises the epoch. */
-  async #followImports(): Promise<void> {
+  /** An import or an older release makes follows that nobody announces. Any new follow changes the reader's stamp. */
+  async #checkStamps(): Promise<void> {
+    const due: Known[] = [];
+    for (const reader of this.#readers.values())
+      if (reader.stamp !== undefined && due.push(reader) === READERS_IN_A_CHECK) break;
     const checkedAt = Date.now();
-    const epoch = await readEpoch(this.platform);
-    if (epoch !== this.#epoch)
-      for (const reader of [...this.#readers.values()])
-        this.#addAuthors(reader, await followedIds(this.platform, reader.id), checkedAt - EPOCH_CHECK_MS);
-    this.#epoch = epoch;
+    const stamps = await readStamps(
+      this.platform,
+      due.map(({ id }) => id),
+    );
+    for (const reader of due) {
+      const stamp = stamps.get(reader.id);
+      if (stamp !== undefined && stamp !== reader.stamp) await this.#readFollows(reader, stamp);
+      reader.checkedAt = checkedAt;
+      if (reader.mailboxes.size > 0 && this.#readers.delete(reader.id)) this.#readers.set(reader.id, reader);
+    }
   }
 
-  #watchEpoch(): void {
-    this.#epochCheck ??= setTimeout(() => {
-      const checked = this.#readers.size > 0 ? this.#followImports() : Promise.resolve();
-      void checked
-        .catch((err: unknown) => this.platform.log.debug({ err }, 'could not check for imported follows'))
-        .then(() => {
-          this.#epochCheck = undefined;
-          if (this.#readers.size > 0) this.#watchEpoch();
-        });
-    }, EPOCH_CHECK_MS).unref();
+  async #keepChecking(): Promise<void> {
+    this.#isChecking = true;
+    while (this.#readers.size > 0 && !this.platform.db.isClosed) {
+      await this.#checkStamps().catch((err: unknown) =>
+        this.platform.log.debug({ err }, 'could not check for new follows'),
+      );
+      await pause(CHECK_EVERY_MS);
+    }
+    this.#isChecking = false;
   }
 
-  async open(readerId: bigint): Promise<Mailbox<PostKey>> {
-    const openedAt = Date.now();
-    const reader: Reader = this.#readers.get(readerId) ?? {
-      id: readerId,
+  async open(id: bigint): Promise<Mailbox<PostKey>> {
+    const reader: Known = this.#readers.get(id) ?? {
+      id,
       mailboxes: new Set(),
       authorIds: new Set(),
+      checkedAt: Date.now(),
     };
     let counted = 0;
     const mailbox = new Mailbox<PostKey>(() => {
-      reader.mailboxes.delete(mailbox);
-      if (reader.mailboxes.size === 0) this.#forget(reader);
       this.#gauge.dec(counted);
+      if (!reader.mailboxes.delete(mailbox) || reader.mailboxes.size > 0) return;
+      this.#readers.delete(id);
+      this.#byAuthor.remove(reader);
     });
     // The reader is listed before its follows are read, so a follow is either in the answer or announced to it.
     reader.mailboxes.add(mailbox);
-    this.#readers.set(readerId, reader);
+    this.#readers.set(id, reader);
     try {
-      this.#epoch ??= await readEpoch(this.platform);
-      this.#addAuthors(reader, [readerId, ...(await followedIds(this.platform, readerId))], openedAt);
+      await (reader.ready ??= readStamp(this.platform, id).then((stamp) => this.#readFollows(reader, stamp)));
     } catch (error) {
       mailbox.close();
       throw error;
     }
-    this.#watchEpoch();
+    if (!this.#isChecking) void this.#keepChecking();
     if (reader.mailboxes.has(mailbox)) this.#gauge.inc((counted = 1));
     return mailbox;
   }

@@ -6,6 +6,7 @@ import { parsePostId, publicPostId, type PostKey } from '@fanline/posts';
 import { LRUCache } from 'lru-cache';
 
 const TOPIC = 'posts';
+const REPEAT_MS = 5000;
 
 export interface NewFollow {
   readerId: bigint;
@@ -20,8 +21,18 @@ export interface Announcement {
   isAfterGap: boolean;
 }
 
-/** Each process numbers its messages, so that those who hear them can tell when one is lost. */
-const senderOf = oncePer((_platform: Platform) => ({ name: randomUUID(), sent: 0 }));
+/**
+ * Each process numbers its messages, so that those who hear them can tell when one is lost. It also repeats its last
+ * number alone, since the lost one may be the last for a long time.
+ */
+const senderOf = oncePer(({ bus, db }: Platform) => {
+  const sender = { name: `${Date.now()}-${randomUUID()}`, sent: 0 };
+  const repeating = setInterval(
+    () => (db.isClosed ? clearInterval(repeating) : bus.broadcast(TOPIC, `#${sender.name}_${sender.sent}`)),
+    REPEAT_MS,
+  ).unref();
+  return sender;
+});
 
 export function announce(platform: Platform, { posts = [], follows = [] }: Partial<Announcement>): void {
   const words = [
@@ -42,15 +53,17 @@ function parseFollow(word: string): NewFollow[] {
 
 export function onAnnounced({ bus }: Platform, take: (announcement: Announcement) => void): void {
   const lastHeard = new LRUCache<string, number>({ max: 10_000 });
+  const listeningSince = Date.now();
   bus.listen(TOPIC, (message) => {
-    const [, sender, number] = /^#([\w-]+)_(\d+) /.exec(message) ?? [];
-    const last = sender === undefined ? undefined : lastHeard.get(sender);
-    if (sender) lastHeard.set(sender, Number(number));
     const words = message.split(' ');
+    const [, sender, startedAt, number] = /^#((\d+)-[\w-]+)_(\d+)/.exec(message) ?? [];
+    // The earlier messages of a process that began before this one were never meant for it.
+    const last = lastHeard.get(String(sender)) ?? (Number(startedAt) > listeningSince ? 0 : undefined);
+    if (sender) lastHeard.set(sender, Number(number));
     take({
       posts: words.flatMap((word) => parsePostId(word) ?? []),
       follows: words.flatMap(parseFollow),
-      isAfterGap: last !== undefined && Number(number) !== last + 1,
+      isAfterGap: last !== undefined && Number(number) !== last + Number(words.length > 1),
     });
   });
 }

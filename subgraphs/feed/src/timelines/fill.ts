@@ -1,40 +1,40 @@
 import type { Platform, Statement, Subscriber } from '@fanline/platform';
-import {
-  BOTTOM,
-  narrow,
-  narrowSql,
-  newestKeys,
-  newestKeysSql,
-  rangeValues,
-  TOP,
-  type PostKey,
-} from '@fanline/posts';
+import { BOTTOM, narrow, narrowSql, newestKeys, newestKeysSql, rangeValues, TOP } from '@fanline/posts';
 import { followedIds, followIndexed, FOLLOWING, REQUESTED } from '@fanline/users';
 import { timelineMetrics } from './metrics.ts';
 import { readStamp } from './stamp.ts';
-import { claimTimeline, dropTimelines, finishTimeline, type Window } from './timeline.ts';
+import {
+  claimTimeline,
+  dropTimelines,
+  entryNumber,
+  finishTimeline,
+  pack,
+  PACKED,
+  type Fill,
+} from './timeline.ts';
 
 // A fill takes a few pages; pushes then grow the timeline to its cap.
 const FILL_ENTRIES = 128;
 
 const FOLLOWED = `SELECT other_id AS author_id FROM relationships WHERE user_id = $1 AND state = ${FOLLOWING}`;
 
-const readEntries: Statement<PostKey> = {
+const readEntries: Statement<{ entries: Buffer }> = {
   name: 'read-fill',
-  text: newestKeysSql(narrowSql(FOLLOWED), 'given.oldest_id'),
+  text: `SELECT ${PACKED} AS entries FROM (${newestKeysSql(narrowSql(FOLLOWED), 'given.oldest_id')}) AS newest`,
 };
 
 /** Takes the posts of muted and suspended authors too, since a mute or a suspension can end with no event. */
-export async function readFill(platform: Platform, readerId: bigint): Promise<Omit<Window, 'stamp'>> {
+export async function readFill(platform: Platform, readerId: bigint): Promise<Fill> {
   const limit = Math.min(FILL_ENTRIES, platform.config.TIMELINE_CAP);
   const range = { before: TOP, oldest: BOTTOM };
   if (platform.db.isPlain) {
-    const entries = await platform.db.query(readEntries, readerId, ...rangeValues({ range, limit }));
-    return { entries, floor: entries[limit - 1] ?? BOTTOM };
+    const [row] = await platform.db.query(readEntries, readerId, ...rangeValues({ range, limit }));
+    const entries = row?.entries ?? pack([]);
+    return { entries, floor: entryNumber(entries, limit - 1) ?? BOTTOM };
   }
   const wanted = await narrow(platform, { authorIds: await followedIds(platform, readerId), range, limit });
   const entries = await newestKeys(platform, wanted);
-  return { entries, floor: entries[limit - 1] ?? wanted.range.oldest };
+  return { entries: pack(entries), floor: entries[limit - 1] ?? wanted.range.oldest };
 }
 
 /**

@@ -1,6 +1,6 @@
 // A timeline carries the stamp that was current when it was filled, and one with any other stamp reads as missing.
 // The stamp has two parts: the epoch, which all readers share, and the number of follows that the reader has started.
-import type { Platform, Statement } from '@fanline/platform';
+import { together, type Platform, type Statement } from '@fanline/platform';
 
 /**
  * Makes every timeline read as missing. The time keeps a database that was restored from a backup from using an
@@ -22,16 +22,24 @@ export const stampSql = (readerId: string): string =>
 export const toStamp = ({ epoch, followsStarted }: StampParts): bigint =>
   (BigInt(followsStarted ?? 0) << 48n) + epoch;
 
-const selectStamp: Statement<StampParts> = {
-  name: 'read-stamp',
-  text: `SELECT ${stampSql('$1')} FROM timeline_epoch`,
-};
+const selectStamp = together<StampParts>(
+  {
+    name: 'read-stamp',
+    text: `SELECT ${stampSql('$1')} FROM timeline_epoch`,
+  },
+  ['bigint'],
+);
 
 export async function readStamp({ db }: Platform, readerId: bigint): Promise<bigint> {
-  const [row] = await db.query(selectStamp, readerId);
+  const [row] = await selectStamp(db, readerId);
   if (!row) throw new Error('The timeline_epoch table has lost its row');
   return toStamp(row);
 }
 
-/** The stamp of an account that has never followed anybody is the epoch alone, and no account has this id. */
-export const readEpoch = (platform: Platform): Promise<bigint> => readStamp(platform, 0n);
+const selectStamps: Statement<StampParts & { id: bigint }> = {
+  name: 'read-stamps',
+  text: `SELECT users.id, ${stampSql('users.id')} FROM timeline_epoch CROSS JOIN users WHERE users.id = ANY($1::bigint[])`,
+};
+
+export const readStamps = async ({ db }: Platform, readerIds: bigint[]): Promise<Map<bigint, bigint>> =>
+  new Map((await db.query(selectStamps, readerIds)).map((row) => [row.id, toStamp(row)]));

@@ -35,7 +35,16 @@ export interface Window {
   entries: PostKey[];
 }
 
-function pack(keys: PostKey[]): Buffer {
+/** What a fill has read. Its entries are in the bytes that Redis keeps. */
+export interface Fill {
+  floor: PostKey;
+  entries: Buffer;
+}
+
+/** `pack` in SQL. */
+export const PACKED = `coalesce(string_agg(int8send(id) || int8send("authorId"), '' ORDER BY id DESC, "authorId" DESC), '')`;
+
+export function pack(keys: PostKey[]): Buffer {
   const bytes = Buffer.allocUnsafe(keys.length * ENTRY_BYTES);
   for (const [index, { id, authorId }] of keys.entries()) {
     bytes.writeBigUInt64BE(id, index * ENTRY_BYTES);
@@ -48,6 +57,10 @@ const entryAt = (bytes: Buffer, offset: number): PostKey => ({
   id: bytes.readBigUInt64BE(offset),
   authorId: bytes.readBigUInt64BE(offset + 8),
 });
+
+/** The entry at a zero-based place, if there are that many. */
+export const entryNumber = (entries: Buffer, index: number): PostKey | undefined =>
+  index * ENTRY_BYTES < entries.length ? entryAt(entries, index * ENTRY_BYTES) : undefined;
 
 const groupOf = (readerId: string): number => Number(readerId.slice(-12)) % CLUSTER_GROUPS;
 
@@ -144,11 +157,10 @@ export async function finishTimeline(
   { redis, config }: Platform,
   readerId: bigint,
   token: string,
-  { floor, entries }: Omit<Window, 'stamp'>,
+  { floor, entries }: Fill,
 ): Promise<boolean> {
   const key = timelineKey(config, readerId);
   return (
-    (await scripts.finish(redis, [key], token, pack([floor]), pack(entries), config.TIMELINE_TTL_SECONDS)) ===
-    1
+    (await scripts.finish(redis, [key], token, pack([floor]), entries, config.TIMELINE_TTL_SECONDS)) === 1
   );
 }

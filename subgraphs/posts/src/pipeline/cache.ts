@@ -44,7 +44,10 @@ const cacheOf = oncePer(
     }),
 );
 
-/** Reads the posts that the cache lacks, which may by then be newer than their tags, or gone. Nobody may change one. */
+/**
+ * Reads the posts that the cache lacks, which may by then be newer than their tags, or gone. Requests share the
+ * objects of the posts, so a caller must not change them.
+ */
 export async function candidatesOfTags(
   platform: Platform,
   tagged: [tag: string, ...unknown[]][],
@@ -58,7 +61,7 @@ export async function candidatesOfTags(
   };
   const known = tagged.map(([tag]) => cache.get(tag));
   const posts = known.includes(undefined)
-    ? await Promise.all(tagged.map(([tag], index) => known[index] ?? read(tag)))
+    ? await Promise.all(tagged.map(async ([tag], index) => known[index] ?? read(tag)))
     : known;
   return tagged.map(([tag], index) => {
     const post = posts[index];

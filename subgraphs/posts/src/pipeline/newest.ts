@@ -64,12 +64,11 @@ const readLatestShown: Statement<PostKey> = {
   text: `SELECT post.* FROM users AS author, ${inRange(KEY, '1')} WHERE ${IS_GIVEN} AND ${MAY_BE_SHOWN} ${NEWEST_FIRST} LIMIT $6`,
 };
 
-const POST_AND_AUTHOR = `post.*, ${columnsOf(ACCOUNT_FIELDS, 'author', 'author.')}`;
-
 const readWithAuthors = together<Post>(
   {
     name: 'read-newest-posts',
-    text: `SELECT ${POST_AND_AUTHOR} FROM users AS author, ${inRange(POST_COLUMNS, '$6')}
+    text: `SELECT post.*, ${columnsOf(ACCOUNT_FIELDS, 'author', 'author.')}
+      FROM users AS author, ${inRange(POST_COLUMNS, '$6')}
       WHERE ${IS_GIVEN} AND ${MAY_BE_SHOWN} ${NEWEST_FIRST} LIMIT $6`,
   },
   ['bigint[]', 'bigint', 'bigint', 'bigint', 'bigint', 'bigint', 'bigint'],
@@ -78,26 +77,20 @@ const readWithAuthors = together<Post>(
 // The functions named `…Sql` give parts for a statement that chooses its own authors, which Citus cannot run. `authors` is a query with
 // the column `author_id`, and is called `given` inside.
 
-const newestSql = (authors: string, columns: string, postColumns: string, oldestId = '$4'): string =>
-  `SELECT ${columns} FROM (${authors}) AS given,
-    LATERAL (SELECT *, xmin FROM users AS author WHERE id = given.author_id AND ${MAY_BE_SHOWN} OFFSET 0) AS author,
-    ${inRange(postColumns, '$6', { oldestId })} ${NEWEST_FIRST} LIMIT $6`;
+/** A JSON list of the newest posts that may be shown. Each item is the post's tag, and the value of the SQL `beside`. */
+export const newestTagsSql = (authors: string, beside: string, oldestId = '$4'): string =>
+  `to_json(array(SELECT ARRAY[${tagSql('post', 'author')}, ${beside}] FROM (${authors}) AS given,
+    LATERAL (SELECT id, xmin FROM users AS author WHERE id = given.author_id AND ${MAY_BE_SHOWN} OFFSET 0) AS author,
+    ${inRange(`${KEY}, xmin`, '$6', { oldestId })} ${NEWEST_FIRST} LIMIT $6))`;
 
-/** As `newestPosts`, with further columns. */
-export const newestPostsSql = (authors: string, columns: string, oldestId: string): string =>
-  newestSql(authors, `${POST_AND_AUTHOR}, ${columns}`, POST_COLUMNS, oldestId);
-
-/** The same posts as one value, `tagged`, for `candidatesOfTags`: a list that has each post's tag with the text `beside`. */
-export const newestTagsSql = (authors: string, beside: string): string =>
-  `SELECT to_json(array(${newestSql(authors, `ARRAY[${tagSql('post', 'author')}, ${beside}]`, `${KEY}, xmin`)})) AS tagged`;
-
-/** As `newestKeys`. */
+/** The keys of the newest posts, whoever may see them. None has an id below the SQL `oldestId`. */
 export const newestKeysSql = (authors: string, oldestId: string): string =>
   `SELECT post.* FROM (${authors}) AS given, ${inRange(KEY, '$6', { author: 'given.author_id', oldestId })} ${NEWEST_FIRST} LIMIT $6`;
 
 /**
- * As `narrow`. Its rows have `author_id`, and `oldest_id`, below which no post of the answer lies. `about` is a query
- * on `post.author_id`: its columns are added, and an author for whom it has no row is left out, as a hidden one then is.
+ * The authors who can have one of the newest posts, chosen in the way that `narrow` explains. Each row has `author_id`,
+ * and `oldest_id`, below which none of those posts lies. `about` is a query on `post.author_id`, whose columns are added.
+ * If it is given, hidden authors are left out, and so are those for whom it has no row.
  */
 export function narrowSql(authors: string, about?: string): string {
   // These are looked up after the sort, and only until the limit is reached.

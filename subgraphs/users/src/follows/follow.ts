@@ -30,11 +30,14 @@ function decideFollow(relationship: Standing, target: Account): FollowChange | n
     : { state: REQUESTED, since: new Date(), askedAtOpening: target.openings };
 }
 
+const [TARGET, WAS_PRIVATE, OPENINGS, MOST_FOLLOWS, IS_COUNTED] = ['$6', '$11', '$12', '$13', '$14'];
+
 // Both accounts are still there, the target's privacy is as the decision found it, and the follower has room.
 const saveFollow = defineFollowWrite(
   'follow',
-  `${isLiveSql('$1')} AND EXISTS (SELECT 1 FROM users WHERE id = $6 AND NOT deleted AND is_private = $11::boolean AND openings = $12::int)
-    AND ($14::boolean OR (SELECT following + requested FROM following_counts WHERE user_id = $1) < $13::int)`,
+  `${isLiveSql('$1')} AND EXISTS (SELECT 1 FROM users WHERE id = ${TARGET} AND NOT deleted
+      AND is_private = ${WAS_PRIVATE}::boolean AND openings = ${OPENINGS}::int)
+    AND (${IS_COUNTED}::boolean OR (SELECT following + requested FROM following_counts WHERE user_id = $1) < ${MOST_FOLLOWS}::int)`,
   4,
 );
 

@@ -27,9 +27,7 @@ const {
   ...READ_FIELDS
 } = Prisma.RelationshipScalarFieldEnum;
 
-/** The select list for a Standing. With a prefix, it is a nested object. */
-export const standingSql = (table: string, prefix?: string): string => columnsOf(READ_FIELDS, table, prefix);
-const STANDING_COLUMNS = standingSql('relationships');
+const STANDING_COLUMNS = columnsOf(READ_FIELDS, 'relationships');
 
 /** A follow and nothing else, which is what most rows hold. */
 export const plainFollow = (userId: bigint, otherId: bigint): Standing =>

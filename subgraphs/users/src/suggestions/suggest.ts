@@ -44,7 +44,7 @@ async function candidatesOf(context: Context, userId: bigint): Promise<Count[]> 
     await platform.db.query(markActive, userId, new Date());
   // A newcomer's first follows change everything, and cannot wait for the batch.
   if (!ids || followedThen === null || Math.abs(following - followedThen) > followedThen / 10) {
-    const found = await longRead(context, () => walkTwoHops(platform, userId, LIVE_SAMPLING));
+    const found = await longRead(context, following, () => walkTwoHops(platform, userId, LIVE_SAMPLING));
     await storeSuggestions(platform.db, userId, found);
     return found.candidates;
   }
