@@ -15,13 +15,8 @@ beforeAll(async () => {
 
 const sentDuring = (work) => app.pauseWorkers().then(() => statementsOf(work));
 
-/** The shards in Citus's plan, each named by the lowest hash that it holds, which co-located shards share. */
-async function shardsOf({ text, values }) {
-  const client = await app.pool.connect();
-  await client.query('SET citus.explain_all_tasks = on');
-  const { rows } = await client.query(`EXPLAIN (VERBOSE) ${text}`, values).finally(() => client.release());
-  const plan = rows.map((row) => row['QUERY PLAN']).join('\n');
-  const ids = [...plan.matchAll(/fanline\.\w+_(\d+)\b/g)].map((match) => match[1]);
+/** Names each shard by the lowest hash that it holds, which co-located shards share. */
+async function shardsAmong(ids) {
   const shards = await app.sql(
     'SELECT DISTINCT shardminvalue FROM pg_dist_shard WHERE shardid = ANY($1)',
     ids,
@@ -29,19 +24,35 @@ async function shardsOf({ text, values }) {
   return shards.map((row) => row.shardminvalue);
 }
 
+/** The shards in Citus's plan. */
+async function shardsOf({ text, values }) {
+  const client = await app.pool.connect();
+  await client.query('SET citus.explain_all_tasks = on');
+  const { rows } = await client.query(`EXPLAIN (VERBOSE) ${text}`, values).finally(() => client.release());
+  const plan = rows.map((row) => row['QUERY PLAN']).join('\n');
+  return shardsAmong([...plan.matchAll(/fanline\.\w+_(\d+)\b/g)].map((match) => match[1]));
+}
+
 const shardOfUser = ({ rowId }) => shardsOf({ text: 'SELECT FROM users WHERE id = $1', values: [rowId] });
 const reading = (statements, table) => statements.find(({ text }) => text.includes(`FROM ${table}`));
 
-test("every write of a follow's transaction goes to the follower's shard", async () => {
+test("every write of a follow goes to the follower's shard", async () => {
   const follower = await app.signUp('follower');
-  const statements = await sentDuring(() => follower.follow(star));
-  const [begin, commit] = ['BEGIN', 'COMMIT'].map((word) =>
-    statements.findIndex(({ text }) => text === word),
+  const { text, values } = (await sentDuring(() => follower.follow(star))).find((sent) =>
+    sent.text.includes('INTO outbox'),
   );
-  const inside = statements.slice(begin + 1, commit).filter(({ text }) => !text.startsWith('SELECT'));
-  expect(inside.map(({ text }) => text).join()).toMatch(/relationships.*outbox/s);
-  for (const statement of inside)
-    expect(await shardsOf(statement), statement.text).toEqual(await shardOfUser(follower));
+  await app.sql('DELETE FROM relationships WHERE user_id = $1', follower.rowId);
+  // Citus cannot explain this statement, so it runs again, and Citus tells what it sends to its workers.
+  const client = await app.pool.connect();
+  let sent = '';
+  client.on('notice', ({ message }) => (sent += `${message}\n`));
+  await client.query('BEGIN; SET LOCAL citus.log_remote_commands = on');
+  await client.query(text, values).finally(() => client.release(true));
+  const written = [...sent.matchAll(/(?:INSERT INTO|UPDATE|COPY) fanline\.(\w+)_(\d+)/g)];
+  expect(new Set(written.map((match) => match[1]))).toEqual(
+    new Set(['relationships', 'following_counts', 'outbox']),
+  );
+  expect(await shardsAmong(written.map((match) => match[2]))).toEqual(await shardOfUser(follower));
 });
 
 test('a point check reads the relationship from one shard', async () => {
