@@ -74,8 +74,8 @@ const readWithAuthors = together<Post>(
   ['bigint[]', 'bigint', 'bigint', 'bigint', 'bigint', 'bigint', 'bigint'],
 );
 
-// The functions named `…Sql` give parts for a statement that chooses its own authors, which Citus cannot run. `authors` is a query with
-// the column `author_id`, and is called `given` inside.
+// The functions named `…Sql` give parts for a statement that chooses its own authors, which Citus cannot run.
+// `authors` is a query with the column `author_id`, and is called `given` inside.
 
 /** A JSON list of the newest posts that may be shown. Each item is the post's tag, and the value of the SQL `beside`. */
 export const newestTagsSql = (authors: string, beside: string, oldestId = '$4'): string =>

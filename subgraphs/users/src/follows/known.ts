@@ -84,12 +84,15 @@ export function listKnownFollowers(
 ): Promise<AccountConnection> {
   return pageByTime(context, args, {
     source: knownFollowersOf(context, userId, knowerId),
-    async holds({ id }) {
-      const both = await Promise.all([
-        loadRelationship(context, id, userId),
-        loadRelationship(context, knowerId, id),
+    // The index only says that the row's account follows this one. That the other follows it was read from the authority,
+    // except for the row that ends a window.
+    async holds(row) {
+      const isUnmatched = 'endsWindow' in row && row.endsWindow === true;
+      const links = await Promise.all([
+        loadRelationship(context, row.id, userId),
+        ...(isUnmatched ? [loadRelationship(context, knowerId, row.id)] : []),
       ]);
-      return both.every(({ state }) => state === FOLLOWING);
+      return links.every(({ state }) => state === FOLLOWING);
     },
   });
 }
