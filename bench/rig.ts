@@ -45,7 +45,7 @@ export class Rig {
       SUGGESTIONS_EVERY_SECONDS: '0',
       LOG_LEVEL: 'error',
     };
-    await migrate(readConfig(settings), 'prisma/migrations');
+    await migrate(readConfig(settings), 'prisma/migrations', undefined, { finish: !checkout });
     const platform = await openPlatform(createRuntime(readConfig(settings)));
     this.stops.push(() => platform.close());
     return new Site(this, settings, platform, checkout);

@@ -3,6 +3,7 @@
 // An entity such as User is owned by the first subgraph that gives it a @key. A later subgraph that uses the entity
 // borrows it: its resolvers get the same object as the owner's do, so it can answer the owner's @shareable fields
 // without another fetch. The @external fields and @provides that say so to the gateway are written here.
+// A type that is @shareable as a whole, such as UserConnection, is copied into each later subgraph that uses it.
 import { readFileSync } from 'node:fs';
 import type { Subgraph } from '@fanline/platform';
 import { mergeTypeDefs } from '@graphql-tools/merge';
@@ -52,6 +53,21 @@ function borrowedBy(document: DocumentNode, entities: Map<string, Entity>): Map<
   return new Map([...entities].filter(([name]) => names.has(name)));
 }
 
+/** The document with the shared types that it uses, and those that they use. */
+function withSharedTypes(
+  document: DocumentNode,
+  shared: Map<string, ObjectTypeDefinitionNode>,
+): DocumentNode {
+  const usedBy = (type?: ObjectTypeDefinitionNode): string[] => (type?.fields ?? []).map(typeNameOf);
+  const names = new Set(objectTypesIn(document).flatMap(usedBy));
+  for (const name of names) for (const inner of usedBy(shared.get(name))) names.add(inner);
+  for (const { name } of objectTypesIn(document)) names.delete(name.value);
+  return {
+    ...document,
+    definitions: [...document.definitions, ...[...names].flatMap((name) => shared.get(name) ?? [])],
+  };
+}
+
 function stubOf({ head, key, shared }: Entity): string {
   const plain = ({ name, type }: FieldDefinitionNode): string => `${name.value}: ${print(type)}`;
   return `${head} { ${[...key.map(plain), ...shared.map((field) => `${plain(field)} @external`)].join('\n')} }`;
@@ -84,14 +100,20 @@ function addProvides(document: DocumentNode, borrowed: Map<string, Entity>): Doc
 /** The SDL of each subgraph, by name. */
 export function subgraphSchemas(subgraphs: Subgraph[]): Record<string, string> {
   const entities = new Map<string, Entity>();
+  const shared = new Map<string, ObjectTypeDefinitionNode>();
   const schemas: Record<string, string> = {};
   const options = { useSchemaDefinition: false, throwOnConflict: true };
   for (const { name, features } of subgraphs) {
-    const own = mergeTypeDefs([COMMON, ...features.flatMap(({ sdl }) => sdl ?? [])], options);
+    const own = withSharedTypes(
+      mergeTypeDefs([COMMON, ...features.flatMap(({ sdl }) => sdl ?? [])], options),
+      shared,
+    );
     const borrowed = borrowedBy(own, entities);
     const whole = mergeTypeDefs([...[...borrowed.values()].map(stubOf), addProvides(own, borrowed)], options);
     schemas[name] = `${LINK}\n\n${print(whole)}\n`;
     for (const [type, entity] of entitiesIn(own)) entities.set(type, entity);
+    for (const type of objectTypesIn(own))
+      if (directiveOf(type, 'shareable')) shared.set(type.name.value, type);
   }
   return schemas;
 }

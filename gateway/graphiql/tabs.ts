@@ -6,9 +6,18 @@ export const TABS: string[] = [
 query Feed($after: String) {
   feed(first: 10, after: $after) {
     edges {
+      repostedBy {
+        handle
+      }
       node {
+        id
         text
         createdAt
+        replyCount
+        reactionCounts {
+          kind
+          count
+        }
         author {
           handle
           followerCount

@@ -24,6 +24,9 @@ const listOf = <Item>(item: z.ZodType<Item, string>) =>
     .pipe(z.array(item));
 const secret = z.string().min(32, { error: 'must be at least 32 characters long' });
 
+/** A reaction's kind is a word or an emoji. It is stored in the same keys as reposts, whose parts have colons between them. */
+export const REACTION_KIND = /^(?!repost$)[^\s:,\p{Cc}\p{Cs}]{1,32}$/u;
+
 const extraSubgraph = z
   .string()
   .regex(/^(?!(users|posts|feed)=)[a-z][\w-]*=/i, {
@@ -73,6 +76,14 @@ const settings = z.object({
 
   HANDLES: z.enum(['ascii', 'wide'], { error: 'must be "ascii" or "wide"' }).default('ascii'),
   PUBLIC_SUBJECTS: onOff.default(false),
+  REACTION_KINDS: listOf(
+    z.string().regex(REACTION_KIND, {
+      error:
+        'must be kinds of up to 32 characters with commas between them; a kind has no space or colon, and is not "repost"',
+    }),
+  )
+    .transform((kinds) => [...new Set(kinds)])
+    .default(['like']),
 
   EXECUTOR: z.enum(['compiled', 'gateway'], { error: 'must be "compiled" or "gateway"' }).default('compiled'),
   USERS_URL: httpUrl.optional(),
@@ -96,6 +107,10 @@ const settings = z.object({
   FOLLOWS_PER_DAY: whole(1).default(1000),
   REFOLLOWS_PER_HOUR: whole(1).default(5),
   POSTS_PER_MINUTE: whole(1).default(60),
+  EDITS_PER_MINUTE: whole(1).default(120),
+  REPOSTS_PER_MINUTE: whole(1).default(60),
+  REACTIONS_PER_MINUTE: whole(1).default(300),
+  CLOSE_FRIENDS_PER_MINUTE: whole(1).default(100),
   REQUESTS_PER_MINUTE: whole(1).default(3000),
 
   MAX_QUERY_COST: whole(1).default(20_000),

@@ -9,8 +9,11 @@ import type { Table } from './postgres/table.ts';
 import type { BulkSession } from './transfer/bulk.ts';
 import type { Transfer } from './transfer/transfer.ts';
 
-/** What a field adds to the cost of an operation, or the list argument that its selection is paid for each item of. */
-export type Price = number | { forEachOf: string };
+/**
+ * What a field adds to the cost of an operation; or the list argument that its selection is paid for each item of; or, for
+ * a list with no such argument, its usual and its greatest length. Store calls under that list are paid for at the greatest.
+ */
+export type Price = number | { forEachOf: string } | { usualItems: number; mostItems: number };
 
 /** Everything that one feature's folder adds to Fanline. The wiring, and every command, loops over these. */
 export interface Feature {

@@ -1,10 +1,19 @@
 export { Prisma, type Post as PostRow, type Relationship, type User } from '@fanline/prisma';
-export { defineActorSource, sweepActors, type ActorPosition } from './association/actors.ts';
-export { NONE, toChange, type Association, type Link, type LinkChange } from './association/association.ts';
+export { defineActorSource, type ActorPosition } from './association/actors.ts';
+export {
+  NONE,
+  partsOf,
+  toChange,
+  type Association,
+  type Link,
+  type LinkChange,
+} from './association/association.ts';
 export { defineCountAudit } from './association/audit-counts.ts';
 export { defineIndexAudit } from './association/audit-index.ts';
 export { countLoaderOf } from './association/counts.ts';
 export { applyToIndex, defineIndexSubscriber, indexInBulk } from './association/inverse-index.ts';
+export { countWithOwnLinks, loadOwnLinks } from './association/own-links.ts';
+export { deleteLinks, removeFromIndex, sweepActors, sweepLinks } from './association/sweep.ts';
 export * from './audit.ts';
 export * from './batch.ts';
 export * from './config.ts';
@@ -47,6 +56,7 @@ export { missingRight, rightsIn } from './postgres/schema.ts';
 export * from './postgres/statement.ts';
 export * from './postgres/table.ts';
 export * from './postgres/together.ts';
+export * from './postgres/upgrade.ts';
 export * from './rate-limit.ts';
 export { Bus } from './stores/nats.ts';
 export * from './stores/redis.ts';

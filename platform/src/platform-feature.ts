@@ -1,5 +1,6 @@
 import { relay } from './events/relay.ts';
 import type { Feature } from './feature.ts';
+import { isUpgradeFinished, UNFINISHED_UPGRADE } from './postgres/upgrade.ts';
 
 /** The tables and the job of the platform itself, described like any other feature. */
 export const platformFeature: Feature = {
@@ -8,6 +9,8 @@ export const platformFeature: Feature = {
     outbox: { owner: 'user_id' },
     id_leases: { unsharded: 'coordinator' },
     jobs: { unsharded: 'coordinator' },
+    finished_upgrades: { unsharded: 'coordinator' },
   },
   jobs: [relay],
+  status: async (db) => ((await isUpgradeFinished(db)) ? [] : [UNFINISHED_UPGRADE]),
 };

@@ -1,37 +1,19 @@
-import { fileURLToPath } from 'node:url';
-import { execa } from 'execa';
+// The example is a subgraph that was written against release 1, and it is never changed: what was added keeps working.
 import { createClient } from 'graphql-sse';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { freePort } from '../../cli/src/local/server-process.ts';
 import { App, SERVICE_KEY, startApp } from '../support/app.ts';
 import { Client, nodes } from '../support/client.ts';
 import { until } from '../support/launch.ts';
+import { startExample } from './example-subgraph.ts';
 
-const MAIN = fileURLToPath(new URL('../../examples/likes/main.ts', import.meta.url));
 const LIKE = 'mutation ($id: ID!) { like(postId: $id) { likeCount liked } }';
 const UNLIKE = 'mutation ($id: ID!) { unlike(postId: $id) { likeCount liked } }';
 const FEED = '{ feed { edges { node { text likeCount liked } } } }';
 
 const withLikes = (port) => ({ EXTRA_SUBGRAPHS: `likes=http://127.0.0.1:${port}/` });
 
-/** Returns once the gateway has added it, with the function that stops it. */
-async function startLikes(app, port) {
-  const child = execa(process.execPath, ['--import', 'tsx', MAIN], {
-    env: { FANLINE_URL: app.url, LIKES_PORT: String(port) },
-    stderr: 'inherit',
-    reject: false,
-  });
-  await until(async () => {
-    expect(child.exitCode).toBeNull();
-    return (await app.signedOut.ask('{ __type(name: "Post") { fields { name } } }')).__type.fields.some(
-      ({ name }) => name === 'likeCount',
-    );
-  });
-  return async () => {
-    child.kill('SIGKILL');
-    await child;
-  };
-}
+const startLikes = (app, port) => startExample(app, 'likes', port, 'likeCount');
 
 describe('with the likes subgraph running', () => {
   const app = new App();
@@ -61,6 +43,14 @@ describe('with the likes subgraph running', () => {
     });
     await reader.ask(UNLIKE, { id });
     expect(await reader.ask(UNLIKE, { id })).toEqual({ unlike: { likeCount: 0, liked: false } });
+  });
+
+  test('its likes and the built-in reactions are counted apart, on one page', async () => {
+    const { reader, author, id } = await followedPost();
+    await Promise.all([reader.ask(LIKE, { id }), author.ask(LIKE, { id }), reader.mark('react', { id })]);
+    expect(await reader.ask('{ likedPosts { likeCount myReactions reactionCounts { count } } }')).toEqual({
+      likedPosts: [{ likeCount: 2, myReactions: ['like'], reactionCounts: [{ count: 1 }] }],
+    });
   });
 
   test('a notice carries its fields, for the subscriber', async () => {

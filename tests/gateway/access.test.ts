@@ -7,7 +7,7 @@ import { sendOver, STREAMS } from '../support/streams.ts';
 
 const app = useApp({
   REQUIRE_SIGN_IN: 'on',
-  BACKEND_ONLY: 'createPost, updateAccount',
+  BACKEND_ONLY: 'createPost, editPost, updateAccount',
   RATE_LIMITS: 'on',
   POSTS_PER_MINUTE: '1',
   FOLLOWS_PER_MINUTE: '1',
@@ -17,7 +17,6 @@ const app = useApp({
 const TRANSPORTS = ['HTTP', ...STREAMS];
 const codeOf = async (transport, client, query, variables) =>
   (await sendOver(transport, client, query, variables)).errors?.[0].extensions.code;
-const backendFor = ({ subject }) => new Client(app.url, { ...app.staff.headers, 'fanline-subject': subject });
 
 test.each(TRANSPORTS)('over %s, a signed-out caller reads the schema and nothing else', async (transport) => {
   const read = '{ __typename ... { ...Root } } fragment Root on Query { __schema: user(handle: "a") { id } }';
@@ -38,7 +37,7 @@ test.each(TRANSPORTS)(
     for (const caller of [me, await app.signIn(me.subject, { admin: true })])
       expect(await codeOf(transport, caller, both)).toBe('FORBIDDEN');
     expect(await effects()).toEqual({ me: { postCount: 0 }, mutedUsers: { edges: [] } });
-    expect(await codeOf(transport, backendFor(me), both)).toBeUndefined();
+    expect(await codeOf(transport, app.backendFor(me), both)).toBeUndefined();
     expect(await effects()).toMatchObject({ me: { postCount: 1 }, mutedUsers: { edges: [{}] } });
   },
 );
@@ -76,9 +75,16 @@ test("an unknown name stops the start, and an added subgraph's mutation is a kno
   expect(await other.staff.ask('mutation { like }')).toEqual({ like: 1 });
 });
 
+test('keeping editPost for the backend keeps updatePost too', async () => {
+  const me = await app.signUp('me');
+  const post = await app.backendFor(me).post('checked');
+  await expect(me.updatePost(post, { text: 'unchecked' })).rejects.toMatchObject({ code: 'FORBIDDEN' });
+  expect(await app.backendFor(me).updatePost(post, { text: 'checked again' })).toMatchObject({ id: post.id });
+});
+
 test("the service key is exempt from follow and post rates, and uses none of the account's", async () => {
   const [me, first, second] = await app.signUpAll('me', 'first', 'second');
-  const backend = backendFor(me);
+  const backend = app.backendFor(me);
   for (let turn = 0; turn < 3; turn++) {
     await Promise.all([backend.post('again'), backend.follow(first)]);
     await backend.act('unfollow', first);

@@ -20,6 +20,12 @@ beforeAll(async () => {
     for (const other of accounts) if (one !== other) await one.follow(other);
     posts.push(await one.post('first', { mediaIds: ['picture'] }), await one.post('second'));
   }
+  for (const [index, one] of accounts.entries()) {
+    const more = { kind: 'run', data: { km: 5 }, clientId: 'key', quoteId: posts[2 * index + 1].id };
+    posts.push(await one.post(`#tea with @${gone.handle}`, more), await one.reply(posts[3], 'a reply'));
+    await Promise.all([one.mark('react', posts[3]), one.mark('repost', posts[(2 * index + 3) % 12])]);
+  }
+  await friend.setCloseFriend(reader);
   await closed.update({ isPrivate: true });
   await closed.act('removeFollower', reader).then(() => reader.follow(closed));
   await Promise.all([blocker.act('block', reader), friend.act('mute', blocker), friend.deletePost(posts[2])]);
@@ -40,6 +46,14 @@ beforeAll(async () => {
     handle: subjects,
     subject: subjects,
     subjects: [subjects],
+    kinds: [['post'], ['run', 'post'], [], ['Bad']],
+    reposts: [true, false],
+    replies: [true, false],
+    kind: ['like', 'like', 'nonsense'],
+    tag: ['tea', '#TEA', ''],
+    cursor: [cursor, 'bad'],
+    authorId: ids.slice(0, accounts.length),
+    clientId: ['key', 'other'],
     prefix: ['f', 're', ''],
     text: ['f', 'c', ''],
   };

@@ -41,7 +41,8 @@ test('the graph composes whichever later name an added subgraph uses', async () 
   const added = await startAdded('own', null);
   const [name, url] = added.setting.split('=');
   const log = { child: () => log, warn() {}, error() {} };
-  for (const later of laterNames.filter((it) => !/Input\.|^Relationship\./.test(it))) {
+  // Only an entity or a root type can be given a field by another subgraph.
+  for (const later of laterNames.filter((it) => !/(Input|Edge|^Relationship)\./.test(it))) {
     const [type, field] = later.split('.');
     const key = ['User', 'Post'].includes(type) ? '@key(fields: "id") { id: ID!' : '{';
     added.sdl = field

@@ -1,6 +1,7 @@
 import { beforeEach, describe, expect, test } from 'vitest';
 
 import { useApp } from '../support/app.ts';
+import { entryText } from '../support/client.ts';
 import { open, sendOver, STREAMS } from '../support/streams.ts';
 
 const app = useApp({ FANOUT_THRESHOLD: '2' });
@@ -52,6 +53,38 @@ describe.each(STREAMS)('over %s', (transport) => {
           },
         })),
       );
+  });
+
+  test('a repost gives one notice, a reply and a backdated post none, and a listener can ask for less', async () => {
+    const [reader, ann, bob, stranger] = await app.signUpAll('reader', 'ann', 'bob', 'stranger');
+    await Promise.all([reader.follow(ann), reader.follow(bob)]);
+    const original = await stranger.post('original');
+    await app.drain();
+    const edge = '{ repostedBy { handle } node { text } }';
+    const all = await subscribed(transport, reader, `subscription { postAdded ${edge} }`);
+    const noReposts = await subscribed(
+      transport,
+      reader,
+      `subscription ($on: Boolean = false) { postAdded(reposts: $on) ${edge} }`,
+    );
+    const runs = await subscribed(
+      transport,
+      reader,
+      `subscription ($kind: String!) { ...F } fragment F on Subscription { postAdded(kinds: [$kind]) ${edge} }`,
+      { kind: 'run' },
+    );
+    for (const friend of [ann, bob]) await friend.mark('repost', original).then(() => app.drain());
+    await ann.reply(original, 'reply');
+    await app.backendFor(ann).post('backdated', { createdAt: new Date(Date.now() - 1000) });
+    await ann.post('plain').then(() => app.drain());
+    await ann.post('run', { kind: 'run' });
+    const entries = (stream) =>
+      expect.poll(() => stream.results.map(({ data }) => entryText(data.postAdded)));
+    await entries(all).toEqual([`original via ${ann.handle}`, 'plain', 'run']);
+    await entries(noReposts).toEqual(['plain', 'run']);
+    await entries(runs).toEqual(['run']);
+    const refused = await sendOver(transport, reader, 'subscription { postAdded(kinds: "Run") { cursor } }');
+    expect(refused.errors[0].extensions).toMatchObject({ code: 'BAD_USER_INPUT', field: 'kinds' });
   });
 
   test('a notice obeys the rules at the time it is sent', async () => {

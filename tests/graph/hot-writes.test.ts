@@ -13,16 +13,18 @@ const eventsOf = async ({ rowId }) =>
   ).map(({ kind }) => kind);
 
 test.runIf(CAN_COUNT_STATEMENTS)(
-  'a post, a follow and an unfollow are each one statement with the event',
+  'a post, a follow, a reaction, a repost and their undoing are each one statement with the event',
   async () => {
     const [fan, star] = await app.signUpAll('fan', 'star');
+    const post = await star.post('hello');
     for (const [table, write] of [
       ['posts', () => fan.post('hello', { clientId: 'key' })],
       ['relationships', () => fan.follow(star)],
       ['relationships', () => fan.act('unfollow', star)],
+      ...['react', 'unreact', 'repost', 'undoRepost'].map((name) => ['marks', () => fan.mark(name, post)]),
     ]) {
       const writes = (await statementsOf(write)).filter(({ text }) =>
-        /INTO (outbox|posts|relationships)/.test(text),
+        /INTO (outbox|posts|relationships|marks)/.test(text),
       );
       expect(writes).toEqual([
         expect.objectContaining({
@@ -31,12 +33,21 @@ test.runIf(CAN_COUNT_STATEMENTS)(
         }),
       ]);
     }
-    expect(await eventsOf(fan)).toEqual(['post.created', 'follow.started', 'follow.ended']);
+    expect(await eventsOf(fan)).toEqual([
+      'post.created',
+      'follow.started',
+      'follow.ended',
+      'reaction.added',
+      'reaction.removed',
+      'repost.created',
+      'repost.deleted',
+    ]);
   },
 );
 
 test.each([
   ['post_counts', (writer) => writer.post('late')],
+  ['post_counts', async (writer, other) => writer.mark('react', await other.post('liked'))],
   ['following_counts', (writer, other) => writer.follow(other)],
 ])(
   'a write that waits for its lock in %s while its account is deleted leaves nothing',

@@ -8,6 +8,10 @@ const app = useApp({
   FOLLOWS_PER_MINUTE: '6',
   REFOLLOWS_PER_HOUR: '2',
   POSTS_PER_MINUTE: '3',
+  EDITS_PER_MINUTE: '1',
+  REPOSTS_PER_MINUTE: '1',
+  REACTIONS_PER_MINUTE: '1',
+  CLOSE_FRIENDS_PER_MINUTE: '1',
 });
 const LIMITED = {
   code: 'RATE_LIMITED',
@@ -39,6 +43,25 @@ test('posts are limited, and retries of one post count once', async () => {
   await expect(author.post('too many')).rejects.toMatchObject(LIMITED);
   expect(await author.post('first', { clientId: 'key' })).toMatchObject({ text: 'first' });
   expect(await author.view(author, 'postCount')).toEqual({ postCount: 3 });
+});
+
+test('edits, reposts, reactions and close friends are limited, and neither a repeat nor taking one back is', async () => {
+  const [me, ...fans] = await app.signUpAll('me', 'fan', 'fan');
+  const posts = [await me.post('one'), await me.post('two')];
+  for (const fan of fans) await fan.follow(me);
+  for (const [act, takeBack] of [
+    [(at) => me.mark('repost', posts[at]), () => me.mark('undoRepost', posts[0])],
+    [(at) => me.mark('react', posts[at]), () => me.mark('unreact', posts[0])],
+    [(at) => me.setCloseFriend(fans[at]), () => me.setCloseFriend(fans[0], false)],
+    [
+      (at) => me.updatePost(posts[at], { text: 'edited' }),
+      () => me.updatePost(posts[0], { audience: 'ONLY_ME' }),
+    ],
+  ]) {
+    await act(0);
+    await expect(act(1)).rejects.toMatchObject(LIMITED);
+    await act(0).then(takeBack);
+  }
 });
 
 test('the daily limit and MAX_FOLLOWING hold, also with Redis down and against a race', async () => {

@@ -2,10 +2,17 @@
 // A method changes the state and returns nothing, or returns the error code that the API must give.
 export class Model {
   accounts = [];
+  /** Deleted ones too. A post has `author`, `text`, `kind`, `audience`, `place`, and perhaps `parent`, `root` and `quoted`. */
   posts = [];
+  /** Each has `by`, `post` and `place`. */
+  reposts = [];
+  /** Each has `by`, `post` and `kind`. */
+  reactions = [];
 
   newAccount(identity) {
-    const sets = { follows: new Set(), asks: new Set(), blocks: new Set(), mutes: new Set() };
+    const sets = Object.fromEntries(
+      ['follows', 'asks', 'blocks', 'mutes', 'closeFriends'].map((name) => [name, new Set()]),
+    );
     const account = { ...identity, ...sets, isPrivate: false, suspended: false, deleted: false };
     this.accounts.push(account);
     return account;
@@ -16,6 +23,7 @@ export class Model {
   static end(a, b) {
     a.follows.delete(b);
     a.asks.delete(b);
+    b.closeFriends.delete(a);
   }
 
   relate(mutation, me, other, muteLasts) {
@@ -37,40 +45,137 @@ export class Model {
     if (mutation === 'mute' && muteLasts) me.mutes.add(other);
   }
 
+  setCloseFriend(me, other, close) {
+    if (me.suspended) return 'FORBIDDEN';
+    if (close && other.suspended) return 'NOT_FOUND';
+    if (close && !other.follows.has(me)) return 'FORBIDDEN';
+    me.closeFriends[close ? 'add' : 'delete'](other);
+  }
+
+  /** A follow that going public has accepted is still on its way, so the follower is marked as `mayLag`. */
   setPrivate(me, isPrivate) {
     if (me.suspended) return 'FORBIDDEN';
     me.isPrivate = isPrivate;
-    if (!isPrivate) for (const other of this.accounts) if (other.asks.delete(me)) other.follows.add(me);
+    for (const other of isPrivate ? [] : this.accounts.filter(({ asks }) => asks.delete(me)))
+      Object.assign(other, { mayLag: true }).follows.add(me);
   }
 
   deleteAccount(me) {
     if (me.suspended) return 'FORBIDDEN';
     me.deleted = true;
-    this.posts = this.posts.filter((post) => post.author !== me);
+    for (const post of this.posts) post.deleted ||= post.author === me;
+    this.reposts = this.reposts.filter(({ by }) => by !== me);
+    this.reactions = this.reactions.filter(({ by }) => by !== me);
     for (const other of this.accounts) {
       Model.end(me, other);
       Model.end(other, me);
     }
   }
 
-  /** Newest first; of two posts in one millisecond, the later comes first. */
-  addPost(post) {
-    const older = this.posts.findIndex(({ createdAt }) => createdAt <= post.createdAt);
-    this.posts.splice(older === -1 ? this.posts.length : older, 0, post);
+  static seesProfile = (me, other) => !other.deleted && (me === other || !other.suspended);
+
+  static seesContent = (me, other) =>
+    me === other ||
+    (Model.seesProfile(me, other) &&
+      !Model.blocked(me, other) &&
+      (!other.isPrivate || me.follows.has(other)));
+
+  static sees(me, post) {
+    const { author } = post;
+    if (post.deleted) return false;
+    if (author === me) return true;
+    if (author.suspended || Model.blocked(me, author)) return false;
+    const follows = me.follows.has(author);
+    if (post.parent)
+      return Model.sees(me, post.root) && (!author.isPrivate || follows || post.parent.author === me);
+    const inAudience = {
+      PUBLIC: true,
+      FOLLOWERS: follows,
+      CLOSE_FRIENDS: author.closeFriends.has(me),
+      ONLY_ME: false,
+    };
+    return (!author.isPrivate || follows) && inAudience[post.audience];
   }
 
-  feedOf(me) {
-    return this.posts.filter(
-      ({ author }) => author === me || (me.follows.has(author) && !me.mutes.has(author) && !author.suspended),
+  static isForEveryone = (post) => post.audience === 'PUBLIC' && !post.author.isPrivate && !post.parent;
+
+  /** For a post that answers or quotes others. */
+  static refusalOfPost(me, { parent, quoted }) {
+    if (me.suspended) return 'FORBIDDEN';
+    if (![parent, parent?.root, quoted].every((post) => !post || Model.sees(me, post))) return 'NOT_FOUND';
+  }
+
+  deletePost(me, post) {
+    if (me.suspended) return 'FORBIDDEN';
+    if (post.author.deleted) return 'NOT_FOUND';
+    if (post.author !== me && post.root?.author !== me)
+      return Model.sees(me, post) ? 'FORBIDDEN' : 'NOT_FOUND';
+    post.deleted = true;
+  }
+
+  mark(mutation, me, post, kind) {
+    if (me.suspended) return 'FORBIDDEN';
+    const isOther = (mark) => mark.by !== me || mark.post !== post || mark.kind !== kind;
+    const list = kind ? 'reactions' : 'reposts';
+    if (mutation.startsWith('un')) return void (this[list] = this[list].filter(isOther));
+    if (!Model.sees(me, post)) return 'NOT_FOUND';
+    if (!kind && !Model.isForEveryone(post)) return 'FORBIDDEN';
+    if (this[list].every(isOther)) this[list].push({ by: me, post, kind });
+  }
+
+  /** A `place` has the time `ms`, and breaks ties with `id` and then `authorId`. */
+  static newestFirst = ({ place: a }, { place: b }) => Number(b.id - a.id) || Number(b.authorId - a.authorId);
+
+  /** Every post and repost that `me` may see, newest first. */
+  entriesFor(me) {
+    const posts = this.posts.map((post) => ({ post, by: null, place: post.place }));
+    const reposts = this.reposts.filter(
+      ({ by, post }) =>
+        Model.isForEveryone(post) && Model.seesContent(me, by) && !Model.blocked(by, post.author),
+    );
+    return [...posts, ...reposts].filter(({ post }) => Model.sees(me, post)).toSorted(Model.newestFirst);
+  }
+
+  feedWithEchoes(me) {
+    const isHeard = (account) => account === me || (me.follows.has(account) && !me.mutes.has(account));
+    return this.entriesFor(me).filter(
+      ({ post, by }) => !post.parent && isHeard(by ?? post.author) && !me.mutes.has(post.author),
     );
   }
 
-  /** Null if `me` may not see them. */
+  feedOf(me) {
+    const DAY_MS = 86_400_000;
+    return this.feedWithEchoes(me).filter(
+      (entry, index, all) =>
+        !entry.by ||
+        !all
+          .slice(index + 1)
+          .some(({ post, place }) => post === entry.post && place.ms >= entry.place.ms - DAY_MS),
+    );
+  }
+
+  /** With replies and reposts. Null if `me` may not see the list. */
   postsOf(me, other) {
-    const may =
-      me === other ||
-      (!other.suspended && !Model.blocked(me, other) && (!other.isPrivate || me.follows.has(other)));
-    return may ? this.posts.filter(({ author }) => author === other) : null;
+    return Model.seesContent(me, other)
+      ? this.entriesFor(me).filter(({ post, by }) => (by ?? post.author) === other)
+      : null;
+  }
+
+  /** Oldest first; in one millisecond, by author. `tie` is `parent` or `root`. */
+  repliesTo(me, post, tie) {
+    return this.posts
+      .filter((reply) => reply[tie] === post && Model.sees(me, reply))
+      .toSorted(
+        ({ place: a }, { place: b }) => a.ms - b.ms || Number(a.authorId - b.authorId) || Number(a.id - b.id),
+      );
+  }
+
+  /** The accounts of the marks that `me` may know of. */
+  static markersFor(me, marks) {
+    return marks
+      .filter(({ by }) => Model.seesProfile(me, by) && !Model.blocked(me, by))
+      .filter(({ by, post, kind }) => kind || post.author === me || Model.seesContent(me, by))
+      .map(({ by }) => by);
   }
 
   followersOf(me) {

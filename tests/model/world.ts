@@ -1,16 +1,25 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { allPages, handles, nodes, texts, USER_PAGE } from '../support/client.ts';
+import { ofUser } from '../support/client.ts';
+import { compareAll, peek, REACTION_KINDS, readLoosely } from './compare.ts';
 import { Model } from './model.ts';
 
 const WORLD_SIZE = 6;
 /** Small enough that a few dozen posts cross every boundary. */
-export const TINY = { TIMELINE_CAP: '12', FANOUT_THRESHOLD: '4' };
+export const TINY = { TIMELINE_CAP: '12', FANOUT_THRESHOLD: '4', REACTION_KINDS: REACTION_KINDS.join() };
 
 const WEIGHTS = {
   post: 60,
+  reply: 24,
+  repost: 24,
+  undoRepost: 4,
+  react: 20,
+  unreact: 4,
+  closeFriend: 6,
+  audience: 4,
+  rename: 1,
   read: 40,
-  peek: 6,
+  peek: 10,
   follow: 22,
   unfollow: 4,
   acceptFollowRequest: 5,
@@ -22,7 +31,7 @@ const WEIGHTS = {
   privacy: 4,
   suspension: 3,
   edit: 4,
-  deletePost: 6,
+  deletePost: 8,
   deleteAccount: 1,
 };
 
@@ -35,11 +44,16 @@ export const actions = fc.record({
   number: fc.nat(999),
 });
 
-const shown = (accounts) =>
-  [...accounts]
-    .filter((account) => !account.suspended)
-    .map((account) => account.handle)
-    .toSorted();
+const AUDIENCES = [...Array(7).fill('PUBLIC'), 'FOLLOWERS', 'FOLLOWERS', 'CLOSE_FRIENDS', 'ONLY_ME'];
+const HOUR_MS = 3_600_000;
+
+/** The model orders posts by the numbers in their ids, which start with their times. */
+const placeOf = (id, authorId) => ({
+  id: BigInt(id),
+  authorId: BigInt(authorId),
+  ms: Number(BigInt(id) >> 21n),
+});
+
 let worlds = 0;
 
 /** A few accounts, driven one action at a time in both the product and the model. */
@@ -48,6 +62,7 @@ export class World {
   seats = [];
   #name = `w${process.pid}_${++worlds}`;
   #written = 0;
+  tag = `#${this.#name}`;
 
   /** `attempt` runs one request; a fault run passes one that repeats it until it is answered. */
   constructor(app, attempt = (request) => request()) {
@@ -82,35 +97,139 @@ export class World {
     return outcome.data;
   }
 
+  /** A text that no other post has. Some have the world's tag, and some mention `other`. */
+  #newText(other, number, earlier = []) {
+    const isMention = number % 4 === 0;
+    const text = `${this.#name} ${++this.#written}${number % 3 === 0 ? ` ${this.tag}` : ''}${isMention ? ` @${other.handle}` : ''}`;
+    const isBound =
+      !other.suspended || earlier.some(([account, handle]) => account === other && handle === other.handle);
+    const mentioned = isMention && isBound ? [other] : [];
+    return { text, mentioned, bindings: mentioned.map((account) => [account, account.handle]) };
+  }
+
+  async #post(me, other, number, { parent, quoted }) {
+    const post = {
+      ...this.#newText(other, number),
+      author: me,
+      kind: number % 5 === 0 ? 'run' : 'post',
+      audience: parent ? undefined : AUDIENCES[number % AUDIENCES.length],
+      parent,
+      root: parent?.root ?? parent,
+      quoted,
+    };
+    // Some are written up to two days back, so that reposts of them fall on both sides of the rule against echoes.
+    const createdAt =
+      number % 7 === 0 ? new Date(Date.now() - (1 + (number % 47)) * HOUR_MS + 1e5) : undefined;
+    const client = createdAt ? this.app.backendFor(me.client) : me.client;
+    const { text, kind, audience } = post;
+    const input = {
+      clientId: `key ${this.#written}`,
+      kind,
+      audience,
+      createdAt,
+      replyToId: parent?.id,
+      quoteId: quoted?.id,
+    };
+    const made = await this.#write(Model.refusalOfPost(me, post), () => client.post(text, input));
+    if (made) this.model.posts.push({ ...post, id: made.id, place: placeOf(...made.id.slice(1).split('_')) });
+  }
+
+  async #mark(mutation, me, post, kind) {
+    await this.#write(this.model.mark(mutation, me, post, kind), () =>
+      me.client.mark(mutation, post, { kind }),
+    );
+    const repost = this.model.reposts.find(({ place }) => !place);
+    if (!repost) return;
+    // The API gives a repost's place only in its cursor.
+    const own = await this.attempt(() =>
+      me.client.edges(ofUser(me, 'posts', 'reposts: true'), 'cursor node { id } repostedBy { id }', 100),
+    );
+    const { cursor } = own.find(({ node, repostedBy }) => repostedBy && node.id === post.id);
+    repost.place = placeOf(...Buffer.from(cursor, 'base64url').toString().split(':').slice(1));
+  }
+
   async perform({ kind, who, step, number }) {
     const { model } = this;
     const [me, other] = [this.seats[who], this.seats[(who + step) % WORLD_SIZE]];
     const { client } = me;
-    const own = model.postsOf(me, me);
-    const post = own[number % Math.min(own.length, 4)];
+    const oneOf = (posts, latest) => posts.at(-1 - (number % Math.min(posts.length, latest)));
+    const own = oneOf(
+      model.posts.filter(({ author, deleted }) => author === me && !deleted),
+      4,
+    );
+    // Several accounts often meet on one post. While a follow is on its way, nobody can say what its owner may see.
+    const post = me.mayLag
+      ? undefined
+      : oneOf(
+          model.posts.filter((it) => !it.author.deleted),
+          5,
+        );
+    const older = me.mayLag
+      ? undefined
+      : oneOf(
+          model.posts.filter((it, at) => at % 6 === 0 && !it.author.deleted),
+          3,
+        );
     const unlessSuspended = me.suspended ? 'FORBIDDEN' : undefined;
-    const text = `${this.#name} ${++this.#written}`;
     switch (kind) {
       case 'read':
-        return this.#readLoosely(me, 2 + (number % 3));
+        return readLoosely(this, me, 2 + (number % 3));
       case 'peek':
-        return this.#peek(me, other);
-      case 'post': {
-        const create =
-          'mutation ($text: String!) { createPost(input: { text: $text, clientId: $text }) { post { id createdAt } } }';
-        const data = await this.#write(unlessSuspended, () => client.ask(create, { text }));
-        return data && model.addPost({ ...data.createPost.post, author: me, text });
+        return peek(this, me, other, step % 2 ? post : older);
+      case 'post':
+        return this.#post(me, other, number, { quoted: step === 1 ? post : undefined });
+      case 'reply':
+        return this.#post(me, other, number, { parent: step % 2 ? post : older });
+      case 'repost':
+      case 'react':
+        return (
+          older &&
+          this.#mark(
+            kind,
+            me,
+            step === 1 ? post : older,
+            kind === 'react' ? REACTION_KINDS[Number(step === 2)] : undefined,
+          )
+        );
+      case 'undoRepost':
+      case 'unreact': {
+        const mark = oneOf(
+          model[kind === 'unreact' ? 'reactions' : 'reposts'].filter(({ by }) => by === me),
+          3,
+        );
+        return mark && this.#mark(kind, me, mark.post, mark.kind);
       }
-      case 'edit': {
-        const edit = 'mutation ($id: ID!, $text: String!) { editPost(id: $id, text: $text) { post { id } } }';
-        if (post && (await this.#write(unlessSuspended, () => client.ask(edit, { id: post.id, text }))))
-          post.text = text;
-        return;
+      case 'closeFriend': {
+        const close = number % 4 > 0;
+        return (
+          other.mayLag ||
+          this.#write(model.setCloseFriend(me, other, close), () => client.setCloseFriend(other, close))
+        );
       }
-      case 'deletePost':
-        if (post && (await this.#write(unlessSuspended, () => client.deletePost(post))))
-          model.posts.splice(model.posts.indexOf(post), 1);
-        return;
+      case 'edit':
+      case 'audience': {
+        if (!own || (kind === 'audience' && own.parent)) return;
+        const changes =
+          kind === 'edit'
+            ? this.#newText(other, number, own.bindings)
+            : { audience: AUDIENCES[number % AUDIENCES.length] };
+        const { text, audience } = changes;
+        return (
+          (await this.#write(unlessSuspended, () => client.updatePost(own, { text, audience }))) &&
+          Object.assign(own, changes)
+        );
+      }
+      case 'deletePost': {
+        const target = step % 2 ? own : post;
+        return target && this.#write(model.deletePost(me, target), () => client.deletePost(target));
+      }
+      case 'rename': {
+        const handle = `${this.#name}_r${++this.#written}`;
+        return (
+          (await this.#write(unlessSuspended, () => client.update({ handle }))) &&
+          Object.assign(me, { handle })
+        );
+      }
       case 'privacy':
         return this.#write(model.setPrivate(me, number % 2 === 0), () =>
           client.update({ isPrivate: number % 2 === 0 }),
@@ -142,72 +261,10 @@ export class World {
     }
   }
 
-  /** With work still on its way, a page may lack others' posts, but shows nothing else, in order, and every own post. */
-  async #readLoosely(me, first) {
-    const page = await this.attempt(() => me.client.feed({ first }));
-    const truth = this.model.feedOf(me);
-    const got = texts(page);
-    expect(got, 'a page is a part of the feed, in order').toEqual(
-      truth.map((post) => post.text).filter((text) => got.includes(text)),
-    );
-    const covered = page.pageInfo.hasNextPage
-      ? truth.slice(
-          0,
-          truth.findIndex((post) => post.text === got.at(-1)),
-        )
-      : truth;
-    expect(got, 'own posts show at once').toEqual(
-      expect.arrayContaining(covered.filter((post) => post.author === me).map((post) => post.text)),
-    );
-  }
-
-  async #peek(me, other) {
-    const [newest] = this.model.postsOf(other, other);
-    const query =
-      'query ($user: ID!, $post: ID!) { user(id: $user) { posts(first: 3) { edges { node { text } } } } post(id: $post) { text } }';
-    const { user, post } = await this.attempt(() =>
-      me.client.ask(query, { user: other.id, post: newest?.id ?? 'none' }),
-    );
-    const allowed = this.model.postsOf(me, other)?.map(({ text }) => text);
-    // Only a request that an opening has accepted may still be on its way, which shows less and never more.
-    if (user?.posts || !allowed || !other.isPrivate)
-      expect(texts(user?.posts)).toEqual(allowed?.slice(0, 3) ?? null);
-    if (post || !allowed || !other.isPrivate) expect(post?.text).toBe(allowed?.[0]);
-  }
-
   /** After draining, every feed, list and count equals the model's. */
   async compare(first = 3) {
-    for (const me of this.seats) {
-      const feed = await allPages((page) => this.attempt(() => me.client.feed(page)), first);
-      expect(nodes(feed), `the feed of ${me.handle}`).toEqual(
-        this.model
-          .feedOf(me)
-          .map(({ id, text, author }) => ({ id, text, author: { handle: author.handle } })),
-      );
-      const lists = `followers { ${USER_PAGE} } following { ${USER_PAGE} } friends { ${USER_PAGE} }`;
-      const { me: got, ...own } = await this.attempt(() =>
-        me.client.ask(
-          `{ me { followerCount followingCount postCount ${lists} } followRequests { ${USER_PAGE} } }`,
-        ),
-      );
-      const followers = this.model.followersOf(me);
-      expect(
-        [got.followers, got.following, got.friends, own.followRequests].map((list) =>
-          handles(list).toSorted(),
-        ),
-      ).toEqual(
-        [
-          followers,
-          me.follows,
-          followers.filter((other) => me.follows.has(other)),
-          this.model.requestsTo(me),
-        ].map(shown),
-      );
-      expect([got.followerCount, got.followingCount, got.postCount]).toEqual([
-        followers.length,
-        me.follows.size,
-        this.model.postsOf(me, me).length,
-      ]);
-    }
+    for (const me of this.seats) me.mayLag = false;
+    for (const [seat, me] of this.seats.entries())
+      await compareAll(this, me, this.seats[(seat + first) % WORLD_SIZE], first);
   }
 }

@@ -29,10 +29,11 @@ test('no migration after the first release rewrites or drops one of its tables',
         WHERE relkind = 'r' AND relnamespace = current_schema()::regnamespace`);
       return rows;
     });
-  await migrate(config, await folderWith({}, (path) => !/(?<!001)\.do\./.test(path)));
+  const first = await folderWith({}, (path) => !/(?<!001)\.do\./.test(path));
+  await migrate(config, first, undefined, { finish: false });
   const before = await files();
   expect(before.length).toBeGreaterThan(10);
-  expect((await migrate(config, MIGRATIONS)).length).toBeGreaterThan(0);
+  expect((await migrate(config, MIGRATIONS, undefined, { finish: true })).length).toBeGreaterThan(0);
   expect(await files()).toEqual(expect.arrayContaining(before));
 });
 

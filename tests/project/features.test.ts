@@ -35,6 +35,12 @@ test('erasing an account empties its tables, but for those whose feature says wh
 
   // A new table needs a step here that gives the account a row in it.
   await Promise.all([leaver.follow(friend), friend.follow(leaver), friend.follow(stranger)]);
+  const liked = await leaver.post('liked');
+  await Promise.all([
+    friend.reply(liked, 'a reply'),
+    friend.mark('react', liked),
+    leaver.mark('repost', liked),
+  ]);
   await app.drain();
   await leaver.ask('{ suggestions { edges { cursor } } }');
   await app.pauseWorkers();

@@ -109,6 +109,11 @@ export class App {
     return Promise.all(names.map((name) => this.signUp(name)));
   }
 
+  /** The app's backend, acting for an account. */
+  backendFor({ subject }) {
+    return new Client(this.url, { authorization: `Bearer ${SERVICE_KEY}`, 'fanline-subject': subject });
+  }
+
   /** An imported account. */
   async signInExisting(subject) {
     const client = await this.signIn(subject);

@@ -7,6 +7,14 @@ export const handles = (connection) => nodes(connection)?.map((user) => user.han
 const POST_PAGE = 'edges { cursor node { id text author { handle } } } pageInfo { hasNextPage endCursor }';
 export const USER_PAGE = 'edges { node { handle } } pageInfo { hasNextPage endCursor }';
 
+export const ENTRY = 'node { text } repostedBy { handle }';
+export const entryText = ({ node, repostedBy }) =>
+  repostedBy ? `${node.text} via ${repostedBy.handle}` : node.text;
+
+/** A selection for `Client.entries` and `Client.people`: one of a post's lists, or one of an account's. */
+export const ofPost = (post, list, args = '') => `post(id: "${post.id}") { ${list} LIST(${args}) }`;
+export const ofUser = (user, list, args = '') => `user(id: "${user.id}") { ${list} LIST(${args}) }`;
+
 /** Every page of a list, checking that all but the last are full. */
 export async function allPages(readPage, first) {
   const edges = [];
@@ -77,6 +85,52 @@ export class Client {
     for (let number = 1; number <= count; number++)
       written.unshift((await this.post(`${prefix} ${number}`)).text);
     return written;
+  }
+
+  reply(parent, text, more = {}) {
+    return this.post(text, { replyToId: parent.id, ...more });
+  }
+
+  async updatePost(post, changes, fields = 'id text') {
+    const query = `mutation ($input: UpdatePostInput!) { updatePost(input: $input) { post { ${fields} } } }`;
+    return (await this.ask(query, { input: { id: post.id, ...changes } })).updatePost.post;
+  }
+
+  /** `react`, `unreact`, `repost` or `undoRepost`. It gives the fields of the answer's post. */
+  async mark(mutation, post, { kind, fields = 'id' } = {}) {
+    const query = `mutation ($id: ID!) { result: ${mutation}(postId: $id${kind ? `, kind: "${kind}"` : ''}) { post { ${fields} } } }`;
+    return (await this.ask(query, { id: post.id })).result.post;
+  }
+
+  setCloseFriend(other, close = true) {
+    const query =
+      'mutation ($id: ID!, $close: Boolean!) { setCloseFriend(userId: $id, close: $close) { user { relationship { closeFriend } } } }';
+    return this.ask(query, { id: other.id, close });
+  }
+
+  async viewPost(post, fields = 'text') {
+    return (await this.ask(`query ($id: ID!) { post(id: $id) { ${fields} } }`, { id: post.id })).post;
+  }
+
+  /** The edges of all pages of a list. `selection` has `LIST(…)` for the list's arguments and selection. */
+  async edges(selection, edge, first = 7) {
+    const query = `query ($first: Int, $after: String) { ${selection.replace(
+      /(\w+) LIST\((.*?)\)/,
+      `list: $1($2 first: $$first, after: $$after) { edges { ${edge} } pageInfo { hasNextPage endCursor } }`,
+    )} }`;
+    const listIn = (data) => data && ('list' in data ? data.list : listIn(Object.values(data)[0]));
+    const none = { edges: [], pageInfo: {} };
+    return (await allPages(async (page) => listIn(await this.ask(query, page)) ?? none, first)).edges;
+  }
+
+  /** A whole list of posts, as their texts. A repost reads "TEXT via HANDLE". */
+  async entries(selection, first) {
+    return (await this.edges(selection, ENTRY, first)).map(entryText);
+  }
+
+  /** A whole list of accounts, as their handles. */
+  async people(selection, first) {
+    return (await this.edges(selection, 'node { handle }', first)).map(({ node }) => node.handle);
   }
 
   deletePost(post) {

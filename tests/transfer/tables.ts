@@ -1,7 +1,7 @@
-const TABLES =
-  'users user_keys relationships followers following_counts follower_counts posts post_counts search_terms withheld_subjects outbox'.split(
-    ' ',
-  );
+import { isSharded } from '@fanline/platform';
+import { TABLES as ALL_TABLES } from '../../cli/src/features.ts';
+
+const TABLES = Object.keys(ALL_TABLES).filter((name) => isSharded(ALL_TABLES[name]));
 
 export const emptyTables = (app) => app.sql(TABLES.map((table) => `DELETE FROM ${table}`).join(';'));
 

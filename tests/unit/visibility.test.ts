@@ -15,7 +15,15 @@ const SELF = { id: AUTHOR };
 function scene({ viewer, author, relationship, post } = {}) {
   const account = { id: AUTHOR, isPrivate: false, suspended: false, deleted: false, ...author };
   return {
-    post: { authorId: AUTHOR, deletedAt: null, author: account, ...post },
+    post: {
+      authorId: AUTHOR,
+      deletedAt: null,
+      audience: 0,
+      replyToId: null,
+      repostId: null,
+      author: account,
+      ...post,
+    },
     facts: {
       viewer: { id: READER, isStaff: false, ...viewer },
       relationship: { ...noRelationship(READER, AUTHOR), ...relationship },

@@ -42,7 +42,7 @@ async function loadDemoOnce(config: Config, isAskedFor: boolean): Promise<void> 
   if (rowCount && isAskedFor) say('The database has accounts, so the demo community is not loaded');
   if (rowCount) return;
   say('Loading the demo community');
-  await importRows(config, demoCommunity());
+  await importRows(config, demoCommunity(config));
 }
 
 export interface DevOptions {
@@ -86,7 +86,7 @@ export async function dev(options: DevOptions): Promise<void> {
     }
     if (stopping.aborted) return;
     const config = readConfig(settings);
-    await migrate(config, MIGRATIONS, say);
+    await migrate(config, MIGRATIONS, say, { finish: true });
     if (loadsDemo) await loadDemoOnce(config, options.demo === true);
     const service = await startService(config, [...ROLES], devParts(config, options.allowHost));
     stops.push(() => service.stop(), announceRunning(root, settings));

@@ -1,12 +1,21 @@
-import { distributeTables, isDistributed, migrate as applyMigrations } from '@fanline/platform';
+import {
+  distributeTables,
+  FINISHED_UPGRADE,
+  isDistributed,
+  migrate as applyMigrations,
+  UNFINISHED_UPGRADE,
+  withConnection,
+} from '@fanline/platform';
 import { TABLES } from '../features.ts';
 import { MIGRATIONS } from '../files.ts';
 import { commandConfig } from '../local/running.ts';
 
-export async function migrate({ citus = false }: { citus?: boolean }): Promise<void> {
+export async function migrate({ citus, finish }: { citus?: boolean; finish?: boolean }): Promise<void> {
   const config = commandConfig();
-  const applied = await applyMigrations(config, MIGRATIONS, console.error);
+  const applied = await applyMigrations(config, MIGRATIONS, console.error, { finish });
   console.log(applied.length > 0 ? `Applied: ${applied.join(', ')}.` : 'The database is up to date.');
+  const finished = await withConnection(config, (client) => client.query(`SELECT FROM ${FINISHED_UPGRADE}`));
+  if (!finished.rowCount) console.error(UNFINISHED_UPGRADE);
   // The new tables of a sharded installation are sharded too.
   if (!citus && !(await isDistributed(config))) return;
   const distributed = await distributeTables(config, TABLES);

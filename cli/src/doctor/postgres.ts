@@ -1,4 +1,12 @@
-import { countMigrations, missingRight, rightsIn, withConnection, type Runtime } from '@fanline/platform';
+import {
+  countMigrations,
+  FINISHED_UPGRADE,
+  missingRight,
+  rightsIn,
+  UNFINISHED_UPGRADE,
+  withConnection,
+  type Runtime,
+} from '@fanline/platform';
 import { TABLES } from '../features.ts';
 import { MIGRATIONS } from '../files.ts';
 import { importFault } from '../transfer/session.ts';
@@ -42,6 +50,8 @@ export function checkPostgres({ config }: Runtime): Promise<Finding[]> {
       findings.push(
         fault(rights.mayCreate ? `${state}; run \`fanline migrate\`` : missingRight(rights, schema)),
       );
+    } else if (!(await client.query(`SELECT FROM ${FINISHED_UPGRADE}`)).rowCount) {
+      findings.push(advice(UNFINISHED_UPGRADE));
     }
     const whyNoImport = await importFault(client);
     return whyNoImport ? [...findings, advice(whyNoImport)] : findings;

@@ -7,7 +7,7 @@ import type { ImportFile } from './import.ts';
 
 const KIND_NAMES = TRANSFERS.map(({ name }) => name);
 
-export const FORMAT = 1;
+export const FORMAT = 2;
 export const MANIFEST = 'manifest.json';
 
 // `rows` is written last, so that an interrupted export is known as one.

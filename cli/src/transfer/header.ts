@@ -64,7 +64,7 @@ export class Columns {
       else claim(column, [plain(header)]);
     }
     for (const [column, others] of Object.entries(this.kind.columns)) {
-      if (this.kind.onlyIfAsked?.includes(column) && !found.includes('fanlineid')) continue;
+      if (this.kind.onlyIfAsked?.[column] && !found.includes('fanlineid')) continue;
       for (const names of [[plain(column)], others])
         if (!positions.has(column) && !this.#named.has(column)) claim(column, names);
     }
@@ -81,10 +81,9 @@ export class Columns {
     const unnoted = unread.map(([, name]) => name).filter((name) => !this.#unread.has(name));
     for (const name of unnoted) this.#unread.add(name);
     if (unnoted.length > 0) this.onNote(`columns left out: ${unnoted.join(', ')}`);
-    for (const name of unnoted.filter((other) => this.kind.onlyIfAsked?.includes(plain(other))))
-      this.onNote(
-        `everyone could read ${name}, so it is imported only with --columns ${plain(name)}=${name}`,
-      );
+    for (const [column, reason] of Object.entries(this.kind.onlyIfAsked ?? {}))
+      for (const name of unnoted.filter((other) => plain(other) === plain(column)))
+        this.onNote(`${name} is imported only with --columns ${column}=${name}, since ${reason}`);
 
     // Skipping a block would show more than importing one that has ended.
     return this.kind.onlyHides ? () => null : this.#guardOver(unread);

@@ -16,6 +16,10 @@ const FEED: TypedDocumentNode<
     feed(first: 20, after: $after) {
       headCursor @skip(if: $isLaterPage)
       edges {
+        repostedBy {
+          id
+          handle
+        }
         node {
           ...Post
         }

@@ -59,7 +59,7 @@ export const POST = gql`
 `;
 
 export interface Page<Node> {
-  edges: { node: Node | null }[];
+  edges: { node: Node | null; repostedBy?: Pick<Person, 'id' | 'handle'> | null }[];
   pageInfo: { hasNextPage: boolean; endCursor: string | null };
 }
 

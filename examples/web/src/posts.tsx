@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { nodesOf, type Page, type Post } from './fragments.ts';
+import type { Page, Post } from './fragments.ts';
 import { More, type LoadAfter } from './more.tsx';
 import { PersonRow } from './person.tsx';
 
@@ -15,13 +15,21 @@ export function Posts(props: { page: Page<Post>; loadAfter: LoadAfter; whenEmpty
   const { page, loadAfter, whenEmpty } = props;
   return (
     <section className="card posts" aria-label="Posts">
-      {nodesOf(page).map(({ id, author, text, createdAt }) => (
-        <article key={id}>
-          <PersonRow person={author} detail={<time dateTime={createdAt}>{ageOf(createdAt)}</time>} />
-          {/* Fanline stores text as it was sent, so it must never be rendered as HTML. */}
-          <p dir="auto">{text}</p>
-        </article>
-      ))}
+      {page.edges.map(
+        ({ node, repostedBy }) =>
+          node && (
+            // A feed can have one post twice, by itself and as a later repost.
+            <article key={`${node.id} ${repostedBy?.id}`}>
+              {repostedBy && <div className="quiet">Reposted by @{repostedBy.handle}</div>}
+              <PersonRow
+                person={node.author}
+                detail={<time dateTime={node.createdAt}>{ageOf(node.createdAt)}</time>}
+              />
+              {/* Fanline stores text as it was sent, so it must never be rendered as HTML. */}
+              <p dir="auto">{node.text}</p>
+            </article>
+          ),
+      )}
       {page.edges.length === 0 && <p className="note quiet">{whenEmpty}</p>}
       <More page={page} loadAfter={loadAfter} />
     </section>

@@ -1,53 +1,22 @@
-// Apollo Gateway cannot run subscriptions. The gateway subscribes to the feed subgraph for post ids alone, and runs
+// Apollo Gateway cannot run subscriptions. The gateway subscribes to the feed subgraph for post ids and cursors alone, and runs
 // the listener's own selection for each as an ordinary federated query on Post.feedEdge.
-import { filterMap, missedNotices, NOTICE_WAIT_MS, oncePer } from '@fanline/platform';
-import {
-  Kind,
-  OperationTypeNode,
-  parse,
-  print,
-  separateOperations,
-  visit,
-  type DocumentNode,
-  type FieldNode,
-  type OperationDefinitionNode,
-} from 'graphql';
+import { encodeCursor, filterMap, missedNotices, NOTICE_WAIT_MS, oncePer } from '@fanline/platform';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Executor, Operation, Result } from '../executor.ts';
 import type { Source } from '../sources/source.ts';
+import { argumentsOf, toQuery } from './notice-query.ts';
 
-const POST_IDS = 'subscription { postAdded { node { id } } }';
+// A feed subgraph of release 1 takes no arguments, and may still be serving during an upgrade. So they are sent only
+// for a listener who gives some, and a cursor only for a repost.
+const POST_IDS = 'subscription { postAdded { cursor node { id } } }';
+const FILTERED_POST_IDS = `subscription ($kinds: [String!], $reposts: Boolean) {
+  postAdded(kinds: $kinds, reposts: $reposts) { cursor node { id } } }`;
 // The queries of notices run this many at a time, and ordinary requests run in between.
 const NOTICES_AT_ONCE = 32;
 
-const [TEMPLATE] = parse('query ($fanlineNoticeId: ID!) { post(id: $fanlineNoticeId) { id } }')
-  .definitions as [OperationDefinitionNode];
-
-/** `subscription { postAdded { … } }` becomes `query { post(id) { postAdded: feedEdge { … } } }`. */
-function toQuery(document: DocumentNode, operation: OperationDefinitionNode): string {
-  const post = {
-    ...(TEMPLATE.selectionSet.selections[0] as FieldNode),
-    selectionSet: operation.selectionSet,
-  };
-  const query: OperationDefinitionNode = {
-    ...operation,
-    operation: OperationTypeNode.QUERY,
-    variableDefinitions: [...(operation.variableDefinitions ?? []), ...(TEMPLATE.variableDefinitions ?? [])],
-    selectionSet: { kind: Kind.SELECTION_SET, selections: [post] },
-  };
-  const definitions = document.definitions.map((node) => (node === operation ? query : node));
-  const alone = separateOperations({ ...document, definitions })[operation.name?.value ?? ''] as DocumentNode;
-  return print(
-    visit(alone, {
-      Field: (field) =>
-        field.name.value === 'postAdded'
-          ? { ...field, alias: field.alias ?? field.name, name: { ...field.name, value: 'feedEdge' } }
-          : undefined,
-      NamedType: (type) =>
-        type.name.value === 'Subscription' ? { ...type, name: { ...type.name, value: 'Post' } } : undefined,
-    }),
-  );
-}
+/** A post that is not there as a repost has the cursor that is made from its id. */
+const isRepost = (cursor: string, id: string): boolean =>
+  cursor !== encodeCursor('post', ...id.slice(1).split('_'));
 
 function toNotice({ data, errors }: Result): Result | null {
   const selected = data?.post as Record<string, unknown> | null | undefined;
@@ -71,18 +40,23 @@ export function subscribeThroughFeed(
 ): Executor['subscribe'] {
   const [ownQueries, sharedQueries] = [pLimit(NOTICES_AT_ONCE), pLimit(NOTICES_AT_ONCE)];
   return async (operation, request, runNotice) => {
-    const { document, definition, variables } = operation;
-    const query = toQuery(document, definition);
-    const sharedAs = isSameForAll(operation) ? query + JSON.stringify(variables) : null;
-    const posts = await feed.subscribe({ query: POST_IDS, isSameForAll: true }, request);
+    const { variables } = operation;
+    const [postQuery, repostQuery] = [toQuery(operation, false), toQuery(operation, true)];
+    const sharedAs = isSameForAll(operation) ? postQuery + JSON.stringify(variables) : null;
+    const filter = argumentsOf(operation);
+    const ids = Object.keys(filter).length > 0 ? FILTERED_POST_IDS : POST_IDS;
+    const posts = await feed.subscribe({ query: ids, variables: filter, isSameForAll: true }, request);
     if (!('next' in posts)) return posts;
     return filterMap(posts, async (checked) => {
-      const { id } = (checked.data as { postAdded: { node: { id: string } } }).postAdded.node;
+      const { cursor, node } = (checked.data as { postAdded: { cursor: string; node: { id: string } } })
+        .postAdded;
       const checkedAt = performance.now();
       const run = (limit: LimitFunction): Promise<Result | null> =>
         limit(async () => {
           if (performance.now() - checkedAt > NOTICE_WAIT_MS) throw missedNotices();
-          return toNotice(await runNotice({ query, variables: { ...variables, fanlineNoticeId: id } }));
+          const query = isRepost(cursor, node.id) ? repostQuery : postQuery;
+          const own = { ...variables, fanlineNoticeId: node.id, fanlineNoticeCursor: cursor };
+          return toNotice(await runNotice({ query, variables: own }));
         });
       if (sharedAs === null) return run(ownQueries);
       const shared = sharedNoticesOf(checked);

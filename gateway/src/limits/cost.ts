@@ -18,6 +18,7 @@ import { overLimit } from './document.ts';
 
 type Variables = Record<string, unknown>;
 type Cost = (variables: Variables) => number;
+type ListPrice = { forEachOf?: string; usualItems?: number; mostItems?: number };
 
 // A page or a write is a store call of its own, while other fields share batches.
 const CALL_COST = 10;
@@ -48,7 +49,10 @@ function sizeOf(
   };
 }
 
-/** Each field costs 1 plus its price, times the sizes of the pages around it. */
+/**
+ * Each field costs 1 plus its price, times the sizes of the pages around it. A list of no stated size counts at its usual
+ * length, and `callWeight` raises that to its greatest for the store calls under it.
+ */
 function compile(
   schema: GraphQLSchema,
   leftOut: ReadonlySet<string>,
@@ -58,6 +62,7 @@ function compile(
   const costOf = (
     { selections }: SelectionSetNode,
     typeName: string | undefined,
+    callWeight = 1,
     spread = new Set<string>(),
   ): Cost => {
     const type = typeName && schema.getType(typeName);
@@ -65,14 +70,19 @@ function compile(
     const parts: Cost[] = [];
     for (const node of selections) {
       if (node.kind === Kind.INLINE_FRAGMENT) {
-        parts.push(costOf(node.selectionSet, node.typeCondition?.name.value ?? typeName, spread));
+        parts.push(costOf(node.selectionSet, node.typeCondition?.name.value ?? typeName, callWeight, spread));
       } else if (node.kind === Kind.FRAGMENT_SPREAD) {
         const fragment = document.definitions.find(
           (it) => it.kind === Kind.FRAGMENT_DEFINITION && it.name.value === node.name.value,
         );
         if (fragment?.kind !== Kind.FRAGMENT_DEFINITION || spread.has(node.name.value)) continue;
         parts.push(
-          costOf(fragment.selectionSet, fragment.typeCondition.name.value, spread.add(node.name.value)),
+          costOf(
+            fragment.selectionSet,
+            fragment.typeCondition.name.value,
+            callWeight,
+            spread.add(node.name.value),
+          ),
         );
       } else {
         const field =
@@ -80,11 +90,19 @@ function compile(
         if (!field) continue;
         const name = `${typeName}.${field.name}`;
         const price = leftOut.has(name) || leftOut.has(String(typeName)) ? undefined : PRICES.get(name);
-        const size = sizeOf(field, node, operation, typeof price === 'object' ? price.forEachOf : undefined);
-        const isCall = size !== null || type === schema.getMutationType();
-        fixed += 1 + (typeof price === 'number' ? price : isCall ? CALL_COST : 0);
-        const inner = node.selectionSet && costOf(node.selectionSet, getNamedType(field.type).name);
-        if (inner) parts.push(size ? (variables) => size(variables) * inner(variables) : inner);
+        const {
+          forEachOf,
+          usualItems = 1,
+          mostItems = 1,
+        } = { ...(typeof price === 'object' && price) } as ListPrice;
+        const size = sizeOf(field, node, operation, forEachOf);
+        const isCall = size !== null || typeof price === 'number' || type === schema.getMutationType();
+        const weight = isCall ? callWeight : 1;
+        fixed += weight * (1 + (typeof price === 'number' ? price : isCall ? CALL_COST : 0));
+        const innerWeight = isCall ? 1 : (callWeight * mostItems) / usualItems;
+        const inner =
+          node.selectionSet && costOf(node.selectionSet, getNamedType(field.type).name, innerWeight);
+        if (inner) parts.push((variables) => weight * (size?.(variables) ?? usualItems) * inner(variables));
       }
     }
     return (variables) => parts.reduce((sum, part) => sum + part(variables), fixed);

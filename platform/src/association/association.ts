@@ -3,8 +3,9 @@
 //   the index, on the target's shard: the same, and `state_before`;
 //   the counts, on the target's shard: the target's key, `slot` and `count`.
 // The feature writes the authority and emits an event. Everything else is written once, in this folder.
-import type { Event, EventKind } from '../events/event.ts';
+import type { Event, EventKind, Payload } from '../events/event.ts';
 import type { Emit } from '../events/outbox.ts';
+import type { Platform } from '../platform.ts';
 import type { Transaction } from '../postgres/database.ts';
 
 /** The state of a link that has ended or never began. */
@@ -29,6 +30,9 @@ export type LinkChange = {
   version: number;
 };
 
+/** What an event says, whichever subscriber it is for. */
+type Told = Pick<Event, 'kind' | 'userId' | 'data'>;
+
 export interface KeyColumn {
   type: 'bigint' | 'text';
   authority: string;
@@ -39,7 +43,8 @@ export interface KeyColumn {
 export interface Association {
   /** What an actor is to its target, such as `follower`. It names the subscriber and the audit's findings. */
   name: string;
-  tables: { authority: string; index: string; counts: string };
+  /** The authority may be a subquery with a name. An association that nobody counts has no counts. */
+  tables: { authority: string; index: string; counts?: string };
   /** The first column of each key is the id of the account on whose shard that side is stored. */
   actor: KeyColumn[];
   target: KeyColumn[];
@@ -48,11 +53,15 @@ export interface Association {
   /** The state that the counts count. */
   counted: number;
   /** The kinds of event that tell of a new state. */
-  changes: EventKind<LinkChange>[];
+  changes: EventKind[];
+  /** For events whose payload is no LinkChange: the link that one tells of, if any, and what its payload must hold for a link. */
+  payloads?: { linkIn(event: Told): Link | null; partFor(link: Link): Payload };
   /** Takes the lock under which the account's rows in the authority change. */
   lockActor(tx: Transaction, userId: bigint): Promise<unknown>;
   /** Runs in the transaction in which the index takes a link. */
   onIndexed?(emit: Emit, link: Link): void;
+  /** Runs after that transaction, for all the links of the events, and again if it fails. */
+  afterIndexed?(platform: Platform, links: Link[]): Promise<void>;
 }
 
 export type Side = 'authority' | 'index';
@@ -61,6 +70,14 @@ export const partsOf = (key: string): string[] => key.split(':');
 
 /** The account on whose shard the key is stored. */
 export const ownerOf = (key: string): bigint => BigInt(String(partsOf(key)[0]));
+
+/** The columns of a table's primary key, in order. */
+export const columnsIn = ({ actor, target }: Association, side: Side): KeyColumn[] =>
+  side === 'authority' ? [...actor, ...target] : [...target, ...actor];
+
+/** A link's key in one table. */
+export const keyIn = ({ actor, target }: Link, side: Side): string =>
+  side === 'authority' ? `${actor}:${target}` : `${target}:${actor}`;
 
 export const namesIn = (columns: KeyColumn[], side: Side): string[] => columns.map((column) => column[side]);
 
@@ -91,10 +108,9 @@ export const toChange = ({ actor, target, state, since, version }: Link): LinkCh
   version,
 });
 
-export const toLink = ({ userId, data }: Pick<Event<LinkChange>, 'userId' | 'data'>): Link => ({
-  actor: data.actor ?? String(userId),
-  target: data.other,
-  state: data.state,
-  since: data.sinceMs === null ? null : new Date(data.sinceMs),
-  version: data.version,
-});
+export function linkIn({ payloads }: Association, event: Told): Link | null {
+  if (payloads) return payloads.linkIn(event);
+  const { actor, other, state, sinceMs, version } = event.data as LinkChange;
+  const since = sinceMs === null ? null : new Date(sinceMs);
+  return { actor: actor ?? String(event.userId), target: other, state, since, version };
+}

@@ -3,8 +3,18 @@ import { isPending, write, type Emit } from '../events/outbox.ts';
 import type { Platform } from '../platform.ts';
 import type { Transaction } from '../postgres/database.ts';
 import { placeholders } from '../postgres/statement.ts';
-import { keyOfLink, linkLoadersOf, readLinksOf } from './actors.ts';
-import { firstKey, linkSql, matchSql, namesIn, NONE, ownerOf, partsOf } from './association.ts';
+import { keyOfLink, linkLoadersOf, readLinksOf } from './links.ts';
+import {
+  columnsIn,
+  firstKey,
+  keyIn,
+  linkSql,
+  matchSql,
+  namesIn,
+  NONE,
+  ownerOf,
+  partsOf,
+} from './association.ts';
 import type { Association, Link, Side } from './association.ts';
 import { applyToIndex } from './inverse-index.ts';
 
@@ -23,8 +33,8 @@ async function* scan(
   side: Side,
   userIds: bigint[],
 ): AsyncGenerator<Link[]> {
-  const { name, tables, actor, target } = association;
-  const key = side === 'authority' ? [...actor, ...target] : [...target, ...actor];
+  const { name, tables } = association;
+  const key = columnsIn(association, side);
   const columns = namesIn(key, side);
   const statement = {
     name: `scan-${name}-${side}`,
@@ -36,7 +46,7 @@ async function* scan(
     yield links;
     const last = links[STEP - 1];
     if (!last) return;
-    after = side === 'authority' ? `${last.actor}:${last.target}` : `${last.target}:${last.actor}`;
+    after = keyIn(last, side);
   }
 }
 
@@ -66,15 +76,16 @@ function confirm(
   link: Link,
   repair: boolean,
 ): Promise<Difference[]> {
-  const { name, states, changes } = association;
+  const { name, states, changes, payloads } = association;
   const actorId = ownerOf(link.actor);
   return write(platform, async (tx, emit) => {
     await association.lockActor(tx, actorId);
-    if (await isPending(tx, changes, actorId, { other: link.target })) return [];
+    if (await isPending(tx, changes, actorId, payloads?.partFor(link) ?? { other: link.target })) return [];
     const read = async (side: Side): Promise<Link | null> =>
       (await tx.query(readLinksOf(association, side), ...keyOfLink(link).map((part) => [part])))[0] ?? null;
     const [truth, copy] = [await read('authority'), await read('index')];
-    if (agree(truth, copy)) return [];
+    // A sweep removes both rows without that lock, and may have done so between the two reads.
+    if (agree(truth, copy) || (truth && !(await read('authority')))) return [];
     if (repair) await mend(association, tx, emit, link, truth);
     const [real, indexed] = [truth, copy].map((row) => states[row?.state ?? NONE]);
     const fault = real === indexed ? 'with another time or version' : `as "${indexed}"`;

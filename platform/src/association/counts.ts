@@ -3,10 +3,11 @@ import { randomInt } from 'node:crypto';
 import { defineCount, defineRowLoader, type CountLoader } from '../graphql/loader.ts';
 import { oncePer } from '../once-per.ts';
 import type { Transaction } from '../postgres/database.ts';
-import { valuesOf, type Statement } from '../postgres/statement.ts';
-import { keySql, namesIn, partsOf, type Association } from './association.ts';
+import { byKeys, valuesOf } from '../postgres/statement.ts';
+import { keySql, matchSql, namesIn, partsOf, typesIn, type Association } from './association.ts';
 
-const WORKER_SLOTS = 16;
+/** Each process keeps to one slot, so that a target has few rows to add up. */
+const WORKER_SLOT = randomInt(16);
 /** Only the audit writes this slot, so only two repairs of one count can collide, and then one fails. */
 export const REPAIR_SLOT = -1;
 /** Only imports write this slot, so that workers do not wait for one. */
@@ -24,24 +25,40 @@ export async function addToCounts(
   association: Association,
   tx: Transaction,
   amounts: Map<string, number>,
-  slot: number = randomInt(WORKER_SLOTS),
+  slot: number = WORKER_SLOT,
 ): Promise<void> {
   const rows = [...amounts]
     .filter(([, amount]) => amount !== 0)
     .toSorted(([a], [b]) => (a < b ? -1 : 1))
     .map(([target, amount]) => [...partsOf(target), slot, amount]);
-  if (rows.length > 0) await tx.query({ text: addToCountsSql(association, valuesOf(rows)) }, ...rows.flat());
+  if (rows.length > 0 && association.tables.counts)
+    await tx.query({ text: addToCountsSql(association, valuesOf(rows)) }, ...rows.flat());
+}
+
+/** Deletes the counts of those targets that have no row in the index. */
+export async function dropEmptyCounts(
+  { name, tables, target }: Association,
+  tx: Transaction,
+  keys: string[],
+): Promise<void> {
+  const isOfTarget = matchSql(target, 'index');
+  const statement = {
+    name: `drop-empty-${name}-counts`,
+    text: `DELETE FROM ${tables.counts} WHERE ${isOfTarget} AND NOT EXISTS (SELECT 1 FROM ${tables.index} WHERE ${isOfTarget})`,
+  };
+  for (const key of tables.counts ? keys : []) await tx.query(statement, ...partsOf(key));
 }
 
 /** Loads the number of actors of a target, by the values of the target's columns. */
 export const countLoaderOf = oncePer(
   ({ name, tables, target }: Association): CountLoader<(bigint | string)[]> => {
-    const matches = target.map(({ index, type }, at) => `${index} = ANY($${at + 1}::${type}[])`);
-    const statement: Statement<{ target: string; count: number }> = {
-      name: `read-${name}-counts`,
-      text: `SELECT ${keySql(target, 'index')} AS target, sum(count)::int AS count FROM ${tables.counts}
-      WHERE ${matches.join(' AND ')} GROUP BY ${namesIn(target, 'index').join()}`,
-    };
+    const statement = byKeys<{ target: string; count: number }>(
+      `read-${name}-counts`,
+      `${keySql(target, 'index')} AS target, sum(count)::int AS count`,
+      String(tables.counts),
+      typesIn(target, 'index'),
+      `GROUP BY ${namesIn(target, 'index').join()}`,
+    );
     return defineCount(defineRowLoader(statement, (row): (bigint | string)[] => partsOf(row.target)));
   },
 );

@@ -4,11 +4,12 @@ import { write, type Emit } from '../events/outbox.ts';
 import type { Transaction } from '../postgres/database.ts';
 import { valuesOf } from '../postgres/statement.ts';
 import type { BulkSession } from '../transfer/bulk.ts';
-import { linkSql, namesIn, NONE, partsOf, toLink } from './association.ts';
-import type { Association, Link, LinkChange } from './association.ts';
+import { columnsIn, keyIn, linkIn, linkSql, namesIn, NONE, partsOf } from './association.ts';
+import type { Association, Link } from './association.ts';
 import { addToCounts, addToCountsSql, IMPORT_SLOT } from './counts.ts';
 
-const keyColumns = ({ actor, target }: Association): string => namesIn([...target, ...actor], 'index').join();
+const keyColumns = (association: Association): string =>
+  namesIn(columnsIn(association, 'index'), 'index').join();
 
 const insertSql = (association: Association, rows: string): string =>
   `INSERT INTO ${association.tables.index} (${keyColumns(association)}, state, since, version) ${rows}`;
@@ -18,9 +19,9 @@ const upsertSql = (association: Association, rows: string): string => `${insertS
     state = excluded.state, since = excluded.since, version = excluded.version`;
 
 /** The newest version of each link, in one order for all workers, so that their row locks cannot deadlock. */
-function newestOfEach(links: Link[]): Link[] {
+export function newestOfEach(links: Link[]): Link[] {
   const byVersion = links.toSorted((a, b) => a.version - b.version);
-  const newest = new Map(byVersion.map((link) => [`${link.target}:${link.actor}`, link]));
+  const newest = new Map(byVersion.map((link) => [keyIn(link, 'index'), link]));
   return [...newest].toSorted(([a], [b]) => (a < b ? -1 : 1)).map(([, link]) => link);
 }
 
@@ -55,11 +56,15 @@ export async function applyToIndex(
   await addToCounts(association, tx, amounts);
 }
 
-export const defineIndexSubscriber = (association: Association): Subscriber<LinkChange> => ({
+export const defineIndexSubscriber = (association: Association): Subscriber => ({
   name: `${association.name}-index`,
   kinds: association.changes,
-  handle: (platform, events) =>
-    write(platform, (tx, emit) => applyToIndex(association, tx, emit, events.map(toLink))),
+  async handle(platform, events) {
+    const links = events.flatMap((event) => linkIn(association, event) ?? []);
+    if (links.length === 0) return;
+    await write(platform, (tx, emit) => applyToIndex(association, tx, emit, links));
+    await association.afterIndexed?.(platform, links);
+  },
 });
 
 /**
@@ -71,14 +76,15 @@ export async function indexInBulk(
   session: BulkSession,
   changes: string,
 ): Promise<void> {
-  const { tables, actor, target, counted } = association;
-  const key = [...target, ...actor];
+  const { tables, target, counted } = association;
+  const key = columnsIn(association, 'index');
   const select = (where: string): string =>
     `SELECT ${namesIn(key, 'authority').join()}, state, since, version FROM ${changes} AS changed
       WHERE ${where} ORDER BY ${namesIn(key, 'authority').join()}`;
   // The first version of a link has no row yet, and a plain insert takes half the time of an upsert.
   await session.run(insertSql(association, select('version = 1')));
   await session.run(upsertSql(association, select('version > 1')));
+  if (!tables.counts) return;
 
   // The index may have lagged behind an older link, so the count moves by what the index said.
   const targetColumns = target.map((column) => `changed.${column.authority} AS ${column.index}`).join();

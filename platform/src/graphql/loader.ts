@@ -1,7 +1,7 @@
 import { batched } from '../batch.ts';
 import { oncePer } from '../once-per.ts';
 import type { Platform } from '../platform.ts';
-import type { Statement } from '../postgres/statement.ts';
+import { toColumns, type Statement } from '../postgres/statement.ts';
 import { perRequest, type Context } from './context.ts';
 
 export interface Loader<Key, Value> {
@@ -48,9 +48,25 @@ export const defineRowLoader = <Key extends (bigint | string)[], Row extends obj
   keyOf: (row: Row) => Key,
 ): Loader<Key, Row> =>
   defineLoader<Key, Row>({
-    fetch: ({ db }, keys) =>
-      db.query(statement, ...(keys[0] ?? []).map((_part, index) => keys.map((key) => key[index]))),
+    fetch: ({ db }, keys) => db.query(statement, ...toColumns(keys)),
     keyOf,
+  });
+
+/** As `defineRowLoader`, for a key that can have several rows. */
+export const defineRowsLoader = <Key extends (bigint | string)[], Row extends object>(
+  statement: Statement<Row>,
+  keyOf: (row: Row) => Key,
+): Loader<Key, [Row, ...Row[]]> =>
+  defineLoader<Key, [Row, ...Row[]]>({
+    async fetch({ db }, keys) {
+      const groups = new Map<string, [Row, ...Row[]]>();
+      for (const row of await db.query(statement, ...toColumns(keys))) {
+        const id = keyOf(row).join(':');
+        if (!groups.get(id)?.push(row)) groups.set(id, [row]);
+      }
+      return [...groups.values()];
+    },
+    keyOf: ([row]) => keyOf(row),
   });
 
 export interface CountLoader<Key> {

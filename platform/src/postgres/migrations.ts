@@ -1,4 +1,5 @@
 // Migrations run while the release before is serving, so none may keep its requests waiting.
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import Postgrator from 'postgrator';
 import type { Config } from '../config.ts';
@@ -7,6 +8,7 @@ import { pause } from '../pause.ts';
 import { withConnection, type BulkConnection } from './connection.ts';
 import { MIGRATION_LOCK } from './locks.ts';
 import { MIGRATIONS_TABLE, prepareSchema } from './schema.ts';
+import { FINISHED_UPGRADE } from './upgrade.ts';
 
 // Requests queue behind a statement that waits for a table's lock. So it waits only this long, and tries again later.
 const LOCK_WAIT_MS = 300;
@@ -20,6 +22,7 @@ const IS_CONCURRENT = /^\s*(CREATE|DROP) (UNIQUE )?INDEX CONCURRENTLY/im;
 const CONCURRENT_INDEX = /^\s*CREATE (?:UNIQUE )?INDEX CONCURRENTLY (?:IF NOT EXISTS )?(\w+)\s+ON (\w+)/im;
 const IS_INDEX_OF = 'SELECT FROM pg_index WHERE indexrelid = to_regclass($1) AND indrelid = to_regclass($2)';
 const NAME_TAKEN = '42P07';
+const FINISH = 'finish-upgrade';
 
 /** Sends the statements one at a time, because Citus passes the whole text of a query on to the shards. */
 async function runEach(client: BulkConnection, script: string): Promise<{ rows: unknown[] }> {
@@ -81,14 +84,28 @@ async function inShortTransaction(
   );
 }
 
+/** False if that had been done before. */
+async function finishUpgrade(
+  client: BulkConnection,
+  folder: string,
+  say: (line: string) => void,
+): Promise<boolean> {
+  if ((await client.query(`SELECT FROM ${FINISHED_UPGRADE}`)).rowCount) return false;
+  const script = await readFile(join(folder, 'finish', 'release-2.sql'), 'utf8');
+  await inShortTransaction(client, FINISH, () => runEach(client, script), say);
+  return true;
+}
+
 /**
  * Applies the pending migrations in order, and returns their names. Concurrent runs take turns. Each migration is one
  * transaction, except one that builds an index concurrently, which Postgres allows only outside a transaction.
+ * `finish` then stops release 1 for good. Unless it is given, only a new installation does that.
  */
 export function migrate(
   config: Config,
   folder: string,
   say: (line: string) => void = () => {},
+  { finish }: { finish?: boolean } = {},
 ): Promise<string[]> {
   return withConnection(config, async (client, schema) => {
     await takeMigrationLock(client);
@@ -110,7 +127,8 @@ export function migrate(
         );
       });
     }
-    return pending.map(({ name }) => name);
+    const hasFinished = (finish ?? current === 0) && (await finishUpgrade(client, folder, say));
+    return [...pending.map(({ name }) => name), ...(hasFinished ? [FINISH] : [])];
   });
 }
 

@@ -37,8 +37,26 @@ export const placeholders = (count: number, first = 1): string =>
 export const valuesOf = (rows: unknown[][]): string =>
   `VALUES ${rows.map((row, index) => `(${placeholders(row.length, index * row.length + 1)})`).join(', ')}`;
 
+/** The array parameters of a statement over keys: one for each part. */
+export const toColumns = <Part>(keys: readonly Part[][]): (Part | undefined)[][] =>
+  (keys[0] ?? []).map((_part, index) => keys.map((key) => key[index]));
+
+/** SQL for the keys of a statement whose parameters are `toColumns`. `key` gives the SQL type of each column. */
+function keysSql(key: Record<string, string>): { wanted: string; isWanted: string; mayBeWanted: string } {
+  const parts = Object.entries(key).map(([column, type], index) => ({
+    column,
+    name: `part${index}`,
+    array: `$${index + 1}::${type}[]`,
+  }));
+  return {
+    wanted: `unnest(${parts.map(({ array }) => array).join()}) AS wanted (${parts.map(({ name }) => name).join()})`,
+    isWanted: parts.map(({ column, name }) => `${column} = ${name}`).join(' AND '),
+    mayBeWanted: parts.map(({ column, array }) => `${column} = ANY(${array})`).join(' AND '),
+  };
+}
+
 /**
- * Reads rows by key, with one array parameter for each key column. `key` gives the SQL type of each column.
+ * Reads rows by key, with one array parameter for each key column. `ending` is for a key that can have several rows.
  * Plain Postgres would probe every combination of several ANY lists, and Citus cannot route a join with unnest.
  * The Citus form may match other combinations too, so callers pick rows by key.
  */
@@ -47,17 +65,28 @@ export function byKeys<Row>(
   columns: string,
   table: string,
   key: Record<string, string>,
+  ending?: string,
 ): Statement<Row> {
-  const parts = Object.entries(key).map(([column, type], index) => ({
-    column,
-    wanted: `part${index}`,
-    array: `$${index + 1}::${type}[]`,
-  }));
+  const { wanted, isWanted, mayBeWanted } = keysSql(key);
   const select = `SELECT ${columns} FROM ${table} WHERE`;
   return {
     name,
-    text: `SELECT found.* FROM unnest(${parts.map(({ array }) => array).join()}) AS wanted (${parts.map(({ wanted }) => wanted).join()}),
-      LATERAL (${select} ${parts.map(({ column, wanted }) => `${column} = ${wanted}`).join(' AND ')} LIMIT 1) found`,
-    sharded: `${select} ${parts.map(({ column, array }) => `${column} = ANY(${array})`).join(' AND ')}`,
+    text: `SELECT found.* FROM ${wanted}, LATERAL (${select} ${isWanted} ${ending ?? 'LIMIT 1'}) found`,
+    sharded: `${select} ${mayBeWanted} ${ending ?? ''}`,
+  };
+}
+
+/** Deletes exactly the rows with the given keys, and returns their `columns`. */
+export function deleteByKeys<Row>(
+  name: string,
+  columns: string,
+  table: string,
+  key: Record<string, string>,
+): Statement<Row> {
+  const { wanted, isWanted, mayBeWanted } = keysSql(key);
+  return {
+    name,
+    text: `DELETE FROM ${table} USING ${wanted} WHERE ${isWanted} RETURNING ${columns}`,
+    sharded: `DELETE FROM ${table} WHERE ${mayBeWanted} AND (${Object.keys(key).join()}) IN (SELECT * FROM ${wanted}) RETURNING ${columns}`,
   };
 }

@@ -3,10 +3,18 @@ import { oncePer } from '../once-per.ts';
 import type { Database } from './database.ts';
 import type { Statement } from './statement.ts';
 
-type Value = string | number | boolean | bigint | bigint[] | Date;
+type Value = string | number | boolean | bigint | bigint[] | string[] | Date;
+
+/** A text in a list is quoted, or the word null would be no text. */
+const toItem = (item: bigint | string): bigint | string =>
+  typeof item === 'string' ? JSON.stringify(item) : item;
 
 const toText = (value?: Value): string =>
-  Array.isArray(value) ? `{${value.join()}}` : value instanceof Date ? value.toISOString() : String(value);
+  Array.isArray(value)
+    ? `{${value.map(toItem).join()}}`
+    : value instanceof Date
+      ? value.toISOString()
+      : String(value);
 
 /**
  * Runs a read once for each call, but sends the calls of one turn of the event loop as a single statement. That

@@ -39,8 +39,8 @@ export interface Transfer {
   /** The file's columns, each with the other names that a header may give it. The required ones come first. */
   columns: Record<string, string[]>;
   required: number;
-  /** Columns that are read only from an export, or if `--columns` names them. */
-  onlyIfAsked?: string[];
+  /** Columns that are read only from an export, or if `--columns` names them, each with the reason. */
+  onlyIfAsked?: Record<string, string>;
   /** The headers, and the file name in a Mastodon export, that only this kind has. They stop its import as another kind. */
   signs?: { headers: string[]; file: string };
   /** Its rows can only hide things, as blocks do. So none is skipped for fear of showing too much. */

@@ -1,18 +1,50 @@
 import type { Subgraph } from '@fanline/platform';
 import { ACCOUNT_ENTITIES } from '@fanline/users';
 import sdl from '../schema.graphql';
+import { marks } from './marks/feature.ts';
+import { mentions } from './mentions/feature.ts';
 import { pipeline } from './pipeline/feature.ts';
 import { posts as plainPosts } from './posts/feature.ts';
+import { quotes } from './quotes/feature.ts';
+import { reactions } from './reactions/feature.ts';
+import { replies } from './replies/feature.ts';
+import { reposts } from './reposts/feature.ts';
+import { tags } from './tags/feature.ts';
 import { visibility } from './visibility/feature.ts';
+import { writing } from './writing/feature.ts';
 
 export const posts: Subgraph = {
   name: 'posts',
   sdl,
-  features: [visibility, pipeline, plainPosts],
+  features: [
+    visibility,
+    pipeline,
+    plainPosts,
+    mentions,
+    tags,
+    replies,
+    quotes,
+    writing,
+    marks,
+    reposts,
+    reactions,
+  ],
   borrowed: ACCOUNT_ENTITIES,
 };
 
 // What the later subgraphs and the commands may use.
+export { repostCreated } from './marks/events.ts';
+export { candidatesOfTags } from './pipeline/cache.ts';
+export {
+  checkFilter,
+  filterValues,
+  forEachFilter,
+  rulesOf,
+  WHOLE_FEED,
+  type Filter,
+  type FilterArgs,
+  type Narrowing,
+} from './pipeline/filter.ts';
 export {
   BOTTOM,
   isNewer,
@@ -23,7 +55,6 @@ export {
   TOP,
   type PostKey,
 } from './pipeline/key.ts';
-export { candidatesOfTags } from './pipeline/cache.ts';
 export type { Candidate } from './pipeline/load.ts';
 export {
   narrow,
@@ -36,7 +67,7 @@ export {
   type Range,
 } from './pipeline/newest.ts';
 export {
-  checkPost,
+  checkEntries,
   findPost,
   readPosts,
   toPostPage,
@@ -45,5 +76,6 @@ export {
   type Reading,
 } from './pipeline/read.ts';
 export { POST_ENTITIES } from './posts/entities.ts';
-export { postCreated } from './posts/events.ts';
-export type { Rule, VisiblePost } from './visibility/rules.ts';
+export { postCreated, type PostChange } from './posts/events.ts';
+export { withoutEchoes, type Circle } from './reposts/echoes.ts';
+export type { Facts, Rule, VisiblePost } from './visibility/rules.ts';

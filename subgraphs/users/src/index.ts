@@ -3,6 +3,7 @@ import sdl from '../schema.graphql';
 import { accounts } from './accounts/feature.ts';
 import { blankIfMasked } from './accounts/mask.ts';
 import { blocks } from './blocks/feature.ts';
+import { closeFriends } from './close-friends/feature.ts';
 import { follows } from './follows/feature.ts';
 import { mutes } from './mutes/feature.ts';
 import { relationships } from './relationships/feature.ts';
@@ -14,7 +15,7 @@ export const users: Subgraph = {
   name: 'users',
   sdl,
   // Blocks come before follows, so that an imported follow finds the blocks in place.
-  features: [visibility, accounts, relationships, blocks, follows, mutes, search, suggestions],
+  features: [visibility, accounts, relationships, blocks, follows, closeFriends, mutes, search, suggestions],
   guard: blankIfMasked,
 };
 
@@ -23,6 +24,7 @@ export {
   ACCOUNT_FIELDS,
   deletedAmong,
   loadAccount,
+  loadAccountByKey,
   parseUserId,
   publicUserId,
   type Account,
@@ -35,7 +37,9 @@ export {
   readAsCaller,
   requireAccount,
   requireNotDeleted,
+  requireSignedIn,
   requireStaffWriter,
+  requireStillLive,
   requireWriter,
   viewerOf,
 } from './accounts/caller.ts';
@@ -43,13 +47,14 @@ export { ACCOUNT_ENTITIES, type Media } from './accounts/entities.ts';
 export { accountDeleted } from './accounts/events.ts';
 export { findAccount, findAccountByPublicId } from './accounts/find.ts';
 export { handleKey, withoutAt } from './accounts/handle.ts';
-export { pageOfAccounts } from './accounts/list.ts';
+export { pageOfAccounts, type AccountConnection } from './accounts/list.ts';
 export { checkMediaId } from './accounts/media.ts';
 export { accountIdsAfter } from './accounts/scan.ts';
 export { readFollowerCount, roughFollowingCount } from './follows/counts.ts';
 export { followedIds, someFollowerIds, unmutedFollowedIds, unmutedFollowSql } from './follows/ids.ts';
 export { whenContentVisible } from './relationships/content.ts';
 export { followChanged, followIndexed, followStarted } from './relationships/events.ts';
+export { pageOfActors } from './relationships/list.ts';
 export { indexFollowers } from './relationships/followers.ts';
 export {
   findRelationship,
@@ -60,5 +65,13 @@ export {
 } from './relationships/relationship.ts';
 export { popularAccounts } from './suggestions/popular.ts';
 export { BATCH_SAMPLING, LIVE_SAMPLING, walkTwoHops } from './suggestions/two-hop.ts';
-export { canSeeContent, isMuted, type Standing, type Viewer } from './visibility/rules.ts';
+export {
+  canSeeContent,
+  canSeeProfile,
+  isBlockedEitherWay,
+  isMuted,
+  isSelfOrStaff,
+  type Standing,
+  type Viewer,
+} from './visibility/rules.ts';
 export { FOLLOWING, REQUESTED } from './visibility/states.ts';

@@ -2,11 +2,10 @@
 import type { GraphQLResolveInfo, GraphQLScalarType, GraphQLScalarTypeConfig } from 'graphql';
 import type { Account as UserModel, Media as MediaModel } from '@fanline/users';
 import type { VisiblePost as PostModel } from '@fanline/posts';
-import type { FeedPage as FeedConnectionModel } from '../home/feed.ts';
+import type { FeedPage as FeedConnectionModel, FeedEdge as FeedEdgeModel } from '../home/feed.ts';
 import type { Context } from '@fanline/platform';
 export type Maybe<T> = T | null;
 export type InputMaybe<T> = Maybe<T>;
-export type Omit<T, K extends keyof T> = Pick<T, Exclude<keyof T, K>>;
 export type RequireFields<T, K extends keyof T> = Omit<T, K> & { [P in K]-?: NonNullable<T[P]> };
 /** All built-in and custom scalars, mapped to their actual values */
 export type Scalars = {
@@ -45,7 +44,14 @@ export type Post = Node & {
   media: Array<Media>;
   createdAt: Scalars['DateTime']['output'];
   editedAt?: Maybe<Scalars['DateTime']['output']>;
+  kind: Scalars['String']['output'];
+  data?: Maybe<Scalars['JSON']['output']>;
   feedEdge?: Maybe<FeedEdge>;
+};
+
+
+export type PostFeedEdgeArgs = {
+  cursor?: InputMaybe<Scalars['String']['input']>;
 };
 
 export type Node = {
@@ -71,11 +77,15 @@ export type QueryFeedArgs = {
   first?: InputMaybe<Scalars['Int']['input']>;
   after?: InputMaybe<Scalars['String']['input']>;
   order?: InputMaybe<FeedOrder>;
+  kinds?: InputMaybe<Array<Scalars['String']['input']>>;
+  reposts?: InputMaybe<Scalars['Boolean']['input']>;
 };
 
 
 export type QueryNewPostCountArgs = {
   since: Scalars['String']['input'];
+  kinds?: InputMaybe<Array<Scalars['String']['input']>>;
+  reposts?: InputMaybe<Scalars['Boolean']['input']>;
 };
 
 
@@ -96,10 +106,18 @@ export type FeedConnection = {
 export type FeedEdge = {
   cursor: Scalars['String']['output'];
   node?: Maybe<Post>;
+  repostedBy?: Maybe<User>;
+  enteredAt: Scalars['DateTime']['output'];
 };
 
 export type Subscription = {
   postAdded: FeedEdge;
+};
+
+
+export type SubscriptionPostAddedArgs = {
+  kinds?: InputMaybe<Array<Scalars['String']['input']>>;
+  reposts?: InputMaybe<Scalars['Boolean']['input']>;
 };
 
 export type Link__Purpose =
@@ -212,7 +230,7 @@ export type ResolversTypes = {
   Int: ResolverTypeWrapper<Scalars['Int']['output']>;
   FeedOrder: FeedOrder;
   FeedConnection: ResolverTypeWrapper<FeedConnectionModel>;
-  FeedEdge: ResolverTypeWrapper<Omit<FeedEdge, 'node'> & { node?: Maybe<ResolversTypes['Post']> }>;
+  FeedEdge: ResolverTypeWrapper<FeedEdgeModel>;
   Subscription: ResolverTypeWrapper<Record<PropertyKey, never>>;
   link__Purpose: Link__Purpose;
   link__Import: ResolverTypeWrapper<Scalars['link__Import']['output']>;
@@ -238,7 +256,7 @@ export type ResolversParentTypes = {
   Query: Record<PropertyKey, never>;
   Int: Scalars['Int']['output'];
   FeedConnection: FeedConnectionModel;
-  FeedEdge: Omit<FeedEdge, 'node'> & { node?: Maybe<ResolversParentTypes['Post']> };
+  FeedEdge: FeedEdgeModel;
   Subscription: Record<PropertyKey, never>;
   link__Import: Scalars['link__Import']['output'];
   federation__FieldSet: Scalars['federation__FieldSet']['output'];
@@ -352,7 +370,9 @@ export type PostResolvers<ContextType = Context, ParentType extends ResolversPar
   media?: Resolver<Array<ResolversTypes['Media']>, ParentType, ContextType>;
   createdAt?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
   editedAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
-  feedEdge?: Resolver<Maybe<ResolversTypes['FeedEdge']>, ParentType, ContextType>;
+  kind?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  data?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
+  feedEdge?: Resolver<Maybe<ResolversTypes['FeedEdge']>, ParentType, ContextType, Partial<PostFeedEdgeArgs>>;
   __isTypeOf?: IsTypeOfResolverFn<ParentType, ContextType>;
 };
 
@@ -376,8 +396,8 @@ export type PageInfoResolvers<ContextType = Context, ParentType extends Resolver
 };
 
 export type QueryResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Query'] = ResolversParentTypes['Query']> = {
-  feed?: Resolver<Maybe<ResolversTypes['FeedConnection']>, ParentType, ContextType, RequireFields<QueryFeedArgs, 'first' | 'order'>>;
-  newPostCount?: Resolver<Maybe<ResolversTypes['Int']>, ParentType, ContextType, RequireFields<QueryNewPostCountArgs, 'since'>>;
+  feed?: Resolver<Maybe<ResolversTypes['FeedConnection']>, ParentType, ContextType, RequireFields<QueryFeedArgs, 'first' | 'order' | 'reposts'>>;
+  newPostCount?: Resolver<Maybe<ResolversTypes['Int']>, ParentType, ContextType, RequireFields<QueryNewPostCountArgs, 'since' | 'reposts'>>;
   _entities?: Resolver<Array<Maybe<ResolversTypes['_Entity']>>, ParentType, ContextType, RequireFields<Query_EntitiesArgs, 'representations'>>;
   _service?: Resolver<ResolversTypes['_Service'], ParentType, ContextType>;
 };
@@ -391,10 +411,12 @@ export type FeedConnectionResolvers<ContextType = Context, ParentType extends Re
 export type FeedEdgeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['FeedEdge'] = ResolversParentTypes['FeedEdge']> = {
   cursor?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   node?: Resolver<Maybe<ResolversTypes['Post']>, ParentType, ContextType>;
+  repostedBy?: Resolver<Maybe<ResolversTypes['User']>, ParentType, ContextType>;
+  enteredAt?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
 };
 
 export type SubscriptionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Subscription'] = ResolversParentTypes['Subscription']> = {
-  postAdded?: SubscriptionResolver<ResolversTypes['FeedEdge'], "postAdded", ParentType, ContextType>;
+  postAdded?: SubscriptionResolver<ResolversTypes['FeedEdge'], "postAdded", ParentType, ContextType, RequireFields<SubscriptionPostAddedArgs, 'reposts'>>;
 };
 
 export interface Link__ImportScalarConfig extends GraphQLScalarTypeConfig<ResolversTypes['link__Import'], any> {

@@ -7,8 +7,8 @@ export const home: Feature = {
   name: 'home',
   sdl,
   resolvers,
-  models: { FeedConnection: 'feed.ts#FeedPage' },
+  models: { FeedConnection: 'feed.ts#FeedPage', FeedEdge: 'feed.ts#FeedEdge' },
   prices: { 'Query.feed': LONG_READ_PRICE, 'Query.newPostCount': LONG_READ_PRICE },
-  sameForAll: ['FeedEdge.cursor', 'FeedEdge.node'],
+  sameForAll: ['FeedEdge.cursor', 'FeedEdge.node', 'FeedEdge.repostedBy', 'FeedEdge.enteredAt'],
   prepare: feedReads,
 };

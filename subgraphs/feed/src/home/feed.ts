@@ -1,7 +1,18 @@
-import { oncePer, pageSize, perRequest } from '@fanline/platform';
+import { oncePer, pageSize, perRequestByKey } from '@fanline/platform';
 import type { Connection, Context, PageArgs, Platform } from '@fanline/platform';
-import { BOTTOM, checkPost, isNewer, parsePostCursor, postCursor, toPostPage, TOP } from '@fanline/posts';
-import type { FoundPosts, PostEdge, PostKey, Range } from '@fanline/posts';
+import {
+  BOTTOM,
+  checkEntries,
+  checkFilter,
+  isNewer,
+  parsePostCursor,
+  postCursor,
+  publicPostId,
+  toPostPage,
+  TOP,
+  WHOLE_FEED,
+} from '@fanline/posts';
+import type { Filter, FilterArgs, FoundPosts, PostEdge, PostKey, Range } from '@fanline/posts';
 import { readAsCaller, viewerOf } from '@fanline/users';
 import { Counter } from 'prom-client';
 import { rank } from '../ranking/rank.ts';
@@ -11,9 +22,11 @@ import { homeOf } from './rules.ts';
 
 const MOST_NEW_POSTS = 100;
 
-export interface FeedPage extends Connection<PostEdge> {
-  /** The page's `headCursor`, if it is a first page. Any other must read it. */
-  head: string | null;
+export type FeedEdge = PostEdge;
+
+export interface FeedPage extends Connection<FeedEdge> {
+  /** The page's `headCursor`. A first page knows it, and any other must read it. */
+  head(): string | Promise<string>;
 }
 
 export const feedReads = oncePer(
@@ -31,10 +44,10 @@ export function readFeed(
   context: Context,
   range: Range,
   wanted: number,
-  withOwn = true,
+  { filter = WHOLE_FEED, withOwn = true } = {},
 ): Promise<FoundPosts> {
   return readAsCaller(context, async (readerId, subject) => {
-    const query = { readerId, subject, range, wanted, withOwn };
+    const query = { readerId, subject, range, filter, wanted, withOwn };
     const found = await readFromTimeline(context, query);
     const isFallback = typeof found === 'string';
     feedReads(context.platform).inc({ source: isFallback ? found : 'timeline' });
@@ -44,34 +57,46 @@ export function readFeed(
 
 const headOf = ({ edges }: FoundPosts): string => edges[0]?.cursor ?? postCursor(BOTTOM);
 
+const headOnce = perRequestByKey<string, Promise<string>>();
+
+const readHead = (context: Context, filter: Filter): Promise<string> =>
+  headOnce(context, JSON.stringify(filter), async () =>
+    headOf(await readFeed(context, { before: TOP, oldest: BOTTOM }, 1, { filter })),
+  );
+
 export async function feedPage(
   context: Context,
-  args: PageArgs & { order?: string | null },
+  args: PageArgs & FilterArgs & { order?: string | null },
 ): Promise<FeedPage> {
-  const size = pageSize(args);
-  const found = await readFeed(context, { before: parsePostCursor(args.after), oldest: BOTTOM }, size + 1);
+  const [size, filter] = [pageSize(args), checkFilter(args)];
+  const range = { before: parsePostCursor(args.after), oldest: BOTTOM };
+  const found = await readFeed(context, range, size + 1, { filter });
   const page = await toPostPage(
     found,
     size,
     args,
     args.order === 'RANKED' ? (edges) => rank(context, edges) : undefined,
   );
-  return { ...page, head: args.after == null ? headOf(found) : null };
+  return { ...page, head: () => (args.after == null ? headOf(found) : readHead(context, filter)) };
 }
 
-export const headCursor = perRequest(async (context) =>
-  headOf(await readFeed(context, { before: TOP, oldest: BOTTOM }, 1)),
-);
-
-export async function newPostCount(context: Context, since: string): Promise<number> {
-  const head = parsePostCursor(since, 'since');
-  const { edges } = await readFeed(context, { before: TOP, oldest: head }, MOST_NEW_POSTS, false);
-  return edges.filter(({ node }) => isNewer(node, head)).length;
+export async function newPostCount(context: Context, args: FilterArgs & { since: string }): Promise<number> {
+  const head = parsePostCursor(args.since, 'since');
+  const options = { filter: checkFilter(args), withOwn: false };
+  const { edges } = await readFeed(context, { before: TOP, oldest: head }, MOST_NEW_POSTS, options);
+  return edges.filter(({ key }) => isNewer(key, head)).length;
 }
 
-/** Null unless the post is in the caller's feed. */
-export async function feedEdgeOf(context: Context, post: PostKey): Promise<PostEdge | null> {
+/** Null unless the post is in the caller's feed, in its own place or in that of the cursor. */
+export async function feedEdgeOf(
+  context: Context,
+  post: PostKey,
+  cursor?: string | null,
+): Promise<FeedEdge | null> {
+  const key = cursor == null ? post : parsePostCursor(cursor, 'cursor');
   const { id } = await viewerOf(context);
-  const node = id === null ? null : await checkPost(context, homeOf(id), post);
-  return node && { cursor: postCursor(node), node };
+  const [entry] = id === null ? [] : await checkEntries(context, homeOf(id), [key]);
+  return entry && publicPostId(entry.node) === publicPostId(post)
+    ? { ...entry, cursor: postCursor(key) }
+    : null;
 }

@@ -14,7 +14,8 @@ export async function readFromPostgres(context: Context, query: FeedQuery): Prom
   let isGone = false;
   const source = (before: PostKey, limit: number): Promise<Batch<PostKey, PostKey> | null> =>
     longRead(context, follows, async () => {
-      // A feed's page is never short, so past the budget this refuses and does not stop.
+      // A page stops short only after it has passed over hidden posts. One that cannot even begin is refused.
+      if (!budget.hasProbes('feeds') && before !== range.before) return null;
       if (!budget.hasProbes('feeds'))
         throw new Refusal(
           'LIMIT_EXCEEDED',
@@ -30,7 +31,7 @@ export async function readFromPostgres(context: Context, query: FeedQuery): Prom
     });
   const found = await readPosts(
     context,
-    { ...homeOf(readerId), start: range.before, source, cursorOf: postCursor },
+    { ...homeOf(readerId, query.filter), start: range.before, source, cursorOf: postCursor },
     wanted,
   );
   return isGone ? null : found;

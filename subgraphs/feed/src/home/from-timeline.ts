@@ -14,8 +14,12 @@ import { readWindowPosts } from './statements.ts';
 /** Why the timeline cannot answer. The runbook explains each, as a `source` of feed reads. */
 export type Fallback = 'miss' | 'floor' | 'short' | 'late' | 'redis-down';
 
-/** The sizes of the windows that one read tries, in pages. */
-const WINDOWS = [1, 10];
+/**
+ * The sizes of the windows that one read tries, in entries; null is as many as the posts that are still needed. Timelines
+ * hold all kinds, so some kinds get one wide window, and those that are rare in it are left to Postgres.
+ */
+const windowsFor = ({ wanted, filter }: FeedQuery): (number | null)[] =>
+  filter.kinds ? [3 * wanted] : [null, null, 10 * wanted];
 
 /** Up to `limit` posts from the stretch of time that the next `entries` entries of the timeline cover. Null if the account is gone. */
 async function readWindow(
@@ -44,17 +48,22 @@ async function readWindow(
 }
 
 async function readWindows(context: Context, query: FeedQuery): Promise<FoundPosts | Fallback | null> {
-  const sizes = WINDOWS.values();
+  const sizes = windowsFor(query).values();
   let whyStopped: Fallback | null = 'short';
   const source = async (before: PostKey, limit: number): Promise<Batch<PostKey, PostKey> | null> => {
-    const pages = sizes.next().value;
-    if (pages === undefined) return null;
-    const batch = await readWindow(context, query, { before, entries: pages * query.wanted, limit });
+    const size = sizes.next();
+    if (size.done) return null;
+    const batch = await readWindow(context, query, { before, entries: size.value ?? limit, limit });
     if (batch !== null && typeof batch !== 'string') return batch;
     whyStopped = batch;
     return null;
   };
-  const list = { ...homeOf(query.readerId), start: query.range.before, source, cursorOf: postCursor };
+  const list = {
+    ...homeOf(query.readerId, query.filter),
+    start: query.range.before,
+    source,
+    cursorOf: postCursor,
+  };
   const found = await readPosts(context, list, query.wanted);
   return found.stoppedAt === null ? found : whyStopped;
 }

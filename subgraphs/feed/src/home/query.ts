@@ -1,4 +1,4 @@
-import type { Range } from '@fanline/posts';
+import type { Filter, Range } from '@fanline/posts';
 
 /** One read of a home feed, whichever source answers it. */
 export interface FeedQuery {
@@ -6,6 +6,7 @@ export interface FeedQuery {
   /** The caller's. Each source checks that the reader's account still belongs to it. */
   subject: string;
   range: Range;
+  filter: Filter;
   wanted: number;
   /** Whether the reader's own posts count. */
   withOwn: boolean;

@@ -1,11 +1,13 @@
+import { timeOfId } from '@fanline/platform';
 import type { Resolvers } from '../generated/resolvers.ts';
-import { feedEdgeOf, feedPage, headCursor, newPostCount } from './feed.ts';
+import { feedEdgeOf, feedPage, newPostCount } from './feed.ts';
 
 export const resolvers: Resolvers = {
   Query: {
     feed: (_root, args, context) => feedPage(context, args),
-    newPostCount: (_root, { since }, context) => newPostCount(context, since),
+    newPostCount: (_root, args, context) => newPostCount(context, args),
   },
-  FeedConnection: { headCursor: (page, _args, context) => page.head ?? headCursor(context) },
-  Post: { feedEdge: (post, _args, context) => feedEdgeOf(context, post) },
+  FeedConnection: { headCursor: (page) => page.head() },
+  FeedEdge: { enteredAt: ({ key }) => timeOfId(key.id) },
+  Post: { feedEdge: (post, { cursor }, context) => feedEdgeOf(context, post, cursor) },
 };

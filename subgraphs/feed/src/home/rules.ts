@@ -1,17 +1,29 @@
-import type { Reading, Rule } from '@fanline/posts';
-import { FOLLOWING, isMuted } from '@fanline/users';
+import { rulesOf, WHOLE_FEED, withoutEchoes, type Circle, type Reading, type Rule } from '@fanline/posts';
+import { followedIds, FOLLOWING, isMuted, loadRelationship, roughFollowingCount } from '@fanline/users';
 
 const HOME_RULES: Rule[] = [
   {
     name: 'own or followed',
-    allows: ({ authorId }, { viewer, relationship }) =>
-      authorId === viewer.id || relationship.state === FOLLOWING,
+    allows: ({ authorId }, { viewer, relationship, repost }) =>
+      (repost?.by.id ?? authorId) === viewer.id || (repost?.relationship ?? relationship).state === FOLLOWING,
   },
-  { name: 'not muted', allows: (_post, { relationship, now }) => !isMuted(relationship, now) },
+  {
+    name: 'not muted',
+    allows: (_post, { relationship, repost, now }) =>
+      !isMuted(relationship, now) && !(repost && isMuted(repost.relationship, now)),
+  },
 ];
 
-/** Decides what is in the reader's home feed. Staff get no more there than anyone else. */
-export const homeOf = (readerId: bigint): Reading => ({
-  viewer: { id: readerId, isStaff: false },
-  rules: HOME_RULES,
+const followedBy = (readerId: bigint): Circle => ({
+  name: `followed by ${readerId}`,
+  roughSize: ({ platform }) => roughFollowingCount(platform, readerId),
+  ids: ({ platform }) => followedIds(platform, readerId),
+  has: async (context, userId) => (await loadRelationship(context, readerId, userId)).state === FOLLOWING,
 });
+
+/** Decides what is in the reader's home feed. Staff get no more there than anyone else. */
+export const homeOf = (readerId: bigint, filter = WHOLE_FEED): Reading =>
+  withoutEchoes(
+    { viewer: { id: readerId, isStaff: false }, rules: [...rulesOf(filter), ...HOME_RULES] },
+    followedBy(readerId),
+  );

@@ -1,8 +1,17 @@
 // What a page of the home feed asks of Postgres: a fact about the reader, and the posts with their authors and the
 // reader's own row about each. That is one statement. Citus cannot join rows of different shards, so there it takes a few.
 import { together, type Platform, type Statement } from '@fanline/platform';
-import { candidatesOfTags, narrow, narrowSql, newestPosts, newestTagsSql, rangeValues } from '@fanline/posts';
-import type { Candidate, Range } from '@fanline/posts';
+import {
+  candidatesOfTags,
+  filterValues,
+  forEachFilter,
+  narrow,
+  narrowSql,
+  newestPosts,
+  newestTagsSql,
+  rangeValues,
+} from '@fanline/posts';
+import type { Candidate, Narrowing, Range } from '@fanline/posts';
 import {
   FOLLOWING,
   isPlainFollowSql,
@@ -16,6 +25,7 @@ import type { FeedQuery } from './query.ts';
 const FEW_PULLED = 256;
 
 // $1 names the pushed authors, and $2 to $6 are the range and the limit, as the posts' own statements have them.
+// A statement that reads posts of some kinds has those as $11.
 const [READER, SUBJECT, WITH_OWN, NOW] = ['$7', '$8', '$9', '$10'];
 const TYPES = ['bigint[]', ...Array<string>(6).fill('bigint'), 'text', 'boolean', 'timestamptz'];
 
@@ -51,17 +61,19 @@ const WINDOW_AUTHORS = `SELECT other_id AS author_id, * FROM (${PUSHED_AND_PULLE
   UNION ALL SELECT ${READER}, (NULL::relationships).* WHERE ${WITH_OWN}`;
 
 // The ids come from an index alone. A mute is in the row, which is read only for the authors whose posts are newest.
-const NEWEST_AUTHORS = narrowSql(
-  `SELECT other_id AS author_id FROM relationships WHERE user_id = ${READER} AND state = ${FOLLOWING}
+const newestAuthors = (narrowing: Narrowing): string =>
+  narrowSql(
+    `SELECT other_id AS author_id FROM relationships WHERE user_id = ${READER} AND state = ${FOLLOWING}
     UNION ALL SELECT ${READER} WHERE ${WITH_OWN}`,
-  `SELECT * FROM relationships WHERE user_id = ${READER} AND other_id = post.author_id AND ${unmutedFollowSql(NOW)}
+    `SELECT * FROM relationships WHERE user_id = ${READER} AND other_id = post.author_id AND ${unmutedFollowSql(NOW)}
     UNION ALL SELECT (NULL::relationships).* WHERE post.author_id = ${READER}`,
-);
+    narrowing,
+  );
 
 type Tagged = { tagged: [tag: string, isPlainFollow: string][] };
 
-const taggedOf = (authors: string, oldestId?: string): string =>
-  `${newestTagsSql(authors, `(${isPlainFollowSql('given')})::text`, oldestId)} AS tagged`;
+const taggedOf = (narrowing: Narrowing, authors: string, oldestId?: string): string =>
+  `${newestTagsSql(narrowing, authors, `(${isPlainFollowSql('given')})::text`, oldestId)} AS tagged`;
 
 /** A relationship that is more than a plain follow is left for the pipeline to load. */
 const candidatesIn = (
@@ -73,9 +85,14 @@ const candidatesIn = (
     tagged[index]?.[1] === 'true' ? plainFollow(readerId, authorId) : undefined,
   );
 
-const readWindow = together<StampParts & Tagged>(
-  { name: 'read-feed-window', text: forReader(`${stampSql(READER)}, ${taggedOf(WINDOW_AUTHORS)}`) },
-  TYPES,
+const readWindow = forEachFilter(TYPES, (narrowing, types) =>
+  together<StampParts & Tagged>(
+    {
+      name: `read-feed-window-${narrowing.name}`,
+      text: forReader(`${stampSql(READER)}, ${taggedOf(narrowing, WINDOW_AUTHORS)}`),
+    },
+    types,
+  ),
 );
 
 const readWindowAuthors: Statement<StampParts & { ids: string[] }> = {
@@ -93,21 +110,25 @@ export async function readWindowPosts(
   pushed: bigint[],
 ): Promise<{ stamp: StampParts; candidates: Candidate[] } | null> {
   const { db } = platform;
+  const { filter } = query;
   const values = valuesOf(query, stretch, pushed);
   if (db.isPlain) {
-    const [row] = await readWindow(db, ...values);
+    const [row] = await readWindow(filter)(db, ...values, ...filterValues(filter));
     return row ? { stamp: row, candidates: await candidatesIn(platform, query, row) } : null;
   }
   const [row] = await db.query(readWindowAuthors, ...values);
   if (!row) return null;
   const authorIds = [...(query.withOwn ? [query.readerId] : []), ...row.ids.map(BigInt)];
-  return { stamp: row, candidates: await newestPosts(platform, { authorIds, ...stretch }, query.readerId) };
+  return {
+    stamp: row,
+    candidates: await newestPosts(platform, { authorIds, ...stretch, filter }, query.readerId),
+  };
 }
 
-const readAllFollowed: Statement<{ following: number } & Tagged> = {
-  name: 'read-feed-of-all-followed',
-  text: forReader(`${FOLLOW_COUNT}, ${taggedOf(NEWEST_AUTHORS, 'given.oldest_id')}`),
-};
+const readAllFollowed = forEachFilter(TYPES, (narrowing): Statement<{ following: number } & Tagged> => ({
+  name: `read-all-followed-${narrowing.name}`,
+  text: forReader(`${FOLLOW_COUNT}, ${taggedOf(narrowing, newestAuthors(narrowing), 'given.oldest_id')}`),
+}));
 
 const readFollowCount: Statement<{ following: number }> = {
   name: 'read-feed-reader',
@@ -121,9 +142,13 @@ export async function readAllFollowedPosts(
   stretch: Stretch,
 ): Promise<{ following: number; candidates: Candidate[] } | null> {
   const { db } = platform;
-  const { readerId, withOwn } = query;
+  const { readerId, withOwn, filter } = query;
   if (db.isPlain) {
-    const [row] = await db.query(readAllFollowed, ...valuesOf(query, stretch));
+    const [row] = await db.query(
+      readAllFollowed(filter),
+      ...valuesOf(query, stretch),
+      ...filterValues(filter),
+    );
     return row ? { following: row.following, candidates: await candidatesIn(platform, query, row) } : null;
   }
   const [[reader], followed] = await Promise.all([
@@ -133,7 +158,7 @@ export async function readAllFollowedPosts(
   if (!reader) return null;
   const narrowed = await narrow(
     platform,
-    { authorIds: withOwn ? [readerId, ...followed] : followed, ...stretch },
+    { authorIds: withOwn ? [readerId, ...followed] : followed, ...stretch, filter },
     readerId,
   );
   const candidates = await newestPosts(platform, narrowed, readerId);

@@ -10,7 +10,7 @@ import {
   SIGNED_OUT,
 } from '@fanline/platform';
 import type { Platform } from '@fanline/platform';
-import { checkPost, postCursor, type PostEdge, type PostKey } from '@fanline/posts';
+import { checkEntries, postCursor, type Filter, type PostEdge, type PostKey } from '@fanline/posts';
 import { deletedAmong } from '@fanline/users';
 import { homeOf } from '../home/rules.ts';
 
@@ -19,8 +19,12 @@ const CHECKS_IN_A_ROUND = 2000;
 const NOTICES_IN_A_TURN = 100;
 const RETRY_MS = 500;
 
-interface Check {
+interface Listener {
   readerId: bigint;
+  filter: Filter;
+}
+
+interface Check extends Listener {
   post: PostKey;
   askedAt: number;
   resolve(edge: PostEdge | null): void;
@@ -29,18 +33,20 @@ interface Check {
 
 async function edgesFor(platform: Platform, checks: Check[]): Promise<(PostEdge | null)[]> {
   const context = { ...newRequest('notices', SIGNED_OUT, platform.log), platform };
-  const [deleted, nodes] = await Promise.all([
+  const [deleted, entries] = await Promise.all([
     deletedAmong(
       platform,
       checks.map(({ readerId }) => readerId),
     ),
-    Promise.all(checks.map(({ readerId, post }) => checkPost(context, homeOf(readerId), post))),
+    Promise.all(
+      checks.map(({ readerId, filter, post }) => checkEntries(context, homeOf(readerId, filter), [post])),
+    ),
   ]);
   const edges = new Map<PostKey, PostEdge>();
   return checks.map(({ readerId, post }, index) => {
-    const node = nodes[index];
-    if (!node || deleted.has(readerId)) return null;
-    if (!edges.has(post)) edges.set(post, { cursor: postCursor(node), node });
+    const entry = entries[index]?.[0];
+    if (!entry || deleted.has(readerId)) return null;
+    if (!edges.has(post)) edges.set(post, { ...entry, cursor: postCursor(post) });
     return edges.get(post) as PostEdge;
   });
 }
@@ -79,11 +85,11 @@ async function runRounds(platform: Platform, waiting: Check[]): Promise<void> {
 /** Null unless the post is in the reader's feed now. */
 export const edgeForListener = (
   platform: Platform,
-  readerId: bigint,
+  listener: Listener,
   post: PostKey,
 ): Promise<PostEdge | null> =>
   new Promise((resolve, reject) => {
     const waiting = waitingChecks(platform);
-    if (waiting.push({ readerId, post, askedAt: performance.now(), resolve, reject }) === 1)
+    if (waiting.push({ ...listener, post, askedAt: performance.now(), resolve, reject }) === 1)
       void runRounds(platform, waiting);
   });

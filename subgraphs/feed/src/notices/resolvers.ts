@@ -1,5 +1,5 @@
 import { filterMap } from '@fanline/platform';
-import type { PostEdge } from '@fanline/posts';
+import { checkFilter, type PostEdge } from '@fanline/posts';
 import { requireAccount } from '@fanline/users';
 import type { Resolvers } from '../generated/resolvers.ts';
 import { edgeForListener } from './audience.ts';
@@ -8,10 +8,13 @@ import { listenersOf } from './listeners.ts';
 export const resolvers: Resolvers = {
   Subscription: {
     postAdded: {
-      async subscribe(_root, _args, context) {
+      async subscribe(_root, args, context) {
         const { platform } = context;
         const { id } = await requireAccount(context);
-        return filterMap(await listenersOf(platform).open(id), (post) => edgeForListener(platform, id, post));
+        const filter = checkFilter(args);
+        return filterMap(await listenersOf(platform).open(id), (post) =>
+          edgeForListener(platform, { readerId: id, filter }, post),
+        );
       },
       resolve: (edge: PostEdge) => edge,
     },

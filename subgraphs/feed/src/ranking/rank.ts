@@ -31,7 +31,10 @@ export interface RankedPost {
   authorId: string;
   text: string;
   mediaIds: string[];
+  kind: string;
   createdAt: Date;
+  /** The reposter's id, if the post is here as a repost. */
+  repostedById: string | null;
 }
 
 export interface Ranker {
@@ -65,12 +68,14 @@ export const loadRanker = oncePer(async ({ config }: Runtime): Promise<Ranker> =
 async function rankInTime(context: Context, edges: PostEdge[]): Promise<PostEdge[]> {
   const ranker = await loadRanker(context.platform);
   // The ranker gets copies and only their ids are read back, so it cannot change what is shown.
-  const posts = edges.map(({ node }) => ({
+  const posts = edges.map(({ node, repostedBy }) => ({
     id: publicPostId(node),
     authorId: publicUserId(node.authorId),
     text: node.text,
     mediaIds: [...node.mediaIds],
+    kind: node.kind,
     createdAt: timeOfId(node.id),
+    repostedById: repostedBy && publicUserId(repostedBy.id),
   }));
   const startedAt = performance.now();
   const ranked = await Promise.race([
@@ -80,8 +85,11 @@ async function rankInTime(context: Context, edges: PostEdge[]): Promise<PostEdge
   if (ranked === null || (ranker !== takeTurns && performance.now() - startedAt > DEADLINE_MS)) {
     throw new Error(`The ranker took over ${DEADLINE_MS} ms`);
   }
-  const byId = new Map(edges.map((edge) => [publicPostId(edge.node), edge]));
-  const ordered = [...new Set(ranked.flatMap((post) => byId.get(post.id) ?? []))];
+  // A page can have one post twice, if a repost came over a day later. The newer edge then takes the earlier place.
+  const byId = new Map<string, PostEdge[]>();
+  for (const edge of edges)
+    byId.set(publicPostId(edge.node), [...(byId.get(publicPostId(edge.node)) ?? []), edge]);
+  const ordered = ranked.flatMap((post) => byId.get(post.id)?.shift() ?? []);
   if (ranked.length !== edges.length || ordered.length !== edges.length)
     throw new Error('The ranker returned other posts');
   return ordered;

@@ -1,6 +1,7 @@
 import { isPending, type Audit, type Difference, type Platform } from '@fanline/platform';
-import { isNewer, newestKeys, postCreated, publicPostId, TOP, type PostKey } from '@fanline/posts';
+import { isNewer, newestKeys, publicPostId, TOP, type PostKey } from '@fanline/posts';
 import { followChanged, followedIds, followIndexed, followStarted, findRelationship } from '@fanline/users';
+import { fanOut } from './fan-out.ts';
 import { readStamp } from './stamp.ts';
 import { dropTimelines, readTimeline } from './timeline.ts';
 
@@ -37,7 +38,7 @@ async function inspect(
 const isOnItsWay = async ({ db }: Platform, readerId: bigint, { id, authorId }: PostKey): Promise<boolean> =>
   (await isPending(db, [followStarted, followChanged], readerId, { other: String(authorId) })) ||
   (await isPending(db, [followIndexed], authorId, { follower: String(readerId) })) ||
-  isPending(db, [postCreated], authorId, { post: String(id) });
+  isPending(db, fanOut.kinds, authorId, { post: String(id) });
 
 async function faultOf(platform: Platform, readerId: bigint): Promise<string | null> {
   const { missing, disordered } = await inspect(platform, readerId);

@@ -1,12 +1,12 @@
 import type { Event, Platform, Statement, Subscriber } from '@fanline/platform';
-import { postCreated, type PostKey } from '@fanline/posts';
+import { postCreated, repostCreated, type PostChange, type PostKey } from '@fanline/posts';
 import { readFollowerCount, someFollowerIds } from '@fanline/users';
 import pLimit from 'p-limit';
 import { announce } from './announce.ts';
 import { timelineMetrics } from './metrics.ts';
 import { pushToTimelines } from './timeline.ts';
 
-type Created = Event<{ post: string }>;
+type Created = Event<PostChange>;
 
 const AUTHORS_AT_ONCE = 16;
 
@@ -18,6 +18,8 @@ const raisePullRow: Statement<never> = {
 };
 
 const keyOf = ({ userId, data }: Created): PostKey => ({ id: BigInt(data.post), authorId: userId });
+
+const isForFeeds = ({ data }: Created): boolean => data.parent === undefined;
 
 /** Pushes one author's posts into the followers' timelines, or marks them to be pulled when a feed is read. */
 async function deliver(
@@ -42,10 +44,11 @@ async function deliver(
   deliveries.inc({ way: 'pushed' }, posts.length);
 }
 
-export const fanOut: Subscriber<{ post: string }> = {
+export const fanOut: Subscriber<PostChange> = {
   name: 'fan-out',
-  kinds: [postCreated],
-  async handle(platform, events) {
+  kinds: [postCreated, repostCreated],
+  async handle(platform, all) {
+    const events = all.filter(isForFeeds);
     const threshold = platform.config.FANOUT_THRESHOLD;
     const isLargeLane = events[0]?.lane === 'large';
     const limit = pLimit(isLargeLane ? 1 : AUTHORS_AT_ONCE);
@@ -62,5 +65,8 @@ export const fanOut: Subscriber<{ post: string }> = {
     );
     return deferrals.flat();
   },
-  afterFinish: (platform, events) => announce(platform, { posts: events.map(keyOf) }),
+  afterFinish: (platform, events) =>
+    announce(platform, {
+      posts: events.filter((event) => isForFeeds(event) && !event.data.backdated).map(keyOf),
+    }),
 };

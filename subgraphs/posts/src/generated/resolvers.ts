@@ -2,6 +2,8 @@
 import type { GraphQLResolveInfo, GraphQLScalarType, GraphQLScalarTypeConfig } from 'graphql';
 import type { Account as UserModel, Media as MediaModel } from '@fanline/users';
 import type { VisiblePost as PostModel } from '../visibility/rules.ts';
+import type { PostEdge as PostEdgeModel } from '../pipeline/read.ts';
+import type { Mention as MentionModel } from '../mentions/find.ts';
 import type { Context } from '@fanline/platform';
 export type Maybe<T> = T | null;
 export type InputMaybe<T> = Maybe<T>;
@@ -38,6 +40,9 @@ export type User = Node & {
 export type UserPostsArgs = {
   first?: InputMaybe<Scalars['Int']['input']>;
   after?: InputMaybe<Scalars['String']['input']>;
+  kinds?: InputMaybe<Array<Scalars['String']['input']>>;
+  replies?: InputMaybe<Scalars['Boolean']['input']>;
+  reposts?: InputMaybe<Scalars['Boolean']['input']>;
 };
 
 export type Media = {
@@ -60,6 +65,9 @@ export type Query = {
   node?: Maybe<Node>;
   nodes?: Maybe<Array<Maybe<Node>>>;
   post?: Maybe<Post>;
+  postByClientId?: Maybe<Post>;
+  taggedPosts?: Maybe<PostConnection>;
+  reactedPosts?: Maybe<PostConnection>;
   _entities: Array<Maybe<_Entity>>;
   _service: _Service;
 };
@@ -80,19 +88,136 @@ export type QueryPostArgs = {
 };
 
 
+export type QueryPostByClientIdArgs = {
+  authorId: Scalars['ID']['input'];
+  clientId: Scalars['String']['input'];
+};
+
+
+export type QueryTaggedPostsArgs = {
+  tag: Scalars['String']['input'];
+  first?: InputMaybe<Scalars['Int']['input']>;
+  after?: InputMaybe<Scalars['String']['input']>;
+};
+
+
+export type QueryReactedPostsArgs = {
+  kind?: InputMaybe<Scalars['String']['input']>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+  after?: InputMaybe<Scalars['String']['input']>;
+};
+
+
 export type Query_EntitiesArgs = {
   representations: Array<Scalars['_Any']['input']>;
 };
 
+export type Post = Node & {
+  id: Scalars['ID']['output'];
+  author: User;
+  text: Scalars['String']['output'];
+  media: Array<Media>;
+  createdAt: Scalars['DateTime']['output'];
+  editedAt?: Maybe<Scalars['DateTime']['output']>;
+  kind: Scalars['String']['output'];
+  data?: Maybe<Scalars['JSON']['output']>;
+  audience: Audience;
+  clientId?: Maybe<Scalars['String']['output']>;
+  mentions: Array<Mention>;
+  tags: Array<Tag>;
+  isReply: Scalars['Boolean']['output'];
+  replyTo?: Maybe<Post>;
+  threadRoot?: Maybe<Post>;
+  replies?: Maybe<PostConnection>;
+  thread?: Maybe<PostConnection>;
+  replyCount: Scalars['Int']['output'];
+  isQuote: Scalars['Boolean']['output'];
+  quoted?: Maybe<Post>;
+  repostCount: Scalars['Int']['output'];
+  repostedByMe: Scalars['Boolean']['output'];
+  reposters?: Maybe<UserConnection>;
+  reactionCounts: Array<ReactionCount>;
+  myReactions: Array<Scalars['String']['output']>;
+  reactors?: Maybe<UserConnection>;
+};
+
+
+export type PostRepliesArgs = {
+  first?: InputMaybe<Scalars['Int']['input']>;
+  after?: InputMaybe<Scalars['String']['input']>;
+};
+
+
+export type PostThreadArgs = {
+  first?: InputMaybe<Scalars['Int']['input']>;
+  after?: InputMaybe<Scalars['String']['input']>;
+};
+
+
+export type PostRepostersArgs = {
+  first?: InputMaybe<Scalars['Int']['input']>;
+  after?: InputMaybe<Scalars['String']['input']>;
+};
+
+
+export type PostReactorsArgs = {
+  kind?: InputMaybe<Scalars['String']['input']>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+  after?: InputMaybe<Scalars['String']['input']>;
+};
+
+export type Audience =
+  | 'PUBLIC'
+  | 'FOLLOWERS'
+  | 'CLOSE_FRIENDS'
+  | 'ONLY_ME';
+
+export type PostPayload = {
+  post: Post;
+};
+
+export type PostConnection = {
+  edges: Array<PostEdge>;
+  pageInfo: PageInfo;
+};
+
+export type PostEdge = {
+  cursor: Scalars['String']['output'];
+  node?: Maybe<Post>;
+  repostedBy?: Maybe<User>;
+};
+
+export type Mention = {
+  user?: Maybe<User>;
+  start: Scalars['Int']['output'];
+  end: Scalars['Int']['output'];
+};
+
+export type Tag = {
+  name: Scalars['String']['output'];
+  start: Scalars['Int']['output'];
+  end: Scalars['Int']['output'];
+};
+
 export type Mutation = {
   createPost: CreatePostPayload;
+  updatePost: PostPayload;
   editPost: EditPostPayload;
   deletePost: DeletePostPayload;
+  repost: PostPayload;
+  undoRepost: UndoPayload;
+  react: PostPayload;
+  unreact: UndoPayload;
 };
 
 
 export type MutationCreatePostArgs = {
   input: CreatePostInput;
+};
+
+
+export type MutationUpdatePostArgs = {
+  input: UpdatePostInput;
 };
 
 
@@ -106,19 +231,46 @@ export type MutationDeletePostArgs = {
   id: Scalars['ID']['input'];
 };
 
-export type Post = Node & {
-  id: Scalars['ID']['output'];
-  author: User;
-  text: Scalars['String']['output'];
-  media: Array<Media>;
-  createdAt: Scalars['DateTime']['output'];
-  editedAt?: Maybe<Scalars['DateTime']['output']>;
+
+export type MutationRepostArgs = {
+  postId: Scalars['ID']['input'];
+};
+
+
+export type MutationUndoRepostArgs = {
+  postId: Scalars['ID']['input'];
+};
+
+
+export type MutationReactArgs = {
+  postId: Scalars['ID']['input'];
+  kind?: InputMaybe<Scalars['String']['input']>;
+};
+
+
+export type MutationUnreactArgs = {
+  postId: Scalars['ID']['input'];
+  kind?: InputMaybe<Scalars['String']['input']>;
 };
 
 export type CreatePostInput = {
   text: Scalars['String']['input'];
   mediaIds?: InputMaybe<Array<Scalars['String']['input']>>;
   clientId?: InputMaybe<Scalars['String']['input']>;
+  kind?: InputMaybe<Scalars['String']['input']>;
+  data?: InputMaybe<Scalars['JSON']['input']>;
+  audience?: InputMaybe<Audience>;
+  replyToId?: InputMaybe<Scalars['ID']['input']>;
+  quoteId?: InputMaybe<Scalars['ID']['input']>;
+  createdAt?: InputMaybe<Scalars['DateTime']['input']>;
+};
+
+export type UpdatePostInput = {
+  id: Scalars['ID']['input'];
+  text?: InputMaybe<Scalars['String']['input']>;
+  mediaIds?: InputMaybe<Array<Scalars['String']['input']>>;
+  data?: InputMaybe<Scalars['JSON']['input']>;
+  audience?: InputMaybe<Audience>;
 };
 
 export type CreatePostPayload = {
@@ -134,14 +286,24 @@ export type DeletePostPayload = {
   author?: Maybe<User>;
 };
 
-export type PostConnection = {
-  edges: Array<PostEdge>;
+export type UndoPayload = {
+  postId: Scalars['ID']['output'];
+  post?: Maybe<Post>;
+};
+
+export type ReactionCount = {
+  kind: Scalars['String']['output'];
+  count: Scalars['Int']['output'];
+};
+
+export type UserConnection = {
+  edges: Array<UserEdge>;
   pageInfo: PageInfo;
 };
 
-export type PostEdge = {
+export type UserEdge = {
   cursor: Scalars['String']['output'];
-  node?: Maybe<Post>;
+  node?: Maybe<User>;
 };
 
 export type Link__Purpose =
@@ -251,14 +413,23 @@ export type ResolversTypes = {
   Node: ResolverTypeWrapper<ResolversInterfaceTypes<ResolversTypes>['Node']>;
   PageInfo: ResolverTypeWrapper<PageInfo>;
   Query: ResolverTypeWrapper<Record<PropertyKey, never>>;
-  Mutation: ResolverTypeWrapper<Record<PropertyKey, never>>;
   Post: ResolverTypeWrapper<PostModel>;
+  Audience: Audience;
+  PostPayload: ResolverTypeWrapper<Omit<PostPayload, 'post'> & { post: ResolversTypes['Post'] }>;
+  PostConnection: ResolverTypeWrapper<Omit<PostConnection, 'edges'> & { edges: Array<ResolversTypes['PostEdge']> }>;
+  PostEdge: ResolverTypeWrapper<PostEdgeModel>;
+  Mention: ResolverTypeWrapper<MentionModel>;
+  Tag: ResolverTypeWrapper<Tag>;
+  Mutation: ResolverTypeWrapper<Record<PropertyKey, never>>;
   CreatePostInput: CreatePostInput;
+  UpdatePostInput: UpdatePostInput;
   CreatePostPayload: ResolverTypeWrapper<Omit<CreatePostPayload, 'post'> & { post: ResolversTypes['Post'] }>;
   EditPostPayload: ResolverTypeWrapper<Omit<EditPostPayload, 'post'> & { post: ResolversTypes['Post'] }>;
   DeletePostPayload: ResolverTypeWrapper<Omit<DeletePostPayload, 'author'> & { author?: Maybe<ResolversTypes['User']> }>;
-  PostConnection: ResolverTypeWrapper<Omit<PostConnection, 'edges'> & { edges: Array<ResolversTypes['PostEdge']> }>;
-  PostEdge: ResolverTypeWrapper<Omit<PostEdge, 'node'> & { node?: Maybe<ResolversTypes['Post']> }>;
+  UndoPayload: ResolverTypeWrapper<Omit<UndoPayload, 'post'> & { post?: Maybe<ResolversTypes['Post']> }>;
+  ReactionCount: ResolverTypeWrapper<ReactionCount>;
+  UserConnection: ResolverTypeWrapper<Omit<UserConnection, 'edges'> & { edges: Array<ResolversTypes['UserEdge']> }>;
+  UserEdge: ResolverTypeWrapper<Omit<UserEdge, 'node'> & { node?: Maybe<ResolversTypes['User']> }>;
   link__Purpose: Link__Purpose;
   link__Import: ResolverTypeWrapper<Scalars['link__Import']['output']>;
   federation__FieldSet: ResolverTypeWrapper<Scalars['federation__FieldSet']['output']>;
@@ -281,14 +452,22 @@ export type ResolversParentTypes = {
   Node: ResolversInterfaceTypes<ResolversParentTypes>['Node'];
   PageInfo: PageInfo;
   Query: Record<PropertyKey, never>;
-  Mutation: Record<PropertyKey, never>;
   Post: PostModel;
+  PostPayload: Omit<PostPayload, 'post'> & { post: ResolversParentTypes['Post'] };
+  PostConnection: Omit<PostConnection, 'edges'> & { edges: Array<ResolversParentTypes['PostEdge']> };
+  PostEdge: PostEdgeModel;
+  Mention: MentionModel;
+  Tag: Tag;
+  Mutation: Record<PropertyKey, never>;
   CreatePostInput: CreatePostInput;
+  UpdatePostInput: UpdatePostInput;
   CreatePostPayload: Omit<CreatePostPayload, 'post'> & { post: ResolversParentTypes['Post'] };
   EditPostPayload: Omit<EditPostPayload, 'post'> & { post: ResolversParentTypes['Post'] };
   DeletePostPayload: Omit<DeletePostPayload, 'author'> & { author?: Maybe<ResolversParentTypes['User']> };
-  PostConnection: Omit<PostConnection, 'edges'> & { edges: Array<ResolversParentTypes['PostEdge']> };
-  PostEdge: Omit<PostEdge, 'node'> & { node?: Maybe<ResolversParentTypes['Post']> };
+  UndoPayload: Omit<UndoPayload, 'post'> & { post?: Maybe<ResolversParentTypes['Post']> };
+  ReactionCount: ReactionCount;
+  UserConnection: Omit<UserConnection, 'edges'> & { edges: Array<ResolversParentTypes['UserEdge']> };
+  UserEdge: Omit<UserEdge, 'node'> & { node?: Maybe<ResolversParentTypes['User']> };
   link__Import: Scalars['link__Import']['output'];
   federation__FieldSet: Scalars['federation__FieldSet']['output'];
   federation__Scope: Scalars['federation__Scope']['output'];
@@ -386,7 +565,7 @@ export type UserResolvers<ContextType = Context, ParentType extends ResolversPar
   isPrivate?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   createdAt?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
   postCount?: Resolver<Maybe<ResolversTypes['Int']>, ParentType, ContextType>;
-  posts?: Resolver<Maybe<ResolversTypes['PostConnection']>, ParentType, ContextType, RequireFields<UserPostsArgs, 'first'>>;
+  posts?: Resolver<Maybe<ResolversTypes['PostConnection']>, ParentType, ContextType, RequireFields<UserPostsArgs, 'first' | 'replies' | 'reposts'>>;
   __isTypeOf?: IsTypeOfResolverFn<ParentType, ContextType>;
 };
 
@@ -419,14 +598,11 @@ export type QueryResolvers<ContextType = Context, ParentType extends ResolversPa
   node?: Resolver<Maybe<ResolversTypes['Node']>, ParentType, ContextType, RequireFields<QueryNodeArgs, 'id'>>;
   nodes?: Resolver<Maybe<Array<Maybe<ResolversTypes['Node']>>>, ParentType, ContextType, RequireFields<QueryNodesArgs, 'ids'>>;
   post?: Resolver<Maybe<ResolversTypes['Post']>, ParentType, ContextType, RequireFields<QueryPostArgs, 'id'>>;
+  postByClientId?: Resolver<Maybe<ResolversTypes['Post']>, ParentType, ContextType, RequireFields<QueryPostByClientIdArgs, 'authorId' | 'clientId'>>;
+  taggedPosts?: Resolver<Maybe<ResolversTypes['PostConnection']>, ParentType, ContextType, RequireFields<QueryTaggedPostsArgs, 'tag' | 'first'>>;
+  reactedPosts?: Resolver<Maybe<ResolversTypes['PostConnection']>, ParentType, ContextType, RequireFields<QueryReactedPostsArgs, 'kind' | 'first'>>;
   _entities?: Resolver<Array<Maybe<ResolversTypes['_Entity']>>, ParentType, ContextType, RequireFields<Query_EntitiesArgs, 'representations'>>;
   _service?: Resolver<ResolversTypes['_Service'], ParentType, ContextType>;
-};
-
-export type MutationResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Mutation'] = ResolversParentTypes['Mutation']> = {
-  createPost?: Resolver<ResolversTypes['CreatePostPayload'], ParentType, ContextType, RequireFields<MutationCreatePostArgs, 'input'>>;
-  editPost?: Resolver<ResolversTypes['EditPostPayload'], ParentType, ContextType, RequireFields<MutationEditPostArgs, 'id' | 'text'>>;
-  deletePost?: Resolver<ResolversTypes['DeletePostPayload'], ParentType, ContextType, RequireFields<MutationDeletePostArgs, 'id'>>;
 };
 
 export type PostResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Post'] = ResolversParentTypes['Post']> = {
@@ -436,7 +612,65 @@ export type PostResolvers<ContextType = Context, ParentType extends ResolversPar
   media?: Resolver<Array<ResolversTypes['Media']>, ParentType, ContextType>;
   createdAt?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
   editedAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
+  kind?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  data?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
+  audience?: Resolver<ResolversTypes['Audience'], ParentType, ContextType>;
+  clientId?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  mentions?: Resolver<Array<ResolversTypes['Mention']>, ParentType, ContextType>;
+  tags?: Resolver<Array<ResolversTypes['Tag']>, ParentType, ContextType>;
+  isReply?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  replyTo?: Resolver<Maybe<ResolversTypes['Post']>, ParentType, ContextType>;
+  threadRoot?: Resolver<Maybe<ResolversTypes['Post']>, ParentType, ContextType>;
+  replies?: Resolver<Maybe<ResolversTypes['PostConnection']>, ParentType, ContextType, RequireFields<PostRepliesArgs, 'first'>>;
+  thread?: Resolver<Maybe<ResolversTypes['PostConnection']>, ParentType, ContextType, RequireFields<PostThreadArgs, 'first'>>;
+  replyCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  isQuote?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  quoted?: Resolver<Maybe<ResolversTypes['Post']>, ParentType, ContextType>;
+  repostCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  repostedByMe?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  reposters?: Resolver<Maybe<ResolversTypes['UserConnection']>, ParentType, ContextType, RequireFields<PostRepostersArgs, 'first'>>;
+  reactionCounts?: Resolver<Array<ResolversTypes['ReactionCount']>, ParentType, ContextType>;
+  myReactions?: Resolver<Array<ResolversTypes['String']>, ParentType, ContextType>;
+  reactors?: Resolver<Maybe<ResolversTypes['UserConnection']>, ParentType, ContextType, RequireFields<PostReactorsArgs, 'kind' | 'first'>>;
   __isTypeOf?: IsTypeOfResolverFn<ParentType, ContextType>;
+};
+
+export type PostPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['PostPayload'] = ResolversParentTypes['PostPayload']> = {
+  post?: Resolver<ResolversTypes['Post'], ParentType, ContextType>;
+};
+
+export type PostConnectionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['PostConnection'] = ResolversParentTypes['PostConnection']> = {
+  edges?: Resolver<Array<ResolversTypes['PostEdge']>, ParentType, ContextType>;
+  pageInfo?: Resolver<ResolversTypes['PageInfo'], ParentType, ContextType>;
+};
+
+export type PostEdgeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['PostEdge'] = ResolversParentTypes['PostEdge']> = {
+  cursor?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  node?: Resolver<Maybe<ResolversTypes['Post']>, ParentType, ContextType>;
+  repostedBy?: Resolver<Maybe<ResolversTypes['User']>, ParentType, ContextType>;
+};
+
+export type MentionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Mention'] = ResolversParentTypes['Mention']> = {
+  user?: Resolver<Maybe<ResolversTypes['User']>, ParentType, ContextType>;
+  start?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  end?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+};
+
+export type TagResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Tag'] = ResolversParentTypes['Tag']> = {
+  name?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  start?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  end?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+};
+
+export type MutationResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Mutation'] = ResolversParentTypes['Mutation']> = {
+  createPost?: Resolver<ResolversTypes['CreatePostPayload'], ParentType, ContextType, RequireFields<MutationCreatePostArgs, 'input'>>;
+  updatePost?: Resolver<ResolversTypes['PostPayload'], ParentType, ContextType, RequireFields<MutationUpdatePostArgs, 'input'>>;
+  editPost?: Resolver<ResolversTypes['EditPostPayload'], ParentType, ContextType, RequireFields<MutationEditPostArgs, 'id' | 'text'>>;
+  deletePost?: Resolver<ResolversTypes['DeletePostPayload'], ParentType, ContextType, RequireFields<MutationDeletePostArgs, 'id'>>;
+  repost?: Resolver<ResolversTypes['PostPayload'], ParentType, ContextType, RequireFields<MutationRepostArgs, 'postId'>>;
+  undoRepost?: Resolver<ResolversTypes['UndoPayload'], ParentType, ContextType, RequireFields<MutationUndoRepostArgs, 'postId'>>;
+  react?: Resolver<ResolversTypes['PostPayload'], ParentType, ContextType, RequireFields<MutationReactArgs, 'postId' | 'kind'>>;
+  unreact?: Resolver<ResolversTypes['UndoPayload'], ParentType, ContextType, RequireFields<MutationUnreactArgs, 'postId' | 'kind'>>;
 };
 
 export type CreatePostPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['CreatePostPayload'] = ResolversParentTypes['CreatePostPayload']> = {
@@ -452,14 +686,24 @@ export type DeletePostPayloadResolvers<ContextType = Context, ParentType extends
   author?: Resolver<Maybe<ResolversTypes['User']>, ParentType, ContextType>;
 };
 
-export type PostConnectionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['PostConnection'] = ResolversParentTypes['PostConnection']> = {
-  edges?: Resolver<Array<ResolversTypes['PostEdge']>, ParentType, ContextType>;
+export type UndoPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['UndoPayload'] = ResolversParentTypes['UndoPayload']> = {
+  postId?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+  post?: Resolver<Maybe<ResolversTypes['Post']>, ParentType, ContextType>;
+};
+
+export type ReactionCountResolvers<ContextType = Context, ParentType extends ResolversParentTypes['ReactionCount'] = ResolversParentTypes['ReactionCount']> = {
+  kind?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  count?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+};
+
+export type UserConnectionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['UserConnection'] = ResolversParentTypes['UserConnection']> = {
+  edges?: Resolver<Array<ResolversTypes['UserEdge']>, ParentType, ContextType>;
   pageInfo?: Resolver<ResolversTypes['PageInfo'], ParentType, ContextType>;
 };
 
-export type PostEdgeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['PostEdge'] = ResolversParentTypes['PostEdge']> = {
+export type UserEdgeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['UserEdge'] = ResolversParentTypes['UserEdge']> = {
   cursor?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
-  node?: Resolver<Maybe<ResolversTypes['Post']>, ParentType, ContextType>;
+  node?: Resolver<Maybe<ResolversTypes['User']>, ParentType, ContextType>;
 };
 
 export interface Link__ImportScalarConfig extends GraphQLScalarTypeConfig<ResolversTypes['link__Import'], any> {
@@ -494,13 +738,20 @@ export type Resolvers<ContextType = Context> = {
   Node?: NodeResolvers<ContextType>;
   PageInfo?: PageInfoResolvers<ContextType>;
   Query?: QueryResolvers<ContextType>;
-  Mutation?: MutationResolvers<ContextType>;
   Post?: PostResolvers<ContextType>;
+  PostPayload?: PostPayloadResolvers<ContextType>;
+  PostConnection?: PostConnectionResolvers<ContextType>;
+  PostEdge?: PostEdgeResolvers<ContextType>;
+  Mention?: MentionResolvers<ContextType>;
+  Tag?: TagResolvers<ContextType>;
+  Mutation?: MutationResolvers<ContextType>;
   CreatePostPayload?: CreatePostPayloadResolvers<ContextType>;
   EditPostPayload?: EditPostPayloadResolvers<ContextType>;
   DeletePostPayload?: DeletePostPayloadResolvers<ContextType>;
-  PostConnection?: PostConnectionResolvers<ContextType>;
-  PostEdge?: PostEdgeResolvers<ContextType>;
+  UndoPayload?: UndoPayloadResolvers<ContextType>;
+  ReactionCount?: ReactionCountResolvers<ContextType>;
+  UserConnection?: UserConnectionResolvers<ContextType>;
+  UserEdge?: UserEdgeResolvers<ContextType>;
   link__Import?: GraphQLScalarType;
   federation__FieldSet?: GraphQLScalarType;
   federation__Scope?: GraphQLScalarType;

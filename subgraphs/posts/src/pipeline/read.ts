@@ -1,14 +1,20 @@
 // Every post reaches a caller through this file: source → load → rules → rank → page.
-import { toConnection, walk } from '@fanline/platform';
+import { pageSize, toConnection, walk } from '@fanline/platform';
 import type { Connection, Context, PageArgs, Source } from '@fanline/platform';
-import { viewerOf, type Viewer } from '@fanline/users';
-import { canSeePost, type Rule, type VisiblePost } from '../visibility/rules.ts';
+import { viewerOf, type Account, type Viewer } from '@fanline/users';
+import { canSeePost, type Facts, type Rule, type VisiblePost } from '../visibility/rules.ts';
 import { parsePostId, type PostKey } from './key.ts';
-import { loadForRules } from './load.ts';
+import { allOf, loadForRules } from './load.ts';
 
-export interface PostEdge {
-  cursor: string;
+/** A post's place in a list. `key` is the post's own, unless it is there as a repost. */
+export interface Entry {
+  key: PostKey;
   node: VisiblePost;
+  repostedBy: Account | null;
+}
+
+export interface PostEdge extends Entry {
+  cursor: string;
 }
 
 /** Whom posts are checked for, and by which rules besides `canSeePost`. */
@@ -17,11 +23,11 @@ export interface Reading {
   rules?: Rule[];
 }
 
-/** An ordered list of posts. Each entry names a post, and is also a position in the list. It may be a loaded Post. */
-export interface PostList<Entry extends PostKey = PostKey> extends Reading {
-  start: Entry;
-  source: Source<Entry>;
-  cursorOf(entry: Entry): string;
+/** An ordered list of posts. Each position names a post, and may be a loaded Post. */
+export interface PostList<Position extends PostKey = PostKey> extends Reading {
+  start: Position;
+  source: Source<Position>;
+  cursorOf(position: Position): string;
 }
 
 export interface FoundPosts {
@@ -30,41 +36,76 @@ export interface FoundPosts {
   stoppedAt: string | null;
 }
 
+function passes(
+  context: Context,
+  post: VisiblePost,
+  facts: Facts,
+  rules: Rule[],
+): boolean | Promise<boolean> {
+  for (const [index, rule] of rules.entries()) {
+    const loading = rule.load?.(context, post, facts);
+    if (loading)
+      return loading.then(
+        (loaded) => rule.allows(post, facts, loaded) && passes(context, post, facts, rules.slice(index + 1)),
+      );
+    if (!rule.allows(post, facts)) return false;
+  }
+  return true;
+}
+
 /** Takes candidates through load and rules. It gives null for each that does not exist or that a rule leaves out. */
-async function checkPosts(
+export async function checkEntries(
   context: Context,
   { viewer, rules = [] }: Reading,
   candidates: PostKey[],
-): Promise<(VisiblePost | null)[]> {
-  return (await loadForRules(context, viewer, candidates)).map(({ post, facts }) =>
-    post && canSeePost(post, facts) && rules.every((rule) => rule.allows(post, facts)) ? post : null,
+): Promise<(Entry | null)[]> {
+  return allOf(
+    (await loadForRules(context, viewer, candidates)).map((loaded, index) => {
+      if (!loaded) return null;
+      const { post, facts } = loaded;
+      if (!canSeePost(post, facts)) return null;
+      const entry = { key: candidates[index] as PostKey, node: post, repostedBy: facts.repost?.by ?? null };
+      const verdict = passes(context, post, facts, rules);
+      return verdict === true ? entry : verdict ? verdict.then((passed) => (passed ? entry : null)) : null;
+    }),
   );
 }
 
-export const checkPost = async (
+/** Null unless the viewer may see the post. The key of a repost's row names no post. */
+export async function checkPost(
   context: Context,
-  reading: Reading,
-  candidate: PostKey,
-): Promise<VisiblePost | null> => (await checkPosts(context, reading, [candidate]))[0] ?? null;
-
-/** Null unless the caller may see the post. */
-export async function findPost(context: Context, publicId: string): Promise<VisiblePost | null> {
-  const key = parsePostId(publicId);
-  return key && checkPost(context, { viewer: await viewerOf(context) }, key);
+  viewer: Viewer,
+  candidate: PostKey | null,
+): Promise<VisiblePost | null> {
+  const [entry] = candidate ? await checkEntries(context, { viewer }, [candidate]) : [];
+  return entry && !entry.repostedBy ? entry.node : null;
 }
 
+/** Null unless the caller may see the post. */
+export const findPostByKey = async (context: Context, key: PostKey | null): Promise<VisiblePost | null> =>
+  key && checkPost(context, await viewerOf(context), key);
+
+export const findPost = (context: Context, publicId: string): Promise<VisiblePost | null> =>
+  findPostByKey(context, parsePostId(publicId));
+
 /** The first `wanted` posts of the list that pass its rules. */
-export async function readPosts<Entry extends PostKey>(
+export async function readPosts<Position extends PostKey>(
   context: Context,
-  list: PostList<Entry>,
+  list: PostList<Position>,
   wanted: number,
 ): Promise<FoundPosts> {
-  const keep = async (entries: Entry[]): Promise<PostEdge[]> => {
-    const nodes = await checkPosts(context, list, entries);
+  const keep = async (positions: Position[]): Promise<PostEdge[]> => {
+    const entries = await checkEntries(context, list, positions);
     const edges: PostEdge[] = [];
-    for (const [index, entry] of entries.entries()) {
-      const node = nodes[index];
-      if (node) edges.push({ cursor: list.cursorOf(entry), node });
+    for (const [index, position] of positions.entries()) {
+      const entry = entries[index];
+      if (entry)
+        edges.push({
+          cursor: list.cursorOf(position),
+          key: entry.key,
+          node: entry.node,
+          repostedBy: entry.repostedBy,
+        });
     }
     return edges;
   };
@@ -85,4 +126,15 @@ export async function toPostPage(
 ): Promise<Connection<PostEdge>> {
   const page = toConnection(edges, size, args, stoppedAt);
   return rank ? { ...page, edges: await rank(page.edges) } : page;
+}
+
+/** A page of the list, with the posts that the caller may see. */
+export async function pageOfPosts<Position extends PostKey>(
+  context: Context,
+  args: PageArgs,
+  list: Omit<PostList<Position>, 'viewer'>,
+): Promise<Connection<PostEdge>> {
+  const size = pageSize(args);
+  const viewer = await viewerOf(context);
+  return toPostPage(await readPosts(context, { ...list, viewer }, size + 1), size, args);
 }

@@ -10,7 +10,7 @@ const add: Statement<{ count: number }> = {
 export const addToPostCount = async (tx: Transaction, authorId: bigint, amount: number): Promise<number> =>
   (await tx.query(add, authorId, amount))[0]?.count ?? 0;
 
-/** Takes the lock under which one author's posts change, and returns the stored count. */
+/** Takes the lock under which one account's posts and marks change, and returns the stored count. */
 export const lockPosts = (tx: Transaction, authorId: bigint): Promise<number> =>
   addToPostCount(tx, authorId, 0);
 
@@ -22,5 +22,8 @@ const lock: Statement<object> = {
 
 /** `lockPosts` for a hot write. */
 export const postsLock = (authorId: bigint): Call => [lock, authorId];
+
+/** Replies and reposts are not counted. */
+export const IS_COUNTED_SQL = 'deleted_at IS NULL AND reply_to_id IS NULL AND repost_id IS NULL';
 
 export const loadPostCount = defineAccountCount('post_counts', 'count');

@@ -9,6 +9,7 @@ export const postFields = {
     findPost(context, id),
   id: (post: VisiblePost): string => publicPostId(post),
   media: ({ mediaIds }: VisiblePost): Media[] => mediaIds.map((mediaId) => ({ mediaId })),
+  data: ({ data }: VisiblePost): unknown => (data === null ? null : JSON.parse(data)),
   createdAt: ({ id }: VisiblePost): Date => timeOfId(id),
 };
 

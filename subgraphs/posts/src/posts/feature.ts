@@ -1,30 +1,26 @@
 import type { Feature } from '@fanline/platform';
 import { auditPostCounts } from './audit.ts';
 import { erasePosts } from './erase.ts';
-import { postCreated } from './events.ts';
+import { postCreated, postDeleted, postUpdated } from './events.ts';
 import { resolvers } from './resolvers.ts';
 import sdl from './schema.graphql';
-import { postsTransfer } from './transfer.ts';
 
+/** The posts themselves, and the reads of one post or one account's. Writing them needs the features that follow. */
 export const posts: Feature = {
   name: 'posts',
   sdl,
   resolvers,
-  models: { Post: '../visibility/rules.ts#VisiblePost' },
-  prices: { 'Query.nodes': { forEachOf: 'ids' } },
+  models: { Post: '../visibility/rules.ts#VisiblePost', PostEdge: '../pipeline/read.ts#PostEdge' },
+  prices: { 'Query.nodes': { forEachOf: 'ids' }, 'Query.postByClientId': 10 },
   sameForAll: [
     'Node.id',
-    'Post.id',
-    'Post.author',
-    'Post.text',
-    'Post.media',
-    'Post.createdAt',
-    'Post.editedAt',
     'User.postCount',
+    ...['id', 'author', 'text', 'media', 'createdAt', 'editedAt', 'kind', 'data'].map(
+      (field) => `Post.${field}`,
+    ),
   ],
   tables: { posts: { owner: 'author_id' }, post_counts: { owner: 'user_id' } },
-  events: [postCreated],
+  events: [postCreated, postUpdated, postDeleted],
   audits: [auditPostCounts],
   erasure: [erasePosts],
-  transfers: [postsTransfer],
 };

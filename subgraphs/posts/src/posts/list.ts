@@ -1,23 +1,22 @@
-import { batchOf, pageSize, type Connection, type Context, type PageArgs } from '@fanline/platform';
-import { viewerOf } from '@fanline/users';
+import { batchOf, type Connection, type Context, type PageArgs } from '@fanline/platform';
+import { checkFilter, rulesOf, type FilterArgs } from '../pipeline/filter.ts';
 import { BOTTOM, parsePostCursor, postCursor } from '../pipeline/key.ts';
 import { newestPosts } from '../pipeline/newest.ts';
-import { readPosts, toPostPage, type PostEdge, type PostList } from '../pipeline/read.ts';
+import { pageOfPosts, type PostEdge } from '../pipeline/read.ts';
 
-export async function listPosts(
+export function listPosts(
   context: Context,
   authorId: bigint,
-  args: PageArgs,
+  args: PageArgs & FilterArgs,
 ): Promise<Connection<PostEdge>> {
-  const size = pageSize(args);
-  const list: PostList = {
-    viewer: await viewerOf(context),
+  const filter = checkFilter(args, { kinds: null, reposts: false, replies: false });
+  return pageOfPosts(context, args, {
+    rules: rulesOf(filter),
     start: parsePostCursor(args.after),
     async source(before, limit) {
-      const wanted = { authorIds: [authorId], range: { before, oldest: BOTTOM }, limit };
+      const wanted = { authorIds: [authorId], range: { before, oldest: BOTTOM }, limit, filter };
       return batchOf(await newestPosts(context.platform, wanted, authorId), limit);
     },
     cursorOf: postCursor,
-  };
-  return toPostPage(await readPosts(context, list, size + 1), size, args);
+  });
 }

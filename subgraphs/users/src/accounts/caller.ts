@@ -72,6 +72,11 @@ export async function requireNotDeleted(tx: Transaction, id: bigint): Promise<vo
 export const isLiveSql = (id: string): string =>
   `EXISTS (SELECT 1 FROM users WHERE id = ${id} AND NOT deleted)`;
 
+/** After a hot write has written nothing: refuses it if that is because the account is gone. */
+export async function requireStillLive(platform: Platform, id: bigint): Promise<void> {
+  if ((await loadAccount.fresh(platform, id))?.deleted !== false) throw noAccount();
+}
+
 export function requireStaff(context: Context): void {
   requireSignedIn(context);
   if (!context.caller.isStaff) throw new Refusal('FORBIDDEN', 'Only staff may do this');

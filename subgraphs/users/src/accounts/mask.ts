@@ -15,7 +15,6 @@ export const maskAccount = (id: bigint): Account => ({
   ...BLANK_PROFILE,
   id,
   subject: '',
-  openings: 0,
   createdAt: new Date(0),
   suspended: true,
   deleted: false,

@@ -3,6 +3,7 @@ import { columnsOf, Prisma, Refusal } from '@fanline/platform';
 import type { Emit, Statement, Transaction, User } from '@fanline/platform';
 import { accountCreated, accountOpened, accountUpdated } from './events.ts';
 import { handleKey } from './handle.ts';
+import { addOpening } from './openings.ts';
 import { lockPrivacy } from './privacy-lock.ts';
 import type { Profile } from './profile.ts';
 
@@ -71,10 +72,9 @@ export async function saveProfile(
     return before;
   emit(accountUpdated, id, {});
   if (!before.isPrivate && changes.isPrivate) await lockPrivacy(tx, id);
-  const opens = before.isPrivate && changes.isPrivate === false;
-  if (opens) emit(accountOpened, id, {});
-  return tx.prisma.user.update({
-    where: { id },
-    data: { ...changes, openings: before.openings + Number(opens) },
-  });
+  if (before.isPrivate && changes.isPrivate === false) {
+    emit(accountOpened, id, {});
+    await addOpening(tx, id);
+  }
+  return tx.prisma.user.update({ where: { id }, data: changes });
 }

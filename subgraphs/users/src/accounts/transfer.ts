@@ -4,6 +4,7 @@ import { parseUserId } from './account.ts';
 import { createAccounts, IMPORTED_COLUMNS, NAME_TYPE } from './bulk-create.ts';
 import { accountOpened } from './events.ts';
 import { handleKey, withoutAt } from './handle.ts';
+import { addOpeningsSql } from './openings.ts';
 import { checkProfile, PROFILE_FIELDS } from './profile.ts';
 import { rejectDeletedAccounts, skipAccountsOfBadRows } from './withheld.ts';
 
@@ -44,7 +45,7 @@ async function updateAccounts(session: BulkSession): Promise<number> {
     WHERE (${given.join()}) IS DISTINCT FROM (${COLUMNS.map((column) => `users.${column}`).join()})`,
   );
   await session.run(`UPDATE users SET ${COLUMNS.map((column) => `${column} = coalesce(updates.${column}, users.${column})`).join()},
-    openings = openings + (users.is_private AND updates.is_private IS FALSE)::int
+    ${await addOpeningsSql(session, '(users.is_private AND updates.is_private IS FALSE)::int')}
     FROM updates WHERE users.id = updates.id AND NOT users.deleted`);
   await session.deriveRows<{ id: bigint; old_handle: string; new_key: string }>(
     'renames',
@@ -87,7 +88,7 @@ export const usersTransfer: Transfer = {
   required: 1,
   isPair: false,
   // An app's table may well have a column of this name that was never meant to be public.
-  onlyIfAsked: ['data'],
+  onlyIfAsked: { data: 'everyone could read it' },
   staged: STAGED,
   stageBad: (subject) => [
     subject,

@@ -2,6 +2,7 @@ import { CREATED_AT_HEADERS, isoTimeSql, type Transfer } from '@fanline/platform
 import { TIME_TYPE } from '../accounts/bulk-create.ts';
 import {
   applyChanges,
+  deriveBothSides,
   exportPairsSql,
   lockOwners,
   pairColumns,
@@ -22,24 +23,21 @@ export const blocksTransfer: Transfer = {
   stage: (row) => [row.name('user'), row.name('target'), row.pastTime('created_at')],
   async load(session) {
     const { tally, rows } = await resolvePairs(session, 'at', { onlyHides: true });
-    await session.derive(
-      'sides',
-      `SELECT user_id, other_id, min(at) AS at, bool_or(at IS NULL) AS is_blocked FROM (
-        SELECT user_id, other_id, coalesce(at, now()) AS at FROM pairs UNION ALL SELECT other_id, user_id, NULL FROM pairs
-      ) AS both_ways GROUP BY 1, 2`,
-    );
+    await deriveBothSides(session, 'pairs');
     await lockOwners(session, 'sides');
     const imported = await session.count(`${withStored('pairs')} WHERE stored.blocked_at IS NULL`);
     await applyChanges(
       session,
       withStored('sides'),
-      '(at IS NOT NULL AND stored.blocked_at IS NULL) OR (is_blocked AND stored.blocked_by IS NOT TRUE)',
+      '(at IS NOT NULL AND stored.blocked_at IS NULL) OR (is_target AND stored.blocked_by IS NOT TRUE)',
       {
         state: String(NONE),
         since: 'NULL::timestamptz',
         asked_at_opening: 'NULL::int',
         blocked_at: 'coalesce(stored.blocked_at, at)',
-        blocked_by: 'is_blocked OR stored.blocked_by IS TRUE',
+        blocked_by: 'is_target OR stored.blocked_by IS TRUE',
+        close_friend_at: 'NULL::timestamptz',
+        close_friend_of: 'false',
       },
     );
     return { imported, ...tally, 'repeats skipped': rows - imported };

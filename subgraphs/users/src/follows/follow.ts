@@ -1,9 +1,18 @@
-import { defineRateLimit, inTurnOf, Refusal, type Context, type Relationship } from '@fanline/platform';
+import {
+  defineRateLimit,
+  inTurnOf,
+  Refusal,
+  type Context,
+  type Platform,
+  type Relationship,
+} from '@fanline/platform';
 import { loadAccount, type Account } from '../accounts/account.ts';
-import { isLiveSql, noAccount } from '../accounts/caller.ts';
+import { isLiveSql, requireStillLive } from '../accounts/caller.ts';
 import { noSuchAccount } from '../accounts/find.ts';
+import { loadOpenings, USERS_WITH_OPENINGS } from '../accounts/openings.ts';
 import { privacyLock } from '../accounts/privacy-lock.ts';
 import {
+  changeBothRows,
   changeRelationship,
   defineFollowWrite,
   followingNow,
@@ -20,36 +29,39 @@ const followsPerMinute = defineRateLimit('follows in a minute', 60, (config) => 
 const followsPerDay = defineRateLimit('follows in a day', 86_400, (config) => config.FOLLOWS_PER_DAY);
 
 /** Null if the follow or the request is there already. */
-function decideFollow(relationship: Standing, target: Account): FollowChange | null {
+async function decideFollow(
+  platform: Platform,
+  relationship: Standing,
+  target: Account,
+): Promise<FollowChange | null> {
   if (isBlockedEitherWay(relationship))
     throw new Refusal('FORBIDDEN', 'A block stands between the two accounts');
   if (relationship.state === FOLLOWING) return null;
   if (!target.isPrivate) return followingNow();
   return relationship.state === REQUESTED
     ? null
-    : { state: REQUESTED, since: new Date(), askedAtOpening: target.openings };
+    : { state: REQUESTED, since: new Date(), askedAtOpening: await loadOpenings.fresh(platform, target.id) };
 }
 
-const [TARGET, WAS_PRIVATE, OPENINGS, MOST_FOLLOWS, IS_COUNTED] = ['$6', '$11', '$12', '$13', '$14'];
+const [TARGET, ASKED_AT_OPENING, MOST_FOLLOWS, IS_COUNTED] = ['$6', '$9', '$11', '$12'];
 
 // Both accounts are still there, the target's privacy is as the decision found it, and the follower has room.
 const saveFollow = defineFollowWrite(
   'follow',
-  `${isLiveSql('$1')} AND EXISTS (SELECT 1 FROM users WHERE id = ${TARGET} AND NOT deleted
-      AND is_private = ${WAS_PRIVATE}::boolean AND openings = ${OPENINGS}::int)
+  `${isLiveSql('$1')} AND EXISTS (SELECT 1 FROM ${USERS_WITH_OPENINGS} WHERE id = ${TARGET} AND NOT deleted
+      AND CASE WHEN is_private THEN openings END IS NOT DISTINCT FROM ${ASKED_AT_OPENING}::int)
     AND (${IS_COUNTED}::boolean OR (SELECT following + requested FROM following_counts WHERE user_id = $1) < ${MOST_FOLLOWS}::int)`,
-  4,
+  2,
 );
 
 const saveUnfollow = defineFollowWrite('unfollow');
 
 /** After a follow was not written: refuses it if that is final, and otherwise gives the target as it is now. */
 async function readTargetAgain({ platform }: Context, { userId, otherId }: Relationship): Promise<Account> {
-  const [me, target] = await Promise.all([
-    loadAccount.fresh(platform, userId),
+  const [target] = await Promise.all([
     loadAccount.fresh(platform, otherId),
+    requireStillLive(platform, userId),
   ]);
-  if (!me || me.deleted) throw noAccount();
   if (!target || target.deleted) throw noSuchAccount();
   return target;
 }
@@ -66,7 +78,7 @@ export const follow = (context: Context, { me, user }: Parties): Promise<void> =
     const { platform } = context;
     for (let target = user, isFirstTry = true; ; isFirstTry = false) {
       const before = await readWholeRelationship(platform, me.id, user.id);
-      const change = decideFollow(before, target);
+      const change = await decideFollow(platform, before, target);
       // A repeat changes nothing, so it is not counted against a limit.
       if (!change) return;
       if (isFirstTry) {
@@ -74,28 +86,31 @@ export const follow = (context: Context, { me, user }: Parties): Promise<void> =
         await followsPerDay(context, String(me.id));
       } else if (before.state === NONE) await requireRoom(context, me.id);
       const uncount = before.version > 0 ? await refollows(context, `${me.id}:${user.id}`) : null;
-      const values = [
-        target.isPrivate,
-        target.openings,
-        platform.config.MAX_FOLLOWING,
-        before.state !== NONE,
-      ];
+      const values = [platform.config.MAX_FOLLOWING, before.state !== NONE];
       if (await saveFollow(platform, before, change, { locks: [privacyLock(user.id)], values })) return;
       await uncount?.();
       target = await readTargetAgain(context, before);
     }
   });
 
+/** A close friendship ends with the follow, and both rows tell of it. */
+const endFollow = (platform: Platform, followerId: bigint, followedId: bigint): Promise<void> =>
+  changeBothRows(platform, followerId, followedId, () => [
+    { ...NOT_FOLLOWING, closeFriendOf: false },
+    { closeFriendAt: null },
+  ]);
+
 export const unfollow = ({ platform }: Context, { me, user }: Parties): Promise<void> =>
   inTurnOf(platform, me.id, async () => {
     for (;;) {
       const before = await readWholeRelationship(platform, me.id, user.id);
+      if (before.closeFriendOf) return endFollow(platform, me.id, user.id);
       if (before.state === NONE || (await saveUnfollow(platform, before, NOT_FOLLOWING))) return;
     }
   });
 
 export const removeFollower = ({ platform }: Context, { me, user }: Parties): Promise<void> =>
-  changeRelationship(platform, user.id, me.id, () => NOT_FOLLOWING);
+  endFollow(platform, user.id, me.id);
 
 export const acceptFollowRequest = ({ platform }: Context, { me, user }: Parties): Promise<void> =>
   changeRelationship(platform, user.id, me.id, ({ state }) => {

@@ -1,6 +1,7 @@
 import { defineSweep, sweepActors, type Platform, type Subscriber } from '@fanline/platform';
-import { loadAccount, type Account } from '../accounts/account.ts';
+import { loadAccount } from '../accounts/account.ts';
 import { accountOpened } from '../accounts/events.ts';
+import { loadOpenings } from '../accounts/openings.ts';
 import { changeRelationship, followingNow } from '../relationships/change.ts';
 import { eraseRelationship } from '../relationships/erase.ts';
 import { followIndexed } from '../relationships/events.ts';
@@ -11,22 +12,26 @@ import { REQUESTED } from '../visibility/states.ts';
  * Accepts a request if its target has gone public since it was made. Counting openings, rather than looking at
  * privacy now, gives the same result however late this runs and whatever the clocks say.
  */
-const acceptIfOpened = (platform: Platform, followerId: bigint, target: Account): Promise<void> =>
-  changeRelationship(platform, followerId, target.id, ({ state, askedAtOpening }) =>
-    state === REQUESTED && target.openings > (askedAtOpening ?? 0) ? followingNow() : {},
+const acceptIfOpened = (
+  platform: Platform,
+  followerId: bigint,
+  targetId: bigint,
+  openings: number,
+): Promise<void> =>
+  changeRelationship(platform, followerId, targetId, ({ state, askedAtOpening }) =>
+    state === REQUESTED && openings > (askedAtOpening ?? 0) ? followingNow() : {},
   );
 
 export const acceptRequests = defineSweep('accept-requests', accountOpened, [
   {
     name: 'requests',
     async run(platform, { userId }, after) {
-      const target = await loadAccount.fresh(platform, userId);
-      if (!target) return null;
+      const openings = await loadOpenings.fresh(platform, userId);
       return sweepActors(
         FOLLOWERS,
         platform,
         { target: String(userId), after, state: REQUESTED },
-        ({ actor }) => acceptIfOpened(platform, BigInt(actor), target),
+        ({ actor }) => acceptIfOpened(platform, BigInt(actor), userId, openings),
       );
     },
   },
@@ -41,12 +46,17 @@ export const catchUpWithTarget: Subscriber<{ follower: string; state?: number }>
   name: 'catch-up-with-target',
   kinds: [followIndexed],
   async handle(platform, events) {
-    const targets = await Promise.all(events.map(({ userId }) => loadAccount.fresh(platform, userId)));
-    for (const [index, { data }] of events.entries()) {
-      const target = targets[index];
-      if (target?.deleted) await eraseRelationship(platform, BigInt(data.follower), target.id);
-      else if (target?.openings && data.state === REQUESTED)
-        await acceptIfOpened(platform, BigInt(data.follower), target);
+    const targets = await Promise.all(
+      events.map(async ({ userId, data }) => ({
+        userId,
+        followerId: BigInt(data.follower),
+        isDeleted: (await loadAccount.fresh(platform, userId))?.deleted,
+        openings: data.state === REQUESTED ? await loadOpenings.fresh(platform, userId) : 0,
+      })),
+    );
+    for (const { userId, followerId, isDeleted, openings } of targets) {
+      if (isDeleted) await eraseRelationship(platform, followerId, userId);
+      else if (openings > 0) await acceptIfOpened(platform, followerId, userId, openings);
     }
   },
 };

@@ -1,5 +1,6 @@
 import { CREATED_AT_HEADERS, headers, isoTimeSql, type Transfer } from '@fanline/platform';
 import { TIME_TYPE } from '../accounts/bulk-create.ts';
+import { USERS_WITH_OPENINGS } from '../accounts/openings.ts';
 import {
   applyChanges,
   exportPairsSql,
@@ -46,7 +47,7 @@ export const followsTransfer: Transfer = {
     const blocked = await session.count(`${withStored('pairs')} WHERE ${isBlocked}`);
     await session.derive(
       'private_accounts',
-      'SELECT id, openings FROM users WHERE is_private AND NOT deleted',
+      `SELECT id, openings FROM ${USERS_WITH_OPENINGS} WHERE is_private AND NOT deleted`,
     );
     const isRequest = '(asks AND private_accounts.id IS NOT NULL)';
     const state = `CASE WHEN ${isRequest} THEN ${REQUESTED} ELSE ${FOLLOWING} END`;

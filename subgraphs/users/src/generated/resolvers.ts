@@ -39,6 +39,7 @@ export type Query = {
   usersBySubject?: Maybe<Array<Maybe<User>>>;
   blockedUsers?: Maybe<UserConnection>;
   followRequests?: Maybe<UserConnection>;
+  closeFriends?: Maybe<UserConnection>;
   mutedUsers?: Maybe<UserConnection>;
   searchUsers?: Maybe<UserConnection>;
   findUsers?: Maybe<UserConnection>;
@@ -67,6 +68,12 @@ export type QueryBlockedUsersArgs = {
 
 
 export type QueryFollowRequestsArgs = {
+  first?: InputMaybe<Scalars['Int']['input']>;
+  after?: InputMaybe<Scalars['String']['input']>;
+};
+
+
+export type QueryCloseFriendsArgs = {
   first?: InputMaybe<Scalars['Int']['input']>;
   after?: InputMaybe<Scalars['String']['input']>;
 };
@@ -114,6 +121,7 @@ export type Mutation = {
   unfollow: RelationshipPayload;
   acceptFollowRequest: RelationshipPayload;
   removeFollower: RelationshipPayload;
+  setCloseFriend: RelationshipPayload;
   mute: RelationshipPayload;
   unmute: RelationshipPayload;
   dismissSuggestion: RelationshipPayload;
@@ -168,6 +176,12 @@ export type MutationAcceptFollowRequestArgs = {
 
 export type MutationRemoveFollowerArgs = {
   userId: Scalars['ID']['input'];
+};
+
+
+export type MutationSetCloseFriendArgs = {
+  userId: Scalars['ID']['input'];
+  close: Scalars['Boolean']['input'];
 };
 
 
@@ -300,6 +314,7 @@ export type Relationship = {
   blocking: Scalars['Boolean']['output'];
   muting: Scalars['Boolean']['output'];
   mutedUntil?: Maybe<Scalars['DateTime']['output']>;
+  closeFriend: Scalars['Boolean']['output'];
 };
 
 export type RelationshipPayload = {
@@ -582,6 +597,7 @@ export type QueryResolvers<ContextType = Context, ParentType extends ResolversPa
   usersBySubject?: Resolver<Maybe<Array<Maybe<ResolversTypes['User']>>>, ParentType, ContextType, RequireFields<QueryUsersBySubjectArgs, 'subjects'>>;
   blockedUsers?: Resolver<Maybe<ResolversTypes['UserConnection']>, ParentType, ContextType, RequireFields<QueryBlockedUsersArgs, 'first'>>;
   followRequests?: Resolver<Maybe<ResolversTypes['UserConnection']>, ParentType, ContextType, RequireFields<QueryFollowRequestsArgs, 'first'>>;
+  closeFriends?: Resolver<Maybe<ResolversTypes['UserConnection']>, ParentType, ContextType, RequireFields<QueryCloseFriendsArgs, 'first'>>;
   mutedUsers?: Resolver<Maybe<ResolversTypes['UserConnection']>, ParentType, ContextType, RequireFields<QueryMutedUsersArgs, 'first'>>;
   searchUsers?: Resolver<Maybe<ResolversTypes['UserConnection']>, ParentType, ContextType, RequireFields<QuerySearchUsersArgs, 'prefix' | 'first'>>;
   findUsers?: Resolver<Maybe<ResolversTypes['UserConnection']>, ParentType, ContextType, RequireFields<QueryFindUsersArgs, 'text' | 'first'>>;
@@ -602,6 +618,7 @@ export type MutationResolvers<ContextType = Context, ParentType extends Resolver
   unfollow?: Resolver<ResolversTypes['RelationshipPayload'], ParentType, ContextType, RequireFields<MutationUnfollowArgs, 'userId'>>;
   acceptFollowRequest?: Resolver<ResolversTypes['RelationshipPayload'], ParentType, ContextType, RequireFields<MutationAcceptFollowRequestArgs, 'userId'>>;
   removeFollower?: Resolver<ResolversTypes['RelationshipPayload'], ParentType, ContextType, RequireFields<MutationRemoveFollowerArgs, 'userId'>>;
+  setCloseFriend?: Resolver<ResolversTypes['RelationshipPayload'], ParentType, ContextType, RequireFields<MutationSetCloseFriendArgs, 'userId' | 'close'>>;
   mute?: Resolver<ResolversTypes['RelationshipPayload'], ParentType, ContextType, RequireFields<MutationMuteArgs, 'userId'>>;
   unmute?: Resolver<ResolversTypes['RelationshipPayload'], ParentType, ContextType, RequireFields<MutationUnmuteArgs, 'userId'>>;
   dismissSuggestion?: Resolver<ResolversTypes['RelationshipPayload'], ParentType, ContextType, RequireFields<MutationDismissSuggestionArgs, 'userId'>>;
@@ -666,6 +683,7 @@ export type RelationshipResolvers<ContextType = Context, ParentType extends Reso
   blocking?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   muting?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   mutedUntil?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
+  closeFriend?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
 };
 
 export type RelationshipPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['RelationshipPayload'] = ResolversParentTypes['RelationshipPayload']> = {

@@ -2,6 +2,7 @@
 // follower index is written in the same transaction, and not by events.
 import { headers, indexInBulk, type BulkSession, type Tally, type Transfer } from '@fanline/platform';
 import { NAME_TYPE, resolveNames } from '../accounts/bulk-create.ts';
+import { USERS_WITH_OPENINGS } from '../accounts/openings.ts';
 import { FOLLOWING, NONE, REQUESTED } from '../visibility/states.ts';
 import { FOLLOWERS } from './followers.ts';
 
@@ -31,6 +32,8 @@ export const UNCHANGED = {
   muted_at: 'stored.muted_at',
   muted_until: 'stored.muted_until',
   dismissed: 'coalesce(stored.dismissed, false)',
+  close_friend_at: 'stored.close_friend_at',
+  close_friend_of: 'coalesce(stored.close_friend_of, false)',
 };
 const FIELDS = Object.keys(UNCHANGED);
 
@@ -56,6 +59,15 @@ export async function resolvePairs(
   );
   return { tally: { 'accounts created': created, 'self-references skipped': selves }, rows: all - selves };
 }
+
+/** Fills the table `sides` with both accounts' rows of each pair. The owner's has the time `at`, and the other's `is_target`. */
+export const deriveBothSides = (session: BulkSession, pairs: string): Promise<number> =>
+  session.derive(
+    'sides',
+    `SELECT user_id, other_id, min(at) AS at, bool_or(at IS NULL) AS is_target FROM (
+      SELECT user_id, other_id, coalesce(at, now()) AS at FROM ${pairs} UNION ALL SELECT other_id, user_id, NULL FROM ${pairs}
+    ) AS both_ways GROUP BY 1, 2`,
+  );
 
 export const lockOwners = (session: BulkSession, pairs: string): Promise<number> =>
   session.run(`INSERT INTO following_counts (user_id) SELECT DISTINCT user_id FROM ${pairs} ORDER BY 1
@@ -105,5 +117,5 @@ export const exportPairsSql = ([owner, other, ...columns]: string[], where: stri
   // OFFSET 0 makes Citus gather the other accounts first, since they live on other shards.
   `SELECT ${[`owner.subject AS "${owner}"`, `other.subject AS "${other}"`, ...columns].join()}
   FROM relationships JOIN users owner ON owner.id = user_id
-    JOIN (SELECT id, subject, openings FROM users WHERE NOT deleted OFFSET 0) other ON other.id = other_id
+    JOIN (SELECT id, subject, openings FROM ${USERS_WITH_OPENINGS} WHERE NOT deleted OFFSET 0) other ON other.id = other_id
   WHERE NOT owner.deleted AND ${where} ORDER BY user_id, other_id`;

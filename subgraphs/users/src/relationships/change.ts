@@ -64,12 +64,7 @@ export async function saveChange(
 }
 
 /** `saveChange`, with the event for a new follow state. */
-export async function applyChange(
-  tx: Transaction,
-  emit: Emit,
-  before: Relationship,
-  change: Change,
-): Promise<void> {
+async function applyChange(tx: Transaction, emit: Emit, before: Relationship, change: Change): Promise<void> {
   const link = await saveChange(tx, before, change);
   if (!link) return;
   emit(kindOf(link.state), before.userId, toChange(link));
@@ -86,6 +81,24 @@ export function changeRelationship(
     await lockRelationships(tx, userId);
     const relationship = await findRelationship(tx, userId, otherId);
     await applyChange(tx, emit, relationship, decide(relationship));
+  });
+}
+
+/** As `changeRelationship`, for what both accounts' rows must tell, so that each one's own row says what it may see. */
+export function changeBothRows(
+  platform: Platform,
+  userId: bigint,
+  otherId: bigint,
+  decide: (mine: Relationship, theirs: Relationship) => [mine: Change, theirs: Change],
+): Promise<void> {
+  return write(platform, async (tx, emit) => {
+    for (const id of userId < otherId ? [userId, otherId] : [otherId, userId])
+      await lockRelationships(tx, id);
+    const mine = await findRelationship(tx, userId, otherId);
+    const theirs = await findRelationship(tx, otherId, userId);
+    const [myChange, theirChange] = decide(mine, theirs);
+    await applyChange(tx, emit, mine, myChange);
+    await applyChange(tx, emit, theirs, theirChange);
   });
 }
 

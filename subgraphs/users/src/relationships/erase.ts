@@ -37,8 +37,9 @@ export const eraseOwnRows: SweepStep = {
         take: SWEEP_BATCH,
       });
     });
-    for (const { otherId, blockedAt, blockedBy } of rows) {
-      if (blockedAt || blockedBy) await eraseRelationship(platform, otherId, userId);
+    for (const { otherId, blockedAt, blockedBy, closeFriendAt, closeFriendOf } of rows) {
+      if (blockedAt || blockedBy || closeFriendAt || closeFriendOf)
+        await eraseRelationship(platform, otherId, userId);
       await eraseRelationship(platform, userId, otherId);
     }
     return rows[SWEEP_BATCH - 1]?.otherId.toString() ?? null;

@@ -9,7 +9,7 @@ import sdl from './schema.graphql';
 const EMPTIED = 'An emptied row keeps its version, so that a late event cannot bring the follow back.';
 const ZERO = 'The counts are zero, and late events may still move them.';
 
-/** The one row that holds an account's follow, block, mute and dismissal of another, and the index of its follows. */
+/** The one row that holds an account's follow, block, mute, close friendship and dismissal of another, and the index of its follows. */
 export const relationships: Feature = {
   name: 'relationships',
   sdl,

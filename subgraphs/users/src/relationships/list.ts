@@ -8,7 +8,7 @@ import {
   MAX_ID,
   together,
 } from '@fanline/platform';
-import type { Context, PageArgs, Source } from '@fanline/platform';
+import type { ActorPosition, Context, PageArgs, Source } from '@fanline/platform';
 import { pageOfAccounts, type AccountConnection, type AccountList } from '../accounts/list.ts';
 
 export interface Dated {
@@ -33,6 +33,22 @@ export function pageByTime(
     start: { id, at: new Date(Number(ms)) },
     cursorOf: (row) => encodeCursor('user', row.at.getTime(), row.id),
   });
+}
+
+const toDated = ({ actor, since }: ActorPosition): Dated => ({ id: BigInt(actor), at: since });
+
+/** A page of an association's actors, where those are accounts. */
+export function pageOfActors(
+  context: Context,
+  args: PageArgs,
+  actors: Source<ActorPosition>,
+  holds?: AccountList<Dated>['holds'],
+): Promise<AccountConnection> {
+  const source: Source<Dated> = async ({ id, at }, limit) => {
+    const batch = await actors({ actor: String(id), since: at }, limit);
+    return batch && { candidates: batch.candidates.map(toDated), next: batch.next && toDated(batch.next) };
+  };
+  return pageByTime(context, args, { source, holds });
 }
 
 /** Makes the source of one account's own rows that meet a condition, by a time column. A partial index must match it. */

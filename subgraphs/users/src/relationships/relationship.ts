@@ -16,6 +16,8 @@ export const noRelationship = (userId: bigint, otherId: bigint): Relationship =>
   mutedAt: null,
   mutedUntil: null,
   dismissed: false,
+  closeFriendAt: null,
+  closeFriendOf: false,
 });
 
 const KEY = { user_id: 'bigint', other_id: 'bigint' };

@@ -23,6 +23,7 @@ export const resolvers: Resolvers = {
         blocking: mine.blockedAt !== null,
         muting,
         mutedUntil: muting ? mine.mutedUntil : null,
+        closeFriend: mine.closeFriendAt !== null,
       };
     },
   },

@@ -1,0 +1,27 @@
+import { readFile } from 'node:fs/promises';
+import { ApolloServer } from '@apollo/server';
+import * as disabled from '@apollo/server/plugin/disabled';
+import { startStandaloneServer } from '@apollo/server/standalone';
+import { buildSubgraphSchema } from '@apollo/subgraph';
+import { parse } from 'graphql';
+import { askingAs } from './fanline.ts';
+import { resolvers, type Context } from './resolvers.ts';
+
+const sdl = await readFile(new URL('schema.graphql', import.meta.url), 'utf8');
+
+const { url } = await startStandaloneServer(
+  new ApolloServer<Context>({
+    schema: buildSubgraphSchema([{ typeDefs: parse(sdl), resolvers }]),
+    includeStacktraceInErrorResponses: false,
+    plugins: [
+      disabled.ApolloServerPluginInlineTraceDisabled(),
+      disabled.ApolloServerPluginLandingPageDisabled(),
+    ],
+  }),
+  {
+    // It is the gateway that hides posts, so nothing else should reach this address.
+    listen: { host: '127.0.0.1', port: Number(process.env.POLLS_PORT ?? 4002) },
+    context: ({ req }) => Promise.resolve({ ask: askingAs(req.headers) }),
+  },
+);
+console.log(`Polls is running. Start Fanline with EXTRA_SUBGRAPHS=polls=${url}`);

@@ -1,0 +1,25 @@
+// Reads single links from the authority or the index.
+import { defineRowLoader, type Loader } from '../graphql/loader.ts';
+import { oncePer } from '../once-per.ts';
+import { byKeys, type Statement } from '../postgres/statement.ts';
+import { linkSql, partsOf, typesIn } from './association.ts';
+import type { Association, Link, Side } from './association.ts';
+
+/** The values that name a link to its loader. */
+export const keyOfLink = ({ actor, target }: Pick<Link, 'actor' | 'target'>): string[] => [
+  ...partsOf(actor),
+  ...partsOf(target),
+];
+
+export const readLinksOf = (association: Association, side: Side): Statement<Link> =>
+  byKeys<Link>(
+    `read-${association.name}-${side}`,
+    linkSql(association, side),
+    association.tables[side],
+    typesIn([...association.actor, ...association.target], side),
+  );
+
+export const linkLoadersOf = oncePer((association: Association): Record<Side, Loader<string[], Link>> => ({
+  authority: defineRowLoader(readLinksOf(association, 'authority'), keyOfLink),
+  index: defineRowLoader(readLinksOf(association, 'index'), keyOfLink),
+}));

@@ -1,0 +1,64 @@
+// A mark is an account's reaction to a post, or its repost of it. Both are one association, whose target is a post and a
+// kind, so one read gives all the counts of a post.
+import { deleteByKeys, deleteLinks, removeFromIndex, toColumns } from '@fanline/platform';
+import type { Association, Link, Platform } from '@fanline/platform';
+import { deletedAmong } from '@fanline/users';
+import { keyInText, keyText, type PostKey } from '../pipeline/key.ts';
+import { readLivePost } from '../pipeline/load.ts';
+import { lockPosts } from '../posts/count.ts';
+import { reactionAdded, reactionRemoved, repostCreated, repostDeleted } from './events.ts';
+
+export const MARKED = 1;
+
+/** The kind of a repost's mark. No reaction can have it. */
+export const REPOST = 'repost';
+
+export const targetOf = (post: PostKey, kind: string): string => `${keyText(post)}:${kind}`;
+
+export const MARKS: Association = {
+  name: 'mark',
+  tables: { authority: 'marks', index: 'markers', counts: 'marker_counts' },
+  actor: [{ type: 'bigint', authority: 'user_id', index: 'user_id' }],
+  target: [
+    { type: 'bigint', authority: 'author_id', index: 'author_id' },
+    { type: 'bigint', authority: 'post_id', index: 'post_id' },
+    { type: 'text', authority: 'kind', index: 'kind' },
+  ],
+  states: ['none', 'marked'],
+  counted: MARKED,
+  changes: [reactionAdded, reactionRemoved, repostCreated, repostDeleted],
+  lockActor: lockPosts,
+  afterIndexed: removeIfGone,
+};
+
+const deleteEntries = deleteByKeys<object>('delete-repost-rows', 'id', 'posts', {
+  author_id: 'bigint',
+  id: 'bigint',
+});
+
+/** Deletes marks with all that stands for them. It emits nothing, so that a deletion stays one event. */
+export function removeMarks({ db }: Platform, links: Link[]): Promise<void> {
+  return db.transaction(async (tx) => {
+    type Removed = Link & { entryId: bigint | null };
+    const removed = await deleteLinks<Removed>(MARKS, tx, 'authority', links, ['entry_id AS "entryId"']);
+    const entries = removed.flatMap(({ actor, entryId }) => (entryId === null ? [] : [[actor, entryId]]));
+    if (entries.length > 0) await tx.query(deleteEntries, ...toColumns(entries));
+    await removeFromIndex(MARKS, tx, links);
+  });
+}
+
+/**
+ * A sweep misses a mark that the index takes after the sweep has passed. So each mark is compared with its post and its
+ * account once it is indexed: either this sees the deletion, or the sweep that the deletion starts sees the index row.
+ */
+async function removeIfGone(platform: Platform, links: Link[]): Promise<void> {
+  const [deleted, posts] = await Promise.all([
+    deletedAmong(
+      platform,
+      links.map(({ actor }) => BigInt(actor)),
+    ),
+    Promise.all(links.map(({ target }) => readLivePost(platform, keyInText(target)))),
+  ]);
+  const gone = links.filter(({ actor }, index) => posts[index] === null || deleted.has(BigInt(actor)));
+  if (gone.length > 0) await removeMarks(platform, gone);
+}

@@ -1,0 +1,11 @@
+import type { EventKind, LinkChange } from '@fanline/platform';
+
+// These are stored under the id of the account that marks.
+export const reactionAdded: EventKind<LinkChange> = { name: 'reaction.added', lane: 'graph' };
+export const reactionRemoved: EventKind<LinkChange> = { name: 'reaction.removed', lane: 'graph' };
+
+/** `post` is the id of the repost's row among the account's posts. */
+export type RepostChange = LinkChange & { post: string };
+
+export const repostCreated: EventKind<RepostChange> = { name: 'repost.created', lane: 'posts' };
+export const repostDeleted: EventKind<RepostChange> = { name: 'repost.deleted', lane: 'posts' };

@@ -1,0 +1,82 @@
+import { badInput, checkCount } from '@fanline/platform';
+import { isReply, type Rule } from '../visibility/rules.ts';
+
+const MOST_KINDS = 20;
+
+/** Which of their authors' posts a list takes. */
+export interface Filter {
+  /** Null for all of them. */
+  kinds: string[] | null;
+  reposts: boolean;
+  replies: boolean;
+}
+
+/** What a feed takes unless it is asked for less, and what timelines hold. */
+export const WHOLE_FEED: Filter = { kinds: null, reposts: true, replies: false };
+
+export function checkKind(field: string, kind: string): string {
+  if (!/^[a-z\d_]{1,32}$/.test(kind)) throw badInput(field, 'must be 1 to 32 of a-z, 0-9 and _');
+  return kind;
+}
+
+export type FilterArgs = { [Name in keyof Filter]?: Filter[Name] | null };
+
+/** An argument that is null is taken from `usual`. */
+export const checkFilter = ({ kinds, reposts, replies }: FilterArgs, usual = WHOLE_FEED): Filter => ({
+  kinds: kinds
+    ? [...new Set(checkCount('kinds', kinds, MOST_KINDS).map((kind) => checkKind('kinds', kind)))]
+    : null,
+  reposts: reposts ?? usual.reposts,
+  replies: replies ?? usual.replies,
+});
+
+const NO_REPLY: Rule = { name: 'no reply', allows: (post) => !isReply(post) };
+const NO_REPOST: Rule = { name: 'no repost', allows: (_post, { repost }) => !repost };
+
+export const rulesOf = ({ kinds, reposts, replies }: Filter): Rule[] => [
+  ...(replies ? [] : [NO_REPLY]),
+  ...(reposts ? [] : [NO_REPOST]),
+  ...(kinds ? [{ name: 'of a wanted kind', allows: ({ kind }) => kinds.includes(kind) } satisfies Rule] : []),
+];
+
+/** How a statement narrows an author's posts for a filter. The rules still decide. */
+export interface Narrowing {
+  /** Ends the statement's name. */
+  name: string;
+  /** A condition on `posts` that one of its partial indexes matches. */
+  where: string;
+  /** The statement's last parameter, if it takes the kinds. */
+  kinds: string | null;
+}
+
+/** No index serves replies by kind, so a list with replies leaves all the rest to its rules. */
+function narrowingOf({ kinds, reposts, replies }: Filter, parameter: number): Narrowing {
+  if (replies) return { name: 'with-replies', where: 'deleted_at IS NULL', kinds: null };
+  const inFeeds = kinds
+    ? 'num_nulls(deleted_at, reply_to_id) = 2'
+    : 'deleted_at IS NULL AND reply_to_id IS NULL';
+  return {
+    name: `${kinds ? 'some-kinds' : 'all-kinds'}${reposts ? '' : '-no-reposts'}`,
+    where: reposts ? inFeeds : `${inFeeds} AND repost_id IS NULL`,
+    kinds: kinds && `$${parameter}::text[]`,
+  };
+}
+
+export const FEED_NARROWING = narrowingOf(WHOLE_FEED, 0);
+
+/** The values that follow a statement's own for this filter: none, or the kinds. */
+export const filterValues = ({ kinds, replies }: Filter): string[][] => (kinds && !replies ? [kinds] : []);
+
+/** Makes a statement once for each way to narrow. `types` are those of its own parameters, and `make` gets those of all. */
+export function forEachFilter<Made>(
+  types: string[],
+  make: (narrowing: Narrowing, types: string[]) => Made,
+): (filter: Filter) => Made {
+  const made = new Map<string, Made>();
+  return (filter) => {
+    const narrowing = narrowingOf(filter, types.length + 1);
+    if (!made.has(narrowing.name))
+      made.set(narrowing.name, make(narrowing, narrowing.kinds ? [...types, 'text[]'] : types));
+    return made.get(narrowing.name) as Made;
+  };
+}

@@ -1,0 +1,24 @@
+// What the mutations on a post share.
+import { Refusal, type Context } from '@fanline/platform';
+import type { Account } from '@fanline/users';
+import type { PostKey } from '../pipeline/key.ts';
+import { checkPost } from '../pipeline/read.ts';
+import type { VisiblePost } from '../visibility/rules.ts';
+
+/** `field` names the argument, where a mutation has several posts. */
+export const noSuchPost = (field?: string): Refusal =>
+  field
+    ? new Refusal('NOT_FOUND', `${field} names no post`, { field })
+    : new Refusal('NOT_FOUND', 'No such post');
+
+/** A post that the account may see as itself. What staff see besides, they cannot answer or pass on. */
+export async function requirePostFor(
+  context: Context,
+  { id }: Account,
+  candidate: PostKey | null,
+  field?: string,
+): Promise<VisiblePost> {
+  const post = await checkPost(context, { id, isStaff: false }, candidate);
+  if (!post) throw noSuchPost(field);
+  return post;
+}

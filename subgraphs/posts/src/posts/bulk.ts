@@ -1,0 +1,46 @@
+// What the imports of posts, reposts and reactions share.
+import { ID_TIME_SHIFT, isoTimeSql, RowFault, type BulkSession, type ImportRow } from '@fanline/platform';
+import { parsePostId, type PostKey } from '../pipeline/key.ts';
+
+const IDS_PER_MS = 1n << ID_TIME_SHIFT;
+
+/** A cell that holds a post's id, as the API and an export give it. */
+export function postIn(row: ImportRow, column: string): PostKey | null {
+  const text = row.text(column);
+  const key = text === undefined ? null : parsePostId(text);
+  if (text !== undefined && !key) throw new RowFault(`${column} is not the id of a post, such as p123_456`);
+  return key;
+}
+
+/** SQL for `publicPostId`; null if the columns are. */
+export const publicIdSql = (authorId: string, id: string): string => `'p' || ${id} || '_' || ${authorId}`;
+
+/** SQL for `timeOfId`. */
+export const timeOfIdSql = (id: string): string =>
+  `(timestamptz 'epoch' + (${id} >> ${ID_TIME_SHIFT}) / 1000 * interval '1 s' + (${id} >> ${ID_TIME_SHIFT}) % 1000 * interval '1 ms')`;
+
+export const createdAtSql = (id: string): string => isoTimeSql(timeOfIdSql(id));
+
+/** `lockPosts` for each `id` of a FROM clause. */
+export const lockAuthors = (session: BulkSession, from: string): Promise<number> =>
+  session.run(`INSERT INTO post_counts (user_id) SELECT DISTINCT id FROM ${from} ORDER BY 1
+    ON CONFLICT (user_id) DO UPDATE SET count = post_counts.count`);
+
+/**
+ * Fills the table `numbered` with the rows of a table that has `author_id`, `id`, `micros` and `line`, and a `new_id` for
+ * each. An id holds its time. Rows of one author in one millisecond follow the posts that are already there, in file order.
+ */
+export async function numberPosts(session: BulkSession, table: string): Promise<void> {
+  const timed = `(SELECT *, (micros / 1000) << ${ID_TIME_SHIFT} AS first_id FROM ${table}) AS timed`;
+  await session.derive('times', `SELECT DISTINCT author_id, first_id FROM ${timed} WHERE id IS NULL`);
+  await session.derive(
+    'last_ids',
+    `SELECT author_id, first_id, max(posts.id) AS last_id FROM times
+      JOIN posts USING (author_id) WHERE posts.id / ${IDS_PER_MS} = first_id / ${IDS_PER_MS} GROUP BY 1, 2`,
+  );
+  await session.derive(
+    'numbered',
+    `SELECT timed.*, coalesce(id, coalesce(last_id, first_id) + row_number() OVER (PARTITION BY author_id, first_id ORDER BY micros, line)) AS new_id
+    FROM ${timed} LEFT JOIN last_ids USING (author_id, first_id)`,
+  );
+}

@@ -1,0 +1,72 @@
+// A reply is tied to two posts: the one that it answers, and its thread's root. The reply's own row is the authority on
+// both ties. A tie begins with the reply and ends with its deletion, so it has only the versions 1 and 2.
+import { NONE, removeFromIndex, timeOfId } from '@fanline/platform';
+import type { Association, Link, Platform } from '@fanline/platform';
+import { deletedAmong } from '@fanline/users';
+import { keyInText, keyText } from '../pipeline/key.ts';
+import { timeOfIdSql } from '../posts/bulk.ts';
+import { lockPosts } from '../posts/count.ts';
+import { postCreated, postDeleted, type PostChange } from '../posts/events.ts';
+
+export const REPLYING = 1;
+
+/** The replies of a table with the columns of `posts`, as an authority. */
+export const linksSql = (
+  table: string,
+): string => `(SELECT author_id, id, reply_to_author_id, reply_to_id, root_author_id, root_id,
+    CASE WHEN deleted_at IS NULL THEN ${REPLYING} ELSE ${NONE} END AS state,
+    CASE WHEN deleted_at IS NULL THEN ${timeOfIdSql('id')} END AS since,
+    CASE WHEN deleted_at IS NULL THEN 1 ELSE 2 END AS version
+  FROM ${table} WHERE reply_to_id IS NOT NULL)`;
+
+/** An erasure leaves no row in the index, so a late event may have put an erased account's reply back. */
+async function removeErased(association: Association, platform: Platform, links: Link[]): Promise<void> {
+  const replierOf = ({ actor }: Link): bigint => keyInText(actor).authorId;
+  const deleted = await deletedAmong(platform, links.map(replierOf));
+  const erased = links.filter((link) => deleted.has(replierOf(link)));
+  if (erased.length > 0) await platform.db.transaction((tx) => removeFromIndex(association, tx, erased));
+}
+
+function defineTie(
+  name: string,
+  tables: Omit<Association['tables'], 'authority'>,
+  { column, payload }: { column: string; payload: 'parent' | 'root' },
+): Association {
+  const association: Association = {
+    name,
+    tables: { ...tables, authority: `${linksSql('posts')} AS links` },
+    actor: [
+      { type: 'bigint', authority: 'author_id', index: 'replier_id' },
+      { type: 'bigint', authority: 'id', index: 'reply_id' },
+    ],
+    target: [
+      { type: 'bigint', authority: `${column}_author_id`, index: 'author_id' },
+      { type: 'bigint', authority: `${column}_id`, index: 'post_id' },
+    ],
+    states: ['none', 'reply'],
+    counted: REPLYING,
+    changes: [postCreated, postDeleted],
+    payloads: {
+      linkIn({ kind, userId, data }) {
+        const { post, [payload]: target } = data as PostChange;
+        if (target === undefined) return null;
+        const actor = keyText({ authorId: userId, id: BigInt(post) });
+        return kind === postDeleted.name
+          ? { actor, target, state: NONE, since: null, version: 2 }
+          : { actor, target, state: REPLYING, since: timeOfId(BigInt(post)), version: 1 };
+      },
+      partFor: ({ actor }) => ({ post: String(keyInText(actor).id) }),
+    },
+    lockActor: lockPosts,
+    afterIndexed: (platform, links) => removeErased(association, platform, links),
+  };
+  return association;
+}
+
+export const REPLIES = defineTie(
+  'reply',
+  { index: 'replies', counts: 'reply_counts' },
+  { column: 'reply_to', payload: 'parent' },
+);
+
+export const THREADS = defineTie('thread', { index: 'thread_replies' }, { column: 'root', payload: 'root' });

@@ -1,0 +1,41 @@
+import {
+  countLoaderOf,
+  countWithOwnLinks,
+  defineActorSource,
+  loadOwnLinks,
+  timeOfId,
+} from '@fanline/platform';
+import type { ActorPosition, Association, Connection, Context, PageArgs } from '@fanline/platform';
+import { viewerOf } from '@fanline/users';
+import { BOTTOM, keyInText, keyText, parsePostCursor, postCursor, type PostKey } from '../pipeline/key.ts';
+import { pageOfPosts, type PostEdge } from '../pipeline/read.ts';
+import { REPLIES, REPLYING, THREADS } from './associations.ts';
+
+type List = (context: Context, post: PostKey, args: PageArgs) => Promise<Connection<PostEdge>>;
+
+const toKey = ({ actor }: ActorPosition): PostKey => keyInText(actor);
+
+function defineList(association: Association): List {
+  const repliesTo = defineActorSource(association, REPLYING, { isOldestFirst: true });
+  return async (context, post, args) => {
+    const replies = repliesTo(context, keyText(post), (await viewerOf(context)).id);
+    return pageOfPosts(context, args, {
+      start: args.after == null ? BOTTOM : parsePostCursor(args.after),
+      async source(after, limit) {
+        const batch = await replies({ actor: keyText(after), since: timeOfId(after.id) }, limit);
+        return batch && { candidates: batch.candidates.map(toKey), next: batch.next && toKey(batch.next) };
+      },
+      cursorOf: postCursor,
+    });
+  };
+}
+
+export const listReplies = defineList(REPLIES);
+export const listThread = defineList(THREADS);
+
+export async function countReplies(context: Context, post: PostKey): Promise<number> {
+  const own = await loadOwnLinks(REPLIES, context, (await viewerOf(context)).id);
+  return own.size > 0 && own.has(keyText(post))
+    ? countWithOwnLinks(REPLIES, context, own, keyText(post))
+    : countLoaderOf(REPLIES)(context, [post.authorId, post.id]);
+}

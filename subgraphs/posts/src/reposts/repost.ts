@@ -1,0 +1,63 @@
+// A repost is a mark, and a row among the reposter's posts. Through that row it is pushed and pulled as any post is.
+import { defineRateLimit, Refusal, requireFinishedUpgrade, timeOfId, type Context } from '@fanline/platform';
+import { requireWriter } from '@fanline/users';
+import { REPOST } from '../marks/association.ts';
+import { repostCreated, repostDeleted } from '../marks/events.ts';
+import { addMark, defineMarkWrite, removeMark } from '../marks/write.ts';
+import { parsePostId } from '../pipeline/key.ts';
+import { requirePostFor } from '../posts/act.ts';
+import { isForEveryone, type VisiblePost } from '../visibility/rules.ts';
+
+const limit = defineRateLimit('reposts in a minute', 60, (config) => config.REPOSTS_PER_MINUTE);
+
+const saveRepost = defineMarkWrite(
+  'repost',
+  [
+    `entered AS (INSERT INTO posts (author_id, id, text, kind, repost_author_id, repost_id)
+      SELECT $1::bigint, $8::bigint, '', $9::text, $2::bigint, $3::bigint FROM written)`,
+  ],
+  1,
+);
+
+const saveUndoing = defineMarkWrite(
+  'undo-repost',
+  [
+    'removed AS (DELETE FROM posts WHERE author_id = $1 AND id = $9::bigint AND EXISTS (SELECT 1 FROM written))',
+  ],
+  1,
+);
+
+export async function repost(context: Context, postId: string): Promise<VisiblePost> {
+  const { platform } = context;
+  const me = await requireWriter(context);
+  await requireFinishedUpgrade(platform, 'A repost');
+  const post = await requirePostFor(context, me, parsePostId(postId));
+  if (!isForEveryone(post))
+    throw new Refusal('FORBIDDEN', 'Only a PUBLIC post of a public account can be reposted, and no reply');
+  await addMark(context, me.id, post, {
+    kind: REPOST,
+    limit,
+    async save(before) {
+      const entryId = await platform.ids.next();
+      const data = { post: String(entryId) };
+      return saveRepost(platform, before, {
+        since: timeOfId(entryId),
+        entryId,
+        event: repostCreated,
+        data,
+        values: [post.kind],
+      });
+    },
+  });
+  return post;
+}
+
+export const undoRepost = (context: Context, postId: string): ReturnType<typeof removeMark> =>
+  removeMark(context, postId, REPOST, (before) =>
+    saveUndoing(context.platform, before, {
+      since: null,
+      event: repostDeleted,
+      data: { post: String(before.entryId) },
+      values: [before.entryId],
+    }),
+  );

@@ -1,0 +1,38 @@
+import type { Transfer } from '@fanline/platform';
+import { REPOST } from '../marks/association.ts';
+import {
+  exportMarksSql,
+  findNewMarks,
+  MARK_COLUMNS,
+  STAGED_MARK,
+  stageMark,
+  storeMarks,
+} from '../marks/bulk.ts';
+import { parsePostId } from '../pipeline/key.ts';
+import { numberPosts, publicIdSql, timeOfIdSql } from '../posts/bulk.ts';
+
+export const repostsTransfer: Transfer = {
+  name: 'reposts',
+  columns: { ...MARK_COLUMNS, fanline_id: [] },
+  required: 2,
+  isPair: false,
+  staged: { ...STAGED_MARK, entry_id: 'bigint' },
+  stage: (row, options) => [
+    ...stageMark(row, options, REPOST),
+    row.id((text) => parsePostId(text)?.id ?? null),
+  ],
+  async load(session) {
+    const tally = await findNewMarks(session, 'A repost', 'reply_to_id IS NULL');
+    await session.derive(
+      'entries',
+      'SELECT line, user_id AS author_id, entry_id AS id, micros FROM new_marks',
+    );
+    await numberPosts(session, 'entries');
+    const from = 'new_marks JOIN (SELECT line, new_id FROM numbered) AS ids USING (line)';
+    await session.run(`INSERT INTO posts (author_id, id, text, kind, repost_author_id, repost_id)
+      SELECT user_id, new_id, '', post_kind, author_id, post_id FROM ${from} ORDER BY 1, 2`);
+    await storeMarks(session, from, { since: timeOfIdSql('new_id'), entryId: 'new_id' });
+    return tally;
+  },
+  exportSql: exportMarksSql(`${publicIdSql('user_id', 'entry_id')} AS fanline_id`, `kind = '${REPOST}'`),
+};

@@ -1,0 +1,18 @@
+import type { Feature } from '@fanline/platform';
+import { indexTags } from './indexing.ts';
+import { resolvers } from './resolvers.ts';
+import sdl from './schema.graphql';
+import { auditTags, eraseTags, indexAllTags, tagsInstalled } from './upkeep.ts';
+
+export const tags: Feature = {
+  name: 'tags',
+  sdl,
+  resolvers,
+  prices: { 'Post.tags': { usualItems: 5, mostItems: 30 } },
+  sameForAll: ['Post.tags', 'Tag.name', 'Tag.start', 'Tag.end'],
+  tables: { tagged_posts: { shardBy: 'tag' } },
+  events: [tagsInstalled],
+  subscribers: [indexTags, indexAllTags],
+  audits: [auditTags],
+  erasure: [eraseTags],
+};

@@ -1,0 +1,102 @@
+// Keeps `tagged_posts` equal to the tags of the live PUBLIC posts that are no replies. It takes those of private and
+// suspended accounts too, since an account changes with no event for each of its posts.
+import { byKeys, defineRowsLoader, deleteByKeys, toColumns, valuesOf } from '@fanline/platform';
+import type { BulkSession, Platform, Subscriber } from '@fanline/platform';
+import type { PostKey } from '../pipeline/key.ts';
+import { readLivePost } from '../pipeline/load.ts';
+import { postCreated, postDeleted, postUpdated, type PostChange } from '../posts/events.ts';
+import { PUBLIC } from '../visibility/audience.ts';
+import { isReply } from '../visibility/rules.ts';
+import { tagsIn } from './find.ts';
+
+const namesIn = (text: string): string[] => [...new Set(tagsIn(text).map(({ name }) => name))];
+
+/** A condition that every post with a row in the index meets. */
+export const MAY_HAVE_TAGS = `deleted_at IS NULL AND reply_to_id IS NULL AND audience = ${PUBLIC} AND text ~ '[#＃]'`;
+
+const loadStored = defineRowsLoader(
+  byKeys<PostKey & { tag: string }>(
+    'read-tags-of-posts',
+    'author_id AS "authorId", post_id AS id, tag',
+    'tagged_posts',
+    { author_id: 'bigint', post_id: 'bigint' },
+    'OFFSET 0',
+  ),
+  ({ authorId, id }): [bigint, bigint] => [authorId, id],
+);
+
+const deleteRows = deleteByKeys<object>('delete-tagged-posts', 'tag', 'tagged_posts', {
+  tag: 'text',
+  post_id: 'bigint',
+  author_id: 'bigint',
+});
+
+export interface Drift extends PostKey {
+  missing: string[];
+  stale: string[];
+}
+
+export async function findDrift(platform: Platform, keys: PostKey[]): Promise<Drift[]> {
+  const driftOf = async ({ id, authorId }: PostKey): Promise<Drift[]> => {
+    const [post, rows] = await Promise.all([
+      readLivePost(platform, { id, authorId }),
+      loadStored.fresh(platform, [authorId, id]),
+    ]);
+    const wanted = post?.audience === PUBLIC && !isReply(post) ? namesIn(post.text) : [];
+    const stored = rows?.map(({ tag }) => tag) ?? [];
+    const missing = wanted.filter((tag) => !stored.includes(tag));
+    const stale = stored.filter((tag) => !wanted.includes(tag));
+    return missing.length + stale.length > 0 ? [{ id, authorId, missing, stale }] : [];
+  };
+  return (await Promise.all(keys.map(driftOf))).flat();
+}
+
+/**
+ * For up to 500 posts. It takes no lock, and looks again after each write. So of two workers that have read different
+ * texts, the later one mends it.
+ */
+export async function syncTags(platform: Platform, keys: PostKey[]): Promise<void> {
+  const { db } = platform;
+  for (
+    let drift = await findDrift(platform, keys);
+    drift.length > 0;
+    drift = await findDrift(platform, drift)
+  ) {
+    const rowsOf = (which: 'missing' | 'stale'): (string | bigint)[][] =>
+      drift
+        .flatMap((post) => post[which].map((tag) => [tag, post.id, post.authorId]))
+        .toSorted((a, b) => (a.join() < b.join() ? -1 : 1));
+    const [missing, stale] = [rowsOf('missing'), rowsOf('stale')];
+    if (missing.length > 0)
+      await db.query(
+        {
+          text: `INSERT INTO tagged_posts (tag, post_id, author_id) ${valuesOf(missing)} ON CONFLICT DO NOTHING`,
+        },
+        ...missing.flat(),
+      );
+    if (stale.length > 0) await db.query(deleteRows, ...toColumns(stale));
+  }
+}
+
+export const indexTags: Subscriber<PostChange> = {
+  name: 'index-tags',
+  kinds: [postCreated, postUpdated, postDeleted],
+  handle: (platform, events) =>
+    syncTags(
+      platform,
+      events.flatMap(({ userId, data }) => (data.parent ? [] : { id: BigInt(data.post), authorId: userId })),
+    ),
+};
+
+/** For an import. `table` has new posts, in the columns of `posts`. */
+export async function indexTagsInBulk(session: BulkSession, table: string): Promise<void> {
+  await session.deriveRows<{ id: bigint; author_id: bigint; text: string }>(
+    'new_tags',
+    'tag text COLLATE "C", post_id bigint, author_id bigint',
+    `SELECT id, author_id, text FROM ${table} WHERE ${MAY_HAVE_TAGS}`,
+    ({ id, author_id, text }) => namesIn(text).map((tag) => [tag, id, author_id]),
+  );
+  await session.run(
+    'INSERT INTO tagged_posts (tag, post_id, author_id) SELECT tag, post_id, author_id FROM new_tags ON CONFLICT DO NOTHING',
+  );
+}

@@ -1,0 +1,125 @@
+import {
+  columnOf,
+  defineHotWrite,
+  defineRateLimit,
+  ID_TIME_SHIFT,
+  inTurnOf,
+  Refusal,
+} from '@fanline/platform';
+import type { Context, Platform, PostRow, Statement } from '@fanline/platform';
+import { isLiveSql, noAccount, requireStillLive, requireWriter } from '@fanline/users';
+import { requirePostFor } from '../posts/act.ts';
+import { postsLock } from '../posts/count.ts';
+import { postCreated, toPostChange } from '../posts/events.ts';
+import type { Post, VisiblePost } from '../visibility/rules.ts';
+import { digestOf } from './content.ts';
+import {
+  checkCreatedAt,
+  checkInput,
+  toDraft,
+  type CheckedInput,
+  type Draft,
+  type PostInput,
+} from './draft.ts';
+
+const postsPerMinute = defineRateLimit('posts in a minute', 60, (config) => config.POSTS_PER_MINUTE);
+
+/** The fields that a new post is given, with their SQL types. The author is first, as a hot write needs it. */
+const WRITTEN = Object.entries({
+  authorId: 'bigint',
+  id: 'bigint',
+  text: 'text',
+  mediaIds: 'text[]',
+  clientId: 'text',
+  kind: 'text',
+  data: 'text',
+  audience: 'smallint',
+  mentions: 'text[]',
+  replyToAuthorId: 'bigint',
+  replyToId: 'bigint',
+  rootAuthorId: 'bigint',
+  rootId: 'bigint',
+  quoteAuthorId: 'bigint',
+  quoteId: 'bigint',
+}) as [keyof PostRow, string][];
+
+const insertPost = defineHotWrite(
+  'create-post',
+  WRITTEN.length,
+  `written AS (
+    INSERT INTO posts (${WRITTEN.map(([field]) => columnOf(field)).join()})
+    SELECT ${WRITTEN.map(([, type], index) => `$${index + 1}::${type}`).join()} WHERE ${isLiveSql('$1')}
+    ON CONFLICT DO NOTHING RETURNING reply_to_id
+  ), counted AS (
+    UPDATE post_counts SET count = count + 1 WHERE user_id = $1 AND EXISTS (SELECT 1 FROM written WHERE reply_to_id IS NULL))`,
+);
+
+const readLastId: Statement<{ id: bigint }> = {
+  name: 'read-last-post-id',
+  text: 'SELECT id FROM posts WHERE author_id = $1 AND id >= $2 AND id < $3 ORDER BY id DESC LIMIT 1',
+};
+
+/** An id holds its time. This one follows those that the author already has in that millisecond. */
+async function backdatedId({ db }: Platform, authorId: bigint, time: Date): Promise<bigint> {
+  const ms = BigInt(time.getTime());
+  const [last] = await db.query(readLastId, authorId, ms << ID_TIME_SHIFT, (ms + 1n) << ID_TIME_SHIFT);
+  return (last?.id ?? ms << ID_TIME_SHIFT) + 1n;
+}
+
+/** The author's earlier post with the same clientId, if there is one. It is refused unless the input is a true repeat. */
+async function findRepeated(
+  { db }: Platform,
+  authorId: bigint,
+  input: CheckedInput,
+): Promise<PostRow | null> {
+  const { clientId } = input;
+  const earlier =
+    clientId === null ? null : await db.prisma.post.findFirst({ where: { authorId, clientId } });
+  if (earlier?.deletedAt)
+    throw new Refusal('CONFLICT', 'This clientId belongs to a deleted post', { field: 'clientId' });
+  if (earlier && (earlier.firstDigest ?? digestOf(earlier)) !== digestOf(input))
+    throw new Refusal('CONFLICT', 'This clientId was used for other content', { field: 'clientId' });
+  return earlier;
+}
+
+/** Null if the author has a post with this clientId, which is then not counted against the limit. */
+async function store(context: Context, draft: Draft, createdAt: Date | null): Promise<PostRow | null> {
+  const { platform } = context;
+  const { authorId, clientId } = draft;
+  const uncount = await postsPerMinute(context, String(authorId));
+  // A backdated post can have taken the id, and then the next turn has another.
+  for (;;) {
+    const post = {
+      ...draft,
+      id: await (createdAt ? backdatedId(platform, authorId, createdAt) : platform.ids.next()),
+    };
+    const values = WRITTEN.map(([field]) => post[field]);
+    const data = { ...toPostChange(post), backdated: createdAt ? 1 : undefined };
+    if (await insertPost(platform, { locks: [postsLock(authorId)], values, kind: postCreated, data }))
+      return post;
+    if (clientId !== null && (await platform.db.prisma.post.count({ where: { authorId, clientId } })) > 0) {
+      await uncount();
+      return null;
+    }
+    await requireStillLive(platform, authorId);
+  }
+}
+
+export async function createPost(context: Context, given: PostInput): Promise<VisiblePost> {
+  const { platform } = context;
+  const author = await requireWriter(context);
+  const [input, createdAt] = [checkInput(given), checkCreatedAt(context, given)];
+  // A repeat succeeds even if it is over the limit, or if the post that it answers has been hidden since.
+  let refusal: unknown = noAccount();
+  const stored = await toDraft(context, author, input)
+    .then((draft) => inTurnOf(platform, author.id, () => store(context, draft, createdAt)))
+    .catch((error: unknown) => {
+      if (!(error instanceof Refusal)) throw error;
+      refusal = error;
+      return null;
+    });
+  const row = stored ?? (await findRepeated(platform, author.id, input));
+  if (!row) throw refusal;
+  const post: Post = { ...row, author };
+  return requirePostFor(context, author, post);
+}

@@ -1,0 +1,7 @@
+import type { Feature } from '@fanline/platform';
+import { resolvers } from './resolvers.ts';
+import sdl from './schema.graphql';
+import { postsTransfer } from './transfer.ts';
+
+/** Creating, changing, deleting and importing posts, with all that the features before it add to one. */
+export const writing: Feature = { name: 'writing', sdl, resolvers, transfers: [postsTransfer] };

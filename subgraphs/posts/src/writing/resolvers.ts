@@ -1,0 +1,12 @@
+import type { Resolvers } from '../generated/resolvers.ts';
+import { deletePost, updatePost } from './change.ts';
+import { createPost } from './create.ts';
+
+export const resolvers: Resolvers = {
+  Mutation: {
+    createPost: async (_root, { input }, context) => ({ post: await createPost(context, input) }),
+    updatePost: async (_root, { input }, context) => ({ post: await updatePost(context, input) }),
+    editPost: async (_root, args, context) => ({ post: await updatePost(context, args) }),
+    deletePost: (_root, { id }, context) => deletePost(context, id),
+  },
+};

@@ -1,0 +1,11 @@
+import type { Feature } from '@fanline/platform';
+import { resolvers } from './resolvers.ts';
+import sdl from './schema.graphql';
+import { closeFriendsTransfer } from './transfer.ts';
+
+export const closeFriends: Feature = {
+  name: 'close-friends',
+  sdl,
+  resolvers,
+  transfers: [closeFriendsTransfer],
+};

@@ -1,0 +1,178 @@
+// What the product must answer, given a model. Each function takes the world, and the account that asks.
+import { expect } from 'vitest';
+import { ENTRY, entryText, handles, ofPost, ofUser, USER_PAGE } from '../support/client.ts';
+import { Model } from './model.ts';
+
+export const REACTION_KINDS = ['like', 'wow'];
+
+const textOf = ({ post, by }) => (by ? `${post.text} via ${by.handle}` : post.text);
+const handlesOf = (accounts) => [...accounts].map(({ handle }) => handle).toSorted();
+const shown = (accounts) => handlesOf([...accounts].filter((account) => !account.suspended));
+
+/** With work still on its way, a page may lack others' posts or have an echo. It has nothing else, and every own entry. */
+export async function readLoosely({ model, attempt }, me, first) {
+  const { feed } = await attempt(() =>
+    me.client.ask(`{ feed(first: ${first}) { edges { ${ENTRY} } pageInfo { hasNextPage } } }`),
+  );
+  const got = feed.edges.map(entryText);
+  const allowed = model.feedWithEchoes(me);
+  expect(got, 'a page is a part of the feed, in order').toEqual(
+    allowed.map(textOf).filter((text) => got.includes(text)),
+  );
+  const last = allowed.find((entry) => textOf(entry) === got.at(-1));
+  const own = model
+    .feedOf(me)
+    .filter((entry) => (entry.by ?? entry.post.author) === me)
+    .filter((entry) => !feed.pageInfo.hasNextPage || Model.newestFirst(entry, last) < 0);
+  expect(got, 'own posts and reposts show at once').toEqual(expect.arrayContaining(own.map(textOf)));
+}
+
+/** A profile and a single post need no worker, and one's own replies and marks show at once. */
+export async function peek({ model, attempt }, me, other, post) {
+  if (me.mayLag) return;
+  const { user, found } = await attempt(() =>
+    me.client
+      .ask(`{ user(id: "${other.id}") { posts(first: 3, replies: true, reposts: true) { edges { ${ENTRY} } } }
+      found: post(id: "${post?.id}") { text repostedByMe myReactions replies(first: 100) { edges { node { text } } } } }`),
+  );
+  expect(user?.posts?.edges.map(entryText)).toEqual(model.postsOf(me, other)?.slice(0, 3).map(textOf));
+  if (!post || !Model.sees(me, post)) return expect(found).toBeNull();
+  const replies = model.repliesTo(me, post, 'parent');
+  const listed = found.replies.edges.map(({ node }) => node.text);
+  expect(found).toMatchObject({ text: post.text, ...ownMarks(model, me, post) });
+  expect(listed).toEqual(
+    replies.filter(({ text, author }) => author === me || listed.includes(text)).map(({ text }) => text),
+  );
+}
+
+const ownMarks = (model, me, post) => ({
+  repostedByMe: model.reposts.some((mark) => mark.post === post && mark.by === me),
+  myReactions: REACTION_KINDS.filter((kind) =>
+    model.reactions.some((mark) => mark.post === post && mark.by === me && mark.kind === kind),
+  ),
+});
+
+const POST_FIELDS = `id text kind author { handle } isReply replyTo { id } threadRoot { id } isQuote quoted { id }
+  mentions { user { handle } } replyCount repostCount repostedByMe myReactions reactionCounts { kind count }`;
+
+function fieldsOf(model, me, post) {
+  const ifSeen = (other) => (other && Model.sees(me, other) ? { id: other.id } : null);
+  const count = (marks, kind) => marks.filter((mark) => mark.post === post && mark.kind === kind).length;
+  const { id, text, kind, author, parent, root, quoted, mentioned } = post;
+  return {
+    id,
+    text,
+    kind,
+    author: { handle: author.handle },
+    isReply: Boolean(parent),
+    replyTo: ifSeen(parent),
+    threadRoot: ifSeen(root ?? post),
+    isQuote: Boolean(quoted),
+    quoted: ifSeen(quoted),
+    mentions: mentioned.map((account) => ({
+      user: Model.seesProfile(me, account) ? { handle: account.handle } : null,
+    })),
+    replyCount: model.posts.filter((reply) => reply.parent === post && !reply.deleted).length,
+    repostCount: count(model.reposts),
+    reactionCounts: REACTION_KINDS.map((it) => ({ kind: it, count: count(model.reactions, it) })).filter(
+      (it) => it.count > 0,
+    ),
+    ...ownMarks(model, me, post),
+  };
+}
+
+async function comparePosts({ model, attempt, tag }, me, other, first) {
+  const whole = async (selection, entries) =>
+    expect(
+      await attempt(() => me.client.edges(selection, `node { ${POST_FIELDS} } repostedBy { handle }`, first)),
+      selection,
+    ).toEqual(
+      entries.map(({ post, by }) => ({
+        node: fieldsOf(model, me, post),
+        repostedBy: by && { handle: by.handle },
+      })),
+    );
+  const texts = async (selection, entries) =>
+    expect(await attempt(() => me.client.entries(selection, first)), selection).toEqual(entries.map(textOf));
+  const [feed, theirs] = [model.feedOf(me), model.postsOf(me, other) ?? []];
+  const isPlain = ({ post, by }) => !by && !post.parent;
+  const isRun = ({ post }) => post.kind === 'run';
+  await whole('feed LIST()', feed);
+  await whole(ofUser(other, 'posts', 'replies: true, reposts: true'), theirs);
+  await texts('feed LIST(kinds: ["run", "photo"])', feed.filter(isRun));
+  await texts('feed LIST(reposts: false)', feed.filter(isPlain));
+  await texts(ofUser(other, 'posts'), theirs.filter(isPlain));
+  await texts(
+    ofUser(other, 'posts', 'kinds: "run", reposts: true'),
+    theirs.filter((it) => isRun(it) && !it.post.parent),
+  );
+  await texts(
+    `taggedPosts LIST(tag: "${tag}")`,
+    model
+      .entriesFor(me)
+      .filter(({ post, by }) => !by && Model.isForEveryone(post) && post.text.includes(tag)),
+  );
+  const liked = model.reactions.filter(
+    ({ by, post, kind }) => by === me && kind === 'like' && Model.sees(me, post),
+  );
+  expect((await attempt(() => me.client.entries('reactedPosts LIST()', first))).toSorted()).toEqual(
+    liked.map(({ post }) => post.text).toSorted(),
+  );
+}
+
+/** The lists under the posts that have the most in them. */
+async function compareUnderPosts({ model, attempt }, me, first) {
+  const on = (marks, post) => marks.filter((mark) => mark.post === post);
+  const busiest = (size) =>
+    model.posts
+      .filter((post) => Model.sees(me, post))
+      .toSorted((a, b) => size(b) - size(a))
+      .slice(0, 2);
+  for (const post of busiest((it) => model.repliesTo(me, it, 'parent').length)) {
+    for (const [list, replies] of [
+      ['replies', model.repliesTo(me, post, 'parent')],
+      ['thread', model.repliesTo(me, post.root ?? post, 'root')],
+    ])
+      expect(await attempt(() => me.client.entries(ofPost(post, list), first)), list).toEqual(
+        replies.map(({ text }) => text),
+      );
+  }
+  for (const [list, marks] of [
+    ['reposters', model.reposts],
+    ['reactors', model.reactions.filter(({ kind }) => kind === 'like')],
+  ]) {
+    for (const post of busiest((it) => on(marks, it).length))
+      expect((await attempt(() => me.client.people(ofPost(post, list), first - 1))).toSorted(), list).toEqual(
+        handlesOf(Model.markersFor(me, on(marks, post))),
+      );
+  }
+}
+
+async function compareAccounts({ model, attempt }, me) {
+  const lists = `followers { ${USER_PAGE} } following { ${USER_PAGE} } friends { ${USER_PAGE} }`;
+  const { me: got, ...own } = await attempt(() =>
+    me.client.ask(
+      `{ me { followerCount followingCount postCount ${lists} } followRequests { ${USER_PAGE} } closeFriends { ${USER_PAGE} } }`,
+    ),
+  );
+  const followers = model.followersOf(me);
+  const friends = followers.filter((other) => me.follows.has(other));
+  expect(
+    [got.followers, got.following, got.friends, own.followRequests, own.closeFriends].map((list) =>
+      handles(list).toSorted(),
+    ),
+  ).toEqual([followers, me.follows, friends, model.requestsTo(me), me.closeFriends].map(shown));
+  expect([got.followerCount, got.followingCount, got.postCount]).toEqual([
+    followers.length,
+    me.follows.size,
+    model.postsOf(me, me).filter(({ post, by }) => !by && !post.parent).length,
+  ]);
+}
+
+/** After draining, every feed, list and count equals the model's. */
+export const compareAll = (world, me, other, first) =>
+  Promise.all([
+    comparePosts(world, me, other, first),
+    compareUnderPosts(world, me, first),
+    compareAccounts(world, me),
+  ]);

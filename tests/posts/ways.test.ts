@@ -1,0 +1,278 @@
+// Every way to a post, for every kind of viewer, after every revocation, with the workers stopped.
+import { readFileSync } from 'node:fs';
+import { buildSchema, getNamedType, isObjectType } from 'graphql';
+import { beforeAll, expect, test } from 'vitest';
+import { announce } from '../../subgraphs/feed/src/timelines/announce.ts';
+import { parsePostCursor, parsePostId } from '../../subgraphs/posts/src/pipeline/key.ts';
+import { useApp } from '../support/app.ts';
+import { ofUser } from '../support/client.ts';
+import { open } from '../support/streams.ts';
+
+const app = useApp();
+
+const WITH_ACCOUNTS = ['author', 'friend', 'follower', 'stranger'];
+const EVERYONE = [...WITH_ACCOUNTS, 'signedOut', 'staff'];
+const FOLLOWERS = ['author', 'staff', 'friend', 'follower'];
+const INSIDERS = ['author', 'staff'];
+
+const narrow = (audience) => (s) => s.author.updatePost(s.secret, { audience });
+const each = (names, act) => (s) => Promise.all(names.map((name) => act(s[name], s)));
+const OTHERS = ['friend', 'follower', 'stranger'];
+
+/**
+ * `post` and `reply` list who still sees the author's post, and the author's reply in the host's thread. `isPublic` says
+ * whether the post is still for everyone, and `isReposted` whether the host's repost of it still holds.
+ */
+const REVOCATIONS = [
+  { name: 'nothing', steps: [], post: EVERYONE, isPublic: true, isReposted: true },
+  { name: 'narrowing to followers', steps: [narrow('FOLLOWERS')], post: FOLLOWERS },
+  { name: 'narrowing to close friends', steps: [narrow('CLOSE_FRIENDS')], post: [...INSIDERS, 'friend'] },
+  { name: 'narrowing to only me', steps: [narrow('ONLY_ME')], post: INSIDERS },
+  {
+    name: 'ending a close friendship',
+    steps: [narrow('CLOSE_FRIENDS'), (s) => s.author.setCloseFriend(s.friend, false)],
+    post: INSIDERS,
+  },
+  {
+    name: 'a close friend unfollowing and following again',
+    steps: [
+      narrow('CLOSE_FRIENDS'),
+      (s) => s.friend.act('unfollow', s.author),
+      (s) => s.friend.follow(s.author),
+    ],
+    post: INSIDERS,
+  },
+  {
+    name: 'unfollowing',
+    steps: [narrow('FOLLOWERS'), each(OTHERS, (it, s) => it.act('unfollow', s.author))],
+    post: INSIDERS,
+  },
+  {
+    name: 'removing followers',
+    steps: [narrow('FOLLOWERS'), each(OTHERS, (it, s) => s.author.act('removeFollower', it))],
+    post: INSIDERS,
+  },
+  {
+    name: 'going private',
+    steps: [(s) => s.author.update({ isPrivate: true })],
+    post: FOLLOWERS,
+    reply: FOLLOWERS,
+  },
+  ...[
+    ['the author blocking', (it, s) => s.author.act('block', it)],
+    ['the viewer blocking', (it, s) => it.act('block', s.author)],
+  ].map(([name, act]) => {
+    const left = [...INSIDERS, 'signedOut'];
+    return { name, steps: [each(OTHERS, act)], post: left, reply: left, isPublic: true, isReposted: true };
+  }),
+  {
+    name: 'blocking the reposter',
+    steps: [(s) => s.author.act('block', s.host)],
+    post: EVERYONE,
+    isPublic: true,
+    hidesHostFromAuthor: true,
+  },
+  {
+    name: 'undoing the repost',
+    steps: [(s) => s.host.mark('undoRepost', s.secret)],
+    post: EVERYONE,
+    isPublic: true,
+  },
+  {
+    name: 'a suspension',
+    steps: [(s) => app.staff.suspend(s.author)],
+    post: INSIDERS,
+    reply: INSIDERS,
+    isPublic: true,
+    isReposted: true,
+    stopsAuthor: true,
+  },
+  {
+    name: 'deleting the post',
+    steps: [each(['secret', 'secretReply'], (it, s) => s.author.deletePost(it))],
+    post: [],
+    reply: [],
+  },
+  { name: 'deleting the account', steps: [(s) => s.author.deleteAccount()], post: [], reply: [] },
+];
+
+const PAGE = '{ edges { node { text } } }';
+const on = (post, fields) => `{ post(id: "${post.id}") { ${fields} } }`;
+const marking = (mutation) => (s) => `mutation { ${mutation}(postId: "${s.secret.id}") { post { text } } }`;
+const seesPost = (v) => v.seesPost;
+const withAccount = (v) => v.seesPost && v.hasAccount;
+const inFeed = (v) => withAccount(v) && (v.name !== 'stranger' || v.isReposted);
+const asRepost = (v) => v.seesPost && v.isReposted;
+const asWriter = (v) => withAccount(v) && !(v.name === 'author' && v.stopsAuthor);
+const throughHost = (shows) => (v) => shows(v) && !(v.name === 'author' && v.hidesHostFromAuthor);
+
+/** The fields that a way goes through, its operation, and whether a viewer gets the secret by it. The writes are last. */
+const WAYS = [
+  ['Query.post', (s) => on(s.secret, 'text'), seesPost],
+  ['Query.node', (s) => `{ node(id: "${s.secret.id}") { ... on Post { text } } }`, seesPost],
+  [
+    'Query.nodes',
+    (s) => `{ nodes(ids: ["${s.secretReply.id}"]) { ... on Post { text } } }`,
+    (v) => v.seesReply,
+  ],
+  [
+    'Query.postByClientId',
+    (s) => `{ postByClientId(authorId: "${s.author.id}", clientId: "key") { text } }`,
+    (v) => v.seesPost && INSIDERS.includes(v.name),
+  ],
+  [
+    'User.posts PostConnection.edges PostEdge.node',
+    (s) => `{ user(id: "${s.author.id}") { posts ${PAGE} } }`,
+    seesPost,
+  ],
+  [
+    'User.posts',
+    (s) => `{ user(id: "${s.author.id}") { posts(replies: true, kinds: ["answer"]) ${PAGE} } }`,
+    (v) => v.seesReply,
+  ],
+  ['User.posts', (s) => `{ user(id: "${s.host.id}") { posts(reposts: true) ${PAGE} } }`, asRepost],
+  ['Query.feed FeedConnection.edges FeedEdge.node', () => `{ feed ${PAGE} }`, inFeed],
+  ['Query.feed', () => `{ feed(kinds: ["post"], order: RANKED) ${PAGE} }`, inFeed],
+  [
+    'Post.feedEdge',
+    (s) => on(s.secret, 'feedEdge { node { text } }'),
+    (v) => withAccount(v) && v.name !== 'stranger',
+  ],
+  [
+    'Post.feedEdge',
+    (s) => on(s.secret, `feedEdge(cursor: "${s.repostCursor}") { node { text } }`),
+    (v) => v.name === 'stranger' && asRepost(v),
+  ],
+  [
+    'Query.taggedPosts',
+    (s) => `{ taggedPosts(tag: "${s.author.handle}") ${PAGE} }`,
+    (v) => v.seesPost && v.isPublic,
+  ],
+  ['Query.reactedPosts', () => `{ reactedPosts ${PAGE} }`, withAccount],
+  ['Post.quoted', (s) => on(s.quote, 'quoted { text }'), throughHost(seesPost)],
+  ['Post.replies', (s) => on(s.root, `replies ${PAGE}`), throughHost((v) => v.seesReply)],
+  ['Post.thread', (s) => on(s.root, `thread ${PAGE}`), throughHost((v) => v.seesReply)],
+  ['Post.replyTo', (s) => on(s.answer, 'replyTo { text }'), throughHost((v) => v.seesReply)],
+  ['Post.replyTo', (s, own) => on(own.reply, 'replyTo { text }'), seesPost],
+  ['Post.threadRoot', (s, own) => on(own.reply, 'threadRoot { text }'), seesPost],
+  ['Subscription.postAdded', () => 'subscription { postAdded { node { text } } }', inFeed],
+  [
+    'Subscription.postAdded',
+    () => 'subscription { postAdded { node { id quoted { text } } } }',
+    throughHost(withAccount),
+  ],
+  ['Mutation.react PostPayload.post', marking('react'), asWriter],
+  ['Mutation.unreact UndoPayload.post', marking('unreact'), asWriter],
+  ['Mutation.repost', marking('repost'), (v) => asWriter(v) && v.isPublic],
+  ['Mutation.undoRepost', marking('undoRepost'), asWriter],
+  [
+    'Mutation.createPost CreatePostPayload.post',
+    (s) =>
+      `mutation { createPost(input: { text: "", quoteId: "${s.secret.id}" }) { post { quoted { text } } } }`,
+    asWriter,
+  ],
+  [
+    'Mutation.editPost EditPostPayload.post',
+    (s, own) => `mutation { editPost(id: "${own.reply.id}", text: "a") { post { replyTo { text } } } }`,
+    asWriter,
+  ],
+  [
+    'Mutation.updatePost',
+    (s, own) =>
+      `mutation { updatePost(input: { id: "${own.reply.id}", text: "b" }) { post { threadRoot { text } } } }`,
+    asWriter,
+  ],
+];
+
+test('the table has every field that leads to a post', () => {
+  const schema = buildSchema(readFileSync('schema.graphql', 'utf8'));
+  const fieldsOf = (type) => (isObjectType(type) ? Object.values(type.getFields()) : []);
+  // A way through an account is one of that account's own fields.
+  const leadsToPost = (type, seen = new Set(['User'])) =>
+    ['Post', 'Node'].includes(type.name) ||
+    (!seen.has(type.name) &&
+      fieldsOf(type).some((field) => leadsToPost(getNamedType(field.type), seen.add(type.name))));
+  const wanted = Object.values(schema.getTypeMap()).flatMap((type) =>
+    fieldsOf(type)
+      .filter((field) => leadsToPost(getNamedType(field.type)))
+      .map(({ name }) => `${type.name}.${name}`),
+  );
+  expect([...new Set(WAYS.flatMap(([fields]) => fields.split(' ')))].toSorted()).toEqual(wanted.toSorted());
+});
+
+/** Everyone follows the host, who reposts and quotes the author's post. The author answers in the host's thread. */
+async function makeScene() {
+  const [host, ...accounts] = await app.signUpAll('host', ...WITH_ACCOUNTS);
+  const s = { host, signedOut: app.signedOut, staff: app.staff, own: {} };
+  for (const [index, name] of WITH_ACCOUNTS.entries()) await (s[name] = accounts[index]).follow(host);
+  await Promise.all([s.friend.follow(s.author), s.follower.follow(s.author)]);
+  await s.author.setCloseFriend(s.friend);
+  s.secret = await s.author.post(`secret #${s.author.handle}`, { clientId: 'key' });
+  s.root = await host.post('a question');
+  s.secretReply = await s.author.reply(s.root, 'secret', { kind: 'answer' });
+  s.answer = await host.reply(s.secretReply, 'thanks');
+  s.quote = await host.post('look', { quoteId: s.secret.id });
+  await host.mark('repost', s.secret);
+  [{ cursor: s.repostCursor }] = await host.edges(ofUser(host, 'posts', 'reposts: true'), 'cursor');
+  for (const name of WITH_ACCOUNTS) {
+    s.own[name] = { reply: await s[name].reply(s.secret, 'mine') };
+    await s[name].mark('react', s.secret);
+  }
+  return s;
+}
+
+const scenes = new Map();
+beforeAll(async () => {
+  for (const revocation of REVOCATIONS) scenes.set(revocation, await makeScene());
+  await app.drain();
+  for (const s of scenes.values()) await Promise.all(WITH_ACCOUNTS.map((name) => s[name].feed()));
+  await app.stopWorkers();
+});
+
+/** The notices of posts that were on their way at the revocation. The viewer's own new post marks the end. */
+async function noticesOf(s, viewer, query) {
+  const listeners = () => app.metric('fanline_feed_listeners');
+  await expect.poll(listeners).toBe(0);
+  const stream = open('WebSocket', viewer, query.replace('postAdded {', 'postAdded { cursor'));
+  await expect.poll(async () => stream.ended || (await listeners()) === 1).toBeTruthy();
+  if (stream.ended) return stream.results;
+  const [last] = await viewer.edges(ofUser(viewer, 'posts', 'kinds: ["last"]'), 'cursor');
+  const posts = [
+    parsePostId(s.secret.id),
+    parsePostCursor(s.repostCursor),
+    parsePostId(s.quote.id),
+    parsePostCursor(last.cursor),
+  ];
+  announce(app.platform, { posts });
+  await expect.poll(() => stream.results.at(-1)?.data.postAdded.cursor).toBe(last.cursor);
+  stream.close();
+  return stream.results;
+}
+
+test.each(REVOCATIONS)(
+  'after $name, each way shows the post to exactly those who may see it',
+  async (revocation) => {
+    const s = scenes.get(revocation);
+    for (const name of WITH_ACCOUNTS) await s[name].post('the end', { kind: 'last' });
+    for (const step of revocation.steps) await step(s);
+    const [got, wanted] = [[], []];
+    for (const [fields, operationOf, shows] of WAYS) {
+      for (const name of EVERYONE) {
+        const hasAccount = WITH_ACCOUNTS.includes(name);
+        const seen = {
+          seesPost: revocation.post.includes(name),
+          seesReply: (revocation.reply ?? EVERYONE).includes(name),
+        };
+        const operation = operationOf(s, s.own[name] ?? s.own.stranger);
+        const isStream = operation.startsWith('subscription');
+        if (isStream && !hasAccount) continue;
+        const answer = await (isStream ? noticesOf(s, s[name], operation) : s[name].send(operation));
+        expect(JSON.stringify(answer)).not.toMatch(/INTERNAL_SERVER_ERROR|GRAPHQL_/);
+        const label = `${name} by ${fields.split(' ')[0]}: ${operation}`;
+        if (JSON.stringify(answer).includes('secret')) got.push(label);
+        if (shows({ ...revocation, ...seen, name, hasAccount })) wanted.push(label);
+      }
+    }
+    expect(got).toEqual(wanted);
+  },
+);
