@@ -1,5 +1,4 @@
 import type { WebSocket } from 'ws';
-import { importRows } from '../cli/src/transfer/import.ts';
 import { ranks } from './data.ts';
 import { listen } from './listen.ts';
 import { keepBusy, send } from './load.ts';
@@ -43,10 +42,9 @@ export class Crowd {
   static async gather(rig: Rig, listeners: number, checkout?: string): Promise<Crowd> {
     const site = await rig.site(checkout ? 'crowd_release_1' : 'crowd', checkout);
     const [authors, fans] = [ranks(AUTHORS), ranks(listeners, AUTHORS)];
-    await importRows(site.config, {
+    await site.import({
       follows: fans.flatMap((follower) => authors.map((followee) => ({ follower, followee }))),
     });
-    await site.dropUnknownEvents();
     await site.sql('VACUUM ANALYZE');
     const crowd = new Crowd(await site.fanline(), await site.tokens(authors));
     const tokens = await site.tokens(fans);

@@ -1,13 +1,12 @@
 import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { seededRandom, skewedPicker } from '../cli/src/demo/random.ts';
-import { importRows } from '../cli/src/transfer/import.ts';
 import type { Site } from './site.ts';
 
 export const FOLLOWS_EACH = 200;
-const POSTS_EACH = 20;
-const MONTH_MS = 30 * 86_400_000;
-const TEXT =
+export const POSTS_EACH = 20;
+export const MONTH_MS = 30 * 86_400_000;
+export const TEXT =
   'A generated post of about the usual length, with nothing to say but a hundred and twenty characters to say it in. Number';
 
 /** Accounts are named by their rank, from 0. Each follows 200 others, drawn with a chance that falls as 1/rank. */
@@ -51,8 +50,12 @@ export async function addPosts(
       };
     }
   }
-  await importRows(site.config, { posts: posts() });
-  await site.dropUnknownEvents();
+  await site.import({ posts: posts() });
+  await settle(site);
+}
+
+/** Makes a site that has just been imported like one that has run for a while. */
+export async function settle(site: Site): Promise<void> {
   await markPulled(site, site.config.FANOUT_THRESHOLD);
   await site.sql('VACUUM ANALYZE');
   await site.sql('CHECKPOINT');

@@ -1,8 +1,10 @@
 import { resolve } from 'node:path';
 import { Option, program } from 'commander';
+import { besideEarlier, checkoutFault, RELEASE_1, startCheckout } from './checkout.ts';
 import { ranks } from './data.ts';
 import { burst } from './parts/burst.ts';
 import { celebrity } from './parts/celebrity.ts';
+import { conversations } from './parts/conversations.ts';
 import { crowd } from './parts/crowd.ts';
 import { executors } from './parts/executors.ts';
 import { fairShare } from './parts/fair-share.ts';
@@ -15,8 +17,8 @@ import { notices } from './parts/notices.ts';
 import { heavyReader, reads } from './parts/reads.ts';
 import { realGraph } from './parts/real-graph.ts';
 import { soak } from './parts/soak.ts';
+import { viral } from './parts/viral.ts';
 import { writes } from './parts/writes.ts';
-import { checkoutFault, startRelease1 } from './release-1.ts';
 import { Report } from './report.ts';
 import { Rig } from './rig.ts';
 import { SIZES, warm, type Scene } from './scene.ts';
@@ -28,6 +30,7 @@ const PARTS = {
   feed,
   executors,
   reads,
+  conversations,
   overload,
   flush,
   'ten-times': tenTimes,
@@ -41,6 +44,7 @@ const PARTS = {
   'fair-share': fairShare,
   'heavy-reader': heavyReader,
   celebrity,
+  viral,
 };
 
 const NAMES = [...Object.keys(PARTS), 'graph'];
@@ -52,21 +56,27 @@ program
   .addOption(new Option('--only <parts...>', 'run these parts alone').choices(NAMES))
   .addOption(new Option('--skip <parts...>', 'leave these parts out').choices(NAMES))
   .option('--release-1 <dir>', 'a built checkout of release 1, to compare with')
+  .option('--earlier <dir>', 'a built checkout of any earlier commit, to compare the plain feed page with')
   .option('--out <dir>', 'where the table, the JSON and the charts go', 'bench/out')
   .parse();
-const { quick, only, skip, release1, out } = program.opts<{
+const { quick, only, skip, release1, earlier, out } = program.opts<{
   quick?: boolean;
   only?: string[];
   skip?: string[];
   release1?: string;
+  earlier?: string;
   out: string;
 }>();
 const [graph] = program.args;
 // npm runs a script in the package's folder, wherever it was called from.
 const fromCaller = (path: string): string => resolve(process.env.INIT_CWD ?? '.', path);
-const checkout = release1 === undefined ? undefined : fromCaller(release1);
-const fault = checkout && (await checkoutFault(checkout));
-if (fault) program.error(`error: --release-1: ${fault}`);
+for (const [flag, folder, commit] of [
+  ['--release-1', release1, RELEASE_1],
+  ['--earlier', earlier],
+]) {
+  const fault = folder && (await checkoutFault(fromCaller(folder), commit));
+  if (fault) program.error(`error: ${flag}: ${fault}`);
+}
 
 const isWanted = (name: string): boolean => (only?.includes(name) ?? true) && !skip?.includes(name);
 const parts = Object.entries(PARTS).filter(([name]) => isWanted(name));
@@ -82,7 +92,8 @@ try {
     const [fanline, tokens] = await Promise.all([site.fanline(), site.tokens(ranks(size.accounts))]);
     await warm(fanline, tokens);
     const scene: Scene = { rig, report, size, site, fanline, tokens, imported };
-    if (checkout) scene.release1 = await startRelease1(scene, checkout);
+    if (earlier) await besideEarlier(scene, fromCaller(earlier));
+    if (release1) scene.release1 = await startCheckout(scene, 'release_1', fromCaller(release1));
     for (const [, part] of parts) await part(scene);
     await Promise.all([fanline.stop(), scene.release1?.fanline.stop()]);
   }

@@ -1,10 +1,10 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createRuntime, migrate, openPlatform, readConfig, withConnection } from '@fanline/platform';
+import { createRuntime, openPlatform, readConfig, withConnection } from '@fanline/platform';
 import type { Environment } from '@fanline/platform';
 import { LOCAL_SERVERS } from '../cli/src/local/servers.ts';
-import { Site } from './site.ts';
+import { runCommand, Site } from './site.ts';
 
 export const THRESHOLD = 5000;
 
@@ -30,7 +30,7 @@ export class Rig {
     }
   }
 
-  /** With a checkout of release 1, that release serves the site. It knows only the schema `public`. */
+  /** With another checkout, that one makes the tables and serves the site. Release 1 knows only the schema `public`. */
   async site(name: string, checkout?: string): Promise<Site> {
     await withConnection(readConfig(this.#urls), (client) => client.query(`CREATE DATABASE ${name}`));
     const settings = {
@@ -45,7 +45,7 @@ export class Rig {
       SUGGESTIONS_EVERY_SECONDS: '0',
       LOG_LEVEL: 'error',
     };
-    await migrate(readConfig(settings), 'prisma/migrations', undefined, { finish: !checkout });
+    await runCommand(checkout, settings, ['migrate']);
     const platform = await openPlatform(createRuntime(readConfig(settings)));
     this.stops.push(() => platform.close());
     return new Site(this, settings, platform, checkout);

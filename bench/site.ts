@@ -3,8 +3,10 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { pause, signToken, withConnection } from '@fanline/platform';
 import type { Config, Environment, Platform } from '@fanline/platform';
+import { execa, type Options, type ResultPromise } from 'execa';
 import { freePort, isListening } from '../cli/src/local/server-process.ts';
 import { ROLES } from '../cli/src/service/roles.ts';
+import { importRows, type Rows } from '../cli/src/transfer/import.ts';
 
 export interface Server {
   port: number;
@@ -13,13 +15,23 @@ export interface Server {
   stop(): Promise<void>;
 }
 
+const commandOf = (checkout = '.'): string => join(checkout, 'cli/bin/fanline.js');
+
+/** Runs the `fanline` of another checkout, or else of this one. */
+export const runCommand = (
+  checkout: string | undefined,
+  env: Environment,
+  args: string[],
+  options: Options = {},
+): ResultPromise => execa(process.execPath, [commandOf(checkout), ...args], { ...options, env });
+
 /** One database with its key prefix, and the servers on it. */
 export class Site {
   constructor(
     private readonly rig: { stops: (() => Promise<unknown>)[]; storePids: number[] },
     readonly settings: Environment,
     readonly platform: Platform,
-    /** The checkout of release 1, if that release serves this site. */
+    /** Set if another checkout serves this site. */
     readonly checkout?: string,
   ) {}
 
@@ -46,18 +58,17 @@ export class Site {
     return { port, pids: [Number(child.pid), ...this.rig.storePids], stop };
   }
 
-  get #command(): string {
-    return join(this.checkout ?? '.', 'cli/bin/fanline.js');
-  }
-
   /** One process with all roles. */
   fanline(): Promise<Server> {
-    return this.#launch([this.#command, 'serve']);
+    return this.#launch([commandOf(this.checkout), 'serve']);
   }
 
   /** A further process for reads, which leaves the background work to the first. */
   withoutWorker(settings?: Environment): Promise<Server> {
-    return this.#launch([this.#command, 'serve', ...ROLES.filter((role) => role !== 'worker')], settings);
+    return this.#launch(
+      [commandOf(this.checkout), 'serve', ...ROLES.filter((role) => role !== 'worker')],
+      settings,
+    );
   }
 
   baseline(...args: string[]): Promise<Server> {
@@ -77,12 +88,13 @@ export class Site {
       .userId;
   }
 
-  /** Call this after an import: it may leave events that release 1 does not know, and would never finish. */
-  async dropUnknownEvents(): Promise<void> {
-    if (this.checkout)
-      await this.sql(
-        `DELETE FROM outbox WHERE lane NOT IN ('graph', 'posts', 'large') OR subscriber IS NOT NULL`,
-      );
+  /** Another checkout has tables of its own, so the rows go through its own command. */
+  async import(rows: Record<string, Rows>): Promise<void> {
+    if (!this.checkout) return void (await importRows(this.config, rows));
+    for (const [kind, some] of Object.entries(rows)) {
+      const input = Array.from(some, (row) => `${JSON.stringify(row)}\n`).join('');
+      await runCommand(this.checkout, this.settings, ['import', kind, '-'], { input });
+    }
   }
 
   async drain(): Promise<void> {

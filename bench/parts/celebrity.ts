@@ -1,5 +1,4 @@
 import { encodeCursor } from '@fanline/platform';
-import { importRows } from '../../cli/src/transfer/import.ts';
 import { THRESHOLD } from '../rig.ts';
 import { asking, CREATE_POST, type Scene } from '../scene.ts';
 import { inTurns, type Contender } from '../turns.ts';
@@ -12,7 +11,7 @@ export async function celebrity({ rig, report, size }: Scene): Promise<void> {
       if (fan < THRESHOLD) yield { follower: fan, followee: 'threshold' };
     }
   }
-  await importRows(site.config, { follows: follows() });
+  await site.import({ follows: follows() });
   await site.sql('VACUUM ANALYZE');
   await site.sql('CHECKPOINT');
   const fanline = await site.fanline();

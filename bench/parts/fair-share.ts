@@ -1,4 +1,3 @@
-import { importRows } from '../../cli/src/transfer/import.ts';
 import { ranks } from '../data.ts';
 import { atRate, percentileMs, percentRefused, refusals, send, type Operation } from '../load.ts';
 import { asking, feedQuery, warm, type Scene, type Side } from '../scene.ts';
@@ -10,10 +9,9 @@ const OTHERS_PER_SECOND = 50;
 
 /** Adds an account that follows every other, and gives its request for a deep page. */
 async function heavyRequest({ site, fanline, tokens }: Side): Promise<Operation> {
-  await importRows(site.config, {
+  await site.import({
     follows: ranks(tokens.length).map((followee) => ({ follower: HEAVY, followee })),
   });
-  await site.dropUnknownEvents();
   await site.sql('VACUUM ANALYZE');
   // An import makes every timeline miss.
   await warm(fanline, tokens);

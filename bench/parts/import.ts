@@ -2,14 +2,13 @@ import { createReadStream, createWriteStream } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { withConnection } from '@fanline/platform';
-import { execa } from 'execa';
 import { from as copyFrom } from 'pg-copy-streams';
 import { residentMb } from '../cpu.ts';
 import { addPosts, FOLLOWS_EACH, followsOf, ranks, writeFollows } from '../data.ts';
 import { secondsOf } from '../load.ts';
 import type { Rig } from '../rig.ts';
 import { asking, warm, type Scene } from '../scene.ts';
-import type { Site } from '../site.ts';
+import { runCommand, type Site } from '../site.ts';
 import { inTurns } from '../turns.ts';
 
 /** Loads generated follows from a file, timed, and then posts. */
@@ -23,9 +22,7 @@ export async function generatedSite(
   await writeFollows(path, accounts);
   const imported = { seconds: 0, peakMb: 0 };
   imported.seconds = await secondsOf(async () => {
-    const command = execa(process.execPath, ['cli/bin/fanline.js', 'import', 'follows', path], {
-      env: site.settings,
-    });
+    const command = runCommand(checkout, site.settings, ['import', 'follows', path]);
     const sampling = setInterval(
       () => (imported.peakMb = Math.max(imported.peakMb, residentMb(Number(command.pid)) || 0)),
       200,

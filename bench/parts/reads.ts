@@ -1,7 +1,6 @@
 import { dropTimelines } from '@fanline/feed';
 import { ID_TIME_SHIFT } from '@fanline/platform';
 import { postCursor } from '@fanline/posts';
-import { importRows } from '../../cli/src/transfer/import.ts';
 import { besideRelease1, reportPair } from '../compare.ts';
 import { markPulled, ranks } from '../data.ts';
 import { send } from '../load.ts';
@@ -55,7 +54,7 @@ export async function reads(scene: Scene): Promise<void> {
 export async function heavyReader({ site, fanline, tokens, report, size }: Scene): Promise<void> {
   const subjects = Array.from({ length: HEAVY_READERS }, (_, index) => `heavy_${index}`);
   const followed = ranks(size.accounts / 2);
-  await importRows(site.config, {
+  await site.import({
     follows: subjects.flatMap((follower) => followed.map((followee) => ({ follower, followee }))),
   });
   const [last] = await site.sql<{ followers: bigint }>(

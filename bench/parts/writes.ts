@@ -31,7 +31,7 @@ const posting = ({ site, fanline, tokens }: Side): Contender => ({
 });
 
 /** Follows accounts that few follow yet. It counts its own turns, so that no follow is made twice. */
-async function following({ site, fanline, tokens }: Side): Promise<Contender> {
+export async function following({ site, fanline, tokens }: Side): Promise<Contender> {
   const small = smallAccounts(tokens);
   const targets = await site.sql<{ id: bigint }>(`SELECT id FROM users
     WHERE subject::int BETWEEN ${tokens.length / 4} AND ${tokens.length / 2 - 1} ORDER BY subject::int`);

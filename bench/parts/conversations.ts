@@ -1,0 +1,75 @@
+import { ranks } from '../data.ts';
+import { keepBusy, send } from '../load.ts';
+import { addRichData, RARE_KIND } from '../rich-data.ts';
+import { asking, FEED, pick, warm, WARM_UP, type Scene, type Side } from '../scene.ts';
+import { inTurns, type Contender } from '../turns.ts';
+import { following } from './writes.ts';
+
+const AUTHOR = 'author { id handle displayName }';
+const RICH_FEED = JSON.stringify({
+  query: `{ feed(first: 20) { edges { cursor repostedBy { id handle displayName } node { id text createdAt ${AUTHOR}
+    replyCount repostCount reactionCounts { kind count } myReactions repostedByMe quoted { id text ${AUTHOR} } } }
+    pageInfo { hasNextPage endCursor } } }`,
+});
+const RARE_FEED = FEED.replace('first: 20', `first: 20, kinds: [\\"${RARE_KIND}\\"]`);
+
+async function pages(scene: Scene, { fanline, tokens }: Side): Promise<void> {
+  const { report, size } = scene;
+  const contenders = {
+    plain: asking(scene.fanline, scene.tokens),
+    rich: asking(fanline, tokens, RICH_FEED),
+    rare: asking(fanline, tokens, RARE_FEED),
+  };
+  await warm(fanline, tokens);
+  for (const { operation } of Object.values(contenders)) await keepBusy(operation, (turn) => turn < WARM_UP);
+  const { plain, rich, rare } = await inTurns(contenders, size.seconds);
+  const answers = await Promise.all(ranks(100).map((turn) => contenders.rich.operation(Number(turn))));
+  const reposts = answers.join().split('"repostedBy":{').length - 1;
+  const work = `A rich page, ${Math.round(reposts / 20)}% of it reposts, beside the plain page`;
+  report.within(work, 'CPU ms', rich.cpuMs, plain.cpuMs, 2);
+  report.within(
+    'A feed of a kind that 1 post in 1,000 has, beside the plain page',
+    'CPU ms',
+    rare.cpuMs,
+    plain.cpuMs,
+    5,
+  );
+}
+
+async function reactions({ report, size }: Scene, side: Side): Promise<void> {
+  const { site, fanline, tokens } = side;
+  const posts = await site.sql<{ id: string }>(`SELECT 'p' || id || '_' || author_id AS id FROM posts
+    WHERE reply_to_id IS NULL AND repost_id IS NULL ORDER BY posts.id LIMIT ${2 * tokens.length}`);
+  const [hot, cold] = [posts.slice(0, tokens.length), posts.slice(tokens.length)];
+  /** Every account reacts once in a round, and no round repeats a reaction of another. */
+  const reacting = (postOf: (turn: number, round: number) => { id: string } | undefined): Contender => ({
+    pids: fanline.pids,
+    operation(turn) {
+      const query = 'mutation ($id: ID!) { react(postId: $id) { post { id } } }';
+      const variables = postOf(turn, Math.floor(turn / tokens.length));
+      return send(fanline.port, pick(tokens, turn), JSON.stringify({ query, variables }));
+    },
+    settle: () => site.drain(),
+  });
+  const costs = await inTurns(
+    {
+      one: reacting((_turn, round) => hot[round]),
+      many: reacting((turn, round) => cold[(turn + round) % cold.length]),
+      follow: await following(side),
+    },
+    size.seconds,
+  );
+  const accounts = size.accounts.toLocaleString('en');
+  const work = `\`react\` with its background work, ${accounts} accounts on one post, beside on ${accounts} posts`;
+  report.noDearer(work, 'CPU ms', costs.one.cpuMs, costs.many.cpuMs);
+  report.noDearer('The same, beside `follow`', 'CPU ms', costs.one.cpuMs, costs.follow.cpuMs);
+}
+
+export async function conversations(scene: Scene): Promise<void> {
+  const site = await scene.rig.site('conversations');
+  await addRichData(site, scene.size.accounts);
+  const side = { site, fanline: await site.fanline(), tokens: await site.tokens(ranks(scene.size.accounts)) };
+  await pages(scene, side);
+  await reactions(scene, side);
+  await side.fanline.stop();
+}
