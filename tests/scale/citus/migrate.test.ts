@@ -67,15 +67,20 @@ test('a plain migrate shards the tables that a later release brings', async () =
   const urls = await emptyStores();
   const [config, folder] = [readConfig(urls), await scratchFolder()];
   await cp(MIGRATIONS, folder, { recursive: true, filter: (path) => !/(?<!001)\.do\./.test(path) });
-  await migrate(config, folder);
-  const { search_terms: _terms, withheld_subjects: _withheld, ...firstTables } = TABLES;
-  await distributeTables(config, firstTables);
+  await migrate(config, folder, undefined, { finish: false });
+  const first = await readFile(join(folder, '001.do.schema.sql'), 'utf8');
+  await distributeTables(
+    config,
+    Object.fromEntries(Object.entries(TABLES).filter(([name]) => first.includes(`CREATE TABLE ${name} `))),
+  );
   await withConnection(config, (client) =>
     client.query(
       `INSERT INTO users (id, subject, handle, display_name, created_at) VALUES (1, 'old', 'old', 'Old Timer', now())`,
     ),
   );
-  expect(await succeed(['migrate'], urls)).toContain('Distributed: withheld_subjects, search_terms');
+  expect(await succeed(['migrate', '--finish'], urls)).toContain(
+    'Distributed: withheld_subjects, search_terms, tagged_posts',
+  );
   const app = await startApp({}, { urls });
   await app.drain();
   expect(

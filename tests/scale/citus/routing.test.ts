@@ -41,12 +41,12 @@ test("every write of a follow goes to the follower's shard", async () => {
   const { text, values } = (await sentDuring(() => follower.follow(star))).find((sent) =>
     sent.text.includes('INTO outbox'),
   );
-  await app.sql('DELETE FROM relationships WHERE user_id = $1', follower.rowId);
   // Citus cannot explain this statement, so it runs again, and Citus tells what it sends to its workers.
   const client = await app.pool.connect();
   let sent = '';
   client.on('notice', ({ message }) => (sent += `${message}\n`));
-  await client.query('BEGIN; SET LOCAL citus.log_remote_commands = on');
+  await client.query(`BEGIN; DELETE FROM relationships WHERE user_id = ${follower.rowId}`);
+  await client.query('SET LOCAL citus.log_remote_commands = on');
   await client.query(text, values).finally(() => client.release(true));
   const written = [...sent.matchAll(/(?:INSERT INTO|UPDATE|COPY) fanline\.(\w+)_(\d+)/g)];
   expect(new Set(written.map((match) => match[1]))).toEqual(
