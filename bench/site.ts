@@ -90,8 +90,8 @@ export class Site {
 
   /** Another checkout has tables of its own, so the rows go through its own command. */
   async import(rows: Record<string, Rows>): Promise<void> {
-    if (!this.checkout) return void (await importRows(this.config, rows));
-    for (const [kind, some] of Object.entries(rows)) {
+    if (!this.checkout) await importRows(this.config, rows);
+    for (const [kind, some] of this.checkout ? Object.entries(rows) : []) {
       const input = Array.from(some, (row) => `${JSON.stringify(row)}\n`).join('');
       await runCommand(this.checkout, this.settings, ['import', kind, '-'], { input });
     }

@@ -1,10 +1,17 @@
 import DataLoader from 'dataloader';
 
+const due: (() => void)[] = [];
+
+/** All the batches of a turn start in one go, so that their store calls can share a socket write. */
+function inThisTurn(start: () => void): void {
+  if (due.push(start) === 1) setImmediate(() => due.splice(0).forEach((each) => each()));
+}
+
 /** Joins the keys of one turn of the event loop into store calls of up to `most`. A call starts after all its keys were asked for. */
 export function batched<Key, Value>(
   most: number,
   call: (keys: readonly Key[]) => Promise<Value[]>,
 ): (key: Key) => Promise<Value> {
-  const loader = new DataLoader(call, { cache: false, maxBatchSize: most, batchScheduleFn: setImmediate });
+  const loader = new DataLoader(call, { cache: false, maxBatchSize: most, batchScheduleFn: inThisTurn });
   return (key) => loader.load(key);
 }

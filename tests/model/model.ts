@@ -175,6 +175,7 @@ export class Model {
     return marks
       .filter(({ by }) => Model.seesProfile(me, by) && !Model.blocked(me, by))
       .filter(({ by, post, kind }) => kind || post.author === me || Model.seesContent(me, by))
+      .filter(({ by, post, kind }) => kind || (Model.isForEveryone(post) && !Model.blocked(by, post.author)))
       .map(({ by }) => by);
   }
 

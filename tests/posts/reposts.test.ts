@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { useApp } from '../support/app.ts';
 import { readerFollowing } from '../support/cast.ts';
 import { ofPost } from '../support/client.ts';
+import { CAN_COUNT_STATEMENTS, statementsOf } from '../support/statements.ts';
 import { load } from '../transfer/files.ts';
 
 const app = useApp({ FANOUT_THRESHOLD: '3' });
@@ -34,15 +35,18 @@ test('undoing a repost takes away only that entry, and the next one appears', as
 });
 
 test.each([
-  ['few', 0],
-  ['more than the reader follows', 12],
-])('an entry hides reposts for a day after it, with %s reposts in all', async (_title, crowd) => {
+  ['few', 0, 0],
+  ['more than the reader follows', 60, 0],
+  ['many, but fewer than the reader follows', 60, 80],
+])('an entry hides reposts for a day after it, with %s reposts in all', async (_title, crowd, follows) => {
   const [reader, author, ...friends] = await readerFollowing(app, 'author', ...Array(4).fill('friend'));
   const post = await app.backendFor(author).post('old', { createdAt: hoursAgo(100) });
   const rows = [
     ...[80, 50, 30, 5].map((hours, index) => [friends[index].subject, hours]),
     ...Array.from({ length: crowd }, (_, index) => [`crowd_${author.handle}_${index}`, 6 + index]),
   ].map(([user, hours]) => `${user},${post.id},${hoursAgo(hours)}`);
+  const followed = Array.from({ length: follows }, (_, index) => `${reader.subject},quiet_${index}\n`);
+  await load(app, 'follows', `follower,followee\n${followed.join('')}`);
   await load(app, 'reposts', `user,post,created_at\n${rows.join('\n')}`);
   const via = (index) => `old via ${friends[index].handle}`;
   expect(await reader.entries(FEED, 1)).toEqual([via(3), via(1), 'old']);
@@ -52,6 +56,21 @@ test.each([
   await reader.act('mute', author);
   expect(await reader.entries(FEED)).toEqual([]);
 });
+
+test.runIf(CAN_COUNT_STATEMENTS)(
+  'passing over 600 reposts of one moment reads a few rows for each',
+  async () => {
+    const [reader, stranger] = await app.signUpAll('reader', 'stranger');
+    const post = await stranger.post('viral');
+    const lines = (lineOf) => Array.from({ length: 600 }, (_, index) => lineOf(`fan_${index}`)).join('\n');
+    await load(app, 'follows', `follower,followee\n${lines((fan) => `${reader.subject},${fan}`)}`);
+    await load(app, 'reposts', `user,post,created_at\n${lines((fan) => `${fan},${post.id},2024-01-01`)}`);
+    await app.pauseWorkers();
+    const statements = await statementsOf(async () => expect(await reader.wholeFeed(20)).toEqual(['viral']));
+    expect(statements.length).toBeLessThan(100);
+    expect(statements.reduce((sum, { rows }) => sum + rows, 0)).toBeLessThan(600 * 8);
+  },
+);
 
 test('a repost has its own time in the feed, is new to others, and can be left out', async () => {
   const [reader, friend] = await readerFollowing(app, 'friend');
@@ -122,4 +141,6 @@ test("a private account's repost is known to its followers and to the post's aut
     [author, fan, stranger].map((viewer) => viewer.people(ofPost(post, 'reposters'))),
   );
   expect(lists).toEqual([[shy.handle], [shy.handle], []]);
+  await author.act('block', shy);
+  expect(await fan.people(ofPost(post, 'reposters'))).toEqual([]);
 });

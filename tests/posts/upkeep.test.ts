@@ -1,7 +1,9 @@
 // The rows that are derived from posts and marks: sweeps after a deletion, late events, and the audit.
+import { defineCountAudit } from '@fanline/platform';
 import { expect, test } from 'vitest';
 import { workOn } from '../../platform/src/events/consumer.ts';
 import { SUBSCRIBERS } from '../../cli/src/features.ts';
+import { MARKS } from '../../subgraphs/posts/src/marks/association.ts';
 import { startApp } from '../support/app.ts';
 import { ofPost } from '../support/client.ts';
 import { load } from '../transfer/files.ts';
@@ -81,8 +83,13 @@ test("deleting an account takes its replies and marks out of others' counts, whe
       repostCount: 0,
       reactionCounts: [],
     });
-  expect([await author.entries(ofPost(early, 'thread')), await rowsLeft(app)]).toEqual([['stays'], []]);
+  expect(await author.entries(ofPost(early, 'thread'))).toEqual(['stays']);
   await expectCleanAudit(app);
+  // The counts of a live post stay, at zero.
+  expect(await rowsLeft(app)).toEqual([['marker_counts', expect.any(Number)]]);
+  await author.deletePost(early).then(() => author.deleteAccount());
+  await app.drain();
+  expect(await rowsLeft(app)).toEqual([]);
 });
 
 test("a reply's deletion wins over its creation in either order", async () => {
@@ -93,6 +100,22 @@ test("a reply's deletion wins over its creation in either order", async () => {
   for (const kind of ['post.deleted', 'post.created']) await finishEventsOf(app, author, kind);
   expect(await app.signedOut.viewPost(root, 'replyCount')).toEqual({ replyCount: 0 });
   await expectCleanAudit(app);
+});
+
+test('the audit finds a lost count behind a post with more reactions than it reads at once', async () => {
+  const app = await startApp();
+  const author = await app.signUp('author');
+  const [large, small] = [await author.post('large'), await author.post('small')];
+  await author.mark('react', small).then(() => app.drain());
+  await app.sql('DELETE FROM marker_counts');
+  const key = `${author.rowId}, ${large.id.slice(1).split('_')[0]}, 'like'`;
+  await app.sql(`INSERT INTO markers (author_id, post_id, kind, user_id, state, since, version)
+    SELECT ${key}, fan, 1, now(), 1 FROM generate_series(1, 20001) AS fan`);
+  const found = await defineCountAudit(MARKS)(app.platform, [author.rowId], true);
+  expect(found.map(({ detail }) => /counted \d+/.exec(detail)[0])).toEqual(['counted 20001', 'counted 1']);
+  expect(await author.viewPost(small, 'reactionCounts { count }')).toEqual({
+    reactionCounts: [{ count: 1 }],
+  });
 });
 
 test('the audit finds and mends each index and count, and takes work on its way for no fault', async () => {

@@ -112,6 +112,27 @@ test('imported reactions and reposts join live ones, and a wrong post or kind is
   expect((await app.cli(['audit'])).stdout).toContain('Differences: 0.');
 });
 
+test("an imported reply must have its parent's root, or it would be shown to that root's audience", async () => {
+  const author = await app.signUp('author');
+  const [open, closed] = [await author.post('open'), await author.post('closed', { audience: 'FOLLOWERS' })];
+  const idOf = (number) => `p${number}_${author.rowId}`;
+  const rows = [
+    [idOf(1), 'wrong root', closed.id, open.id],
+    [idOf(2), 'below the wrong one', idOf(1), open.id],
+    [idOf(3), 'sound', open.id, open.id],
+    [idOf(4), 'its parent as its root', idOf(3), idOf(3)],
+    [idOf(5), 'sound too', idOf(3), open.id],
+  ].map((cells) => `${author.subject},2020-01-01,${cells.join()}`);
+  const file = `author,created_at,fanline_id,text,reply_to,thread_root\n${rows.join('\n')}`;
+  const { printed } = await load(app, 'posts', file, { skipInvalid: true });
+  expect(printed.join()).toMatch(
+    /line 2: thread_root must be.*line 5: thread_root must be.*line 3: reply_to names no post/,
+  );
+  expect(await app.signedOut.entries(ofPost(open, 'thread'))).toEqual(['sound', 'sound too']);
+  const taken = await load(app, 'reposts', `user,post,fanline_id\n${author.subject},${open.id},${idOf(3)}`);
+  expect(taken.printed).toEqual([expect.stringMatching(/line 2: .*fanline_id/)]);
+});
+
 test('an imported close friend must be a follower', async () => {
   const [owner, fan, stranger] = await app.signUpAll('owner', 'fan', 'stranger');
   await fan.follow(owner);

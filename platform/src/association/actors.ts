@@ -42,7 +42,7 @@ export function defineActorSource(
         ORDER BY ${order.map((column) => `${column} ${direction}`).join()} LIMIT $${target.length + order.length + 1}`,
     },
     [...target.map(({ type }) => type), 'timestamptz', ...actor.map(({ type }) => type), 'bigint'],
-    100,
+    { mostCalls: 100 },
   );
   return (context, key, ownerId = null) =>
     async (after, limit) => {

@@ -5,24 +5,45 @@ import { placeholders, type Statement } from '../postgres/statement.ts';
 import { firstKey, keySql, matchSql, namesIn, ownerOf, partsOf, type Association } from './association.ts';
 import { addToCounts, REPAIR_SLOT } from './counts.ts';
 
-/** No statement counts more index rows than this for one account. */
+/** No statement counts more index rows than this. */
 const STEP = 20_000;
 
-/** The targets of the accounts in $1 whose count may be wrong: it differs from the rows in the first step, or fills that step. */
-function suspectsOf({ name, tables, target, counted }: Association): Statement<{ target: string }> {
+type Counted = { target: string; count: number };
+
+/** The targets of a run of accounts whose counts differ from their index rows, or have more of those than a step reaches. */
+async function* findSuspects(
+  { name, tables, target, counted }: Association,
+  { db }: Platform,
+  userIds: bigint[],
+): AsyncGenerator<string> {
   const columns = namesIn(target, 'index');
-  const key = keySql(target, 'index');
-  return {
-    name: `find-${name}-count-suspects`,
-    text: `SELECT target FROM (
-        SELECT ${key} AS target, count AS stored, 0 AS indexed FROM ${tables.counts}
-          WHERE ${columns[0]} = ANY($1::bigint[])
-        UNION ALL SELECT target, 0, indexed FROM users, LATERAL (
-          SELECT ${key} AS target, count(*) AS indexed FROM (SELECT ${columns.join()} FROM ${tables.index}
-            WHERE ${columns[0]} = users.id AND state = ${counted} LIMIT ${STEP}) AS step GROUP BY 1
-        ) AS counted WHERE users.id = ANY($1::bigint[])
-      ) AS sides GROUP BY target HAVING sum(stored) <> sum(indexed) OR sum(indexed) = ${STEP}`,
+  const key = `(${columns.join()})`;
+  const isNext = `${columns[0]} <= $1 AND ${key} > (${placeholders(columns.length, 2)})`;
+  const perTarget = (count: string, from: string): string =>
+    `SELECT ${keySql(target, 'index')} AS target, ${count}::int AS count FROM ${from} GROUP BY ${columns.join()} ORDER BY ${columns.join()}`;
+  const readIndexed: Statement<Counted> = {
+    name: `count-${name}-step`,
+    text: perTarget(
+      'count(*)',
+      `(SELECT ${columns.join()} FROM ${tables.index} WHERE ${isNext} AND state = ${counted} ORDER BY ${columns.join()} LIMIT ${STEP}) AS step`,
+    ),
   };
+  const first = userIds[0] ?? 0n;
+  let after = target.length > 1 ? `${first}:${firstKey(target.slice(1))}` : String(first - 1n);
+  for (;;) {
+    const values = [userIds.at(-1), ...partsOf(after)];
+    const indexed = await db.query(readIndexed, ...values);
+    const cutAt =
+      indexed.reduce((sum, { count }) => sum + count, 0) === STEP ? indexed.pop()?.target : undefined;
+    const isBeforeCut = cutAt ? `AND ${key} < (${placeholders(columns.length, values.length + 1)})` : '';
+    const text = perTarget('sum(count)', `${tables.counts} WHERE ${isNext} ${isBeforeCut}`);
+    const stored = await db.query<Counted>({ text }, ...values, ...(cutAt ? partsOf(cutAt) : []));
+    const gaps = new Map(stored.map((row) => [row.target, row.count]));
+    for (const row of indexed) gaps.set(row.target, (gaps.get(row.target) ?? 0) - row.count);
+    for (const [suspect, gap] of gaps) if (gap !== 0) yield suspect;
+    if (!cutAt) return;
+    yield (after = cutAt);
+  }
 }
 
 async function countIndexRows(
@@ -73,10 +94,9 @@ function check(
 }
 
 export function defineCountAudit(association: Association): Audit {
-  const findSuspects = suspectsOf(association);
   return async (platform, userIds, repair) => {
     const differences: Difference[] = [];
-    for (const { target } of await platform.db.query(findSuspects, userIds))
+    for await (const target of findSuspects(association, platform, userIds))
       differences.push(...(await check(association, platform, target, repair)));
     return differences;
   };

@@ -4,7 +4,7 @@ import { defineCount, defineRowLoader, type CountLoader } from '../graphql/loade
 import { oncePer } from '../once-per.ts';
 import type { Transaction } from '../postgres/database.ts';
 import { byKeys, valuesOf } from '../postgres/statement.ts';
-import { keySql, matchSql, namesIn, partsOf, typesIn, type Association } from './association.ts';
+import { keySql, namesIn, partsOf, typesIn, type Association } from './association.ts';
 
 /** Each process keeps to one slot, so that a target has few rows to add up. */
 const WORKER_SLOT = randomInt(16);
@@ -33,20 +33,6 @@ export async function addToCounts(
     .map(([target, amount]) => [...partsOf(target), slot, amount]);
   if (rows.length > 0 && association.tables.counts)
     await tx.query({ text: addToCountsSql(association, valuesOf(rows)) }, ...rows.flat());
-}
-
-/** Deletes the counts of those targets that have no row in the index. */
-export async function dropEmptyCounts(
-  { name, tables, target }: Association,
-  tx: Transaction,
-  keys: string[],
-): Promise<void> {
-  const isOfTarget = matchSql(target, 'index');
-  const statement = {
-    name: `drop-empty-${name}-counts`,
-    text: `DELETE FROM ${tables.counts} WHERE ${isOfTarget} AND NOT EXISTS (SELECT 1 FROM ${tables.index} WHERE ${isOfTarget})`,
-  };
-  for (const key of tables.counts ? keys : []) await tx.query(statement, ...partsOf(key));
 }
 
 /** Loads the number of actors of a target, by the values of the target's columns. */

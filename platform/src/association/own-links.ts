@@ -16,7 +16,7 @@ const readEvents = together<Pick<Event, 'kind' | 'userId' | 'data'>>(
     text: `SELECT kind, user_id AS "userId", payload AS data FROM outbox WHERE user_id = $1 ORDER BY id DESC LIMIT ${MOST_EVENTS}`,
   },
   ['bigint'],
-  100,
+  { mostCalls: 100, isShort: true },
 );
 
 const eventsOnce = perRequestByKey<bigint, ReturnType<typeof readEvents>>();

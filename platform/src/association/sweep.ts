@@ -15,7 +15,7 @@ import {
   typesIn,
 } from './association.ts';
 import type { Association, Link, Side } from './association.ts';
-import { addToCounts, dropEmptyCounts } from './counts.ts';
+import { addToCounts } from './counts.ts';
 import { newestOfEach } from './inverse-index.ts';
 
 // A batch of a sweep looks at this many rows, so that it is bounded however few of them it must change.
@@ -109,5 +109,4 @@ export async function removeFromIndex(
   for (const { target, state } of await deleteLinks(association, tx, 'index', links))
     amounts.set(target, (amounts.get(target) ?? 0) - Number(state === association.counted));
   await addToCounts(association, tx, amounts);
-  await dropEmptyCounts(association, tx, [...amounts.keys()]);
 }

@@ -21,22 +21,20 @@ export function defineLoader<Key, Value>(spec: {
 }): Loader<Key, Value> {
   const identify = (key: Key): unknown => (Array.isArray(key) ? key.join(':') : key);
   const sharedLoader = oncePer((platform: Platform) =>
-    batched<Key, Value | null>(2000, async (keys) => {
-      const ids = keys.map(identify);
-      const values = await spec.fetch(platform, [
-        ...new Map(ids.map((id, index) => [id, keys[index] as Key])).values(),
-      ]);
+    batched<[id: unknown, key: Key], Value | null>(2000, async (wanted) => {
+      const values = await spec.fetch(platform, [...new Map(wanted).values()]);
       const found = new Map(values.map((value) => [identify(spec.keyOf(value)), value]));
-      return ids.map((id) => found.get(id) ?? null);
+      return wanted.map(([id]) => found.get(id) ?? null);
     }),
   );
   const answers = perRequest(() => new Map<unknown, Promise<Value | null>>());
-  const fresh = (platform: Platform, key: Key): Promise<Value | null> => sharedLoader(platform)(key);
+  const fresh = (platform: Platform, key: Key): Promise<Value | null> =>
+    sharedLoader(platform)([identify(key), key]);
   const load = (context: Context, key: Key): Promise<Value | null> => {
     const known = answers(context);
     const id = identify(key);
     let answer = known.get(id);
-    if (!answer) known.set(id, (answer = fresh(context.platform, key)));
+    if (!answer) known.set(id, (answer = sharedLoader(context.platform)([id, key])));
     return answer;
   };
   return Object.assign(load, { fresh });
@@ -48,7 +46,7 @@ export const defineRowLoader = <Key extends (bigint | string)[], Row extends obj
   keyOf: (row: Row) => Key,
 ): Loader<Key, Row> =>
   defineLoader<Key, Row>({
-    fetch: ({ db }, keys) => db.query(statement, ...toColumns(keys)),
+    fetch: ({ db }, keys) => db.lookUp(statement, ...toColumns(keys)),
     keyOf,
   });
 
@@ -60,7 +58,7 @@ export const defineRowsLoader = <Key extends (bigint | string)[], Row extends ob
   defineLoader<Key, [Row, ...Row[]]>({
     async fetch({ db }, keys) {
       const groups = new Map<string, [Row, ...Row[]]>();
-      for (const row of await db.query(statement, ...toColumns(keys))) {
+      for (const row of await db.lookUp(statement, ...toColumns(keys))) {
         const id = keyOf(row).join(':');
         if (!groups.get(id)?.push(row)) groups.set(id, [row]);
       }
@@ -89,6 +87,6 @@ export function defineAccountCount(table: string, column: string): CountLoader<b
     text: `SELECT user_id AS id, ${column} AS count FROM ${table} WHERE user_id = ANY($1::bigint[])`,
   };
   return defineCount(
-    defineLoader({ fetch: ({ db }, ids) => db.query(statement, ids), keyOf: (row) => row.id }),
+    defineLoader({ fetch: ({ db }, ids) => db.lookUp(statement, ids), keyOf: (row) => row.id }),
   );
 }

@@ -24,6 +24,12 @@ const ABOUT_SERVER = `SELECT to_regclass('pg_catalog.pg_dist_partition') IS NOT 
 
 const socketOf = (client: pg.ClientBase): Socket => (client as pg.Client).connection.stream as Socket;
 
+interface LookUp {
+  call: Call;
+  resolve: (rows: object[]) => void;
+  reject: (error: unknown) => void;
+}
+
 export class Database implements Sql {
   readonly prisma: PrismaClient;
   #pool?: pg.Pool;
@@ -33,6 +39,7 @@ export class Database implements Sql {
   /** A new object whenever a connection finds that the server is another one, or has been started again. */
   serverRun: { startedAt?: string } = {};
   readonly #writers: LimitFunction;
+  readonly #lookUps: LookUp[] = [];
 
   constructor(private readonly runtime: Runtime) {
     this.#adapter = new LendingAdapter(() => this.#open());
@@ -111,6 +118,34 @@ export class Database implements Sql {
 
   query<Row extends object>(statement: Statement<Row>, ...values: unknown[]): Promise<Row[]> {
     return this.#withClient((client) => this.#send(client, statement, values));
+  }
+
+  async #sendLookUps(): Promise<void> {
+    const sendAll = (client: pg.ClientBase): Promise<unknown> => {
+      socketOf(client).cork();
+      const sent = this.#lookUps
+        .splice(0)
+        .map(({ call: [statement, ...values], resolve, reject }) =>
+          this.#send(client, statement, values).then(resolve, reject),
+        );
+      socketOf(client).uncork();
+      return Promise.all(sent);
+    };
+    await this.#withClient(sendAll).catch((error: unknown) => {
+      for (const { reject } of this.#lookUps.splice(0)) reject(error);
+    });
+  }
+
+  /**
+   * As `query`, for a short read by key. Those that are asked for together share a connection and one socket write,
+   * which is most of their cost. On Citus a read waits for the shards, so there each has a connection of its own.
+   */
+  lookUp<Row extends object>(statement: Statement<Row>, ...values: unknown[]): Promise<Row[]> {
+    if (!this.isPlain) return this.query(statement, ...values);
+    return new Promise<object[]>((resolve, reject) => {
+      if (this.#lookUps.push({ call: [statement, ...values], resolve, reject }) === 1)
+        void this.#sendLookUps();
+    }) as Promise<Row[]>;
   }
 
   #asWriter<Result>(work: () => Promise<Result>): Promise<Result> {

@@ -20,12 +20,12 @@ const toText = (value?: Value): string =>
  * Runs a read once for each call, but sends the calls of one turn of the event loop as a single statement. That
  * halves what a short read costs, and the statement still starts after every one of its callers did.
  * `types` are the SQL types of $1, $2 and so on. A statement holds up to `mostCalls` calls; a long one keeps one
- * connection busy while the others idle.
+ * connection busy while the others idle. One that `isShort` shares its connection with the loaders' statements.
  */
 export function together<Row extends object>(
   statement: Statement<Row>,
   types: string[],
-  mostCalls = 16,
+  { mostCalls = 16, isShort = false } = {},
 ): (db: Database, ...values: Value[]) => Promise<Row[]> {
   const columns = types.map((_type, index) => `p${index + 1}`);
   const joined: Statement<Row & { call: number }> = {
@@ -39,7 +39,7 @@ export function together<Row extends object>(
 
   const loaderOf = oncePer((db: Database) =>
     batched<Value[], Row[]>(mostCalls, async (calls) => {
-      const rows = await db.query(
+      const rows = await db[isShort ? 'lookUp' : 'query'](
         joined,
         ...types.map((_type, index) => calls.map((values) => toText(values[index]))),
       );

@@ -77,5 +77,6 @@ export {
 } from './pipeline/read.ts';
 export { POST_ENTITIES } from './posts/entities.ts';
 export { postCreated, type PostChange } from './posts/events.ts';
-export { withoutEchoes, type Circle } from './reposts/echoes.ts';
+export { withoutEchoes } from './reposts/echoes.ts';
+export type { Circle } from './reposts/other-entries.ts';
 export type { Facts, Rule, VisiblePost } from './visibility/rules.ts';

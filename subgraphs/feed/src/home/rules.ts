@@ -23,7 +23,4 @@ const followedBy = (readerId: bigint): Circle => ({
 
 /** Decides what is in the reader's home feed. Staff get no more there than anyone else. */
 export const homeOf = (readerId: bigint, filter = WHOLE_FEED): Reading =>
-  withoutEchoes(
-    { viewer: { id: readerId, isStaff: false }, rules: [...rulesOf(filter), ...HOME_RULES] },
-    followedBy(readerId),
-  );
+  withoutEchoes(readerId, [...rulesOf(filter), ...HOME_RULES], followedBy(readerId));

@@ -47,6 +47,11 @@ export function removeMarks({ db }: Platform, links: Link[]): Promise<void> {
   });
 }
 
+/** For a post that is gone, once its marks have been removed. */
+export async function dropCounts({ db }: Platform, { authorId, id }: PostKey): Promise<void> {
+  await db.prisma.markerCount.deleteMany({ where: { authorId, postId: id } });
+}
+
 /**
  * A sweep misses a mark that the index takes after the sweep has passed. So each mark is compared with its post and its
  * account once it is indexed: either this sees the deletion, or the sweep that the deletion starts sees the index row.
@@ -61,4 +66,6 @@ async function removeIfGone(platform: Platform, links: Link[]): Promise<void> {
   ]);
   const gone = links.filter(({ actor }, index) => posts[index] === null || deleted.has(BigInt(actor)));
   if (gone.length > 0) await removeMarks(platform, gone);
+  for (const [index, { target }] of links.entries())
+    if (posts[index] === null) await dropCounts(platform, keyInText(target));
 }

@@ -1,7 +1,7 @@
 import { defineCountAudit, defineIndexAudit, defineIndexSubscriber, type Feature } from '@fanline/platform';
 import { MARKS } from './association.ts';
 import sdl from './schema.graphql';
-import { eraseMarksOnPosts, eraseOwnMarks, sweepMarks } from './sweeps.ts';
+import { eraseMarkCounts, eraseMarksOnPosts, eraseOwnMarks, sweepMarks } from './sweeps.ts';
 
 /** What reactions and reposts share: their rows, index, counts, sweeps and audits. */
 export const marks: Feature = {
@@ -15,5 +15,5 @@ export const marks: Feature = {
   events: MARKS.changes,
   subscribers: [defineIndexSubscriber(MARKS), sweepMarks],
   audits: [defineIndexAudit(MARKS), defineCountAudit(MARKS)],
-  erasure: [eraseOwnMarks, eraseMarksOnPosts],
+  erasure: [eraseOwnMarks, eraseMarksOnPosts, eraseMarkCounts],
 };

@@ -4,6 +4,7 @@ import {
   defineActorSource,
   defineRowsLoader,
   loadOwnLinks,
+  perRequest,
 } from '@fanline/platform';
 import type { Context, PageArgs } from '@fanline/platform';
 import { isBlockedEitherWay, loadRelationship, pageOfActors, viewerOf } from '@fanline/users';
@@ -25,25 +26,23 @@ const loadSlots = defineRowsLoader(
   ({ authorId, id }): [bigint, bigint] => [authorId, id],
 );
 
-/** The count as the index has it, which may lack the latest changes. */
-export async function loadStoredCount(
-  context: Context,
-  { authorId, id }: PostKey,
-  kind: string,
-): Promise<number> {
-  const slots = (await loadSlots(context, [authorId, id])) ?? [];
-  return Math.max(
-    0,
-    slots.reduce((sum, slot) => sum + (slot.kind === kind ? slot.count : 0), 0),
-  );
-}
+const sumOf = (slots: { kind: string; count: number }[] | null, kind: string): number =>
+  Math.max(0, slots?.reduce((sum, slot) => sum + (slot.kind === kind ? slot.count : 0), 0) ?? 0);
 
-/** The caller's own mark is counted as it is now. */
-export async function countMarks(context: Context, post: PostKey, kind: string): Promise<number> {
-  const own = await loadOwnLinks(MARKS, context, (await viewerOf(context)).id);
-  return own.size > 0 && own.has(targetOf(post, kind))
-    ? countWithOwnLinks(MARKS, context, own, targetOf(post, kind))
-    : loadStoredCount(context, post, kind);
+const ownLinksOf = perRequest(async (context) => loadOwnLinks(MARKS, context, (await viewerOf(context)).id));
+
+/** One count for each kind. The caller's own marks are counted as they are now. */
+export async function countMarks(context: Context, post: PostKey, kinds: string[]): Promise<number[]> {
+  const own = await ownLinksOf(context);
+  const slots = await loadSlots(context, [post.authorId, post.id]);
+  if (own.size === 0) return kinds.map((kind) => sumOf(slots, kind));
+  return Promise.all(
+    kinds.map(async (kind) =>
+      own.has(targetOf(post, kind))
+        ? countWithOwnLinks(MARKS, context, own, targetOf(post, kind))
+        : sumOf(slots, kind),
+    ),
+  );
 }
 
 export interface OwnMark extends PostKey {
@@ -67,14 +66,15 @@ const loadMarkRows = defineRowsLoader(
 export const loadMarks = async (context: Context, userId: bigint | null, post: PostKey): Promise<OwnMark[]> =>
   (userId !== null && (await loadMarkRows(context, [userId, post.authorId, post.id]))) || [];
 
-export const markersOf = defineActorSource(MARKS, MARKED);
+const markersOf = defineActorSource(MARKS, MARKED);
 
-/** The accounts that have marked a post, latest first. Across a block neither sees what the other does. */
+/** The accounts that have marked a post, latest first. One that blocks the caller, or that the caller blocks, is left out. */
 export async function listMarkers(
   context: Context,
   target: string,
   args: PageArgs,
-  isShown: (viewer: Viewer, account: Account, relationship: Standing) => boolean = () => true,
+  isShown: (viewer: Viewer, account: Account, relationship: Standing) => boolean | Promise<boolean> = () =>
+    true,
 ): Promise<AccountConnection> {
   const viewer = await viewerOf(context);
   return pageOfActors(context, args, markersOf(context, target, viewer.id), async (_row, account) => {

@@ -1,7 +1,7 @@
-import { defineSweep, sweepLinks, type SweepStep } from '@fanline/platform';
+import { defineSweep, sweepLinks, type Statement, type SweepStep } from '@fanline/platform';
 import { lockPosts } from '../posts/count.ts';
 import { postDeleted } from '../posts/events.ts';
-import { MARKS, removeMarks } from './association.ts';
+import { dropCounts, MARKS, removeMarks } from './association.ts';
 
 export const sweepMarks = defineSweep('sweep-marks', postDeleted, [
   {
@@ -10,6 +10,11 @@ export const sweepMarks = defineSweep('sweep-marks', postDeleted, [
       sweepLinks(MARKS, platform, { side: 'index', prefix: `${userId}:${data.post}`, after }, (links) =>
         removeMarks(platform, links),
       ),
+  },
+  {
+    name: 'counts',
+    run: (platform, { userId, data }) =>
+      dropCounts(platform, { authorId: userId, id: BigInt(data.post) }).then(() => null),
   },
 ]);
 
@@ -30,4 +35,18 @@ export const eraseMarksOnPosts: SweepStep = {
     sweepLinks(MARKS, platform, { side: 'index', prefix: String(userId), after }, (links) =>
       removeMarks(platform, links),
     ),
+};
+
+const deleteCounts: Statement<{ id: bigint }> = {
+  name: 'erase-mark-counts',
+  text: `DELETE FROM marker_counts WHERE author_id = $1 AND post_id = ANY(array(
+    SELECT post_id FROM marker_counts WHERE author_id = $1 AND post_id > $2 ORDER BY post_id LIMIT 1000)) RETURNING post_id AS id`,
+};
+
+export const eraseMarkCounts: SweepStep = {
+  name: 'mark-counts',
+  async run({ db }, { userId }, after) {
+    const erased = await db.query(deleteCounts, userId, after ?? -1);
+    return erased.length > 0 ? String(erased.reduce((last, { id }) => (id > last ? id : last), 0n)) : null;
+  },
 };

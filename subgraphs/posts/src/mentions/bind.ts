@@ -1,11 +1,11 @@
 import type { BulkSession, Context } from '@fanline/platform';
 import { handleKey, loadAccountByKey, NAME_TYPE } from '@fanline/users';
-import { mentionsIn, possibleHandles, toBinding } from './find.ts';
+import { BEFORE_DOT, mentionsIn, possibleHandles, toBinding } from './find.ts';
 
 /** A binding for each handle in the text that names an account now. */
 export async function lookUpHandles(context: Context, text: string): Promise<string[]> {
   const bind = async (handle: string): Promise<string[]> => {
-    const account = await loadAccountByKey(context, handleKey(handle));
+    const account = await loadAccountByKey(context, handleKey(handle.replace(BEFORE_DOT, '')));
     // Binding a hidden account would tell that it exists.
     return account?.suspended === false ? [toBinding({ handle, userId: account.id })] : [];
   };
@@ -22,7 +22,7 @@ export const bindingsFor = (text: string, mentions: string[]): string[] => [
 export async function bindInBulk(session: BulkSession, table: string): Promise<void> {
   await session.derive(
     'written_handles',
-    `SELECT line, handle, ('h:' || handle)::${NAME_TYPE} AS key FROM ${table}, unnest(handles) AS handle`,
+    `SELECT line, handle, ('h:' || rtrim(handle, '${BEFORE_DOT}'))::${NAME_TYPE} AS key FROM ${table}, unnest(handles) AS handle`,
   );
   await session.derive(
     'holders',

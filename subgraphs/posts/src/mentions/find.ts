@@ -8,7 +8,7 @@ const LONGEST_HANDLE = 64;
 
 export interface Mention {
   userId: bigint;
-  /** Case-folded, as it was written. */
+  /** The name of its binding: the handle that was written, case-folded. */
   handle: string;
   start: number;
   end: number;
@@ -16,31 +16,38 @@ export interface Mention {
 
 const findWords = defineWordFinder('[@＠]', String.raw`[\p{L}\p{M}\p{Nd}_.\-]`);
 
+/** Ends the name of a binding that also holds before a dot or a dash, as in `@anna.Hello`. No handle has this sign. */
+export const BEFORE_DOT = '+';
+
 /**
- * What a word may mean, best first: all of it; without the dots and dashes that end a sentence; or its start, if text in
- * another script follows with no space. Where no handle has a dot or a dash, those end one too.
+ * What a word may mean, best first, with the name of the binding for each: all of it; without the dots and dashes that
+ * end a sentence; or its start, if a dot, a dash or text in another script follows with no space.
  */
-function handlesIn(word: string, areHandlesWide: boolean): string[] {
-  const [start] = /^\w+(?![\p{sc=Latin}\p{M}\w])/u.exec(word) ?? [];
-  const isCutAtDot = /[.-]/.test(word[start?.length ?? 0] ?? '');
-  const handles = [
-    word,
-    word.replace(/(?<![.-])[.-]+$/, ''),
-    areHandlesWide && isCutAtDot ? '' : (start ?? ''),
-  ];
-  return [...new Set(handles)].filter((handle) => handle !== '' && handle.length <= 2 * LONGEST_HANDLE);
+function readingsOf(word: string): { written: string; name: string }[] {
+  const [start = ''] = /^\w+(?![\p{sc=Latin}\p{M}\w])/u.exec(word) ?? [];
+  const whole = [word, word.replace(/(?<![.-])[.-]+$/, '')];
+  const isCutAtDot = !whole.includes(start) && /[.-]/.test(word[start.length] ?? '');
+  return [...new Set([...whole, start])]
+    .filter((written) => written !== '' && written.length <= 2 * LONGEST_HANDLE)
+    .map((written) => ({
+      written,
+      name: foldCase(written) + (written === start && isCutAtDot ? BEFORE_DOT : ''),
+    }));
 }
 
-/** `@name@host` is an account on another server. */
+/** `@name@host` is an account on another server, and `名前@host.example` an email address. */
 const wordsIn = (text: string): ReturnType<typeof findWords> =>
   findWords(text).filter(
-    ({ word, start }) => !/^([\w.-]*\w)@/.test(text.slice(start + 1, start + word.length + 2)),
+    ({ word, start }) =>
+      !/^[\w.-]*\w@/.test(text.slice(start + 1, start + word.length + 2)) &&
+      !(/\p{L}/u.test(text[start - 1] ?? '') && /^[\w-]+\.[a-z]/i.test(word)),
   );
 
-/** The case-folded handles that the text may mention. */
-export const possibleHandles = (text: string, areHandlesWide: boolean): string[] => [
-  ...new Set(wordsIn(text).flatMap(({ word }) => handlesIn(word, areHandlesWide).map(foldCase))),
-];
+/** The names of the bindings that the text may need. Where handles can have dots, `@anna.smith` never means `anna`. */
+export const possibleHandles = (text: string, areHandlesWide: boolean): string[] =>
+  [...new Set(wordsIn(text).flatMap(({ word }) => readingsOf(word).map(({ name }) => name)))].filter(
+    (name) => !(areHandlesWide && name.endsWith(BEFORE_DOT)),
+  );
 
 /** A binding is stored, so its form is a data format. */
 export const toBinding = ({ handle, userId }: Pick<Mention, 'handle' | 'userId'>): string =>
@@ -61,9 +68,9 @@ export function mentionsIn({ text, mentions: bindings }: { text: string; mention
   const ids = idsByHandle(bindings);
   return wordsIn(text)
     .flatMap(({ word, start }) => {
-      const written = handlesIn(word, false).find((handle) => ids.has(foldCase(handle)));
-      if (written === undefined) return [];
-      const handle = foldCase(written);
+      const reading = readingsOf(word).find(({ name }) => ids.has(name));
+      if (!reading) return [];
+      const { name: handle, written } = reading;
       return { userId: ids.get(handle) as bigint, handle, start, end: start + 1 + written.length };
     })
     .slice(0, MOST_MENTIONS);

@@ -49,17 +49,18 @@ export interface Narrowing {
   kinds: string | null;
 }
 
-/** No index serves replies by kind, so a list with replies leaves all the rest to its rules. */
+/** A statement narrows only as far as one index does, so that it passes over no row that the budget has not counted. */
 function narrowingOf({ kinds, reposts, replies }: Filter, parameter: number): Narrowing {
   if (replies) return { name: 'with-replies', where: 'deleted_at IS NULL', kinds: null };
-  const inFeeds = kinds
-    ? 'num_nulls(deleted_at, reply_to_id) = 2'
-    : 'deleted_at IS NULL AND reply_to_id IS NULL';
-  return {
-    name: `${kinds ? 'some-kinds' : 'all-kinds'}${reposts ? '' : '-no-reposts'}`,
-    where: reposts ? inFeeds : `${inFeeds} AND repost_id IS NULL`,
-    kinds: kinds && `$${parameter}::text[]`,
-  };
+  if (kinds)
+    return {
+      name: 'by-kind',
+      where: 'num_nulls(deleted_at, reply_to_id) = 2',
+      kinds: `$${parameter}::text[]`,
+    };
+  return reposts
+    ? { name: 'in-feeds', where: 'deleted_at IS NULL AND reply_to_id IS NULL', kinds: null }
+    : { name: 'no-reposts', where: 'num_nulls(deleted_at, reply_to_id, repost_id) = 3', kinds: null };
 }
 
 export const FEED_NARROWING = narrowingOf(WHOLE_FEED, 0);

@@ -11,7 +11,7 @@ export const noSuchPost = (field?: string): Refusal =>
     ? new Refusal('NOT_FOUND', `${field} names no post`, { field })
     : new Refusal('NOT_FOUND', 'No such post');
 
-/** A post that the account may see as itself. What staff see besides, they cannot answer or pass on. */
+/** The post, if the account may see it. Staff rights do not count here, so staff cannot act on a post that only those show them. */
 export async function requirePostFor(
   context: Context,
   { id }: Account,

@@ -41,7 +41,7 @@ async function findByClientId(
   );
 }
 
-/** A reply has its root's. Its author may see it when the root is hidden, and nobody else can be promised to. */
+/** A reply has its root's audience. Its author can see it while the root is hidden, and is then told nothing of the root. */
 async function audienceOf(context: Context, post: VisiblePost): Promise<Audience> {
   const root = isReply(post) ? await findPostByKey(context, keyOf(post.rootAuthorId, post.rootId)) : post;
   return (root && AUDIENCES[root.audience]) ?? 'ONLY_ME';

@@ -7,7 +7,7 @@ import { parsePostId } from '../pipeline/key.ts';
 import { requirePostFor } from '../posts/act.ts';
 import type { VisiblePost } from '../visibility/rules.ts';
 
-export const USUAL_KIND = 'like';
+const DEFAULT_REACTION = 'like';
 
 export interface ReactionArgs {
   postId: string;
@@ -15,7 +15,7 @@ export interface ReactionArgs {
 }
 
 export function checkReactionKind({ REACTION_KINDS }: Config, given: string | null | undefined): string {
-  const kind = given ?? USUAL_KIND;
+  const kind = given ?? DEFAULT_REACTION;
   if (!REACTION_KINDS.includes(kind))
     throw badInput('kind', `must be one of REACTION_KINDS: ${REACTION_KINDS.join(', ')}`);
   return kind;

@@ -13,13 +13,11 @@ export const resolvers: Resolvers = {
   },
   Post: {
     async reactionCounts(post, _args, context) {
-      const counts = await Promise.all(
-        context.platform.config.REACTION_KINDS.map(async (kind) => ({
-          kind,
-          count: await countMarks(context, post, kind),
-        })),
-      );
-      return counts.filter(({ count }) => count > 0);
+      const kinds = context.platform.config.REACTION_KINDS;
+      const counts = await countMarks(context, post, kinds);
+      return kinds
+        .map((kind, index) => ({ kind, count: counts[index] ?? 0 }))
+        .filter(({ count }) => count > 0);
     },
     async myReactions(post, _args, context) {
       const marks = await loadMarks(context, (await viewerOf(context)).id, post);

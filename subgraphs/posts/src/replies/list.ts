@@ -3,6 +3,7 @@ import {
   countWithOwnLinks,
   defineActorSource,
   loadOwnLinks,
+  perRequest,
   timeOfId,
 } from '@fanline/platform';
 import type { ActorPosition, Association, Connection, Context, PageArgs } from '@fanline/platform';
@@ -33,8 +34,12 @@ function defineList(association: Association): List {
 export const listReplies = defineList(REPLIES);
 export const listThread = defineList(THREADS);
 
+const ownLinksOf = perRequest(async (context) =>
+  loadOwnLinks(REPLIES, context, (await viewerOf(context)).id),
+);
+
 export async function countReplies(context: Context, post: PostKey): Promise<number> {
-  const own = await loadOwnLinks(REPLIES, context, (await viewerOf(context)).id);
+  const own = await ownLinksOf(context);
   return own.size > 0 && own.has(keyText(post))
     ? countWithOwnLinks(REPLIES, context, own, keyText(post))
     : countLoaderOf(REPLIES)(context, [post.authorId, post.id]);

@@ -1,4 +1,4 @@
-import type { Transfer } from '@fanline/platform';
+import type { BulkSession, Transfer } from '@fanline/platform';
 import { REPOST } from '../marks/association.ts';
 import {
   exportMarksSql,
@@ -11,6 +11,18 @@ import {
 import { parsePostId } from '../pipeline/key.ts';
 import { numberPosts, publicIdSql, timeOfIdSql } from '../posts/bulk.ts';
 
+async function rejectTakenIds(session: BulkSession): Promise<void> {
+  await session.reject(`SELECT line, 'line ' || first || ' has the same fanline_id' FROM (
+    SELECT line, min(line) OVER (PARTITION BY user_name, entry_id) AS first FROM staged WHERE entry_id IS NOT NULL) AS rows WHERE line > first`);
+  await session.derive(
+    'given_ids',
+    `SELECT staged.*, user_id FROM staged JOIN user_keys ON key = 's:' || user_name WHERE entry_id IS NOT NULL`,
+  );
+  await session.reject(`SELECT line, 'the account has another post or repost with this fanline_id' FROM given_ids given
+    JOIN posts ON posts.author_id = user_id AND posts.id = entry_id
+    WHERE (repost_author_id, repost_id) IS DISTINCT FROM (given.author_id, post_id)`);
+}
+
 export const repostsTransfer: Transfer = {
   name: 'reposts',
   columns: { ...MARK_COLUMNS, fanline_id: [] },
@@ -22,6 +34,7 @@ export const repostsTransfer: Transfer = {
     row.id((text) => parsePostId(text)?.id ?? null),
   ],
   async load(session) {
+    await rejectTakenIds(session);
     const tally = await findNewMarks(session, 'A repost', 'reply_to_id IS NULL');
     await session.derive(
       'entries',

@@ -10,8 +10,8 @@ export interface Tag {
   end: number;
 }
 
-// Persian and the Indian scripts spell with the two joiners, Catalan and Japanese with a middle dot, and Tibetan with its own.
-const JOINERS = String.raw`\u200C\u200D\u00B7\u30FB\u0F0B`;
+// Persian and the Indian scripts spell with the two joiners, Catalan and Japanese with a middle dot, and Tibetan and Hebrew with signs of their own.
+const JOINERS = String.raw`\u200C\u200D\u00B7\u30FB\u0F0B\u05F3\u05F4`;
 const LAST_JOINERS = new RegExp(`(?<![${JOINERS}])[${JOINERS}]+$`, 'u');
 
 const findWords = defineWordFinder('[#＃]', String.raw`[\p{L}\p{M}\p{N}_${JOINERS}]`);

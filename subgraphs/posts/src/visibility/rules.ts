@@ -62,8 +62,12 @@ function canSeeReply(post: Post, { viewer, relationship, now, root }: Facts): bo
   return !post.author.isPrivate || relationship.state === FOLLOWING || post.replyToAuthorId === viewer.id;
 }
 
+/** Whether a repost still holds, given the reposter's row about the post's author. */
+export const allowsRepost = (post: Post, towardsAuthor: Standing): boolean =>
+  isForEveryone(post) && !isBlockedEitherWay(towardsAuthor);
+
 const canSeeAsRepost = (post: Post, viewer: Viewer, { by, relationship, towardsAuthor }: Repost): boolean =>
-  isForEveryone(post) && !isBlockedEitherWay(towardsAuthor) && canSeeContent(viewer, by, relationship);
+  allowsRepost(post, towardsAuthor) && canSeeContent(viewer, by, relationship);
 
 export function canSeePost(post: Post, facts: Facts): post is VisiblePost {
   const { viewer, relationship, repost } = facts;

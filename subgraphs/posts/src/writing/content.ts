@@ -8,7 +8,7 @@ const MAX_TEXT = 2048;
 const MAX_MEDIA = 10;
 const MAX_CLIENT_ID = 64;
 
-export const USUAL_KIND = 'post';
+export const DEFAULT_POST_KIND = 'post';
 
 /** All that the author gives a post. */
 export type Content = Pick<
@@ -42,12 +42,12 @@ export function checkClientId(clientId: string): string {
 export const BEYOND_RELEASE_1 = {
   name: 'A post with an audience, data, a quote or a post that it answers',
   sql: `audience <> ${PUBLIC} OR data IS NOT NULL OR reply_to_id IS NOT NULL OR quote_id IS NOT NULL`,
-  fits: ({ audience, data, replyToId, quoteId }: Content): boolean =>
+  includes: ({ audience, data, replyToId, quoteId }: Content): boolean =>
     audience !== PUBLIC || data !== null || replyToId !== null || quoteId !== null,
 };
 
 export async function requireStorable(platform: Platform, content: Content): Promise<void> {
-  if (BEYOND_RELEASE_1.fits(content)) await requireFinishedUpgrade(platform, BEYOND_RELEASE_1.name);
+  if (BEYOND_RELEASE_1.includes(content)) await requireFinishedUpgrade(platform, BEYOND_RELEASE_1.name);
 }
 
 /** The same text for two objects that differ only in the order of their keys. */
@@ -58,15 +58,13 @@ export const inKeyOrder = (data: string | null): string =>
       : value,
   );
 
-/** What tells one content from another. For a post that release 1 could have written, it is what that release hashed. */
+/** What tells two contents of one kind apart. For a post that release 1 may edit, it is what that release hashes. */
 export function identityOf(content: Content): unknown[] {
-  const { text, mediaIds, kind, data, audience, replyToAuthorId, replyToId, quoteAuthorId, quoteId } =
-    content;
-  if (kind === USUAL_KIND && !BEYOND_RELEASE_1.fits(content)) return [text, mediaIds];
+  const { text, mediaIds, data, audience, replyToAuthorId, replyToId, quoteAuthorId, quoteId } = content;
+  if (!BEYOND_RELEASE_1.includes(content)) return [text, mediaIds];
   return [
     text,
     mediaIds,
-    kind,
     inKeyOrder(data),
     audience,
     [replyToAuthorId, replyToId, quoteAuthorId, quoteId].join(),

@@ -77,7 +77,10 @@ async function findRepeated(
     clientId === null ? null : await db.prisma.post.findFirst({ where: { authorId, clientId } });
   if (earlier?.deletedAt)
     throw new Refusal('CONFLICT', 'This clientId belongs to a deleted post', { field: 'clientId' });
-  if (earlier && (earlier.firstDigest ?? digestOf(earlier)) !== digestOf(input))
+  if (
+    earlier &&
+    (earlier.kind !== input.kind || (earlier.firstDigest ?? digestOf(earlier)) !== digestOf(input))
+  )
     throw new Refusal('CONFLICT', 'This clientId was used for other content', { field: 'clientId' });
   return earlier;
 }

@@ -6,7 +6,7 @@ import { checkKind } from '../pipeline/filter.ts';
 import { keyOf, parsePostId, type PostKey } from '../pipeline/key.ts';
 import { noSuchPost, requirePostFor } from '../posts/act.ts';
 import { AUDIENCES, type Audience } from '../visibility/audience.ts';
-import { checkClientId, checkContent, requireStorable, USUAL_KIND, type Content } from './content.ts';
+import { checkClientId, checkContent, requireStorable, DEFAULT_POST_KIND, type Content } from './content.ts';
 
 export interface PostInput {
   text: string;
@@ -40,7 +40,7 @@ export function checkInput(input: PostInput): CheckedInput {
   const content = {
     text: input.text,
     mediaIds: input.mediaIds ?? [],
-    kind: input.kind == null ? USUAL_KIND : checkKind('kind', input.kind),
+    kind: input.kind == null ? DEFAULT_POST_KIND : checkKind('kind', input.kind),
     data: input.data == null ? null : checkData('data', input.data),
     audience: AUDIENCES.indexOf(input.audience ?? 'PUBLIC'),
     replyToAuthorId: parent?.authorId ?? null,

@@ -7,7 +7,7 @@ import { checkKind } from '../pipeline/filter.ts';
 import { parsePostId } from '../pipeline/key.ts';
 import { postIn } from '../posts/bulk.ts';
 import { PUBLIC } from '../visibility/audience.ts';
-import { checkClientId, checkContent, identityOf, USUAL_KIND, type Content } from './content.ts';
+import { checkClientId, checkContent, identityOf, DEFAULT_POST_KIND, type Content } from './content.ts';
 
 /** The columns of `posts` that are staged as they are stored, with their SQL types. These tell one content from another. */
 export const CONTENT_COLUMNS = {
@@ -38,6 +38,7 @@ export const STAGED_POST = {
   /** The bindings that an export has, or else the handles that are still to be bound. */
   mentions: 'text[]',
   handles: 'text[]',
+  is_export: 'boolean',
   ...CONTENT_COLUMNS,
   ...OTHER_COLUMNS,
 };
@@ -58,7 +59,7 @@ function contentIn(row: ImportRow, isDeleted: boolean, options: StageOptions): C
   const content = {
     text: isDeleted ? '' : (row.text('text') ?? ''),
     mediaIds: isDeleted ? [] : row.list('media_ids'),
-    kind: checkKind('kind', row.text('kind') ?? USUAL_KIND),
+    kind: checkKind('kind', row.text('kind') ?? DEFAULT_POST_KIND),
     data: data === null ? null : checkData('data', data),
     audience: row.choice('audience', AUDIENCE_WORDS, 'PUBLIC, FOLLOWERS, CLOSE_FRIENDS or ONLY_ME') ?? PUBLIC,
     replyToAuthorId: parent?.authorId ?? null,
@@ -73,8 +74,11 @@ function contentIn(row: ImportRow, isDeleted: boolean, options: StageOptions): C
 }
 
 /** The client id of a row that has none. It is why a second import changes nothing, so its recipe is a data format. */
-const deriveClientId = (author: string, micros: number, content: Content): string =>
-  `import-${hash('sha256', JSON.stringify([author, Math.floor(micros / 1000), ...identityOf(content)]), 'base64url').slice(0, 22)}`;
+function deriveClientId(author: string, micros: number, content: Content): string {
+  const kind = content.kind === DEFAULT_POST_KIND ? [] : [content.kind];
+  const parts = [author, Math.floor(micros / 1000), ...identityOf(content), ...kind];
+  return `import-${hash('sha256', JSON.stringify(parts), 'base64url').slice(0, 22)}`;
+}
 
 export function stagePost(row: ImportRow, options: StageOptions): StagedValue[] {
   const author = row.name('author');
@@ -100,6 +104,7 @@ export function stagePost(row: ImportRow, options: StageOptions): StagedValue[] 
     micros,
     mentions,
     handles,
+    is_export: options.isExport,
     text: content.text,
     media_ids: content.mediaIds,
     kind: content.kind,

@@ -30,6 +30,31 @@ async function rejectClashes(session: BulkSession): Promise<void> {
       AND ${contentOf('posts')} IS DISTINCT FROM ${contentOf('given')}`);
 }
 
+/**
+ * A reply is shown to those who see its root, so the root must be that of its parent. In an export the parent may have been
+ * erased with its account. A rejected reply is missing for those below it, so this looks again after each one.
+ */
+async function rejectWrongThreads(session: BulkSession): Promise<void> {
+  const replies = 'staged WHERE reply_to_id IS NOT NULL';
+  const rootOf = (table: string, author: string): string =>
+    `coalesce(${table}.root_author_id, ${author}) AS root_author_id, coalesce(${table}.root_id, ${table}.id) AS root_id`;
+  for (let before = Infinity, left = await session.count(replies); left > 0 && left < before;) {
+    await session.derive(
+      'stored_parents',
+      `SELECT line, ${rootOf('posts', 'posts.author_id')} FROM staged reply
+        JOIN posts ON posts.author_id = reply.reply_to_author_id AND posts.id = reply.reply_to_id WHERE repost_id IS NULL`,
+    );
+    await session.reject(`SELECT DISTINCT line, CASE WHEN parent.root_id IS NULL THEN 'reply_to names no post'
+        ELSE 'thread_root must be ' || ${publicIdSql('parent.root_author_id', 'parent.root_id')} || ', which began the thread of reply_to' END
+      FROM staged reply LEFT JOIN (SELECT * FROM stored_parents UNION ALL
+        SELECT reply.line, ${rootOf('given', 'names.id')} FROM staged given JOIN names ON name = given.author
+          JOIN staged reply ON reply.reply_to_author_id = names.id AND reply.reply_to_id = given.id) AS parent USING (line)
+      WHERE reply.reply_to_id IS NOT NULL AND coalesce(
+        (parent.root_author_id, parent.root_id) <> (reply.root_author_id, reply.root_id), NOT is_export)`);
+    [before, left] = [left, await session.count(replies)];
+  }
+}
+
 /** Fills the table `fresh` with the staged posts that are not stored yet, and returns how many those are. */
 async function findFresh(session: BulkSession): Promise<number> {
   await session.derive(
@@ -93,6 +118,7 @@ export const postsTransfer: Transfer = {
     const created = await resolveNames(session, ['author']);
     await lockAuthors(session, 'names');
     await rejectClashes(session);
+    await rejectWrongThreads(session);
     const rows = await session.count('staged');
     const imported = await findFresh(session);
     await storeFresh(session);
@@ -102,7 +128,7 @@ export const postsTransfer: Transfer = {
   exportSql: `SELECT subject AS author, ${publicIdSql('author_id', 'posts.id')} AS fanline_id, ${createdAtSql('posts.id')} AS created_at,
     text, media_ids, kind, posts.data::json, ('{${AUDIENCES.join()}}'::text[])[audience + 1] AS audience,
     ${publicIdSql('reply_to_author_id', 'reply_to_id')} AS reply_to, ${publicIdSql('root_author_id', 'root_id')} AS thread_root,
-    ${publicIdSql('quote_author_id', 'quote_id')} AS quote, mentions, client_id, first_digest,
+    ${publicIdSql('quote_author_id', 'quote_id')} AS quote, CASE WHEN deleted_at IS NULL THEN mentions END AS mentions, client_id, first_digest,
     ${isoTimeSql('edited_at')} AS edited_at, ${isoTimeSql('deleted_at')} AS deleted_at
   FROM posts JOIN users ON users.id = author_id WHERE NOT deleted AND repost_id IS NULL ORDER BY author_id, posts.id`,
 };

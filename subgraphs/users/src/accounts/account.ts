@@ -24,7 +24,7 @@ export const readAccounts: Statement<Account> = {
 
 /** Loads an account whoever is asking. To show one, use `find.ts`. */
 export const loadAccount = defineLoader<bigint, Account>({
-  fetch: ({ db }, ids) => db.query(readAccounts, ids),
+  fetch: ({ db }, ids) => db.lookUp(readAccounts, ids),
   keyOf: (account) => account.id,
 });
 
@@ -35,7 +35,7 @@ const readDeleted: Statement<{ id: bigint }> = {
 
 /** For a check of many accounts at once, which needs nothing else of them. */
 export const deletedAmong = async ({ db }: Platform, ids: bigint[]): Promise<Set<bigint>> =>
-  new Set((await db.query(readDeleted, ids)).map(({ id }) => id));
+  new Set((await db.lookUp(readDeleted, ids)).map(({ id }) => id));
 
 const readKeys: Statement<{ key: string; id: bigint }> = {
   name: 'read-user-keys',
@@ -43,7 +43,7 @@ const readKeys: Statement<{ key: string; id: bigint }> = {
 };
 
 const loadKey = defineLoader<string, { key: string; id: bigint }>({
-  fetch: ({ db }, keys) => db.query(readKeys, keys),
+  fetch: ({ db }, keys) => db.lookUp(readKeys, keys),
   keyOf: (row) => row.key,
 });
 

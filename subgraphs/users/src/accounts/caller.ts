@@ -25,8 +25,11 @@ export const callerAccount = perRequest(async (context): Promise<Account | null>
   return account?.deleted === false ? account : null;
 });
 
+/** The caller's id, once some read of this request has found that it is still theirs. */
+const confirmedOf = perRequest((): { id?: bigint } => ({}));
+
 export const viewerOf = perRequest(async (context): Promise<Viewer> => ({
-  id: (await callerAccount(context))?.id ?? null,
+  id: confirmedOf(context).id ?? (await callerAccount(context))?.id ?? null,
   isStaff: context.caller.isStaff,
 }));
 
@@ -99,7 +102,10 @@ export async function readAsCaller<Result>(
   const { subject } = context.caller;
   const id = subject === null ? undefined : accountIds(context.platform).get(subject);
   const quick = subject === null || id === undefined ? null : await read(id, subject);
-  if (quick !== null) return quick;
+  if (quick !== null) {
+    confirmedOf(context).id = id;
+    return quick;
+  }
   const account = await requireAccount(context);
   const result = await read(account.id, account.subject);
   if (result === null) throw noAccount();

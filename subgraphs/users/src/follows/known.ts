@@ -21,7 +21,7 @@ const probeFollowed = together<Dated>(
       WHERE state = ${FOLLOWING} AND (at, id) < ($3, $4) ORDER BY at DESC, id DESC LIMIT $5`,
   },
   TYPES,
-  PAGES_IN_A_STATEMENT,
+  { mostCalls: PAGES_IN_A_STATEMENT },
 );
 
 // The last row of a full window is returned whether it matches or not, as the place to go on from.
@@ -42,7 +42,7 @@ const scanFollowers = together<Dated & { endsWindow: boolean }>(
     sharded: scanSql(`id IN (${FOLLOWED} OFFSET 0)`),
   },
   TYPES,
-  PAGES_IN_A_STATEMENT,
+  { mostCalls: PAGES_IN_A_STATEMENT },
 );
 
 async function readKnown(
