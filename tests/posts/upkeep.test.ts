@@ -58,7 +58,8 @@ test.each([
     await remove(author, post);
     await finishEventsOf(app, author, kind);
     await app.startWorkers().then(() => app.drain());
-    expect(await rowsLeft(app)).toEqual([]);
+    // A second worker may have been given the same event, and still be taking its row out again.
+    await expect.poll(() => rowsLeft(app)).toEqual([]);
     await expectCleanAudit(app);
   },
 );
@@ -78,11 +79,13 @@ test("deleting an account takes its replies and marks out of others' counts, whe
   await finishEventsOf(app, leaver, 'account.deleted');
   await app.startWorkers().then(() => app.drain());
   for (const post of [early, late])
-    expect(await author.viewPost(post, COUNTS)).toEqual({
-      replyCount: 0,
-      repostCount: 0,
-      reactionCounts: [],
-    });
+    await expect
+      .poll(() => author.viewPost(post, COUNTS))
+      .toEqual({
+        replyCount: 0,
+        repostCount: 0,
+        reactionCounts: [],
+      });
   expect(await author.entries(ofPost(early, 'thread'))).toEqual(['stays']);
   await expectCleanAudit(app);
   // The counts of a live post stay, at zero.
