@@ -62,7 +62,7 @@ test.runIf(CAN_COUNT_STATEMENTS)(
   async () => {
     const [reader, stranger] = await app.signUpAll('reader', 'stranger');
     const post = await stranger.post('viral');
-    const lines = (lineOf) => Array.from({ length: 600 }, (_, index) => lineOf(`fan_${index}`)).join('\n');
+    const lines = (lineOf) => Array.from({ length: 600 }, (_, index) => lineOf(`echo${index}`)).join('\n');
     await load(app, 'follows', `follower,followee\n${lines((fan) => `${reader.subject},${fan}`)}`);
     await load(app, 'reposts', `user,post,created_at\n${lines((fan) => `${fan},${post.id},2024-01-01`)}`);
     await app.pauseWorkers();
