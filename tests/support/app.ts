@@ -77,8 +77,9 @@ export class App {
     await Promise.all(this.workers.splice(0).map((worker) => worker.stop()));
   }
 
-  /** Stops the workers until the end of the current test. */
+  /** Stops the workers until the end of the current test. They finish first, so the outbox then has only later events. */
   async pauseWorkers() {
+    if (this.workers.length > 0) await this.drain();
     await this.stopWorkers();
     onTestFinished(async () => (this.workers.length === 0 ? this.startWorkers() : undefined));
   }

@@ -7,10 +7,15 @@ import { pause, UsageError } from '@fanline/platform';
 
 const START_MS = 120_000;
 
+// A port is still free between being chosen and being used, so it must not be chosen again.
+const givenPorts = new Set<number>();
+
 /** Below the range that the system hands to outgoing connections, so that the port stays free across a restart. */
 export async function freePort(): Promise<number> {
   for (;;) {
     const port = randomInt(12_000, 32_000);
+    if (givenPorts.has(port)) continue;
+    givenPorts.add(port);
     const probe = createServer().listen(port, '127.0.0.1');
     if (await once(probe, 'listening').catch(() => false)) {
       await once(probe.close(), 'close');
