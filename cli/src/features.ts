@@ -1,4 +1,5 @@
 // The subgraphs, and what their features add up to.
+import { activity } from '@fanline/activity';
 import { feed } from '@fanline/feed';
 import { defineSweep, platformFeature, subscribersByKind } from '@fanline/platform';
 import type { Feature, Subgraph, SubscribersByKind, Table, Transfer } from '@fanline/platform';
@@ -6,7 +7,7 @@ import { posts } from '@fanline/posts';
 import { accountDeleted, users } from '@fanline/users';
 
 /** A subgraph may import only those before it in this list. */
-export const SUBGRAPHS: Subgraph[] = [users, posts, feed];
+export const SUBGRAPHS: Subgraph[] = [users, posts, feed, activity];
 
 export const FEATURES: Feature[] = [platformFeature, ...SUBGRAPHS.flatMap(({ features }) => features)];
 

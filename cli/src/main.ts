@@ -93,13 +93,47 @@ program
   .command('export')
   .description('write everything as JSON Lines, from one snapshot')
   .argument('<dir>', 'a new or empty folder')
-  .action(async (folder: string) => (await import('./commands/transfer.ts')).exportCommand(folder));
+  .option('--subject <subject>', "only this person's own data, for them to read")
+  .action(async (folder: string, options: { subject?: string }) =>
+    (await import('./commands/transfer.ts')).exportCommand(folder, options),
+  );
 
 program
   .command('status')
-  .description('show lag, backlog and failing events')
+  .description('show lag, backlog, failing events and the health of added subgraphs')
   .option('--wait', 'return when the backlog is drained')
   .action(async (options: object) => (await import('./commands/status.ts')).status(options));
+
+program
+  .command('explain')
+  .description("say why a post is, or is not, in an account's feed")
+  .argument('<account>', 'its id, or its handle with or without an @')
+  .argument('<post>', "the post's id")
+  .action(async (account: string, post: string) =>
+    (await import('./commands/explain.ts')).explain(account, post),
+  );
+
+const webhooks = program
+  .command('webhooks')
+  .description('show, try and resend the deliveries to WEBHOOK_URLS');
+const oneReceiver = new Option('--receiver <number>', 'only the first URL, or the second, and so on');
+webhooks
+  .command('status')
+  .description('show whether each receiver is up, and what waits for it')
+  .action(async () => (await import('./commands/webhooks.ts')).status());
+webhooks
+  .command('test')
+  .description('send each receiver a signed webhook.test event; exit 1 unless all accept it')
+  .addOption(oneReceiver)
+  .action(async (options: object) => (await import('./commands/webhooks.ts')).test(options));
+webhooks
+  .command('replay')
+  .description('send the logged events again, with the same ids')
+  .requiredOption('--since <time>', 'such as 2030-01-31T12:00:00Z, or an age such as 2h')
+  .addOption(oneReceiver)
+  .action(async (options: { since: string }) =>
+    (await import('./commands/webhooks.ts')).replaySince(options),
+  );
 
 program
   .command('audit')

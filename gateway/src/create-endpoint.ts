@@ -17,8 +17,8 @@ import { Endpoint } from './endpoint.ts';
 import { rootFieldsOf, type Executor, type Operation } from './executor.ts';
 import { startApolloGateway } from './federation/apollo-gateway.ts';
 import { checkBackendOnly } from './federation/backend-only.ts';
-import { subscribeThroughFeed } from './federation/notices.ts';
-import { Supergraph } from './federation/supergraph.ts';
+import { subscribeThrough } from './federation/notices.ts';
+import { ownSubgraphNamed, Supergraph } from './federation/supergraph.ts';
 import { gatewayMetrics } from './metrics.ts';
 import { guardReferences } from './sources/added.ts';
 import { localSource } from './sources/local.ts';
@@ -42,7 +42,10 @@ function requireSettledNames(supergraph: Supergraph, operation: Operation): void
   }
 }
 
-/** The federated endpoint. A subgraph that is not given is reached at the address in its setting. */
+/**
+ * The federated endpoint. A subgraph that is not given is reached at the address in its setting. Release 1 had no
+ * `activity`, so if that has no address either, the endpoint serves without its fields.
+ */
 export async function gatewayEndpoint(
   runtime: Runtime,
   authenticate: Authenticate,
@@ -55,15 +58,22 @@ export async function gatewayEndpoint(
       ? localSource(subgraph, local.platform)
       : remoteSource(name, required(config, URL_SETTINGS[name]), OWN_TIMEOUT_MS);
   };
-  const own = { users: ownSource('users'), posts: ownSource('posts'), feed: ownSource('feed') };
-  const supergraph = new Supergraph(runtime);
+  const hasActivity =
+    local?.subgraphs.some(({ name }) => name === 'activity') || config.ACTIVITY_URL !== undefined;
+  const own = {
+    users: ownSource('users'),
+    posts: ownSource('posts'),
+    feed: ownSource('feed'),
+    activity: hasActivity ? ownSource('activity') : undefined,
+  };
+  const supergraph = new Supergraph(runtime, { hasActivity });
   await supergraph.refresh();
   checkBackendOnly(runtime, [...supergraph.added.values()]);
 
   const guarded = new Map<string, Pick<Source, 'execute'> & { sdl: string }>();
   const sourceOf = (name: string): Pick<Source, 'execute'> => {
     const url = config.EXTRA_SUBGRAPHS.find((added) => added.name === name)?.url;
-    if (url === undefined) return own[name as SubgraphName];
+    if (url === undefined) return own[ownSubgraphNamed(name)] as Source;
     const sdl = supergraph.added.get(name) ?? '';
     if (guarded.get(name)?.sdl !== sdl)
       guarded.set(name, {
@@ -87,7 +97,7 @@ export async function gatewayEndpoint(
       if (isCompiled) return whole().run(operation, { ...request, platform: local.platform });
       return gateway.execute(operation, request);
     },
-    subscribe: subscribeThroughFeed(own.feed, (operation) => whole().isSameForAll(operation)),
+    subscribe: subscribeThrough(own, (operation) => whole().isSameForAll(operation)),
   };
   return new Endpoint(runtime, executor, { authenticate, isPublic: true });
 }

@@ -35,6 +35,11 @@ const extraSubgraph = z
   .transform((pair) => ({ name: pair.slice(0, pair.indexOf('=')), url: pair.slice(pair.indexOf('=') + 1) }))
   .pipe(z.object({ name: z.string(), url: httpUrl }));
 
+/** 32 characters of base64 are the 24 bytes that the Standard Webhooks specification asks for at least. */
+const webhookSecret = z.string().regex(/^(whsec_)?([a-z\d+/]{4}){8,}([a-z\d+/]{2}==|[a-z\d+/]{3}=)?$/i, {
+  error: 'must be whsec_ and at least 24 bytes in base64, as from `echo whsec_$(openssl rand -base64 32)`',
+});
+
 const settings = z.object({
   DATABASE_URL: url('postgres', 'postgresql').optional(),
   DATABASE_SCHEMA: z
@@ -89,6 +94,7 @@ const settings = z.object({
   USERS_URL: httpUrl.optional(),
   POSTS_URL: httpUrl.optional(),
   FEED_URL: httpUrl.optional(),
+  ACTIVITY_URL: httpUrl.optional(),
   EXTRA_SUBGRAPHS: listOf(extraSubgraph).default([]),
 
   FANOUT_THRESHOLD: whole(1).default(10_000),
@@ -100,6 +106,19 @@ const settings = z.object({
   MEDIA_BASE_URL: httpUrl.optional(),
   SUGGESTIONS_EVERY_SECONDS: whole(0).default(6 * 3600),
   AUDIT_EVERY_SECONDS: whole(0).default(86_400),
+
+  INBOX_DAYS: whole(1, 3650).default(90),
+  EVENT_DAYS: whole(0, 3650).default(7),
+  WEBHOOK_URLS: listOf(httpUrl)
+    .transform((urls) => [...new Set(urls)])
+    .default([]),
+  WEBHOOK_SECRET: listOf(webhookSecret)
+    .refine((secrets) => secrets.length <= 2, {
+      error: 'must be one secret, or two with a comma between them',
+    })
+    .default([]),
+  WEBHOOK_TIMEOUT_MS: whole(100, 60_000).default(10_000),
+  WEBHOOK_CONCURRENCY: whole(2, 1000).default(64),
 
   MAX_FOLLOWING: whole(1, 100_000).default(10_000),
   RATE_LIMITS: onOff.default(true),
@@ -128,12 +147,20 @@ export type Environment = Record<string, string | undefined>;
 
 export const SETTING_NAMES: string[] = Object.keys(settings.shape);
 
+function checkTogether(config: Config): Config {
+  if (config.WEBHOOK_URLS.length > 0 && config.WEBHOOK_SECRET.length === 0)
+    throw new UsageError('WEBHOOK_URLS needs WEBHOOK_SECRET, to sign the requests with');
+  if (config.WEBHOOK_URLS.length > 0 && config.EVENT_DAYS === 0)
+    throw new UsageError('WEBHOOK_URLS needs the event log, which EVENT_DAYS=0 turns off');
+  return config;
+}
+
 /** An empty value counts as unset. A message never repeats a value, which may hold a password. */
 export function readConfig(environment: Environment): Config {
   const result = settings.safeParse(
     Object.fromEntries(Object.entries(environment).filter(([, value]) => value)),
   );
-  if (result.success) return result.data;
+  if (result.success) return checkTogether(result.data);
   const faults = result.error.issues.map((issue) => `${String(issue.path[0])}: ${issue.message}`);
   throw new UsageError(faults.join('; '));
 }

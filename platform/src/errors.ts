@@ -12,6 +12,7 @@ export const ERROR_CODES = [
   'LIMIT_EXCEEDED',
   'RATE_LIMITED',
   'UNAVAILABLE',
+  'EXPIRED_CURSOR',
 ] as const;
 
 /** A refusal whose message is written for the client. */

@@ -38,6 +38,8 @@ export interface Feature {
   events?: EventKind[];
   subscribers?: Subscriber[];
   jobs?: Job[];
+  /** Work that every worker does all the time. It ends once the signal has come. */
+  work?(platform: Platform, signal: AbortSignal): Promise<unknown>;
   audits?: Audit[];
   /** Removes a deleted account's rows. The steps of later features run first. */
   erasure?: SweepStep[];

@@ -1,5 +1,12 @@
-export { Prisma, type Post as PostRow, type Relationship, type User } from '@fanline/prisma';
-export { defineActorSource, type ActorPosition } from './association/actors.ts';
+export {
+  Prisma,
+  type ChangeEvent,
+  type Post as PostRow,
+  type Relationship,
+  type User,
+  type WebhookReceiver,
+} from '@fanline/prisma';
+export { defineActorSource, isActorOfDay, type ActorPosition } from './association/actors.ts';
 export {
   NONE,
   partsOf,
@@ -11,6 +18,7 @@ export {
 export { defineCountAudit } from './association/audit-counts.ts';
 export { defineIndexAudit } from './association/audit-index.ts';
 export { countLoaderOf } from './association/counts.ts';
+export { auditDay, byDay, DAY_MS, dayOf, expiryOfDays } from './association/days.ts';
 export { applyToIndex, defineIndexSubscriber, indexInBulk } from './association/inverse-index.ts';
 export { countWithOwnLinks, loadOwnLinks } from './association/own-links.ts';
 export { deleteLinks, removeFromIndex, sweepActors, sweepLinks } from './association/sweep.ts';
@@ -20,6 +28,7 @@ export * from './config.ts';
 export * from './errors.ts';
 export { retryAfterOutages } from './events/after-outage.ts';
 export * from './events/backlog.ts';
+export * from './events/broadcast.ts';
 export * from './events/consumer.ts';
 export * from './events/event.ts';
 export * from './events/hot-write.ts';
@@ -50,6 +59,7 @@ export * from './platform-feature.ts';
 export * from './postgres/citus.ts';
 export * from './postgres/connection.ts';
 export * from './postgres/database.ts';
+export * from './postgres/expiry.ts';
 export * from './postgres/locks.ts';
 export { countMigrations, migrate, requireMigrated } from './postgres/migrations.ts';
 export { missingRight, rightsIn } from './postgres/schema.ts';

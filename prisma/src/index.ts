@@ -1,2 +1,2 @@
 export { Prisma, PrismaClient } from './generated/client.ts';
-export type { Post, Relationship, User } from './generated/client.ts';
+export type { ChangeEvent, Post, Relationship, User, WebhookReceiver } from './generated/client.ts';

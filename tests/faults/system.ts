@@ -34,7 +34,7 @@ export class System extends App {
   }
 
   launchGateway() {
-    return launchApart(['gateway', 'users', 'posts', 'feed'], this.settings);
+    return launchApart(['gateway', 'users', 'posts', 'feed', 'activity'], this.settings);
   }
 
   async shutDown() {

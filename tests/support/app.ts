@@ -29,7 +29,7 @@ let accounts = 0;
 
 /** A running Fanline on stores of its own, with handles on its insides. */
 export class App {
-  /** By name: gateway, and when split, users, posts and feed. */
+  /** By name: gateway, and when split, users, posts, feed and activity. */
   services = {};
   workers = [];
 
@@ -47,7 +47,7 @@ export class App {
     });
     this.pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
     await Promise.all(
-      (split ? ['users', 'posts', 'feed'] : []).map(async (name) => {
+      (split ? ['users', 'posts', 'feed', 'activity'] : []).map(async (name) => {
         this.services[name] = await launchApart([name], this.settings);
         this.settings[`${name.toUpperCase()}_URL`] = `${this.services[name].url}/graphql`;
       }),
@@ -64,7 +64,7 @@ export class App {
     const settings = { ...this.settings, ...changes };
     return this.split
       ? launchApart(['gateway'], settings)
-      : launchHere(['gateway', 'users', 'posts', 'feed'], settings);
+      : launchHere(['gateway', 'users', 'posts', 'feed', 'activity'], settings);
   }
 
   async startWorkers(changes = {}) {

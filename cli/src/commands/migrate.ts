@@ -1,6 +1,6 @@
 import {
   distributeTables,
-  FINISHED_UPGRADE,
+  findsUpgradeFinished,
   isDistributed,
   migrate as applyMigrations,
   UNFINISHED_UPGRADE,
@@ -14,8 +14,7 @@ export async function migrate({ citus, finish }: { citus?: boolean; finish?: boo
   const config = commandConfig();
   const applied = await applyMigrations(config, MIGRATIONS, console.error, { finish });
   console.log(applied.length > 0 ? `Applied: ${applied.join(', ')}.` : 'The database is up to date.');
-  const finished = await withConnection(config, (client) => client.query(`SELECT FROM ${FINISHED_UPGRADE}`));
-  if (!finished.rowCount) console.error(UNFINISHED_UPGRADE);
+  if (!(await withConnection(config, findsUpgradeFinished))) console.error(UNFINISHED_UPGRADE);
   // The new tables of a sharded installation are sharded too.
   if (!citus && !(await isDistributed(config))) return;
   const distributed = await distributeTables(config, TABLES);

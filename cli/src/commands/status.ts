@@ -1,4 +1,5 @@
-import { pause, readBacklog, type Config, type Database } from '@fanline/platform';
+import { createRuntime, pause, readBacklog, type Config, type Database } from '@fanline/platform';
+import { checkSubgraphs } from '../doctor/subgraphs.ts';
 import { FEATURES } from '../features.ts';
 import { withDatabase } from './with-stores.ts';
 
@@ -19,6 +20,9 @@ async function report(db: Database, config: Config): Promise<void> {
     );
   for (const feature of FEATURES)
     for (const line of (await feature.status?.(db, config)) ?? []) console.log(line);
+  if (config.EXTRA_SUBGRAPHS.length > 0)
+    for (const { level, text } of await checkSubgraphs(createRuntime({ ...config, LOG_LEVEL: 'silent' })))
+      console.log(`Subgraphs, ${level}: ${text}`);
   if (lanes.every(({ events }) => events === 0)) console.log('Drained.');
 }
 

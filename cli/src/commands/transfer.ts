@@ -18,8 +18,8 @@ export async function importCommand(kind: string, path: string, options: ImportO
   }
 }
 
-export async function exportCommand(folder: string): Promise<void> {
-  const rows = await exportAll(await migratedConfig(), folder);
+export async function exportCommand(folder: string, { subject }: { subject?: string }): Promise<void> {
+  const rows = await exportAll(await migratedConfig(), folder, subject);
   console.log(
     `Wrote ${Object.entries(rows)
       .map(([kind, number]) => `${count(number)} ${kind}`)

@@ -1,6 +1,6 @@
 import {
   countMigrations,
-  FINISHED_UPGRADE,
+  findsUpgradeFinished,
   missingRight,
   rightsIn,
   UNFINISHED_UPGRADE,
@@ -50,7 +50,7 @@ export function checkPostgres({ config }: Runtime): Promise<Finding[]> {
       findings.push(
         fault(rights.mayCreate ? `${state}; run \`fanline migrate\`` : missingRight(rights, schema)),
       );
-    } else if (!(await client.query(`SELECT FROM ${FINISHED_UPGRADE}`)).rowCount) {
+    } else if (!(await findsUpgradeFinished(client))) {
       findings.push(advice(UNFINISHED_UPGRADE));
     }
     const whyNoImport = await importFault(client);

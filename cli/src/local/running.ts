@@ -39,7 +39,9 @@ export const givenSettings = (): Environment =>
   Object.fromEntries(Object.entries(process.env).filter(([, value]) => value));
 
 /** The environment's settings, or, if it lacks the one needed, those of the running `fanline dev`. */
-export function commandConfig(needed: 'DATABASE_URL' | 'JWT_SECRET' = 'DATABASE_URL'): Config {
+export function commandConfig(
+  needed: 'DATABASE_URL' | 'JWT_SECRET' | 'WEBHOOK_URLS' = 'DATABASE_URL',
+): Config {
   const given = givenSettings();
   if (given[needed]) return readConfig(given);
   const running = runningIn(DEFAULT_DATA);

@@ -1,2 +1,2 @@
-export const ROLES = ['gateway', 'users', 'posts', 'feed', 'worker'] as const;
+export const ROLES = ['gateway', 'users', 'posts', 'feed', 'activity', 'worker'] as const;
 export type Role = (typeof ROLES)[number];

@@ -2,25 +2,45 @@ import { createWriteStream } from 'node:fs';
 import { mkdir, readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { UsageError, withConnection, type Config } from '@fanline/platform';
+import { UsageError, withConnection, type BulkConnection, type Config } from '@fanline/platform';
+import { subjectKey } from '@fanline/users';
 import { to as copyTo } from 'pg-copy-streams';
 import { TRANSFERS } from '../features.ts';
-import { FORMAT, MANIFEST } from './folder.ts';
+import { FORMAT, MANIFEST, OF_ONE_PERSON } from './folder.ts';
 
-export async function exportAll(config: Config, folder: string): Promise<Record<string, number>> {
+async function accountIdOf(client: BulkConnection, subject: string): Promise<bigint> {
+  const { rows } = await client.query<{ id: bigint }>('SELECT user_id AS id FROM user_keys WHERE key = $1', [
+    subjectKey(subject),
+  ]);
+  if (!rows[0]) throw new UsageError(`No account has the subject ${subject}`);
+  return rows[0].id;
+}
+
+/** With a subject it writes that one person's data, which is not for an import. */
+export async function exportAll(
+  config: Config,
+  folder: string,
+  subject?: string,
+): Promise<Record<string, number>> {
+  const ownerId =
+    subject === undefined
+      ? undefined
+      : await withConnection(config, (client) => accountIdOf(client, subject));
   await mkdir(folder, { recursive: true, mode: 0o700 });
   if ((await readdir(folder)).length > 0)
     throw new UsageError(`${folder} is not empty; export into a new folder`);
+  const format = ownerId === undefined ? { fanline_export: FORMAT } : { [OF_ONE_PERSON]: 1 };
   const writeManifest = (rows?: Record<string, number>): Promise<void> =>
-    writeFile(join(folder, MANIFEST), `${JSON.stringify({ fanline_export: FORMAT, rows }, null, 2)}\n`);
+    writeFile(join(folder, MANIFEST), `${JSON.stringify({ ...format, rows }, null, 2)}\n`);
   await writeManifest();
   const rows: Record<string, number> = {};
   await withConnection(config, async (client) => {
     await client.query('BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY');
-    for (const { name: kind, exportSql } of TRANSFERS) {
+    for (const transfer of TRANSFERS) {
+      const kind = transfer.name;
       // JSON never holds these two characters, so with them COPY quotes and escapes nothing.
       const copy = copyTo(
-        `COPY (SELECT row_to_json(rows) FROM (${exportSql} OFFSET 0) AS rows) TO STDOUT (FORMAT csv, QUOTE e'\\x01', DELIMITER e'\\x02')`,
+        `COPY (SELECT row_to_json(rows) FROM (${transfer.exportSql(ownerId)} OFFSET 0) AS rows) TO STDOUT (FORMAT csv, QUOTE e'\\x01', DELIMITER e'\\x02')`,
       );
       await pipeline(client.query(copy), createWriteStream(join(folder, `${kind}.jsonl`), { flush: true }));
       // The row count arrives after the last row; the next statement waits for it.

@@ -9,6 +9,8 @@ const KIND_NAMES = TRANSFERS.map(({ name }) => name);
 
 export const FORMAT = 2;
 export const MANIFEST = 'manifest.json';
+/** Takes the place of `fanline_export` in the manifest of one person's data, so that no release imports it. */
+export const OF_ONE_PERSON = 'fanline_personal_export';
 
 // `rows` is written last, so that an interrupted export is known as one.
 const manifestShape = z.object({
@@ -17,11 +19,14 @@ const manifestShape = z.object({
 });
 
 async function exportedRows(folder: string): Promise<Record<string, number>> {
-  const { data } = manifestShape.safeParse(
-    await readFile(join(folder, MANIFEST), 'utf8')
-      .then(JSON.parse)
-      .catch(() => null),
-  );
+  const manifest: unknown = await readFile(join(folder, MANIFEST), 'utf8')
+    .then(JSON.parse)
+    .catch(() => null);
+  if (OF_ONE_PERSON in Object(manifest))
+    throw new UsageError(
+      `${folder} is one person's export, which names no other subject and cannot be imported`,
+    );
+  const { data } = manifestShape.safeParse(manifest);
   if (!data) throw new UsageError(`${join(folder, MANIFEST)} is not the manifest of a Fanline export`);
   if (data.fanline_export > FORMAT)
     throw new UsageError(`${folder} was exported by a later release of Fanline`);

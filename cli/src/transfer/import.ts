@@ -70,6 +70,7 @@ async function loadInput(
     stopIfBad();
     const session = new Session(
       client,
+      config,
       lease,
       onFault,
       (note) => input.isGenerated || input.progress.say(note),
@@ -100,7 +101,7 @@ function importInputs(
       `SET work_mem = '128MB'; SET temp_buffers = '128MB'; SET client_connection_check_interval = 1000`,
     );
     await client.query(`BEGIN; SELECT pg_advisory_xact_lock(${IMPORT_LOCK})`);
-    const whole = new Session(client, lease, () => {}, console.error);
+    const whole = new Session(client, config, lease, () => {}, console.error);
     for (const feature of FEATURES) await feature.beforeImportStarts?.(whole, options);
     const tallies: Record<string, Tally> = {};
     for (const input of inputs)

@@ -1,5 +1,5 @@
 import { leasedIdSql, leaseWorkerNumber } from '@fanline/platform';
-import type { BulkConnection, BulkSession, StagedValue } from '@fanline/platform';
+import type { BulkConnection, BulkSession, Config, StagedValue } from '@fanline/platform';
 import { copyInto } from './copy.ts';
 
 // At 2,048 ids a millisecond, enough for a billion accounts.
@@ -34,6 +34,7 @@ export class Session implements BulkSession {
 
   constructor(
     private readonly client: BulkConnection,
+    readonly config: Config,
     private readonly lease: IdLease,
     private readonly onFault: (line: number, fault: string) => void,
     readonly note: (text: string) => void,

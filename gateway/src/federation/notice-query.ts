@@ -13,10 +13,9 @@ import { alone } from '../compiled/conditions.ts';
 import type { Operation } from '../executor.ts';
 
 const [TEMPLATE] = parse(`query ($fanlineNoticeId: ID!, $fanlineNoticeCursor: String) {
-  post(id: $fanlineNoticeId) { id } feedEdge(cursor: $fanlineNoticeCursor) { cursor } }`).definitions as [
-  OperationDefinitionNode,
-];
-const [POST, EDGE] = TEMPLATE.selectionSet.selections as [FieldNode, FieldNode];
+  post(id: $fanlineNoticeId) { id } feedEdge(cursor: $fanlineNoticeCursor) { cursor } inboxEdge(id: $fanlineNoticeId) { cursor } }`)
+  .definitions as [OperationDefinitionNode];
+const [POST, FEED_EDGE, INBOX_EDGE] = TEMPLATE.selectionSet.selections as [FieldNode, FieldNode, FieldNode];
 
 /** The values of the arguments of `postAdded`. Wherever a valid operation names that field, they are the same. */
 export function argumentsOf(operation: Operation): Record<string, unknown> {
@@ -45,32 +44,43 @@ function withoutUnusedVariables(document: DocumentNode): DocumentNode {
   });
 }
 
-/** `subscription { postAdded { … } }` becomes `query { post(id) { postAdded: feedEdge { … } } }`. */
-export function toQuery({ document, definition: operation }: Operation, isOfRepost: boolean): string {
+/** The subscription as a query in which `field` stands for the field `subscribed`: at the root, or under `Query.post`. */
+function toQuery(
+  { document, definition: operation }: Operation,
+  { subscribed, field, parent }: { subscribed: string; field: FieldNode; parent: 'Query' | 'Post' },
+): string {
   const post = { ...POST, selectionSet: operation.selectionSet };
   const query: OperationDefinitionNode = {
     ...operation,
     operation: OperationTypeNode.QUERY,
     variableDefinitions: [...(operation.variableDefinitions ?? []), ...(TEMPLATE.variableDefinitions ?? [])],
-    selectionSet: { kind: Kind.SELECTION_SET, selections: [post] },
+    selectionSet:
+      parent === 'Post' ? { kind: Kind.SELECTION_SET, selections: [post] } : operation.selectionSet,
   };
   const definitions = document.definitions.map((node) => (node === operation ? query : node));
   const own = separateOperations({ ...document, definitions })[operation.name?.value ?? ''] as DocumentNode;
   return print(
     withoutUnusedVariables(
       visit(own, {
-        Field: (field) =>
-          field.name.value === 'postAdded'
-            ? {
-                ...field,
-                alias: field.alias ?? field.name,
-                name: { ...field.name, value: 'feedEdge' },
-                arguments: isOfRepost ? EDGE.arguments : [],
-              }
+        Field: (node) =>
+          node.name.value === subscribed
+            ? { ...node, alias: node.alias ?? node.name, name: field.name, arguments: field.arguments }
             : undefined,
         NamedType: (type) =>
-          type.name.value === 'Subscription' ? { ...type, name: { ...type.name, value: 'Post' } } : undefined,
+          type.name.value === 'Subscription' ? { ...type, name: { ...type.name, value: parent } } : undefined,
       }),
     ),
   );
 }
+
+/** `subscription { postAdded { … } }` becomes `query { post(id) { postAdded: feedEdge { … } } }`. */
+export const toPostQuery = (operation: Operation, isOfRepost: boolean): string =>
+  toQuery(operation, {
+    subscribed: 'postAdded',
+    field: isOfRepost ? FEED_EDGE : { ...FEED_EDGE, arguments: [] },
+    parent: 'Post',
+  });
+
+/** `subscription { inboxItemAdded { … } }` becomes `query { inboxItemAdded: inboxEdge(id) { … } }`. */
+export const toInboxQuery = (operation: Operation): string =>
+  toQuery(operation, { subscribed: 'inboxItemAdded', field: INBOX_EDGE, parent: 'Query' });

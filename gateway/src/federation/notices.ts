@@ -1,16 +1,18 @@
-// Apollo Gateway cannot run subscriptions. The gateway subscribes to the feed subgraph for post ids and cursors alone, and runs
-// the listener's own selection for each as an ordinary federated query on Post.feedEdge.
+// Apollo Gateway cannot run subscriptions. The gateway subscribes to a subgraph for ids and cursors alone, and runs the
+// listener's own selection for each as an ordinary federated query, on Post.feedEdge or Query.inboxEdge.
 import { encodeCursor, filterMap, missedNotices, NOTICE_WAIT_MS, oncePer } from '@fanline/platform';
 import pLimit, { type LimitFunction } from 'p-limit';
-import type { Executor, Operation, Result } from '../executor.ts';
+import { rootFieldsOf, type Executor, type Operation, type Result } from '../executor.ts';
 import type { Source } from '../sources/source.ts';
-import { argumentsOf, toQuery } from './notice-query.ts';
+import { argumentsOf, toInboxQuery, toPostQuery } from './notice-query.ts';
 
 // A feed subgraph of release 1 takes no arguments, and may still be serving during an upgrade. So they are sent only
 // for a listener who gives some, and a cursor only for a repost.
 const POST_IDS = 'subscription { postAdded { cursor node { id } } }';
 const FILTERED_POST_IDS = `subscription ($kinds: [String!], $reposts: Boolean) {
   postAdded(kinds: $kinds, reposts: $reposts) { cursor node { id } } }`;
+const ITEM_IDS = 'subscription { inboxItemAdded { node { id } } }';
+
 // The queries of notices run this many at a time, and ordinary requests run in between.
 const NOTICES_AT_ONCE = 32;
 
@@ -18,30 +20,35 @@ const NOTICES_AT_ONCE = 32;
 const isRepost = (cursor: string, id: string): boolean =>
   cursor !== encodeCursor('post', ...id.slice(1).split('_'));
 
-function toNotice({ data, errors }: Result): Result | null {
-  const selected = data?.post as Record<string, unknown> | null | undefined;
+/** `under` is the field of the query that holds the listener's selection, unless that is at its root. */
+function toNotice({ data, errors }: Result, under?: string): Result | null {
+  const selected = (under ? data?.[under] : data) as Record<string, unknown> | null | undefined;
   if (!selected || Object.values(selected).includes(null)) {
-    // With no error, the post has left the feed on its way here.
+    // With no error, the post has left the feed, or the item the inbox, on its way here.
     if (errors) throw missedNotices();
     return null;
   }
   return {
     data: selected,
-    errors: errors?.map((error) => ({ ...error, locations: undefined, path: error.path?.slice(1) })),
+    errors: errors?.map((error) => ({
+      ...error,
+      locations: undefined,
+      path: error.path?.slice(under ? 1 : 0),
+    })),
   };
 }
 
 /** By the text of a query and its variables, the notice for all the listeners to whom the feed has given this very result. */
 const sharedNoticesOf = oncePer((_checked: Result) => new Map<string, Promise<Result | null>>());
 
-export function subscribeThroughFeed(
+function subscribeToPosts(
   feed: Source,
   isSameForAll: (operation: Operation) => boolean,
 ): Executor['subscribe'] {
   const [ownQueries, sharedQueries] = [pLimit(NOTICES_AT_ONCE), pLimit(NOTICES_AT_ONCE)];
   return async (operation, request, runNotice) => {
     const { variables } = operation;
-    const [postQuery, repostQuery] = [toQuery(operation, false), toQuery(operation, true)];
+    const [postQuery, repostQuery] = [toPostQuery(operation, false), toPostQuery(operation, true)];
     const sharedAs = isSameForAll(operation) ? postQuery + JSON.stringify(variables) : null;
     const filter = argumentsOf(operation);
     const ids = Object.keys(filter).length > 0 ? FILTERED_POST_IDS : POST_IDS;
@@ -56,7 +63,7 @@ export function subscribeThroughFeed(
           if (performance.now() - checkedAt > NOTICE_WAIT_MS) throw missedNotices();
           const query = isRepost(cursor, node.id) ? repostQuery : postQuery;
           const own = { ...variables, fanlineNoticeId: node.id, fanlineNoticeCursor: cursor };
-          return toNotice(await runNotice({ query, variables: own }));
+          return toNotice(await runNotice({ query, variables: own }), 'post');
         });
       if (sharedAs === null) return run(ownQueries);
       const shared = sharedNoticesOf(checked);
@@ -70,4 +77,28 @@ export function subscribeThroughFeed(
       return first;
     });
   };
+}
+
+function subscribeToInbox(activity: Source): Executor['subscribe'] {
+  const limit = pLimit(NOTICES_AT_ONCE);
+  return async (operation, request, runNotice) => {
+    const query = toInboxQuery(operation);
+    const items = await activity.subscribe({ query: ITEM_IDS }, request);
+    if (!('next' in items)) return items;
+    return filterMap(items, ({ data }) => {
+      const { id } = (data as { inboxItemAdded: { node: { id: string } } }).inboxItemAdded.node;
+      return limit(async () =>
+        toNotice(await runNotice({ query, variables: { ...operation.variables, fanlineNoticeId: id } })),
+      );
+    });
+  };
+}
+
+export function subscribeThrough(
+  { feed, activity }: { feed: Source; activity?: Source },
+  isSameForAll: (operation: Operation) => boolean,
+): Executor['subscribe'] {
+  const [toPosts, toInbox] = [subscribeToPosts(feed, isSameForAll), activity && subscribeToInbox(activity)];
+  return (operation, ...rest) =>
+    (toInbox && rootFieldsOf(operation).includes('inboxItemAdded') ? toInbox : toPosts)(operation, ...rest);
 }

@@ -1,6 +1,6 @@
 import { composeServices } from '@apollo/composition';
 import { Supergraph as Loaded } from '@apollo/federation-internals';
-import { messageOf, newRequest, pause, SIGNED_OUT, type Runtime } from '@fanline/platform';
+import { messageOf, newRequest, pause, SIGNED_OUT, type Runtime, type SubgraphName } from '@fanline/platform';
 import { parse } from 'graphql';
 import laterNames from '../generated/later-names.json' with { type: 'json' };
 import ownSdls from '../generated/subgraphs.json' with { type: 'json' };
@@ -11,11 +11,20 @@ import { giveWay } from './give-way.ts';
 const POLL_MS = 2000;
 const LARGEST_GROUP = 3;
 
-function compose(added: Map<string, string>): { sdl: string; leftOut: Set<string> } {
-  const names = [...Object.keys(ownSdls), ...added.keys()];
+/** An added subgraph may have had the name of a built-in one first. That one then gets a prefix which no added name can have. */
+const GIVEN_WAY = 'fanline.';
+
+export const ownSubgraphNamed = (name: string): SubgraphName => name.replace(GIVEN_WAY, '') as SubgraphName;
+
+/** `builtIn` has the schemas of Fanline's own subgraphs, by their names in the supergraph. */
+function compose(
+  builtIn: Map<string, string>,
+  added: Map<string, string>,
+): { sdl: string; leftOut: Set<string> } {
+  const names = [...builtIn.keys(), ...added.keys()];
   const theirs = [...added.values()].map((sdl) => parse(sdl));
   const { own, leftOut } = giveWay(
-    Object.values(ownSdls).map((sdl) => parse(sdl)),
+    [...builtIn.values()].map((sdl) => parse(sdl)),
     theirs,
     laterNames,
   );
@@ -67,7 +76,19 @@ export class Supergraph {
   /** Schemas that have not composed yet. */
   readonly #waiting = new Map<string, string>();
 
-  constructor(private readonly runtime: Runtime) {}
+  readonly #builtIn = new Map<string, string>();
+
+  constructor(
+    private readonly runtime: Runtime,
+    { hasActivity = true } = {},
+  ) {
+    const isTaken = (name: string): boolean =>
+      runtime.config.EXTRA_SUBGRAPHS.some((added) => added.name === name);
+    for (const [name, sdl] of Object.entries(ownSdls))
+      if (hasActivity || name !== 'activity') this.#builtIn.set(isTaken(name) ? GIVEN_WAY + name : name, sdl);
+    if (!Object.keys(ownSdls).every((name) => this.#builtIn.has(name)))
+      this.sdl = compose(this.#builtIn, this.added).sdl;
+  }
 
   /** Until an added subgraph has given a schema, any later name may turn out to be its own. Returns such a subgraph. */
   mayYetClaim(name: string): string | undefined {
@@ -99,7 +120,7 @@ export class Supergraph {
     for (const group of groupsToTry([...this.#waiting.keys()])) {
       const added = new Map([...this.added, ...[...this.#waiting].filter(([name]) => group.includes(name))]);
       try {
-        ({ sdl: this.sdl, leftOut: this.leftOut } = compose(added));
+        ({ sdl: this.sdl, leftOut: this.leftOut } = compose(this.#builtIn, added));
       } catch (error) {
         if (group.length === 1) this.faults.set(String(group[0]), messageOf(error));
         continue;

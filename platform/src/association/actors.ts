@@ -4,6 +4,7 @@ import type { Source } from '../graphql/walk.ts';
 import { placeholders } from '../postgres/statement.ts';
 import { together } from '../postgres/together.ts';
 import { linkSql, matchSql, namesIn, partsOf, type Association, type Link } from './association.ts';
+import { DAY_MS, dayOf } from './days.ts';
 import { keyOfLink, linkLoadersOf } from './links.ts';
 import { loadOwnLinks, ownLinksTo } from './own-links.ts';
 
@@ -23,25 +24,34 @@ function compare(a: ActorPosition, b: ActorPosition): number {
 /**
  * Makes the source of a target's actors in one state, newest first unless `isOldestFirst`. The index may lag, so each row
  * is checked against the authority before it is given out. The links of `ownerId` are listed even before it has them.
+ * A source that `endsWithDay` goes back only to the start of its position's UTC day.
  */
 export function defineActorSource(
   association: Association,
   state: number,
-  { isOldestFirst = false } = {},
+  { isOldestFirst = false, endsWithDay = false } = {},
 ): (context: Context, target: string, ownerId?: bigint | null) => Source<ActorPosition> {
   const { name, tables, actor, target } = association;
   const order = ['since', ...namesIn(actor, 'index')];
   const [isPast, direction] = isOldestFirst ? ['>', 'ASC'] : ['<', 'DESC'];
   const inOrder = (a: ActorPosition, b: ActorPosition): number => (isOldestFirst ? 1 : -1) * compare(a, b);
+  const limitAt = target.length + order.length + 1;
   // A row comparison on the index's own columns makes the last page as cheap as the first.
   const readPage = together<Link & ActorPosition>(
     {
-      name: `list-${name}-${state}`,
+      name: `list-${name}-${state}${endsWithDay ? '-of-day' : ''}`,
       text: `SELECT ${linkSql(association, 'index')} FROM ${tables.index}
         WHERE ${matchSql(target, 'index')} AND state = ${state} AND (${order.join()}) ${isPast} (${placeholders(order.length, target.length + 1)})
-        ORDER BY ${order.map((column) => `${column} ${direction}`).join()} LIMIT $${target.length + order.length + 1}`,
+        ${endsWithDay ? `AND since >= $${limitAt + 1}` : ''}
+        ORDER BY ${order.map((column) => `${column} ${direction}`).join()} LIMIT $${limitAt}`,
     },
-    [...target.map(({ type }) => type), 'timestamptz', ...actor.map(({ type }) => type), 'bigint'],
+    [
+      ...target.map(({ type }) => type),
+      'timestamptz',
+      ...actor.map(({ type }) => type),
+      'bigint',
+      ...(endsWithDay ? ['timestamptz'] : []),
+    ],
     { mostCalls: 100 },
   );
   return (context, key, ownerId = null) =>
@@ -53,6 +63,7 @@ export function defineActorSource(
         after.since,
         ...partsOf(after.actor),
         limit,
+        ...(endsWithDay ? [new Date(dayOf(after.since) * DAY_MS)] : []),
       );
       const truths = await Promise.all(
         links.map((link) => linkLoadersOf(association).authority(context, keyOfLink(link))),
@@ -67,4 +78,18 @@ export function defineActorSource(
         .filter((link) => inOrder(link, after) > 0 && (next === null || inOrder(link, next) <= 0));
       return { candidates: [...indexed, ...inBatch].toSorted(inOrder), next };
     };
+}
+
+/** Whether a source that `endsWithDay` gives the link now, among the counted ones of that day. */
+export async function isActorOfDay(
+  association: Association,
+  context: Context,
+  link: Pick<Link, 'actor' | 'target'>,
+  day: number,
+): Promise<boolean> {
+  const { index, authority } = linkLoadersOf(association);
+  const rows = await Promise.all([index, authority].map((load) => load(context, keyOfLink(link))));
+  return rows.every(
+    (row) => row?.state === association.counted && row.since !== null && dayOf(row.since) === day,
+  );
 }

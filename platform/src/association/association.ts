@@ -19,6 +19,8 @@ export interface Link {
   since: Date | null;
   /** Rises with each change of the actor's row. */
   version: number;
+  /** The state that the actor's row had before, if the link comes from an event that tells it. */
+  before?: number;
 }
 
 /** The payload of an event about a link. `other` is the target; `actor` is left out if it is the event's account. */
@@ -28,13 +30,14 @@ export type LinkChange = {
   state: number;
   sinceMs: number | null;
   version: number;
+  before?: number;
 };
 
 /** What an event says, whichever subscriber it is for. */
 type Told = Pick<Event, 'kind' | 'userId' | 'data'>;
 
 export interface KeyColumn {
-  type: 'bigint' | 'text';
+  type: 'bigint' | 'int' | 'text';
   authority: string;
   /** Its name in the index and, for a column of the target, in the counts. */
   index: string;
@@ -43,8 +46,8 @@ export interface KeyColumn {
 export interface Association {
   /** What an actor is to its target, such as `follower`. It names the subscriber and the audit's findings. */
   name: string;
-  /** The authority may be a subquery with a name. An association that nobody counts has no counts. */
-  tables: { authority: string; index: string; counts?: string };
+  /** The authority may be a subquery with a name. An association that nobody counts has no counts. For `days`, see `days.ts`. */
+  tables: { authority: string; index: string; counts?: string; days?: string };
   /** The first column of each key is the id of the account on whose shard that side is stored. */
   actor: KeyColumn[];
   target: KeyColumn[];
@@ -100,17 +103,18 @@ export const linkSql = ({ actor, target }: Association, side: Side): string =>
 export const firstKey = (columns: KeyColumn[]): string =>
   columns.map(({ type }) => (type === 'bigint' ? '-1' : '')).join(':');
 
-export const toChange = ({ actor, target, state, since, version }: Link): LinkChange => ({
+export const toChange = ({ actor, target, state, since, version, before }: Link): LinkChange => ({
   actor: actor.includes(':') ? actor : undefined,
   other: target,
   state,
   sinceMs: since?.getTime() ?? null,
   version,
+  before,
 });
 
 export function linkIn({ payloads }: Association, event: Told): Link | null {
   if (payloads) return payloads.linkIn(event);
-  const { actor, other, state, sinceMs, version } = event.data as LinkChange;
+  const { actor, other, state, sinceMs, version, before } = event.data as LinkChange;
   const since = sinceMs === null ? null : new Date(sinceMs);
-  return { actor: actor ?? String(event.userId), target: other, state, since, version };
+  return { actor: actor ?? String(event.userId), target: other, state, since, version, before };
 }

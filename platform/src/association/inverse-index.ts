@@ -4,9 +4,11 @@ import { write, type Emit } from '../events/outbox.ts';
 import type { Transaction } from '../postgres/database.ts';
 import { valuesOf } from '../postgres/statement.ts';
 import type { BulkSession } from '../transfer/bulk.ts';
-import { columnsIn, keyIn, linkIn, linkSql, namesIn, NONE, partsOf } from './association.ts';
+import { columnsIn, keyIn, keySql, linkIn, namesIn, NONE, partsOf } from './association.ts';
 import type { Association, Link } from './association.ts';
-import { addToCounts, addToCountsSql, IMPORT_SLOT } from './counts.ts';
+import { addToCountsSql, IMPORT_SLOT } from './counts.ts';
+import { byDay, daySql, firstCountedDay } from './days.ts';
+import { moveCounts } from './moves.ts';
 
 const keyColumns = (association: Association): string =>
   namesIn(columnsIn(association, 'index'), 'index').join();
@@ -16,6 +18,7 @@ const insertSql = (association: Association, rows: string): string =>
 
 const upsertSql = (association: Association, rows: string): string => `${insertSql(association, rows)}
   ON CONFLICT (${keyColumns(association)}) DO UPDATE SET state_before = ${association.tables.index}.state,
+    ${association.tables.days ? `since_before = ${association.tables.index}.since,` : ''}
     state = excluded.state, since = excluded.since, version = excluded.version`;
 
 /** The newest version of each link, in one order for all workers, so that their row locks cannot deadlock. */
@@ -33,8 +36,9 @@ export async function applyToIndex(
   links: Link[],
   { overwrite = false } = {},
 ): Promise<void> {
-  const { tables, counted } = association;
-  const rows = newestOfEach(links).map(({ target, actor, state, since, version }) => [
+  const { tables } = association;
+  const newest = newestOfEach(links);
+  const rows = newest.map(({ target, actor, state, since, version }) => [
     ...partsOf(target),
     ...partsOf(actor),
     state,
@@ -43,17 +47,16 @@ export async function applyToIndex(
   ]);
   const text = `${upsertSql(association, valuesOf(rows))}
     ${overwrite ? '' : `WHERE excluded.version > ${tables.index}.version`}
-    RETURNING ${linkSql(association, 'index')}, state_before AS "stateBefore"`;
-  const amounts = new Map<string, number>();
-  for (const { stateBefore, ...link } of await tx.query<Link & { stateBefore: number }>(
+    RETURNING ${keySql(columnsIn(association, 'index'), 'index')} AS key, ${keySql(association.target, 'index')} AS target,
+      state_before AS state, ${tables.days ? 'since_before' : 'NULL'} AS since`;
+  const left = await tx.query<Pick<Link, 'target' | 'state' | 'since'> & { key: string }>(
     { text },
     ...rows.flat(),
-  )) {
-    const amount = Number(link.state === counted) - Number(stateBefore === counted);
-    amounts.set(link.target, (amounts.get(link.target) ?? 0) + amount);
-    association.onIndexed?.(emit, link);
-  }
-  await addToCounts(association, tx, amounts);
+  );
+  const written = new Set(left.map(({ key }) => key));
+  const entered = newest.filter((link) => written.has(keyIn(link, 'index')));
+  for (const link of entered) association.onIndexed?.(emit, link);
+  await moveCounts(association, tx, { entered, left });
 }
 
 export const defineIndexSubscriber = (association: Association): Subscriber => ({
@@ -90,8 +93,9 @@ export async function indexInBulk(
   const targetColumns = target.map((column) => `changed.${column.authority} AS ${column.index}`).join();
   await session.derive(
     'indexed',
-    `SELECT ${targetColumns}, state, ${NONE} AS state_before FROM ${changes} AS changed WHERE version = 1 AND state = ${counted}
-    UNION ALL SELECT ${targetColumns}, copy.state, copy.state_before FROM ${changes} AS changed JOIN ${tables.index} copy
+    `SELECT ${targetColumns}, state, ${NONE} AS state_before, since, since AS since_before FROM ${changes} AS changed WHERE version = 1 AND state = ${counted}
+    UNION ALL SELECT ${targetColumns}, copy.state, copy.state_before, copy.since, copy.${tables.days ? 'since_before' : 'since'}
+      FROM ${changes} AS changed JOIN ${tables.index} copy
       ON ${key.map((column) => `copy.${column.index} = changed.${column.authority}`).join(' AND ')} WHERE changed.version > 1`,
   );
   const targets = namesIn(target, 'index').join();
@@ -99,6 +103,16 @@ export async function indexInBulk(
     addToCountsSql(
       association,
       `SELECT ${targets}, ${IMPORT_SLOT}, sum((state = ${counted})::int - (state_before = ${counted})::int) FROM indexed GROUP BY ${targets}`,
+    ),
+  );
+  if (!tables.days) return;
+  await session.run(
+    addToCountsSql(
+      byDay(association),
+      `SELECT ${targets}, day, ${IMPORT_SLOT}, sum(amount) FROM (
+        SELECT ${targets}, ${daySql('since')} AS day, 1 AS amount FROM indexed WHERE state = ${counted}
+        UNION ALL SELECT ${targets}, ${daySql('since_before')}, -1 FROM indexed WHERE state_before = ${counted}
+      ) AS moves WHERE day >= ${firstCountedDay(session.config)} GROUP BY ${targets}, day`,
     ),
   );
 }

@@ -15,8 +15,8 @@ import {
   typesIn,
 } from './association.ts';
 import type { Association, Link, Side } from './association.ts';
-import { addToCounts } from './counts.ts';
 import { newestOfEach } from './inverse-index.ts';
+import { moveCounts } from './moves.ts';
 
 // A batch of a sweep looks at this many rows, so that it is bounded however few of them it must change.
 const SWEEP_WINDOW = 40 * SWEEP_BATCH;
@@ -105,8 +105,5 @@ export async function removeFromIndex(
   tx: Transaction,
   links: Link[],
 ): Promise<void> {
-  const amounts = new Map<string, number>();
-  for (const { target, state } of await deleteLinks(association, tx, 'index', links))
-    amounts.set(target, (amounts.get(target) ?? 0) - Number(state === association.counted));
-  await addToCounts(association, tx, amounts);
+  await moveCounts(association, tx, { left: await deleteLinks(association, tx, 'index', links) });
 }

@@ -14,7 +14,6 @@ import type { SubscribersByKind } from './subscribers.ts';
 
 interface Row extends OutboxKey, Event {
   subscriber: string | null;
-  createdAt: Date;
 }
 
 /** One row, and what has become of it in this attempt. */

@@ -27,6 +27,8 @@ export interface Event<Data extends Payload = Payload> {
   userId: bigint;
   data: Data;
   lane: Lane;
+  /** On the database's clock. */
+  createdAt: Date;
   ageMs: number;
   /** Where this subscriber left off when it last deferred the event; at first, null. */
   position: string | null;

@@ -4,9 +4,14 @@ import type { GraphQLFieldResolver, GraphQLSchema, GraphQLTypeResolver } from 'g
 import type { Feature } from '../feature.ts';
 import type { Context } from './context.ts';
 
-export const SUBGRAPH_NAMES = ['users', 'posts', 'feed'] as const;
+export const SUBGRAPH_NAMES = ['users', 'posts', 'feed', 'activity'] as const;
 export type SubgraphName = (typeof SUBGRAPH_NAMES)[number];
-export const URL_SETTINGS = { users: 'USERS_URL', posts: 'POSTS_URL', feed: 'FEED_URL' } as const;
+export const URL_SETTINGS = {
+  users: 'USERS_URL',
+  posts: 'POSTS_URL',
+  feed: 'FEED_URL',
+  activity: 'ACTIVITY_URL',
+} as const;
 
 export interface Subgraph {
   name: SubgraphName;

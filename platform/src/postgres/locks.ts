@@ -6,3 +6,7 @@ export const MIGRATION_LOCK = 7_146_001;
 export const IMPORT_LOCK = 7_146_002;
 /** The first half of a two-part key. It orders new follows of an account with that account's going private. */
 export const PRIVACY_LOCKS = 7_146_003;
+/** Held while events are appended to the log, so that their positions rise in the order of commits. */
+export const EVENT_LOG_LOCK = 7_146_004;
+/** The first half of a two-part key, with one lock for each receiver of webhooks. */
+export const WEBHOOK_LOCKS = 7_146_005;

@@ -8,7 +8,7 @@ import { pause } from '../pause.ts';
 import { withConnection, type BulkConnection } from './connection.ts';
 import { MIGRATION_LOCK } from './locks.ts';
 import { MIGRATIONS_TABLE, prepareSchema } from './schema.ts';
-import { FINISHED_UPGRADE } from './upgrade.ts';
+import { findsUpgradeFinished } from './upgrade.ts';
 
 // Requests queue behind a statement that waits for a table's lock. So it waits only this long, and tries again later.
 const LOCK_WAIT_MS = 300;
@@ -90,7 +90,7 @@ async function finishUpgrade(
   folder: string,
   say: (line: string) => void,
 ): Promise<boolean> {
-  if ((await client.query(`SELECT FROM ${FINISHED_UPGRADE}`)).rowCount) return false;
+  if (await findsUpgradeFinished(client)) return false;
   const script = await readFile(join(folder, 'finish', 'release-2.sql'), 'utf8');
   await inShortTransaction(client, FINISH, () => runEach(client, script), say);
   return true;

@@ -1,5 +1,7 @@
+import type { Expiry } from './expiry.ts';
+
 /** What a feature says of a table that it answers for. */
-export type Table =
+export type Table = { expiry?: Expiry } & (
   | {
       /** The column that holds the owning account's id. On Citus, all rows of one account share a shard. */
       owner: string;
@@ -9,6 +11,7 @@ export type Table =
   /** Sharded by a column that is no account's id. */
   | { shardBy: string }
   /** A small table: on Citus, either copied to every node so that shards can join it, or on the coordinator alone. */
-  | { unsharded: 'everywhere' | 'coordinator' };
+  | { unsharded: 'everywhere' | 'coordinator' }
+);
 
 export const isSharded = (table: Table): boolean => !('unsharded' in table);

@@ -4,6 +4,7 @@ import { Refusal } from '../errors.ts';
 import { oncePer } from '../once-per.ts';
 import type { Platform } from '../platform.ts';
 import type { BulkSession } from '../transfer/bulk.ts';
+import type { BulkConnection } from './connection.ts';
 import type { Sql } from './statement.ts';
 
 /** A FROM clause that has a row once the upgrade is finished. */
@@ -14,6 +15,10 @@ export const UNFINISHED_UPGRADE =
 
 export const isUpgradeFinished = async (sql: Sql): Promise<boolean> =>
   (await sql.query({ name: 'read-finished-upgrade', text: `SELECT FROM ${FINISHED_UPGRADE}` })).length > 0;
+
+/** The same, for a command with a connection of its own. */
+export const findsUpgradeFinished = async (client: BulkConnection): Promise<boolean> =>
+  (await client.query(`SELECT FROM ${FINISHED_UPGRADE}`)).rows.length > 0;
 
 // It cannot be undone, so a process asks only until the answer is yes.
 const stateOf = oncePer((_platform: Platform) => ({ isFinished: false }));

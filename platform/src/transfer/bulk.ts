@@ -1,3 +1,4 @@
+import type { Config } from '../config.ts';
 import { Outage } from '../outage.ts';
 import type { Platform } from '../platform.ts';
 import { IMPORT_LOCK } from '../postgres/locks.ts';
@@ -7,6 +8,7 @@ export type StagedValue = string | number | bigint | boolean | string[] | null;
 
 /** One import's transaction. The file's valid rows are in the temporary table `staged`. */
 export interface BulkSession {
+  readonly config: Config;
   /** Returns how many rows the statement touched. */
   run(sql: string): Promise<number>;
   /** Counts the rows of a FROM clause. */

@@ -55,9 +55,16 @@ export interface Transfer {
   stageBad?(name: string | null): StagedValue[];
   /** Moves the staged rows into the feature's tables. */
   load(session: BulkSession): Promise<Tally>;
-  /** A query for the exported rows, under the names in `columns`. */
-  exportSql: string;
+  /**
+   * A query for the exported rows, under the names in `columns`. With `ownerId` it gives that account's own rows, for
+   * the person to read, and so nothing that is another's secret.
+   */
+  exportSql(ownerId?: bigint): string;
 }
+
+/** Ends the WHERE clause of an `exportSql`. */
+export const ofOwnerSql = (column: string, ownerId?: bigint): string =>
+  ownerId === undefined ? '' : `AND ${column} = ${ownerId}`;
 
 /** Header names, in lower case and with no punctuation, from a list with spaces between them. */
 export const headers = (list: string): string[] => list.split(' ');

@@ -1,6 +1,7 @@
 import type { Subgraph } from '@fanline/platform';
 import { POST_ENTITIES } from '@fanline/posts';
 import sdl from '../schema.graphql';
+import { explaining } from './explaining/feature.ts';
 import { home } from './home/feature.ts';
 import { notices } from './notices/feature.ts';
 import { ranking } from './ranking/feature.ts';
@@ -9,12 +10,14 @@ import { timelines } from './timelines/feature.ts';
 export const feed: Subgraph = {
   name: 'feed',
   sdl,
-  features: [timelines, ranking, home, notices],
+  features: [timelines, ranking, home, notices, explaining],
   borrowed: POST_ENTITIES,
 };
 
-// What the commands and the benchmark may use.
+// What the later subgraph, the commands and the benchmark may use.
+export { explainFeed } from './explaining/explain.ts';
 export { readFeed } from './home/feed.ts';
+export { MUTE_RULES } from './home/rules.ts';
 export { loadRanker } from './ranking/rank.ts';
 export { fillTimeline } from './timelines/fill.ts';
 export { probeTimelines } from './timelines/probe.ts';

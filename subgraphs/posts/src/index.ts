@@ -33,7 +33,9 @@ export const posts: Subgraph = {
 };
 
 // What the later subgraphs and the commands may use.
-export { repostCreated } from './marks/events.ts';
+export { MARKED, MARKS, REPOST, targetOf } from './marks/association.ts';
+export * from './marks/events.ts';
+export { mentionedIds } from './mentions/find.ts';
 export { candidatesOfTags } from './pipeline/cache.ts';
 export {
   checkFilter,
@@ -48,6 +50,7 @@ export {
 export {
   BOTTOM,
   isNewer,
+  keyInText,
   parsePostCursor,
   parsePostId,
   postCursor,
@@ -55,7 +58,7 @@ export {
   TOP,
   type PostKey,
 } from './pipeline/key.ts';
-export type { Candidate } from './pipeline/load.ts';
+export { readPostRow, type Candidate } from './pipeline/load.ts';
 export {
   narrow,
   narrowSql,
@@ -68,15 +71,18 @@ export {
 } from './pipeline/newest.ts';
 export {
   checkEntries,
+  checkPost,
   findPost,
   readPosts,
   toPostPage,
+  whyLeftOut,
   type FoundPosts,
   type PostEdge,
   type Reading,
 } from './pipeline/read.ts';
+export { noSuchPost } from './posts/act.ts';
 export { POST_ENTITIES } from './posts/entities.ts';
-export { postCreated, type PostChange } from './posts/events.ts';
+export { postCreated, postDeleted, postUpdated, type PostChange } from './posts/events.ts';
 export { withoutEchoes } from './reposts/echoes.ts';
-export type { Circle } from './reposts/other-entries.ts';
-export type { Facts, Rule, VisiblePost } from './visibility/rules.ts';
+export { entriesBy, entriesIn, type Circle } from './reposts/other-entries.ts';
+export { allowsRepost, type Facts, type Rule, type VisiblePost } from './visibility/rules.ts';

@@ -27,6 +27,7 @@ export {
   loadAccountByKey,
   parseUserId,
   publicUserId,
+  subjectKey,
   type Account,
 } from './accounts/account.ts';
 export { NAME_TYPE, resolveNames, TIME_TYPE } from './accounts/bulk-create.ts';
@@ -38,14 +39,16 @@ export {
   requireAccount,
   requireNotDeleted,
   requireSignedIn,
+  requireStaff,
   requireStaffWriter,
   requireStillLive,
   requireWriter,
+  staffOf,
   viewerOf,
 } from './accounts/caller.ts';
 export { ACCOUNT_ENTITIES, type Media } from './accounts/entities.ts';
-export { accountDeleted } from './accounts/events.ts';
-export { findAccount, findAccountByPublicId } from './accounts/find.ts';
+export * from './accounts/events.ts';
+export { findAccount, findAccountByPublicId, noSuchAccount } from './accounts/find.ts';
 export { handleKey, withoutAt } from './accounts/handle.ts';
 export { pageOfAccounts, type AccountConnection } from './accounts/list.ts';
 export { checkMediaId } from './accounts/media.ts';
@@ -53,9 +56,9 @@ export { accountIdsAfter } from './accounts/scan.ts';
 export { readFollowerCount, roughFollowingCount } from './follows/counts.ts';
 export { followedIds, someFollowerIds, unmutedFollowedIds, unmutedFollowSql } from './follows/ids.ts';
 export { whenContentVisible } from './relationships/content.ts';
-export { followChanged, followIndexed, followStarted } from './relationships/events.ts';
+export * from './relationships/events.ts';
 export { pageOfActors } from './relationships/list.ts';
-export { indexFollowers } from './relationships/followers.ts';
+export { FOLLOWERS, indexFollowers } from './relationships/followers.ts';
 export {
   findRelationship,
   isPlainFollowSql,

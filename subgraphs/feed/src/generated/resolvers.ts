@@ -68,6 +68,7 @@ export type PageInfo = {
 export type Query = {
   feed?: Maybe<FeedConnection>;
   newPostCount?: Maybe<Scalars['Int']['output']>;
+  explainFeed?: Maybe<FeedExplanation>;
   _entities: Array<Maybe<_Entity>>;
   _service: _Service;
 };
@@ -86,6 +87,12 @@ export type QueryNewPostCountArgs = {
   since: Scalars['String']['input'];
   kinds?: InputMaybe<Array<Scalars['String']['input']>>;
   reposts?: InputMaybe<Scalars['Boolean']['input']>;
+};
+
+
+export type QueryExplainFeedArgs = {
+  userId: Scalars['ID']['input'];
+  postId: Scalars['ID']['input'];
 };
 
 
@@ -118,6 +125,12 @@ export type Subscription = {
 export type SubscriptionPostAddedArgs = {
   kinds?: InputMaybe<Array<Scalars['String']['input']>>;
   reposts?: InputMaybe<Scalars['Boolean']['input']>;
+};
+
+export type FeedExplanation = {
+  shown: Scalars['Boolean']['output'];
+  rule: Scalars['String']['output'];
+  message: Scalars['String']['output'];
 };
 
 export type Link__Purpose =
@@ -232,6 +245,7 @@ export type ResolversTypes = {
   FeedConnection: ResolverTypeWrapper<FeedConnectionModel>;
   FeedEdge: ResolverTypeWrapper<FeedEdgeModel>;
   Subscription: ResolverTypeWrapper<Record<PropertyKey, never>>;
+  FeedExplanation: ResolverTypeWrapper<FeedExplanation>;
   link__Purpose: Link__Purpose;
   link__Import: ResolverTypeWrapper<Scalars['link__Import']['output']>;
   federation__FieldSet: ResolverTypeWrapper<Scalars['federation__FieldSet']['output']>;
@@ -258,6 +272,7 @@ export type ResolversParentTypes = {
   FeedConnection: FeedConnectionModel;
   FeedEdge: FeedEdgeModel;
   Subscription: Record<PropertyKey, never>;
+  FeedExplanation: FeedExplanation;
   link__Import: Scalars['link__Import']['output'];
   federation__FieldSet: Scalars['federation__FieldSet']['output'];
   federation__Scope: Scalars['federation__Scope']['output'];
@@ -398,6 +413,7 @@ export type PageInfoResolvers<ContextType = Context, ParentType extends Resolver
 export type QueryResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Query'] = ResolversParentTypes['Query']> = {
   feed?: Resolver<Maybe<ResolversTypes['FeedConnection']>, ParentType, ContextType, RequireFields<QueryFeedArgs, 'first' | 'order' | 'reposts'>>;
   newPostCount?: Resolver<Maybe<ResolversTypes['Int']>, ParentType, ContextType, RequireFields<QueryNewPostCountArgs, 'since' | 'reposts'>>;
+  explainFeed?: Resolver<Maybe<ResolversTypes['FeedExplanation']>, ParentType, ContextType, RequireFields<QueryExplainFeedArgs, 'userId' | 'postId'>>;
   _entities?: Resolver<Array<Maybe<ResolversTypes['_Entity']>>, ParentType, ContextType, RequireFields<Query_EntitiesArgs, 'representations'>>;
   _service?: Resolver<ResolversTypes['_Service'], ParentType, ContextType>;
 };
@@ -417,6 +433,12 @@ export type FeedEdgeResolvers<ContextType = Context, ParentType extends Resolver
 
 export type SubscriptionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Subscription'] = ResolversParentTypes['Subscription']> = {
   postAdded?: SubscriptionResolver<ResolversTypes['FeedEdge'], "postAdded", ParentType, ContextType, RequireFields<SubscriptionPostAddedArgs, 'reposts'>>;
+};
+
+export type FeedExplanationResolvers<ContextType = Context, ParentType extends ResolversParentTypes['FeedExplanation'] = ResolversParentTypes['FeedExplanation']> = {
+  shown?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  rule?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  message?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
 };
 
 export interface Link__ImportScalarConfig extends GraphQLScalarTypeConfig<ResolversTypes['link__Import'], any> {
@@ -455,6 +477,7 @@ export type Resolvers<ContextType = Context> = {
   FeedConnection?: FeedConnectionResolvers<ContextType>;
   FeedEdge?: FeedEdgeResolvers<ContextType>;
   Subscription?: SubscriptionResolvers<ContextType>;
+  FeedExplanation?: FeedExplanationResolvers<ContextType>;
   link__Import?: GraphQLScalarType;
   federation__FieldSet?: GraphQLScalarType;
   federation__Scope?: GraphQLScalarType;

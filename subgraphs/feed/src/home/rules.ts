@@ -1,12 +1,14 @@
 import { rulesOf, WHOLE_FEED, withoutEchoes, type Circle, type Reading, type Rule } from '@fanline/posts';
 import { followedIds, FOLLOWING, isMuted, loadRelationship, roughFollowingCount } from '@fanline/users';
 
-const HOME_RULES: Rule[] = [
-  {
-    name: 'own or followed',
-    allows: ({ authorId }, { viewer, relationship, repost }) =>
-      (repost?.by.id ?? authorId) === viewer.id || (repost?.relationship ?? relationship).state === FOLLOWING,
-  },
+export const OWN_OR_FOLLOWED: Rule = {
+  name: 'own or followed',
+  allows: ({ authorId }, { viewer, relationship, repost }) =>
+    (repost?.by.id ?? authorId) === viewer.id || (repost?.relationship ?? relationship).state === FOLLOWING,
+};
+
+/** What an account has chosen not to hear, in its home feed and its inbox. */
+export const MUTE_RULES: Rule[] = [
   {
     name: 'not muted',
     allows: (_post, { relationship, repost, now }) =>
@@ -14,7 +16,7 @@ const HOME_RULES: Rule[] = [
   },
 ];
 
-const followedBy = (readerId: bigint): Circle => ({
+export const followedBy = (readerId: bigint): Circle => ({
   name: `followed by ${readerId}`,
   roughSize: ({ platform }) => roughFollowingCount(platform, readerId),
   ids: ({ platform }) => followedIds(platform, readerId),
@@ -23,4 +25,4 @@ const followedBy = (readerId: bigint): Circle => ({
 
 /** Decides what is in the reader's home feed. Staff get no more there than anyone else. */
 export const homeOf = (readerId: bigint, filter = WHOLE_FEED): Reading =>
-  withoutEchoes(readerId, [...rulesOf(filter), ...HOME_RULES], followedBy(readerId));
+  withoutEchoes(readerId, [...rulesOf(filter), OWN_OR_FOLLOWED, ...MUTE_RULES], followedBy(readerId));

@@ -66,6 +66,7 @@ export type Query = {
   nodes?: Maybe<Array<Maybe<Node>>>;
   post?: Maybe<Post>;
   postByClientId?: Maybe<Post>;
+  recentPosts?: Maybe<PostConnection>;
   taggedPosts?: Maybe<PostConnection>;
   reactedPosts?: Maybe<PostConnection>;
   _entities: Array<Maybe<_Entity>>;
@@ -91,6 +92,12 @@ export type QueryPostArgs = {
 export type QueryPostByClientIdArgs = {
   authorId: Scalars['ID']['input'];
   clientId: Scalars['String']['input'];
+};
+
+
+export type QueryRecentPostsArgs = {
+  first?: InputMaybe<Scalars['Int']['input']>;
+  after?: InputMaybe<Scalars['String']['input']>;
 };
 
 
@@ -599,6 +606,7 @@ export type QueryResolvers<ContextType = Context, ParentType extends ResolversPa
   nodes?: Resolver<Maybe<Array<Maybe<ResolversTypes['Node']>>>, ParentType, ContextType, RequireFields<QueryNodesArgs, 'ids'>>;
   post?: Resolver<Maybe<ResolversTypes['Post']>, ParentType, ContextType, RequireFields<QueryPostArgs, 'id'>>;
   postByClientId?: Resolver<Maybe<ResolversTypes['Post']>, ParentType, ContextType, RequireFields<QueryPostByClientIdArgs, 'authorId' | 'clientId'>>;
+  recentPosts?: Resolver<Maybe<ResolversTypes['PostConnection']>, ParentType, ContextType, RequireFields<QueryRecentPostsArgs, 'first'>>;
   taggedPosts?: Resolver<Maybe<ResolversTypes['PostConnection']>, ParentType, ContextType, RequireFields<QueryTaggedPostsArgs, 'tag' | 'first'>>;
   reactedPosts?: Resolver<Maybe<ResolversTypes['PostConnection']>, ParentType, ContextType, RequireFields<QueryReactedPostsArgs, 'kind' | 'first'>>;
   _entities?: Resolver<Array<Maybe<ResolversTypes['_Entity']>>, ParentType, ContextType, RequireFields<Query_EntitiesArgs, 'representations'>>;

@@ -1,12 +1,12 @@
 // A mark is an account's reaction to a post, or its repost of it. Both are one association, whose target is a post and a
 // kind, so one read gives all the counts of a post.
-import { deleteByKeys, deleteLinks, removeFromIndex, toColumns } from '@fanline/platform';
+import { deleteByKeys, deleteLinks, partsOf, removeFromIndex, toColumns } from '@fanline/platform';
 import type { Association, Link, Platform } from '@fanline/platform';
 import { deletedAmong } from '@fanline/users';
 import { keyInText, keyText, type PostKey } from '../pipeline/key.ts';
 import { readLivePost } from '../pipeline/load.ts';
 import { lockPosts } from '../posts/count.ts';
-import { reactionAdded, reactionRemoved, repostCreated, repostDeleted } from './events.ts';
+import { markIndexed, reactionAdded, reactionRemoved, repostCreated, repostDeleted } from './events.ts';
 
 export const MARKED = 1;
 
@@ -17,7 +17,7 @@ export const targetOf = (post: PostKey, kind: string): string => `${keyText(post
 
 export const MARKS: Association = {
   name: 'mark',
-  tables: { authority: 'marks', index: 'markers', counts: 'marker_counts' },
+  tables: { authority: 'marks', index: 'markers', counts: 'marker_counts', days: 'marker_days' },
   actor: [{ type: 'bigint', authority: 'user_id', index: 'user_id' }],
   target: [
     { type: 'bigint', authority: 'author_id', index: 'author_id' },
@@ -28,6 +28,10 @@ export const MARKS: Association = {
   counted: MARKED,
   changes: [reactionAdded, reactionRemoved, repostCreated, repostDeleted],
   lockActor: lockPosts,
+  onIndexed(emit, { actor, target, since }) {
+    const [authorId = '', post = '', kind = ''] = partsOf(target);
+    if (since) emit(markIndexed, BigInt(authorId), { marker: actor, post, kind, sinceMs: since.getTime() });
+  },
   afterIndexed: removeIfGone,
 };
 

@@ -4,10 +4,11 @@ import {
   headers,
   indexInBulk,
   isoTimeSql,
+  ofOwnerSql,
   rejectUntilFinished,
   RowFault,
 } from '@fanline/platform';
-import type { BulkSession, ImportRow, StagedValue, StageOptions, Tally } from '@fanline/platform';
+import type { BulkSession, ImportRow, StagedValue, StageOptions, Tally, Transfer } from '@fanline/platform';
 import { NAME_TYPE, resolveNames } from '@fanline/users';
 import { lockAuthors, postIn, publicIdSql } from '../posts/bulk.ts';
 import { MARKED, MARKS } from './association.ts';
@@ -94,7 +95,9 @@ export async function storeMarks(
   await indexInBulk(MARKS, session, 'changes');
 }
 
-export const exportMarksSql = (column: string, where: string): string =>
-  `SELECT subject AS "user", ${publicIdSql('author_id', 'post_id')} AS post, ${isoTimeSql('since')} AS created_at, ${column}
-  FROM marks JOIN users ON users.id = user_id WHERE NOT deleted AND state = ${MARKED} AND ${where}
-  ORDER BY user_id, author_id, post_id, kind`;
+export const exportMarksSql =
+  (column: string, where: string): Transfer['exportSql'] =>
+  (ownerId) =>
+    `SELECT subject AS "user", ${publicIdSql('author_id', 'post_id')} AS post, ${isoTimeSql('since')} AS created_at, ${column}
+  FROM marks JOIN users ON users.id = user_id WHERE NOT deleted AND state = ${MARKED} AND ${where} ${ofOwnerSql('user_id', ownerId)}
+    ORDER BY user_id, author_id, post_id, kind`;

@@ -1,5 +1,12 @@
-import { defineCountAudit, defineIndexAudit, defineIndexSubscriber, type Feature } from '@fanline/platform';
+import {
+  defineCountAudit,
+  defineIndexAudit,
+  defineIndexSubscriber,
+  expiryOfDays,
+  type Feature,
+} from '@fanline/platform';
 import { MARKS } from './association.ts';
+import { markIndexed } from './events.ts';
 import sdl from './schema.graphql';
 import { eraseMarkCounts, eraseMarksOnPosts, eraseOwnMarks, sweepMarks } from './sweeps.ts';
 
@@ -11,8 +18,13 @@ export const marks: Feature = {
     marks: { owner: 'user_id' },
     markers: { owner: 'author_id' },
     marker_counts: { owner: 'author_id' },
+    marker_days: {
+      owner: 'author_id',
+      keptAfterErasure: 'The counts are zero, and expire.',
+      expiry: expiryOfDays(MARKS),
+    },
   },
-  events: MARKS.changes,
+  events: [...MARKS.changes, markIndexed],
   subscribers: [defineIndexSubscriber(MARKS), sweepMarks],
   audits: [defineIndexAudit(MARKS), defineCountAudit(MARKS)],
   erasure: [eraseOwnMarks, eraseMarksOnPosts, eraseMarkCounts],

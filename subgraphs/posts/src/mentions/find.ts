@@ -75,3 +75,7 @@ export function mentionsIn({ text, mentions: bindings }: { text: string; mention
     })
     .slice(0, MOST_MENTIONS);
 }
+
+export const mentionedIds = (post: { text: string; mentions: string[] }): bigint[] => [
+  ...new Set(mentionsIn(post).map(({ userId }) => userId)),
+];

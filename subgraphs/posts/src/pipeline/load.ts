@@ -11,11 +11,15 @@ const loadRow = defineRowLoader(
   ({ authorId, id }): [bigint, bigint] => [authorId, id],
 );
 
+/** The row as it is now, even of a deleted post. For background work. */
+export const readPostRow = (platform: Platform, { id, authorId }: PostKey): Promise<ShownRow | null> =>
+  loadRow.fresh(platform, [authorId, id]);
+
 /** The post as it is now, for background work. Null if it or its author has been deleted. */
-export async function readLivePost(platform: Platform, { id, authorId }: PostKey): Promise<ShownRow | null> {
+export async function readLivePost(platform: Platform, key: PostKey): Promise<ShownRow | null> {
   const [row, author] = await Promise.all([
-    loadRow.fresh(platform, [authorId, id]),
-    loadAccount.fresh(platform, authorId),
+    readPostRow(platform, key),
+    loadAccount.fresh(platform, key.authorId),
   ]);
   return row?.deletedAt === null && author?.deleted === false ? row : null;
 }

@@ -2,7 +2,14 @@
 import { pageSize, toConnection, walk } from '@fanline/platform';
 import type { Connection, Context, PageArgs, Source } from '@fanline/platform';
 import { viewerOf, type Account, type Viewer } from '@fanline/users';
-import { canSeePost, type Facts, type Rule, type VisiblePost } from '../visibility/rules.ts';
+import {
+  canSeePost,
+  refusalOf,
+  type Facts,
+  type PostRefusal,
+  type Rule,
+  type VisiblePost,
+} from '../visibility/rules.ts';
 import { parsePostId, type PostKey } from './key.ts';
 import { allOf, loadForRules } from './load.ts';
 
@@ -36,21 +43,22 @@ export interface FoundPosts {
   stoppedAt: string | null;
 }
 
-function passes(
+/** The first of the rules that leaves the post out, if one does. */
+function ruleAgainst(
   context: Context,
   post: VisiblePost,
   facts: Facts,
   rules: Rule[],
-): boolean | Promise<boolean> {
+): Rule | null | Promise<Rule | null> {
   for (const [index, rule] of rules.entries()) {
     const loading = rule.load?.(context, post, facts);
     if (loading)
-      return loading.then(
-        (loaded) => rule.allows(post, facts, loaded) && passes(context, post, facts, rules.slice(index + 1)),
+      return loading.then((loaded) =>
+        rule.allows(post, facts, loaded) ? ruleAgainst(context, post, facts, rules.slice(index + 1)) : rule,
       );
-    if (!rule.allows(post, facts)) return false;
+    if (!rule.allows(post, facts)) return rule;
   }
-  return true;
+  return null;
 }
 
 /** Takes candidates through load and rules. It gives null for each that does not exist or that a rule leaves out. */
@@ -65,10 +73,24 @@ export async function checkEntries(
       const { post, facts } = loaded;
       if (!canSeePost(post, facts)) return null;
       const entry = { key: candidates[index] as PostKey, node: post, repostedBy: facts.repost?.by ?? null };
-      const verdict = passes(context, post, facts, rules);
-      return verdict === true ? entry : verdict ? verdict.then((passed) => (passed ? entry : null)) : null;
+      const against = ruleAgainst(context, post, facts, rules);
+      if (against instanceof Promise) return against.then((rule) => (rule ? null : entry));
+      return against ? null : entry;
     }),
   );
+}
+
+/** The name of the rule by which `checkEntries` leaves the candidate out; null if it does not. */
+export async function whyLeftOut(
+  context: Context,
+  { viewer, rules = [] }: Reading,
+  candidate: PostKey,
+): Promise<string | null> {
+  const [loaded] = await loadForRules(context, viewer, [candidate]);
+  if (!loaded) return 'not deleted' satisfies PostRefusal;
+  const { post, facts } = loaded;
+  if (!canSeePost(post, facts)) return refusalOf(post, facts);
+  return (await ruleAgainst(context, post, facts, rules))?.name ?? null;
 }
 
 /** Null unless the viewer may see the post. The key of a repost's row names no post. */

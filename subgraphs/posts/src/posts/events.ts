@@ -11,6 +11,13 @@ export type PostChange = {
   root?: string;
   /** 1 if the post was given a time in the past. */
   backdated?: number;
+  clientId?: string | null;
+  /** Only in a creation: the quoted post. */
+  quote?: string;
+  /** The ids of the accounts that this change mentions and the post did not name before, with commas between them. */
+  mentioned?: string;
+  /** From `staffOf`. */
+  staff?: string;
 };
 
 export const postCreated: EventKind<PostChange> = {
@@ -21,12 +28,13 @@ export const postCreated: EventKind<PostChange> = {
 export const postUpdated: EventKind<PostChange> = { name: 'post.updated', lane: 'posts' };
 export const postDeleted: EventKind<PostChange> = { name: 'post.deleted', lane: 'posts' };
 
-const textOf = (authorId: bigint | null, id: bigint | null): string | undefined =>
+export const textOfKey = (authorId: bigint | null, id: bigint | null): string | undefined =>
   authorId === null || id === null ? undefined : keyText({ authorId, id });
 
 export const toPostChange = (row: ShownRow & { version: number }): PostChange => ({
   post: String(row.id),
   version: row.version,
-  parent: textOf(row.replyToAuthorId, row.replyToId),
-  root: textOf(row.rootAuthorId, row.rootId),
+  clientId: row.clientId,
+  parent: textOfKey(row.replyToAuthorId, row.replyToId),
+  root: textOfKey(row.rootAuthorId, row.rootId),
 });

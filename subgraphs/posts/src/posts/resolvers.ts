@@ -15,6 +15,7 @@ import { isReply, type VisiblePost } from '../visibility/rules.ts';
 import { loadPostCount } from './count.ts';
 import { postFields } from './entities.ts';
 import { listPosts } from './list.ts';
+import { listRecent } from './recent.ts';
 
 const findNode = async (context: Context, id: string): Promise<VisiblePost | Account | null> =>
   (await findPost(context, id)) ?? findAccountByPublicId(context, id);
@@ -54,6 +55,7 @@ export const resolvers: Resolvers = {
       Promise.all(checkCount('ids', ids, MAX_PAGE).map((id) => findNode(context, id))),
     post: (_root, { id }, context) => findPost(context, id),
     postByClientId: (_root, { authorId, clientId }, context) => findByClientId(context, authorId, clientId),
+    recentPosts: (_root, args, context) => listRecent(context, args),
   },
   Node: { __resolveType: (node) => ('authorId' in node ? 'Post' : 'User') },
   Post: {

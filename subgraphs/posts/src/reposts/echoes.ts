@@ -1,12 +1,10 @@
 // An echo is a repost of a post that has an earlier entry in the same feed, within the day before. The rule keeps no
 // state, so paging is stable, and when the earlier entry goes the later one appears.
-import { perRequestByKey, timeOfId, type Context } from '@fanline/platform';
+import { DAY_MS, perRequestByKey, timeOfId, type Context } from '@fanline/platform';
 import { isNewer, keyText, type PostKey } from '../pipeline/key.ts';
 import { checkEntries, type Reading } from '../pipeline/read.ts';
 import type { Rule } from '../visibility/rules.ts';
 import { entriesBy, entriesIn, type Circle } from './other-entries.ts';
-
-const DAY_MS = 86_400_000;
 
 /** The position of the first key that is older than the entry. The keys are newest first. */
 function firstBefore(keys: PostKey[], entry: PostKey): number {

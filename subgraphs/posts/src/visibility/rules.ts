@@ -46,6 +46,10 @@ export interface Rule<Loaded = unknown> {
   allows(post: VisiblePost, facts: Facts, loaded?: Loaded): boolean;
 }
 
+/** The parts of `canSeePost`. Like rules, they are named for what must hold. */
+export type PostRefusal =
+  'not deleted' | 'author not suspended' | 'repost holds' | 'no block' | 'thread visible' | 'in the audience';
+
 export const isReply = (post: ShownRow): boolean => post.replyToId !== null;
 
 /** Only such a post can be reposted, or be on a tag's page. */
@@ -57,9 +61,12 @@ function isInAudience({ audience, author }: Post, { state, closeFriendOf }: Stan
   return audience === PUBLIC || audience === FOLLOWERS || (audience === CLOSE_FRIENDS && closeFriendOf);
 }
 
-function canSeeReply(post: Post, { viewer, relationship, now, root }: Facts): boolean {
-  if (!root?.post || !canSeePost(root.post, { viewer, relationship: root.relationship, now })) return false;
-  return !post.author.isPrivate || relationship.state === FOLLOWING || post.replyToAuthorId === viewer.id;
+function refusalOfReply(post: Post, { viewer, relationship, now, root }: Facts): PostRefusal | null {
+  if (!root?.post || !canSeePost(root.post, { viewer, relationship: root.relationship, now }))
+    return 'thread visible';
+  const isOpen =
+    !post.author.isPrivate || relationship.state === FOLLOWING || post.replyToAuthorId === viewer.id;
+  return isOpen ? null : 'in the audience';
 }
 
 /** Whether a repost still holds, given the reposter's row about the post's author. */
@@ -69,11 +76,16 @@ export const allowsRepost = (post: Post, towardsAuthor: Standing): boolean =>
 const canSeeAsRepost = (post: Post, viewer: Viewer, { by, relationship, towardsAuthor }: Repost): boolean =>
   allowsRepost(post, towardsAuthor) && canSeeContent(viewer, by, relationship);
 
-export function canSeePost(post: Post, facts: Facts): post is VisiblePost {
+/** The first part of `canSeePost` that does not hold; null if the viewer may see the post. */
+export function refusalOf(post: Post, facts: Facts): PostRefusal | null {
   const { viewer, relationship, repost } = facts;
-  if (post.deletedAt !== null || post.repostId !== null || !canSeeProfile(viewer, post.author)) return false;
-  if (repost && !canSeeAsRepost(post, viewer, repost)) return false;
-  if (isSelfOrStaff(viewer, post.author)) return true;
-  if (isBlockedEitherWay(relationship)) return false;
-  return isReply(post) ? canSeeReply(post, facts) : isInAudience(post, relationship);
+  if (post.deletedAt !== null || post.repostId !== null || post.author.deleted) return 'not deleted';
+  if (!canSeeProfile(viewer, post.author)) return 'author not suspended';
+  if (repost && !canSeeAsRepost(post, viewer, repost)) return 'repost holds';
+  if (isSelfOrStaff(viewer, post.author)) return null;
+  if (isBlockedEitherWay(relationship)) return 'no block';
+  if (isReply(post)) return refusalOfReply(post, facts);
+  return isInAudience(post, relationship) ? null : 'in the audience';
 }
+
+export const canSeePost = (post: Post, facts: Facts): post is VisiblePost => refusalOf(post, facts) === null;

@@ -1,6 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { badInput, checkData, defineRateLimit, Refusal, write, type Context } from '@fanline/platform';
-import { findAccount, requireStaffWriter, requireWriter, type Account } from '@fanline/users';
+import {
+  findAccount,
+  requireStaffWriter,
+  requireWriter,
+  staffOf,
+  viewerOf,
+  type Account,
+} from '@fanline/users';
 import { bindingsFor, lookUpHandles } from '../mentions/bind.ts';
 import { parsePostId, type PostKey } from '../pipeline/key.ts';
 import { readLivePost } from '../pipeline/load.ts';
@@ -11,6 +18,7 @@ import { postDeleted, postUpdated, toPostChange } from '../posts/events.ts';
 import { AUDIENCES, type Audience } from '../visibility/audience.ts';
 import { isReply, type Post, type ShownRow, type VisiblePost } from '../visibility/rules.ts';
 import { checkContent, digestOf, inKeyOrder, requireStorable, type Content } from './content.ts';
+import { newlyMentioned } from './named.ts';
 
 const editsPerMinute = defineRateLimit('edits in a minute', 60, (config) => config.EDITS_PER_MINUTE);
 
@@ -78,7 +86,7 @@ export async function updatePost(context: Context, input: UpdateInput): Promise<
         ...(text !== before.text && { mentions: bindingsFor(text, [...handles, ...before.mentions]) }),
       },
     });
-    emit(postUpdated, author.id, toPostChange(after));
+    emit(postUpdated, author.id, { ...toPostChange(after), mentioned: newlyMentioned(after, before) });
     return after;
   });
   const post: Post = { ...row, author };
@@ -111,6 +119,8 @@ export async function deletePost(
   const key = parsePostId(publicId);
   await requireRightToDelete(context, key);
   if (!key) throw noSuchPost();
+  const viewer = await viewerOf(context);
+  const staff = viewer.isStaff && viewer.id !== key.authorId ? staffOf(context) : undefined;
   await write(context.platform, async (tx, emit) => {
     const where = { authorId_id: key };
     await lockPosts(tx, key.authorId);
@@ -118,7 +128,7 @@ export async function deletePost(
     if (!before || before.repostId !== null) throw noSuchPost();
     if (before.deletedAt) return;
     const data = { ...ERASED, version: before.version + 1, deletedAt: new Date() };
-    emit(postDeleted, key.authorId, toPostChange(await tx.prisma.post.update({ where, data })));
+    emit(postDeleted, key.authorId, { ...toPostChange(await tx.prisma.post.update({ where, data })), staff });
     if (!isReply(before)) await addToPostCount(tx, key.authorId, -1);
   });
   return { deletedId: publicId, author: await findAccount(context, key.authorId) };

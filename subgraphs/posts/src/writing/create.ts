@@ -10,7 +10,7 @@ import type { Context, Platform, PostRow, Statement } from '@fanline/platform';
 import { isLiveSql, noAccount, requireStillLive, requireWriter } from '@fanline/users';
 import { requirePostFor } from '../posts/act.ts';
 import { postsLock } from '../posts/count.ts';
-import { postCreated, toPostChange } from '../posts/events.ts';
+import { postCreated, textOfKey, toPostChange } from '../posts/events.ts';
 import type { Post, VisiblePost } from '../visibility/rules.ts';
 import { digestOf } from './content.ts';
 import {
@@ -21,6 +21,7 @@ import {
   type Draft,
   type PostInput,
 } from './draft.ts';
+import { newlyMentioned } from './named.ts';
 
 const postsPerMinute = defineRateLimit('posts in a minute', 60, (config) => config.POSTS_PER_MINUTE);
 
@@ -97,7 +98,12 @@ async function store(context: Context, draft: Draft, createdAt: Date | null): Pr
       id: await (createdAt ? backdatedId(platform, authorId, createdAt) : platform.ids.next()),
     };
     const values = WRITTEN.map(([field]) => post[field]);
-    const data = { ...toPostChange(post), backdated: createdAt ? 1 : undefined };
+    const data = {
+      ...toPostChange(post),
+      backdated: createdAt ? 1 : undefined,
+      quote: textOfKey(post.quoteAuthorId, post.quoteId),
+      mentioned: newlyMentioned(post),
+    };
     if (await insertPost(platform, { locks: [postsLock(authorId)], values, kind: postCreated, data }))
       return post;
     if (clientId !== null && (await platform.db.prisma.post.count({ where: { authorId, clientId } })) > 0) {

@@ -1,4 +1,11 @@
-import { CREATED_AT_HEADERS, headers, indexInBulk, isoTimeSql, rejectUntilFinished } from '@fanline/platform';
+import {
+  CREATED_AT_HEADERS,
+  headers,
+  indexInBulk,
+  isoTimeSql,
+  ofOwnerSql,
+  rejectUntilFinished,
+} from '@fanline/platform';
 import type { BulkSession, Transfer } from '@fanline/platform';
 import { resolveNames } from '@fanline/users';
 import { bindInBulk } from '../mentions/bind.ts';
@@ -125,10 +132,13 @@ export const postsTransfer: Transfer = {
     return { imported, 'accounts created': created, 'repeats skipped': rows - imported };
   },
   // Deleted posts are exported with no content, so that a retry of their createPost still cannot revive them.
-  exportSql: `SELECT subject AS author, ${publicIdSql('author_id', 'posts.id')} AS fanline_id, ${createdAtSql('posts.id')} AS created_at,
+  exportSql: (
+    ownerId,
+  ) => `SELECT subject AS author, ${publicIdSql('author_id', 'posts.id')} AS fanline_id, ${createdAtSql('posts.id')} AS created_at,
     text, media_ids, kind, posts.data::json, ('{${AUDIENCES.join()}}'::text[])[audience + 1] AS audience,
     ${publicIdSql('reply_to_author_id', 'reply_to_id')} AS reply_to, ${publicIdSql('root_author_id', 'root_id')} AS thread_root,
     ${publicIdSql('quote_author_id', 'quote_id')} AS quote, CASE WHEN deleted_at IS NULL THEN mentions END AS mentions, client_id, first_digest,
     ${isoTimeSql('edited_at')} AS edited_at, ${isoTimeSql('deleted_at')} AS deleted_at
-  FROM posts JOIN users ON users.id = author_id WHERE NOT deleted AND repost_id IS NULL ORDER BY author_id, posts.id`,
+  FROM posts JOIN users ON users.id = author_id WHERE NOT deleted AND repost_id IS NULL ${ofOwnerSql('author_id', ownerId)}
+    ORDER BY author_id, posts.id`,
 };

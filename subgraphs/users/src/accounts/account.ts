@@ -1,8 +1,8 @@
 import { columnsOf, defineLoader, parseId, Prisma } from '@fanline/platform';
-import type { Context, Platform, Statement, User } from '@fanline/platform';
+import type { Context, Platform, Statement, Transaction, User } from '@fanline/platform';
 
 /** What the resolvers of `User` get, in every subgraph. */
-export interface Account extends Omit<User, 'data'> {
+export interface Account extends Omit<User, 'data' | 'version'> {
   /** Set on a stand-in that has only the id of a hidden account; see `maskAccount`. */
   isMasked?: true;
 }
@@ -13,8 +13,8 @@ export const parseUserId = (id: string): bigint | null => (id.startsWith('u') ? 
 
 export const subjectKey = (subject: string): string => `s:${subject}`;
 
-// The app's data can be 8 KB, so it is read only for an operation that selects it.
-const { data: _data, ...fields } = Prisma.UserScalarFieldEnum;
+// The app's data can be 8 KB, so it is read only for an operation that selects it. Only writes need the version.
+const { data: _data, version: _version, ...fields } = Prisma.UserScalarFieldEnum;
 export const ACCOUNT_FIELDS: Record<string, string> = fields;
 
 export const readAccounts: Statement<Account> = {
@@ -34,8 +34,10 @@ const readDeleted: Statement<{ id: bigint }> = {
 };
 
 /** For a check of many accounts at once, which needs nothing else of them. */
-export const deletedAmong = async ({ db }: Platform, ids: bigint[]): Promise<Set<bigint>> =>
-  new Set((await db.lookUp(readDeleted, ids)).map(({ id }) => id));
+export async function deletedAmong({ db }: Platform, ids: bigint[], tx?: Transaction): Promise<Set<bigint>> {
+  const rows = await (tx ? tx.query(readDeleted, ids) : db.lookUp(readDeleted, ids));
+  return new Set(rows.map(({ id }) => id));
+}
 
 const readKeys: Statement<{ key: string; id: bigint }> = {
   name: 'read-user-keys',

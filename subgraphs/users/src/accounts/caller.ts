@@ -85,6 +85,9 @@ export function requireStaff(context: Context): void {
   if (!context.caller.isStaff) throw new Refusal('FORBIDDEN', 'Only staff may do this');
 }
 
+/** Names the caller in the event of something that they have done as staff. */
+export const staffOf = ({ caller }: Context): string => caller.subject ?? 'service';
+
 /** Staff need no account, but one that they have must not be suspended. */
 export async function requireStaffWriter(context: Context): Promise<void> {
   requireStaff(context);

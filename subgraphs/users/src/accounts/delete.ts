@@ -1,25 +1,46 @@
-import { write, type Context } from '@fanline/platform';
-import { subjectKey } from './account.ts';
-import { noAccount, requireAccount, requireWriter } from './caller.ts';
+import { write, type Context, type Platform } from '@fanline/platform';
+import { loadAccount, parseUserId, subjectKey } from './account.ts';
+import { noAccount, requireAccount, requireStaffWriter, staffOf } from './caller.ts';
 import { accountDeleted } from './events.ts';
+import { noSuchAccount } from './find.ts';
 import { handleKey } from './handle.ts';
 import { BLANK_PROFILE } from './profile.ts';
 import { lockAccount } from './save.ts';
 import { withholdDeleted } from './withheld.ts';
 
-/** Marking the account as deleted hides everything of it at once. The features' erasures then remove their rows. */
-export async function deleteAccount(context: Context): Promise<bigint> {
-  // The app's backend must be able to erase someone who is suspended.
-  const { id } = await (context.caller.isService ? requireAccount : requireWriter)(context);
-  await write(context.platform, async (tx, emit) => {
+/**
+ * Marking the account as deleted hides everything of it at once. The features' erasures then remove their rows. False
+ * if it had been deleted before.
+ */
+function markDeleted(platform: Platform, id: bigint, staff?: string): Promise<boolean> {
+  return write(platform, async (tx, emit) => {
     const account = await lockAccount(tx, id);
-    if (!account) throw noAccount();
+    if (!account) return false;
     const { handle, subject } = account;
-    await tx.prisma.user.update({ where: { id }, data: { ...BLANK_PROFILE, subject: '', deleted: true } });
+    const version = account.version + 1;
+    await tx.prisma.user.update({
+      where: { id },
+      data: { ...BLANK_PROFILE, subject: '', deleted: true, version },
+    });
     for (const key of [handleKey(handle), subjectKey(subject)])
       await tx.prisma.userKey.deleteMany({ where: { key } });
     await withholdDeleted(tx, subject);
-    emit(accountDeleted, id, {});
+    emit(accountDeleted, id, { version, subject, staff });
+    return true;
   });
+}
+
+/** This is the one write that a suspended account may make. */
+export async function deleteAccount(context: Context): Promise<bigint> {
+  const { id } = await requireAccount(context);
+  if (!(await markDeleted(context.platform, id))) throw noAccount();
+  return id;
+}
+
+export async function eraseAccount(context: Context, userId: string): Promise<bigint> {
+  await requireStaffWriter(context);
+  const id = parseUserId(userId);
+  if (id === null || !(await loadAccount(context, id))) throw noSuchAccount();
+  await markDeleted(context.platform, id, staffOf(context));
   return id;
 }

@@ -1,18 +1,21 @@
 import type { EventKind } from '@fanline/platform';
 
-export const accountCreated: EventKind = { name: 'account.created', lane: 'graph' };
+/** Release 1 wrote none of this. `staff` is from `staffOf`. */
+export type AccountChange = { version?: number; staff?: string };
 
+export const accountCreated: EventKind<AccountChange> = { name: 'account.created', lane: 'graph' };
 /** A field of the profile has changed. */
-export const accountUpdated: EventKind = { name: 'account.updated', lane: 'graph' };
-
+export const accountUpdated: EventKind<AccountChange> = { name: 'account.updated', lane: 'graph' };
+export const accountSuspended: EventKind<AccountChange> = { name: 'account.suspended', lane: 'graph' };
+export const accountRestored: EventKind<AccountChange> = { name: 'account.restored', lane: 'graph' };
 /** A private account has gone public. */
 export const accountOpened: EventKind = {
   name: 'account.opened',
   lane: 'graph',
   olderNames: ['went-public'],
 };
-
-export const accountDeleted: EventKind = {
+/** It carries the subject, which the account's row has lost. */
+export const accountDeleted: EventKind<AccountChange & { subject?: string }> = {
   name: 'account.deleted',
   lane: 'graph',
   olderNames: ['account-deleted', 'author-deleted'],

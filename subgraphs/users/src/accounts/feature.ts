@@ -1,7 +1,7 @@
 import type { Feature } from '@fanline/platform';
 import { CREATE_IMPORTED_ACCOUNTS } from './bulk-create.ts';
 import { auditDeletedData } from './data.ts';
-import { accountCreated, accountDeleted, accountOpened, accountUpdated } from './events.ts';
+import * as events from './events.ts';
 import { LOCK_ALL_PRIVACY } from './privacy-lock.ts';
 import { resolvers } from './resolvers.ts';
 import sdl from './schema.graphql';
@@ -29,7 +29,7 @@ export const accounts: Feature = {
     user_keys: { shardBy: 'key' },
     withheld_subjects: { shardBy: 'digest' },
   },
-  events: [accountCreated, accountUpdated, accountOpened, accountDeleted],
+  events: Object.values(events),
   audits: [auditDeletedData],
   transfers: [usersTransfer],
   async beforeImportStarts(session, { forgetSkipped }) {

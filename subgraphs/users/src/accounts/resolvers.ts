@@ -4,7 +4,7 @@ import { publicUserId } from './account.ts';
 import { callerAccount, viewerOf } from './caller.ts';
 import { createAccount } from './create.ts';
 import { loadData } from './data.ts';
-import { deleteAccount } from './delete.ts';
+import { deleteAccount, eraseAccount } from './delete.ts';
 import { ACCOUNT_ENTITIES } from './entities.ts';
 import { findBySubjects, findUser } from './find.ts';
 import { setSuspended, updateAccount } from './update.ts';
@@ -24,6 +24,9 @@ export const resolvers: Resolvers = {
     }),
     deleteAccount: async (_root, _args, context) => ({
       deletedId: publicUserId(await deleteAccount(context)),
+    }),
+    eraseAccount: async (_root, { userId }, context) => ({
+      deletedId: publicUserId(await eraseAccount(context, userId)),
     }),
     setSuspended: async (_root, { userId, suspended }, context) => ({
       user: await setSuspended(context, userId, suspended),

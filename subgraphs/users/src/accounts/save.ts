@@ -55,8 +55,9 @@ export function insertAccount(
   tx: Transaction,
   emit: Emit,
   account: Pick<User, 'id' | 'subject' | 'handle'> & Partial<Profile>,
+  staff?: string,
 ): Promise<User> {
-  emit(accountCreated, account.id, {});
+  emit(accountCreated, account.id, { version: 1, staff });
   return tx.prisma.user.create({ data: { displayName: account.handle, ...account, createdAt: new Date() } });
 }
 
@@ -66,15 +67,17 @@ export async function saveProfile(
   emit: Emit,
   before: User,
   changes: Partial<Profile>,
+  staff?: string,
 ): Promise<User> {
   const { id } = before;
   if (Object.entries(changes).every(([name, value]) => before[name as keyof Profile] === value))
     return before;
-  emit(accountUpdated, id, {});
+  const version = before.version + 1;
+  emit(accountUpdated, id, { version, staff });
   if (!before.isPrivate && changes.isPrivate) await lockPrivacy(tx, id);
   if (before.isPrivate && changes.isPrivate === false) {
     emit(accountOpened, id, {});
     await addOpening(tx, id);
   }
-  return tx.prisma.user.update({ where: { id }, data: changes });
+  return tx.prisma.user.update({ where: { id }, data: { ...changes, version } });
 }

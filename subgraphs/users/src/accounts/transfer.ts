@@ -1,4 +1,4 @@
-import { columnOf, CREATED_AT_HEADERS, emitSql, headers, isoTimeSql } from '@fanline/platform';
+import { columnOf, CREATED_AT_HEADERS, emitSql, headers, isoTimeSql, ofOwnerSql } from '@fanline/platform';
 import type { BulkSession, ImportRow, StagedValue, StageOptions, Transfer } from '@fanline/platform';
 import { parseUserId } from './account.ts';
 import { createAccounts, IMPORTED_COLUMNS, NAME_TYPE } from './bulk-create.ts';
@@ -121,6 +121,8 @@ export const usersTransfer: Transfer = {
     );
     return { imported: created, updated, 'repeats skipped': repeats + existing - updated };
   },
-  exportSql: `SELECT subject, 'u' || id AS fanline_id, ${PROFILE_FIELDS.map(([name, { type }]) => `${columnOf(name)}::${type}`).join()},
-    ${isoTimeSql('created_at')} AS created_at, suspended FROM users WHERE NOT deleted ORDER BY id`,
+  exportSql: (
+    ownerId,
+  ) => `SELECT subject, 'u' || id AS fanline_id, ${PROFILE_FIELDS.map(([name, { type }]) => `${columnOf(name)}::${type}`).join()},
+    ${isoTimeSql('created_at')} AS created_at, suspended FROM users WHERE NOT deleted ${ofOwnerSql('id', ownerId)} ORDER BY id`,
 };

@@ -1,6 +1,7 @@
 import { write, type Context } from '@fanline/platform';
 import type { Account } from './account.ts';
-import { noAccount, requireStaffWriter, requireWriter } from './caller.ts';
+import { noAccount, requireStaffWriter, requireWriter, staffOf } from './caller.ts';
+import { accountRestored, accountSuspended } from './events.ts';
 import { findAccountByPublicId, noSuchAccount } from './find.ts';
 import { checkProfile, type ProfileInput } from './profile.ts';
 import { lockAccount, moveHandles, saveProfile } from './save.ts';
@@ -20,5 +21,12 @@ export async function setSuspended(context: Context, userId: string, suspended: 
   await requireStaffWriter(context);
   const account = await findAccountByPublicId(context, userId);
   if (!account) throw noSuchAccount();
-  return context.platform.db.prisma.user.update({ where: { id: account.id }, data: { suspended } });
+  return write(context.platform, async (tx, emit) => {
+    const before = await lockAccount(tx, account.id);
+    if (!before) throw noSuchAccount();
+    if (before.suspended === suspended) return before;
+    const version = before.version + 1;
+    emit(suspended ? accountSuspended : accountRestored, account.id, { version, staff: staffOf(context) });
+    return tx.prisma.user.update({ where: { id: account.id }, data: { suspended, version } });
+  });
 }

@@ -9,7 +9,7 @@ import {
 } from '@fanline/platform';
 import type { Config, Context, Transaction, User } from '@fanline/platform';
 import { subjectKey, type Account } from './account.ts';
-import { requireStaffWriter } from './caller.ts';
+import { requireStaffWriter, staffOf } from './caller.ts';
 import { handleFromId } from './handle.ts';
 import { checkProfile, withoutUnsetFields, type Profile, type ProfileInput } from './profile.ts';
 import { claimKey, insertAccount, lockAccount, moveHandles, saveProfile } from './save.ts';
@@ -85,8 +85,8 @@ export async function upsertAccounts(context: Context, inputs: UpsertInput[]): P
     for (const { id, subject, handle, before, profile } of named) {
       saved.push(
         await (before
-          ? saveProfile(tx, emit, before, profile)
-          : insertAccount(tx, emit, { ...profile, id, subject, handle })),
+          ? saveProfile(tx, emit, before, profile, staffOf(context))
+          : insertAccount(tx, emit, { ...profile, id, subject, handle }, staffOf(context))),
       );
     }
     return saved;

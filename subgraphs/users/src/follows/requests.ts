@@ -4,7 +4,7 @@ import { accountOpened } from '../accounts/events.ts';
 import { loadOpenings } from '../accounts/openings.ts';
 import { changeRelationship, followingNow } from '../relationships/change.ts';
 import { eraseRelationship } from '../relationships/erase.ts';
-import { followIndexed } from '../relationships/events.ts';
+import { followIndexed, type IndexedFollow } from '../relationships/events.ts';
 import { FOLLOWERS } from '../relationships/followers.ts';
 import { REQUESTED } from '../visibility/states.ts';
 
@@ -42,7 +42,7 @@ export const acceptRequests = defineSweep('accept-requests', accountOpened, [
  * once it is indexed: either this subscriber sees the deletion or the opening, or the sweep that they start
  * sees the index row.
  */
-export const catchUpWithTarget: Subscriber<{ follower: string; state?: number }> = {
+export const catchUpWithTarget: Subscriber<IndexedFollow> = {
   name: 'catch-up-with-target',
   kinds: [followIndexed],
   async handle(platform, events) {

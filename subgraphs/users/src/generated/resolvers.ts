@@ -114,6 +114,7 @@ export type Mutation = {
   updateAccount: AccountPayload;
   upsertAccounts: UpsertAccountsPayload;
   deleteAccount: DeleteAccountPayload;
+  eraseAccount: DeleteAccountPayload;
   setSuspended: AccountPayload;
   block: RelationshipPayload;
   unblock: RelationshipPayload;
@@ -140,6 +141,11 @@ export type MutationUpdateAccountArgs = {
 
 export type MutationUpsertAccountsArgs = {
   accounts: Array<UpsertAccountInput>;
+};
+
+
+export type MutationEraseAccountArgs = {
+  userId: Scalars['ID']['input'];
 };
 
 
@@ -611,6 +617,7 @@ export type MutationResolvers<ContextType = Context, ParentType extends Resolver
   updateAccount?: Resolver<ResolversTypes['AccountPayload'], ParentType, ContextType, RequireFields<MutationUpdateAccountArgs, 'input'>>;
   upsertAccounts?: Resolver<ResolversTypes['UpsertAccountsPayload'], ParentType, ContextType, RequireFields<MutationUpsertAccountsArgs, 'accounts'>>;
   deleteAccount?: Resolver<ResolversTypes['DeleteAccountPayload'], ParentType, ContextType>;
+  eraseAccount?: Resolver<ResolversTypes['DeleteAccountPayload'], ParentType, ContextType, RequireFields<MutationEraseAccountArgs, 'userId'>>;
   setSuspended?: Resolver<ResolversTypes['AccountPayload'], ParentType, ContextType, RequireFields<MutationSetSuspendedArgs, 'userId' | 'suspended'>>;
   block?: Resolver<ResolversTypes['RelationshipPayload'], ParentType, ContextType, RequireFields<MutationBlockArgs, 'userId'>>;
   unblock?: Resolver<ResolversTypes['RelationshipPayload'], ParentType, ContextType, RequireFields<MutationUnblockArgs, 'userId'>>;

@@ -1,6 +1,13 @@
 // What `change.ts` does for one row, an import does here for a whole file: the same lock, versions and counts. The
 // follower index is written in the same transaction, and not by events.
-import { headers, indexInBulk, type BulkSession, type Tally, type Transfer } from '@fanline/platform';
+import {
+  headers,
+  indexInBulk,
+  ofOwnerSql,
+  type BulkSession,
+  type Tally,
+  type Transfer,
+} from '@fanline/platform';
 import { NAME_TYPE, resolveNames } from '../accounts/bulk-create.ts';
 import { USERS_WITH_OPENINGS } from '../accounts/openings.ts';
 import { FOLLOWING, NONE, REQUESTED } from '../visibility/states.ts';
@@ -112,10 +119,24 @@ export const loadOneSided =
     return { imported, ...tally, 'repeats skipped': rows - imported };
   };
 
-/** A query for the rows between live accounts that meet `where`. `columns` start with the names for the two subjects. */
-export const exportPairsSql = ([owner, other, ...columns]: string[], where: string): string =>
-  // OFFSET 0 makes Citus gather the other accounts first, since they live on other shards.
-  `SELECT ${[`owner.subject AS "${owner}"`, `other.subject AS "${other}"`, ...columns].join()}
-  FROM relationships JOIN users owner ON owner.id = user_id
-    JOIN (SELECT id, subject, openings FROM ${USERS_WITH_OPENINGS} WHERE NOT deleted OFFSET 0) other ON other.id = other_id
-  WHERE NOT owner.deleted AND ${where} ORDER BY user_id, other_id`;
+/**
+ * Makes the query for the rows between live accounts that meet `where`. `columns` start with the names for the two
+ * subjects. A subject can be an email address, so one person's export names the others by id and handle.
+ */
+export const exportPairsSql =
+  ([owner, other, ...columns]: string[], where: string): Transfer['exportSql'] =>
+  (ownerId) => {
+    const [names, others] =
+      ownerId === undefined
+        ? [`owner.subject AS "${owner}", other.subject AS "${other}"`, '']
+        : [
+            `'u' || other.id AS ${other}_id, CASE WHEN NOT other.suspended THEN other.handle END AS ${other}_handle`,
+            `AND id IN (SELECT other_id FROM relationships WHERE user_id = ${ownerId} OFFSET 0)`,
+          ];
+    // OFFSET 0 makes Citus gather the other accounts first, since they live on other shards.
+    return `SELECT ${[names, ...columns].join()}
+      FROM relationships JOIN users owner ON owner.id = user_id
+      JOIN (SELECT id, subject, handle, suspended, openings FROM ${USERS_WITH_OPENINGS} WHERE NOT deleted ${others} OFFSET 0) other
+        ON other.id = other_id
+      WHERE NOT owner.deleted AND ${where} ${ofOwnerSql('user_id', ownerId)} ORDER BY user_id, other_id`;
+  };

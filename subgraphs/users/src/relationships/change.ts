@@ -12,7 +12,7 @@ import type {
   Transaction,
 } from '@fanline/platform';
 import { FOLLOWING, NONE, REQUESTED } from '../visibility/states.ts';
-import { followEnded, followRequested, followStarted } from './events.ts';
+import { blockEnded, blockStarted, followEnded, followRequested, followStarted } from './events.ts';
 import { lockRelationships, relationshipsLock } from './lock.ts';
 import { findRelationship } from './relationship.ts';
 
@@ -60,14 +60,19 @@ export async function saveChange(
   const { state, since, version } = after;
   if (state === before.state) return null;
   await tx.query(moveCounts, ...movesOf(before, state));
-  return { actor: String(userId), target: String(otherId), state, since, version };
+  return { actor: String(userId), target: String(otherId), state, since, version, before: before.state };
 }
 
-/** `saveChange`, with the event for a new follow state. */
+/** `saveChange`, with the events for a new follow state and for the start or end of a block. */
 async function applyChange(tx: Transaction, emit: Emit, before: Relationship, change: Change): Promise<void> {
   const link = await saveChange(tx, before, change);
-  if (!link) return;
-  emit(kindOf(link.state), before.userId, toChange(link));
+  if (link) emit(kindOf(link.state), before.userId, toChange(link));
+  const { blockedAt = before.blockedAt } = change;
+  if ((blockedAt === null) !== (before.blockedAt === null))
+    emit(blockedAt ? blockStarted : blockEnded, before.userId, {
+      other: String(before.otherId),
+      version: before.version + 1,
+    });
 }
 
 /** Locks the owner's rows, and applies what `decide` makes of this one. It touches one shard. */
@@ -140,7 +145,14 @@ export function defineFollowWrite(
       locks: [relationshipsLock(userId), ...locks],
       values: [...movesOf(before, state), otherId, state, since, askedAtOpening, version, ...values],
       kind: kindOf(state),
-      data: toChange({ actor: String(userId), target: String(otherId), state, since, version }),
+      data: toChange({
+        actor: String(userId),
+        target: String(otherId),
+        state,
+        since,
+        version,
+        before: before.state,
+      }),
     });
   };
 }

@@ -7,8 +7,16 @@ export const followEnded: EventKind<LinkChange> = { name: 'follow.ended', lane: 
 /** Release 1's one kind for the three above. Only release 1 emits it. */
 export const followChanged: EventKind<LinkChange> = { name: 'edge-changed', lane: 'graph' };
 
+/** These are stored under the id of the account that blocks. */
+export type BlockChange = { other: string; version: number };
+export const blockStarted: EventKind<BlockChange> = { name: 'block.started', lane: 'graph' };
+export const blockEnded: EventKind<BlockChange> = { name: 'block.ended', lane: 'graph' };
+
+/** Release 1 wrote only `follower`. `before` is the state that the follower's own row had. */
+export type IndexedFollow = { follower: string; state?: number; sinceMs?: number; before?: number };
+
 /** The follower index has taken a follow or a request. It is stored under the followed account's id. */
-export const followIndexed: EventKind<{ follower: string; state?: number }> = {
+export const followIndexed: EventKind<IndexedFollow> = {
   name: 'follow.indexed',
   lane: 'graph',
   olderNames: ['follow-indexed'],

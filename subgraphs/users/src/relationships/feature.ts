@@ -1,7 +1,7 @@
-import { defineCountAudit, defineIndexAudit, type Feature } from '@fanline/platform';
+import { defineCountAudit, defineIndexAudit, expiryOfDays, type Feature } from '@fanline/platform';
 import { auditFollowingCounts } from './audit.ts';
 import { eraseFollowers, eraseOwnRows } from './erase.ts';
-import { followIndexed } from './events.ts';
+import { blockEnded, blockStarted, followIndexed } from './events.ts';
 import { FOLLOWERS, indexFollowers } from './followers.ts';
 import { resolvers } from './resolvers.ts';
 import sdl from './schema.graphql';
@@ -19,8 +19,9 @@ export const relationships: Feature = {
     followers: { owner: 'user_id', keptAfterErasure: EMPTIED },
     following_counts: { owner: 'user_id', keptAfterErasure: ZERO },
     follower_counts: { owner: 'user_id', keptAfterErasure: ZERO },
+    follower_days: { owner: 'user_id', keptAfterErasure: ZERO, expiry: expiryOfDays(FOLLOWERS) },
   },
-  events: [...FOLLOWERS.changes, followIndexed],
+  events: [...FOLLOWERS.changes, followIndexed, blockStarted, blockEnded],
   subscribers: [indexFollowers],
   audits: [defineIndexAudit(FOLLOWERS), defineCountAudit(FOLLOWERS), auditFollowingCounts],
   erasure: [eraseOwnRows, eraseFollowers],

@@ -6,16 +6,22 @@ import { lockRelationships } from './lock.ts';
 /** The follow state of relationships, with its inverse index and the follower counts. */
 export const FOLLOWERS: Association = {
   name: 'follower',
-  tables: { authority: 'relationships', index: 'followers', counts: 'follower_counts' },
+  tables: {
+    authority: 'relationships',
+    index: 'followers',
+    counts: 'follower_counts',
+    days: 'follower_days',
+  },
   actor: [{ type: 'bigint', authority: 'user_id', index: 'follower_id' }],
   target: [{ type: 'bigint', authority: 'other_id', index: 'user_id' }],
   states: ['none', 'requested', 'following'],
   counted: FOLLOWING,
   changes: [followRequested, followStarted, followEnded, followChanged],
   lockActor: lockRelationships,
-  onIndexed(emit, { actor, target, state }) {
+  onIndexed(emit, { actor, target, state, since, before }) {
     // Even if the row had this state already: an unfollow between the two follows may not have arrived yet.
-    if (state !== NONE) emit(followIndexed, BigInt(target), { follower: actor, state });
+    if (state !== NONE)
+      emit(followIndexed, BigInt(target), { follower: actor, state, sinceMs: since?.getTime(), before });
   },
 };
 

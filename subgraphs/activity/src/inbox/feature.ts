@@ -1,0 +1,38 @@
+import { LONG_READ_PRICE, type Feature } from '@fanline/platform';
+import { inboxAdded } from './events.ts';
+import { announceRings, listenersOf } from './notices.ts';
+import { oldestKept } from './read.ts';
+import { resolvers } from './resolvers.ts';
+import { fillInboxes } from './ring.ts';
+import sdl from './schema.graphql';
+import { auditGroupCounts, eraseInbox } from './upkeep.ts';
+
+export const inbox: Feature = {
+  name: 'inbox',
+  sdl,
+  resolvers,
+  models: { InboxItem: 'read.ts#Item', InboxState: 'read-marks.ts#MarkedInbox' },
+  // A page loads ten actors for each of its items, whatever it selects.
+  prices: {
+    'Query.inbox': 10 * LONG_READ_PRICE,
+    'Query.inboxEdge': LONG_READ_PRICE,
+    'Query.unreadInboxCount': LONG_READ_PRICE,
+    'InboxState.unreadInboxCount': LONG_READ_PRICE,
+  },
+  prepare: listenersOf,
+  tables: {
+    inboxes: { owner: 'user_id' },
+    inbox_items: {
+      owner: 'user_id',
+      expiry: { key: ['user_id', 'key'], column: 'updated_at', before: oldestKept },
+    },
+    inbox_rings: {
+      owner: 'user_id',
+      expiry: { key: ['user_id', 'key', 'actor_id'], column: 'kept_until', before: () => new Date() },
+    },
+  },
+  events: [inboxAdded],
+  subscribers: [fillInboxes, announceRings],
+  audits: [auditGroupCounts],
+  erasure: [eraseInbox],
+};

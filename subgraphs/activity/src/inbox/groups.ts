@@ -1,0 +1,104 @@
+// A group stores no actors. They are one day's stretch of an inverse index, so an undone action leaves by itself.
+import {
+  byDay,
+  countLoaderOf,
+  DAY_MS,
+  defineActorSource,
+  isActorOfDay,
+  MAX_ID,
+  oncePer,
+  partsOf,
+} from '@fanline/platform';
+import type { ActorPosition, Association, Config, Context } from '@fanline/platform';
+import { MARKS, REPOST, targetOf } from '@fanline/posts';
+import { FOLLOWERS, type Account } from '@fanline/users';
+import { findActor, type OpenTopic } from './rules.ts';
+import { postOf, type Topic } from './topic.ts';
+
+/**
+ * A read looks at this many of a group's latest actors at most. The limit is the group's own and not the operation's,
+ * so that one wave of suspended accounts cannot use up a page's budget, and the list and the count agree.
+ */
+const MOST_LOOKED_AT = 500;
+
+/** The links to one target that began on one day. */
+export interface Stretch {
+  association: Association;
+  target: string;
+  day: number;
+}
+
+/** A group of reactions has a stretch for each kind, and an item that is no group has none. */
+export function stretchesOf(topic: Topic, { REACTION_KINDS }: Config): Stretch[] {
+  const [{ type, accountId, day }, post] = [topic, postOf(topic)];
+  if (day === null) return [];
+  if (!post) return [{ association: FOLLOWERS, target: String(accountId), day }];
+  const kinds = type === 'REPOSTED' ? [REPOST] : REACTION_KINDS;
+  return kinds.map((kind) => ({ association: MARKS, target: targetOf(post, kind), day }));
+}
+
+export async function isInGroup(context: Context, topic: Topic, actorId: bigint): Promise<boolean> {
+  const checks = stretchesOf(topic, context.platform.config).map(({ association, target, day }) =>
+    isActorOfDay(association, context, { actor: String(actorId), target }, day),
+  );
+  return (await Promise.all(checks)).includes(true);
+}
+
+const sourceOf = oncePer((association: Association) =>
+  defineActorSource(association, association.counted, { endsWithDay: true }),
+);
+
+interface Scan {
+  shown: { account: Account; since: Date }[];
+  /** How many of the stretch's links the scan has not come to. */
+  countRest(): Promise<number>;
+}
+
+async function scan(context: Context, topic: OpenTopic, stretch: Stretch, wanted: number): Promise<Scan> {
+  const { association, target, day } = stretch;
+  const source = sourceOf(association)(context, target);
+  const shown: Scan['shown'] = [];
+  let after: ActorPosition | null = { actor: String(MAX_ID), since: new Date((day + 1) * DAY_MS - 1) };
+  let lookedAt = 0;
+  while (after && shown.length < wanted && lookedAt < MOST_LOOKED_AT) {
+    const limit = Math.min(wanted + 3 * lookedAt, MOST_LOOKED_AT - lookedAt);
+    // The page's own search for further items stops once the groups have spent the budget.
+    if (lookedAt > 0) context.budget.reserveBatch(limit);
+    const batch = await source(after, limit);
+    const links: ActorPosition[] = batch?.candidates ?? [];
+    const accounts = await Promise.all(links.map(({ actor }) => findActor(context, topic, BigInt(actor))));
+    shown.push(...links.flatMap(({ since }, at) => (accounts[at] ? { account: accounts[at], since } : [])));
+    after = batch?.next ?? null;
+    lookedAt += limit;
+  }
+  const countAll = (): Promise<number> =>
+    countLoaderOf(byDay(association))(context, [...partsOf(target), String(day)]);
+  return { shown, countRest: async () => (after ? Math.max(0, (await countAll()) - lookedAt) : 0) };
+}
+
+export interface Actors {
+  /** Latest first. */
+  accounts: Account[];
+  count(): Promise<number>;
+}
+
+/** At least `wanted` of the item's actors, if it has that many. */
+export async function readActors(context: Context, topic: OpenTopic, wanted: number): Promise<Actors> {
+  if (topic.day === null) {
+    const account = await findActor(context, topic, topic.accountId);
+    return { accounts: account ? [account] : [], count: () => Promise.resolve(1) };
+  }
+  const scans = await Promise.all(
+    stretchesOf(topic, context.platform.config).map((stretch) => scan(context, topic, stretch, wanted)),
+  );
+  const latestFirst = scans
+    .flatMap(({ shown }) => shown)
+    .toSorted((a, b) => b.since.getTime() - a.since.getTime());
+  const accounts = [...new Map(latestFirst.map(({ account }) => [account.id, account])).values()];
+  const count = async (): Promise<number> =>
+    (await Promise.all(scans.map((each) => each.countRest()))).reduce(
+      (sum, rest) => sum + rest,
+      accounts.length,
+    );
+  return { accounts, count };
+}

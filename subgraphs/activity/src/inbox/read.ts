@@ -1,0 +1,161 @@
+import {
+  badCursor,
+  batchOf,
+  cursorParts,
+  DAY_MS,
+  encodeCursor,
+  END_OF_TIME,
+  MAX_ID,
+  pageSize,
+  parseId,
+  perRequestByKey,
+  toConnection,
+  walk,
+} from '@fanline/platform';
+import type { Config, Connection, Context, PageArgs, Statement } from '@fanline/platform';
+import { readActors, type Actors } from './groups.ts';
+import { headCursor, loadInbox, type Inbox } from './read-marks.ts';
+import { openTopic, type OpenTopic } from './rules.ts';
+import { ITEM_TYPES, KEY, publicItemId, topicOf, type ItemType } from './topic.ts';
+
+export const MOST_ACTORS = 10;
+const MOST_UNREAD = 100;
+
+interface Position {
+  key: string;
+  updatedAt: Date;
+}
+
+interface Row extends Position {
+  ring: bigint;
+}
+
+export interface Item extends OpenTopic, Row {
+  actors: Actors;
+  isUnread: boolean;
+}
+
+export interface ItemEdge {
+  cursor: string;
+  node: Item;
+}
+
+export const oldestKept = ({ INBOX_DAYS }: Config): Date => new Date(Date.now() - INBOX_DAYS * DAY_MS);
+
+const COLUMNS = 'key, ring, updated_at AS "updatedAt"';
+
+/**
+ * Merges one index range for each type, so that a read passes over no item of a type that it does not want. $1 is the
+ * owner, $2 the oldest time and $3 the limit.
+ */
+const ofEachType = (name: string, where: (type: number) => string, order: string): Statement<Row> => ({
+  name,
+  text: `SELECT * FROM (${ITEM_TYPES.map(
+    (_name, type) => `(SELECT ${COLUMNS} FROM inbox_items
+      WHERE user_id = $1 AND type = ${type} AND updated_at >= $2 AND ${where(type)} ORDER BY ${order} LIMIT $3)`,
+  ).join(' UNION ALL ')}) AS items ORDER BY ${order} LIMIT $3`,
+});
+
+const readLatest = ofEachType(
+  'list-inbox-items',
+  (type) => `num_nulls(type) = 0 AND ${type} = ANY($4::int[]) AND (updated_at, key) < ($5, $6)`,
+  '"updatedAt" DESC, key DESC',
+);
+
+const readUnread = ofEachType(
+  'list-unread-items',
+  (type) => `ring <> 0 AND ring > ($4::bigint[])[${type + 1}] AND ring < $5`,
+  'ring DESC',
+);
+
+const readOne: Statement<Row> = {
+  name: 'read-inbox-item',
+  text: `SELECT ${COLUMNS} FROM inbox_items WHERE user_id = $1 AND key = $2`,
+};
+
+const cursorOf = ({ updatedAt, key }: Position): string => encodeCursor('inbox', updatedAt.getTime(), key);
+
+function parseCursor(cursor: string | null | undefined): Position {
+  if (cursor == null) return { updatedAt: new Date(END_OF_TIME), key: '' };
+  const [time, key = ''] = cursorParts('inbox', cursor);
+  const ms = parseId(time);
+  if (ms === null || ms > END_OF_TIME || !KEY.test(key)) throw badCursor();
+  return { updatedAt: new Date(Number(ms)), key };
+}
+
+/** An edge for each row whose post is visible and that has an actor left. */
+async function toEdges(
+  context: Context,
+  inbox: Inbox,
+  rows: Row[],
+  actorsWanted = MOST_ACTORS,
+): Promise<ItemEdge[]> {
+  const toEdge = async (row: Row): Promise<ItemEdge[]> => {
+    const topic = await openTopic(context, inbox.userId, topicOf(row.key));
+    const actors = topic && (await readActors(context, topic, actorsWanted));
+    if (!topic || !actors?.accounts.length) return [];
+    const isUnread = row.ring > (inbox.marks[ITEM_TYPES.indexOf(topic.type)] ?? 0n);
+    return [{ cursor: cursorOf(row), node: { ...topic, ...row, actors, isUnread } }];
+  };
+  return (await Promise.all(rows.map(toEdge))).flat();
+}
+
+export async function listInbox(
+  context: Context,
+  userId: bigint,
+  args: PageArgs & { types?: ItemType[] | null },
+): Promise<Connection<ItemEdge> & { headCursor: string }> {
+  const { db, config } = context.platform;
+  const [size, start] = [pageSize(args), parseCursor(args.after)];
+  const types = ITEM_TYPES.flatMap((type, at) => ((args.types ?? ITEM_TYPES).includes(type) ? at : []));
+  // The head is read before the items, so the list has every ring that the head covers.
+  const inbox = await loadInbox(context, userId);
+  const { items, stoppedAt } = await walk<Row, Position, ItemEdge>(
+    context.budget,
+    {
+      start,
+      source: async ({ updatedAt, key }, limit) =>
+        batchOf(await db.query(readLatest, userId, oldestKept(config), limit, types, updatedAt, key), limit),
+      keep: (rows) => toEdges(context, inbox, rows),
+    },
+    size + 1,
+  );
+  return {
+    ...toConnection(items, size, args, stoppedAt && cursorOf(stoppedAt)),
+    headCursor: headCursor(inbox, types),
+  };
+}
+
+export async function findEdge(
+  context: Context,
+  userId: bigint,
+  { id }: { id: string },
+): Promise<ItemEdge | null> {
+  const { db, config } = context.platform;
+  const key = id.slice(publicItemId(userId, '').length);
+  if (id !== publicItemId(userId, key) || !KEY.test(key)) return null;
+  const [inbox, rows] = await Promise.all([loadInbox(context, userId), db.query(readOne, userId, key)]);
+  const kept = rows.filter(({ updatedAt }) => updatedAt >= oldestKept(config));
+  return (await toEdges(context, inbox, kept))[0] ?? null;
+}
+
+const countOnce = perRequestByKey<bigint, Promise<number>>();
+
+/** It checks each unread item as the list does, so it can never count one that the list leaves out. */
+export const countUnread = (context: Context, userId: bigint): Promise<number> =>
+  countOnce(context, userId, async () => {
+    const { db, config } = context.platform;
+    const inbox = await loadInbox(context, userId);
+    if (inbox.marks.every((mark) => mark >= inbox.lastRing)) return 0;
+    const { items } = await walk<Row, Pick<Row, 'ring'>, ItemEdge>(
+      context.budget,
+      {
+        start: { ring: MAX_ID },
+        source: async ({ ring }, limit) =>
+          batchOf(await db.query(readUnread, userId, oldestKept(config), limit, inbox.marks, ring), limit),
+        keep: (rows) => toEdges(context, inbox, rows, 1),
+      },
+      MOST_UNREAD,
+    );
+    return items.length;
+  });

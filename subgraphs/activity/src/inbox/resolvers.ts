@@ -1,0 +1,29 @@
+import { badInput } from '@fanline/platform';
+import { ofCaller } from '@fanline/users';
+import type { Resolvers } from '../generated/resolvers.ts';
+import { listen } from './notices.ts';
+import { markRead } from './read-marks.ts';
+import { countUnread, findEdge, listInbox, MOST_ACTORS, type ItemEdge } from './read.ts';
+import { publicItemId } from './topic.ts';
+
+export const resolvers: Resolvers = {
+  Query: {
+    inbox: ofCaller(listInbox),
+    inboxEdge: ofCaller(findEdge),
+    unreadInboxCount: ofCaller(countUnread),
+  },
+  Mutation: {
+    markInboxRead: async (_root, { upTo }, context) => ({ userId: await markRead(context, upTo) }),
+  },
+  Subscription: { inboxItemAdded: { subscribe: ofCaller(listen), resolve: (edge: ItemEdge) => edge } },
+  InboxState: { unreadInboxCount: ({ userId }, _args, context) => countUnread(context, userId) },
+  InboxItem: {
+    id: ({ ownerId, key }) => publicItemId(ownerId, key),
+    actors({ actors }, args) {
+      const first = args.first ?? 3;
+      if (first < 1 || first > MOST_ACTORS) throw badInput('first', `must be from 1 to ${MOST_ACTORS}`);
+      return actors.accounts.slice(0, first);
+    },
+    actorCount: ({ actors }) => actors.count(),
+  },
+};

@@ -1,0 +1,104 @@
+// Says which change an event of the outbox tells of.
+import {
+  namesOf,
+  partsOf,
+  type Event,
+  type EventKind,
+  type LinkChange,
+  type Payload,
+} from '@fanline/platform';
+import * as posts from '@fanline/posts';
+import * as users from '@fanline/users';
+import { inboxAdded } from '../inbox/events.ts';
+import { postOf, topicOf } from '../inbox/topic.ts';
+import { importFinished } from './events.ts';
+
+/** All of a logged event that its outbox row gives. */
+export interface Change {
+  type: string;
+  occurredAt: Date;
+  version: number | string;
+  userId: bigint | null;
+  targetId?: bigint;
+  post?: posts.PostKey | null;
+  /** Left out if the post's row must tell it. */
+  postClientId?: string | null;
+  detail?: string;
+  staff?: string;
+}
+
+type Reader = (event: Event) => Pick<Change, 'version'> & Partial<Change>;
+
+const on = <Data extends Payload>(
+  kinds: EventKind<Data>[],
+  read: (event: Event<Data>) => ReturnType<Reader>,
+): [EventKind, Reader][] => kinds.map((kind) => [kind, read as Reader]);
+
+/** Release 1 gave a deletion no version. It is the account's last change. */
+const LAST_VERSION = 2 ** 31 - 1;
+
+function ofMark({ data }: Event<LinkChange>): ReturnType<Reader> {
+  const post = posts.keyInText(data.other);
+  return { version: data.version, targetId: post.authorId, post };
+}
+
+const ofPair = ({ data }: Event<{ other: string; version: number }>): ReturnType<Reader> => ({
+  version: data.version,
+  targetId: BigInt(data.other),
+});
+
+const READERS = [
+  ...on(
+    [
+      users.accountCreated,
+      users.accountUpdated,
+      users.accountSuspended,
+      users.accountRestored,
+      users.accountDeleted,
+    ],
+    ({ data }) => ({ version: data.version ?? LAST_VERSION, staff: data.staff }),
+  ),
+  ...on([users.followRequested, users.followStarted, users.followEnded], ofPair),
+  ...on([users.blockStarted, users.blockEnded], ofPair),
+  ...on([posts.postCreated, posts.postUpdated, posts.postDeleted], ({ userId, data }) => ({
+    version: data.version ?? 1,
+    targetId: data.parent ? posts.keyInText(data.parent).authorId : undefined,
+    post: { authorId: userId, id: BigInt(data.post) },
+    postClientId: data.clientId,
+    staff: data.staff,
+  })),
+  ...on<LinkChange>([posts.repostCreated, posts.repostDeleted], ofMark),
+  ...on([posts.reactionAdded, posts.reactionRemoved], (event) => ({
+    ...ofMark(event),
+    detail: partsOf(event.data.other)[2],
+  })),
+  ...on([inboxAdded], ({ data }) => {
+    const topic = topicOf(data.key);
+    return { version: data.ring, targetId: BigInt(data.actor), post: postOf(topic), detail: topic.type };
+  }),
+  ...on([importFinished], ({ createdAt }) => ({ version: createdAt.getTime(), userId: null })),
+];
+
+/** The types of the log are the names of these kinds. */
+export const TYPES: string[] = READERS.map(([{ name }]) => name);
+
+// Release 1 has one kind for all changes of a follow, and tells them apart by the new state.
+const FOLLOW_TYPES = [users.followEnded.name, users.followRequested.name, users.followStarted.name];
+const ALL_READERS = [
+  ...READERS,
+  ...on([users.followChanged], (event) => ({
+    ...ofPair(event),
+    type: String(FOLLOW_TYPES[event.data.state]),
+  })),
+];
+
+export const LOGGED_KINDS: EventKind[] = ALL_READERS.map(([kind]) => kind);
+
+const BY_NAME = new Map(
+  ALL_READERS.flatMap(([kind, read]) => namesOf([kind]).map((name) => [name, { type: kind.name, read }])),
+);
+
+export function changeIn(event: Event): Change {
+  const { type, read } = BY_NAME.get(event.kind) as { type: string; read: Reader };
+  return { type, occurredAt: event.createdAt, userId: event.userId, ...read(event) };
+}

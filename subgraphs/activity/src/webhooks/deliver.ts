@@ -1,0 +1,85 @@
+// Each worker keeps up to WEBHOOK_CONCURRENCY requests in flight to each receiver. No request waits for another, so a
+// slow event holds only its own place, and all that waits is in Postgres.
+import { pause, type Platform } from '@fanline/platform';
+import { toPublicEvent } from '../log/stored.ts';
+import { claim, claimProbe, register, type Delivery } from './claim.ts';
+import { webhookMetrics } from './metrics.ts';
+import { receiversOf, type Receiver } from './receivers.ts';
+import { record, type Attempt } from './record.ts';
+import { send } from './send.ts';
+
+/** The answers of this long share one write, and the events that replace them one read. */
+const BUSY_TICK_MS = 25;
+const IDLE_TICK_MS = 250;
+
+class Sender {
+  readonly #inFlight = new Map<Delivery, Promise<void>>();
+  readonly #answered: Attempt[] = [];
+  #isDown = false;
+
+  constructor(
+    private readonly platform: Platform,
+    private readonly receiver: Receiver,
+  ) {}
+
+  async #send(delivery: Delivery): Promise<void> {
+    const answer = await send(this.platform.config, this.receiver, toPublicEvent(delivery));
+    const result = answer.error === null ? 'accepted' : 'failed';
+    webhookMetrics(this.platform).requests.inc({ receiver: this.receiver.name, result });
+    this.#inFlight.delete(delivery);
+    this.#answered.push({ position: delivery.position, failures: delivery.failures, ...answer });
+  }
+
+  async #record(): Promise<void> {
+    const attempts = [...this.#answered];
+    if (attempts.length === 0) return;
+    const isDown = await record(this.platform, this.receiver, attempts);
+    this.#answered.splice(0, attempts.length);
+    const facts = { receiver: this.receiver.name, cause: attempts.at(-1)?.error ?? undefined };
+    if (isDown !== this.#isDown)
+      this.platform.log.warn(facts, `a webhook receiver is ${isDown ? 'down' : 'up again'}`);
+    this.#isDown = isDown;
+  }
+
+  /** True if it has sent something. Retries get half of the places, so that events which always hang leave the rest free. */
+  async #sendMore(): Promise<boolean> {
+    const places = this.platform.config.WEBHOOK_CONCURRENCY;
+    const room = places - this.#inFlight.size - this.#answered.length;
+    if (room <= 0) return true;
+    const retries = Math.max(
+      0,
+      (places >> 1) - [...this.#inFlight.keys()].filter(({ failures }) => failures).length,
+    );
+    const claimed = await claim(this.platform, this.receiver, { room, retries });
+    for (const delivery of claimed.length > 0 ? claimed : await claimProbe(this.platform, this.receiver))
+      this.#inFlight.set(delivery, this.#send(delivery));
+    return claimed.length > 0;
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    const { platform, receiver } = this;
+    const startedAt = performance.now();
+    const warn = (err: unknown): void =>
+      platform.log.warn({ err, receiver: receiver.name }, 'webhooks wait for Postgres');
+    for (let isRegistered = false; !signal.aborted;) {
+      try {
+        if (!isRegistered) await register(platform, receiver, performance.now() - startedAt + IDLE_TICK_MS);
+        isRegistered = true;
+        await this.#record();
+        await pause((await this.#sendMore()) ? BUSY_TICK_MS : IDLE_TICK_MS, signal);
+      } catch (err) {
+        warn(err);
+        await pause(4 * IDLE_TICK_MS, signal);
+      }
+    }
+    await Promise.all(this.#inFlight.values());
+    await this.#record().catch(warn);
+  }
+}
+
+export function deliverWebhooks(platform: Platform, signal: AbortSignal): Promise<unknown> {
+  webhookMetrics(platform);
+  return Promise.all(
+    receiversOf(platform.config).map((receiver) => new Sender(platform, receiver).run(signal)),
+  );
+}

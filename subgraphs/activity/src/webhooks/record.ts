@@ -1,0 +1,69 @@
+// Stores what a receiver has answered: about each event, and about the receiver itself.
+import type { Platform, Statement } from '@fanline/platform';
+import type { Delivery } from './claim.ts';
+import { receiverLock, type Receiver } from './receivers.ts';
+import type { Answer } from './send.ts';
+
+export type Attempt = Pick<Delivery, 'position' | 'failures'> & Answer;
+
+const FIRST_WAIT_MS = 2000;
+const LONGEST_WAIT_MS = 3_600_000;
+const FAILURES_UNTIL_DOWN = 5;
+
+/** The receiver has read the event and found fault with it, so it is up. */
+const REFUSALS: Answer['status'][] = [400, 409, 413, 422];
+/** These say nothing of the event, so their Retry-After holds for all events. */
+const OUTAGES: Answer['status'][] = ['unreachable', 429, 502, 503, 504];
+
+const showsItIsUp = ({ status, error }: Attempt): boolean => error === null || REFUSALS.includes(status);
+
+/** Any other failure may be the event's or the receiver's, so it counts only the first time that the event is sent. */
+const suggestsItIsDown = ({ status, failures }: Attempt): boolean =>
+  failures !== null && (failures === 0 || OUTAGES.includes(status));
+
+function waitAfter({ failures, retryAfterMs }: Attempt): number {
+  const backOff = Math.min(FIRST_WAIT_MS * 2 ** (failures ?? 0), LONGEST_WAIT_MS);
+  return Math.max(retryAfterMs, backOff * (0.5 + Math.random() / 2));
+}
+
+const [IS_UP, FAILURES, PAUSE_MS, ERROR] = ['$5::boolean', '$6::int', '$7::float8', '$8::text'];
+
+const save: Statement<{ isDown: boolean }> = {
+  name: 'record-attempts',
+  text: `WITH accepted AS (DELETE FROM webhook_deliveries WHERE digest = $1 AND position = ANY($2::bigint[])),
+    failed AS (
+      UPDATE webhook_deliveries SET failures = failures + 1,
+        due_at = now() + ($4::float8[])[array_position($3::bigint[], position)] * interval '1 ms'
+      WHERE digest = $1 AND position = ANY($3::bigint[]))
+    UPDATE webhook_receivers SET
+      failures = CASE WHEN ${IS_UP} THEN 0 ELSE failures + ${FAILURES} END,
+      down_since = CASE WHEN NOT ${IS_UP} AND failures + ${FAILURES} >= ${FAILURES_UNTIL_DOWN} THEN coalesce(down_since, now()) END,
+      probe_at = CASE WHEN down_since IS NULL THEN now() + interval '${FIRST_WAIT_MS} ms' ELSE probe_at END,
+      not_before = greatest(not_before, now() + nullif(${PAUSE_MS}, 0) * interval '1 ms'),
+      last_error = coalesce(${ERROR}, last_error)
+    WHERE digest = $1 RETURNING down_since IS NOT NULL AS "isDown"`,
+};
+
+/** Says whether the receiver now counts as down. */
+export async function record({ db }: Platform, { digest }: Receiver, attempts: Attempt[]): Promise<boolean> {
+  const accepted = attempts.filter(({ error }) => error === null);
+  const unaccepted = attempts.filter(({ error }) => error !== null);
+  // A failed probe is not held against its event, which would otherwise wait long after the outage.
+  const failed = unaccepted.filter(({ failures }) => failures !== null);
+  const pauses = unaccepted.map(({ status, retryAfterMs }) => (OUTAGES.includes(status) ? retryAfterMs : 0));
+  const [row] = await db.commitAfter(
+    [receiverLock(digest)],
+    [
+      save,
+      digest,
+      accepted.map(({ position }) => position),
+      failed.map(({ position }) => position),
+      failed.map(waitAfter),
+      attempts.some(showsItIsUp),
+      failed.filter(suggestsItIsDown).length,
+      Math.max(0, ...pauses),
+      unaccepted.at(-1)?.error,
+    ],
+  );
+  return row?.isDown ?? false;
+}

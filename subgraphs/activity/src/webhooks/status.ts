@@ -1,0 +1,70 @@
+import {
+  columnsOf,
+  Prisma,
+  type Config,
+  type Sql,
+  type Statement,
+  type WebhookReceiver,
+} from '@fanline/platform';
+import { NOW_POSITION_SQL } from '../log/position.ts';
+import { receiversOf, type Receiver } from './receivers.ts';
+
+const MOST_COUNTED = 1_000_000;
+
+interface State extends WebhookReceiver {
+  /** Since the oldest event that it has not accepted was logged. */
+  lagSeconds: number;
+  isPaused: boolean;
+}
+
+const readState: Statement<State> = {
+  name: 'read-receiver',
+  text: `SELECT ${columnsOf(Prisma.WebhookReceiverScalarFieldEnum, 'receiver')}, coalesce(not_before > now(), false) AS "isPaused",
+      greatest(0, ${NOW_POSITION_SQL} - least(
+        (SELECT min(position) FROM webhook_deliveries WHERE digest = $1),
+        (SELECT min(position) FROM change_events WHERE position > receiver.position))) / 1e6::float8 AS "lagSeconds"
+    FROM webhook_receivers AS receiver WHERE digest = $1`,
+};
+
+/** Null until a worker has started with the receiver's URL. */
+export const stateOf = async (sql: Sql, { digest }: Receiver): Promise<State | null> =>
+  (await sql.query(readState, digest))[0] ?? null;
+
+const countWaiting: Statement<{ waiting: number; failing: number }> = {
+  name: 'count-deliveries',
+  text: `SELECT count(*) FILTER (WHERE failures > 0)::int AS failing,
+      (count(*) + (SELECT count(*) FROM (SELECT FROM change_events WHERE position > $2 LIMIT ${MOST_COUNTED}) AS unsent))::int AS waiting
+    FROM webhook_deliveries WHERE digest = $1`,
+};
+
+/** One line for the operator. */
+export async function describeReceiver(
+  sql: Sql,
+  receiver: Receiver,
+): Promise<{ line: string; isWell: boolean }> {
+  const state = await stateOf(sql, receiver);
+  if (!state)
+    return { line: `Receiver ${receiver.name}: no worker has run with this URL yet`, isWell: false };
+  const { downSince, isPaused, notBefore, lastError, lagSeconds, expired } = state;
+  const [{ waiting, failing } = { waiting: 0, failing: 0 }] = await sql.query(
+    countWaiting,
+    receiver.digest,
+    state.position,
+  );
+  const isWell = !downSince && !isPaused && failing === 0;
+  const parts = [
+    downSince ? `down since ${downSince.toISOString()}` : 'up',
+    isPaused && `paused until ${notBefore?.toISOString()}`,
+    `${waiting.toLocaleString('en')}${waiting >= MOST_COUNTED ? ' or more' : ''} waiting`,
+    `${failing.toLocaleString('en')} failing`,
+    `lag ${lagSeconds.toFixed(1)} s`,
+    expired > 0n && `${expired.toLocaleString('en')} expired undelivered`,
+    !isWell && `last error: ${lastError}`,
+  ];
+  return { line: `Receiver ${receiver.name}: ${parts.filter(Boolean).join(', ')}`, isWell };
+}
+
+export async function troubledReceivers(sql: Sql, config: Config): Promise<string[]> {
+  const described = await Promise.all(receiversOf(config).map((receiver) => describeReceiver(sql, receiver)));
+  return described.flatMap(({ line, isWell }) => (isWell ? [] : line));
+}
