@@ -17,6 +17,8 @@ x-fanline: &fanline
     JWT_ISSUER: ${JWT_ISSUER:-}
     JWT_AUDIENCE: ${JWT_AUDIENCE:-}
     SERVICE_KEY: ${SERVICE_KEY:-}
+    WEBHOOK_URLS: ${WEBHOOK_URLS:-}
+    WEBHOOK_SECRET: ${WEBHOOK_SECRET:-}
 
 services:
   postgres:
@@ -63,7 +65,7 @@ services:
     depends_on:
       postgres: { condition: service_healthy }
 
-  # The image's health check asks /readyz.
+  # It has every role: gateway, users, posts, feed, activity and worker. The image's health check asks /readyz.
   fanline:
     <<: *fanline
     restart: unless-stopped

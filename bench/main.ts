@@ -12,12 +12,14 @@ import { fanOut } from './parts/fan-out.ts';
 import { feed } from './parts/feed.ts';
 import { flush } from './parts/flush.ts';
 import { bareCopy, generatedSite, tenTimes } from './parts/import.ts';
+import { inbox } from './parts/inbox.ts';
 import { mixed, overload } from './parts/mixed.ts';
 import { notices } from './parts/notices.ts';
 import { heavyReader, reads } from './parts/reads.ts';
 import { realGraph } from './parts/real-graph.ts';
 import { soak } from './parts/soak.ts';
 import { viral } from './parts/viral.ts';
+import { webhooks } from './parts/webhooks.ts';
 import { writes } from './parts/writes.ts';
 import { Report } from './report.ts';
 import { Rig } from './rig.ts';
@@ -36,6 +38,7 @@ const PARTS = {
   'ten-times': tenTimes,
   'fan-out': fanOut,
   writes,
+  webhooks,
   burst,
   notices,
   crowd,
@@ -45,6 +48,7 @@ const PARTS = {
   'heavy-reader': heavyReader,
   celebrity,
   viral,
+  inbox,
 };
 
 const NAMES = [...Object.keys(PARTS), 'graph'];

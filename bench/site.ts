@@ -59,16 +59,15 @@ export class Site {
   }
 
   /** One process with all roles. */
-  fanline(): Promise<Server> {
-    return this.#launch([commandOf(this.checkout), 'serve']);
+  fanline(settings?: Environment): Promise<Server> {
+    return this.#launch([commandOf(this.checkout), 'serve'], settings);
   }
 
   /** A further process for reads, which leaves the background work to the first. */
   withoutWorker(settings?: Environment): Promise<Server> {
-    return this.#launch(
-      [commandOf(this.checkout), 'serve', ...ROLES.filter((role) => role !== 'worker')],
-      settings,
-    );
+    // An earlier checkout may have no activity subgraph.
+    const roles = ROLES.filter((role) => role !== 'worker' && !(this.checkout && role === 'activity'));
+    return this.#launch([commandOf(this.checkout), 'serve', ...roles], settings);
   }
 
   baseline(...args: string[]): Promise<Server> {

@@ -114,6 +114,26 @@ tests:
 
   - interval: 1m
     input_series:
+      - series: fanline_webhook_lag_seconds{receiver="1 https://app.example"}
+        values: 0+60x40
+      - series: fanline_webhook_expired_total{receiver="1 https://app.example"}
+        values: 0x30 12x10
+    alert_rule_test:
+      - { alertname: FanlineWebhooksLate, eval_time: 15m }
+      - alertname: FanlineWebhooksLate
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: { severity: warning, receiver: '1 https://app.example' }
+            exp_annotations: { summary: 'Events wait for receiver 1 https://app.example' }
+      - { alertname: FanlineWebhooksLost, eval_time: 25m }
+      - alertname: FanlineWebhooksLost
+        eval_time: 35m
+        exp_alerts:
+          - exp_labels: { severity: critical, receiver: '1 https://app.example' }
+            exp_annotations: { summary: 'Events expired before receiver 1 https://app.example accepted them' }
+
+  - interval: 1m
+    input_series:
       - series: fanline_audit_differences_total{kind="timeline"}
         values: _x10 1x100
     alert_rule_test:

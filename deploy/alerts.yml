@@ -56,6 +56,17 @@ groups:
         labels: { severity: warning }
         annotations: { summary: Ranked pages are served newest first }
 
+      - alert: FanlineWebhooksLate
+        expr: max by (receiver) (fanline_webhook_lag_seconds) > 900
+        for: 5m
+        labels: { severity: warning }
+        annotations: { summary: 'Events wait for receiver {{ $labels.receiver }}' }
+
+      - alert: FanlineWebhooksLost
+        expr: sum by (receiver) (increase(fanline_webhook_expired_total[1h])) > 0
+        labels: { severity: critical }
+        annotations: { summary: 'Events expired before receiver {{ $labels.receiver }} accepted them' }
+
       # A series starts with its first difference, which increase() alone would miss.
       - alert: FanlineAuditDifference
         expr: >

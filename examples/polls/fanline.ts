@@ -25,3 +25,10 @@ export function askingAs({ authorization, 'fanline-subject': subject }: Incoming
     return data as Data;
   };
 }
+
+/** Those of up to 100 accounts and posts that the caller may see, in one call. */
+export async function existingAmong(ask: Ask, ids: string[]): Promise<Set<string>> {
+  const query = 'query ($ids: [ID!]!) { nodes(ids: $ids) { id } }';
+  const { nodes } = await ask<{ nodes: ({ id: string } | null)[] }>(query, { ids });
+  return new Set(nodes.flatMap((node) => node?.id ?? []));
+}

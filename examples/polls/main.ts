@@ -4,6 +4,7 @@ import * as disabled from '@apollo/server/plugin/disabled';
 import { startStandaloneServer } from '@apollo/server/standalone';
 import { buildSubgraphSchema } from '@apollo/subgraph';
 import { parse } from 'graphql';
+import { keepErasing } from './erase.ts';
 import { askingAs } from './fanline.ts';
 import { resolvers, type Context } from './resolvers.ts';
 
@@ -25,3 +26,7 @@ const { url } = await startStandaloneServer(
   },
 );
 console.log(`Polls is running. Start Fanline with EXTRA_SUBGRAPHS=polls=${url}`);
+
+const { SERVICE_KEY } = process.env;
+if (SERVICE_KEY) await keepErasing(askingAs({ authorization: `Bearer ${SERVICE_KEY}` }));
+else console.log("With no SERVICE_KEY it cannot read Fanline's event log, so it erases no votes");

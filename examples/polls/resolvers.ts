@@ -1,5 +1,6 @@
 import { GraphQLError } from 'graphql';
-import type { Ask } from './fanline.ts';
+import { existingAmong, type Ask } from './fanline.ts';
+import { removeVotes, votes } from './votes.ts';
 
 export interface Context {
   ask: Ask;
@@ -18,9 +19,6 @@ interface Poll {
   labels: string[];
 }
 
-// By post and then by account, in memory. A real service has a table with that key.
-const votes = new Map<string, Map<string, string>>();
-
 /** A post's author writes its data, so its shape must be checked. */
 function pollIn({ id, kind, data }: Post): Poll | null {
   const options: unknown[] = kind === 'poll' && Array.isArray(data?.options) ? data.options : [];
@@ -31,29 +29,51 @@ function pollIn({ id, kind, data }: Post): Poll | null {
 const refuse = (code: string, message: string): GraphQLError =>
   new GraphQLError(message, { extensions: { code } });
 
-const BEFORE_A_VOTE = 'query ($postId: ID!) { me { id isSuspended } post(id: $postId) { id kind data } }';
+const BEFORE_A_VOTE =
+  'query ($postId: ID!) { me { id isSuspended } post(id: $postId) { id kind data author { id } } }';
 
 /** The gateway hides what this subgraph returns, but only the subgraph can refuse a write. */
 async function vote({ ask }: Context, postId: string, label: string): Promise<Post> {
-  type Answer = { me: { id: string; isSuspended: boolean } | null; post: Post | null };
+  type Answer = {
+    me: { id: string; isSuspended: boolean } | null;
+    post: (Post & { author: { id: string } }) | null;
+  };
   const { me, post } = await ask<Answer>(BEFORE_A_VOTE, { postId });
   if (!me || me.isSuspended) throw refuse('FORBIDDEN', 'Only an account in good standing can vote');
   if (!post) throw refuse('NOT_FOUND', 'There is no such post');
   if (!pollIn(post)?.labels.includes(label)) throw refuse('BAD_USER_INPUT', 'The post has no such option');
-  votes.set(post.id, (votes.get(post.id) ?? new Map<string, string>()).set(me.id, label));
+  removeVotes((earlier) => earlier.postId === post.id && earlier.voterId === me.id);
+  votes.unshift({ postId: post.id, authorId: post.author.id, voterId: me.id, label });
   return post;
 }
 
+async function ownVotes(context: Context): Promise<typeof votes> {
+  const { me } = await (context.me ??= context.ask('{ me { id } }'));
+  return votes.filter(({ voterId }) => voterId === me?.id);
+}
+
+/** The gateway would turn each hidden post to null. Checking them first gives a list with no holes. */
+async function myPolls(context: Context): Promise<{ id: string }[]> {
+  const ids = (await ownVotes(context)).slice(0, 100).map(({ postId }) => postId);
+  return [...(await existingAmong(context.ask, ids))].map((id) => ({ id }));
+}
+
 export const resolvers = {
+  Query: {
+    myPolls: (_root: unknown, _args: unknown, context: Context): Promise<{ id: string }[]> =>
+      myPolls(context),
+  },
   Post: { poll: pollIn },
   Poll: {
     options({ id, labels }: Poll): { label: string; votes: number }[] {
-      const chosen = [...(votes.get(id)?.values() ?? [])];
-      return labels.map((label) => ({ label, votes: chosen.filter((other) => other === label).length }));
+      const chosen = votes.filter(({ postId }) => postId === id);
+      return labels.map((label) => ({
+        label,
+        votes: chosen.filter((other) => other.label === label).length,
+      }));
     },
     async myVote({ id }: Poll, _args: unknown, context: Context): Promise<string | undefined> {
-      const { me } = await (context.me ??= context.ask('{ me { id } }'));
-      return me ? votes.get(id)?.get(me.id) : undefined;
+      return (await ownVotes(context)).find(({ postId }) => postId === id)?.label;
     },
   },
   Mutation: {

@@ -1,13 +1,14 @@
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { expect } from 'vitest';
+import { SERVICE_KEY } from '../support/app.ts';
 import { until } from '../support/launch.ts';
 
 /** Runs `examples/NAME`. Returns once the gateway has its field of Post, with the function that stops it. */
 export async function startExample(app, name, port, field) {
   const main = fileURLToPath(new URL(`../../examples/${name}/main.ts`, import.meta.url));
   const child = execa(process.execPath, ['--import', 'tsx', main], {
-    env: { FANLINE_URL: app.url, [`${name.toUpperCase()}_PORT`]: String(port) },
+    env: { FANLINE_URL: app.url, SERVICE_KEY, [`${name.toUpperCase()}_PORT`]: String(port) },
     stderr: 'inherit',
     reject: false,
   });

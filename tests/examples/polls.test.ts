@@ -6,7 +6,7 @@ import { startExample } from './example-subgraph.ts';
 
 const POLL = 'poll { myVote options { label votes } }';
 
-test('a poll is a post with data, whose votes only those who see it can cast or read', async () => {
+test('a poll is a post with data, whose votes only those who see it can cast or read, and go with their accounts', async () => {
   const port = await freePort();
   const app = await startApp({ EXTRA_SUBGRAPHS: `polls=http://127.0.0.1:${port}/` });
   onTestFinished(await startExample(app, 'polls', port, 'poll'));
@@ -43,4 +43,12 @@ test('a poll is a post with data, whose votes only those who see it can cast or 
     [app.signedOut, 'tea', 'FORBIDDEN'],
   ])
     await expect(vote(client, label)).rejects.toMatchObject({ code });
+
+  const myPolls = async (client) => (await client.ask('{ myPolls { text } }')).myPolls;
+  expect(await myPolls(reader)).toEqual([{ text: 'Which?' }]);
+  await reader.act('unfollow', author);
+  expect(await myPolls(reader)).toEqual([]);
+  await reader.deleteAccount();
+  await expect.poll(async () => (await author.viewPost(post, POLL)).poll.options[0].votes).toBe(1);
+  expect((await app.cli(['status'])).stdout).toContain('Subgraphs, ok: polls composes');
 });

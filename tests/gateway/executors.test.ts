@@ -40,7 +40,7 @@ beforeAll(async () => {
     after: [null, null, null, cursor],
     since: [cursor, 'bad'],
     order: ['NEWEST', 'RANKED'],
-    id: ids,
+    id: [...ids, (await friend.edges('inbox LIST()', 'node { id }'))[0].node.id],
     userId: ids.slice(0, accounts.length),
     ids: [[], ids.slice(0, 8), ids.slice(8)],
     handle: subjects,
@@ -54,6 +54,8 @@ beforeAll(async () => {
     cursor: [cursor, 'bad'],
     authorId: ids.slice(0, accounts.length),
     clientId: ['key', 'other'],
+    postId: ids.slice(accounts.length - 1),
+    types: [[]],
     prefix: ['f', 're', ''],
     text: ['f', 'c', ''],
   };

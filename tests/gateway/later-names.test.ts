@@ -72,3 +72,9 @@ test('a later mutation waits for an added subgraph that has never answered, and 
   const me = await app.signUp('me', { data: { a: 1 } });
   expect(await me.view(me, 'data')).toEqual({ data: { a: 1 } });
 });
+
+test('an added subgraph may be named activity, beside the built-in one', async () => {
+  const added = await startAdded('activity', 'type Query { steps: Int }', { steps: 7 });
+  const me = await (await startApp({ EXTRA_SUBGRAPHS: added.setting }, { workers: false })).signUp();
+  expect(await me.ask('{ steps unreadInboxCount }')).toEqual({ steps: 7, unreadInboxCount: 0 });
+});

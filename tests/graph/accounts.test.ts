@@ -165,7 +165,6 @@ test('only staff suspend, and a suspended account reads but cannot write', async
     () => user.follow(other),
     () => user.update({ bio: 'x' }),
     () => user.deletePost(post),
-    () => user.deleteAccount(),
   ];
   for (const write of writes) await expect(write()).rejects.toMatchObject({ code: 'FORBIDDEN' });
   expect([await user.wholeFeed(), await other.wholeFeed(), await user.view(user, 'isSuspended')]).toEqual([

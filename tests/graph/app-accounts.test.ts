@@ -168,10 +168,9 @@ test('nodes answers in the order asked, hides what node hides, and is priced by 
   await expect(ask(Array(100).fill(me.id), followers)).rejects.toMatchObject({ code: 'LIMIT_EXCEEDED' });
 });
 
-test('the service key deletes a suspended account, which its owner cannot', async () => {
+test("the service key deletes a suspended account in its owner's name", async () => {
   const banned = await app.signUp();
   await app.staff.suspend(banned);
-  await expect(banned.deleteAccount()).rejects.toMatchObject({ code: 'FORBIDDEN' });
   await new Client(app.url, { ...app.staff.headers, 'fanline-subject': banned.subject }).deleteAccount();
   expect(await bySubject(app.staff, banned.subject)).toEqual([null]);
 });

@@ -61,7 +61,6 @@ export class Model {
   }
 
   deleteAccount(me) {
-    if (me.suspended) return 'FORBIDDEN';
     me.deleted = true;
     for (const post of this.posts) post.deleted ||= post.author === me;
     this.reposts = this.reposts.filter(({ by }) => by !== me);

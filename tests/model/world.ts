@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
 import { ofUser } from '../support/client.ts';
+import { compareInbox, compareLog, logOf } from './compare-activity.ts';
 import { compareAll, peek, REACTION_KINDS, readLoosely } from './compare.ts';
+import { History } from './history.ts';
 import { Model } from './model.ts';
 
 const WORLD_SIZE = 6;
@@ -59,6 +61,7 @@ let worlds = 0;
 /** A few accounts, driven one action at a time in both the product and the model. */
 export class World {
   model = new Model();
+  history = new History(this.model);
   seats = [];
   #name = `w${process.pid}_${++worlds}`;
   #written = 0;
@@ -85,6 +88,7 @@ export class World {
       'mutation ($handle: String!) { createAccount(input: { handle: $handle }) { user { id } } }';
     const { id } = (await this.attempt(() => client.ask(create, { handle }))).createAccount.user;
     this.seats[seat] = this.model.newAccount({ id, handle, client });
+    this.history.note();
   }
 
   /** Sends the request and requires the model's outcome. */
@@ -131,7 +135,13 @@ export class World {
       quoteId: quoted?.id,
     };
     const made = await this.#write(Model.refusalOfPost(me, post), () => client.post(text, input));
-    if (made) this.model.posts.push({ ...post, id: made.id, place: placeOf(...made.id.slice(1).split('_')) });
+    if (made)
+      this.model.posts.push({
+        ...post,
+        id: made.id,
+        isBackdated: Boolean(createdAt),
+        place: placeOf(...made.id.slice(1).split('_')),
+      });
   }
 
   async #mark(mutation, me, post, kind) {
@@ -148,7 +158,12 @@ export class World {
     repost.place = placeOf(...Buffer.from(cursor, 'base64url').toString().split(':').slice(1));
   }
 
-  async perform({ kind, who, step, number }) {
+  async perform(action) {
+    await this.#act(action);
+    this.history.note();
+  }
+
+  async #act({ kind, who, step, number }) {
     const { model } = this;
     const [me, other] = [this.seats[who], this.seats[(who + step) % WORLD_SIZE]];
     const { client } = me;
@@ -175,6 +190,7 @@ export class World {
       case 'read':
         return readLoosely(this, me, 2 + (number % 3));
       case 'peek':
+        await logOf(this.app).readOn(this.attempt);
         return peek(this, me, other, step % 2 ? post : older);
       case 'post':
         return this.#post(me, other, number, { quoted: step === 1 ? post : undefined });
@@ -266,5 +282,6 @@ export class World {
     for (const me of this.seats) me.mayLag = false;
     for (const [seat, me] of this.seats.entries())
       await compareAll(this, me, this.seats[(seat + first) % WORLD_SIZE], first);
+    await Promise.all([compareLog(this), ...this.seats.map((me) => compareInbox(this, me, first))]);
   }
 }

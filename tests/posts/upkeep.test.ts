@@ -158,7 +158,16 @@ test('the audit finds and mends each index and count, and takes work on its way 
     await app.sql(damage);
   const { stdout } = await app.cli(['audit', '--repair']);
   expect(new Set(stdout.match(/^[\w-]+(?= of u)/gm))).toEqual(
-    new Set(['post-count', 'tags', 'reply-index', 'reply-count', 'thread-index', 'mark-index', 'mark-count']),
+    new Set([
+      'post-count',
+      'tags',
+      'reply-index',
+      'reply-count',
+      'thread-index',
+      'mark-index',
+      'mark-count',
+      'inbox-count',
+    ]),
   );
   expect(await read()).toEqual(before);
   await expectCleanAudit(app);

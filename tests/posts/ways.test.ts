@@ -3,7 +3,8 @@ import { readFileSync } from 'node:fs';
 import { buildSchema, getNamedType, isObjectType } from 'graphql';
 import { beforeAll, expect, test } from 'vitest';
 import { announce } from '../../subgraphs/feed/src/timelines/announce.ts';
-import { parsePostCursor, parsePostId } from '../../subgraphs/posts/src/pipeline/key.ts';
+import { parsePostCursor, parsePostId, postCursor } from '../../subgraphs/posts/src/pipeline/key.ts';
+import { endOfLog } from '../support/activity.ts';
 import { useApp } from '../support/app.ts';
 import { ofUser } from '../support/client.ts';
 import { open } from '../support/streams.ts';
@@ -102,6 +103,7 @@ const marking = (mutation) => (s) => `mutation { ${mutation}(postId: "${s.secret
 const seesPost = (v) => v.seesPost;
 const withAccount = (v) => v.seesPost && v.hasAccount;
 const inFeed = (v) => withAccount(v) && (v.name !== 'stranger' || v.isReposted);
+const inInbox = (v) => v.seesPost && OTHERS.includes(v.name);
 const asRepost = (v) => v.seesPost && v.isReposted;
 const asWriter = (v) => withAccount(v) && !(v.name === 'author' && v.stopsAuthor);
 const throughHost = (shows) => (v) => shows(v) && !(v.name === 'author' && v.hidesHostFromAuthor);
@@ -155,6 +157,28 @@ const WAYS = [
   ['Post.replyTo', (s) => on(s.answer, 'replyTo { text }'), throughHost((v) => v.seesReply)],
   ['Post.replyTo', (s, own) => on(own.reply, 'replyTo { text }'), seesPost],
   ['Post.threadRoot', (s, own) => on(own.reply, 'threadRoot { text }'), seesPost],
+  [
+    'Query.recentPosts',
+    (s) => `{ recentPosts(first: 1, after: "${s.aboveSecret}") ${PAGE} }`,
+    (v) => v.seesPost && v.name === 'staff',
+  ],
+  [
+    'Query.changeEvents ChangeEventConnection.edges ChangeEventEdge.node ChangeEvent.post',
+    (s) =>
+      `{ changeEvents(first: 1, after: "${s.beforeSecret}", types: ["post.created"]) { edges { node { post { text } } } } }`,
+    (v) => v.seesPost && v.name === 'staff',
+  ],
+  [
+    'Query.inbox InboxConnection.edges InboxEdge.node InboxItem.post',
+    () => '{ inbox(types: [MENTIONED]) { edges { node { post { text } } } } }',
+    inInbox,
+  ],
+  ['Query.inboxEdge', (_s, own) => `{ inboxEdge(id: "${own.itemId}") { node { post { text } } } }`, inInbox],
+  [
+    'Subscription.inboxItemAdded',
+    () => 'subscription { inboxItemAdded { node { type post { text } } } }',
+    inInbox,
+  ],
   ['Subscription.postAdded', () => 'subscription { postAdded { node { text } } }', inFeed],
   [
     'Subscription.postAdded',
@@ -202,12 +226,19 @@ test('the table has every field that leads to a post', () => {
 
 /** Everyone follows the host, who reposts and quotes the author's post. The author answers in the host's thread. */
 async function makeScene() {
-  const [host, ...accounts] = await app.signUpAll('host', ...WITH_ACCOUNTS);
+  const [host, fan, ...accounts] = await app.signUpAll('host', 'fan', ...WITH_ACCOUNTS);
+  for (const account of accounts) await fan.follow(account);
   const s = { host, signedOut: app.signedOut, staff: app.staff, own: {} };
   for (const [index, name] of WITH_ACCOUNTS.entries()) await (s[name] = accounts[index]).follow(host);
   await Promise.all([s.friend.follow(s.author), s.follower.follow(s.author)]);
   await s.author.setCloseFriend(s.friend);
-  s.secret = await s.author.post(`secret #${s.author.handle}`, { clientId: 'key' });
+  await app.drain();
+  s.beforeSecret = await endOfLog(app);
+  const mentions = OTHERS.map((name) => `@${s[name].handle}`).join(' ');
+  s.secret = await s.author.post(`secret #${s.author.handle} ${mentions}`, { clientId: 'key' });
+  const key = parsePostId(s.secret.id);
+  s.aboveSecret = postCursor({ ...key, authorId: key.authorId + 1n });
+  await app.drain();
   s.root = await host.post('a question');
   s.secretReply = await s.author.reply(s.root, 'secret', { kind: 'answer' });
   s.answer = await host.reply(s.secretReply, 'thanks');
@@ -217,6 +248,7 @@ async function makeScene() {
   for (const name of WITH_ACCOUNTS) {
     s.own[name] = { reply: await s[name].reply(s.secret, 'mine') };
     await s[name].mark('react', s.secret);
+    s.own[name].itemId = (await s[name].edges('inbox LIST(types: [MENTIONED])', 'node { id }'))[0]?.node.id;
   }
   return s;
 }
@@ -249,6 +281,20 @@ async function noticesOf(s, viewer, query) {
   return stream.results;
 }
 
+/** The same for an inbox item. The viewer's item about a new follower marks the end. */
+async function inboxNoticesOf(viewer, { itemId }, query) {
+  const listeners = () => app.metric('fanline_inbox_listeners');
+  await expect.poll(listeners).toBe(0);
+  const stream = open('WebSocket', viewer, query);
+  await expect.poll(async () => stream.ended || (await listeners()) === 1).toBeTruthy();
+  if (stream.ended) return stream.results;
+  const [last] = await viewer.edges('inbox LIST(types: [FOLLOWED])', 'node { id }');
+  app.platform.bus.broadcast('inbox', `${itemId} ${last.node.id}`);
+  await expect.poll(() => stream.results.at(-1)?.data.inboxItemAdded.node.type).toBe('FOLLOWED');
+  stream.close();
+  return stream.results;
+}
+
 test.each(REVOCATIONS)(
   'after $name, each way shows the post to exactly those who may see it',
   async (revocation) => {
@@ -263,10 +309,15 @@ test.each(REVOCATIONS)(
           seesPost: revocation.post.includes(name),
           seesReply: (revocation.reply ?? EVERYONE).includes(name),
         };
-        const operation = operationOf(s, s.own[name] ?? s.own.stranger);
+        const own = s.own[name] ?? s.own.stranger;
+        const operation = operationOf(s, own);
         const isStream = operation.startsWith('subscription');
         if (isStream && !hasAccount) continue;
-        const answer = await (isStream ? noticesOf(s, s[name], operation) : s[name].send(operation));
+        const listen = () =>
+          operation.includes('inbox')
+            ? inboxNoticesOf(s[name], own, operation)
+            : noticesOf(s, s[name], operation);
+        const answer = await (isStream ? listen() : s[name].send(operation));
         expect(JSON.stringify(answer)).not.toMatch(/INTERNAL_SERVER_ERROR|GRAPHQL_/);
         const label = `${name} by ${fields.split(' ')[0]}: ${operation}`;
         if (JSON.stringify(answer).includes('secret')) got.push(label);

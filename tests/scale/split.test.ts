@@ -35,7 +35,7 @@ describe('a subgraph reached directly', () => {
     const me = '{ me { handle } }';
     expect(await direct('users', owner).ask(me)).toEqual({ me: { handle: owner.handle } });
     const badToken = { headers: { authorization: `${owner.headers.authorization}x` } };
-    for (const name of ['users', 'posts', 'feed'])
+    for (const name of ['users', 'posts', 'feed', 'activity'])
       expect(codeOf(await direct(name, badToken).send('{ __typename }')), name).toBe('UNAUTHENTICATED');
     for (const headers of [{}, other.headers]) {
       const actor = { headers: { ...headers, 'fanline-subject': owner.subject } };
@@ -102,9 +102,20 @@ test('a subgraph that is down costs only its own fields, also to a gateway start
     users: 'up',
     posts: 'down',
     feed: 'up',
+    activity: 'up',
   });
   await app.services.posts.start();
   expect(await author.ask(query)).toEqual({ me: { handle: author.handle, postCount: 1 } });
+});
+
+test('a gateway with no ACTIVITY_URL serves without the fields of that subgraph', async () => {
+  const gateway = await launchForTest('gateway', { ACTIVITY_URL: '' });
+  const reader = await app.signUp('reader');
+  const client = new Client(`${gateway.url}/graphql`, reader.headers);
+  expect(texts(await client.feed())).toEqual([]);
+  expect(codeOf(await client.send('{ unreadInboxCount }'))).toBe('GRAPHQL_VALIDATION_FAILED');
+  expect(await reader.ask('{ unreadInboxCount }')).toEqual({ unreadInboxCount: 0 });
+  expect(await readiness(gateway)).toEqual({ status: 200, users: 'up', posts: 'up', feed: 'up' });
 });
 
 test('a notice reaches the subscribers of two gateways, each with a feed process of its own', async () => {
@@ -154,14 +165,14 @@ test('/readyz says whether the role can do its own job', async () => {
     launchForTest('users', { DATABASE_URL: `postgres://${nowhere}/none` }),
   ]);
   const ofGateway = Object.fromEntries(
-    ['USERS', 'POSTS', 'FEED'].map((it) => [`${it}_URL`, services[2].url]),
+    ['USERS', 'POSTS', 'FEED', 'ACTIVITY'].map((it) => [`${it}_URL`, services[2].url]),
   );
   services.push(await launchForTest('gateway', ofGateway), app.services.users);
   expect(await Promise.all(services.map(readiness))).toEqual([
     { status: 200, postgres: 'up', redis: 'down', nats: 'down' },
     { status: 503, postgres: 'up', redis: 'down', nats: 'down' },
     { status: 503, postgres: 'down', redis: 'up', nats: 'up' },
-    { status: 503, users: 'down', posts: 'down', feed: 'down' },
+    { status: 503, users: 'down', posts: 'down', feed: 'down', activity: 'down' },
     { status: 200, postgres: 'up', redis: 'up', nats: 'up' },
   ]);
 });

@@ -148,6 +148,10 @@ export class Client {
     );
   }
 
+  erase(other) {
+    return this.ask('mutation ($id: ID!) { eraseAccount(userId: $id) { deletedId } }', { id: other.id });
+  }
+
   async feed(variables = {}) {
     const query = `query ($first: Int, $after: String, $order: FeedOrder) { feed(first: $first, after: $after, order: $order) { headCursor ${POST_PAGE} } }`;
     return (await this.ask(query, variables)).feed;

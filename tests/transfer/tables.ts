@@ -5,10 +5,12 @@ const TABLES = Object.keys(ALL_TABLES).filter((name) => isSharded(ALL_TABLES[nam
 
 export const emptyTables = (app) => app.sql(TABLES.map((table) => `DELETE FROM ${table}`).join(';'));
 
-/** Every row that an import can write. */
+/** Every row that an import can write, but for the event that tells of it. */
 export async function everyRow(app) {
   const selects = TABLES.map((table) => `SELECT '${table}' || ${table}::text AS row FROM ${table}`);
-  return (await app.sql(`${selects.join(' UNION ALL ')} ORDER BY 1`)).map(({ row }) => row);
+  return (await app.sql(`${selects.join(' UNION ALL ')} ORDER BY 1`))
+    .map(({ row }) => row)
+    .filter((row) => !row.includes('import.finished'));
 }
 
 /** The relationships that meet the condition, as "ann>bob". */

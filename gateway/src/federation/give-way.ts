@@ -61,8 +61,13 @@ function without(document: DocumentNode, leftOut: Set<string>): DocumentNode {
       ? null
       : undefined;
   };
+  // A root type can lose all of its fields in one subgraph, and keep others elsewhere.
+  const isEmptied = ({ name: { value: name } }: TypeNode): boolean => {
+    const fields = fieldsOf(name, types);
+    return fields.length > 0 && fields.every((field) => leftOut.has(`${name}.${field.name.value}`));
+  };
   const definitions = document.definitions.filter(
-    (node) => !types.some((type) => type === node && leftOut.has(type.name.value)),
+    (node) => !types.some((type) => type === node && (leftOut.has(type.name.value) || isEmptied(type))),
   );
   return visit(
     { ...document, definitions },

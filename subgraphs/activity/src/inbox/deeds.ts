@@ -30,8 +30,19 @@ function deedsOfPost({ userId, data, createdAt }: Event<PostChange>, isNew: bool
     ['QUOTED', quoted === parent ? undefined : quoted],
     ...(data.mentioned?.split(',') ?? []).map((id): [ItemType, bigint] => ['MENTIONED', BigInt(id)]),
   ];
-  const deed = { accountId: userId, postId: BigInt(data.post), day: null, actorId: userId, at: createdAt };
-  return named.flatMap(([type, ownerId]) => (ownerId === undefined ? [] : { ...deed, type, ownerId }));
+  return named.flatMap(([type, ownerId]) =>
+    ownerId === undefined
+      ? []
+      : {
+          type,
+          accountId: userId,
+          postId: BigInt(data.post),
+          day: null,
+          ownerId,
+          actorId: userId,
+          at: createdAt,
+        },
+  );
 }
 
 // A group's actors are read from an index, so its deeds come from the events which say that the index has them.

@@ -1,0 +1,213 @@
+import { readConfig } from '@fanline/platform';
+import { Webhook } from 'standardwebhooks';
+import { expect, onTestFinished, test } from 'vitest';
+import { TYPES } from '../../subgraphs/activity/src/log/changes.ts';
+import { expireEvents } from '../../subgraphs/activity/src/retention/expire.ts';
+import { readLog, SECRET, secretOf, startReceiver } from '../support/activity.ts';
+import { startApp } from '../support/app.ts';
+import { launchApart } from '../support/launch.ts';
+import { load } from '../transfer/files.ts';
+
+const appFor = (receiver, settings, options) =>
+  startApp({ ...receiver.settings, LOG_LEVEL: 'silent', ...settings }, options);
+const statusOf = async (app) => (await app.cli(['webhooks', 'status'])).stdout;
+const byId = (events) => Object.fromEntries([...events].map((event) => [event.id, event]));
+
+async function expectWholeLog(app, receiver) {
+  await app.drain();
+  const { events } = await readLog(app);
+  await expect.poll(() => byId(receiver.accepted.values())).toEqual(byId(events));
+  return events;
+}
+
+test('every type is sent as the log has it, signed with both secrets of a rotation', async () => {
+  const receiver = await startReceiver();
+  const app = await appFor(receiver, { WEBHOOK_SECRET: `${secretOf('new')},${SECRET}` });
+  const [a, b] = await app.signUpAll('a', 'b');
+  const post = await a.post('first');
+  await a.updatePost(post, { text: 'second' });
+  for (const mutation of ['react', 'repost', 'unreact', 'undoRepost']) await b.mark(mutation, post);
+  await Promise.all([a.deletePost(post), a.update({ isPrivate: true })]);
+  await b
+    .follow(a)
+    .then(() => a.act('acceptFollowRequest', b))
+    .then(() => app.drain());
+  for (const mutation of ['block', 'unblock']) await a.act(mutation, b);
+  for (const suspended of [true, false]) await app.staff.suspend(b, suspended);
+  await Promise.all([b.deleteAccount(), load(app, 'users', 'subject\nimported')]);
+
+  const events = await expectWholeLog(app, receiver);
+  expect(new Set(events.map(({ type }) => type))).toEqual(new Set(TYPES));
+  expect(receiver.requests).toHaveLength(events.length);
+  for (const { body, headers, data } of receiver.requests) {
+    expect(new Webhook(secretOf('new')).verify(body, headers)).toEqual({
+      type: data.type,
+      timestamp: data.occurredAt,
+      data,
+    });
+    expect(headers['webhook-id']).toBe(data.id);
+  }
+});
+
+test('events that are refused, fail or hang hold up no other, and are sent again until accepted', async () => {
+  const fates = { refused: () => 400, failing: () => 500, hanging: () => undefined };
+  const receiver = await startReceiver(({ data }) =>
+    (fates[data.postClientId?.split(' ')[0]] ?? (() => 204))(),
+  );
+  const app = await appFor(receiver, { WEBHOOK_TIMEOUT_MS: '1000', WEBHOOK_CONCURRENCY: '8' });
+  const author = await app.signUp('author');
+  for (const fate of Object.keys(fates))
+    for (let number = 0; number < 6; number++) await author.post('a', { clientId: `${fate} ${number}` });
+  await author.postMany('fine', 20);
+  await expect.poll(() => receiver.accepted.size).toBe(21);
+  await expect.poll(() => statusOf(app)).toContain('up, 18 waiting, 18 failing');
+  expect((await app.cli(['status'])).stdout).toContain('18 failing');
+
+  receiver.answer = () => 204;
+  await app.sql('UPDATE webhook_deliveries SET due_at = now()');
+  await expectWholeLog(app, receiver);
+});
+
+test('a receiver that is down is probed and not flooded, holds up no other, and gets everything when it is back', async () => {
+  const [down, up] = [await startReceiver(() => 500), await startReceiver()];
+  const app = await appFor(down, { WEBHOOK_URLS: `${down.url},${up.url}`, WEBHOOK_CONCURRENCY: '8' });
+  const author = await app.signUp('author');
+  await author.postMany('early', 10);
+  await expect
+    .poll(() => statusOf(app))
+    .toMatch(/^Receiver 1 \S+: down since .* last error: HTTP 500\nReceiver 2 \S+: up/);
+  const before = down.requests.length;
+  await author.postMany('later', 100);
+  await expectWholeLog(app, up);
+  await expect.poll(() => down.requests.length).toBeGreaterThan(before + 1);
+  expect(down.requests.length).toBeLessThan(before + 20);
+  expect(await app.metric('fanline_webhook_lag_seconds')).toBeGreaterThan(0);
+
+  down.answer = () => 204;
+  await expectWholeLog(app, down);
+});
+
+test.each([
+  ['seconds', () => '3600'],
+  ['a date', () => new Date(Date.now() + 3_600_000).toUTCString()],
+])('Retry-After in %s pauses the receiver until then, or until a replay', async (_form, header) => {
+  const receiver = await startReceiver(
+    (_delivery, response) => void response.writeHead(429, { 'retry-after': header() }).end(),
+  );
+  const witness = await startReceiver();
+  const app = await appFor(receiver, { WEBHOOK_URLS: `${receiver.url},${witness.url}` });
+  const author = await app.signUp('author');
+  await expect.poll(() => statusOf(app)).toContain('paused until');
+  await author.post('waits');
+  await expectWholeLog(app, witness);
+  expect(await statusOf(app)).toContain('2 waiting');
+  expect(receiver.requests).toHaveLength(1);
+
+  receiver.answer = () => 204;
+  await app.cli(['webhooks', 'replay', '--since', '1h', '--receiver', '1']);
+  await expectWholeLog(app, receiver);
+  expect(witness.requests).toHaveLength(2);
+});
+
+test('a new receiver gets none of the history until a replay, which starts at its time', async () => {
+  const receiver = await startReceiver();
+  const app = await startApp();
+  await app.signUp('old').then(() => app.drain());
+  await app.sql(`UPDATE change_events SET position = position - 7200e6`);
+  await app.signUp('recent').then(() => app.drain());
+  await app.sql(`UPDATE change_events SET position = position - 60e6`);
+  await app.stopWorkers();
+  Object.assign(app.settings, receiver.settings);
+  expect(await statusOf(app)).toContain('no worker has run with this URL');
+  await app.signUp('new').then(() => app.startWorkers());
+  const names = () => receiver.requests.map(({ data }) => data.userSubject.split('_')[0]).toSorted();
+  await expect.poll(names).toEqual(['new']);
+
+  await app.cli(['webhooks', 'replay', '--since', new Date(Date.now() - 3_600_000).toISOString()]);
+  await expect.poll(names).toEqual(['new', 'new', 'recent']);
+  for (const since of ['yesterday', '2024-01-01 12:00', '2999-01-01T00:00:00Z'])
+    expect(await app.cli(['webhooks', 'replay', '--since', since])).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining('--since'),
+    });
+});
+
+test('the events that a killed worker was sending are sent by another', async () => {
+  const receiver = await startReceiver(() => undefined);
+  const app = await appFor(receiver, { WEBHOOK_TIMEOUT_MS: '1500' }, { workers: false });
+  const worker = await launchApart(['worker'], app.settings);
+  onTestFinished(() => worker.stop());
+  await app.signUp();
+  await expect.poll(() => receiver.requests.length).toBeGreaterThan(0);
+  await worker.stop('SIGKILL');
+  receiver.answer = () => 204;
+  await app.startWorkers();
+  expect(await expectWholeLog(app, receiver)).toHaveLength(1);
+});
+
+test('what expires undelivered is logged and counted', async () => {
+  const receiver = await startReceiver(() => 503);
+  const app = await appFor(receiver, { WEBHOOK_CONCURRENCY: '2' });
+  await (await app.signUp()).postMany('lost', 11);
+  await expect.poll(() => statusOf(app)).toMatch(/down since .* 12 waiting/);
+  await app.pauseWorkers();
+  for (const table of ['change_events', 'webhook_deliveries', 'webhook_receivers'])
+    await app.sql(`UPDATE ${table} SET position = position - 8 * 86400e6`);
+  const logged = [];
+  await expireEvents.step({ ...app.platform, log: { error: (facts) => logged.push(facts) } });
+  expect(logged).toMatchObject([{ events: 12 }]);
+  expect(await app.platform.metrics.getSingleMetricAsString('fanline_webhook_expired_total')).toMatch(/ 12$/);
+  expect(await statusOf(app)).toContain('0 waiting, 0 failing, lag 0.0 s, 12 expired undelivered');
+  expect((await app.cli(['webhooks', 'replay', '--since', '30d'])).stdout).toContain('have expired');
+});
+
+test('`webhooks test` says how each receiver answers, follows no redirect, reads no endless answer, and shows no secret', async () => {
+  const elsewhere = await startReceiver();
+  const receivers = [
+    await startReceiver(),
+    await startReceiver(undefined, secretOf('another')),
+    await startReceiver(
+      (_delivery, response) => void response.writeHead(307, { location: elsewhere.url }).end(),
+    ),
+    await startReceiver(() => undefined),
+    await startReceiver((_delivery, response) => {
+      const pour = () => response.write(Buffer.alloc(2 ** 16), (error) => error || pour());
+      pour();
+    }),
+  ];
+  const urls = receivers.map(({ url }) => `${url.replace('//', '//name:hidden@')}?token=hidden`);
+  const app = await appFor(
+    elsewhere,
+    { WEBHOOK_URLS: urls.join(), WEBHOOK_TIMEOUT_MS: '2000' },
+    { workers: false },
+  );
+  const { stdout, exitCode } = await app.cli(['webhooks', 'test']);
+  expect([exitCode, stdout.replaceAll(/^Receiver \d http:\/\/[\d.:]+ /gm, '').split('\n')]).toEqual([
+    1,
+    [
+      'accepted with HTTP 204',
+      'failed: HTTP 401',
+      'failed: HTTP 307; redirects are not followed',
+      'failed: no answer within 2000 ms',
+      'accepted with HTTP 200',
+    ],
+  ]);
+  expect(elsewhere.requests).toEqual([]);
+  expect(receivers[0].requests).toMatchObject([
+    {
+      type: 'webhook.test',
+      url: '/hooks?token=hidden',
+      headers: { authorization: `Basic ${btoa('name:hidden')}` },
+    },
+  ]);
+});
+
+test.each([
+  [{ WEBHOOK_URLS: 'http://127.0.0.1:1/' }, 'needs WEBHOOK_SECRET'],
+  [{ WEBHOOK_URLS: 'http://127.0.0.1:1/', WEBHOOK_SECRET: SECRET, EVENT_DAYS: '0' }, 'needs the event log'],
+  [{ WEBHOOK_URLS: 'file:///hooks' }, 'WEBHOOK_URLS: must be a URL'],
+  [{ WEBHOOK_SECRET: 'whsec_c2hvcnQ=' }, 'at least 24 bytes'],
+  [{ WEBHOOK_SECRET: [SECRET, SECRET, SECRET].join() }, 'one secret, or two'],
+])('the settings %j stop the start', (settings, message) => {
+  expect(() => readConfig(settings)).toThrow(message);
+});

@@ -1,0 +1,25 @@
+import { execa } from 'execa';
+import { expect, onTestFinished, test } from 'vitest';
+import { freePort } from '../../cli/src/local/server-process.ts';
+import { SECRET, secretOf } from '../support/activity.ts';
+import { startApp } from '../support/app.ts';
+import { fanline } from '../support/launch.ts';
+
+test('the example receiver prints a push message for a ring, and refuses another signature', async () => {
+  const port = await freePort();
+  const env = { PUSH_PORT: String(port), WEBHOOK_SECRET: SECRET };
+  const child = execa(process.execPath, ['--import', 'tsx', 'examples/push/main.ts'], { env, reject: false });
+  onTestFinished(() => (child.kill('SIGKILL'), child.then(() => {})));
+  let printed = '';
+  child.stdout.on('data', (text) => (printed += text));
+  await expect.poll(() => printed).toContain('Listening');
+
+  const WEBHOOK_URLS = `http://127.0.0.1:${port}/`;
+  const app = await startApp({ WEBHOOK_URLS, WEBHOOK_SECRET: SECRET });
+  const [star, fan] = await app.signUpAll('star', 'fan');
+  await fan.follow(star);
+  await expect.poll(() => printed).toContain(`Push to "${star.subject}": "${fan.subject} followed you"`);
+  expect(
+    (await fanline(['webhooks', 'test'], { WEBHOOK_URLS, WEBHOOK_SECRET: secretOf('wrong') })).stdout,
+  ).toContain('HTTP 401');
+});

@@ -1,0 +1,72 @@
+// What the inboxes and the event log must hold, given a model and its history.
+import { oncePer } from '@fanline/platform';
+import pLimit from 'p-limit';
+import { expect } from 'vitest';
+import { itemsOf, markRead, readLog, unreadOf } from '../support/activity.ts';
+import { thingOf } from './history.ts';
+
+/** One reader for all the worlds of an app. It reads on from its cursor while they write, and never reads back. */
+export const logOf = oncePer((app) => {
+  const [byAccount, ids, oneAtATime] = [new Map(), new Set(), pLimit(1)];
+  let after;
+  const readOn = (attempt) =>
+    oneAtATime(async () => {
+      const { events, endCursor } = await attempt(() => readLog(app, { after }));
+      after = endCursor;
+      for (const event of events) {
+        expect(ids.has(event.id), 'an event comes once').toBe(false);
+        ids.add(event.id);
+        byAccount.set(event.userId, [...(byAccount.get(event.userId) ?? []), event]);
+      }
+    });
+  return { byAccount, readOn };
+});
+
+export async function compareLog({ app, attempt, model, history }) {
+  await logOf(app).readOn(attempt);
+  const events = model.accounts.flatMap(({ id }) => logOf(app).byAccount.get(id) ?? []);
+  const subjectOf = (id) => model.accounts.find((account) => account.id === id)?.client.subject ?? null;
+  expect(
+    events.filter(
+      (it) => it.userSubject !== subjectOf(it.userId) || it.targetSubject !== subjectOf(it.targetId),
+    ),
+  ).toEqual([]);
+
+  const rings = events.filter(({ type }) => type === 'inbox.added');
+  const ringNames = rings.map((ring) => `${thingOf(ring)} ${ring.occurredAt.slice(0, 10)}`);
+  expect(ringNames, 'an actor rings an item once').toEqual([...new Set(ringNames)]);
+
+  const changes = events.filter((event) => !rings.includes(event)).toSorted((a, b) => a.version - b.version);
+  for (const thing of new Set([...history.events.keys(), ...changes.map(thingOf)])) {
+    const wanted = (history.events.get(thing) ?? []).map(({ type, isUnsure, isLive }, at, all) =>
+      isUnsure && !(at === all.length - 1 && isLive()) ? `(${type} )?` : `${type} `,
+    );
+    const got = changes.filter((event) => thingOf(event) === thing).map(({ type }) => `${type} `);
+    expect(got.join(''), thing).toMatch(new RegExp(`^${wanted.join('')}$`));
+  }
+}
+
+/** A line for each actor of each item, so that a run across midnight, which splits the groups, compares alike. */
+const linesOf = (items) => [
+  ...new Set(
+    items.flatMap(({ type, post, actors }) => actors.map(({ handle }) => `${type} ${handle} ${post?.text}`)),
+  ),
+];
+
+export async function compareInbox({ attempt, history }, me, first) {
+  const items = await attempt(() => itemsOf(me.client, '', first));
+  const wanted = history.inboxOf(me);
+  const unsure = linesOf(wanted.filter(({ isUnsure }) => isUnsure));
+  const sureOf = (all) =>
+    linesOf(all)
+      .filter((line) => !unsure.includes(line))
+      .toSorted();
+  expect(sureOf(items), 'the inbox').toEqual(sureOf(wanted));
+
+  expect(new Set(items.map(({ id }) => id)).size).toBe(items.length);
+  expect(items.map(({ actorCount }) => actorCount)).toEqual(items.map(({ actors }) => actors.length));
+  const times = items.map(({ updatedAt }) => updatedAt);
+  expect(times).toEqual(times.toSorted().toReversed());
+  expect(await attempt(() => unreadOf(me.client))).toBe(items.filter(({ isUnread }) => isUnread).length);
+  if (!me.suspended && items.length % 2 === 0) expect(await attempt(() => markRead(me.client))).toBe(0);
+}

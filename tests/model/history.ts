@@ -1,0 +1,137 @@
+// What the log and the inboxes must know of the past. It follows from the model's states alone: after each action, this
+// compares the model with what it was before.
+import { Model } from './model.ts';
+
+/** Names an account, a follow, a block, a post, a repost or a reaction. */
+export const thingOf = ({ type, userId, targetId, postId, detail }) =>
+  [type.split('.')[0], userId, targetId, postId, detail].join(' ');
+
+const ENDS = {
+  follow: 'follow.ended',
+  block: 'block.ended',
+  post: 'post.deleted',
+  repost: 'repost.deleted',
+  reaction: 'reaction.removed',
+};
+
+export class History {
+  /** By thing, its events in order. One that is `isUnsure` has raced with background work, and may be missing. */
+  events = new Map();
+  /** By post, whose inbox it has come to, and as which type. */
+  named = new Map();
+  #before = new Map();
+
+  constructor(model) {
+    this.model = model;
+  }
+
+  /** Each thing that exists now, with the type of event that brings it to its state, and what else can change in it. */
+  #things() {
+    const { accounts, posts, reposts, reactions } = this.model;
+    const pairs = (type, set) => accounts.flatMap((me) => [...me[set]].map((other) => ({ type, me, other })));
+    const mark =
+      (type) =>
+      ({ by, post, kind }) => ({ type, me: by, other: post.author, post, detail: kind });
+    const things = [
+      ...accounts.map((me) => ({ type: 'account.created', me, was: { ...me } })),
+      ...pairs('follow.requested', 'asks'),
+      ...pairs('follow.started', 'follows'),
+      ...pairs('block.started', 'blocks'),
+      ...posts
+        .filter(({ deleted }) => !deleted)
+        .map((post) => ({
+          type: 'post.created',
+          me: post.author,
+          other: post.parent?.author,
+          post,
+          was: { ...post },
+        })),
+      ...reposts.map(mark('repost.created')),
+      ...reactions.map(mark('reaction.added')),
+    ];
+    return new Map(
+      things.map((it) => [
+        thingOf({ ...it, userId: it.me.id, targetId: it.other?.id, postId: it.post?.id }),
+        it,
+      ]),
+    );
+  }
+
+  static #changeOf(before, now) {
+    // Deleting an account is one event.
+    if (!now)
+      return before.me.deleted || (!before.post && before.other.deleted)
+        ? null
+        : ENDS[before.type.split('.')[0]];
+    if (before?.type !== now.type) return now.type;
+    const differs = (...fields) => fields.some((field) => before.was?.[field] !== now.was?.[field]);
+    if (now.post) return differs('text', 'audience') ? 'post.updated' : null;
+    if (differs('deleted')) return 'account.deleted';
+    if (differs('suspended')) return now.me.suspended ? 'account.suspended' : 'account.restored';
+    return differs('handle', 'isPrivate') ? 'account.updated' : null;
+  }
+
+  #name(post, before) {
+    const first = [
+      [post.parent?.author, 'REPLIED'],
+      [post.quoted?.author, 'QUOTED'],
+    ];
+    const known = [...first.map(([account]) => account), ...(before?.mentioned ?? [])];
+    const mentioned = post.mentioned.filter((it) => !known.includes(it)).map((it) => [it, 'MENTIONED']);
+    const fresh = before ? mentioned : post.isBackdated ? [] : [...first.toReversed(), ...mentioned];
+    this.named.set(post, new Map([...(this.named.get(post) ?? []), ...fresh]));
+  }
+
+  note() {
+    const things = this.#things();
+    for (const name of new Set([...this.#before.keys(), ...things.keys()])) {
+      const [before, now] = [this.#before.get(name), things.get(name)];
+      const type = History.#changeOf(before, now);
+      if (!type) continue;
+      const { me, post } = now ?? before;
+      const isAccepted = before?.type === 'follow.requested' && type === 'follow.started';
+      const isUnsure = (isAccepted && me.mayLag) || (!type.startsWith('post') && post?.deleted);
+      this.events.set(name, [
+        ...(this.events.get(name) ?? []),
+        { type, isAccepted, isUnsure, isLive: () => this.#before.has(name) },
+      ]);
+      if (type === 'post.created' || type === 'post.updated') this.#name(post, before?.was);
+    }
+    this.#before = things;
+  }
+
+  /** Each item has its `type`, its `actors`, and perhaps a `post`. A group stands for those of all days. */
+  inboxOf(me) {
+    const { accounts, posts, reposts, reactions } = this.model;
+    const isHeard = (actor) =>
+      actor !== me && Model.seesProfile(me, actor) && !Model.blocked(me, actor) && !me.mutes.has(actor);
+    const markers = (marks, post) => marks.filter((mark) => mark.post === post).map(({ by }) => by);
+    const accepted = accounts.flatMap((other) => {
+      const events = this.events.get(thingOf({ type: 'follow', userId: me.id, targetId: other.id })) ?? [];
+      const sure = events.filter((event) => event.isAccepted && (!event.isUnsure || event === events.at(-1)));
+      const isItem = me.follows.has(other) && events.some(({ isAccepted }) => isAccepted);
+      return isItem ? { type: 'REQUEST_ACCEPTED', actors: [other], isUnsure: sure.length === 0 } : [];
+    });
+    const onPosts = posts
+      .filter((post) => Model.sees(me, post))
+      .flatMap((post) => {
+        const type = this.named.get(post)?.get(me);
+        if (post.author !== me)
+          return type && (type !== 'MENTIONED' || post.mentioned.includes(me))
+            ? { type, post, actors: [post.author] }
+            : [];
+        return [
+          { type: 'REACTED', post, actors: markers(reactions, post) },
+          { type: 'REPOSTED', post, actors: Model.isForEveryone(post) ? markers(reposts, post) : [] },
+        ];
+      });
+    return [
+      { type: 'FOLLOWED', actors: this.model.followersOf(me) },
+      ...this.model.requestsTo(me).map((actor) => ({ type: 'FOLLOW_REQUESTED', actors: [actor] })),
+      ...accepted,
+      ...onPosts,
+    ]
+      .map((item) => ({ ...item, actors: [...new Set(item.actors)].filter(isHeard) }))
+      .filter(({ actors }) => actors.length > 0);
+  }
+}
