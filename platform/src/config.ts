@@ -9,6 +9,14 @@ const whole = (least: number, most = 2 ** 31 - 1) => {
     .transform(Number)
     .pipe(z.number().min(least, { error }).max(most, { error }));
 };
+const decimal = (least: number, most: number) => {
+  const error = `must be a number from ${least} to ${most}`;
+  return z
+    .string()
+    .regex(/^\d*\.?\d+$/, { error })
+    .transform(Number)
+    .pipe(z.number().min(least, { error }).max(most, { error }));
+};
 const onOff = z.enum(['on', 'off'], { error: 'must be "on" or "off"' }).transform((value) => value === 'on');
 const url = (...schemes: string[]) =>
   z
@@ -103,6 +111,12 @@ const settings = z.object({
   LAG_DEADLINE_SECONDS: whole(1).default(30),
   OUTBOX_RETRY_MS: whole(10, 30_000).default(2000),
   RANKER: z.string().optional(),
+  FOR_YOU_HALF_LIFE_HOURS: decimal(0.1, 100_000).default(12),
+  FOR_YOU_REACTION_WEIGHT: decimal(0, 1000).default(1),
+  FOR_YOU_REPLY_WEIGHT: decimal(0, 1000).default(2),
+  FOR_YOU_REPOST_WEIGHT: decimal(0, 1000).default(2),
+  FOR_YOU_UNFOLLOWED_WEIGHT: decimal(0, 1).default(0.5),
+  FOR_YOU_SAME_AUTHOR_WEIGHT: decimal(0, 1).default(0.7),
   MEDIA_BASE_URL: httpUrl.optional(),
   SUGGESTIONS_EVERY_SECONDS: whole(0).default(6 * 3600),
   AUDIT_EVERY_SECONDS: whole(0).default(86_400),

@@ -25,6 +25,19 @@ const BLANK = /^[\p{White_Space}\p{Default_Ignorable_Code_Point}\p{Cc}\uFFF9-\uF
 /** Whether a reader would see nothing of the text. */
 export const isBlank = (text: string): boolean => BLANK.test(text);
 
+const LINE_BREAK = /[\n\v\f\r\u0085\u2028\u2029]/;
+// These would turn around the text that follows the name on a page.
+const DIRECTION_OVERRIDE = /[\u202A-\u202E\u2066-\u2069]/;
+
+/** For a text that labels something on a page. */
+export function checkName(field: string, name: string, maxLength: number): string {
+  checkText(field, name, maxLength);
+  if (isBlank(name)) throw badInput(field, 'must have a visible character');
+  if (LINE_BREAK.test(name)) throw badInput(field, 'must be one line');
+  if (DIRECTION_OVERRIDE.test(name)) throw badInput(field, 'must not hold a direction override');
+  return name;
+}
+
 /** Refuses a list that is longer than a page. */
 export function checkCount<Item>(field: string, items: Item[], most: number): Item[] {
   if (items.length > most) throw badInput(field, `may hold at most ${most} items`);

@@ -17,7 +17,8 @@ CREATE TABLE marker_days (
   kind      text COLLATE "C" NOT NULL,
   PRIMARY KEY (author_id, post_id, kind, day, slot)
 );
-CREATE INDEX marker_days_to_expire ON marker_days (day) WHERE num_nulls(day) = 0;
+-- It also finds a day's most marked posts.
+CREATE INDEX marker_days_by_count ON marker_days (day, count) WHERE num_nulls(day) = 0;
 
 CREATE TABLE inboxes (
   user_id    bigint PRIMARY KEY,

@@ -21,6 +21,7 @@ const app = useApp({ REACTION_KINDS: 'like,wow' });
 async function inTurn(...steps) {
   for (const step of steps) await step().then(() => app.drain());
 }
+const daysAgo = (days) => new Date(Date.now() - days * 86_400_000);
 const ringsOf = async (work) => (await eventsOf(app, work)).filter(({ type }) => type === 'inbox.added');
 
 test('each kind of deed makes its item, latest activity first, and a group takes in further actors', async () => {
@@ -253,15 +254,14 @@ test('a group has the actors of its own day, and an item goes after INBOX_DAYS',
   const [me, early, late] = await app.signUpAll('me', 'early', 'late');
   await app.pauseWorkers();
   await early.follow(me);
-  await app.sql(`UPDATE relationships SET since = since - interval '24 h' WHERE user_id = $1`, early.rowId);
-  await app.sql(`UPDATE outbox SET payload = payload || $1`, { sinceMs: Date.now() - 86_400_000 });
+  await app.sql('UPDATE relationships SET since = $2 WHERE user_id = $1', early.rowId, daysAgo(1));
+  await app.sql(`UPDATE outbox SET payload = payload || $1`, { sinceMs: daysAgo(1).getTime() });
   await inTurn(() => late.follow(me).then(() => app.startWorkers()));
   expect(await inboxOf(me)).toEqual([`FOLLOWED by ${late.handle}`, `FOLLOWED by ${early.handle}`]);
 
-  await app.sql(
-    `UPDATE inbox_items SET updated_at = updated_at - interval '2148 h' WHERE user_id = $1`,
-    me.rowId,
-  );
+  const age = 'UPDATE inbox_items SET updated_at = $2 WHERE user_id = $1 AND updated_at < $3';
+  await app.sql(age, me.rowId, daysAgo(90.5), daysAgo(0.5));
+
   expect([await inboxOf(me), await unreadOf(me)]).toEqual([[`FOLLOWED by ${late.handle}`], 1]);
   await app.sql(`UPDATE inbox_rings SET kept_until = '2020-01-01' WHERE user_id = $1`, me.rowId);
   await app.sql('INSERT INTO follower_days (user_id, day, slot, count) VALUES ($1, 5, 0, 1)', me.rowId);

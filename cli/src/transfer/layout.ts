@@ -151,7 +151,7 @@ export function findLayout(lines: string[], columns: Columns, mayHaveHeader: boo
       ? ' '
       : (marked ?? (columns.required.length > 1 ? ' ' : ','));
   const rows = data.map((line) => split(line, separator));
-  if (columns.kind.isPair && !columns.areNamed) checkNotLists(rows);
+  if (columns.kind.isPair && !columns.areNamed && columns.required[0] !== 'list') checkNotLists(rows);
   const positions = columns.withoutHeader();
   const missing = columns.missingFrom(positions);
   const used = [...positions.values()];

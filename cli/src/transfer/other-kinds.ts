@@ -34,6 +34,6 @@ export function checkNotLists(rows: string[][]): void {
     )
   )
     throw new UsageError(
-      "looks like Mastodon's export of lists, whose first column names a list and not an account; if both columns are accounts, name them by number with --columns",
+      "looks like Mastodon's export of lists, whose first column names a list and not an account; import it as lists with --as, or if both columns are accounts, name them by number with --columns",
     );
 }

@@ -2,7 +2,9 @@ import type { Subgraph } from '@fanline/platform';
 import { POST_ENTITIES } from '@fanline/posts';
 import sdl from '../schema.graphql';
 import { explaining } from './explaining/feature.ts';
+import { forYou } from './for-you/feature.ts';
 import { home } from './home/feature.ts';
+import { lists } from './lists/feature.ts';
 import { notices } from './notices/feature.ts';
 import { ranking } from './ranking/feature.ts';
 import { timelines } from './timelines/feature.ts';
@@ -10,7 +12,7 @@ import { timelines } from './timelines/feature.ts';
 export const feed: Subgraph = {
   name: 'feed',
   sdl,
-  features: [timelines, ranking, home, notices, explaining],
+  features: [timelines, ranking, home, notices, explaining, lists, forYou],
   borrowed: POST_ENTITIES,
 };
 
@@ -18,7 +20,7 @@ export const feed: Subgraph = {
 export { explainFeed } from './explaining/explain.ts';
 export { readFeed } from './home/feed.ts';
 export { MUTE_RULES } from './home/rules.ts';
-export { loadRanker } from './ranking/rank.ts';
+export { loadRanker } from './ranking/ranker.ts';
 export { fillTimeline } from './timelines/fill.ts';
 export { probeTimelines } from './timelines/probe.ts';
 export { raiseEpochSql } from './timelines/stamp.ts';

@@ -3,6 +3,7 @@ import { ACCOUNT_ENTITIES } from '@fanline/users';
 import sdl from '../schema.graphql';
 import { marks } from './marks/feature.ts';
 import { mentions } from './mentions/feature.ts';
+import { mutedWords } from './muted-words/feature.ts';
 import { pipeline } from './pipeline/feature.ts';
 import { posts as plainPosts } from './posts/feature.ts';
 import { quotes } from './quotes/feature.ts';
@@ -20,6 +21,7 @@ export const posts: Subgraph = {
     visibility,
     pipeline,
     plainPosts,
+    mutedWords,
     mentions,
     tags,
     replies,
@@ -35,7 +37,17 @@ export const posts: Subgraph = {
 // What the later subgraphs and the commands may use.
 export { MARKED, MARKS, REPOST, targetOf } from './marks/association.ts';
 export * from './marks/events.ts';
+export { latestReactions, mostMarked } from './marks/lately.ts';
+export { countMarks, loadMarks } from './marks/read.ts';
 export { mentionedIds } from './mentions/find.ts';
+export {
+  knowMutedWords,
+  loadMutedWords,
+  mutedKeysSql,
+  NO_MUTED_WORD,
+  type MutedKeys,
+} from './muted-words/rule.ts';
+export { newestAmong } from './pipeline/among.ts';
 export { candidatesOfTags } from './pipeline/cache.ts';
 export {
   checkFilter,
@@ -81,8 +93,12 @@ export {
   type Reading,
 } from './pipeline/read.ts';
 export { noSuchPost } from './posts/act.ts';
+export { lockAuthors } from './posts/bulk.ts';
+export { lockPosts } from './posts/count.ts';
 export { POST_ENTITIES } from './posts/entities.ts';
 export { postCreated, postDeleted, postUpdated, type PostChange } from './posts/events.ts';
+export { recentPosts } from './posts/recent.ts';
+export { countReplies } from './replies/list.ts';
 export { withoutEchoes } from './reposts/echoes.ts';
 export { entriesBy, entriesIn, type Circle } from './reposts/other-entries.ts';
-export { allowsRepost, type Facts, type Rule, type VisiblePost } from './visibility/rules.ts';
+export { allowsRepost, isForEveryone, type Facts, type Rule, type VisiblePost } from './visibility/rules.ts';

@@ -46,6 +46,7 @@ export {
   staffOf,
   viewerOf,
 } from './accounts/caller.ts';
+export { loadData } from './accounts/data.ts';
 export { ACCOUNT_ENTITIES, type Media } from './accounts/entities.ts';
 export * from './accounts/events.ts';
 export { findAccount, findAccountByPublicId, noSuchAccount } from './accounts/find.ts';
@@ -54,10 +55,16 @@ export { pageOfAccounts, type AccountConnection } from './accounts/list.ts';
 export { checkMediaId } from './accounts/media.ts';
 export { accountIdsAfter } from './accounts/scan.ts';
 export { readFollowerCount, roughFollowingCount } from './follows/counts.ts';
-export { followedIds, someFollowerIds, unmutedFollowedIds, unmutedFollowSql } from './follows/ids.ts';
+export {
+  followedIds,
+  latestFollowedIds,
+  someFollowerIds,
+  unmutedFollowedIds,
+  unmutedFollowSql,
+} from './follows/ids.ts';
 export { whenContentVisible } from './relationships/content.ts';
 export * from './relationships/events.ts';
-export { pageOfActors } from './relationships/list.ts';
+export { pageByTime, pageOfActors, type Dated } from './relationships/list.ts';
 export { FOLLOWERS, indexFollowers } from './relationships/followers.ts';
 export {
   findRelationship,

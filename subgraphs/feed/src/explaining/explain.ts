@@ -23,6 +23,7 @@ const CAUSES: Record<string, string> = {
   'no reply': 'it is a reply, and feeds have none',
   'own or followed': 'this account follows neither its author nor anyone who has reposted it',
   'not muted': 'this account has muted its author or the reposter',
+  'no muted word': 'it, or a post that it quotes, has a word that this account has muted',
 };
 
 async function wayOf({ db }: Platform, readerId: bigint, { id, authorId }: PostKey): Promise<string> {

@@ -2,10 +2,13 @@
 import type { GraphQLResolveInfo, GraphQLScalarType, GraphQLScalarTypeConfig } from 'graphql';
 import type { Account as UserModel, Media as MediaModel } from '@fanline/users';
 import type { VisiblePost as PostModel } from '@fanline/posts';
-import type { FeedPage as FeedConnectionModel, FeedEdge as FeedEdgeModel } from '../home/feed.ts';
+import type { FeedPage as FeedConnectionModel, FeedEdge as FeedEdgeModel } from '../home/page.ts';
+import type { List as UserListModel } from '../lists/list.ts';
+import type { ForYouEdge as ForYouEdgeModel } from '../for-you/page.ts';
 import type { Context } from '@fanline/platform';
 export type Maybe<T> = T | null;
 export type InputMaybe<T> = Maybe<T>;
+export type Omit<T, K extends keyof T> = Pick<T, Exclude<keyof T, K>>;
 export type RequireFields<T, K extends keyof T> = Omit<T, K> & { [P in K]-?: NonNullable<T[P]> };
 /** All built-in and custom scalars, mapped to their actual values */
 export type Scalars = {
@@ -69,6 +72,9 @@ export type Query = {
   feed?: Maybe<FeedConnection>;
   newPostCount?: Maybe<Scalars['Int']['output']>;
   explainFeed?: Maybe<FeedExplanation>;
+  userLists?: Maybe<Array<UserList>>;
+  userList?: Maybe<UserList>;
+  forYou?: Maybe<ForYouConnection>;
   _entities: Array<Maybe<_Entity>>;
   _service: _Service;
 };
@@ -93,6 +99,17 @@ export type QueryNewPostCountArgs = {
 export type QueryExplainFeedArgs = {
   userId: Scalars['ID']['input'];
   postId: Scalars['ID']['input'];
+};
+
+
+export type QueryUserListArgs = {
+  id: Scalars['ID']['input'];
+};
+
+
+export type QueryForYouArgs = {
+  first?: InputMaybe<Scalars['Int']['input']>;
+  after?: InputMaybe<Scalars['String']['input']>;
 };
 
 
@@ -131,6 +148,97 @@ export type FeedExplanation = {
   shown: Scalars['Boolean']['output'];
   rule: Scalars['String']['output'];
   message: Scalars['String']['output'];
+};
+
+export type Mutation = {
+  createUserList: UserListPayload;
+  renameUserList: UserListPayload;
+  deleteUserList: DeleteUserListPayload;
+  addToUserList: UserListPayload;
+  removeFromUserList: UserListPayload;
+};
+
+
+export type MutationCreateUserListArgs = {
+  name: Scalars['String']['input'];
+};
+
+
+export type MutationRenameUserListArgs = {
+  id: Scalars['ID']['input'];
+  name: Scalars['String']['input'];
+};
+
+
+export type MutationDeleteUserListArgs = {
+  id: Scalars['ID']['input'];
+};
+
+
+export type MutationAddToUserListArgs = {
+  id: Scalars['ID']['input'];
+  userId: Scalars['ID']['input'];
+};
+
+
+export type MutationRemoveFromUserListArgs = {
+  id: Scalars['ID']['input'];
+  userId: Scalars['ID']['input'];
+};
+
+export type UserList = {
+  id: Scalars['ID']['output'];
+  name: Scalars['String']['output'];
+  members?: Maybe<UserConnection>;
+  feed?: Maybe<FeedConnection>;
+};
+
+
+export type UserListMembersArgs = {
+  first?: InputMaybe<Scalars['Int']['input']>;
+  after?: InputMaybe<Scalars['String']['input']>;
+};
+
+
+export type UserListFeedArgs = {
+  first?: InputMaybe<Scalars['Int']['input']>;
+  after?: InputMaybe<Scalars['String']['input']>;
+  kinds?: InputMaybe<Array<Scalars['String']['input']>>;
+  reposts?: InputMaybe<Scalars['Boolean']['input']>;
+};
+
+export type UserListPayload = {
+  list: UserList;
+};
+
+export type DeleteUserListPayload = {
+  deletedId: Scalars['ID']['output'];
+};
+
+export type ForYouReason =
+  | 'FOLLOWED'
+  | 'LIKED_BY_FOLLOWED'
+  | 'POPULAR';
+
+export type ForYouEdge = {
+  cursor: Scalars['String']['output'];
+  node?: Maybe<Post>;
+  reason: ForYouReason;
+};
+
+export type ForYouConnection = {
+  edges: Array<ForYouEdge>;
+  pageInfo: PageInfo;
+};
+
+export type UserConnection = {
+  edges: Array<UserEdge>;
+  pageInfo: PageInfo;
+};
+
+export type UserEdge = {
+  cursor: Scalars['String']['output'];
+  node?: Maybe<User>;
 };
 
 export type Link__Purpose =
@@ -246,6 +354,15 @@ export type ResolversTypes = {
   FeedEdge: ResolverTypeWrapper<FeedEdgeModel>;
   Subscription: ResolverTypeWrapper<Record<PropertyKey, never>>;
   FeedExplanation: ResolverTypeWrapper<FeedExplanation>;
+  Mutation: ResolverTypeWrapper<Record<PropertyKey, never>>;
+  UserList: ResolverTypeWrapper<UserListModel>;
+  UserListPayload: ResolverTypeWrapper<Omit<UserListPayload, 'list'> & { list: ResolversTypes['UserList'] }>;
+  DeleteUserListPayload: ResolverTypeWrapper<DeleteUserListPayload>;
+  ForYouReason: ForYouReason;
+  ForYouEdge: ResolverTypeWrapper<ForYouEdgeModel>;
+  ForYouConnection: ResolverTypeWrapper<Omit<ForYouConnection, 'edges'> & { edges: Array<ResolversTypes['ForYouEdge']> }>;
+  UserConnection: ResolverTypeWrapper<Omit<UserConnection, 'edges'> & { edges: Array<ResolversTypes['UserEdge']> }>;
+  UserEdge: ResolverTypeWrapper<Omit<UserEdge, 'node'> & { node?: Maybe<ResolversTypes['User']> }>;
   link__Purpose: Link__Purpose;
   link__Import: ResolverTypeWrapper<Scalars['link__Import']['output']>;
   federation__FieldSet: ResolverTypeWrapper<Scalars['federation__FieldSet']['output']>;
@@ -273,6 +390,14 @@ export type ResolversParentTypes = {
   FeedEdge: FeedEdgeModel;
   Subscription: Record<PropertyKey, never>;
   FeedExplanation: FeedExplanation;
+  Mutation: Record<PropertyKey, never>;
+  UserList: UserListModel;
+  UserListPayload: Omit<UserListPayload, 'list'> & { list: ResolversParentTypes['UserList'] };
+  DeleteUserListPayload: DeleteUserListPayload;
+  ForYouEdge: ForYouEdgeModel;
+  ForYouConnection: Omit<ForYouConnection, 'edges'> & { edges: Array<ResolversParentTypes['ForYouEdge']> };
+  UserConnection: Omit<UserConnection, 'edges'> & { edges: Array<ResolversParentTypes['UserEdge']> };
+  UserEdge: Omit<UserEdge, 'node'> & { node?: Maybe<ResolversParentTypes['User']> };
   link__Import: Scalars['link__Import']['output'];
   federation__FieldSet: Scalars['federation__FieldSet']['output'];
   federation__Scope: Scalars['federation__Scope']['output'];
@@ -414,6 +539,9 @@ export type QueryResolvers<ContextType = Context, ParentType extends ResolversPa
   feed?: Resolver<Maybe<ResolversTypes['FeedConnection']>, ParentType, ContextType, RequireFields<QueryFeedArgs, 'first' | 'order' | 'reposts'>>;
   newPostCount?: Resolver<Maybe<ResolversTypes['Int']>, ParentType, ContextType, RequireFields<QueryNewPostCountArgs, 'since' | 'reposts'>>;
   explainFeed?: Resolver<Maybe<ResolversTypes['FeedExplanation']>, ParentType, ContextType, RequireFields<QueryExplainFeedArgs, 'userId' | 'postId'>>;
+  userLists?: Resolver<Maybe<Array<ResolversTypes['UserList']>>, ParentType, ContextType>;
+  userList?: Resolver<Maybe<ResolversTypes['UserList']>, ParentType, ContextType, RequireFields<QueryUserListArgs, 'id'>>;
+  forYou?: Resolver<Maybe<ResolversTypes['ForYouConnection']>, ParentType, ContextType, RequireFields<QueryForYouArgs, 'first'>>;
   _entities?: Resolver<Array<Maybe<ResolversTypes['_Entity']>>, ParentType, ContextType, RequireFields<Query_EntitiesArgs, 'representations'>>;
   _service?: Resolver<ResolversTypes['_Service'], ParentType, ContextType>;
 };
@@ -439,6 +567,50 @@ export type FeedExplanationResolvers<ContextType = Context, ParentType extends R
   shown?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   rule?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   message?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+};
+
+export type MutationResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Mutation'] = ResolversParentTypes['Mutation']> = {
+  createUserList?: Resolver<ResolversTypes['UserListPayload'], ParentType, ContextType, RequireFields<MutationCreateUserListArgs, 'name'>>;
+  renameUserList?: Resolver<ResolversTypes['UserListPayload'], ParentType, ContextType, RequireFields<MutationRenameUserListArgs, 'id' | 'name'>>;
+  deleteUserList?: Resolver<ResolversTypes['DeleteUserListPayload'], ParentType, ContextType, RequireFields<MutationDeleteUserListArgs, 'id'>>;
+  addToUserList?: Resolver<ResolversTypes['UserListPayload'], ParentType, ContextType, RequireFields<MutationAddToUserListArgs, 'id' | 'userId'>>;
+  removeFromUserList?: Resolver<ResolversTypes['UserListPayload'], ParentType, ContextType, RequireFields<MutationRemoveFromUserListArgs, 'id' | 'userId'>>;
+};
+
+export type UserListResolvers<ContextType = Context, ParentType extends ResolversParentTypes['UserList'] = ResolversParentTypes['UserList']> = {
+  id?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+  name?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  members?: Resolver<Maybe<ResolversTypes['UserConnection']>, ParentType, ContextType, RequireFields<UserListMembersArgs, 'first'>>;
+  feed?: Resolver<Maybe<ResolversTypes['FeedConnection']>, ParentType, ContextType, RequireFields<UserListFeedArgs, 'first' | 'reposts'>>;
+};
+
+export type UserListPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['UserListPayload'] = ResolversParentTypes['UserListPayload']> = {
+  list?: Resolver<ResolversTypes['UserList'], ParentType, ContextType>;
+};
+
+export type DeleteUserListPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['DeleteUserListPayload'] = ResolversParentTypes['DeleteUserListPayload']> = {
+  deletedId?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+};
+
+export type ForYouEdgeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['ForYouEdge'] = ResolversParentTypes['ForYouEdge']> = {
+  cursor?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  node?: Resolver<Maybe<ResolversTypes['Post']>, ParentType, ContextType>;
+  reason?: Resolver<ResolversTypes['ForYouReason'], ParentType, ContextType>;
+};
+
+export type ForYouConnectionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['ForYouConnection'] = ResolversParentTypes['ForYouConnection']> = {
+  edges?: Resolver<Array<ResolversTypes['ForYouEdge']>, ParentType, ContextType>;
+  pageInfo?: Resolver<ResolversTypes['PageInfo'], ParentType, ContextType>;
+};
+
+export type UserConnectionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['UserConnection'] = ResolversParentTypes['UserConnection']> = {
+  edges?: Resolver<Array<ResolversTypes['UserEdge']>, ParentType, ContextType>;
+  pageInfo?: Resolver<ResolversTypes['PageInfo'], ParentType, ContextType>;
+};
+
+export type UserEdgeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['UserEdge'] = ResolversParentTypes['UserEdge']> = {
+  cursor?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  node?: Resolver<Maybe<ResolversTypes['User']>, ParentType, ContextType>;
 };
 
 export interface Link__ImportScalarConfig extends GraphQLScalarTypeConfig<ResolversTypes['link__Import'], any> {
@@ -478,6 +650,14 @@ export type Resolvers<ContextType = Context> = {
   FeedEdge?: FeedEdgeResolvers<ContextType>;
   Subscription?: SubscriptionResolvers<ContextType>;
   FeedExplanation?: FeedExplanationResolvers<ContextType>;
+  Mutation?: MutationResolvers<ContextType>;
+  UserList?: UserListResolvers<ContextType>;
+  UserListPayload?: UserListPayloadResolvers<ContextType>;
+  DeleteUserListPayload?: DeleteUserListPayloadResolvers<ContextType>;
+  ForYouEdge?: ForYouEdgeResolvers<ContextType>;
+  ForYouConnection?: ForYouConnectionResolvers<ContextType>;
+  UserConnection?: UserConnectionResolvers<ContextType>;
+  UserEdge?: UserEdgeResolvers<ContextType>;
   link__Import?: GraphQLScalarType;
   federation__FieldSet?: GraphQLScalarType;
   federation__Scope?: GraphQLScalarType;

@@ -7,7 +7,7 @@ export const home: Feature = {
   name: 'home',
   sdl,
   resolvers,
-  models: { FeedConnection: 'feed.ts#FeedPage', FeedEdge: 'feed.ts#FeedEdge' },
+  models: { FeedConnection: 'page.ts#FeedPage', FeedEdge: 'page.ts#FeedEdge' },
   prices: { 'Query.feed': LONG_READ_PRICE, 'Query.newPostCount': LONG_READ_PRICE },
   sameForAll: ['FeedEdge.cursor', 'FeedEdge.node', 'FeedEdge.repostedBy', 'FeedEdge.enteredAt'],
   prepare: feedReads,

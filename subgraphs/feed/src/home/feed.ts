@@ -1,5 +1,5 @@
-import { oncePer, pageSize, perRequestByKey } from '@fanline/platform';
-import type { Connection, Context, PageArgs, Platform } from '@fanline/platform';
+import { oncePer } from '@fanline/platform';
+import type { Context, PageArgs, Platform } from '@fanline/platform';
 import {
   BOTTOM,
   checkEntries,
@@ -8,26 +8,18 @@ import {
   parsePostCursor,
   postCursor,
   publicPostId,
-  toPostPage,
   TOP,
   WHOLE_FEED,
 } from '@fanline/posts';
-import type { Filter, FilterArgs, FoundPosts, PostEdge, PostKey, Range } from '@fanline/posts';
+import type { FilterArgs, FoundPosts, PostKey, Range } from '@fanline/posts';
 import { readAsCaller, viewerOf } from '@fanline/users';
 import { Counter } from 'prom-client';
-import { rank } from '../ranking/rank.ts';
 import { readFromPostgres } from './from-postgres.ts';
 import { readFromTimeline } from './from-timeline.ts';
+import { toFeedPage, type FeedEdge, type FeedPage } from './page.ts';
 import { homeOf } from './rules.ts';
 
 const MOST_NEW_POSTS = 100;
-
-export type FeedEdge = PostEdge;
-
-export interface FeedPage extends Connection<FeedEdge> {
-  /** The page's `headCursor`. A first page knows it, and any other must read it. */
-  head(): string | Promise<string>;
-}
 
 export const feedReads = oncePer(
   ({ metrics }: Platform) =>
@@ -55,30 +47,14 @@ export function readFeed(
   });
 }
 
-const headOf = ({ edges }: FoundPosts): string => edges[0]?.cursor ?? postCursor(BOTTOM);
-
-const headOnce = perRequestByKey<string, Promise<string>>();
-
-const readHead = (context: Context, filter: Filter): Promise<string> =>
-  headOnce(context, JSON.stringify(filter), async () =>
-    headOf(await readFeed(context, { before: TOP, oldest: BOTTOM }, 1, { filter })),
-  );
-
-export async function feedPage(
+export const feedPage = (
   context: Context,
   args: PageArgs & FilterArgs & { order?: string | null },
-): Promise<FeedPage> {
-  const [size, filter] = [pageSize(args), checkFilter(args)];
-  const range = { before: parsePostCursor(args.after), oldest: BOTTOM };
-  const found = await readFeed(context, range, size + 1, { filter });
-  const page = await toPostPage(
-    found,
-    size,
-    args,
-    args.order === 'RANKED' ? (edges) => rank(context, edges) : undefined,
-  );
-  return { ...page, head: () => (args.after == null ? headOf(found) : readHead(context, filter)) };
-}
+): Promise<FeedPage> =>
+  toFeedPage(context, args, {
+    name: 'home',
+    read: (filter, before, wanted) => readFeed(context, { before, oldest: BOTTOM }, wanted, { filter }),
+  });
 
 export async function newPostCount(context: Context, args: FilterArgs & { since: string }): Promise<number> {
   const head = parsePostCursor(args.since, 'since');

@@ -21,7 +21,7 @@ export async function readFromPostgres(context: Context, query: FeedQuery): Prom
           'LIMIT_EXCEEDED',
           'The operation reads the feed too many times; ask for fewer pages at once',
         );
-      const found = await readAllFollowedPosts(platform, query, {
+      const found = await readAllFollowedPosts(context, query, {
         range: { before, oldest: range.oldest },
         limit,
       });

@@ -36,7 +36,7 @@ async function readWindow(
   const oldest = isNewer(bottom, range.oldest) ? bottom : range.oldest;
 
   const pushed = window.entries.filter((entry) => !isNewer(oldest, entry)).map((entry) => entry.authorId);
-  const found = await readWindowPosts(platform, query, { range: { before, oldest }, limit }, pushed);
+  const found = await readWindowPosts(context, query, { range: { before, oldest }, limit }, pushed);
   if (!found) return null;
   if (toStamp(found.stamp) !== window.stamp) return 'miss';
   const { candidates } = found;

@@ -1,4 +1,12 @@
-import { rulesOf, WHOLE_FEED, withoutEchoes, type Circle, type Reading, type Rule } from '@fanline/posts';
+import {
+  NO_MUTED_WORD,
+  rulesOf,
+  WHOLE_FEED,
+  withoutEchoes,
+  type Circle,
+  type Reading,
+  type Rule,
+} from '@fanline/posts';
 import { followedIds, FOLLOWING, isMuted, loadRelationship, roughFollowingCount } from '@fanline/users';
 
 export const OWN_OR_FOLLOWED: Rule = {
@@ -7,13 +15,14 @@ export const OWN_OR_FOLLOWED: Rule = {
     (repost?.by.id ?? authorId) === viewer.id || (repost?.relationship ?? relationship).state === FOLLOWING,
 };
 
-/** What an account has chosen not to hear, in its home feed and its inbox. */
+/** What an account has chosen not to hear, in its home feed, For you and its inbox. */
 export const MUTE_RULES: Rule[] = [
   {
     name: 'not muted',
     allows: (_post, { relationship, repost, now }) =>
       !isMuted(relationship, now) && !(repost && isMuted(repost.relationship, now)),
   },
+  NO_MUTED_WORD,
 ];
 
 export const followedBy = (readerId: bigint): Circle => ({

@@ -1,17 +1,19 @@
 // What a page of the home feed asks of Postgres: a fact about the reader, and the posts with their authors and the
 // reader's own row about each. That is one statement. Citus cannot join rows of different shards, so there it takes a few.
-import { together, type Platform, type Statement } from '@fanline/platform';
+import { together, type Context, type Platform, type Statement } from '@fanline/platform';
 import {
   candidatesOfTags,
   filterValues,
   forEachFilter,
-  narrow,
+  knowMutedWords,
+  mutedKeysSql,
   narrowSql,
+  newestAmong,
   newestPosts,
   newestTagsSql,
   rangeValues,
 } from '@fanline/posts';
-import type { Candidate, Narrowing, Range } from '@fanline/posts';
+import type { Candidate, MutedKeys, Narrowing, Range } from '@fanline/posts';
 import {
   FOLLOWING,
   isPlainFollowSql,
@@ -37,10 +39,12 @@ export interface Stretch {
 const valuesOf = ({ readerId, subject, withOwn }: FeedQuery, stretch: Stretch, pushed: bigint[] = []) =>
   [pushed, ...rangeValues(stretch), readerId, subject, withOwn, new Date()] as const;
 
-/** One row with these columns, or none if the account is gone. Postgres needs the type of an unused parameter too. */
+type Reader = { mutedKeys: MutedKeys };
+
+/** One row with a Reader and these columns, or none if the account is gone. Postgres needs the type of an unused parameter too. */
 const forReader = (
   columns: string,
-): string => `SELECT ${columns} FROM timeline_epoch CROSS JOIN users AS reader
+): string => `SELECT ${columns}, ${mutedKeysSql(READER, NOW)} AS "mutedKeys" FROM timeline_epoch CROSS JOIN users AS reader
   WHERE reader.id = ${READER} AND reader.subject = ${SUBJECT} AND NOT reader.deleted
     AND ${TYPES.map((type, index) => `$${index + 1}::${type} IS NOT NULL`).join(' AND ')}`;
 
@@ -85,8 +89,18 @@ const candidatesIn = (
     tagged[index]?.[1] === 'true' ? plainFollow(readerId, authorId) : undefined,
   );
 
+/** The rules are spared a read of the reader's muted words. */
+function readerIn<Row extends Reader>(
+  context: Context,
+  { readerId }: FeedQuery,
+  [row]: Row[],
+): Row | undefined {
+  if (row) knowMutedWords(context, readerId, row.mutedKeys);
+  return row;
+}
+
 const readWindow = forEachFilter(TYPES, (narrowing, types) =>
-  together<StampParts & Tagged>(
+  together<Reader & StampParts & Tagged>(
     {
       name: `read-feed-window-${narrowing.name}`,
       text: forReader(`${stampSql(READER)}, ${taggedOf(narrowing, WINDOW_AUTHORS)}`),
@@ -95,7 +109,7 @@ const readWindow = forEachFilter(TYPES, (narrowing, types) =>
   ),
 );
 
-const readWindowAuthors: Statement<StampParts & { ids: string[] }> = {
+const readWindowAuthors: Statement<Reader & StampParts & { ids: string[] }> = {
   name: 'read-feed-window-authors',
   text: forReader(
     `${stampSql(READER)}, array(SELECT other_id::text FROM (${PUSHED_AND_PULLED}) AS followed) AS ids`,
@@ -104,19 +118,20 @@ const readWindowAuthors: Statement<StampParts & { ids: string[] }> = {
 
 /** The newest posts of the pushed authors, the pulled ones and the reader. Null if the account is gone. */
 export async function readWindowPosts(
-  platform: Platform,
+  context: Context,
   query: FeedQuery,
   stretch: Stretch,
   pushed: bigint[],
 ): Promise<{ stamp: StampParts; candidates: Candidate[] } | null> {
+  const { platform } = context;
   const { db } = platform;
   const { filter } = query;
   const values = valuesOf(query, stretch, pushed);
   if (db.isPlain) {
-    const [row] = await readWindow(filter)(db, ...values, ...filterValues(filter));
+    const row = readerIn(context, query, await readWindow(filter)(db, ...values, ...filterValues(filter)));
     return row ? { stamp: row, candidates: await candidatesIn(platform, query, row) } : null;
   }
-  const [row] = await db.query(readWindowAuthors, ...values);
+  const row = readerIn(context, query, await db.query(readWindowAuthors, ...values));
   if (!row) return null;
   const authorIds = [...(query.withOwn ? [query.readerId] : []), ...row.ids.map(BigInt)];
   return {
@@ -125,46 +140,42 @@ export async function readWindowPosts(
   };
 }
 
-const readAllFollowed = forEachFilter(TYPES, (narrowing): Statement<{ following: number } & Tagged> => ({
-  name: `read-all-followed-${narrowing.name}`,
-  text: forReader(`${FOLLOW_COUNT}, ${taggedOf(narrowing, newestAuthors(narrowing), 'given.oldest_id')}`),
-}));
+const readAllFollowed = forEachFilter(
+  TYPES,
+  (narrowing): Statement<Reader & { following: number } & Tagged> => ({
+    name: `read-all-followed-${narrowing.name}`,
+    text: forReader(`${FOLLOW_COUNT}, ${taggedOf(narrowing, newestAuthors(narrowing), 'given.oldest_id')}`),
+  }),
+);
 
-const readFollowCount: Statement<{ following: number }> = {
+const readFollowCount: Statement<Reader & { following: number }> = {
   name: 'read-feed-reader',
   text: forReader(FOLLOW_COUNT),
 };
 
 /** The newest posts of all whom the reader follows, at one index probe for each of those. Null if the account is gone. */
 export async function readAllFollowedPosts(
-  platform: Platform,
+  context: Context,
   query: FeedQuery,
   stretch: Stretch,
 ): Promise<{ following: number; candidates: Candidate[] } | null> {
+  const { platform } = context;
   const { db } = platform;
   const { readerId, withOwn, filter } = query;
   if (db.isPlain) {
-    const [row] = await db.query(
-      readAllFollowed(filter),
-      ...valuesOf(query, stretch),
-      ...filterValues(filter),
-    );
+    const values = [...valuesOf(query, stretch), ...filterValues(filter)];
+    const row = readerIn(context, query, await db.query(readAllFollowed(filter), ...values));
     return row ? { following: row.following, candidates: await candidatesIn(platform, query, row) } : null;
   }
-  const [[reader], followed] = await Promise.all([
+  const [rows, followed] = await Promise.all([
     db.query(readFollowCount, ...valuesOf(query, stretch)),
     unmutedFollowedIds(platform, readerId),
   ]);
+  const reader = readerIn(context, query, rows);
   if (!reader) return null;
-  const narrowed = await narrow(
-    platform,
-    { authorIds: withOwn ? [readerId, ...followed] : followed, ...stretch, filter },
-    readerId,
-  );
-  const candidates = await newestPosts(platform, narrowed, readerId);
-  // A post that goes between the last two statements must not make the answer look like the end of the feed.
-  const isCutShort = candidates.length < stretch.limit && narrowed.range.oldest !== stretch.range.oldest;
-  return isCutShort
-    ? readAllFollowedPosts(platform, query, stretch)
-    : { following: reader.following, candidates };
+  const authorIds = withOwn ? [readerId, ...followed] : followed;
+  return {
+    following: reader.following,
+    candidates: await newestAmong(platform, { authorIds, ...stretch, filter }, readerId),
+  };
 }

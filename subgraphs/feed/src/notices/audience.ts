@@ -10,9 +10,15 @@ import {
   SIGNED_OUT,
 } from '@fanline/platform';
 import type { Platform } from '@fanline/platform';
-import { checkEntries, postCursor, type Filter, type PostEdge, type PostKey } from '@fanline/posts';
+import {
+  checkEntries,
+  loadMutedWords,
+  postCursor,
+  type PostEdge,
+  type PostKey,
+  type Reading,
+} from '@fanline/posts';
 import { deletedAmong } from '@fanline/users';
-import { homeOf } from '../home/rules.ts';
 
 const CHECKS_IN_A_ROUND = 2000;
 /** This many notices go out in one turn of the event loop, and ordinary requests run in between. */
@@ -21,7 +27,8 @@ const RETRY_MS = 500;
 
 interface Listener {
   readerId: bigint;
-  filter: Filter;
+  /** The rules of the feed that it listens to. */
+  home: Reading;
 }
 
 interface Check extends Listener {
@@ -33,15 +40,12 @@ interface Check extends Listener {
 
 async function edgesFor(platform: Platform, checks: Check[]): Promise<(PostEdge | null)[]> {
   const context = { ...newRequest('notices', SIGNED_OUT, platform.log), platform };
-  const [deleted, entries] = await Promise.all([
-    deletedAmong(
-      platform,
-      checks.map(({ readerId }) => readerId),
-    ),
-    Promise.all(
-      checks.map(({ readerId, filter, post }) => checkEntries(context, homeOf(readerId, filter), [post])),
-    ),
+  const readerIds = [...new Set(checks.map(({ readerId }) => readerId))];
+  const [deleted] = await Promise.all([
+    deletedAmong(platform, readerIds),
+    loadMutedWords(context, readerIds),
   ]);
+  const entries = await Promise.all(checks.map(({ home, post }) => checkEntries(context, home, [post])));
   const edges = new Map<PostKey, PostEdge>();
   return checks.map(({ readerId, post }, index) => {
     const entry = entries[index]?.[0];

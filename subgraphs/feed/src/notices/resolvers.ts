@@ -2,6 +2,7 @@ import { filterMap } from '@fanline/platform';
 import { checkFilter, type PostEdge } from '@fanline/posts';
 import { requireAccount } from '@fanline/users';
 import type { Resolvers } from '../generated/resolvers.ts';
+import { homeOf } from '../home/rules.ts';
 import { edgeForListener } from './audience.ts';
 import { listenersOf } from './listeners.ts';
 
@@ -11,9 +12,9 @@ export const resolvers: Resolvers = {
       async subscribe(_root, args, context) {
         const { platform } = context;
         const { id } = await requireAccount(context);
-        const filter = checkFilter(args);
+        const listener = { readerId: id, home: homeOf(id, checkFilter(args)) };
         return filterMap(await listenersOf(platform).open(id), (post) =>
-          edgeForListener(platform, { readerId: id, filter }, post),
+          edgeForListener(platform, listener, post),
         );
       },
       resolve: (edge: PostEdge) => edge,

@@ -1,5 +1,5 @@
 import type { Feature } from '@fanline/platform';
-import { loadRanker, rankerFailures } from './rank.ts';
+import { loadRanker, rankerFailures } from './ranker.ts';
 
 export const ranking: Feature = {
   name: 'ranking',

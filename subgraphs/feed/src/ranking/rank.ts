@@ -1,29 +1,7 @@
-import { resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import {
-  messageOf,
-  oncePer,
-  pause,
-  timeOfId,
-  UsageError,
-  type Context,
-  type Platform,
-  type Runtime,
-} from '@fanline/platform';
-import { publicPostId, type PostEdge } from '@fanline/posts';
+import { timeOfId, type Context } from '@fanline/platform';
+import { publicPostId, type PostEdge, type VisiblePost } from '@fanline/posts';
 import { publicUserId } from '@fanline/users';
-import { Counter } from 'prom-client';
-
-const DEADLINE_MS = 50;
-
-export const rankerFailures = oncePer(
-  ({ metrics }: Platform) =>
-    new Counter({
-      name: 'fanline_ranker_failures_total',
-      help: 'RANKED pages that were served newest first.',
-      registers: [metrics],
-    }),
-);
+import { inTime, loadRanker, reportFailure } from './ranker.ts';
 
 /** Ids are those of the GraphQL API. */
 export interface RankedPost {
@@ -33,58 +11,39 @@ export interface RankedPost {
   mediaIds: string[];
   kind: string;
   createdAt: Date;
-  /** The reposter's id, if the post is here as a repost. */
-  repostedById: string | null;
 }
 
-export interface Ranker {
-  /** Gets one page, newest first, and returns the same posts in the order to show them. */
-  rank(posts: RankedPost[], reader: { subject: string }): RankedPost[] | Promise<RankedPost[]>;
-}
+/** A ranker gets copies, so it cannot change what is shown. */
+export const toRankedPost = (post: VisiblePost): RankedPost => ({
+  id: publicPostId(post),
+  authorId: publicUserId(post.authorId),
+  text: post.text,
+  mediaIds: [...post.mediaIds],
+  kind: post.kind,
+  createdAt: timeOfId(post.id),
+});
 
 /** Every author's first post comes before anyone's second, and so on. */
-const takeTurns: Ranker = {
-  rank(posts) {
-    const seen = new Map<string, number>();
-    const turns = posts.map((post) => {
-      const turn = seen.get(post.authorId) ?? 0;
-      seen.set(post.authorId, turn + 1);
-      return { post, turn };
-    });
-    return turns.toSorted((a, b) => a.turn - b.turn).map(({ post }) => post);
-  },
-};
-
-export const loadRanker = oncePer(async ({ config }: Runtime): Promise<Ranker> => {
-  if (!config.RANKER) return takeTurns;
-  const loaded = (await import(pathToFileURL(resolve(config.RANKER)).href).catch((error: unknown) => {
-    throw new UsageError(`RANKER: ${messageOf(error)}`);
-  })) as { default?: Partial<Ranker> };
-  if (typeof loaded.default?.rank !== 'function')
-    throw new UsageError('RANKER: the default export needs a rank function');
-  return loaded.default as Ranker;
-});
+function takeTurns(edges: PostEdge[]): PostEdge[] {
+  const seen = new Map<bigint, number>();
+  const turns = edges.map((edge) => {
+    const turn = seen.get(edge.node.authorId) ?? 0;
+    seen.set(edge.node.authorId, turn + 1);
+    return { edge, turn };
+  });
+  return turns.toSorted((a, b) => a.turn - b.turn).map(({ edge }) => edge);
+}
 
 async function rankInTime(context: Context, edges: PostEdge[]): Promise<PostEdge[]> {
   const ranker = await loadRanker(context.platform);
-  // The ranker gets copies and only their ids are read back, so it cannot change what is shown.
+  if (!ranker.rank) return takeTurns(edges);
   const posts = edges.map(({ node, repostedBy }) => ({
-    id: publicPostId(node),
-    authorId: publicUserId(node.authorId),
-    text: node.text,
-    mediaIds: [...node.mediaIds],
-    kind: node.kind,
-    createdAt: timeOfId(node.id),
+    ...toRankedPost(node),
     repostedById: repostedBy && publicUserId(repostedBy.id),
   }));
-  const startedAt = performance.now();
-  const ranked = await Promise.race([
-    ranker.rank(posts, { subject: context.caller.subject ?? '' }),
-    pause(DEADLINE_MS).then(() => null),
-  ]);
-  if (ranked === null || (ranker !== takeTurns && performance.now() - startedAt > DEADLINE_MS)) {
-    throw new Error(`The ranker took over ${DEADLINE_MS} ms`);
-  }
+  const ranked = (await inTime(() =>
+    ranker.rank?.(posts, { subject: context.caller.subject ?? '' }),
+  )) as RankedPost[];
   // A page can have one post twice, if a repost came over a day later. The newer edge then takes the earlier place.
   const byId = new Map<string, PostEdge[]>();
   for (const edge of edges)
@@ -98,8 +57,7 @@ async function rankInTime(context: Context, edges: PostEdge[]): Promise<PostEdge
 /** Puts one page in the ranker's order. If the ranker fails in any way, the page stays newest first. */
 export function rank(context: Context, edges: PostEdge[]): Promise<PostEdge[]> {
   return rankInTime(context, edges).catch((err: unknown) => {
-    rankerFailures(context.platform).inc();
-    context.log.warn({ err }, 'served a page unranked');
+    reportFailure(context, err, 'served a page unranked');
     return edges;
   });
 }

@@ -67,6 +67,7 @@ export type Query = {
   post?: Maybe<Post>;
   postByClientId?: Maybe<Post>;
   recentPosts?: Maybe<PostConnection>;
+  mutedWords?: Maybe<Array<MutedWord>>;
   taggedPosts?: Maybe<PostConnection>;
   reactedPosts?: Maybe<PostConnection>;
   _entities: Array<Maybe<_Entity>>;
@@ -194,19 +195,9 @@ export type PostEdge = {
   repostedBy?: Maybe<User>;
 };
 
-export type Mention = {
-  user?: Maybe<User>;
-  start: Scalars['Int']['output'];
-  end: Scalars['Int']['output'];
-};
-
-export type Tag = {
-  name: Scalars['String']['output'];
-  start: Scalars['Int']['output'];
-  end: Scalars['Int']['output'];
-};
-
 export type Mutation = {
+  muteWord: MutedWordsPayload;
+  unmuteWord: MutedWordsPayload;
   createPost: CreatePostPayload;
   updatePost: PostPayload;
   editPost: EditPostPayload;
@@ -215,6 +206,17 @@ export type Mutation = {
   undoRepost: UndoPayload;
   react: PostPayload;
   unreact: UndoPayload;
+};
+
+
+export type MutationMuteWordArgs = {
+  text: Scalars['String']['input'];
+  until?: InputMaybe<Scalars['DateTime']['input']>;
+};
+
+
+export type MutationUnmuteWordArgs = {
+  text: Scalars['String']['input'];
 };
 
 
@@ -258,6 +260,27 @@ export type MutationReactArgs = {
 export type MutationUnreactArgs = {
   postId: Scalars['ID']['input'];
   kind?: InputMaybe<Scalars['String']['input']>;
+};
+
+export type MutedWord = {
+  text: Scalars['String']['output'];
+  until?: Maybe<Scalars['DateTime']['output']>;
+};
+
+export type MutedWordsPayload = {
+  mutedWords: Array<MutedWord>;
+};
+
+export type Mention = {
+  user?: Maybe<User>;
+  start: Scalars['Int']['output'];
+  end: Scalars['Int']['output'];
+};
+
+export type Tag = {
+  name: Scalars['String']['output'];
+  start: Scalars['Int']['output'];
+  end: Scalars['Int']['output'];
 };
 
 export type CreatePostInput = {
@@ -425,9 +448,11 @@ export type ResolversTypes = {
   PostPayload: ResolverTypeWrapper<Omit<PostPayload, 'post'> & { post: ResolversTypes['Post'] }>;
   PostConnection: ResolverTypeWrapper<Omit<PostConnection, 'edges'> & { edges: Array<ResolversTypes['PostEdge']> }>;
   PostEdge: ResolverTypeWrapper<PostEdgeModel>;
+  Mutation: ResolverTypeWrapper<Record<PropertyKey, never>>;
+  MutedWord: ResolverTypeWrapper<MutedWord>;
+  MutedWordsPayload: ResolverTypeWrapper<MutedWordsPayload>;
   Mention: ResolverTypeWrapper<MentionModel>;
   Tag: ResolverTypeWrapper<Tag>;
-  Mutation: ResolverTypeWrapper<Record<PropertyKey, never>>;
   CreatePostInput: CreatePostInput;
   UpdatePostInput: UpdatePostInput;
   CreatePostPayload: ResolverTypeWrapper<Omit<CreatePostPayload, 'post'> & { post: ResolversTypes['Post'] }>;
@@ -463,9 +488,11 @@ export type ResolversParentTypes = {
   PostPayload: Omit<PostPayload, 'post'> & { post: ResolversParentTypes['Post'] };
   PostConnection: Omit<PostConnection, 'edges'> & { edges: Array<ResolversParentTypes['PostEdge']> };
   PostEdge: PostEdgeModel;
+  Mutation: Record<PropertyKey, never>;
+  MutedWord: MutedWord;
+  MutedWordsPayload: MutedWordsPayload;
   Mention: MentionModel;
   Tag: Tag;
-  Mutation: Record<PropertyKey, never>;
   CreatePostInput: CreatePostInput;
   UpdatePostInput: UpdatePostInput;
   CreatePostPayload: Omit<CreatePostPayload, 'post'> & { post: ResolversParentTypes['Post'] };
@@ -607,6 +634,7 @@ export type QueryResolvers<ContextType = Context, ParentType extends ResolversPa
   post?: Resolver<Maybe<ResolversTypes['Post']>, ParentType, ContextType, RequireFields<QueryPostArgs, 'id'>>;
   postByClientId?: Resolver<Maybe<ResolversTypes['Post']>, ParentType, ContextType, RequireFields<QueryPostByClientIdArgs, 'authorId' | 'clientId'>>;
   recentPosts?: Resolver<Maybe<ResolversTypes['PostConnection']>, ParentType, ContextType, RequireFields<QueryRecentPostsArgs, 'first'>>;
+  mutedWords?: Resolver<Maybe<Array<ResolversTypes['MutedWord']>>, ParentType, ContextType>;
   taggedPosts?: Resolver<Maybe<ResolversTypes['PostConnection']>, ParentType, ContextType, RequireFields<QueryTaggedPostsArgs, 'tag' | 'first'>>;
   reactedPosts?: Resolver<Maybe<ResolversTypes['PostConnection']>, ParentType, ContextType, RequireFields<QueryReactedPostsArgs, 'kind' | 'first'>>;
   _entities?: Resolver<Array<Maybe<ResolversTypes['_Entity']>>, ParentType, ContextType, RequireFields<Query_EntitiesArgs, 'representations'>>;
@@ -658,6 +686,28 @@ export type PostEdgeResolvers<ContextType = Context, ParentType extends Resolver
   repostedBy?: Resolver<Maybe<ResolversTypes['User']>, ParentType, ContextType>;
 };
 
+export type MutationResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Mutation'] = ResolversParentTypes['Mutation']> = {
+  muteWord?: Resolver<ResolversTypes['MutedWordsPayload'], ParentType, ContextType, RequireFields<MutationMuteWordArgs, 'text'>>;
+  unmuteWord?: Resolver<ResolversTypes['MutedWordsPayload'], ParentType, ContextType, RequireFields<MutationUnmuteWordArgs, 'text'>>;
+  createPost?: Resolver<ResolversTypes['CreatePostPayload'], ParentType, ContextType, RequireFields<MutationCreatePostArgs, 'input'>>;
+  updatePost?: Resolver<ResolversTypes['PostPayload'], ParentType, ContextType, RequireFields<MutationUpdatePostArgs, 'input'>>;
+  editPost?: Resolver<ResolversTypes['EditPostPayload'], ParentType, ContextType, RequireFields<MutationEditPostArgs, 'id' | 'text'>>;
+  deletePost?: Resolver<ResolversTypes['DeletePostPayload'], ParentType, ContextType, RequireFields<MutationDeletePostArgs, 'id'>>;
+  repost?: Resolver<ResolversTypes['PostPayload'], ParentType, ContextType, RequireFields<MutationRepostArgs, 'postId'>>;
+  undoRepost?: Resolver<ResolversTypes['UndoPayload'], ParentType, ContextType, RequireFields<MutationUndoRepostArgs, 'postId'>>;
+  react?: Resolver<ResolversTypes['PostPayload'], ParentType, ContextType, RequireFields<MutationReactArgs, 'postId' | 'kind'>>;
+  unreact?: Resolver<ResolversTypes['UndoPayload'], ParentType, ContextType, RequireFields<MutationUnreactArgs, 'postId' | 'kind'>>;
+};
+
+export type MutedWordResolvers<ContextType = Context, ParentType extends ResolversParentTypes['MutedWord'] = ResolversParentTypes['MutedWord']> = {
+  text?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  until?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
+};
+
+export type MutedWordsPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['MutedWordsPayload'] = ResolversParentTypes['MutedWordsPayload']> = {
+  mutedWords?: Resolver<Array<ResolversTypes['MutedWord']>, ParentType, ContextType>;
+};
+
 export type MentionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Mention'] = ResolversParentTypes['Mention']> = {
   user?: Resolver<Maybe<ResolversTypes['User']>, ParentType, ContextType>;
   start?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
@@ -668,17 +718,6 @@ export type TagResolvers<ContextType = Context, ParentType extends ResolversPare
   name?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   start?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   end?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
-};
-
-export type MutationResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Mutation'] = ResolversParentTypes['Mutation']> = {
-  createPost?: Resolver<ResolversTypes['CreatePostPayload'], ParentType, ContextType, RequireFields<MutationCreatePostArgs, 'input'>>;
-  updatePost?: Resolver<ResolversTypes['PostPayload'], ParentType, ContextType, RequireFields<MutationUpdatePostArgs, 'input'>>;
-  editPost?: Resolver<ResolversTypes['EditPostPayload'], ParentType, ContextType, RequireFields<MutationEditPostArgs, 'id' | 'text'>>;
-  deletePost?: Resolver<ResolversTypes['DeletePostPayload'], ParentType, ContextType, RequireFields<MutationDeletePostArgs, 'id'>>;
-  repost?: Resolver<ResolversTypes['PostPayload'], ParentType, ContextType, RequireFields<MutationRepostArgs, 'postId'>>;
-  undoRepost?: Resolver<ResolversTypes['UndoPayload'], ParentType, ContextType, RequireFields<MutationUndoRepostArgs, 'postId'>>;
-  react?: Resolver<ResolversTypes['PostPayload'], ParentType, ContextType, RequireFields<MutationReactArgs, 'postId' | 'kind'>>;
-  unreact?: Resolver<ResolversTypes['UndoPayload'], ParentType, ContextType, RequireFields<MutationUnreactArgs, 'postId' | 'kind'>>;
 };
 
 export type CreatePostPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['CreatePostPayload'] = ResolversParentTypes['CreatePostPayload']> = {
@@ -750,9 +789,11 @@ export type Resolvers<ContextType = Context> = {
   PostPayload?: PostPayloadResolvers<ContextType>;
   PostConnection?: PostConnectionResolvers<ContextType>;
   PostEdge?: PostEdgeResolvers<ContextType>;
+  Mutation?: MutationResolvers<ContextType>;
+  MutedWord?: MutedWordResolvers<ContextType>;
+  MutedWordsPayload?: MutedWordsPayloadResolvers<ContextType>;
   Mention?: MentionResolvers<ContextType>;
   Tag?: TagResolvers<ContextType>;
-  Mutation?: MutationResolvers<ContextType>;
   CreatePostPayload?: CreatePostPayloadResolvers<ContextType>;
   EditPostPayload?: EditPostPayloadResolvers<ContextType>;
   DeletePostPayload?: DeletePostPayloadResolvers<ContextType>;

@@ -52,11 +52,11 @@ function ruleAgainst(
 ): Rule | null | Promise<Rule | null> {
   for (const [index, rule] of rules.entries()) {
     const loading = rule.load?.(context, post, facts);
-    if (loading)
+    if (loading instanceof Promise)
       return loading.then((loaded) =>
         rule.allows(post, facts, loaded) ? ruleAgainst(context, post, facts, rules.slice(index + 1)) : rule,
       );
-    if (!rule.allows(post, facts)) return rule;
+    if (!rule.allows(post, facts, loading)) return rule;
   }
   return null;
 }

@@ -1,4 +1,5 @@
 import { batchOf, together, type Connection, type Context, type PageArgs } from '@fanline/platform';
+import { NO_MUTED_WORD } from '../muted-words/rule.ts';
 import { parsePostCursor, postCursor, type PostKey } from '../pipeline/key.ts';
 import { pageOfPosts, type PostEdge } from '../pipeline/read.ts';
 import { isForEveryone } from '../visibility/rules.ts';
@@ -22,6 +23,7 @@ export function listTagged(
     rules: [
       { name: 'for everyone', allows: isForEveryone },
       { name: 'has the tag', allows: ({ text }) => tagsIn(text).some((tag) => tag.name === name) },
+      NO_MUTED_WORD,
     ],
     start: parsePostCursor(args.after),
     source: async ({ id, authorId }, limit) =>

@@ -41,8 +41,8 @@ export interface Facts {
 /** A further condition of one list. It can leave a post out, and can never let in one that `canSeePost` hides. */
 export interface Rule<Loaded = unknown> {
   name: string;
-  /** Loads what only this rule needs, for a post that has passed the rules before it. */
-  load?(context: Context, post: VisiblePost, facts: Facts): Promise<Loaded> | undefined;
+  /** Loads what only this rule needs, for a post that has passed the rules before it. What is at hand needs no promise. */
+  load?(context: Context, post: VisiblePost, facts: Facts): Loaded | Promise<Loaded> | undefined;
   allows(post: VisiblePost, facts: Facts, loaded?: Loaded): boolean;
 }
 

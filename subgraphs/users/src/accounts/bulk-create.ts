@@ -59,7 +59,9 @@ async function findNames(
   session: BulkSession,
   columns: string[],
 ): Promise<{ named: number; unknown: number }> {
-  const mentions = columns.map((column) => `SELECT ${column} AS name, line FROM staged`).join(' UNION ALL ');
+  const mentions = columns
+    .map((column) => `SELECT ${column} AS name, line FROM staged WHERE ${column} IS NOT NULL`)
+    .join(' UNION ALL ');
   return {
     named: await session.derive(
       'named',

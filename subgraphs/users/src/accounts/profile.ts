@@ -1,4 +1,4 @@
-import { badInput, checkData, checkText, isBlank, type Config, type User } from '@fanline/platform';
+import { badInput, checkData, checkName, checkText, type Config, type User } from '@fanline/platform';
 import { checkHandle } from './handle.ts';
 import { checkMediaId } from './media.ts';
 
@@ -8,18 +8,8 @@ export interface ProfileRules extends Pick<Config, 'HANDLES'> {
   isExport?: boolean;
 }
 
-const LINE_BREAK = /[\n\v\f\r\u0085\u2028\u2029]/;
-// These would turn around the text that follows the name on a page.
-const DIRECTION_OVERRIDE = /[\u202A-\u202E\u2066-\u2069]/;
-
-function checkDisplayName(name: string, { isExport }: ProfileRules): string {
-  checkText('displayName', name, 64);
-  if (isExport) return name;
-  if (isBlank(name)) throw badInput('displayName', 'must have a visible character');
-  if (LINE_BREAK.test(name)) throw badInput('displayName', 'must be one line');
-  if (DIRECTION_OVERRIDE.test(name)) throw badInput('displayName', 'must not hold a direction override');
-  return name;
-}
+const checkDisplayName = (name: string, { isExport }: ProfileRules): string =>
+  (isExport ? checkText : checkName)('displayName', name, 64);
 
 interface ProfileField {
   type: 'text' | 'boolean' | 'json';

@@ -16,6 +16,11 @@ const ownIds = (name: string, where: string): Ids => ({
 const readFollowed = ownIds('read-followed-ids', `state = ${FOLLOWING}`);
 const readUnmuted = ownIds('read-unmuted-ids', unmutedFollowSql('$2'));
 
+const readLatest: Ids = {
+  name: 'read-latest-followed-ids',
+  text: `SELECT string_agg(other_id::text, ',') AS ids FROM (SELECT other_id FROM relationships
+    WHERE user_id = $1 AND state = ${FOLLOWING} ORDER BY since DESC LIMIT $2) AS latest`,
+};
 const readFollowers = together<{ ids: string | null }>(
   {
     name: 'read-follower-ids',
@@ -30,6 +35,9 @@ const split = ([row]: { ids: string | null }[]): string[] => row?.ids?.split(','
 /** There are at most MAX_FOLLOWING, unless an import brought more. */
 export const followedIds = async ({ db }: Platform, userId: bigint): Promise<bigint[]> =>
   split(await db.query(readFollowed, userId)).map(BigInt);
+
+export const latestFollowedIds = async ({ db }: Platform, userId: bigint, limit: number): Promise<bigint[]> =>
+  split(await db.query(readLatest, userId, limit)).map(BigInt);
 
 export const followedByCaller = perRequest(async (context): Promise<bigint[]> => {
   const { id } = await viewerOf(context);

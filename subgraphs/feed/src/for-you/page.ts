@@ -1,0 +1,65 @@
+import {
+  batchOf,
+  decodeCursor,
+  encodeCursor,
+  pageSize,
+  perRequestByKey,
+  RedisOutage,
+  reportRefusal,
+} from '@fanline/platform';
+import type { Connection, Context, PageArgs } from '@fanline/platform';
+import { BOTTOM, publicPostId, readPosts, toPostPage, type PostEdge } from '@fanline/posts';
+import { gatherCandidates } from './candidates.ts';
+import { forYouOf, reasonNow, type Reason } from './rules.ts';
+import { rankCandidates } from './score.ts';
+import { keepScroll, picksAfter, recallScroll, toScroll, type PlacedPick, type Scroll } from './scroll.ts';
+
+export type ForYouEdge = PostEdge & { reason: Reason };
+
+async function startScroll(context: Context, readerId: bigint): Promise<Scroll> {
+  const { platform } = context;
+  const picks = await rankCandidates(context, readerId, await gatherCandidates(context, readerId));
+  const scroll = toScroll(await platform.ids.next(), picks);
+  // With Redis down the first page is still served, and its cursor is refused later.
+  await keepScroll(platform, readerId, scroll).catch((error: unknown) => {
+    if (!(error instanceof RedisOutage)) throw error;
+    reportRefusal(platform, error);
+  });
+  return scroll;
+}
+
+const startOnce = perRequestByKey<bigint, Promise<Scroll>>();
+
+export async function forYouPage(
+  context: Context,
+  readerId: bigint,
+  args: PageArgs,
+): Promise<Connection<ForYouEdge>> {
+  const size = pageSize(args);
+  const [scrollId, place] = args.after == null ? [null, 0n] : decodeCursor('for-you', args.after);
+  const scroll = await (scrollId === null
+    ? startOnce(context, readerId, () => startScroll(context, readerId))
+    : recallScroll(context.platform, readerId, scrollId));
+
+  const fromHome = new Set<string>();
+  const found = await readPosts<PlacedPick>(
+    context,
+    {
+      ...forYouOf(readerId, (entry) => fromHome.has(publicPostId(entry))),
+      start: { ...BOTTOM, reason: 'POPULAR', likerId: 0n, place: Number(place) },
+      source(after, limit) {
+        const picks = picksAfter(scroll, after.place, limit);
+        for (const pick of picks) if (pick.reason === 'FOLLOWED') fromHome.add(publicPostId(pick));
+        return Promise.resolve(batchOf(picks, limit));
+      },
+      cursorOf: (pick) => encodeCursor('for-you', scroll.id, pick.place),
+    },
+    size + 1,
+  );
+  const { edges, pageInfo } = await toPostPage(found, size, args);
+  const withReason = async (edge: PostEdge): Promise<ForYouEdge> => ({
+    ...edge,
+    reason: await reasonNow(context, readerId, edge.key as PlacedPick),
+  });
+  return { edges: await Promise.all(edges.map(withReason)), pageInfo };
+}

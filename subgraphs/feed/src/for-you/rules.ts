@@ -1,0 +1,65 @@
+// What For you may show. The ranking and each later page decide by these.
+import type { Context } from '@fanline/platform';
+import {
+  isForEveryone,
+  loadMarks,
+  rulesOf,
+  WHOLE_FEED,
+  type PostKey,
+  type Reading,
+  type Rule,
+} from '@fanline/posts';
+import { canSeeProfile, FOLLOWING, isMuted, loadAccount, loadRelationship } from '@fanline/users';
+import { MUTE_RULES, OWN_OR_FOLLOWED } from '../home/rules.ts';
+
+/** A scroll in Redis stores the position of a reason in this list, so the order is a data format. */
+export const REASONS = ['FOLLOWED', 'LIKED_BY_FOLLOWED', 'POPULAR'] as const;
+export type Reason = (typeof REASONS)[number];
+
+/** A post's place in a scroll. For a post that is in the home feed as a repost, the key is that repost's. */
+export interface Pick extends PostKey {
+  reason: Reason;
+  /** For LIKED_BY_FOLLOWED, the account whose reaction brought it; otherwise 0. */
+  likerId: bigint;
+}
+
+export const BY_ANOTHER: Rule = {
+  name: 'by another',
+  allows: ({ authorId }, { viewer }) => authorId !== viewer.id,
+};
+
+/** `isFromHome` tells of an entry's key whether its reason is FOLLOWED. Any other post must be for everyone. */
+export function forYouOf(readerId: bigint, isFromHome: (entry: PostKey) => boolean): Reading {
+  const ofItsSource: Rule = {
+    name: 'followed or for everyone',
+    allows: (post, facts) =>
+      isFromHome(facts.repost ? { id: facts.repost.id, authorId: facts.repost.by.id } : post)
+        ? OWN_OR_FOLLOWED.allows(post, facts)
+        : isForEveryone(post),
+  };
+  return {
+    viewer: { id: readerId, isStaff: false },
+    rules: [...rulesOf(WHOLE_FEED), BY_ANOTHER, ofItsSource, ...MUTE_RULES],
+  };
+}
+
+/** Whether the reader follows the account, has not muted it, and would find it among a post's `reactors`. */
+export async function isHeardLiker(context: Context, readerId: bigint, likerId: bigint): Promise<boolean> {
+  const [liker, relationship] = await Promise.all([
+    loadAccount(context, likerId),
+    loadRelationship(context, readerId, likerId),
+  ]);
+  const isVisible = liker !== null && canSeeProfile({ id: readerId, isStaff: false }, liker);
+  return isVisible && relationship.state === FOLLOWING && !isMuted(relationship, Date.now());
+}
+
+/** A public post keeps its place when the reaction that brought it is undone or hidden, and stops telling of that reaction. */
+export async function reasonNow(context: Context, readerId: bigint, pick: Pick): Promise<Reason> {
+  if (pick.reason !== 'LIKED_BY_FOLLOWED') return pick.reason;
+  const [isHeard, marks] = await Promise.all([
+    isHeardLiker(context, readerId, pick.likerId),
+    loadMarks(context, pick.likerId, pick),
+  ]);
+  const kinds = context.platform.config.REACTION_KINDS;
+  return isHeard && marks.some(({ kind }) => kinds.includes(kind)) ? pick.reason : 'POPULAR';
+}

@@ -1,0 +1,99 @@
+import { timeOfId, type Config, type Context } from '@fanline/platform';
+import { countMarks, countReplies, isNewer, REPOST } from '@fanline/posts';
+import { FOLLOWING, loadData, loadRelationship } from '@fanline/users';
+import { toRankedPost } from '../ranking/rank.ts';
+import { inTime, loadRanker, reportFailure } from '../ranking/ranker.ts';
+import type { Candidate } from './candidates.ts';
+import type { Pick } from './rules.ts';
+
+const HOUR_MS = 3_600_000;
+
+/** What a score may rest on, besides the post itself. */
+export interface Signals {
+  ageHours: number;
+  counts: { reactions: number; replies: number; reposts: number };
+  isAuthorFollowed: boolean;
+}
+
+interface Measured extends Candidate {
+  signals: Signals;
+}
+
+async function measure(
+  context: Context,
+  readerId: bigint,
+  { pick, post }: Candidate,
+  now: number,
+): Promise<Measured> {
+  const [[reposts = 0, ...ofEachKind], replies, isAuthorFollowed] = await Promise.all([
+    countMarks(context, post, [REPOST, ...context.platform.config.REACTION_KINDS]),
+    countReplies(context, post),
+    (pick.reason === 'FOLLOWED' && pick.authorId === post.authorId) ||
+      loadRelationship(context, readerId, post.authorId).then(({ state }) => state === FOLLOWING),
+  ]);
+  const counts = { reactions: ofEachKind.reduce((sum, count) => sum + count, 0), replies, reposts };
+  const ageHours = Math.max(0, now - timeOfId(post.id).getTime()) / HOUR_MS;
+  return { pick, post, signals: { ageHours, counts, isAuthorFollowed } };
+}
+
+/** Highest first. Equal scores, such as those of posts so old that theirs are 0, are newest first. */
+const byScore = (scores: number[], all: Candidate[]): number[] =>
+  [...all.keys()].toSorted(
+    (a, b) =>
+      (scores[b] ?? 0) - (scores[a] ?? 0) ||
+      (isNewer((all[a] as Candidate).post, (all[b] as Candidate).post) ? -1 : 1),
+  );
+
+function builtInScores(config: Config, all: Measured[]): number[] {
+  const scores = all.map(({ signals: { ageHours, counts, isAuthorFollowed } }) => {
+    const engagement =
+      counts.reactions * config.FOR_YOU_REACTION_WEIGHT +
+      counts.replies * config.FOR_YOU_REPLY_WEIGHT +
+      counts.reposts * config.FOR_YOU_REPOST_WEIGHT;
+    // The 2 gives a post with no engagement the score 1, so that its age still counts.
+    const fresh = Math.log2(2 + engagement) * 0.5 ** (ageHours / config.FOR_YOU_HALF_LIFE_HOURS);
+    return isAuthorFollowed ? fresh : fresh * config.FOR_YOU_UNFOLLOWED_WEIGHT;
+  });
+  const weights = new Map<bigint, number>();
+  for (const at of byScore(scores, all)) {
+    const { authorId } = (all[at] as Measured).post;
+    const weight = weights.get(authorId) ?? 1;
+    scores[at] = (scores[at] ?? 0) * weight;
+    weights.set(authorId, weight * config.FOR_YOU_SAME_AUTHOR_WEIGHT);
+  }
+  return scores;
+}
+
+/** Null if there is no such function, or if it fails in any way. */
+async function rankersScores(context: Context, readerId: bigint, all: Measured[]): Promise<number[] | null> {
+  const ranker = await loadRanker(context.platform);
+  if (!ranker.score || all.length === 0) return null;
+  const reader = { subject: context.caller.subject, data: await loadData(context, readerId) };
+  const candidates = all.map(({ pick, post, signals }) => ({
+    ...toRankedPost(post),
+    ...signals,
+    counts: { ...signals.counts },
+    data: JSON.parse(post.data ?? 'null') as unknown,
+    reason: pick.reason,
+  }));
+  try {
+    const scores = Array.from((await inTime(() => ranker.score?.(candidates, reader))) as ArrayLike<number>);
+    if (scores.length !== all.length || !scores.every(Number.isFinite))
+      throw new Error('score must return one finite number for each candidate');
+    return scores;
+  } catch (err) {
+    reportFailure(context, err, 'ranked For you by the built-in score');
+    return null;
+  }
+}
+
+export async function rankCandidates(
+  context: Context,
+  readerId: bigint,
+  candidates: Candidate[],
+): Promise<Pick[]> {
+  const now = Date.now();
+  const all = await Promise.all(candidates.map((candidate) => measure(context, readerId, candidate, now)));
+  const scores = (await rankersScores(context, readerId, all)) ?? builtInScores(context.platform.config, all);
+  return byScore(scores, all).map((at) => (all[at] as Measured).pick);
+}

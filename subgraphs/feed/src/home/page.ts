@@ -1,0 +1,40 @@
+// A page of any feed that is newest first.
+import { pageSize, perRequestByKey, type Connection, type Context, type PageArgs } from '@fanline/platform';
+import { BOTTOM, checkFilter, parsePostCursor, postCursor, toPostPage, TOP } from '@fanline/posts';
+import type { Filter, FilterArgs, FoundPosts, PostEdge, PostKey } from '@fanline/posts';
+import { rank } from '../ranking/rank.ts';
+
+export type FeedEdge = PostEdge;
+
+export interface FeedPage extends Connection<FeedEdge> {
+  /** The page's `headCursor`. A first page knows it, and any other must read it. */
+  head(): string | Promise<string>;
+}
+
+interface Feed {
+  /** Differs between any two feeds of one request. */
+  name: string;
+  read: (filter: Filter, before: PostKey, wanted: number) => Promise<FoundPosts>;
+}
+
+const headOf = ({ edges }: FoundPosts): string => edges[0]?.cursor ?? postCursor(BOTTOM);
+
+const headOnce = perRequestByKey<string, Promise<string>>();
+
+export async function toFeedPage(
+  context: Context,
+  args: PageArgs & FilterArgs & { order?: string | null },
+  { name, read }: Feed,
+): Promise<FeedPage> {
+  const [size, filter] = [pageSize(args), checkFilter(args)];
+  const found = await read(filter, parsePostCursor(args.after), size + 1);
+  const page = await toPostPage(
+    found,
+    size,
+    args,
+    args.order === 'RANKED' ? (edges) => rank(context, edges) : undefined,
+  );
+  const readHead = (): Promise<string> =>
+    headOnce(context, name + JSON.stringify(filter), () => read(filter, TOP, 1).then(headOf));
+  return { ...page, head: () => (args.after == null ? headOf(found) : readHead()) };
+}

@@ -1,0 +1,78 @@
+import {
+  badInput,
+  checkText,
+  checkTime,
+  Refusal,
+  requireFinishedUpgrade,
+  textFault,
+} from '@fanline/platform';
+import type { Context, Prisma, SweepStep } from '@fanline/platform';
+import { requireNotDeleted, requireWriter } from '@fanline/users';
+import { lockPosts } from '../posts/count.ts';
+import { toKey } from './match.ts';
+
+export const MOST_WORDS = 100;
+const LONGEST_TEXT = 100;
+
+export interface MutedWord {
+  text: string;
+  until: Date | null;
+}
+
+export function checkWord(given: string): { text: string; key: string } {
+  const text = checkText('text', given.trim(), LONGEST_TEXT);
+  const key = toKey(text);
+  if (key === '') throw badInput('text', 'must have a visible character besides an apostrophe');
+  // Some letters grow under NFKC, one of them to 18, and an index holds no long keys.
+  if (textFault(key, 3 * LONGEST_TEXT))
+    throw badInput('text', 'is too long once its ligatures are spelt out');
+  return { text, key };
+}
+
+const notEnded = (): Prisma.MutedWordWhereInput => ({ OR: [{ until: null }, { until: { gt: new Date() } }] });
+
+export const listWords = ({ platform }: Context, userId: bigint): Promise<MutedWord[]> =>
+  platform.db.prisma.mutedWord.findMany({
+    where: { userId, ...notEnded() },
+    orderBy: [{ createdAt: 'desc' }, { key: 'asc' }],
+    select: { text: true, until: true },
+  });
+
+/** A time that has passed is accepted, so that a late repeat succeeds; the mute is then over. */
+export async function muteWord(
+  context: Context,
+  args: { text: string; until?: unknown },
+): Promise<MutedWord[]> {
+  const { id: userId } = await requireWriter(context);
+  const { text, key } = checkWord(args.text);
+  const until = args.until == null ? null : checkTime('until', args.until);
+  await requireFinishedUpgrade(context.platform, 'A muted word');
+  await context.platform.db.transaction(async (tx) => {
+    const { mutedWord } = tx.prisma;
+    await lockPosts(tx, userId);
+    await requireNotDeleted(tx, userId);
+    await mutedWord.deleteMany({ where: { userId, until: { lte: new Date() } } });
+    const create = { userId, key, text, until, createdAt: new Date() };
+    await mutedWord.upsert({ where: { userId_key: { userId, key } }, create, update: { until } });
+    if ((await mutedWord.count({ where: { userId, ...notEnded() } })) > MOST_WORDS)
+      throw new Refusal('LIMIT_EXCEEDED', `An account may mute at most ${MOST_WORDS} words`);
+  });
+  return listWords(context, userId);
+}
+
+export async function unmuteWord(context: Context, text: string): Promise<MutedWord[]> {
+  const { id: userId } = await requireWriter(context);
+  await context.platform.db.prisma.mutedWord.deleteMany({ where: { userId, key: checkWord(text).key } });
+  return listWords(context, userId);
+}
+
+export const eraseWords: SweepStep = {
+  name: 'muted-words',
+  run: ({ db }, { userId }) =>
+    db.transaction(async (tx) => {
+      // A write that saw the account alive holds this lock until it commits.
+      await lockPosts(tx, userId);
+      await tx.prisma.mutedWord.deleteMany({ where: { userId } });
+      return null;
+    }),
+};
