@@ -14,6 +14,7 @@ import { flush } from './parts/flush.ts';
 import { bareCopy, generatedSite, tenTimes } from './parts/import.ts';
 import { inbox } from './parts/inbox.ts';
 import { mixed, overload } from './parts/mixed.ts';
+import { moreFeeds } from './parts/more-feeds.ts';
 import { notices } from './parts/notices.ts';
 import { heavyReader, reads } from './parts/reads.ts';
 import { realGraph } from './parts/real-graph.ts';
@@ -33,6 +34,7 @@ const PARTS = {
   executors,
   reads,
   conversations,
+  'more-feeds': moreFeeds,
   overload,
   flush,
   'ten-times': tenTimes,

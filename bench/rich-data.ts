@@ -6,6 +6,16 @@ import type { Site } from './site.ts';
 
 export const RARE_KIND = 'rare';
 
+const ACCOUNT = '{ id handle displayName }';
+
+/** A page with all that a post's card shows. `ofEdge` is what the feed's edges have besides. */
+export const richQuery = (feed = 'feed', ofEdge = `repostedBy ${ACCOUNT}`): string =>
+  JSON.stringify({
+    query: `query ($first: Int = 20, $after: String) { ${feed}(first: $first, after: $after) { edges { cursor ${ofEdge}
+      node { id text createdAt author ${ACCOUNT} replyCount repostCount reactionCounts { kind count } myReactions repostedByMe
+        quoted { id text author ${ACCOUNT} } } } pageInfo { hasNextPage endCursor } } }`,
+  });
+
 /**
  * The base graph, with as many feed entries as the base data has posts. A fifth are reposts. Of the posts, a tenth are
  * quotes and one in 1,000 is of the rare kind; each has on average three reactions, and every other one a reply.

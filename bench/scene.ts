@@ -47,7 +47,7 @@ export interface Scene extends Side {
 
 export const sidesOf = (scene: Scene): Side[] => (scene.release1 ? [scene, scene.release1] : [scene]);
 
-const PAGE =
+export const PAGE =
   'edges { cursor node { id text createdAt author { id handle displayName } } } pageInfo { hasNextPage endCursor }';
 export function feedQuery({ after, alias }: { after?: string; alias?: string } = {}): string {
   const field = `${alias ? `${alias}: ` : ''}feed(first: 20${after ? `, after: "${after}"` : ''})`;

@@ -110,7 +110,7 @@ tests:
         eval_time: 40m
         exp_alerts:
           - exp_labels: { severity: warning }
-            exp_annotations: { summary: Ranked pages are served newest first }
+            exp_annotations: { summary: The ranker fails and is passed over }
 
   - interval: 1m
     input_series:

@@ -54,7 +54,7 @@ groups:
         expr: sum(rate(fanline_ranker_failures_total[5m])) > 0
         for: 10m
         labels: { severity: warning }
-        annotations: { summary: Ranked pages are served newest first }
+        annotations: { summary: The ranker fails and is passed over }
 
       - alert: FanlineWebhooksLate
         expr: max by (receiver) (fanline_webhook_lag_seconds) > 900

@@ -1,23 +1,17 @@
 import { ranks } from '../data.ts';
 import { keepBusy, send } from '../load.ts';
-import { addRichData, RARE_KIND } from '../rich-data.ts';
+import { addRichData, RARE_KIND, richQuery } from '../rich-data.ts';
 import { asking, FEED, pick, warm, WARM_UP, type Scene, type Side } from '../scene.ts';
 import { inTurns, type Contender } from '../turns.ts';
 import { following } from './writes.ts';
 
-const AUTHOR = 'author { id handle displayName }';
-const RICH_FEED = JSON.stringify({
-  query: `{ feed(first: 20) { edges { cursor repostedBy { id handle displayName } node { id text createdAt ${AUTHOR}
-    replyCount repostCount reactionCounts { kind count } myReactions repostedByMe quoted { id text ${AUTHOR} } } }
-    pageInfo { hasNextPage endCursor } } }`,
-});
 const RARE_FEED = FEED.replace('first: 20', `first: 20, kinds: [\\"${RARE_KIND}\\"]`);
 
 async function pages(scene: Scene, { fanline, tokens }: Side): Promise<void> {
   const { report, size } = scene;
   const contenders = {
     plain: asking(scene.fanline, scene.tokens),
-    rich: asking(fanline, tokens, RICH_FEED),
+    rich: asking(fanline, tokens, richQuery()),
     rare: asking(fanline, tokens, RARE_FEED),
   };
   await warm(fanline, tokens);

@@ -21,8 +21,10 @@ const WORDS: Record<string, string> = {
   MENTIONED: 'mentioned you',
 };
 
-if (!process.env.WEBHOOK_SECRET) throw new Error("Set WEBHOOK_SECRET to one of Fanline's");
-const webhook = new Webhook(process.env.WEBHOOK_SECRET);
+// During a rotation Fanline signs with both of its secrets, so the first is enough.
+const [secret] = process.env.WEBHOOK_SECRET?.split(',') ?? [];
+if (!secret) throw new Error("Set WEBHOOK_SECRET to Fanline's");
+const webhook = new Webhook(secret);
 
 // An event can come twice. A real receiver keeps these ids in its database.
 const handled = new LRUCache<string, true>({ max: 100_000 });

@@ -1,3 +1,4 @@
+import { urlToHttpOptions } from 'node:url';
 import { z } from 'zod';
 import { UsageError } from './errors.ts';
 
@@ -44,9 +45,18 @@ const extraSubgraph = z
   .pipe(z.object({ name: z.string(), url: httpUrl }));
 
 /** 32 characters of base64 are the 24 bytes that the Standard Webhooks specification asks for at least. */
-const webhookSecret = z.string().regex(/^(whsec_)?([a-z\d+/]{4}){8,}([a-z\d+/]{2}==|[a-z\d+/]{3}=)?$/i, {
-  error: 'must be whsec_ and at least 24 bytes in base64, as from `echo whsec_$(openssl rand -base64 32)`',
-});
+const WEBHOOK_SECRET = /^(whsec_)?([a-z\d+/]{4}){8,}([a-z\d+/]{2}==|[a-z\d+/]{3}=)?$/i;
+
+const webhookUrl = httpUrl.refine(
+  (value) => {
+    try {
+      return Boolean(urlToHttpOptions(new URL(value)));
+    } catch {
+      return !URL.canParse(value);
+    }
+  },
+  { error: 'must have its user and password percent-encoded' },
+);
 
 const settings = z.object({
   DATABASE_URL: url('postgres', 'postgresql').optional(),
@@ -123,14 +133,10 @@ const settings = z.object({
 
   INBOX_DAYS: whole(1, 3650).default(90),
   EVENT_DAYS: whole(0, 3650).default(7),
-  WEBHOOK_URLS: listOf(httpUrl)
+  WEBHOOK_URLS: listOf(webhookUrl)
     .transform((urls) => [...new Set(urls)])
     .default([]),
-  WEBHOOK_SECRET: listOf(webhookSecret)
-    .refine((secrets) => secrets.length <= 2, {
-      error: 'must be one secret, or two with a comma between them',
-    })
-    .default([]),
+  WEBHOOK_SECRET: listOf(z.string()).default([]),
   WEBHOOK_TIMEOUT_MS: whole(100, 60_000).default(10_000),
   WEBHOOK_CONCURRENCY: whole(2, 1000).default(64),
 
@@ -161,10 +167,19 @@ export type Environment = Record<string, string | undefined>;
 
 export const SETTING_NAMES: string[] = Object.keys(settings.shape);
 
-function checkTogether(config: Config): Config {
-  if (config.WEBHOOK_URLS.length > 0 && config.WEBHOOK_SECRET.length === 0)
+/** An app may have a WEBHOOK_SECRET of its own in the same environment, so it is checked only if it is used. */
+function checkWebhooks(config: Config): Config {
+  const { WEBHOOK_URLS, WEBHOOK_SECRET: secrets, EVENT_DAYS } = config;
+  if (WEBHOOK_URLS.length === 0) return config;
+  if (secrets.length === 0)
     throw new UsageError('WEBHOOK_URLS needs WEBHOOK_SECRET, to sign the requests with');
-  if (config.WEBHOOK_URLS.length > 0 && config.EVENT_DAYS === 0)
+  if (secrets.length > 2)
+    throw new UsageError('WEBHOOK_SECRET: must be one secret, or two with a comma between them');
+  if (!secrets.every((it) => WEBHOOK_SECRET.test(it)))
+    throw new UsageError(
+      'WEBHOOK_SECRET: must be whsec_ and at least 24 bytes in base64, as from `echo whsec_$(openssl rand -base64 32)`',
+    );
+  if (EVENT_DAYS === 0)
     throw new UsageError('WEBHOOK_URLS needs the event log, which EVENT_DAYS=0 turns off');
   return config;
 }
@@ -174,7 +189,7 @@ export function readConfig(environment: Environment): Config {
   const result = settings.safeParse(
     Object.fromEntries(Object.entries(environment).filter(([, value]) => value)),
   );
-  if (result.success) return checkTogether(result.data);
+  if (result.success) return checkWebhooks(result.data);
   const faults = result.error.issues.map((issue) => `${String(issue.path[0])}: ${issue.message}`);
   throw new UsageError(faults.join('; '));
 }

@@ -1,10 +1,11 @@
 import { defineExpiry } from '@fanline/platform';
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { TABLES } from '../../cli/src/features.ts';
 import {
   eventsOf,
   headOf,
   inboxOf,
+  inTurn,
   ITEM,
   itemsOf,
   itemText,
@@ -17,10 +18,6 @@ import { load } from '../transfer/files.ts';
 
 const app = useApp({ REACTION_KINDS: 'like,wow' });
 
-/** Does each step, and its background work, before the next. */
-async function inTurn(...steps) {
-  for (const step of steps) await step().then(() => app.drain());
-}
 const daysAgo = (days) => new Date(Date.now() - days * 86_400_000);
 const ringsOf = async (work) => (await eventsOf(app, work)).filter(({ type }) => type === 'inbox.added');
 
@@ -29,6 +26,7 @@ test('each kind of deed makes its item, latest activity first, and a group takes
   const shy = await app.signUp('shy', { isPrivate: true });
   const post = await me.post('mine');
   await inTurn(
+    app,
     () => a.mark('react', post),
     () => a.follow(me),
     () => a.mark('repost', post),
@@ -74,7 +72,7 @@ test('a post gives a person one item, however it names them and however often it
   const rings = await ringsOf(async () => {
     const post = await author.reply(mine, `@${me.handle}`, { quoteId: mine.id });
     for (const text of [`@${later.handle}`, 'nobody', `@${later.handle} @${me.handle}`])
-      await inTurn(() => author.updatePost(post, { text }));
+      await inTurn(app, () => author.updatePost(post, { text }));
   });
   expect(rings.map(({ userId, detail }) => [userId, detail])).toEqual([
     [me.id, 'REPLIED'],
@@ -93,9 +91,9 @@ test.each([
   ['withdrawn', (shy, fan) => fan.act('unfollow', shy), []],
 ])('a request that is %s leaves the inbox, with nothing unread', async (_how, settle, types) => {
   const [shy, fan] = [await app.signUp('shy', { isPrivate: true }), await app.signUp('fan')];
-  await inTurn(() => fan.follow(shy));
+  await inTurn(app, () => fan.follow(shy));
   expect([await inboxOf(shy), await unreadOf(shy)]).toEqual([[`FOLLOW_REQUESTED by ${fan.handle}`], 1]);
-  await inTurn(() => settle(shy, fan));
+  await inTurn(app, () => settle(shy, fan));
   expect([(await itemsOf(shy)).map(({ type }) => type), await unreadOf(shy)]).toEqual([types, 0]);
 });
 
@@ -137,17 +135,18 @@ test.each([
   const [me, actor] = await app.signUpAll('me', 'actor');
   const s = { me, actor, post: await me.post('mine') };
   const rings = await ringsOf(async () => {
-    await inTurn(() => act(s));
+    await inTurn(app, () => act(s));
     await markRead(me);
     for (let turn = 0; turn < 10; turn++)
       await inTurn(
+        app,
         () => undo(s),
         () => act(s),
       );
   });
   expect(rings).toHaveLength(1);
   expect(await itemsOf(me)).toMatchObject([{ actorCount: 1, isUnread: false }]);
-  await inTurn(() => undo(s));
+  await inTurn(app, () => undo(s));
   expect(await inboxOf(me)).toEqual([]);
 });
 
@@ -156,13 +155,14 @@ test('a like that is undone before the workers come to it has not used up its ri
   const post = await me.post('mine');
   await app.pauseWorkers();
   await actor.mark('react', post).then(() => actor.mark('unreact', post));
-  await inTurn(() => app.startWorkers());
+  await inTurn(app, () => app.startWorkers());
   expect(await ringsOf(() => actor.mark('react', post))).toHaveLength(1);
 });
 
 test('a muted actor neither rings nor moves a group, and is in it once unmuted', async () => {
   const [me, friend, muted] = await app.signUpAll('me', 'friend', 'muted');
   await inTurn(
+    app,
     () => friend.follow(me),
     () => me.act('mute', muted),
     () => markRead(me),
@@ -172,47 +172,6 @@ test('a muted actor neither rings nor moves a group, and is in it once unmuted',
   expect(await itemsOf(me)).toEqual(before);
   await me.act('unmute', muted);
   expect(await itemsOf(me)).toMatchObject([{ actorCount: 2, isUnread: false }]);
-});
-
-describe('the read mark', () => {
-  test('leaves unread an item that happened before the read and was stored after it', async () => {
-    const [me, early, late] = await app.signUpAll('me', 'early', 'late');
-    await app.pauseWorkers();
-    await early.post(`@${me.handle}`);
-    const [held] = await app.sql('DELETE FROM outbox RETURNING *');
-    await inTurn(() => late.follow(me).then(() => app.startWorkers()));
-    const head = await headOf(me);
-    await inTurn(() =>
-      app.sql('INSERT INTO outbox SELECT * FROM json_populate_record(NULL::outbox, $1)', held),
-    );
-    expect(await markRead(me, head)).toBe(1);
-    expect(await itemsOf(me)).toMatchObject([
-      { type: 'FOLLOWED', isUnread: false },
-      { type: 'MENTIONED', isUnread: true },
-    ]);
-  });
-
-  test('gives way to a new actor, never moves back, and covers only the types that were asked for', async () => {
-    const [me, a, b] = await app.signUpAll('me', 'a', 'b');
-    const empty = await headOf(me);
-    await inTurn(
-      () => a.follow(me),
-      () => a.post(`@${me.handle}`),
-    );
-    expect(await markRead(me, await headOf(me, 'types: [MENTIONED]'))).toBe(1);
-    const head = await headOf(me);
-    expect([await markRead(me, head), await markRead(me, empty)]).toEqual([0, 0]);
-    await inTurn(() => b.follow(me));
-    expect(await markRead(me, head)).toBe(1);
-    for (const cursor of ['nonsense', await headOf(a)])
-      await expect(markRead(me, cursor)).rejects.toMatchObject({ code: 'BAD_USER_INPUT', field: 'upTo' });
-  });
-
-  test('counts up to 100', async () => {
-    const [me, author] = await app.signUpAll('me', 'author');
-    await inTurn(() => author.postMany(`@${me.handle}`, 103));
-    expect([await unreadOf(me), (await itemsOf(me, '', 50)).length]).toEqual([100, 103]);
-  });
 });
 
 test("a large group is one row with the day's exact count, which imports, undoing, erasure and the audit keep", async () => {
@@ -229,11 +188,13 @@ test("a large group is one row with the day's exact count, which imports, undoin
   expect(await inboxOf(me)).toEqual([]);
   const counts = async () => (await itemsOf(me)).map(({ actors, actorCount }) => [actors.length, actorCount]);
   await inTurn(
+    app,
     () => fan.mark('react', post),
     () => leaver.mark('react', post),
   );
   expect(await counts()).toEqual([[10, 702]]);
   await inTurn(
+    app,
     () => fan.mark('unreact', post),
     () => leaver.deleteAccount(),
   );
@@ -250,13 +211,25 @@ test("a large group is one row with the day's exact count, which imports, undoin
   expect([await inboxOf(me), await unreadOf(me)]).toEqual([[], 0]);
 });
 
+test('hundreds of groups with a hidden actor take nothing from the count or the list beside it', async () => {
+  const [me, friend, pest] = await app.signUpAll('me', 'friend', 'pest');
+  await inTurn(app, () => friend.follow(me));
+  for (let round = 0; round < 26; round++)
+    await Promise.all(Array.from({ length: 20 }, async () => pest.mark('react', await me.post('a'))));
+  await app.drain().then(() => me.act('block', pest));
+  expect(await me.ask('{ unreadInboxCount inbox { edges { node { type } } } }')).toEqual({
+    unreadInboxCount: 1,
+    inbox: { edges: [{ node: { type: 'FOLLOWED' } }] },
+  });
+});
+
 test('a group has the actors of its own day, and an item goes after INBOX_DAYS', async () => {
   const [me, early, late] = await app.signUpAll('me', 'early', 'late');
   await app.pauseWorkers();
   await early.follow(me);
   await app.sql('UPDATE relationships SET since = $2 WHERE user_id = $1', early.rowId, daysAgo(1));
   await app.sql(`UPDATE outbox SET payload = payload || $1`, { sinceMs: daysAgo(1).getTime() });
-  await inTurn(() => late.follow(me).then(() => app.startWorkers()));
+  await inTurn(app, () => late.follow(me).then(() => app.startWorkers()));
   expect(await inboxOf(me)).toEqual([`FOLLOWED by ${late.handle}`, `FOLLOWED by ${early.handle}`]);
 
   const age = 'UPDATE inbox_items SET updated_at = $2 WHERE user_id = $1 AND updated_at < $3';
@@ -274,7 +247,7 @@ test('a group has the actors of its own day, and an item goes after INBOX_DAYS',
 
 test("an inbox is its owner's alone, and bad arguments are named", async () => {
   const [me, other] = await app.signUpAll('me', 'other');
-  await inTurn(() => other.follow(me));
+  await inTurn(app, () => other.follow(me));
   const [{ id }] = await itemsOf(me);
   const edge = (client, itemId) =>
     client.ask('query ($itemId: ID!) { inboxEdge(id: $itemId) { node { id } } }', { itemId });

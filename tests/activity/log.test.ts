@@ -125,6 +125,19 @@ test.each(['before', 'after'])(
   },
 );
 
+test('a change long after a deletion does not put the subject back into the log', async () => {
+  const [leaver, friend] = await app.signUpAll('leaver', 'friend');
+  const reply = await friend.reply(await leaver.post('root'), 'reply');
+  await leaver.deleteAccount().then(() => app.drain());
+  await app.sql(
+    `UPDATE change_events SET occurred_at = occurred_at - interval '1 h' WHERE user_id = $1`,
+    leaver.rowId,
+  );
+  expect(await changesOf(() => friend.deletePost(reply))).toMatchObject([
+    { targetId: leaver.id, targetSubject: null },
+  ]);
+});
+
 test('an import is one event, and a dry run is none', async () => {
   const follows = 'follower,followee\nx,y\ny,x';
   expect(await eventsOf(app, () => load(app, 'follows', follows, { dryRun: true }))).toEqual([]);

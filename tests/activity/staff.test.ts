@@ -53,6 +53,7 @@ test('recentPosts has every live post and reply, newest first', async () => {
 test.each([
   ['not muted', (s) => s.reader.act('mute', s.author)],
   ['own or followed', (s) => s.reader.act('unfollow', s.author)],
+  ['no muted word', (s) => s.reader.muteWord('it')],
   ['no block', (s) => s.author.act('block', s.reader)],
   ['in the audience', (s) => s.author.updatePost(s.post, { audience: 'CLOSE_FRIENDS' })],
   ['author not suspended', (s) => app.staff.suspend(s.author)],
@@ -124,16 +125,19 @@ test("one person's export has their own data, and no secret of another", async (
     me.act('mute', friend),
     me.setCloseFriend(friend),
   ]);
+  await Promise.all([blocker.act('block', me), friend.act('mute', me), friend.setCloseFriend(me)]);
+
   await Promise.all([
-    blocker.act('block', me),
-    friend.act('mute', me),
-    friend.setCloseFriend(me),
-    app.staff.suspend(hidden),
+    me.muteWord('tea'),
+    friend.muteWord('their words'),
+    me.makeList('mine', friend, hidden),
+    blocker.makeList('theirs', me),
   ]);
+  await app.staff.suspend(hidden);
 
   const folder = join(await folderWith(), 'out');
   expect((await app.cli(['export', folder, '--subject', me.subject])).stdout).toContain(
-    '1 users, 0 blocks, 2 follows, 1 close_friends, 1 mutes, 0 dismissals, 1 posts, 1 reposts, 1 reactions',
+    '1 users, 0 blocks, 2 follows, 1 close_friends, 1 mutes, 0 dismissals, 1 muted_words, 1 posts, 1 reposts, 1 reactions, 2 lists',
   );
   const all = (
     await Promise.all((await readdir(folder)).map((file) => readFile(join(folder, file), 'utf8')))
@@ -156,7 +160,12 @@ async function placesWith(word) {
       places.push(table);
   const { redis } = app.platform;
   for (const key of await redis.keys(`${app.config.STORE_PREFIX}*`)) {
-    const value = await ((await redis.type(key)) === 'list' ? redis.lrange(key, 0, -1) : redis.get(key));
+    const read = {
+      list: () => redis.lrange(key, 0, -1),
+      hash: () => redis.hvals(key),
+      string: () => redis.get(key),
+    };
+    const value = await read[await redis.type(key)]();
     if (`${key} ${value}`.includes(word)) places.push(key);
   }
   return places;
@@ -166,6 +175,11 @@ test("after an erasure, no store has the account's text or handle, and only the 
   const [leaver, friend] = [await accountWithSubject('quokka'), await app.signUp('friend')];
   await leaver.update({ displayName: 'Numbat', bio: 'numbat', avatarId: 'numbat', data: { numbat: 1 } });
   await Promise.all([leaver.follow(friend), friend.follow(leaver)]);
+  await Promise.all([
+    leaver.muteWord('numbat'),
+    leaver.makeList('numbat', friend),
+    friend.makeList('pals', leaver),
+  ]);
   const theirs = await friend.post('hello');
   const post = await leaver.post(`numbat #numbat @${friend.handle}`, {
     mediaIds: ['numbat'],
@@ -181,7 +195,9 @@ test("after an erasure, no store has the account's text or handle, and only the 
     friend.mark('repost', post),
     friend.post('look', { quoteId: post.id }),
   ]);
-  await app.drain().then(() => Promise.all([leaver.feed(), friend.feed()]));
+  await app
+    .drain()
+    .then(() => Promise.all([leaver.feed(), friend.feed(), leaver.ask('{ forYou { edges { cursor } } }')]));
   expect(await placesWith('numbat')).toEqual(
     expect.arrayContaining(['users', 'posts', 'tagged_posts', 'search_terms']),
   );

@@ -60,7 +60,7 @@ test('events that are refused, fail or hang hold up no other, and are sent again
     for (let number = 0; number < 6; number++) await author.post('a', { clientId: `${fate} ${number}` });
   await author.postMany('fine', 20);
   await expect.poll(() => receiver.accepted.size).toBe(21);
-  await expect.poll(() => statusOf(app)).toContain('up, 18 waiting, 18 failing');
+  await expect.poll(() => statusOf(app)).toContain('18 waiting, 18 failing');
   expect((await app.cli(['status'])).stdout).toContain('18 failing');
 
   receiver.answer = () => 204;
@@ -85,6 +85,37 @@ test('a receiver that is down is probed and not flooded, holds up no other, and 
 
   down.answer = () => 204;
   await expectWholeLog(app, down);
+});
+
+test('an event between those that have made a receiver count as down still gets through', async () => {
+  const receiver = await startReceiver(({ type }) => (type === 'post.created' ? 500 : 204));
+  const app = await appFor(receiver);
+  const author = await app.signUp('author');
+  await expect.poll(() => receiver.accepted.size).toBe(1);
+  await author.postMany('refused', 5);
+  await expect.poll(() => statusOf(app)).toContain('down since');
+  await author
+    .update({ bio: 'between' })
+    .then(() => app.drain())
+    .then(() => author.post('refused'));
+  await expect.poll(() => receiver.accepted.size).toBe(2);
+});
+
+test('a receiver that refuses everything counts as down, and its backlog can be sent to a mended URL', async () => {
+  const [wrong, mended] = [await startReceiver(() => 400), await startReceiver()];
+  const app = await appFor(wrong);
+  const authors = await app.signUpAll(...Array(10).fill('author'));
+  await Promise.all(authors.map((author) => author.postMany('a', 20)));
+  await expect.poll(() => statusOf(app)).toMatch(/down since .* 210 waiting/);
+
+  await app.stopWorkers();
+  Object.assign(app.settings, mended.settings);
+  const [, ...replay] = /`(fanline) (webhooks) (replay) (--since) (\S+)`/.exec(await statusOf(app)).slice(1);
+  expect((await app.cli(replay)).stderr).toContain('No worker has run with the URL');
+  await app.startWorkers();
+  await expect.poll(async () => (await app.cli(replay)).exitCode).toBe(0);
+  await expectWholeLog(app, mended);
+  expect(await statusOf(app)).not.toContain('replay');
 });
 
 test.each([
@@ -206,8 +237,16 @@ test.each([
   [{ WEBHOOK_URLS: 'http://127.0.0.1:1/' }, 'needs WEBHOOK_SECRET'],
   [{ WEBHOOK_URLS: 'http://127.0.0.1:1/', WEBHOOK_SECRET: SECRET, EVENT_DAYS: '0' }, 'needs the event log'],
   [{ WEBHOOK_URLS: 'file:///hooks' }, 'WEBHOOK_URLS: must be a URL'],
-  [{ WEBHOOK_SECRET: 'whsec_c2hvcnQ=' }, 'at least 24 bytes'],
-  [{ WEBHOOK_SECRET: [SECRET, SECRET, SECRET].join() }, 'one secret, or two'],
+  [{ WEBHOOK_URLS: 'http://name:50%off@127.0.0.1:1/' }, 'percent-encoded'],
+  [{ WEBHOOK_URLS: 'http://127.0.0.1:1/', WEBHOOK_SECRET: 'whsec_c2hvcnQ=' }, 'at least 24 bytes'],
+  [
+    { WEBHOOK_URLS: 'http://127.0.0.1:1/', WEBHOOK_SECRET: [SECRET, SECRET, SECRET].join() },
+    'one secret, or two',
+  ],
 ])('the settings %j stop the start', (settings, message) => {
   expect(() => readConfig(settings)).toThrow(message);
+});
+
+test("an app's own WEBHOOK_SECRET does no harm while there are no URLs", () => {
+  expect(readConfig({ WEBHOOK_SECRET: 'anything' }).WEBHOOK_URLS).toEqual([]);
 });

@@ -26,6 +26,8 @@ beforeAll(async () => {
     await Promise.all([one.mark('react', posts[3]), one.mark('repost', posts[(2 * index + 3) % 12])]);
   }
   await friend.setCloseFriend(reader);
+  const list = await reader.makeList('everyone', ...accounts);
+  await friend.muteWord('first');
   await closed.update({ isPrivate: true });
   await closed.act('removeFollower', reader).then(() => reader.follow(closed));
   await Promise.all([blocker.act('block', reader), friend.act('mute', blocker), friend.deletePost(posts[2])]);
@@ -40,7 +42,7 @@ beforeAll(async () => {
     after: [null, null, null, cursor],
     since: [cursor, 'bad'],
     order: ['NEWEST', 'RANKED'],
-    id: [...ids, (await friend.edges('inbox LIST()', 'node { id }'))[0].node.id],
+    id: [...ids, list.id, list.id, (await friend.edges('inbox LIST()', 'node { id }'))[0].node.id],
     userId: ids.slice(0, accounts.length),
     ids: [[], ids.slice(0, 8), ids.slice(8)],
     handle: subjects,
@@ -65,9 +67,13 @@ afterAll(() => planned.stop());
 /** An operation is interpreted at its first use and compiled at its second. */
 async function expectAlike(viewer, query, variables) {
   const other = new Client(`${planned.url}/graphql`, viewer.headers);
-  const expected = await other.send(query, variables);
-  for (const client of [viewer, viewer, other])
-    expect(await client.send(query, variables), query).toEqual(expected);
+  // Each ranking of For you has cursors of its own.
+  const answerOf = async (client) =>
+    JSON.parse(
+      JSON.stringify(await client.send(query, variables)).replaceAll(/"Zm9yLXlvdT[\w-]+"/g, '"a scroll"'),
+    );
+  const expected = await answerOf(other);
+  for (const client of [viewer, viewer, other]) expect(await answerOf(client), query).toEqual(expected);
   return expected;
 }
 
@@ -84,7 +90,7 @@ test('generated queries get the same answer from both executors', async () => {
         seen.errors += Number(errors !== undefined);
       },
     ),
-    { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 300), endOnFailure: true },
+    { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 500), endOnFailure: true },
   );
   expect(Math.min(seen.data, seen.errors)).toBeGreaterThan(10);
   const runsBy = (executor) => app.metric(`fanline_operations_total{executor="${executor}"}`);

@@ -26,9 +26,15 @@ export async function compareLog({ app, attempt, model, history }) {
   await logOf(app).readOn(attempt);
   const events = model.accounts.flatMap(({ id }) => logOf(app).byAccount.get(id) ?? []);
   const subjectOf = (id) => model.accounts.find((account) => account.id === id)?.client.subject ?? null;
+  const deletions = events.filter(({ type }) => type === 'account.deleted');
+  const isRight = (id, subject, at) =>
+    subject === subjectOf(id) ||
+    (subject === null && deletions.some((it) => it.userId === id && it.occurredAt < at));
   expect(
     events.filter(
-      (it) => it.userSubject !== subjectOf(it.userId) || it.targetSubject !== subjectOf(it.targetId),
+      (it) =>
+        !isRight(it.userId, it.userSubject, it.occurredAt) ||
+        !isRight(it.targetId, it.targetSubject, it.occurredAt),
     ),
   ).toEqual([]);
 

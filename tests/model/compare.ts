@@ -1,6 +1,6 @@
 // What the product must answer, given a model. Each function takes the world, and the account that asks.
 import { expect } from 'vitest';
-import { ENTRY, entryText, handles, ofPost, ofUser, USER_PAGE } from '../support/client.ts';
+import { ENTRY, entryText, handles, ofList, ofPost, ofUser, USER_PAGE } from '../support/client.ts';
 import { Model } from './model.ts';
 
 export const REACTION_KINDS = ['like', 'wow'];
@@ -11,6 +11,8 @@ const shown = (accounts) => handlesOf([...accounts].filter((account) => !account
 
 /** With work still on its way, a page may lack others' posts or have an echo. It has nothing else, and every own entry. */
 export async function readLoosely({ model, attempt }, me, first) {
+  // A follow that is on its way may decide whether a quoted post, with its words, can be seen.
+  if (me.mayLag && me.mutesTea) return;
   const { feed } = await attempt(() =>
     me.client.ask(`{ feed(first: ${first}) { edges { ${ENTRY} } pageInfo { hasNextPage } } }`),
   );
@@ -100,6 +102,11 @@ async function comparePosts({ model, attempt, tag }, me, other, first) {
   await whole('feed LIST()', feed);
   await whole(ofUser(other, 'posts', 'replies: true, reposts: true'), theirs);
   await texts('feed LIST(kinds: ["run", "photo"])', feed.filter(isRun));
+  await texts(ofList(me.list, 'feed'), model.listFeedOf(me));
+  await texts(ofList(me.list, 'feed', 'kinds: "run"'), model.listFeedOf(me).filter(isRun));
+  expect((await attempt(() => me.client.people(ofList(me.list, 'members'), first))).toSorted()).toEqual(
+    handlesOf([...me.listed].filter((member) => Model.seesProfile(me, member))),
+  );
   await texts('feed LIST(reposts: false)', feed.filter(isPlain));
   await texts(ofUser(other, 'posts'), theirs.filter(isPlain));
   await texts(
@@ -110,7 +117,10 @@ async function comparePosts({ model, attempt, tag }, me, other, first) {
     `taggedPosts LIST(tag: "${tag}")`,
     model
       .entriesFor(me)
-      .filter(({ post, by }) => !by && Model.isForEveryone(post) && post.text.includes(tag)),
+      .filter(
+        ({ post, by }) =>
+          !by && Model.isForEveryone(post) && post.text.includes(tag) && !Model.hasMutedWord(me, post),
+      ),
   );
   const liked = model.reactions.filter(
     ({ by, post, kind }) => by === me && kind === 'like' && Model.sees(me, post),

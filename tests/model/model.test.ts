@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { TIMELINE_READS, useApp } from '../support/app.ts';
-import { actions, TINY, World } from './world.ts';
+import { actions } from './actions.ts';
+import { TINY, World } from './world.ts';
 
 const app = useApp(TINY);
 

@@ -11,7 +11,7 @@ export class Model {
 
   newAccount(identity) {
     const sets = Object.fromEntries(
-      ['follows', 'asks', 'blocks', 'mutes', 'closeFriends'].map((name) => [name, new Set()]),
+      ['follows', 'asks', 'blocks', 'mutes', 'closeFriends', 'listed'].map((name) => [name, new Set()]),
     );
     const account = { ...identity, ...sets, isPrivate: false, suspended: false, deleted: false };
     this.accounts.push(account);
@@ -135,16 +135,46 @@ export class Model {
     return [...posts, ...reposts].filter(({ post }) => Model.sees(me, post)).toSorted(Model.newestFirst);
   }
 
+  /** The one word that an account may mute is `tea`, which some texts have as `Tea!`. */
+  static hasMutedWord = (me, post) =>
+    me.mutesTea &&
+    post.author !== me &&
+    [post, post.quoted].some((it) => it && Model.sees(me, it) && it.text.includes('Tea!'));
+
   feedWithEchoes(me) {
     const isHeard = (account) => account === me || (me.follows.has(account) && !me.mutes.has(account));
     return this.entriesFor(me).filter(
-      ({ post, by }) => !post.parent && isHeard(by ?? post.author) && !me.mutes.has(post.author),
+      ({ post, by }) =>
+        !post.parent &&
+        isHeard(by ?? post.author) &&
+        !me.mutes.has(post.author) &&
+        !Model.hasMutedWord(me, post),
     );
   }
 
   feedOf(me) {
+    return Model.withoutEchoes(this.feedWithEchoes(me));
+  }
+
+  /** Each account has one list, whose members are `listed`. */
+  listFeedOf(me) {
+    const entries = this.entriesFor(me)
+      .filter(
+        ({ post, by }) => !post.parent && me.listed.has(by ?? post.author) && !Model.hasMutedWord(me, post),
+      )
+      .filter(({ post }) => me.listed.has(post.author) || !me.mutes.has(post.author));
+    return Model.withoutEchoes(entries);
+  }
+
+  setListed(me, other, isListed) {
+    if (me.suspended) return 'FORBIDDEN';
+    if (isListed && !Model.seesProfile(me, other)) return 'NOT_FOUND';
+    me.listed[isListed ? 'add' : 'delete'](other);
+  }
+
+  static withoutEchoes(entries) {
     const DAY_MS = 86_400_000;
-    return this.feedWithEchoes(me).filter(
+    return entries.filter(
       (entry, index, all) =>
         !entry.by ||
         !all

@@ -1,50 +1,13 @@
-import fc from 'fast-check';
 import { expect } from 'vitest';
 import { ofUser } from '../support/client.ts';
+import { WORLD_SIZE } from './actions.ts';
 import { compareInbox, compareLog, logOf } from './compare-activity.ts';
 import { compareAll, peek, REACTION_KINDS, readLoosely } from './compare.ts';
 import { History } from './history.ts';
 import { Model } from './model.ts';
 
-const WORLD_SIZE = 6;
 /** Small enough that a few dozen posts cross every boundary. */
 export const TINY = { TIMELINE_CAP: '12', FANOUT_THRESHOLD: '4', REACTION_KINDS: REACTION_KINDS.join() };
-
-const WEIGHTS = {
-  post: 60,
-  reply: 24,
-  repost: 24,
-  undoRepost: 4,
-  react: 20,
-  unreact: 4,
-  closeFriend: 6,
-  audience: 4,
-  rename: 1,
-  read: 40,
-  peek: 10,
-  follow: 22,
-  unfollow: 4,
-  acceptFollowRequest: 5,
-  removeFollower: 2,
-  block: 1,
-  unblock: 4,
-  mute: 3,
-  unmute: 4,
-  privacy: 4,
-  suspension: 3,
-  edit: 4,
-  deletePost: 8,
-  deleteAccount: 1,
-};
-
-export const actions = fc.record({
-  kind: fc.oneof(
-    ...Object.entries(WEIGHTS).map(([kind, weight]) => ({ arbitrary: fc.constant(kind), weight })),
-  ),
-  who: fc.nat(WORLD_SIZE - 1),
-  step: fc.integer({ min: 1, max: WORLD_SIZE - 1 }),
-  number: fc.nat(999),
-});
 
 const AUDIENCES = [...Array(7).fill('PUBLIC'), 'FOLLOWERS', 'FOLLOWERS', 'CLOSE_FRIENDS', 'ONLY_ME'];
 const HOUR_MS = 3_600_000;
@@ -87,7 +50,12 @@ export class World {
     const create =
       'mutation ($handle: String!) { createAccount(input: { handle: $handle }) { user { id } } }';
     const { id } = (await this.attempt(() => client.ask(create, { handle }))).createAccount.user;
-    this.seats[seat] = this.model.newAccount({ id, handle, client });
+    this.seats[seat] = this.model.newAccount({
+      id,
+      handle,
+      client,
+      list: await this.attempt(() => client.makeList('mine')),
+    });
     this.history.note();
   }
 
@@ -104,7 +72,8 @@ export class World {
   /** A text that no other post has. Some have the world's tag, and some mention `other`. */
   #newText(other, number, earlier = []) {
     const isMention = number % 4 === 0;
-    const text = `${this.#name} ${++this.#written}${number % 3 === 0 ? ` ${this.tag}` : ''}${isMention ? ` @${other.handle}` : ''}`;
+    const word = ['', ' Tea!', ' team', '', ''][this.#written % 5];
+    const text = `${this.#name} ${++this.#written}${word}${number % 3 === 0 ? ` ${this.tag}` : ''}${isMention ? ` @${other.handle}` : ''}`;
     const isBound =
       !other.suspended || earlier.some(([account, handle]) => account === other && handle === other.handle);
     const mentioned = isMention && isBound ? [other] : [];
@@ -244,6 +213,20 @@ export class World {
         return (
           (await this.#write(unlessSuspended, () => client.update({ handle }))) &&
           Object.assign(me, { handle })
+        );
+      }
+      case 'listed': {
+        const [member, isListed] = [number % 9 === 0 ? me : other, number % 5 > 0];
+        const mutation = isListed ? 'addToUserList' : 'removeFromUserList';
+        return this.#write(model.setListed(me, member, isListed), () =>
+          client.onList(mutation, me.list, member),
+        );
+      }
+      case 'muteWord': {
+        const until = [null, '2999-01-01T00:00:00Z', '2001-01-01T00:00:00Z', false][number % 4];
+        return (
+          (await this.#write(unlessSuspended, () => client.muteWord('tea', until))) &&
+          Object.assign(me, { mutesTea: number % 4 < 2 })
         );
       }
       case 'privacy':

@@ -1,5 +1,6 @@
 // Every way to a post, for every kind of viewer, after every revocation, with the workers stopped.
 import { readFileSync } from 'node:fs';
+import { cursorParts, encodeCursor } from '@fanline/platform';
 import { buildSchema, getNamedType, isObjectType } from 'graphql';
 import { beforeAll, expect, test } from 'vitest';
 import { announce } from '../../subgraphs/feed/src/timelines/announce.ts';
@@ -8,17 +9,16 @@ import { endOfLog } from '../support/activity.ts';
 import { useApp } from '../support/app.ts';
 import { ofUser } from '../support/client.ts';
 import { open } from '../support/streams.ts';
+import { INSIDERS, OTHERS, WAYS } from './ways.ts';
 
 const app = useApp();
 
 const WITH_ACCOUNTS = ['author', 'friend', 'follower', 'stranger'];
 const EVERYONE = [...WITH_ACCOUNTS, 'signedOut', 'staff'];
 const FOLLOWERS = ['author', 'staff', 'friend', 'follower'];
-const INSIDERS = ['author', 'staff'];
 
 const narrow = (audience) => (s) => s.author.updatePost(s.secret, { audience });
 const each = (names, act) => (s) => Promise.all(names.map((name) => act(s[name], s)));
-const OTHERS = ['friend', 'follower', 'stranger'];
 
 /**
  * `post` and `reply` list who still sees the author's post, and the author's reply in the host's thread. `isPublic` says
@@ -97,117 +97,6 @@ const REVOCATIONS = [
   { name: 'deleting the account', steps: [(s) => s.author.deleteAccount()], post: [], reply: [] },
 ];
 
-const PAGE = '{ edges { node { text } } }';
-const on = (post, fields) => `{ post(id: "${post.id}") { ${fields} } }`;
-const marking = (mutation) => (s) => `mutation { ${mutation}(postId: "${s.secret.id}") { post { text } } }`;
-const seesPost = (v) => v.seesPost;
-const withAccount = (v) => v.seesPost && v.hasAccount;
-const inFeed = (v) => withAccount(v) && (v.name !== 'stranger' || v.isReposted);
-const inInbox = (v) => v.seesPost && OTHERS.includes(v.name);
-const asRepost = (v) => v.seesPost && v.isReposted;
-const asWriter = (v) => withAccount(v) && !(v.name === 'author' && v.stopsAuthor);
-const throughHost = (shows) => (v) => shows(v) && !(v.name === 'author' && v.hidesHostFromAuthor);
-
-/** The fields that a way goes through, its operation, and whether a viewer gets the secret by it. The writes are last. */
-const WAYS = [
-  ['Query.post', (s) => on(s.secret, 'text'), seesPost],
-  ['Query.node', (s) => `{ node(id: "${s.secret.id}") { ... on Post { text } } }`, seesPost],
-  [
-    'Query.nodes',
-    (s) => `{ nodes(ids: ["${s.secretReply.id}"]) { ... on Post { text } } }`,
-    (v) => v.seesReply,
-  ],
-  [
-    'Query.postByClientId',
-    (s) => `{ postByClientId(authorId: "${s.author.id}", clientId: "key") { text } }`,
-    (v) => v.seesPost && INSIDERS.includes(v.name),
-  ],
-  [
-    'User.posts PostConnection.edges PostEdge.node',
-    (s) => `{ user(id: "${s.author.id}") { posts ${PAGE} } }`,
-    seesPost,
-  ],
-  [
-    'User.posts',
-    (s) => `{ user(id: "${s.author.id}") { posts(replies: true, kinds: ["answer"]) ${PAGE} } }`,
-    (v) => v.seesReply,
-  ],
-  ['User.posts', (s) => `{ user(id: "${s.host.id}") { posts(reposts: true) ${PAGE} } }`, asRepost],
-  ['Query.feed FeedConnection.edges FeedEdge.node', () => `{ feed ${PAGE} }`, inFeed],
-  ['Query.feed', () => `{ feed(kinds: ["post"], order: RANKED) ${PAGE} }`, inFeed],
-  [
-    'Post.feedEdge',
-    (s) => on(s.secret, 'feedEdge { node { text } }'),
-    (v) => withAccount(v) && v.name !== 'stranger',
-  ],
-  [
-    'Post.feedEdge',
-    (s) => on(s.secret, `feedEdge(cursor: "${s.repostCursor}") { node { text } }`),
-    (v) => v.name === 'stranger' && asRepost(v),
-  ],
-  [
-    'Query.taggedPosts',
-    (s) => `{ taggedPosts(tag: "${s.author.handle}") ${PAGE} }`,
-    (v) => v.seesPost && v.isPublic,
-  ],
-  ['Query.reactedPosts', () => `{ reactedPosts ${PAGE} }`, withAccount],
-  ['Post.quoted', (s) => on(s.quote, 'quoted { text }'), throughHost(seesPost)],
-  ['Post.replies', (s) => on(s.root, `replies ${PAGE}`), throughHost((v) => v.seesReply)],
-  ['Post.thread', (s) => on(s.root, `thread ${PAGE}`), throughHost((v) => v.seesReply)],
-  ['Post.replyTo', (s) => on(s.answer, 'replyTo { text }'), throughHost((v) => v.seesReply)],
-  ['Post.replyTo', (s, own) => on(own.reply, 'replyTo { text }'), seesPost],
-  ['Post.threadRoot', (s, own) => on(own.reply, 'threadRoot { text }'), seesPost],
-  [
-    'Query.recentPosts',
-    (s) => `{ recentPosts(first: 1, after: "${s.aboveSecret}") ${PAGE} }`,
-    (v) => v.seesPost && v.name === 'staff',
-  ],
-  [
-    'Query.changeEvents ChangeEventConnection.edges ChangeEventEdge.node ChangeEvent.post',
-    (s) =>
-      `{ changeEvents(first: 1, after: "${s.beforeSecret}", types: ["post.created"]) { edges { node { post { text } } } } }`,
-    (v) => v.seesPost && v.name === 'staff',
-  ],
-  [
-    'Query.inbox InboxConnection.edges InboxEdge.node InboxItem.post',
-    () => '{ inbox(types: [MENTIONED]) { edges { node { post { text } } } } }',
-    inInbox,
-  ],
-  ['Query.inboxEdge', (_s, own) => `{ inboxEdge(id: "${own.itemId}") { node { post { text } } } }`, inInbox],
-  [
-    'Subscription.inboxItemAdded',
-    () => 'subscription { inboxItemAdded { node { type post { text } } } }',
-    inInbox,
-  ],
-  ['Subscription.postAdded', () => 'subscription { postAdded { node { text } } }', inFeed],
-  [
-    'Subscription.postAdded',
-    () => 'subscription { postAdded { node { id quoted { text } } } }',
-    throughHost(withAccount),
-  ],
-  ['Mutation.react PostPayload.post', marking('react'), asWriter],
-  ['Mutation.unreact UndoPayload.post', marking('unreact'), asWriter],
-  ['Mutation.repost', marking('repost'), (v) => asWriter(v) && v.isPublic],
-  ['Mutation.undoRepost', marking('undoRepost'), asWriter],
-  [
-    'Mutation.createPost CreatePostPayload.post',
-    (s) =>
-      `mutation { createPost(input: { text: "", quoteId: "${s.secret.id}" }) { post { quoted { text } } } }`,
-    asWriter,
-  ],
-  [
-    'Mutation.editPost EditPostPayload.post',
-    (s, own) => `mutation { editPost(id: "${own.reply.id}", text: "a") { post { replyTo { text } } } }`,
-    asWriter,
-  ],
-  [
-    'Mutation.updatePost',
-    (s, own) =>
-      `mutation { updatePost(input: { id: "${own.reply.id}", text: "b" }) { post { threadRoot { text } } } }`,
-    asWriter,
-  ],
-];
-
 test('the table has every field that leads to a post', () => {
   const schema = buildSchema(readFileSync('schema.graphql', 'utf8'));
   const fieldsOf = (type) => (isObjectType(type) ? Object.values(type.getFields()) : []);
@@ -235,12 +124,13 @@ async function makeScene() {
   await app.drain();
   s.beforeSecret = await endOfLog(app);
   const mentions = OTHERS.map((name) => `@${s[name].handle}`).join(' ');
-  s.secret = await s.author.post(`secret #${s.author.handle} ${mentions}`, { clientId: 'key' });
+  s.words = `secret #${s.author.handle}!`;
+  s.secret = await s.author.post(`${s.words} ${mentions}`, { clientId: 'key' });
   const key = parsePostId(s.secret.id);
   s.aboveSecret = postCursor({ ...key, authorId: key.authorId + 1n });
   await app.drain();
   s.root = await host.post('a question');
-  s.secretReply = await s.author.reply(s.root, 'secret', { kind: 'answer' });
+  s.secretReply = await s.author.reply(s.root, s.words, { kind: 'answer' });
   s.answer = await host.reply(s.secretReply, 'thanks');
   s.quote = await host.post('look', { quoteId: s.secret.id });
   await host.mark('repost', s.secret);
@@ -248,16 +138,25 @@ async function makeScene() {
   for (const name of WITH_ACCOUNTS) {
     s.own[name] = { reply: await s[name].reply(s.secret, 'mine') };
     await s[name].mark('react', s.secret);
+    s.own[name].list = await s[name].makeList('author', s.author);
     s.own[name].itemId = (await s[name].edges('inbox LIST(types: [MENTIONED])', 'node { id }'))[0]?.node.id;
   }
   return s;
+}
+
+/** A cursor before the first post of a ranking. */
+async function startOfScroll(client) {
+  const { endCursor } = (await client.ask('{ forYou(first: 1) { pageInfo { endCursor } } }')).forYou.pageInfo;
+  return encodeCursor('for-you', cursorParts('for-you', endCursor)[0], 0);
 }
 
 const scenes = new Map();
 beforeAll(async () => {
   for (const revocation of REVOCATIONS) scenes.set(revocation, await makeScene());
   await app.drain();
-  for (const s of scenes.values()) await Promise.all(WITH_ACCOUNTS.map((name) => s[name].feed()));
+  for (const s of scenes.values()) {
+    for (const name of WITH_ACCOUNTS) s.own[name].scroll = await startOfScroll(s[name]);
+  }
   await app.stopWorkers();
 });
 
@@ -320,7 +219,7 @@ test.each(REVOCATIONS)(
         const answer = await (isStream ? listen() : s[name].send(operation));
         expect(JSON.stringify(answer)).not.toMatch(/INTERNAL_SERVER_ERROR|GRAPHQL_/);
         const label = `${name} by ${fields.split(' ')[0]}: ${operation}`;
-        if (JSON.stringify(answer).includes('secret')) got.push(label);
+        if (JSON.stringify(answer).includes(s.words)) got.push(label);
         if (shows({ ...revocation, ...seen, name, hasAccount })) wanted.push(label);
       }
     }

@@ -40,6 +40,8 @@ test('erasing an account empties its tables, but for those whose feature says wh
     friend.reply(liked, 'a reply'),
     friend.mark('react', liked),
     leaver.mark('repost', liked),
+    leaver.muteWord('tea'),
+    leaver.makeList('friends', friend),
   ]);
   await app.drain();
   await leaver.ask('{ suggestions { edges { cursor } } }');

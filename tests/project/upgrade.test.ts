@@ -34,12 +34,16 @@ test('what release 1 would show wrongly is refused until the upgrade is finished
     () => fan.mark('repost', post),
     () => fan.mark('react', post),
     () => author.setCloseFriend(fan),
+    () => fan.muteWord('tea'),
+    () => fan.makeList('friends'),
     () => author.updatePost(post, { audience: 'ONLY_ME' }),
   ];
   const files = {
     posts: `author,created_at,text,audience\n${author.subject},2020-01-01,d,followers`,
     reactions: `user,post\n${author.subject},${post.id}`,
     reposts: `user,post\n${author.subject},${post.id}`,
+    muted_words: `user,text\n${author.subject},tea`,
+    lists: `user,list,member\n${author.subject},fans,${fan.subject}`,
     close_friends: `user,target\n${author.subject},${fan.subject}`,
   };
   for (const write of writes)

@@ -4,6 +4,11 @@ import { text as textOf } from 'node:stream/consumers';
 import { Webhook } from 'standardwebhooks';
 import { onTestFinished } from 'vitest';
 
+/** Does each step, and its background work, before the next. */
+export async function inTurn(app, ...steps) {
+  for (const step of steps) await step().then(() => app.drain());
+}
+
 export const ITEM = 'id type actors(first: 10) { handle } actorCount post { text } updatedAt isUnread';
 
 /** An item as "TYPE by HANDLE HANDLE: TEXT". */

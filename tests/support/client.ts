@@ -13,6 +13,7 @@ export const entryText = ({ node, repostedBy }) =>
 
 /** A selection for `Client.entries` and `Client.people`: one of a post's lists, or one of an account's. */
 export const ofPost = (post, list, args = '') => `post(id: "${post.id}") { ${list} LIST(${args}) }`;
+export const ofList = (list, field, args = '') => `userList(id: "${list.id}") { ${field} LIST(${args}) }`;
 export const ofUser = (user, list, args = '') => `user(id: "${user.id}") { ${list} LIST(${args}) }`;
 
 /** Every page of a list, checking that all but the last are full. */
@@ -146,6 +147,27 @@ export class Client {
       'mutation ($id: ID!, $suspended: Boolean!) { setSuspended(userId: $id, suspended: $suspended) { user { id } } }',
       { id: other.id, suspended },
     );
+  }
+
+  /** `muteWord`, or with `until` false `unmuteWord`. It gives the words that are then muted. */
+  async muteWord(text, until) {
+    const query =
+      until === false
+        ? 'mutation ($text: String!) { result: unmuteWord(text: $text) { mutedWords { text until } } }'
+        : 'mutation ($text: String!, $until: DateTime) { result: muteWord(text: $text, until: $until) { mutedWords { text until } } }';
+    return (await this.ask(query, { text, until })).result.mutedWords;
+  }
+
+  async makeList(name, ...members) {
+    const query = 'mutation ($name: String!) { createUserList(name: $name) { list { id name } } }';
+    const { list } = (await this.ask(query, { name })).createUserList;
+    for (const member of members) await this.onList('addToUserList', list, member);
+    return list;
+  }
+
+  /** `addToUserList` or `removeFromUserList`. */
+  onList(mutation, list, member) {
+    return this.ask(`mutation { ${mutation}(id: "${list.id}", userId: "${member.id}") { list { id } } }`);
   }
 
   erase(other) {

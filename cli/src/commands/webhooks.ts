@@ -1,17 +1,21 @@
-import { describeReceiver, receiversOf, replay, sendTest, type Receiver } from '@fanline/activity';
+import { describeReceivers, receiversOf, replay, sendTest, type Receiver } from '@fanline/activity';
 import { checkTime, UsageError, type Config } from '@fanline/platform';
 import { commandConfig } from '../local/running.ts';
 import { withDatabase } from './with-stores.ts';
 
 const UNIT_MS = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 
+function requireUrls({ WEBHOOK_URLS }: Config): void {
+  if (WEBHOOK_URLS.length === 0) throw new UsageError('WEBHOOK_URLS is not set');
+}
+
 /** All of them, or the one with that number. */
 function chosen(config: Config, number?: string): Receiver[] {
+  requireUrls(config);
   const all = receiversOf(config);
-  if (all.length === 0) throw new UsageError('WEBHOOK_URLS is not set');
   const some = all.filter((_receiver, index) => number === undefined || number === String(index + 1));
   if (some.length === 0)
-    throw new UsageError(`--receiver must be from 1 to ${all.length}, in the order of WEBHOOK_URLS`);
+    throw new UsageError(`There is no receiver ${number}; WEBHOOK_URLS has ${all.length}, numbered from 1`);
   return some;
 }
 
@@ -31,7 +35,8 @@ function timeIn(since: string): Date {
 
 export const status = (): Promise<void> =>
   withDatabase(async (db, config) => {
-    for (const receiver of chosen(config)) console.log((await describeReceiver(db, receiver)).line);
+    requireUrls(config);
+    for (const { line } of await describeReceivers(db, config)) console.log(line);
   });
 
 export async function test(options: { receiver?: string }): Promise<void> {
@@ -49,7 +54,7 @@ export function replaySince(options: { since: string; receiver?: string }): Prom
   const since = timeIn(options.since);
   return withDatabase(async (db, config) => {
     for (const receiver of chosen(config, options.receiver)) {
-      const expiredAt = await replay(db, receiver, since);
+      const expiredAt = await replay(db, config, receiver, since);
       const note = expiredAt
         ? ` Those up to ${expiredAt.toISOString()} have expired, and cannot be sent.`
         : '';

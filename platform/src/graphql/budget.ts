@@ -37,6 +37,11 @@ export class Budget {
     return granted;
   }
 
+  /** For hidden rows that a read with a limit of its own has passed over. */
+  spendRows(rows: number): void {
+    this.#hiddenRows = Math.max(0, this.#hiddenRows - rows);
+  }
+
   /** Gives back reserved rows that did not exist or were shown. */
   returnRows(rows: number): void {
     this.#hiddenRows += rows;

@@ -17,4 +17,4 @@ export const activity: Subgraph = {
 export { receiversOf, type Receiver } from './webhooks/receivers.ts';
 export { replay } from './webhooks/replay.ts';
 export { sendTest } from './webhooks/send.ts';
-export { describeReceiver } from './webhooks/status.ts';
+export { describeReceivers } from './webhooks/status.ts';

@@ -1,7 +1,8 @@
 import { rm } from 'node:fs/promises';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { actions, TINY, World } from '../../model/world.ts';
+import { actions } from '../../model/actions.ts';
+import { TINY, World } from '../../model/world.ts';
 import { startApp, TIMELINE_READS } from '../../support/app.ts';
 import { serverOptions } from '../../support/servers.ts';
 import { startNatsCluster } from './nats-cluster.ts';

@@ -62,12 +62,12 @@ async function scan(context: Context, topic: OpenTopic, stretch: Stretch, wanted
   let lookedAt = 0;
   while (after && shown.length < wanted && lookedAt < MOST_LOOKED_AT) {
     const limit = Math.min(wanted + 3 * lookedAt, MOST_LOOKED_AT - lookedAt);
-    // The page's own search for further items stops once the groups have spent the budget.
-    if (lookedAt > 0) context.budget.reserveBatch(limit);
     const batch = await source(after, limit);
     const links: ActorPosition[] = batch?.candidates ?? [];
     const accounts = await Promise.all(links.map(({ actor }) => findActor(context, topic, BigInt(actor))));
     shown.push(...links.flatMap(({ since }, at) => (accounts[at] ? { account: accounts[at], since } : [])));
+    // The page's own search for further items stops once the groups have spent the budget.
+    if (lookedAt > 0) context.budget.spendRows(accounts.filter((account) => !account).length);
     after = batch?.next ?? null;
     lookedAt += limit;
   }

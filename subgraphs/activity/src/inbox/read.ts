@@ -1,6 +1,7 @@
 import {
   badCursor,
   batchOf,
+  Budget,
   cursorParts,
   DAY_MS,
   encodeCursor,
@@ -141,9 +142,13 @@ export async function findEdge(
 
 const countOnce = perRequestByKey<bigint, Promise<number>>();
 
-/** It checks each unread item as the list does, so it can never count one that the list leaves out. */
-export const countUnread = (context: Context, userId: bigint): Promise<number> =>
-  countOnce(context, userId, async () => {
+/**
+ * It checks each unread item as the list does, so it can never count one that the list leaves out. It cannot go on from
+ * a cursor, so it has a budget of its own.
+ */
+export const countUnread = (request: Context, userId: bigint): Promise<number> =>
+  countOnce(request, userId, async () => {
+    const context = { ...request, budget: new Budget() };
     const { db, config } = context.platform;
     const inbox = await loadInbox(context, userId);
     if (inbox.marks.every((mark) => mark >= inbox.lastRing)) return 0;

@@ -40,7 +40,7 @@ async function append(platform: Platform, changes: Change[]): Promise<void> {
   const accountIds = new Set(
     changes.flatMap(({ userId, targetId }) => [userId ?? [], targetId ?? []].flat()),
   );
-  const [subjects, clientIds] = await Promise.all([
+  const [subjectOf, clientIds] = await Promise.all([
     subjectsOf(platform, [...accountIds]),
     Promise.all(changes.map((change) => clientIdOf(platform, change))),
   ]);
@@ -50,9 +50,9 @@ async function append(platform: Platform, changes: Change[]): Promise<void> {
     occurred_at: change.occurredAt,
     version: change.version,
     user_id: change.userId?.toString(),
-    user_subject: subjects.get(change.userId ?? 0n),
+    user_subject: subjectOf(change.userId, change.occurredAt),
     target_id: change.targetId?.toString(),
-    target_subject: subjects.get(change.targetId ?? 0n),
+    target_subject: subjectOf(change.targetId, change.occurredAt),
     post_id: change.post && publicPostId(change.post),
     post_client_id: clientIds[index],
     detail: change.detail,

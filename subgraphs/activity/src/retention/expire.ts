@@ -11,13 +11,20 @@ const findOldest: Statement<{ upTo: bigint | null; count: number }> = {
     WHERE position < (SELECT ${NOW_POSITION_SQL} - $1::bigint * 1000) ORDER BY position LIMIT ${BATCH}) AS oldest`,
 };
 
-const writeOff: Statement<{ lost: number }> = {
+interface Loss {
+  digest: string;
+  lost: number;
+  /** Those of them that it had been sent. */
+  failed: number;
+}
+
+const writeOff: Statement<Loss> = {
   name: 'write-off-deliveries',
   text: `WITH dropped AS (DELETE FROM webhook_deliveries WHERE digest = $1 AND position <= $2 RETURNING 1),
     counted AS (SELECT ((SELECT count(*) FROM dropped) + count(*))::int AS lost FROM change_events
       WHERE position > (SELECT position FROM webhook_receivers WHERE digest = $1) AND position <= $2)
     UPDATE webhook_receivers SET position = greatest(position, $2), expired = expired + lost FROM counted
-    WHERE digest = $1 RETURNING lost`,
+    WHERE digest = $1 RETURNING digest, lost, (SELECT count(*) FROM dropped)::int AS failed`,
 };
 
 const remove: Statement<never> = {
@@ -32,21 +39,22 @@ const expireCursors: Statement<never> = {
   text: `UPDATE change_log SET expired_up_to = greatest(expired_up_to, ${NOW_POSITION_SQL})`,
 };
 
-/** Returns how many of the events each receiver has not accepted, by its digest. */
-async function removeUpTo(tx: Transaction, upTo: bigint): Promise<Map<string, number>> {
-  const lost = new Map<string, number>();
+async function removeUpTo(tx: Transaction, upTo: bigint): Promise<Loss[]> {
+  const losses: Loss[] = [];
   for (const { digest } of await tx.prisma.webhookReceiver.findMany({ orderBy: { digest: 'asc' } })) {
     await tx.query(...receiverLock(digest));
-    lost.set(digest, (await tx.query(writeOff, digest, upTo))[0]?.lost ?? 0);
+    losses.push(...(await tx.query(writeOff, digest, upTo)));
   }
   await tx.query(remove, upTo);
-  return lost;
+  return losses;
 }
 
-function reportLosses(platform: Platform, lost: Map<string, number>, upTo: bigint): void {
-  for (const { digest, name: receiver } of receiversOf(platform.config)) {
-    const events = lost.get(digest);
-    if (!events) continue;
+function reportLosses(platform: Platform, losses: Loss[], upTo: bigint): void {
+  for (const { digest, lost, failed } of losses) {
+    const current = receiversOf(platform.config).find((receiver) => receiver.digest === digest);
+    // The events from after a URL was removed were never meant for it.
+    const [receiver, events] = current ? [current.name, lost] : ['former', failed];
+    if (events === 0) continue;
     webhookMetrics(platform).expired.inc({ receiver }, events);
     platform.log.error(
       { receiver, events, loggedUpTo: timeAt(upTo) },

@@ -6,7 +6,7 @@ import { EVENT_COLUMNS } from '../log/stored.ts';
 import { receiverLock, type Receiver } from './receivers.ts';
 
 export interface Delivery extends ChangeEvent {
-  /** How often the receiver has not accepted it; null for a probe. */
+  /** How often the receiver has not accepted it; null if it is sent out of turn, as a probe. */
   failures: number | null;
 }
 
@@ -25,7 +25,7 @@ const DUE_AGAIN = `now() + $4::int * interval '1 ms'`;
 
 const takeEvents: Statement<Delivery> = {
   name: 'claim-deliveries',
-  text: `WITH receiver AS (SELECT position FROM webhook_receivers WHERE ${MAY_BE_ASKED} AND down_since IS NULL),
+  text: `WITH receiver AS (SELECT position FROM webhook_receivers WHERE ${MAY_BE_ASKED} AND (down_since IS NULL OR $5::boolean)),
     again AS (
       UPDATE webhook_deliveries SET due_at = ${DUE_AGAIN} WHERE digest = $1 AND position = ANY(array(
         ${FIRST_DUE} AND due_at <= now() AND EXISTS (SELECT FROM receiver) ORDER BY due_at LIMIT $3::int))
@@ -40,31 +40,50 @@ const takeEvents: Statement<Delivery> = {
       LATERAL (SELECT * FROM change_events WHERE position = taken.position OFFSET 0) AS change_events`,
 };
 
-/** Up to `room` events, of which up to `retries` have been tried before. None while the receiver is down or has asked for a pause. */
+/**
+ * Up to `room` events, of which up to `retries` have been tried before. None while the receiver has asked for a pause,
+ * and while it is down only for a probe.
+ */
 export function claim(
   { db, config }: Platform,
   { digest }: Receiver,
-  { room, retries }: { room: number; retries: number },
+  { room, retries, isProbe = false }: { room: number; retries: number; isProbe?: boolean },
 ): Promise<Delivery[]> {
   const leaseMs = 2 * config.WEBHOOK_TIMEOUT_MS + 2000;
-  return db.commitAfter([receiverLock(digest)], [takeEvents, digest, room, Math.min(room, retries), leaseMs]);
+  return db.commitAfter(
+    [receiverLock(digest)],
+    [takeEvents, digest, room, Math.min(room, retries), leaseMs, isProbe],
+  );
 }
 
-// Probes come 2 to 10 seconds apart, give or take a quarter. They take turns between the newest event and one that has
-// failed, so that events which the receiver always refuses cannot keep it down.
-const takeProbe: Statement<Delivery> = {
+// Probes come 2 to 10 seconds apart, give or take a quarter.
+const takeTurn: Statement<{ position: bigint }> = {
   name: 'claim-probe',
-  text: `WITH receiver AS (
-      UPDATE webhook_receivers SET failures = failures + 1,
-        probe_at = now() + least(greatest((now() - down_since) / 4, '2 s'), '10 s') * (0.75 + random() / 2)
-      WHERE ${MAY_BE_ASKED} AND down_since IS NOT NULL AND probe_at <= now() RETURNING position, failures)
-    SELECT ${EVENT_COLUMNS}, NULL AS failures FROM change_events WHERE position = (
-      SELECT choice.position FROM receiver, LATERAL (
-        (SELECT position, 0 AS turn FROM change_events WHERE position > receiver.position ORDER BY position DESC LIMIT 1)
-        UNION ALL (SELECT position, 1 FROM (${FIRST_DUE} ORDER BY due_at LIMIT 100) AS failed ORDER BY random() LIMIT 1)
-      ) AS choice ORDER BY (turn + receiver.failures) % 2 LIMIT 1)`,
+  text: `UPDATE webhook_receivers
+    SET probe_at = now() + least(greatest((now() - down_since) / 4, '2 s'), '10 s') * (0.75 + random() / 2)
+    WHERE ${MAY_BE_ASKED} AND down_since IS NOT NULL AND probe_at <= now() RETURNING position`,
 };
 
-/** One event, if the receiver is down and a probe is due. It stays to be sent in its own turn too. */
-export const claimProbe = ({ db }: Platform, { digest }: Receiver): Promise<Delivery[]> =>
-  db.query(takeProbe, digest);
+const oneOf = (name: string, positions: string): Statement<Delivery> => ({
+  name,
+  text: `SELECT ${EVENT_COLUMNS}, NULL AS failures FROM change_events
+    WHERE position = (SELECT position FROM (${positions}) AS choices ORDER BY random() LIMIT 1)`,
+});
+const UNSENT = 'SELECT position FROM change_events WHERE position > $1 ORDER BY position';
+const readNewest = oneOf('read-newest-probe', `${UNSENT} DESC LIMIT 1`);
+const readAnyUnsent = oneOf('read-unsent-probe', `${UNSENT} LIMIT 1000`);
+const readAnyFailed = oneOf('read-failed-probe', `${FIRST_DUE} ORDER BY due_at LIMIT 100`);
+
+/**
+ * One event, if the receiver is down and a probe is due. Turns go to the next event, the newest, and one between them, so
+ * that events which the receiver always refuses cannot keep it down. One that is sent out of turn comes again in its turn.
+ */
+export async function claimProbe(platform: Platform, receiver: Receiver, turn: number): Promise<Delivery[]> {
+  const { db } = platform;
+  const [due] = await db.query(takeTurn, receiver.digest);
+  if (!due) return [];
+  const unsent = await (turn % 3 === 0
+    ? claim(platform, receiver, { room: 1, retries: 0, isProbe: true })
+    : db.query(turn % 3 === 1 ? readNewest : readAnyUnsent, due.position));
+  return unsent.length > 0 ? unsent : db.query(readAnyFailed, receiver.digest);
+}

@@ -16,6 +16,10 @@ class Sender {
   readonly #inFlight = new Map<Delivery, Promise<void>>();
   readonly #answered: Attempt[] = [];
   #isDown = false;
+  #probes = 0;
+  /** Requests are numbered as they are sent. */
+  #sent = 0;
+  #lastAccepted = 0;
 
   constructor(
     private readonly platform: Platform,
@@ -23,11 +27,14 @@ class Sender {
   ) {}
 
   async #send(delivery: Delivery): Promise<void> {
+    const number = ++this.#sent;
     const answer = await send(this.platform.config, this.receiver, toPublicEvent(delivery));
     const result = answer.error === null ? 'accepted' : 'failed';
     webhookMetrics(this.platform).requests.inc({ receiver: this.receiver.name, result });
+    if (answer.error === null) this.#lastAccepted = Math.max(this.#lastAccepted, number);
     this.#inFlight.delete(delivery);
-    this.#answered.push({ position: delivery.position, failures: delivery.failures, ...answer });
+    const { position, failures } = delivery;
+    this.#answered.push({ position, failures, isOvertaken: number < this.#lastAccepted, ...answer });
   }
 
   async #record(): Promise<void> {
@@ -51,8 +58,9 @@ class Sender {
       (places >> 1) - [...this.#inFlight.keys()].filter(({ failures }) => failures).length,
     );
     const claimed = await claim(this.platform, this.receiver, { room, retries });
-    for (const delivery of claimed.length > 0 ? claimed : await claimProbe(this.platform, this.receiver))
-      this.#inFlight.set(delivery, this.#send(delivery));
+    const probes = claimed.length > 0 ? [] : await claimProbe(this.platform, this.receiver, this.#probes);
+    this.#probes += probes.length;
+    for (const delivery of [...claimed, ...probes]) this.#inFlight.set(delivery, this.#send(delivery));
     return claimed.length > 0;
   }
 

@@ -4,22 +4,26 @@ import type { Delivery } from './claim.ts';
 import { receiverLock, type Receiver } from './receivers.ts';
 import type { Answer } from './send.ts';
 
-export type Attempt = Pick<Delivery, 'position' | 'failures'> & Answer;
+export interface Attempt extends Pick<Delivery, 'position' | 'failures'>, Answer {
+  /** The receiver has accepted a request that was sent after this one, and so is not down. */
+  isOvertaken: boolean;
+}
 
 const FIRST_WAIT_MS = 2000;
 const LONGEST_WAIT_MS = 3_600_000;
-const FAILURES_UNTIL_DOWN = 5;
+/** A refusal counts once and another failure 40 times, so it takes 200 of the first in a row, or 5 of the second. */
+const [FAILURES_UNTIL_DOWN, WEIGHT_OF_A_FAILURE] = [200, 40];
 
-/** The receiver has read the event and found fault with it, so it is up. */
+/** The receiver has read the event and found fault with it. Only a long run of these says anything of the receiver. */
 const REFUSALS: Answer['status'][] = [400, 409, 413, 422];
 /** These say nothing of the event, so their Retry-After holds for all events. */
 const OUTAGES: Answer['status'][] = ['unreachable', 429, 502, 503, 504];
 
-const showsItIsUp = ({ status, error }: Attempt): boolean => error === null || REFUSALS.includes(status);
-
-/** Any other failure may be the event's or the receiver's, so it counts only the first time that the event is sent. */
-const suggestsItIsDown = ({ status, failures }: Attempt): boolean =>
-  failures !== null && (failures === 0 || OUTAGES.includes(status));
+/** A failure that may be the event's own counts against the receiver only the first time that the event is sent. */
+function weightOf({ status, failures, isOvertaken }: Attempt): number {
+  if (isOvertaken || (failures !== 0 && !OUTAGES.includes(status))) return 0;
+  return REFUSALS.includes(status) ? 1 : WEIGHT_OF_A_FAILURE;
+}
 
 function waitAfter({ failures, retryAfterMs }: Attempt): number {
   const backOff = Math.min(FIRST_WAIT_MS * 2 ** (failures ?? 0), LONGEST_WAIT_MS);
@@ -36,7 +40,7 @@ const save: Statement<{ isDown: boolean }> = {
         due_at = now() + ($4::float8[])[array_position($3::bigint[], position)] * interval '1 ms'
       WHERE digest = $1 AND position = ANY($3::bigint[]))
     UPDATE webhook_receivers SET
-      failures = CASE WHEN ${IS_UP} THEN 0 ELSE failures + ${FAILURES} END,
+      failures = CASE WHEN ${IS_UP} THEN 0 ELSE least(failures + ${FAILURES}, ${FAILURES_UNTIL_DOWN}) END,
       down_since = CASE WHEN NOT ${IS_UP} AND failures + ${FAILURES} >= ${FAILURES_UNTIL_DOWN} THEN coalesce(down_since, now()) END,
       probe_at = CASE WHEN down_since IS NULL THEN now() + interval '${FIRST_WAIT_MS} ms' ELSE probe_at END,
       not_before = greatest(not_before, now() + nullif(${PAUSE_MS}, 0) * interval '1 ms'),
@@ -59,8 +63,8 @@ export async function record({ db }: Platform, { digest }: Receiver, attempts: A
       accepted.map(({ position }) => position),
       failed.map(({ position }) => position),
       failed.map(waitAfter),
-      attempts.some(showsItIsUp),
-      failed.filter(suggestsItIsDown).length,
+      accepted.length > 0,
+      failed.reduce((sum, attempt) => sum + weightOf(attempt), 0),
       Math.max(0, ...pauses),
       unaccepted.at(-1)?.error,
     ],

@@ -1,21 +1,31 @@
-import type { Database, Statement } from '@fanline/platform';
+import { UsageError, type Config, type Database, type Statement } from '@fanline/platform';
 import { positionAt, timeAt } from '../log/position.ts';
 import { expiredUpTo } from '../log/read.ts';
-import { receiverLock, type Receiver } from './receivers.ts';
+import { receiverLock, receiversOf, type Receiver } from './receivers.ts';
 
-// The rows of the events that are to be sent anew go, since a receiver has rows only up to its position.
+// The rows of the events that are to be sent anew go, since a receiver has rows only up to its position. So do those of
+// former receivers, whose backlog a replay takes over.
 const rewind: Statement<object> = {
   name: 'rewind-receiver',
-  text: `WITH dropped AS (DELETE FROM webhook_deliveries WHERE digest = $1 AND position > $2)
-    INSERT INTO webhook_receivers (digest, position) VALUES ($1, $2) ON CONFLICT (digest) DO UPDATE
-    SET position = least(webhook_receivers.position, excluded.position), not_before = NULL, probe_at = now()`,
+  text: `WITH rewound AS (UPDATE webhook_receivers SET position = least(position, $2), not_before = NULL, probe_at = now()
+      WHERE digest = $1 RETURNING 1),
+    dropped AS (DELETE FROM webhook_deliveries
+      WHERE (digest = $1 OR digest <> ALL($3::text[])) AND position > $2 AND EXISTS (SELECT FROM rewound))
+    TABLE rewound`,
 };
 
 /** Makes the workers send all that has been logged since the time. Returns the time up to which some of that has expired. */
-export async function replay(db: Database, { digest }: Receiver, since: Date): Promise<Date | null> {
+export async function replay(
+  db: Database,
+  config: Config,
+  { digest, name }: Receiver,
+  since: Date,
+): Promise<Date | null> {
   // The log's times are rounded to the millisecond.
   const position = positionAt(since) - 1000n;
-  await db.commitAfter([receiverLock(digest)], [rewind, digest, position]);
+  const current = receiversOf(config).map((receiver) => receiver.digest);
+  if ((await db.commitAfter([receiverLock(digest)], [rewind, digest, position, current])).length === 0)
+    throw new UsageError(`No worker has run with the URL of receiver ${name} yet; start one first`);
   const expired = await expiredUpTo(db);
   return expired > 0n && expired > position ? timeAt(expired) : null;
 }

@@ -6,7 +6,7 @@ import {
   type Statement,
   type WebhookReceiver,
 } from '@fanline/platform';
-import { NOW_POSITION_SQL } from '../log/position.ts';
+import { NOW_POSITION_SQL, timeAt } from '../log/position.ts';
 import { receiversOf, type Receiver } from './receivers.ts';
 
 const MOST_COUNTED = 1_000_000;
@@ -30,6 +30,12 @@ const readState: Statement<State> = {
 export const stateOf = async (sql: Sql, { digest }: Receiver): Promise<State | null> =>
   (await sql.query(readState, digest))[0] ?? null;
 
+/** One line for the operator. */
+interface Finding {
+  line: string;
+  isWell: boolean;
+}
+
 const countWaiting: Statement<{ waiting: number; failing: number }> = {
   name: 'count-deliveries',
   text: `SELECT count(*) FILTER (WHERE failures > 0)::int AS failing,
@@ -37,11 +43,7 @@ const countWaiting: Statement<{ waiting: number; failing: number }> = {
     FROM webhook_deliveries WHERE digest = $1`,
 };
 
-/** One line for the operator. */
-export async function describeReceiver(
-  sql: Sql,
-  receiver: Receiver,
-): Promise<{ line: string; isWell: boolean }> {
+async function describeReceiver(sql: Sql, receiver: Receiver): Promise<Finding> {
   const state = await stateOf(sql, receiver);
   if (!state)
     return { line: `Receiver ${receiver.name}: no worker has run with this URL yet`, isWell: false };
@@ -64,7 +66,33 @@ export async function describeReceiver(
   return { line: `Receiver ${receiver.name}: ${parts.filter(Boolean).join(', ')}`, isWell };
 }
 
-export async function troubledReceivers(sql: Sql, config: Config): Promise<string[]> {
-  const described = await Promise.all(receiversOf(config).map((receiver) => describeReceiver(sql, receiver)));
-  return described.flatMap(({ line, isWell }) => (isWell ? [] : line));
+const readLeftBehind: Statement<{ position: bigint | null }> = {
+  name: 'read-former-deliveries',
+  text: `SELECT min((SELECT min(position) FROM webhook_deliveries WHERE digest = former.digest)) AS position
+    FROM webhook_receivers AS former WHERE digest <> ALL($1::text[])`,
+};
+
+/** A mended URL is a new receiver, which does not get what the old one had failed to accept. */
+async function describeFormer(sql: Sql, current: Receiver[]): Promise<Finding[]> {
+  const [left] = await sql.query(
+    readLeftBehind,
+    current.map(({ digest }) => digest),
+  );
+  if (!left?.position || current.length === 0) return [];
+  const command = `fanline webhooks replay --since ${timeAt(left.position).toISOString()}`;
+  return [
+    {
+      line: `A URL that has left WEBHOOK_URLS did not get all its events; \`${command}\` sends them to today's`,
+      isWell: false,
+    },
+  ];
 }
+
+export async function describeReceivers(sql: Sql, config: Config): Promise<Finding[]> {
+  const current = receiversOf(config);
+  const described = await Promise.all(current.map((receiver) => describeReceiver(sql, receiver)));
+  return [...described, ...(await describeFormer(sql, current))];
+}
+
+export const troubledReceivers = async (sql: Sql, config: Config): Promise<string[]> =>
+  (await describeReceivers(sql, config)).flatMap(({ line, isWell }) => (isWell ? [] : line));

@@ -1,0 +1,40 @@
+import fc from 'fast-check';
+
+export const WORLD_SIZE = 6;
+const WEIGHTS = {
+  post: 60,
+  reply: 24,
+  repost: 24,
+  undoRepost: 4,
+  react: 20,
+  unreact: 4,
+  closeFriend: 6,
+  audience: 4,
+  rename: 1,
+  read: 40,
+  peek: 10,
+  follow: 22,
+  unfollow: 4,
+  acceptFollowRequest: 5,
+  removeFollower: 2,
+  block: 1,
+  unblock: 4,
+  mute: 3,
+  unmute: 4,
+  listed: 16,
+  muteWord: 5,
+  privacy: 4,
+  suspension: 3,
+  edit: 4,
+  deletePost: 8,
+  deleteAccount: 1,
+};
+
+export const actions = fc.record({
+  kind: fc.oneof(
+    ...Object.entries(WEIGHTS).map(([kind, weight]) => ({ arbitrary: fc.constant(kind), weight })),
+  ),
+  who: fc.nat(WORLD_SIZE - 1),
+  step: fc.integer({ min: 1, max: WORLD_SIZE - 1 }),
+  number: fc.nat(999),
+});
