@@ -38,7 +38,8 @@ export const posts: Subgraph = {
 export { MARKED, MARKS, REPOST, targetOf } from './marks/association.ts';
 export * from './marks/events.ts';
 export { latestReactions, mostMarked } from './marks/lately.ts';
-export { countMarks, loadMarks } from './marks/read.ts';
+export { readEngagement, type Engagement } from './marks/engagement.ts';
+export { loadMarks } from './marks/read.ts';
 export { mentionedIds } from './mentions/find.ts';
 export {
   knowMutedWords,
@@ -98,7 +99,6 @@ export { lockPosts } from './posts/count.ts';
 export { POST_ENTITIES } from './posts/entities.ts';
 export { postCreated, postDeleted, postUpdated, type PostChange } from './posts/events.ts';
 export { recentPosts } from './posts/recent.ts';
-export { countReplies } from './replies/list.ts';
 export { withoutEchoes } from './reposts/echoes.ts';
 export { entriesBy, entriesIn, type Circle } from './reposts/other-entries.ts';
 export { allowsRepost, isForEveryone, type Facts, type Rule, type VisiblePost } from './visibility/rules.ts';

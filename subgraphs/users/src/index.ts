@@ -57,7 +57,7 @@ export { accountIdsAfter } from './accounts/scan.ts';
 export { readFollowerCount, roughFollowingCount } from './follows/counts.ts';
 export {
   followedIds,
-  latestFollowedIds,
+  latestUnmutedIds,
   someFollowerIds,
   unmutedFollowedIds,
   unmutedFollowSql,
@@ -70,6 +70,7 @@ export {
   findRelationship,
   isPlainFollowSql,
   loadRelationship,
+  noRelationship,
   plainFollow,
   readRelationship,
 } from './relationships/relationship.ts';

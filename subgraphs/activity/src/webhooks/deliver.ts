@@ -11,10 +11,13 @@ import { send } from './send.ts';
 /** The answers of this long share one write, and the events that replace them one read. */
 const BUSY_TICK_MS = 25;
 const IDLE_TICK_MS = 250;
+/** After a quiet spell the receiver may be down, so a sender starts with this many places and gains one for each acceptance. */
+const FIRST_PLACES = 8;
 
 class Sender {
   readonly #inFlight = new Map<Delivery, Promise<void>>();
   readonly #answered: Attempt[] = [];
+  #places = FIRST_PLACES;
   #isDown = false;
   #probes = 0;
   /** Requests are numbered as they are sent. */
@@ -31,7 +34,10 @@ class Sender {
     const answer = await send(this.platform.config, this.receiver, toPublicEvent(delivery));
     const result = answer.error === null ? 'accepted' : 'failed';
     webhookMetrics(this.platform).requests.inc({ receiver: this.receiver.name, result });
-    if (answer.error === null) this.#lastAccepted = Math.max(this.#lastAccepted, number);
+    if (answer.error === null) {
+      this.#lastAccepted = Math.max(this.#lastAccepted, number);
+      this.#places++;
+    }
     this.#inFlight.delete(delivery);
     const { position, failures } = delivery;
     this.#answered.push({ position, failures, isOvertaken: number < this.#lastAccepted, ...answer });
@@ -50,7 +56,7 @@ class Sender {
 
   /** True if it has sent something. Retries get half of the places, so that events which always hang leave the rest free. */
   async #sendMore(): Promise<boolean> {
-    const places = this.platform.config.WEBHOOK_CONCURRENCY;
+    const places = Math.min(this.#places, this.platform.config.WEBHOOK_CONCURRENCY);
     const room = places - this.#inFlight.size - this.#answered.length;
     if (room <= 0) return true;
     const retries = Math.max(
@@ -60,7 +66,12 @@ class Sender {
     const claimed = await claim(this.platform, this.receiver, { room, retries });
     const probes = claimed.length > 0 ? [] : await claimProbe(this.platform, this.receiver, this.#probes);
     this.#probes += probes.length;
-    for (const delivery of [...claimed, ...probes]) this.#inFlight.set(delivery, this.#send(delivery));
+    if (claimed.length + this.#inFlight.size === 0) this.#places = FIRST_PLACES;
+    for (const delivery of [...claimed, ...probes]) {
+      this.#inFlight.set(delivery, this.#send(delivery));
+      // The process may serve requests too, and those run in between.
+      await new Promise(setImmediate);
+    }
     return claimed.length > 0;
   }
 

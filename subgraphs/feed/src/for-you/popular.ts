@@ -1,4 +1,4 @@
-// The candidates that are the same for all readers.
+// The candidates that are the same for all readers. Their rows serve only for ranking; a page reads its posts afresh.
 import { newRequest, oncePer, SIGNED_OUT, type Platform } from '@fanline/platform';
 import {
   checkEntries,
@@ -6,22 +6,28 @@ import {
   mostMarked,
   postCursor,
   publicPostId,
+  readEngagement,
   readPosts,
   recentPosts,
   TOP,
 } from '@fanline/posts';
-import type { PostKey, Reading } from '@fanline/posts';
+import type { Engagement, Reading, VisiblePost } from '@fanline/posts';
 import { LRUCache } from 'lru-cache';
 
 const MOST_POSTS = 500;
 const DAYS = 3;
+
+interface Popular {
+  post: VisiblePost;
+  counts: Engagement;
+}
 
 const FOR_EVERYONE: Reading = {
   viewer: { id: null, isStaff: false },
   rules: [{ name: 'for everyone', allows: (post, { repost }) => !repost && isForEveryone(post) }],
 };
 
-async function readPopular(platform: Platform): Promise<PostKey[]> {
+async function readPopular(platform: Platform): Promise<Popular[]> {
   const context = { ...newRequest('popular', SIGNED_OUT, platform.log), platform };
   const marked = await checkEntries(context, FOR_EVERYONE, await mostMarked(platform, DAYS, MOST_POSTS));
   const posts = new Map(marked.flatMap((entry) => (entry ? [[publicPostId(entry.node), entry.node]] : [])));
@@ -31,17 +37,18 @@ async function readPopular(platform: Platform): Promise<PostKey[]> {
     for (const { node } of (await readPosts(context, newest, MOST_POSTS)).edges)
       posts.set(publicPostId(node), node);
   }
-  // Only the keys are kept, so that each reader's rules run on fresh rows.
-  return [...posts.values()].slice(0, MOST_POSTS).map(({ id, authorId }) => ({ id, authorId }));
+  const kept = [...posts.values()].slice(0, MOST_POSTS);
+  const counts = await readEngagement(platform, kept);
+  return kept.map((post, at) => ({ post, counts: counts[at] as Engagement }));
 }
 
 const recent = oncePer(
   (platform: Platform) =>
-    new LRUCache<'popular', PostKey[]>({ max: 1, ttl: 2000, fetchMethod: () => readPopular(platform) }),
+    new LRUCache<'popular', Popular[]>({ max: 1, ttl: 2000, fetchMethod: () => readPopular(platform) }),
 );
 
 /** Most popular first, as of two seconds ago at most. */
-export async function popularPosts(platform: Platform): Promise<PostKey[]> {
+export async function popularPosts(platform: Platform): Promise<Popular[]> {
   const posts = await recent(platform).forceFetch('popular');
   // A short list is cheap to read, and each new post changes it.
   if (posts.length < MOST_POSTS && recent(platform).peek('popular') === posts)

@@ -23,7 +23,7 @@ export interface Pick extends PostKey {
   likerId: bigint;
 }
 
-export const BY_ANOTHER: Rule = {
+const BY_ANOTHER: Rule = {
   name: 'by another',
   allows: ({ authorId }, { viewer }) => authorId !== viewer.id,
 };
@@ -44,7 +44,7 @@ export function forYouOf(readerId: bigint, isFromHome: (entry: PostKey) => boole
 }
 
 /** Whether the reader follows the account, has not muted it, and would find it among a post's `reactors`. */
-export async function isHeardLiker(context: Context, readerId: bigint, likerId: bigint): Promise<boolean> {
+async function isHeardLiker(context: Context, readerId: bigint, likerId: bigint): Promise<boolean> {
   const [liker, relationship] = await Promise.all([
     loadAccount(context, likerId),
     loadRelationship(context, readerId, likerId),

@@ -1,5 +1,5 @@
 import { timeOfId, type Config, type Context } from '@fanline/platform';
-import { countMarks, countReplies, isNewer, REPOST } from '@fanline/posts';
+import { isNewer } from '@fanline/posts';
 import { FOLLOWING, loadData, loadRelationship } from '@fanline/users';
 import { toRankedPost } from '../ranking/rank.ts';
 import { inTime, loadRanker, reportFailure } from '../ranking/ranker.ts';
@@ -8,32 +8,22 @@ import type { Pick } from './rules.ts';
 
 const HOUR_MS = 3_600_000;
 
-/** What a score may rest on, besides the post itself. */
-export interface Signals {
+interface Measured extends Candidate {
   ageHours: number;
-  counts: { reactions: number; replies: number; reposts: number };
   isAuthorFollowed: boolean;
 }
 
-interface Measured extends Candidate {
-  signals: Signals;
-}
-
+/** The rules have just loaded the relationship of any post that is not in the home feed as itself. */
 async function measure(
   context: Context,
   readerId: bigint,
-  { pick, post }: Candidate,
-  now: number,
+  { pick, post, counts }: Candidate,
 ): Promise<Measured> {
-  const [[reposts = 0, ...ofEachKind], replies, isAuthorFollowed] = await Promise.all([
-    countMarks(context, post, [REPOST, ...context.platform.config.REACTION_KINDS]),
-    countReplies(context, post),
+  const isAuthorFollowed =
     (pick.reason === 'FOLLOWED' && pick.authorId === post.authorId) ||
-      loadRelationship(context, readerId, post.authorId).then(({ state }) => state === FOLLOWING),
-  ]);
-  const counts = { reactions: ofEachKind.reduce((sum, count) => sum + count, 0), replies, reposts };
-  const ageHours = Math.max(0, now - timeOfId(post.id).getTime()) / HOUR_MS;
-  return { pick, post, signals: { ageHours, counts, isAuthorFollowed } };
+    (await loadRelationship(context, readerId, post.authorId)).state === FOLLOWING;
+  const ageHours = Math.max(0, Date.now() - timeOfId(post.id).getTime()) / HOUR_MS;
+  return { pick, post, counts, ageHours, isAuthorFollowed };
 }
 
 /** Highest first. Equal scores, such as those of posts so old that theirs are 0, are newest first. */
@@ -45,13 +35,13 @@ const byScore = (scores: number[], all: Candidate[]): number[] =>
   );
 
 function builtInScores(config: Config, all: Measured[]): number[] {
-  const scores = all.map(({ signals: { ageHours, counts, isAuthorFollowed } }) => {
+  const scores = all.map(({ ageHours, counts, isAuthorFollowed }) => {
     const engagement =
       counts.reactions * config.FOR_YOU_REACTION_WEIGHT +
       counts.replies * config.FOR_YOU_REPLY_WEIGHT +
       counts.reposts * config.FOR_YOU_REPOST_WEIGHT;
     // The 2 gives a post with no engagement the score 1, so that its age still counts.
-    const fresh = Math.log2(2 + engagement) * 0.5 ** (ageHours / config.FOR_YOU_HALF_LIFE_HOURS);
+    const fresh = Math.log2(2 + Math.max(0, engagement)) * 0.5 ** (ageHours / config.FOR_YOU_HALF_LIFE_HOURS);
     return isAuthorFollowed ? fresh : fresh * config.FOR_YOU_UNFOLLOWED_WEIGHT;
   });
   const weights = new Map<bigint, number>();
@@ -69,10 +59,11 @@ async function rankersScores(context: Context, readerId: bigint, all: Measured[]
   const ranker = await loadRanker(context.platform);
   if (!ranker.score || all.length === 0) return null;
   const reader = { subject: context.caller.subject, data: await loadData(context, readerId) };
-  const candidates = all.map(({ pick, post, signals }) => ({
+  const candidates = all.map(({ pick, post, counts, ageHours, isAuthorFollowed }) => ({
     ...toRankedPost(post),
-    ...signals,
-    counts: { ...signals.counts },
+    counts: { ...counts },
+    ageHours,
+    isAuthorFollowed,
     data: JSON.parse(post.data ?? 'null') as unknown,
     reason: pick.reason,
   }));
@@ -92,8 +83,7 @@ export async function rankCandidates(
   readerId: bigint,
   candidates: Candidate[],
 ): Promise<Pick[]> {
-  const now = Date.now();
-  const all = await Promise.all(candidates.map((candidate) => measure(context, readerId, candidate, now)));
+  const all = await Promise.all(candidates.map((candidate) => measure(context, readerId, candidate)));
   const scores = (await rankersScores(context, readerId, all)) ?? builtInScores(context.platform.config, all);
   return byScore(scores, all).map((at) => (all[at] as Measured).pick);
 }

@@ -36,10 +36,10 @@ export function readFeed(
   context: Context,
   range: Range,
   wanted: number,
-  { filter = WHOLE_FEED, withOwn = true } = {},
+  { filter = WHOLE_FEED, withOwn = true, withEchoes = false } = {},
 ): Promise<FoundPosts> {
   return readAsCaller(context, async (readerId, subject) => {
-    const query = { readerId, subject, range, filter, wanted, withOwn };
+    const query = { readerId, subject, range, filter, wanted, withOwn, withEchoes };
     const found = await readFromTimeline(context, query);
     const isFallback = typeof found === 'string';
     feedReads(context.platform).inc({ source: isFallback ? found : 'timeline' });

@@ -31,7 +31,7 @@ export async function readFromPostgres(context: Context, query: FeedQuery): Prom
     });
   const found = await readPosts(
     context,
-    { ...homeOf(readerId, query.filter), start: range.before, source, cursorOf: postCursor },
+    { ...homeOf(readerId, query.filter, query), start: range.before, source, cursorOf: postCursor },
     wanted,
   );
   return isGone ? null : found;

@@ -59,7 +59,7 @@ async function readWindows(context: Context, query: FeedQuery): Promise<FoundPos
     return null;
   };
   const list = {
-    ...homeOf(query.readerId, query.filter),
+    ...homeOf(query.readerId, query.filter, query),
     start: query.range.before,
     source,
     cursorOf: postCursor,

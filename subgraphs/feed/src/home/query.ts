@@ -10,4 +10,6 @@ export interface FeedQuery {
   wanted: number;
   /** Whether the reader's own posts count. */
   withOwn: boolean;
+  /** For a caller that keeps each post once itself, which costs far less than the rule against echoes. */
+  withEchoes: boolean;
 }

@@ -33,5 +33,9 @@ export const followedBy = (readerId: bigint): Circle => ({
 });
 
 /** Decides what is in the reader's home feed. Staff get no more there than anyone else. */
-export const homeOf = (readerId: bigint, filter = WHOLE_FEED): Reading =>
-  withoutEchoes(readerId, [...rulesOf(filter), OWN_OR_FOLLOWED, ...MUTE_RULES], followedBy(readerId));
+export function homeOf(readerId: bigint, filter = WHOLE_FEED, { withEchoes = false } = {}): Reading {
+  const rules = [...rulesOf(filter), OWN_OR_FOLLOWED, ...MUTE_RULES];
+  return withEchoes
+    ? { viewer: { id: readerId, isStaff: false }, rules }
+    : withoutEchoes(readerId, rules, followedBy(readerId));
+}

@@ -36,7 +36,7 @@ function readingOf(list: ListKey, members: bigint[], filter: Filter): Reading {
   });
 }
 
-/** The authors who are hidden as a whole. The rules have just loaded all that this reads. */
+/** The authors who are hidden as a whole. */
 async function hiddenAmong(context: Context, viewer: Viewer, candidates: PostKey[]): Promise<bigint[]> {
   const check = async (id: bigint): Promise<bigint[]> => {
     const [account, relationship] = await Promise.all([

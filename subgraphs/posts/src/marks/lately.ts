@@ -24,16 +24,15 @@ export interface Reaction extends PostKey {
 
 const OF_EACH_ACCOUNT = 20;
 
-const latestOf = `LATERAL (SELECT user_id AS "userId", post_id AS id, author_id AS "authorId", since FROM marks
-  WHERE user_id = reactor.id AND kind = $2 AND since IS NOT NULL AND since >= $3 ORDER BY since DESC LIMIT ${OF_EACH_ACCOUNT}) AS mark`;
-
 const readLatest: Statement<Reaction> = {
   name: 'read-latest-reactions',
-  text: `SELECT mark.* FROM unnest($1::bigint[]) AS reactor (id), ${latestOf} ORDER BY since DESC LIMIT $4`,
-  sharded: `SELECT mark.* FROM users AS reactor, ${latestOf} WHERE reactor.id = ANY($1::bigint[]) ORDER BY since DESC LIMIT $4`,
+  text: `SELECT mark.* FROM users AS reactor, LATERAL (
+      SELECT user_id AS "userId", post_id AS id, author_id AS "authorId", since FROM marks
+      WHERE user_id = reactor.id AND kind = $2 AND since IS NOT NULL AND since >= $3 ORDER BY since DESC LIMIT ${OF_EACH_ACCOUNT}
+    ) AS mark WHERE reactor.id = ANY($1::bigint[]) AND NOT reactor.deleted AND NOT reactor.suspended ORDER BY since DESC LIMIT $4`,
 };
 
-/** The accounts' latest reactions of the kinds that are shown, latest first. */
+/** The accounts' latest reactions of the kinds that are shown, latest first. Those of hidden accounts are left out. */
 export async function latestReactions(
   { db, config }: Platform,
   { userIds, since, limit }: { userIds: bigint[]; since: Date; limit: number },

@@ -39,13 +39,15 @@ export type Matcher = (post: { text: string }) => boolean;
 // Requests share the posts that the process has cached, so most texts are folded once.
 const keyOfPost = oncePer(({ text }: { text: string }) => toKey(text));
 
+const escaped = (key: string): string => key.replaceAll(/[$()*+.?[\\\]^{|}]/g, '\\$&');
+
 /** Finding a text's boundaries is slow, so that is done only for one that has a key somewhere. */
-export const matcherOf =
-  (keys: string[]): Matcher =>
-  (post) => {
+export function matcherOf(keys: string[]): Matcher {
+  const anyKey = new RegExp(keys.map(escaped).join('|'));
+  return (post) => {
     const text = keyOfPost(post);
-    const found = keys.filter((key) => text.includes(key));
-    if (found.length === 0) return false;
+    if (!anyKey.test(text)) return false;
     const segments = segmenter.segment(text);
-    return found.some((key) => hasWhole(text, segments, key));
+    return keys.some((key) => hasWhole(text, segments, key));
   };
+}

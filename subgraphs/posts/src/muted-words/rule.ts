@@ -1,4 +1,5 @@
 import { defineLoader, perRequest, type Context, type Platform, type Statement } from '@fanline/platform';
+import { LRUCache } from 'lru-cache';
 import { keyOf } from '../pipeline/key.ts';
 import { checkPost } from '../pipeline/read.ts';
 import type { Facts, Rule, VisiblePost } from '../visibility/rules.ts';
@@ -24,11 +25,18 @@ const readKeysOf = ({ db }: Platform, ids: readonly bigint[]): Promise<{ id: big
 
 const loadKeys = defineLoader({ fetch: readKeysOf, keyOf: ({ id }) => id });
 
+// A compiled pattern takes some tens of times the room of its text.
+const compiled = new LRUCache<string, Matcher>({
+  maxSize: 2 ** 20,
+  sizeCalculation: (_matcher, keys) => keys.length + 50,
+  memoMethod: (keys) => matcherOf(keys.split('\n')),
+});
+
 /** By account. A matcher that is there already spares each post a promise. */
 const matchersOf = perRequest(() => new Map<bigint, Matcher | null | Promise<Matcher | null>>());
 
 export function knowMutedWords(context: Context, userId: bigint, keys: MutedKeys): Matcher | null {
-  const matcher = keys === null ? null : matcherOf(keys.split('\n'));
+  const matcher = keys === null ? null : compiled.memo(keys);
   matchersOf(context).set(userId, matcher);
   return matcher;
 }

@@ -17,9 +17,9 @@ const readFollowed = ownIds('read-followed-ids', `state = ${FOLLOWING}`);
 const readUnmuted = ownIds('read-unmuted-ids', unmutedFollowSql('$2'));
 
 const readLatest: Ids = {
-  name: 'read-latest-followed-ids',
+  name: 'read-latest-unmuted-ids',
   text: `SELECT string_agg(other_id::text, ',') AS ids FROM (SELECT other_id FROM relationships
-    WHERE user_id = $1 AND state = ${FOLLOWING} ORDER BY since DESC LIMIT $2) AS latest`,
+    WHERE user_id = $1 AND ${unmutedFollowSql('$3')} ORDER BY since DESC LIMIT $2) AS latest`,
 };
 const readFollowers = together<{ ids: string | null }>(
   {
@@ -36,8 +36,8 @@ const split = ([row]: { ids: string | null }[]): string[] => row?.ids?.split(','
 export const followedIds = async ({ db }: Platform, userId: bigint): Promise<bigint[]> =>
   split(await db.query(readFollowed, userId)).map(BigInt);
 
-export const latestFollowedIds = async ({ db }: Platform, userId: bigint, limit: number): Promise<bigint[]> =>
-  split(await db.query(readLatest, userId, limit)).map(BigInt);
+export const latestUnmutedIds = async ({ db }: Platform, userId: bigint, limit: number): Promise<bigint[]> =>
+  split(await db.query(readLatest, userId, limit, new Date())).map(BigInt);
 
 export const followedByCaller = perRequest(async (context): Promise<bigint[]> => {
   const { id } = await viewerOf(context);
