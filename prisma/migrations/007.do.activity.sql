@@ -78,7 +78,8 @@ CREATE TABLE webhook_receivers (
   probe_at   timestamptz(3),
   not_before timestamptz(3),
   last_error text,
-  expired    bigint NOT NULL DEFAULT 0
+  expired    bigint NOT NULL DEFAULT 0,
+  replayed   boolean NOT NULL DEFAULT false
 );
 
 CREATE TABLE webhook_deliveries (

@@ -121,6 +121,21 @@ test('a scroll has 500 candidates at most, each once while scores move, and a ne
   expect((await page(reader)).posts).not.toEqual(first.posts);
 });
 
+test('a new account gets its page behind a flood of restricted posts, and of one author whom it blocks', async () => {
+  const app = await startApp();
+  const posts = (count, start, author, audience) =>
+    Array.from({ length: count }, (_, n) => `${author(n)},${start + n},text,${audience}`);
+  const rows = [
+    ...posts(30, 1.5e9, (n) => `author${n}`, 'public'),
+    ...posts(600, 1.6e9, () => 'loud', 'public'),
+    ...posts(11_000, 1.7e9, () => 'closed', 'followers'),
+  ];
+  await load(app, 'posts', ['author,created_at,text,audience', ...rows].join('\n'));
+  const reader = await app.signUp('new');
+  await reader.act('block', await app.signInExisting('loud'));
+  expect(await whole(reader)).toHaveLength(30);
+});
+
 test('an old post with many reactions today is popular, ahead of the newest', async () => {
   const app = await startApp({ FOR_YOU_HALF_LIFE_HOURS: '10000' });
   const rows = Array.from({ length: 600 }, (_, n) => `author${n},${Date.now() - n},recent`);

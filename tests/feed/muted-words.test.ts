@@ -74,7 +74,7 @@ test('an account keeps up to 100 words, each once, and bad ones are refused by n
   const until = '2999-01-01T00:00:00.000Z';
   await me.muteWord(' Tea ');
   expect(await me.muteWord('TEA', until)).toEqual([{ text: 'Tea', until }]);
-  for (const text of ['', ' \u200B', "'", 'a'.repeat(101), 'a\0', 'ﷺ'.repeat(100)])
+  for (const text of ['', ' \u200B', 'a'.repeat(101), 'a\0', 'ﷺ'.repeat(100)])
     await expect(me.muteWord(text)).rejects.toMatchObject({ code: 'BAD_USER_INPUT', field: 'text' });
   await expect(me.muteWord('a', 'soon')).rejects.toMatchObject({ field: 'until' });
 

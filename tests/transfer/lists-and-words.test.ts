@@ -51,6 +51,38 @@ test("Mastodon's lists are one person's, and are refused without --as", async ()
   expect(await listsOf(me)).toEqual(['Birds otter wren', 'Wet, or not otter']);
 });
 
+test.each([
+  ['a bare column', 'tea\n#GameOfThrones\n# a note\n%off\nhello, big world\n'],
+  ['a header', 'text,until\ntea,\n#GameOfThrones,\n%off,\n"hello, big world",\n'],
+])('muted words in %s keep their signs and spaces, and shorten no stored mute', async (_form, file) => {
+  const me = await app.signUp('me');
+  await load(app, 'muted_words', file, { as: me.subject });
+  await load(app, 'muted_words', 'text,until\ntea,2999-01-01', { as: me.subject });
+  expect((await me.ask('{ mutedWords { text until } }')).mutedWords).toEqual(
+    ['#GameOfThrones', '%off', 'hello, big world', 'tea'].map((text) => ({ text, until: null })),
+  );
+});
+
+test('a deleted account comes back neither as an owner nor as a member', async () => {
+  const [me, gone] = await app.signUpAll('me', 'gone');
+  await gone.deleteAccount();
+  const file = `user,list,member\n${me.subject},a,${gone.subject}\n${gone.subject},b,${me.subject}`;
+  const { printed } = await load(app, 'lists', file, { skipInvalid: true });
+  expect([printed, await listsOf(me)]).toEqual([Array(2).fill(expect.stringContaining('was deleted')), []]);
+});
+
+test("a list's name keeps its signs and spaces", async () => {
+  const [me, other] = await app.signUpAll('me', 'other');
+  await load(app, 'lists', `#tech,${other.subject}\n#1 pals,${other.subject}`, { as: me.subject });
+  await load(app, 'lists', 'Close pals\nWork folk', { as: me.subject });
+  expect(await listsOf(me)).toEqual([
+    `#tech ${other.handle}`,
+    `#1 pals ${other.handle}`,
+    'Close pals',
+    'Work folk',
+  ]);
+});
+
 test('rows past a limit, and bad names and words, are reported by line', async () => {
   const me = await app.signUp('me');
   await Promise.all([me.makeList('old', me), me.muteWord('old')]);

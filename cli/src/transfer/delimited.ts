@@ -28,13 +28,14 @@ export async function* delimitedRows(
 ): AsyncGenerator<FileRow[]> {
   // A post may start with #, so where free text comes first, only a line with one cell is a comment.
   const startsWithText = FREE_TEXT.some((column) => positions.get(column) === 0);
+  const isNote = kind.hasOwnWords ? (text: string): boolean => /^\s*(#|%|\/\/)\s/.test(text) : isComment;
   const isSkipped = (source: string): boolean =>
-    isTableFrame(source) || (!startsWithText && isComment(source) && !SPREADSHEET_ERROR.test(source));
+    isTableFrame(source) || (!startsWithText && isNote(source) && !SPREADSHEET_ERROR.test(source));
   const rows: FileRow[] = [];
   const take = (values: string[], line: number): void => {
     // Files that were joined end to end repeat the header.
     if (!values.some(Boolean) || header?.every((name, index) => name === values[index])) return;
-    if (isComment(values[0] ?? '') && kind.required > 1 && !values.slice(1).some(Boolean)) return;
+    if (isNote(values[0] ?? '') && kind.required > 1 && !values.slice(1).some(Boolean)) return;
     const fault = header && widthFault(values, header, lastHiding);
     // In a row of the wrong width, only the first cell is surely in its place.
     if (fault) rows.push({ line, cells: pick(positions, values.slice(0, 1)), fault });

@@ -140,16 +140,17 @@ export function findLayout(lines: string[], columns: Columns, mayHaveHeader: boo
     };
   }
 
-  const data = lines.filter(isFilled).slice(0, 200);
+  const data = lines
+    .filter((line) => isFilled(line) || (columns.kind.hasOwnWords && /^#\S/.test(line)))
+    .slice(0, 200);
   const widthIn = (separator: string): number =>
     data.filter((line) => split(line, separator).length > 1).length;
   const marks = MARKS.filter((mark) => mark !== '|' || !hasBarsInNames(data, columns.required.length));
   const marked = marks.find((separator) => widthIn(separator) > data.length / 2);
   // Edge lists mix tabs and spaces freely.
-  const separator =
-    marked === '\t' && widthIn('\t') < widthIn(' ')
-      ? ' '
-      : (marked ?? (columns.required.length > 1 ? ' ' : ','));
+  const isSpaced = marked === '\t' ? widthIn('\t') < widthIn(' ') : !marked && columns.required.length > 1;
+  // A person's own words may hold spaces and commas, so a line of them stays whole unless most lines have a mark.
+  const separator = columns.kind.hasOwnWords ? (marked ?? '\t') : isSpaced ? ' ' : (marked ?? ',');
   const rows = data.map((line) => split(line, separator));
   if (columns.kind.isPair && !columns.areNamed && columns.required[0] !== 'list') checkNotLists(rows);
   const positions = columns.withoutHeader();

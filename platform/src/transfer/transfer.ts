@@ -45,8 +45,10 @@ export interface Transfer {
   signs?: { headers: string[]; file: string };
   /** Its rows can only hide things, as blocks do. So none is skipped for fear of showing too much. */
   onlyHides?: boolean;
-  /** The first two columns are two accounts, so the file needs no header. */
+  /** Its required columns come in one usual order, as a pair of accounts does, so the file needs no header. */
   isPair: boolean;
+  /** A row may start with words that a person has chosen, such as `#tea` or `Close pals`. */
+  hasOwnWords?: boolean;
   /** The columns of the temporary table `staged`, after `line`, with their SQL types. */
   staged: Record<string, string>;
   /** Checks a row and gives its values for `staged`. */

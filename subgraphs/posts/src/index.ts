@@ -98,7 +98,7 @@ export { lockAuthors } from './posts/bulk.ts';
 export { lockPosts } from './posts/count.ts';
 export { POST_ENTITIES } from './posts/entities.ts';
 export { postCreated, postDeleted, postUpdated, type PostChange } from './posts/events.ts';
-export { recentPosts } from './posts/recent.ts';
+export { newestPublic } from './posts/recent.ts';
 export { withoutEchoes } from './reposts/echoes.ts';
 export { entriesBy, entriesIn, type Circle } from './reposts/other-entries.ts';
 export { allowsRepost, isForEveryone, type Facts, type Rule, type VisiblePost } from './visibility/rules.ts';

@@ -7,6 +7,7 @@ import {
   encodeCursor,
   END_OF_TIME,
   MAX_ID,
+  oncePer,
   pageSize,
   parseId,
   perRequestByKey,
@@ -140,15 +141,16 @@ export async function findEdge(
   return (await toEdges(context, inbox, kept))[0] ?? null;
 }
 
+const budgetOfCounts = oncePer((_ofOperation: Budget) => new Budget());
 const countOnce = perRequestByKey<bigint, Promise<number>>();
 
 /**
  * It checks each unread item as the list does, so it can never count one that the list leaves out. It cannot go on from
- * a cursor, so it has a budget of its own.
+ * a cursor, so an operation's counts have a budget of their own.
  */
 export const countUnread = (request: Context, userId: bigint): Promise<number> =>
   countOnce(request, userId, async () => {
-    const context = { ...request, budget: new Budget() };
+    const context = { ...request, budget: budgetOfCounts(request.budget) };
     const { db, config } = context.platform;
     const inbox = await loadInbox(context, userId);
     if (inbox.marks.every((mark) => mark >= inbox.lastRing)) return 0;

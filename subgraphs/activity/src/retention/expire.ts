@@ -14,7 +14,7 @@ const findOldest: Statement<{ upTo: bigint | null; count: number }> = {
 interface Loss {
   digest: string;
   lost: number;
-  /** Those of them that it had been sent. */
+  /** Those of them that it had been sent, unless a replay has sent them to another. */
   failed: number;
 }
 
@@ -24,7 +24,7 @@ const writeOff: Statement<Loss> = {
     counted AS (SELECT ((SELECT count(*) FROM dropped) + count(*))::int AS lost FROM change_events
       WHERE position > (SELECT position FROM webhook_receivers WHERE digest = $1) AND position <= $2)
     UPDATE webhook_receivers SET position = greatest(position, $2), expired = expired + lost FROM counted
-    WHERE digest = $1 RETURNING digest, lost, (SELECT count(*) FROM dropped)::int AS failed`,
+    WHERE digest = $1 RETURNING digest, lost, (SELECT count(*) FROM dropped WHERE NOT replayed)::int AS failed`,
 };
 
 const remove: Statement<never> = {

@@ -12,7 +12,8 @@ export interface Delivery extends ChangeEvent {
 
 const insertReceiver: Statement<never> = {
   name: 'add-receiver',
-  text: `INSERT INTO webhook_receivers (digest, position) VALUES ($1, ${NOW_POSITION_SQL} - $2::bigint * 1000) ON CONFLICT DO NOTHING`,
+  text: `INSERT INTO webhook_receivers (digest, position) VALUES ($1, ${NOW_POSITION_SQL} - $2::bigint * 1000)
+    ON CONFLICT (digest) DO UPDATE SET replayed = false`,
 };
 
 /** A new receiver gets what has been logged since this worker started, and none of the history. */

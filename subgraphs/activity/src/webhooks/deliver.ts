@@ -13,6 +13,8 @@ const BUSY_TICK_MS = 25;
 const IDLE_TICK_MS = 250;
 /** After a quiet spell the receiver may be down, so a sender starts with this many places and gains one for each acceptance. */
 const FIRST_PLACES = 8;
+/** A request that takes this long adds a place too, so that a few events which hang do not fill them all. */
+const SLOW_MS = 500;
 
 class Sender {
   readonly #inFlight = new Map<Delivery, Promise<void>>();
@@ -31,7 +33,9 @@ class Sender {
 
   async #send(delivery: Delivery): Promise<void> {
     const number = ++this.#sent;
+    const slow = setTimeout(() => this.#places++, SLOW_MS);
     const answer = await send(this.platform.config, this.receiver, toPublicEvent(delivery));
+    clearTimeout(slow);
     const result = answer.error === null ? 'accepted' : 'failed';
     webhookMetrics(this.platform).requests.inc({ receiver: this.receiver.name, result });
     if (answer.error === null) {

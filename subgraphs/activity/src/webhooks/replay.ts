@@ -3,14 +3,16 @@ import { positionAt, timeAt } from '../log/position.ts';
 import { expiredUpTo } from '../log/read.ts';
 import { receiverLock, receiversOf, type Receiver } from './receivers.ts';
 
-// The rows of the events that are to be sent anew go, since a receiver has rows only up to its position. So do those of
-// former receivers, whose backlog a replay takes over.
+// The rows of the events that are to be sent anew go, since a receiver has rows only up to its position.
+// Other receivers keep their rows, since one that this command does not know may still be live for the workers.
 const rewind: Statement<object> = {
   name: 'rewind-receiver',
   text: `WITH rewound AS (UPDATE webhook_receivers SET position = least(position, $2), not_before = NULL, probe_at = now()
       WHERE digest = $1 RETURNING 1),
     dropped AS (DELETE FROM webhook_deliveries
-      WHERE (digest = $1 OR digest <> ALL($3::text[])) AND position > $2 AND EXISTS (SELECT FROM rewound))
+      WHERE digest = $1 AND position > $2),
+    covered AS (UPDATE webhook_receivers AS former SET replayed = true WHERE digest <> ALL($3::text[]) AND EXISTS (SELECT FROM rewound)
+      AND (SELECT min(position) FROM webhook_deliveries WHERE digest = former.digest) > $2)
     TABLE rewound`,
 };
 

@@ -69,7 +69,7 @@ async function describeReceiver(sql: Sql, receiver: Receiver): Promise<Finding> 
 const readLeftBehind: Statement<{ position: bigint | null }> = {
   name: 'read-former-deliveries',
   text: `SELECT min((SELECT min(position) FROM webhook_deliveries WHERE digest = former.digest)) AS position
-    FROM webhook_receivers AS former WHERE digest <> ALL($1::text[])`,
+    FROM webhook_receivers AS former WHERE digest <> ALL($1::text[]) AND NOT replayed`,
 };
 
 /** A mended URL is a new receiver, which does not get what the old one had failed to accept. */

@@ -4,17 +4,16 @@ import {
   checkEntries,
   isForEveryone,
   mostMarked,
-  postCursor,
+  newestPublic,
   publicPostId,
   readEngagement,
-  readPosts,
-  recentPosts,
-  TOP,
 } from '@fanline/posts';
-import type { Engagement, Reading, VisiblePost } from '@fanline/posts';
+import type { Engagement, PostKey, Reading, VisiblePost } from '@fanline/posts';
 import { LRUCache } from 'lru-cache';
 
 const MOST_POSTS = 500;
+/** An author's further posts only fill what room is left, so that a reader who blocks one author still has a page. */
+const OF_EACH_AUTHOR = 20;
 const DAYS = 3;
 
 interface Popular {
@@ -22,36 +21,50 @@ interface Popular {
   counts: Engagement;
 }
 
+interface Pool {
+  posts: Popular[];
+  /** It has taken little reading, and each new post would change it. */
+  isSmall: boolean;
+}
+
 const FOR_EVERYONE: Reading = {
   viewer: { id: null, isStaff: false },
-  rules: [{ name: 'for everyone', allows: (post, { repost }) => !repost && isForEveryone(post) }],
+  rules: [{ name: 'for everyone', allows: isForEveryone }],
 };
 
-async function readPopular(platform: Platform): Promise<Popular[]> {
+async function readPool(platform: Platform): Promise<Pool> {
   const context = { ...newRequest('popular', SIGNED_OUT, platform.log), platform };
-  const marked = await checkEntries(context, FOR_EVERYONE, await mostMarked(platform, DAYS, MOST_POSTS));
-  const posts = new Map(marked.flatMap((entry) => (entry ? [[publicPostId(entry.node), entry.node]] : [])));
+  const [first, surplus] = [new Map<string, VisiblePost>(), new Map<string, VisiblePost>()];
+  const taken = new Map<bigint, number>();
+  const take = async (keys: PostKey[]): Promise<void> => {
+    for (const entry of await checkEntries(context, FOR_EVERYONE, keys)) {
+      if (!entry || first.has(publicPostId(entry.node))) continue;
+      const count = (taken.get(entry.node.authorId) ?? 0) + 1;
+      taken.set(entry.node.authorId, count);
+      (count > OF_EACH_AUTHOR ? surplus : first).set(publicPostId(entry.node), entry.node);
+    }
+  };
+  await take(await mostMarked(platform, DAYS, MOST_POSTS));
   // A young app has few reactions, and its new accounts still need a page.
-  if (posts.size < MOST_POSTS) {
-    const newest = { ...FOR_EVERYONE, start: TOP, source: recentPosts(platform), cursorOf: postCursor };
-    for (const { node } of (await readPosts(context, newest, MOST_POSTS)).edges)
-      posts.set(publicPostId(node), node);
-  }
-  const kept = [...posts.values()].slice(0, MOST_POSTS);
+  const newest = first.size < MOST_POSTS ? await newestPublic(platform, MOST_POSTS, OF_EACH_AUTHOR) : null;
+  await take(newest?.keys ?? []);
+
+  const kept = [...first.values(), ...surplus.values()].slice(0, MOST_POSTS);
   const counts = await readEngagement(platform, kept);
-  return kept.map((post, at) => ({ post, counts: counts[at] as Engagement }));
+  return {
+    posts: kept.map((post, at) => ({ post, counts: counts[at] as Engagement })),
+    isSmall: newest !== null && newest.lookedAt < MOST_POSTS,
+  };
 }
 
 const recent = oncePer(
   (platform: Platform) =>
-    new LRUCache<'popular', Popular[]>({ max: 1, ttl: 2000, fetchMethod: () => readPopular(platform) }),
+    new LRUCache<'pool', Pool>({ max: 1, ttl: 2000, fetchMethod: () => readPool(platform) }),
 );
 
 /** Most popular first, as of two seconds ago at most. */
 export async function popularPosts(platform: Platform): Promise<Popular[]> {
-  const posts = await recent(platform).forceFetch('popular');
-  // A short list is cheap to read, and each new post changes it.
-  if (posts.length < MOST_POSTS && recent(platform).peek('popular') === posts)
-    recent(platform).delete('popular');
-  return posts;
+  const pool = await recent(platform).forceFetch('pool');
+  if (pool.isSmall && recent(platform).peek('pool') === pool) recent(platform).delete('pool');
+  return pool.posts;
 }

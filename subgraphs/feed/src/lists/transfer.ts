@@ -75,6 +75,7 @@ export const listsTransfer: Transfer = {
   },
   required: 3,
   isPair: true,
+  hasOwnWords: true,
   staged: { user_name: NAME_TYPE, name: NAME_TYPE, member_name: NAME_TYPE, at: TIME_TYPE, id: 'bigint' },
   stage: (row) => [
     row.name('user'),

@@ -21,7 +21,8 @@ export const mutedWordsTransfer: Transfer = {
     created_at: CREATED_AT_HEADERS,
   },
   required: 2,
-  isPair: false,
+  isPair: true,
+  hasOwnWords: true,
   onlyHides: true,
   staged: { user_name: NAME_TYPE, text: 'text', key: NAME_TYPE, until: TIME_TYPE, at: TIME_TYPE },
   stage(row) {
@@ -33,7 +34,7 @@ export const mutedWordsTransfer: Transfer = {
     const ended = await session.run(`DELETE FROM staged WHERE NOT ${IS_LIVE}`);
     const created = await resolveNames(session, ['user_name'], { onlyHides: true });
     await lockAuthors(session, 'names');
-    // Of two rows for one word, the one that hides it for longer counts.
+    // Of two rows for one word, here or stored, the one that hides it for longer counts.
     await session.derive(
       'given',
       `SELECT DISTINCT ON (names.id, key) staged.*, names.id AS user_id FROM staged JOIN names ON name = user_name
@@ -49,7 +50,7 @@ export const mutedWordsTransfer: Transfer = {
     const imported = await session.derive(
       'changes',
       `SELECT user_id, key, text, given.until, coalesce(at, now()) AS created_at FROM given LEFT JOIN kept USING (user_id, key)
-      WHERE line IN (SELECT line FROM staged) AND (kept.key IS NULL OR kept.until IS DISTINCT FROM given.until)`,
+      WHERE line IN (SELECT line FROM staged) AND (kept.key IS NULL OR kept.until < coalesce(given.until, 'infinity'))`,
     );
     await session.run(`INSERT INTO muted_words (user_id, key, text, until, created_at) SELECT * FROM changes
       ON CONFLICT (user_id, key) DO UPDATE SET until = excluded.until`);

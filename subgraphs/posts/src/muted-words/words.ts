@@ -22,7 +22,7 @@ export interface MutedWord {
 export function checkWord(given: string): { text: string; key: string } {
   const text = checkText('text', given.trim(), LONGEST_TEXT);
   const key = toKey(text);
-  if (key === '') throw badInput('text', 'must have a visible character besides an apostrophe');
+  if (key === '') throw badInput('text', 'must have a visible character');
   // Some letters grow under NFKC, one of them to 18, and an index holds no long keys.
   if (textFault(key, 3 * LONGEST_TEXT))
     throw badInput('text', 'is too long once its ligatures are spelt out');

@@ -10,7 +10,7 @@ export interface MarkedWord {
 // An address starts with a scheme, with www, or with a host's last part and a slash. Chinese and Japanese punctuation ends it.
 const ADDRESS = String.raw`(?:https?:\/\/|(?<!\w)www\.(?=\w)|(?<=\w)\.[a-z]{2,63}\/)[^\s\u3000-\u303F\uFF01-\uFF65]*`;
 // These scripts put no space between words, so a sign may follow a letter of theirs.
-export const UNSPACED = String.raw`[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Thai}\p{scx=Lao}\p{scx=Khmer}\p{scx=Myanmar}]`;
+const UNSPACED = String.raw`[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Thai}\p{scx=Lao}\p{scx=Khmer}\p{scx=Myanmar}]`;
 // Unicode counts these two as marks, but they end an emoji and not a word.
 const END_OF_EMOJI = String.raw`[\uFE0F\u20E3]`;
 const INSIDE_A_WORD = String.raw`(?!${UNSPACED}|${END_OF_EMOJI})[\p{L}\p{M}\p{N}_&]`;

@@ -1,15 +1,16 @@
+// The newest posts of all authors.
 import {
   batchOf,
   type Connection,
   type Context,
   type PageArgs,
   type Platform,
-  type Source,
   type Statement,
 } from '@fanline/platform';
 import { requireStaff } from '@fanline/users';
-import { parsePostCursor, postCursor, type PostKey } from '../pipeline/key.ts';
+import { keyInText, parsePostCursor, postCursor, type PostKey } from '../pipeline/key.ts';
 import { pageOfPosts, type PostEdge } from '../pipeline/read.ts';
+import { PUBLIC } from '../visibility/audience.ts';
 
 const readRecent: Statement<PostKey> = {
   name: 'list-recent-posts',
@@ -17,17 +18,36 @@ const readRecent: Statement<PostKey> = {
     WHERE num_nulls(deleted_at, repost_id) = 2 AND (id, author_id) < ($1, $2) ORDER BY id DESC, author_id DESC LIMIT $3`,
 };
 
-/** Everyone's posts and replies, newest first. */
-export const recentPosts =
-  ({ db }: Platform): Source<PostKey> =>
-  async ({ id, authorId }, limit) =>
-    batchOf(await db.query(readRecent, id, authorId, limit), limit);
-
 export function listRecent(context: Context, args: PageArgs): Promise<Connection<PostEdge>> {
   requireStaff(context);
   return pageOfPosts(context, args, {
     start: parsePostCursor(args.after),
-    source: recentPosts(context.platform),
+    source: async ({ id, authorId }, limit) =>
+      batchOf(await context.platform.db.query(readRecent, id, authorId, limit), limit),
     cursorOf: postCursor,
   });
+}
+
+const PUBLIC_WINDOW = 10_000;
+
+const readPublic: Statement<{ keys: string[] | null; lookedAt: number }> = {
+  name: 'read-newest-public-posts',
+  text: `WITH newest AS (
+      SELECT id, author_id, row_number() OVER (PARTITION BY author_id ORDER BY id DESC) > $2 AS is_surplus FROM (
+        SELECT id, author_id FROM posts WHERE num_nulls(deleted_at, reply_to_id, repost_id, nullif(audience, ${PUBLIC})) = 4
+        ORDER BY id DESC, author_id DESC LIMIT ${PUBLIC_WINDOW}) AS looked_at)
+    SELECT (SELECT count(*)::int FROM newest) AS "lookedAt", array(
+      SELECT author_id::text || ':' || id::text FROM newest WHERE author_id IN (
+        SELECT id FROM users WHERE id IN (SELECT author_id FROM newest) AND NOT (is_private OR suspended OR deleted) OFFSET 0)
+      ORDER BY is_surplus, id DESC LIMIT $1) AS keys`,
+};
+
+/** Candidates from the latest PUBLIC posts of public accounts, newest first. Those past `ofEachAuthor` come last. */
+export async function newestPublic(
+  { db }: Platform,
+  limit: number,
+  ofEachAuthor: number,
+): Promise<{ keys: PostKey[]; lookedAt: number }> {
+  const [row] = await db.query(readPublic, limit, ofEachAuthor);
+  return { keys: row?.keys?.map(keyInText) ?? [], lookedAt: row?.lookedAt ?? 0 };
 }

@@ -85,7 +85,8 @@ export async function rejectWithheldNames(
   if ((await session.count('refused')) === 0) return false;
   for (const column of columns)
     await session.reject(
-      `SELECT DISTINCT ON (line) line, ${FAULT} FROM staged JOIN refused ON name = ${column} ORDER BY line, reason`,
+      `SELECT DISTINCT ON (line) line, ${FAULT} FROM (SELECT line, ${column} AS name FROM staged) AS rows
+      JOIN refused USING (name) ORDER BY line, reason`,
     );
   return true;
 }
