@@ -79,7 +79,7 @@ test('a plain migrate shards the tables that a later release brings', async () =
     ),
   );
   expect(await succeed(['migrate', '--finish'], urls)).toContain(
-    'Distributed: withheld_subjects, search_terms, tagged_posts',
+    'Distributed: withheld_subjects, follower_days, search_terms',
   );
   const app = await startApp({}, { urls });
   await app.drain();
