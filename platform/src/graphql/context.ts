@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import type { Platform } from '../platform.ts';
-import type { Caller } from '../sign-in/tokens.ts';
+import { SIGNED_OUT, type Caller } from '../sign-in/tokens.ts';
 import { Budget } from './budget.ts';
 
 /** One operation of one caller. Subgraphs in the same process share its loaded rows and its budget. */
@@ -29,6 +29,12 @@ export const shareOf = ({ client, caller, budget }: Request): unknown =>
 export interface Context extends Request {
   platform: Platform;
 }
+
+/** For work that no request has asked for, so that it can use the loaders and the rules. `id` names that work. */
+export const backgroundContext = (platform: Platform, id: string): Context => ({
+  ...newRequest(id, SIGNED_OUT, platform.log),
+  platform,
+});
 
 /** Computes a value once in a request, or once after each of its mutations. */
 export function perRequest<Value>(create: (context: Context) => Value): (context: Context) => Value {

@@ -1,6 +1,6 @@
 // Every deed gets its item, since the rules run when an inbox is read. It also rings if the inbox shows it now and its
 // actor has not lately rung that item. A ring makes the item unread, moves it up, and emits `inbox.added`.
-import { DAY_MS, newRequest, SIGNED_OUT, valuesOf, write } from '@fanline/platform';
+import { backgroundContext, DAY_MS, valuesOf, write } from '@fanline/platform';
 import type { Config, Context, Platform, Subscriber, Transaction } from '@fanline/platform';
 import { deletedAmong } from '@fanline/users';
 import { deedsIn, KINDS_WITH_DEEDS, type Deed } from './deeds.ts';
@@ -110,7 +110,7 @@ export const fillInboxes: Subscriber = {
       .filter(({ at }) => at >= oldest)
       .toSorted((a, b) => a.at.getTime() - b.at.getTime());
     while (deeds.length > 0) {
-      const context = { ...newRequest('inbox', SIGNED_OUT, platform.log), platform };
+      const context = backgroundContext(platform, 'inbox');
       const some = deeds.splice(0, DEEDS_IN_A_TRANSACTION);
       await store(platform, await Promise.all(some.map((deed) => check(context, deed))));
     }

@@ -1,5 +1,5 @@
 // The candidates that are the same for all readers. Their rows serve only for ranking; a page reads its posts afresh.
-import { newRequest, oncePer, SIGNED_OUT, type Platform } from '@fanline/platform';
+import { backgroundContext, oncePer, type Platform } from '@fanline/platform';
 import {
   checkEntries,
   isForEveryone,
@@ -33,7 +33,7 @@ const FOR_EVERYONE: Reading = {
 };
 
 async function readPool(platform: Platform): Promise<Pool> {
-  const context = { ...newRequest('popular', SIGNED_OUT, platform.log), platform };
+  const context = backgroundContext(platform, 'popular');
   const [first, surplus] = [new Map<string, VisiblePost>(), new Map<string, VisiblePost>()];
   const taken = new Map<bigint, number>();
   const take = async (keys: PostKey[]): Promise<void> => {

@@ -1,13 +1,12 @@
 // A post may have waited for a slow listener, so the rules run as it leaves the mailbox, on fresh rows. All the
 // listeners who are ready for a post are checked together, and those who pass get one and the same edge.
 import {
+  backgroundContext,
   isOutage,
   missedNotices,
-  newRequest,
   NOTICE_WAIT_MS,
   oncePer,
   pause,
-  SIGNED_OUT,
 } from '@fanline/platform';
 import type { Platform } from '@fanline/platform';
 import {
@@ -39,7 +38,7 @@ interface Check extends Listener {
 }
 
 async function edgesFor(platform: Platform, checks: Check[]): Promise<(PostEdge | null)[]> {
-  const context = { ...newRequest('notices', SIGNED_OUT, platform.log), platform };
+  const context = backgroundContext(platform, 'notices');
   const readerIds = [...new Set(checks.map(({ readerId }) => readerId))];
   const [deleted] = await Promise.all([
     deletedAmong(platform, readerIds),
