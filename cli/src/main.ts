@@ -5,7 +5,7 @@ import type { DevOptions } from './commands/dev.ts';
 import { TRANSFERS } from './features.ts';
 import { DEFAULT_DATA } from './local/running.ts';
 import { ROLES, type Role } from './service/roles.ts';
-import type { ImportOptions } from './transfer/import.ts';
+import type { ImportOptions } from './transfer/options.ts';
 
 function positive(text: string): number {
   if (!(Number(text) > 0 && Number(text) < 1e6))
@@ -68,16 +68,31 @@ program
 
 program
   .command('import')
-  .description('load CSV, TSV, an edge list or JSON Lines, gzipped or not; all of it or nothing')
+  .description(
+    "load CSV, TSV, an edge list, JSON or a service's archive, gzipped or not; all of it or nothing",
+  )
   .addArgument(
     new Argument('<kind>', 'what the file holds').choices([...TRANSFERS.map(({ name }) => name), 'all']),
   )
   .argument('<path>', 'a file, - for standard input, or a folder for "all"')
   .option('--dry-run', 'check and count, and write nothing')
+  .option('--sync', 'make the stored rows of this kind equal to the file: add, update and end them')
+  .option('--force', 'let --sync end more than a tenth of the stored rows')
   .option('--skip-invalid', 'report bad rows and import the others')
+  .option(
+    '--rejects <file>',
+    'write bad rows here with their reasons, and import the others; a folder for "all"',
+  )
+  .option('--id-map <file>', "write the app's ids beside Fanline's, as CSV")
   .option('--forget-skipped', 'make accounts again for names whose users rows an earlier import skipped')
   .option('--as <subject>', "the file is this account's own list, as Mastodon exports it")
-  .option('--columns <pairs>', 'name columns by header or number, as in follower=who,followee=2')
+  .option(
+    '--columns <pairs>',
+    'name columns by header, number or JSON path, as in follower=user.id,followee=2',
+  )
+  .option('--rows <path>', 'where the rows are in a JSON document, as in results or users.*.following')
+  .addOption(new Option('--extra-columns <place>', 'keep unknown columns, for all to read').choices(['data']))
+  .option('--undirected', 'each row ties its two accounts both ways')
   .option('--ignore-columns <headers>', 'leave these columns out, even if they look like privacy or deletion')
   .option('--odd-names', 'take names such as n/a or 1.5e3 as real subjects')
   .option('--no-header', 'the first row is data')

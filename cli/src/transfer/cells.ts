@@ -16,12 +16,14 @@ export interface CellOptions {
 
 export const SPREADSHEET_ERROR = /^(#(N\/A|REF!|VALUE!|NUM!|DIV\/0!|NAME\?)|NaN$)/;
 
+export const ROUNDED = /^(\d+[.,]\d+E[+-]?\d+|\d+E\+\d+)$/i;
+export const IS_FORMATTED =
+  'is a number that a spreadsheet has rounded or formatted; export the column as text';
+
 // Each of these would become an account of its own, beside the one that was meant.
 const DAMAGED_NAMES: [RegExp, string][] = [
-  [
-    /^(\d+[.,]\d+E[+-]?\d+|\d+E\+\d+|\d+\.0+|\d{1,3}([,.\s]\d{3})+)$/i,
-    'is a number that a spreadsheet has rounded or formatted; export the column as text',
-  ],
+  [ROUNDED, IS_FORMATTED],
+  [/^(\d+\.0+|\d{1,3}([,.\s]\d{3})+)$/, IS_FORMATTED],
   [SPREADSHEET_ERROR, 'is a spreadsheet error'],
   [/^(n\/a|n\.a\.|[(<]?null[)>]?|undefined|<na>|\(blank\)|[-–—?.=+*]+)$/i, 'stands for no value'],
   [/^(None|NA|-?Infinity|-?inf)$/, 'stands for no value'],
@@ -34,6 +36,20 @@ const DAMAGED_NAMES: [RegExp, string][] = [
   ],
 ];
 
+export type JsonObject = Record<string, unknown>;
+
+export const isObject = (value: unknown): value is JsonObject =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** The value at a dotted path, in which a number is a place in an array. */
+export const valueAt = (value: unknown, path: string): unknown =>
+  path
+    .split('.')
+    .reduce(
+      (inner, key) => (Object.hasOwn(Object(inner), key) ? (inner as JsonObject)[key] : undefined),
+      value,
+    );
+
 export const quote = (value: unknown): string => JSON.stringify(value).slice(0, 60);
 
 export function toText(column: string, value: unknown): string {
@@ -44,8 +60,12 @@ export function toText(column: string, value: unknown): string {
   );
 }
 
+/** An id of the app's own. `mongoexport` writes one into CSV as `ObjectId(…)`. */
+export const toKey = (text: string): string =>
+  text.endsWith(')') ? text.replace(/^ObjectId\("?([\da-f]{24})"?\)$/, '$1') : text;
+
 export function toName(column: string, value: unknown, { isExport, oddNames }: CellOptions): string {
-  const name = isExport ? toText(column, value) : toText(column, value).trim().replace(/^@/, '');
+  const name = isExport ? toText(column, value) : toKey(toText(column, value).trim().replace(/^@/, ''));
   const fault = name === '' ? 'is empty' : textFault(name, MAX_SUBJECT_LENGTH);
   if (fault) throw new RowFault(`${column} ${fault}`);
   if (isExport) return name;

@@ -1,12 +1,12 @@
 import { createWriteStream } from 'node:fs';
-import { mkdir, readdir, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { UsageError, withConnection, type BulkConnection, type Config } from '@fanline/platform';
 import { subjectKey } from '@fanline/users';
 import { to as copyTo } from 'pg-copy-streams';
 import { TRANSFERS } from '../features.ts';
-import { FORMAT, MANIFEST, OF_ONE_PERSON } from './folder.ts';
+import { FORMAT, makeEmptyFolder, MANIFEST, OF_ONE_PERSON } from './folder.ts';
 
 async function accountIdOf(client: BulkConnection, subject: string): Promise<bigint> {
   const { rows } = await client.query<{ id: bigint }>('SELECT user_id AS id FROM user_keys WHERE key = $1', [
@@ -26,9 +26,7 @@ export async function exportAll(
     subject === undefined
       ? undefined
       : await withConnection(config, (client) => accountIdOf(client, subject));
-  await mkdir(folder, { recursive: true, mode: 0o700 });
-  if ((await readdir(folder)).length > 0)
-    throw new UsageError(`${folder} is not empty; export into a new folder`);
+  await makeEmptyFolder(folder, 'export into');
   const format = ownerId === undefined ? { fanline_export: FORMAT } : { [OF_ONE_PERSON]: 1 };
   const writeManifest = (rows?: Record<string, number>): Promise<void> =>
     writeFile(join(folder, MANIFEST), `${JSON.stringify({ ...format, rows }, null, 2)}\n`);

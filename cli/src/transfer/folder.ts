@@ -1,9 +1,15 @@
-import { readdir, readFile } from 'node:fs/promises';
+import { mkdir, readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { UsageError } from '@fanline/platform';
 import { z } from 'zod';
 import { TRANSFERS } from '../features.ts';
-import type { ImportFile } from './import.ts';
+
+export interface ImportFile {
+  kind: string;
+  path: string;
+  /** Set for the files of an export, which must be whole. */
+  rows?: number;
+}
 
 const KIND_NAMES = TRANSFERS.map(({ name }) => name);
 
@@ -32,6 +38,13 @@ async function exportedRows(folder: string): Promise<Record<string, number>> {
     throw new UsageError(`${folder} was exported by a later release of Fanline`);
   if (!data.rows) throw new UsageError(`The export in ${folder} was interrupted; export again`);
   return data.rows;
+}
+
+/** For files that hold people's data. `purpose` starts the advice, as "export into" does. */
+export async function makeEmptyFolder(folder: string, purpose: string): Promise<void> {
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  if ((await readdir(folder)).length > 0)
+    throw new UsageError(`${folder} is not empty; ${purpose} a new folder`);
 }
 
 /** The files of an export, or of any folder with files such as users.csv and follows.txt.gz. */

@@ -1,13 +1,40 @@
 import { RowFault, textFault, type ImportRow } from '@fanline/platform';
-import { quote, toBoolean, toChoice, toList, toName, toText, type CellOptions } from './cells.ts';
-import type { Positions } from './header.ts';
+import {
+  IS_FORMATTED,
+  isObject,
+  quote,
+  ROUNDED,
+  toBoolean,
+  toChoice,
+  toKey,
+  toList,
+  toName,
+  toText,
+} from './cells.ts';
+import type { CellOptions, JsonObject } from './cells.ts';
 import { toTime } from './times.ts';
 
 export type Cells = Record<string, unknown>;
 
-/** A row with a fault has those of its cells that can still be trusted. */
-export type FileRow =
-  { line: number; cells: Cells; fault?: undefined } | { line: number; cells?: Cells; fault: string };
+/** For each column that the file has, its position. */
+export type Positions = Map<string, number>;
+
+/** The key among a row's cells of the columns that `--extra-columns` keeps. */
+export const EXTRAS = 'extra columns';
+
+export interface FileRow {
+  line: number;
+  /** A row with a fault has those of its cells that can still be trusted. */
+  cells?: Cells;
+  fault?: string;
+  /** It ties two accounts both ways. */
+  isMutual?: boolean;
+  /** The row as the file has it: its cells, its line of JSON, or its object. */
+  source?: string[] | string | JsonObject;
+}
+
+/** Makes a row from a file's values, in the order of its header. */
+export type RowReader = (values: unknown[], line: number) => FileRow;
 
 export function pick(positions: Positions, values: unknown[]): Cells {
   const cells: Cells = {};
@@ -54,6 +81,14 @@ export class Row implements ImportRow {
     return text;
   }
 
+  key(column: string): string | undefined {
+    const text = this.text(column);
+    if (text === undefined || this.options.isExport) return text;
+    if (ROUNDED.test(text) && !this.options.oddNames)
+      throw new RowFault(`${column} ${quote(text)} ${IS_FORMATTED}`);
+    return toKey(text);
+  }
+
   boolean(column: string): boolean | null {
     return this.#typed(column, (value) => toBoolean(column, value));
   }
@@ -68,13 +103,15 @@ export class Row implements ImportRow {
   }
 
   json(column: string): unknown {
-    return this.#typed(column, (value) => {
+    const given = this.#typed(column, (value) => {
       try {
         return typeof value === 'string' ? (JSON.parse(value) as unknown) : value;
       } catch {
         throw new RowFault(`${column} is not valid JSON`);
       }
     });
+    const extras = this.cells[EXTRAS];
+    return isObject(extras) && (given === null || isObject(given)) ? { ...extras, ...given } : given;
   }
 
   time(column: string): string | null {

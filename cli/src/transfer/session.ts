@@ -1,6 +1,8 @@
 import { leasedIdSql, leaseWorkerNumber } from '@fanline/platform';
-import type { BulkConnection, BulkSession, Config, StagedValue } from '@fanline/platform';
+import type { BulkConnection, BulkSession, Comparison, Config, StagedValue } from '@fanline/platform';
 import { copyInto } from './copy.ts';
+import type { Difference } from './difference.ts';
+import type { ImportOptions } from './options.ts';
 
 // At 2,048 ids a millisecond, enough for a billion accounts.
 const LEASE_MS = 600_000;
@@ -29,16 +31,49 @@ export async function leaseIds(client: BulkConnection): Promise<IdLease> {
   return { worker, fromMs, used: 0 };
 }
 
+/** What all the files of one import share. */
+export interface Run {
+  client: BulkConnection;
+  config: Config;
+  options: ImportOptions;
+  lease: IdLease;
+}
+
+/** What a session knows of the file that is in `staged`. */
+interface StagedFile {
+  isExport: boolean;
+  columns: Set<string>;
+  difference: Difference;
+  onFault(line: number, fault: string): void;
+  hasBadRows(): boolean;
+}
+
 export class Session implements BulkSession {
   readonly #tables = new Set<string>();
+  readonly client: BulkConnection;
+  readonly config: Config;
+  readonly isSync: boolean;
+  readonly isExport: boolean;
 
+  /** Before the first file and after the last, there is no `file`. */
   constructor(
-    private readonly client: BulkConnection,
-    readonly config: Config,
-    private readonly lease: IdLease,
-    private readonly onFault: (line: number, fault: string) => void,
+    private readonly whole: Run,
     readonly note: (text: string) => void,
-  ) {}
+    private readonly file?: StagedFile,
+  ) {
+    ({ client: this.client, config: this.config } = whole);
+    this.isSync = whole.options.sync === true;
+    this.isExport = file?.isExport === true;
+  }
+
+  get #file(): StagedFile {
+    if (!this.file) throw new Error('No file is staged');
+    return this.file;
+  }
+
+  hasColumn(column: string): boolean {
+    return this.#file.columns.has(column);
+  }
 
   async run(sql: string): Promise<number> {
     return (await this.client.query(sql)).rowCount ?? 0;
@@ -63,7 +98,7 @@ export class Session implements BulkSession {
     toRows: (row: Row) => StagedValue[][],
   ): Promise<void> {
     await this.#create(name, `(${columns})`);
-    for await (const rows of this.#read<Row>(select))
+    for await (const rows of this.read<Row>(select))
       await copyInto(this.client, name, [rows.flatMap(toRows)]);
     await this.run(`ANALYZE ${name}`);
   }
@@ -75,7 +110,7 @@ export class Session implements BulkSession {
   }
 
   /** The rows of a query in batches, so that memory stays flat. */
-  async *#read<Row>(select: string): AsyncGenerator<Row[]> {
+  async *read<Row>(select: string): AsyncGenerator<Row[]> {
     await this.run(`DECLARE next_rows CURSOR FOR ${select}`);
     for (;;) {
       const { rows } = await this.client.query('FETCH 5000 FROM next_rows');
@@ -85,18 +120,39 @@ export class Session implements BulkSession {
     await this.run('CLOSE next_rows');
   }
 
-  async reject(select: string): Promise<void> {
-    await this.run(`CREATE TEMPORARY TABLE faults (line, fault) AS ${select}`);
-    for await (const rows of this.#read<{ line: bigint; fault: string }>(
-      'SELECT line, fault FROM faults ORDER BY line',
-    ))
-      for (const { line, fault } of rows) this.onFault(Number(line), fault);
-    await this.run('DELETE FROM staged USING faults WHERE staged.line = faults.line; DROP TABLE faults');
+  async reject(select: string): Promise<number> {
+    const found = await this.#create(
+      'faults',
+      `(line, fault) AS SELECT DISTINCT ON (1) * FROM (${select}) AS found ORDER BY 1, 2`,
+    );
+    if (found === 0) return 0;
+    let count = 0;
+    for await (const rows of this.read<{ line: bigint; fault: string }>(
+      'SELECT line, fault FROM faults WHERE line IN (SELECT line FROM staged) ORDER BY line',
+    )) {
+      for (const { line, fault } of rows) this.#file.onFault(Number(line), fault);
+      count += rows.length;
+    }
+    await this.run('DELETE FROM staged USING faults WHERE staged.line = faults.line');
+    return count;
+  }
+
+  findGone(rows: Comparison): Promise<number> {
+    return this.#file.difference.findGone(this, rows, this.#file.hasBadRows());
+  }
+
+  show(fate: string, select: string): Promise<void> {
+    return this.#file.difference.show(fate, select);
+  }
+
+  async mapIds(kind: string, select: string): Promise<void> {
+    if (this.whole.options.idMap)
+      await this.run(`INSERT INTO id_map SELECT '${kind}', * FROM (${select}) AS ids`);
   }
 
   newIds(rowNumber: string, count: number): string {
-    const { worker, fromMs, used } = this.lease;
-    this.lease.used += count;
+    const { worker, fromMs, used } = this.whole.lease;
+    this.whole.lease.used += count;
     return leasedIdSql(worker, fromMs, `${used} + ${rowNumber} - 1`);
   }
 

@@ -4,16 +4,23 @@ import { Ambiguity, quote, toName, type CellOptions } from './cells.ts';
 import { copyInto } from './copy.ts';
 import { Row, type Cells, type FileRow } from './row.ts';
 
-/** Streams the valid rows into the table `staged` and reports the others. Returns how many rows it read. */
+export interface Staged {
+  /** How many rows the file has, good or bad. */
+  rows: number;
+  /** The columns that any of them has. */
+  columns: Set<string>;
+}
+
+/** Streams the valid rows into the table `staged` and reports the others. */
 export async function stage(
   client: BulkConnection,
   kind: Transfer,
   batches: AsyncIterable<FileRow[]> | Iterable<FileRow[]>,
-  options: CellOptions & StageOptions & { as?: string },
+  options: CellOptions & StageOptions & { as?: string; undirected?: boolean },
   onFault: (line: number, fault: string) => void,
-): Promise<number> {
-  const columns = Object.entries(kind.staged).map(([name, type]) => `${name} ${type}`);
-  const [ownerColumn = ''] = Object.keys(kind.columns);
+): Promise<Staged> {
+  const found: Staged = { rows: 0, columns: new Set() };
+  const [ownerColumn = '', otherColumn = ''] = Object.keys(kind.columns);
   const claim = (cells: Cells, owner: string): void => {
     const given = cells[ownerColumn];
     if (given && toName(ownerColumn, given, options) !== toName('--as', owner, options))
@@ -22,39 +29,44 @@ export async function stage(
   };
   const stageBad = ({ cells, fault }: FileRow): StagedValue[] | undefined => {
     // No other file can name the owner of a whole row that has no name.
-    if (fault === undefined && (cells[ownerColumn] ?? '') === '') return undefined;
+    if (fault === undefined && (cells?.[ownerColumn] ?? '') === '') return undefined;
     try {
       return kind.stageBad?.(cells ? new Row(cells, options).name(ownerColumn) : null);
     } catch {
       return kind.stageBad?.(null);
     }
   };
-  const stageRow = (row: FileRow): StagedValue[] | undefined => {
+  const stageRow = (row: FileRow): (StagedValue[] | undefined)[] => {
+    const { cells = {}, fault, isMutual } = row;
     try {
-      if (row.fault !== undefined) throw new RowFault(row.fault);
-      if (options.as !== undefined) claim(row.cells, options.as);
-      return kind.stage(new Row(row.cells, options), options);
+      if (fault !== undefined) throw new RowFault(fault);
+      if (options.as !== undefined) claim(cells, options.as);
+      for (const column in cells) found.columns.add(column);
+      const values = kind.stage(new Row(cells, options), options);
+      if (!(isMutual || options.undirected) || cells[ownerColumn] === cells[otherColumn]) return [values];
+      const back = { ...cells, [ownerColumn]: cells[otherColumn], [otherColumn]: cells[ownerColumn] };
+      return [values, kind.stage(new Row(back, options), options)];
     } catch (error) {
       if (error instanceof Ambiguity) throw new UsageError(`line ${row.line}: ${error.message}`);
       if (error instanceof RowFault) onFault(row.line, error.message);
       // The API's checks name a field as GraphQL does.
       else if (error instanceof Refusal) onFault(row.line, error.message.replace(/^\w+/, columnOf));
       else throw error;
-      return stageBad(row);
+      return [stageBad(row)];
     }
   };
-  let read = 0;
   async function* staged(): AsyncGenerator<StagedValue[][]> {
     for await (const rows of batches) {
-      read += rows.length;
-      yield rows.flatMap((row) => {
-        const values = stageRow(row);
-        return values ? [[row.line, ...values]] : [];
-      });
+      found.rows += rows.length;
+      const batch: StagedValue[][] = [];
+      for (const row of rows)
+        for (const values of stageRow(row)) if (values) batch.push([row.line, ...values]);
+      yield batch;
     }
   }
+  const columns = Object.entries(kind.staged).map(([name, type]) => `${name} ${type}`);
   await client.query(`CREATE TEMPORARY TABLE staged (line bigint, ${columns.join()})`);
   await copyInto(client, 'staged', staged());
   await client.query('ANALYZE staged');
-  return read;
+  return found;
 }

@@ -6,6 +6,31 @@ const DATE_TIME =
   /^(\d{1,4})([-/.])(\d{1,2})\2(\d{1,4})(?:[T, ]+(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?([AP]M)?)? ?(Z|UTC|GMT|[+-][\d:]+)?$/i;
 const BASIC_ISO = /^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)/;
 
+const MONTHS = 'january february march april may june july august september october november december'.split(
+  ' ',
+);
+const WEEKDAY = /^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? /i;
+// Twitter's `Mar 04 05:06:07 +0000 2024`, then `March 4, 2024 …`, then `4 Mar 2024 …`.
+const NAMED_MONTHS = [
+  /^(?<month>[a-z]+) +(?<day>\d\d?)(?<rest> \d\d?:.*) (?<year>\d{4})$/i,
+  /^(?<month>[a-z]+)\.? (?<day>\d\d?)(st|nd|rd|th)?,? (?<year>\d{4})(?<rest>.*)$/i,
+  /^(?<day>\d\d?)(st|nd|rd|th|\.)?[ -](?<month>[a-z]+)[.,]?[ -](?<year>\d{4})(?<rest>.*)$/i,
+];
+
+/** Writes a date whose month has its English name with the year first. Any other text stays as it is. */
+function withMonthNumber(text: string): string {
+  const bare = text.replace(WEEKDAY, '');
+  const {
+    year,
+    month = '',
+    day,
+    rest = '',
+  } = NAMED_MONTHS.map((form) => form.exec(bare)).find(Boolean)?.groups ?? {};
+  const number = MONTHS.findIndex((name) => month.length >= 3 && name.startsWith(month.toLowerCase())) + 1;
+  // JavaScript ends a time with the zone's name, and Firestore's console starts one with "at".
+  return number > 0 ? `${year}-${number}-${day}${rest.replace(/^ at\b/, '').replace(/ \(.*\)$/, '')}` : text;
+}
+
 function fromNumber(column: string, text: string, { timeUnit }: CellOptions): number {
   const number = Number(text);
   // Unix seconds have 9 or 10 digits since 1973, and milliseconds 13 since 2001; 20240304 and 202403041200 have neither.
@@ -24,7 +49,16 @@ function offsetMs(zone: string): number {
 }
 
 function fromDate(column: string, text: string, { dateOrder, utcOffset = 'Z' }: CellOptions): number {
-  const match = DATE_TIME.exec(text.replace(BASIC_ISO, '$1-$2-$3T$4:$5:$6'));
+  const match =
+    DATE_TIME.exec(text) ??
+    DATE_TIME.exec(
+      withMonthNumber(text.replaceAll(/\s/g, ' '))
+        .replace(BASIC_ISO, '$1-$2-$3T$4:$5:$6')
+        .replace(
+          /(?:UTC|GMT)([+-])(\d\b)?/,
+          (_, sign: string, hour?: string) => sign + (hour ? `0${hour}` : ''),
+        ),
+    );
   if (!match) return NaN;
   const [, a = '', , b, c = '', hours = 0, minutes = 0, seconds = 0, fraction = '0', half, zone = utcOffset] =
     match;

@@ -81,9 +81,19 @@ export const write = <Result>(
     change(tx, ({ name, lane }, userId, data) => void rows.push({ userId, kind: name, lane, data })),
   );
 
-/** For an import: SQL that emits an event with no payload for each `id` of a FROM clause. */
-export const emitSql = ({ name, lane }: EventKind, from: string): string =>
-  `INSERT INTO outbox (user_id, kind, lane, payload, due_at) SELECT id, '${name}', '${lane}', '{}', now() FROM ${from}`;
+/**
+ * For an import: SQL that emits an event for each `user_id` of a FROM clause, with SQL for each field of its payload. A
+ * row's own time would be that of the import's start, from which its lane would seem to be late.
+ */
+export function emitSql<Data extends Payload>(
+  { name, lane }: EventKind<Data>,
+  from: string,
+  fields: { [Field in keyof Data]?: string } = {},
+): string {
+  const pairs = Object.entries(fields).map(([field, value]) => `'${field}', ${value as string}`);
+  return `INSERT INTO outbox (user_id, kind, lane, payload, created_at, due_at)
+    SELECT user_id, '${name}', '${lane}', jsonb_strip_nulls(jsonb_build_object(${pairs.join()})), statement_timestamp(), now() FROM ${from}`;
+}
 
 const findPending: Statement<object> = {
   name: 'find-pending-event',

@@ -6,9 +6,27 @@ import type { Statement } from '../postgres/statement.ts';
 
 export type StagedValue = string | number | bigint | boolean | string[] | null;
 
+/** Which of a kind's stored rows a file lacks. */
+export interface Comparison {
+  /** A query for the stored rows. It has the key's columns, of which `user_id` is the row's owner. */
+  stored: string;
+  /** A FROM clause with the key's columns, for the file's rows. */
+  given: string;
+  key: string;
+  /** A query like `stored`, for rows that the file has and calls deleted. */
+  deleted?: string;
+  /** The columns that tell a reader which row it is, if not the key's. */
+  shown?: string;
+}
+
 /** One import's transaction. The file's valid rows are in the temporary table `staged`. */
 export interface BulkSession {
   readonly config: Config;
+  /** The stored rows are to become equal to the file. */
+  readonly isSync: boolean;
+  readonly isExport: boolean;
+  /** Whether any row has the column, even if empty. A column that the file lacks says nothing about stored rows. */
+  hasColumn(column: string): boolean;
   /** Returns how many rows the statement touched. */
   run(sql: string): Promise<number>;
   /** Counts the rows of a FROM clause. */
@@ -24,8 +42,17 @@ export interface BulkSession {
   ): Promise<void>;
   /** Tells the operator something about the file. */
   note(text: string): void;
-  /** Reports the (line, fault) rows that the query gives and takes those lines out of `staged`. */
-  reject(select: string): Promise<void>;
+  /** Reports the (line, fault) rows that the query gives, takes those lines out of `staged`, and returns their number. */
+  reject(select: string): Promise<number>;
+  /**
+   * Fills the table `gone` with the stored rows that the caller must end, and returns how many. It is empty without
+   * `--sync`, and the import stops if it has too many.
+   */
+  findGone(rows: Comparison): Promise<number>;
+  /** In a dry run of `--sync`, prints the first of the query's rows. A bigint is an account, and is shown by subject. */
+  show(fate: 'add' | 'update', select: string): Promise<void>;
+  /** For `--id-map`: a query for the app's id of each thing, the subject of its owner or null, and its id in the API. */
+  mapIds(kind: string, select: string): Promise<void>;
   /** SQL for an unused id, from SQL for a row number that is at most `count`. */
   newIds(rowNumber: string, count: number): string;
 }

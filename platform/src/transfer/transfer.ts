@@ -9,6 +9,8 @@ export interface ImportRow {
   /** An account's subject; it must be there. */
   name(column: string): string;
   text(column: string): string | undefined;
+  /** An id that the app has given something other than an account. */
+  key(column: string): string | undefined;
   boolean(column: string): boolean | null;
   /** The value of the first pattern that the cell matches. `expected` names the choices in a fault. */
   choice<Value>(column: string, choices: [RegExp, Value][], expected: string): Value | null;
@@ -39,6 +41,8 @@ export interface Transfer {
   /** The file's columns, each with the other names that a header may give it. The required ones come first. */
   columns: Record<string, string[]>;
   required: number;
+  /** Further names for columns, which depend on what else the header has. They count last. */
+  moreHeaders?(found: string[]): Record<string, string[]>;
   /** Columns that are read only from an export, or if `--columns` names them, each with the reason. */
   onlyIfAsked?: Record<string, string>;
   /** The headers, and the file name in a Mastodon export, that only this kind has. They stop its import as another kind. */
@@ -55,7 +59,7 @@ export interface Transfer {
   stage(row: ImportRow, options: StageOptions): StagedValue[];
   /** Gives the values of a bad row, if `load` must know of those. `name` is its first column; null if unreadable. */
   stageBad?(name: string | null): StagedValue[];
-  /** Moves the staged rows into the feature's tables. */
+  /** Moves the staged rows into the feature's tables. Under `--sync` it also updates and ends stored ones. */
   load(session: BulkSession): Promise<Tally>;
   /**
    * A query for the exported rows, under the names in `columns`. With `ownerId` it gives that account's own rows, for

@@ -30,7 +30,14 @@ export {
   subjectKey,
   type Account,
 } from './accounts/account.ts';
-export { NAME_TYPE, resolveNames, TIME_TYPE } from './accounts/bulk-create.ts';
+export {
+  dropUnusedAccounts,
+  isNotDeletedSql,
+  NAME_TYPE,
+  NAMED_BEFORE,
+  resolveNames,
+  TIME_TYPE,
+} from './accounts/bulk-create.ts';
 export {
   isLiveSql,
   noAccount,

@@ -1,4 +1,4 @@
-import { LONG_READ_PRICE, type Feature } from '@fanline/platform';
+import { emitSql, LONG_READ_PRICE, type Feature } from '@fanline/platform';
 import { appendToLog } from './append.ts';
 import { importFinished } from './events.ts';
 import { resolvers } from './resolvers.ts';
@@ -13,8 +13,5 @@ export const log: Feature = {
   tables: { change_events: { unsharded: 'coordinator' }, change_log: { unsharded: 'coordinator' } },
   events: [importFinished],
   subscribers: [appendToLog],
-  // A row's own time would be that of the import's start, from which its lane would seem to be late.
-  beforeImportCommits: (session) =>
-    session.run(`INSERT INTO outbox (user_id, kind, lane, payload, created_at, due_at)
-      VALUES (0, '${importFinished.name}', '${importFinished.lane}', '{}', statement_timestamp(), now())`),
+  beforeImportCommits: (session) => session.run(emitSql(importFinished, '(SELECT 0 AS user_id) AS nobody')),
 };

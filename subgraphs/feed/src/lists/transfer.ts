@@ -1,14 +1,44 @@
 // A file has a row for each member of each list, and for an empty list a row with no member. A list is known by its name.
 import { CREATED_AT_HEADERS, headers, isoTimeSql, ofOwnerSql, rejectUntilFinished } from '@fanline/platform';
-import type { BulkSession, Transfer } from '@fanline/platform';
+import type { BulkSession, Comparison, Transfer } from '@fanline/platform';
 import { lockAuthors } from '@fanline/posts';
-import { NAME_TYPE, resolveNames, TIME_TYPE } from '@fanline/users';
+import {
+  dropUnusedAccounts,
+  isNotDeletedSql,
+  NAME_TYPE,
+  NAMED_BEFORE,
+  resolveNames,
+  TIME_TYPE,
+} from '@fanline/users';
 import { checkListName } from './change.ts';
 import { MOST_LISTS, MOST_MEMBERS, parseListId } from './list.ts';
 
 /** The staged rows, with the ids of their accounts. */
 const GIVEN = `(SELECT staged.*, owner.id AS user_id, member.id AS member_id FROM staged
   JOIN names owner ON owner.name = user_name LEFT JOIN names member ON member.name = member_name) AS given`;
+
+/** Under `--sync`, takes out the members and then the lists that the file lacks. */
+async function removeGone(session: BulkSession): Promise<void> {
+  const remove = async (table: string, key: string[], rows: Omit<Comparison, 'given'>): Promise<void> => {
+    if ((await session.findGone({ ...rows, given: GIVEN })) === 0) return;
+    await lockAuthors(session, '(SELECT user_id AS id FROM gone) AS owners');
+    const isSame = key.map((column) => `${table}.${column} = gone.${column}`);
+    await session.run(`DELETE FROM ${table} USING gone WHERE ${isSame.join(' AND ')}`);
+  };
+  await remove('list_members', ['user_id', 'list_id', 'member_id'], {
+    stored: `SELECT list.user_id, name, list_id, member_id FROM user_lists list JOIN list_members ON list_members.user_id = list.user_id AND list_id = id
+      WHERE ${isNotDeletedSql('list.user_id')} AND ${isNotDeletedSql('member_id')}`,
+    key: 'user_id, name, member_id',
+  });
+  await remove('user_lists', ['user_id', 'id'], {
+    stored: `SELECT user_id, name, id FROM user_lists WHERE ${isNotDeletedSql('user_id')}`,
+    key: 'user_id, name',
+  });
+  // Members whose accounts are deleted were not compared.
+  await session.run(
+    'DELETE FROM list_members USING gone WHERE list_members.user_id = gone.user_id AND list_id = id',
+  );
+}
 
 /** Fills the table `all_lists` with the owners' lists, old and new, and returns how many are new. */
 async function storeLists(session: BulkSession): Promise<number> {
@@ -27,7 +57,7 @@ async function storeLists(session: BulkSession): Promise<number> {
       row_number() OVER (PARTITION BY user_id ORDER BY kept.id IS NULL, first) AS number
     FROM given_lists FULL JOIN kept_lists kept USING (user_id, name)`,
   );
-  const reject = (fault: string, lists: string): Promise<void> =>
+  const reject = (fault: string, lists: string): Promise<number> =>
     session.reject(`SELECT line, '${fault}' FROM ${GIVEN} JOIN (${lists}) AS bad USING (user_id, name)`);
   await reject(
     `the account would have more than ${MOST_LISTS} lists`,
@@ -37,8 +67,14 @@ async function storeLists(session: BulkSession): Promise<number> {
     'another list of the account has this fanline_id',
     `SELECT * FROM (SELECT *, min(number) OVER (PARTITION BY user_id, list_id) AS holder FROM all_lists) AS lists WHERE number > holder`,
   );
+  const imported = `${GIVEN} JOIN all_lists USING (user_id, name)`;
+  await session.show('add', `SELECT DISTINCT user_id, name FROM ${imported} WHERE is_new`);
+  await session.mapIds(
+    'list',
+    `SELECT DISTINCT name, user_name, 'l' || list_id || '_' || user_id FROM ${imported}`,
+  );
   return session.run(`INSERT INTO user_lists (user_id, id, name)
-    SELECT DISTINCT user_id, list_id, name FROM ${GIVEN} JOIN all_lists USING (user_id, name) WHERE is_new`);
+    SELECT DISTINCT user_id, list_id, name FROM ${imported} WHERE is_new`);
 }
 
 async function storeMembers(session: BulkSession): Promise<number> {
@@ -59,6 +95,10 @@ async function storeMembers(session: BulkSession): Promise<number> {
   );
   await session.reject(
     `SELECT line, 'the list would have more than ${MOST_MEMBERS} members' FROM all_members WHERE is_new AND number > ${MOST_MEMBERS}`,
+  );
+  await session.show(
+    'add',
+    `SELECT user_id, name, member_id FROM all_members JOIN staged USING (line) WHERE is_new`,
   );
   return session.run(`INSERT INTO list_members (user_id, list_id, member_id, added_at)
     SELECT user_id, list_id, member_id, coalesce(at, now()) FROM all_members WHERE is_new AND number <= ${MOST_MEMBERS}`);
@@ -89,12 +129,19 @@ export const listsTransfer: Transfer = {
     const created = await resolveNames(session, ['user_name', 'member_name']);
     await lockAuthors(
       session,
-      '(SELECT names.id FROM names JOIN staged ON user_name = names.name) AS owners',
+      `(SELECT names.id FROM ${NAMED_BEFORE} AS names JOIN staged ON user_name = names.name) AS owners`,
     );
+    await removeGone(session);
     const lists = await storeLists(session);
     const imported = await storeMembers(session);
     const repeats = (await session.count('staged WHERE member_name IS NOT NULL')) - imported;
-    return { imported, 'lists created': lists, 'accounts created': created, 'repeats skipped': repeats };
+    const unused = await dropUnusedAccounts(session, ['user_name', 'member_name']);
+    return {
+      imported,
+      'lists created': lists,
+      'accounts created': created - unused,
+      'repeats skipped': repeats,
+    };
   },
   exportSql(ownerId) {
     const names =

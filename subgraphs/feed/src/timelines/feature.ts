@@ -2,10 +2,10 @@ import type { Feature } from '@fanline/platform';
 import { auditTimelines } from './audit.ts';
 import { fanOut } from './fan-out.ts';
 import { dropOnFollow } from './fill.ts';
+import { deliverImportedPosts } from './imported.ts';
 import { deliveryStatus } from './lateness.ts';
 import { timelineMetrics } from './metrics.ts';
 import { logIfRedisRefuses } from './probe.ts';
-import { raiseEpochSql } from './stamp.ts';
 
 /** The ids in Redis, and the delivery of posts to them. An erased account's timeline holds only ids, and expires. */
 export const timelines: Feature = {
@@ -18,6 +18,5 @@ export const timelines: Feature = {
   subscribers: [fanOut, dropOnFollow],
   audits: [auditTimelines],
   status: deliveryStatus,
-  // Imported follows and posts are in no timeline.
-  beforeImportCommits: (session) => session.run(raiseEpochSql()),
+  beforeImportCommits: deliverImportedPosts,
 };

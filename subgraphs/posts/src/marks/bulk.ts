@@ -4,96 +4,129 @@ import {
   headers,
   indexInBulk,
   isoTimeSql,
+  NONE,
   ofOwnerSql,
   rejectUntilFinished,
   RowFault,
 } from '@fanline/platform';
-import type { BulkSession, ImportRow, StagedValue, StageOptions, Tally, Transfer } from '@fanline/platform';
-import { NAME_TYPE, resolveNames } from '@fanline/users';
-import { lockAuthors, postIn, publicIdSql } from '../posts/bulk.ts';
+import type { BulkSession, ImportRow, StagedValue, Tally, Transfer } from '@fanline/platform';
+import { isNotDeletedSql, NAME_TYPE, resolveNames } from '@fanline/users';
+import { lockAuthors, publicIdSql, timeOfMsSql } from '../posts/bulk.ts';
+import {
+  findNamedPosts,
+  joinNamedSql,
+  referenceIn,
+  rejectUnknownPosts,
+  stagedReference,
+} from '../posts/references.ts';
 import { MARKED, MARKS } from './association.ts';
+
+const KEY = 'user_id, author_id, post_id, kind';
 
 export const MARK_COLUMNS = {
   user: headers('userid accountid subject'),
-  post: ['postid'],
+  post: headers('postid statusid tweetid'),
   created_at: CREATED_AT_HEADERS,
+  post_author: ['postauthorid'],
 };
 
 export const STAGED_MARK = {
   user_name: NAME_TYPE,
-  author_id: 'bigint',
-  post_id: 'bigint',
+  ...stagedReference('post'),
   micros: 'bigint',
-  may_be_gone: 'boolean',
   kind: NAME_TYPE,
 };
 
-export function stageMark(row: ImportRow, { isExport }: StageOptions, kind: string): StagedValue[] {
-  const [user, post] = [row.name('user'), postIn(row, 'post')];
-  if (!post) throw new RowFault('post is missing');
-  // An export can hold the marks of a deleted post that were still to be swept.
-  return [
-    user,
-    post.authorId,
-    post.id,
-    Math.round((row.pastMs('created_at') ?? Date.now()) * 1000),
-    isExport,
-    kind,
-  ];
+export function stageMark(row: ImportRow, kind: string): StagedValue[] {
+  const [user, post, ms] = [row.name('user'), referenceIn(row, 'post'), row.pastMs('created_at')];
+  if (post[0] === null) throw new RowFault('post is missing');
+  return [user, ...post, ms === null ? null : Math.round(ms * 1000), kind];
+}
+
+/** Finds the post of each staged row. `what` names one such row. Those whose post is gone are left out and counted. */
+export async function findMarkedPosts(session: BulkSession, what: string): Promise<Tally> {
+  await rejectUntilFinished(session, what);
+  await findNamedPosts(session, ['post']);
+  await rejectUnknownPosts(session, 'post');
+  const gone = await session.run(`DELETE FROM staged USING named_posts
+    WHERE (name, author_name) = (post, post_author) AND is_gone IS NOT FALSE`);
+  return { 'of deleted posts skipped': gone };
+}
+
+/** Writes marks with their index. `rows` is a query for KEY, `state`, `since`, `version` and `entry_id`. */
+async function writeMarks(session: BulkSession, rows: string): Promise<void> {
+  const columns = `${KEY}, state, since, version, entry_id`;
+  const insert = `INSERT INTO marks (${columns}) SELECT ${columns} FROM (${rows}) AS changes`;
+  // A first version has no row yet, and a plain insert takes half the time of an upsert.
+  await session.run(`${insert} WHERE version = 1`);
+  await session.run(`${insert} WHERE version > 1 ON CONFLICT (${KEY})
+    DO UPDATE SET state = excluded.state, since = excluded.since, version = excluded.version, entry_id = excluded.entry_id`);
+  await indexInBulk(MARKS, session, `(${rows})`);
+}
+
+/** Deletes the rows among the posts that stand for reposts. The table has their `user_id` and `old_entry_id`. */
+const deleteEntries = (session: BulkSession, table: string): Promise<number> =>
+  session.run(`DELETE FROM posts USING (SELECT user_id, old_entry_id FROM ${table} WHERE old_entry_id IS NOT NULL) AS entries
+    WHERE author_id = user_id AND id = old_entry_id`);
+
+async function endGoneMarks(session: BulkSession): Promise<void> {
+  await session.derive(
+    'ending',
+    `SELECT ${KEY}, version + 1 AS version, entry_id AS old_entry_id FROM gone JOIN marks USING (${KEY}) WHERE state = ${MARKED}`,
+  );
+  await deleteEntries(session, 'ending');
+  await writeMarks(
+    session,
+    `SELECT *, ${NONE} AS state, NULL::timestamptz AS since, NULL::bigint AS entry_id FROM ending`,
+  );
 }
 
 /**
- * Fills the table `new_marks` with the staged rows that are not stored yet, each with `user_id`, `version` and the
- * `post_kind`. `what` names one of them, and `isMarkable` is a condition on its post.
+ * After `findMarkedPosts`: fills the table `new_marks` with the rows to store, in the order of KEY, and with their `line`,
+ * `micros` and `version`. Under `--sync` it ends the stored marks that meet `isOfFile` and that the file lacks.
  */
-export async function findNewMarks(session: BulkSession, what: string, isMarkable = 'true'): Promise<Tally> {
-  await rejectUntilFinished(session, what);
-  await session.derive(
-    'found_posts',
-    `SELECT line, posts.kind AS post_kind FROM staged JOIN (SELECT posts.* FROM posts JOIN users ON users.id = author_id WHERE NOT deleted) AS posts
-      ON posts.author_id = staged.author_id AND posts.id = post_id WHERE deleted_at IS NULL AND repost_id IS NULL AND ${isMarkable}`,
-  );
-  await session.reject(`SELECT line, 'there is no post ' || ${publicIdSql('author_id', 'post_id')} || ' that can have ${what.toLowerCase()}'
-    FROM staged LEFT JOIN found_posts USING (line) WHERE post_kind IS NULL AND NOT may_be_gone`);
-  const gone = await session.run(
-    'DELETE FROM staged WHERE NOT EXISTS (SELECT FROM found_posts WHERE line = staged.line)',
-  );
+export async function findNewMarks(session: BulkSession, isOfFile: string): Promise<Tally> {
   const created = await resolveNames(session, ['user_name']);
-  await lockAuthors(session, 'names');
   await session.derive(
     'given_marks',
-    `SELECT DISTINCT ON (names.id, author_id, post_id, kind) staged.*, names.id AS user_id, post_kind
-    FROM staged JOIN names ON name = user_name JOIN found_posts USING (line) ORDER BY names.id, author_id, post_id, kind, line`,
+    `SELECT DISTINCT ON (${KEY}) line, names.id AS user_id, author_id, post_post.id AS post_id, staged.kind AS kind, micros
+    FROM staged JOIN names ON names.name = user_name ${joinNamedSql('post')} ORDER BY ${KEY}, line`,
   );
-  const imported = await session.derive(
+  const shown = `user_id, ${publicIdSql('author_id', 'post_id')}, kind`;
+  const gone = await session.findGone({
+    stored: `SELECT ${KEY} FROM marks WHERE state = ${MARKED} AND ${isOfFile} AND ${isNotDeletedSql('user_id')} AND ${isNotDeletedSql('author_id')}`,
+    given: 'given_marks',
+    key: KEY,
+    shown,
+  });
+  await lockAuthors(session, '(SELECT id FROM names UNION SELECT user_id FROM gone) AS owners');
+  if (gone > 0) await endGoneMarks(session);
+
+  const changed = await session.derive(
     'new_marks',
-    `SELECT given.*, coalesce(stored.version, 0) + 1 AS version FROM given_marks given
-      LEFT JOIN marks stored USING (user_id, author_id, post_id, kind) WHERE stored.state IS DISTINCT FROM ${MARKED}`,
+    `SELECT line, ${KEY}, coalesce(micros, ${Date.now() * 1000}) AS micros, coalesce(stored.version, 0) + 1 AS version,
+      stored.state = ${MARKED} AS was_marked, stored.entry_id AS old_entry_id
+    FROM given_marks LEFT JOIN marks stored USING (${KEY})
+    WHERE stored.state IS DISTINCT FROM ${MARKED} OR (${session.isSync} AND since <> ${timeOfMsSql('micros / 1000')}) ORDER BY ${KEY}`,
   );
-  const repeats = (await session.count('staged')) - imported;
-  return {
-    imported,
-    'accounts created': created,
-    'of deleted posts skipped': gone,
-    'repeats skipped': repeats,
-  };
+  const updated = session.isSync ? await session.count('new_marks WHERE was_marked') : 0;
+  if (updated > 0) await deleteEntries(session, 'new_marks');
+  await session.show('add', `SELECT ${shown} FROM new_marks WHERE was_marked IS NOT TRUE`);
+  await session.show('update', `SELECT ${shown} FROM new_marks WHERE was_marked`);
+  const repeats = (await session.count('staged')) - changed;
+  return { imported: changed - updated, updated, 'accounts created': created, 'repeats skipped': repeats };
 }
 
 /** Stores the marks of a FROM clause over `new_marks`, with SQL for their times and for the ids of their entries. */
-export async function storeMarks(
+export const storeMarks = (
   session: BulkSession,
   from: string,
   { since, entryId }: { since: string; entryId: string },
-): Promise<void> {
-  const key = 'user_id, author_id, post_id, kind';
-  await session.derive(
-    'changes',
-    `SELECT ${key}, ${MARKED} AS state, ${since} AS since, version, ${entryId} AS entry_id FROM ${from}`,
+): Promise<void> =>
+  writeMarks(
+    session,
+    `SELECT ${KEY}, ${MARKED} AS state, ${since} AS since, version, ${entryId} AS entry_id FROM ${from}`,
   );
-  await session.run(`INSERT INTO marks (${key}, state, since, version, entry_id) SELECT * FROM changes ORDER BY ${key}
-    ON CONFLICT (${key}) DO UPDATE SET state = excluded.state, since = excluded.since, version = excluded.version, entry_id = excluded.entry_id`);
-  await indexInBulk(MARKS, session, 'changes');
-}
 
 export const exportMarksSql =
   (column: string, where: string): Transfer['exportSql'] =>

@@ -6,7 +6,7 @@ import {
   rejectUntilFinished,
   type Transfer,
 } from '@fanline/platform';
-import { NAME_TYPE, resolveNames, TIME_TYPE } from '@fanline/users';
+import { isNotDeletedSql, NAME_TYPE, resolveNames, TIME_TYPE } from '@fanline/users';
 import { lockAuthors } from '../posts/bulk.ts';
 import { checkWord, MOST_WORDS } from './words.ts';
 
@@ -33,30 +33,46 @@ export const mutedWordsTransfer: Transfer = {
     await rejectUntilFinished(session, 'A muted word');
     const ended = await session.run(`DELETE FROM staged WHERE NOT ${IS_LIVE}`);
     const created = await resolveNames(session, ['user_name'], { onlyHides: true });
-    await lockAuthors(session, 'names');
     // Of two rows for one word, here or stored, the one that hides it for longer counts.
     await session.derive(
       'given',
       `SELECT DISTINCT ON (names.id, key) staged.*, names.id AS user_id FROM staged JOIN names ON name = user_name
       ORDER BY names.id, key, until DESC NULLS FIRST, line`,
     );
+    await session.findGone({
+      stored: `SELECT user_id, key, text FROM muted_words WHERE ${IS_LIVE} AND ${isNotDeletedSql('user_id')}`,
+      given: 'given',
+      key: 'user_id, key',
+      shown: 'user_id, text',
+    });
+    await lockAuthors(session, '(SELECT id FROM names UNION SELECT user_id FROM gone) AS owners');
+    await session.run(
+      'DELETE FROM muted_words words USING gone WHERE words.user_id = gone.user_id AND words.key = gone.key',
+    );
     await session.derive(
       'kept',
-      `SELECT user_id, key, until FROM muted_words WHERE ${IS_LIVE} AND user_id IN (SELECT id FROM names)`,
+      `SELECT user_id, key, until, created_at FROM muted_words WHERE ${IS_LIVE} AND user_id IN (SELECT id FROM names)`,
     );
     await session.reject(`SELECT line, 'the account would have more than ${MOST_WORDS} muted words' FROM (
       SELECT line, row_number() OVER (PARTITION BY user_id ORDER BY kept.key IS NULL, line) AS number
       FROM given FULL JOIN kept USING (user_id, key)) AS words WHERE number > ${MOST_WORDS} AND line IS NOT NULL`);
-    const imported = await session.derive(
+    const differs = session.isSync
+      ? 'kept.until IS DISTINCT FROM given.until OR kept.created_at <> at'
+      : `kept.until < coalesce(given.until, 'infinity')`;
+    const changed = await session.derive(
       'changes',
-      `SELECT user_id, key, text, given.until, coalesce(at, now()) AS created_at FROM given LEFT JOIN kept USING (user_id, key)
-      WHERE line IN (SELECT line FROM staged) AND (kept.key IS NULL OR kept.until < coalesce(given.until, 'infinity'))`,
+      `SELECT user_id, key, text, given.until, coalesce(at, created_at, now()) AS created_at, kept.key IS NULL AS is_new
+      FROM given LEFT JOIN kept USING (user_id, key) WHERE line IN (SELECT line FROM staged) AND (kept.key IS NULL OR ${differs})`,
     );
-    await session.run(`INSERT INTO muted_words (user_id, key, text, until, created_at) SELECT * FROM changes
-      ON CONFLICT (user_id, key) DO UPDATE SET until = excluded.until`);
-    const repeats = (await session.count('staged')) - imported;
+    await session.show('add', 'SELECT user_id, text FROM changes WHERE is_new');
+    await session.show('update', 'SELECT user_id, text FROM changes WHERE NOT is_new');
+    await session.run(`INSERT INTO muted_words (user_id, key, text, until, created_at) SELECT user_id, key, text, until, created_at FROM changes
+      ON CONFLICT (user_id, key) DO UPDATE SET until = excluded.until, created_at = excluded.created_at`);
+    const updated = session.isSync ? await session.count('changes WHERE NOT is_new') : 0;
+    const repeats = (await session.count('staged')) - changed;
     return {
-      imported,
+      imported: changed - updated,
+      updated,
       'accounts created': created,
       'that have ended skipped': ended,
       'repeats skipped': repeats,

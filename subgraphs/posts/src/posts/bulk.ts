@@ -1,23 +1,28 @@
 // What the imports of posts, reposts and reactions share.
-import { ID_TIME_SHIFT, isoTimeSql, RowFault, type BulkSession, type ImportRow } from '@fanline/platform';
-import { parsePostId, type PostKey } from '../pipeline/key.ts';
+import { ID_TIME_SHIFT, isoTimeSql, type BulkSession } from '@fanline/platform';
 
 const IDS_PER_MS = 1n << ID_TIME_SHIFT;
 
-/** A cell that holds a post's id, as the API and an export give it. */
-export function postIn(row: ImportRow, column: string): PostKey | null {
-  const text = row.text(column);
-  const key = text === undefined ? null : parsePostId(text);
-  if (text !== undefined && !key) throw new RowFault(`${column} is not the id of a post, such as p123_456`);
-  return key;
-}
+/**
+ * The table of the newest entry in feeds that an import adds for each author, with a row for each file. It lasts for all of
+ * the import's files.
+ */
+export const CREATE_IMPORTED_ENTRIES =
+  'CREATE TEMPORARY TABLE imported_entries (author_id bigint, id bigint)';
+
+/** The FROM clause has the `author_id` and `id` of new posts and reposts that belong in feeds. */
+export const noteEntries = (session: BulkSession, from: string): Promise<number> =>
+  session.run(`INSERT INTO imported_entries SELECT author_id, max(id) FROM ${from} GROUP BY 1`);
 
 /** SQL for `publicPostId`; null if the columns are. */
 export const publicIdSql = (authorId: string, id: string): string => `'p' || ${id} || '_' || ${authorId}`;
 
+/** SQL for the time of Unix milliseconds. */
+export const timeOfMsSql = (ms: string): string =>
+  `(timestamptz 'epoch' + (${ms}) / 1000 * interval '1 s' + (${ms}) % 1000 * interval '1 ms')`;
+
 /** SQL for `timeOfId`. */
-export const timeOfIdSql = (id: string): string =>
-  `(timestamptz 'epoch' + (${id} >> ${ID_TIME_SHIFT}) / 1000 * interval '1 s' + (${id} >> ${ID_TIME_SHIFT}) % 1000 * interval '1 ms')`;
+export const timeOfIdSql = (id: string): string => timeOfMsSql(`${id} >> ${ID_TIME_SHIFT}`);
 
 export const createdAtSql = (id: string): string => isoTimeSql(timeOfIdSql(id));
 

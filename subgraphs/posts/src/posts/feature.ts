@@ -1,5 +1,6 @@
 import type { Feature } from '@fanline/platform';
 import { auditPostCounts } from './audit.ts';
+import { CREATE_IMPORTED_ENTRIES } from './bulk.ts';
 import { erasePosts } from './erase.ts';
 import { postCreated, postDeleted, postUpdated } from './events.ts';
 import { resolvers } from './resolvers.ts';
@@ -23,4 +24,5 @@ export const posts: Feature = {
   events: [postCreated, postUpdated, postDeleted],
   audits: [auditPostCounts],
   erasure: [erasePosts],
+  beforeImportStarts: (session) => session.run(CREATE_IMPORTED_ENTRIES),
 };

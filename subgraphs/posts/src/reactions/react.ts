@@ -7,7 +7,7 @@ import { parsePostId } from '../pipeline/key.ts';
 import { requirePostFor } from '../posts/act.ts';
 import type { VisiblePost } from '../visibility/rules.ts';
 
-const DEFAULT_REACTION = 'like';
+export const DEFAULT_REACTION = 'like';
 
 export interface ReactionArgs {
   postId: string;

@@ -2,13 +2,15 @@ import { headers, REACTION_KIND, type Transfer } from '@fanline/platform';
 import { REPOST } from '../marks/association.ts';
 import {
   exportMarksSql,
+  findMarkedPosts,
   findNewMarks,
   MARK_COLUMNS,
   STAGED_MARK,
   stageMark,
   storeMarks,
 } from '../marks/bulk.ts';
-import { checkReactionKind } from './react.ts';
+import { timeOfMsSql } from '../posts/bulk.ts';
+import { checkReactionKind, DEFAULT_REACTION } from './react.ts';
 
 export const reactionsTransfer: Transfer = {
   name: 'reactions',
@@ -20,13 +22,15 @@ export const reactionsTransfer: Transfer = {
     const kind = row.text('kind');
     // An export must import whole, whichever kinds this installation has.
     const isKept = options.isExport && kind !== undefined && REACTION_KIND.test(kind);
-    return stageMark(row, options, isKept ? kind : checkReactionKind(options.config, kind));
+    return stageMark(row, isKept ? kind : checkReactionKind(options.config, kind));
   },
   async load(session) {
-    const tally = await findNewMarks(session, 'A reaction');
-    const since = `date_trunc('milliseconds', to_timestamp(micros / 1000000) + micros % 1000000 * interval '1 microsecond')`;
-    await storeMarks(session, 'new_marks', { since, entryId: 'NULL::bigint' });
-    return tally;
+    const skipped = await findMarkedPosts(session, 'A reaction');
+    // A file of likes says nothing about other reactions.
+    const isOfFile = session.hasColumn('kind') ? `kind <> '${REPOST}'` : `kind = '${DEFAULT_REACTION}'`;
+    const tally = await findNewMarks(session, isOfFile);
+    await storeMarks(session, 'new_marks', { since: timeOfMsSql('micros / 1000'), entryId: 'NULL::bigint' });
+    return { ...tally, ...skipped };
   },
   exportSql: exportMarksSql('kind', `kind <> '${REPOST}'`),
 };

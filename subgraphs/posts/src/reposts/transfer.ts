@@ -2,6 +2,7 @@ import type { BulkSession, Transfer } from '@fanline/platform';
 import { REPOST } from '../marks/association.ts';
 import {
   exportMarksSql,
+  findMarkedPosts,
   findNewMarks,
   MARK_COLUMNS,
   STAGED_MARK,
@@ -9,14 +10,16 @@ import {
   storeMarks,
 } from '../marks/bulk.ts';
 import { parsePostId } from '../pipeline/key.ts';
-import { numberPosts, publicIdSql, timeOfIdSql } from '../posts/bulk.ts';
+import { noteEntries, numberPosts, publicIdSql, timeOfIdSql } from '../posts/bulk.ts';
+import { joinNamedSql } from '../posts/references.ts';
 
 async function rejectTakenIds(session: BulkSession): Promise<void> {
   await session.reject(`SELECT line, 'line ' || first || ' has the same fanline_id' FROM (
     SELECT line, min(line) OVER (PARTITION BY user_name, entry_id) AS first FROM staged WHERE entry_id IS NOT NULL) AS rows WHERE line > first`);
   await session.derive(
     'given_ids',
-    `SELECT staged.*, user_id FROM staged JOIN user_keys ON key = 's:' || user_name WHERE entry_id IS NOT NULL`,
+    `SELECT line, entry_id, author_id, id AS post_id, user_id FROM staged ${joinNamedSql('post')}
+      JOIN user_keys ON key = 's:' || user_name WHERE entry_id IS NOT NULL`,
   );
   await session.reject(`SELECT line, 'the account has another post or repost with this fanline_id' FROM given_ids given
     JOIN posts ON posts.author_id = user_id AND posts.id = entry_id
@@ -29,23 +32,26 @@ export const repostsTransfer: Transfer = {
   required: 2,
   isPair: false,
   staged: { ...STAGED_MARK, entry_id: 'bigint' },
-  stage: (row, options) => [
-    ...stageMark(row, options, REPOST),
-    row.id((text) => parsePostId(text)?.id ?? null),
-  ],
+  stage: (row) => [...stageMark(row, REPOST), row.id((text) => parsePostId(text)?.id ?? null)],
   async load(session) {
+    const skipped = await findMarkedPosts(session, 'A repost');
+    await session.reject(
+      `SELECT line, 'a reply cannot be reposted' FROM staged ${joinNamedSql('post')} WHERE is_reply`,
+    );
     await rejectTakenIds(session);
-    const tally = await findNewMarks(session, 'A repost', 'reply_to_id IS NULL');
+    const tally = await findNewMarks(session, `kind = '${REPOST}'`);
     await session.derive(
       'entries',
-      'SELECT line, user_id AS author_id, entry_id AS id, micros FROM new_marks',
+      `SELECT line, user_id AS author_id, entry_id AS id, new_marks.micros, post_post.kind AS post_kind
+      FROM new_marks JOIN staged USING (line) ${joinNamedSql('post')}`,
     );
     await numberPosts(session, 'entries');
-    const from = 'new_marks JOIN (SELECT line, new_id FROM numbered) AS ids USING (line)';
+    const from = 'new_marks JOIN (SELECT line, new_id, post_kind FROM numbered) AS ids USING (line)';
     await session.run(`INSERT INTO posts (author_id, id, text, kind, repost_author_id, repost_id)
       SELECT user_id, new_id, '', post_kind, author_id, post_id FROM ${from} ORDER BY 1, 2`);
+    await noteEntries(session, '(SELECT author_id, new_id AS id FROM numbered) AS entries');
     await storeMarks(session, from, { since: timeOfIdSql('new_id'), entryId: 'new_id' });
-    return tally;
+    return { ...tally, ...skipped };
   },
   exportSql: exportMarksSql(`${publicIdSql('user_id', 'entry_id')} AS fanline_id`, `kind = '${REPOST}'`),
 };

@@ -25,7 +25,10 @@ export type Content = Pick<
 >;
 
 /** An export may hold a post of invisible characters, which release 1 allowed, and must still import. */
-export function checkContent({ text, mediaIds, data, quoteId }: Content, { isExport = false } = {}): void {
+export function checkContent(
+  { text, mediaIds, data, quoteId }: Pick<Content, 'text' | 'mediaIds' | 'data'> & { quoteId: unknown },
+  { isExport = false } = {},
+): void {
   checkText('text', text, MAX_TEXT);
   if (mediaIds.length > MAX_MEDIA) throw badInput('mediaIds', `may hold at most ${MAX_MEDIA} ids`);
   for (const id of mediaIds) checkMediaId('mediaIds', id);
@@ -41,7 +44,8 @@ export function checkClientId(clientId: string): string {
 /** Release 1 would show such a post to the wrong people or without a part, or keep that part after a deletion. */
 export const BEYOND_RELEASE_1 = {
   name: 'A post with an audience, data, a quote or a post that it answers',
-  sql: `audience <> ${PUBLIC} OR data IS NOT NULL OR reply_to_id IS NOT NULL OR quote_id IS NOT NULL`,
+  /** For the staged rows of an import. */
+  sql: `audience <> ${PUBLIC} OR num_nonnulls(data, reply_to, quote) > 0`,
   includes: ({ audience, data, replyToId, quoteId }: Content): boolean =>
     audience !== PUBLIC || data !== null || replyToId !== null || quoteId !== null,
 };
@@ -59,7 +63,7 @@ export const inKeyOrder = (data: string | null): string =>
   );
 
 /** What tells two contents of one kind apart. For a post that release 1 may edit, it is what that release hashes. */
-export function identityOf(content: Content): unknown[] {
+function identityOf(content: Content): unknown[] {
   const { text, mediaIds, data, audience, replyToAuthorId, replyToId, quoteAuthorId, quoteId } = content;
   if (!BEYOND_RELEASE_1.includes(content)) return [text, mediaIds];
   return [

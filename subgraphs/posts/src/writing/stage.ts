@@ -5,80 +5,56 @@ import { NAME_TYPE, TIME_TYPE } from '@fanline/users';
 import { BINDING, possibleHandles } from '../mentions/find.ts';
 import { checkKind } from '../pipeline/filter.ts';
 import { parsePostId } from '../pipeline/key.ts';
-import { postIn } from '../posts/bulk.ts';
+import { referenceIn, stagedReference, type Reference } from '../posts/references.ts';
 import { PUBLIC } from '../visibility/audience.ts';
-import { checkClientId, checkContent, identityOf, DEFAULT_POST_KIND, type Content } from './content.ts';
+import { checkClientId, checkContent, DEFAULT_POST_KIND, inKeyOrder } from './content.ts';
 
-/** The columns of `posts` that are staged as they are stored, with their SQL types. These tell one content from another. */
+/** These are staged under their names in `posts`. The audience is null if the row does not give one. */
 export const CONTENT_COLUMNS = {
   text: 'text',
   media_ids: 'text[]',
   kind: 'text',
   data: 'text',
   audience: 'smallint',
-  reply_to_author_id: 'bigint',
-  reply_to_id: 'bigint',
-  quote_author_id: 'bigint',
-  quote_id: 'bigint',
 };
 
-export const OTHER_COLUMNS = {
-  root_author_id: 'bigint',
-  root_id: 'bigint',
+export const STAGED_POST = {
+  author: NAME_TYPE,
+  given_id: 'bigint',
+  micros: 'bigint',
   client_id: 'text',
+  /** The client id that the post has if it was once imported from a row with none. */
+  former_client_id: 'text',
+  /** The bindings that an export has, or else the handles that are still to be bound. */
+  mentions: 'text[]',
+  handles: 'text[]',
+  ...CONTENT_COLUMNS,
+  ...stagedReference('reply_to'),
+  ...stagedReference('thread_root'),
+  ...stagedReference('quote'),
   first_digest: 'text',
   edited_at: TIME_TYPE,
   deleted_at: TIME_TYPE,
 };
 
-export const STAGED_POST = {
-  author: NAME_TYPE,
-  id: 'bigint',
-  micros: 'bigint',
-  /** The bindings that an export has, or else the handles that are still to be bound. */
-  mentions: 'text[]',
-  handles: 'text[]',
-  is_export: 'boolean',
-  ...CONTENT_COLUMNS,
-  ...OTHER_COLUMNS,
-};
-
 const STAGED_NAMES = Object.keys(STAGED_POST) as (keyof typeof STAGED_POST)[];
 
 // In the order of AUDIENCES. An app's word that could mean two of them, such as `friends`, is refused.
-const AUDIENCE_WORDS = [
-  /^(null|public|everyone|everybody|anyone|all|world|open|visible)$/i,
-  /^followers([ _-]?only)?$/i,
-  /^close[ _-]?friends$/i,
-  /^only[ _-]?me$/i,
-].map((pattern, audience): [RegExp, number] => [pattern, audience]);
+const AUDIENCE_WORDS: [RegExp, number | null][] = [
+  ...[
+    /^(public|everyone|everybody|anyone|all|world|open|visible)$/i,
+    /^followers([ _-]?only)?$/i,
+    /^close[ _-]?friends$/i,
+    /^only[ _-]?me$/i,
+  ].map((pattern, audience): [RegExp, number] => [pattern, audience]),
+  [/^null$/i, null],
+];
 
-function contentIn(row: ImportRow, isDeleted: boolean, options: StageOptions): Content {
-  const [parent, quote] = [postIn(row, 'reply_to'), isDeleted ? null : postIn(row, 'quote')];
-  const data = isDeleted ? null : row.json('data');
-  const content = {
-    text: isDeleted ? '' : (row.text('text') ?? ''),
-    mediaIds: isDeleted ? [] : row.list('media_ids'),
-    kind: checkKind('kind', row.text('kind') ?? DEFAULT_POST_KIND),
-    data: data === null ? null : checkData('data', data),
-    audience: row.choice('audience', AUDIENCE_WORDS, 'PUBLIC, FOLLOWERS, CLOSE_FRIENDS or ONLY_ME') ?? PUBLIC,
-    replyToAuthorId: parent?.authorId ?? null,
-    replyToId: parent?.id ?? null,
-    quoteAuthorId: quote?.authorId ?? null,
-    quoteId: quote?.id ?? null,
-  };
-  if (parent && content.audience !== PUBLIC)
-    throw new RowFault("a reply cannot have an audience of its own, since it has that of its thread's root");
-  if (!isDeleted) checkContent(content, options);
-  return content;
-}
+const NO_POST: Reference = [null, ''];
 
 /** The client id of a row that has none. It is why a second import changes nothing, so its recipe is a data format. */
-function deriveClientId(author: string, micros: number, content: Content): string {
-  const kind = content.kind === DEFAULT_POST_KIND ? [] : [content.kind];
-  const parts = [author, Math.floor(micros / 1000), ...identityOf(content), ...kind];
-  return `import-${hash('sha256', JSON.stringify(parts), 'base64url').slice(0, 22)}`;
-}
+const deriveClientId = (parts: unknown[]): string =>
+  `import-${hash('sha256', JSON.stringify(parts), 'base64url').slice(0, 22)}`;
 
 export function stagePost(row: ImportRow, options: StageOptions): StagedValue[] {
   const author = row.name('author');
@@ -87,36 +63,50 @@ export function stagePost(row: ImportRow, options: StageOptions): StagedValue[] 
   const ms = row.pastMs('created_at');
   if (ms === null) throw new RowFault('created_at is empty');
   const micros = Math.round(ms * 1000);
-  const content = contentIn(row, deletedAt !== null, options);
-  const root = postIn(row, 'thread_root');
-  if ((root === null) !== (content.replyToId === null))
-    throw new RowFault('a reply needs both reply_to and thread_root');
+
+  const isLive = deletedAt === null;
+  const [text, mediaIds] = isLive ? [row.text('text') ?? '', row.list('media_ids')] : ['', []];
+  const givenData = isLive ? row.json('data') : null;
+  const data = givenData === null ? null : checkData('data', givenData);
+  const kind = checkKind('kind', row.text('kind') ?? DEFAULT_POST_KIND);
+  const audience = row.choice('audience', AUDIENCE_WORDS, 'PUBLIC, FOLLOWERS, CLOSE_FRIENDS or ONLY_ME');
+  const [root, answered] = [referenceIn(row, 'thread_root'), referenceIn(row, 'reply_to')];
+  // A comment that answers no other comment answers the post itself.
+  const parent = answered[0] === null ? root : answered;
+  const quote = isLive ? referenceIn(row, 'quote') : NO_POST;
+  if (parent[0] !== null && (audience ?? PUBLIC) !== PUBLIC)
+    throw new RowFault("a reply cannot have an audience of its own, since it has that of its thread's root");
+  if (isLive) checkContent({ text, mediaIds, data, quoteId: quote[0] }, options);
   const mentions = row.list('mentions');
   if (!mentions.every((binding) => BINDING.test(binding)))
     throw new RowFault('mentions is not as an export writes it');
-  // In an export, a handle with no binding named nobody when it was written.
-  const handles = options.isExport ? [] : possibleHandles(content.text, options.config.HANDLES === 'wide');
-  const given = row.text('client_id');
-  const derived = id === null ? deriveClientId(author, micros, content) : null;
+
+  const plain = [author, Math.floor(micros / 1000), text, mediaIds];
+  const isPlain = kind === DEFAULT_POST_KIND && (data ?? parent[0] ?? quote[0]) === null;
+  const derived =
+    id === null ? deriveClientId(isPlain ? plain : [...plain, kind, inKeyOrder(data), parent, quote]) : null;
+  const clientId = row.key('client_id');
   const values: Record<keyof typeof STAGED_POST, StagedValue> = {
     author,
-    id,
+    given_id: id,
     micros,
+    client_id: clientId === undefined ? derived : checkClientId(clientId),
+    former_client_id:
+      clientId === undefined || id !== null ? null : isPlain ? derived : deriveClientId(plain),
     mentions,
-    handles,
-    is_export: options.isExport,
-    text: content.text,
-    media_ids: content.mediaIds,
-    kind: content.kind,
-    data: content.data,
-    audience: content.audience,
-    reply_to_author_id: content.replyToAuthorId,
-    reply_to_id: content.replyToId,
-    quote_author_id: content.quoteAuthorId,
-    quote_id: content.quoteId,
-    root_author_id: root?.authorId ?? null,
-    root_id: root?.id ?? null,
-    client_id: given === undefined ? derived : checkClientId(given),
+    // In an export, a handle with no binding named nobody when it was written.
+    handles: options.isExport ? [] : possibleHandles(text, options.config.HANDLES === 'wide'),
+    text,
+    media_ids: mediaIds,
+    kind,
+    data,
+    audience,
+    reply_to: parent[0],
+    reply_to_author: parent[1],
+    thread_root: root[0],
+    thread_root_author: root[1],
+    quote: quote[0],
+    quote_author: quote[1],
     first_digest: row.text('first_digest') ?? null,
     edited_at: row.time('edited_at'),
     deleted_at: deletedAt,

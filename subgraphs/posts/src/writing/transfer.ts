@@ -6,93 +6,113 @@ import {
   ofOwnerSql,
   rejectUntilFinished,
 } from '@fanline/platform';
-import type { BulkSession, Transfer } from '@fanline/platform';
-import { resolveNames } from '@fanline/users';
+import type { BulkSession, Tally, Transfer } from '@fanline/platform';
+import { dropUnusedAccounts, NAMED_BEFORE, resolveNames } from '@fanline/users';
 import { bindInBulk } from '../mentions/bind.ts';
-import { createdAtSql, lockAuthors, numberPosts, publicIdSql } from '../posts/bulk.ts';
+import { createdAtSql, lockAuthors, noteEntries, numberPosts, publicIdSql } from '../posts/bulk.ts';
+import { IS_COUNTED_SQL } from '../posts/count.ts';
 import { linksSql, REPLIES, THREADS } from '../replies/associations.ts';
 import { indexTagsInBulk } from '../tags/indexing.ts';
-import { AUDIENCES } from '../visibility/audience.ts';
+import { AUDIENCES, PUBLIC } from '../visibility/audience.ts';
+import { compareWithStored, syncStoredPosts } from './bulk-change.ts';
+import { linkPosts } from './bulk-threads.ts';
 import { BEYOND_RELEASE_1 } from './content.ts';
-import { CONTENT_COLUMNS, OTHER_COLUMNS, STAGED_POST, stagePost } from './stage.ts';
+import { CONTENT_COLUMNS, STAGED_POST, stagePost } from './stage.ts';
 
-const contentOf = (table: string): string =>
-  `ROW(${Object.keys(CONTENT_COLUMNS)
-    .map((column) => `${table}.${column}`)
-    .join()})`;
+const GIVEN = '(SELECT staged.*, names.id AS author_id FROM staged JOIN names ON name = author) AS given';
 
-async function rejectClashes(session: BulkSession): Promise<void> {
-  await session.derive(
-    'first_lines',
-    'SELECT author, client_id, min(line) AS first FROM staged GROUP BY 1, 2 HAVING count(*) > 1',
-  );
-  await session.reject(`SELECT later.line, 'line ' || first || ' has the same client_id and other content'
-    FROM staged later JOIN first_lines USING (author, client_id) JOIN staged earlier ON earlier.line = first
-    WHERE ${contentOf('later')} IS DISTINCT FROM ${contentOf('earlier')}`);
-  // A post that was changed or deleted since has other content for a good reason.
-  await session.reject(`SELECT line, 'the author has a post with this client_id and other content'
-    FROM (SELECT staged.*, names.id AS author_id FROM staged JOIN names ON name = author) AS given
-      JOIN posts USING (author_id, client_id)
-    WHERE num_nonnulls(posts.edited_at, posts.deleted_at, posts.first_digest, given.edited_at, given.deleted_at, given.first_digest) = 0
-      AND ${contentOf('posts')} IS DISTINCT FROM ${contentOf('given')}`);
-}
-
-/**
- * A reply is shown to those who see its root, so the root must be that of its parent. In an export the parent may have been
- * erased with its account. A rejected reply is missing for those below it, so this looks again after each one.
- */
-async function rejectWrongThreads(session: BulkSession): Promise<void> {
-  const replies = 'staged WHERE reply_to_id IS NOT NULL';
-  const rootOf = (table: string, author: string): string =>
-    `coalesce(${table}.root_author_id, ${author}) AS root_author_id, coalesce(${table}.root_id, ${table}.id) AS root_id`;
-  for (let before = Infinity, left = await session.count(replies); left > 0 && left < before;) {
+/** Leaves the first row of each post in `staged`, and returns how many others only repeated it. */
+async function dropRepeats(session: BulkSession): Promise<number> {
+  const columns = [...Object.keys(CONTENT_COLUMNS), 'reply_to', 'quote', 'deleted_at'];
+  const contentOf = (table: string): string => `ROW(${columns.map((column) => `${table}.${column}`).join()})`;
+  let repeats = 0;
+  for (const [column, name] of Object.entries({ client_id: 'client_id', given_id: 'fanline_id' })) {
     await session.derive(
-      'stored_parents',
-      `SELECT line, ${rootOf('posts', 'posts.author_id')} FROM staged reply
-        JOIN posts ON posts.author_id = reply.reply_to_author_id AND posts.id = reply.reply_to_id WHERE repost_id IS NULL`,
+      'later_lines',
+      `SELECT line, first FROM staged JOIN (SELECT author, ${column}, min(line) AS first FROM staged WHERE ${column} IS NOT NULL
+        GROUP BY 1, 2 HAVING count(*) > 1) AS repeated USING (author, ${column}) WHERE line > first`,
     );
-    await session.reject(`SELECT DISTINCT line, CASE WHEN parent.root_id IS NULL THEN 'reply_to names no post'
-        ELSE 'thread_root must be ' || ${publicIdSql('parent.root_author_id', 'parent.root_id')} || ', which began the thread of reply_to' END
-      FROM staged reply LEFT JOIN (SELECT * FROM stored_parents UNION ALL
-        SELECT reply.line, ${rootOf('given', 'names.id')} FROM staged given JOIN names ON name = given.author
-          JOIN staged reply ON reply.reply_to_author_id = names.id AND reply.reply_to_id = given.id) AS parent USING (line)
-      WHERE reply.reply_to_id IS NOT NULL AND coalesce(
-        (parent.root_author_id, parent.root_id) <> (reply.root_author_id, reply.root_id), NOT is_export)`);
-    [before, left] = [left, await session.count(replies)];
+    await session.reject(`SELECT later.line, 'line ' || first || ' has the same ${name} and other content'
+      FROM staged later JOIN later_lines USING (line) JOIN staged earlier ON earlier.line = first
+      WHERE ${contentOf('later')} IS DISTINCT FROM ${contentOf('earlier')}`);
+    repeats += await session.run('DELETE FROM staged USING later_lines WHERE staged.line = later_lines.line');
   }
+  return repeats;
 }
 
-/** Fills the table `fresh` with the staged posts that are not stored yet, and returns how many those are. */
-async function findFresh(session: BulkSession): Promise<number> {
+/** A post that was imported from a row with no id takes the id that its row has now, and so is not stored twice. */
+async function adoptPosts(session: BulkSession): Promise<void> {
+  const count = await session.derive(
+    'adopted',
+    `SELECT DISTINCT ON (author_id, earlier.id) given.author_id, earlier.id, given.client_id FROM ${GIVEN}
+      JOIN posts earlier ON earlier.author_id = given.author_id AND earlier.client_id = former_client_id
+      LEFT JOIN posts holder ON holder.author_id = given.author_id AND holder.client_id = given.client_id
+    WHERE holder.id IS NULL ORDER BY author_id, earlier.id, line`,
+  );
+  if (count > 0)
+    await session.run(`UPDATE posts SET client_id = adopted.client_id FROM adopted
+      WHERE posts.author_id = adopted.author_id AND posts.id = adopted.id`);
+}
+
+/** Fills the table `numbered` with each line's `author_id` and `new_id`, which is the stored id unless it `is_new`. */
+async function placePosts(session: BulkSession): Promise<void> {
   await session.derive(
-    'distinct_posts',
-    `SELECT DISTINCT ON (names.id, coalesce(staged.id::text, 'c' || client_id)) staged.*, names.id AS author_id
-    FROM staged JOIN names ON name = author ORDER BY names.id, coalesce(staged.id::text, 'c' || client_id), line`,
+    'matched',
+    `SELECT line, given.author_id, coalesce(same_id.id, same_key.id, given_id) AS id, micros, given.client_id,
+      coalesce(same_id.id, same_key.id) IS NULL AS is_new, reply_to IS NOT NULL AS is_reply, given.deleted_at IS NOT NULL AS is_deleted
+    FROM ${GIVEN} LEFT JOIN posts same_key ON (same_key.author_id, same_key.client_id) = (given.author_id, given.client_id)
+      LEFT JOIN posts same_id ON (same_id.author_id, same_id.id) = (given.author_id, given_id)`,
   );
-  return session.derive(
+  await numberPosts(session, 'matched');
+}
+
+async function storeNewPosts(session: BulkSession): Promise<number> {
+  const columns = `text, media_ids, kind, data, reply_to_author_id, reply_to_id, root_author_id, root_id, quote_author_id, quote_id,
+    first_digest, edited_at, deleted_at`;
+  const count = await session.derive(
     'fresh',
-    `SELECT given.* FROM distinct_posts given
-      LEFT JOIN posts same_key ON (same_key.author_id, same_key.client_id) = (given.author_id, given.client_id)
-      LEFT JOIN posts same_id ON (same_id.author_id, same_id.id) = (given.author_id, given.id)
-    WHERE same_key.id IS NULL AND same_id.id IS NULL`,
+    `SELECT line, numbered.author_id, new_id AS id, ${columns}, coalesce(audience, ${PUBLIC}) AS audience, staged.client_id,
+      mentions, handles, NULL::bigint AS repost_id
+    FROM staged JOIN numbered USING (line) LEFT JOIN links USING (line) LEFT JOIN roots USING (line) WHERE numbered.is_new`,
   );
-}
-
-async function storeFresh(session: BulkSession): Promise<void> {
-  const columns = Object.keys({ ...CONTENT_COLUMNS, ...OTHER_COLUMNS }).join();
-  await numberPosts(session, 'fresh');
+  await session.show('add', 'SELECT author_id, client_id, text FROM fresh');
   await bindInBulk(session, 'fresh');
-  const newPosts = `(SELECT author_id, new_id AS id, ${columns} FROM numbered) AS new_posts`;
-  await session.run(`INSERT INTO posts (author_id, id, ${columns}, mentions)
-    SELECT author_id, new_id, ${columns}, bound.mentions || numbered.mentions FROM numbered LEFT JOIN bound USING (line) ORDER BY 1, 2`);
-  await session.run(`INSERT INTO post_counts (user_id, count)
-    SELECT author_id, count(*) FROM fresh WHERE deleted_at IS NULL AND reply_to_id IS NULL GROUP BY 1
+  await session.run(`INSERT INTO posts (author_id, id, ${columns}, audience, client_id, mentions)
+    SELECT author_id, id, ${columns}, audience, client_id, bound.mentions || fresh.mentions FROM fresh LEFT JOIN bound USING (line) ORDER BY 1, 2`);
+  await session.run(`INSERT INTO post_counts (user_id, count) SELECT author_id, count(*) FROM fresh WHERE ${IS_COUNTED_SQL} GROUP BY 1
     ON CONFLICT (user_id) DO UPDATE SET count = post_counts.count + excluded.count`);
-  await indexTagsInBulk(session, newPosts);
-  for (const association of [REPLIES, THREADS]) await indexInBulk(association, session, linksSql(newPosts));
+  await noteEntries(session, `fresh WHERE ${IS_COUNTED_SQL}`);
+  await indexTagsInBulk(session, 'fresh');
+  for (const association of [REPLIES, THREADS]) await indexInBulk(association, session, linksSql('fresh'));
+  return count;
 }
 
-const OWN_IDS = "it must hold Fanline's own ids";
+async function loadPosts(session: BulkSession): Promise<Tally> {
+  await rejectUntilFinished(session, BEYOND_RELEASE_1.name, BEYOND_RELEASE_1.sql);
+  const repeats = await dropRepeats(session);
+  const created = await resolveNames(session, ['author']);
+  await lockAuthors(session, `${NAMED_BEFORE} AS authors`);
+  if (session.hasColumn('client_id')) await adoptPosts(session);
+  await placePosts(session);
+  await linkPosts(session);
+  await compareWithStored(session);
+  const unused = await dropUnusedAccounts(session, ['author']);
+  const changed = session.isSync ? await syncStoredPosts(session) : { tally: {}, rows: 0 };
+  const imported = await storeNewPosts(session);
+  await session.mapIds(
+    'post',
+    `SELECT staged.client_id, author, ${publicIdSql('author_id', 'new_id')} FROM staged JOIN numbered USING (line)`,
+  );
+  const unchanged = (await session.count('staged')) - imported - changed.rows;
+  return {
+    imported,
+    ...changed.tally,
+    'accounts created': created - unused,
+    'repeats skipped': repeats + unchanged,
+  };
+}
+
+const OWN_ID_HEADERS = headers('id commentid replyid');
 
 export const postsTransfer: Transfer = {
   name: 'posts',
@@ -101,36 +121,32 @@ export const postsTransfer: Transfer = {
     created_at: [...CREATED_AT_HEADERS, 'postedat', 'publishedat'],
     text: headers('body content message'),
     media_ids: ['media'],
+    client_id: ['id'],
+    reply_to: headers('replytoid inreplyto inreplytoid parent parentid parentpostid parentcommentid'),
+    thread_root: headers('threadrootid rootid'),
+    quote: headers('quoteid quotedid quoteofid quotedpostid'),
     ...Object.fromEntries(
       headers(
-        'client_id audience kind data reply_to thread_root quote mentions edited_at deleted_at first_digest fanline_id',
+        'reply_to_author thread_root_author quote_author audience kind data mentions edited_at deleted_at first_digest fanline_id',
       ).map((column) => [column, []]),
     ),
   },
   required: 3,
+  // In a table of comments, which has an id of its own, `post_id` is the post that they are about.
+  moreHeaders: (found): Record<string, string[]> =>
+    found.some((name) => OWN_ID_HEADERS.includes(name))
+      ? { client_id: OWN_ID_HEADERS, thread_root: ['postid'] }
+      : { client_id: ['postid'] },
   // An app's table may well have columns of these names that mean something else.
   onlyIfAsked: {
     kind: 'feeds are filtered by it',
     data: 'everyone who sees the post could read it',
-    reply_to: OWN_IDS,
-    thread_root: OWN_IDS,
-    quote: OWN_IDS,
-    mentions: OWN_IDS,
+    mentions: "it must hold Fanline's own ids",
   },
   isPair: false,
   staged: STAGED_POST,
   stage: stagePost,
-  async load(session) {
-    await rejectUntilFinished(session, BEYOND_RELEASE_1.name, BEYOND_RELEASE_1.sql);
-    const created = await resolveNames(session, ['author']);
-    await lockAuthors(session, 'names');
-    await rejectClashes(session);
-    await rejectWrongThreads(session);
-    const rows = await session.count('staged');
-    const imported = await findFresh(session);
-    await storeFresh(session);
-    return { imported, 'accounts created': created, 'repeats skipped': rows - imported };
-  },
+  load: loadPosts,
   // Deleted posts are exported with no content, so that a retry of their createPost still cannot revive them.
   exportSql: (
     ownerId,

@@ -14,9 +14,9 @@ export const IMPORTED_COLUMNS: Record<string, string> = {
   suspended: 'boolean',
 };
 
-/** The table of the accounts that an import creates or renames, for later features. It lasts for all of the import's files. */
+/** The table of the accounts that an import creates or renames, for later features. A new one has its subject. It lasts for all of the import's files. */
 export const CREATE_IMPORTED_ACCOUNTS =
-  'CREATE TEMPORARY TABLE imported_accounts (id bigint, handle text, display_name text, is_new boolean)';
+  'CREATE TEMPORARY TABLE imported_accounts (id bigint, handle text, display_name text, is_new boolean, subject text)';
 
 const HANDLE = `CASE WHEN gets_wanted THEN coalesce(handle, subject) ELSE 'user_' || to_hex(new_id) END`;
 
@@ -49,7 +49,7 @@ export async function createAccounts(session: BulkSession, select: string): Prom
   await session.run(`INSERT INTO user_keys (key, user_id)
     SELECT 's:' || subject, new_id FROM newcomers UNION ALL SELECT CASE WHEN gets_wanted THEN wanted ELSE 'h:' || ${HANDLE} END, new_id FROM newcomers`);
   await session.run(
-    `INSERT INTO imported_accounts SELECT new_id, ${HANDLE}, coalesce(display_name, ${HANDLE}), true FROM newcomers`,
+    `INSERT INTO imported_accounts SELECT new_id, ${HANDLE}, coalesce(display_name, ${HANDLE}), true, subject FROM newcomers`,
   );
   return count;
 }
@@ -98,5 +98,31 @@ export async function resolveNames(
     `SELECT line, name AS subject, NULL::bigint AS id, NULL::${NAME_TYPE} AS handle_key, ${empty.join()} FROM unknown`,
   );
   await session.derive('names', 'SELECT name, user_id AS id FROM named JOIN user_keys USING (key)');
+  await session.mapIds(
+    'user',
+    `SELECT name, NULL, 'u' || id FROM names WHERE id NOT IN (SELECT new_id FROM newcomers)`,
+  );
   return created;
 }
+
+/** After `resolveNames` and further checks: takes back the new accounts that only rejected rows named, and counts them. */
+export async function dropUnusedAccounts(session: BulkSession, columns: string[]): Promise<number> {
+  const unnamed = columns.map((column) => `NOT EXISTS (SELECT FROM staged WHERE ${column} = subject)`);
+  const count = await session.derive('unused', `SELECT new_id FROM newcomers WHERE ${unnamed.join(' AND ')}`);
+  if (count > 0)
+    for (const [table, column] of Object.entries({
+      users: 'id',
+      user_keys: 'user_id',
+      imported_accounts: 'id',
+    }))
+      await session.run(`DELETE FROM ${table} USING unused WHERE ${column} = new_id`);
+  return count;
+}
+
+/** A FROM clause with the `id` of each of `names` that had an account before this file. Nobody else can write as the others yet. */
+export const NAMED_BEFORE =
+  '(SELECT * FROM names WHERE NOT EXISTS (SELECT FROM newcomers WHERE new_id = names.id))';
+
+/** A condition for stored rows that `--sync` compares. Those of a deleted account are left to its erasure. */
+export const isNotDeletedSql = (userId: string): string =>
+  `${userId} NOT IN (SELECT id FROM users WHERE deleted)`;

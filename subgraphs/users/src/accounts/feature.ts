@@ -36,5 +36,8 @@ export const accounts: Feature = {
     await session.run(`${CREATE_IMPORTED_ACCOUNTS}; ${CREATE_SKIPPED_ACCOUNTS}`);
     if (forgetSkipped) await session.run(FORGET_SKIPPED);
   },
-  beforeImportCommits: (session) => session.run(LOCK_ALL_PRIVACY),
+  async beforeImportCommits(session) {
+    await session.mapIds('user', `SELECT subject, NULL, 'u' || id FROM imported_accounts WHERE is_new`);
+    await session.run(LOCK_ALL_PRIVACY);
+  },
 };

@@ -1,10 +1,9 @@
-import { columnOf, CREATED_AT_HEADERS, emitSql, headers, isoTimeSql, ofOwnerSql } from '@fanline/platform';
+import { columnOf, CREATED_AT_HEADERS, headers, isoTimeSql, ofOwnerSql } from '@fanline/platform';
 import type { BulkSession, ImportRow, StagedValue, StageOptions, Transfer } from '@fanline/platform';
 import { parseUserId } from './account.ts';
+import { deleteGoneAccounts, updateAccounts } from './bulk-change.ts';
 import { createAccounts, IMPORTED_COLUMNS, NAME_TYPE } from './bulk-create.ts';
-import { accountOpened } from './events.ts';
 import { handleKey, withoutAt } from './handle.ts';
-import { addOpeningsSql } from './openings.ts';
 import { checkProfile, PROFILE_FIELDS } from './profile.ts';
 import { rejectDeletedAccounts, skipAccountsOfBadRows } from './withheld.ts';
 
@@ -17,48 +16,28 @@ const STAGED = {
   ...IMPORTED_COLUMNS,
 };
 
+/** Also fills the table `owners` with the lines whose subjects have accounts. */
 async function rejectClashes(session: BulkSession): Promise<void> {
-  const clashWithin = (column: string, what: string): Promise<void> =>
+  const clashWithin = (column: string, what: string): Promise<number> =>
     session.reject(`SELECT line, 'line ' || first || ' has the same ${what}' FROM (
       SELECT line, min(line) OVER (PARTITION BY ${column}) AS first FROM staged WHERE ${column} IS NOT NULL) AS rows WHERE line > first`);
   await clashWithin('subject', 'subject and another profile');
   await clashWithin('handle_key', 'handle');
   await clashWithin('id', 'fanline_id');
   await session.derive('owners', `SELECT line, user_id FROM staged JOIN user_keys ON key = 's:' || subject`);
-  await session.reject(`SELECT line, 'the handle ' || handle || ' is taken'
-    FROM staged JOIN user_keys holder ON key = handle_key LEFT JOIN owners USING (line)
-    WHERE holder.user_id IS DISTINCT FROM owners.user_id`);
   await session.reject(`SELECT line, 'this database gives the subject or the fanline_id to another account; restore into an empty one'
     FROM staged LEFT JOIN owners USING (line) LEFT JOIN users ON users.id = staged.id
     WHERE staged.id IS NOT NULL AND users.id IS DISTINCT FROM owners.user_id`);
 }
 
-/** An empty cell leaves the field as it is. */
-async function updateAccounts(session: BulkSession): Promise<number> {
-  const given = COLUMNS.map((column) => `coalesce(staged.${column}, users.${column})`);
-  const updated = await session.derive(
-    'updates',
-    `SELECT users.id, ${COLUMNS.map((column) => `staged.${column}`).join()},
-      users.handle AS old_handle, users.display_name AS old_name, handle_key AS new_key,
-      users.is_private AND staged.is_private IS FALSE AS opens
-    FROM staged JOIN owners USING (line) JOIN users ON users.id = owners.user_id
-    WHERE (${given.join()}) IS DISTINCT FROM (${COLUMNS.map((column) => `users.${column}`).join()})`,
+/** A handle is free if the file gives its holder another, so accounts may trade handles. */
+async function rejectTakenHandles(session: BulkSession): Promise<number> {
+  await session.derive(
+    'held',
+    'SELECT line, handle, user_id AS holder_id FROM staged JOIN user_keys ON key = handle_key',
   );
-  await session.run(`UPDATE users SET ${COLUMNS.map((column) => `${column} = coalesce(updates.${column}, users.${column})`).join()},
-    ${await addOpeningsSql(session, '(users.is_private AND updates.is_private IS FALSE)::int')}
-    FROM updates WHERE users.id = updates.id AND NOT users.deleted`);
-  await session.deriveRows<{ id: bigint; old_handle: string; new_key: string }>(
-    'renames',
-    `id bigint, old_key ${NAME_TYPE}, new_key ${NAME_TYPE}`,
-    'SELECT id, old_handle, new_key FROM updates WHERE handle <> old_handle',
-    ({ id, old_handle, new_key }) => [[id, handleKey(old_handle), new_key]],
-  );
-  await session.run('DELETE FROM user_keys USING renames WHERE key = old_key');
-  await session.run('INSERT INTO user_keys (key, user_id) SELECT new_key, id FROM renames');
-  await session.run(`INSERT INTO imported_accounts SELECT id, coalesce(handle, old_handle), coalesce(display_name, old_name), false
-    FROM updates WHERE handle <> old_handle OR display_name <> old_name`);
-  await session.run(emitSql(accountOpened, 'updates WHERE opens'));
-  return updated;
+  return session.reject(`SELECT line, 'the handle ' || handle || ' is taken' FROM held WHERE NOT EXISTS (
+    SELECT FROM owners JOIN staged USING (line) WHERE user_id = holder_id AND handle_key IS NOT NULL)`);
 }
 
 /** The handle's key, and then the fields of the profile. */
@@ -86,6 +65,8 @@ export const usersTransfer: Transfer = {
     fanline_id: [],
   },
   required: 1,
+  // Gephi's name for it.
+  moreHeaders: (found) => ({ display_name: found.includes('timeset') ? ['label'] : [] }),
   isPair: false,
   // An app's table may well have a column of this name that was never meant to be public.
   onlyIfAsked: { data: 'everyone could read it' },
@@ -110,9 +91,18 @@ export const usersTransfer: Transfer = {
       SELECT line, min(line) OVER (PARTITION BY subject, is_bad, id, ${COLUMNS.join()}) AS first FROM staged) AS rows WHERE line > first)`);
     await session.derive('given', 'SELECT line, subject, is_bad, is_private, suspended FROM staged');
     await session.run('DELETE FROM staged WHERE is_bad');
+    await deleteGoneAccounts(session);
     await rejectClashes(session);
     await rejectDeletedAccounts(session);
-    await skipAccountsOfBadRows(session);
+    await rejectTakenHandles(session);
+    // An account whose row is skipped keeps its handle, which another row may have counted on.
+    do await skipAccountsOfBadRows(session);
+    while ((await rejectTakenHandles(session)) > 0);
+    await session.show(
+      'add',
+      'SELECT subject FROM staged LEFT JOIN owners USING (line) WHERE user_id IS NULL',
+    );
+    await session.mapIds('user', `SELECT subject, NULL, 'u' || user_id FROM staged JOIN owners USING (line)`);
     const existing = await session.count('staged JOIN owners USING (line)');
     const updated = await updateAccounts(session);
     const created = await createAccounts(

@@ -22,6 +22,11 @@ const markDeleted: Statement<never> = {
 export const withholdDeleted = (tx: Transaction, subject: string): Promise<unknown> =>
   tx.query(markDeleted, hash('sha256', subject));
 
+/** `withholdDeleted` for each `subject` of a table. */
+export const withholdDeletedSql = (table: string): string =>
+  `INSERT INTO withheld_subjects (digest, reason) SELECT ${digestSql('subject')}, 'deleted' FROM ${table}
+    ON CONFLICT (digest) DO UPDATE SET reason = 'deleted'`;
+
 export const FORGET_SKIPPED = `DELETE FROM withheld_subjects WHERE reason <> 'deleted'`;
 
 /** The table of the accounts, old or new, whose rows this import has skipped. It lasts for all of the import's files. */

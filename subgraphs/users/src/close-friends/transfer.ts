@@ -1,54 +1,37 @@
-import { CREATED_AT_HEADERS, isoTimeSql, rejectUntilFinished, type Transfer } from '@fanline/platform';
-import { TIME_TYPE } from '../accounts/bulk-create.ts';
-import {
-  applyChanges,
-  deriveBothSides,
-  exportPairsSql,
-  lockOwners,
-  pairColumns,
-  resolvePairs,
-  STAGED_PAIR,
-  withStored,
-} from '../relationships/bulk.ts';
+import { CREATED_AT_HEADERS, isoTimeSql, rejectUntilFinished } from '@fanline/platform';
+import type { BulkSession, Tally, Transfer } from '@fanline/platform';
+import { NULL_TIME } from '../relationships/bulk-change.ts';
+import { exportPairsSql, loadPairs, pairColumns, STAGED_PAIR, timeSql } from '../relationships/bulk.ts';
 import { FOLLOWING } from '../visibility/states.ts';
+
+async function keepOnlyFollowers(session: BulkSession): Promise<Tally> {
+  await session.derive(
+    'followed_pairs',
+    `SELECT pair.* FROM pairs AS pair JOIN relationships theirs
+      ON theirs.user_id = pair.other_id AND theirs.other_id = pair.user_id WHERE theirs.state = ${FOLLOWING}`,
+  );
+  const skipped = await session.run(`DELETE FROM pairs WHERE NOT EXISTS (
+    SELECT FROM followed_pairs WHERE (user_id, other_id) = (pairs.user_id, pairs.other_id))`);
+  return { 'who are no followers skipped': skipped };
+}
 
 export const closeFriendsTransfer: Transfer = {
   name: 'close_friends',
   columns: { ...pairColumns('owner', 'friend'), created_at: CREATED_AT_HEADERS },
   required: 2,
   isPair: true,
-  staged: { ...STAGED_PAIR, at: TIME_TYPE },
+  staged: STAGED_PAIR,
   stage: (row) => [row.name('user'), row.name('target'), row.pastTime('created_at')],
   async load(session) {
     await rejectUntilFinished(session, 'A close friend');
-    const { tally, rows } = await resolvePairs(session, 'at');
-    await lockOwners(session, '(SELECT user_id FROM pairs UNION SELECT other_id FROM pairs) AS owners');
-    const pairs = await session.count('pairs');
-    const followed = await session.derive(
-      'followed_pairs',
-      `SELECT pair.* FROM pairs AS pair JOIN relationships theirs
-        ON theirs.user_id = pair.other_id AND theirs.other_id = pair.user_id WHERE theirs.state = ${FOLLOWING}`,
-    );
-    const imported = await session.count(
-      `${withStored('followed_pairs')} WHERE stored.close_friend_at IS NULL`,
-    );
-    await deriveBothSides(session, 'followed_pairs');
-    await applyChanges(
-      session,
-      withStored('sides'),
-      '(at IS NOT NULL AND stored.close_friend_at IS NULL) OR (is_target AND stored.close_friend_of IS NOT TRUE)',
-      {
-        close_friend_at: 'coalesce(stored.close_friend_at, at)',
-        close_friend_of: 'is_target OR stored.close_friend_of IS TRUE',
-      },
-    );
-    const notFollowers = pairs - followed;
-    return {
-      imported,
-      ...tally,
-      'who are no followers skipped': notFollowers,
-      'repeats skipped': rows - notFollowers - imported,
-    };
+    return loadPairs(session, {
+      isOnBothRows: true,
+      isSet: 'stored.close_friend_at IS NOT NULL',
+      timeColumn: 'close_friend_at',
+      prepare: keepOnlyFollowers,
+      set: { close_friend_at: timeSql('close_friend_at') },
+      end: { close_friend_at: NULL_TIME },
+    });
   },
   exportSql: exportPairsSql(
     ['user', 'target', `${isoTimeSql('close_friend_at')} AS created_at`],

@@ -1,17 +1,8 @@
-import { CREATED_AT_HEADERS, headers, isoTimeSql, type Transfer } from '@fanline/platform';
-import { TIME_TYPE } from '../accounts/bulk-create.ts';
+import { CREATED_AT_HEADERS, headers, isoTimeSql } from '@fanline/platform';
+import type { BulkSession, Tally, Transfer } from '@fanline/platform';
 import { USERS_WITH_OPENINGS } from '../accounts/openings.ts';
-import {
-  applyChanges,
-  exportPairsSql,
-  FROM_HEADERS,
-  lockOwners,
-  resolvePairs,
-  STAGED_PAIR,
-  TO_HEADERS,
-  UNCHANGED,
-  withStored,
-} from '../relationships/bulk.ts';
+import { FOLLOW_ENDED } from '../relationships/bulk-change.ts';
+import { exportPairsSql, FROM_HEADERS, loadPairs, STAGED_PAIR, TO_HEADERS } from '../relationships/bulk.ts';
 import { FOLLOWING, NONE, REQUESTED } from '../visibility/states.ts';
 
 /** Whether a value of the `state` column means a request. */
@@ -19,6 +10,47 @@ const ASKS: [RegExp, boolean][] = [
   [/^(following|accepted|approved|active)$/i, false],
   [/^(requested|pending)$/i, true],
 ];
+
+/** Leaves out follows across a block, and gives each request to a private account that account's openings. */
+async function checkTargets(session: BulkSession): Promise<Tally> {
+  await session.derive(
+    'blocked_pairs',
+    `SELECT user_id, other_id FROM pairs JOIN relationships USING (user_id, other_id) WHERE blocked_at IS NOT NULL OR blocked_by`,
+  );
+  const blocked = await session.run(
+    'DELETE FROM pairs USING blocked_pairs blocked WHERE (blocked.user_id, blocked.other_id) = (pairs.user_id, pairs.other_id)',
+  );
+  await session.derive(
+    'asked',
+    `SELECT id, openings FROM ${USERS_WITH_OPENINGS} WHERE id IN (SELECT other_id FROM pairs WHERE asks) AND is_private AND NOT deleted`,
+  );
+  await session.run(`ALTER TABLE pairs ADD openings int;
+    UPDATE pairs SET openings = asked.openings FROM asked WHERE asks AND id = other_id`);
+  return { 'across a block skipped': blocked };
+}
+
+function loadFollows(session: BulkSession): Promise<Tally> {
+  const given = `CASE WHEN openings IS NULL THEN ${FOLLOWING} ELSE ${REQUESTED} END`;
+  // Under --sync, a request becomes a follow, or a follow a request, only if the row has a state that says so.
+  const state = session.isSync
+    ? `CASE WHEN stored.state <> ${NONE} AND NOT has_state THEN stored.state ELSE ${given} END`
+    : `greatest(${given}, stored.state)`;
+  const isAsItWas = `stored.state = ${state}`;
+  return loadPairs(session, {
+    columns: ['asks', 'has_state'],
+    isSet: `stored.state <> ${NONE}`,
+    timeColumn: 'since',
+    prepare: checkTargets,
+    differs: `NOT ${isAsItWas}`,
+    set: {
+      state,
+      since: 'coalesce(at, now())',
+      asked_at_opening: `CASE WHEN ${isAsItWas} THEN stored.asked_at_opening ELSE openings END`,
+      close_friend_of: `stored.close_friend_of IS TRUE AND ${state} = ${FOLLOWING}`,
+    },
+    end: FOLLOW_ENDED,
+  });
+}
 
 export const followsTransfer: Transfer = {
   name: 'follows',
@@ -34,36 +66,19 @@ export const followsTransfer: Transfer = {
   signs: { headers: headers('showboosts notifyonnewposts'), file: 'following_accounts.csv' },
   required: 2,
   isPair: true,
-  staged: { ...STAGED_PAIR, at: TIME_TYPE, asks: 'boolean' },
+  staged: { ...STAGED_PAIR, asks: 'boolean', has_state: 'boolean' },
   stage(row, { isOwnList }) {
+    const asks = row.choice('state', ASKS, '"following" or "requested"');
     // One person's list is no proof that a private account let them in.
-    const asks = row.choice('state', ASKS, '"following" or "requested"') ?? isOwnList;
-    return [row.name('follower'), row.name('followee'), row.pastTime('created_at'), asks];
+    return [
+      row.name('follower'),
+      row.name('followee'),
+      row.pastTime('created_at'),
+      asks ?? isOwnList,
+      asks !== null,
+    ];
   },
-  async load(session) {
-    const { tally, rows } = await resolvePairs(session, 'at, asks');
-    await lockOwners(session, 'pairs');
-    const isBlocked = '(stored.blocked_at IS NOT NULL OR stored.blocked_by IS TRUE)';
-    const blocked = await session.count(`${withStored('pairs')} WHERE ${isBlocked}`);
-    await session.derive(
-      'private_accounts',
-      `SELECT id, openings FROM ${USERS_WITH_OPENINGS} WHERE is_private AND NOT deleted`,
-    );
-    const isRequest = '(asks AND private_accounts.id IS NOT NULL)';
-    const state = `CASE WHEN ${isRequest} THEN ${REQUESTED} ELSE ${FOLLOWING} END`;
-    const imported = await applyChanges(
-      session,
-      `${withStored('pairs')} LEFT JOIN private_accounts ON private_accounts.id = pair.other_id`,
-      `NOT ${isBlocked} AND ${state} > ${UNCHANGED.state}`,
-      { state, since: 'coalesce(at, now())', asked_at_opening: `CASE WHEN ${isRequest} THEN openings END` },
-    );
-    return {
-      imported,
-      ...tally,
-      'across a block skipped': blocked,
-      'repeats skipped': rows - blocked - imported,
-    };
-  },
+  load: loadFollows,
   exportSql: exportPairsSql(
     [
       'follower',

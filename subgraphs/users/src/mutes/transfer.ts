@@ -1,6 +1,7 @@
 import { CREATED_AT_HEADERS, headers, isoTimeSql, type Transfer } from '@fanline/platform';
 import { TIME_TYPE } from '../accounts/bulk-create.ts';
-import { exportPairsSql, loadOneSided, pairColumns, STAGED_PAIR } from '../relationships/bulk.ts';
+import { NULL_TIME } from '../relationships/bulk-change.ts';
+import { exportPairsSql, loadPairs, pairColumns, STAGED_PAIR, timeSql } from '../relationships/bulk.ts';
 
 export const mutesTransfer: Transfer = {
   name: 'mutes',
@@ -13,16 +14,18 @@ export const mutesTransfer: Transfer = {
   required: 2,
   isPair: true,
   onlyHides: true,
-  staged: { ...STAGED_PAIR, at: TIME_TYPE, until: TIME_TYPE },
+  staged: { ...STAGED_PAIR, until: TIME_TYPE },
   stage: (row) => [row.name('user'), row.name('target'), row.pastTime('created_at'), row.time('until')],
-  load: loadOneSided(
-    ['at', 'until'],
-    'stored.muted_at IS NULL OR stored.muted_until IS DISTINCT FROM until',
-    {
-      muted_at: 'coalesce(at, now())',
-      muted_until: 'until',
-    },
-  ),
+  load: (session) =>
+    loadPairs(session, {
+      columns: ['until'],
+      onlyHides: true,
+      isSet: 'stored.muted_at IS NOT NULL',
+      timeColumn: 'muted_at',
+      differs: 'stored.muted_until IS DISTINCT FROM until',
+      set: { muted_at: timeSql('muted_at'), muted_until: 'until' },
+      end: { muted_at: NULL_TIME, muted_until: NULL_TIME },
+    }),
   exportSql: exportPairsSql(
     ['user', 'target', `${isoTimeSql('muted_at')} AS created_at`, `${isoTimeSql('muted_until')} AS until`],
     'muted_at IS NOT NULL',

@@ -1,5 +1,5 @@
 import type { Transfer } from '@fanline/platform';
-import { exportPairsSql, loadOneSided, pairColumns, STAGED_PAIR } from '../relationships/bulk.ts';
+import { exportPairsSql, loadPairs, pairColumns, STAGED_PAIR } from '../relationships/bulk.ts';
 
 export const dismissalsTransfer: Transfer = {
   name: 'dismissals',
@@ -8,7 +8,13 @@ export const dismissalsTransfer: Transfer = {
   isPair: true,
   onlyHides: true,
   staged: STAGED_PAIR,
-  stage: (row) => [row.name('user'), row.name('target')],
-  load: loadOneSided([], 'stored.dismissed IS NOT TRUE', { dismissed: 'true' }),
+  stage: (row) => [row.name('user'), row.name('target'), null],
+  load: (session) =>
+    loadPairs(session, {
+      onlyHides: true,
+      isSet: 'stored.dismissed',
+      set: { dismissed: 'true' },
+      end: { dismissed: 'false' },
+    }),
   exportSql: exportPairsSql(['user', 'target'], 'dismissed'),
 };

@@ -1,5 +1,6 @@
 import { UsageError, type Transfer } from '@fanline/platform';
-import { quote } from './cells.ts';
+import { quote } from '../cells.ts';
+import { EXTRAS, pick, type Positions, type RowReader } from '../row.ts';
 import { findHidingField, plain, shownTestFor } from './hiding-columns.ts';
 import { checkUnreadHeader } from './other-kinds.ts';
 
@@ -8,13 +9,19 @@ export interface HeaderOptions {
   columns?: string;
   header?: boolean;
   ignoreColumns?: string;
+  extraColumns?: 'data';
 }
 
-/** For each column that the file has, its position. */
-export type Positions = Map<string, number>;
+/** The first column of a file of rejected rows. An import leaves it out. */
+export const REASON_COLUMN = 'fanline_error';
+
+const LOOKS_SECRET =
+  /passw|pwd|secret|token|salt|hash$|apikey|privatekey|email|phone|ssn|birth|^ip$|ipaddr|(last|login|signin|signup)ip$/;
+
+const NO_VALUE = new Set<unknown>([undefined, null, '', '\\N', 'NULL']);
 
 /** Says why a row must not be imported, going by its cells that are not read; null if it may be. */
-export type Guard = (values: unknown[]) => string | null;
+type Guard = (values: unknown[]) => string | null;
 
 export class Columns {
   /** With --as, the owner's column is not in the file. */
@@ -22,15 +29,17 @@ export class Columns {
   readonly #named: Map<string, string>;
   readonly #ignored: string[];
   readonly #unread = new Set<string>();
+  readonly #keepsExtras: boolean;
 
   constructor(
     readonly kind: Transfer,
-    { as, columns, ignoreColumns }: HeaderOptions,
+    { as, columns, ignoreColumns, extraColumns }: HeaderOptions,
     readonly onNote: (note: string) => void,
   ) {
     const all = Object.keys(kind.columns);
     this.required = all.slice(as === undefined ? 0 : 1, kind.required);
-    this.#ignored = ignoreColumns?.split(',').map(plain) ?? [];
+    this.#ignored = [REASON_COLUMN, ...(ignoreColumns?.split(',') ?? [])].map(plain);
+    this.#keepsExtras = extraColumns !== undefined && all.includes(extraColumns);
     this.#named = new Map(
       columns?.split(',').map((pair) => {
         const [column = '', header = ''] = pair.split('=').map((part) => part.trim());
@@ -43,6 +52,11 @@ export class Columns {
 
   get areNamed(): boolean {
     return this.#named.size > 0;
+  }
+
+  /** The dotted paths into JSON that `--columns` gives. */
+  get paths(): string[] {
+    return [...this.#named.values()].filter((header) => header.includes('.'));
   }
 
   /** A column's own name wins over its other names; two of those are a tie that the user must break. */
@@ -61,32 +75,63 @@ export class Columns {
     };
     for (const [column, header] of this.#named) {
       if (/^[1-9]\d*$/.test(header)) positions.set(column, Number(header) - 1);
+      // `user.id` is not `user_id`, though the two are alike without their punctuation.
+      else if (header.includes('.') && headers.includes(header))
+        positions.set(column, headers.indexOf(header));
       else claim(column, [plain(header)]);
     }
+    const more = this.kind.moreHeaders?.(found);
     for (const [column, others] of Object.entries(this.kind.columns)) {
-      if (this.kind.onlyIfAsked?.[column] && !found.includes('fanlineid')) continue;
-      for (const names of [[plain(column)], others])
+      const isAsked = found.includes('fanlineid') || (column === 'data' && this.#keepsExtras);
+      if (this.kind.onlyIfAsked?.[column] && !isAsked) continue;
+      for (const names of [[plain(column)], others, more?.[column] ?? []])
         if (!positions.has(column) && !this.#named.has(column)) claim(column, names);
     }
     return positions;
   }
 
-  /** Notes the columns that are not read, so that a misspelt one is seen, and returns the guard over their cells. */
-  leaveOutOthers(headers: string[], positions: Positions): Guard {
+  /** Makes the reader of rows under this header. It notes the columns that are not read, so that a misspelt one is seen. */
+  readerOf(headers: string[], positions: Positions): RowReader {
     const read = [...positions.values()];
     const unread = [...headers.entries()].filter(
       ([index, name]) => name && !read.includes(index) && !this.#ignored.includes(plain(name)),
     );
-    for (const [, name] of unread) checkUnreadHeader(name, plain(name), this.kind.name);
-    const unnoted = unread.map(([, name]) => name).filter((name) => !this.#unread.has(name));
-    for (const name of unnoted) this.#unread.add(name);
-    if (unnoted.length > 0) this.onNote(`columns left out: ${unnoted.join(', ')}`);
-    for (const [column, reason] of Object.entries(this.kind.onlyIfAsked ?? {}))
-      for (const name of unnoted.filter((other) => plain(other) === plain(column)))
-        this.onNote(`${name} is imported only with --columns ${column}=${name}, since ${reason}`);
-
+    // In Gephi's table of edges, this column says whether each goes one way or both.
+    const typeAt = this.kind.isPair ? unread.find(([, name]) => plain(name) === 'type')?.[0] : undefined;
+    this.#note(unread.flatMap(([index, name]) => (index === typeAt ? [] : name)));
     // Skipping a block would show more than importing one that has ended.
-    return this.kind.onlyHides ? () => null : this.#guardOver(unread);
+    const guard = this.kind.onlyHides ? undefined : this.#guardOver(unread);
+    return (values, line) => {
+      const cells = pick(positions, values);
+      if (this.#keepsExtras) {
+        const extras = unread.filter(([index]) => !NO_VALUE.has(values[index]));
+        cells.data ??= null;
+        if (extras.length > 0)
+          cells[EXTRAS] = Object.fromEntries(extras.map(([index, name]) => [name, values[index]]));
+      }
+      const isMutual = typeAt !== undefined && /^undirected$/i.test(String(values[typeAt]));
+      return { line, cells, isMutual, fault: guard?.(values) ?? undefined };
+    };
+  }
+
+  #note(unread: string[]): void {
+    const names = unread.filter((name) => !this.#unread.has(name));
+    for (const name of names) {
+      this.#unread.add(name);
+      checkUnreadHeader(name, plain(name), this.kind.name);
+    }
+    if (names.length === 0) return;
+    const secrets = this.#keepsExtras ? names.filter((name) => LOOKS_SECRET.test(plain(name))) : [];
+    if (secrets.length > 0)
+      throw new UsageError(
+        `--extra-columns would let others read ${secrets.join(', ')}; pass --ignore-columns ${secrets.join()}, or rename a column that is public`,
+      );
+    this.onNote(
+      `columns ${this.#keepsExtras ? 'kept in data, which others can read' : 'left out'}: ${names.join(', ')}`,
+    );
+    for (const [column, reason] of Object.entries(this.kind.onlyIfAsked ?? {}))
+      for (const name of names.filter((other) => plain(other) === plain(column)))
+        this.onNote(`${name} is imported only with --columns ${column}=${name}, since ${reason}`);
   }
 
   #guardOver(unread: [index: number, name: string][]): Guard {

@@ -1,7 +1,7 @@
 // Lists of follows, blocks and mutes look alike. Imported as the wrong kind, one would do the opposite of what it says.
 import { basename } from 'node:path';
 import { UsageError } from '@fanline/platform';
-import { TRANSFERS } from '../features.ts';
+import { TRANSFERS } from '../../features.ts';
 
 export function checkFileName(path: string, kind: string): void {
   const name = basename(path).replace(/\.gz$/, '');

@@ -1,10 +1,10 @@
 // The rows of CSV, TSV or an edge list, once its layout is known.
 import { UsageError, type Transfer } from '@fanline/platform';
 import type { CsvError } from 'csv-parse/sync';
-import { SPREADSHEET_ERROR } from './cells.ts';
+import { SPREADSHEET_ERROR } from '../cells.ts';
 import { splitRow, type Layout } from './layout.ts';
 import { isComment, isTableFrame, linesOf, LONGEST_ROW } from './lines.ts';
-import { pick, type FileRow } from './row.ts';
+import { pick, type FileRow } from '../row.ts';
 
 const FREE_TEXT = ['text', 'bio', 'display_name'];
 
@@ -23,7 +23,7 @@ function widthFault(values: string[], header: string[], lastHiding: number): str
 
 export async function* delimitedRows(
   text: AsyncIterable<string>,
-  { separator, skippedLines, header, positions, guard, lastHiding = -1 }: Layout,
+  { separator, skippedLines, header, positions, read, restore, lastHiding = -1 }: Layout,
   kind: Transfer,
 ): AsyncGenerator<FileRow[]> {
   // A post may start with #, so where free text comes first, only a line with one cell is a comment.
@@ -32,14 +32,16 @@ export async function* delimitedRows(
   const isSkipped = (source: string): boolean =>
     isTableFrame(source) || (!startsWithText && isNote(source) && !SPREADSHEET_ERROR.test(source));
   const rows: FileRow[] = [];
-  const take = (values: string[], line: number): void => {
+  const take = (given: string[], line: number): void => {
+    const values = restore?.(given) ?? given;
     // Files that were joined end to end repeat the header.
     if (!values.some(Boolean) || header?.every((name, index) => name === values[index])) return;
     if (isNote(values[0] ?? '') && kind.required > 1 && !values.slice(1).some(Boolean)) return;
     const fault = header && widthFault(values, header, lastHiding);
     // In a row of the wrong width, only the first cell is surely in its place.
-    if (fault) rows.push({ line, cells: pick(positions, values.slice(0, 1)), fault });
-    else rows.push({ line, cells: pick(positions, values), fault: guard?.(values) ?? undefined });
+    const row = fault ? { line, cells: pick(positions, values.slice(0, 1)), fault } : read(values, line);
+    row.source = values;
+    rows.push(row);
   };
 
   // The row so far, while a quoted cell runs over several lines.
@@ -62,7 +64,12 @@ export async function* delimitedRows(
         if ((error as CsvError).code === 'CSV_QUOTE_NOT_CLOSED') open = row;
         // The quote may have swallowed whole rows, so this is not one bad row to skip.
         else if (open) throw unclosed(row.line);
-        else rows.push({ line: row.line, fault: 'has text after a closing quote' });
+        else
+          rows.push({
+            line: row.line,
+            source: row.text.split(separator),
+            fault: 'has text after a closing quote',
+          });
       }
     }
     yield rows.splice(0);

@@ -1,5 +1,6 @@
 // A column that Fanline does not read may say that a row is private or gone. Leaving it out would show that row to
 // everyone, so in such a column only values that surely mean "live and public" pass.
+import { isObject } from '../cells.ts';
 
 const NO = /^(|false|f|no|n|off|0(\.0)?|null|\\N|none|0000-00-00( 00:00:00)?)$/i;
 const YES_OR_TIME = /^(true|t|yes|y|on|1(\.0)?|\d{9,}.*|.*\d[-/.]\d+[-/.]\d.*)$/i;
@@ -63,7 +64,7 @@ export function shownTestFor(header: string, kind: string): ((value: unknown) =>
 function fieldsIn(cell: unknown): [string, unknown][] {
   try {
     const value: unknown = typeof cell === 'string' && cell.startsWith('{') ? JSON.parse(cell) : cell;
-    return typeof value === 'object' && value !== null && !Array.isArray(value) ? Object.entries(value) : [];
+    return isObject(value) ? Object.entries(value) : [];
   } catch {
     return [];
   }

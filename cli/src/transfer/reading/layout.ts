@@ -1,8 +1,10 @@
 // Finds a delimited file's separator and header from its first lines, and stops where it would have to guess.
 import { UsageError } from '@fanline/platform';
 import { parse } from 'csv-parse/sync';
-import { quote } from './cells.ts';
-import type { Columns, Guard, Positions } from './header.ts';
+import { quote } from '../cells.ts';
+import { pick, type Positions, type RowReader } from '../row.ts';
+import { withoutApostrophe } from '../spreadsheet.ts';
+import type { Columns } from './header.ts';
 import { atLine, isComment, isFilled } from './lines.ts';
 import { checkNotLists } from './other-kinds.ts';
 
@@ -13,10 +15,16 @@ export interface Layout {
   skippedLines: number;
   header: string[] | null;
   positions: Positions;
-  guard?: Guard;
+  read: RowReader;
+  /** Gives a row's cells as they were before an import wrote it into a file of rejected rows. */
+  restore?(values: string[]): string[];
+  /** How many rows the file says that it has. */
+  rows?: number;
   /** The position of a cell that no row may end before. */
   lastHiding?: number;
 }
+
+type HeaderLine = Omit<Layout, 'read' | 'header'> & { header: string[] };
 
 const MARKS = ['\t', ',', ';', '|'];
 const MOST_TITLE_LINES = 20;
@@ -49,7 +57,7 @@ function split(line: string, separator: string): string[] {
   }
 }
 
-function headerAt(lines: string[], index: number, columns: Columns): Layout | null {
+function headerAt(lines: string[], index: number, columns: Columns): HeaderLine | null {
   const source = lines[index] ?? '';
   const line = source.replace(/^\s*(#|%|\/\/) */, '');
   const next = lines.slice(index + 1).find(isFilled);
@@ -67,7 +75,7 @@ function headerAt(lines: string[], index: number, columns: Columns): Layout | nu
   return null;
 }
 
-function findHeader(lines: string[], columns: Columns): Layout | null {
+function findHeader(lines: string[], columns: Columns): HeaderLine | null {
   const filled = lines.flatMap((line, index) => (isFilled(line) ? [index] : [])).slice(0, MOST_TITLE_LINES);
   // The comment just above the data may be the header, as in SNAP's edge lists.
   const comment = lines.slice(0, filled[0] ?? 0).findLastIndex(isComment);
@@ -79,13 +87,13 @@ function findHeader(lines: string[], columns: Columns): Layout | null {
 }
 
 /** What stands above the header is a title, unless it could be a row. */
-function checkTitle(lines: string[], layout: Layout, columns: Columns): void {
+function checkTitle(lines: string[], layout: HeaderLine, columns: Columns): void {
   const { separator, skippedLines, positions } = layout;
   for (const [index, line] of lines.slice(0, skippedLines - 1).entries()) {
     const cells = split(line, separator);
     if (!isFilled(line) || !cells.some(Boolean)) continue;
     const couldBeRow =
-      cells.length === layout.header?.length &&
+      cells.length === layout.header.length &&
       columns.required.every((column) => /^\S*[^\s:]$/.test(cells[positions.get(column) ?? 0] ?? ''));
     if (couldBeRow)
       throw new UsageError(
@@ -128,16 +136,33 @@ function hasBarsInNames(data: string[], required: number): boolean {
   );
 }
 
+const withReader = (found: HeaderLine, columns: Columns): Layout => ({
+  ...found,
+  read: columns.readerOf(found.header, found.positions),
+  lastHiding: columns.lastHiding(found.header, found.positions),
+});
+
+/** For a file that `--rejects` wrote. A spreadsheet may have saved it again with another separator. */
+export function rejectsLayout(lines: string[], columns: Columns): Layout {
+  const index = lines.findIndex(isFilled);
+  const line = lines[index] ?? '';
+  const separator = /[\t,;|]/.exec(line)?.[0] ?? ',';
+  const restore = (values: string[]): string[] => values.slice(1).map(withoutApostrophe);
+  const header = restore(split(line, separator));
+  const positions = atLine(index + 1, () => columns.match(header));
+  const missing = columns.missingFrom(positions);
+  if (missing.length > 0)
+    throw new UsageError(
+      `has no column ${missing.join(', ')}; pass the --columns and --as of the first import`,
+    );
+  return withReader({ separator, skippedLines: index + 1, header, positions, restore }, columns);
+}
+
 export function findLayout(lines: string[], columns: Columns, mayHaveHeader: boolean): Layout {
   const found = mayHaveHeader ? findHeader(lines, columns) : null;
   if (found) {
     checkTitle(lines, found, columns);
-    const [header, { positions }] = [found.header ?? [], found];
-    return {
-      ...found,
-      guard: columns.leaveOutOthers(header, positions),
-      lastHiding: columns.lastHiding(header, positions),
-    };
+    return withReader(found, columns);
   }
 
   const data = lines
@@ -173,5 +198,6 @@ export function findLayout(lines: string[], columns: Columns, mayHaveHeader: boo
     columns.onNote(
       `with no header, only ${[...positions.keys()].join(' and ')} ${positions.size === 1 ? 'is' : 'are'} read; name other columns with --columns`,
     );
-  return { separator, skippedLines: 0, header: null, positions };
+  const read: RowReader = (values, line) => ({ line, cells: pick(positions, values) });
+  return { separator, skippedLines: 0, header: null, positions, read };
 }

@@ -1,0 +1,111 @@
+// The files that Twitter and Instagram give a person who asks for their data. Each is one account's list.
+import { basename } from 'node:path';
+import { UsageError } from '@fanline/platform';
+import { isObject, valueAt, type JsonObject } from '../cells.ts';
+import type { Converted } from './json-rows.ts';
+
+interface List {
+  /** Matches the name that the archive gives the list. */
+  name: RegExp;
+  kind: string;
+  /** The rows name those who follow the account, and not those whom it follows. */
+  isIncoming?: boolean;
+  state?: 'requested';
+  /** For a list that is not of accounts. */
+  convert?(item: JsonObject): Converted;
+}
+
+const ESCAPES: Record<string, string> = { '&amp;': '&', '&lt;': '<', '&gt;': '>' };
+
+function fromTweet(item: JsonObject): Converted {
+  const tweet = isObject(item.tweet) ? item.tweet : item;
+  const text = typeof tweet.full_text === 'string' ? tweet.full_text : '';
+  const row = {
+    client_id: tweet.id_str,
+    created_at: tweet.created_at,
+    text: text.replaceAll(/&(amp|lt|gt);/g, (escape) => ESCAPES[escape] ?? escape),
+    reply_to: tweet.in_reply_to_status_id_str ?? null,
+  };
+  if (/^RT @\w+: /.test(text))
+    return { row, fault: 'is a retweet, and the archive does not say of which post' };
+  return { row, fault: tweet.scopes ? 'was not shown to all followers' : undefined };
+}
+
+const TWITTER: List[] = [
+  { name: /^following$/, kind: 'follows' },
+  { name: /^follower$/, kind: 'follows', isIncoming: true },
+  { name: /^block$/, kind: 'blocks' },
+  { name: /^mute$/, kind: 'mutes' },
+  { name: /^tweets?$/, kind: 'posts', convert: fromTweet },
+  {
+    name: /^like$/,
+    kind: 'reactions',
+    convert: (item) => ({ row: { post: valueAt(item, 'like.tweetId') } }),
+  },
+];
+
+// A list is named by the key around it or, if the file is a bare array, by the file's name.
+const INSTAGRAM: List[] = [
+  { name: /^following$/, kind: 'follows' },
+  { name: /^followers(_\d+)?$/, kind: 'follows', isIncoming: true },
+  { name: /^(follow_requests_sent|pending_follow_requests)$/, kind: 'follows', state: 'requested' },
+  { name: /^follow_requests_(you.ve_)?received$/, kind: 'follows', isIncoming: true, state: 'requested' },
+  { name: /^blocked_(users|profiles|accounts)$/, kind: 'blocks' },
+  { name: /^close_friends$/, kind: 'close_friends' },
+];
+
+/** The account that an item of any list of accounts names, and since when. */
+function accountIn(item: JsonObject): { name: unknown; time: unknown } {
+  const labelled = Array.isArray(item.label_values) ? (item.label_values as unknown[]) : [];
+  const username = labelled.find((field) => valueAt(field, 'label') === 'Username');
+  const names = [
+    valueAt(Object.values(item)[0], 'accountId'),
+    valueAt(item, 'string_list_data.0.value'),
+    valueAt(username, 'value'),
+    item.title,
+  ];
+  return { name: names.find(Boolean), time: valueAt(item, 'string_list_data.0.timestamp') ?? item.timestamp };
+}
+
+export interface Archive {
+  /** How many characters stand before the JSON. */
+  prefixLength: number;
+  /** The key around the rows. */
+  key?: string;
+  isIncoming: boolean;
+  convert(item: JsonObject): Converted[];
+}
+
+interface Wanted {
+  kind: string;
+  as?: string;
+  sync?: boolean;
+}
+
+function openList(lists: List[], name: string, { kind, as, sync }: Wanted): Omit<Archive, 'prefixLength'> {
+  const list = lists.find((candidate) => candidate.name.test(name));
+  const what = `is the list "${name}" of ${lists === TWITTER ? 'a Twitter' : 'an Instagram'} archive`;
+  if (!list)
+    throw new UsageError(`${what}, which Fanline does not import; keep the file's name from the archive`);
+  if (list.kind !== kind) throw new UsageError(`${what}; import it as ${list.kind}`);
+  if (as === undefined) throw new UsageError(`${what}; name its owner with --as`);
+  const { isIncoming = false, state } = list;
+  if (sync && (isIncoming || state))
+    throw new UsageError(`${what}, which is not all that its owner follows; leave out --sync`);
+  const ofAccount = (item: JsonObject): Converted => {
+    const { name: other, time } = accountIn(item);
+    const pair = isIncoming ? { source: other, target: as } : { target: other };
+    return { row: { ...pair, created_at: time, ...(state && { state }) } };
+  };
+  return { isIncoming, convert: (item) => [list.convert?.(item) ?? ofAccount(item)] };
+}
+
+/** Null if the file's start is that of no archive. */
+export function findArchive(start: string, path: string, wanted: Wanted): Archive | null {
+  const [prefix, ofTwitter] = /^\s*window\.YTD\.(\w+)\.part\d+\s*=/.exec(start) ?? [];
+  if (prefix && ofTwitter) return { ...openList(TWITTER, ofTwitter, wanted), prefixLength: prefix.length };
+  const [, key, ofInstagram] = /^\s*\{\s*"(relationships_(\w+))"\s*:\s*\[/.exec(start) ?? [];
+  if (!key && !/^\s*[[{][^]{0,300}"(string_list_data|label_values)"\s*:/.test(start)) return null;
+  const name = ofInstagram ?? String(basename(path).split('.')[0]);
+  return { ...openList(INSTAGRAM, name, wanted), prefixLength: 0, key };
+}

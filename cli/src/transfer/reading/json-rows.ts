@@ -1,0 +1,66 @@
+// Turns the objects of a JSON file into rows.
+import { isObject, valueAt, type JsonObject } from '../cells.ts';
+import type { FileRow, RowReader } from '../row.ts';
+import type { Columns } from './header.ts';
+import type { JsonValue } from './json-values.ts';
+import { atLine } from './lines.ts';
+import { plainValue } from './typed-values.ts';
+
+/** A row that has been made from an object in another service's shape. */
+export interface Converted {
+  row: JsonObject;
+  fault?: string;
+}
+
+/** A copy in which the value at each dotted path has moved to the top, with the path as its key. */
+function withPathsLifted(row: JsonObject, paths: string[]): JsonObject {
+  const copy = structuredClone(row);
+  for (const path of paths.filter((key) => !(key in row))) {
+    const dot = path.lastIndexOf('.');
+    const [parent, leaf] = [valueAt(copy, path.slice(0, dot)), path.slice(dot + 1)];
+    copy[path] = valueAt(parent, leaf) ?? null;
+    // Left in place, it would count as a field that is not read.
+    if (isObject(parent)) delete parent[leaf];
+  }
+  return copy;
+}
+
+function lackOf(column: string, row: JsonObject): string {
+  const holdsRows = (value: unknown): boolean =>
+    typeof value === 'object' && value !== null && isObject(Object.values(value)[0]);
+  const key = Object.keys(row).find((name) => holdsRows(row[name]));
+  const hint = key === undefined ? '' : `, and if the rows are under "${key}", pass --rows ${key}`;
+  return `has no ${column}; if it has another name, pass --columns ${column}=KEY${hint}`;
+}
+
+export async function* jsonRows(
+  batches: AsyncIterable<JsonValue[]>,
+  columns: Columns,
+  { convert, isExport }: { convert?: (item: JsonObject) => Converted[]; isExport: boolean },
+): AsyncGenerator<FileRow[]> {
+  const { paths } = columns;
+  let last: { keys: string; read: RowReader; missing?: string } | undefined;
+  const readObject = (given: JsonObject, line: number): FileRow => {
+    const row = paths.length > 0 ? withPathsLifted(given, paths) : given;
+    const keys = Object.keys(row);
+    if (last?.keys !== keys.join()) {
+      const positions = atLine(line, () => columns.match(keys));
+      // A post with media needs no text.
+      const missing = columns.required.find((column) => !positions.has(column) && column !== 'text');
+      last = { keys: keys.join(), read: columns.readerOf(keys, positions), missing };
+    }
+    if (last.missing) return { line, fault: lackOf(last.missing, row) };
+    return last.read(isExport ? Object.values(row) : Object.values(row).map(plainValue), line);
+  };
+  const toRows = ({ line, value, text }: JsonValue): FileRow[] => {
+    if (value === undefined)
+      return [{ line, source: text, fault: 'is not valid JSON; each line must hold one whole object' }];
+    if (!isObject(value)) return [{ line, source: { value }, fault: 'is not a JSON object' }];
+    return (convert?.(value) ?? [{ row: value }]).map(({ row, fault }) => {
+      const read = fault === undefined ? readObject(row, line) : { line, fault };
+      read.source = row === value ? (text ?? row) : row;
+      return read;
+    });
+  };
+  for await (const values of batches) yield values.flatMap(toRows);
+}

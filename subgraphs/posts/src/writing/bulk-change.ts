@@ -1,0 +1,161 @@
+// What `change.ts` does for one post, `--sync` does here for all that differ from their rows. It emits the same events,
+// and their subscribers bring tags, threads and marks up to date.
+import { emitSql, ID_TIME_SHIFT, type BulkSession, type Tally } from '@fanline/platform';
+import { isNotDeletedSql } from '@fanline/users';
+import { bindInBulk } from '../mentions/bind.ts';
+import { lockAuthors, publicIdSql } from '../posts/bulk.ts';
+import { postDeleted, postUpdated } from '../posts/events.ts';
+import { digestOf, type Content } from './content.ts';
+
+/** The rows of the file whose posts are stored, beside those posts. */
+const ROWS_AND_POSTS = `(SELECT staged.*, numbered.author_id, new_id AS id, reply_to_author_id, reply_to_id, quote_author_id, quote_id
+    FROM staged JOIN numbered USING (line) LEFT JOIN links USING (line) WHERE NOT numbered.is_new) AS given
+  JOIN posts stored USING (author_id, id)`;
+
+const NAME_OF_POST = `coalesce(client_id, ${publicIdSql('author_id', 'id')})`;
+
+const EVENT_FIELDS = {
+  post: 'id::text',
+  version: 'version',
+  clientId: 'client_id',
+  parent: `reply_to_author_id || ':' || reply_to_id`,
+  root: `root_author_id || ':' || root_id`,
+};
+
+const hasReplyColumn = (session: BulkSession): boolean =>
+  ['reply_to', 'thread_root'].some((column) => session.hasColumn(column));
+
+/** SQL for each column of a post that may change. What the file does not say stays as it is, the audience above all. */
+function wantedColumns(session: BulkSession): Record<string, string> {
+  const given = (column: string): string => `${session.hasColumn(column) ? 'given' : 'stored'}.${column}`;
+  const quoted = (column: string): string =>
+    `CASE WHEN quote IS NOT NULL OR ${!session.hasColumn('quote')} THEN coalesce(given.${column}, stored.${column}) END`;
+  return {
+    ...Object.fromEntries(['text', 'media_ids', 'kind', 'data'].map((column) => [column, given(column)])),
+    audience: 'coalesce(CASE WHEN stored.reply_to_id IS NULL THEN given.audience END, stored.audience)',
+    quote_author_id: quoted('quote_author_id'),
+    quote_id: quoted('quote_id'),
+  };
+}
+
+/** Fills the table `differing` with the live posts that differ from their rows, with the wanted columns. */
+async function findDiffering(session: BulkSession): Promise<void> {
+  const wanted = Object.entries(wantedColumns(session));
+  const differences = wanted
+    .filter(([column]) => column !== 'quote_author_id')
+    .map(
+      ([column, value]) =>
+        `CASE WHEN ${value} IS DISTINCT FROM stored.${column} THEN '${column.replace(/_id$/, '')}' END`,
+    );
+  const fault = `CASE WHEN (reply_to IS NULL) <> (stored.reply_to_id IS NULL) AND ${hasReplyColumn(session)}
+      OR (given.reply_to_author_id, given.reply_to_id) <> (stored.reply_to_author_id, stored.reply_to_id)
+      THEN 'the stored post has another reply_to, and a post cannot move between threads'
+    WHEN ${session.isSync} AND given_id IS NULL AND micros / 1000 <> id >> ${ID_TIME_SHIFT}
+      THEN 'the stored post has another created_at, which is part of its id and cannot change'
+    WHEN quote IS NOT NULL AND coalesce(given.quote_id, stored.quote_id) IS NULL THEN 'quote names no post, or several' END`;
+  await session.derive(
+    'differing',
+    `SELECT line, author_id, id, stored.client_id, handles, given.mentions, ${wanted.map(([column, value]) => `${value} AS ${column}`).join()},
+      given.edited_at, concat_ws(', ', ${differences.join()}) AS fields, ${fault} AS fault,
+      num_nonnulls(stored.edited_at, stored.first_digest, given.edited_at, given.first_digest) > 0 AS was_edited
+    FROM ${ROWS_AND_POSTS} WHERE num_nonnulls(stored.deleted_at, given.deleted_at, repost_id) = 0
+      AND num_nonnulls(${fault}, ${differences.join()}) > 0`,
+  );
+}
+
+/** Runs before new posts are stored, since it rejects rows. */
+export async function compareWithStored(session: BulkSession): Promise<void> {
+  await findDiffering(session);
+  await session.reject('SELECT line, fault FROM differing WHERE fault IS NOT NULL');
+  // A post that was edited since has other content for a good reason.
+  if (!session.isSync)
+    await session.reject(`SELECT line, 'the author has a post with this client_id and other content; to update it, pass --sync'
+      FROM differing WHERE NOT was_edited`);
+}
+
+/** A retry of the `createPost` that made a post is known by the digest of its first content. */
+const findFirstDigests = (session: BulkSession): Promise<void> =>
+  session.deriveRows<Content & { line: bigint }>(
+    'first_digests',
+    'line bigint, digest text',
+    `SELECT line, posts.text, posts.media_ids AS "mediaIds", posts.data, posts.audience,
+      reply_to_author_id AS "replyToAuthorId", reply_to_id AS "replyToId", posts.quote_author_id AS "quoteAuthorId", posts.quote_id AS "quoteId"
+    FROM differing JOIN posts USING (author_id, id) WHERE posts.client_id IS NOT NULL AND first_digest IS NULL`,
+    (post) => [[post.line, digestOf(post)]],
+  );
+
+async function updatePosts(session: BulkSession): Promise<number> {
+  await session.run(
+    'DELETE FROM differing WHERE NOT EXISTS (SELECT FROM staged WHERE line = differing.line)',
+  );
+  const count = await session.count('differing');
+  if (count === 0) return 0;
+  await session.show('update', `SELECT author_id, ${NAME_OF_POST}, fields FROM differing`);
+  await bindInBulk(session, 'differing');
+  await findFirstDigests(session);
+  const columns = Object.keys(wantedColumns(session));
+  // A handle that was bound stays with its account, since the later of two bindings counts.
+  await session.derive(
+    'updates',
+    `SELECT author_id, id, author_id AS user_id, ${columns.map((column) => `differing.${column}`).join()}, fields,
+      CASE WHEN differing.text = posts.text THEN posts.mentions ELSE bound.mentions || differing.mentions || posts.mentions END AS mentions,
+      coalesce(differing.edited_at, CASE WHEN fields ~ 'text|media|data' THEN now() END, posts.edited_at) AS edited_at,
+      coalesce(first_digest, digest) AS first_digest, version + 1 AS version,
+      posts.client_id, reply_to_author_id, reply_to_id, root_author_id, root_id
+    FROM (SELECT differing.*, digest FROM differing LEFT JOIN first_digests USING (line)) AS differing
+      LEFT JOIN bound USING (line) JOIN posts USING (author_id, id)`,
+  );
+  await session.run(`UPDATE posts SET ${[...columns, 'mentions', 'edited_at', 'first_digest', 'version'].map((column) => `${column} = updates.${column}`).join()}
+    FROM updates WHERE posts.author_id = updates.author_id AND posts.id = updates.id`);
+  // The row of a repost has the kind of its post, so that feeds can be filtered by it.
+  if ((await session.count(`updates WHERE fields ~ 'kind'`)) > 0)
+    await session.run(`UPDATE posts SET kind = updates.kind FROM updates
+      WHERE repost_author_id = updates.author_id AND repost_id = updates.id AND posts.kind <> updates.kind`);
+  await session.run(emitSql(postUpdated, 'updates', EVENT_FIELDS));
+  return count;
+}
+
+/** Posts and comments may come in two files, so a file speaks only for the sorts of post that it can have. */
+async function findGonePosts(session: BulkSession): Promise<number> {
+  const hasOnlyReplies =
+    (await session.count('numbered WHERE NOT is_reply')) === 0 && hasReplyColumn(session);
+  const key = `author_id AS user_id, id, ${NAME_OF_POST} AS name`;
+  return session.findGone({
+    stored: `SELECT ${key} FROM posts WHERE deleted_at IS NULL AND repost_id IS NULL AND ${isNotDeletedSql('author_id')}
+      AND CASE WHEN reply_to_id IS NULL THEN ${!hasOnlyReplies} ELSE ${hasReplyColumn(session)} END`,
+    given: '(SELECT author_id AS user_id, new_id AS id FROM numbered) AS numbered',
+    key: 'user_id, id',
+    deleted: `SELECT ${key} FROM (SELECT author_id, new_id AS id FROM numbered WHERE is_deleted AND NOT is_new) AS given
+      JOIN posts USING (author_id, id) WHERE deleted_at IS NULL AND repost_id IS NULL`,
+    shown: 'user_id, name',
+  });
+}
+
+async function deleteGonePosts(session: BulkSession): Promise<void> {
+  if ((await findGonePosts(session)) === 0) return;
+  await lockAuthors(session, '(SELECT user_id AS id FROM gone) AS authors');
+  await session.derive(
+    'ending',
+    `SELECT user_id, posts.id, version + 1 AS version, client_id, reply_to_author_id, reply_to_id, root_author_id, root_id, now() AS at
+    FROM gone JOIN posts ON author_id = user_id AND posts.id = gone.id WHERE deleted_at IS NULL`,
+  );
+  await session.run(`UPDATE posts SET text = '', media_ids = '{}', data = NULL, mentions = '{}', quote_author_id = NULL, quote_id = NULL,
+    first_digest = NULL, version = ending.version, deleted_at = at FROM ending WHERE author_id = user_id AND posts.id = ending.id`);
+  await session.run(`INSERT INTO post_counts (user_id, count) SELECT user_id, -count(*) FROM ending WHERE reply_to_id IS NULL GROUP BY 1
+    ON CONFLICT (user_id) DO UPDATE SET count = post_counts.count + excluded.count`);
+  await session.run(emitSql(postDeleted, 'ending', EVENT_FIELDS));
+}
+
+/** After `compareWithStored`. It counts each row of the file that it does not leave as a repeat. */
+export async function syncStoredPosts(session: BulkSession): Promise<{ tally: Tally; rows: number }> {
+  const isDeleted = (table: string): string => `${table}.deleted_at IS NOT NULL`;
+  const kept = await session.count(
+    `${ROWS_AND_POSTS} WHERE ${isDeleted('stored')} AND NOT ${isDeleted('given')}`,
+  );
+  const deleted = await session.count(
+    `${ROWS_AND_POSTS} WHERE ${isDeleted('given')} AND NOT ${isDeleted('stored')}`,
+  );
+  await deleteGonePosts(session);
+  const updated = await updatePosts(session);
+  return { tally: { updated, 'deleted here and not brought back': kept }, rows: updated + kept + deleted };
+}
