@@ -102,7 +102,7 @@ test('imported reactions and reposts join live ones, and a wrong post or kind is
     skipInvalid: true,
   });
   expect(tally).toMatchObject({ imported: 1, 'repeats skipped': 1, 'bad rows skipped': 3 });
-  expect(printed.join()).toMatch(/REACTION_KINDS.*not the id of a post.*no post p1_1/);
+  expect(printed.join()).toMatch(/REACTION_KINDS.*"p1_1" names no post.*"17" names no post/);
   expect(await author.people(ofPost(post, 'reactors'))).toEqual([fan.handle, author.handle]);
   for (const { id } of [post, other])
     await load(app, 'reposts', `user,post,created_at\n${fan.subject},${id},2020-01-01`);
@@ -126,7 +126,7 @@ test("an imported reply must have its parent's root, or it would be shown to tha
   const file = `author,created_at,fanline_id,text,reply_to,thread_root\n${rows.join('\n')}`;
   const { printed } = await load(app, 'posts', file, { skipInvalid: true });
   expect(printed.join()).toMatch(
-    /line 2: thread_root must be.*line 5: thread_root must be.*line 3: reply_to names no post/,
+    /line 2: thread_root must be.*line 3: thread_root must be.*line 5: thread_root must be/,
   );
   expect(await app.signedOut.entries(ofPost(open, 'thread'))).toEqual(['sound', 'sound too']);
   const taken = await load(app, 'reposts', `user,post,fanline_id\n${author.subject},${open.id},${idOf(3)}`);

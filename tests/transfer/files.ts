@@ -13,8 +13,8 @@ export async function folderWith(files = {}) {
 }
 
 /** Imports the content in this process. Returns the tally, or the error's message, with what was printed. */
-export async function load(app, kind, content, options = {}) {
-  const path = join(await folderWith({ file: content }), 'file');
+export async function load(app, kind, content, { name = 'file', ...options } = {}) {
+  const path = join(await folderWith({ [name]: content }), name);
   const printed = [];
   const spy = vi
     .spyOn(console, 'error')

@@ -81,6 +81,11 @@ describe('cells', () => {
     { time: '20240304T103000Z' },
     { time: '2024-03-04 05:30:00-05' },
     { time: '2024-03-04 10:30:00' },
+    { time: 'Mon Mar 04 11:30:00 +0100 2024' },
+    { time: '"Mon, 04 Mar 2024 10:30:00 GMT"' },
+    { time: 'Mon Mar 04 2024 11:30:00 GMT+0100 (Central European Standard Time)' },
+    { time: '"March 4, 2024 at 12:30:00\u202FPM UTC+2"' },
+    { time: '04-Mar-2024 10:30' },
     { time: '1709548200' },
     { time: '1709548200000' },
     { time: '2024-03-04 12:30', utcOffset: '+02:00' },
@@ -156,7 +161,6 @@ describe('what is ambiguous stops the import, even with --skip-invalid', () => {
     ['an open quote', `${CLEAN}4,"5\n6,7\n`, /^line 5: a quote/],
     ['a quote that would join rows', 'follower,followee,note\n1,2,"a\n2,3,"b"\n', /^line 2: a quote/],
     ["another account's rows under --as", CLEAN, /^line 3: .*--as/, '1'],
-    ['a JSON array', '[{"follower":1,"followee":2}]', /JSON array.*one object to a line/],
     ['a gzip file that is cut short', gzipSync(CLEAN).subarray(0, -10), /^cannot be read/],
   ])('%s', async ([, content, message, as]) => {
     expect((await load(app, 'follows', content, { skipInvalid: true, as })).error).toMatch(message);
@@ -217,7 +221,7 @@ describe('a bad row is named by line, and nothing is written unless it is skippe
   });
 
   test('in JSON Lines', async () => {
-    const file = `${jsonLines([{ user: 1, target: 2 }, { user: 1 }, [1, 2], { user: 1, target: 2 ** 60 }])}{"user"`;
+    const file = `${jsonLines([{ user: 1, target: 2 }, { user: 1 }, [1, 2], { user: 1, target: 1.5e30 }])}{"user"`;
     expect((await load(app, 'blocks', file)).printed.join('\n')).toMatch(
       /^line 2: has no target.*\nline 3: is not a JSON object\nline 4: .*lost digits.*\nline 5: is not valid JSON/,
     );

@@ -122,6 +122,30 @@ describe('into a live system', () => {
     await expectCleanAudit();
   });
 
+  test("a small import keeps the timelines that it does not touch, and a large one's feeds are exact too", async () => {
+    const [reader, newcomer, author] = await app.signUpAll('reader', 'newcomer', 'author');
+    await reader.follow(author);
+    const olds = await author.postMany('old', 6);
+    await app.drain();
+    const firstPages = () =>
+      Promise.all([reader, newcomer].map(async (one) => texts(await one.feed({ first: 2 }))));
+    const fillsAfter = async (kind, file, page) => {
+      await load(app, kind, file);
+      return app.growth('fanline_timeline_fills_total', async () =>
+        expect(await firstPages()).toEqual([page, page]),
+      );
+    };
+    await firstPages();
+
+    expect(await fillsAfter('follows', lines([newcomer, author]), olds.slice(0, 2))).toBe(1);
+    expect(await fillsAfter('posts', postsBy(author, ['small'], Date.now()), ['small', olds[0]])).toBe(0);
+    const crowd = Array.from({ length: 1000 }, (_, n) => postsBy({ subject: `crowd${n}` }, ['theirs']));
+    expect(
+      await fillsAfter('posts', crowd.join('') + postsBy(author, ['large'], Date.now()), ['large', 'small']),
+    ).toBe(2);
+    await expectCleanAudit();
+  });
+
   test('imported posts give no notices', async () => {
     const [reader, author] = await app.signUpAll('reader', 'author');
     await reader.follow(author);

@@ -77,7 +77,7 @@ async function storeLists(session: BulkSession): Promise<number> {
     SELECT DISTINCT user_id, list_id, name FROM ${imported} WHERE is_new`);
 }
 
-async function storeMembers(session: BulkSession): Promise<number> {
+async function storeMembers(session: BulkSession): Promise<{ imported: number; updated: number }> {
   await session.derive(
     'stored_members',
     'SELECT user_id, list_id, member_id FROM list_members WHERE user_id IN (SELECT id FROM names)',
@@ -96,12 +96,16 @@ async function storeMembers(session: BulkSession): Promise<number> {
   await session.reject(
     `SELECT line, 'the list would have more than ${MOST_MEMBERS} members' FROM all_members WHERE is_new AND number > ${MOST_MEMBERS}`,
   );
+  const retimed = `(SELECT user_id, list_id, member_id, at FROM all_members WHERE ${session.isSync} AND NOT is_new) AS given`;
+  const updated = await session.run(`UPDATE list_members stored SET added_at = at FROM ${retimed}
+    WHERE stored.user_id = given.user_id AND stored.list_id = given.list_id AND stored.member_id = given.member_id AND added_at <> at`);
   await session.show(
     'add',
     `SELECT user_id, name, member_id FROM all_members JOIN staged USING (line) WHERE is_new`,
   );
-  return session.run(`INSERT INTO list_members (user_id, list_id, member_id, added_at)
+  const imported = await session.run(`INSERT INTO list_members (user_id, list_id, member_id, added_at)
     SELECT user_id, list_id, member_id, coalesce(at, now()) FROM all_members WHERE is_new AND number <= ${MOST_MEMBERS}`);
+  return { imported, updated };
 }
 
 export const listsTransfer: Transfer = {
@@ -133,11 +137,12 @@ export const listsTransfer: Transfer = {
     );
     await removeGone(session);
     const lists = await storeLists(session);
-    const imported = await storeMembers(session);
-    const repeats = (await session.count('staged WHERE member_name IS NOT NULL')) - imported;
+    const { imported, updated } = await storeMembers(session);
+    const repeats = (await session.count('staged WHERE member_name IS NOT NULL')) - imported - updated;
     const unused = await dropUnusedAccounts(session, ['user_name', 'member_name']);
     return {
       imported,
+      updated,
       'lists created': lists,
       'accounts created': created - unused,
       'repeats skipped': repeats,
