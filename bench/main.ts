@@ -15,6 +15,7 @@ import { bareCopy, generatedSite, tenTimes } from './parts/import.ts';
 import { inbox } from './parts/inbox.ts';
 import { mixed, overload } from './parts/mixed.ts';
 import { moreFeeds } from './parts/more-feeds.ts';
+import { jsonArrays, move, smallImports } from './parts/move.ts';
 import { notices } from './parts/notices.ts';
 import { heavyReader, reads } from './parts/reads.ts';
 import { realGraph } from './parts/real-graph.ts';
@@ -30,6 +31,9 @@ import { SIZES, warm, type Scene } from './scene.ts';
 // The writes are compared with release 1's before any part changes the data of one side alone.
 const PARTS = {
   import: bareCopy,
+  move,
+  'json-arrays': jsonArrays,
+  'small-imports': smallImports,
   feed,
   executors,
   reads,

@@ -11,6 +11,19 @@ import { asking, warm, type Scene } from '../scene.ts';
 import { runCommand, type Site } from '../site.ts';
 import { inTurns } from '../turns.ts';
 
+export async function timeImport(site: Site, ...args: string[]): Promise<Scene['imported']> {
+  let peakMb = 0;
+  const seconds = await secondsOf(async () => {
+    const command = runCommand(site.checkout, site.settings, ['import', ...args]);
+    const sampling = setInterval(
+      () => (peakMb = Math.max(peakMb, residentMb(Number(command.pid)) || 0)),
+      200,
+    );
+    await command.finally(() => clearInterval(sampling));
+  });
+  return { seconds, peakMb };
+}
+
 /** Loads generated follows from a file, timed, and then posts. */
 export async function generatedSite(
   rig: Rig,
@@ -20,40 +33,43 @@ export async function generatedSite(
 ): Promise<{ site: Site; imported: Scene['imported'] }> {
   const [site, path] = [await rig.site(name, checkout), join(rig.root, `${name}.csv`)];
   await writeFollows(path, accounts);
-  const imported = { seconds: 0, peakMb: 0 };
-  imported.seconds = await secondsOf(async () => {
-    const command = runCommand(checkout, site.settings, ['import', 'follows', path]);
-    const sampling = setInterval(
-      () => (imported.peakMb = Math.max(imported.peakMb, residentMb(Number(command.pid)) || 0)),
-      200,
-    );
-    await command.finally(() => clearInterval(sampling));
-  });
+  const imported = await timeImport(site, 'follows', path);
   await addPosts(site, ranks(accounts));
   return { site, imported };
 }
 
-const millions = (accounts: number): string => `${(accounts * FOLLOWS_EACH) / 1e6} million follows`;
+export const millions = (accounts: number, what = 'follows'): string =>
+  `${(accounts * FOLLOWS_EACH) / 1e6} million ${what}`;
+
+/** The seconds that a bare COPY of the same rows into each of the targets takes, in a database of its own. */
+export async function timeCopy(
+  rig: Rig,
+  name: string,
+  rows: Iterable<string>,
+  targets: string[],
+): Promise<number> {
+  const [site, path] = [await rig.site(name), join(rig.root, 'rows.tsv')];
+  await pipeline(rows, createWriteStream(path));
+  const seconds = await secondsOf(() =>
+    withConnection(site.config, async (client) => {
+      for (const target of targets)
+        await pipeline(createReadStream(path), client.query(copyFrom(`COPY ${target} FROM STDIN`)));
+    }),
+  );
+  await site.sql(`TRUNCATE ${targets.map((target) => target.split(' ')[0]).join()}`);
+  return seconds;
+}
 
 /** The same rows in the same order, with their ids already known, into the same two tables. */
 export async function bareCopy({ rig, report, size, imported }: Scene): Promise<void> {
-  const [site, path] = [await rig.site('bare_copy'), join(rig.root, 'rows.tsv')];
   function* rows(): Generator<string> {
     for (const [follower, followed] of followsOf(size.accounts))
       yield followed.map((other) => `${follower}\t${other}\t2020-01-01\t1\t2\n`).join('');
   }
-  await pipeline(rows(), createWriteStream(path));
-  const copySeconds = await secondsOf(() =>
-    withConnection(site.config, async (client) => {
-      for (const target of ['relationships (user_id, other_id', 'followers (follower_id, user_id']) {
-        await pipeline(
-          createReadStream(path),
-          client.query(copyFrom(`COPY ${target}, since, version, state) FROM STDIN`)),
-        );
-      }
-    }),
-  );
-  await site.sql('TRUNCATE relationships, followers');
+  const copySeconds = await timeCopy(rig, 'bare_copy', rows(), [
+    'relationships (user_id, other_id, since, version, state)',
+    'followers (follower_id, user_id, since, version, state)',
+  ]);
   report.within(
     `Importing ${millions(size.accounts)}, beside a bare COPY`,
     's',
