@@ -10,6 +10,7 @@ import { mergeTypeDefs } from '@graphql-tools/merge';
 import { Kind, parse, print, visit } from 'graphql';
 import type { DocumentNode, FieldDefinitionNode, ObjectTypeDefinitionNode } from 'graphql';
 import { typeNameOf } from '../gateway/src/federation/names.ts';
+import { describePaging } from './paging-descriptions.ts';
 
 const LINK = `extend schema
   @link(url: "https://specs.apollo.dev/federation/v2.5", import: ["@key", "@shareable", "@external", "@provides"])`;
@@ -105,7 +106,7 @@ export function subgraphSchemas(subgraphs: Subgraph[]): Record<string, string> {
   const options = { useSchemaDefinition: false, throwOnConflict: true };
   for (const { name, features } of subgraphs) {
     const own = withSharedTypes(
-      mergeTypeDefs([COMMON, ...features.flatMap(({ sdl }) => sdl ?? [])], options),
+      describePaging(mergeTypeDefs([COMMON, ...features.flatMap(({ sdl }) => sdl ?? [])], options)),
       shared,
     );
     const borrowed = borrowedBy(own, entities);
