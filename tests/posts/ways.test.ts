@@ -129,6 +129,7 @@ async function makeScene() {
   const key = parsePostId(s.secret.id);
   s.aboveSecret = postCursor({ ...key, authorId: key.authorId + 1n });
   await app.drain();
+  s.afterSecret = encodeCursor('event', BigInt(cursorParts('event', await endOfLog(app), 1)[0]) + 1n);
   s.root = await host.post('a question');
   s.secretReply = await s.author.reply(s.root, s.words, { kind: 'answer' });
   s.answer = await host.reply(s.secretReply, 'thanks');

@@ -85,6 +85,12 @@ export const WAYS = [
     (v) => v.seesPost && v.name === 'staff',
   ],
   [
+    'Query.recentChangeEvents',
+    (s) =>
+      `{ recentChangeEvents(first: 1, after: "${s.afterSecret}", types: ["post.created"]) { edges { node { post { text } } } } }`,
+    (v) => v.seesPost && v.name === 'staff',
+  ],
+  [
     'Query.inbox InboxConnection.edges InboxEdge.node InboxItem.post',
     () => '{ inbox(types: [MENTIONED]) { edges { node { post { text } } } } }',
     inInbox,

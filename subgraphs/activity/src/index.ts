@@ -1,6 +1,7 @@
 import type { Subgraph } from '@fanline/platform';
 import { POST_ENTITIES } from '@fanline/posts';
 import sdl from '../schema.graphql';
+import { backlog } from './backlog/feature.ts';
 import { inbox } from './inbox/feature.ts';
 import { log } from './log/feature.ts';
 import { retention } from './retention/feature.ts';
@@ -9,7 +10,7 @@ import { webhooks } from './webhooks/feature.ts';
 export const activity: Subgraph = {
   name: 'activity',
   sdl,
-  features: [inbox, log, webhooks, retention],
+  features: [inbox, log, webhooks, retention, backlog],
   borrowed: POST_ENTITIES,
 };
 

@@ -67,6 +67,9 @@ export type Query = {
   inboxEdge?: Maybe<InboxEdge>;
   unreadInboxCount?: Maybe<Scalars['Int']['output']>;
   changeEvents?: Maybe<ChangeEventConnection>;
+  recentChangeEvents?: Maybe<ChangeEventConnection>;
+  webhookReceivers?: Maybe<Array<WebhookReceiver>>;
+  backlog?: Maybe<Backlog>;
   _entities: Array<Maybe<_Entity>>;
   _service: _Service;
 };
@@ -87,6 +90,13 @@ export type QueryInboxEdgeArgs = {
 export type QueryChangeEventsArgs = {
   after?: InputMaybe<Scalars['String']['input']>;
   first?: InputMaybe<Scalars['Int']['input']>;
+  types?: InputMaybe<Array<Scalars['String']['input']>>;
+};
+
+
+export type QueryRecentChangeEventsArgs = {
+  first?: InputMaybe<Scalars['Int']['input']>;
+  after?: InputMaybe<Scalars['String']['input']>;
   types?: InputMaybe<Array<Scalars['String']['input']>>;
 };
 
@@ -172,6 +182,56 @@ export type ChangeEventEdge = {
 export type ChangeEventConnection = {
   edges: Array<ChangeEventEdge>;
   pageInfo: PageInfo;
+};
+
+export type WebhookReceiver = {
+  number: Scalars['Int']['output'];
+  origin: Scalars['String']['output'];
+  state: WebhookReceiverState;
+  downSince?: Maybe<Scalars['DateTime']['output']>;
+  pausedUntil?: Maybe<Scalars['DateTime']['output']>;
+  waiting: Scalars['Int']['output'];
+  failing: Scalars['Int']['output'];
+  lagSeconds: Scalars['Float']['output'];
+  expired: Scalars['Float']['output'];
+  lastError?: Maybe<Scalars['String']['output']>;
+  failingDeliveries: Array<WebhookDelivery>;
+};
+
+export type WebhookReceiverState =
+  | 'NOT_STARTED'
+  | 'UP'
+  | 'PAUSED'
+  | 'DOWN';
+
+export type WebhookDelivery = {
+  eventId: Scalars['ID']['output'];
+  eventType: Scalars['String']['output'];
+  occurredAt: Scalars['DateTime']['output'];
+  failures: Scalars['Int']['output'];
+  dueAt: Scalars['DateTime']['output'];
+};
+
+export type Backlog = {
+  lanes: Array<BacklogLane>;
+  failingEvents: Array<BacklogEvent>;
+};
+
+export type BacklogLane = {
+  name: Scalars['String']['output'];
+  events: Scalars['Int']['output'];
+  failing: Scalars['Int']['output'];
+  lagSeconds: Scalars['Float']['output'];
+  isLate: Scalars['Boolean']['output'];
+};
+
+export type BacklogEvent = {
+  kind: Scalars['String']['output'];
+  userId?: Maybe<Scalars['ID']['output']>;
+  subscriber?: Maybe<Scalars['String']['output']>;
+  attempts: Scalars['Int']['output'];
+  error: Scalars['String']['output'];
+  createdAt: Scalars['DateTime']['output'];
 };
 
 export type Link__Purpose =
@@ -292,6 +352,13 @@ export type ResolversTypes = {
   ChangeEvent: ResolverTypeWrapper<ChangeEventModel>;
   ChangeEventEdge: ResolverTypeWrapper<Omit<ChangeEventEdge, 'node'> & { node?: Maybe<ResolversTypes['ChangeEvent']> }>;
   ChangeEventConnection: ResolverTypeWrapper<Omit<ChangeEventConnection, 'edges'> & { edges: Array<ResolversTypes['ChangeEventEdge']> }>;
+  WebhookReceiver: ResolverTypeWrapper<WebhookReceiver>;
+  Float: ResolverTypeWrapper<Scalars['Float']['output']>;
+  WebhookReceiverState: WebhookReceiverState;
+  WebhookDelivery: ResolverTypeWrapper<WebhookDelivery>;
+  Backlog: ResolverTypeWrapper<Backlog>;
+  BacklogLane: ResolverTypeWrapper<BacklogLane>;
+  BacklogEvent: ResolverTypeWrapper<BacklogEvent>;
   link__Purpose: Link__Purpose;
   link__Import: ResolverTypeWrapper<Scalars['link__Import']['output']>;
   federation__FieldSet: ResolverTypeWrapper<Scalars['federation__FieldSet']['output']>;
@@ -324,6 +391,12 @@ export type ResolversParentTypes = {
   ChangeEvent: ChangeEventModel;
   ChangeEventEdge: Omit<ChangeEventEdge, 'node'> & { node?: Maybe<ResolversParentTypes['ChangeEvent']> };
   ChangeEventConnection: Omit<ChangeEventConnection, 'edges'> & { edges: Array<ResolversParentTypes['ChangeEventEdge']> };
+  WebhookReceiver: WebhookReceiver;
+  Float: Scalars['Float']['output'];
+  WebhookDelivery: WebhookDelivery;
+  Backlog: Backlog;
+  BacklogLane: BacklogLane;
+  BacklogEvent: BacklogEvent;
   link__Import: Scalars['link__Import']['output'];
   federation__FieldSet: Scalars['federation__FieldSet']['output'];
   federation__Scope: Scalars['federation__Scope']['output'];
@@ -465,6 +538,9 @@ export type QueryResolvers<ContextType = Context, ParentType extends ResolversPa
   inboxEdge?: Resolver<Maybe<ResolversTypes['InboxEdge']>, ParentType, ContextType, RequireFields<QueryInboxEdgeArgs, 'id'>>;
   unreadInboxCount?: Resolver<Maybe<ResolversTypes['Int']>, ParentType, ContextType>;
   changeEvents?: Resolver<Maybe<ResolversTypes['ChangeEventConnection']>, ParentType, ContextType, RequireFields<QueryChangeEventsArgs, 'first'>>;
+  recentChangeEvents?: Resolver<Maybe<ResolversTypes['ChangeEventConnection']>, ParentType, ContextType, RequireFields<QueryRecentChangeEventsArgs, 'first'>>;
+  webhookReceivers?: Resolver<Maybe<Array<ResolversTypes['WebhookReceiver']>>, ParentType, ContextType>;
+  backlog?: Resolver<Maybe<ResolversTypes['Backlog']>, ParentType, ContextType>;
   _entities?: Resolver<Array<Maybe<ResolversTypes['_Entity']>>, ParentType, ContextType, RequireFields<Query_EntitiesArgs, 'representations'>>;
   _service?: Resolver<ResolversTypes['_Service'], ParentType, ContextType>;
 };
@@ -528,6 +604,50 @@ export type ChangeEventConnectionResolvers<ContextType = Context, ParentType ext
   pageInfo?: Resolver<ResolversTypes['PageInfo'], ParentType, ContextType>;
 };
 
+export type WebhookReceiverResolvers<ContextType = Context, ParentType extends ResolversParentTypes['WebhookReceiver'] = ResolversParentTypes['WebhookReceiver']> = {
+  number?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  origin?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  state?: Resolver<ResolversTypes['WebhookReceiverState'], ParentType, ContextType>;
+  downSince?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
+  pausedUntil?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
+  waiting?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  failing?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  lagSeconds?: Resolver<ResolversTypes['Float'], ParentType, ContextType>;
+  expired?: Resolver<ResolversTypes['Float'], ParentType, ContextType>;
+  lastError?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  failingDeliveries?: Resolver<Array<ResolversTypes['WebhookDelivery']>, ParentType, ContextType>;
+};
+
+export type WebhookDeliveryResolvers<ContextType = Context, ParentType extends ResolversParentTypes['WebhookDelivery'] = ResolversParentTypes['WebhookDelivery']> = {
+  eventId?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+  eventType?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  occurredAt?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
+  failures?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  dueAt?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
+};
+
+export type BacklogResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Backlog'] = ResolversParentTypes['Backlog']> = {
+  lanes?: Resolver<Array<ResolversTypes['BacklogLane']>, ParentType, ContextType>;
+  failingEvents?: Resolver<Array<ResolversTypes['BacklogEvent']>, ParentType, ContextType>;
+};
+
+export type BacklogLaneResolvers<ContextType = Context, ParentType extends ResolversParentTypes['BacklogLane'] = ResolversParentTypes['BacklogLane']> = {
+  name?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  events?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  failing?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  lagSeconds?: Resolver<ResolversTypes['Float'], ParentType, ContextType>;
+  isLate?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+};
+
+export type BacklogEventResolvers<ContextType = Context, ParentType extends ResolversParentTypes['BacklogEvent'] = ResolversParentTypes['BacklogEvent']> = {
+  kind?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  userId?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType>;
+  subscriber?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  attempts?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  error?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  createdAt?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
+};
+
 export interface Link__ImportScalarConfig extends GraphQLScalarTypeConfig<ResolversTypes['link__Import'], any> {
   name: 'link__Import';
 }
@@ -570,6 +690,11 @@ export type Resolvers<ContextType = Context> = {
   ChangeEvent?: ChangeEventResolvers<ContextType>;
   ChangeEventEdge?: ChangeEventEdgeResolvers<ContextType>;
   ChangeEventConnection?: ChangeEventConnectionResolvers<ContextType>;
+  WebhookReceiver?: WebhookReceiverResolvers<ContextType>;
+  WebhookDelivery?: WebhookDeliveryResolvers<ContextType>;
+  Backlog?: BacklogResolvers<ContextType>;
+  BacklogLane?: BacklogLaneResolvers<ContextType>;
+  BacklogEvent?: BacklogEventResolvers<ContextType>;
   link__Import?: GraphQLScalarType;
   federation__FieldSet?: GraphQLScalarType;
   federation__Scope?: GraphQLScalarType;

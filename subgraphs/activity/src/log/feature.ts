@@ -9,7 +9,7 @@ export const log: Feature = {
   sdl,
   resolvers,
   models: { ChangeEvent: 'stored.ts#PublicEvent' },
-  prices: { 'Query.changeEvents': LONG_READ_PRICE },
+  prices: { 'Query.changeEvents': LONG_READ_PRICE, 'Query.recentChangeEvents': LONG_READ_PRICE },
   tables: { change_events: { unsharded: 'coordinator' }, change_log: { unsharded: 'coordinator' } },
   events: [importFinished],
   subscribers: [appendToLog],

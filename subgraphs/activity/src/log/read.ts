@@ -3,6 +3,7 @@ import {
   badInput,
   cursorParts,
   encodeCursor,
+  MAX_ID,
   MAX_PAGE,
   pageSize,
   parseId,
@@ -17,15 +18,22 @@ import { EVENT_COLUMNS, toPublicEvent, type PublicEvent } from './stored.ts';
 /** A page looks at this many events at most, however few of them have the wanted types. */
 const WINDOW = 20_000;
 
+type Row = ChangeEvent & { seen: bigint };
+type Args = PageArgs & { types?: string[] | null };
+type Edge = { cursor: string; node: PublicEvent };
+
 // The window's last event is given whatever its type, so that a reader of rare types still moves on with the log.
-const readPage: Statement<ChangeEvent & { seen: bigint }> = {
-  name: 'list-change-events',
+const defineRead = (name: string, beyond: '>' | '<', order: string): Statement<Row> => ({
+  name,
   text: `SELECT ${EVENT_COLUMNS}, seen FROM (
       SELECT *, row_number() OVER in_order AS seen, lead(position) OVER in_order IS NULL AS is_last
-      FROM (SELECT * FROM change_events WHERE position > $1 ORDER BY position LIMIT ${WINDOW}) AS looked_at
-      WINDOW in_order AS (ORDER BY position)
-    ) AS change_events WHERE type = ANY($2::text[]) OR is_last ORDER BY position LIMIT $3`,
-};
+      FROM (SELECT * FROM change_events WHERE position ${beyond} $1 ORDER BY ${order} LIMIT ${WINDOW}) AS looked_at
+      WINDOW in_order AS (ORDER BY ${order})
+    ) AS change_events WHERE type = ANY($2::text[]) OR is_last ORDER BY ${order} LIMIT $3`,
+});
+
+const readPage = defineRead('list-change-events', '>', 'position');
+const readRecent = defineRead('list-recent-change-events', '<', 'position DESC');
 
 const readExpired: Statement<{ upTo: bigint }> = {
   name: 'read-expired-position',
@@ -42,17 +50,25 @@ function parseCursor(cursor: string): bigint {
   return position;
 }
 
-export async function listEvents(
-  context: Context,
-  args: PageArgs & { types?: string[] | null },
-): Promise<Connection<{ cursor: string; node: PublicEvent }>> {
-  const { db, config } = context.platform;
+/** The types to give, if the caller may read the log at all. */
+function checkRead(context: Context, args: Args): string[] {
   requireStaff(context);
-  if (config.EVENT_DAYS === 0)
+  if (context.platform.config.EVENT_DAYS === 0)
     throw new Refusal('FORBIDDEN', 'The operator has turned the event log off with EVENT_DAYS=0');
-  const [size, types] = [pageSize(args, MAX_PAGE), [...new Set(args.types ?? TYPES)]];
+  const types = [...new Set(args.types ?? TYPES)];
   if (!types.every((type) => TYPES.includes(type)))
     throw badInput('types', `may hold only ${TYPES.join(', ')}`);
+  return types;
+}
+
+const edgesOf = (rows: Row[], types: string[]): Edge[] =>
+  rows
+    .filter(({ type }) => types.includes(type))
+    .map((row) => ({ cursor: cursorOf(row.position), node: toPublicEvent(row) }));
+
+export async function listEvents(context: Context, args: Args): Promise<Connection<Edge>> {
+  const { db } = context.platform;
+  const [types, size] = [checkRead(context, args), pageSize(args, MAX_PAGE)];
   const after = args.after == null ? 0n : parseCursor(args.after);
 
   const rows = await db.query(readPage, after, types, size + 1);
@@ -64,10 +80,7 @@ export async function listEvents(
       'Events after this cursor have expired; read from the start of the log, with no cursor',
     );
 
-  const edges = rows
-    .filter(({ type }) => types.includes(type))
-    .map((row) => ({ cursor: cursorOf(row.position), node: toPublicEvent(row) }));
-  const page = toConnection(edges, size, args, null);
+  const page = toConnection(edgesOf(rows, types), size, args, null);
   const isFull = page.pageInfo.hasNextPage;
   const last = rows.at(-1);
   const end = cursorOf(!isFull && last ? last.position : after > expired ? after : expired);
@@ -79,4 +92,13 @@ export async function listEvents(
       endCursor: (isFull && page.pageInfo.endCursor) || end,
     },
   };
+}
+
+export async function listRecentEvents(context: Context, args: Args): Promise<Connection<Edge>> {
+  const [types, size] = [checkRead(context, args), pageSize(args)];
+  const before = args.after == null ? MAX_ID : parseCursor(args.after);
+  const rows = await context.platform.db.query(readRecent, before, types, size + 1);
+  const [edges, last] = [edgesOf(rows, types), rows.at(-1)];
+  const stoppedAt = edges.length <= size && last?.seen === BigInt(WINDOW) ? cursorOf(last.position) : null;
+  return toConnection(edges, size, args, stoppedAt);
 }

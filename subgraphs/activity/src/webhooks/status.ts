@@ -36,23 +36,28 @@ interface Finding {
   isWell: boolean;
 }
 
-const countWaiting: Statement<{ waiting: number; failing: number }> = {
+interface Counts {
+  waiting: number;
+  failing: number;
+}
+
+const countDeliveries: Statement<Counts> = {
   name: 'count-deliveries',
   text: `SELECT count(*) FILTER (WHERE failures > 0)::int AS failing,
-      (count(*) + (SELECT count(*) FROM (SELECT FROM change_events WHERE position > $2 LIMIT ${MOST_COUNTED}) AS unsent))::int AS waiting
+      (count(*) + (SELECT count(*) FROM (SELECT FROM change_events WHERE position > $2 LIMIT $3) AS unsent))::int AS waiting
     FROM webhook_deliveries WHERE digest = $1`,
 };
+
+/** Of the events that have not been sent yet, it counts no more than `most`. */
+export const countWaiting = async (sql: Sql, { digest, position }: State, most: number): Promise<Counts> =>
+  (await sql.query(countDeliveries, digest, position, most))[0] ?? { waiting: 0, failing: 0 };
 
 async function describeReceiver(sql: Sql, receiver: Receiver): Promise<Finding> {
   const state = await stateOf(sql, receiver);
   if (!state)
     return { line: `Receiver ${receiver.name}: no worker has run with this URL yet`, isWell: false };
   const { downSince, isPaused, notBefore, lastError, lagSeconds, expired } = state;
-  const [{ waiting, failing } = { waiting: 0, failing: 0 }] = await sql.query(
-    countWaiting,
-    receiver.digest,
-    state.position,
-  );
+  const { waiting, failing } = await countWaiting(sql, state, MOST_COUNTED);
   const isWell = !downSince && !isPaused && failing === 0;
   const parts = [
     downSince ? `down since ${downSince.toISOString()}` : 'up',

@@ -12,6 +12,7 @@ import { upsertAccounts } from './upsert.ts';
 
 export const resolvers: Resolvers = {
   Query: {
+    caller: (_root, _args, { caller: { subject, isStaff, isService } }) => ({ subject, isStaff, isService }),
     me: (_root, _args, context) => callerAccount(context),
     user: (_root, args, context) => findUser(context, args),
     usersBySubject: (_root, { subjects }, context) => findBySubjects(context, subjects),

@@ -1,18 +1,18 @@
-import type { PageArgs } from '@fanline/platform';
 import { ofCaller } from '../accounts/caller.ts';
 import type { Resolvers } from '../generated/resolvers.ts';
-import { defineOwnSource, pageByTime } from '../relationships/list.ts';
+import { whenSelfOrStaff } from '../relationships/content.ts';
+import { defineOwnSource, pageByTime, type ListOfAccount } from '../relationships/list.ts';
 import { onAnyAccount } from '../relationships/parties.ts';
 import { setBlocked } from './block.ts';
 
 const blockedBy = defineOwnSource('list-blocked', 'blocked_at', 'blocked_at IS NOT NULL');
 
+const listBlocked: ListOfAccount = (context, userId, args) =>
+  pageByTime(context, args, { source: blockedBy(context, userId) });
+
 export const resolvers: Resolvers = {
-  Query: {
-    blockedUsers: ofCaller((context, id, args: PageArgs) =>
-      pageByTime(context, args, { source: blockedBy(context, id) }),
-    ),
-  },
+  Query: { blockedUsers: ofCaller(listBlocked) },
+  User: { blockedUsers: whenSelfOrStaff(listBlocked) },
   Mutation: {
     block: onAnyAccount((context, parties) => setBlocked(context, parties, true)),
     unblock: onAnyAccount((context, parties) => setBlocked(context, parties, false)),

@@ -2,7 +2,7 @@ import type { Context, PageArgs } from '@fanline/platform';
 import { ofCaller, viewerOf } from '../accounts/caller.ts';
 import { findAccountByPublicId } from '../accounts/find.ts';
 import type { Resolvers } from '../generated/resolvers.ts';
-import { whenContentVisible } from '../relationships/content.ts';
+import { whenContentVisible, whenSelfOrStaff } from '../relationships/content.ts';
 import { onAnyAccount, onVisibleAccount } from '../relationships/parties.ts';
 import { loadRelationship } from '../relationships/relationship.ts';
 import { FOLLOWING } from '../visibility/states.ts';
@@ -35,6 +35,7 @@ export const resolvers: Resolvers = {
     follows: whenContentVisible(follows),
     followers: whenContentVisible(listFollowers),
     following: whenContentVisible(listFollowing),
+    followRequests: whenSelfOrStaff(listRequests),
     friends: whenContentVisible((context, id, args: PageArgs) => listKnownFollowers(context, id, id, args)),
     followersYouKnow: whenContentVisible(async (context, id, args: PageArgs) =>
       listKnownFollowers(context, id, (await viewerOf(context)).id, args),

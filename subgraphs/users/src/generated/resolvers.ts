@@ -34,6 +34,7 @@ export type PageInfo = {
 };
 
 export type Query = {
+  caller?: Maybe<Caller>;
   me?: Maybe<User>;
   user?: Maybe<User>;
   usersBySubject?: Maybe<Array<Maybe<User>>>;
@@ -218,13 +219,21 @@ export type User = Node & {
   createdAt: Scalars['DateTime']['output'];
   data?: Maybe<Scalars['JSON']['output']>;
   relationship?: Maybe<Relationship>;
+  blockedUsers?: Maybe<UserConnection>;
   followerCount: Scalars['Int']['output'];
   followingCount: Scalars['Int']['output'];
   follows?: Maybe<Scalars['Boolean']['output']>;
   followers?: Maybe<UserConnection>;
   following?: Maybe<UserConnection>;
+  followRequests?: Maybe<UserConnection>;
   friends?: Maybe<UserConnection>;
   followersYouKnow?: Maybe<UserConnection>;
+};
+
+
+export type UserBlockedUsersArgs = {
+  first?: InputMaybe<Scalars['Int']['input']>;
+  after?: InputMaybe<Scalars['String']['input']>;
 };
 
 
@@ -245,6 +254,12 @@ export type UserFollowingArgs = {
 };
 
 
+export type UserFollowRequestsArgs = {
+  first?: InputMaybe<Scalars['Int']['input']>;
+  after?: InputMaybe<Scalars['String']['input']>;
+};
+
+
 export type UserFriendsArgs = {
   first?: InputMaybe<Scalars['Int']['input']>;
   after?: InputMaybe<Scalars['String']['input']>;
@@ -254,6 +269,12 @@ export type UserFriendsArgs = {
 export type UserFollowersYouKnowArgs = {
   first?: InputMaybe<Scalars['Int']['input']>;
   after?: InputMaybe<Scalars['String']['input']>;
+};
+
+export type Caller = {
+  subject?: Maybe<Scalars['String']['output']>;
+  isStaff: Scalars['Boolean']['output'];
+  isService: Scalars['Boolean']['output'];
 };
 
 export type Media = {
@@ -442,6 +463,7 @@ export type ResolversTypes = {
   Int: ResolverTypeWrapper<Scalars['Int']['output']>;
   Mutation: ResolverTypeWrapper<Record<PropertyKey, never>>;
   User: ResolverTypeWrapper<UserModel>;
+  Caller: ResolverTypeWrapper<Caller>;
   Media: ResolverTypeWrapper<MediaModel>;
   CreateAccountInput: CreateAccountInput;
   UpdateAccountInput: UpdateAccountInput;
@@ -477,6 +499,7 @@ export type ResolversParentTypes = {
   Int: Scalars['Int']['output'];
   Mutation: Record<PropertyKey, never>;
   User: UserModel;
+  Caller: Caller;
   Media: MediaModel;
   CreateAccountInput: CreateAccountInput;
   UpdateAccountInput: UpdateAccountInput;
@@ -598,6 +621,7 @@ export type PageInfoResolvers<ContextType = Context, ParentType extends Resolver
 };
 
 export type QueryResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Query'] = ResolversParentTypes['Query']> = {
+  caller?: Resolver<Maybe<ResolversTypes['Caller']>, ParentType, ContextType>;
   me?: Resolver<Maybe<ResolversTypes['User']>, ParentType, ContextType>;
   user?: Resolver<Maybe<ResolversTypes['User']>, ParentType, ContextType, Partial<QueryUserArgs>>;
   usersBySubject?: Resolver<Maybe<Array<Maybe<ResolversTypes['User']>>>, ParentType, ContextType, RequireFields<QueryUsersBySubjectArgs, 'subjects'>>;
@@ -643,14 +667,22 @@ export type UserResolvers<ContextType = Context, ParentType extends ResolversPar
   createdAt?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
   data?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
   relationship?: Resolver<Maybe<ResolversTypes['Relationship']>, ParentType, ContextType>;
+  blockedUsers?: Resolver<Maybe<ResolversTypes['UserConnection']>, ParentType, ContextType, RequireFields<UserBlockedUsersArgs, 'first'>>;
   followerCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   followingCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   follows?: Resolver<Maybe<ResolversTypes['Boolean']>, ParentType, ContextType, RequireFields<UserFollowsArgs, 'userId'>>;
   followers?: Resolver<Maybe<ResolversTypes['UserConnection']>, ParentType, ContextType, RequireFields<UserFollowersArgs, 'first'>>;
   following?: Resolver<Maybe<ResolversTypes['UserConnection']>, ParentType, ContextType, RequireFields<UserFollowingArgs, 'first'>>;
+  followRequests?: Resolver<Maybe<ResolversTypes['UserConnection']>, ParentType, ContextType, RequireFields<UserFollowRequestsArgs, 'first'>>;
   friends?: Resolver<Maybe<ResolversTypes['UserConnection']>, ParentType, ContextType, RequireFields<UserFriendsArgs, 'first'>>;
   followersYouKnow?: Resolver<Maybe<ResolversTypes['UserConnection']>, ParentType, ContextType, RequireFields<UserFollowersYouKnowArgs, 'first'>>;
   __isTypeOf?: IsTypeOfResolverFn<ParentType, ContextType>;
+};
+
+export type CallerResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Caller'] = ResolversParentTypes['Caller']> = {
+  subject?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  isStaff?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  isService?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
 };
 
 export type MediaResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Media'] = ResolversParentTypes['Media']> = {
@@ -741,6 +773,7 @@ export type Resolvers<ContextType = Context> = {
   Query?: QueryResolvers<ContextType>;
   Mutation?: MutationResolvers<ContextType>;
   User?: UserResolvers<ContextType>;
+  Caller?: CallerResolvers<ContextType>;
   Media?: MediaResolvers<ContextType>;
   UpsertAccountsPayload?: UpsertAccountsPayloadResolvers<ContextType>;
   AccountPayload?: AccountPayloadResolvers<ContextType>;
