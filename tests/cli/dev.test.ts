@@ -101,7 +101,7 @@ test('tokens go only to requests for loopback or a named host, and never to a pa
     [{ origin: 'https://other.test' }, false],
     [{ origin: 'null' }, false],
   ];
-  for (const path of ['/graphql', '/app/accounts.json'])
+  for (const path of ['/dev/token?staff', '/app/accounts.json'])
     for (const [headers, expected] of CASES)
       expect([path, headers, await hasToken(path, headers)]).toEqual([path, headers, expected]);
 });
