@@ -1,9 +1,15 @@
-import { createTransport, type Transport } from '@graphiql/toolkit';
 import { GraphiQL } from 'graphiql';
 import 'graphiql/style.css';
-import { createClient } from 'graphql-ws';
+import { useMemo, useState, type ReactNode } from 'react';
 import { createRoot } from 'react-dom/client';
+import { CallerBar } from './caller-bar.tsx';
+import { recallCaller, rememberCaller, type Caller } from './caller.ts';
+import { KeepEarlyTab } from './early-tab.tsx';
+import './page.css';
+import { forgetStoredHeaders } from './stored-headers.ts';
+import type { SocketState } from './subscribe.ts';
 import { TABS } from './tabs.ts';
+import { transportFor } from './transport.ts';
 
 const WORKERS: Record<string, string> = { json: 'json.worker.js', graphql: 'graphql.worker.js' };
 
@@ -14,27 +20,38 @@ Object.assign(globalThis, {
   },
 });
 
-const root = document.getElementById('graphiql') as HTMLElement;
-const url = location.origin + location.pathname;
-const token = decodeURIComponent(root.dataset.token ?? '');
-// An Authorization header in the Headers tab takes the place of the demo account's.
-const headers: Record<string, string> = token ? { Authorization: `Bearer ${token}` } : {};
+/** A phone starts with Variables closed. */
+const HAS_ROOM = matchMedia('(width >= 720px)').matches;
 
-const transportWith = (given?: Record<string, string>): Transport =>
-  createTransport({
-    url,
-    headers,
-    supportedMethods: ['POST'],
-    enableIncrementalDelivery: false,
-    subscriptionClient: createClient({
-      url: url.replace(/^http/, 'ws'),
-      connectionParams: { ...headers, ...given },
-    }),
-  });
-// The stock transport does not show the Headers tab to its socket, so each operation gets one of its own.
-const transport: Transport = {
-  ...transportWith(),
-  send: (request) => transportWith(request.headers).send(request),
-};
+function Page(): ReactNode {
+  const [caller, setCaller] = useState(recallCaller);
+  const [socket, setSocket] = useState<SocketState>('closed');
+  const [settled, setSettled] = useState(0);
+  const transport = useMemo(
+    () => transportFor(caller, { onSocket: setSocket, onSettled: () => setSettled((count) => count + 1) }),
+    [caller],
+  );
 
-createRoot(root).render(<GraphiQL transport={transport} defaultTabs={TABS.map((query) => ({ query }))} />);
+  function pick(next: Caller): void {
+    rememberCaller(next);
+    setCaller(next);
+  }
+
+  // GraphiQL keeps the Headers editor's text in History and in shared collections, so there is none. The picker sets the
+  // only two headers that name a caller.
+  return (
+    <GraphiQL
+      transport={transport}
+      defaultTabs={TABS}
+      isHeadersEditorEnabled={false}
+      showPersistHeadersSettings={false}
+      defaultEditorToolsVisibility={HAS_ROOM}
+      brand={<CallerBar caller={caller} onPick={pick} socket={socket} settled={settled} />}
+    >
+      <KeepEarlyTab />
+    </GraphiQL>
+  );
+}
+
+forgetStoredHeaders();
+createRoot(document.getElementById('graphiql') as HTMLElement).render(<Page />);

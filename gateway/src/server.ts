@@ -3,12 +3,12 @@ import { setMaxListeners } from 'node:events';
 import { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import cors from '@fastify/cors';
-import fastifyStatic from '@fastify/static';
 import type { Runtime } from '@fanline/platform';
 import { fastify, type FastifyError, type FastifyInstance } from 'fastify';
 import { clientAddressBehind } from './client-address.ts';
 import type { Endpoint } from './endpoint.ts';
-import { graphiqlPage } from './graphiql-page.ts';
+import { serveConsole } from './pages/console.ts';
+import { sendGraphiql, serveGraphiqlFiles, type Graphiql } from './pages/graphiql.ts';
 import { BUDGET_HEADER } from './sources/source.ts';
 import { credentialsIn } from './transports/credentials.ts';
 import { answerOverHttp, refuseOverHttp } from './transports/http.ts';
@@ -24,7 +24,9 @@ interface ServerParts {
   /** By path. */
   endpoints: Record<string, Endpoint>;
   readiness(): Promise<Readiness>;
-  graphiql?: { files: string; token?(request: IncomingMessage): Promise<string> };
+  graphiql?: Graphiql;
+  /** The folder of the staff console's files, if it is to be served. */
+  consoleFiles?: string;
 }
 
 const requestIdOf = ({ headers }: IncomingMessage): string => {
@@ -60,12 +62,8 @@ function route(
       void refuseOverHttp(endpoint, error, request, reply),
     async handler(request, reply) {
       const accept = request.headers.accept ?? '';
-      if (graphiql && request.method === 'GET' && accept.includes('text/html')) {
-        return reply
-          .type('text/html; charset=utf-8')
-          .header('cache-control', 'no-store')
-          .send(graphiqlPage(await graphiql.token?.(request.raw)));
-      }
+      if (graphiql && request.method === 'GET' && accept.includes('text/html'))
+        return sendGraphiql(graphiql, request, reply);
       reply.header('x-request-id', request.id);
       const { authorization, 'fanline-subject': actAs } = request.headers;
       const address = addressOf(request.raw);
@@ -99,6 +97,11 @@ export async function createServer({ config }: Runtime, parts: ServerParts): Pro
   app.addHook('onClose', () =>
     Promise.all(Object.values(parts.endpoints).map(({ executor }) => executor.stop())),
   );
+  // A page's file may be half sent at the close, which is too late for the header below.
+  stopping.signal.addEventListener('abort', () => {
+    const closing = setInterval(() => app.server.closeIdleConnections(), 100).unref();
+    app.server.once('close', () => clearInterval(closing));
+  });
   // A connection that is busy when the server closes would otherwise stay open until its keep-alive ends.
   app.addHook('onSend', (_request, reply, _payload, done) => {
     if (stopping.signal.aborted) reply.header('connection', 'close');
@@ -111,12 +114,8 @@ export async function createServer({ config }: Runtime, parts: ServerParts): Pro
       : config.CORS_ORIGINS.map((allowed) => allowed.replace(/\/$/, ''));
     await app.register(cors, { origin, maxAge: 7200, exposedHeaders: ['x-request-id', 'retry-after'] });
   }
-  if (parts.graphiql)
-    await app.register(fastifyStatic, {
-      root: parts.graphiql.files,
-      prefix: '/graphiql/',
-      decorateReply: false,
-    });
+  if (parts.graphiql) await serveGraphiqlFiles(app, parts.graphiql);
+  if (parts.consoleFiles) await serveConsole(app, parts.consoleFiles);
   app.get('/healthz', () => ({ alive: true }));
   app.get('/readyz', async (_request, reply) => {
     const readiness = await parts.readiness();
@@ -124,9 +123,12 @@ export async function createServer({ config }: Runtime, parts: ServerParts): Pro
   });
 
   const upgrades = new Map<string, ReturnType<typeof serveWebSockets>>();
-  for (const [url, endpoint] of Object.entries(parts.endpoints)) {
-    route(app, url, endpoint, { ...parts, addressOf }, stopping.signal);
-    upgrades.set(url, serveWebSockets(endpoint, stopping.signal));
+  for (const [path, endpoint] of Object.entries(parts.endpoints)) {
+    const upgrade = serveWebSockets(endpoint, stopping.signal);
+    for (const url of [path, `${path}/`]) {
+      route(app, url, endpoint, { ...parts, addressOf }, stopping.signal);
+      upgrades.set(url, upgrade);
+    }
   }
   app.server.on('upgrade', (request: IncomingMessage, stream: Duplex, head: Buffer) => {
     const upgrade = upgrades.get(request.url?.split('?')[0] ?? '');

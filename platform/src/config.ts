@@ -83,6 +83,8 @@ const settings = z.object({
   HOST: z.string().default('127.0.0.1'),
   PORT: whole(0, 65_535).default(4000),
   METRICS_PORT: whole(0, 65_535).optional(),
+  // Some init systems give every process the path of their terminal under this name.
+  CONSOLE: z.preprocess((value) => (String(value).startsWith('/dev/') ? undefined : value), onOff.optional()),
   LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
 
   JWT_SECRET: secret.optional(),

@@ -1,11 +1,14 @@
 import type { IncomingMessage } from 'node:http';
 import fastifyStatic from '@fastify/static';
-import { signToken, type Config } from '@fanline/platform';
+import { signToken, UsageError, type Config } from '@fanline/platform';
 import { EXAMPLE_APP } from '../files.ts';
 import type { DevParts } from '../service/service.ts';
 import { demoSubject, SIGN_INS } from './community.ts';
+import { tokenFor } from './token.ts';
 
 const LOOPBACK = /^((.+\.)?localhost|127(\.\d+){3}|\[::1\])$/;
+
+const NOT_LOCAL = { message: 'Demo tokens are for localhost; name another host with --allow-host' };
 
 const hostnameOf = (host: string): string => URL.parse(`http://${host}`)?.hostname ?? '';
 
@@ -23,16 +26,20 @@ function mayHaveTokens({ headers }: IncomingMessage, allowed: string[]): boolean
 
 /** These hand out tokens with no password, which is why `fanline serve` never has them. */
 export const devParts = (config: Config, allowedHosts: string[] = []): DevParts => ({
-  graphiqlToken: async (request) =>
-    mayHaveTokens(request, [config.HOST, ...allowedHosts]) ? signToken(config, demoSubject(1)) : '',
-  async addRoutes(app) {
+  offersTokens: (request) => mayHaveTokens(request, [config.HOST, ...allowedHosts]),
+  async addRoutes(app, platform) {
+    app.get('/dev/token', async (request, reply) => {
+      reply.header('cache-control', 'no-store');
+      if (!mayHaveTokens(request.raw, [config.HOST, ...allowedHosts])) return reply.code(403).send(NOT_LOCAL);
+      return tokenFor(platform, request.query).catch((error: unknown) => {
+        if (!(error instanceof UsageError)) throw error;
+        return reply.code(400).send({ message: error.message });
+      });
+    });
     await app.register(fastifyStatic, { root: EXAMPLE_APP, prefix: '/app', redirect: true });
     app.get('/', (_request, reply) => reply.redirect('/app/'));
     app.get('/app/accounts.json', async (request, reply) => {
-      if (!mayHaveTokens(request.raw, [config.HOST, ...allowedHosts]))
-        return reply
-          .code(403)
-          .send({ message: 'Demo tokens are for localhost; name another host with --allow-host' });
+      if (!mayHaveTokens(request.raw, [config.HOST, ...allowedHosts])) return reply.code(403).send(NOT_LOCAL);
       return Promise.all(
         SIGN_INS.map(demoSubject).map(async (subject) => ({
           subject,

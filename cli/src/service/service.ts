@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import { join } from 'node:path';
 import { createServer, gatewayEndpoint, subgraphEndpoint, type Endpoint } from '@fanline/gateway';
 import {
   createAuthenticator,
@@ -30,8 +31,9 @@ export interface Service {
 
 /** What only `fanline dev` adds. */
 export interface DevParts {
-  graphiqlToken(request: IncomingMessage): Promise<string>;
-  addRoutes(app: FastifyInstance): Promise<void>;
+  /** Whether its routes would give tokens to the sender of this request. */
+  offersTokens(request: IncomingMessage): boolean;
+  addRoutes(app: FastifyInstance, platform: Platform): Promise<void>;
 }
 
 async function createEndpoints(
@@ -70,9 +72,10 @@ export async function startService(config: Config, roles: Role[], dev?: DevParts
     const app = await createServer(runtime, {
       endpoints: await createEndpoints(runtime, roles, platform),
       readiness: () => checkReadiness(config, roles, platform),
-      graphiql: roles.includes('gateway')
-        ? { files: GRAPHIQL, token: dev && ((request) => dev.graphiqlToken(request)) }
-        : undefined,
+      ...(roles.includes('gateway') && {
+        graphiql: { files: GRAPHIQL, offersTokens: (request) => dev?.offersTokens(request) ?? false },
+        consoleFiles: (config.CONSOLE ?? dev) ? join(GRAPHIQL, 'console') : undefined,
+      }),
     });
     stops.push(() => app.close());
     if (platform) {
@@ -81,7 +84,7 @@ export async function startService(config: Config, roles: Role[], dev?: DevParts
         runtime.log.warn({ err }, 'Postgres is unreachable');
       });
     }
-    await dev?.addRoutes(app);
+    if (platform) await dev?.addRoutes(app, platform);
     await app.ready();
     const url = await listen(app.server, dev ? '--port' : 'PORT', config.HOST, config.PORT);
     const metrics =

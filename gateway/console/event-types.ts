@@ -1,0 +1,15 @@
+const ENDINGS = {
+  account: ['created', 'updated', 'suspended', 'restored', 'deleted'],
+  follow: ['requested', 'started', 'ended'],
+  block: ['started', 'ended'],
+  post: ['created', 'updated', 'deleted'],
+  repost: ['created', 'deleted'],
+  reaction: ['added', 'removed'],
+  inbox: ['added'],
+  import: ['finished'],
+};
+
+/** The types of the event log. The schema has them only as text, so a test compares this list with the log's own. */
+export const EVENT_TYPES: string[] = Object.entries(ENDINGS).flatMap(([thing, endings]) =>
+  endings.map((ending) => `${thing}.${ending}`),
+);

@@ -1,0 +1,85 @@
+import type { ReactNode } from 'react';
+import { Loaded, PagedList } from '../parts/loaded.tsx';
+import { POST, PostCard, type Post } from '../parts/post.tsx';
+import { QueryForm } from '../parts/query-form.tsx';
+import { Title } from '../parts/title.tsx';
+import { Facts, Time } from '../parts/values.tsx';
+import { useAsk } from '../session.ts';
+import { useAnswer } from '../use-answer.ts';
+import { pageOf, usePages, type Page } from '../use-pages.ts';
+
+const RECENT = `query ($after: String) { page: recentPosts(after: $after) { ${pageOf(POST)} } }`;
+const ONE = `query ($id: ID!) { post(id: $id) { ${POST} clientId } }`;
+const REPLIES = `query ($id: ID!, $after: String) {
+  post(id: $id) { page: replies(after: $after) { ${pageOf(POST)} } }
+}`;
+
+export function RecentPosts(): ReactNode {
+  const ask = useAsk();
+  const pages = usePages(async (after) => (await ask<{ page: Page<Post> }>(RECENT, { after })).page);
+  return (
+    <>
+      <Title>Posts</Title>
+      <QueryForm
+        screen="posts"
+        fields={{ id: { label: 'Post id', value: '' } }}
+        action="Open"
+        onRepeat={pages.reload}
+      />
+      <div className="line">
+        <h2>Newest first</h2>
+        <button className="end" onClick={pages.reload}>
+          Refresh
+        </button>
+      </div>
+      <PagedList pages={pages} label="Posts" empty="Nobody has posted yet.">
+        {(post) => <PostCard post={post} />}
+      </PagedList>
+    </>
+  );
+}
+
+function Replies({ id }: { id: string }): ReactNode {
+  const ask = useAsk();
+  type Data = { post: { page: Page<Post> | null } | null };
+  const pages = usePages(async (after) => (await ask<Data>(REPLIES, { id, after })).post?.page);
+  return (
+    <PagedList pages={pages} label="Replies" empty="It has none.">
+      {(post) => <PostCard post={post} />}
+    </PagedList>
+  );
+}
+
+export function PostScreen({ id }: { id: string }): ReactNode {
+  const ask = useAsk();
+  const answer = useAnswer(() => ask<{ post: (Post & { clientId: string | null }) | null }>(ONE, { id }));
+  return (
+    <>
+      <Title>Post</Title>
+      <Loaded answer={answer}>
+        {({ post }) =>
+          post ? (
+            <>
+              <div className="card">
+                <PostCard post={post} />
+              </div>
+              <Facts
+                of={{
+                  Id: <code>{post.id}</code>,
+                  'Client id': post.clientId && <code>{post.clientId}</code>,
+                  Edited: post.editedAt && <Time at={post.editedAt} />,
+                }}
+              />
+              <h2>Direct replies</h2>
+              <Replies id={id} />
+            </>
+          ) : (
+            <p className="card">
+              No post has the id <code>{id}</code>. It may have been deleted.
+            </p>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}
