@@ -1,7 +1,8 @@
 import { cpSync } from 'node:fs';
-import { bundleForNode } from '../scripts/bundle.js';
+import { bundleForNode, writeTypes } from '../scripts/bundle.js';
 
-await bundleForNode(['src/main.ts']);
+await bundleForNode(['src/main.ts', 'src/testing.ts']);
+writeTypes('src/testing.ts', 'dist', { alone: true });
 cpSync('../prisma/migrations', 'dist/migrations', { recursive: true });
 cpSync('../gateway/dist', 'dist/graphiql', { recursive: true });
 cpSync('../examples/web/dist', 'dist/web', { recursive: true });

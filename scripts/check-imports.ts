@@ -14,6 +14,7 @@ const MAY_IMPORT: Record<string, string[]> = {
     subgraphFolders.map((folder, index) => [folder, ['platform', ...subgraphFolders.slice(0, index)]]),
   ),
   gateway: ['platform'],
+  react: [],
   cli: ['platform', 'gateway', ...subgraphFolders],
 };
 

@@ -1,43 +1,50 @@
 import { ApolloProvider } from '@apollo/client/react';
-import { useMemo, useState, type ReactNode } from 'react';
-import { createApolloClient } from './client.ts';
-import { Home } from './home.tsx';
+import { Fanline, FanlineProvider } from 'fanline/react';
+import { useState, type ReactNode } from 'react';
+import { HashRouter } from 'react-router';
+import { Screens } from './screens.tsx';
+import { Shell } from './shell/shell.tsx';
+import { Toasts } from './shell/toasts.tsx';
+import { tokenGetterOf } from './sign-in.ts';
 
-export interface SignIn {
-  subject: string;
-  token: string;
-}
+const signIn = (subject: string): { subject: string; fanline: Fanline } => ({
+  subject,
+  fanline: new Fanline({
+    uri: '/graphql',
+    getToken: tokenGetterOf(subject),
+    drafts: { storage: sessionStorage, account: subject },
+  }),
+});
 
-export function App({ signIns }: { signIns: [SignIn, ...SignIn[]] }): ReactNode {
-  // Kept for each browser tab, so that one can post while another watches.
-  const [chosen, setChosen] = useState(sessionStorage.getItem('subject'));
-  const { subject, token } = signIns.find((signIn) => signIn.subject === chosen) ?? signIns[0];
-  const client = useMemo(() => createApolloClient(token), [token]);
-  const choose = (next: string): void => {
+export function App({ subjects }: { subjects: string[] }): ReactNode {
+  // The choice is kept for each browser tab, so that one can post while another watches.
+  const [{ subject, fanline }, setSession] = useState(() =>
+    signIn(subjects.find((it) => it === sessionStorage.getItem('subject')) ?? String(subjects[0])),
+  );
+  function switchTo(next: string): void {
+    fanline.close();
     sessionStorage.setItem('subject', next);
-    setChosen(next);
-  };
+    setSession(signIn(next));
+  }
+  const accountPicker = (
+    <select aria-label="Account" value={subject} onChange={(event) => switchTo(event.target.value)}>
+      {subjects.map((it) => (
+        <option key={it}>{it}</option>
+      ))}
+    </select>
+  );
 
   return (
-    <>
-      <header className="top">
-        <nav>
-          <a className="brand" href="#/">
-            Fanline
-          </a>
-          <a className="quiet" href="/graphql">
-            GraphiQL
-          </a>
-          <select aria-label="Account" value={subject} onChange={(event) => choose(event.target.value)}>
-            {signIns.map((signIn) => (
-              <option key={signIn.subject}>{signIn.subject}</option>
-            ))}
-          </select>
-        </nav>
-      </header>
-      <ApolloProvider client={client} key={subject}>
-        <Home subject={subject} />
+    <FanlineProvider fanline={fanline}>
+      <ApolloProvider client={fanline.client}>
+        <HashRouter useTransitions={false}>
+          <Toasts>
+            <Shell subject={subject} accountPicker={accountPicker}>
+              <Screens />
+            </Shell>
+          </Toasts>
+        </HashRouter>
       </ApolloProvider>
-    </>
+    </FanlineProvider>
   );
 }

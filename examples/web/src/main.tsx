@@ -1,11 +1,26 @@
+import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
-import { App, type SignIn } from './app.tsx';
-import './styles/page.css';
+import { App } from './app.tsx';
+import { loadSubjects } from './sign-in.ts';
+import './styles/base.css';
+import './styles/shell.css';
 import './styles/parts.css';
+import './styles/posts.css';
+import './styles/people.css';
 
-// `fanline dev` hands these out. A real app gets its token from an identity provider.
-const answer = (await (await fetch('accounts.json')).json()) as [SignIn, ...SignIn[]] | { message: string };
+const root = createRoot(document.getElementById('app') as HTMLElement);
 
-createRoot(document.getElementById('app') as HTMLElement).render(
-  'message' in answer ? <p role="alert">{answer.message}</p> : <App signIns={answer} />,
+loadSubjects().then(
+  (subjects) =>
+    root.render(
+      <StrictMode>
+        <App subjects={subjects} />
+      </StrictMode>,
+    ),
+  (error: Error) =>
+    root.render(
+      <p className="note" role="alert">
+        {error.message}
+      </p>,
+    ),
 );

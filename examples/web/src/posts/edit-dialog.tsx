@@ -1,0 +1,36 @@
+import { usePostActions, type Draft } from 'fanline/react';
+import { useState, type ReactNode } from 'react';
+import { Dialog } from '../parts/dialog.tsx';
+import { Editor } from './editor.tsx';
+import { POST, type Post } from './fragment.ts';
+
+/** It stays open until the edit is saved, so that a failure loses no typing. */
+export function EditDialog({ post, onClose }: { post: Post; onClose: () => void }): ReactNode {
+  const { updatePost } = usePostActions(POST);
+  const [draft, setDraft] = useState<Draft>({
+    text: post.text,
+    audience: post.isReply ? undefined : post.audience,
+  });
+  const [{ isSending, error }, setOutcome] = useState<{ isSending: boolean; error?: unknown }>({
+    isSending: false,
+  });
+  function save(): void {
+    setOutcome({ isSending: true });
+    updatePost(post.id, draft).then(onClose, (cause: unknown) =>
+      setOutcome({ isSending: false, error: cause }),
+    );
+  }
+  return (
+    <Dialog title="Edit post" onClose={onClose}>
+      <Editor
+        label="Text"
+        action="Save"
+        {...{ draft, isSending, error }}
+        change={(changes) => setDraft({ ...draft, ...changes })}
+        onSend={save}
+        hasAudience={!post.isReply}
+        mayBeBlank={post.isQuote || post.data !== null || post.media.length > 0}
+      />
+    </Dialog>
+  );
+}

@@ -1,0 +1,177 @@
+import { gql, type ApolloCache, type DocumentNode } from '@apollo/client';
+import type { Fanline } from '../fanline.ts';
+import { nameOf, withFragments, type Fragment } from '../fragments.ts';
+import { problemOf } from '../problem.ts';
+
+export type Audience = 'PUBLIC' | 'FOLLOWERS' | 'CLOSE_FRIENDS' | 'ONLY_ME';
+
+export interface PostChanges {
+  text?: string;
+  audience?: Audience;
+  mediaIds?: string[];
+  data?: Record<string, unknown> | null;
+}
+
+/** Each shows at once, is taken back if it fails, and then rejects with a `Problem`. */
+export interface PostActions<Post> {
+  react: (postId: string, kind?: string) => Promise<void>;
+  unreact: (postId: string, kind?: string) => Promise<void>;
+  repost: (postId: string) => Promise<void>;
+  undoRepost: (postId: string) => Promise<void>;
+  updatePost: (postId: string, changes: PostChanges) => Promise<Post>;
+  deletePost: (postId: string) => Promise<void>;
+}
+
+interface ReactionCount {
+  __typename: 'ReactionCount';
+  kind: string;
+  count: number;
+}
+
+const keyOf = (postId: string): string => `Post:${postId}`;
+
+/** Undefined if the app's fragments do not select the field. */
+const cachedField = <Value>(cache: ApolloCache, postId: string, field: string): Value | undefined =>
+  cache.readFragment<Record<string, Value>>({
+    id: keyOf(postId),
+    fragment: gql(`fragment FanlinePost_${field} on Post { ${field} }`),
+    optimistic: true,
+  })?.[field];
+
+function showReaction(cache: ApolloCache, postId: string, kind: string, isGiven: boolean): void {
+  if (cachedField<string[]>(cache, postId, 'myReactions')?.includes(kind) === isGiven) return;
+  const counted = (counts: readonly ReactionCount[]): ReactionCount[] =>
+    [
+      ...counts,
+      ...(counts.some((it) => it.kind === kind)
+        ? []
+        : [{ __typename: 'ReactionCount' as const, kind, count: 0 }]),
+    ]
+      .map((it) => (it.kind === kind ? { ...it, count: it.count + (isGiven ? 1 : -1) } : it))
+      .filter(({ count }) => count > 0);
+  cache.modify({
+    id: keyOf(postId),
+    fields: {
+      myReactions: (kinds) => [
+        ...(kinds as string[]).filter((it) => it !== kind),
+        ...(isGiven ? [kind] : []),
+      ],
+      reactionCounts: (counts) => counted(counts as ReactionCount[]),
+    },
+  });
+}
+
+function showRepost(cache: ApolloCache, postId: string, isGiven: boolean): void {
+  if (cachedField<boolean>(cache, postId, 'repostedByMe') === isGiven) return;
+  cache.modify({
+    id: keyOf(postId),
+    fields: {
+      repostedByMe: () => isGiven,
+      repostCount: (count) => Math.max(0, Number(count) + (isGiven ? 1 : -1)),
+    },
+  });
+}
+
+function showChanges(cache: ApolloCache, postId: string, { text, audience, data }: PostChanges): void {
+  // The positions of mentions and tags belong to the old text, so there are none until the server has read the new one.
+  const isNewText = text !== undefined && text !== cachedField<string>(cache, postId, 'text');
+  cache.modify({
+    id: keyOf(postId),
+    fields: {
+      ...(isNewText && { text: () => text, mentions: () => [], tags: () => [] }),
+      ...(audience && { audience: () => audience }),
+      ...(data !== undefined && { data: () => data }),
+    },
+  });
+}
+
+const reactionMutation = (field: string): DocumentNode =>
+  gql(`mutation Fanline_${field}($postId: ID!, $kind: String) {
+    ${field}(postId: $postId, kind: $kind) { post { id myReactions reactionCounts { kind count } } }
+  }`);
+
+const repostMutation = (field: string): DocumentNode =>
+  gql(
+    `mutation Fanline_${field}($postId: ID!) { ${field}(postId: $postId) { post { id repostedByMe repostCount } } }`,
+  );
+
+const updateMutation = (post: DocumentNode): DocumentNode =>
+  withFragments(
+    `mutation Fanline_updatePost($input: UpdatePostInput!) { updatePost(input: $input) { post { id ...${nameOf(post)} } } }`,
+    post,
+  );
+
+const DELETE_POST = gql`
+  mutation Fanline_deletePost($postId: ID!) {
+    deletePost(id: $postId) {
+      author {
+        id
+        postCount
+      }
+    }
+  }
+`;
+
+export function postActions<Post>(fanline: Fanline, post: Fragment<Post>): PostActions<Post> {
+  const evict = (cache: ApolloCache, postId: string): void => void cache.evict({ id: keyOf(postId) });
+  /** A post that turns out to be deleted or hidden leaves every list. */
+  const dropIfGone =
+    (postId: string) =>
+    (error: unknown): never => {
+      if (problemOf(error).code === 'NOT_FOUND') evict(fanline.client.cache, postId);
+      throw error;
+    };
+  const setReaction =
+    (field: string, isGiven: boolean) =>
+    async (postId: string, kind = 'like'): Promise<void> => {
+      await fanline
+        .write({
+          mutation: reactionMutation(field),
+          variables: { postId, kind },
+          target: postId,
+          optimistic: (cache) => showReaction(cache, postId, kind, isGiven),
+        })
+        .catch(dropIfGone(postId));
+    };
+  const setRepost =
+    (field: string, isGiven: boolean) =>
+    async (postId: string): Promise<void> => {
+      await fanline
+        .write({
+          mutation: repostMutation(field),
+          variables: { postId },
+          target: postId,
+          optimistic: (cache) => showRepost(cache, postId, isGiven),
+          // A new repost waits for the next refresh, so that the feed does not move under the reader.
+          rereads: isGiven ? [] : ['feed', 'posts'],
+        })
+        .catch(dropIfGone(postId));
+    };
+
+  return {
+    react: setReaction('react', true),
+    unreact: setReaction('unreact', false),
+    repost: setRepost('repost', true),
+    undoRepost: setRepost('undoRepost', false),
+    async updatePost(postId, changes) {
+      const answer = await fanline.write<{ updatePost: { post: Post } }, { input: object }>({
+        mutation: updateMutation(post),
+        variables: { input: { id: postId, ...changes } },
+        target: postId,
+        optimistic: (cache) => showChanges(cache, postId, changes),
+      });
+      return answer.updatePost.post;
+    },
+    async deletePost(postId) {
+      const remove = (cache: ApolloCache): void => evict(cache, postId);
+      await fanline.write({
+        mutation: DELETE_POST,
+        variables: { postId },
+        target: postId,
+        optimistic: remove,
+        update: remove,
+        rereads: ['replies', 'thread', 'inbox'],
+      });
+    },
+  };
+}
