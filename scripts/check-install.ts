@@ -1,6 +1,7 @@
 // Installs Fanline outside the checkout, from a tarball and from the last commit's git URL, and uses each install.
 import assert from 'node:assert/strict';
-import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { cp, mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
@@ -12,6 +13,8 @@ type Settings = Record<string, string | undefined>;
 
 const CHECKOUT = fileURLToPath(new URL('..', import.meta.url));
 const START_MS = 300_000;
+const FOR_REACT = ['@apollo/client', 'graphql', 'rxjs', 'react', 'react-dom'];
+const FOR_TYPES = ['typescript', '@types/node', '@types/react', '@types/react-dom'];
 
 function commandIn(folder: string, settings: Settings = {}) {
   const { PATH, HOME, XDG_CACHE_HOME } = process.env;
@@ -72,10 +75,24 @@ async function servingSettings(folder: string): Promise<Settings> {
   };
 }
 
+/** An app that is written against `fanline/react` and `fanline/testing` passes the type checker, and runs. */
+async function adopt(folder: string): Promise<void> {
+  assert(!existsSync(join(folder, 'node_modules/react')), 'A server was given React');
+  const manifest = await readFile(join(CHECKOUT, 'package.json'), 'utf8');
+  const { dependencies, devDependencies } = JSON.parse(manifest) as Record<string, Settings>;
+  const ranges = { ...dependencies, ...devDependencies };
+  const inFolder = execa({ cwd: folder, preferLocal: true, stdout: 'inherit' });
+  const packages = [...FOR_REACT, ...FOR_TYPES].map((name) => `${name}@${ranges[name]}`);
+  await inFolder('npm', ['install', '--silent', '--no-audit', '--no-fund', ...packages]);
+  await cp(join(CHECKOUT, 'tests/fixtures/adopter'), join(folder, 'adopter'), { recursive: true });
+  await inFolder('tsc', ['--project', 'adopter']);
+  await inFolder('node', ['adopter/app.js']);
+}
+
 async function check(folder: string, source: string): Promise<void> {
   console.log(`Installing ${source}`);
   await mkdir(folder);
-  await writeFile(join(folder, 'package.json'), '{ "private": true }');
+  await writeFile(join(folder, 'package.json'), '{ "private": true, "type": "module" }');
   await writeFile(join(folder, 'follows.csv'), 'follower,followee\nreader,author\n');
   await execa('npm', ['install', '--engine-strict', '--no-audit', '--no-fund', source], { cwd: folder });
   await whileServing(commandIn(folder)('dev', '--port', '0', '--no-demo'), async (devUrl) => {
@@ -86,6 +103,8 @@ async function check(folder: string, source: string): Promise<void> {
     await whileServing(fanline('serve'), (url) => mainJob(fanline, url));
     console.log('  fanline serve runs the main job');
   });
+  await adopt(folder);
+  console.log('  fanline/react and fanline/testing work, with their types');
 }
 
 const root = await mkdtemp(join(tmpdir(), 'fanline install '));

@@ -50,7 +50,7 @@ export class Fanline {
     return this.pagers.afterWrite(fields);
   }
 
-  /** Closes the socket and stops reconnecting. Call it at sign-out. */
+  /** Closes the socket, and sends nothing more. Call it when the account signs out or changes. */
   close(): void {
     this.link.close();
   }

@@ -9,7 +9,7 @@ interface Details {
 /** A failure as a screen needs it. */
 export class Problem extends Error {
   override readonly name = 'Problem';
-  /** One of the API's error codes, `NO_ANSWER` if the request or its answer was lost, or else `UNKNOWN`. */
+  /** One of the API's error codes; `NO_ANSWER` if the request or its answer was lost; `CLOSED`; or `UNKNOWN`. */
   readonly code: string;
   /** The argument that was refused. */
   readonly field?: string;

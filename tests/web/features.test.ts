@@ -157,7 +157,7 @@ test('the badge and the inbox are live, and marking it read clears both', async 
   const [author, first, second] = await app.signUpAll('author', 'fan', 'fan');
   const post = await author.post('Mine');
   const page = await open(author, '/inbox');
-  await listening(2);
+  await listening(1);
   await first.mark('react', post);
   await link(page, 'Inbox, 1 unread').waitFor();
   await second.mark('react', post);

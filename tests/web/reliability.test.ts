@@ -153,7 +153,7 @@ test('an outage is told of, and afterwards the app catches up by itself', async 
   await link(home, 'Inbox, 1 unread').waitFor();
   await inbox.getByText('mentioned you').waitFor();
   await button(home, '1 new post').waitFor();
-  await listening(4);
+  await listening(3);
   await author.post('after');
   await button(home, '2 new posts').click();
   await expectPosts(home, ['after', `meanwhile @${reader.handle}`, 'before']);

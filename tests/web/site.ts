@@ -86,7 +86,7 @@ export function useSite(settings) {
     }
   }
 
-  /** Waits until the open pages have this many subscriptions. Home and Inbox have two, and other screens one. */
+  /** Waits until the open pages have this many subscriptions. Home has two, and other screens one. */
   const listening = (count) => expect.poll(() => app.metric('fanline_subscriptions')).toBe(count);
 
   return { app, open, whileDown, listening };

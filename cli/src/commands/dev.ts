@@ -14,6 +14,7 @@ import {
   type Environment,
 } from '@fanline/platform';
 import { demoCommunity } from '../demo/community.ts';
+import { fillDemoInboxes } from '../demo/inboxes.ts';
 import { devParts } from '../demo/routes.ts';
 import { MIGRATIONS } from '../files.ts';
 import { announceRunning, givenSettings, runningIn } from '../local/running.ts';
@@ -37,12 +38,14 @@ async function secretsIn(root: string): Promise<{ password: string; jwtSecret: s
   return JSON.parse(await readFile(file, 'utf8')) as { password: string; jwtSecret: string };
 }
 
-async function loadDemoOnce(config: Config, isAskedFor: boolean): Promise<void> {
+/** Tells whether it has loaded the demo now. */
+async function loadDemoOnce(config: Config, isAskedFor: boolean): Promise<boolean> {
   const { rowCount } = await withConnection(config, (client) => client.query('SELECT FROM users LIMIT 1'));
   if (rowCount && isAskedFor) say('The database has accounts, so the demo community is not loaded');
-  if (rowCount) return;
+  if (rowCount) return false;
   say('Loading the demo community');
   await importRows(config, demoCommunity(config));
+  return true;
 }
 
 export interface DevOptions {
@@ -87,9 +90,10 @@ export async function dev(options: DevOptions): Promise<void> {
     if (stopping.aborted) return;
     const config = readConfig(settings);
     await migrate(config, MIGRATIONS, say, { finish: true });
-    if (loadsDemo) await loadDemoOnce(config, options.demo === true);
+    const isDemoNew = loadsDemo && (await loadDemoOnce(config, options.demo === true));
     const service = await startService(config, [...ROLES], devParts(config, options.allowHost));
     stops.push(() => service.stop(), announceRunning(root, settings));
+    if (isDemoNew) await fillDemoInboxes(config, `${service.url}/graphql`);
     const place = givenSettings().DATABASE_URL ? 'the database at DATABASE_URL' : root;
     say(`\nFanline is running. Ctrl-C stops it; the data stays in ${place}\n`);
     if (!loadsDemo && options.demo === undefined)

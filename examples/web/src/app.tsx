@@ -27,11 +27,16 @@ export function App({ subjects }: { subjects: string[] }): ReactNode {
     setSession(signIn(next));
   }
   const accountPicker = (
-    <select aria-label="Account" value={subject} onChange={(event) => switchTo(event.target.value)}>
-      {subjects.map((it) => (
-        <option key={it}>{it}</option>
-      ))}
-    </select>
+    <div className="account">
+      <label className="quiet small" htmlFor="account">
+        Account
+      </label>
+      <select id="account" value={subject} onChange={(event) => switchTo(event.target.value)}>
+        {subjects.map((it) => (
+          <option key={it}>{it}</option>
+        ))}
+      </select>
+    </div>
   );
 
   return (

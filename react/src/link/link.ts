@@ -7,8 +7,8 @@ import { Reachability } from './reachability.ts';
 import { createSocket, subscriptionLink } from './socket.ts';
 import { credentialsOf, Tokens, type GetToken } from './tokens.ts';
 
-/** The server does not say when a subscription has begun, so a notice can also be missed just after a socket opens. */
-const SUBSCRIBING_MS = 2000;
+/** The server does not say when a subscription has begun, so a notice can be missed for this long after asking for one. */
+export const SUBSCRIBING_MS = 2000;
 
 export interface LinkOptions {
   /** Fanline's GraphQL endpoint. In a browser it may be a path. */
@@ -49,6 +49,7 @@ export class FanlineLink extends ApolloLink {
   readonly recoveries: Observable<unknown>;
   /** Emits whenever notices may have been missed. */
   readonly gaps: Observable<unknown>;
+  readonly #tokens: Tokens;
   readonly #reachability: Reachability;
   readonly #socket: Client;
   readonly #link: ApolloLink;
@@ -63,6 +64,7 @@ export class FanlineLink extends ApolloLink {
       reachability.hurry();
       subscribing.next();
     };
+    this.#tokens = tokens;
     this.#reachability = reachability;
     this.#socket = createSocket({ uri, tokens, reachability, webSocketImpl, onConnected });
     this.#link = ApolloLink.split(
@@ -94,6 +96,7 @@ export class FanlineLink extends ApolloLink {
   }
 
   close(): void {
+    this.#tokens.close();
     // It rejects if the socket was still connecting and then fails, which is as good as closed.
     Promise.resolve(this.#socket.dispose()).catch(() => {});
     this.#reachability.close();

@@ -1,3 +1,5 @@
+import { Problem } from '../problem.ts';
+
 export type Token = string | null | undefined;
 
 /**
@@ -12,18 +14,31 @@ export const credentialsOf = (token: Token): Record<string, string> =>
 /** Requests that are refused together share one renewal, since a refresh token may be good for only one. */
 export class Tokens {
   #renewal?: Promise<Token>;
+  #isClosed = false;
 
   constructor(private readonly getToken: GetToken) {}
 
   async current(): Promise<Token> {
-    return this.#renewal ?? this.getToken({ renew: false });
+    return this.#unlessClosed(() => this.#renewal ?? this.getToken({ renew: false }));
   }
 
   async replace(refused: Token): Promise<Token> {
     const token = await this.current();
     if (token !== refused) return token;
-    return (this.#renewal ??= Promise.resolve(this.getToken({ renew: true })).finally(
+    this.#renewal ??= this.#unlessClosed(() => this.getToken({ renew: true })).finally(
       () => (this.#renewal = undefined),
-    ));
+    );
+    return this.#renewal;
+  }
+
+  /** The next token may be another account's, and a write that is still waiting must not go out under it. */
+  close(): void {
+    this.#isClosed = true;
+  }
+
+  async #unlessClosed(get: () => ReturnType<GetToken>): Promise<Token> {
+    const token = this.#isClosed ? undefined : await get();
+    if (this.#isClosed) throw new Problem('This connection to Fanline is closed', { code: 'CLOSED' });
+    return token;
   }
 }

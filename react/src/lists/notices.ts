@@ -1,6 +1,7 @@
 import type { DocumentNode, OperationVariables } from '@apollo/client';
-import { defer, delay, merge, throttle, type Observable } from 'rxjs';
+import { defer, delay, merge, throttle, timer, type Observable } from 'rxjs';
 import type { Fanline } from '../fanline.ts';
+import { SUBSCRIBING_MS } from '../link/link.ts';
 
 const LEAST_GAP_MS = 500;
 
@@ -9,7 +10,8 @@ export const cuesOf = (
   { client, link }: Fanline,
   query: DocumentNode,
   variables: OperationVariables = {},
-): Observable<unknown> => merge(client.subscribe({ query, variables, fetchPolicy: 'no-cache' }), link.gaps);
+): Observable<unknown> =>
+  merge(client.subscribe({ query, variables, fetchPolicy: 'no-cache' }), link.gaps, timer(SUBSCRIBING_MS));
 
 /**
  * A notice is only the cue to ask the server, so a lost or repeated one leaves nothing wrong. The cues that come

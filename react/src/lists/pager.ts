@@ -4,6 +4,8 @@ import { toPagedQuery } from './paged-query.ts';
 
 /** Reading a list again takes a request for each page, so a longer one is cut. */
 const MOST_PAGES_REREAD = 10;
+/** Two queries that keep overwriting each other's fields would otherwise be read again without end. */
+const LEAST_MS_BETWEEN_REPAIRS = 10_000;
 
 export interface Connection<Edge> {
   edges: readonly Edge[];
@@ -40,6 +42,7 @@ export class Pager<Data> {
   readonly #listeners = new Set<() => void>();
   #stopWatching?: () => void;
   #turn = 0;
+  #repairedAt = -Infinity;
   #latest: Promise<void> = Promise.resolve();
 
   constructor(
@@ -68,8 +71,12 @@ export class Pager<Data> {
 
   readonly refresh = (): Promise<void> => this.#start('refresh');
 
-  readonly loadMore = (): Promise<void> =>
-    this.state.reading || !this.#list()?.pageInfo.hasNextPage ? this.#latest : this.#start('more');
+  readonly loadMore = (): Promise<void> => {
+    const { reading, failure } = this.state;
+    if (reading || !this.#list()?.pageInfo.hasNextPage) return this.#latest;
+    if (failure) return this.#start(failure.read);
+    return this.#start(this.#cached() ? 'more' : 'reread');
+  };
 
   readonly retry = (): Promise<void> => {
     const { failure } = this.state;
@@ -103,13 +110,17 @@ export class Pager<Data> {
       variables,
       optimistic: true,
       immediate: true,
-      callback: ({ complete, result }) => {
-        if (complete) this.#set({ data: result });
-        // Another query has written less than this one needs, or the app has evicted a part.
-        else if (this.state.data && !this.state.reading && !this.state.failure) void this.#start('reread');
-      },
+      callback: ({ complete, result }) => (complete ? this.#set({ data: result }) : this.#repair()),
     });
     this.#readIfDue();
+  }
+
+  /** Another query has written less than this one needs, or the app has evicted a part. The last whole list stays on screen. */
+  #repair(): void {
+    const { data, reading, failure } = this.state;
+    if (!data || reading || failure || Date.now() - this.#repairedAt < LEAST_MS_BETWEEN_REPAIRS) return;
+    this.#repairedAt = Date.now();
+    void this.#start('reread');
   }
 
   #readIfDue(): void {

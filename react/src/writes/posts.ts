@@ -85,6 +85,10 @@ function showChanges(cache: ApolloCache, postId: string, { text, audience, data 
   });
 }
 
+/** Unlike `cache.evict`, this also works as an optimistic change. */
+const evict = (cache: ApolloCache, postId: string): void =>
+  void cache.modify({ id: keyOf(postId), fields: (_value, { DELETE }) => DELETE });
+
 const reactionMutation = (field: string): DocumentNode =>
   gql(`mutation Fanline_${field}($postId: ID!, $kind: String) {
     ${field}(postId: $postId, kind: $kind) { post { id myReactions reactionCounts { kind count } } }
@@ -113,7 +117,6 @@ const DELETE_POST = gql`
 `;
 
 export function postActions<Post>(fanline: Fanline, post: Fragment<Post>): PostActions<Post> {
-  const evict = (cache: ApolloCache, postId: string): void => void cache.evict({ id: keyOf(postId) });
   /** A post that turns out to be deleted or hidden leaves every list. */
   const dropIfGone =
     (postId: string) =>

@@ -43,7 +43,7 @@ export function Shell(props: { subject: string; accountPicker: ReactNode; childr
             <Radio /> Fanline
           </Link>
           {me && <Navigation key={subject} />}
-          <div className="account">{accountPicker}</div>
+          {accountPicker}
         </header>
         <Fragment key={subject}>
           <main>

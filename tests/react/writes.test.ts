@@ -1,0 +1,65 @@
+import { expect, test } from 'vitest';
+import { postActions } from '../../react/src/writes/posts.ts';
+import { publish } from '../../react/src/writes/publish.ts';
+import { useApp } from '../support/app.ts';
+import { connect, FEED, loseAnswer, POST, show } from './client.ts';
+
+const app = useApp();
+
+test('a like and its undoing show at once, and reach the server in order though the first is retried', async () => {
+  const author = await app.signUp();
+  const post = await author.post('toggled');
+  const fanline = connect(app, author);
+  const feed = await show(fanline, FEED);
+  const { react, unreact } = postActions(fanline, POST);
+  fanline.network = (body, send) => ((fanline.network = undefined), loseAnswer(body, send));
+
+  const liking = react(post.id);
+  expect(feed.nodes()[0]).toMatchObject({
+    myReactions: ['like'],
+    reactionCounts: [{ kind: 'like', count: 1 }],
+  });
+  const unliking = unreact(post.id);
+  expect(feed.nodes()[0]).toMatchObject({ myReactions: [], reactionCounts: [] });
+  await liking;
+  expect(feed.nodes()[0].myReactions).toEqual([]);
+  await unliking;
+  expect(fanline.sent.slice(1)).toEqual(['Fanline_react', 'Fanline_react', 'Fanline_unreact']);
+  expect(await author.viewPost(post, 'myReactions')).toEqual({ myReactions: [] });
+});
+
+test('a refused deletion brings the post back, and a post that turns out to be gone leaves', async () => {
+  const [reader, author] = await app.signUpAll('reader', 'author');
+  await reader.follow(author);
+  const post = await author.post('not mine');
+  await app.drain();
+  const fanline = connect(app, reader);
+  const feed = await show(fanline, FEED);
+  const { deletePost, react } = postActions(fanline, POST);
+
+  const deleting = deletePost(post.id);
+  expect(feed.nodes()).toEqual([null]);
+  await expect(deleting).rejects.toMatchObject({ code: 'FORBIDDEN' });
+  expect(feed.nodes()).toMatchObject([{ text: 'not mine' }]);
+
+  await author.deletePost(post);
+  await expect(react(post.id)).rejects.toMatchObject({ code: 'NOT_FOUND' });
+  expect(feed.nodes()).toEqual([null]);
+});
+
+test('a draft is one post with its last content, whichever attempts arrived', async () => {
+  const author = await app.signUp();
+  const fanline = connect(app, author);
+  const contents = [];
+  const send = (text) =>
+    publish(fanline, POST, {}, { text }, { clientId: 'one', contents: (contents.push(text), contents) });
+
+  await expect(send(' ')).rejects.toMatchObject({ code: 'BAD_USER_INPUT', field: 'text' });
+  const first = await send('first');
+  expect(first).toMatchObject({ text: 'first', editedAt: null });
+  expect(await send('second')).toMatchObject({ id: first.id, text: 'second' });
+  expect(await send('first')).toMatchObject({ id: first.id, text: 'first' });
+  expect(await author.wholeFeed()).toEqual(['first']);
+  await author.deletePost(first);
+  expect(await send('third')).toBeNull();
+});
