@@ -19,6 +19,8 @@ export interface TestFanline {
   /** The GraphQL endpoint. */
   url: string;
   serviceKey: string;
+  /** Where its log is, until `stop`. */
+  logFile: string;
   /** All that it runs with. As the environment of a command such as `fanline import`, they lead to this Fanline. */
   settings: Record<string, string>;
   /** A token for any subject. It lasts a day unless `seconds` is given. */
@@ -65,13 +67,14 @@ export async function startFanline({ settings: given = {} }: TestOptions = {}): 
   if (unknown) throw new UsageError(`${unknown} is not one of Fanline's settings`);
   const serviceKey = given.SERVICE_KEY ?? secret();
   const settings: Record<string, string> = {
-    PORT: String(await freePort()),
     JWT_SECRET: secret(),
     SERVICE_KEY: serviceKey,
     JWT_LEEWAY_SECONDS: '0',
     RATE_LIMITS: 'off',
     CORS_ORIGINS: '*',
     ...given,
+    // The port is chosen here even for 0, so that it is the same after `whileDown`.
+    PORT: given.PORT && given.PORT !== '0' ? given.PORT : String(await freePort()),
   };
   // A wrong value is refused before any server starts.
   readConfig(settings);
@@ -102,6 +105,7 @@ export async function startFanline({ settings: given = {} }: TestOptions = {}): 
     return {
       url,
       serviceKey,
+      logFile: `${fanline.spec.folder}.log`,
       settings,
       token,
       request,

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { startFanline } from 'fanline/testing';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { isListening } from '../../cli/src/local/server-process.ts';
@@ -37,6 +38,8 @@ test('a private Fanline ignores the environment, drains, survives an outage, and
 
   await fanline.whileDown(() => expect(heron.feed()).rejects.toThrow('fetch failed'));
   expect(await heron.wholeFeed()).toEqual(['Hello']);
+
+  expect(readFileSync(fanline.logFile, 'utf8')).toContain('serving');
 
   await fanline.stop();
   const { DATABASE_URL, REDIS_URL, NATS_URL } = fanline.settings;

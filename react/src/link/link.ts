@@ -51,8 +51,8 @@ export class FanlineLink extends ApolloLink {
   readonly gaps: Observable<unknown>;
   readonly #tokens: Tokens;
   readonly #reachability: Reachability;
-  readonly #socket: Client;
   readonly #link: ApolloLink;
+  #socket?: Client;
 
   constructor(options: LinkOptions) {
     super();
@@ -66,10 +66,12 @@ export class FanlineLink extends ApolloLink {
     };
     this.#tokens = tokens;
     this.#reachability = reachability;
-    this.#socket = createSocket({ uri, tokens, reachability, webSocketImpl, onConnected });
+    // Made at the first subscription, so that rendering on a server needs no WebSocket.
+    const socketOf = (): Client =>
+      (this.#socket ??= createSocket({ uri, tokens, reachability, webSocketImpl, onConnected }));
     this.#link = ApolloLink.split(
       ({ operationType }) => operationType === OperationTypeNode.SUBSCRIPTION,
-      subscriptionLink(this.#socket, () => subscribing.next()),
+      subscriptionLink(socketOf, () => subscribing.next()),
       ApolloLink.from([
         retryingLink(() => reachability.doubt()),
         signingLink(tokens),
@@ -98,7 +100,7 @@ export class FanlineLink extends ApolloLink {
   close(): void {
     this.#tokens.close();
     // It rejects if the socket was still connecting and then fails, which is as good as closed.
-    Promise.resolve(this.#socket.dispose()).catch(() => {});
+    Promise.resolve(this.#socket?.dispose()).catch(() => {});
     this.#reachability.close();
   }
 }

@@ -60,9 +60,10 @@ const mayWorkLater = (error: unknown): boolean =>
   !CombinedGraphQLErrors.is(error) || ['UNAVAILABLE', 'RATE_LIMITED'].includes(problemOf(error).code);
 
 /** graphql-ws renews subscriptions after a close. This also renews one that ends in a passing error. */
-export function subscriptionLink(socket: Client, onRenewed: () => void): ApolloLink {
-  const renewing = new ApolloLink((operation, forward) =>
-    defer(() => forward(operation)).pipe(
+export const subscriptionLink = (socketOf: () => Client, onRenewed: () => void): ApolloLink =>
+  new ApolloLink((operation) => {
+    const link = new GraphQLWsLink(socketOf());
+    return defer(() => link.request(operation)).pipe(
       retry({
         resetOnSuccess: true,
         delay(error: unknown, failures) {
@@ -70,7 +71,5 @@ export function subscriptionLink(socket: Client, onRenewed: () => void): ApolloL
           return timer(backOffMs(failures)).pipe(tap(onRenewed));
         },
       }),
-    ),
-  );
-  return renewing.concat(new GraphQLWsLink(socket));
-}
+    );
+  });

@@ -1,6 +1,6 @@
 import { BehaviorSubject } from 'rxjs';
 import type { Problem } from '../problem.ts';
-import type { PostChanges } from './posts.ts';
+import type { PostChanges } from './content.ts';
 
 export interface Draft extends PostChanges {
   text: string;

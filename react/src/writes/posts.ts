@@ -2,15 +2,7 @@ import { gql, type ApolloCache, type DocumentNode } from '@apollo/client';
 import type { Fanline } from '../fanline.ts';
 import { nameOf, withFragments, type Fragment } from '../fragments.ts';
 import { problemOf } from '../problem.ts';
-
-export type Audience = 'PUBLIC' | 'FOLLOWERS' | 'CLOSE_FRIENDS' | 'ONLY_ME';
-
-export interface PostChanges {
-  text?: string;
-  audience?: Audience;
-  mediaIds?: string[];
-  data?: Record<string, unknown> | null;
-}
+import type { PostChanges } from './content.ts';
 
 /** Each shows at once, is taken back if it fails, and then rejects with a `Problem`. */
 export interface PostActions<Post> {
