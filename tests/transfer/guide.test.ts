@@ -91,9 +91,9 @@ test('an app that goes on writing moves with no difference, and moves off again 
 
   const random = seededRandom(Number(process.env.SEED ?? 1));
   let count = 0;
-  const write = () => {
+  const write = async () => {
     const writes = writesOf(++count, random);
-    return db.query(writes[count <= 20 ? 0 : Math.floor(random() * writes.length)]);
+    await db.query(writes[count <= 20 ? 0 : Math.floor(random() * writes.length)]);
   };
   /** Paced by the old app's own database, so that a slow machine does not change how much differs. */
   async function whileWriting(block) {

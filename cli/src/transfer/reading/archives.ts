@@ -12,7 +12,7 @@ interface List {
   isIncoming?: boolean;
   state?: 'requested';
   /** For a list that is not of accounts. */
-  convert?(item: JsonObject): Converted;
+  convert?: (item: JsonObject) => Converted;
 }
 
 const ESCAPES: Record<string, string> = { '&amp;': '&', '&lt;': '<', '&gt;': '>' };

@@ -58,7 +58,7 @@ function withKeys({ value, key, stack }: ParsedElementInfo, parentDepth: number)
   return {
     ...(typeof key === 'string' && { _key: key }),
     ...(parentDepth > 0 && { _parent: stack[parentDepth]?.key }),
-    ...(isObject ? value : { value }),
+    ...(isObject ? (value as object) : { value }),
   };
 }
 

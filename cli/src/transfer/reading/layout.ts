@@ -17,7 +17,7 @@ export interface Layout {
   positions: Positions;
   read: RowReader;
   /** Gives a row's cells as they were before an import wrote it into a file of rejected rows. */
-  restore?(values: string[]): string[];
+  restore?: (values: string[]) => string[];
   /** How many rows the file says that it has. */
   rows?: number;
   /** The position of a cell that no row may end before. */
