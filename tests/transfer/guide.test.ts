@@ -93,7 +93,7 @@ test('an app that goes on writing moves with no difference, and moves off again 
   let count = 0;
   const write = async () => {
     const writes = writesOf(++count, random);
-    await db.query(writes[count <= 20 ? 0 : Math.floor(random() * writes.length)]);
+    await db.query(String(writes[count <= 20 ? 0 : Math.floor(random() * writes.length)]));
   };
   /** Paced by the old app's own database, so that a slow machine does not change how much differs. */
   async function whileWriting(block) {

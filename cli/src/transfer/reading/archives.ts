@@ -73,7 +73,7 @@ export interface Archive {
   /** The key around the rows. */
   key?: string;
   isIncoming: boolean;
-  convert(item: JsonObject): Converted[];
+  convert: (item: JsonObject) => Converted[];
 }
 
 interface Wanted {
