@@ -70,7 +70,7 @@ async function loadRows(run: Run, input: Input, faults: Faults): Promise<Tally> 
   const difference = new Difference(client, kind.name, options);
   const session = new Session(run, (note) => input.say(note), {
     isExport,
-    columns,
+    columns: new Set([...columns, ...(records.columns ?? [])]),
     difference,
     onFault,
     hasBadRows: () => faults.count > 0,

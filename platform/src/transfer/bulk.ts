@@ -25,7 +25,7 @@ export interface BulkSession {
   /** The stored rows are to become equal to the file. */
   readonly isSync: boolean;
   readonly isExport: boolean;
-  /** Whether any row has the column, even if empty. A column that the file lacks says nothing about stored rows. */
+  /** Whether the header or any row has the column, even if empty. A column that the file lacks says nothing about stored rows. */
   hasColumn(column: string): boolean;
   /** Returns how many rows the statement touched. */
   run(sql: string): Promise<number>;

@@ -102,7 +102,9 @@ function openList(lists: List[], name: string, { kind, as, sync }: Wanted): Omit
 
 /** Null if the file's start is that of no archive. */
 export function findArchive(start: string, path: string, wanted: Wanted): Archive | null {
-  const [prefix, ofTwitter] = /^\s*window\.YTD\.(\w+)\.part\d+\s*=/.exec(start) ?? [];
+  const [prefix, ofTwitter, part] = /^\s*window\.YTD\.(\w+)\.part(\d+)\s*=/.exec(start) ?? [];
+  if (wanted.sync && Number(part) > 0)
+    throw new UsageError("is one part of a longer list, so --sync would end the other parts' rows");
   if (prefix && ofTwitter) return { ...openList(TWITTER, ofTwitter, wanted), prefixLength: prefix.length };
   const [, key, ofInstagram] = /^\s*\{\s*"(relationships_(\w+))"\s*:\s*\[/.exec(start) ?? [];
   if (!key && !/^\s*[[{][^]{0,300}"(string_list_data|label_values)"\s*:/.test(start)) return null;

@@ -27,6 +27,8 @@ export interface Records {
   /** For a delimited file, the name of each column as far as it is known. */
   header?: (string | undefined)[];
   isHeaderless?: boolean;
+  /** The columns that its header names, which count even if it has no rows. */
+  columns?: string[];
   /** How many rows the file says that it has. */
   rows?: number;
   /** Under --as, it is the second account of each row that owns the file. */
@@ -102,6 +104,7 @@ export async function openRecords(
     batches: delimitedRows(text, layout, kind),
     header: layout.header ?? header,
     isHeaderless: !layout.header,
+    columns: layout.header ? [...layout.positions.keys()] : [],
     rows: layout.rows,
   };
 }

@@ -56,12 +56,13 @@ export const mutedWordsTransfer: Transfer = {
     await session.reject(`SELECT line, 'the account would have more than ${MOST_WORDS} muted words' FROM (
       SELECT line, row_number() OVER (PARTITION BY user_id ORDER BY kept.key IS NULL, line) AS number
       FROM given FULL JOIN kept USING (user_id, key)) AS words WHERE number > ${MOST_WORDS} AND line IS NOT NULL`);
+    const until = session.isSync && !session.hasColumn('until') ? 'kept.until' : 'given.until';
     const differs = session.isSync
-      ? 'kept.until IS DISTINCT FROM given.until OR kept.created_at <> at'
+      ? `kept.until IS DISTINCT FROM ${until} OR kept.created_at <> at`
       : `kept.until < coalesce(given.until, 'infinity')`;
     const changed = await session.derive(
       'changes',
-      `SELECT user_id, key, text, given.until, coalesce(at, created_at, now()) AS created_at, kept.key IS NULL AS is_new
+      `SELECT user_id, key, text, ${until}, coalesce(at, created_at, now()) AS created_at, kept.key IS NULL AS is_new
       FROM given LEFT JOIN kept USING (user_id, key) WHERE line IN (SELECT line FROM staged) AND (kept.key IS NULL OR ${differs})`,
     );
     await session.show('add', 'SELECT user_id, text FROM changes WHERE is_new');

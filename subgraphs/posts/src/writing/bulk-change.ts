@@ -67,10 +67,16 @@ async function findDiffering(session: BulkSession): Promise<void> {
 export async function compareWithStored(session: BulkSession): Promise<void> {
   await findDiffering(session);
   await session.reject('SELECT line, fault FROM differing WHERE fault IS NOT NULL');
+  if (session.isSync) return;
   // A post that was edited since has other content for a good reason.
-  if (!session.isSync)
-    await session.reject(`SELECT line, 'the author has a post with this client_id and other content; to update it, pass --sync'
-      FROM differing WHERE NOT was_edited`);
+  await session.reject(`SELECT line, 'the author has a post with this client_id and other content; to update it, pass --sync'
+    FROM differing WHERE NOT was_edited`);
+  const shown = await session.count(`${ROWS_AND_POSTS}
+    WHERE stored.deleted_at IS NULL AND (given.deleted_at IS NOT NULL OR given.audience > stored.audience)`);
+  if (shown > 0)
+    session.note(
+      `the file deletes ${shown} of the stored posts or narrows their audience, and they stay as they are; to change them, pass --sync`,
+    );
 }
 
 /** A retry of the `createPost` that made a post is known by the digest of its first content. */
@@ -117,12 +123,15 @@ async function updatePosts(session: BulkSession): Promise<number> {
 
 /** Posts and comments may come in two files, so a file speaks only for the sorts of post that it can have. */
 async function findGonePosts(session: BulkSession): Promise<number> {
-  const hasOnlyReplies =
-    (await session.count('numbered WHERE NOT is_reply')) === 0 && hasReplyColumn(session);
+  // A file with neither rows nor a header may be that of the comments, and must not delete every post.
+  const hasReplies = hasReplyColumn(session) || !session.hasColumn('created_at');
+  const hasOnlyReplies = hasReplies && (await session.count('numbered WHERE NOT is_reply')) === 0;
+  if (hasOnlyReplies && (await session.count('numbered')) === 0)
+    session.note('has no posts and may be a file of comments, so only the stored replies are compared');
   const key = `author_id AS user_id, id, ${NAME_OF_POST} AS name`;
   return session.findGone({
     stored: `SELECT ${key} FROM posts WHERE deleted_at IS NULL AND repost_id IS NULL AND ${isNotDeletedSql('author_id')}
-      AND CASE WHEN reply_to_id IS NULL THEN ${!hasOnlyReplies} ELSE ${hasReplyColumn(session)} END`,
+      AND CASE WHEN reply_to_id IS NULL THEN ${!hasOnlyReplies} ELSE ${hasReplies} END`,
     given: '(SELECT author_id AS user_id, new_id AS id FROM numbered) AS numbered',
     key: 'user_id, id',
     deleted: `SELECT ${key} FROM (SELECT author_id, new_id AS id FROM numbered WHERE is_deleted AND NOT is_new) AS given

@@ -49,17 +49,24 @@ export async function updateAccounts(session: BulkSession): Promise<number> {
   const differences = COLUMNS.map(
     (column) => `CASE WHEN ${wanted('staged', column)} IS DISTINCT FROM users.${column} THEN '${column}' END`,
   );
-  const updated = await session.derive(
-    'updates',
-    `SELECT user_id, ${COLUMNS.map((column) => `staged.${column}`).join()}, concat_ws(', ', ${differences.join()}) AS fields,
+  const findUpdates = (lines: string): Promise<number> =>
+    session.derive(
+      'updates',
+      `SELECT line, user_id, ${COLUMNS.map((column) => `staged.${column}`).join()}, concat_ws(', ', ${differences.join()}) AS fields,
       users.handle AS old_handle, users.display_name AS old_name, handle_key AS new_key,
       users.is_private AND staged.is_private IS FALSE AS opens
-    FROM staged JOIN owners USING (line) JOIN users ON users.id = user_id WHERE num_nonnulls(${differences.join()}) > 0`,
-  );
+    FROM staged JOIN ${lines} USING (line) JOIN users ON users.id = user_id
+    WHERE NOT deleted AND num_nonnulls(${differences.join()}) > 0`,
+    );
+  if ((await findUpdates('owners')) === 0) return 0;
+  // The accounts are locked and then read again, since one may be renamed or deleted at this moment.
+  await session.run('UPDATE users SET version = version FROM updates WHERE id = user_id');
+  await session.derive('locked', 'SELECT line, user_id FROM updates');
+  const updated = await findUpdates('locked');
   await session.show('update', 'SELECT user_id, fields FROM updates');
   await session.run(`UPDATE users SET ${COLUMNS.map((column) => `${column} = ${wanted('updates', column)}`).join()},
     ${await addOpeningsSql(session, '(users.is_private AND updates.is_private IS FALSE)::int')}
-    FROM updates WHERE users.id = user_id AND NOT users.deleted`);
+    FROM updates WHERE users.id = user_id`);
   const renamed = 'updates WHERE handle <> old_handle';
   await freeHandles(session, `SELECT old_handle AS handle FROM ${renamed}`);
   await session.run(`INSERT INTO user_keys (key, user_id) SELECT new_key, user_id FROM ${renamed}`);

@@ -5,7 +5,7 @@ import { deleteGoneAccounts, updateAccounts } from './bulk-change.ts';
 import { createAccounts, IMPORTED_COLUMNS, NAME_TYPE } from './bulk-create.ts';
 import { handleKey, withoutAt } from './handle.ts';
 import { checkProfile, PROFILE_FIELDS } from './profile.ts';
-import { rejectDeletedAccounts, skipAccountsOfBadRows } from './withheld.ts';
+import { rejectDeletedAccounts, skipAccountsOfBadRows, withholdUnlisted } from './withheld.ts';
 
 const COLUMNS = Object.keys(IMPORTED_COLUMNS);
 const STAGED = {
@@ -91,9 +91,11 @@ export const usersTransfer: Transfer = {
       SELECT line, min(line) OVER (PARTITION BY subject, is_bad, id, ${COLUMNS.join()}) AS first FROM staged) AS rows WHERE line > first)`);
     await session.derive('given', 'SELECT line, subject, is_bad, is_private, suspended FROM staged');
     await session.run('DELETE FROM staged WHERE is_bad');
-    await deleteGoneAccounts(session);
     await rejectClashes(session);
     await rejectDeletedAccounts(session);
+    // After those checks, since a bad row holds back every deletion, and before the next, since it frees handles.
+    await deleteGoneAccounts(session);
+    if (session.isSync) await withholdUnlisted(session);
     await rejectTakenHandles(session);
     // An account whose row is skipped keeps its handle, which another row may have counted on.
     do await skipAccountsOfBadRows(session);

@@ -12,6 +12,7 @@ const digestSql = (subject: string): string =>
 const FAULT = `CASE reason
   WHEN 'deleted' THEN 'the account ' || name || ' was deleted; only createAccount or upsertAccounts makes it again'
   WHEN 'skipped' THEN 'the users row of ' || name || ' was skipped; import it mended first'
+  WHEN 'unlisted' THEN name || ' is not in the users file, which under --sync has every account'
   ELSE name || ' has no account, and may be that of a skipped users row whose subject was unreadable; import that row mended, with --forget-skipped' END`;
 
 const markDeleted: Statement<never> = {
@@ -29,8 +30,16 @@ export const withholdDeletedSql = (table: string): string =>
 
 export const FORGET_SKIPPED = `DELETE FROM withheld_subjects WHERE reason <> 'deleted'`;
 
-/** The table of the accounts, old or new, whose rows this import has skipped. It lasts for all of the import's files. */
-export const CREATE_SKIPPED_ACCOUNTS = 'CREATE TEMPORARY TABLE skipped_accounts (name text COLLATE "C")';
+/**
+ * The table of the accounts, old or new, whose rows this import has skipped, and one that has a row once it has synced
+ * a users file. They last for all of the import's files.
+ */
+export const CREATE_SKIPPED_ACCOUNTS =
+  'CREATE TEMPORARY TABLE skipped_accounts (name text COLLATE "C"); CREATE TEMPORARY TABLE synced_users ()';
+
+/** The import's later files then make no accounts. The next sync of the same files would delete those for good. */
+export const withholdUnlisted = (session: BulkSession): Promise<number> =>
+  session.run('INSERT INTO synced_users DEFAULT VALUES');
 
 /** For a users file. `owners` has the lines whose subjects have accounts. */
 export async function rejectDeletedAccounts(session: BulkSession): Promise<void> {
@@ -86,12 +95,15 @@ export async function rejectWithheldNames(
   const isAnyWithheld = (await session.count(`withheld_subjects WHERE digest = ${ANY_SUBJECT}`)) > 0;
   await session.derive('refused', 'SELECT name, reason FROM digests JOIN withheld_subjects USING (digest)');
   if (isAnyWithheld) await session.run(`INSERT INTO refused SELECT name, 'unreadable' FROM unknown`);
+  await session.run(
+    `INSERT INTO refused SELECT name, 'unlisted' FROM unknown WHERE EXISTS (SELECT FROM synced_users)`,
+  );
   if (!onlyHides) await session.run(`INSERT INTO refused SELECT name, 'skipped' FROM skipped_accounts`);
   if ((await session.count('refused')) === 0) return false;
   for (const column of columns)
     await session.reject(
       `SELECT DISTINCT ON (line) line, ${FAULT} FROM (SELECT line, ${column} AS name FROM staged) AS rows
-      JOIN refused USING (name) ORDER BY line, reason`,
+      JOIN refused USING (name) ORDER BY line, reason = 'unlisted', reason`,
     );
   return true;
 }

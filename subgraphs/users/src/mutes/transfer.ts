@@ -16,16 +16,22 @@ export const mutesTransfer: Transfer = {
   onlyHides: true,
   staged: { ...STAGED_PAIR, until: TIME_TYPE },
   stage: (row) => [row.name('user'), row.name('target'), row.pastTime('created_at'), row.time('until')],
-  load: (session) =>
-    loadPairs(session, {
+  load(session) {
+    // Under --sync, a file with no such column leaves a running mute its end.
+    const until =
+      session.isSync && !session.hasColumn('until')
+        ? 'CASE WHEN stored.muted_until > now() THEN stored.muted_until END'
+        : 'until';
+    return loadPairs(session, {
       columns: ['until'],
       onlyHides: true,
       isSet: 'stored.muted_at IS NOT NULL',
       timeColumn: 'muted_at',
-      differs: 'stored.muted_until IS DISTINCT FROM until',
-      set: { muted_at: timeSql('muted_at'), muted_until: 'until' },
+      differs: `stored.muted_until IS DISTINCT FROM ${until}`,
+      set: { muted_at: timeSql('muted_at'), muted_until: until },
       end: { muted_at: NULL_TIME, muted_until: NULL_TIME },
-    }),
+    });
+  },
   exportSql: exportPairsSql(
     ['user', 'target', `${isoTimeSql('muted_at')} AS created_at`, `${isoTimeSql('muted_until')} AS until`],
     'muted_at IS NOT NULL',
