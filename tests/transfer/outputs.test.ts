@@ -41,8 +41,20 @@ test('a rejected row of a symmetric matrix still goes both ways', async () => {
     'follows',
     '%%MatrixMarket matrix coordinate real symmetric\n2 2 1\n2 1 0',
   );
-  await load(app, 'follows', text);
+  await load(app, 'follows', text.replace(/value 0\n/, '\n'));
   expect(await pairs(app)).toEqual(['1>2', '2>1']);
+});
+
+const tweets = (tweet) =>
+  `window.YTD.tweets.part0 = ${JSON.stringify([{ id_str: '1', created_at: '2020-01-01', ...tweet }])}`;
+
+test.for([
+  ['a hostile tie', 'follows', '%%MatrixMarket matrix coordinate real general\n2 2 1\n2 1 -1'],
+  ['a retweet', 'posts', tweets({ full_text: 'RT @ann: hi' }), { as: 'me' }],
+  ['a tweet for a few', 'posts', tweets({ full_text: 'hi', scopes: { followers: false } }), { as: 'me' }],
+])('%s is rejected again if it is not mended', async ([, kind, content, options]) => {
+  const { text } = await rejectsOf(kind, content, options);
+  expect((await rejectsOf(kind, text, options)).tally).toMatchObject({ imported: 0, 'bad rows skipped': 1 });
 });
 
 test('text in rejected rows is no formula, and comes back exactly', async () => {
@@ -109,6 +121,9 @@ test('the map has each account, post and list once, new or not, and no formula',
 
 test.for([
   [{ idMap: '/no/such/folder/ids.csv' }, /cannot be written/],
+  [{ idMap: '.' }, /is a folder/],
+  [{ rejects: '.' }, /is a folder/],
+  [{ columns: 'follower=0,followee=1' }, /from 1/],
   [{ idMap: 'ids.csv', dryRun: true }, /needs a real import/],
   [{ idMap: 'same.csv', rejects: 'same.csv' }, /a file of their own/],
   [{ force: true }, /is for --sync/],

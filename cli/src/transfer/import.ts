@@ -1,4 +1,4 @@
-import { access, constants } from 'node:fs/promises';
+import { access, constants, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { IMPORT_LOCK, isSharded, messageOf, UsageError, withConnection } from '@fanline/platform';
 import type { Config, Tally, Transfer } from '@fanline/platform';
@@ -55,11 +55,14 @@ function importInputs(
 /** So that a long import does not fail at its end for want of a place to write. */
 async function prepareOutputs({ idMap, rejects, isFolder }: ImportOptions): Promise<void> {
   if (rejects && isFolder) await makeEmptyFolder(rejects, '--rejects needs');
-  for (const path of [idMap, rejects])
-    if (path)
-      await access(dirname(path), constants.W_OK).catch((error: unknown) => {
-        throw new UsageError(`${path} cannot be written: ${messageOf(error)}`);
-      });
+  for (const path of isFolder ? [idMap] : [idMap, rejects]) {
+    if (!path) continue;
+    const found = await stat(path).catch(() => null);
+    if (found?.isDirectory()) throw new UsageError(`${path} is a folder; name a file`);
+    await access(found ? path : dirname(path), constants.W_OK).catch((error: unknown) => {
+      throw new UsageError(`${path} cannot be written: ${messageOf(error)}`);
+    });
+  }
 }
 
 export async function importFiles(

@@ -18,22 +18,20 @@ export function writeRejects(path: string, records: Records, reasons: Map<number
   async function* text(): AsyncGenerator<string> {
     let isFirst = true;
     for await (const rows of records.batches)
-      for (const { line, source, isMutual } of rows) {
+      for (const { line, source } of rows) {
         const reason = reasons.get(line);
         if (reason === undefined) continue;
         if (!Array.isArray(source)) {
           yield toJsonLine(source, reason);
           continue;
         }
-        // A symmetric matrix says so in its banner, which this file lacks. Gephi's column says the same.
-        const isOfMatrix = isMutual && records.rows !== undefined;
         const { header = [], isHeaderless } = records;
-        const length = isHeaderless && !isOfMatrix ? Math.max(header.length, source.length) : header.length;
+        const length = isHeaderless ? Math.max(header.length, source.length) : header.length;
         const names = Array.from({ length }, (_, index) => header[index] ?? `column_${index + 1}`);
         // The byte order mark tells a spreadsheet that the file is UTF-8.
-        if (isFirst) yield `\uFEFF${toCsv([[REASON_COLUMN, ...names, ...(isOfMatrix ? ['type'] : [])]])}`;
+        if (isFirst) yield `\uFEFF${toCsv([[REASON_COLUMN, ...names]])}`;
         isFirst = false;
-        yield toCsv([[reason, ...(isOfMatrix ? [...source.slice(0, 2), 'Undirected'] : source)]]);
+        yield toCsv([[reason, ...source]]);
       }
   }
   return pipeline(text(), createWriteStream(path, { mode: 0o600 }));

@@ -26,9 +26,15 @@ function fromTweet(item: JsonObject): Converted {
     text: text.replaceAll(/&(amp|lt|gt);/g, (escape) => ESCAPES[escape] ?? escape),
     reply_to: tweet.in_reply_to_status_id_str ?? null,
   };
+  // The status keeps the row a bad one in a file of rejected rows, until someone has mended it.
   if (/^RT @\w+: /.test(text))
-    return { row, fault: 'is a retweet, and the archive does not say of which post' };
-  return { row, fault: tweet.scopes ? 'was not shown to all followers' : undefined };
+    return {
+      row: { ...row, status: 'retweet' },
+      fault: 'is a retweet, and the archive does not say of which post',
+    };
+  return tweet.scopes
+    ? { row: { ...row, status: 'limited' }, fault: 'was not shown to all followers' }
+    : { row };
 }
 
 const TWITTER: List[] = [

@@ -40,7 +40,7 @@ export async function* delimitedRows(
     const fault = header && widthFault(values, header, lastHiding);
     // In a row of the wrong width, only the first cell is surely in its place.
     const row = fault ? { line, cells: pick(positions, values.slice(0, 1)), fault } : read(values, line);
-    row.source = values;
+    row.source ??= values;
     rows.push(row);
   };
 

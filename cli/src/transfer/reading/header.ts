@@ -3,6 +3,7 @@ import { quote } from '../cells.ts';
 import { EXTRAS, pick, type Positions, type RowReader } from '../row.ts';
 import { findHidingField, plain, shownTestFor } from './hiding-columns.ts';
 import { checkUnreadHeader } from './other-kinds.ts';
+import { findSecretField, looksSecret } from './secret-fields.ts';
 
 export interface HeaderOptions {
   as?: string;
@@ -15,8 +16,8 @@ export interface HeaderOptions {
 /** The first column of a file of rejected rows. An import leaves it out. */
 export const REASON_COLUMN = 'fanline_error';
 
-const LOOKS_SECRET =
-  /passw|pwd|secret|token|salt|hash$|apikey|privatekey|email|phone|ssn|birth|^ip$|ipaddr|(last|login|signin|signup)ip$/;
+/** The reader adds these to the rows that `--rows` finds, so only `--columns` gives them a meaning. */
+const isAddedKey = (header: string): boolean => header === '_key' || header === '_parent';
 
 const NO_VALUE = new Set<unknown>([undefined, null, '', '\\N', 'NULL']);
 
@@ -26,7 +27,8 @@ type Guard = (values: unknown[]) => string | null;
 export class Columns {
   /** With --as, the owner's column is not in the file. */
   readonly required: string[];
-  readonly #named: Map<string, string>;
+  /** For each column in `--columns`, the header, number or path that is given for it. */
+  readonly named: Map<string, string>;
   readonly #ignored: string[];
   readonly #unread = new Set<string>();
   readonly #keepsExtras: boolean;
@@ -40,28 +42,33 @@ export class Columns {
     this.required = all.slice(as === undefined ? 0 : 1, kind.required);
     this.#ignored = [REASON_COLUMN, ...(ignoreColumns?.split(',') ?? [])].map(plain);
     this.#keepsExtras = extraColumns !== undefined && all.includes(extraColumns);
-    this.#named = new Map(
+    this.named = new Map(
       columns?.split(',').map((pair) => {
         const [column = '', header = ''] = pair.split('=').map((part) => part.trim());
         if (!all.includes(column) || header === '')
           throw new UsageError(`--columns takes pairs such as ${all[0]}=HEADER, for ${all.join(', ')}`);
+        if (header === '0') throw new UsageError('--columns numbers the columns from 1');
         return [column, header];
       }),
     );
   }
 
   get areNamed(): boolean {
-    return this.#named.size > 0;
+    return this.named.size > 0;
   }
 
   /** The dotted paths into JSON that `--columns` gives. */
   get paths(): string[] {
-    return [...this.#named.values()].filter((header) => header.includes('.'));
+    return [...this.named.values()].filter((header) => header.includes('.'));
+  }
+
+  #isLeftOut(header: string): boolean {
+    return isAddedKey(header) || this.#ignored.includes(plain(header));
   }
 
   /** A column's own name wins over its other names; two of those are a tie that the user must break. */
   match(headers: string[]): Positions {
-    const found = headers.map(plain).map((name) => (this.#ignored.includes(name) ? '' : name));
+    const found = headers.map((name) => (this.#isLeftOut(name) ? '' : plain(name)));
     const positions: Positions = new Map();
     const claim = (column: string, names: string[]): void => {
       const at = found.flatMap((name, index) =>
@@ -73,10 +80,10 @@ export class Columns {
         );
       if (at[0] !== undefined) positions.set(column, at[0]);
     };
-    for (const [column, header] of this.#named) {
+    for (const [column, header] of this.named) {
       if (/^[1-9]\d*$/.test(header)) positions.set(column, Number(header) - 1);
       // `user.id` is not `user_id`, though the two are alike without their punctuation.
-      else if (header.includes('.') && headers.includes(header))
+      else if ((header.includes('.') || isAddedKey(header)) && headers.includes(header))
         positions.set(column, headers.indexOf(header));
       else claim(column, [plain(header)]);
     }
@@ -85,7 +92,7 @@ export class Columns {
       const isAsked = found.includes('fanlineid') || (column === 'data' && this.#keepsExtras);
       if (this.kind.onlyIfAsked?.[column] && !isAsked) continue;
       for (const names of [[plain(column)], others, more?.[column] ?? []])
-        if (!positions.has(column) && !this.#named.has(column)) claim(column, names);
+        if (!positions.has(column) && !this.named.has(column)) claim(column, names);
     }
     return positions;
   }
@@ -94,13 +101,17 @@ export class Columns {
   readerOf(headers: string[], positions: Positions): RowReader {
     const read = [...positions.values()];
     const unread = [...headers.entries()].filter(
-      ([index, name]) => name && !read.includes(index) && !this.#ignored.includes(plain(name)),
+      ([index, name]) => name && !read.includes(index) && !this.#isLeftOut(name),
     );
     // In Gephi's table of edges, this column says whether each goes one way or both.
     const typeAt = this.kind.isPair ? unread.find(([, name]) => plain(name) === 'type')?.[0] : undefined;
     this.#note(unread.flatMap(([index, name]) => (index === typeAt ? [] : name)));
+    // A column named `data` that only `--extra-columns` has asked for is as unknown as the others.
+    const unknown = [...headers.entries()].filter(
+      ([index]) => this.#keepsExtras && !this.named.has('data') && index === positions.get('data'),
+    );
     // Skipping a block would show more than importing one that has ended.
-    const guard = this.kind.onlyHides ? undefined : this.#guardOver(unread);
+    const guard = this.kind.onlyHides ? undefined : this.#guardOver([...unread, ...unknown]);
     return (values, line) => {
       const cells = pick(positions, values);
       if (this.#keepsExtras) {
@@ -121,7 +132,7 @@ export class Columns {
       checkUnreadHeader(name, plain(name), this.kind.name);
     }
     if (names.length === 0) return;
-    const secrets = this.#keepsExtras ? names.filter((name) => LOOKS_SECRET.test(plain(name))) : [];
+    const secrets = this.#keepsExtras ? names.filter(looksSecret) : [];
     if (secrets.length > 0)
       throw new UsageError(
         `--extra-columns would let others read ${secrets.join(', ')}; pass --ignore-columns ${secrets.join()}, or rename a column that is public`,
@@ -144,6 +155,9 @@ export class Columns {
         if (isShown?.(values[index]) === false) return fault(name, values[index]);
         const inner = findHidingField(values[index], kind);
         if (inner) return fault(`${name}.${inner[0]}`, inner[1]);
+        const secret = this.#keepsExtras && findSecretField(values[index]);
+        if (secret)
+          return `--extra-columns would let others read ${secret} in ${name}; pass --ignore-columns ${name}, or take that field out`;
       }
       return null;
     };
@@ -161,13 +175,13 @@ export class Columns {
   }
 
   missingFrom(positions: Positions): string[] {
-    return [...new Set([...this.required, ...this.#named.keys()])].filter((column) => !positions.has(column));
+    return [...new Set([...this.required, ...this.named.keys()])].filter((column) => !positions.has(column));
   }
 
   /** Whether a cell reads as a column's name rather than as data. */
   isName(cell: string): boolean {
     const name = plain(cell);
-    const known = [...Object.entries(this.kind.columns).flat(2), ...this.#named.values()].filter(
+    const known = [...Object.entries(this.kind.columns).flat(2), ...this.named.values()].filter(
       (other) => !/^\d+$/.test(other),
     );
     return known.some((other) => plain(other) === name);

@@ -1,4 +1,5 @@
 // Turns the objects of a JSON file into rows.
+import { UsageError } from '@fanline/platform';
 import { isObject, valueAt, type JsonObject } from '../cells.ts';
 import type { FileRow, RowReader } from '../row.ts';
 import type { Columns } from './header.ts';
@@ -33,18 +34,36 @@ function lackOf(column: string, row: JsonObject): string {
   return `has no ${column}; if it has another name, pass --columns ${column}=KEY${hint}`;
 }
 
+/** A path counts as there if it ends early at a null, as `parent.id` does in a post that answers none. */
+const hasPath = (row: JsonObject, path: string): boolean =>
+  path in row ||
+  valueAt(row, path) !== undefined ||
+  [...path.matchAll(/\./g)].some(({ index }) => valueAt(row, path.slice(0, index)) === null);
+
+interface JsonOptions {
+  convert?: (item: JsonObject) => Converted[];
+  isExport: boolean;
+  /** A file of rejected rows is part of another, so it may lack a key that `--columns` names. */
+  isRejects: boolean;
+}
+
 export async function* jsonRows(
   batches: AsyncIterable<JsonValue[]>,
   columns: Columns,
-  { convert, isExport }: { convert?: (item: JsonObject) => Converted[]; isExport: boolean },
+  { convert, isExport, isRejects }: JsonOptions,
 ): AsyncGenerator<FileRow[]> {
   const { paths } = columns;
   let last: { keys: string; read: RowReader; missing?: string } | undefined;
+  // Any row may lack a key. If all do it is misspelt, and its column, such as `is_private`, would be left empty.
+  const unseen = new Map(isRejects ? [] : columns.named);
   const readObject = (given: JsonObject, line: number): FileRow => {
+    for (const [column, key] of unseen) if (hasPath(given, key)) unseen.delete(column);
     const row = paths.length > 0 ? withPathsLifted(given, paths) : given;
     const keys = Object.keys(row);
     if (last?.keys !== keys.join()) {
       const positions = atLine(line, () => columns.match(keys));
+      for (const [column, key] of unseen)
+        if (positions.has(column) && !paths.includes(key)) unseen.delete(column);
       // A post with media needs no text.
       const missing = columns.required.find((column) => !positions.has(column) && column !== 'text');
       last = { keys: keys.join(), read: columns.readerOf(keys, positions), missing };
@@ -55,7 +74,14 @@ export async function* jsonRows(
   const toRows = ({ line, value, text }: JsonValue): FileRow[] => {
     if (value === undefined)
       return [{ line, source: text, fault: 'is not valid JSON; each line must hold one whole object' }];
-    if (!isObject(value)) return [{ line, source: { value }, fault: 'is not a JSON object' }];
+    if (!isObject(value))
+      return [
+        {
+          line,
+          source: { value },
+          fault: 'is not a JSON object; to read bare values or arrays, pass --rows and --columns',
+        },
+      ];
     return (convert?.(value) ?? [{ row: value }]).map(({ row, fault }) => {
       const read = fault === undefined ? readObject(row, line) : { line, fault };
       read.source = row === value ? (text ?? row) : row;
@@ -63,4 +89,8 @@ export async function* jsonRows(
     });
   };
   for await (const values of batches) yield values.flatMap(toRows);
+  if (last && unseen.size > 0)
+    throw new UsageError(
+      `no row has ${[...unseen.values()].join(' or ')}; mend --columns, or take that pair out`,
+    );
 }

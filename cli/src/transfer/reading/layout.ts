@@ -18,6 +18,8 @@ export interface Layout {
   read: RowReader;
   /** Gives a row's cells as they were before an import wrote it into a file of rejected rows. */
   restore?: (values: string[]) => string[];
+  /** The header of the rows' `source`, where `read` gives them one that differs from their cells. */
+  sourceHeader?: string[];
   /** How many rows the file says that it has. */
   rows?: number;
   /** The position of a cell that no row may end before. */

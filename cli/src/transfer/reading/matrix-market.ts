@@ -31,13 +31,22 @@ export function matrixLayout(lines: string[], columns: Columns): Layout | null {
     header: null,
     positions,
     rows: entries === undefined ? undefined : Number(entries),
+    // A file of rejected rows has no banner, so each row says what the banner and its value did.
+    sourceHeader: [...positions.keys(), 'type', 'status'],
     read(values, line) {
+      const isTie = !(Number(values[2]) <= 0);
+      const cells = pick(positions, values);
       const fault = `has the value ${values[2] as string}, which may mean no tie or a hostile one`;
       return {
         line,
-        cells: pick(positions, values),
+        cells,
         isMutual,
-        fault: Number(values[2]) <= 0 ? fault : undefined,
+        fault: isTie ? undefined : fault,
+        source: [
+          ...(Object.values(cells) as (string | undefined)[]).map((cell) => cell ?? ''),
+          isMutual ? 'Undirected' : 'Directed',
+          isTie ? '' : `value ${values[2] as string}`,
+        ],
       };
     },
   };

@@ -84,13 +84,13 @@ export async function openRecords(
     const convert =
       archive?.convert ?? (kind.name === 'follows' && !columns.areNamed ? fromStream : undefined);
     if (isExport || isRejects || (!archive && !isArray && rows === undefined && isJsonLines(filled)))
-      return { batches: jsonRows(valuesOfLines(text), columns, { convert, isExport }) };
+      return { batches: jsonRows(valuesOfLines(text), columns, { convert, isExport, isRejects }) };
     const ownPath = archive?.key ? [archive.key] : first.startsWith('{') ? undefined : [];
     const values = valuesOfDocument(without(archive?.prefixLength ?? 0, text), {
       path: rows?.split('.').filter(Boolean) ?? ownPath,
       isChosen: rows !== undefined,
     });
-    const batches = jsonRows(values, columns, { convert, isExport });
+    const batches = jsonRows(values, columns, { convert, isExport, isRejects });
     return { batches, hasItems: true, isIncoming: archive?.isIncoming };
   }
 
@@ -102,8 +102,8 @@ export async function openRecords(
   for (const [column, position] of layout.positions) header[position] = column;
   return {
     batches: delimitedRows(text, layout, kind),
-    header: layout.header ?? header,
-    isHeaderless: !layout.header,
+    header: layout.sourceHeader ?? layout.header ?? header,
+    isHeaderless: !layout.header && !layout.sourceHeader,
     columns: layout.header ? [...layout.positions.keys()] : [],
     rows: layout.rows,
   };
