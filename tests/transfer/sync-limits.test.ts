@@ -81,3 +81,10 @@ test('an account that is renamed while an import renames it keeps one handle', a
   await importing;
   expect(await column('SELECT key FROM user_keys ORDER BY 1')).toEqual(['h:imported', 's:1']);
 });
+
+test("an import gives its worker number back, so that a loop of them leaves the servers' numbers free", async () => {
+  await load(app, 'follows', '1,2');
+  await load(app, 'follows', '1,3', { dryRun: true });
+  await load(app, 'follows', '{"follower":"1","followee":"4","time":"03/04/2024"}');
+  expect(await app.sql(`SELECT worker FROM id_leases WHERE until_ms > ${Date.now() + 120_000}`)).toEqual([]);
+});

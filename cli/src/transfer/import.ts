@@ -4,11 +4,12 @@ import { IMPORT_LOCK, isSharded, messageOf, UsageError, withConnection } from '@
 import type { Config, Tally, Transfer } from '@fanline/platform';
 import { FEATURES, TABLES, TRANSFERS } from '../features.ts';
 import { makeEmptyFolder, type ImportFile } from './folder.ts';
+import { withIdLease } from './id-lease.ts';
 import { CREATE_ID_MAP, writeIdMap } from './id-map.ts';
 import { fileInput, generatedInput, type Input, type Rows } from './input.ts';
 import { loadInput } from './load.ts';
 import { checkOptions, optionsFor, type ImportOptions } from './options.ts';
-import { importFault, leaseIds, Session } from './session.ts';
+import { importFault, Session, type Run } from './session.ts';
 
 export type { Rows };
 
@@ -24,33 +25,36 @@ function transferNamed(kind: string): Transfer {
 }
 
 /** One transaction, so that a killed or refused import leaves nothing behind. */
-function importInputs(
+async function runImport(run: Run, inputs: Input[]): Promise<Record<string, Tally>> {
+  const { client, options } = run;
+  // The check ends the transaction of a killed import at once, not when its statement does.
+  await client.query(
+    `SET work_mem = '128MB'; SET temp_buffers = '128MB'; SET client_connection_check_interval = 1000`,
+  );
+  await client.query(`BEGIN; SELECT pg_advisory_xact_lock(${IMPORT_LOCK}); ${CREATE_ID_MAP}`);
+  const whole = new Session(run, console.error);
+  for (const feature of FEATURES) await feature.beforeImportStarts?.(whole, options);
+  const tallies: Record<string, Tally> = {};
+  for (const input of inputs) tallies[input.kind.name] = await loadInput(run, input);
+  if (options.dryRun) return tallies;
+  for (const feature of FEATURES.toReversed()) await feature.beforeImportCommits?.(whole);
+  await client.query('COMMIT');
+  if (options.idMap) await writeIdMap(whole, options.idMap);
+  if (Object.values(tallies).some(({ imported = 0 }) => imported >= WORTH_ANALYSING))
+    await client.query(`ANALYZE ${LARGE_TABLES.join()}`);
+  return tallies;
+}
+
+const importInputs = (
   config: Config,
   inputs: Input[],
   options: ImportOptions,
-): Promise<Record<string, Tally>> {
-  return withConnection(config, async (client) => {
+): Promise<Record<string, Tally>> =>
+  withConnection(config, async (client) => {
     const fault = await importFault(client);
     if (fault) throw new UsageError(fault);
-    const run = { client, config, options, lease: await leaseIds(client) };
-    // The check ends the transaction of a killed import at once, not when its statement does.
-    await client.query(
-      `SET work_mem = '128MB'; SET temp_buffers = '128MB'; SET client_connection_check_interval = 1000`,
-    );
-    await client.query(`BEGIN; SELECT pg_advisory_xact_lock(${IMPORT_LOCK}); ${CREATE_ID_MAP}`);
-    const whole = new Session(run, console.error);
-    for (const feature of FEATURES) await feature.beforeImportStarts?.(whole, options);
-    const tallies: Record<string, Tally> = {};
-    for (const input of inputs) tallies[input.kind.name] = await loadInput(run, input);
-    if (options.dryRun) return tallies;
-    for (const feature of FEATURES.toReversed()) await feature.beforeImportCommits?.(whole);
-    await client.query('COMMIT');
-    if (options.idMap) await writeIdMap(whole, options.idMap);
-    if (Object.values(tallies).some(({ imported = 0 }) => imported >= WORTH_ANALYSING))
-      await client.query(`ANALYZE ${LARGE_TABLES.join()}`);
-    return tallies;
+    return withIdLease(client, (lease) => runImport({ client, config, options, lease }, inputs));
   });
-}
 
 /** So that a long import does not fail at its end for want of a place to write. */
 async function prepareOutputs({ idMap, rejects, isFolder }: ImportOptions): Promise<void> {

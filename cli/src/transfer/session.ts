@@ -1,17 +1,9 @@
-import { leasedIdSql, leaseWorkerNumber } from '@fanline/platform';
+import { leasedIdSql } from '@fanline/platform';
 import type { BulkConnection, BulkSession, Comparison, Config, StagedValue } from '@fanline/platform';
 import { copyInto } from './copy.ts';
 import type { Difference } from './difference.ts';
+import type { IdLease } from './id-lease.ts';
 import type { ImportOptions } from './options.ts';
-
-// At 2,048 ids a millisecond, enough for a billion accounts.
-const LEASE_MS = 600_000;
-
-export interface IdLease {
-  worker: number;
-  fromMs: number;
-  used: number;
-}
 
 /** Why this role cannot import; null if it can. */
 export async function importFault(client: BulkConnection): Promise<string | null> {
@@ -20,15 +12,6 @@ export async function importFault(client: BulkConnection): Promise<string | null
     WHERE NOT has_database_privilege(current_database(), 'TEMPORARY')`,
   );
   return rows[0] ? `An import needs temporary tables; as the database's owner, run: ${rows[0].grant}` : null;
-}
-
-/** Taken before the import's transaction, which would otherwise keep the lease's row locked. */
-export async function leaseIds(client: BulkConnection): Promise<IdLease> {
-  const fromMs = Date.now();
-  const worker = await leaseWorkerNumber(
-    async ({ text }) => (await client.query<{ worker: number }>(text, [fromMs, fromMs + LEASE_MS])).rows,
-  );
-  return { worker, fromMs, used: 0 };
 }
 
 /** What all the files of one import share. */
