@@ -44,3 +44,11 @@ test('_key and _parent mean nothing unless --columns names them', async () => {
   await load(app, 'posts', file, { rows: 'days.*.posts', extraColumns: 'data' });
   expect(await app.sql('SELECT reply_to_id, data FROM posts')).toEqual([{ reply_to_id: null, data: null }]);
 });
+
+test('an object whose fields --columns has all taken leaves nothing in data', async () => {
+  const file = jsonLines([{ who: { ids: { uid: 'ann' } }, town: { name: 'Ely', mayor: 'Bob' } }]);
+  await load(app, 'users', file, { columns: 'subject=who.ids.uid,bio=town.mayor', extraColumns: 'data' });
+  expect(await app.sql('SELECT bio, data FROM users')).toEqual([
+    { bio: 'Bob', data: '{"town":{"name":"Ely"}}' },
+  ]);
+});

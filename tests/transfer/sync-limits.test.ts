@@ -88,3 +88,15 @@ test("an import gives its worker number back, so that a loop of them leaves the 
   await load(app, 'follows', '{"follower":"1","followee":"4","time":"03/04/2024"}');
   expect(await app.sql(`SELECT worker FROM id_leases WHERE until_ms > ${Date.now() + 120_000}`)).toEqual([]);
 });
+
+test('a post whose id has been formatted as a number is not taken for a new one', async () => {
+  await load(app, 'posts', 'id,author,created_at,text\n17,ann,2020-01-01,hi');
+  const { printed } = await load(app, 'posts', 'id,author,created_at,text\n17.0,ann,2020-01-01,hi', SYNC);
+  expect(printed).toEqual([expect.stringMatching(/"17.0" is a number.*--odd-names/)]);
+});
+
+test('a name that is a known subject in another letter case gets a note', async () => {
+  await load(app, 'users', 'subject\nwren\nOtter\n1\n2');
+  const { printed } = await load(app, 'follows', 'follower,followee\n1,WREN\n2,otter');
+  expect(printed).toEqual([expect.stringMatching(/^2 of .*letter case/)]);
+});

@@ -84,8 +84,9 @@ export class Row implements ImportRow {
   key(column: string): string | undefined {
     const text = this.text(column);
     if (text === undefined || this.options.isExport) return text;
-    if (ROUNDED.test(text) && !this.options.oddNames)
-      throw new RowFault(`${column} ${quote(text)} ${IS_FORMATTED}`);
+    // A data frame writes 17 as 17.0 in a column that has empty cells.
+    if ((ROUNDED.test(text) || /^\d+\.0+$/.test(text)) && !this.options.oddNames)
+      throw new RowFault(`${column} ${quote(text)} ${IS_FORMATTED} (if it is a real id, pass --odd-names)`);
     return toKey(text);
   }
 

@@ -13,15 +13,20 @@ export interface Converted {
   fault?: string;
 }
 
+/** Removes the field at a path, and each object that this leaves empty. */
+function removeAt(object: JsonObject, [key = '', ...rest]: string[]): void {
+  const inner = Object.hasOwn(object, key) ? object[key] : undefined;
+  if (rest.length > 0 && isObject(inner)) removeAt(inner, rest);
+  if (rest.length === 0 || (isObject(inner) && Object.keys(inner).length === 0)) delete object[key];
+}
+
 /** A copy in which the value at each dotted path has moved to the top, with the path as its key. */
 function withPathsLifted(row: JsonObject, paths: string[]): JsonObject {
   const copy = structuredClone(row);
   for (const path of paths.filter((key) => !(key in row))) {
-    const dot = path.lastIndexOf('.');
-    const [parent, leaf] = [valueAt(copy, path.slice(0, dot)), path.slice(dot + 1)];
-    copy[path] = valueAt(parent, leaf) ?? null;
+    copy[path] = valueAt(row, path) ?? null;
     // Left in place, it would count as a field that is not read.
-    if (isObject(parent)) delete parent[leaf];
+    removeAt(copy, path.split('.'));
   }
   return copy;
 }

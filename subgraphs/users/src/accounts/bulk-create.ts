@@ -28,6 +28,23 @@ function valueOrDefault([column, type]: [string, string]): string {
   return type === 'boolean' ? `coalesce(${column}, false)` : column;
 }
 
+/** Notes the new subjects in `wanting` that have an account in lower case, upper case or with capitals. Each is a probe, not a scan. */
+async function noteOtherCases(session: BulkSession): Promise<void> {
+  await session.derive(
+    'spellings',
+    `SELECT subject, 's:' || spelling AS key FROM wanting, unnest(ARRAY[lower(subject), upper(subject), initcap(subject)]) AS spelling
+    WHERE id IS NULL AND spelling <> subject`,
+  );
+  const count = await session.derive(
+    'twins',
+    'SELECT DISTINCT subject FROM spellings JOIN user_keys USING (key)',
+  );
+  if (count > 0)
+    session.note(
+      `${count} of the new accounts would have a known subject but for letter case, which counts; check how the file spells them`,
+    );
+}
+
 /**
  * Creates an account for each row of `select`, which has the columns of the users import. With no handle given, a
  * subject that is a free handle of A-Z, a-z, 0-9 and _ becomes the handle; any other gets one made from the id, which says nothing of the subject.
@@ -37,6 +54,7 @@ export async function createAccounts(session: BulkSession, select: string): Prom
     'wanting',
     `SELECT *, coalesce(handle_key, 'h:' || lower(subject COLLATE "C")) AS wanted FROM (${select}) AS given`,
   );
+  if (count > 0) await noteOtherCases(session);
   await session.derive(
     'newcomers',
     `SELECT wanting.*, coalesce(id, ${session.newIds('row_number() OVER (ORDER BY line, subject)', count)}) AS new_id,
