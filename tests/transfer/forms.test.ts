@@ -223,7 +223,7 @@ describe('a bad row is named by line, and nothing is written unless it is skippe
   test('in JSON Lines', async () => {
     const file = `${jsonLines([{ user: 1, target: 2 }, { user: 1 }, [1, 2], { user: 1, target: 1.5e30 }])}{"user"`;
     expect((await load(app, 'blocks', file)).printed.join('\n')).toMatch(
-      /^line 2: has no target.*\nline 3: is not a JSON object\nline 4: .*lost digits.*\nline 5: is not valid JSON/,
+      /^line 2: has no target.*\nline 3: is not a JSON object.*\nline 4: .*lost digits.*\nline 5: is not valid JSON/,
     );
   });
 });

@@ -68,15 +68,15 @@ test("a later part of an archive's list cannot be synced", async () => {
 
 test('an account that is renamed while an import renames it keeps one handle', async () => {
   await load(app, 'users', 'subject,handle\n1,first');
-  let importing;
-  await app.platform.db.transaction(async ({ prisma }) => {
+  const [importing] = await app.platform.db.transaction(async ({ prisma }) => {
     const { id: userId } = await prisma.user.findFirstOrThrow();
     await prisma.user.update({ where: { id: userId }, data: { handle: 'live' } });
     await prisma.userKey.deleteMany({ where: { key: 'h:first' } });
     await prisma.userKey.create({ data: { key: 'h:live', userId } });
-    importing = load(app, 'users', 'subject,handle\n1,imported');
+    const started = load(app, 'users', 'subject,handle\n1,imported');
     const waiting = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`;
     await expect.poll(() => app.sql(waiting)).not.toEqual([]);
+    return [started];
   });
   await importing;
   expect(await column('SELECT key FROM user_keys ORDER BY 1')).toEqual(['h:imported', 's:1']);
