@@ -1,4 +1,5 @@
 // Whom the page calls as, and the headers that say so.
+import { extraHeaders } from './extra-headers.ts';
 
 export type Caller =
   | { kind: 'account'; subject: string }
@@ -45,7 +46,7 @@ export async function askForToken(who: Record<string, string>): Promise<{ subjec
 }
 
 /** A token is signed anew for each request, so that it outlives neither its expiry nor a reset of the data. */
-export async function headersOf(caller: Caller): Promise<Record<string, string>> {
+async function credentialsOf(caller: Caller): Promise<Record<string, string>> {
   if (caller.kind === 'nobody') return {};
   if (caller.kind !== 'token') {
     const { token } = await askForToken(
@@ -61,3 +62,8 @@ export async function headersOf(caller: Caller): Promise<Record<string, string>>
     ...(caller.actAs && { 'fanline-subject': encodeURIComponent(caller.actAs) }),
   };
 }
+
+export const headersOf = async (caller: Caller): Promise<Record<string, string>> => ({
+  ...extraHeaders(),
+  ...(await credentialsOf(caller)),
+});

@@ -32,11 +32,14 @@ async function ask<Data>(
   return response.json().catch(() => unreadable) as Promise<Answer<Data>>;
 }
 
-function inWords({ subject, isStaff, isService }: NonNullable<Who['caller']>, me: Who['me']): string {
+/** `me` is undefined if the account could not be read. */
+function inWords({ subject, isStaff, isService }: NonNullable<Who['caller']>, me?: Who['me']): string {
   if (subject === null) return 'Calling as staff, with the service key';
   const account = me && `@${me.handle}${me.isSuspended ? ' (suspended)' : ''}`;
   if (isStaff) return `Calling as staff: ${account ?? subject}`;
-  return `Calling as ${account ?? `${subject}, who has no account yet`}${isService ? ', through the service key' : ''}`;
+  const name =
+    account ?? `${subject}, ${me === null ? 'who has no account yet' : 'whose account cannot be read now'}`;
+  return `Calling as ${name}${isService ? ', through the service key' : ''}`;
 }
 
 export async function identify(caller: Caller): Promise<Identity> {
@@ -45,8 +48,8 @@ export async function identify(caller: Caller): Promise<Identity> {
     if (!headers.authorization) return { text: 'Signed out', isProblem: false };
     const query = '{ caller { subject isStaff isService } me { handle isSuspended } }';
     const { data, errors } = await ask<Who>(headers, query);
-    if (!data?.caller || errors) throw new Error(errors?.[0]?.message);
-    return { text: inWords(data.caller, data.me), isProblem: false };
+    if (!data?.caller) throw new Error(errors?.[0]?.message);
+    return { text: inWords(data.caller, errors ? undefined : data.me), isProblem: false };
   } catch (error) {
     return { text: (error as Error).message, isProblem: true };
   }

@@ -37,8 +37,7 @@ function Page(): ReactNode {
     setCaller(next);
   }
 
-  // GraphiQL keeps the Headers editor's text in History and in shared collections, so there is none. The picker sets the
-  // only two headers that name a caller.
+  // GraphiQL keeps the Headers editor's text in History and in shared collections, so the top bar sets the headers.
   return (
     <GraphiQL
       transport={transport}

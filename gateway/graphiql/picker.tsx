@@ -1,5 +1,6 @@
 import { useEffect, useState, type ReactNode, type SubmitEvent } from 'react';
 import { askForToken, FIRST_ACCOUNT, NO_TOKEN, OFFERS_TOKENS, type Caller } from './caller.ts';
+import { HeadersForm } from './headers-form.tsx';
 import { handlesLike } from './identity.ts';
 
 interface Props<Current = Caller> {
@@ -122,6 +123,8 @@ export function Picker({ caller, onPick }: Props): ReactNode {
       )}
       {caller.kind === 'account' && <AccountForm caller={caller} onPick={onPick} />}
       {caller.kind === 'token' && <TokenFields caller={caller} onPick={onPick} />}
+      {/* New headers count as a new caller, so that the schema is read again with them. */}
+      <HeadersForm onChange={() => onPick({ ...caller })} />
     </div>
   );
 }

@@ -9,7 +9,7 @@ interface Observer {
   onSettled: () => void;
 }
 
-/** The credential is added here, below GraphiQL, so that nothing which GraphiQL stores or shares can hold it. */
+/** The headers are added here, below GraphiQL, so that nothing which GraphiQL stores or shares can hold them. */
 export const transportFor = (caller: Caller, { onSocket, onSettled }: Observer): Transport =>
   createTransport({
     url: ENDPOINT,
@@ -17,8 +17,8 @@ export const transportFor = (caller: Caller, { onSocket, onSettled }: Observer):
     enableIncrementalDelivery: false,
     fetch: (url, options) =>
       headersOf(caller)
-        .then((credentials) => {
-          const headers = { ...Object.fromEntries(new Headers(options?.headers)), ...credentials };
+        .then((own) => {
+          const headers = { ...Object.fromEntries(new Headers(options?.headers)), ...own };
           return reach(url, { ...options, headers });
         })
         .finally(onSettled),

@@ -54,6 +54,9 @@ async function open(profile) {
   return page;
 }
 
+/** For a visit that needs only the top bar. The editors take most of the time of a load. */
+const holdEditors = (page) => page.route('**/monaco-editor-*.js', () => {});
+
 async function run(page, name) {
   if (name) await tab(page, name).click();
   await button(page, 'Run operation').click();
@@ -81,22 +84,35 @@ test('the caller is in view and can be any account, staff or nobody, and each br
   await expectText(caller(page)).toBe('Calling as @plover');
 
   const other = await page.context().newPage();
+  await holdEditors(other);
   await other.goto('/graphql');
   await expectText(caller(other)).toBe('Calling as @plover');
   await other.getByLabel('Call as').selectOption('Staff');
   await expectText(caller(other)).toBe('Calling as staff: dev_staff');
   await other.close();
 
-  await page.reload();
-  await expectText(caller(page)).toBe('Calling as @plover');
-  await editor(page).getByText('query Feed').waitFor();
   await run(page, 'People');
   await expectAnswer(page).toContain('"handle": "plover"');
   await page.getByLabel('Call as').selectOption('Signed out');
   await run(page);
   await expectAnswer(page).toContain('UNAUTHENTICATED');
+  await holdEditors(page);
   await page.reload();
   await expectText(caller(page)).toBe('Signed out');
+  await page.getByLabel('Call as').selectOption('An account');
+  await switchTo(page, 'plover');
+  await expectText(caller(page)).toBe('Calling as @plover');
+  await page.reload();
+  await expectText(caller(page)).toBe('Calling as @plover');
+});
+
+test('the caller stays in view while Postgres is down', async () => {
+  const storeless = await launchDev(app, { DATABASE_URL: `postgres://127.0.0.1:${await freePort()}/none` });
+  onTestFinished(() => storeless.stop());
+  const page = await (await newProfile(storeless.url)).newPage();
+  await holdEditors(page);
+  await page.goto('/graphql');
+  await expectText(caller(page)).toBe('Calling as demo_1, whose account cannot be read now');
 });
 
 test('a stopped server gets a sentence, and with a new secret after it the caller and the subscription come back', async () => {
@@ -135,7 +151,7 @@ test('a stopped server gets a sentence, and with a new secret after it the calle
   expect(await textOf(page, 'response')).not.toContain('stack');
 });
 
-test('a pasted token works and is in neither History, a shared collection nor storage, nor is one stored earlier', async () => {
+test('a pasted token and other headers work and are in neither History, a shared collection nor storage, nor is one stored earlier', async () => {
   const origin = app.services.gateway.url;
   const earlier = { query: '{ me { id } }', headers: '{"Authorization": "Bearer stored-earlier"}' };
   const localStorage = [{ name: 'graphiql:queries', value: JSON.stringify({ queries: [earlier] }) }];
@@ -153,7 +169,31 @@ test('a pasted token works and is in neither History, a shared collection nor st
   const field = page.getByLabel('Token or service key');
   await field.fill(`Bearer ${token}`);
   await expectText(caller(page)).toBe('Calling as @demo_1');
-  await run(page);
+  await button(page, 'Headers').click();
+  const apply = async (text) => {
+    await page.getByLabel('Other headers').fill(text);
+    await button(page, 'Apply').click();
+  };
+  const REFUSALS = {
+    '{"a": "b"}': /Name: value/,
+    'Authorization: x': /names the caller/,
+    'Cookie: x': /browser/,
+  };
+  for (const [text, refusal] of Object.entries(REFUSALS)) {
+    await apply(text);
+    await expectText(page.getByRole('banner').getByRole('alert')).toMatch(refusal);
+  }
+  expect(await accessFaults(page, '.graphiql-top-bar-brand')).toEqual([]);
+  await apply('X-Request-Id: my-test\n\nX-Proxy-Key: typed-secret');
+  await button(page, 'Headers (2)').waitFor();
+  const [response] = await Promise.all([
+    page.waitForResponse((it) => it.request().postData()?.includes('query Feed')),
+    run(page),
+  ]);
+  expect([response.headers()['x-request-id'], response.request().headers()['x-proxy-key']]).toEqual([
+    'my-test',
+    'typed-secret',
+  ]);
   await expectAnswer(page).toContain('in_the_feed');
   await button(page, 'Save operation').click();
   await button(page.getByRole('dialog'), 'Save').click();
@@ -166,11 +206,10 @@ test('a pasted token works and is in neither History, a shared collection nor st
   await expect.poll(shared).toContain('query Feed');
   const kept = [await shared(), await storedBy(page)].join();
   expect(kept).toMatch(/graphiql:queries[^\]]*me \{ id \}[^\]]*query Feed/);
-  for (const secret of [token, 'stored-earlier']) expect(kept).not.toContain(secret);
+  for (const secret of [token, 'typed-secret', 'stored-earlier']) expect(kept).not.toContain(secret);
 
   await field.fill(await signToken(app.config, 'demo_1', { seconds: -1 }));
   await expectText(caller(page)).toMatch(/^The token was refused/);
-  expect(await accessFaults(page, '.graphiql-top-bar-brand')).toEqual([]);
   await run(page, 'Live');
   await expectAnswer(page).toContain(
     'The server ended the subscription. UNAUTHENTICATED: The token was refused',
