@@ -1,5 +1,6 @@
 import { createContext, use } from 'react';
 import { askWith, Failure, type Ask } from './api.ts';
+import { spelledOut } from './parts/values.tsx';
 
 /** The credential exists only inside `ask`, in this page's memory. It ends with a reload. */
 export interface Session {
@@ -19,9 +20,10 @@ export async function openSession(typed: string, onRefused: (reason: string) => 
   const ask = askWith(credential);
   type Who = { caller: { subject: string | null; isStaff: boolean } };
   const { caller } = await ask<Who>('{ caller { subject isStaff } }');
-  if (!caller.isStaff) throw new Failure(`That token is for ${caller.subject}, who is not staff.`);
+  const name = spelledOut(caller.subject ?? 'service');
+  if (!caller.isStaff) throw new Failure(`That token is for ${name}, who is not staff.`);
   return {
-    name: caller.subject ?? 'service',
+    name,
     ask: <Data>(query: string, variables?: object) =>
       ask<Data>(query, variables).catch((failure: Failure) => {
         if (failure.code === 'UNAUTHENTICATED') onRefused(failure.message);

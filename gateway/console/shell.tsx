@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { Boundary } from './parts/boundary.tsx';
 import { Title } from './parts/title.tsx';
 import { linkTo, useRoute, type Route } from './route.ts';
 import { AccountScreen } from './screens/account.tsx';
@@ -66,7 +67,9 @@ export function Shell({ name, onSignOut }: { name: string; onSignOut: () => void
         <button onClick={onSignOut}>Sign out</button>
       </header>
       <main>
-        <Screen {...route} />
+        <Boundary address={location.hash}>
+          <Screen {...route} />
+        </Boundary>
       </main>
     </>
   );

@@ -28,9 +28,10 @@ export interface Post {
   replyTo: { id: string; author: { handle: string } } | null;
   isQuote: boolean;
   quoted: { id: string; text: string; author: { handle: string } } | null;
-  replyCount: number;
-  repostCount: number;
-  reactionCounts: { kind: string; count: number }[];
+  /** An added subgraph may answer the three counts in Fanline's place, and with null. */
+  replyCount: number | null;
+  repostCount: number | null;
+  reactionCounts: { kind: string; count: number }[] | null;
 }
 
 export const POST = `id author { ${PERSON} } text media { mediaId url } data kind audience createdAt editedAt
@@ -50,6 +51,9 @@ const Other = ({ verb, post }: { verb: string; post: Post['replyTo'] }): ReactNo
   </p>
 );
 
+/** One short paragraph, so that the question above it stays in view. */
+const excerptOf = (text: string): string => text.replace(/\s+/g, ' ').replace(/(?<=^.{280}).+/su, '…');
+
 function Delete({ post, onDone }: { post: Post; onDone: () => void }): ReactNode {
   const ask = useAsk();
   return (
@@ -59,9 +63,7 @@ function Delete({ post, onDone }: { post: Post; onDone: () => void }): ReactNode
       run={() => ask('mutation ($id: ID!) { deletePost(id: $id) { deletedId } }', { id: post.id })}
       onDone={onDone}
     >
-      {post.text && (
-        <blockquote className="user-text">{post.text.replace(/(?<=^.{280}).+/su, '…')}</blockquote>
-      )}
+      {post.text && <blockquote dir="auto">{excerptOf(post.text)}</blockquote>}
       <p>
         Its content is erased for good.{' '}
         {post.isReply ? 'The replies below it stay.' : 'Its replies and reposts are hidden with it.'}
@@ -80,9 +82,9 @@ export function PostCard({ post }: { post: Post }): ReactNode {
       </p>
     );
   const counts = [
-    counted(post.replyCount, 'reply', 'replies'),
-    counted(post.repostCount, 'repost'),
-    ...post.reactionCounts.map(({ kind, count }) => `${count.toLocaleString('en')} × ${kind}`),
+    post.replyCount !== null && counted(post.replyCount, 'reply', 'replies'),
+    post.repostCount !== null && counted(post.repostCount, 'repost'),
+    ...(post.reactionCounts ?? []).map(({ kind, count }) => `${count.toLocaleString('en')} × ${kind}`),
   ];
   return (
     <article className="stack" aria-label={`Post by @${post.author.handle}`}>
@@ -110,7 +112,7 @@ export function PostCard({ post }: { post: Post }): ReactNode {
       )}
       <AppData data={post.data} />
       <div className="line">
-        <span className="quiet">{counts.join(' · ')}</span>
+        <span className="quiet">{counts.filter(Boolean).join(' · ')}</span>
         <span className="actions end">
           <a href={linkTo('explain', { post: post.id })}>Explain</a>
           <Delete post={post} onDone={() => setIsDeleted(true)} />

@@ -1,21 +1,30 @@
 // What users wrote. It stays text, only an http(s) address becomes a link, and nothing that it names is loaded.
 import type { ReactNode } from 'react';
+import { spelledOut } from './values.tsx';
 
 // An address ends before an invisible character, which could make it read as another, and before closing punctuation.
-const ADDRESS = /(\bhttps?:\/\/[^\s<>"\p{C}]*[^\s<>"\p{C}.,;:!?')\]])/iu;
+// A closing bracket is part of it only after an opening one.
+const ADDRESS = /(\bhttps?:\/\/(?:\([^\s<>"\p{C}()]*\)|[^\s<>"\p{C}()])+(?<![.,;:!?'\]]))/iu;
+
+/** A text with more lines scrolls in its own box, so that it cannot push the buttons out of reach. */
+const MOST_LINES = 20;
 
 function Address({ text }: { text: string }): ReactNode {
-  if (!/^https?:\/\//i.test(text) || !URL.canParse(text)) return text;
+  if (!/^https?:\/\//i.test(text) || !URL.canParse(text)) return spelledOut(text);
+  const { host } = new URL(text);
+  // A name before an @, or a look-alike letter, makes an address read as another host's.
+  const isPlain = text.split(/[/?#]/)[2]?.toLowerCase() === host;
   return (
     <a href={text} target="_blank" rel="noopener noreferrer" dir="ltr">
-      {text}
+      {spelledOut(text)}
+      {!isPlain && <strong> (leads to {host})</strong>}
     </a>
   );
 }
 
 export const UserText = ({ text }: { text: string }): ReactNode =>
   text && (
-    <p className="user-text" dir="auto">
+    <p className="user-text" dir="auto" tabIndex={text.split('\n').length > MOST_LINES ? 0 : undefined}>
       {text.split(ADDRESS).map((part, index) => (index % 2 ? <Address key={index} text={part} /> : part))}
     </p>
   );
@@ -27,7 +36,7 @@ export interface Media {
 
 /** A link and not a picture: loading it would tell its author's server that staff are looking. */
 export const MediaLink = ({ media }: { media: Media }): ReactNode =>
-  media.url ? <Address text={media.url} /> : <bdi>{media.mediaId}</bdi>;
+  media.url ? <Address text={media.url} /> : <bdi>{spelledOut(media.mediaId)}</bdi>;
 
 export const AppData = ({ data }: { data: object | null }): ReactNode =>
   data && (

@@ -26,6 +26,13 @@ export function duration(seconds: number): string {
 export const counted = (count: number, one: string, many = `${one}s`): string =>
   `${count.toLocaleString('en')} ${count === 1 ? one : many}`;
 
+/** Writes out each invisible character, since one could make an identifier read as another. */
+export const spelledOut = (text: string): string =>
+  text.replace(
+    /[\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}]/gu,
+    (character) => `⟨U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}⟩`,
+  );
+
 export type Tone = 'good' | 'warning' | 'bad';
 
 export const Badge = ({ tone, children }: { tone?: Tone; children: ReactNode }): ReactNode => (

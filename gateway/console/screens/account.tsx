@@ -5,7 +5,7 @@ import { PERSON, PersonBadges, PersonLink, type Person } from '../parts/person.t
 import { POST, PostCard, type Post } from '../parts/post.tsx';
 import { Title } from '../parts/title.tsx';
 import { AppData, MediaLink, UserText, type Media } from '../parts/user-content.tsx';
-import { Facts, Time } from '../parts/values.tsx';
+import { Facts, spelledOut, Time } from '../parts/values.tsx';
 import { linkTo } from '../route.ts';
 import { useAsk } from '../session.ts';
 import { useAnswer } from '../use-answer.ts';
@@ -64,7 +64,7 @@ const Profile = ({ account, children }: { account: Account; children: ReactNode 
         Following: account.followingCount.toLocaleString('en'),
         Created: <Time at={account.createdAt} />,
         Id: <code>{account.id}</code>,
-        Subject: <code>{account.subject}</code>,
+        Subject: <code>{spelledOut(account.subject)}</code>,
         Picture: account.avatar && <MediaLink media={account.avatar} />,
       }}
     />

@@ -2,7 +2,7 @@ import { useState, type ReactNode } from 'react';
 import { EVENT_TYPES } from '../event-types.ts';
 import { PagedList } from '../parts/loaded.tsx';
 import { Title } from '../parts/title.tsx';
-import { Badge, Time } from '../parts/values.tsx';
+import { Badge, spelledOut, Time } from '../parts/values.tsx';
 import { linkTo } from '../route.ts';
 import { useAsk } from '../session.ts';
 import { pageOf, usePages, type Page } from '../use-pages.ts';
@@ -29,7 +29,7 @@ const EVENTS = `query ($after: String, $types: [String!]) {
 
 const Party = ({ id, subject }: { id: string; subject: string | null }): ReactNode => (
   <a href={linkTo(`accounts/${id}`)}>
-    <bdi>{subject ?? id}</bdi>
+    <bdi>{spelledOut(subject ?? id)}</bdi>
   </a>
 );
 
@@ -47,7 +47,7 @@ const EventRow = (event: ChangeEvent): ReactNode => (
     {event.detail && <Badge>{event.detail}</Badge>}
     {event.staff && (
       <Badge tone="warning">
-        Staff: <bdi>{event.staff}</bdi>
+        Staff: <bdi>{spelledOut(event.staff)}</bdi>
       </Badge>
     )}
     <span className="quiet end">

@@ -3,7 +3,7 @@ import { Loaded, PagedList } from '../parts/loaded.tsx';
 import { POST, PostCard, type Post } from '../parts/post.tsx';
 import { QueryForm } from '../parts/query-form.tsx';
 import { Title } from '../parts/title.tsx';
-import { Facts, Time } from '../parts/values.tsx';
+import { Facts, spelledOut, Time } from '../parts/values.tsx';
 import { useAsk } from '../session.ts';
 import { useAnswer } from '../use-answer.ts';
 import { pageOf, usePages, type Page } from '../use-pages.ts';
@@ -66,7 +66,7 @@ export function PostScreen({ id }: { id: string }): ReactNode {
               <Facts
                 of={{
                   Id: <code>{post.id}</code>,
-                  'Client id': post.clientId && <code>{post.clientId}</code>,
+                  'Client id': post.clientId && <code>{spelledOut(post.clientId)}</code>,
                   Edited: post.editedAt && <Time at={post.editedAt} />,
                 }}
               />

@@ -16,6 +16,8 @@ const STATES = {
   NOT_STARTED: ['No worker has run with this URL', 'warning'],
 } satisfies Record<string, [string, Tone]>;
 
+const UP_BUT_FAILING: [string, Tone] = ['Up, with failures', 'warning'];
+
 interface Delivery {
   eventId: string;
   eventType: string;
@@ -60,7 +62,7 @@ const DeliveryRow = ({ eventId, eventType, occurredAt, failures, dueAt }: Delive
 
 function ReceiverCard(receiver: Receiver): ReactNode {
   const { number, origin, state, waiting, failing, expired, failingDeliveries } = receiver;
-  const [label, tone] = STATES[state];
+  const [label, tone] = state === 'UP' && failing > 0 ? UP_BUT_FAILING : STATES[state];
   return (
     <section className="card stack" aria-label={`Receiver ${number}`}>
       <div className="line">
@@ -80,17 +82,18 @@ function ReceiverCard(receiver: Receiver): ReactNode {
           'Last error': (state !== 'UP' || failing > 0) && receiver.lastError,
         }}
       />
+      {/* The list starts closed, so that it does not push the next receiver out of view. */}
       {failingDeliveries.length > 0 && (
-        <>
-          <h3>
+        <details>
+          <summary>
             {failing > failingDeliveries.length ? 'The oldest failing deliveries' : 'Failing deliveries'}
-          </h3>
+          </summary>
           <ul className="rows">
             {failingDeliveries.map((delivery) => (
               <DeliveryRow key={delivery.eventId} {...delivery} />
             ))}
           </ul>
-        </>
+        </details>
       )}
     </section>
   );
@@ -106,7 +109,8 @@ export function Webhooks(): ReactNode {
         {({ webhookReceivers }) =>
           webhookReceivers.length === 0 ? (
             <p className="card">
-              No receiver is set. The operator names them in <code>WEBHOOK_URLS</code>.
+              No receiver is set. The operator names them in <code>WEBHOOK_URLS</code>, for the workers and
+              for the activity subgraph.
             </p>
           ) : (
             <>
