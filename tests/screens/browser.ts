@@ -10,6 +10,20 @@ const executablePath = BROWSERS.flatMap((name) =>
   (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, name)),
 ).find((path) => existsSync(path));
 
+// Chromium reads only the last --disable-features, so Playwright's own are repeated here. Several stop calls to Google.
+const OFF_IN_PLAYWRIGHT =
+  `AvoidUnnecessaryBeforeUnloadCheckSync DestroyProfileOnBrowserClose HttpsUpgrades LensOverlay
+  HttpsFirstBalancedModeAutoEnable MediaRouter PaintHolding SuppressFullscreenFromUnfocusedView TcpPortRandomizationWin
+  ThirdPartyStoragePartitioning AvoidCorsURLLoaderRestartOnRedirect OptimizationHints NetworkTimeServiceQuerying
+  AimEnabled PreconnectToSearch`.split(/\s+/);
+// Each new window would load the address bar's two popups, for about a second of CPU.
+const POPUPS = ['WebUIOmniboxPopup', 'WebUIOmniboxAimPopup'];
+
+export const CHROMIUM_ARGS = [
+  '--disable-quic',
+  `--disable-features=${[...OFF_IN_PLAYWRIGHT, ...POPUPS].join()}`,
+];
+
 export const DESKTOP = { width: 1280, height: 800 };
 export const PHONE = { width: 360, height: 740 };
 
@@ -24,7 +38,7 @@ export function useBrowser() {
   let browser;
   beforeAll(async () => {
     if (!executablePath && process.env.CI) throw new Error(NO_BROWSER);
-    if (executablePath) browser = await chromium.launch({ executablePath, args: ['--disable-quic'] });
+    if (executablePath) browser = await chromium.launch({ executablePath, args: CHROMIUM_ARGS });
   });
   beforeEach(({ skip }) => skip(!executablePath, NO_BROWSER));
   afterAll(() => browser?.close());
