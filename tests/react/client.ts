@@ -46,9 +46,10 @@ export const loseAnswer = async (_body, send) => {
 /** Opens a list as a screen does, and waits for its first page. */
 export async function show(fanline, query, { variables = {}, isFeed = true } = {}) {
   const pager = fanline.pagers.of({ query, variables, isFeed, list: (data) => data.list }).wake();
-  onTestFinished(pager.subscribe(() => {}));
+  const hide = pager.subscribe(() => {});
+  onTestFinished(hide);
   await pager.retry();
-  return Object.assign(pager, { nodes: () => pager.state.data.list.edges.map(({ node }) => node) });
+  return Object.assign(pager, { hide, nodes: () => pager.state.data.list.edges.map(({ node }) => node) });
 }
 
 export const FEED = gql`

@@ -2,6 +2,7 @@ import { gql } from '@apollo/client';
 import { signToken } from '@fanline/platform';
 import { expect, onTestFinished, test } from 'vitest';
 import { problemOf } from '../../react/src/index.ts';
+import { cuesOf } from '../../react/src/lists/notices.ts';
 import { useApp } from '../support/app.ts';
 import { connect, loseAnswer } from './client.ts';
 
@@ -97,4 +98,37 @@ test('after close, a write that is waiting does not go out under the next accoun
   };
   await expect(fanline.write({ mutation: POST, variables: {} })).rejects.toMatchObject({ code: 'CLOSED' });
   expect(await second.wholeFeed()).toEqual([]);
+});
+
+test('close ends the subscriptions, and a later one opens no socket', async () => {
+  const ends = [];
+  const listen = ({ client }) =>
+    client
+      .subscribe({ query: gql('subscription { postAdded { cursor } }') })
+      .subscribe({ complete: () => ends.push(true) });
+  const account = await app.signUp();
+  const [used, unused] = [connect(app, account), connect(app, account, { webSocketImpl: 'refused if used' })];
+  listen(used);
+  used.close();
+  unused.close();
+  listen(unused);
+  await expect.poll(() => ends).toEqual([true, true]);
+});
+
+test('a subscription that is refused for want of an account begins once there is one', async () => {
+  const fanline = connect(app, await app.signIn('newcomer'));
+  const cues = [];
+  const subscription = cuesOf(fanline, gql('subscription { postAdded { cursor } }')).subscribe((cue) =>
+    cues.push(cue),
+  );
+  onTestFinished(() => subscription.unsubscribe());
+  await expect.poll(() => cues.some((cue) => cue?.error)).toBe(true);
+  await fanline.write({
+    mutation: gql('mutation { createAccount(input: { handle: "newcomer" }) { user { id } } }'),
+  });
+  await expect
+    .poll(async () => (await fanline.client.mutate({ mutation: POST }), cues.some((cue) => cue?.data)), {
+      interval: 100,
+    })
+    .toBe(true);
 });

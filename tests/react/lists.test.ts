@@ -5,7 +5,7 @@ import { relationshipActions } from '../../react/src/writes/relationships.ts';
 import { useApp } from '../support/app.ts';
 import { readerFollowing } from '../support/cast.ts';
 import { texts } from '../support/client.ts';
-import { connect, FEED, gate, POST, show } from './client.ts';
+import { connect, FEED, gate, loseAnswer, POST, show } from './client.ts';
 
 const app = useApp();
 
@@ -108,4 +108,63 @@ test('two lists of one field keep their own pages, and do not overwrite each oth
   await expect.poll(() => [long.state.reading, short.state.reading]).toEqual([undefined, undefined]);
   expect([long.nodes().length, short.nodes().length]).toEqual([5, 3]);
   expect(fanline.sent.length).toBeLessThan(8);
+});
+
+test('one query with two page sizes is two lists', async () => {
+  const author = await app.signUp();
+  await author.postMany('post', 5);
+  const fanline = connect(app, author);
+  const query = gql(`query Sized($first: Int, $after: String) {
+    list: feed(first: $first, after: $after) { edges { node { id } } pageInfo { hasNextPage endCursor } }
+  }`);
+  const long = await show(fanline, query, { variables: { first: 4 } });
+  const short = await show(fanline, query, { variables: { first: 1 } });
+  await short.refresh();
+  expect([long.nodes().length, short.nodes().length]).toEqual([4, 1]);
+});
+
+test('a later page that was read before a deletion does not bring the post back', async () => {
+  const author = await app.signUp();
+  const doomed = await author.post('doomed');
+  const kept = await author.postMany('kept', 3);
+  const fanline = connect(app, author);
+  const feed = await show(fanline, FEED);
+  const { answered, deliver } = delayNextAnswer(fanline);
+  const more = feed.loadMore();
+  await answered;
+  await postActions(fanline, POST).deletePost(doomed.id);
+  deliver();
+  await more;
+  expect(textsOf(feed)).toEqual(kept);
+});
+
+test('a block takes posts out of screens that are closed, and they are back after the unblock', async () => {
+  const [reader, rude] = await app.signUpAll('reader', 'rude');
+  const { id } = await rude.post('Rude #manners');
+  await app.drain();
+  const fanline = connect(app, reader);
+  const query = gql(`query Tagged($after: String) {
+    list: taggedPosts(tag: "manners", after: $after) { edges { node { id author { id } } } pageInfo { hasNextPage endCursor } }
+  }`);
+  const tagged = await show(fanline, query, { isFeed: false });
+  tagged.hide();
+  const lookUp = async () =>
+    (await fanline.client.query({ query: gql(`{ post(id: "${id}") { id } }`) })).data.post;
+  expect(await lookUp()).toMatchObject({ id });
+
+  await relationshipActions(fanline).block(rude.id);
+  expect([tagged.wake().nodes(), await lookUp()]).toEqual([[null], null]);
+  await relationshipActions(fanline).unblock(rude.id);
+  expect(await lookUp()).toMatchObject({ id });
+});
+
+test('a write whose answer is lost still changes the feed', async () => {
+  const [reader, loud] = await readerFollowing(app, 'loud');
+  await loud.post('loud');
+  await app.drain();
+  const fanline = connect(app, reader);
+  const feed = await show(fanline, FEED);
+  fanline.network = (body, send) => (body.operationName === 'Fanline_mute' ? loseAnswer(body, send) : send());
+  await expect(relationshipActions(fanline).mute(loud.id)).rejects.toMatchObject({ code: 'NO_ANSWER' });
+  await expect.poll(feed.nodes).toEqual([]);
 });

@@ -1,6 +1,9 @@
+import { gql } from '@apollo/client';
 import { expect, test } from 'vitest';
+import { changed } from '../../react/src/writes/drafts.ts';
 import { postActions } from '../../react/src/writes/posts.ts';
 import { publish } from '../../react/src/writes/publish.ts';
+import { relationshipActions } from '../../react/src/writes/relationships.ts';
 import { useApp } from '../support/app.ts';
 import { connect, FEED, loseAnswer, POST, show } from './client.ts';
 
@@ -61,5 +64,44 @@ test('a draft is one post with its last content, whichever attempts arrived', as
   expect(await send('first')).toMatchObject({ id: first.id, text: 'first' });
   expect(await author.wholeFeed()).toEqual(['first']);
   await author.deletePost(first);
-  expect(await send('third')).toBeNull();
+  expect([await send('third'), await send('first')]).toEqual([null, null]);
+});
+
+test.for([
+  [{ text: 'Hello' }, { text: 'Hell' }, true],
+  [{ text: 'Hi' }, { text: 'H' }, true],
+  [{ text: '' }, { audience: 'ONLY_ME' }, true],
+  [{ text: 'Hello', mediaIds: ['one'] }, { text: '' }, true],
+  [{ text: 'Hello' }, { text: '' }, false],
+  [{ text: 'Hello' }, { text: '😀' }, false],
+  [{ text: '', mediaIds: ['one'] }, { mediaIds: [] }, false],
+])('after an attempt, the draft %j with the change %j is the same post: %s', ([draft, changes, isSame]) => {
+  expect(changed({ draft, attempt: {} }, changes).attempt !== undefined).toBe(isSame);
+});
+
+test('the counts in the cache follow a follow, a block and the deletion of a reply', async () => {
+  const [me, other] = await app.signUpAll('me', 'other');
+  await other.follow(me);
+  const post = await me.post('root');
+  const reply = await me.reply(post, 'reply');
+  await app.drain();
+  const fanline = connect(app, me);
+  const query = gql(`{
+    me { id followerCount followingCount }
+    user(id: "${other.id}") { id followerCount followingCount relationship { id following followedBy } }
+    root: post(id: "${post.id}") { id replyCount }
+    post(id: "${reply.id}") { id replyTo { id } }
+  }`);
+  await fanline.client.query({ query });
+  const { follow, block } = relationshipActions(fanline);
+  for (const act of [
+    () => Promise.all([follow(other.id), follow(other.id)]),
+    () => block(other.id),
+    () => postActions(fanline, POST).deletePost(reply.id),
+  ]) {
+    await act();
+    await app.drain();
+    const { data } = await fanline.client.query({ query, fetchPolicy: 'no-cache' });
+    expect(fanline.client.readQuery({ query })).toEqual(data);
+  }
 });

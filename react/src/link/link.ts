@@ -1,7 +1,8 @@
 import { ApolloLink, HttpLink } from '@apollo/client';
 import { OperationTypeNode } from 'graphql';
 import type { Client } from 'graphql-ws';
-import { filter, merge, skip, Subject, switchMap, timer, type BehaviorSubject, type Observable } from 'rxjs';
+import { filter, merge, ReplaySubject, skip, Subject, switchMap, timer } from 'rxjs';
+import type { BehaviorSubject, Observable } from 'rxjs';
 import { hasCode, retryingLink, signingLink, TIMEOUT_MS } from './http.ts';
 import { Reachability } from './reachability.ts';
 import { createSocket, subscriptionLink } from './socket.ts';
@@ -52,6 +53,7 @@ export class FanlineLink extends ApolloLink {
   readonly #tokens: Tokens;
   readonly #reachability: Reachability;
   readonly #link: ApolloLink;
+  readonly #closed = new ReplaySubject<void>(1);
   #socket?: Client;
 
   constructor(options: LinkOptions) {
@@ -71,7 +73,7 @@ export class FanlineLink extends ApolloLink {
       (this.#socket ??= createSocket({ uri, tokens, reachability, webSocketImpl, onConnected }));
     this.#link = ApolloLink.split(
       ({ operationType }) => operationType === OperationTypeNode.SUBSCRIPTION,
-      subscriptionLink(socketOf, () => subscribing.next()),
+      subscriptionLink(socketOf, () => subscribing.next(), this.#closed),
       ApolloLink.from([
         retryingLink(() => reachability.doubt()),
         signingLink(tokens),
@@ -99,6 +101,7 @@ export class FanlineLink extends ApolloLink {
 
   close(): void {
     this.#tokens.close();
+    this.#closed.next();
     // It rejects if the socket was still connecting and then fails, which is as good as closed.
     Promise.resolve(this.#socket?.dispose()).catch(() => {});
     this.#reachability.close();

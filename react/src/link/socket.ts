@@ -1,7 +1,7 @@
 import { ApolloLink, CombinedGraphQLErrors } from '@apollo/client';
-import { GraphQLWsLink } from '@apollo/client/link/subscriptions';
+import { print } from '@apollo/client/utilities';
 import { CloseCode, createClient, type Client } from 'graphql-ws';
-import { defer, retry, tap, timer } from 'rxjs';
+import { Observable, retry, takeUntil, tap, timer } from 'rxjs';
 import { problemOf } from '../problem.ts';
 import { backOffMs } from './back-off.ts';
 import { TIMEOUT_MS } from './http.ts';
@@ -56,14 +56,34 @@ export function createSocket({ uri, tokens, reachability, webSocketImpl, onConne
   return socket;
 }
 
+/** Apollo's `GraphQLWsLink` reads the global `WebSocket` at each error, and Node 20 has none. */
+const subscribe = (
+  socketOf: () => Client,
+  { query, variables, operationName, extensions }: ApolloLink.Operation,
+): Observable<ApolloLink.Result> =>
+  new Observable((observer) =>
+    socketOf().subscribe(
+      { query: print(query), variables, operationName, extensions },
+      {
+        next: (result) => observer.next(result as ApolloLink.Result),
+        complete: () => observer.complete(),
+        error: (errors) =>
+          observer.error(Array.isArray(errors) ? new CombinedGraphQLErrors({ errors }) : errors),
+      },
+    ),
+  );
+
 const mayWorkLater = (error: unknown): boolean =>
   !CombinedGraphQLErrors.is(error) || ['UNAVAILABLE', 'RATE_LIMITED'].includes(problemOf(error).code);
 
-/** graphql-ws renews subscriptions after a close. This also renews one that ends in a passing error. */
-export const subscriptionLink = (socketOf: () => Client, onRenewed: () => void): ApolloLink =>
-  new ApolloLink((operation) => {
-    const link = new GraphQLWsLink(socketOf());
-    return defer(() => link.request(operation)).pipe(
+/** graphql-ws renews subscriptions after a close. This also renews one that ends in a passing error, until `closed`. */
+export const subscriptionLink = (
+  socketOf: () => Client,
+  onRenewed: () => void,
+  closed: Observable<void>,
+): ApolloLink =>
+  new ApolloLink((operation) =>
+    subscribe(socketOf, operation).pipe(
       retry({
         resetOnSuccess: true,
         delay(error: unknown, failures) {
@@ -71,5 +91,6 @@ export const subscriptionLink = (socketOf: () => Client, onRenewed: () => void):
           return timer(backOffMs(failures)).pipe(tap(onRenewed));
         },
       }),
-    );
-  });
+      takeUntil(closed),
+    ),
+  );

@@ -1,17 +1,26 @@
 import type { DocumentNode, OperationVariables } from '@apollo/client';
-import { defer, delay, merge, throttle, timer, type Observable } from 'rxjs';
+import { defer, delay, merge, repeat, throttle, timer, type Observable } from 'rxjs';
 import type { Fanline } from '../fanline.ts';
 import { SUBSCRIBING_MS } from '../link/link.ts';
 
 const LEAST_GAP_MS = 500;
 
-/** Emits for each notice, and whenever some may have been missed. */
+/**
+ * Emits for each notice, and whenever some may have been missed. A refused subscription is tried again after the next
+ * write, which may be the one that creates the account.
+ */
 export const cuesOf = (
-  { client, link }: Fanline,
+  { client, link, pagers }: Fanline,
   query: DocumentNode,
   variables: OperationVariables = {},
 ): Observable<unknown> =>
-  merge(client.subscribe({ query, variables, fetchPolicy: 'no-cache' }), link.gaps, timer(SUBSCRIBING_MS));
+  merge(
+    defer(() => client.subscribe({ query, variables, fetchPolicy: 'no-cache' })).pipe(
+      repeat({ delay: () => merge(pagers.changes, link.recoveries) }),
+    ),
+    link.gaps,
+    timer(SUBSCRIBING_MS),
+  );
 
 /**
  * A notice is only the cue to ask the server, so a lost or repeated one leaves nothing wrong. The cues that come

@@ -1,5 +1,6 @@
-import { gql, type DocumentNode } from '@apollo/client';
-import { getOperationAST, Kind, visit, type FieldNode, type OperationDefinitionNode } from 'graphql';
+import type { DocumentNode, OperationVariables } from '@apollo/client';
+import { canonicalStringify } from '@apollo/client/utilities';
+import { getOperationAST, Kind, parse, visit, type FieldNode, type OperationDefinitionNode } from 'graphql';
 
 export interface PagedQuery {
   document: DocumentNode;
@@ -10,11 +11,12 @@ export interface PagedQuery {
 const takesAfter = ({ arguments: given = [] }: FieldNode): boolean =>
   given.some(({ value }) => value.kind === Kind.VARIABLE && value.name.value === 'after');
 
-/** Gives the query's list its own place in the cache, so that another query of the same field does not replace its pages. */
-export function toPagedQuery(query: DocumentNode): PagedQuery {
+/** Gives the query's list its own place in the cache, so that another query of the field, or another page size, does not replace its pages. */
+export function toPagedQuery(query: DocumentNode, variables: OperationVariables): PagedQuery {
   const name = getOperationAST(query)?.name?.value;
   if (!name) throw new Error('A paged query needs a name');
-  const [{ directives: ownPlace = [] }] = gql(`query @connection(key: "${name}") { __typename }`)
+  const key = JSON.stringify(name + canonicalStringify(variables));
+  const [{ directives: ownPlace = [] }] = parse(`query @connection(key: ${key}) { __typename }`)
     .definitions as [OperationDefinitionNode];
   const fields: string[] = [];
   const document = visit(query, {

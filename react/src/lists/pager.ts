@@ -49,7 +49,7 @@ export class Pager<Data> {
     private readonly client: ApolloClient,
     private readonly description: ListDescription<Data>,
   ) {
-    const { document, field } = toPagedQuery(description.query);
+    const { document, field } = toPagedQuery(description.query, description.variables);
     this.#query = client.cache.transformDocument(document);
     this.field = field;
   }
@@ -95,7 +95,7 @@ export class Pager<Data> {
   /** A read that began before a write could put the old values back into the cache. */
   restartRead(): void {
     const { reading } = this.state;
-    if (reading && reading !== 'more') void this.#start(reading);
+    if (reading) void this.#start(reading);
   }
 
   /** The server answers again after an outage. */

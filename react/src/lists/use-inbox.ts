@@ -75,14 +75,14 @@ type Count = { unreadInboxCount: number };
 /** The number for a badge, up to 100, kept live. */
 export function useUnreadCount(): number {
   const fanline = useFanline();
-  const [count, setCount] = useState(0);
+  const [counted, setCounted] = useState({ fanline, count: 0 });
   useEffect(() => {
     const { cache } = fanline.client;
     const stopWatching = cache.watch<Count>({
       query: UNREAD_COUNT,
       optimistic: true,
       immediate: true,
-      callback: ({ result }) => setCount(result?.unreadInboxCount ?? 0),
+      callback: ({ result }) => setCounted({ fanline, count: result?.unreadInboxCount ?? 0 }),
     });
     const writes = fanline.pagers.changes.pipe(filter((fields) => fields.includes('inbox')));
     const stopAsking = askOnCue(merge(cuesOf(fanline, ITEM_ADDED), writes).pipe(startWith(null)), async () =>
@@ -93,7 +93,7 @@ export function useUnreadCount(): number {
       stopAsking();
     };
   }, [fanline]);
-  return count;
+  return counted.fanline === fanline ? counted.count : 0;
 }
 
 /** The caller's inbox, kept live. */

@@ -17,6 +17,8 @@ export interface Pages<Edge> {
   /** True during any read. */
   isLoading: boolean;
   error: Problem | undefined;
+  /** The `error` is of reading the shown pages again, and not of the next page. So show it above them. */
+  isStale: boolean;
   /** Does nothing during another read, or at the end. */
   loadMore: () => Promise<void>;
   /** Goes back to a new first page. */
@@ -47,6 +49,7 @@ export function usePager<Data, Edge extends { node: unknown }>(
     isHidden: data !== undefined && !list,
     isLoading: reading !== undefined || (!data && !failure),
     error: failure?.problem,
+    isStale: data !== undefined && failure !== undefined && failure.read !== 'more',
     loadMore: pager.loadMore,
     refresh: pager.refresh,
     retry: pager.retry,

@@ -31,7 +31,26 @@ export interface DraftStorage {
   account: string;
 }
 
-export const NO_DRAFT: DraftState = { draft: { text: '' } };
+const NO_DRAFT: DraftState = { draft: { text: '' } };
+
+/** The audience stays, so that the next post never reaches more people than the author last chose. */
+export const emptied = ({ draft: { audience } }: DraftState): DraftState =>
+  audience && audience !== 'PUBLIC' ? { draft: { text: '', audience } } : NO_DRAFT;
+
+const hasAttachment = ({ mediaIds, data }: Draft): boolean => Boolean(mediaIds?.length || data);
+
+/** The draft has been emptied, or all of it was selected and a key was typed over it. */
+function isStartedAgain(before: Draft, after: Draft): boolean {
+  if (hasAttachment(after)) return false;
+  if (after.text === '') return before.text !== '' || hasAttachment(before);
+  return Array.from(after.text).length === 1 && Array.from(before.text).length > 2;
+}
+
+/** Someone who starts again is writing another post, which must not replace an attempt that did arrive. */
+export function changed({ draft: before, attempt }: DraftState, changes: Partial<Draft>): DraftState {
+  const draft = { ...before, ...changes };
+  return { draft, attempt: isStartedAgain(before, draft) ? undefined : attempt };
+}
 
 /** A storage that is full, forbidden or damaged only costs the draft its life across a reload. */
 function ifStorageWorks<Result>(work: () => Result): Result | undefined {

@@ -2,6 +2,7 @@ import { gql, type ApolloCache, type DocumentNode } from '@apollo/client';
 import type { Fanline } from '../fanline.ts';
 import { nameOf, withFragments, type Fragment } from '../fragments.ts';
 import { problemOf } from '../problem.ts';
+import { cachedField, evict, keyOf } from './cached-posts.ts';
 import type { PostChanges } from './content.ts';
 
 /** Each shows at once, is taken back if it fails, and then rejects with a `Problem`. */
@@ -19,16 +20,6 @@ interface ReactionCount {
   kind: string;
   count: number;
 }
-
-const keyOf = (postId: string): string => `Post:${postId}`;
-
-/** Undefined if the app's fragments do not select the field. */
-const cachedField = <Value>(cache: ApolloCache, postId: string, field: string): Value | undefined =>
-  cache.readFragment<Record<string, Value>>({
-    id: keyOf(postId),
-    fragment: gql(`fragment FanlinePost_${field} on Post { ${field} }`),
-    optimistic: true,
-  })?.[field];
 
 function showReaction(cache: ApolloCache, postId: string, kind: string, isGiven: boolean): void {
   if (cachedField<string[]>(cache, postId, 'myReactions')?.includes(kind) === isGiven) return;
@@ -77,9 +68,14 @@ function showChanges(cache: ApolloCache, postId: string, { text, audience, data 
   });
 }
 
-/** Unlike `cache.evict`, this also works as an optimistic change. */
-const evict = (cache: ApolloCache, postId: string): void =>
-  void cache.modify({ id: keyOf(postId), fields: (_value, { DELETE }) => DELETE });
+function showDeletion(cache: ApolloCache, postId: string, answeredId?: string): void {
+  evict(cache, postId);
+  if (answeredId)
+    cache.modify({
+      id: keyOf(answeredId),
+      fields: { replyCount: (count) => Math.max(0, Number(count) - 1) },
+    });
+}
 
 const reactionMutation = (field: string): DocumentNode =>
   gql(`mutation Fanline_${field}($postId: ID!, $kind: String) {
@@ -158,7 +154,8 @@ export function postActions<Post>(fanline: Fanline, post: Fragment<Post>): PostA
       return answer.updatePost.post;
     },
     async deletePost(postId) {
-      const remove = (cache: ApolloCache): void => evict(cache, postId);
+      const answered = cachedField<{ id: string } | null>(fanline.client.cache, postId, 'replyTo', '{ id }');
+      const remove = (cache: ApolloCache): void => showDeletion(cache, postId, answered?.id);
       await fanline.write({
         mutation: DELETE_POST,
         variables: { postId },

@@ -1,5 +1,7 @@
 import { gql, type ApolloCache, type DocumentNode } from '@apollo/client';
 import type { Fanline } from '../fanline.ts';
+import { evictPostsBy, forgetLookUps } from './cached-posts.ts';
+import { cachedFollows, moveFollowCounts, type RelationshipAnswer } from './follow-counts.ts';
 
 /** Each shows at once, is taken back if it fails, and then rejects with a `Problem`. */
 export interface RelationshipActions {
@@ -49,7 +51,7 @@ const PRIVACY = gql`
 // Of a suspended account only the id and the relationship are real, so its other fields are not asked for.
 const mutationOf = (field: string, declared = '', passed = ''): DocumentNode =>
   gql(`mutation Fanline_${field}($userId: ID! ${declared}) {
-    ${field}(userId: $userId ${passed}) {
+    answer: ${field}(userId: $userId ${passed}) {
       me { id followingCount }
       user { id relationship { id following requested followedBy requestedBy blocking muting mutedUntil closeFriend } }
     }
@@ -71,8 +73,19 @@ export function relationshipActions(fanline: Fanline): RelationshipActions {
     rereads: readonly string[],
   ): Promise<void> {
     const { userId } = variables;
-    const optimistic = (cache: ApolloCache): void => show(cache, userId, state);
-    await fanline.write({ mutation, variables, target: userId, optimistic, rereads });
+    const before = cachedFollows(fanline.client.cache, userId);
+    await fanline.write<{ answer: RelationshipAnswer }, typeof variables>({
+      mutation,
+      variables,
+      target: userId,
+      optimistic: (cache) => show(cache, userId, state),
+      update(cache, { answer }) {
+        moveFollowCounts(cache, before, answer);
+        if (state.blocking === true) evictPostsBy(cache, userId);
+        if (state.blocking === false) forgetLookUps(cache);
+      },
+      rereads,
+    });
   }
   const simple =
     (field: string, state: Record<string, boolean>, rereads: readonly string[]) => (userId: string) =>

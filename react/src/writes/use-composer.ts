@@ -1,7 +1,7 @@
 import type { Fragment } from '../fragments.ts';
 import { problemOf, type Problem } from '../problem.ts';
 import { useFanline, useValueOf } from '../provider.ts';
-import { NO_DRAFT, type Attempt, type Draft } from './drafts.ts';
+import { changed, emptied, type Attempt, type Draft } from './drafts.ts';
 import { publish, type Placement } from './publish.ts';
 
 export interface Composer<Post> {
@@ -23,8 +23,6 @@ function withContent(draft: Draft, attempt?: Attempt): Attempt {
   return { clientId, contents: [...new Set([...contents, JSON.stringify(draft)])] };
 }
 
-const isEmpty = ({ text, mediaIds, data }: Draft): boolean => text === '' && !mediaIds?.length && !data;
-
 /** The draft of a post, a reply or a quote. Each placement has one of its own. */
 export function useComposer<Post>(
   post: Fragment<Post>,
@@ -45,18 +43,16 @@ export function useComposer<Post>(
     isSending,
     error,
     change(changes) {
-      if (state.value.isSending) return;
-      const changed = { ...state.value.draft, ...changes };
-      // Someone who clears the draft is starting another post, which must not replace one that did arrive.
-      const isCleared = isEmpty(changed) && !isEmpty(state.value.draft);
-      state.next({ draft: changed, attempt: isCleared ? undefined : state.value.attempt });
+      if (!state.value.isSending) state.next(changed(state.value, changes));
     },
     async send() {
       if (state.value.isSending) return undefined;
       try {
         const made = await sendAs(withContent(state.value.draft, state.value.attempt));
+        // The draft goes before the lists are read, so that a reload meanwhile cannot bring it back.
+        state.next({ ...emptied(state.value), isSending: true });
         await fanline.reread(replyToId ? ['replies', 'thread', 'posts'] : ['feed', 'posts']);
-        state.next(NO_DRAFT);
+        state.next(emptied(state.value));
         return made;
       } catch (cause) {
         state.next({ ...state.value, isSending: false, error: problemOf(cause) });
@@ -64,7 +60,7 @@ export function useComposer<Post>(
       }
     },
     discard() {
-      if (!state.value.isSending) state.next(NO_DRAFT);
+      if (!state.value.isSending) state.next(emptied(state.value));
     },
   };
 }

@@ -1,6 +1,6 @@
 import type { ApolloCache, ApolloClient, OperationVariables, TypedDocumentNode } from '@apollo/client';
 import type { Pagers } from '../lists/pagers.ts';
-import { problemOf } from '../problem.ts';
+import { isPassing, problemOf } from '../problem.ts';
 
 export interface Write<Data, Variables> {
   /** It must be safe to send twice, as Fanline's own are. */
@@ -32,6 +32,8 @@ export class Writer {
     if (write.optimistic) cache.batch({ optimistic: layer, update: write.optimistic });
     const data = await this.#inTurn(write.target ?? layer, () => this.#send(write))
       .catch((error: unknown) => {
+        // The write may have arrived all the same. A list that cannot be read now is read after the outage.
+        if (isPassing(error) && write.rereads?.length) void this.pagers.afterWrite(write.rereads);
         throw problemOf(error);
       })
       .finally(() => cache.removeOptimistic(layer));
