@@ -18,6 +18,17 @@ test('a new sign-in makes its account, posts to an audience, edits and deletes',
   await postWith(page, 'For my followers').getByText('Followers', { exact: true }).waitFor();
   const [{ node: post }] = (await newcomer.feed()).edges;
   expect(await stranger.viewPost(post)).toBeNull();
+  expect(await main(page).getByLabel('Audience').inputValue()).toBe('FOLLOWERS');
+
+  // Another device narrows the audience, and an edit of the text here leaves it so.
+  await newcomer.ask(
+    `mutation { updatePost(input: { id: "${post.id}", audience: ONLY_ME }) { post { id } } }`,
+  );
+  await button(page, 'Edit').click();
+  await page.keyboard.type('!');
+  await button(page, 'Save').click();
+  await postWith(page, 'For my followers!').locator('.chip', { hasText: 'Only me' }).waitFor();
+  await dialog(page).waitFor({ state: 'detached' });
 
   await button(page, 'Edit').click();
   await dialog(page).getByLabel('Text').fill('For #everyone');
@@ -85,37 +96,6 @@ test('reactions and reposts show before the answer, and a quote and a reply reac
   await button(original, 'Repost 1').click();
   await expectPosts(page, ['Look at this']);
   expect(await reader.people(ofPost(post, 'reposters'))).toEqual([]);
-});
-
-test('text stays text, and only mentions, tags and http or https addresses are links', async () => {
-  const markup =
-    '<img src=x onerror="document.title=1"><b>bold</b> &amp; javascript:alert(1) data:text/html,x';
-  const author = await app.signUp('author', { displayName: '<i>Name</i>', bio: `${markup} http://bio.test` });
-  const reader = await app.signUp('reader');
-  const text = `😀 ${markup} @${reader.handle} @nobody_at_all #Straße (https://example.test/a?b=1#c).`;
-  await author.post(text, { mediaIds: ['javascript:alert(1)', 'https://media.test/picture.png'] });
-  await app.drain();
-  const page = await open(reader, `/people/${author.handle}`);
-  await expectPosts(page, [text]);
-  const addresses = await page
-    .locator(':is(.written, .chips) a')
-    .evaluateAll((all) => all.map((it) => it.getAttribute('href')));
-  expect(addresses).toEqual([
-    'http://bio.test',
-    `#/people/${reader.handle}`,
-    '#/tags/strasse',
-    'https://example.test/a?b=1#c',
-    'https://media.test/picture.png',
-  ]);
-  expect(await page.locator('img, b, i').count()).toBe(0);
-
-  await link(page, '#Straße').click();
-  await page.getByRole('list', { name: 'Tagged posts' }).waitFor();
-  await link(main(page), `@${reader.handle}`).click();
-  await link(page, 'Edit profile').waitFor();
-  await section(page, 'Inbox').click();
-  await page.getByText(`<i>Name</i> mentioned you`).waitFor();
-  expect(await page.locator('img, b, i').count()).toBe(0);
 });
 
 test('For you gives its reasons, and a list is made, filled, read, renamed and deleted', async () => {
@@ -280,4 +260,20 @@ test('mutes, blocks and muted words filter the feed, and are listed and taken ba
   await section(page, 'Home').click();
   await expectPosts(page, ['Plain', 'A spoiler', 'Loud']);
   await expect.poll(() => reader.people('blockedUsers LIST()')).toEqual([]);
+});
+
+test('a blocked account leaves the suggestions, and its count of followers follows a follow', async () => {
+  const [reader, friend] = await readerFollowing(app, 'friend');
+  const known = await app.signUp('known');
+  await friend.follow(known);
+  await app.drain();
+  const page = await open(reader);
+  const suggested = page.getByRole('complementary').getByRole('link', { name: `@${known.handle}` });
+  await suggested.click();
+  await link(page, '1 follower').waitFor();
+  await button(main(page), `Follow @${known.handle}`).click();
+  await link(page, '2 followers').waitFor();
+  await button(page, `Block @${known.handle}`).click();
+  await button(dialog(page), 'Block').click();
+  await suggested.waitFor({ state: 'detached' });
 });

@@ -62,7 +62,7 @@ test('a post whose answer is lost is one post, after a touch of the text, a relo
   expect(await author.wholeFeed()).toEqual(['Hello all']);
 });
 
-test('a draft that is cleared after a lost answer becomes a post of its own', async () => {
+test('a draft that is typed over after a lost answer becomes a post of its own', async () => {
   const author = await app.signUp('author');
   const page = await open(author);
   const stopLosing = await loseAnswers(page);
@@ -70,8 +70,8 @@ test('a draft that is cleared after a lost answer becomes a post of its own', as
   await button(page, 'Post').click();
   await page.getByRole('alert').waitFor();
   await stopLosing();
-  await page.getByLabel('New post').clear();
-  await page.getByLabel('New post').fill('Second');
+  await page.getByLabel('New post').press('ControlOrMeta+a');
+  await page.keyboard.type('Second');
   await button(page, 'Post').click();
   await expectPosts(page, ['Second', 'First']);
 });
@@ -132,9 +132,9 @@ test('an outage is told of, and afterwards the app catches up by itself', async 
   const [reader, author] = await readerFollowing(app, 'author');
   await author.post('before');
   await app.drain();
-  const [home, inbox] = [await open(reader), await open(reader, '/lists')];
-  await expectPosts(home, ['before']);
-  await listening(3);
+  const [home, other, inbox] = await Promise.all([open(reader), open(reader), open(reader, '/lists')]);
+  for (const page of [home, other]) await expectPosts(page, ['before']);
+  await listening(5);
   const banner = home.getByRole('status').getByText('The server cannot be reached');
 
   await whileDown(async () => {
@@ -144,7 +144,9 @@ test('an outage is told of, and afterwards the app catches up by itself', async 
     await link(inbox, 'Inbox').click();
     await home.getByText('The server did not answer').waitFor();
     expect(await like.getAttribute('aria-pressed')).toBe('false');
+    await button(home, 'Refresh').click();
     await button(inbox, 'Try again').waitFor();
+    expect(await topOf(button(home, 'Try again'))).toBeLessThan(await topOf(postWith(home, 'before')));
     await author.post(`meanwhile @${reader.handle}`);
     await app.drain();
   });
@@ -152,9 +154,10 @@ test('an outage is told of, and afterwards the app catches up by itself', async 
   await banner.waitFor({ state: 'detached' });
   await link(home, 'Inbox, 1 unread').waitFor();
   await inbox.getByText('mentioned you').waitFor();
-  await button(home, '1 new post').waitFor();
-  await listening(3);
+  await expectPosts(home, [`meanwhile @${reader.handle}`, 'before']);
+  await button(other, '1 new post').waitFor();
+  await listening(5);
   await author.post('after');
-  await button(home, '2 new posts').click();
+  await button(home, '1 new post').click();
   await expectPosts(home, ['after', `meanwhile @${reader.handle}`, 'before']);
 });

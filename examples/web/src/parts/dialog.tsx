@@ -17,7 +17,9 @@ export function Dialog({
   useLayoutEffect(() => {
     const dialog = ref.current;
     dialog?.showModal();
-    dialog?.querySelector('textarea')?.focus();
+    const field = dialog?.querySelector<HTMLInputElement | HTMLTextAreaElement>('input, textarea');
+    field?.focus();
+    field?.setSelectionRange(field.value.length, field.value.length);
     return () => dialog?.close();
   }, []);
   return (

@@ -1,12 +1,19 @@
 import type { ReactNode } from 'react';
 
-// It stops before the punctuation that ends a sentence, and before an invisible character that could disguise it.
-const WEB_ADDRESS = /(\bhttps?:\/\/[^\s<>"\p{C}]*[^\s<>"\p{C}.,:;!?'’”)\]])/iu;
+// An address stops before the punctuation that ends a sentence, and before an invisible character that could disguise it.
+// It keeps a pair of brackets, as in /wiki/Heron_(bird).
+const WEB_ADDRESS = /(\bhttps?:\/\/(?:[^\s<>"()\p{C}]|\([^\s<>"()\p{C}]*\))+(?<![.,:;!?'’”\]]))/iu;
 
-export const isWebAddress = (text: string): boolean => /^https?:\/\//i.test(text) && URL.canParse(text);
+/** An address with a user name is refused, because `https://bank.test@other.test` leads to the second host. */
+export function isWebAddress(text: string): boolean {
+  if (!/^https?:\/\//i.test(text) || !URL.canParse(text)) return false;
+  const { username, password } = new URL(text);
+  return username === '' && password === '';
+}
 
+/** With a direction of its own, an override in the text before it cannot show the address backwards. */
 export const WebLink = ({ url, children }: { url: string; children: ReactNode }): ReactNode => (
-  <a href={url} target="_blank" rel="noopener noreferrer nofollow ugc">
+  <a href={url} dir="ltr" target="_blank" rel="noopener noreferrer nofollow ugc">
     {children}
   </a>
 );

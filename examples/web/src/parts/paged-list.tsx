@@ -43,9 +43,11 @@ export function PagedList<Edge>({
   whenHidden,
   children,
 }: Props<Edge>): ReactNode {
-  const { edges, error, hasMore, isHidden, isLoading } = pages;
+  const { edges, error, hasMore, isHidden, isLoading, isStale } = pages;
+  const failure = error && <Failure error={error} retry={pages.retry} />;
+  const isFailureAbove = isStale && edges.length > 0;
   function ending(): ReactNode {
-    if (error) return <Failure error={error} retry={pages.retry} />;
+    if (failure) return isFailureAbove && !hasMore ? null : failure;
     if (hasMore) return <More pages={pages} />;
     if (edges.length > 0) return null;
     if (isLoading) return <Loading />;
@@ -53,6 +55,7 @@ export function PagedList<Edge>({
   }
   return (
     <>
+      {isFailureAbove && failure}
       {edges.length > 0 && (
         <ul className="rows" aria-label={label}>
           {edges.map((edge) => (

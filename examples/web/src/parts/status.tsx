@@ -10,7 +10,9 @@ const SENTENCES: Record<string, string> = {
 
 export function sentenceOf(error: unknown): string {
   const { code, message } = problemOf(error);
-  return SENTENCES[code] ?? message.charAt(0).toUpperCase() + message.slice(1);
+  // A refusal starts with the name of its argument, such as `displayName`.
+  const words = message.replace(/^[a-z]+[A-Z]\w*/, (name) => name.replace(/[A-Z]/g, ' $&').toLowerCase());
+  return SENTENCES[code] ?? words.charAt(0).toUpperCase() + words.slice(1);
 }
 
 export const Loading = (): ReactNode => (

@@ -9,11 +9,14 @@ const hueOf = (text: string): number =>
 
 export const colourOf = ({ handle }: Person): CSSProperties => ({ '--hue': hueOf(handle) }) as CSSProperties;
 
+// An emoji or an accented letter can be several code points.
+const letters = new Intl.Segmenter();
+
 const initialsOf = (name: string): string =>
   name
     .trim()
     .split(/\s+/, 2)
-    .map(([first]) => first)
+    .map((word) => letters.segment(word).containing(0)?.segment)
     .join('');
 
 export const Avatar = ({ person }: { person: Person }): ReactNode => (

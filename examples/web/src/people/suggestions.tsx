@@ -26,7 +26,11 @@ const SUGGESTIONS: TypedDocumentNode<{
 `;
 
 export function Suggestions(): ReactNode {
-  const { edges } = usePages(SUGGESTIONS, (data) => data.suggestions);
+  const pages = usePages(SUGGESTIONS, (data) => data.suggestions);
+  // The side column stays open from screen to screen, so it is not read again after a block or a mute.
+  const edges = pages.edges.filter(
+    ({ node: { relationship } }) => !relationship.blocking && !relationship.muting,
+  );
   if (edges.length === 0) return null;
   return (
     <section className="suggestions">

@@ -1,22 +1,23 @@
-import { usePostActions, type Draft } from 'fanline/react';
+import { usePostActions, type PostChanges } from 'fanline/react';
 import { useState, type ReactNode } from 'react';
 import { Dialog } from '../parts/dialog.tsx';
 import { Editor } from './editor.tsx';
 import { POST, type Post } from './fragment.ts';
 
-/** It stays open until the edit is saved, so that a failure loses no typing. */
+/**
+ * It stays open until the edit is saved, so that a failure loses no typing. Only what was changed is sent, so that an old
+ * tab cannot widen an audience that has been narrowed since.
+ */
 export function EditDialog({ post, onClose }: { post: Post; onClose: () => void }): ReactNode {
   const { updatePost } = usePostActions(POST);
-  const [draft, setDraft] = useState<Draft>({
-    text: post.text,
-    audience: post.isReply ? undefined : post.audience,
-  });
+  const [changes, setChanges] = useState<PostChanges>({});
+  const draft = { text: post.text, audience: post.audience, ...changes };
   const [{ isSending, error }, setOutcome] = useState<{ isSending: boolean; error?: unknown }>({
     isSending: false,
   });
   function save(): void {
     setOutcome({ isSending: true });
-    updatePost(post.id, draft).then(onClose, (cause: unknown) =>
+    updatePost(post.id, changes).then(onClose, (cause: unknown) =>
       setOutcome({ isSending: false, error: cause }),
     );
   }
@@ -26,7 +27,7 @@ export function EditDialog({ post, onClose }: { post: Post; onClose: () => void 
         label="Text"
         action="Save"
         {...{ draft, isSending, error }}
-        change={(changes) => setDraft({ ...draft, ...changes })}
+        change={(more) => setChanges({ ...changes, ...more })}
         onSend={save}
         hasAudience={!post.isReply}
         mayBeBlank={post.isQuote || post.data !== null || post.media.length > 0}

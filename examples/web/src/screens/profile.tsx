@@ -7,6 +7,7 @@ import { LinkedText } from '../parts/linked-text.tsx';
 import { plural } from '../parts/numbers.ts';
 import { Screen, Tabs, type TabList } from '../parts/screen.tsx';
 import { Pending } from '../parts/status.tsx';
+import { Written } from '../parts/written.tsx';
 import { profilePath } from '../paths.ts';
 import { CloseFriendButton, FollowButton, MuteButton } from '../people/buttons.tsx';
 import { BlockButton } from '../people/confirmed-buttons.tsx';
@@ -75,11 +76,7 @@ function Card({ account }: { account: Account }): ReactNode {
           @{handle} {relationship.followedBy && <span className="chip">Follows you</span>}
         </span>
       </div>
-      {bio && (
-        <p className="written" dir="auto">
-          <LinkedText text={bio} />
-        </p>
-      )}
+      {bio && <Written text={bio}>{(shown) => <LinkedText text={shown} />}</Written>}
       <p className="facts">
         {postCount !== null && (
           <span>
