@@ -4,8 +4,10 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { isListening } from '../../cli/src/local/server-process.ts';
 import { Client } from '../support/client.ts';
 
-test('a private Fanline ignores the environment, drains, survives an outage, and leaves nothing running', async () => {
-  onTestFinished(() => vi.unstubAllEnvs());
+test('a private Fanline ignores the environment and a DOM’s globals, drains, survives an outage, and leaves nothing running', async () => {
+  onTestFinished(() => vi.unstubAllEnvs().unstubAllGlobals());
+  // As jsdom and happy-dom replace them.
+  for (const name of ['Uint8Array', 'AbortController']) vi.stubGlobal(name, class {});
   vi.stubEnv('DATABASE_URL', 'not even a URL');
   vi.stubEnv('REQUIRE_SIGN_IN', 'on');
   const fanline = await startFanline({ settings: { REACTION_KINDS: 'like,wow' } });
@@ -15,6 +17,7 @@ test('a private Fanline ignores the environment, drains, survives an outage, and
     await fanline.createAccount('heron'),
     await fanline.createAccount('otter', { bio: 'Swims' }),
   ];
+  vi.unstubAllGlobals();
   const heron = new Client(fanline.url, { authorization: `Bearer ${await fanline.token('heron')}` });
   await heron.follow({ id });
   const { createPost } = await fanline.request(
@@ -42,6 +45,7 @@ test('a private Fanline ignores the environment, drains, survives an outage, and
   expect(readFileSync(fanline.logFile, 'utf8')).toContain('serving');
 
   await fanline.stop();
+  await expect(fanline.drain()).rejects.toThrow('This Fanline has stopped');
   const { DATABASE_URL, REDIS_URL, NATS_URL } = fanline.settings;
   for (const url of [fanline.url, DATABASE_URL, REDIS_URL, NATS_URL])
     expect(await isListening(Number(new URL(url).port))).toBe(false);
