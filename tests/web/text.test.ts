@@ -46,12 +46,16 @@ test('text stays text, and only mentions, tags and http or https addresses are l
   expect(await page.locator('img, b, i').count()).toBe(0);
 });
 
-test('a post of many lines is folded, and an emoji is a whole initial', async () => {
-  const author = await app.signUp('author', { displayName: '🇳🇿 Kea' });
+test('many lines are folded, a long name leaves the handle in sight, and an emoji is a whole initial', async () => {
+  const author = await app.signUp('author', { displayName: `🇳🇿 K${'W'.repeat(55)}` });
   await author.post(`top${'\n'.repeat(1500)}#bottom`);
   const page = await open(author);
   await expectPosts(page, ['top']);
   expect(await page.locator('article .avatar').getAttribute('data-initials')).toBe('🇳🇿K');
+  const [handle, time] = await Promise.all(
+    ['.author .quiet', '.when'].map((it) => page.locator(it).boundingBox()),
+  );
+  expect(handle.x + handle.width).toBeLessThan(time.x);
   await button(page, 'Show all').click();
   await link(page, '#bottom').waitFor();
 });
