@@ -1,7 +1,7 @@
 import { signToken } from '@fanline/platform';
 import { expect } from 'vitest';
 import { useApp } from '../support/app.ts';
-import { useBrowser } from './browser.ts';
+import { useBrowser } from '../support/browser.ts';
 
 export const SETTINGS = { CONSOLE: 'on', LOG_LEVEL: 'silent' };
 

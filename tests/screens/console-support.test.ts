@@ -2,7 +2,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { eventsOf } from '../support/activity.ts';
 import { startAdded } from '../support/added.ts';
-import { accessFaults, button, expectText, link, PHONE } from './browser.ts';
+import { accessFaults, button, expectText, link, PHONE } from '../support/browser.ts';
 import { focused, heading, rows, useConsole } from './console-page.ts';
 
 const { app, open } = useConsole();

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { freePort } from '../../cli/src/local/server-process.ts';
 import { startReceiver } from '../support/activity.ts';
 import { SERVICE_KEY, startApp } from '../support/app.ts';
-import { accessFaults, button, expectText, link, storedBy } from './browser.ts';
+import { accessFaults, button, expectText, link, storedBy } from '../support/browser.ts';
 import { expectRefreshed, focused, heading, rows, SETTINGS, signIn, useConsole } from './console-page.ts';
 
 const { app, newProfile, staffToken, open } = useConsole();

@@ -5,7 +5,7 @@ import { GRAPHIQL } from '../../cli/src/files.ts';
 import { freePort } from '../../cli/src/local/server-process.ts';
 import { TABS } from '../../gateway/graphiql/tabs.ts';
 import { SERVICE_KEY, useApp } from '../support/app.ts';
-import { accessFaults, button, expectText, storedBy, useBrowser } from './browser.ts';
+import { accessFaults, button, expectText, storedBy, useBrowser } from '../support/browser.ts';
 import { launchDev, subscriptionsOf } from './dev-server.ts';
 
 const app = useApp({ LOG_LEVEL: 'silent' }, { split: false });

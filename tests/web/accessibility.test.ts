@@ -1,15 +1,6 @@
 import { beforeAll, expect, test } from 'vitest';
-import {
-  accessibilityFaults,
-  button,
-  DARK_PHONE,
-  DESKTOP,
-  expectPosts,
-  goTo,
-  link,
-  postWith,
-  useSite,
-} from './site.ts';
+import { accessFaults, button, link } from '../support/browser.ts';
+import { expectPosts, goTo, postWith, useSite } from './site.ts';
 
 const { app, open } = useSite();
 
@@ -31,11 +22,8 @@ beforeAll(async () => {
   await app.drain();
 });
 
-test.for([
-  ['a light desktop', DESKTOP],
-  ['a dark phone', DARK_PHONE],
-])('axe finds no fault in any kind of screen on %s', async ([, device]) => {
-  const page = await open(me, '/', device);
+test('axe finds no fault in any kind of screen', async () => {
+  const page = await open(me);
   const screens = {
     '/': 'A quote',
     '/search?q=friend': `@${friend.handle}`,
@@ -52,11 +40,11 @@ test.for([
   for (const [path, text] of Object.entries(screens)) {
     await goTo(page, path);
     await page.getByRole('main').getByText(text).first().waitFor();
-    expect([path, await accessibilityFaults(page)]).toEqual([path, []]);
+    expect([path, await accessFaults(page)]).toEqual([path, []]);
   }
   await button(page, 'Edit').click();
   await page.getByRole('dialog').waitFor();
-  expect(await accessibilityFaults(page)).toEqual([]);
+  expect(await accessFaults(page)).toEqual([]);
 });
 
 test('the keyboard alone posts, likes, deletes and moves between screens, and the focus is never lost', async () => {

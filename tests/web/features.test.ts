@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { readerFollowing } from '../support/cast.ts';
 import { ofPost } from '../support/client.ts';
-import { button, expectPosts, goTo, intercept, link, main, postTexts, postWith, useSite } from './site.ts';
+import { button, link } from '../support/browser.ts';
+import { expectPosts, goTo, intercept, main, postTexts, postWith, useSite } from './site.ts';
 
 const { app, open, listening } = useSite({ REACTION_KINDS: 'like,wow' });
 

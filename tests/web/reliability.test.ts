@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { readerFollowing } from '../support/cast.ts';
-import { button, expectPosts, intercept, link, main, postTexts, postWith, useSite } from './site.ts';
+import { button, link } from '../support/browser.ts';
+import { expectPosts, intercept, main, postTexts, postWith, useSite } from './site.ts';
 
 const { app, open, whileDown, listening } = useSite();
 

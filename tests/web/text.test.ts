@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { button, expectPosts, goTo, link, main, useSite } from './site.ts';
+import { button, link } from '../support/browser.ts';
+import { expectPosts, goTo, main, useSite } from './site.ts';
 
 const { app, open } = useSite();
 

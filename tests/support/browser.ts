@@ -19,12 +19,9 @@ const OFF_IN_PLAYWRIGHT =
 // Each new window would load the address bar's two popups, for about a second of CPU.
 const POPUPS = ['WebUIOmniboxPopup', 'WebUIOmniboxAimPopup'];
 
-export const CHROMIUM_ARGS = [
-  '--disable-quic',
-  `--disable-features=${[...OFF_IN_PLAYWRIGHT, ...POPUPS].join()}`,
-];
+const CHROMIUM_ARGS = ['--disable-quic', `--disable-features=${[...OFF_IN_PLAYWRIGHT, ...POPUPS].join()}`];
 
-export const DESKTOP = { width: 1280, height: 800 };
+const DESKTOP = { width: 1280, height: 800 };
 export const PHONE = { width: 360, height: 740 };
 
 // Chromium logs these for each refused request and each lost socket, which some tests cause.
@@ -80,7 +77,10 @@ export const storedBy = async (page) =>
     await page.evaluate(() => [Object.entries(sessionStorage), history.state, location.href]),
   ]);
 
-/** What axe finds, and whether the page is wider than the window: on a desktop in the light, and on a phone in the dark. */
+/**
+ * What axe finds against WCAG 2.2 AA and its own best practices, and whether the page is wider than the window: on a
+ * desktop in the light, and on a phone in the dark.
+ */
 export async function accessFaults(page, scope = 'html') {
   if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(axe.source);
   const faults = [];
@@ -91,7 +91,11 @@ export async function accessFaults(page, scope = 'html') {
       await new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)));
       for (const animation of document.getAnimations())
         if (animation instanceof CSSTransition) animation.finish();
-      const { violations } = await window.axe.run(selector, { resultTypes: ['violations'], preload: false });
+      const { violations } = await window.axe.run(selector, {
+        rules: { 'target-size': { enabled: true } },
+        resultTypes: ['violations'],
+        preload: false,
+      });
       return [
         ...violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)),
         ...(document.documentElement.scrollWidth > innerWidth ? ['wider than the window'] : []),
