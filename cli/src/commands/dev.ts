@@ -98,7 +98,8 @@ export async function dev(options: DevOptions): Promise<void> {
     say(`\nFanline is running. Ctrl-C stops it; the data stays in ${place}\n`);
     if (!loadsDemo && options.demo === undefined)
       say('No demo data is loaded into that database without --demo.\n');
-    say(`  GraphiQL     ${service.url}/graphql\n  Example app  ${service.url}/app/\n`);
+    say(`  GraphiQL     ${service.url}/graphql\n  Example app  ${service.url}/app/`);
+    say(config.CONSOLE === false ? '' : `  Console      ${service.url}/console/\n`);
     await untilStopped(stopping);
   } finally {
     for (const stop of stops.toReversed()) await stop();
