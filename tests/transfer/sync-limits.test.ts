@@ -3,6 +3,7 @@ import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { filesIn } from '../../cli/src/transfer/folder.ts';
 import { importFiles } from '../../cli/src/transfer/import.ts';
 import { useApp } from '../support/app.ts';
+import { untilWaiting } from '../support/locks.ts';
 import { folderWith, load } from './files.ts';
 import { emptyTables } from './tables.ts';
 
@@ -74,8 +75,7 @@ test('an account that is renamed while an import renames it keeps one handle', a
     await prisma.userKey.deleteMany({ where: { key: 'h:first' } });
     await prisma.userKey.create({ data: { key: 'h:live', userId } });
     const started = load(app, 'users', 'subject,handle\n1,imported');
-    const waiting = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`;
-    await expect.poll(() => app.sql(waiting)).not.toEqual([]);
+    await untilWaiting(app);
     return [started];
   });
   await importing;

@@ -46,7 +46,7 @@ async function adoptPosts(session: BulkSession): Promise<void> {
     'adopted',
     `SELECT DISTINCT ON (author_id, earlier.id) given.author_id, earlier.id, given.client_id FROM ${GIVEN}
       JOIN posts earlier ON earlier.author_id = given.author_id AND earlier.client_id = former_client_id
-      LEFT JOIN posts holder ON holder.author_id = given.author_id AND holder.client_id = given.client_id
+      LEFT JOIN posts holder ON holder.author_id = earlier.author_id AND holder.client_id = given.client_id
     WHERE holder.id IS NULL ORDER BY author_id, earlier.id, line`,
   );
   if (count > 0)
