@@ -1,8 +1,11 @@
+import { readdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
+import { execa } from 'execa';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { useApp } from '../support/app.ts';
 import { Client } from '../support/client.ts';
 import { fanline, launchApart } from '../support/launch.ts';
+import { BUILT_COMMAND } from '../support/packed-command.ts';
 import { freshStores } from '../support/stores.ts';
 
 const app = useApp();
@@ -18,6 +21,13 @@ async function emptyDatabase() {
   return { ...app.settings, ...stores.urls, PORT: '0' };
 }
 
+test('the command as it is shipped runs, and each of its parts finds its packages', async () => {
+  const parts = readdirSync('cli/dist').filter((name) => /-\w{8}\.js$/.test(name));
+  expect(parts.length).toBeGreaterThan(10);
+  const preloads = parts.flatMap((name) => ['--import', `./cli/dist/${name}`]);
+  expect((await execa('node', [...preloads, BUILT_COMMAND, '--help'])).stdout).toContain('Usage: fanline');
+});
+
 describe('serve', () => {
   test.for(['JWT_SECRET', 'DATABASE_URL', 'NATS_URL'])('refuses to start with no %s', async (name) => {
     expect(await fanline(['serve'], { ...app.settings, PORT: '0', [name]: '' })).toMatchObject(oneLine(name));
@@ -31,7 +41,7 @@ describe('serve', () => {
     const service = await launchApart([], app.settings);
     onTestFinished(() => service.stop());
     const page = await fetch(`${service.url}/graphql`, { headers: { accept: 'text/html' } });
-    expect(await page.text()).toContain('data-token=""');
+    expect(await page.text()).toContain('data-offers-tokens="false"');
     for (const path of ['/app/', '/app/accounts.json'])
       expect((await fetch(service.url + path)).status).toBe(404);
     expect(await service.stop()).toBe(0);

@@ -1,11 +1,9 @@
-import { fileURLToPath } from 'node:url';
 import { readConfig } from '@fanline/platform';
 import { execa } from 'execa';
 import { expect, vi } from 'vitest';
 import { freePort } from '../../cli/src/local/server-process.ts';
 import { startService } from '../../cli/src/service/service.ts';
-
-const FANLINE = fileURLToPath(new URL('../../cli/bin/fanline.js', import.meta.url));
+import { PACKED_COMMAND } from './packed-command.ts';
 
 /** Settings that give a process the clock of shifted-clock.js. */
 export const SHIFTED_CLOCK = {
@@ -14,7 +12,7 @@ export const SHIFTED_CLOCK = {
 
 /** Runs the built command with these settings and no others. */
 export const fanline = (args, env = {}, options = {}) =>
-  execa(process.execPath, [FANLINE, ...args], {
+  execa(process.execPath, [PACKED_COMMAND, ...args], {
     env: {
       PATH: process.env.PATH,
       HOME: process.env.HOME,

@@ -1,12 +1,13 @@
 // Runs the commands of "Move an existing app" as they stand in the manual, against an app that goes on writing.
 import { readFileSync } from 'node:fs';
-import { delimiter, dirname, join, resolve } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { execa } from 'execa';
 import pg from 'pg';
 import { expect, onTestFinished, test } from 'vitest';
 import { seededRandom } from '../../cli/src/demo/random.ts';
 import { beside, findProgram } from '../../cli/src/local/programs.ts';
 import { startApp } from '../support/app.ts';
+import { PACKED_COMMAND } from '../support/packed-command.ts';
 import { freshStores } from '../support/stores.ts';
 import { folderWith } from './files.ts';
 
@@ -85,7 +86,7 @@ test('an app that goes on writing moves with no difference, and moves off again 
     APP_DATABASE_URL: old.urls.DATABASE_URL,
     PATH: [dirname(psql.path), process.env.PATH].join(delimiter),
   };
-  const NPX = `set -e; npx() { shift; "${process.execPath}" "${resolve('cli/bin/fanline.js')}" "$@"; }`;
+  const NPX = `set -e; npx() { shift; "${process.execPath}" "${PACKED_COMMAND}" "$@"; }`;
   const follow = async (block) =>
     (await execa('bash', ['-c', [NPX, SCRIPT, block].join('\n')], { cwd, env })).stdout;
 
