@@ -7,6 +7,7 @@ import { readFill } from '../../subgraphs/feed/src/timelines/fill.ts';
 import * as timeline from '../../subgraphs/feed/src/timelines/timeline.ts';
 import { TIMELINE_READS, useApp } from '../support/app.ts';
 import { texts } from '../support/client.ts';
+import { cases } from '../support/long.ts';
 
 const app = useApp({ TIMELINE_CAP: '10' });
 
@@ -156,6 +157,6 @@ test('pushes in any order, with repeats, leave the newest entries sorted above t
         }
       },
     ),
-    { seed: 1, numRuns: 40 },
+    cases(40),
   );
 });

@@ -4,6 +4,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { onUser, startAdded } from '../support/added.ts';
 import { startApp, useApp } from '../support/app.ts';
 import { Client } from '../support/client.ts';
+import { cases } from '../support/long.ts';
 import { queries } from '../support/operations.ts';
 
 const app = useApp({ EXECUTOR: 'compiled', MAX_QUERY_COST: '1000000' }, { split: false });
@@ -90,7 +91,7 @@ test('generated queries get the same answer from both executors', async () => {
         seen.errors += Number(errors !== undefined);
       },
     ),
-    { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 500), endOnFailure: true },
+    cases(200),
   );
   expect(Math.min(seen.data, seen.errors)).toBeGreaterThan(10);
   const runsBy = (executor) => app.metric(`fanline_operations_total{executor="${executor}"}`);

@@ -6,6 +6,7 @@ import { onUser, startAdded } from '../support/added.ts';
 import { startApp } from '../support/app.ts';
 import { Client } from '../support/client.ts';
 import { launchApart } from '../support/launch.ts';
+import { IS_LONG } from '../support/long.ts';
 
 test('an added field wins over the built-in one, with its own price, and the log and doctor say what is left out', async () => {
   const added = await startAdded(
@@ -42,7 +43,8 @@ test('the graph composes whichever later name an added subgraph uses', async () 
   const [name, url] = added.setting.split('=');
   const log = { child: () => log, warn() {}, error() {} };
   // Only an entity or a root type can be given a field by another subgraph.
-  for (const later of laterNames.filter((it) => !/(Input|Edge|^Relationship)\./.test(it))) {
+  const usable = laterNames.filter((it) => !/(Input|Edge|^Relationship)\./.test(it));
+  for (const later of usable.filter((_, index) => IS_LONG || index % 5 === 0)) {
     const [type, field] = later.split('.');
     const key = ['User', 'Post'].includes(type) ? '@key(fields: "id") { id: ID!' : '{';
     added.sdl = field

@@ -6,6 +6,7 @@ import { auditStep } from '../../cli/src/audit.ts';
 import { SUBSCRIBERS } from '../../cli/src/features.ts';
 import { importRows } from '../../cli/src/transfer/import.ts';
 import { startApp, useApp } from '../support/app.ts';
+import { cases } from '../support/long.ts';
 
 const app = useApp();
 
@@ -57,7 +58,7 @@ test('events in any order, repeated and in any batches, end in the same index an
         }
       },
     ),
-    { seed: 1, numRuns: 10, endOnFailure: true },
+    cases(10),
   );
 });
 

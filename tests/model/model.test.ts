@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { TIMELINE_READS, useApp } from '../support/app.ts';
+import { cases } from '../support/long.ts';
 import { actions } from './actions.ts';
 import { TINY, World } from './world.ts';
 
@@ -20,7 +21,7 @@ test('whatever accounts do, every feed, list and count equals the model', async 
         await world.compare(pageSize);
       }
     }),
-    { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 8), endOnFailure: true },
+    cases(4),
   );
   // Otherwise the SQL fallback alone could have passed this test. It serves most reads of a rare kind, and every last page.
   expect((await app.metric(TIMELINE_READS)) / (await app.metric('fanline_feed_reads_total'))).toBeGreaterThan(
