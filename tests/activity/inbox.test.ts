@@ -13,6 +13,7 @@ import {
   unreadOf,
 } from '../support/activity.ts';
 import { useApp } from '../support/app.ts';
+import { IS_LONG } from '../support/long.ts';
 import { open, STREAMS } from '../support/streams.ts';
 import { load } from '../transfer/files.ts';
 
@@ -211,17 +212,20 @@ test("a large group is one row with the day's exact count, which imports, undoin
   expect([await inboxOf(me), await unreadOf(me)]).toEqual([[], 0]);
 });
 
-test('hundreds of groups with a hidden actor take nothing from the count or the list beside it', async () => {
-  const [me, friend, pest] = await app.signUpAll('me', 'friend', 'pest');
-  await inTurn(app, () => friend.follow(me));
-  for (let round = 0; round < 26; round++)
-    await Promise.all(Array.from({ length: 20 }, async () => pest.mark('react', await me.post('a'))));
-  await app.drain().then(() => me.act('block', pest));
-  expect(await me.ask('{ unreadInboxCount inbox { edges { node { type } } } }')).toEqual({
-    unreadInboxCount: 1,
-    inbox: { edges: [{ node: { type: 'FOLLOWED' } }] },
-  });
-});
+test.runIf(IS_LONG)(
+  'hundreds of groups with a hidden actor take nothing from the count or the list beside it',
+  async () => {
+    const [me, friend, pest] = await app.signUpAll('me', 'friend', 'pest');
+    await inTurn(app, () => friend.follow(me));
+    for (let round = 0; round < 26; round++)
+      await Promise.all(Array.from({ length: 20 }, async () => pest.mark('react', await me.post('a'))));
+    await app.drain().then(() => me.act('block', pest));
+    expect(await me.ask('{ unreadInboxCount inbox { edges { node { type } } } }')).toEqual({
+      unreadInboxCount: 1,
+      inbox: { edges: [{ node: { type: 'FOLLOWED' } }] },
+    });
+  },
+);
 
 test('a group has the actors of its own day, and an item goes after INBOX_DAYS', async () => {
   const [me, early, late] = await app.signUpAll('me', 'early', 'late');

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { importRows } from '../../cli/src/transfer/import.ts';
 import { startApp } from '../support/app.ts';
+import { IS_LONG } from '../support/long.ts';
 
 const FOLLOWERS = 340;
 
@@ -9,7 +10,7 @@ const CHANGES = {
   'goes public': [(owner) => owner.update({ isPrivate: false }), FOLLOWERS],
 };
 
-test.each(Object.keys(CHANGES))(
+test.each(IS_LONG ? Object.keys(CHANGES) : ['is deleted'])(
   'when an account with seven batches of requests %s, its sweep is seven events in a lane of their own',
   async (change) => {
     const [act, followsLeft] = CHANGES[change];

@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { TIMELINE_READS, useApp } from '../support/app.ts';
 import { readerFollowing } from '../support/cast.ts';
 import { allPages, nodes, texts } from '../support/client.ts';
+import { IS_LONG } from '../support/long.ts';
 
 const app = useApp({ TIMELINE_CAP: '20', FANOUT_THRESHOLD: '3' });
 const WRITES = 'fanline_timeline_writes_per_post_sum';
@@ -174,7 +175,7 @@ describe('faults that other feeds have shipped', () => {
     expect(fills).toBe(1);
   });
 
-  test('500 posts at once keep their ids and order at any page size', async () => {
+  test.runIf(IS_LONG)('500 posts at once keep their ids and order at any page size', async () => {
     const [reader, ...authors] = await following('a', 'b', 'c', 'd', 'e');
     const posts = await Promise.all(
       Array.from({ length: 500 }, (_, index) => authors[index % 5].post(`post ${index}`)),

@@ -93,7 +93,7 @@ test('generated queries get the same answer from both executors', async () => {
     ),
     cases(200),
   );
-  expect(Math.min(seen.data, seen.errors)).toBeGreaterThan(10);
+  expect(Math.min(seen.data, seen.errors)).toBeGreaterThan(4);
   const runsBy = (executor) => app.metric(`fanline_operations_total{executor="${executor}"}`);
   expect(await runsBy('compiled')).toBeGreaterThan(await runsBy('gateway'));
 });

@@ -11,6 +11,7 @@ import { Shedding } from '../../gateway/src/limits/shedding.ts';
 import { startApp, useApp } from '../support/app.ts';
 import { Client } from '../support/client.ts';
 import { launchApart, until } from '../support/launch.ts';
+import { IS_LONG } from '../support/long.ts';
 import { open, sendOver, STREAMS } from '../support/streams.ts';
 
 const app = useApp({
@@ -288,7 +289,7 @@ test('a request that offers an upgrade to HTTP/2 is answered as any other', asyn
   expect(await textOf(response)).toBe('{"data":{"me":null}}');
 });
 
-test('documents that are padded with comments do not fill the heap', async () => {
+test.runIf(IS_LONG)('documents that are padded with comments do not fill the heap', async () => {
   const service = await launchApart([], { ...app.settings, NODE_OPTIONS: '--max-old-space-size=200' });
   onTestFinished(() => service.stop());
   const client = new Client(`${service.url}/graphql`);

@@ -6,7 +6,7 @@ import { auditStep } from '../../cli/src/audit.ts';
 import { SUBSCRIBERS } from '../../cli/src/features.ts';
 import { importRows } from '../../cli/src/transfer/import.ts';
 import { startApp, useApp } from '../support/app.ts';
-import { cases } from '../support/long.ts';
+import { cases, IS_LONG } from '../support/long.ts';
 
 const app = useApp();
 
@@ -62,32 +62,35 @@ test('events in any order, repeated and in any batches, end in the same index an
   );
 });
 
-test('a thousand simultaneous follows of one account are all counted, while its rows are locked', async () => {
-  const subjects = Array.from({ length: 1000 }, (_, index) => `crowd_${index}`);
-  await importRows(app.config, { users: subjects.map((subject) => ({ subject })) });
-  const star = await app.signUp('star');
-  const fans = await Promise.all(subjects.map((subject) => app.signIn(subject)));
-  const holder = await app.pool.connect();
-  onTestFinished(() => holder.release(true));
-  await holder.query('BEGIN');
-  await holder.query('SELECT FROM users WHERE id = $1 FOR UPDATE', [star.rowId]);
-  // A slow machine refuses the end of the burst, which is sent again. Behind the lock, no follow would get through.
-  for (let waiting = fans; waiting.length > 0;) {
-    const answers = await Promise.all(
-      waiting.map((fan) =>
-        fan.send('mutation ($id: ID!) { follow(userId: $id) { me { id } } }', { id: star.id }),
-      ),
-    );
-    const errors = answers.flatMap((answer) => answer.errors ?? []);
-    expect(errors.filter(({ extensions }) => extensions.code !== 'UNAVAILABLE')).toEqual([]);
-    const refused = waiting.filter((_fan, index) => answers[index].errors);
-    expect(refused.length, 'follows refused').toBeLessThan(waiting.length);
-    waiting = refused;
-  }
-  await app.drain();
-  await holder.query('ROLLBACK');
-  expect(await star.view(star, 'followerCount')).toEqual({ followerCount: 1000 });
-});
+test.runIf(IS_LONG)(
+  'a thousand simultaneous follows of one account are all counted, while its rows are locked',
+  async () => {
+    const subjects = Array.from({ length: 1000 }, (_, index) => `crowd_${index}`);
+    await importRows(app.config, { users: subjects.map((subject) => ({ subject })) });
+    const star = await app.signUp('star');
+    const fans = await Promise.all(subjects.map((subject) => app.signIn(subject)));
+    const holder = await app.pool.connect();
+    onTestFinished(() => holder.release(true));
+    await holder.query('BEGIN');
+    await holder.query('SELECT FROM users WHERE id = $1 FOR UPDATE', [star.rowId]);
+    // A slow machine refuses the end of the burst, which is sent again. Behind the lock, no follow would get through.
+    for (let waiting = fans; waiting.length > 0;) {
+      const answers = await Promise.all(
+        waiting.map((fan) =>
+          fan.send('mutation ($id: ID!) { follow(userId: $id) { me { id } } }', { id: star.id }),
+        ),
+      );
+      const errors = answers.flatMap((answer) => answer.errors ?? []);
+      expect(errors.filter(({ extensions }) => extensions.code !== 'UNAVAILABLE')).toEqual([]);
+      const refused = waiting.filter((_fan, index) => answers[index].errors);
+      expect(refused.length, 'follows refused').toBeLessThan(waiting.length);
+      waiting = refused;
+    }
+    await app.drain();
+    await holder.query('ROLLBACK');
+    expect(await star.view(star, 'followerCount')).toEqual({ followerCount: 1000 });
+  },
+);
 
 async function plantDrift(own) {
   const [a, b, c, d] = await own.signUpAll('a', 'b', 'c', 'd');
@@ -153,7 +156,7 @@ test('the worker mends drift on its schedule', async () => {
   expect((await state())[0]).toEqual(MENDED_COUNTS);
 });
 
-test('work on its way is no difference, under live traffic', async () => {
+test.runIf(IS_LONG)('work on its way is no difference, under live traffic', async () => {
   const own = await startApp();
   const [reader, star, late] = await own.signUpAll('reader', 'star', 'late');
   await reader.follow(star);

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { useApp } from '../support/app.ts';
 import { ofPost } from '../support/client.ts';
+import { IS_LONG } from '../support/long.ts';
 
 const app = useApp();
 
@@ -24,7 +25,7 @@ test('deleting a reply in the middle leaves those below it in the thread', async
   });
 });
 
-test('a chain 300 deep and 300 replies to one post are each there once', async () => {
+test.runIf(IS_LONG)('a chain 300 deep and 300 replies to one post are each there once', async () => {
   const author = await app.signUp('author');
   const root = await author.post('root');
   const [chain, direct] = [[await author.reply(root, 'deep 0')], []];

@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { startApp } from '../support/app.ts';
 import { readerFollowing } from '../support/cast.ts';
 import { fanline, launchApart } from '../support/launch.ts';
+import { IS_LONG } from '../support/long.ts';
 import { settingsWith, startNats } from './own-servers.ts';
 
 const encode = (value) => Buffer.from(JSON.stringify(value)).toString('base64url');
@@ -56,17 +57,20 @@ test('events are delivered through a NATS that demands a credentials file and a 
   expect(await author.view(author, 'followerCount')).toEqual({ followerCount: 1 });
 });
 
-test('doctor names missing credentials, a bad file, and a limit that the account cannot hold', async () => {
-  const settings = await startHostedNats(2 ** 24);
-  expect(await faultsOf({ ...settings, NATS_CREDS_FILE: '' })).toEqual([
-    expect.stringMatching(/Authorization.*NATS_CREDS_FILE/),
-  ]);
-  expect(await faultsOf({ ...settings, NATS_CREDS_FILE: 'package.json' })).toEqual([
-    expect.stringMatching(/NATS_CREDS_FILE must be/),
-  ]);
-  expect(await faultsOf(settings)).toEqual([expect.stringContaining('set NATS_MAX_BYTES')]);
-  expect(await faultsOf({ ...settings, NATS_MAX_BYTES: String(2 ** 23) })).toEqual([]);
-});
+test.runIf(IS_LONG)(
+  'doctor names missing credentials, a bad file, and a limit that the account cannot hold',
+  async () => {
+    const settings = await startHostedNats(2 ** 24);
+    expect(await faultsOf({ ...settings, NATS_CREDS_FILE: '' })).toEqual([
+      expect.stringMatching(/Authorization.*NATS_CREDS_FILE/),
+    ]);
+    expect(await faultsOf({ ...settings, NATS_CREDS_FILE: 'package.json' })).toEqual([
+      expect.stringMatching(/NATS_CREDS_FILE must be/),
+    ]);
+    expect(await faultsOf(settings)).toEqual([expect.stringContaining('set NATS_MAX_BYTES')]);
+    expect(await faultsOf({ ...settings, NATS_MAX_BYTES: String(2 ** 23) })).toEqual([]);
+  },
+);
 
 test('a NATS with no JetStream is down to /readyz, and the log and doctor say why', async () => {
   const settings = await settingsWith({ NATS_URL: (await startNats('')).spec.url, LOG_LEVEL: 'warn' });

@@ -1,4 +1,4 @@
-/** Whether this is `npm run test:long`, in which generated tests try five times as many cases. */
+/** Whether this is `npm run test:long`, in which generated tests try five times as many cases, and slow tests run too. */
 export const IS_LONG = process.env.npm_lifecycle_event === 'test:long';
 
 /** Options for a property test. `SEED` and `RUNS` choose other cases. */
