@@ -45,9 +45,10 @@ export function MuteButton({ person }: { person: Contact }): ReactNode {
   return <PersonAction person={person} name={muting ? 'Unmute' : 'Mute'} act={muting ? unmute : mute} />;
 }
 
-export function CloseFriendButton({ person }: { person: Contact }): ReactNode {
+/** In the list of close friends its name is short, which leaves room for the person's on a phone. */
+export function CloseFriendButton({ person, isInList }: { person: Contact; isInList?: boolean }): ReactNode {
   const { setCloseFriend } = useAccountActions();
   const { closeFriend } = person.relationship;
-  const name = closeFriend ? 'Remove close friend' : 'Add close friend';
+  const name = (closeFriend ? 'Remove' : 'Add') + (isInList ? '' : ' close friend');
   return <PersonAction person={person} name={name} act={(id) => setCloseFriend(id, !closeFriend)} />;
 }

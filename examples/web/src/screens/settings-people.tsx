@@ -36,7 +36,7 @@ export const CloseFriends = screenOf(
   'closeFriends',
   'Close friends',
   'Open a follower’s profile to make them a close friend.',
-  CloseFriendButton,
+  ({ person }) => <CloseFriendButton person={person} isInList />,
 );
 export const Muted = screenOf('mutedUsers', 'Muted accounts', 'You have muted nobody.', MuteButton);
 export const Blocked = screenOf('blockedUsers', 'Blocked accounts', 'You have blocked nobody.', BlockButton);
