@@ -13,8 +13,8 @@ const NAMES = Object.keys(FAULTS);
 const IS_LONG = process.env.npm_lifecycle_event === 'test:faults';
 const SEED = Number(process.env.SEED ?? (IS_LONG ? Date.now() % 1e6 : 1));
 const FAULT_COUNT = Number(process.env.FAULTS ?? (IS_LONG ? 210 : NAMES.length));
-const ACTIONS = Number(process.env.ACTIONS ?? (IS_LONG ? 100_000 : 700));
-const CLIENTS = IS_LONG ? 8 : 2;
+const ACTIONS = Number(process.env.ACTIONS ?? (IS_LONG ? 100_000 : 1500));
+const CLIENTS = IS_LONG ? 8 : 4;
 const MOST_POSTS = 60;
 
 test(
@@ -103,7 +103,7 @@ test(
     await compareAll(retired);
     expect((await system.cli(['audit'])).stdout).toMatch(/Differences: 0\./);
     expect([system.services.gateway, ...system.workers].map((process) => process.log).join('')).toBe('');
-    expect(tally.fromTimelines / tally.pagesCompared).toBeGreaterThan(0.1);
+    expect(tally.fromTimelines / tally.pagesCompared).toBeGreaterThan(0.2);
     console.log(`Passed with SEED=${SEED}: ${JSON.stringify(tally)}`);
   },
   IS_LONG ? 4 * 3_600_000 : 400_000,

@@ -91,9 +91,9 @@ test('generated queries get the same answer from both executors', async () => {
         seen.errors += Number(errors !== undefined);
       },
     ),
-    cases(200),
+    cases(500),
   );
-  expect(Math.min(seen.data, seen.errors)).toBeGreaterThan(4);
+  expect(Math.min(seen.data, seen.errors)).toBeGreaterThan(10);
   const runsBy = (executor) => app.metric(`fanline_operations_total{executor="${executor}"}`);
   expect(await runsBy('compiled')).toBeGreaterThan(await runsBy('gateway'));
 });

@@ -7,7 +7,12 @@ export default async function setup({ provide }) {
   await packCommand();
   const servers = await startServers();
   const { DATABASE_URL } = servers.urls;
-  await withConnection(readConfig({ DATABASE_URL }), (client) => client.query('CREATE DATABASE template'));
+  await withConnection(readConfig({ DATABASE_URL }), async (client) => {
+    // Tests that crash Postgres have a server of their own.
+    await client.query('ALTER SYSTEM SET fsync = off');
+    await client.query('SELECT pg_reload_conf()');
+    await client.query('CREATE DATABASE template');
+  });
   await migrate(readConfig({ DATABASE_URL: new URL('/template', DATABASE_URL).href }), MIGRATIONS);
   provide('urls', servers.urls);
   return () => servers.stop();

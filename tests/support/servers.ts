@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { migrate, readConfig, withConnection } from '@fanline/platform';
+import { migrate, readConfig } from '@fanline/platform';
 import { MIGRATIONS } from '../../cli/src/files.ts';
 import { prepareNats, preparePostgres, prepareRedis } from '../../cli/src/local/servers.ts';
 
@@ -18,11 +18,6 @@ export async function startServers() {
   const redis = await (await prepareRedis(options)).start();
   const nats = await (await prepareNats(options)).start();
   const urls = { DATABASE_URL: postgres.spec.url, REDIS_URL: redis.spec.url, NATS_URL: nats.spec.url };
-  await withConnection(readConfig(urls), async (client) => {
-    // Tests kill Postgres but not the machine, so what it has written survives without this.
-    await client.query('ALTER SYSTEM SET fsync = off');
-    await client.query('SELECT pg_reload_conf()');
-  });
   await migrate(readConfig(urls), MIGRATIONS);
   return {
     postgres,
