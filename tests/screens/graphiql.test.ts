@@ -7,7 +7,7 @@ import { TABS } from '../../gateway/graphiql/tabs.ts';
 import { SERVICE_KEY, useApp } from '../support/app.ts';
 import { accessFaults, button, expectText, storedBy, useBrowser } from '../support/browser.ts';
 import { IS_LONG } from '../support/long.ts';
-import { launchDev, subscriptionsOf } from './dev-server.ts';
+import { launchDev, subscriptionsOf } from '../support/dev-server.ts';
 
 const app = useApp({ LOG_LEVEL: 'silent' }, { split: false });
 const newProfile = useBrowser();

@@ -7,7 +7,7 @@ import { TYPES } from '../../subgraphs/activity/src/log/changes.ts';
 import { useApp } from '../support/app.ts';
 import { Client } from '../support/client.ts';
 import { open } from '../support/streams.ts';
-import { launchDev } from './dev-server.ts';
+import { launchDev } from '../support/dev-server.ts';
 
 const app = useApp({}, { split: false });
 

@@ -8,6 +8,7 @@ import { filesIn } from '../../cli/src/transfer/folder.ts';
 import { importFiles } from '../../cli/src/transfer/import.ts';
 import { useApp } from '../support/app.ts';
 import { ofPost } from '../support/client.ts';
+import { cases } from '../support/long.ts';
 import { folderWith, jsonLines, load } from './files.ts';
 import { emptyTables, everyRow, pairs } from './tables.ts';
 
@@ -114,10 +115,8 @@ async function stored() {
   };
 }
 
-const SEEDS = Array.from(
-  { length: Number(process.env.RUNS ?? 2) },
-  (_, n) => Number(process.env.SEED ?? 1) + n,
-);
+const { seed: firstSeed, numRuns } = cases(2);
+const SEEDS = Array.from({ length: numRuns }, (_, n) => firstSeed + n);
 
 test.for(SEEDS)(
   'syncing every kind step by step ends as one import of the last step does (seed %i)',

@@ -1,24 +1,22 @@
-import { readConfig, signToken } from '@fanline/platform';
+import { signToken } from '@fanline/platform';
 import { beforeAll, expect } from 'vitest';
-import { devParts } from '../../cli/src/demo/routes.ts';
 import { freePort } from '../../cli/src/local/server-process.ts';
-import { startService } from '../../cli/src/service/service.ts';
 import { useApp } from '../support/app.ts';
 import { useBrowser } from '../support/browser.ts';
+import { launchDev } from '../support/dev-server.ts';
 
 /** The example app in Chromium, on a Fanline of the file's own. */
 export function useSite(settings) {
   const app = useApp(settings);
   const newProfile = useBrowser();
-  let config;
+  let PORT;
 
   async function startServing() {
-    const roles = ['gateway', 'users', 'posts', 'feed', 'activity'];
-    app.services.site = await startService(config, roles, devParts(config));
+    app.services.site = await launchDev(app, { PORT });
   }
 
   beforeAll(async () => {
-    config = readConfig({ ...app.settings, PORT: String(await freePort()), METRICS_PORT: '0' });
+    PORT = String(await freePort());
     await startServing();
   });
 
@@ -27,7 +25,7 @@ export function useSite(settings) {
     const context = await newProfile(app.services.site.url, device);
     const signIns = [accounts]
       .flat()
-      .map(async ({ subject }) => ({ subject, token: await signToken(config, subject) }));
+      .map(async ({ subject }) => ({ subject, token: await signToken(app.config, subject) }));
     await context.route('**/accounts.json', async (route) =>
       route.fulfill({ json: await Promise.all(signIns) }),
     );
