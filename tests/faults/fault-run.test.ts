@@ -6,18 +6,19 @@ import { actions } from '../model/actions.ts';
 import { TINY, World } from '../model/world.ts';
 import { TIMELINE_READS } from '../support/app.ts';
 import { until } from '../support/launch.ts';
+import { IS_LONG } from '../support/long.ts';
 import { FAULTS, LATE_COMMIT_TRIGGER } from './faults.ts';
 import { System } from './system.ts';
 
 const NAMES = Object.keys(FAULTS);
-const IS_LONG = process.env.npm_lifecycle_event === 'test:faults';
-const SEED = Number(process.env.SEED ?? (IS_LONG ? Date.now() % 1e6 : 1));
-const FAULT_COUNT = Number(process.env.FAULTS ?? (IS_LONG ? 210 : NAMES.length));
-const ACTIONS = Number(process.env.ACTIONS ?? (IS_LONG ? 100_000 : 1500));
-const CLIENTS = IS_LONG ? 8 : 4;
+const IS_FULL = process.env.npm_lifecycle_event === 'test:faults';
+const SEED = Number(process.env.SEED ?? (IS_FULL ? Date.now() % 1e6 : 1));
+const FAULT_COUNT = Number(process.env.FAULTS ?? (IS_FULL ? 210 : NAMES.length));
+const ACTIONS = Number(process.env.ACTIONS ?? (IS_FULL ? 100_000 : 1500));
+const CLIENTS = IS_FULL ? 8 : 4;
 const MOST_POSTS = 60;
 
-test(
+test.runIf(IS_LONG || IS_FULL)(
   'under every kind of fault, nothing acknowledged is lost, nothing revoked is shown, and all ends exact',
   async () => {
     console.log(`Fault run with SEED=${SEED}: ${FAULT_COUNT} faults, at least ${ACTIONS} actions`);
@@ -106,5 +107,5 @@ test(
     expect(tally.fromTimelines / tally.pagesCompared).toBeGreaterThan(0.2);
     console.log(`Passed with SEED=${SEED}: ${JSON.stringify(tally)}`);
   },
-  IS_LONG ? 4 * 3_600_000 : 400_000,
+  IS_FULL ? 4 * 3_600_000 : 400_000,
 );
