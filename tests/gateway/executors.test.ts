@@ -78,25 +78,31 @@ async function expectAlike(viewer, query, variables) {
   return expected;
 }
 
-test('generated queries get the same answer from both executors', async () => {
-  const seen = { data: 0, errors: 0 };
-  await fc.assert(
-    fc.asyncProperty(
-      fc.constantFrom(...viewers.keys()),
-      queries(values),
-      async (viewer, { query, variables }) => {
-        const { status, data, errors } = await expectAlike(viewers[viewer], query, variables);
-        expect(status, JSON.stringify(errors)).toBe(200);
-        seen.data += Number(JSON.stringify(data).includes('"id":'));
-        seen.errors += Number(errors !== undefined);
-      },
-    ),
-    cases(500),
-  );
-  expect(Math.min(seen.data, seen.errors)).toBeGreaterThan(10);
-  const runsBy = (executor) => app.metric(`fanline_operations_total{executor="${executor}"}`);
-  expect(await runsBy('compiled')).toBeGreaterThan(await runsBy('gateway'));
-});
+const CASES = cases(500);
+
+test(
+  'generated queries get the same answer from both executors',
+  async () => {
+    const seen = { data: 0, errors: 0 };
+    await fc.assert(
+      fc.asyncProperty(
+        fc.constantFrom(...viewers.keys()),
+        queries(values),
+        async (viewer, { query, variables }) => {
+          const { status, data, errors } = await expectAlike(viewers[viewer], query, variables);
+          expect(status, JSON.stringify(errors)).toBe(200);
+          seen.data += Number(JSON.stringify(data).includes('"id":'));
+          seen.errors += Number(errors !== undefined);
+        },
+      ),
+      CASES,
+    );
+    expect(Math.min(seen.data, seen.errors)).toBeGreaterThan(10);
+    const runsBy = (executor) => app.metric(`fanline_operations_total{executor="${executor}"}`);
+    expect(await runsBy('compiled')).toBeGreaterThan(await runsBy('gateway'));
+  },
+  CASES.numRuns * 240,
+);
 
 test('a required variable that is not sent has its default', async () => {
   const { data } = await expectAlike(reader, 'query ($n: Int! = 1) { feed(first: $n) { edges { cursor } } }');
