@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { pause } from '@fanline/platform';
 import { residentMb } from '../cpu.ts';
 import { listen } from '../listen.ts';
-import { atRate, percentile, percentileMs } from '../load.ts';
+import { atRate, percentile, percentileMs, Shed } from '../load.ts';
 import { pick, type Scene } from '../scene.ts';
 import { isRead, mixedAtPeak } from './mixed.ts';
 
@@ -39,14 +39,16 @@ export async function soak(scene: Scene): Promise<void> {
     0.95,
   );
   const failures = [...outcomes, ...visits].filter(({ error }) => error);
-  if (failures[0]) console.error('The first error of the soak:', failures[0].error);
+  const others = failures.filter(({ error }) => !(error instanceof Shed));
+  for (const message of new Set(others.map(({ error }) => String(error))))
+    console.error('In the soak:', message);
   const fifth = (from: number): number =>
     percentile(memory.slice(from * memory.length).slice(0, memory.length / 5), 0.5);
   // Earlier parts may leave memory to be given back, which would hide growth; so the middle counts too.
   const [early, middle, late] = [fifth(0.1), fifth(0.4), fifth(0.8)];
   report.add(
     `Mixed load at half its peak for ${size.soakSeconds.toLocaleString('en')} s, while ${visits.length.toLocaleString('en')} listeners come and go`,
-    `# a second; feed p95 # ms; ${notices.toLocaleString('en')} notices; ${failures.length} errors; # MB early, # MB midway, # MB late`,
+    `# a second; feed p95 # ms; ${notices.toLocaleString('en')} notices; ${failures.length - others.length} refused, ${others.length} other errors; # MB early, # MB midway, # MB late`,
     [peak.perSecond / 2, p95, early, middle, late],
     {
       words: 'under 200 ms, no errors, flat memory',

@@ -54,14 +54,14 @@ export const SAFEGUARDS = [
     `${POSTS}/visibility/rules.ts`,
     / \|\| !canSeePost\(root\.post.*\)\)/,
     ')',
-    'tests/posts/ways',
+    'tests/posts/threads',
   ],
   [
     'the check that a repost still holds',
     `${POSTS}/visibility/rules.ts`,
     'repost && !canSeeAsRepost(post, viewer, repost)',
     'false',
-    'tests/posts/reposts',
+    'tests/posts/ways -t repost',
   ],
   [
     'the rule against echoes',
@@ -117,14 +117,14 @@ export const SAFEGUARDS = [
     `${ACTIVITY}/log/append.ts`,
     'pg_advisory_xact_lock(${EVENT_LOG_LOCK})',
     '1',
-    'tests/activity/log',
+    'tests/activity/appending',
   ],
   [
     'the id by which the log holds a change once',
     `${ACTIVITY}/log/append.ts`,
     'detail, version].join',
     'detail, Math.random()].join',
-    'tests/activity/log',
+    'tests/activity/appending',
   ],
   [
     'the retry of a webhook',

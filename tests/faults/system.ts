@@ -4,7 +4,7 @@ import { prepareRedis } from '../../cli/src/local/servers.ts';
 import { setOn } from '../stores/replicas.ts';
 import { startReceiver } from '../support/activity.ts';
 import { App } from '../support/app.ts';
-import { launchApart, SHIFTED_CLOCK, until } from '../support/launch.ts';
+import { launchApart, SERVING_ROLES, SHIFTED_CLOCK, until } from '../support/launch.ts';
 import { startServers } from '../support/servers.ts';
 import { startStandby } from '../support/standby.ts';
 import { startSwitch } from '../support/switch.ts';
@@ -58,7 +58,7 @@ export class System extends App {
   }
 
   launchGateway(changes = { EXECUTOR: 'compiled' }) {
-    return launchApart(['gateway', 'users', 'posts', 'feed', 'activity'], { ...this.settings, ...changes });
+    return launchApart(SERVING_ROLES, { ...this.settings, ...changes });
   }
 
   /** As behind a load balancer, a client's requests go to either process. Apollo Gateway, being slower, gets one in three. */

@@ -33,6 +33,7 @@ for (const [name, path, code, without, tests] of chosen) {
   }
   if (run.signal) process.exit(1);
   const [, file, failed] = /FAIL +(\S+) .*> (.*)/.exec(run.stdout + run.stderr) ?? [];
+  if (!failed && run.status !== 0) throw new Error(`The tests of ${name} did not run:\n${run.stderr}`);
   if (failed && !/Tests +\d+ passed/.test(runTests(file, '-t', patternFor(failed)).stdout))
     throw new Error(`"${failed}" fails even with ${name}`);
   console.log(`Without ${name}: ${failed ? `fails "${failed}"` : 'NO TEST FAILS'}`);

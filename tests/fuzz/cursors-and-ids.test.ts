@@ -6,7 +6,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { headOf } from '../support/activity.ts';
 import { useApp } from '../support/app.ts';
 import { Client } from '../support/client.ts';
-import { launchApart } from '../support/launch.ts';
+import { launchApart, SERVING_ROLES } from '../support/launch.ts';
 import { cases } from '../support/long.ts';
 import { CAPS } from './capped.ts';
 
@@ -70,7 +70,7 @@ async function targetsOf(clients, { user, post, list, item, head }) {
 }
 
 beforeAll(async () => {
-  server = await launchApart(['gateway', 'users', 'posts', 'feed', 'activity'], {
+  server = await launchApart(SERVING_ROLES, {
     ...app.settings,
     NODE_OPTIONS: `--max-old-space-size=${CAPS.megabytes}`,
   });

@@ -34,11 +34,26 @@ const WEIGHTS = {
   deleteAccount: 1,
 };
 
-export const actions = fc.record({
-  kind: fc.oneof(
-    ...Object.entries(WEIGHTS).map(([kind, weight]) => ({ arbitrary: fc.constant(kind), weight })),
-  ),
-  who: fc.nat(WORLD_SIZE - 1),
-  step: fc.integer({ min: 1, max: WORLD_SIZE - 1 }),
-  number: fc.nat(999),
+const actionsWith = (weights) =>
+  fc.record({
+    kind: fc.oneof(
+      ...Object.entries(weights).map(([kind, weight]) => ({ arbitrary: fc.constant(kind), weight })),
+    ),
+    who: fc.nat(WORLD_SIZE - 1),
+    step: fc.integer({ min: 1, max: WORLD_SIZE - 1 }),
+    number: fc.nat(999),
+  });
+
+export const actions = actionsWith(WEIGHTS);
+
+/** Far more of the actions that conflict with a follow, so that a short race brings them together. */
+export const conflictingActions = actionsWith({
+  ...WEIGHTS,
+  follow: 80,
+  unfollow: 12,
+  acceptFollowRequest: 16,
+  removeFollower: 8,
+  block: 20,
+  unblock: 60,
+  privacy: 32,
 });

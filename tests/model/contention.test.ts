@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { TIMELINE_READS, useApp } from '../support/app.ts';
 import { cases } from '../support/long.ts';
-import { actions } from './actions.ts';
+import { conflictingActions } from './actions.ts';
 import { Race } from './race.ts';
 import { TINY } from './world.ts';
 
@@ -13,7 +13,10 @@ const [CLIENTS, ACTIONS_EACH, ROUNDS_IN_ONE_WORLD] = [8, 20, 2];
 test(
   'when clients race on the same accounts and posts, all that is derived ends equal to the truth',
   async () => {
-    const script = fc.sample(fc.noBias(actions), { seed: SEED, numRuns: ROUNDS * CLIENTS * ACTIONS_EACH });
+    const script = fc.sample(fc.noBias(conflictingActions), {
+      seed: SEED,
+      numRuns: ROUNDS * CLIENTS * ACTIONS_EACH,
+    });
     let race;
     for (let round = 0; round < ROUNDS; round++) {
       if (round % ROUNDS_IN_ONE_WORLD === 0) race = await new Race(app).populate();

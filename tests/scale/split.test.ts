@@ -4,7 +4,7 @@ import { freePort } from '../../cli/src/local/server-process.ts';
 import { remoteSource } from '../../gateway/src/sources/remote.ts';
 import { SERVICE_KEY, useApp } from '../support/app.ts';
 import { Client, texts } from '../support/client.ts';
-import { launchApart, SHIFTED_CLOCK } from '../support/launch.ts';
+import { launchApart, SHIFTED_CLOCK, SUBGRAPH_ROLES } from '../support/launch.ts';
 import { open } from '../support/streams.ts';
 
 const app = useApp({ LOG_LEVEL: 'debug' }, { split: true, workers: false });
@@ -35,7 +35,7 @@ describe('a subgraph reached directly', () => {
     const me = '{ me { handle } }';
     expect(await direct('users', owner).ask(me)).toEqual({ me: { handle: owner.handle } });
     const badToken = { headers: { authorization: `${owner.headers.authorization}x` } };
-    for (const name of ['users', 'posts', 'feed', 'activity'])
+    for (const name of SUBGRAPH_ROLES)
       expect(codeOf(await direct(name, badToken).send('{ __typename }')), name).toBe('UNAUTHENTICATED');
     for (const headers of [{}, other.headers]) {
       const actor = { headers: { ...headers, 'fanline-subject': owner.subject } };

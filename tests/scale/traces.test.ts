@@ -6,7 +6,7 @@ import { startAdded } from '../support/added.ts';
 import { useApp } from '../support/app.ts';
 import { Client } from '../support/client.ts';
 import { startCollector } from '../support/collector.ts';
-import { launchApart } from '../support/launch.ts';
+import { launchApart, SERVING_ROLES } from '../support/launch.ts';
 import { IS_LONG } from '../support/long.ts';
 import { CALLERS_SPAN, inNewTrace, pathsIn } from '../support/traces.ts';
 
@@ -234,7 +234,7 @@ describe('a process of its own', () => {
   async function launch(changes = {}) {
     const own = await startCollector();
     onTestFinished(() => own.stop());
-    const service = await launchApart(['gateway', 'users', 'posts', 'feed', 'activity'], {
+    const service = await launchApart(SERVING_ROLES, {
       ...app.settings,
       ...own.settings,
       OTEL_TRACES_SAMPLER: '',

@@ -2,7 +2,7 @@ import { createRuntime, openPlatform, readConfig, signToken } from '@fanline/pla
 import pg from 'pg';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
 import { Client } from './client.ts';
-import { fanline, launchApart, launchHere, until } from './launch.ts';
+import { fanline, launchApart, launchHere, SERVING_ROLES, SUBGRAPH_ROLES, until } from './launch.ts';
 import { freshStores } from './stores.ts';
 
 export const SERVICE_KEY = 'a-service-key-of-at-least-32-characters';
@@ -48,7 +48,7 @@ export class App {
     });
     this.pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
     await Promise.all(
-      (split ? ['users', 'posts', 'feed', 'activity'] : []).map(async (name) => {
+      (split ? SUBGRAPH_ROLES : []).map(async (name) => {
         this.services[name] = await launchApart([name], this.onNextNode());
         this.settings[`${name.toUpperCase()}_URL`] = `${this.services[name].url}/graphql`;
       }),
@@ -69,9 +69,7 @@ export class App {
 
   launchGateway(changes = {}) {
     const settings = { ...this.onNextNode(), ...changes };
-    return this.split
-      ? launchApart(['gateway'], settings)
-      : launchHere(['gateway', 'users', 'posts', 'feed', 'activity'], settings);
+    return this.split ? launchApart(['gateway'], settings) : launchHere(SERVING_ROLES, settings);
   }
 
   async startWorkers(changes = {}) {

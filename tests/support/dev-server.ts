@@ -1,11 +1,12 @@
 import { readConfig } from '@fanline/platform';
 import { devParts } from '../../cli/src/demo/routes.ts';
 import { startService } from '../../cli/src/service/service.ts';
+import { SERVING_ROLES } from './launch.ts';
 
 /** The app's gateway as `fanline dev` runs it, without the wait for the demo community. */
 export function launchDev(app, changes = {}) {
   const config = readConfig({ PORT: '0', METRICS_PORT: '0', ...app.settings, ...changes });
-  return startService(config, ['gateway', 'users', 'posts', 'feed', 'activity'], devParts(config));
+  return startService(config, SERVING_ROLES, devParts(config));
 }
 
 /** How many subscriptions a process has open. */

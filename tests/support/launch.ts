@@ -2,8 +2,13 @@ import { readConfig } from '@fanline/platform';
 import { execa } from 'execa';
 import { expect, vi } from 'vitest';
 import { freePort } from '../../cli/src/local/server-process.ts';
+import { ROLES } from '../../cli/src/service/roles.ts';
 import { startService } from '../../cli/src/service/service.ts';
 import { PACKED_COMMAND } from './packed-command.ts';
+
+/** The roles that answer requests. */
+export const SERVING_ROLES = ROLES.filter((role) => role !== 'worker');
+export const SUBGRAPH_ROLES = SERVING_ROLES.filter((role) => role !== 'gateway');
 
 /** Settings that give a process the clock of shifted-clock.js. */
 export const SHIFTED_CLOCK = {
