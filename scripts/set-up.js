@@ -7,9 +7,12 @@ import { QUIET } from './quiet.js';
 
 const STAMP = 'node_modules/.fanline-installed';
 
+// With a larger young heap, npm spends less of an install on collecting garbage.
+const NODE_OPTIONS = `--max-semi-space-size=128 ${process.env.NODE_OPTIONS ?? ''}`;
+
 function run(command, ...args) {
   const { status, stdout, stderr, error } = spawnSync(command, args, {
-    env: { ...process.env, ...QUIET },
+    env: { ...process.env, ...QUIET, NODE_OPTIONS },
     encoding: 'utf8',
   });
   if (status === 0) return;
@@ -31,7 +34,7 @@ if (event === 'prepare' && npmCommand === 'exec') process.exit(0);
 const lock = createHash('sha256').update(readFileSync('package-lock.json')).digest('hex');
 const justInstalled = event === 'prepare' && existsSync('node_modules/.bin/turbo');
 if (!justInstalled && (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== lock)) {
-  console.error('Installing packages (about a minute)');
+  console.error('Installing packages (under a minute)');
   run(
     'npm',
     'ci',

@@ -129,8 +129,8 @@ export const SAFEGUARDS = [
   [
     'the retry of a webhook',
     `${ACTIVITY}/webhooks/record.ts`,
-    'accepted.map(({ position })',
-    'attempts.map(({ position })',
+    /const accepted = .*\n.*const unaccepted = .*/,
+    'const [accepted, unaccepted] = [attempts, []];',
     'tests/activity/failing-receivers -t refused',
   ],
   [

@@ -4,7 +4,7 @@ import { demoConversations, type DemoAccount } from './conversations.ts';
 import { seededRandom, skewedPicker } from './random.ts';
 import { ANIMALS, COLOURS, HOBBIES } from './words.ts';
 
-const ACCOUNTS = 3000;
+const ACCOUNTS = 1500;
 const TWO_WEEKS_MS = 14 * 86_400_000;
 
 export const demoSubject = (number: number): string => `demo_${number}`;

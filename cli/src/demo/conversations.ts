@@ -2,7 +2,7 @@ import { ID_TIME_SHIFT } from '@fanline/platform';
 import type { Cells } from '../transfer/row.ts';
 import { ANSWERS, ENDINGS, HOBBIES, OPENINGS } from './words.ts';
 
-const POSTS = 15_000;
+const POSTS = 7500;
 
 export interface DemoAccount {
   subject: string;
