@@ -8,11 +8,11 @@ import { QUIET } from './quiet.js';
 const STAMP = 'node_modules/.fanline-installed';
 
 // With a larger young heap, npm spends less of an install on collecting garbage.
-const NODE_OPTIONS = `--max-semi-space-size=128 ${process.env.NODE_OPTIONS ?? ''}`;
+const LARGER_HEAP = { NODE_OPTIONS: `--max-semi-space-size=64 ${process.env.NODE_OPTIONS ?? ''}` };
 
-function run(command, ...args) {
+function run(command, args, env = {}) {
   const { status, stdout, stderr, error } = spawnSync(command, args, {
-    env: { ...process.env, ...QUIET, NODE_OPTIONS },
+    env: { ...process.env, ...QUIET, ...env },
     encoding: 'utf8',
   });
   if (status === 0) return;
@@ -35,9 +35,7 @@ const lock = createHash('sha256').update(readFileSync('package-lock.json')).dige
 const justInstalled = event === 'prepare' && existsSync('node_modules/.bin/turbo');
 if (!justInstalled && (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== lock)) {
   console.error('Installing packages (under a minute)');
-  run(
-    'npm',
-    'ci',
+  const flags = [
     '--include=dev',
     '--ignore-scripts',
     '--no-audit',
@@ -45,8 +43,9 @@ if (!justInstalled && (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== loc
     '--no-update-notifier',
     '--global=false',
     '--dry-run=false',
-  );
+  ];
+  run('npm', ['ci', ...flags], LARGER_HEAP);
 }
 writeFileSync(STAMP, lock);
 console.error('Building');
-run('node_modules/.bin/turbo', 'run', 'build', '--output-logs=errors-only');
+run('node_modules/.bin/turbo', ['run', 'build', '--output-logs=errors-only']);
