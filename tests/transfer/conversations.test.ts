@@ -145,3 +145,17 @@ test('an imported close friend must be a follower', async () => {
     text: 'inner',
   });
 });
+
+test('a person who is imported as suspended and then erased leaves the replies below their comment', async () => {
+  await load(app, 'users', 'subject,suspended\nstays,false\ndeparted,true');
+  const rows = ['stays,root,root,', 'departed,middle,middle,root', 'stays,last,last,middle'];
+  const dated = rows.map((row, index) => `${row},2024-01-0${index + 1}`);
+  const file = ['author,id,text,reply_to,created_at', ...dated].join('\n');
+  expect(await load(app, 'posts', file)).toMatchObject({ tally: { imported: 3 } });
+  const [stays, departed] = [await app.signInExisting('stays'), await app.signInExisting('departed')];
+  const query = `{ postByClientId(authorId: "${stays.id}", clientId: "root") { id } }`;
+  const thread = ofPost((await stays.ask(query)).postByClientId, 'thread');
+  expect(await stays.entries(thread)).toEqual(['last']);
+  await app.staff.erase(departed).then(() => app.drain());
+  expect(await stays.entries(thread)).toEqual(['last']);
+});

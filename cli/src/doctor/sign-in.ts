@@ -48,7 +48,7 @@ export async function checkSignIn(runtime: Runtime, token?: string): Promise<Fin
   if (token === undefined || findings.some(({ level }) => level === 'fault')) return findings;
   const verdict = await authenticate({ authorization: `Bearer ${token}` }).then(
     ({ subject, isStaff }) =>
-      ok(`The token signs in ${JSON.stringify(subject)}, ${isStaff ? 'who is' : 'who is not'} staff`),
+      ok(`The token's subject is ${JSON.stringify(subject)}, ${isStaff ? 'who is' : 'who is not'} staff`),
     (error: unknown) => explainRefusal(error, token),
   );
   return [...findings, verdict];
