@@ -1,7 +1,7 @@
 // The two ways in which workers could spoil the event log: by repeating a change, and by overtaking one another.
 import { expect, test } from 'vitest';
 import { appendToLog } from '../../subgraphs/activity/src/log/append.ts';
-import { endOfLog, eventsOf, readLog } from '../support/activity.ts';
+import { endOfLog, eventsOf, putIntoOutbox, readLog } from '../support/activity.ts';
 import { useApp } from '../support/app.ts';
 import { until } from '../support/launch.ts';
 import { countWaiting, hold, untilWaiting } from '../support/locks.ts';
@@ -15,9 +15,6 @@ async function outboxRowsOf(work) {
   return app.sql('DELETE FROM outbox RETURNING *');
 }
 
-const putIntoOutbox = (rows) =>
-  app.sql('INSERT INTO outbox SELECT * FROM json_populate_recordset(NULL::outbox, $1)', JSON.stringify(rows));
-
 const append = ({ kind, user_id, payload, created_at }) =>
   appendToLog.handle(app.platform, [{ kind, userId: BigInt(user_id), data: payload, createdAt: created_at }]);
 
@@ -28,9 +25,9 @@ test('a change that reaches the workers twice is logged once', async () => {
     await fan.mark('react', await author.post('hello'));
   });
   await app.startWorkers();
-  const types = (await eventsOf(app, () => putIntoOutbox(rows))).map(({ type }) => type);
+  const types = (await eventsOf(app, () => putIntoOutbox(app, rows))).map(({ type }) => type);
   expect(types).toEqual(expect.arrayContaining(['follow.started', 'post.created', 'reaction.added']));
-  expect(await eventsOf(app, () => putIntoOutbox(rows))).toEqual([]);
+  expect(await eventsOf(app, () => putIntoOutbox(app, rows))).toEqual([]);
 });
 
 test('a reader does not pass a change whose worker is slow to commit', async () => {

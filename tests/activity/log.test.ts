@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { TYPES } from '../../subgraphs/activity/src/log/changes.ts';
 import { expireEvents } from '../../subgraphs/activity/src/retention/expire.ts';
-import { endOfLog, eventsOf, pageOfLog, readLog } from '../support/activity.ts';
+import { endOfLog, eventsOf, pageOfLog, putIntoOutbox, readLog } from '../support/activity.ts';
 import { startApp, useApp } from '../support/app.ts';
 import { load } from '../transfer/files.ts';
 
@@ -109,10 +109,7 @@ test.each(['before', 'after'])(
       const held = when === 'after' ? await app.sql('DELETE FROM outbox RETURNING *') : [];
       await leaver.deleteAccount();
       await app.startWorkers().then(() => app.drain());
-      await app.sql(
-        'INSERT INTO outbox SELECT * FROM json_populate_recordset(NULL::outbox, $1)',
-        JSON.stringify(held),
-      );
+      await putIntoOutbox(app, held);
     });
     expect(
       events.map((it) => `${it.type} ${it.userSubject} ${it.targetSubject ?? it.postClientId}`).toSorted(),

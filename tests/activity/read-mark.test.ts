@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { headOf, inTurn, itemsOf, markRead, unreadOf } from '../support/activity.ts';
+import { headOf, inTurn, itemsOf, markRead, putIntoOutbox, unreadOf } from '../support/activity.ts';
 import { useApp } from '../support/app.ts';
 
 const app = useApp();
@@ -11,9 +11,7 @@ test('a read mark leaves unread an item that happened before the read and was st
   const [held] = await app.sql('DELETE FROM outbox RETURNING *');
   await inTurn(app, () => late.follow(me).then(() => app.startWorkers()));
   const head = await headOf(me);
-  await inTurn(app, () =>
-    app.sql('INSERT INTO outbox SELECT * FROM json_populate_record(NULL::outbox, $1)', held),
-  );
+  await inTurn(app, () => putIntoOutbox(app, [held]));
   expect(await markRead(me, head)).toBe(1);
   expect(await itemsOf(me)).toMatchObject([
     { type: 'FOLLOWED', isUnread: false },

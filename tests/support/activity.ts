@@ -9,6 +9,10 @@ export async function inTurn(app, ...steps) {
   for (const step of steps) await step().then(() => app.drain());
 }
 
+/** Gives the workers rows that a test has taken out of the outbox. */
+export const putIntoOutbox = (app, rows) =>
+  app.sql('INSERT INTO outbox SELECT * FROM json_populate_recordset(NULL::outbox, $1)', JSON.stringify(rows));
+
 export const ITEM = 'id type actors(first: 10) { handle } actorCount post { text } updatedAt isUnread';
 
 /** An item as "TYPE by HANDLE HANDLE: TEXT". */
