@@ -3,7 +3,7 @@
 name: fanline-citus
 
 x-node: &node
-  image: citusdata/citus:13.0
+  image: citusdata/citus:13.2.0
   restart: unless-stopped
   shm_size: 256mb
   # Each connection to the coordinator may open several to each worker.
