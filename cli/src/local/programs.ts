@@ -2,7 +2,7 @@ import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, delimiter, dirname, join } from 'node:path';
 import { messageOf, UsageError } from '@fanline/platform';
-import { execa } from 'execa';
+import { execa, ExecaError } from 'execa';
 import { hasApt, unpackDebianPackage } from './debian.ts';
 
 export interface Program {
@@ -56,9 +56,9 @@ export async function findOrFetch(
     if (!hasApt()) throw new UsageError(`${name} is not installed. ${ELSEWHERE}`);
     say(`Fetching ${name} from this system's package sources into ${root}`);
     await unpackDebianPackage(debian, root).catch((error: unknown) => {
-      throw new UsageError(
-        `Could not fetch ${name} (${messageOf(error).trim().split('\n').at(-1)}). ${ELSEWHERE}`,
-      );
+      // apt says what went wrong in the last line of its stderr.
+      const said = (error instanceof ExecaError && String(error.stderr)) || messageOf(error);
+      throw new UsageError(`Could not fetch ${name} (${said.trim().split('\n').at(-1)}). ${ELSEWHERE}`);
     });
   }
   const path = findIn(foldersUnder(root));
