@@ -131,3 +131,16 @@ test('a field that an added subgraph has taken over is answered by that subgraph
   const own = await startApp({ EXTRA_SUBGRAPHS: added.setting }, { workers: false, split: false });
   expect(await (await own.signUp()).ask('{ me { followerCount } }')).toEqual({ me: { followerCount: 7 } });
 });
+
+test('an error in a list of several types names the item that failed', async () => {
+  const post = await reader.post('among accounts');
+  const { errors } = await expectAlike(
+    reader,
+    'query ($ids: [ID!]!) { nodes(ids: $ids) { ... on Post { feedEdge(cursor: "bad") { cursor } } } }',
+    { ids: [reader.id, post.id, suspended.id, reader.id, post.id] },
+  );
+  expect(errors.map(({ path }) => path)).toEqual([
+    ['nodes', 1, 'feedEdge'],
+    ['nodes', 4, 'feedEdge'],
+  ]);
+});

@@ -1,16 +1,21 @@
 // The only module that knows @apollo/gateway, which is under the Elastic License 2.0.
 import { ApolloGateway, type GraphQLDataSource } from '@apollo/gateway';
-import type { Request, Runtime } from '@fanline/platform';
+import { oncePer, type Request, type Runtime } from '@fanline/platform';
 import { OperationTypeNode, type ExecutionResult, type GraphQLSchema } from 'graphql';
 import { LRUCache } from 'lru-cache';
 import type { Executor } from '../executor.ts';
 import type { Source } from '../sources/source.ts';
+import { ErrorPaths } from './error-paths.ts';
 import type { Supergraph } from './supergraph.ts';
 
 type PlanCache = NonNullable<
   NonNullable<ConstructorParameters<typeof ApolloGateway>[0]>['queryPlannerConfig']
 >['cache'];
 type RequestContext = Parameters<ApolloGateway['executor']>[0];
+type OperationFetch = Extract<
+  Parameters<GraphQLDataSource['process']>[0],
+  { incomingRequestContext: unknown }
+>;
 
 /** A plan can keep its operation's whole text alive, which Apollo's own cache does not measure. So their number is bounded too. */
 function planCache(): PlanCache {
@@ -35,6 +40,7 @@ export async function startApolloGateway(
 ): Promise<Omit<Executor, 'subscribe'>> {
   // Without this, the constructor probes cloud metadata addresses and starts a telemetry exporter.
   process.env.APOLLO_TELEMETRY_DISABLED = 'true';
+  const errorPathsOf = oncePer((_operation: object) => new ErrorPaths());
   const gateway = new ApolloGateway({
     logger: log.child({}, { level: log.isLevelEnabled('warn') ? 'warn' : log.level }),
     queryPlannerConfig: {
@@ -51,12 +57,17 @@ export async function startApolloGateway(
       });
     },
     buildService: ({ name }): GraphQLDataSource => ({
-      process(fetch) {
+      async process(fetch) {
         const { query = '', variables } = fetch.request;
-        const operation =
-          'incomingRequestContext' in fetch ? fetch.incomingRequestContext.operation : undefined;
-        const isForMutation = operation?.operation === OperationTypeNode.MUTATION;
-        return sourceOf(name).execute({ query, variables, isForMutation }, fetch.context as Request);
+        // The other kinds of fetch are for health checks and schemas, which this gateway does not make.
+        const { incomingRequestContext: context, pathInIncomingRequest = [] } = fetch as OperationFetch;
+        const isForMutation = context.operation?.operation === OperationTypeNode.MUTATION;
+        const result = await sourceOf(name).execute(
+          { query, variables, isForMutation },
+          fetch.context as Request,
+        );
+        errorPathsOf(context).note(pathInIncomingRequest, variables, result);
+        return result;
       },
     }),
   });
@@ -66,7 +77,7 @@ export async function startApolloGateway(
   return {
     schema: () => schema,
     leftOut: () => supergraph.leftOut,
-    execute({ document, hash, definition, variables }, request) {
+    async execute({ document, hash, definition, variables }, request) {
       // The executor reads only these parts of the context that Apollo Server would give it.
       const context: Partial<RequestContext> = {
         document,
@@ -77,7 +88,8 @@ export async function startApolloGateway(
         logger: request.log,
         metrics: {},
       };
-      return gateway.executor(context as RequestContext) as Promise<ExecutionResult>;
+      const result = await gateway.executor(context as RequestContext);
+      return errorPathsOf(context).correct(result as ExecutionResult);
     },
     stop: () => gateway.stop(),
   };
