@@ -4,9 +4,9 @@ import { sqlOn } from '../support/standby.ts';
 
 export const readsOn = (server) => `fanline_reads_by_server_total{server="${server}"}`;
 
-/** Reads until the replica with this number serves one. */
+/** Reads until the replica with this number serves one. Apollo Gateway would answer `{ __typename }` without any server. */
 export const untilServedBy = (app, number = 1) =>
-  until(async () => (await app.growth(readsOn(number), () => app.signedOut.ask('{ __typename }'))) > 0);
+  until(async () => (await app.growth(readsOn(number), () => app.signedOut.ask('{ me { id } }'))) > 0);
 
 export async function readerAndAuthor(app) {
   const [reader, author] = await app.signUpAll('reader', 'author');
