@@ -40,7 +40,7 @@ export async function startApolloGateway(
 ): Promise<Omit<Executor, 'subscribe'>> {
   // Without this, the constructor probes cloud metadata addresses and starts a telemetry exporter.
   process.env.APOLLO_TELEMETRY_DISABLED = 'true';
-  const errorPathsOf = oncePer((_operation: object) => new ErrorPaths());
+  const errorPathsOf = oncePer((_apolloContext: object) => new ErrorPaths());
   const gateway = new ApolloGateway({
     logger: log.child({}, { level: log.isLevelEnabled('warn') ? 'warn' : log.level }),
     queryPlannerConfig: {
@@ -60,13 +60,13 @@ export async function startApolloGateway(
       async process(fetch) {
         const { query = '', variables } = fetch.request;
         // The other kinds of fetch are for health checks and schemas, which this gateway does not make.
-        const { incomingRequestContext: context, pathInIncomingRequest = [] } = fetch as OperationFetch;
-        const isForMutation = context.operation?.operation === OperationTypeNode.MUTATION;
+        const { incomingRequestContext: apolloContext, pathInIncomingRequest = [] } = fetch as OperationFetch;
+        const isForMutation = apolloContext.operation?.operation === OperationTypeNode.MUTATION;
         const result = await sourceOf(name).execute(
           { query, variables, isForMutation },
           fetch.context as Request,
         );
-        errorPathsOf(context).note(pathInIncomingRequest, variables, result);
+        errorPathsOf(apolloContext).note(pathInIncomingRequest, variables, result);
         return result;
       },
     }),

@@ -1,5 +1,5 @@
-// A subgraph reports an error by the number of the entity that it was asked about. Apollo Gateway counts that far among
-// all the items of a list, also those of other types that it did not ask about, and so blames the wrong item.
+// A subgraph's error gives an index into `_entities`, the objects that it was asked about. Apollo Gateway applies that
+// index to all the items of a list, including those of other types that it did not ask about, and so names the wrong item.
 import type { ExecutionResult, FormattedExecutionResult } from 'graphql';
 import type { Fetch } from '../sources/source.ts';
 
@@ -32,14 +32,16 @@ export class ErrorPaths {
   note(at: Path, variables: Fetch['variables'], { data, errors }: FormattedExecutionResult): void {
     if (at.length === 0) this.#data = { ...data, ...this.#data };
     const representations = variables?.representations;
-    if (!errors || !Array.isArray(representations)) return;
+    if (at.length === 0 || !errors || !Array.isArray(representations)) return;
     const asked: Path[] = [];
     for (const { entity, path } of entitiesAt(this.#data, at)) {
       const next = representations[asked.length] as Entity | undefined;
       if (next && fits(entity, next)) asked.push(path);
     }
+    // Those of an `@interfaceObject` are asked about under another type's name, so they keep Apollo's paths.
+    if (asked.length < representations.length) return;
     for (const error of errors) {
-      const [field, index, ...within] = error.path ?? [];
+      const [field, index, ...within] = Array.isArray(error.path) ? (error.path as Path) : [];
       const path = field === '_entities' && asked[Number(index)];
       if (path) this.#paths.set(error, [...path, ...within]);
     }
