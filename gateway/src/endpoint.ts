@@ -3,6 +3,8 @@ import {
   badInput,
   Budget,
   filterMap,
+  logCounted,
+  messageOf,
   newRequest,
   shareOf,
   SIGNED_OUT,
@@ -90,6 +92,7 @@ export class Endpoint {
     try {
       return await this.parts.authenticate(credentials);
     } catch (error) {
+      logCounted(this.runtime, 'refused tokens', messageOf(error));
       await this.admission.countRequest(clientOf(SIGNED_OUT, address));
       throw error;
     }

@@ -35,11 +35,12 @@ export class BadRequest extends GraphQLError {
 /** The last step for every error on every transport: what the client may see of it. The rest goes to `log`. */
 export function formatError(runtime: Runtime, log: Runtime['log'], error: unknown): GraphQLFormattedError {
   const known = error instanceof GraphQLError ? error : undefined;
-  const cause = known ? known.originalError : error;
+  const cause = known?.originalError ?? error;
   const safe = publicError(
+    runtime,
+    log,
     known?.toJSON() ?? { message: '' },
     cause instanceof Error ? cause : undefined,
-    log,
   );
   const { http: _http, serviceName: _service, stacktrace: _trace, ...extensions } = safe.extensions ?? {};
   extensions.code ??= INTERNAL;

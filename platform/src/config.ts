@@ -32,7 +32,16 @@ const listOf = <Item>(item: z.ZodType<Item, string>) =>
     .string()
     .transform((value) => value.split(',').map((part) => part.trim()))
     .pipe(z.array(item));
-const secret = z.string().min(32, { error: 'must be at least 32 characters long' });
+const SHORTEST_SECRET = 32;
+/** The newest comes first. A secret may itself hold a comma, so the value is split only if each part is long enough to be one. */
+const secretList = z
+  .string()
+  .min(SHORTEST_SECRET, { error: `must be at least ${SHORTEST_SECRET} characters long` })
+  .transform((value) => {
+    const parts = value.split(',').map((part) => part.trim());
+    const isList = parts.length > 1 && parts.every(({ length }) => length >= SHORTEST_SECRET);
+    return (isList ? parts : [value]) as [string, ...string[]];
+  });
 
 /** A reaction's kind is a word or an emoji. It is stored in the same keys as reposts, whose parts have colons between them. */
 export const REACTION_KIND = /^(?!repost$)[^\s:,\p{Cc}\p{Cs}]{1,32}$/u;
@@ -89,13 +98,13 @@ const settings = z.object({
   CONSOLE: z.preprocess((value) => (String(value).startsWith('/dev/') ? undefined : value), onOff.optional()),
   LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
 
-  JWT_SECRET: secret.optional(),
+  JWT_SECRET: secretList.optional(),
   JWKS_URL: httpUrl.optional(),
   JWT_ISSUER: z.string().optional(),
-  JWT_AUDIENCE: z.string().optional(),
+  JWT_AUDIENCE: listOf(z.string().min(1, { error: 'must not have an empty item' })).optional(),
   JWT_LEEWAY_SECONDS: whole(0, 300).default(30),
   STAFF_CLAIM: z.string().optional(),
-  SERVICE_KEY: secret.optional(),
+  SERVICE_KEY: secretList.optional(),
   REQUIRE_SIGN_IN: onOff.default(false),
   BACKEND_ONLY: listOf(
     z.string().regex(/^\w+$/, { error: 'must be names of mutations, separated by commas' }),

@@ -1,6 +1,4 @@
-import { GraphQLError, type GraphQLFormattedError } from 'graphql';
-import type { Logger } from 'pino';
-import { isOutage } from './outage.ts';
+import { GraphQLError } from 'graphql';
 
 export const ERROR_CODES = [
   'UNAUTHENTICATED',
@@ -26,6 +24,13 @@ export class Refusal extends GraphQLError {
   }
 }
 
+/** A refusal for lack of room. `reason` is for the operator's log. */
+export class Busy extends Refusal {
+  constructor(readonly reason: string) {
+    super('UNAVAILABLE', 'The server is busy; send the request again');
+  }
+}
+
 /** A mistake on the command line or in a setting, printed as one line. */
 export class UsageError extends Error {}
 
@@ -34,23 +39,3 @@ export const badInput = (field: string, fault: string): Refusal =>
 
 export const messageOf = (error: unknown): string =>
   error instanceof Error ? error.message || String((error as NodeJS.ErrnoException).code) : String(error);
-
-/** What a client may see of an error. Anything not written for clients goes to the log alone. */
-export function publicError(
-  error: GraphQLFormattedError,
-  cause: unknown,
-  log: Logger,
-): GraphQLFormattedError {
-  const { message, path, locations, extensions } = error;
-  if (cause === undefined || cause instanceof GraphQLError) return { message, path, locations, extensions };
-  if (isOutage(cause)) {
-    log.warn({ err: cause }, 'a store did not answer');
-    return {
-      message: 'A store is unavailable; send the request again',
-      path,
-      extensions: { code: 'UNAVAILABLE' },
-    };
-  }
-  log.error({ err: cause }, 'unexpected error');
-  return { message: 'Internal error', path, extensions: { code: 'INTERNAL_SERVER_ERROR' } };
-}

@@ -1,18 +1,18 @@
-import { Refusal } from './errors.ts';
+import { Busy } from './errors.ts';
 
 // A queue that clears within this time was a burst. One that does not is an overload, and is kept short.
 const BURST_MS = 1000;
 export const WAITING_IN_OVERLOAD = 64;
 
-export const busy = (): Refusal => new Refusal('UNAVAILABLE', 'The server is busy; send the request again');
-
 interface Waiter {
   start(release: () => void): void;
-  refuse(error: Refusal): void;
+  refuse(error: Busy): void;
   deadline?: NodeJS.Timeout;
 }
 
 export interface Places {
+  /** What waits for them, as the log is to name it. */
+  name: string;
   /** How many may hold a place at once: in all, and of one client. */
   all: number;
   each: number;
@@ -35,6 +35,10 @@ export class FairQueue<Client> {
   #refusedAt = -Infinity;
 
   constructor(private readonly places: Places) {}
+
+  #busy(): Busy {
+    return new Busy(`too many ${this.places.name} are waiting`);
+  }
 
   #hasPlaceFor(client: Client): boolean {
     return this.#taken < this.places.all && (this.#takenBy.get(client) ?? 0) < this.places.each;
@@ -75,7 +79,7 @@ export class FairQueue<Client> {
     let most = (this.#waiting.get(client)?.length ?? 0) + 1;
     let greediest: [Client] | undefined;
     for (const [other, { length }] of this.#waiting) if (length > most) [most, greediest] = [length, [other]];
-    if (greediest) this.#remove(greediest[0], -1).refuse(busy());
+    if (greediest) this.#remove(greediest[0], -1).refuse(this.#busy());
     return greediest !== undefined;
   }
 
@@ -89,7 +93,7 @@ export class FairQueue<Client> {
       const hasItsShare = (this.#waiting.get(client)?.length ?? 0) >= (this.places.waitingEach ?? Infinity);
       if (hasItsShare || this.#length >= WAITING_IN_OVERLOAD) {
         this.#refusedAt = now;
-        if (hasItsShare || !this.makeRoomFor(client)) throw busy();
+        if (hasItsShare || !this.makeRoomFor(client)) throw this.#busy();
       }
     }
     return new Promise((start, refuse) => {
@@ -100,7 +104,7 @@ export class FairQueue<Client> {
       this.#length++;
       if (this.places.longestWaitMs === undefined) return;
       waiter.deadline = setTimeout(
-        () => this.#remove(client, own.indexOf(waiter)).refuse(busy()),
+        () => this.#remove(client, own.indexOf(waiter)).refuse(this.#busy()),
         this.places.longestWaitMs,
       );
     });

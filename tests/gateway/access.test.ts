@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { startAdded } from '../support/added.ts';
 import { startApp, useApp } from '../support/app.ts';
 import { Client } from '../support/client.ts';
-import { fanline, launchApart } from '../support/launch.ts';
+import { fanline } from '../support/launch.ts';
 import { sendOver, STREAMS } from '../support/streams.ts';
 
 const app = useApp({
@@ -93,19 +93,18 @@ test("the service key is exempt from follow and post rates, and uses none of the
   await expect(me.follow(first)).rejects.toMatchObject({ code: 'RATE_LIMITED' });
 });
 
-test('JWKS_URL with no STAFF_CLAIM is warned of at the start', async () => {
-  const logWith = async (changes) => {
-    const service = await launchApart([], {
-      ...app.settings,
-      JWKS_URL: app.url,
-      LOG_LEVEL: 'warn',
-      ...changes,
-    });
-    await service.stop();
-    return service.log;
-  };
-  expect(await logWith({})).toContain('set STAFF_CLAIM');
-  expect(await logWith({ STAFF_CLAIM: 'none' })).not.toContain('STAFF_CLAIM');
+test('serve does not start with JWKS_URL alone, and says what to set', async () => {
+  expect(await fanline(['serve'], { ...app.settings, JWKS_URL: app.url, PORT: '0' })).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('needs JWT_ISSUER and JWT_AUDIENCE'),
+  });
+});
+
+test('the service key alone is told how to act for a person', async () => {
+  await expect(app.staff.post('hello')).rejects.toMatchObject({
+    code: 'ACCOUNT_REQUIRED',
+    message: expect.stringContaining('Fanline-Subject'),
+  });
 });
 
 test.each([

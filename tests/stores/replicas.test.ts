@@ -153,7 +153,7 @@ describe('with a streaming replica', () => {
       expect.stringMatching(/^fault .*Replica 2: it is not a standby/),
       expect.stringMatching(/^fault .*Replica 3: it is not a copy of the database/),
       expect.stringMatching(/^fault .*Replica 4: it is not a copy of the database/),
-      expect.stringMatching(/^fault .*Replica 5: .*GRANT pg_read_all_stats/),
+      expect.stringMatching(/^fault .*Replica 5: .*GRANT pg_monitor/),
     ]);
   });
 });

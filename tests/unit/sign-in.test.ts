@@ -23,7 +23,7 @@ test.each([
   ['resource_access.my.app.roles', { resource_access: { 'my.app': { roles: [ADMIN] } } }, true],
   ['none', { none: ADMIN, scope: ADMIN }, false],
 ])('with STAFF_CLAIM=%s, %j is staff: %s', (STAFF_CLAIM, claims, expected) => {
-  expect(isStaffToken(claims, { STAFF_CLAIM })).toBe(expected);
+  expect(isStaffToken(claims, { STAFF_CLAIM }, true)).toBe(expected);
 });
 
 test('a staff token is signed with the claim that is set, and never under none', async () => {
@@ -31,6 +31,33 @@ test('a staff token is signed with the claim that is set, and never under none',
   const token = await signToken(config, 'ann', { admin: true });
   expect(await createAuthenticator({ config })(bearer(token))).toMatchObject({ isStaff: true });
   expect(() => signToken({ ...config, STAFF_CLAIM: 'none' }, 'ann', { admin: true })).toThrow('STAFF_CLAIM');
+});
+
+test.each([
+  [{}, 'JWT_ISSUER and JWT_AUDIENCE'],
+  [{ JWT_ISSUER: 'us' }, 'JWT_AUDIENCE'],
+  [{ JWT_AUDIENCE: 'none', JWT_SECRET }, 'JWT_ISSUER'],
+])('JWKS_URL with only %j is refused for lack of %s', (settings, missing) => {
+  const config = readConfig({ JWKS_URL: 'http://127.0.0.1/keys', ...settings });
+  expect(() => createAuthenticator({ config })).toThrow(`JWKS_URL needs ${missing},`);
+});
+
+test('during a rotation both secrets and both service keys work, and the first secret signs', async () => {
+  const [newer, older, other] = ['n', 'o', 'x'].map((letter) => letter.repeat(32));
+  const under = (JWT_SECRET) => readConfig({ JWT_SECRET, SERVICE_KEY: JWT_SECRET.toUpperCase() });
+  const accepts = (secret, token) =>
+    createAuthenticator({ config: under(secret) })(bearer(token)).then(Boolean, ({ message }) => message);
+  const both = `${newer}, ${older}`;
+  for (const secret of [newer, older])
+    for (const token of [await signToken(under(secret), 'ann'), secret.toUpperCase()])
+      expect(await accepts(both, token)).toBe(true);
+  expect(await accepts(newer, await signToken(under(both), 'ann'))).toBe(true);
+  expect(await accepts(both, await signToken(under(other), 'ann'))).toMatch('signature');
+  expect(await accepts(both, other.toUpperCase())).toMatch('neither a JWT nor the service key');
+});
+
+test('a secret that holds a comma stays one secret', () => {
+  expect(readConfig({ JWT_SECRET: `${JWT_SECRET},more` }).JWT_SECRET).toEqual([`${JWT_SECRET},more`]);
 });
 
 test('clocks may differ by 30 seconds, either way', async () => {
@@ -59,13 +86,17 @@ test('the last good keys serve for a day of failed fetches, which are few and ar
   onTestFinished(() => (clock.mockRestore(), void server.close()));
   const log = { warn: vi.fn() };
   const authenticate = createAuthenticator({
-    config: readConfig({ JWKS_URL: `http://127.0.0.1:${server.address().port}` }),
+    config: readConfig({
+      JWKS_URL: `http://127.0.0.1:${server.address().port}`,
+      JWT_ISSUER: 'us',
+      JWT_AUDIENCE: 'none',
+    }),
     log,
   });
   // Each token has a signature of its own, so none is known from an earlier check.
   const verdictAt = async (hours) => {
     clock.mockReturnValue(hours * 3_600_000);
-    const token = await new SignJWT({ sub: 'ann', exp: 4e9 })
+    const token = await new SignJWT({ sub: 'ann', iss: 'us', exp: 4e9 })
       .setProtectedHeader({ alg: 'ES256' })
       .sign(privateKey);
     return authenticate(bearer(token)).then(

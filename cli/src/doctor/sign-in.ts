@@ -1,10 +1,4 @@
-import {
-  createAuthenticator,
-  fetchKeys,
-  messageOf,
-  staffClaimWarning,
-  type Runtime,
-} from '@fanline/platform';
+import { audiencesOf, createAuthenticator, fetchKeys, messageOf, type Runtime } from '@fanline/platform';
 import { decodeJwt } from 'jose';
 import { advice, fault, faultFrom, ok, type Finding } from './finding.ts';
 
@@ -25,10 +19,11 @@ async function checkKeySet(url: string): Promise<Finding> {
 
 function explainRefusal(error: unknown, token: string): Finding {
   if (!/"(iss|aud)"/.test(messageOf(error))) return faultFrom(error);
-  const { iss, aud, client_id } = decodeJwt(token);
+  const claims = decodeJwt(token);
+  const audiences = audiencesOf(claims).map((audience) => JSON.stringify(audience));
   return faultFrom(error, [
-    [/"iss"/, `the token has ${JSON.stringify(iss ?? null)}, so check JWT_ISSUER`],
-    [/"aud"/, `the token has ${JSON.stringify(aud ?? client_id ?? null)}, so check JWT_AUDIENCE`],
+    [/"iss"/, `the token has ${JSON.stringify(claims.iss ?? null)}, so check JWT_ISSUER`],
+    [/"aud"/, `the token has ${audiences.join(' and ') || 'none'}, so check JWT_AUDIENCE`],
   ]);
 }
 
@@ -37,12 +32,6 @@ export async function checkSignIn(runtime: Runtime, token?: string): Promise<Fin
   const authenticate = createAuthenticator(runtime);
   const findings = config.JWT_SECRET ? [ok('JWT_SECRET is set')] : [];
   if (config.JWKS_URL) findings.push(await checkKeySet(config.JWKS_URL));
-  if (config.JWKS_URL && !(config.JWT_ISSUER && config.JWT_AUDIENCE))
-    findings.push(
-      advice('A token that the provider signs for another app is accepted; set JWT_ISSUER and JWT_AUDIENCE'),
-    );
-  const warning = staffClaimWarning(config);
-  if (warning) findings.push(advice(warning));
   if (config.BACKEND_ONLY.length > 0 && !config.SERVICE_KEY)
     findings.push(advice('Nobody can call the mutations in BACKEND_ONLY; set SERVICE_KEY'));
   if (token === undefined || findings.some(({ level }) => level === 'fault')) return findings;

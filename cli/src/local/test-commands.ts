@@ -8,6 +8,7 @@ import {
   messageOf,
   migrate,
   readConfig,
+  required,
   SETTING_NAMES,
   signToken,
   UsageError,
@@ -35,10 +36,9 @@ async function start(
 ): Promise<{ url: string; serviceKey: string; logFile: string; settings: Settings }> {
   const unknown = Object.keys(given).find((name) => !SETTING_NAMES.includes(name));
   if (unknown) throw new UsageError(`${unknown} is not one of Fanline's settings`);
-  const serviceKey = given.SERVICE_KEY ?? secret();
   const settings: Settings = {
     JWT_SECRET: secret(),
-    SERVICE_KEY: serviceKey,
+    SERVICE_KEY: secret(),
     JWT_LEEWAY_SECONDS: '0',
     RATE_LIMITS: 'off',
     CORS_ORIGINS: '*',
@@ -47,7 +47,7 @@ async function start(
     PORT: given.PORT && given.PORT !== '0' ? given.PORT : String(await freePort()),
   };
   // A wrong value is refused before any server starts.
-  readConfig(settings);
+  const [serviceKey] = required(readConfig(settings), 'SERVICE_KEY');
 
   for (const [setting, prepare] of Object.entries(LOCAL_SERVERS)) {
     if (settings[setting]) continue;

@@ -7,7 +7,6 @@ import {
   isOutage,
   openPlatform,
   requireMigrated,
-  staffClaimWarning,
   startTracer,
   type Config,
   type Platform,
@@ -44,8 +43,6 @@ async function createEndpoints(
 ): Promise<Record<string, Endpoint>> {
   if (roles.every((role) => role === 'worker')) return {};
   const authenticate = createAuthenticator(runtime);
-  const warning = staffClaimWarning(runtime.config);
-  if (warning) runtime.log.warn(warning);
   const local = platform && { platform, subgraphs: SUBGRAPHS.filter(({ name }) => roles.includes(name)) };
   if (local)
     for (const feature of local.subgraphs.flatMap(({ features }) => features))

@@ -1,4 +1,4 @@
-import { busy, FairQueue } from '@fanline/platform';
+import { Busy, FairQueue } from '@fanline/platform';
 import { OperationTypeNode } from 'graphql';
 
 // Turns of the event loop are kept short. Node accepts one connection in each turn, so under long turns new requests
@@ -8,7 +8,7 @@ export const QUERIES_PER_TURN = 8;
 /** Refuses at once what would only queue, so that the other operations keep their speed. */
 export class Shedding {
   #inFlight = 0;
-  readonly #turn = new FairQueue<unknown>({ all: QUERIES_PER_TURN, each: QUERIES_PER_TURN });
+  readonly #turn = new FairQueue<unknown>({ name: 'queries', all: QUERIES_PER_TURN, each: QUERIES_PER_TURN });
   readonly #startedThisTurn: (() => void)[] = [];
 
   constructor(private readonly mostInFlight: number) {}
@@ -19,7 +19,8 @@ export class Shedding {
 
   /** Only queries wait, since a client loses nothing by sending one again. */
   async run<Result>(kind: OperationTypeNode, client: unknown, work: () => Promise<Result>): Promise<Result> {
-    if (this.#inFlight >= this.mostInFlight && !this.#turn.makeRoomFor(client)) throw busy();
+    if (this.#inFlight >= this.mostInFlight && !this.#turn.makeRoomFor(client))
+      throw new Busy('MAX_IN_FLIGHT is reached');
     this.#inFlight++;
     try {
       if (kind === OperationTypeNode.QUERY && this.#startedThisTurn.push(await this.#turn.take(client)) === 1)

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { buildSchema, filterMap, oncePer, publicError, queryContext } from '@fanline/platform';
-import type { Context, Platform, Request, Subgraph } from '@fanline/platform';
+import type { Context, Platform, Subgraph } from '@fanline/platform';
 import { createSourceEventStream, getOperationAST, parse } from 'graphql';
 import type {
   ExecutionResult,
@@ -14,10 +14,10 @@ import { isStream, type Operation, type Result } from '../executor.ts';
 import type { Fetch, Source } from './source.ts';
 
 /** A result as a subgraph gives it to a gateway: its errors are safe to show, and have no locations. */
-function toPublic({ data, errors }: ExecutionResult, { log }: Request): FormattedExecutionResult {
+function toPublic({ data, errors }: ExecutionResult, { log, platform }: Context): FormattedExecutionResult {
   if (!errors) return { data };
   const format = ({ message, path, extensions, originalError }: GraphQLError) =>
-    publicError({ message, path, extensions }, originalError, log);
+    publicError(platform, log, { message, path, extensions }, originalError);
   return { data, errors: errors.map(format) };
 }
 
@@ -58,7 +58,7 @@ export function localSource(subgraph: Subgraph, platform: Platform): Source {
       });
       context.loaded.clear();
       if (!isStream<object>(events as AsyncIterable<object>))
-        return toPublic(events as ExecutionResult, request);
+        return toPublic(events as ExecutionResult, context);
       const answer = (event: object): Promise<Result> =>
         run(operation, { ...context, loaded: new Map() }, event);
       return filterMap(events as AsyncIterableIterator<object>, (event) => {

@@ -50,7 +50,13 @@ export function defineHotWrite(
 
 const writersOf = oncePer(
   (_platform: Platform) =>
-    new FairQueue<bigint>({ all: Infinity, each: 1, longestWaitMs: WRITE_QUEUE_MS, isPatient: true }),
+    new FairQueue<bigint>({
+      name: 'writes of one account',
+      all: Infinity,
+      each: 1,
+      longestWaitMs: WRITE_QUEUE_MS,
+      isPatient: true,
+    }),
 );
 
 /**

@@ -11,6 +11,7 @@ import { shareOf, type Context } from './context.ts';
 const queuesOf = oncePer(({ config }: Platform) => {
   const queue = (shareOfPool: number): FairQueue<unknown> =>
     new FairQueue({
+      name: 'long reads',
       all: Math.ceil(config.DATABASE_POOL_SIZE * shareOfPool),
       each: 1,
       waitingEach: 8,

@@ -54,7 +54,7 @@ export function whyNotFollowing(replica: ReplicaPosition, primary: Position): st
   if (replica.database !== primary.database) return 'it is not a copy of the database at DATABASE_URL';
   if (!replica.isStandby) return 'it is not a standby';
   if (!replica.mayReadStats)
-    return 'the role cannot see its timeline; on the primary, GRANT pg_read_all_stats to that role';
+    return 'the role cannot see its timeline; on the primary, GRANT pg_monitor to that role';
   if (replica.timeline === null) return 'it is not streaming from a primary';
   return replica.timeline === primary.timeline ? null : 'it follows another timeline';
 }

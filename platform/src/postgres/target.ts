@@ -4,19 +4,19 @@ import { required, type Config } from '../config.ts';
 import { findCoordinator } from './coordinator.ts';
 import { isPooled, requireSessionMode } from './pooler.ts';
 import { findSchema } from './schema.ts';
-import { mayTakeOtherWay, waysToConnect } from './tls.ts';
+import { mayTakeOtherWay, waysToConnect, type Way } from './tls.ts';
 
 const CONNECT_MS = 3000;
 
 export interface Target {
-  options: pg.ClientConfig;
+  options: Way;
   schema: string;
   /** Set if the server is a worker node of Citus. */
   coordinator?: Target;
 }
 
-export async function connect(options: pg.ClientConfig): Promise<pg.Client> {
-  const client = new pg.Client(options);
+export async function connect(options: Way): Promise<pg.Client> {
+  const client = new options.Client(options);
   // The failing query reports the error; unheard, the event would end the process.
   client.on('error', () => {});
   await client.connect();
@@ -26,7 +26,7 @@ export async function connect(options: pg.ClientConfig): Promise<pg.Client> {
 /** Gives the rest of a Target, from a first connection to its server. */
 type Describe = (client: pg.Client) => Promise<Omit<Target, 'options'>>;
 
-async function inspect(way: pg.ClientConfig, describe: Describe): Promise<Target> {
+async function inspect(way: Way, describe: Describe): Promise<Target> {
   const options = { ...way, connectionTimeoutMillis: CONNECT_MS, application_name: 'fanline' };
   const open = (): Promise<pg.Client> => connect({ ...options, query_timeout: CONNECT_MS });
   const client = await open();
@@ -41,8 +41,8 @@ async function inspect(way: pg.ClientConfig, describe: Describe): Promise<Target
   }
 }
 
-function reach(address: string, describe: Describe): Promise<Target> {
-  const [first = {}, second] = waysToConnect(address);
+async function reach(address: string, describe: Describe): Promise<Target> {
+  const [first, second] = waysToConnect(address);
   return inspect(first, describe).catch((error: unknown) => {
     if (second && mayTakeOtherWay(error)) return inspect(second, describe);
     throw error;

@@ -15,9 +15,9 @@ export function signToken(
     ...(admin && { [STAFF_CLAIM]: ADMIN }),
     sub: subject,
     iss: JWT_ISSUER,
-    aud: JWT_AUDIENCE,
+    aud: JWT_AUDIENCE?.find((audience) => audience !== 'none'),
   })
     .setProtectedHeader({ alg: 'HS256' })
     .setExpirationTime(`${seconds}s`)
-    .sign(new TextEncoder().encode(required(config, 'JWT_SECRET')));
+    .sign(new TextEncoder().encode(required(config, 'JWT_SECRET')[0]));
 }

@@ -12,15 +12,13 @@ function valuesAt(claims: unknown, path: string): unknown[] {
   );
 }
 
-/** Providers send a claim as a list, or as one string with spaces between its values. */
-export function isStaffToken(claims: JWTPayload, { STAFF_CLAIM }: Config): boolean {
-  if (STAFF_CLAIM === 'none') return false;
+/**
+ * Providers send a claim as a list, or as one string with spaces between its values. Some give any client any scope that
+ * it asks for, so without STAFF_CLAIM the scope counts only in a token that the app has signed itself.
+ */
+export function isStaffToken(claims: JWTPayload, { STAFF_CLAIM }: Config, isFromProvider: boolean): boolean {
+  if (STAFF_CLAIM === 'none' || (isFromProvider && !STAFF_CLAIM)) return false;
   return (STAFF_CLAIM ? [STAFF_CLAIM] : ['scope', 'scp'])
     .flatMap((path) => valuesAt(claims, path))
     .some((value) => typeof value === 'string' && value.split(' ').includes(ADMIN));
 }
-
-export const staffClaimWarning = ({ JWKS_URL, STAFF_CLAIM }: Config): string | null =>
-  JWKS_URL && !STAFF_CLAIM
-    ? `Any token with ${ADMIN} in its scope is staff, and some providers let any client ask for any scope; set STAFF_CLAIM to a claim that only you control, or to none`
-    : null;

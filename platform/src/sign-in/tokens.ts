@@ -1,26 +1,13 @@
 import { hash, timingSafeEqual } from 'node:crypto';
-import { errors, jwtVerify, type JWTPayload, type JWTVerifyGetKey } from 'jose';
 import { LRUCache } from 'lru-cache';
-import type { Config } from '../config.ts';
-import { Refusal, UsageError } from '../errors.ts';
+import { messageOf, Refusal } from '../errors.ts';
 import { textFault } from '../input.ts';
 import type { Runtime } from '../telemetry.ts';
-import { KEY_SET_MS, remoteKeySet } from './key-set.ts';
+import { KEY_SET_MS } from './key-set.ts';
 import { isStaffToken } from './staff.ts';
+import { createVerifier } from './verify.ts';
 
 export const MAX_SUBJECT_LENGTH = 512;
-const PUBLIC_KEY_ALGORITHMS = [
-  'RS256',
-  'RS384',
-  'RS512',
-  'PS256',
-  'PS384',
-  'PS512',
-  'ES256',
-  'ES384',
-  'ES512',
-  'EdDSA',
-];
 
 /** The two headers that say who is calling; subgraphs get them unchanged. */
 export interface Credentials {
@@ -64,39 +51,11 @@ function decodeSubjectHeader(header: string): string {
   }
 }
 
-/** Cognito's access tokens have no `aud`, and name the app in `client_id`. */
-function checkAudience({ aud, client_id }: JWTPayload, { JWT_AUDIENCE }: Config): void {
-  if (JWT_AUDIENCE && ![aud ?? client_id].flat().includes(JWT_AUDIENCE))
-    throw refuse('The token was refused: unexpected "aud" claim value');
-}
-
-function keyFinder({ config: { JWT_SECRET, JWKS_URL }, log }: Runtime): JWTVerifyGetKey {
-  // Imported once: given bytes, jose would import them for every token.
-  const secret =
-    JWT_SECRET &&
-    crypto.subtle.importKey('raw', Buffer.from(JWT_SECRET), { name: 'HMAC', hash: 'SHA-256' }, false, [
-      'verify',
-    ]);
-  const keySet = JWKS_URL && remoteKeySet(JWKS_URL, log);
-  return async (header, token) => {
-    if (secret && header.alg === 'HS256') return secret;
-    if (!keySet) throw new errors.JWKSNoMatchingKey();
-    return keySet(header, token);
-  };
-}
-
 export function createAuthenticator(runtime: Runtime): Authenticate {
   const { config } = runtime;
-  if (!config.JWT_SECRET && !config.JWKS_URL)
-    throw new UsageError('Set JWT_SECRET or JWKS_URL, to check tokens with');
-  const findKey = keyFinder(runtime);
-  const options = {
-    algorithms: [...(config.JWT_SECRET ? ['HS256'] : []), ...(config.JWKS_URL ? PUBLIC_KEY_ALGORITHMS : [])],
-    issuer: config.JWT_ISSUER,
-    clockTolerance: config.JWT_LEEWAY_SECONDS,
-    requiredClaims: ['exp', 'sub'],
-  };
-  const serviceKey = config.SERVICE_KEY && hash('sha256', config.SERVICE_KEY, 'buffer');
+  const verify = createVerifier(runtime);
+  const digestOf = (key: string): Buffer => hash('sha256', key, 'buffer');
+  const serviceKeys = (config.SERVICE_KEY ?? []).map(digestOf);
   const checked = new LRUCache<string, Caller>({
     maxSize: 32 * 2 ** 20,
     sizeCalculation: (_caller, header) => header.length + 200,
@@ -110,7 +69,7 @@ export function createAuthenticator(runtime: Runtime): Authenticate {
 
     const token = /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1];
     if (!authorization || !token) throw refuse('Send "Authorization: Bearer TOKEN"');
-    if (serviceKey && timingSafeEqual(serviceKey, hash('sha256', token, 'buffer'))) {
+    if (serviceKeys.some((key) => timingSafeEqual(key, digestOf(token)))) {
       const service = { isService: true, expiresAt: Infinity };
       if (actAs === undefined)
         return { ...service, subject: null, isStaff: true, credentials: { authorization } };
@@ -124,15 +83,14 @@ export function createAuthenticator(runtime: Runtime): Authenticate {
     }
     if (actAs !== undefined) throw refuse('Fanline-Subject needs the service key');
 
-    const { payload } = await jwtVerify(token, findKey, options).catch((error: unknown) => {
-      throw error instanceof Refusal ? error : refuse(`The token was refused: ${(error as Error).message}`);
+    const { claims, isFromProvider } = await verify(token).catch((error: unknown) => {
+      throw error instanceof Refusal ? error : refuse(`The token was refused: ${messageOf(error)}`);
     });
-    checkAudience(payload, config);
     const caller: Caller = {
-      subject: checkSubject(payload.sub, 'The token\'s "sub"'),
-      isStaff: isStaffToken(payload, config),
+      subject: checkSubject(claims.sub, 'The token\'s "sub"'),
+      isStaff: isStaffToken(claims, config, isFromProvider),
       isService: false,
-      expiresAt: (Number(payload.exp) + config.JWT_LEEWAY_SECONDS) * 1000,
+      expiresAt: (Number(claims.exp) + config.JWT_LEEWAY_SECONDS) * 1000,
       credentials: { authorization },
     };
     checked.set(authorization, caller);

@@ -11,22 +11,28 @@ import { portOf } from '../../support/switch.ts';
 // With characters that a URL must escape.
 const PASSWORD = 'hush@:/,%word';
 
-/** The three stores, taking TLS connections only, with a certificate that signs itself. The database is migrated. */
-export async function startSecuredServers() {
-  const options = { ...(await serverOptions()), password: 'hush' };
-  const [cert, key] = ['cert.pem', 'key.pem'].map((name) => join(options.root, name));
+/** Gives a Postgres that has not started a certificate for localhost, which signs itself. */
+export async function addCertificate(postgres, root) {
+  const [cert, key] = ['cert.pem', 'key.pem'].map((name) => join(root, name));
   const request =
     'req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=localhost -addext subjectAltName=DNS:localhost';
   await execa('openssl', [...request.split(' '), '-out', cert, '-keyout', key]);
-  const [postgres, redis, nats] = await Promise.all(
-    [preparePostgres, prepareRedis, prepareNats].map((prepare) => prepare(options)),
-  );
   const { uid, gid } = await stat(postgres.spec.folder);
   await chown(key, uid, gid);
   await appendFile(
     join(postgres.spec.folder, 'postgresql.conf'),
     `ssl = on\nssl_cert_file = '${cert}'\nssl_key_file = '${key}'\n`,
   );
+  return { cert, key };
+}
+
+/** The three stores, taking TLS connections only, with a certificate that signs itself. The database is migrated. */
+export async function startSecuredServers() {
+  const options = { ...(await serverOptions()), password: 'hush' };
+  const [postgres, redis, nats] = await Promise.all(
+    [preparePostgres, prepareRedis, prepareNats].map((prepare) => prepare(options)),
+  );
+  const { cert, key } = await addCertificate(postgres, options.root);
   await writeFile(
     `${redis.spec.folder}.conf`,
     `bind 127.0.0.1\nport 0\ntls-port ${portOf(redis)}\ntls-cert-file ${cert}\ntls-key-file ${key}

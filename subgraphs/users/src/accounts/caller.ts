@@ -43,6 +43,11 @@ export function requireSignedIn({ caller }: Context): void {
 
 export async function requireAccount(context: Context): Promise<Account> {
   requireSignedIn(context);
+  if (context.caller.subject === null)
+    throw new Refusal(
+      'ACCOUNT_REQUIRED',
+      'The service key alone has no account; to act for a person, put their subject in the header Fanline-Subject',
+    );
   const account = await callerAccount(context);
   if (!account) throw noAccount();
   return account;
