@@ -33,6 +33,9 @@ export interface Feature {
   /** Runs before the subgraph's first request. */
   prepare?(platform: Platform): unknown;
 
+  /** Runs in every process at its start, and whenever the database has been restarted, restored or failed over. */
+  onDatabaseRun?(platform: Platform, run: string): Promise<unknown>;
+
   /** The tables that it answers for. Each table has one feature. */
   tables?: Record<string, Table>;
   /** The kinds of event that it emits. */

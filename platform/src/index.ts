@@ -75,6 +75,7 @@ export * from './postgres/table.ts';
 export * from './postgres/together.ts';
 export * from './postgres/upgrade.ts';
 export * from './rate-limit.ts';
+export * from './stores/claim.ts';
 export { Bus } from './stores/nats.ts';
 export * from './stores/redis.ts';
 export * from './telemetry.ts';

@@ -37,3 +37,9 @@ export function isNodeDown(error: unknown): boolean {
   const { code, originalCode, cause, meta }: DriverError = error;
   return (originalCode ?? code) === '08006' || isNodeDown(cause ?? meta?.driverAdapterError);
 }
+
+/** For a write that a query makes on the side, and can do without while the database is read-only. */
+export const unlessOutage = (write: Promise<unknown>): Promise<unknown> =>
+  write.catch((error: unknown) => {
+    if (!isOutage(error)) throw error;
+  });

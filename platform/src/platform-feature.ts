@@ -9,6 +9,7 @@ export const platformFeature: Feature = {
     outbox: { owner: 'user_id' },
     id_leases: { unsharded: 'coordinator' },
     jobs: { unsharded: 'coordinator' },
+    secret_keys: { unsharded: 'everywhere' },
     finished_upgrades: { unsharded: 'coordinator' },
   },
   jobs: [relay],

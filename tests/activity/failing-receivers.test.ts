@@ -99,3 +99,26 @@ test('a receiver that refuses everything counts as down, and its backlog can be 
   await expectWholeLog(app, mended);
   expect(await statusOf(app)).not.toContain('replay');
 });
+
+test('a receiver that answers 410 is stopped until a replay, and then gets all that it has missed', async () => {
+  const [gone, other] = [await startReceiver(() => 410), await startReceiver()];
+  const app = await appFor(gone, { WEBHOOK_URLS: `${gone.url},${other.url}` });
+  const author = await app.signUp('author');
+  await expect
+    .poll(() => statusOf(app))
+    .toMatch(/^Receiver 1 \S+: stopped \(it answered 410.*webhooks replay/);
+  expect((await app.staff.ask('{ webhookReceivers { state pausedUntil } }')).webhookReceivers[0]).toEqual({
+    state: 'STOPPED',
+    pausedUntil: null,
+  });
+
+  await app.sql('UPDATE webhook_deliveries SET due_at = now()');
+  await author.postMany('later', 3);
+  await expectWholeLog(app, other);
+  expect(await statusOf(app)).toContain('4 waiting');
+  expect(gone.requests).toHaveLength(1);
+
+  gone.answer = () => 204;
+  await app.cli(['webhooks', 'replay', '--since', '0s', '--receiver', '1']);
+  await expectWholeLog(app, gone);
+});

@@ -15,5 +15,5 @@ test('tune measures on the data and leaves nothing behind', async () => {
   const { stdout } = await app.cli(['tune']);
   expect(stdout).toMatch(/^ +100 +1 .*\n +200 +0 /m);
   expect(stdout).toMatch(/Recommended: FANOUT_THRESHOLD=\d+/);
-  expect(await app.platform.redis.keys(`${app.config.STORE_PREFIX}:*`)).toEqual([]);
+  expect(await app.platform.redis.keys(`${app.config.STORE_PREFIX}:t:*`)).toEqual([]);
 });

@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { startAdded } from '../support/added.ts';
 import { startApp, useApp } from '../support/app.ts';
 import { Client } from '../support/client.ts';
-import { fanline } from '../support/launch.ts';
+import { fanline, launchApart } from '../support/launch.ts';
 import { sendOver, STREAMS } from '../support/streams.ts';
 
 const app = useApp({

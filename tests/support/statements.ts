@@ -4,9 +4,9 @@ import { vi } from 'vitest';
 /** Only a subgraph in the test's own process can be watched, and Citus batches fewer statements. */
 export const CAN_COUNT_STATEMENTS = !process.env.TEST_SHAPE && !process.env.TEST_CITUS_URL;
 
-// These open a connection, check once a second that delivery is on time, or compare a replica with the primary.
+// These open a connection, check once a second that delivery is on time and which database this is, or compare a replica with the primary.
 const BACKGROUND =
-  /^(\s*SET |SELECT to_regclass)|pg_dist_local_group|FROM outbox|pg_control_system|pg_last_wal_replay_lsn/;
+  /^(\s*SET |SELECT to_regclass)|pg_dist_local_group|FROM outbox|FROM pg_database|pg_control_system|pg_last_wal_replay_lsn/;
 
 /** What this process sends to Postgres during the work, with the number of rows that each statement gave. */
 export async function statementsOf(work) {

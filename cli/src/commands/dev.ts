@@ -105,7 +105,7 @@ export async function dev(options: DevOptions): Promise<void> {
       say('No demo data is loaded into that database without --demo.\n');
     say(`  GraphiQL     ${service.url}/graphql\n  Example app  ${service.url}/app/`);
     say(config.CONSOLE === false ? '' : `  Console      ${service.url}/console/\n`);
-    await untilStopped(stopping);
+    await Promise.race([untilStopped(stopping), service.failure]);
   } finally {
     for (const stop of stops.toReversed()) await stop();
   }

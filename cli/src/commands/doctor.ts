@@ -3,6 +3,7 @@ import { createRuntime } from '@fanline/platform';
 import { faultFrom, ok, type Finding } from '../doctor/finding.ts';
 import { checkNats } from '../doctor/nats.ts';
 import { checkPostgres } from '../doctor/postgres.ts';
+import { checkPrefix } from '../doctor/prefix.ts';
 import { checkRedis } from '../doctor/redis.ts';
 import { checkReplicas } from '../doctor/replicas.ts';
 import { checkSignIn } from '../doctor/sign-in.ts';
@@ -16,6 +17,7 @@ export async function doctor({ token }: { token?: string }): Promise<void> {
     Replicas: () => checkReplicas(runtime),
     Redis: () => checkRedis(runtime),
     NATS: () => checkNats(runtime),
+    Prefix: () => checkPrefix(runtime),
     'Sign-in': () => checkSignIn(runtime, token),
     Subgraphs: () => checkSubgraphs(runtime),
     Ranker: () => loadRanker(runtime).then(() => (runtime.config.RANKER ? [ok('RANKER loads')] : [])),

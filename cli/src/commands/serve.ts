@@ -8,6 +8,5 @@ export async function serve(roles: Role[]): Promise<void> {
   const service = await startService(readConfig(process.env), roles.length > 0 ? roles : [...ROLES]);
   // One request's bug must not end the others.
   process.on('unhandledRejection', (err) => service.log.error({ err }, 'unexpected error'));
-  await untilStopped(stopping);
-  await service.stop();
+  await Promise.race([untilStopped(stopping), service.failure]).finally(() => service.stop());
 }

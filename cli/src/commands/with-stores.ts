@@ -3,6 +3,7 @@ import {
   openPlatform,
   Primary,
   requireMigrated,
+  requireOwnPrefix,
   type Config,
   type Database,
   type Platform,
@@ -24,5 +25,7 @@ export async function withDatabase(work: (db: Database, config: Config) => Promi
 
 export async function withPlatform(work: (platform: Platform) => Promise<void>): Promise<void> {
   const platform = await openPlatform(createRuntime(await migratedConfig()));
-  await work(platform).finally(() => platform.close());
+  await requireOwnPrefix(platform)
+    .then(() => work(platform))
+    .finally(() => platform.close());
 }

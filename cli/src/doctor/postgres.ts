@@ -33,7 +33,12 @@ export function checkPostgres({ config }: Runtime): Promise<Finding[]> {
     if (version < OLDEST_VERSION) findings.push(fault(`Fanline needs Postgres ${OLDEST_VERSION} or later`));
     if (encoding !== 'UTF8')
       findings.push(fault(`The database's encoding is ${encoding}; use a UTF8 database`));
-    if (isReadOnly) findings.push(fault('The connection is read-only; point DATABASE_URL at the primary'));
+    if (isReadOnly)
+      findings.push(
+        fault(
+          'The connection is read-only; point DATABASE_URL at the primary, or turn default_transaction_read_only off',
+        ),
+      );
     const { applied, pending } = await countMigrations(client, MIGRATIONS);
     const {
       rows: [taken],

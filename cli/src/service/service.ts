@@ -4,9 +4,7 @@ import { createServer, gatewayEndpoint, subgraphEndpoint, type Endpoint } from '
 import {
   createAuthenticator,
   createRuntime,
-  isOutage,
   openPlatform,
-  requireMigrated,
   startTracer,
   type Config,
   type Platform,
@@ -14,11 +12,12 @@ import {
 } from '@fanline/platform';
 import type { FastifyInstance } from 'fastify';
 import { SUBGRAPHS } from '../features.ts';
-import { GRAPHIQL, MIGRATIONS } from '../files.ts';
+import { GRAPHIQL } from '../files.ts';
 import { listen } from './listen.ts';
 import { serveMetrics } from './metrics-server.ts';
 import { checkReadiness } from './readiness.ts';
 import type { Role } from './roles.ts';
+import { watchDatabase } from './watch-database.ts';
 import { startWorker } from './worker.ts';
 
 export interface Service {
@@ -26,6 +25,8 @@ export interface Service {
   metricsUrl?: string;
   log: Runtime['log'];
   platform?: Platform;
+  /** Rejects if the process finds that it must not go on. */
+  failure: Promise<unknown>;
   stop(): Promise<void>;
 }
 
@@ -78,12 +79,8 @@ export async function startService(config: Config, roles: Role[], dev?: DevParts
       }),
     });
     stops.push(() => app.close());
-    if (platform) {
-      await requireMigrated(config, MIGRATIONS).catch((err: unknown) => {
-        if (!isOutage(err)) throw err;
-        runtime.log.warn({ err }, 'Postgres is unreachable');
-      });
-    }
+    const watch = platform && (await watchDatabase(platform));
+    if (watch) stops.push(() => watch.stop());
     if (platform) await dev?.addRoutes(app, platform);
     await app.ready();
     const url = await listen(app.server, dev ? '--port' : 'PORT', config.HOST, config.PORT);
@@ -92,7 +89,8 @@ export async function startService(config: Config, roles: Role[], dev?: DevParts
     if (metrics) stops.push(() => metrics.close());
     if (platform && roles.includes('worker')) stops.push(startWorker(platform));
     runtime.log[dev ? 'debug' : 'info']({ roles, url, metrics: metrics?.url }, 'serving');
-    return { url, metricsUrl: metrics?.url, log: runtime.log, platform, stop };
+    const failure = watch?.ended ?? new Promise(() => {});
+    return { url, metricsUrl: metrics?.url, log: runtime.log, platform, failure, stop };
   } catch (error) {
     await stop();
     throw error;

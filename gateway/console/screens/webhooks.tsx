@@ -13,6 +13,7 @@ const STATES = {
   UP: ['Up', 'good'],
   PAUSED: ['Paused', 'warning'],
   DOWN: ['Down', 'bad'],
+  STOPPED: ['Stopped by HTTP 410, until a replay', 'bad'],
   NOT_STARTED: ['No worker has run with this URL', 'warning'],
 } satisfies Record<string, [string, Tone]>;
 

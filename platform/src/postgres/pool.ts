@@ -10,15 +10,18 @@ import type { Call, Statement } from './statement.ts';
 import { sessionSql, type Target } from './target.ts';
 
 export const SILENCE_MS = 5000;
+/** A connection that began read-only stays so when the database takes writes again. So it is replaced after this long. */
+const READ_ONLY_LIFE_MS = 2000;
 
 /** What a new connection has found at its other end. */
 export interface Server {
   isSharded: boolean;
   startedAt: string;
+  isReadOnly: boolean;
 }
 
 const ABOUT_SERVER = `SELECT to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL AS "isSharded",
-  extract(epoch FROM pg_postmaster_start_time())::text AS "startedAt"`;
+  extract(epoch FROM pg_postmaster_start_time())::text AS "startedAt", current_setting('transaction_read_only')::boolean AS "isReadOnly"`;
 
 // Every statement here is an index lookup, and its plan must stay one even if it was cached while the table was empty.
 const ON_PLAIN = `SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_memoize = off;
@@ -41,6 +44,8 @@ export class Pool {
   server?: Server;
   readonly #lookUps: LookUp[] = [];
   #nodeReads?: NodeReads;
+  /** When each connection that should take writes, and does not, is to be replaced. */
+  readonly #endsAt = new WeakMap<pg.ClientBase, number>();
 
   /** `accept` sees each new connection before it is used, and throws to refuse it. */
   constructor(
@@ -56,9 +61,18 @@ export class Pool {
       // oxlint-disable-next-line typescript/no-misused-promises -- the pool awaits it, though its type says void
       onConnect: (client) => this.#prepare(client),
     });
-    this.connections.on('error', (err) => log.warn({ err }, 'lost an idle Postgres connection'));
+    this.connections.on('error', (err, client) => {
+      if (!this.#endsAt.has(client)) log.warn({ err }, 'lost an idle Postgres connection');
+    });
     this.connections.on('acquire', (client) => socketOf(client).setTimeout(SILENCE_MS));
-    this.connections.on('release', (_error, client) => socketOf(client).setTimeout(0));
+    this.connections.on('release', (_error, client) => this.#release(client));
+  }
+
+  #release(client: pg.PoolClient): void {
+    const left = (this.#endsAt.get(client) ?? Infinity) - performance.now();
+    // The pool drops a client that is ending, and an idle one whose socket has timed out.
+    if (left < 1) void (client as pg.ClientBase as pg.Client).end();
+    else socketOf(client).setTimeout(left === Infinity ? 0 : Math.ceil(left));
   }
 
   /** True once the first connection has found that the database has no Citus. */
@@ -76,6 +90,8 @@ export class Pool {
     client.on('error', () => {});
     const server = (await client.query<Server>(ABOUT_SERVER)).rows[0] as Server;
     await this.accept(server, client);
+    if (server.isReadOnly && !this.target.isReplica)
+      this.#endsAt.set(client, performance.now() + READ_ONLY_LIFE_MS);
     if (server.startedAt !== this.server?.startedAt || server.isSharded !== this.server.isSharded)
       this.server = server;
     await client.query(`

@@ -13,6 +13,7 @@ export interface Target {
   schema: string;
   /** Set if the server is a worker node of Citus. */
   coordinator?: Target;
+  isReplica?: true;
 }
 
 export async function connect(options: Way): Promise<pg.Client> {
@@ -74,7 +75,7 @@ export function targetOf(config: Config): Promise<Target> {
 
 export async function replicaTargetOf(config: Config, address: string): Promise<Target> {
   const { schema } = await targetOf(config);
-  return reach(address, () => Promise.resolve({ schema }));
+  return reach(address, () => Promise.resolve({ schema, isReplica: true }));
 }
 
 /**

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { AckPolicy, connect, DebugEvents, nanos, RetentionPolicy } from 'nats';
-import type { ConnectionOptions, JetStreamManager, NatsConnection, NatsError } from 'nats';
+import type { ConnectionOptions, JetStreamManager, Msg, NatsConnection, NatsError } from 'nats';
 import { messageOf } from '../errors.ts';
 import { Outage } from '../outage.ts';
 import { pause } from '../pause.ts';
@@ -34,7 +34,7 @@ export class Bus {
   /** Why the last attempt to connect failed. */
   #lostBy: unknown = 'the connection was lost';
   #refusalLoggedAt = -Infinity;
-  readonly #listeners = new Map<string, (message: string) => void>();
+  readonly #listeners = new Map<string, (message: Msg) => void>();
   readonly #closing = new AbortController();
   readonly #stream: string;
   readonly #running: Promise<void>;
@@ -209,14 +209,31 @@ export class Bus {
   }
 
   listen(topic: string, listener: (message: string) => void): void {
+    this.#setListener(topic, (message) => listener(message.string()));
+  }
+
+  /** The answer of whichever process gives one first; none if no process does. */
+  async ask(topic: string): Promise<string | undefined> {
+    const asking = this.#connection?.request(`${this.#stream}.${topic}`, '', { timeout: ANSWER_MS });
+    return (await asking?.catch(() => undefined))?.string();
+  }
+
+  answer(topic: string, give: () => string | undefined): void {
+    this.#setListener(topic, (question) => {
+      const answer = give();
+      if (answer !== undefined) question.respond(answer);
+    });
+  }
+
+  #setListener(topic: string, listener: (message: Msg) => void): void {
+    if (this.isConnected && !this.#listeners.has(topic)) this.#subscribe(this.#connected(), topic);
     this.#listeners.set(topic, listener);
-    if (this.isConnected) this.#subscribe(this.#connected(), topic);
   }
 
   #subscribe(connection: NatsConnection, topic: string): void {
     connection.subscribe(`${this.#stream}.${topic}`, {
       callback: (error, message) => {
-        if (!error) this.#listeners.get(topic)?.(message.string());
+        if (!error) this.#listeners.get(topic)?.(message);
       },
     });
   }

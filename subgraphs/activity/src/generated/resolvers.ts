@@ -202,7 +202,8 @@ export type WebhookReceiverState =
   | 'NOT_STARTED'
   | 'UP'
   | 'PAUSED'
-  | 'DOWN';
+  | 'DOWN'
+  | 'STOPPED';
 
 export type WebhookDelivery = {
   eventId: Scalars['ID']['output'];

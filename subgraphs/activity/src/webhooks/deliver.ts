@@ -3,7 +3,7 @@
 import { pause, type Platform } from '@fanline/platform';
 import { claim, claimProbe, register, type Delivery } from './claim.ts';
 import { webhookMetrics } from './metrics.ts';
-import { receiversOf, type Receiver } from './receivers.ts';
+import { GONE, receiversOf, WHY_STOPPED, type Receiver } from './receivers.ts';
 import { record, type Attempt } from './record.ts';
 import { sendInSpan } from './trace.ts';
 
@@ -52,6 +52,11 @@ class Sender {
     const isDown = await record(this.platform, this.receiver, attempts);
     this.#answered.splice(0, attempts.length);
     const facts = { receiver: this.receiver.name, cause: attempts.at(-1)?.error ?? undefined };
+    if (attempts.some(({ status }) => status === GONE))
+      this.platform.log.error(
+        { receiver: this.receiver.name, cause: WHY_STOPPED },
+        'a webhook receiver is stopped',
+      );
     if (isDown !== this.#isDown)
       this.platform.log.warn(facts, `a webhook receiver is ${isDown ? 'down' : 'up again'}`);
     this.#isDown = isDown;

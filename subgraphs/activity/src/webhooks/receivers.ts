@@ -10,6 +10,10 @@ export interface Receiver {
   name: string;
 }
 
+/** The answer by which a receiver asks for no more requests. Its `not_before` is then END_OF_TIME, until a replay. */
+export const GONE = 410;
+export const WHY_STOPPED = `it answered ${GONE}, and gets nothing until \`fanline webhooks replay\``;
+
 export const receiversOf = ({ WEBHOOK_URLS }: Config): Receiver[] =>
   WEBHOOK_URLS.map((url, index) => ({
     url,

@@ -1,7 +1,7 @@
 // Stores what a receiver has answered: about each event, and about the receiver itself.
-import type { Platform, Statement } from '@fanline/platform';
+import { END_OF_TIME, type Platform, type Statement } from '@fanline/platform';
 import type { Delivery } from './claim.ts';
-import { receiverLock, type Receiver } from './receivers.ts';
+import { GONE, receiverLock, type Receiver } from './receivers.ts';
 import type { Answer } from './send.ts';
 
 export interface Attempt extends Pick<Delivery, 'position' | 'failures'>, Answer {
@@ -21,7 +21,7 @@ const OUTAGES: Answer['status'][] = ['unreachable', 429, 502, 503, 504];
 
 /** A failure that may be the event's own counts against the receiver only the first time that the event is sent. */
 function weightOf({ status, failures, isOvertaken }: Attempt): number {
-  if (isOvertaken || (failures !== 0 && !OUTAGES.includes(status))) return 0;
+  if (isOvertaken || status === GONE || (failures !== 0 && !OUTAGES.includes(status))) return 0;
   return REFUSALS.includes(status) ? 1 : WEIGHT_OF_A_FAILURE;
 }
 
@@ -30,7 +30,13 @@ function waitAfter({ failures, retryAfterMs }: Attempt): number {
   return Math.max(retryAfterMs, backOff * (0.5 + Math.random() / 2));
 }
 
-const [IS_UP, FAILURES, PAUSE_MS, ERROR] = ['$5::boolean', '$6::int', '$7::float8', '$8::text'];
+const [IS_UP, FAILURES, PAUSE_MS, ERROR, STOPPED_UNTIL] = [
+  '$5::boolean',
+  '$6::int',
+  '$7::float8',
+  '$8::text',
+  '$9::timestamptz',
+];
 
 const save: Statement<{ isDown: boolean }> = {
   name: 'record-attempts',
@@ -43,7 +49,7 @@ const save: Statement<{ isDown: boolean }> = {
       failures = CASE WHEN ${IS_UP} THEN 0 ELSE least(failures + ${FAILURES}, ${FAILURES_UNTIL_DOWN}) END,
       down_since = CASE WHEN NOT ${IS_UP} AND failures + ${FAILURES} >= ${FAILURES_UNTIL_DOWN} THEN coalesce(down_since, now()) END,
       probe_at = CASE WHEN down_since IS NULL THEN now() + interval '${FIRST_WAIT_MS} ms' ELSE probe_at END,
-      not_before = greatest(not_before, now() + nullif(${PAUSE_MS}, 0) * interval '1 ms'),
+      not_before = greatest(not_before, now() + nullif(${PAUSE_MS}, 0) * interval '1 ms', ${STOPPED_UNTIL}),
       last_error = coalesce(${ERROR}, last_error)
     WHERE digest = $1 RETURNING down_since IS NOT NULL AS "isDown"`,
 };
@@ -67,6 +73,7 @@ export async function record({ db }: Platform, { digest }: Receiver, attempts: A
       failed.reduce((sum, attempt) => sum + weightOf(attempt), 0),
       Math.max(0, ...pauses),
       unaccepted.at(-1)?.error,
+      attempts.some(({ status }) => status === GONE) ? new Date(END_OF_TIME) : null,
     ],
   );
   return row?.isDown ?? false;

@@ -31,9 +31,9 @@ const NOT_STARTED: Report = {
 async function reportOf(sql: Queries, receiver: Receiver): Promise<Report> {
   const state = await stateOf(sql, receiver);
   if (!state) return NOT_STARTED;
-  const { downSince, isPaused, notBefore, lagSeconds, lastError, expired } = state;
+  const { downSince, isPaused, isStopped, notBefore, lagSeconds, lastError, expired } = state;
   return {
-    state: downSince ? 'DOWN' : isPaused ? 'PAUSED' : 'UP',
+    state: isStopped ? 'STOPPED' : downSince ? 'DOWN' : isPaused ? 'PAUSED' : 'UP',
     downSince,
     pausedUntil: isPaused ? notBefore : null,
     ...(await countWaiting(sql, state, MOST_COUNTED)),

@@ -1,5 +1,6 @@
 import {
   columnsOf,
+  END_OF_TIME,
   Prisma,
   type Config,
   type Database,
@@ -8,7 +9,7 @@ import {
   type WebhookReceiver,
 } from '@fanline/platform';
 import { NOW_POSITION_SQL, timeAt } from '../log/position.ts';
-import { receiversOf, type Receiver } from './receivers.ts';
+import { receiversOf, WHY_STOPPED, type Receiver } from './receivers.ts';
 
 const MOST_COUNTED = 1_000_000;
 
@@ -16,11 +17,13 @@ interface State extends WebhookReceiver {
   /** Since the oldest event that it has not accepted was logged. */
   lagSeconds: number;
   isPaused: boolean;
+  isStopped: boolean;
 }
 
 const readState: Statement<State> = {
   name: 'read-receiver',
-  text: `SELECT ${columnsOf(Prisma.WebhookReceiverScalarFieldEnum, 'receiver')}, coalesce(not_before > now(), false) AS "isPaused",
+  text: `SELECT ${columnsOf(Prisma.WebhookReceiverScalarFieldEnum, 'receiver')}, coalesce(not_before > now() AND not_before < $2, false) AS "isPaused",
+      coalesce(not_before = $2, false) AS "isStopped",
       greatest(0, ${NOW_POSITION_SQL} - least(
         (SELECT min(position) FROM webhook_deliveries WHERE digest = $1),
         (SELECT min(position) FROM change_events WHERE position > receiver.position))) / 1e6::float8 AS "lagSeconds"
@@ -29,7 +32,7 @@ const readState: Statement<State> = {
 
 /** Null until a worker has started with the receiver's URL. */
 export const stateOf = async (sql: Queries, { digest }: Receiver): Promise<State | null> =>
-  (await sql.query(readState, digest))[0] ?? null;
+  (await sql.query(readState, digest, new Date(END_OF_TIME)))[0] ?? null;
 
 /** One line for the operator. */
 interface Finding {
@@ -61,11 +64,11 @@ async function describeReceiver(sql: Queries, receiver: Receiver): Promise<Findi
   const state = await stateOf(sql, receiver);
   if (!state)
     return { line: `Receiver ${receiver.name}: no worker has run with this URL yet`, isWell: false };
-  const { downSince, isPaused, notBefore, lastError, lagSeconds, expired } = state;
+  const { downSince, isPaused, isStopped, notBefore, lastError, lagSeconds, expired } = state;
   const { waiting, failing } = await countWaiting(sql, state, MOST_COUNTED);
-  const isWell = !downSince && !isPaused && failing === 0;
+  const isWell = !downSince && !isPaused && !isStopped && failing === 0;
   const parts = [
-    downSince ? `down since ${downSince.toISOString()}` : 'up',
+    isStopped ? `stopped (${WHY_STOPPED})` : downSince ? `down since ${downSince.toISOString()}` : 'up',
     isPaused && `paused until ${notBefore?.toISOString()}`,
     `${waiting.toLocaleString('en')}${waiting >= MOST_COUNTED ? ' or more' : ''} waiting`,
     `${failing.toLocaleString('en')} failing`,

@@ -12,14 +12,14 @@ import { BOTTOM, publicPostId, readPosts, toPostPage, type PostEdge } from '@fan
 import { gatherCandidates } from './candidates.ts';
 import { forYouOf, reasonNow, type Reason } from './rules.ts';
 import { rankCandidates } from './score.ts';
-import { keepScroll, picksAfter, recallScroll, toScroll, type PlacedPick, type Scroll } from './scroll.ts';
+import { keepScroll, newScroll, picksAfter, recallScroll, type PlacedPick, type Scroll } from './scroll.ts';
 
 export type ForYouEdge = PostEdge & { reason: Reason };
 
 async function startScroll(context: Context, readerId: bigint): Promise<Scroll> {
   const { platform } = context;
   const picks = await rankCandidates(context, readerId, await gatherCandidates(context, readerId));
-  const scroll = toScroll(await platform.ids.next(), picks);
+  const scroll = newScroll(picks);
   // With Redis down the first page is still served, and its cursor is refused later.
   await keepScroll(platform, readerId, scroll).catch((error: unknown) => {
     if (!(error instanceof RedisOutage)) throw error;

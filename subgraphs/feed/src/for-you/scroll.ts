@@ -1,4 +1,5 @@
 // A scroll is one ranking, kept in Redis so that its pages neither repeat nor skip while scores move. It holds only ids.
+import { randomInt } from 'node:crypto';
 import { defineScript, ID_TIME_SHIFT, Refusal, timeOfId, type Platform } from '@fanline/platform';
 import keepLua from './keep.lua';
 import recallLua from './recall.lua';
@@ -22,7 +23,9 @@ const keyOf = ({ config }: Platform, readerId: bigint): string[] => [
 ];
 const fieldOf = (id: bigint): string => String(id).padStart(19, '0');
 
-export function toScroll(id: bigint, picks: Pick[]): Scroll {
+/** Its id is its time and a random part. That is unique among one reader's scrolls, and needs no write to Postgres. */
+export function newScroll(picks: Pick[]): Scroll {
+  const id = (BigInt(Date.now()) << ID_TIME_SHIFT) | BigInt(randomInt(2 ** Number(ID_TIME_SHIFT)));
   const bytes = Buffer.alloc(picks.length * PICK_BYTES);
   for (const [index, pick] of picks.entries()) {
     let at = index * PICK_BYTES;

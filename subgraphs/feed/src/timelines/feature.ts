@@ -6,6 +6,7 @@ import { deliverImportedPosts } from './imported.ts';
 import { deliveryStatus } from './lateness.ts';
 import { timelineMetrics } from './metrics.ts';
 import { logIfRedisRefuses } from './probe.ts';
+import { raiseEpochForRun } from './stamp.ts';
 
 /** The ids in Redis, and the delivery of posts to them. An erased account's timeline holds only ids, and expires. */
 export const timelines: Feature = {
@@ -14,6 +15,7 @@ export const timelines: Feature = {
     timelineMetrics(platform);
     return logIfRedisRefuses(platform);
   },
+  onDatabaseRun: raiseEpochForRun,
   tables: { pull_authors: { unsharded: 'everywhere' }, timeline_epoch: { unsharded: 'everywhere' } },
   subscribers: [fanOut, dropOnFollow],
   audits: [auditTimelines],

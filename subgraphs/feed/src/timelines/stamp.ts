@@ -9,6 +9,13 @@ import { together, type Platform, type Statement } from '@fanline/platform';
 export const raiseEpochSql = (): string =>
   `UPDATE timeline_epoch SET epoch = greatest(epoch + 1, ${Date.now()})`;
 
+/** A database that has been restored, or has failed over, may lack changes that the timelines were built on. */
+export const raiseEpochForRun = ({ db }: Platform, run: string): Promise<unknown> =>
+  db.coordinator.query(
+    { text: `${raiseEpochSql()}, database_run = $1 WHERE database_run IS DISTINCT FROM $1` },
+    run,
+  );
+
 export interface StampParts {
   epoch: bigint;
   followsStarted: number | null;

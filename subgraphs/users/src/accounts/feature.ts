@@ -28,6 +28,10 @@ export const accounts: Feature = {
     users: { owner: 'id', keptAfterErasure: 'The emptied row tells late events that the account is gone.' },
     user_keys: { shardBy: 'key' },
     withheld_subjects: { shardBy: 'digest' },
+    kept_blocks: {
+      shardBy: 'digest',
+      expiry: { key: ['digest', 'blocker_id'], column: 'kept_until', before: () => new Date() },
+    },
   },
   events: Object.values(events),
   audits: [auditDeletedData],

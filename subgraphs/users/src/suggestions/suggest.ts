@@ -1,4 +1,12 @@
-import { batchOf, decodeCursor, encodeCursor, longRead, pageSize, perRequest } from '@fanline/platform';
+import {
+  batchOf,
+  decodeCursor,
+  encodeCursor,
+  longRead,
+  pageSize,
+  perRequest,
+  unlessOutage,
+} from '@fanline/platform';
 import type { Context, PageArgs, Statement } from '@fanline/platform';
 import { requireAccount } from '../accounts/caller.ts';
 import { pageOfAccounts, type AccountConnection } from '../accounts/list.ts';
@@ -41,11 +49,11 @@ async function candidatesOf(context: Context, userId: bigint): Promise<Count[]> 
   if (!stored || stored.following === 0) return [];
   const { following, activeAt, followedThen, ids, counts } = stored;
   if (Date.now() - (activeAt?.getTime() ?? 0) > DAY_MS)
-    await platform.db.primary.query(markActive, userId, new Date());
+    await unlessOutage(platform.db.primary.query(markActive, userId, new Date()));
   // A newcomer's first follows change everything, and cannot wait for the batch.
   if (!ids || followedThen === null || Math.abs(following - followedThen) > followedThen / 10) {
     const found = await longRead(context, following, () => walkTwoHops(platform, userId, LIVE_SAMPLING));
-    await storeSuggestions(platform.db, userId, found);
+    await unlessOutage(storeSuggestions(platform.db, userId, found));
     return found.candidates;
   }
   return ids.map((id, index) => ({ id: BigInt(id), count: counts?.[index] ?? 0 }));

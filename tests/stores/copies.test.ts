@@ -1,0 +1,82 @@
+// A copy of a database, such as a backup that has been restored for staging, beside its original.
+import { readConfig, withConnection } from '@fanline/platform';
+import { execa } from 'execa';
+import { expect, onTestFinished, test } from 'vitest';
+import { App, startApp, TIMELINE_READS } from '../support/app.ts';
+import { fanline, launchApart } from '../support/launch.ts';
+import { freshStores } from '../support/stores.ts';
+import { startNats, startRedis } from './own-servers.ts';
+
+async function copyOf({ DATABASE_URL }) {
+  const { urls, drop } = await freshStores({ migrated: false });
+  onTestFinished(drop);
+  await execa('pg_dump', ['-Fc', DATABASE_URL]).pipe('pg_restore', ['-d', urls.DATABASE_URL]);
+  return urls.DATABASE_URL;
+}
+
+const refusal = (store) => expect.stringMatching(`another database.*this ${store} .*STORE_PREFIX`);
+
+test("a copy does not start on its original's Redis or NATS, unless it has a prefix of its own", async () => {
+  const app = await startApp();
+  const staging = {
+    ...app.settings,
+    DATABASE_URL: await copyOf(app.settings),
+    DATABASE_REPLICA_URLS: '',
+    PORT: '0',
+  };
+  const [redis, nats] = [await startRedis(), await startNats('jetstream { STORE }')];
+  expect(
+    await Promise.all([
+      fanline(['serve'], { ...staging, REDIS_URL: redis.spec.url }),
+      fanline(['serve', 'worker'], { ...staging, NATS_URL: nats.spec.url }),
+      fanline(['audit', '--repair'], staging),
+      fanline(['doctor'], staging),
+    ]),
+  ).toMatchObject([
+    { exitCode: 1, stderr: refusal('NATS') },
+    { exitCode: 1, stderr: refusal('Redis') },
+    { exitCode: 1, stderr: refusal('NATS') },
+    { exitCode: 1, stdout: refusal('NATS') },
+  ]);
+  expect(await fanline(['doctor'], { ...staging, STORE_PREFIX: `${staging.STORE_PREFIX}_2` })).toMatchObject({
+    exitCode: 0,
+  });
+  expect(await app.cli(['doctor'])).toMatchObject({ exitCode: 0 });
+});
+
+test('a process that starts while its database is away makes its checks later, and then ends', async () => {
+  const app = await startApp({}, { workers: false });
+  const copy = new URL(await copyOf(app.settings));
+  const admin = (sql) => withConnection(app.config, (client) => client.query(sql));
+  const [role, name] = [`${app.config.STORE_PREFIX}_guest`, copy.pathname.slice(1)];
+  await admin(
+    `CREATE ROLE ${role} LOGIN PASSWORD 'guest' CONNECTION LIMIT 0 IN ROLE fanline; GRANT ALL ON DATABASE ${name} TO ${role}`,
+  );
+  const DATABASE_URL = Object.assign(copy, { username: role, password: 'guest' }).href;
+  const staging = await launchApart(['worker'], { ...app.settings, DATABASE_URL, DATABASE_REPLICA_URLS: '' });
+  onTestFinished(() => staging.stop());
+  await admin(`ALTER ROLE ${role} CONNECTION LIMIT -1`);
+  await expect.poll(() => staging.log).toEqual(refusal('NATS'));
+  expect(await staging.stop()).toBe(1);
+});
+
+test('after a restore, the timelines of the lost time are not trusted', async () => {
+  const { urls, drop } = await freshStores();
+  onTestFinished(drop);
+  const lost = await new App().start({}, { urls });
+  const [reader, author, other] = await lost.signUpAll('reader', 'author', 'other');
+  await Promise.all([reader.follow(author), reader.follow(other)]);
+  const older = await other.postMany('other', 8);
+  await author.post('restored');
+  await lost.drain();
+  const DATABASE_URL = await copyOf(urls);
+  await reader.act('unfollow', author);
+  await lost.drain();
+  await reader.feed();
+  await lost.stop();
+
+  const app = await startApp({}, { urls: { ...urls, DATABASE_URL, DATABASE_REPLICA_URLS: '' } });
+  const again = await app.signInExisting(reader.subject);
+  expect(await again.wholeFeed(2)).toEqual(['restored', ...older]);
+  expect(await app.metric(TIMELINE_READS)).toBeGreaterThan(0);
+});
