@@ -77,3 +77,10 @@ test('lists under mentions are paid for at 50 mentions a post, and plain fields 
   expect((await page(100, 'id handle displayName')).errors).toBeUndefined();
   expect((await page(20, 'followers { edges { cursor } }')).errors[0].extensions.code).toBe('LIMIT_EXCEEDED');
 });
+
+test('a Turkish tag is found in either letter case', async () => {
+  const author = await app.signUp('author');
+  const { text } = await author.post('#İzmir #IŞIK');
+  await app.drain();
+  expect([await tagged(author, 'izmir'), await tagged(author, 'ışık')]).toEqual([[text], [text]]);
+});

@@ -6,7 +6,8 @@ import { tagPath } from '../paths.ts';
 import { FoundPeople, SearchBox } from '../people/people-search.tsx';
 import { Suggestions } from '../people/suggestions.tsx';
 
-const TAG = /^#?((?=.*\p{L})[\p{L}\p{M}\p{N}_]+)$/u;
+// One word with a letter, and with no ASCII punctuation but _. The server knows which other signs a tag can have.
+const TAG = /^[#＃]?((?=.*\p{L})(?:\w|[^\s\p{ASCII}])+)$/u;
 
 export function Search(): ReactNode {
   const [params, setParams] = useSearchParams();

@@ -1,7 +1,7 @@
 // A post stores bindings: which account each handle in its text named when it was written. Where the mentions stand is
 // read from the text itself, so the two cannot disagree.
 import { foldCase } from '@fanline/platform';
-import { defineWordFinder } from '../posts/marked-words.ts';
+import { defineWordFinder, type MarkedWord } from '../posts/marked-words.ts';
 
 export const MOST_MENTIONS = 50;
 const LONGEST_HANDLE = 64;
@@ -19,31 +19,41 @@ const findWords = defineWordFinder('[@＠]', String.raw`[\p{L}\p{M}\p{Nd}_.\-]`)
 /** Ends the name of a binding that also holds before a dot or a dash, as in `@anna.Hello`. No handle has this sign. */
 export const BEFORE_DOT = '+';
 
-/**
- * What a word may mean, best first, with the name of the binding for each: all of it; without the dots and dashes that
- * end a sentence; or its start, if a dot, a dash or text in another script follows with no space.
- */
-function readingsOf(word: string): { written: string; name: string }[] {
-  const [start = ''] = /^\w+(?![\p{sc=Latin}\p{M}\w])/u.exec(word) ?? [];
-  const whole = [word, word.replace(/(?<![.-])[.-]+$/, '')];
-  const isCutAtDot = !whole.includes(start) && /[.-]/.test(word[start.length] ?? '');
-  return [...new Set([...whole, start])]
-    .filter((written) => written !== '' && written.length <= 2 * LONGEST_HANDLE)
-    .map((written) => ({
-      written,
-      name: foldCase(written) + (written === start && isCutAtDot ? BEFORE_DOT : ''),
-    }));
+// As in `wren.example` and `Wren.Bsky.Social`. In `wren.Hello` the dot ends a sentence.
+const DOTTED_NAME = /^[\w-]+\.(?:[a-z\d_]|[A-Z]{2}|[\w-]+\.\w)/;
+
+interface Reading {
+  written: string;
+  /** Of the binding that makes it a mention. */
+  name: string;
 }
 
-/** `@name@host` is an account on another server, and `名前@host.example` an email address. */
-const wordsIn = (text: string): ReturnType<typeof findWords> =>
-  findWords(text).filter(
-    ({ word, start }) =>
-      !/^[\w.-]*\w@/.test(text.slice(start + 1, start + word.length + 2)) &&
-      !(/\p{L}/u.test(text[start - 1] ?? '') && /^[\w-]+\.[a-z]/i.test(word)),
-  );
+/** The handles that a word may mean, best first. */
+function readingsOf(word: string): Reading[] {
+  const withoutFullStop = word.replace(/(?<![.-])[.-]+$/, '');
+  const [beforePause = ''] = word.split(/[.-]{2}/, 1);
+  const [beforeOtherScript = ''] = /^[\p{sc=Latin}\p{M}\w.-]*/u.exec(word) ?? [];
+  const [beforeDot = ''] = DOTTED_NAME.test(word) ? [] : (/^\w+(?=[.-]+[^.-])/.exec(word) ?? []);
+  const toReading = (written: string, ending = ''): Reading[] =>
+    written === '' || written.length > 2 * LONGEST_HANDLE
+      ? []
+      : [{ written, name: foldCase(written) + ending }];
+  const handles = new Set([word, withoutFullStop, beforePause, beforeOtherScript]);
+  return [...[...handles].flatMap((written) => toReading(written)), ...toReading(beforeDot, BEFORE_DOT)];
+}
 
-/** The names of the bindings that the text may need. Where handles can have dots, `@anna.smith` never means `anna`. */
+const HOST = /^[\w-]+\.[a-z]/i;
+
+/** `@name@host` is an account on another server, and `名前@host.example` an email address. */
+function isAddress(text: string, { word, start }: MarkedWord): boolean {
+  const rest = text.slice(start + 1 + word.length);
+  if (/^[@＠]/.test(rest) && (/^[\w.-]*\w$/.test(word) || HOST.test(rest.slice(1)))) return true;
+  return /\p{L}/u.test(text[start - 1] ?? '') && HOST.test(word);
+}
+
+const wordsIn = (text: string): MarkedWord[] => findWords(text).filter((word) => !isAddress(text, word));
+
+/** The names of the bindings that the text may need. Where handles can have dots, `@anna.Smith` never means `anna`. */
 export const possibleHandles = (text: string, areHandlesWide: boolean): string[] =>
   [...new Set(wordsIn(text).flatMap(({ word }) => readingsOf(word).map(({ name }) => name)))].filter(
     (name) => !(areHandlesWide && name.endsWith(BEFORE_DOT)),

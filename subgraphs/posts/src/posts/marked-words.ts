@@ -1,4 +1,4 @@
-// Finds the words of a text that start with a sign, as mentions and tags do.
+// Finds the words of a text that start with a sign, as mentions and tags do, and tells them from the parts of a link.
 
 export interface MarkedWord {
   /** Without the sign. */
@@ -7,23 +7,38 @@ export interface MarkedWord {
   start: number;
 }
 
-// An address starts with a scheme, with www, or with a host's last part and a slash. Chinese and Japanese punctuation ends it.
-const ADDRESS = String.raw`(?:https?:\/\/|(?<!\w)www\.(?=\w)|(?<=\w)\.[a-z]{2,63}\/)[^\s\u3000-\u303F\uFF01-\uFF65]*`;
-// These scripts put no space between words, so a sign may follow a letter of theirs.
-const UNSPACED = String.raw`[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Thai}\p{scx=Lao}\p{scx=Khmer}\p{scx=Myanmar}]`;
-// Unicode counts these two as marks, but they end an emoji and not a word.
-const END_OF_EMOJI = String.raw`[\uFE0F\u20E3]`;
-const INSIDE_A_WORD = String.raw`(?!${UNSPACED}|${END_OF_EMOJI})[\p{L}\p{M}\p{N}_&]`;
+/** A letter of a script that puts no space between words. The Japanese signs at the start belong to no one script. */
+export const UNSPACED = String.raw`[\u3099\u309Aー〆ｰﾞﾟ${['Han', 'Hiragana', 'Katakana', 'Yi', 'Thai', 'Lao', 'Khmer', 'Myanmar', 'Tai_Tham', 'Tai_Viet', 'New_Tai_Lue', 'Javanese', 'Balinese'].map((script) => `\\p{sc=${script}}`).join('')}]`;
 
-/** `signs` and `letter` are character classes. A sign inside a word or a web address starts nothing. */
+const SCHEME = String.raw`(?:https?|(?<![a-z])[a-z]{2,20}):\/\/`;
+// The last part of a host, before a path or a query. `Vue.js/React` is no link.
+const END_OF_HOST = String.raw`(?<=\w)\.(?!js\/)[a-z]{2,63}(?::\d{1,5})?(?=\/|\?\w{1,30}=)`;
+// The two ranges are Chinese and Japanese punctuation.
+const AFTER_LINK = String.raw`\s<>"“”«»…—\p{Extended_Pictographic}\u3000-\u303F\uFF01-\uFF65`;
+const LINK = String.raw`(?<upToPath>(?:${SCHEME}|(?<!\w)www\.(?=\w)|${END_OF_HOST})[^/?#${AFTER_LINK}]*)[^${AFTER_LINK}]*`;
+const LINKS = new RegExp(LINK, 'giu');
+
+/** Cuts each link down to its host, which leaves out its path, query and fragment. */
+export const withoutLinkPaths = (text: string): string => text.replaceAll(LINKS, '$<upToPath> ');
+
+// Unicode counts these as marks, but they end an emoji and not a word.
+const END_OF_EMOJI = String.raw`[\uFE0E\uFE0F\u20E3]`;
+const PART_OF_WORD = String.raw`(?!${UNSPACED}|${END_OF_EMOJI})[\p{L}\p{M}\p{N}_&]`;
+// The start of a word that is masked with symbols, such as `f*@k`. In `Hi!@wren` the symbol ends a sentence.
+const MASKED_WORD = String.raw`\p{sc=Latin}[!@#$%&*]{1,8}(?<!\p{L}{2}!{1,8})`;
+// `RT@wren` is how people have long credited a post that they copy.
+const AFTER_RT = String.raw`(?<=(?<!${PART_OF_WORD})RT)(?=[@＠])`;
+
+/** `signs` and `letter` are character classes. A sign inside a word or a link starts nothing. */
 export function defineWordFinder(signs: string, letter: string): (text: string) => MarkedWord[] {
   const hasSign = new RegExp(signs, 'u');
-  const pattern = new RegExp(
-    String.raw`${ADDRESS}|(?<!${INSIDE_A_WORD})${signs}(?!\p{M})((?:(?!${END_OF_EMOJI})${letter})+)`,
-    'giu',
-  );
+  const sign = String.raw`(?=${signs})(?:(?<!${PART_OF_WORD}|${MASKED_WORD})|${AFTER_RT}).(?!\p{M})`;
+  const word = String.raw`(?<word>(?:(?!\p{Emoji}?${END_OF_EMOJI}|${SCHEME})${letter})+)`;
+  const pattern = new RegExp(`${LINK}|${sign}${word}`, 'giu');
   return (text) =>
     hasSign.test(text)
-      ? [...text.matchAll(pattern)].flatMap(({ 1: word, index }) => (word ? { word, start: index } : []))
+      ? [...text.matchAll(pattern)].flatMap(({ groups, index }) =>
+          groups?.word ? { word: groups.word, start: index } : [],
+        )
       : [];
 }
