@@ -18,6 +18,10 @@ const NAMES = {
   yamada: '山田太郎',
   minji: '김민지',
   ivan: 'Пётр 100%',
+  tom_reed: 'T',
+  mirabell: 'M',
+  _ida_: 'IŞIK İnan',
+  hana: '鈴木はな',
 };
 
 beforeAll(() =>
@@ -39,11 +43,33 @@ test.each([
   ['김미', 'minji'],
   ['петр', 'ivan'],
   ['100%', 'ivan'],
+  ['tom reed', 'tom_reed'],
+  ['tom.r', 'tom_reed'],
+  ['tomreed', 'tom_reed'],
+  ['mira bell', 'mirabell'],
+  ['jean luc', 'j.l'],
+  ['ohara', 'j.l'],
+  ['山田 太郎', 'yamada'],
+  ['@_', '_ida_'],
+  ['ida', '_ida_'],
+  ['ışık inan', '_ida_'],
+  ['민지', 'minji'],
+  ['はな', 'hana'],
+  ['tom bell', undefined],
   ['ngstr', undefined],
   ['%', undefined],
   ['z_e', undefined],
 ])('%j finds %s', async (text, handle) => {
   expect(await find(app.signedOut, text)).toEqual(handle ? [handle] : []);
+});
+
+test('a whole word comes before a longer word that starts with it', async () => {
+  const [longer, whole] = [
+    await app.signUp('x', { displayName: 'Vera Ott' }),
+    await app.signUp('x', { displayName: 'Ver Ott' }),
+  ];
+  await app.drain();
+  expect(await find(app.signedOut, 'ver')).toEqual([whole.handle, longer.handle]);
 });
 
 test('followed accounts come first, and each is listed once at any page size', async () => {

@@ -61,7 +61,7 @@ export { findAccount, findAccountByPublicId, noSuchAccount } from './accounts/fi
 export { handleKey, withoutAt } from './accounts/handle.ts';
 export { pageOfAccounts, type AccountConnection } from './accounts/list.ts';
 export { checkMediaId } from './accounts/media.ts';
-export { accountIdsAfter } from './accounts/scan.ts';
+export { accountIdsAfter, everyAccount } from './accounts/scan.ts';
 export { readFollowerCount, roughFollowingCount } from './follows/counts.ts';
 export {
   followedIds,

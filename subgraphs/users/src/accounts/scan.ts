@@ -1,4 +1,4 @@
-import type { Platform, Statement } from '@fanline/platform';
+import type { Platform, Statement, SweepStep } from '@fanline/platform';
 
 const readIds: Statement<{ id: bigint }> = {
   name: 'scan-account-ids',
@@ -8,3 +8,15 @@ const readIds: Statement<{ id: bigint }> = {
 /** The next accounts in id order, deleted ones too, for work that visits everyone. */
 export const accountIdsAfter = async ({ db }: Platform, after: bigint, take: number): Promise<bigint[]> =>
   (await db.query(readIds, after, take)).map((row) => row.id);
+
+const ACCOUNTS_AT_ONCE = 200;
+
+/** The step of a sweep that visits all accounts, 200 at a time. */
+export const everyAccount = (visit: (platform: Platform, userIds: bigint[]) => Promise<void>): SweepStep => ({
+  name: 'accounts',
+  async run(platform, _event, after) {
+    const userIds = await accountIdsAfter(platform, BigInt(after ?? 0), ACCOUNTS_AT_ONCE);
+    await visit(platform, userIds);
+    return userIds[ACCOUNTS_AT_ONCE - 1]?.toString() ?? null;
+  },
+});

@@ -13,12 +13,11 @@ import {
 import type { Batch, Context, PageArgs, Statement } from '@fanline/platform';
 import type { Account } from '../accounts/account.ts';
 import { viewerOf } from '../accounts/caller.ts';
-import { withoutAt } from '../accounts/handle.ts';
 import { pageOfAccounts, type AccountConnection } from '../accounts/list.ts';
 import { followedByCaller } from '../follows/ids.ts';
 import { loadRelationship } from '../relationships/relationship.ts';
 import { FOLLOWING } from '../visibility/states.ts';
-import { termsOf, toTerm } from './terms.ts';
+import { termsOf, toPrefix } from './terms.ts';
 
 const MOST_TEXT = 256;
 
@@ -79,7 +78,7 @@ function positionOf(cursor: string, prefix: string): Match {
 }
 
 export function findUsers(context: Context, args: PageArgs & { text: string }): Promise<AccountConnection> {
-  const prefix = withoutAt(toTerm(checkText('text', args.text, MOST_TEXT)));
+  const prefix = toPrefix(checkText('text', args.text, MOST_TEXT));
   return pageOfAccounts<Match>(context, args, {
     start: args.after == null ? { id: 0n, term: prefix, isFollowed: true } : positionOf(args.after, prefix),
     source: (after, limit) => readMatches(context, prefix, after, limit),

@@ -13,14 +13,11 @@ import type {
 } from '@fanline/platform';
 import type { Account } from '../accounts/account.ts';
 import { accountCreated, accountDeleted, accountUpdated } from '../accounts/events.ts';
-import { accountIdsAfter } from '../accounts/scan.ts';
+import { everyAccount } from '../accounts/scan.ts';
 import { termsOf } from './terms.ts';
 
 /** A migration emits this for the accounts of an earlier release. It belongs to no account, and so has the id 0. */
 export const searchInstalled: EventKind = { name: 'search.installed', lane: 'sweep' };
-
-// A statement takes 65,535 values, and this many accounts can need 26,000.
-const ACCOUNTS_AT_ONCE = 200;
 
 const readTerms: Statement<Pick<Account, 'id' | 'handle' | 'displayName'> & { stored: string[] }> = {
   name: 'read-search-terms',
@@ -75,16 +72,8 @@ export const indexNames: Subscriber = {
     ),
 };
 
-export const indexAllNames = defineSweep('index-all-names', searchInstalled, [
-  {
-    name: 'accounts',
-    async run(platform, _event, after) {
-      const userIds = await accountIdsAfter(platform, BigInt(after ?? 0), ACCOUNTS_AT_ONCE);
-      await syncTerms(platform, userIds);
-      return userIds[ACCOUNTS_AT_ONCE - 1]?.toString() ?? null;
-    },
-  },
-]);
+// A statement takes 65,535 values, and a batch of 200 accounts can need 52,800.
+export const indexAllNames = defineSweep('index-all-names', searchInstalled, [everyAccount(syncTerms)]);
 
 export const eraseTerms: SweepStep = {
   name: 'search-terms',
