@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { eventsOf, inboxOf, unreadOf } from '../support/activity.ts';
 import { TIMELINE_READS, useApp } from '../support/app.ts';
+import { differencesIn } from '../support/audit.ts';
 import { readerFollowing } from '../support/cast.ts';
 import { ofList, ofPost, ofUser } from '../support/client.ts';
 import { CAN_COUNT_STATEMENTS, statementsOf } from '../support/statements.ts';
@@ -97,4 +98,13 @@ test.runIf(CAN_COUNT_STATEMENTS)('a page takes no further statement for muted wo
   expect(await app.growth(TIMELINE_READS, async () => expect(await statementsOf(read)).toHaveLength(1))).toBe(
     1,
   );
+});
+
+test('the audit renews a key that an earlier release stored', async () => {
+  const reader = await app.signUp('reader');
+  await reader.muteWord('spi\u200Bder');
+  await app.sql(`UPDATE muted_words SET key = 'spi der' WHERE user_id = $1`, reader.rowId);
+  expect(await differencesIn(app, { repair: true })).toMatchObject([{ kind: 'muted-words' }]);
+  await reader.muteWord('spider', false);
+  expect(await reader.ask('{ mutedWords { text } }')).toEqual({ mutedWords: [] });
 });

@@ -4,6 +4,8 @@ import { UsageError } from '@fanline/platform';
 import { TRANSFERS } from '../../cli/src/features.ts';
 import { openRecords } from '../../cli/src/transfer/reading/records.ts';
 import { mentionsIn, possibleHandles, toBinding } from '../../subgraphs/posts/src/mentions/find.ts';
+import { matcherOf } from '../../subgraphs/posts/src/muted-words/match.ts';
+import { toKey } from '../../subgraphs/posts/src/muted-words/spelling.ts';
 import { tagsIn } from '../../subgraphs/posts/src/tags/find.ts';
 
 async function* inChunks(text, length) {
@@ -20,6 +22,8 @@ const PARSERS = {
     );
     return mentionsIn({ text, mentions });
   },
+
+  isMuted: (text, word) => matcherOf([toKey(word)])({ text }),
 
   /** The rows, or the message with which the file is refused. */
   async file(kindName, text, options, chunkLength) {

@@ -24,8 +24,10 @@ const repeated = (pieces, length) =>
     .map(([start, middle, end]) => start + middle.repeat(length / (middle.length || 1)) + end);
 
 const OF_POSTS = [
-  ...'@ ＠ # ＃ a wren Z 9 _ . - .. & / : http:// www. .example/ é ß İ ﷺ 東京 ไทย ， 😀 ·'.split(' '),
-  ...' |\n|\u0301|\u200C|\uFE0F|\u20E3| @| #'.split('|'),
+  ...'@ ＠ # ＃ a wren Z 9 _ . - .. & / : http:// www. .example/ é ß İ ﷺ 東京 ไทย ， 😀 · ! * 〜 ı 가'.split(
+    ' ',
+  ),
+  ...' |\n|\u0301|\u200B|\u200C|\uFE0E|\uFE0F|\u20E3| @| #'.split('|'),
 ];
 const postTexts = fc.oneof({ arbitrary: textOf(OF_POSTS, 40), weight: 5 }, repeated(OF_POSTS, 2048));
 
@@ -57,6 +59,18 @@ test(
     );
     expect(Math.min(found.tags, found.mentions)).toBeGreaterThan(CASES.numRuns / 10);
   },
+  TIME,
+);
+
+test(
+  'a muted word hides any text that ends with it',
+  () =>
+    fc.assert(
+      fc.asyncProperty(postTexts, fc.constantFrom('a', 'wren', '#a', '東京', 'a/a'), async (text, word) => {
+        expect(await parse('isMuted', `${text} ${word}`, word)).toBe(true);
+      }),
+      CASES,
+    ),
   TIME,
 );
 

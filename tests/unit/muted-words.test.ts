@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { matcherOf, toKey } from '../../subgraphs/posts/src/muted-words/match.ts';
+import { matcherOf } from '../../subgraphs/posts/src/muted-words/match.ts';
+import { toKey } from '../../subgraphs/posts/src/muted-words/spelling.ts';
 
 test.each([
   [
@@ -37,7 +38,32 @@ test.each([
   ['แมว', ['ลูกแมวน่ารัก'], ['หมา']],
   ['कम', ['बहुत कम है'], ['कमल', 'कमी']],
   ['قط', ['هذا قط'], ['قطار']],
-  ['고양이', ['검은 고양이'], ['고양']],
+  ['고양이', ['검은 고양이', '고양이가 잔다', '고양이들에게는'], ['고양', '고양이자리']],
+  ['은', ['은 반지'], ['오늘은']],
+  [
+    '#setup',
+    ['https://docs.example/page #setup', '_#setup_'],
+    ['https://docs.example/page#setup', '#setup_tips'],
+  ],
+  [
+    'news',
+    ['https://news.example/42', 'https://x.example/a，news', '"https://x.example/a"news', 'Vue.js/news'],
+    ['https://cakes.example/news/42', 'cakes.example/news', 'www.x.example?q=news', 'ftp://x.example#news'],
+  ],
+  ['猫', ['https://x.example/a。猫'], ['https://x.example/wiki/猫']],
+  ['cakes.example/news', ['https://cakes.example/news/42'], ['https://cakes.example/newsletter']],
+  ['spider', ['_spider_', '__a spider__', '#spider_web'], ['_spiders_', '@spider_fan']],
+  ['@spider_fan', ['hi @Spider_Fan'], ['@spider_fan_2']],
+  [
+    'spider',
+    ['spi\u200Bder', 'a\u200Bspi\u200B\u200Bder\u200Bweb', 'spi\u2060der', 'spi\u{E0061}der', 'spi\u0001der'],
+    ['spi der', 'spi\u200Bders', 'spi \u200Bder'],
+  ],
+  ['spi\u200Bder', ['spider', 'spi\u200Bder'], ['spi der']],
+  ['big spider', ['big\u200Bspider', 'big \u200B spi\u200Bder'], ['bigspider']],
+  ['کتاب\u200Cها', ['کتاب\u200Cها', 'کتاب ها'], ['کتاب']],
+  ['کتابها', ['کتاب\u200Cها'], []],
+  ['ลูกแมว', ['ลูก\u200Bแมว'], []],
   ['👍', ['ok👍🏽', '👍👍'], ['👎']],
 ])('%s hides %j and keeps %j', (word, hidden, kept) => {
   const matches = matcherOf([toKey(word)]);

@@ -10,7 +10,7 @@ import type { Context, Prisma } from '@fanline/platform';
 import { requireNotDeleted, requireWriter } from '@fanline/users';
 import { lockPosts } from '../posts/count.ts';
 import { defineErasure } from '../posts/erase.ts';
-import { toKey } from './match.ts';
+import { toKey } from './spelling.ts';
 
 export const MOST_WORDS = 100;
 const LONGEST_TEXT = 100;
@@ -63,7 +63,13 @@ export async function muteWord(
 
 export async function unmuteWord(context: Context, text: string): Promise<MutedWord[]> {
   const { id: userId } = await requireWriter(context);
-  await context.platform.db.prisma.mutedWord.deleteMany({ where: { userId, key: checkWord(text).key } });
+  const { key } = checkWord(text);
+  await context.platform.db.transaction(async (tx) => {
+    // Without the lock, `renewKeys` could write the word back.
+    await lockPosts(tx, userId);
+    await requireNotDeleted(tx, userId);
+    await tx.prisma.mutedWord.deleteMany({ where: { userId, key } });
+  });
   return listWords(context, userId);
 }
 
