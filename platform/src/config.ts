@@ -37,6 +37,12 @@ const secret = z.string().min(32, { error: 'must be at least 32 characters long'
 /** A reaction's kind is a word or an emoji. It is stored in the same keys as reposts, whose parts have colons between them. */
 export const REACTION_KIND = /^(?!repost$)[^\s:,\p{Cc}\p{Cs}]{1,32}$/u;
 
+const withoutSelectors = (kind: string): string => kind.replaceAll(/[\uFE0E\uFE0F]/g, '').normalize();
+
+/** The first of the kinds that reads like this one. Keyboards differ in whether an emoji gets a variation selector. */
+export const findReactionKind = (kinds: string[], kind: string): string | undefined =>
+  kinds.find((listed) => withoutSelectors(listed) === withoutSelectors(kind));
+
 const extraSubgraph = z
   .string()
   .regex(/^(?!(users|posts|feed)=)[a-z][\w-]*=/i, {
@@ -109,7 +115,7 @@ const settings = z.object({
         'must be kinds of up to 32 characters with commas between them; a kind has no space or colon, and is not "repost"',
     }),
   )
-    .transform((kinds) => [...new Set(kinds)])
+    .transform((kinds) => [...new Set(kinds.map((kind) => findReactionKind(kinds, kind) ?? kind))])
     .default(['like']),
 
   EXECUTOR: z.enum(['compiled', 'gateway'], { error: 'must be "compiled" or "gateway"' }).default('compiled'),

@@ -1,10 +1,14 @@
+import { readConfig } from '@fanline/platform';
 import { expect, test } from 'vitest';
+import { importRows } from '../../cli/src/transfer/import.ts';
 import { startApp, useApp } from '../support/app.ts';
+import { differencesIn } from '../support/audit.ts';
 import { readerFollowing } from '../support/cast.ts';
 import { Client, ofPost } from '../support/client.ts';
 import { CAN_COUNT_STATEMENTS, statementsOf } from '../support/statements.ts';
 
-const app = useApp({ REACTION_KINDS: 'wow, like, ❤️', MAX_QUERY_COST: '100000' });
+const [HEART, BARE_HEART] = ['\u2764\uFE0F', '\u2764'];
+const app = useApp({ REACTION_KINDS: `wow, like, ${HEART}, 👍`, MAX_QUERY_COST: '100000' });
 const COUNTS = 'myReactions reactionCounts { kind count }';
 
 test('50 accounts react twice at once and 30 race to take it back: the count and the list are both 20', async () => {
@@ -118,4 +122,48 @@ test.runIf(CAN_COUNT_STATEMENTS)('a rich page takes the same store calls at 5 po
     return (await statementsOf(read)).length;
   };
   expect(await callsFor(100)).toBe(await callsFor(5));
+});
+
+test('an emoji is one kind with or without its variation selector', async () => {
+  const [author, fan] = await app.signUpAll('author', 'fan');
+  const post = await author.post('hello');
+  for (const kind of [BARE_HEART, HEART, '👍\uFE0F']) await fan.mark('react', post, { kind });
+  expect(await fan.viewPost(post, COUNTS)).toEqual({
+    myReactions: [HEART, '👍'],
+    reactionCounts: [
+      { kind: HEART, count: 1 },
+      { kind: '👍', count: 1 },
+    ],
+  });
+  expect(await fan.people(ofPost(post, 'reactors', `kind: "${BARE_HEART}"`))).toEqual([fan.handle]);
+  expect(await fan.entries(`reactedPosts LIST(kind: "${BARE_HEART}")`)).toEqual(['hello']);
+  expect(await fan.mark('unreact', post, { kind: BARE_HEART, fields: 'myReactions' })).toEqual({
+    myReactions: ['👍'],
+  });
+});
+
+test('an import stores a kind as the setting spells it', async () => {
+  const fan = await app.signUp('fan');
+  const post = await fan.post('hello');
+  await importRows(app.config, { reactions: [{ user: fan.subject, post: post.id, kind: BARE_HEART }] });
+  expect(await fan.viewPost(post, 'myReactions')).toEqual({ myReactions: [HEART] });
+});
+
+test('the setting keeps the first of two spellings of a kind', () => {
+  const { REACTION_KINDS } = readConfig({ REACTION_KINDS: `${HEART},like,${BARE_HEART}` });
+  expect(REACTION_KINDS).toEqual([HEART, 'like']);
+});
+
+test('after the setting spells a kind differently, the audit moves its reactions', async () => {
+  const before = await startApp({ REACTION_KINDS: BARE_HEART });
+  const fan = await before.signUp('fan');
+  const post = await fan.post('hello');
+  await fan.mark('react', post, { kind: BARE_HEART });
+  await before.drain();
+  const after = await startApp({ REACTION_KINDS: HEART }, { urls: before.stores.urls, workers: false });
+  expect(await differencesIn(after, { repair: true })).toMatchObject([{ kind: 'reaction-kind' }]);
+  expect(await new Client(after.url, fan.headers).viewPost(post, COUNTS)).toEqual({
+    myReactions: [HEART],
+    reactionCounts: [{ kind: HEART, count: 1 }],
+  });
 });

@@ -2,5 +2,14 @@ import type { Feature } from '@fanline/platform';
 import { resolvers } from './resolvers.ts';
 import sdl from './schema.graphql';
 import { reactionsTransfer } from './transfer.ts';
+import { auditKinds, reactionsInstalled, respellAll } from './upkeep.ts';
 
-export const reactions: Feature = { name: 'reactions', sdl, resolvers, transfers: [reactionsTransfer] };
+export const reactions: Feature = {
+  name: 'reactions',
+  sdl,
+  resolvers,
+  events: [reactionsInstalled],
+  subscribers: [respellAll],
+  audits: [auditKinds],
+  transfers: [reactionsTransfer],
+};

@@ -1,7 +1,7 @@
 import type { Connection, Context, PageArgs, Statement } from '@fanline/platform';
 import { pageOfDatedPosts, type DatedPost } from '../pipeline/dated.ts';
 import type { PostEdge } from '../pipeline/read.ts';
-import { checkReactionKind } from './react.ts';
+import { checkReactionKind } from './kinds.ts';
 
 const readReacted: Statement<DatedPost> = {
   name: 'list-reacted-posts',

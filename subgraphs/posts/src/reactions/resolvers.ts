@@ -2,7 +2,8 @@ import { ofCaller, viewerOf } from '@fanline/users';
 import type { Resolvers } from '../generated/resolvers.ts';
 import { targetOf } from '../marks/association.ts';
 import { countMarks, listMarkers, loadMarks } from '../marks/read.ts';
-import { checkReactionKind, react, unreact } from './react.ts';
+import { checkReactionKind } from './kinds.ts';
+import { react, unreact } from './react.ts';
 import { listReacted } from './reacted.ts';
 
 export const resolvers: Resolvers = {

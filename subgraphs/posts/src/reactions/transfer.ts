@@ -1,9 +1,9 @@
-import { headers, REACTION_KIND, type Transfer } from '@fanline/platform';
+import { headers, type Transfer } from '@fanline/platform';
 import { REPOST } from '../marks/association.ts';
 import { exportMarksSql, findNewMarks, STAGED_MARK, stageMark, storeMarks } from '../marks/bulk.ts';
 import { ACT_COLUMNS, findPostsOfActs } from '../posts/bulk-acts.ts';
 import { timeOfMsSql } from '../posts/bulk.ts';
-import { checkReactionKind, DEFAULT_REACTION } from './react.ts';
+import { checkAnyReactionKind, checkReactionKind, DEFAULT_REACTION } from './kinds.ts';
 
 export const reactionsTransfer: Transfer = {
   name: 'reactions',
@@ -12,10 +12,9 @@ export const reactionsTransfer: Transfer = {
   isPair: false,
   staged: STAGED_MARK,
   stage(row, options) {
-    const kind = row.text('kind');
     // An export must import whole, whichever kinds this installation has.
-    const isKept = options.isExport && kind !== undefined && REACTION_KIND.test(kind);
-    return stageMark(row, isKept ? kind : checkReactionKind(options.config, kind));
+    const check = options.isExport ? checkAnyReactionKind : checkReactionKind;
+    return stageMark(row, check(options.config, row.text('kind')));
   },
   async load(session) {
     const skipped = await findPostsOfActs(session, 'A reaction');
