@@ -52,6 +52,13 @@ const withoutSelectors = (kind: string): string => kind.replaceAll(/[\uFE0E\uFE0
 export const findReactionKind = (kinds: string[], kind: string): string | undefined =>
   kinds.find((listed) => withoutSelectors(listed) === withoutSelectors(kind));
 
+const mediaOrigin = z
+  .string()
+  .refine((value) => value === '*' || (/^https?:\/\/[^/?#@*]+\/?$/i.test(value) && URL.canParse(value)), {
+    error: 'must be origins with no path, such as https://cdn.example.com, or *',
+  })
+  .transform((value) => (value === '*' ? value : new URL(value).origin));
+
 const extraSubgraph = z
   .string()
   .regex(/^(?!(users|posts|feed)=)[a-z][\w-]*=/i, {
@@ -147,6 +154,7 @@ const settings = z.object({
   FOR_YOU_UNFOLLOWED_WEIGHT: decimal(0, 1).default(0.5),
   FOR_YOU_SAME_AUTHOR_WEIGHT: decimal(0, 1).default(0.7),
   MEDIA_BASE_URL: httpUrl.optional(),
+  MEDIA_ORIGINS: listOf(mediaOrigin).default([]),
   SUGGESTIONS_EVERY_SECONDS: whole(0).default(6 * 3600),
   AUDIT_EVERY_SECONDS: whole(0).default(86_400),
 

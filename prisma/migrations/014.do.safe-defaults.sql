@@ -9,7 +9,6 @@ INSERT INTO secret_keys SELECT name, sha256(uuid_send(gen_random_uuid()) || uuid
 CREATE TABLE kept_blocks (
   digest     text COLLATE "C" NOT NULL,
   blocker_id bigint NOT NULL,
-  blocked_at timestamptz(3) NOT NULL,
   kept_until timestamptz(3) NOT NULL,
   PRIMARY KEY (digest, blocker_id)
 );

@@ -11,8 +11,8 @@ const shown = (accounts) => handlesOf([...accounts].filter((account) => !account
 
 /** With work still on its way, a page may lack others' posts or have an echo. It has nothing else, and every own entry. */
 export async function readLoosely({ model, attempt }, me, first) {
-  // A follow that is on its way may decide whether a quoted post, with its words, can be seen.
-  if (me.mayLag && me.mutesTea) return;
+  // A follow that is on its way may decide whether a quoted post, with its words and its author, can be seen.
+  if (me.mayLag && (me.mutesTea || me.mutes.size > 0)) return;
   const { feed } = await attempt(() =>
     me.client.ask(`{ feed(first: ${first}) { edges { ${ENTRY} } pageInfo { hasNextPage } } }`),
   );
@@ -34,7 +34,10 @@ export async function readForYou({ model, attempt }, me) {
   if (me.mayLag) return;
   const { forYou } = await attempt(() => me.client.ask('{ forYou(first: 10) { edges { node { id } } } }'));
   const isHidden = (post) =>
-    !Model.sees(me, post) || me.mutes.has(post.author) || Model.hasMutedWord(me, post);
+    !Model.sees(me, post) ||
+    me.mutes.has(post.author) ||
+    Model.quotesMuted(me, post) ||
+    Model.hasMutedWord(me, post);
   const ids = forYou.edges.map(({ node }) => node.id);
   expect(
     model.posts.filter((post) => ids.includes(post.id) && isHidden(post)).map(({ text }) => text),
@@ -47,10 +50,13 @@ export async function peek({ model, attempt }, me, other, post) {
   if (me.mayLag) return;
   const { user, found } = await attempt(() =>
     me.client
-      .ask(`{ user(id: "${other.id}") { posts(first: 3, replies: true, reposts: true) { edges { ${ENTRY} } } }
+      .ask(`{ user(id: "${other.id}") { postCount posts(first: 3, replies: true, reposts: true) { edges { ${ENTRY} } } }
       found: post(id: "${post?.id}") { text repostedByMe bookmarkedByMe myReactions replies(first: 100) { edges { node { text } } } } }`),
   );
   expect(user?.posts?.edges.map(entryText)).toEqual(model.postsOf(me, other)?.slice(0, 3).map(textOf));
+  expect(user?.postCount ?? 0).toBe(
+    (model.postsOf(me, other) ?? []).filter((it) => !it.by && !it.post.parent).length,
+  );
   if (!post || !Model.sees(me, post)) return expect(found).toBeNull();
   const replies = model.repliesTo(me, post, 'parent');
   const listed = found.replies.edges.map(({ node }) => node.text);

@@ -2,7 +2,7 @@
 // A method changes the state and returns nothing, or returns the error code that the API must give.
 export class Model {
   accounts = [];
-  /** Deleted ones too. A post has `author`, `text`, `kind`, `audience`, `place`, and perhaps `parent`, `root` and `quoted`. */
+  /** Deleted ones too. A post has `author`, `text`, `kind`, `audience`, `place`, and perhaps `quoted`. A reply has `parent`, `root` and `threadAudience`. */
   posts = [];
   /** Each has `by`, `post` and `place`. */
   reposts = [];
@@ -88,16 +88,29 @@ export class Model {
     if (author === me) return true;
     if (author.suspended || Model.blocked(me, author)) return false;
     const follows = me.follows.has(author);
-    if (post.parent)
-      return Model.sees(me, post.root) && (!author.isPrivate || follows || post.parent.author === me);
-    const inAudience = {
+    if (!post.parent) return Model.isIn(me, author, Model.reachOf(post));
+    return (
+      Model.sees(me, post.root) &&
+      Model.isIn(me, post.root.author, post.threadAudience) &&
+      !Model.blocked(author, post.root.author) &&
+      (!author.isPrivate || follows || post.parent.author === me)
+    );
+  }
+
+  static reachOf = ({ audience, author }) =>
+    audience === 'PUBLIC' && author.isPrivate ? 'FOLLOWERS' : audience;
+
+  static isIn = (me, author, audience) =>
+    me === author ||
+    {
       PUBLIC: true,
-      FOLLOWERS: follows,
+      FOLLOWERS: me.follows.has(author),
       CLOSE_FRIENDS: author.closeFriends.has(me),
       ONLY_ME: false,
-    };
-    return (!author.isPrivate || follows) && inAudience[post.audience];
-  }
+    }[audience];
+
+  static refusalOfEdit = (me, { root }) =>
+    me.suspended || (root && Model.blocked(me, root.author)) ? 'FORBIDDEN' : undefined;
 
   static isForEveryone = (post) => post.audience === 'PUBLIC' && !post.author.isPrivate && !post.parent;
 
@@ -150,6 +163,9 @@ export class Model {
     post.author !== me &&
     [post, post.quoted].some((it) => it && Model.sees(me, it) && it.text.includes('Tea!'));
 
+  static quotesMuted = (me, { author, quoted }) =>
+    author !== me && quoted && me.mutes.has(quoted.author) && Model.sees(me, quoted);
+
   feedWithEchoes(me) {
     const isHeard = (account) => account === me || (me.follows.has(account) && !me.mutes.has(account));
     return this.entriesFor(me).filter(
@@ -157,6 +173,7 @@ export class Model {
         !post.parent &&
         isHeard(by ?? post.author) &&
         !me.mutes.has(post.author) &&
+        !Model.quotesMuted(me, post) &&
         !Model.hasMutedWord(me, post),
     );
   }
@@ -171,7 +188,8 @@ export class Model {
       .filter(
         ({ post, by }) => !post.parent && me.listed.has(by ?? post.author) && !Model.hasMutedWord(me, post),
       )
-      .filter(({ post }) => me.listed.has(post.author) || !me.mutes.has(post.author));
+      .filter(({ post }) => me.listed.has(post.author) || !me.mutes.has(post.author))
+      .filter(({ post }) => !Model.quotesMuted(me, post) || me.listed.has(post.quoted.author));
     return Model.withoutEchoes(entries);
   }
 
@@ -203,6 +221,7 @@ export class Model {
   repliesTo(me, post, tie) {
     return this.posts
       .filter((reply) => reply[tie] === post && Model.sees(me, reply))
+      .filter(({ author, root }) => author === root.author || !me.mutes.has(author))
       .toSorted(
         ({ place: a }, { place: b }) => a.ms - b.ms || Number(a.authorId - b.authorId) || Number(a.id - b.id),
       );

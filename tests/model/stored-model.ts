@@ -49,6 +49,7 @@ export async function loadModel(app, model) {
       text: row.text,
       kind: row.kind,
       audience: AUDIENCES[row.audience],
+      threadAudience: AUDIENCES[row.thread_audience],
       deleted: row.deleted_at !== null,
       mentioned: [],
       place: placeOf(row.id, row.author_id),

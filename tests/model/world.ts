@@ -40,9 +40,10 @@ export class World {
     return this;
   }
 
-  async #seat(seat) {
+  /** `former` is the deleted account of someone who signs up again. */
+  async #seat(seat, former) {
     const handle = `${this.#name}_${this.model.accounts.length}`;
-    const client = await this.app.signIn(handle);
+    const client = former?.client ?? (await this.app.signIn(handle));
     const create =
       'mutation ($handle: String!) { createAccount(input: { handle: $handle }) { user { id } } }';
     const { id } = (await this.attempt(() => client.ask(create, { handle }))).createAccount.user;
@@ -52,6 +53,7 @@ export class World {
       client,
       list: await this.attempt(() => client.makeList('mine')),
     });
+    for (const other of this.seats) if (other.blocks.has(former)) other.blocks.add(this.seats[seat]);
     this.history.note();
   }
 
@@ -84,6 +86,7 @@ export class World {
       audience: parent ? undefined : AUDIENCES[number % AUDIENCES.length],
       parent,
       root: parent?.root ?? parent,
+      threadAudience: parent && Model.reachOf(parent.root ?? parent),
       quoted,
     };
     // Some are written up to two days back, so that reposts of them fall on both sides of the rule against echoes.
@@ -206,8 +209,9 @@ export class World {
             : { audience: AUDIENCES[number % AUDIENCES.length] };
         const { text, audience } = changes;
         return (
-          (await this.#write(unlessSuspended, () => client.updatePost(own, { text, audience }))) &&
-          Object.assign(own, changes)
+          (await this.#write(Model.refusalOfEdit(me, own), () =>
+            client.updatePost(own, { text, audience }),
+          )) && Object.assign(own, changes)
         );
       }
       case 'deletePost': {
@@ -267,7 +271,10 @@ export class World {
           step === 1
             ? removing('NOT_FOUND', () => this.app.staff.erase(me))
             : removing('ACCOUNT_REQUIRED', () => client.deleteAccount());
-        return (await this.#write(model.deleteAccount(me), request)) && this.#seat(who);
+        return (
+          (await this.#write(model.deleteAccount(me), request)) &&
+          this.#seat(who, number % 2 === 0 && !me.suspended ? me : undefined)
+        );
       }
       case 'mute': {
         const until = [null, '2999-01-01T00:00:00Z', '2001-01-01T00:00:00Z'][number % 3];

@@ -1,4 +1,5 @@
 // The fixtures were written by release 2 and are never made again: every later one must open them whole.
+import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { readConfig, withConnection } from '@fanline/platform';
 import { expect, onTestFinished, test } from 'vitest';
@@ -56,22 +57,50 @@ async function expectWhole(app) {
   expect(await differencesIn(app)).toEqual([]);
 }
 
-test('a database of release 2 opens whole, and its pending events are finished', async () => {
+async function restoreDump() {
   const { urls, drop } = await freshStores({ migrated: false });
   onTestFinished(drop);
   const sql = (text) => withConnection(readConfig(urls), (client) => client.query(text));
+  await sql(readFileSync(`${FIXTURES}/database.sql`, 'utf8'));
+  return { urls, sql };
+}
+
+test('a database of release 2 opens whole, and its pending events are finished', async () => {
+  const { urls, sql } = await restoreDump();
   // These rows expire, so a worker that runs long after the dump removes them.
   const expiring = ['inbox_items', 'change_events', 'webhook_deliveries'].map(
     (table) => `SELECT FROM fanline.${table};`,
   );
   const countExpiring = async () => (await sql(expiring.join(''))).map(({ rowCount }) => rowCount);
-  await sql(readFileSync(`${FIXTURES}/database.sql`, 'utf8'));
   const before = await countExpiring();
   expect(before).not.toContain(0);
   expect((await sql('SELECT DISTINCT kind FROM fanline.outbox')).rowCount).toBeGreaterThan(6);
   expect(await fanline(['migrate'], urls)).toMatchObject({ exitCode: 0 });
   expect(await countExpiring()).toEqual(before);
   await expectWhole(await startApp(SETTINGS, { urls }));
+});
+
+test("a reply that release 2 stored keeps its thread's audience at the migration", async () => {
+  const { urls, sql } = await restoreDump();
+  await sql(`UPDATE fanline.users SET is_private = true WHERE subject = 'star_2'`);
+  await fanline(['migrate'], urls);
+  const app = await startApp(SETTINGS, { urls });
+  const [star, reader] = await Promise.all(['star_2', 'reader_1'].map((it) => app.signInExisting(it)));
+  await star.update({ isPrivate: false });
+  await app.drain();
+  const [, { node: root }] = await reader.edges('taggedPosts LIST(tag: "tea")', 'node { id }');
+  expect(await reader.entries(ofPost(root, 'thread'))).toContain('a reply');
+  expect(await app.signedOut.entries(ofPost(root, 'thread'))).toEqual([]);
+});
+
+test("release 2's plain hashes of subjects give way to keyed ones, which still keep an import from reviving an account", async () => {
+  const { urls, sql } = await restoreDump();
+  const plain = hash('sha256', 'erased@example.com');
+  await sql(`INSERT INTO fanline.withheld_subjects VALUES ('${plain}', 'deleted')`);
+  await fanline(['migrate'], urls);
+  expect((await sql('SELECT FROM fanline.withheld_subjects WHERE length(digest) = 64')).rowCount).toBe(0);
+  const input = 'follower,followee\nerased@example.com,reader_1';
+  expect((await fanline(['import', 'follows', '-'], urls, { input })).stderr).toContain('was deleted');
 });
 
 test('an export of release 2 imports whole', async () => {

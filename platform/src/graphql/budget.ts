@@ -4,6 +4,8 @@ import { randomUUID } from 'node:crypto';
 const HIDDEN_ROWS = 20_000;
 /** Batches that an operation may fetch, beyond the first of each list. Each takes a few statements. */
 const FURTHER_BATCHES = 500;
+/** What a search may pass over, however many others its operation has. */
+const LEAST_ROWS_OF_A_SEARCH = 200;
 /** Index rows that Postgres may look at to choose candidates, as when it visits each of an account's follows. */
 const PROBES = 100_000;
 
@@ -23,10 +25,22 @@ export class Budget {
   #batches = FURTHER_BATCHES;
   readonly #probes = { lists: PROBES, feeds: PROBES };
   #id?: string;
+  #searches = 0;
 
   /** Names the budget to a subgraph in another process, which gets several fetches for one operation. */
   get id(): string {
     return (this.#id ??= randomUUID());
+  }
+
+  /**
+   * A budget for one search alone, half as large as that of the search before. With a shared one, a caller could spend it
+   * down to nothing, and then learn from a short page that one hidden row matches.
+   */
+  forSearch(): Budget {
+    const own = new Budget();
+    own.#hiddenRows = Math.max(LEAST_ROWS_OF_A_SEARCH, Math.floor(HIDDEN_ROWS / 2 ** ++this.#searches));
+    own.#batches = Math.max(10, Math.floor(FURTHER_BATCHES / 2 ** this.#searches));
+    return own;
   }
 
   /** Reserves a further batch for a list, and returns how many rows it may have. 0 means that the list must stop. */

@@ -15,6 +15,8 @@ export interface Connection<Edge> {
     hasPreviousPage: boolean;
     startCursor: string | null;
     endCursor: string | null;
+    /** A cursor that may name a hidden row. `sealingCursors` makes the `endCursor` from it. */
+    stoppedAt: string | null;
   };
 }
 
@@ -59,7 +61,8 @@ export function toConnection<Edge extends { cursor: string }>(
       hasNextPage: found.length > size || stoppedAt !== null,
       hasPreviousPage: after != null,
       startCursor: edges[0]?.cursor ?? null,
-      endCursor: stoppedAt ?? edges.at(-1)?.cursor ?? null,
+      endCursor: edges.at(-1)?.cursor ?? null,
+      stoppedAt,
     },
   };
 }

@@ -1,8 +1,9 @@
 import { buildSubgraphSchema } from '@apollo/subgraph';
-import { isAbstractType, isObjectType, isScalarType, parse } from 'graphql';
+import { isAbstractType, isObjectType, isScalarType, parse, visit } from 'graphql';
 import type { GraphQLFieldResolver, GraphQLSchema, GraphQLTypeResolver } from 'graphql';
 import type { Feature } from '../feature.ts';
 import type { Context } from './context.ts';
+import { sealingCursors } from './sealed-cursors.ts';
 
 export const SUBGRAPH_NAMES = ['users', 'posts', 'feed', 'activity'] as const;
 export type SubgraphName = (typeof SUBGRAPH_NAMES)[number];
@@ -42,16 +43,31 @@ const forgettingLoaded =
     }
   };
 
+/** As `Type.field`, the fields that take a cursor. */
+function pagedFieldsIn(sdl: string): string[] {
+  const paged: string[] = [];
+  visit(parse(sdl, { noLocation: true }), {
+    ObjectTypeDefinition({ name: type, fields = [] }) {
+      for (const field of fields)
+        if (field.arguments?.some(({ name }) => name.value === 'after'))
+          paged.push(`${type.value}.${field.name.value}`);
+    },
+  });
+  return paged;
+}
+
 /** The resolvers of subgraphs that run as one schema. Objects pass straight between them, so each guard covers all. */
 export function mergedResolvers(subgraphs: Subgraph[]): Resolvers {
   const merged: Resolvers = {};
+  const paged = new Set(subgraphs.flatMap(({ sdl }) => pagedFieldsIn(sdl)));
   for (const { resolvers } of subgraphs.flatMap(({ features }) => features)) {
     for (const [type, fields] of Object.entries<object>({ ...resolvers })) {
       for (const [field, resolver] of Object.entries<unknown>({ ...fields })) {
-        if (merged[type]?.[field]) throw new Error(`Two features resolve ${type}.${field}`);
+        const name = `${type}.${field}`;
+        if (merged[type]?.[field]) throw new Error(`Two features resolve ${name}`);
         const guarded = subgraphs.reduce(
           (inner, { guard }) => guard?.(type, field, inner) ?? inner,
-          resolver,
+          paged.has(name) ? sealingCursors(name, resolver) : resolver,
         );
         (merged[type] ??= {})[field] = type === 'Mutation' ? forgettingLoaded(guarded as Resolver) : guarded;
       }

@@ -97,3 +97,4 @@ export { newestPublic } from './posts/recent.ts';
 export { withoutEchoes } from './reposts/echoes.ts';
 export { entriesBy, entriesIn, type Circle } from './reposts/other-entries.ts';
 export { allowsRepost, isForEveryone, type Facts, type Rule, type VisiblePost } from './visibility/rules.ts';
+export { noMutedQuote } from './quotes/rule.ts';

@@ -8,6 +8,7 @@ import { follows } from './follows/feature.ts';
 import { mutes } from './mutes/feature.ts';
 import { relationships } from './relationships/feature.ts';
 import { search } from './search/feature.ts';
+import { signUp } from './sign-up/feature.ts';
 import { suggestions } from './suggestions/feature.ts';
 import { visibility } from './visibility/feature.ts';
 
@@ -15,7 +16,18 @@ export const users: Subgraph = {
   name: 'users',
   sdl,
   // Blocks come before follows, so that an imported follow finds the blocks in place.
-  features: [visibility, accounts, relationships, blocks, follows, closeFriends, mutes, search, suggestions],
+  features: [
+    visibility,
+    accounts,
+    relationships,
+    blocks,
+    signUp,
+    follows,
+    closeFriends,
+    mutes,
+    search,
+    suggestions,
+  ],
   guard: blankIfMasked,
 };
 
@@ -60,7 +72,7 @@ export * from './accounts/events.ts';
 export { findAccount, findAccountByPublicId, noSuchAccount } from './accounts/find.ts';
 export { handleKey, withoutAt } from './accounts/handle.ts';
 export { pageOfAccounts, type AccountConnection } from './accounts/list.ts';
-export { checkMediaId } from './accounts/media.ts';
+export { checkMediaId, requireAllowedOrigins } from './accounts/media.ts';
 export { accountIdsAfter, everyAccount } from './accounts/scan.ts';
 export { readFollowerCount, roughFollowingCount } from './follows/counts.ts';
 export {

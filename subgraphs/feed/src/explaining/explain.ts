@@ -16,13 +16,14 @@ export interface FeedExplanation {
 const CAUSES: Record<string, string> = {
   'not deleted': 'it or its author has been deleted',
   'author not suspended': 'its author is suspended',
-  'no block': 'a block stands between this account and the author',
+  'no block': 'a block stands between the author and this account, or the author of its thread',
   'in the audience': 'this account is not in its audience, or does not follow its private author',
   'thread visible': 'it is a reply in a thread that this account may not see',
   'repost holds': 'it is not public, or the reposter is suspended or has a block with the author',
   'no reply': 'it is a reply, and feeds have none',
   'own or followed': 'this account follows neither its author nor anyone who has reposted it',
   'not muted': 'this account has muted its author or the reposter',
+  'quotes nobody muted': 'it quotes an account that this account has muted',
   'no muted word': 'it, or a post that it quotes, has a word that this account has muted',
 };
 

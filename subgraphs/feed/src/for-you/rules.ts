@@ -10,7 +10,7 @@ import {
   type Rule,
 } from '@fanline/posts';
 import { canSeeProfile, FOLLOWING, isMuted, loadAccount, loadRelationship } from '@fanline/users';
-import { MUTE_RULES, OWN_OR_FOLLOWED } from '../home/rules.ts';
+import { FEED_MUTE_RULES, OWN_OR_FOLLOWED } from '../home/rules.ts';
 
 /** A scroll in Redis stores the position of a reason in this list, so the order is a data format. */
 export const REASONS = ['FOLLOWED', 'LIKED_BY_FOLLOWED', 'POPULAR'] as const;
@@ -39,7 +39,7 @@ export function forYouOf(readerId: bigint, isFromHome: (entry: PostKey) => boole
   };
   return {
     viewer: { id: readerId, isStaff: false },
-    rules: [...rulesOf(WHOLE_FEED), BY_ANOTHER, ofItsSource, ...MUTE_RULES],
+    rules: [...rulesOf(WHOLE_FEED), BY_ANOTHER, ofItsSource, ...FEED_MUTE_RULES],
   };
 }
 

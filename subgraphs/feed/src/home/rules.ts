@@ -1,5 +1,6 @@
 import {
   NO_MUTED_WORD,
+  noMutedQuote,
   rulesOf,
   WHOLE_FEED,
   withoutEchoes,
@@ -25,6 +26,9 @@ export const MUTE_RULES: Rule[] = [
   NO_MUTED_WORD,
 ];
 
+/** The home feed and For you leave out quotes of muted accounts too. */
+export const FEED_MUTE_RULES: Rule[] = [...MUTE_RULES, noMutedQuote()];
+
 export const followedBy = (readerId: bigint): Circle => ({
   name: `followed by ${readerId}`,
   roughSize: ({ platform }) => roughFollowingCount(platform, readerId),
@@ -34,7 +38,7 @@ export const followedBy = (readerId: bigint): Circle => ({
 
 /** Decides what is in the reader's home feed. Staff get no more there than anyone else. */
 export function homeOf(readerId: bigint, filter = WHOLE_FEED, { withEchoes = false } = {}): Reading {
-  const rules = [...rulesOf(filter), OWN_OR_FOLLOWED, ...MUTE_RULES];
+  const rules = [...rulesOf(filter), OWN_OR_FOLLOWED, ...FEED_MUTE_RULES];
   return withEchoes
     ? { viewer: { id: readerId, isStaff: false }, rules }
     : withoutEchoes(readerId, rules, followedBy(readerId));

@@ -3,6 +3,7 @@ import {
   BOTTOM,
   newestAmong,
   NO_MUTED_WORD,
+  noMutedQuote,
   postCursor,
   readPosts,
   rulesOf,
@@ -27,6 +28,7 @@ function readingOf(list: ListKey, members: bigint[], filter: Filter): Reading {
       allows: ({ authorId }, { relationship, now }) =>
         !isMuted(relationship, now) || members.includes(authorId),
     },
+    noMutedQuote((authorId) => members.includes(authorId)),
   ];
   return withoutEchoes(list.userId, [...rulesOf(filter), ...rules, NO_MUTED_WORD], {
     name: publicListId(list),

@@ -49,11 +49,12 @@ export interface Loaded {
 }
 
 async function withRoot(context: Context, post: Post, facts: Facts, key: PostKey): Promise<Loaded> {
-  const [root, relationship] = await Promise.all([
+  const [root, relationship, towardsReplier] = await Promise.all([
     loadPost(context, key),
     loadRelationship(context, facts.viewer.id, key.authorId),
+    loadRelationship(context, key.authorId, post.authorId),
   ]);
-  return { post, facts: { ...facts, root: { post: root, relationship } } };
+  return { post, facts: { ...facts, root: { post: root, relationship, towardsReplier } } };
 }
 
 /** A repost's row gives way to the original, and becomes a fact about it. */

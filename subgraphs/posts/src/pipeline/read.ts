@@ -35,6 +35,8 @@ export interface PostList<Position extends PostKey = PostKey> extends Reading {
   start: Position;
   source: Source<Position>;
   cursorOf(position: Position): string;
+  /** Set if the caller's own words choose the posts; see `Budget.forSearch`. */
+  isSearch?: true;
 }
 
 export interface FoundPosts {
@@ -132,7 +134,7 @@ export async function readPosts<Position extends PostKey>(
     return edges;
   };
   const { items, stoppedAt } = await walk(
-    context.budget,
+    list.isSearch ? context.budget.forSearch() : context.budget,
     { start: list.start, source: list.source, keep },
     wanted,
   );

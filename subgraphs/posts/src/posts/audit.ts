@@ -1,7 +1,8 @@
 import { defineSumComparison } from '@fanline/platform';
 import type { Audit, Difference, Statement, Transaction } from '@fanline/platform';
 import { deletedAmong } from '@fanline/users';
-import { addToPostCount, lockPosts } from './count.ts';
+import { AUDIENCES } from '../visibility/audience.ts';
+import { addToPostCounts, amountsSql, COUNT_COLUMNS, lockPosts, readPostCounts } from './count.ts';
 
 const STEP = 20_000;
 
@@ -9,24 +10,27 @@ const STEP = 20_000;
 const IS_COUNTED = 'num_nulls(deleted_at, reply_to_id, repost_id) = 3';
 
 const findSuspects = defineSumComparison(
-  { table: 'posts', key: ['author_id'], amounts: ['1'], where: IS_COUNTED },
-  { table: 'post_counts', key: ['user_id'], amounts: ['count'] },
+  { table: 'posts', key: ['author_id'], amounts: amountsSql('audience'), where: IS_COUNTED },
+  { table: 'post_counts', key: ['user_id'], amounts: COUNT_COLUMNS },
 );
 
-const countStep: Statement<{ count: number; last: bigint }> = {
+const countStep: Statement<{ audience: number; count: number; last: bigint }> = {
   name: 'count-posts-step',
-  text: `SELECT count(*)::int AS count, max(id) AS last
-    FROM (SELECT id FROM posts WHERE author_id = $1 AND id > $2 AND ${IS_COUNTED} ORDER BY id LIMIT ${STEP}) AS step`,
+  text: `SELECT audience, count(*)::int AS count, max(id) AS last
+    FROM (SELECT id, audience FROM posts WHERE author_id = $1 AND id > $2 AND ${IS_COUNTED} ORDER BY id LIMIT ${STEP}) AS step
+    GROUP BY audience ORDER BY last DESC`,
 };
 
-async function countPosts(tx: Transaction, authorId: bigint): Promise<number> {
-  let total = 0;
-  for (let after = -1n; ;) {
-    const [step] = await tx.query(countStep, authorId, after);
-    total += step?.count ?? 0;
-    if (step?.count !== STEP) return total;
-    after = step.last;
-  }
+/** For each audience. */
+async function countPosts(tx: Transaction, authorId: bigint): Promise<number[]> {
+  const totals = AUDIENCES.map(() => 0);
+  for (
+    let step = await tx.query(countStep, authorId, -1);
+    step[0];
+    step = await tx.query(countStep, authorId, step[0].last)
+  )
+    for (const { audience, count } of step) totals[audience] = (totals[audience] ?? 0) + count;
+  return totals;
 }
 
 export const auditPostCounts: Audit = async (platform, userIds, repair) => {
@@ -36,11 +40,21 @@ export const auditPostCounts: Audit = async (platform, userIds, repair) => {
     const userId = BigInt(suspect);
     if ((await deletedAmong(platform, [userId])).has(userId)) continue;
     await db.transaction(async (tx) => {
-      const stored = await lockPosts(tx, userId);
+      await lockPosts(tx, userId);
+      const stored = (await tx.query(readPostCounts, [userId]))[0]?.counts ?? [];
       const real = await countPosts(tx, userId);
-      if (stored === real) return;
-      if (repair) await addToPostCount(tx, userId, real - stored);
-      differences.push({ kind: 'post-count', userId, detail: `stored ${stored}, counted ${real}` });
+      if (String(stored) === String(real)) return;
+      if (repair)
+        await addToPostCounts(
+          tx,
+          userId,
+          real.map((count, audience) => [audience, count - (stored[audience] ?? 0)]),
+        );
+      differences.push({
+        kind: 'post-count',
+        userId,
+        detail: `by audience, stored ${String(stored)} and counted ${String(real)}`,
+      });
     });
   }
   return differences;

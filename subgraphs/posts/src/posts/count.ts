@@ -1,18 +1,54 @@
-import { defineAccountCount, type Call, type Statement, type Transaction } from '@fanline/platform';
+import {
+  byOwners,
+  defineLoader,
+  type Call,
+  type Context,
+  type Statement,
+  type Transaction,
+} from '@fanline/platform';
+import { canSeeContent, isSelfOrStaff, loadRelationship, viewerOf, type Account } from '@fanline/users';
+import { ONLY_ME, PUBLIC } from '../visibility/audience.ts';
+import { narrowestAudienceOf } from '../visibility/rules.ts';
 
-const add: Statement<{ count: number }> = {
-  name: 'add-to-post-count',
-  text: `INSERT INTO post_counts (user_id, count) VALUES ($1, $2)
-    ON CONFLICT (user_id) DO UPDATE SET count = post_counts.count + excluded.count RETURNING count`,
-};
+/** Replies and reposts are not counted. */
+export const IS_COUNTED_SQL = 'deleted_at IS NULL AND reply_to_id IS NULL AND repost_id IS NULL';
 
-/** Returns the new count. It also takes the lock of `lockPosts`. */
-export const addToPostCount = async (tx: Transaction, authorId: bigint, amount: number): Promise<number> =>
-  (await tx.query(add, authorId, amount))[0]?.count ?? 0;
+/** The columns of `post_counts`, in the order of AUDIENCES. The first counts the posts of every audience, and each other those of its own. */
+export const COUNT_COLUMNS = ['count', 'for_followers', 'for_close_friends', 'for_author'];
 
-/** Takes the lock under which one account's rows in the posts and feed subgraphs change, and returns the stored count. */
-export const lockPosts = (tx: Transaction, authorId: bigint): Promise<number> =>
-  addToPostCount(tx, authorId, 0);
+/** SQL for what a post of this audience adds to each of those columns. */
+export const amountsSql = (audience: string): string[] =>
+  COUNT_COLUMNS.map((_column, own) => (own === PUBLIC ? '1' : `(${audience} = ${own})::int`));
+
+/** The assignments that count one new post. */
+export const countOnePostSql = (audience: string): string =>
+  amountsSql(audience)
+    .map((amount, at) => `${COUNT_COLUMNS[at]} = ${COUNT_COLUMNS[at]} + ${amount}`)
+    .join();
+
+const addRowsSql = (rows: string): string =>
+  `INSERT INTO post_counts (user_id, ${COUNT_COLUMNS.join()}) ${rows} ON CONFLICT (user_id)
+    DO UPDATE SET ${COUNT_COLUMNS.map((column) => `${column} = post_counts.${column} + excluded.${column}`).join()}`;
+
+/** For an import: counts the posts of a FROM clause that has `author_id` and `audience`, or with the sign `-` uncounts them. */
+export const countPostsSql = (from: string, sign: '+' | '-'): string =>
+  addRowsSql(
+    `SELECT author_id, ${amountsSql('audience')
+      .map((amount) => `${sign}sum(${amount})`)
+      .join()} FROM ${from} GROUP BY 1`,
+  );
+
+const add: Statement<never> = { name: 'add-to-post-counts', text: addRowsSql('VALUES ($1, $2, $3, $4, $5)') };
+
+export function addToPostCounts(
+  tx: Transaction,
+  authorId: bigint,
+  changes: [audience: number, amount: number][],
+): Promise<unknown> {
+  const sumFor = (own: number): number =>
+    changes.reduce((sum, [audience, amount]) => (own === PUBLIC || own === audience ? sum + amount : sum), 0);
+  return tx.query(add, authorId, ...COUNT_COLUMNS.map((_column, own) => sumFor(own)));
+}
 
 const lock: Statement<object> = {
   name: 'lock-posts',
@@ -20,10 +56,37 @@ const lock: Statement<object> = {
   text: 'INSERT INTO post_counts (user_id) VALUES ($1) ON CONFLICT (user_id) DO UPDATE SET count = 0 WHERE false',
 };
 
+/** Takes the lock under which one account's rows in the posts and feed subgraphs change. */
+export const lockPosts = (tx: Transaction, authorId: bigint): Promise<unknown> => tx.query(lock, authorId);
+
 /** `lockPosts` for a hot write. */
 export const postsLock = (authorId: bigint): Call => [lock, authorId];
 
-/** Replies and reposts are not counted. */
-export const IS_COUNTED_SQL = 'deleted_at IS NULL AND reply_to_id IS NULL AND repost_id IS NULL';
+/** `counts` has the number of the account's posts of each audience, in the order of AUDIENCES. */
+type Counts = { id: bigint; counts: number[] };
 
-export const loadPostCount = defineAccountCount('post_counts', 'count');
+export const readPostCounts = byOwners<Counts>(
+  'read-post-counts',
+  `SELECT user_id AS id, ARRAY[${COUNT_COLUMNS.join(' - ')}, ${COUNT_COLUMNS.slice(1).join()}] AS counts FROM post_counts`,
+  'user_id',
+);
+
+const loadCounts = defineLoader<bigint, Counts>({
+  fetch: (db, ids) => db.lookUp(readPostCounts, ids),
+  keyOf: ({ id }) => id,
+});
+
+/** As many as `User.posts` lists for the caller. */
+export async function countVisiblePosts(context: Context, author: Account): Promise<number> {
+  const viewer = await viewerOf(context);
+  const [relationship, row] = await Promise.all([
+    loadRelationship(context, viewer.id, author.id),
+    loadCounts(context, author.id),
+  ]);
+  if (!row || !canSeeContent(viewer, author, relationship)) return 0;
+  const narrowest = isSelfOrStaff(viewer, author) ? ONLY_ME : narrowestAudienceOf(relationship);
+  return Math.max(
+    0,
+    row.counts.slice(0, narrowest + 1).reduce((sum, count) => sum + count),
+  );
+}

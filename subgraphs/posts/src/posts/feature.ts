@@ -15,7 +15,6 @@ export const posts: Feature = {
   prices: { 'Query.nodes': { forEachOf: 'ids' }, 'Query.postByClientId': 10 },
   sameForAll: [
     'Node.id',
-    'User.postCount',
     ...['id', 'author', 'text', 'media', 'createdAt', 'editedAt', 'kind', 'data'].map(
       (field) => `Post.${field}`,
     ),

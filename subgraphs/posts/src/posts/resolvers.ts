@@ -10,9 +10,9 @@ import type { Account } from '@fanline/users';
 import type { Resolvers } from '../generated/resolvers.ts';
 import { keyOf } from '../pipeline/key.ts';
 import { findPost, findPostByKey } from '../pipeline/read.ts';
-import { AUDIENCES, type Audience } from '../visibility/audience.ts';
+import { AUDIENCES, PUBLIC, type Audience } from '../visibility/audience.ts';
 import { isReply, type VisiblePost } from '../visibility/rules.ts';
-import { loadPostCount } from './count.ts';
+import { countVisiblePosts } from './count.ts';
 import { postFields } from './entities.ts';
 import { listPosts } from './list.ts';
 import { listRecent } from './recent.ts';
@@ -42,10 +42,10 @@ async function findByClientId(
   );
 }
 
-/** A reply has its root's audience. Its author can see it while the root is hidden, and is then told nothing of the root. */
+/** A reply has the narrower of its thread's audience then and now. Its author can see it while the root is hidden, and is then told nothing of the root. */
 async function audienceOf(context: Context, post: VisiblePost): Promise<Audience> {
   const root = isReply(post) ? await findPostByKey(context, keyOf(post.rootAuthorId, post.rootId)) : post;
-  return (root && AUDIENCES[root.audience]) ?? 'ONLY_ME';
+  return (root && AUDIENCES[Math.max(root.audience, post.threadAudience ?? PUBLIC)]) ?? 'ONLY_ME';
 }
 
 export const resolvers: Resolvers = {
@@ -65,7 +65,7 @@ export const resolvers: Resolvers = {
       (await isAuthorOrStaff(context, post.authorId)) ? post.clientId : null,
   },
   User: {
-    postCount: (user, _args, context) => loadPostCount(context, user.id),
+    postCount: (user, _args, context) => countVisiblePosts(context, user),
     posts: whenContentVisible(listPosts),
   },
 };

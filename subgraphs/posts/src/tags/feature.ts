@@ -2,7 +2,7 @@ import type { Feature } from '@fanline/platform';
 import { indexTags } from './indexing.ts';
 import { resolvers } from './resolvers.ts';
 import sdl from './schema.graphql';
-import { auditTags, eraseTags, indexAllTags, tagsInstalled } from './upkeep.ts';
+import { auditTags, eraseTags, indexAllTags, indexTagsOfAccount, tagsInstalled } from './upkeep.ts';
 
 export const tags: Feature = {
   name: 'tags',
@@ -12,7 +12,7 @@ export const tags: Feature = {
   sameForAll: ['Post.tags', 'Tag.name', 'Tag.start', 'Tag.end'],
   tables: { tagged_posts: { shardBy: 'tag' } },
   events: [tagsInstalled],
-  subscribers: [indexTags, indexAllTags],
+  subscribers: [indexTags, indexAllTags, indexTagsOfAccount],
   audits: [auditTags],
   erasure: [eraseTags],
 };

@@ -1,12 +1,13 @@
-// Keeps `tagged_posts` equal to the tags of the live PUBLIC posts that are no replies. It takes those of private and
-// suspended accounts too, since an account changes with no event for each of its posts.
+// Keeps `tagged_posts` equal to the tags of the live posts that are for everyone. No other post has a row, so that the work
+// of passing over it cannot give it away.
 import { byKeys, defineRowsLoader, deleteByKeys, toColumns, valuesOf } from '@fanline/platform';
 import type { BulkSession, Platform, Subscriber } from '@fanline/platform';
+import { loadAccount } from '@fanline/users';
 import type { PostKey } from '../pipeline/key.ts';
-import { readLivePost } from '../pipeline/load.ts';
+import { readPostRow } from '../pipeline/load.ts';
 import { postCreated, postDeleted, postUpdated, type PostChange } from '../posts/events.ts';
 import { PUBLIC } from '../visibility/audience.ts';
-import { isReply } from '../visibility/rules.ts';
+import { isForEveryone } from '../visibility/rules.ts';
 import { tagsIn } from './find.ts';
 
 const namesIn = (text: string): string[] => [...new Set(tagsIn(text).map(({ name }) => name))];
@@ -40,11 +41,14 @@ export interface Drift extends PostKey {
 
 export async function findDrift(platform: Platform, keys: PostKey[]): Promise<Drift[]> {
   const driftOf = async ({ id, authorId }: PostKey): Promise<Drift[]> => {
-    const [post, rows] = await Promise.all([
-      readLivePost(platform, { id, authorId }),
+    const [post, author, rows] = await Promise.all([
+      readPostRow(platform, { id, authorId }),
+      loadAccount.fresh(platform, authorId),
       loadStored.fresh(platform, [authorId, id]),
     ]);
-    const wanted = post?.audience === PUBLIC && !isReply(post) ? namesIn(post.text) : [];
+    const isListed =
+      post?.deletedAt === null && author?.deleted === false && isForEveryone({ ...post, author });
+    const wanted = isListed ? namesIn(post.text) : [];
     const stored = rows?.map(({ tag }) => tag) ?? [];
     const missing = wanted.filter((tag) => !stored.includes(tag));
     const stale = stored.filter((tag) => !wanted.includes(tag));
@@ -95,7 +99,8 @@ export async function indexTagsInBulk(session: BulkSession, table: string): Prom
   await session.deriveRows<{ id: bigint; author_id: bigint; text: string }>(
     'new_tags',
     'tag text COLLATE "C", post_id bigint, author_id bigint',
-    `SELECT id, author_id, text FROM ${table} WHERE ${MAY_HAVE_TAGS}`,
+    `SELECT id, author_id, text FROM ${table} WHERE ${MAY_HAVE_TAGS}
+      AND author_id IN (SELECT id FROM users WHERE NOT is_private)`,
     ({ id, author_id, text }) => namesIn(text).map((tag) => [tag, id, author_id]),
   );
   await session.run(

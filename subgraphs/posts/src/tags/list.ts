@@ -40,5 +40,6 @@ export function listTagged(
       return batchOf(await readHotPage(platform, `tag ${name} ${id} ${authorId} ${limit}`, read), limit);
     },
     cursorOf: postCursor,
+    isSearch: true,
   });
 }

@@ -1,8 +1,8 @@
-// The work that visits many posts for the index of tags: its first fill, an account's erasure, and the audit.
+// The work that visits many posts for the index of tags: its first fill, a change of privacy, an erasure, and the audit.
 import { isDeepStrictEqual } from 'node:util';
 import { defineSweep, isPending, MAX_ID } from '@fanline/platform';
 import type { Audit, Difference, EventKind, Platform, Statement, SweepStep } from '@fanline/platform';
-import { accountDeleted } from '@fanline/users';
+import { accountDeleted, privacyChanged } from '@fanline/users';
 import { keyInText, keyText, publicPostId, type PostKey } from '../pipeline/key.ts';
 import { findDrift, indexTags, MAY_HAVE_TAGS, syncTags } from './indexing.ts';
 
@@ -63,7 +63,14 @@ export const indexAllTags = defineSweep('index-all-tags', tagsInstalled, [
   syncStep('index', EVERYONE),
 ]);
 
-export const eraseTags = syncStep('index', (userId) => [userId, userId]);
+const ONE_ACCOUNT = (userId: bigint): [bigint, bigint] => [userId, userId];
+
+export const eraseTags = syncStep('index', ONE_ACCOUNT);
+
+export const indexTagsOfAccount = defineSweep('index-tags-of-account', privacyChanged, [
+  eraseTags,
+  syncStep('posts', ONE_ACCOUNT),
+]);
 
 async function check(platform: Platform, keys: PostKey[], repair: boolean): Promise<Difference[]> {
   const { db } = platform;
@@ -71,7 +78,7 @@ async function check(platform: Platform, keys: PostKey[], repair: boolean): Prom
   for (const drift of await findDrift(platform, keys)) {
     const { id, authorId, missing, stale } = drift;
     if (await isPending(db, indexTags.kinds, authorId, { post: String(id) })) continue;
-    if (await isPending(db, [accountDeleted], authorId, {})) continue;
+    if (await isPending(db, [accountDeleted, privacyChanged], authorId, {})) continue;
     // The post's event may have been finished since the first look, or the post edited again.
     if (!isDeepStrictEqual(await findDrift(platform, [drift]), [drift])) continue;
     if (repair) await syncTags(platform, [drift]);

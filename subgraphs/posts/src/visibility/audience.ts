@@ -2,4 +2,4 @@
 export const AUDIENCES = ['PUBLIC', 'FOLLOWERS', 'CLOSE_FRIENDS', 'ONLY_ME'] as const;
 export type Audience = (typeof AUDIENCES)[number];
 
-export const [PUBLIC, FOLLOWERS, CLOSE_FRIENDS] = [0, 1, 2];
+export const [PUBLIC, FOLLOWERS, CLOSE_FRIENDS, ONLY_ME] = [0, 1, 2, 3];

@@ -27,14 +27,22 @@ export interface Repost {
   towardsAuthor: Standing;
 }
 
+/** For a reply: the post that began its thread. */
+export interface Root {
+  post: Post | null;
+  /** The viewer's own row about its author. */
+  relationship: Standing;
+  /** Its author's row about the reply's author. */
+  towardsReplier: Standing;
+}
+
 /** Everything that a rule may read besides the post. It is loaded first, so that rules are synchronous. */
 export interface Facts {
   viewer: Viewer;
   /** The viewer's own row about the author. */
   relationship: Standing;
   now: number;
-  /** For a reply: the post that began its thread, with the viewer's row about that one's author. */
-  root?: { post: Post | null; relationship: Standing };
+  root?: Root;
   repost?: Repost;
 }
 
@@ -56,14 +64,25 @@ export const isReply = (post: ShownRow): boolean => post.replyToId !== null;
 export const isForEveryone = (post: Post): boolean =>
   post.audience === PUBLIC && !post.author.isPrivate && !isReply(post);
 
-function isInAudience({ audience, author }: Post, { state, closeFriendOf }: Standing): boolean {
-  if (state !== FOLLOWING) return audience === PUBLIC && !author.isPrivate;
-  return audience === PUBLIC || audience === FOLLOWERS || (audience === CLOSE_FRIENDS && closeFriendOf);
-}
+/** Who can see a post that is no reply. A private account's PUBLIC is its followers. */
+export const reachOf = ({ audience, author }: Post): number =>
+  Math.max(audience, author.isPrivate ? FOLLOWERS : PUBLIC);
+
+export const reachSql = (audience: string, isPrivate: string): string =>
+  `greatest(${audience}, CASE WHEN ${isPrivate} THEN ${FOLLOWERS} END)`;
+
+/** The narrowest of an author's audiences that another account is in, given its row about the author. It is in the wider ones too. */
+export const narrowestAudienceOf = ({ state, closeFriendOf }: Standing): number =>
+  state !== FOLLOWING ? PUBLIC : closeFriendOf ? CLOSE_FRIENDS : FOLLOWERS;
 
 function refusalOfReply(post: Post, { viewer, relationship, now, root }: Facts): PostRefusal | null {
   if (!root?.post || !canSeePost(root.post, { viewer, relationship: root.relationship, now }))
     return 'thread visible';
+  if (isBlockedEitherWay(root.towardsReplier)) return 'no block';
+  const isInThreadAudience =
+    viewer.id === root.post.authorId ||
+    (post.threadAudience ?? PUBLIC) <= narrowestAudienceOf(root.relationship);
+  if (!isInThreadAudience) return 'in the audience';
   const isOpen =
     !post.author.isPrivate || relationship.state === FOLLOWING || post.replyToAuthorId === viewer.id;
   return isOpen ? null : 'in the audience';
@@ -85,7 +104,7 @@ export function refusalOf(post: Post, facts: Facts): PostRefusal | null {
   if (isSelfOrStaff(viewer, post.author)) return null;
   if (isBlockedEitherWay(relationship)) return 'no block';
   if (isReply(post)) return refusalOfReply(post, facts);
-  return isInAudience(post, relationship) ? null : 'in the audience';
+  return reachOf(post) <= narrowestAudienceOf(relationship) ? null : 'in the audience';
 }
 
 export const canSeePost = (post: Post, facts: Facts): post is VisiblePost => refusalOf(post, facts) === null;

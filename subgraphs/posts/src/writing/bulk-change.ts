@@ -4,6 +4,7 @@ import { emitSql, ID_TIME_SHIFT, type BulkSession, type Tally } from '@fanline/p
 import { isNotDeletedSql } from '@fanline/users';
 import { bindInBulk } from '../mentions/bind.ts';
 import { lockAuthors, publicIdSql } from '../posts/bulk.ts';
+import { countPostsSql } from '../posts/count.ts';
 import { postDeleted, postUpdated } from '../posts/events.ts';
 import { digestOf, type Content } from './content.ts';
 
@@ -107,12 +108,17 @@ async function updatePosts(session: BulkSession): Promise<number> {
       CASE WHEN differing.text = posts.text THEN posts.mentions ELSE bound.mentions || differing.mentions || posts.mentions END AS mentions,
       coalesce(differing.edited_at, CASE WHEN fields ~ 'text|media|data' THEN now() END, posts.edited_at) AS edited_at,
       coalesce(first_digest, digest) AS first_digest, version + 1 AS version,
-      posts.client_id, reply_to_author_id, reply_to_id, root_author_id, root_id
+      posts.client_id, reply_to_author_id, reply_to_id, root_author_id, root_id, posts.audience AS old_audience
     FROM (SELECT differing.*, digest FROM differing LEFT JOIN first_digests USING (line)) AS differing
       LEFT JOIN bound USING (line) JOIN posts USING (author_id, id)`,
   );
   await session.run(`UPDATE posts SET ${[...columns, 'mentions', 'edited_at', 'first_digest', 'version'].map((column) => `${column} = updates.${column}`).join()}
     FROM updates WHERE posts.author_id = updates.author_id AND posts.id = updates.id`);
+  const moved = 'updates WHERE audience <> old_audience';
+  await session.run(
+    countPostsSql(`(SELECT author_id, old_audience AS audience FROM ${moved}) AS moved`, '-'),
+  );
+  await session.run(countPostsSql(moved, '+'));
   // The row of a repost has the kind of its post, so that feeds can be filtered by it.
   if ((await session.count(`updates WHERE fields ~ 'kind'`)) > 0)
     await session.run(`UPDATE posts SET kind = updates.kind FROM updates
@@ -145,13 +151,12 @@ async function deleteGonePosts(session: BulkSession): Promise<void> {
   await lockAuthors(session, '(SELECT user_id AS id FROM gone) AS authors');
   await session.derive(
     'ending',
-    `SELECT user_id, posts.id, version + 1 AS version, client_id, reply_to_author_id, reply_to_id, root_author_id, root_id, now() AS at
+    `SELECT user_id, author_id, posts.id, audience, version + 1 AS version, client_id, reply_to_author_id, reply_to_id, root_author_id, root_id, now() AS at
     FROM gone JOIN posts ON author_id = user_id AND posts.id = gone.id WHERE deleted_at IS NULL`,
   );
   await session.run(`UPDATE posts SET text = '', media_ids = '{}', data = NULL, mentions = '{}', quote_author_id = NULL, quote_id = NULL,
-    first_digest = NULL, version = ending.version, deleted_at = at FROM ending WHERE author_id = user_id AND posts.id = ending.id`);
-  await session.run(`INSERT INTO post_counts (user_id, count) SELECT user_id, -count(*) FROM ending WHERE reply_to_id IS NULL GROUP BY 1
-    ON CONFLICT (user_id) DO UPDATE SET count = post_counts.count + excluded.count`);
+    first_digest = NULL, version = ending.version, deleted_at = at FROM ending WHERE posts.author_id = user_id AND posts.id = ending.id`);
+  await session.run(countPostsSql('ending WHERE reply_to_id IS NULL', '-'));
   await session.run(emitSql(postDeleted, 'ending', EVENT_FIELDS));
 }
 

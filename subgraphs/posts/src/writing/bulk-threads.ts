@@ -2,6 +2,7 @@
 import type { BulkSession } from '@fanline/platform';
 import { publicIdSql } from '../posts/bulk.ts';
 import { findNamedPosts, joinNamedSql, rejectUnknownPosts } from '../posts/references.ts';
+import { reachSql } from '../visibility/rules.ts';
 
 const REFERENCES = ['reply_to', 'thread_root', 'quote'];
 
@@ -71,4 +72,26 @@ export async function linkPosts(session: BulkSession): Promise<void> {
     await session.reject(`SELECT line, 'reply_to leads in a circle, and to no post that began a thread'
     FROM links LEFT JOIN roots USING (line) WHERE is_new AND reply_to_id IS NOT NULL AND root_id IS NULL`);
   if (inCircles > 0) await rejectDependants(session);
+}
+
+/** Gives the replies in the table `fresh` their thread's present audience, unless the file says what that was when they were written. */
+export async function fillThreadAudiences(session: BulkSession): Promise<void> {
+  const lacking = 'fresh WHERE root_id IS NOT NULL AND thread_audience IS NULL';
+  if (
+    (await session.derive(
+      'threads',
+      `SELECT DISTINCT root_author_id AS author_id, root_id AS id FROM ${lacking}`,
+    )) === 0
+  )
+    return;
+  const audiencesIn = (table: string): string =>
+    `SELECT author_id, id, audience FROM threads JOIN ${table} USING (author_id, id)`;
+  await session.derive('root_audiences', audiencesIn('posts'));
+  await session.run(`INSERT INTO root_audiences ${audiencesIn('fresh')}`);
+  await session.derive(
+    'reaches',
+    `SELECT author_id, root_audiences.id, ${reachSql('audience', 'is_private')} AS reach FROM root_audiences JOIN users ON users.id = author_id`,
+  );
+  await session.run(`UPDATE fresh SET thread_audience = reach FROM reaches
+    WHERE thread_audience IS NULL AND (root_author_id, root_id) = (reaches.author_id, reaches.id)`);
 }

@@ -2,6 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { badInput, checkData, defineRateLimit, Refusal, write, type Context } from '@fanline/platform';
 import {
   findAccount,
+  isBlockedEitherWay,
+  loadRelationship,
+  requireAllowedOrigins,
   requireStaffWriter,
   requireWriter,
   staffOf,
@@ -13,7 +16,7 @@ import { parsePostId, type PostKey } from '../pipeline/key.ts';
 import { readLivePost } from '../pipeline/load.ts';
 import { findPostByKey } from '../pipeline/read.ts';
 import { noSuchPost, requirePostFor } from '../posts/act.ts';
-import { addToPostCount, lockPosts } from '../posts/count.ts';
+import { addToPostCounts, lockPosts } from '../posts/count.ts';
 import { postDeleted, postUpdated, toPostChange } from '../posts/events.ts';
 import { AUDIENCES, type Audience } from '../visibility/audience.ts';
 import { isReply, type Post, type ShownRow, type VisiblePost } from '../visibility/rules.ts';
@@ -63,6 +66,12 @@ export async function updatePost(context: Context, input: UpdateInput): Promise<
   const seen = await readLivePost(platform, key);
   if (!seen || seen.repostId !== null) throw noSuchPost();
   const wanted = applyInput(seen, input);
+  if (wanted.isEdited && isBlockedEitherWay(await loadRelationship(context, seen.rootAuthorId, author.id)))
+    throw new Refusal(
+      'FORBIDDEN',
+      "A reply cannot be edited while there is a block with its thread's author",
+    );
+  requireAllowedOrigins(context, 'mediaIds', wanted.mediaIds, seen.mediaIds);
   await requireStorable(platform, wanted);
   // Showing a post to fewer people takes something back, which no limit may stop.
   if (wanted.isEdited || wanted.audience < seen.audience) await editsPerMinute(context, String(author.id));
@@ -86,6 +95,11 @@ export async function updatePost(context: Context, input: UpdateInput): Promise<
         ...(text !== before.text && { mentions: bindingsFor(text, [...handles, ...before.mentions]) }),
       },
     });
+    if (audience !== before.audience)
+      await addToPostCounts(tx, author.id, [
+        [before.audience, -1],
+        [audience, 1],
+      ]);
     emit(postUpdated, author.id, { ...toPostChange(after), mentioned: newlyMentioned(after, before) });
     return after;
   });
@@ -129,7 +143,7 @@ export async function deletePost(
     if (before.deletedAt) return;
     const data = { ...ERASED, version: before.version + 1, deletedAt: new Date() };
     emit(postDeleted, key.authorId, { ...toPostChange(await tx.prisma.post.update({ where, data })), staff });
-    if (!isReply(before)) await addToPostCount(tx, key.authorId, -1);
+    if (!isReply(before)) await addToPostCounts(tx, key.authorId, [[before.audience, -1]]);
   });
   return { deletedId: publicId, author: await findAccount(context, key.authorId) };
 }

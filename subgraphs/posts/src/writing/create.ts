@@ -9,7 +9,7 @@ import {
 import type { Context, Platform, PostRow, Statement } from '@fanline/platform';
 import { isLiveSql, noAccount, requireStillLive, requireWriter } from '@fanline/users';
 import { requirePostFor } from '../posts/act.ts';
-import { postsLock } from '../posts/count.ts';
+import { countOnePostSql, postsLock } from '../posts/count.ts';
 import { postCreated, textOfKey, toPostChange } from '../posts/events.ts';
 import type { Post, VisiblePost } from '../visibility/rules.ts';
 import { digestOf } from './content.ts';
@@ -40,19 +40,25 @@ const WRITTEN = Object.entries({
   replyToId: 'bigint',
   rootAuthorId: 'bigint',
   rootId: 'bigint',
+  threadAudience: 'smallint',
   quoteAuthorId: 'bigint',
   quoteId: 'bigint',
 }) as [keyof PostRow, string][];
+
+const parameterOf = (field: keyof PostRow): string => {
+  const index = WRITTEN.findIndex(([name]) => name === field);
+  return `$${index + 1}::${WRITTEN[index]?.[1]}`;
+};
 
 const insertPost = defineHotWrite(
   'create-post',
   WRITTEN.length,
   `written AS (
     INSERT INTO posts (${WRITTEN.map(([field]) => columnOf(field)).join()})
-    SELECT ${WRITTEN.map(([, type], index) => `$${index + 1}::${type}`).join()} WHERE ${isLiveSql('$1')}
+    SELECT ${WRITTEN.map(([field]) => parameterOf(field)).join()} WHERE ${isLiveSql('$1')}
     ON CONFLICT DO NOTHING RETURNING reply_to_id
   ), counted AS (
-    UPDATE post_counts SET count = count + 1 WHERE user_id = $1 AND EXISTS (SELECT 1 FROM written WHERE reply_to_id IS NULL))`,
+    UPDATE post_counts SET ${countOnePostSql(parameterOf('audience'))} WHERE user_id = $1 AND EXISTS (SELECT 1 FROM written WHERE reply_to_id IS NULL))`,
 );
 
 const readLastId: Statement<{ id: bigint }> = {

@@ -1,11 +1,12 @@
 // Turns the input of createPost into all of a post's row but its id.
 import { badInput, checkData, checkTime, Refusal, type Context, type PostRow } from '@fanline/platform';
-import type { Account } from '@fanline/users';
+import { requireAllowedOrigins, type Account } from '@fanline/users';
 import { bindingsFor, lookUpHandles } from '../mentions/bind.ts';
 import { checkKind } from '../pipeline/filter.ts';
 import { keyOf, parsePostId, type PostKey } from '../pipeline/key.ts';
 import { noSuchPost, requirePostFor } from '../posts/act.ts';
 import { AUDIENCES, type Audience } from '../visibility/audience.ts';
+import { reachOf, type VisiblePost } from '../visibility/rules.ts';
 import { checkClientId, checkContent, requireStorable, DEFAULT_POST_KIND, type Content } from './content.ts';
 
 export interface PostInput {
@@ -63,7 +64,7 @@ export function checkCreatedAt({ caller }: Context, { createdAt }: PostInput): D
 }
 
 /** An author sees their own reply in a thread that is hidden from them, and must not go on writing there. */
-async function findRoot(context: Context, author: Account, parentKey: PostKey): Promise<PostKey> {
+async function findRoot(context: Context, author: Account, parentKey: PostKey): Promise<VisiblePost> {
   const parent = await requirePostFor(context, author, parentKey, 'replyToId');
   const rootKey = keyOf(parent.rootAuthorId, parent.rootId);
   return rootKey ? requirePostFor(context, author, rootKey, 'replyToId') : parent;
@@ -71,6 +72,7 @@ async function findRoot(context: Context, author: Account, parentKey: PostKey): 
 
 /** Checks the posts that the input names, and binds its mentions. */
 export async function toDraft(context: Context, author: Account, input: CheckedInput): Promise<Draft> {
+  requireAllowedOrigins(context, 'mediaIds', input.mediaIds);
   await requireStorable(context.platform, input);
   const [parent, quote] = [
     keyOf(input.replyToAuthorId, input.replyToId),
@@ -87,6 +89,7 @@ export async function toDraft(context: Context, author: Account, input: CheckedI
     mentions: bindingsFor(input.text, handles),
     rootAuthorId: root?.authorId ?? null,
     rootId: root?.id ?? null,
+    threadAudience: root && reachOf(root),
     repostAuthorId: null,
     repostId: null,
     version: 1,

@@ -29,6 +29,7 @@ export const STAGED_POST = {
   mentions: 'text[]',
   handles: 'text[]',
   ...CONTENT_COLUMNS,
+  thread_audience: 'smallint',
   ...stagedReference('reply_to'),
   ...stagedReference('thread_root'),
   ...stagedReference('quote'),
@@ -69,7 +70,9 @@ export function stagePost(row: ImportRow, options: StageOptions): StagedValue[] 
   const givenData = isLive ? row.json('data') : null;
   const data = givenData === null ? null : checkData('data', givenData);
   const kind = checkKind('kind', row.text('kind') ?? DEFAULT_POST_KIND);
-  const audience = row.choice('audience', AUDIENCE_WORDS, 'PUBLIC, FOLLOWERS, CLOSE_FRIENDS or ONLY_ME');
+  const audienceIn = (column: string): number | null =>
+    row.choice(column, AUDIENCE_WORDS, 'PUBLIC, FOLLOWERS, CLOSE_FRIENDS or ONLY_ME');
+  const audience = audienceIn('audience');
   const [root, answered] = [referenceIn(row, 'thread_root'), referenceIn(row, 'reply_to')];
   // A comment that answers no other comment answers the post itself.
   const parent = answered[0] === null ? root : answered;
@@ -93,6 +96,7 @@ export function stagePost(row: ImportRow, options: StageOptions): StagedValue[] 
     client_id: clientId === undefined ? derived : checkClientId(clientId),
     former_client_id:
       clientId === undefined || id !== null ? null : isPlain ? derived : deriveClientId(plain),
+    thread_audience: parent[0] === null ? null : audienceIn('thread_audience'),
     mentions,
     // In an export, a handle with no binding named nobody when it was written.
     handles: options.isExport ? [] : possibleHandles(text, options.config.HANDLES === 'wide'),

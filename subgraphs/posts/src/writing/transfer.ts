@@ -10,12 +10,12 @@ import type { BulkSession, Tally, Transfer } from '@fanline/platform';
 import { dropUnusedAccounts, NAMED_BEFORE, resolveNames } from '@fanline/users';
 import { bindInBulk } from '../mentions/bind.ts';
 import { createdAtSql, lockAuthors, noteEntries, numberPosts, publicIdSql } from '../posts/bulk.ts';
-import { IS_COUNTED_SQL } from '../posts/count.ts';
+import { countPostsSql, IS_COUNTED_SQL } from '../posts/count.ts';
 import { linksSql, REPLIES, THREADS } from '../replies/associations.ts';
 import { indexTagsInBulk } from '../tags/indexing.ts';
 import { AUDIENCES, PUBLIC } from '../visibility/audience.ts';
 import { compareWithStored, syncStoredPosts } from './bulk-change.ts';
-import { linkPosts } from './bulk-threads.ts';
+import { fillThreadAudiences, linkPosts } from './bulk-threads.ts';
 import { BEYOND_RELEASE_1 } from './content.ts';
 import { CONTENT_COLUMNS, STAGED_POST, stagePost } from './stage.ts';
 
@@ -72,15 +72,15 @@ async function storeNewPosts(session: BulkSession): Promise<number> {
   const count = await session.derive(
     'fresh',
     `SELECT line, numbered.author_id, new_id AS id, ${columns}, coalesce(audience, ${PUBLIC}) AS audience, staged.client_id,
-      mentions, handles, NULL::bigint AS repost_id
+      thread_audience, mentions, handles, NULL::bigint AS repost_id
     FROM staged JOIN numbered USING (line) LEFT JOIN links USING (line) LEFT JOIN roots USING (line) WHERE numbered.is_new`,
   );
   await session.show('add', 'SELECT author_id, client_id, text FROM fresh');
   await bindInBulk(session, 'fresh');
-  await session.run(`INSERT INTO posts (author_id, id, ${columns}, audience, client_id, mentions)
-    SELECT author_id, id, ${columns}, audience, client_id, bound.mentions || fresh.mentions FROM fresh LEFT JOIN bound USING (line) ORDER BY 1, 2`);
-  await session.run(`INSERT INTO post_counts (user_id, count) SELECT author_id, count(*) FROM fresh WHERE ${IS_COUNTED_SQL} GROUP BY 1
-    ON CONFLICT (user_id) DO UPDATE SET count = post_counts.count + excluded.count`);
+  await fillThreadAudiences(session);
+  await session.run(`INSERT INTO posts (author_id, id, ${columns}, audience, thread_audience, client_id, mentions)
+    SELECT author_id, id, ${columns}, audience, thread_audience, client_id, bound.mentions || fresh.mentions FROM fresh LEFT JOIN bound USING (line) ORDER BY 1, 2`);
+  await session.run(countPostsSql(`fresh WHERE ${IS_COUNTED_SQL}`, '+'));
   await noteEntries(session, `fresh WHERE ${IS_COUNTED_SQL}`);
   await indexTagsInBulk(session, 'fresh');
   for (const association of [REPLIES, THREADS]) await indexInBulk(association, session, linksSql('fresh'));
@@ -112,6 +112,8 @@ async function loadPosts(session: BulkSession): Promise<Tally> {
   };
 }
 
+const audienceNameSql = (number: string): string => `('{${AUDIENCES.join()}}'::text[])[${number} + 1]`;
+
 const OWN_ID_HEADERS = headers('id commentid replyid');
 
 export const postsTransfer: Transfer = {
@@ -127,7 +129,7 @@ export const postsTransfer: Transfer = {
     quote: headers('quoteid quotedid quoteofid quotedpostid'),
     ...Object.fromEntries(
       headers(
-        'reply_to_author thread_root_author quote_author audience kind data mentions edited_at deleted_at first_digest fanline_id',
+        'reply_to_author thread_root_author quote_author audience thread_audience kind data mentions edited_at deleted_at first_digest fanline_id',
       ).map((column) => [column, []]),
     ),
   },
@@ -151,7 +153,8 @@ export const postsTransfer: Transfer = {
   exportSql: (
     ownerId,
   ) => `SELECT subject AS author, ${publicIdSql('author_id', 'posts.id')} AS fanline_id, ${createdAtSql('posts.id')} AS created_at,
-    text, media_ids, kind, posts.data::json, ('{${AUDIENCES.join()}}'::text[])[audience + 1] AS audience,
+    text, media_ids, kind, posts.data::json, ${audienceNameSql('audience')} AS audience,
+    CASE WHEN root_id IS NOT NULL THEN ${audienceNameSql(`coalesce(thread_audience, ${PUBLIC})`)} END AS thread_audience,
     ${publicIdSql('reply_to_author_id', 'reply_to_id')} AS reply_to, ${publicIdSql('root_author_id', 'root_id')} AS thread_root,
     ${publicIdSql('quote_author_id', 'quote_id')} AS quote, CASE WHEN deleted_at IS NULL THEN mentions END AS mentions, client_id, first_digest,
     ${isoTimeSql('edited_at')} AS edited_at, ${isoTimeSql('deleted_at')} AS deleted_at

@@ -29,7 +29,7 @@ export const loadAccount = defineLoader<bigint, Account>({
   keyOf: (account) => account.id,
 });
 
-const readDeleted = byOwners<{ id: bigint }>(
+export const readDeleted = byOwners<{ id: bigint }>(
   'read-deleted-accounts',
   'SELECT id FROM users',
   'id',

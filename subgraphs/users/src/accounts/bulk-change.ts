@@ -5,7 +5,7 @@ import { accountDeleted, accountOpened } from './events.ts';
 import { handleKey } from './handle.ts';
 import { addOpeningsSql } from './openings.ts';
 import { PROFILE_FIELDS } from './profile.ts';
-import { withholdDeletedSql } from './withheld.ts';
+import { keepRemainsInBulk } from './remains.ts';
 
 const COLUMNS = Object.keys(IMPORTED_COLUMNS);
 const CLEARABLE = PROFILE_FIELDS.flatMap(([name, { blank }]) => (blank === null ? columnOf(name) : []));
@@ -36,7 +36,7 @@ export async function deleteGoneAccounts(session: BulkSession): Promise<void> {
   );
   await freeHandles(session, 'SELECT handle FROM leaving');
   await session.run(`DELETE FROM user_keys USING leaving WHERE key = 's:' || subject`);
-  await session.run(withholdDeletedSql('leaving'));
+  await keepRemainsInBulk(session, 'leaving');
   await session.run(emitSql(accountDeleted, 'leaving', { version: 'version', subject: 'subject' }));
 }
 

@@ -5,8 +5,8 @@ import { accountDeleted } from './events.ts';
 import { noSuchAccount } from './find.ts';
 import { handleKey } from './handle.ts';
 import { BLANK_PROFILE } from './profile.ts';
+import { keepRemains } from './remains.ts';
 import { lockAccount } from './save.ts';
-import { withholdDeleted } from './withheld.ts';
 
 /**
  * Marking the account as deleted hides everything of it at once. The features' erasures then remove their rows. False
@@ -24,7 +24,7 @@ function markDeleted(platform: Platform, id: bigint, staff?: string): Promise<bo
     });
     for (const key of [handleKey(handle), subjectKey(subject)])
       await tx.prisma.userKey.deleteMany({ where: { key } });
-    await withholdDeleted(tx, subject);
+    await keepRemains(tx, account);
     emit(accountDeleted, id, { version, subject, staff });
     return true;
   });

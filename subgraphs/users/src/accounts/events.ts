@@ -20,3 +20,5 @@ export const accountDeleted: EventKind<AccountChange & { subject?: string }> = {
   lane: 'graph',
   olderNames: ['account-deleted', 'author-deleted'],
 };
+/** An account has gone private or public. */
+export const privacyChanged: EventKind = { name: 'account.privacy-changed', lane: 'sweep' };

@@ -15,7 +15,6 @@ export const accounts: Feature = {
   models: { User: 'account.ts#Account', Media: 'entities.ts#Media' },
   prices: {
     'Query.usersBySubject': { forEachOf: 'subjects' },
-    'Mutation.upsertAccounts': { forEachOf: 'accounts' },
   },
   sameForAll: [
     ...['id', 'handle', 'displayName', 'bio', 'avatar', 'isPrivate', 'createdAt', 'data'].map(

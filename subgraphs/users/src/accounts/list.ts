@@ -12,6 +12,8 @@ export interface AccountList<Row extends { id: bigint }> {
   /** The list's own condition, beyond the caller's right to see the account. */
   holds?(row: Row, account: Account): Promise<boolean>;
   cursorOf(row: Row): string;
+  /** Set if the caller's own words choose the accounts; see `Budget.forSearch`. */
+  isSearch?: true;
 }
 
 /** A page of the list, with the accounts that the caller may see. */
@@ -29,6 +31,7 @@ export async function pageOfAccounts<Row extends { id: bigint }>(
       : [];
   };
   const keep = async (rows: Row[]): Promise<Edges> => (await Promise.all(rows.map(toEdges))).flat();
-  const { items, stoppedAt } = await walk(context.budget, { ...list, keep }, size + 1);
+  const budget = list.isSearch ? context.budget.forSearch() : context.budget;
+  const { items, stoppedAt } = await walk(budget, { ...list, keep }, size + 1);
   return toConnection(items, size, args, stoppedAt && list.cursorOf(stoppedAt));
 }

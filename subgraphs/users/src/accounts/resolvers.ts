@@ -2,13 +2,11 @@ import type { Resolvers } from '../generated/resolvers.ts';
 import { isSelfOrStaff } from '../visibility/rules.ts';
 import { publicUserId } from './account.ts';
 import { callerAccount, viewerOf } from './caller.ts';
-import { createAccount } from './create.ts';
 import { loadData } from './data.ts';
 import { deleteAccount, eraseAccount } from './delete.ts';
 import { ACCOUNT_ENTITIES } from './entities.ts';
 import { findBySubjects, findUser } from './find.ts';
 import { setSuspended, updateAccount } from './update.ts';
-import { upsertAccounts } from './upsert.ts';
 
 export const resolvers: Resolvers = {
   Query: {
@@ -18,11 +16,7 @@ export const resolvers: Resolvers = {
     usersBySubject: (_root, { subjects }, context) => findBySubjects(context, subjects),
   },
   Mutation: {
-    createAccount: async (_root, { input }, context) => ({ user: await createAccount(context, input) }),
     updateAccount: async (_root, { input }, context) => ({ user: await updateAccount(context, input) }),
-    upsertAccounts: async (_root, { accounts }, context) => ({
-      users: await upsertAccounts(context, accounts),
-    }),
     deleteAccount: async (_root, _args, context) => ({
       deletedId: publicUserId(await deleteAccount(context)),
     }),

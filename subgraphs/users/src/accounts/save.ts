@@ -1,7 +1,7 @@
 // The steps that every way of creating or changing an account shares. Each runs in the caller's transaction.
 import { columnsOf, Prisma, Refusal } from '@fanline/platform';
 import type { Emit, Statement, Transaction, User } from '@fanline/platform';
-import { accountCreated, accountOpened, accountUpdated } from './events.ts';
+import { accountOpened, accountUpdated, privacyChanged } from './events.ts';
 import { handleKey } from './handle.ts';
 import { addOpening } from './openings.ts';
 import { lockPrivacy } from './privacy-lock.ts';
@@ -50,17 +50,6 @@ export async function moveHandles(tx: Transaction, changes: HandleChange[]): Pro
   for (const key of toFree) await free(key);
 }
 
-/** The caller has claimed the subject's key and the handle's. */
-export function insertAccount(
-  tx: Transaction,
-  emit: Emit,
-  account: Pick<User, 'id' | 'subject' | 'handle'> & Partial<Profile>,
-  staff?: string,
-): Promise<User> {
-  emit(accountCreated, account.id, { version: 1, staff });
-  return tx.prisma.user.create({ data: { displayName: account.handle, ...account, createdAt: new Date() } });
-}
-
 /** The caller has locked the account, and has moved its handle. */
 export async function saveProfile(
   tx: Transaction,
@@ -74,6 +63,7 @@ export async function saveProfile(
     return before;
   const version = before.version + 1;
   emit(accountUpdated, id, { version, staff });
+  if (changes.isPrivate === !before.isPrivate) emit(privacyChanged, id, {});
   if (!before.isPrivate && changes.isPrivate) await lockPrivacy(tx, id);
   if (before.isPrivate && changes.isPrivate === false) {
     emit(accountOpened, id, {});

@@ -3,6 +3,7 @@ import type { Account } from './account.ts';
 import { noAccount, requireStaffWriter, requireWriter, staffOf } from './caller.ts';
 import { accountRestored, accountSuspended } from './events.ts';
 import { findAccountByPublicId, noSuchAccount } from './find.ts';
+import { requireAllowedOrigins } from './media.ts';
 import { checkProfile, type ProfileInput } from './profile.ts';
 import { lockAccount, moveHandles, saveProfile } from './save.ts';
 
@@ -12,6 +13,7 @@ export async function updateAccount(context: Context, input: ProfileInput): Prom
   return write(context.platform, async (tx, emit) => {
     const before = await lockAccount(tx, id);
     if (!before) throw noAccount();
+    requireAllowedOrigins(context, 'avatarId', [changes.avatarId], [before.avatarId]);
     await moveHandles(tx, [{ userId: id, from: before.handle, to: changes.handle ?? before.handle }]);
     return saveProfile(tx, emit, before, changes);
   });

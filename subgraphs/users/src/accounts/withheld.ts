@@ -1,32 +1,16 @@
 // An import makes a public account for each name that it does not know. It must not do so for a subject whose account
 // was deleted, or whose own row it could not import: that row may have said "private".
-import { hash } from 'node:crypto';
-import type { BulkSession, Statement, Transaction } from '@fanline/platform';
+import type { BulkSession } from '@fanline/platform';
+import { digestSql } from './remains.ts';
 
 /** Stands for every subject, after a users file had a row whose subject could not be read. */
 const ANY_SUBJECT = `'*'`;
-
-const digestSql = (subject: string): string =>
-  `encode(sha256(convert_to(${subject}, 'UTF8')), 'hex') COLLATE "C"`;
 
 const FAULT = `CASE reason
   WHEN 'deleted' THEN 'the account ' || name || ' was deleted; only createAccount or upsertAccounts makes it again'
   WHEN 'skipped' THEN 'the users row of ' || name || ' was skipped; import it mended first'
   WHEN 'unlisted' THEN name || ' is not in the users file, which under --sync has every account'
   ELSE name || ' has no account, and may be that of a skipped users row whose subject was unreadable; import that row mended, with --forget-skipped' END`;
-
-const markDeleted: Statement<never> = {
-  name: 'withhold-subject',
-  text: `INSERT INTO withheld_subjects (digest, reason) VALUES ($1, 'deleted') ON CONFLICT (digest) DO UPDATE SET reason = 'deleted'`,
-};
-
-export const withholdDeleted = (tx: Transaction, subject: string): Promise<unknown> =>
-  tx.query(markDeleted, hash('sha256', subject));
-
-/** `withholdDeleted` for each `subject` of a table. */
-export const withholdDeletedSql = (table: string): string =>
-  `INSERT INTO withheld_subjects (digest, reason) SELECT ${digestSql('subject')}, 'deleted' FROM ${table}
-    ON CONFLICT (digest) DO UPDATE SET reason = 'deleted'`;
 
 export const FORGET_SKIPPED = `DELETE FROM withheld_subjects WHERE reason <> 'deleted'`;
 

@@ -111,14 +111,14 @@ export type Query_EntitiesArgs = {
 };
 
 export type Mutation = {
-  createAccount: AccountPayload;
   updateAccount: AccountPayload;
-  upsertAccounts: UpsertAccountsPayload;
   deleteAccount: DeleteAccountPayload;
   eraseAccount: DeleteAccountPayload;
   setSuspended: AccountPayload;
   block: RelationshipPayload;
   unblock: RelationshipPayload;
+  createAccount: AccountPayload;
+  upsertAccounts: UpsertAccountsPayload;
   follow: RelationshipPayload;
   unfollow: RelationshipPayload;
   acceptFollowRequest: RelationshipPayload;
@@ -130,18 +130,8 @@ export type Mutation = {
 };
 
 
-export type MutationCreateAccountArgs = {
-  input: CreateAccountInput;
-};
-
-
 export type MutationUpdateAccountArgs = {
   input: UpdateAccountInput;
-};
-
-
-export type MutationUpsertAccountsArgs = {
-  accounts: Array<UpsertAccountInput>;
 };
 
 
@@ -163,6 +153,16 @@ export type MutationBlockArgs = {
 
 export type MutationUnblockArgs = {
   userId: Scalars['ID']['input'];
+};
+
+
+export type MutationCreateAccountArgs = {
+  input: CreateAccountInput;
+};
+
+
+export type MutationUpsertAccountsArgs = {
+  accounts: Array<UpsertAccountInput>;
 };
 
 
@@ -282,15 +282,6 @@ export type Media = {
   url?: Maybe<Scalars['String']['output']>;
 };
 
-export type CreateAccountInput = {
-  handle: Scalars['String']['input'];
-  displayName?: InputMaybe<Scalars['String']['input']>;
-  bio?: InputMaybe<Scalars['String']['input']>;
-  avatarId?: InputMaybe<Scalars['String']['input']>;
-  isPrivate?: InputMaybe<Scalars['Boolean']['input']>;
-  data?: InputMaybe<Scalars['JSON']['input']>;
-};
-
 export type UpdateAccountInput = {
   handle?: InputMaybe<Scalars['String']['input']>;
   displayName?: InputMaybe<Scalars['String']['input']>;
@@ -298,20 +289,6 @@ export type UpdateAccountInput = {
   avatarId?: InputMaybe<Scalars['String']['input']>;
   isPrivate?: InputMaybe<Scalars['Boolean']['input']>;
   data?: InputMaybe<Scalars['JSON']['input']>;
-};
-
-export type UpsertAccountInput = {
-  subject: Scalars['String']['input'];
-  handle?: InputMaybe<Scalars['String']['input']>;
-  displayName?: InputMaybe<Scalars['String']['input']>;
-  bio?: InputMaybe<Scalars['String']['input']>;
-  avatarId?: InputMaybe<Scalars['String']['input']>;
-  isPrivate?: InputMaybe<Scalars['Boolean']['input']>;
-  data?: InputMaybe<Scalars['JSON']['input']>;
-};
-
-export type UpsertAccountsPayload = {
-  users: Array<User>;
 };
 
 export type AccountPayload = {
@@ -347,6 +324,29 @@ export type Relationship = {
 export type RelationshipPayload = {
   user: User;
   me: User;
+};
+
+export type CreateAccountInput = {
+  handle: Scalars['String']['input'];
+  displayName?: InputMaybe<Scalars['String']['input']>;
+  bio?: InputMaybe<Scalars['String']['input']>;
+  avatarId?: InputMaybe<Scalars['String']['input']>;
+  isPrivate?: InputMaybe<Scalars['Boolean']['input']>;
+  data?: InputMaybe<Scalars['JSON']['input']>;
+};
+
+export type UpsertAccountInput = {
+  subject: Scalars['String']['input'];
+  handle?: InputMaybe<Scalars['String']['input']>;
+  displayName?: InputMaybe<Scalars['String']['input']>;
+  bio?: InputMaybe<Scalars['String']['input']>;
+  avatarId?: InputMaybe<Scalars['String']['input']>;
+  isPrivate?: InputMaybe<Scalars['Boolean']['input']>;
+  data?: InputMaybe<Scalars['JSON']['input']>;
+};
+
+export type UpsertAccountsPayload = {
+  users: Array<User>;
 };
 
 export type SuggestionConnection = {
@@ -465,16 +465,16 @@ export type ResolversTypes = {
   User: ResolverTypeWrapper<UserModel>;
   Caller: ResolverTypeWrapper<Caller>;
   Media: ResolverTypeWrapper<MediaModel>;
-  CreateAccountInput: CreateAccountInput;
   UpdateAccountInput: UpdateAccountInput;
-  UpsertAccountInput: UpsertAccountInput;
-  UpsertAccountsPayload: ResolverTypeWrapper<Omit<UpsertAccountsPayload, 'users'> & { users: Array<ResolversTypes['User']> }>;
   AccountPayload: ResolverTypeWrapper<Omit<AccountPayload, 'user'> & { user: ResolversTypes['User'] }>;
   DeleteAccountPayload: ResolverTypeWrapper<DeleteAccountPayload>;
   UserConnection: ResolverTypeWrapper<Omit<UserConnection, 'edges'> & { edges: Array<ResolversTypes['UserEdge']> }>;
   UserEdge: ResolverTypeWrapper<Omit<UserEdge, 'node'> & { node?: Maybe<ResolversTypes['User']> }>;
   Relationship: ResolverTypeWrapper<Relationship>;
   RelationshipPayload: ResolverTypeWrapper<Omit<RelationshipPayload, 'user' | 'me'> & { user: ResolversTypes['User'], me: ResolversTypes['User'] }>;
+  CreateAccountInput: CreateAccountInput;
+  UpsertAccountInput: UpsertAccountInput;
+  UpsertAccountsPayload: ResolverTypeWrapper<Omit<UpsertAccountsPayload, 'users'> & { users: Array<ResolversTypes['User']> }>;
   SuggestionConnection: ResolverTypeWrapper<Omit<SuggestionConnection, 'edges'> & { edges: Array<ResolversTypes['SuggestionEdge']> }>;
   SuggestionEdge: ResolverTypeWrapper<Omit<SuggestionEdge, 'node'> & { node?: Maybe<ResolversTypes['User']> }>;
   link__Purpose: Link__Purpose;
@@ -501,16 +501,16 @@ export type ResolversParentTypes = {
   User: UserModel;
   Caller: Caller;
   Media: MediaModel;
-  CreateAccountInput: CreateAccountInput;
   UpdateAccountInput: UpdateAccountInput;
-  UpsertAccountInput: UpsertAccountInput;
-  UpsertAccountsPayload: Omit<UpsertAccountsPayload, 'users'> & { users: Array<ResolversParentTypes['User']> };
   AccountPayload: Omit<AccountPayload, 'user'> & { user: ResolversParentTypes['User'] };
   DeleteAccountPayload: DeleteAccountPayload;
   UserConnection: Omit<UserConnection, 'edges'> & { edges: Array<ResolversParentTypes['UserEdge']> };
   UserEdge: Omit<UserEdge, 'node'> & { node?: Maybe<ResolversParentTypes['User']> };
   Relationship: Relationship;
   RelationshipPayload: Omit<RelationshipPayload, 'user' | 'me'> & { user: ResolversParentTypes['User'], me: ResolversParentTypes['User'] };
+  CreateAccountInput: CreateAccountInput;
+  UpsertAccountInput: UpsertAccountInput;
+  UpsertAccountsPayload: Omit<UpsertAccountsPayload, 'users'> & { users: Array<ResolversParentTypes['User']> };
   SuggestionConnection: Omit<SuggestionConnection, 'edges'> & { edges: Array<ResolversParentTypes['SuggestionEdge']> };
   SuggestionEdge: Omit<SuggestionEdge, 'node'> & { node?: Maybe<ResolversParentTypes['User']> };
   link__Import: Scalars['link__Import']['output'];
@@ -637,14 +637,14 @@ export type QueryResolvers<ContextType = Context, ParentType extends ResolversPa
 };
 
 export type MutationResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Mutation'] = ResolversParentTypes['Mutation']> = {
-  createAccount?: Resolver<ResolversTypes['AccountPayload'], ParentType, ContextType, RequireFields<MutationCreateAccountArgs, 'input'>>;
   updateAccount?: Resolver<ResolversTypes['AccountPayload'], ParentType, ContextType, RequireFields<MutationUpdateAccountArgs, 'input'>>;
-  upsertAccounts?: Resolver<ResolversTypes['UpsertAccountsPayload'], ParentType, ContextType, RequireFields<MutationUpsertAccountsArgs, 'accounts'>>;
   deleteAccount?: Resolver<ResolversTypes['DeleteAccountPayload'], ParentType, ContextType>;
   eraseAccount?: Resolver<ResolversTypes['DeleteAccountPayload'], ParentType, ContextType, RequireFields<MutationEraseAccountArgs, 'userId'>>;
   setSuspended?: Resolver<ResolversTypes['AccountPayload'], ParentType, ContextType, RequireFields<MutationSetSuspendedArgs, 'userId' | 'suspended'>>;
   block?: Resolver<ResolversTypes['RelationshipPayload'], ParentType, ContextType, RequireFields<MutationBlockArgs, 'userId'>>;
   unblock?: Resolver<ResolversTypes['RelationshipPayload'], ParentType, ContextType, RequireFields<MutationUnblockArgs, 'userId'>>;
+  createAccount?: Resolver<ResolversTypes['AccountPayload'], ParentType, ContextType, RequireFields<MutationCreateAccountArgs, 'input'>>;
+  upsertAccounts?: Resolver<ResolversTypes['UpsertAccountsPayload'], ParentType, ContextType, RequireFields<MutationUpsertAccountsArgs, 'accounts'>>;
   follow?: Resolver<ResolversTypes['RelationshipPayload'], ParentType, ContextType, RequireFields<MutationFollowArgs, 'userId'>>;
   unfollow?: Resolver<ResolversTypes['RelationshipPayload'], ParentType, ContextType, RequireFields<MutationUnfollowArgs, 'userId'>>;
   acceptFollowRequest?: Resolver<ResolversTypes['RelationshipPayload'], ParentType, ContextType, RequireFields<MutationAcceptFollowRequestArgs, 'userId'>>;
@@ -691,10 +691,6 @@ export type MediaResolvers<ContextType = Context, ParentType extends ResolversPa
   __isTypeOf?: IsTypeOfResolverFn<ParentType, ContextType>;
 };
 
-export type UpsertAccountsPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['UpsertAccountsPayload'] = ResolversParentTypes['UpsertAccountsPayload']> = {
-  users?: Resolver<Array<ResolversTypes['User']>, ParentType, ContextType>;
-};
-
 export type AccountPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['AccountPayload'] = ResolversParentTypes['AccountPayload']> = {
   user?: Resolver<ResolversTypes['User'], ParentType, ContextType>;
 };
@@ -728,6 +724,10 @@ export type RelationshipResolvers<ContextType = Context, ParentType extends Reso
 export type RelationshipPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['RelationshipPayload'] = ResolversParentTypes['RelationshipPayload']> = {
   user?: Resolver<ResolversTypes['User'], ParentType, ContextType>;
   me?: Resolver<ResolversTypes['User'], ParentType, ContextType>;
+};
+
+export type UpsertAccountsPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['UpsertAccountsPayload'] = ResolversParentTypes['UpsertAccountsPayload']> = {
+  users?: Resolver<Array<ResolversTypes['User']>, ParentType, ContextType>;
 };
 
 export type SuggestionConnectionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['SuggestionConnection'] = ResolversParentTypes['SuggestionConnection']> = {
@@ -775,13 +775,13 @@ export type Resolvers<ContextType = Context> = {
   User?: UserResolvers<ContextType>;
   Caller?: CallerResolvers<ContextType>;
   Media?: MediaResolvers<ContextType>;
-  UpsertAccountsPayload?: UpsertAccountsPayloadResolvers<ContextType>;
   AccountPayload?: AccountPayloadResolvers<ContextType>;
   DeleteAccountPayload?: DeleteAccountPayloadResolvers<ContextType>;
   UserConnection?: UserConnectionResolvers<ContextType>;
   UserEdge?: UserEdgeResolvers<ContextType>;
   Relationship?: RelationshipResolvers<ContextType>;
   RelationshipPayload?: RelationshipPayloadResolvers<ContextType>;
+  UpsertAccountsPayload?: UpsertAccountsPayloadResolvers<ContextType>;
   SuggestionConnection?: SuggestionConnectionResolvers<ContextType>;
   SuggestionEdge?: SuggestionEdgeResolvers<ContextType>;
   link__Import?: GraphQLScalarType;

@@ -27,5 +27,6 @@ export function searchUsers(
         limit,
       ),
     cursorOf: (row) => encodeCursor('handle', row.key.slice(2), 0),
+    isSearch: true,
   });
 }

@@ -84,5 +84,6 @@ export function findUsers(context: Context, args: PageArgs & { text: string }): 
     source: (after, limit) => readMatches(context, prefix, after, limit),
     holds: (match, account) => holds(context, prefix, match, account),
     cursorOf,
+    isSearch: true,
   });
 }

@@ -1,9 +1,11 @@
 import { Refusal, write, type Context } from '@fanline/platform';
-import { subjectKey, type Account } from './account.ts';
-import { callerAccount, requireSignedIn } from './caller.ts';
-import { handleKey } from './handle.ts';
-import { checkProfile, withoutUnsetFields, type ProfileInput } from './profile.ts';
-import { claimKey, insertAccount, moveHandles } from './save.ts';
+import { subjectKey, type Account } from '../accounts/account.ts';
+import { callerAccount, requireSignedIn } from '../accounts/caller.ts';
+import { handleKey } from '../accounts/handle.ts';
+import { requireAllowedOrigins } from '../accounts/media.ts';
+import { checkProfile, withoutUnsetFields, type ProfileInput } from '../accounts/profile.ts';
+import { claimKey, moveHandles } from '../accounts/save.ts';
+import { insertAccount } from './insert.ts';
 
 export async function createAccount(
   context: Context,
@@ -16,6 +18,7 @@ export async function createAccount(
     throw new Refusal('UNAUTHENTICATED', "Name the new account's subject in Fanline-Subject");
   const { handle } = input;
   const profile = checkProfile(withoutUnsetFields(input), platform.config);
+  requireAllowedOrigins(context, 'avatarId', [profile.avatarId]);
 
   const id = await platform.ids.next();
   const created = await write(platform, async (tx, emit) => {

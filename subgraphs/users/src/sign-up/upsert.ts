@@ -8,11 +8,12 @@ import {
   write,
 } from '@fanline/platform';
 import type { Config, Context, Transaction, User } from '@fanline/platform';
-import { subjectKey, type Account } from './account.ts';
-import { requireStaffWriter, staffOf } from './caller.ts';
-import { handleFromId } from './handle.ts';
-import { checkProfile, withoutUnsetFields, type Profile, type ProfileInput } from './profile.ts';
-import { claimKey, insertAccount, lockAccount, moveHandles, saveProfile } from './save.ts';
+import { subjectKey, type Account } from '../accounts/account.ts';
+import { requireStaffWriter, staffOf } from '../accounts/caller.ts';
+import { handleFromId } from '../accounts/handle.ts';
+import { checkProfile, withoutUnsetFields, type Profile, type ProfileInput } from '../accounts/profile.ts';
+import { claimKey, lockAccount, moveHandles, saveProfile } from '../accounts/save.ts';
+import { insertAccount } from './insert.ts';
 
 type UpsertInput = ProfileInput & { subject: string };
 

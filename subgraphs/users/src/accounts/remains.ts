@@ -1,0 +1,56 @@
+// What stays of a deleted account, under a keyed hash of its subject: that it was deleted, whether it was suspended, and
+// for a time who had blocked it. Without the last two, deleting an account and signing up again would undo both.
+import type { BulkSession, Statement, Transaction, User } from '@fanline/platform';
+
+const BLOCKS_KEPT_DAYS = 90;
+
+/** The key makes the hash useless to anyone who has only the hashes. It is stored, so the recipe is a data format. */
+export const digestSql = (subject: string): string =>
+  `encode(sha256((SELECT key FROM secret_keys WHERE name = 'subjects') || sha256(convert_to(${subject}, 'UTF8'))), 'base64') COLLATE "C"`;
+
+const readDigest: Statement<{ digest: string }> = {
+  name: 'hash-subject',
+  text: `SELECT ${digestSql('$1::text')} AS digest`,
+};
+
+export const digestOf = async (tx: Transaction, subject: string): Promise<string> =>
+  String((await tx.query(readDigest, subject))[0]?.digest);
+
+/** `rows` gives a digest and whether its account was suspended. */
+const markDeletedSql = (rows: string): string =>
+  `INSERT INTO withheld_subjects (digest, was_suspended, reason) ${rows}
+    ON CONFLICT (digest) DO UPDATE SET reason = 'deleted', was_suspended = excluded.was_suspended`;
+
+/** `from` has the deleted accounts' own rows of `relationships`. */
+const keepBlocksSql = (digest: string, from: string, now: string): string =>
+  `INSERT INTO kept_blocks (digest, blocker_id, kept_until)
+    SELECT ${digest}, other_id, ${now} + interval '${BLOCKS_KEPT_DAYS} days' FROM ${from} AND blocked_by
+    ON CONFLICT (digest, blocker_id) DO UPDATE SET kept_until = excluded.kept_until`;
+
+const markDeleted: Statement<never> = {
+  name: 'withhold-subject',
+  text: markDeletedSql(`VALUES ($1, $2, 'deleted')`),
+};
+const keepBlocks: Statement<never> = {
+  name: 'keep-blocks',
+  text: keepBlocksSql('$1::text', 'relationships WHERE user_id = $2', '$3::timestamptz'),
+};
+
+/** Call it in the transaction that deletes the account. */
+export async function keepRemains(tx: Transaction, { id, subject, suspended }: User): Promise<void> {
+  const digest = await digestOf(tx, subject);
+  await tx.query(markDeleted, digest, suspended);
+  await tx.query(keepBlocks, digest, id, new Date());
+}
+
+/** `keepRemains` for each `user_id` and `subject` of a table. */
+export async function keepRemainsInBulk(session: BulkSession, table: string): Promise<void> {
+  await session.derive(
+    'remains',
+    `SELECT user_id, ${digestSql(`${table}.subject`)} AS digest, suspended FROM ${table} JOIN users ON id = user_id`,
+  );
+  await session.run(markDeletedSql(`SELECT digest, suspended, 'deleted' FROM remains`));
+  await session.run(
+    keepBlocksSql('digest', 'remains, relationships WHERE relationships.user_id = remains.user_id', 'now()'),
+  );
+}

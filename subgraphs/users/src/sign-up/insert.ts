@@ -1,0 +1,63 @@
+import { emitSql, type Emit, type Statement, type Transaction, type User } from '@fanline/platform';
+import { readDeleted } from '../accounts/account.ts';
+import { accountCreated, accountSuspended } from '../accounts/events.ts';
+import type { Profile } from '../accounts/profile.ts';
+import { digestOf } from '../accounts/remains.ts';
+import { blockStarted } from '../relationships/events.ts';
+
+/** Blocks for one statement, which must end well within its time limit. */
+const BATCH = 10_000;
+
+const takeDeletion: Statement<{ wasSuspended: boolean }> = {
+  name: 'take-deleted-subject',
+  text: `DELETE FROM withheld_subjects WHERE digest = $1 AND reason = 'deleted' RETURNING was_suspended AS "wasSuspended"`,
+};
+
+const takeBlocks: Statement<{ id: bigint; keptUntil: Date }> = {
+  name: 'take-kept-blocks',
+  text: 'DELETE FROM kept_blocks WHERE digest = $1 RETURNING blocker_id AS id, kept_until AS "keptUntil"',
+};
+
+const BLOCKERS = 'unnest($2::bigint[]) AS user_id';
+
+// Nobody knows the new id yet, so neither row of a pair exists, and no lock is needed.
+const insertBlocks: Statement<never> = {
+  text: `INSERT INTO relationships (user_id, other_id, version, blocked_at, blocked_by)
+    SELECT user_id, $1::bigint, 1, $3::timestamptz, false FROM ${BLOCKERS}
+    UNION ALL SELECT $1::bigint, user_id, 1, NULL, true FROM ${BLOCKERS}`,
+};
+
+const emitBlocks: Statement<never> = {
+  text: emitSql(blockStarted, BLOCKERS, { other: '$1::text', version: '1' }),
+};
+
+async function blockAgain(tx: Transaction, digest: string, id: bigint): Promise<void> {
+  const now = new Date();
+  const kept = (await tx.query(takeBlocks, digest)).filter(({ keptUntil }) => keptUntil > now);
+  while (kept.length > 0) {
+    const ids = kept.splice(0, BATCH).map((row) => row.id);
+    const gone = new Set((await tx.query(readDeleted, ids)).map((row) => row.id));
+    const blockers = ids.filter((blocker) => !gone.has(blocker));
+    await tx.query(insertBlocks, id, blockers, now);
+    await tx.query(emitBlocks, id, blockers);
+  }
+}
+
+/** The caller has claimed the subject's key and the handle's. A subject that has had an account gets its suspension and blocks back. */
+export async function insertAccount(
+  tx: Transaction,
+  emit: Emit,
+  account: Pick<User, 'id' | 'subject' | 'handle'> & Partial<Profile>,
+  staff?: string,
+): Promise<User> {
+  const digest = await digestOf(tx, account.subject);
+  const [deletion] = await tx.query(takeDeletion, digest);
+  if (deletion) await blockAgain(tx, digest, account.id);
+  const suspended = deletion?.wasSuspended ?? false;
+  const version = suspended ? 2 : 1;
+  emit(accountCreated, account.id, { version: 1, staff });
+  if (suspended) emit(accountSuspended, account.id, { version });
+  return tx.prisma.user.create({
+    data: { displayName: account.handle, ...account, suspended, version, createdAt: new Date() },
+  });
+}
