@@ -27,10 +27,10 @@ function transferNamed(kind: string): Transfer {
 /** One transaction, so that a killed or refused import leaves nothing behind. */
 async function runImport(run: Run, inputs: Input[]): Promise<Record<string, Tally>> {
   const { client, options } = run;
-  // The check ends the transaction of a killed import at once, not when its statement does.
-  await client.query(
-    `SET work_mem = '128MB'; SET temp_buffers = '128MB'; SET client_connection_check_interval = 1000`,
-  );
+  await client.query(`SET work_mem = '128MB'; SET temp_buffers = '128MB'`);
+  // The check ends the transaction of a killed import at once, not when its statement does. Windows has no such check.
+  await client.query(`DO $$ BEGIN SET client_connection_check_interval = 1000;
+    EXCEPTION WHEN invalid_parameter_value THEN NULL; END $$`);
   await client.query(`BEGIN; SELECT pg_advisory_xact_lock(${IMPORT_LOCK}); ${CREATE_ID_MAP}`);
   const whole = new Session(run, console.error);
   for (const feature of FEATURES) await feature.beforeImportStarts?.(whole, options);
