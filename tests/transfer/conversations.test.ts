@@ -88,7 +88,6 @@ ${author.subject},2020-01-02,#imported for some,followers_only,run,`;
 test('imported reactions and reposts join live ones, and a wrong post or kind is a bad row', async () => {
   const [author, fan] = await app.signUpAll('author', 'fan');
   const [post, other] = [await author.post('one'), await author.post('two')];
-  await fan.mark('react', post).then(() => fan.mark('unreact', post));
   await author.mark('react', post);
   await app.drain();
   const rows = [

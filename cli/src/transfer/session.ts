@@ -37,6 +37,7 @@ export class Session implements BulkSession {
   readonly config: Config;
   readonly isSync: boolean;
   readonly isExport: boolean;
+  readonly keepsOrphans: boolean;
 
   /** Before the first file and after the last, there is no `file`. */
   constructor(
@@ -46,6 +47,7 @@ export class Session implements BulkSession {
   ) {
     ({ client: this.client, config: this.config } = whole);
     this.isSync = whole.options.sync === true;
+    this.keepsOrphans = whole.options.keepOrphans === true;
     this.isExport = file?.isExport === true;
   }
 

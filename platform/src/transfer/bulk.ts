@@ -25,6 +25,8 @@ export interface BulkSession {
   /** The stored rows are to become equal to the file. */
   readonly isSync: boolean;
   readonly isExport: boolean;
+  /** A reply to a post that is missing is to be kept, and is no bad row. */
+  readonly keepsOrphans: boolean;
   /** Whether the header or any row has the column, even if empty. A column that the file lacks says nothing about stored rows. */
   hasColumn(column: string): boolean;
   /** Returns how many rows the statement touched. */
@@ -49,15 +51,15 @@ export interface BulkSession {
    * `--sync`, and the import stops if it has too many.
    */
   findGone(rows: Comparison): Promise<number>;
-  /** In a dry run of `--sync`, prints the first of the query's rows. A bigint is an account, and is shown by subject. */
-  show(fate: 'add' | 'update', select: string): Promise<void>;
+  /** In a dry run of `--sync`, prints the first of the query's rows after a verb such as `add`. A bigint is an account, and is shown by subject. */
+  show(fate: string, select: string): Promise<void>;
   /** For `--id-map`: a query for the app's id of each thing, the subject of its owner or null, and its id in the API. */
   mapIds(kind: string, select: string): Promise<void>;
   /** SQL for an unused id, from SQL for a row number that is at most `count`. */
   newIds(rowNumber: string, count: number): string;
 }
 
-/** How many rows met each fate, such as `imported`. The keys are printed in the report. */
+/** How many rows met each fate, such as `imported`. The keys are printed in the report, so write their nouns in the plural. */
 export type Tally = Record<string, number>;
 
 export const isoTimeSql = (column: string): string =>

@@ -47,8 +47,10 @@ export interface Transfer {
   onlyIfAsked?: Record<string, string>;
   /** The headers, and the file name in a Mastodon export, that only this kind has. They stop its import as another kind. */
   signs?: { headers: string[]; file: string };
-  /** Its rows can only hide things, as blocks do. So none is skipped for fear of showing too much. */
+  /** Its rows can only hide things, as blocks do. So no unknown column and no bad optional cell keeps one out. */
   onlyHides?: boolean;
+  /** Its rows protect people, so `--skip-invalid` drops none. Only `--rejects`, which keeps them, sets bad ones aside. */
+  isNeverSkipped?: boolean;
   /** Its required columns come in one usual order, as a pair of accounts does, so the file needs no header. */
   isPair: boolean;
   /** A row may start with words that a person has chosen, such as `#tea` or `Close pals`. */

@@ -62,19 +62,29 @@ export async function findNewMarks(session: BulkSession, isOfFile: string): Prom
   await lockAuthors(session, '(SELECT id FROM names UNION SELECT user_id FROM gone) AS owners');
   if (gone > 0) await endGoneMarks(session);
 
+  // Without --sync the file may be old, so a mark that has been taken back stays so.
+  const ended = session.isSync
+    ? 0
+    : await session.count(`given_marks JOIN marks USING (${KEY}) WHERE state = ${NONE}`);
   const changed = await session.derive(
     'new_marks',
     `SELECT line, ${KEY}, coalesce(micros, ${Date.now() * 1000}) AS micros, coalesce(stored.version, 0) + 1 AS version,
       stored.state = ${MARKED} AS was_marked, stored.entry_id AS old_entry_id
     FROM given_marks LEFT JOIN marks stored USING (${KEY})
-    WHERE stored.state IS DISTINCT FROM ${MARKED} OR (${session.isSync} AND since <> ${timeOfMsSql('micros / 1000')}) ORDER BY ${KEY}`,
+    WHERE stored.state IS NULL OR (${session.isSync} AND (stored.state = ${NONE} OR since <> ${timeOfMsSql('micros / 1000')})) ORDER BY ${KEY}`,
   );
   const updated = session.isSync ? await session.count('new_marks WHERE was_marked') : 0;
   if (updated > 0) await deleteEntries(session, 'new_marks');
   await session.show('add', `SELECT ${shown} FROM new_marks WHERE was_marked IS NOT TRUE`);
   await session.show('update', `SELECT ${shown} FROM new_marks WHERE was_marked`);
-  const repeats = (await session.count('staged')) - changed;
-  return { imported: changed - updated, updated, 'accounts created': created, 'repeats skipped': repeats };
+  const repeats = (await session.count('staged')) - changed - ended;
+  return {
+    imported: changed - updated,
+    updated,
+    'accounts created': created,
+    'ended here and not brought back': ended,
+    'repeats skipped': repeats,
+  };
 }
 
 /** Stores the marks of a FROM clause over `new_marks`, with SQL for their times and for the ids of their entries. */

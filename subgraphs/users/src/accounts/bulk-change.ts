@@ -1,9 +1,10 @@
 // What a users file does to the accounts that are already there.
-import { columnOf, emitSql, type BulkSession } from '@fanline/platform';
+import { columnOf, emitSql, type BulkSession, type Tally } from '@fanline/platform';
+import { REQUESTED } from '../visibility/states.ts';
 import { IMPORTED_COLUMNS, NAME_TYPE } from './bulk-create.ts';
 import { accountDeleted, accountOpened } from './events.ts';
 import { handleKey } from './handle.ts';
-import { addOpeningsSql } from './openings.ts';
+import { addOpeningsSql, USERS_WITH_OPENINGS } from './openings.ts';
 import { PROFILE_FIELDS } from './profile.ts';
 import { withholdDeletedSql } from './withheld.ts';
 
@@ -40,8 +41,47 @@ export async function deleteGoneAccounts(session: BulkSession): Promise<void> {
   await session.run(emitSql(accountDeleted, 'leaving', { version: 'version', subject: 'subject' }));
 }
 
+/**
+ * Without `--sync`, a file may be older than the stored rows, so it opens no account and lifts no suspension. This empties
+ * the cells that would, and counts the accounts that they leave hidden.
+ */
+export async function keepHidden(session: BulkSession): Promise<Tally> {
+  const keep = async (column: string): Promise<number> => {
+    const left = await session.count(`staged JOIN owners USING (line) JOIN users ON users.id = user_id
+      WHERE users.${column} AND NOT staged.${column} AND NOT deleted`);
+    await session.run(
+      `UPDATE staged SET ${column} = NULL FROM owners WHERE owners.line = staged.line AND NOT ${column}`,
+    );
+    return left;
+  };
+  const left = { 'left private': await keep('is_private'), 'left suspended': await keep('suspended') };
+  if (Object.values(left).some(Boolean))
+    session.note(
+      'the file may be old, so it makes no account public and lifts no suspension; --sync does, and also deletes the accounts that its file lacks',
+    );
+  return left;
+}
+
+/** Names and counts what the table `updates` is about to show to more people. */
+async function reportShown(session: BulkSession): Promise<Tally> {
+  const opened = await session.derive(
+    'opening',
+    `SELECT id, openings FROM ${USERS_WITH_OPENINGS} JOIN updates ON id = user_id WHERE opens`,
+  );
+  const accepted = await session.derive(
+    'accepted',
+    `SELECT user_id, other_id FROM relationships JOIN opening ON id = other_id
+    WHERE ${opened > 0} AND state = ${REQUESTED} AND asked_at_opening >= openings`,
+  );
+  await session.show('make public', 'SELECT id FROM opening');
+  await session.show('accept the request', 'SELECT * FROM accepted');
+  await session.show('lift the suspension of', 'SELECT user_id FROM updates WHERE lifts');
+  const lifted = await session.count('updates WHERE lifts');
+  return { 'made public': opened, 'requests accepted': accepted, 'suspensions lifted': lifted };
+}
+
 /** An empty cell leaves its field as it is. Under `--sync` it clears one that may be empty, which privacy may not. */
-export async function updateAccounts(session: BulkSession): Promise<number> {
+export async function updateAccounts(session: BulkSession): Promise<Tally> {
   const wanted = (table: string, column: string): string =>
     session.isSync && CLEARABLE.includes(column) && session.hasColumn(column)
       ? `${table}.${column}`
@@ -54,16 +94,17 @@ export async function updateAccounts(session: BulkSession): Promise<number> {
       'updates',
       `SELECT line, user_id, ${COLUMNS.map((column) => `staged.${column}`).join()}, concat_ws(', ', ${differences.join()}) AS fields,
       users.handle AS old_handle, users.display_name AS old_name, handle_key AS new_key,
-      users.is_private AND staged.is_private IS FALSE AS opens
+      users.is_private AND staged.is_private IS FALSE AS opens, users.suspended AND staged.suspended IS FALSE AS lifts
     FROM staged JOIN ${lines} USING (line) JOIN users ON users.id = user_id
     WHERE NOT deleted AND num_nonnulls(${differences.join()}) > 0`,
     );
-  if ((await findUpdates('owners')) === 0) return 0;
+  if ((await findUpdates('owners')) === 0) return {};
   // The accounts are locked and then read again, since one may be renamed or deleted at this moment.
   await session.run('UPDATE users SET version = version FROM updates WHERE id = user_id');
   await session.derive('locked', 'SELECT line, user_id FROM updates');
   const updated = await findUpdates('locked');
   await session.show('update', 'SELECT user_id, fields FROM updates');
+  const shown = await reportShown(session);
   await session.run(`UPDATE users SET ${COLUMNS.map((column) => `${column} = ${wanted('updates', column)}`).join()},
     ${await addOpeningsSql(session, '(users.is_private AND updates.is_private IS FALSE)::int')}
     FROM updates WHERE users.id = user_id`);
@@ -73,5 +114,5 @@ export async function updateAccounts(session: BulkSession): Promise<number> {
   await session.run(`INSERT INTO imported_accounts SELECT user_id, coalesce(handle, old_handle), coalesce(display_name, old_name), false
     FROM ${renamed} OR display_name <> old_name`);
   await session.run(emitSql(accountOpened, 'updates WHERE opens'));
-  return updated;
+  return { updated, ...shown };
 }

@@ -1,7 +1,7 @@
 import { columnOf, CREATED_AT_HEADERS, headers, isoTimeSql, ofOwnerSql } from '@fanline/platform';
 import type { BulkSession, ImportRow, StagedValue, StageOptions, Transfer } from '@fanline/platform';
 import { parseUserId } from './account.ts';
-import { deleteGoneAccounts, updateAccounts } from './bulk-change.ts';
+import { deleteGoneAccounts, keepHidden, updateAccounts } from './bulk-change.ts';
 import { createAccounts, IMPORTED_COLUMNS, NAME_TYPE } from './bulk-create.ts';
 import { handleKey, withoutAt } from './handle.ts';
 import { checkProfile, PROFILE_FIELDS } from './profile.ts';
@@ -66,7 +66,7 @@ export const usersTransfer: Transfer = {
   },
   required: 1,
   // Gephi's name for it.
-  moreHeaders: (found) => ({ display_name: found.includes('timeset') ? ['label'] : [] }),
+  moreHeaders: () => ({ display_name: ['label'] }),
   isPair: false,
   // An app's table may well have a column of this name that was never meant to be public.
   onlyIfAsked: { data: 'everyone could read it' },
@@ -106,12 +106,13 @@ export const usersTransfer: Transfer = {
     );
     await session.mapIds('user', `SELECT subject, NULL, 'u' || user_id FROM staged JOIN owners USING (line)`);
     const existing = await session.count('staged JOIN owners USING (line)');
-    const updated = await updateAccounts(session);
+    const left = session.isSync ? {} : await keepHidden(session);
+    const { updated = 0, ...shown } = await updateAccounts(session);
     const created = await createAccounts(
       session,
       'SELECT staged.* FROM staged LEFT JOIN owners USING (line) WHERE user_id IS NULL',
     );
-    return { imported: created, updated, 'repeats skipped': repeats + existing - updated };
+    return { imported: created, updated, ...shown, ...left, 'repeats skipped': repeats + existing - updated };
   },
   exportSql: (
     ownerId,

@@ -9,6 +9,7 @@ export const blocksTransfer: Transfer = {
   required: 2,
   isPair: true,
   onlyHides: true,
+  isNeverSkipped: true,
   staged: STAGED_PAIR,
   stage: (row) => [row.name('user'), row.name('target'), row.pastTime('created_at')],
   load: (session) =>

@@ -11,6 +11,31 @@ const ASKS: [RegExp, boolean][] = [
   [/^(requested|pending)$/i, true],
 ];
 
+/** Without `--sync`, a file may be older than the stored rows, so it brings back no follow and accepts no request. */
+async function keepNewerStates(session: BulkSession): Promise<Tally> {
+  await session.derive(
+    'not_following',
+    `SELECT user_id, other_id, state, asked_at_opening, asks FROM pairs JOIN relationships USING (user_id, other_id) WHERE state <> ${FOLLOWING}`,
+  );
+  const leaveOut = async (select: string): Promise<number> =>
+    (await session.derive(
+      'left_out',
+      `SELECT pair.user_id, pair.other_id FROM not_following pair ${select}`,
+    )) &&
+    session.run(
+      'DELETE FROM pairs USING left_out WHERE (left_out.user_id, left_out.other_id) = (pairs.user_id, pairs.other_id)',
+    );
+  return {
+    // A mute has a row in `relationships` too. Only a follow or a request leaves one in `followers`.
+    'ended here and not brought back': await leaveOut(
+      `JOIN followers ON followers.user_id = other_id AND follower_id = pair.user_id WHERE pair.state = ${NONE}`,
+    ),
+    'requests left waiting': await leaveOut(
+      `JOIN ${USERS_WITH_OPENINGS} ON id = other_id WHERE state = ${REQUESTED} AND NOT asks AND asked_at_opening >= openings`,
+    ),
+  };
+}
+
 /** Leaves out follows across a block, and gives each request to a private account that account's openings. */
 async function checkTargets(session: BulkSession): Promise<Tally> {
   await session.derive(
@@ -20,13 +45,18 @@ async function checkTargets(session: BulkSession): Promise<Tally> {
   const blocked = await session.run(
     'DELETE FROM pairs USING blocked_pairs blocked WHERE (blocked.user_id, blocked.other_id) = (pairs.user_id, pairs.other_id)',
   );
+  const kept = session.isSync ? {} : await keepNewerStates(session);
+  if (Object.values(kept).some(Boolean))
+    session.note(
+      'the file may be old, so it brings back no follow and accepts no request; --sync does, and also ends the follows that its file lacks',
+    );
   await session.derive(
     'asked',
     `SELECT id, openings FROM ${USERS_WITH_OPENINGS} WHERE id IN (SELECT other_id FROM pairs WHERE asks) AND is_private AND NOT deleted`,
   );
   await session.run(`ALTER TABLE pairs ADD openings int;
     UPDATE pairs SET openings = asked.openings FROM asked WHERE asks AND id = other_id`);
-  return { 'across a block skipped': blocked };
+  return { 'across a block skipped': blocked, ...kept };
 }
 
 function loadFollows(session: BulkSession): Promise<Tally> {

@@ -1,7 +1,16 @@
-import { CREATED_AT_HEADERS, headers, isoTimeSql, type Transfer } from '@fanline/platform';
+import { CREATED_AT_HEADERS, headers, isoTimeSql, type BulkSession, type Transfer } from '@fanline/platform';
 import { TIME_TYPE } from '../accounts/bulk-create.ts';
 import { NULL_TIME } from '../relationships/bulk-change.ts';
 import { exportPairsSql, loadPairs, pairColumns, STAGED_PAIR, timeSql } from '../relationships/bulk.ts';
+
+/** SQL for the end of a mute. Only `--sync` makes it earlier, and only if the file has the column. */
+function untilSql(session: BulkSession): string {
+  if (!session.isSync)
+    return `CASE WHEN stored.muted_at IS NULL OR stored.muted_until < coalesce(until, 'infinity') THEN until ELSE stored.muted_until END`;
+  return session.hasColumn('until')
+    ? 'until'
+    : 'CASE WHEN stored.muted_until > now() THEN stored.muted_until END';
+}
 
 export const mutesTransfer: Transfer = {
   name: 'mutes',
@@ -14,14 +23,11 @@ export const mutesTransfer: Transfer = {
   required: 2,
   isPair: true,
   onlyHides: true,
+  isNeverSkipped: true,
   staged: { ...STAGED_PAIR, until: TIME_TYPE },
   stage: (row) => [row.name('user'), row.name('target'), row.pastTime('created_at'), row.time('until')],
   load(session) {
-    // Under --sync, a file with no such column leaves a running mute its end.
-    const until =
-      session.isSync && !session.hasColumn('until')
-        ? 'CASE WHEN stored.muted_until > now() THEN stored.muted_until END'
-        : 'until';
+    const until = untilSql(session);
     return loadPairs(session, {
       columns: ['until'],
       onlyHides: true,
