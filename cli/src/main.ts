@@ -13,6 +13,9 @@ function positive(text: string): number {
   return Number(text);
 }
 
+/** For a flag that takes a list, and may be given several times. */
+const addToList = (items: string, earlier?: string): string => (earlier ? `${earlier},${items}` : items);
+
 // Each command loads its own code, so that the short ones start quickly.
 const program = new Command('fanline')
   .description('A follow graph and home feed behind one GraphQL endpoint.')
@@ -77,7 +80,7 @@ program
   .argument('<path>', 'a file, - for standard input, or a folder for "all"')
   .option('--dry-run', 'check and count, and write nothing')
   .option('--sync', 'make the stored rows of this kind equal to the file: add, update and end them')
-  .option('--force', 'let --sync end more than a tenth of the stored rows')
+  .option('--force', 'let --sync end more than a tenth of the stored rows: the file is whole')
   .option('--skip-invalid', 'report bad rows and import the others')
   .option(
     '--rejects <file>',
@@ -89,11 +92,13 @@ program
   .option(
     '--columns <pairs>',
     'name columns by header, number or JSON path, as in follower=user.id,followee=2',
+    addToList,
   )
   .option('--rows <path>', 'where the rows are in a JSON document, as in results or users.*.following')
-  .addOption(new Option('--extra-columns <place>', 'keep unknown columns, for all to read').choices(['data']))
+  .option('--extra-columns <place>', 'with "data", keep unknown columns there, for all to read', addToList)
+  .option('--keep-orphans', 'import a reply to a missing post as a post of its own')
   .option('--undirected', 'each row ties its two accounts both ways')
-  .option('--ignore-columns <headers>', 'leave these columns out, even if they look like privacy or deletion')
+  .option('--ignore-columns <headers>', 'leave these columns out', addToList)
   .option('--odd-names', 'take names such as n/a or 1.5e3 as real subjects')
   .option('--no-header', 'the first row is data')
   .option('--encoding <name>', 'such as windows-1252 or utf-16le', 'utf-8')

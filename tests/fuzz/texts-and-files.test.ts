@@ -77,6 +77,7 @@ const OF_FILES = [
   '1,2\n',
   '{"follower":1,"followee":2}',
   '---+---',
+  '{"type":"OrderedCollection","orderedItems":[',
 ];
 const kinds = fc.constantFrom('follows', 'follows', ...TRANSFERS.map(({ name }) => name));
 const flags = fc.constantFrom({}, {}, {}, { header: false }, { rows: 'a.*' }, { extraColumns: 'data' });
@@ -96,6 +97,24 @@ test(
     expect(Math.min(outcomes.rows, outcomes.refusal)).toBeGreaterThan(CASES.numRuns / 20);
   },
   TIME,
+);
+
+const OF_HTML = '<p> </p> <br> <a </a> <span> > " = &amp; &#x @ a'
+  .split(' ')
+  .concat(' ', '<a href="https://a.example/@b" class="u-url mention">');
+
+test(
+  "any HTML in Mastodon's outbox gives a row within the caps",
+  () =>
+    fc.assert(
+      fc.asyncProperty(fc.oneof(textOf(OF_HTML, 40), repeated(OF_HTML, 30_000)), async (content) => {
+        const orderedItems = [{ type: 'Create', to: 'Public', object: { content } }];
+        const text = JSON.stringify({ type: 'OrderedCollection', orderedItems });
+        expect(await parse('file', 'posts', text, { as: 'me' }, 65_536)).toHaveProperty('rows');
+      }),
+      LONG_CASES,
+    ),
+  LONG_CASES.numRuns * 4000,
 );
 
 // The layout is found from the first 64 KB, so a line of the first length is part of that and one of the second is not.

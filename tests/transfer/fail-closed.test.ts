@@ -16,12 +16,11 @@ const subjects = () => column('subject FROM users WHERE NOT deleted');
 const POSTS = 'author,created_at,text\nshy,2024-01-01,secret\nann,2024-01-01,open\n';
 
 describe('the rows of a skipped account are skipped too', () => {
-  const USERS = 'subject,handle,is_private,visibility\nann,ann,false,\n';
+  const USERS = 'subject,handle,is_private,suspended\nann,ann,false,\n';
   const BAD_ROWS = {
     'a bad handle': 'shy,s h y,true,',
     'a taken handle': 'shy,ANN,true,',
     'a privacy that cannot be read': 'shy,shy,sometimes,',
-    'a privacy in a column that is not read': 'shy,shy,,friends',
     'a line break that is not in quotes': 'shy,shy\nrest,true,',
     'too many cells': 'shy,s,hy,true,,more',
     'a second row that is private': 'shy,shy,false,\nshy,shy,true,',
@@ -112,11 +111,11 @@ describe('a deleted account', () => {
   });
 });
 
-describe('a column that may hide a row', () => {
+describe('under --extra-columns, a column that may hide a row', () => {
+  const KEEP = { extraColumns: 'data' };
   const ROWS = {
     posts: (n) => ({ author: 'ann', created_at: '2024-01-01', text: `post ${n}` }),
     users: (n) => ({ subject: `user${n}` }),
-    follows: (n) => ({ follower: 'ann', followee: `user${n}` }),
   };
   const csv = (rows) => [Object.keys(rows[0]), ...rows.map(Object.values)].join('\n');
 
@@ -138,22 +137,20 @@ describe('a column that may hide a row', () => {
     ['users', 'deleted_at', null, '2024-02-01'],
     ['users', 'profile_visibility', 'public', 'friends'],
     ['users', 'account_status', 'active', 'banned'],
-    ['follows', 'accepted_at', '2024-02-01', null],
-    ['follows', 'pending', false, true],
   ])('%s: %s lets %j in, and makes %j a bad row', async ([kind, header, ...values]) => {
     const rows = values.map((value, n) => ({ ...ROWS[kind](n), [header]: value }));
     for (const file of [csv(rows), jsonLines(rows)]) {
-      const { error, printed } = await load(app, kind, file);
+      const { error, printed } = await load(app, kind, file, KEEP);
       expect([error, printed.at(-1)]).toEqual([
         expect.stringMatching(/^1 bad row/),
         expect.stringMatching(`${header} is .*--ignore-columns`),
       ]);
     }
     expect(await everyRow(app)).toEqual([]);
-    expect((await load(app, kind, csv(rows), SKIP)).tally).toMatchObject({ imported: 1 });
+    expect((await load(app, kind, csv(rows), { ...KEEP, ...SKIP })).tally).toMatchObject({ imported: 1 });
+    await emptyTables(app);
     expect((await load(app, kind, csv(rows), { ignoreColumns: header })).tally).toMatchObject({
-      imported: 1,
-      'bad rows skipped': 0,
+      imported: 2,
     });
   });
 
@@ -162,29 +159,48 @@ describe('a column that may hide a row', () => {
       ...ROWS.users(n),
       settings: { profile: { private: value } },
     }));
-    expect((await load(app, 'users', jsonLines(rows))).printed.slice(1)).toEqual([
+    expect((await load(app, 'users', jsonLines(rows), KEEP)).printed.slice(1)).toEqual([
       expect.stringContaining('line 2: settings.profile.private is true'),
     ]);
   });
 
-  test('never costs a block', async () => {
-    const file = 'user,target,blocked_at,status\nann,bob,2024-01-01,blocked';
-    expect((await load(app, 'blocks', file, SKIP)).tally).toMatchObject({ imported: 1 });
-  });
-
   test('is not any column with such a word in it', async () => {
-    const file =
-      'subject,state,status,confirmed_at,last_active_at,private_key,blocked_count\nann,Lebanon,online,,,abc,3';
-    expect((await load(app, 'users', file)).tally).toMatchObject({ imported: 1 });
+    const file = 'subject,state,status,confirmed_at,last_active_at,blocked_count\nann,Lebanon,online,,,3';
+    expect((await load(app, 'users', file, KEEP)).tally).toMatchObject({ imported: 1 });
   });
 });
 
 test('a column named data is made public only when it is asked for', async () => {
   const file = 'subject,data\nann,"{""a"":1}"';
   expect((await load(app, 'users', file)).printed.at(-1)).toContain('--columns data=data');
-  expect(await column('data FROM users')).toEqual([null]);
+  expect(await column('data FROM users')).toEqual([]);
   await load(app, 'users', file, { columns: 'data=data' });
   expect(await column('data FROM users')).toEqual(['{"a":1}']);
+});
+
+describe('a block or a mute', () => {
+  test.for([
+    ['blocks', 'user,target,created_at\nann,bob,0000-00-00', 'blocked_at IS NOT NULL'],
+    ['blocks', 'user,target,created_at\nann,bob,May 4, 2024', 'blocked_at IS NOT NULL'],
+    ['mutes', 'user,target,until,created_at\nann,bob,never,', 'muted_at IS NOT NULL AND muted_until IS NULL'],
+    ['mutes', 'user,target,until,created_at\nann,bob,2999-01-01,soon', 'muted_until IS NOT NULL'],
+  ])('is kept in spite of a fault in an optional column: %s, %j', async ([kind, file, isStored]) => {
+    const { printed } = await load(app, kind, file, SKIP);
+    expect([printed, await pairs(app, isStored)]).toEqual([
+      [expect.stringMatching(/^line 2: .*imported without/)],
+      ['ann>bob'],
+    ]);
+  });
+
+  test('is not dropped by --skip-invalid while the users row of its account is unmended', async () => {
+    await load(app, 'users', 'subject,is_private\nshy,maybe', SKIP);
+    expect((await load(app, 'blocks', 'user,target\nshy,bob', SKIP)).error).toContain('--rejects');
+  });
+
+  test('is not dropped by --skip-invalid if its accounts cannot be read', async () => {
+    const { error } = await load(app, 'blocks', 'user,target\nann,bob\nann,9.06e17', SKIP);
+    expect([error, await everyRow(app)]).toEqual([expect.stringContaining('--rejects'), []]);
+  });
 });
 
 describe('a file of another kind is refused', () => {

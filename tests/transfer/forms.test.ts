@@ -18,7 +18,11 @@ describe('the same follows give the same graph', () => {
     ['columns in another order and case', 'FOLLOWEE,Follower\n2,1\n3,2\n1,3\n'],
     ['database names', `follower_id,following_id\n${ROWS}`],
     ['graph names', `Source,Target\n${ROWS}`],
-    ['extra columns', 'id,follower,note,followee\n9,1,"a, b",2\n8,2,,3\n7,3,"c\nd",1\n'],
+    [
+      'extra columns',
+      'id,follower,note,followee\n9,1,"a, b",2\n8,2,,3\n7,3,"c\nd",1\n',
+      { ignoreColumns: 'note' },
+    ],
     ['a BOM', `\uFEFF${CLEAN}`],
     ['CRLF', CLEAN.replaceAll('\n', '\r\n')],
     ['CR', CLEAN.replaceAll('\n', '\r')],
@@ -40,11 +44,15 @@ describe('the same follows give the same graph', () => {
     ['a header in a comment', '# Nodes: 3 Edges: 3\n# ToNodeId\tFromNodeId\n2\t1\n3\t2\n1\t3\n'],
     [
       'JSON Lines',
-      '{"follower":1,"followee":2}\n\n{"target":"3","source":"2","x":{}}\n{"Follower":3,"followee":1}',
+      '{"follower":1,"followee":2}\n\n{"target":"3","source":"2","_id":"x"}\n{"Follower":3,"followee":1}',
     ],
     ['gzip', gzipSync(CLEAN)],
     ['--columns by name', `fan,idol\n${ROWS}`, { columns: 'follower=fan,followee=idol' }],
-    ['--columns by number', 'x,2,1\nx,3,2\nx,1,3\n', { columns: 'follower=3,followee=2' }],
+    [
+      '--columns by number',
+      'x,2,1\nx,3,2\nx,1,3\n',
+      { columns: 'follower=3,followee=2', ignoreColumns: 'column_1' },
+    ],
     ['--encoding', Buffer.from(`\uFEFF${CLEAN}`, 'utf16le'), { encoding: 'utf-16le' }],
   ])('with %s', async ([, content, options]) => {
     expect(await load(app, 'follows', content, options)).toMatchObject({
@@ -54,14 +62,13 @@ describe('the same follows give the same graph', () => {
   });
 
   test('whatever is left out is named', async () => {
-    const { printed } = await load(app, 'users', 'All accounts\nsubject,is_prviate\nann,true\n');
-    expect(printed).toEqual([
-      'line 1 is left out as a title: "All accounts"',
-      'columns left out: is_prviate',
-    ]);
-    expect((await load(app, 'follows', 'ann,bob,requested\n')).printed).toEqual([
-      expect.stringContaining('"ann,bob,requested" is read as a row'),
-      expect.stringContaining('only follower and followee are read'),
+    const { printed } = await load(app, 'mutes', 'All mutes\nuser,target,untl\nann,bob,2999-01-01\n');
+    expect(printed).toEqual(['line 1 is left out as a title: "All mutes"', 'columns left out: untl']);
+  });
+
+  test('a first row of words that is taken for data is named', async () => {
+    expect((await load(app, 'follows', 'ann,bob\n', { dryRun: true })).printed).toEqual([
+      expect.stringContaining('"ann,bob" is read as a row'),
     ]);
   });
 
@@ -158,8 +165,13 @@ describe('what is ambiguous stops the import, even with --skip-invalid', () => {
     ['rows above a header', `ann,bob\n${CLEAN}`, /^line 1: .*ann,bob.*--no-header/],
     ['bytes that are not UTF-8', notUtf8, /^line 20001: .*not UTF-8.*--encoding/],
     ['UTF-16', Buffer.from(CLEAN, 'utf16le'), /^line 1: .*--encoding utf-16le/],
+    [
+      "an escape of Postgres's text format",
+      'follower\tfollowee\tnote\n1\t2\ttwo\\nlines\n',
+      /^line 2: .*CSV/,
+    ],
     ['an open quote', `${CLEAN}4,"5\n6,7\n`, /^line 5: a quote/],
-    ['a quote that would join rows', 'follower,followee,note\n1,2,"a\n2,3,"b"\n', /^line 2: a quote/],
+    ['a quote that would join rows', 'follower,followee,id\n1,2,"a\n2,3,"b"\n', /^line 2: a quote/],
     ["another account's rows under --as", CLEAN, /^line 3: .*--as/, '1'],
     ['a gzip file that is cut short', gzipSync(CLEAN).subarray(0, -10), /^cannot be read/],
   ])('%s', async ([, content, message, as]) => {

@@ -1,6 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { IMPORT_LOCK } from '@fanline/platform';
-import { describe, expect, test } from 'vitest';
+import pg from 'pg';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { TIMELINE_READS, useApp } from '../support/app.ts';
 import { differencesIn } from '../support/audit.ts';
 import { allPages, nodes, texts } from '../support/client.ts';
@@ -71,7 +72,7 @@ describe('relationships', () => {
     await load(app, 'follows', lines([shy]), { as: ann.subject });
     await load(app, 'follows', `follower,followee,state\n${lines([bob, shy])},pending\n${lines([cat, shy])}`);
     expect(await shy.list(shy, 'followers')).toEqual([cat.handle]);
-    await load(app, 'users', `subject,is_private\n${shy.subject},false`);
+    await shy.update({ isPrivate: false });
     await expectCleanAudit();
     expect((await shy.list(shy, 'followers')).toSorted()).toEqual([ann.handle, bob.handle, cat.handle]);
   });
@@ -103,7 +104,11 @@ describe('into a live system', () => {
     await reader.act('unfollow', old);
     await reader.feed();
 
-    await load(app, 'follows', lines([reader, old]));
+    await load(app, 'follows', [friend, old, foe, bore].map((one) => one.subject).join('\n'), {
+      as: reader.subject,
+      sync: true,
+      header: false,
+    });
     await load(app, 'blocks', lines([foe, reader]));
     await load(
       app,
@@ -160,6 +165,16 @@ describe('into a live system', () => {
   });
 });
 
+test('an import works on a Postgres that cannot watch its connection, as on Windows', async () => {
+  // Postgres refuses -1 everywhere, with the same error code as it refuses 1000 on Windows.
+  const query = Reflect.get(pg.Client.prototype, 'query');
+  const spy = vi.spyOn(pg.Client.prototype, 'query').mockImplementation(function (sql, ...rest) {
+    return query.call(this, sql.replace?.(/(?<=connection_check_interval = )\d+/, '-1') ?? sql, ...rest);
+  });
+  onTestFinished(() => spy.mockRestore());
+  expect(await load(app, 'follows', '901,902')).toMatchObject({ tally: { imported: 1 } });
+});
+
 describe('the command', () => {
   test('a dry run counts and writes nothing, and a second run changes nothing', async () => {
     const folder = await folderWith({
@@ -195,7 +210,7 @@ describe('the command', () => {
     });
     expect(await app.cli(['import', 'follows', '-', '--skip-invalid'], { input })).toMatchObject({
       exitCode: 0,
-      stdout: 'follows: 2 imported, 3 accounts created, 1 bad rows skipped',
+      stdout: 'follows: 2 imported, 3 accounts created, 1 bad row skipped',
     });
   });
 

@@ -19,7 +19,7 @@ async function rejectsOf(kind, content, options) {
 test.for([
   ['CSV with a title', 'Our follows\nfollower;followee\n1;2\n2;n/a\n'],
   ['an edge list', '1 2 5\n2 n/a 5\n'],
-  ['numbered columns', 'x,2,1\nx,n/a,2\n', { columns: 'follower=3,followee=2' }],
+  ['numbered columns', 'x,2,1\nx,n/a,2\n', { columns: 'follower=3,followee=2', ignoreColumns: 'column_1' }],
   ['JSON Lines', '{"follower":1,"followee":2}\n{"follower":2,"followee":"n/a"}'],
   ['a line that is not JSON', '{"follower":1,"followee":2}\n{"follower":2,"followee":n/a}'],
   [
@@ -41,7 +41,7 @@ test('a rejected row of a symmetric matrix still goes both ways', async () => {
     'follows',
     '%%MatrixMarket matrix coordinate real symmetric\n2 2 1\n2 1 0',
   );
-  await load(app, 'follows', text.replace(/value 0\n/, '\n'));
+  await load(app, 'follows', text.replace(/,0\n/, ',1\n'));
   expect(await pairs(app)).toEqual(['1>2', '2>1']);
 });
 

@@ -45,12 +45,18 @@ test('a row that hangs from a missing post, a bad row or itself is bad, and leav
   const { tally, printed } = await load(app, 'posts', file, { skipInvalid: true });
   expect(tally).toMatchObject({ imported: 1, 'accounts created': 1, 'bad rows skipped': 6 });
   expect(printed.join('\n')).toMatch(
-    /^line 2: reply_to "nowhere" names no post\n.*row is bad\n.*row is bad\n.*circle.*\n.*circle.*\n.*row is bad$/,
+    /^.*--keep-orphans\nline 2: reply_to "nowhere" names no post\n.*row is bad\n.*row is bad\n.*circle.*\n.*circle.*\n.*row is bad$/,
   );
   expect([await column('subject FROM users'), await column('key FROM user_keys')]).toEqual([
     ['ann'],
     ['h:ann', 's:ann'],
   ]);
+});
+
+test('under --keep-orphans, a comment whose parent is missing answers the root of its thread', async () => {
+  await load(app, 'posts', postsFile({ id: 1, audience: 'only_me' }));
+  await load(app, 'posts', postsFile({ id: 3, post_id: 1, parent_id: 2 }), { keepOrphans: true });
+  expect(await find('ann', 3, 'replyTo { text }')).toEqual({ replyTo: { text: '1' } });
 });
 
 test('an id that two authors use names neither post, unless the row gives the author', async () => {

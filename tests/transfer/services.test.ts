@@ -32,7 +32,7 @@ describe('follows', () => {
       'dotted paths',
       jsonLines([{ from: { id: 1 }, to: [{ id: 2 }], from_id: 9 }]),
       ['1>2'],
-      { columns: 'follower=from.id,followee=to.0.id' },
+      { columns: 'follower=from.id,followee=to.0.id', ignoreColumns: 'to,from_id' },
     ],
     [
       "Firestore's subcollections",
@@ -201,7 +201,7 @@ test.for([
     'a matrix that is cut short',
     'follows',
     matrix('coordinate pattern general\n3 3 2\n1 2'),
-    /has 1 rows.* 2/,
+    /has 1 row,.* 2/,
   ],
   ['a matrix that is not square', 'follows', matrix('coordinate pattern general\n3 9 1\n1 2'), /3 by 9/],
   [

@@ -158,7 +158,8 @@ test('a block ends only by a whole file of blocks, and never for a row that coul
   await load(app, 'blocks', '1,2\n1,3');
   await load(app, 'follows', '2,1\n4,1', SYNC);
   await load(app, 'mutes', '', SYNC);
-  const damaged = await load(app, 'blocks', '1,2\n1,#N/A', { ...SYNC, skipInvalid: true });
+  const rejects = join(await folderWith(), 'bad.csv');
+  const damaged = await load(app, 'blocks', '1,2\n1,#N/A', { ...SYNC, rejects });
   expect(damaged.tally).toMatchObject({
     ended: 0,
     'missing from the file and not ended, since it has bad rows': 1,

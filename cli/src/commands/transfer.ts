@@ -4,9 +4,8 @@ import { filesIn } from '../transfer/folder.ts';
 import { importFiles } from '../transfer/import.ts';
 import { BAD_ROWS } from '../transfer/load.ts';
 import type { ImportOptions } from '../transfer/options.ts';
+import { counted } from '../transfer/plurals.ts';
 import { migratedConfig } from './with-stores.ts';
-
-const count = (number: number): string => number.toLocaleString('en');
 
 /** Rows that are skipped by rule, such as repeats, are no difference, since no import would ever store them. */
 const hasDifference = (tally: Tally): boolean =>
@@ -22,7 +21,7 @@ export async function importCommand(kind: string, path: string, options: ImportO
   for (const [name, tally] of Object.entries(tallies)) {
     const parts = Object.entries(tally).filter(([what, number]) => number > 0 || what === 'imported');
     const label = (what: string): string => (options.sync && what === 'repeats skipped' ? 'unchanged' : what);
-    console.log(`${name}: ${parts.map(([what, number]) => `${count(number)} ${label(what)}`).join(', ')}`);
+    console.log(`${name}: ${parts.map(([what, number]) => counted(number, label(what))).join(', ')}`);
   }
   if (options.sync && !Object.values(tallies).some(hasDifference)) console.log('No difference.');
 }
@@ -31,7 +30,7 @@ export async function exportCommand(folder: string, { subject }: { subject?: str
   const rows = await exportAll(await migratedConfig(), folder, subject);
   console.log(
     `Wrote ${Object.entries(rows)
-      .map(([kind, number]) => `${count(number)} ${kind}`)
+      .map(([kind, number]) => counted(number, kind))
       .join(', ')} to ${folder}`,
   );
 }

@@ -50,6 +50,10 @@ export const valueAt = (value: unknown, path: string): unknown =>
       value,
     );
 
+const NO_VALUE = new Set<unknown>([undefined, null, '', '\\N', 'NULL']);
+
+export const isAbsent = (value: unknown): boolean => NO_VALUE.has(value);
+
 export const quote = (value: unknown): string => JSON.stringify(value).slice(0, 60);
 
 export function toText(column: string, value: unknown): string {

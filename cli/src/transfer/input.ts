@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Transfer } from '@fanline/platform';
+import { fitAdvice } from './advice.ts';
 import type { ImportOptions } from './options.ts';
 import { Progress } from './progress.ts';
 import { checkFileName } from './reading/other-kinds.ts';
@@ -28,6 +29,7 @@ export interface Input {
 export function fileInput(file: Pick<Input, 'kind' | 'path' | 'options' | 'exportedRows'>): Input {
   const { kind, path, options } = file;
   const progress = new Progress(kind.name, path);
+  const say = (line: string): void => progress.say(fitAdvice(line, file));
   let copyFolder: string | undefined;
   const read = (onRead: (bytes: number) => void, onNote: (note: string) => void): Promise<Records> => {
     const text = readText(copyFolder ? join(copyFolder, 'copy') : path, options.encoding ?? 'utf-8', onRead);
@@ -51,10 +53,7 @@ export function fileInput(file: Pick<Input, 'kind' | 'path' | 'options' | 'expor
         );
       }
       await progress.start();
-      const records = await read(
-        (bytes) => progress.advance(bytes),
-        (note) => progress.say(note),
-      );
+      const records = await read((bytes) => progress.advance(bytes), say);
       return { ...records, batches: thenStop(records.batches) };
     },
     reopen: () =>
@@ -62,7 +61,7 @@ export function fileInput(file: Pick<Input, 'kind' | 'path' | 'options' | 'expor
         () => {},
         () => {},
       ),
-    say: (line) => progress.say(line),
+    say,
     async close() {
       progress.stop();
       if (copyFolder) await rm(copyFolder, { recursive: true });

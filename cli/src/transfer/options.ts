@@ -1,6 +1,7 @@
 // The flags of an import, and which of them go together.
 import { resolve } from 'node:path';
 import { UsageError, type Transfer } from '@fanline/platform';
+import { TRANSFERS } from '../features.ts';
 import type { CellOptions } from './cells.ts';
 import type { ReadOptions } from './reading/records.ts';
 import { UTC_OFFSET } from './times.ts';
@@ -9,9 +10,7 @@ export interface ImportOptions extends Omit<CellOptions, 'isExport'>, ReadOption
   dryRun?: boolean;
   skipInvalid?: boolean;
   forgetSkipped?: boolean;
-  encoding?: string;
   undirected?: boolean;
-  force?: boolean;
   idMap?: string;
   /** A file, or for a whole folder's import a folder. */
   rejects?: string;
@@ -27,6 +26,8 @@ function faultOf(
     return `--as is for one account's own list, such as its follows, and not for ${name}`;
   if (options.undirected && (!isPair || hasOwnWords || options.as !== undefined))
     return '--undirected is for a file of pairs of accounts, without --as';
+  if (options.keepOrphans && !('reply_to' in columns))
+    return `--keep-orphans is for posts, and not for ${name}`;
   return options.extraColumns && !('data' in columns)
     ? `--extra-columns is for kinds that have data, and not for ${name}`
     : null;
@@ -55,6 +56,10 @@ export function checkOptions(files: { kind: Transfer; path: string }[], options:
         .some((pair) => !files.some(({ kind }) => pair.trim().startsWith(`${kind.name}.`))) &&
       "with `import all`, each pair of --columns starts with the kind of one of the folder's files, as in posts.text=body",
     !isFolder && files.map(({ kind }) => faultOf(kind, options)).find(Boolean),
+    options.extraColumns
+      ?.split(',')
+      .some((place) => !(isFolder ? /^((users|posts)\.)?data$/ : /^data$/).test(place)) &&
+      '--extra-columns takes data, or with `import all` also users.data or posts.data',
     options.force && !options.sync && '--force is for --sync',
     idMap && options.dryRun && '--id-map needs a real import, since a dry run keeps none of its ids',
     (idMap ?? rejects) &&
@@ -66,10 +71,23 @@ export function checkOptions(files: { kind: Transfer; path: string }[], options:
   checkEncoding(options.encoding);
 }
 
+/** The items of a flag's list that start with this kind, as `posts.text=body` does, or with no kind. */
+function itemsFor({ name }: Transfer, list?: string): string[] {
+  return (list?.split(',') ?? []).flatMap((given) => {
+    const item = given.trim();
+    const kind = TRANSFERS.find((other) => item.startsWith(`${other.name}.`));
+    if (!kind) return item;
+    return kind.name === name ? item.slice(name.length + 1) : [];
+  });
+}
+
 /** The flags as they apply to the file of one kind. */
-export function optionsFor({ name }: Transfer, options: ImportOptions): ImportOptions {
-  if (!options.isFolder) return options;
-  const pairs = options.columns?.split(',').map((pair) => pair.trim()) ?? [];
-  const own = pairs.flatMap((pair) => (pair.startsWith(`${name}.`) ? pair.slice(name.length + 1) : []));
-  return { ...options, columns: own.join() || undefined };
+export function optionsFor(kind: Transfer, options: ImportOptions): ImportOptions {
+  if (!options.isFolder) return { ...options, extraColumns: options.extraColumns && 'data' };
+  return {
+    ...options,
+    columns: itemsFor(kind, options.columns).join() || undefined,
+    ignoreColumns: itemsFor(kind, options.ignoreColumns).join() || undefined,
+    extraColumns: itemsFor(kind, options.extraColumns)[0],
+  };
 }

@@ -1,7 +1,7 @@
 // Writes the bad rows of a file again, each with its reason, in a form that the importer reads.
 import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
-import { REASON_COLUMN } from './reading/header.ts';
+import { REASON_COLUMN, unnamedColumn } from './reading/header.ts';
 import type { Records } from './reading/records.ts';
 import type { FileRow } from './row.ts';
 import { toCsv } from './spreadsheet.ts';
@@ -27,7 +27,7 @@ export function writeRejects(path: string, records: Records, reasons: Map<number
         }
         const { header = [], isHeaderless } = records;
         const length = isHeaderless ? Math.max(header.length, source.length) : header.length;
-        const names = Array.from({ length }, (_, index) => header[index] ?? `column_${index + 1}`);
+        const names = Array.from({ length }, (_, index) => header[index] ?? unnamedColumn(index));
         // The byte order mark tells a spreadsheet that the file is UTF-8.
         if (isFirst) yield `\uFEFF${toCsv([[REASON_COLUMN, ...names]])}`;
         isFirst = false;

@@ -27,6 +27,10 @@ export interface FileRow {
   /** A row with a fault has those of its cells that can still be trusted. */
   cells?: Cells;
   fault?: string;
+  /** A fault that has cost the row only its optional cells. */
+  flaw?: string;
+  /** The row is left out by rule, and counted under these words. */
+  skipped?: string;
   /** It ties two accounts both ways. */
   isMutual?: boolean;
   /** The row as the file has it: its cells, its line of JSON, or its object. */

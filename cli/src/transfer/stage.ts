@@ -1,5 +1,5 @@
 import { columnOf, Refusal, RowFault, UsageError } from '@fanline/platform';
-import type { BulkConnection, StagedValue, StageOptions, Transfer } from '@fanline/platform';
+import type { BulkConnection, StagedValue, StageOptions, Tally, Transfer } from '@fanline/platform';
 import { Ambiguity, quote, toName, type CellOptions } from './cells.ts';
 import { copyInto } from './copy.ts';
 import { Row, type Cells, type FileRow } from './row.ts';
@@ -9,6 +9,34 @@ export interface Staged {
   rows: number;
   /** The columns that any of them has. */
   columns: Set<string>;
+  /** The rows that are left out by rule. */
+  skipped: Tally;
+}
+
+/** Told of a row's line and of what is wrong with it. */
+export interface RowReports {
+  /** The row is bad. */
+  onFault(line: number, fault: string): void;
+  /** The row is imported without some optional cells. */
+  onFlaw(line: number, flaw: string): void;
+}
+
+/** Leaves out the optional cells that are at fault, and gives their faults. */
+function dropFaultyCells(kind: Transfer, cells: Cells, stageCells: (cells: Cells) => unknown): string[] {
+  const optional = Object.keys(kind.columns).slice(kind.required);
+  const required = { ...cells, ...Object.fromEntries(optional.map((column) => [column, null])) };
+  stageCells(required);
+  return optional.flatMap((column) => {
+    try {
+      stageCells({ ...required, [column]: cells[column] });
+      return [];
+    } catch (error) {
+      if (error instanceof Ambiguity || !(error instanceof RowFault)) throw error;
+      // Under --sync, an empty `until` means no end, which hides the most.
+      cells[column] = null;
+      return error.message;
+    }
+  });
 }
 
 /** Streams the valid rows into the table `staged` and reports the others. */
@@ -17,9 +45,9 @@ export async function stage(
   kind: Transfer,
   batches: AsyncIterable<FileRow[]> | Iterable<FileRow[]>,
   options: CellOptions & StageOptions & { as?: string; undirected?: boolean },
-  onFault: (line: number, fault: string) => void,
+  reports: RowReports,
 ): Promise<Staged> {
-  const found: Staged = { rows: 0, columns: new Set() };
+  const found: Staged = { rows: 0, columns: new Set(), skipped: {} };
   const [ownerColumn = '', otherColumn = ''] = Object.keys(kind.columns);
   const claim = (cells: Cells, owner: string): void => {
     const given = cells[ownerColumn];
@@ -36,21 +64,30 @@ export async function stage(
       return kind.stageBad?.(null);
     }
   };
+  const stageCells = (cells: Cells): StagedValue[] => kind.stage(new Row(cells, options), options);
   const stageRow = (row: FileRow): (StagedValue[] | undefined)[] => {
-    const { cells = {}, fault, isMutual } = row;
+    const { cells = {}, fault, flaw, skipped, isMutual } = row;
+    if (skipped) {
+      found.skipped[skipped] = (found.skipped[skipped] ?? 0) + 1;
+      return [];
+    }
     try {
       if (fault !== undefined) throw new RowFault(fault);
       if (options.as !== undefined) claim(cells, options.as);
       for (const column in cells) found.columns.add(column);
-      const values = kind.stage(new Row(cells, options), options);
+      // Losing a block would show more than losing its date.
+      if (kind.onlyHides)
+        for (const text of [flaw ?? [], dropFaultyCells(kind, cells, stageCells)].flat())
+          reports.onFlaw(row.line, text);
+      const values = stageCells(cells);
       if (!(isMutual || options.undirected) || cells[ownerColumn] === cells[otherColumn]) return [values];
       const back = { ...cells, [ownerColumn]: cells[otherColumn], [otherColumn]: cells[ownerColumn] };
-      return [values, kind.stage(new Row(back, options), options)];
+      return [values, stageCells(back)];
     } catch (error) {
       if (error instanceof Ambiguity) throw new UsageError(`line ${row.line}: ${error.message}`);
-      if (error instanceof RowFault) onFault(row.line, error.message);
+      if (error instanceof RowFault) reports.onFault(row.line, error.message);
       // The API's checks name a field as GraphQL does.
-      else if (error instanceof Refusal) onFault(row.line, error.message.replace(/^\w+/, columnOf));
+      else if (error instanceof Refusal) reports.onFault(row.line, error.message.replace(/^\w+/, columnOf));
       else throw error;
       return [stageBad(row)];
     }

@@ -1,8 +1,10 @@
-// The files that Twitter and Instagram give a person who asks for their data. Each is one account's list.
+// The files that Twitter, Instagram and Mastodon give a person who asks for their data. Each is one account's list.
 import { basename } from 'node:path';
 import { UsageError } from '@fanline/platform';
 import { isObject, valueAt, type JsonObject } from '../cells.ts';
 import type { Converted } from './json-rows.ts';
+import { outboxConverter } from './mastodon.ts';
+import { TWITTER_PREFIX } from './twitter-parts.ts';
 
 interface List {
   /** Matches the name that the archive gives the list. */
@@ -17,6 +19,14 @@ interface List {
 
 const ESCAPES: Record<string, string> = { '&amp;': '&', '&lt;': '<', '&gt;': '>' };
 
+/** Each edit is a tweet of its own, and lists the ids of all versions, oldest first. */
+function isEditedAway(tweet: JsonObject): boolean {
+  const versions =
+    valueAt(tweet, 'edit_info.initial.editTweetIds') ??
+    valueAt(tweet, 'edit_info.edit.editControlInitial.editTweetIds');
+  return Array.isArray(versions) && versions.slice(0, -1).includes(tweet.id_str);
+}
+
 function fromTweet(item: JsonObject): Converted {
   const tweet = isObject(item.tweet) ? item.tweet : item;
   const text = typeof tweet.full_text === 'string' ? tweet.full_text : '';
@@ -26,15 +36,12 @@ function fromTweet(item: JsonObject): Converted {
     text: text.replaceAll(/&(amp|lt|gt);/g, (escape) => ESCAPES[escape] ?? escape),
     reply_to: tweet.in_reply_to_status_id_str ?? null,
   };
-  // The status keeps the row a bad one in a file of rejected rows, until someone has mended it.
+  if (isEditedAway(tweet)) return { row, skipped: 'earlier versions skipped' };
+  // This audience keeps the row a bad one in a file of rejected rows, until someone has mended it.
+  const unsure = { ...row, audience: 'unknown' };
   if (/^RT @\w+: /.test(text))
-    return {
-      row: { ...row, status: 'retweet' },
-      fault: 'is a retweet, and the archive does not say of which post',
-    };
-  return tweet.scopes
-    ? { row: { ...row, status: 'limited' }, fault: 'was not shown to all followers' }
-    : { row };
+    return { row: unsure, fault: 'is a retweet, and the archive does not say of which post' };
+  return tweet.scopes ? { row: unsure, fault: 'was not shown to all followers' } : { row };
 }
 
 const TWITTER: List[] = [
@@ -76,6 +83,8 @@ function accountIn(item: JsonObject): { name: unknown; time: unknown } {
 export interface Archive {
   /** How many characters stand before the JSON. */
   prefixLength: number;
+  /** For the first part of a list of Twitter's, the list's name. */
+  firstPartOf?: string;
   /** The key around the rows. */
   key?: string;
   isIncoming: boolean;
@@ -86,6 +95,9 @@ interface Wanted {
   kind: string;
   as?: string;
   sync?: boolean;
+  keepOrphans?: boolean;
+  rows?: string;
+  columns?: string;
 }
 
 function openList(lists: List[], name: string, { kind, as, sync }: Wanted): Omit<Archive, 'prefixLength'> {
@@ -106,12 +118,30 @@ function openList(lists: List[], name: string, { kind, as, sync }: Wanted): Omit
   return { isIncoming, convert: (item) => [list.convert?.(item) ?? ofAccount(item)] };
 }
 
+function openOutbox(start: string, wanted: Wanted): Archive {
+  const [, other] = /"id"\s*:\s*"(likes|bookmarks)\.json"/.exec(start) ?? [];
+  if (other) throw new UsageError(`is the ${other} of a Mastodon archive, which Fanline does not import`);
+  const what = 'is the outbox of a Mastodon archive';
+  if (wanted.kind !== 'posts') throw new UsageError(`${what}; import it as posts`);
+  if ((wanted.rows ?? wanted.columns) !== undefined)
+    throw new UsageError(`${what}, and its audiences would be lost; leave out --rows and --columns`);
+  if (wanted.as === undefined) throw new UsageError(`${what}; name its owner with --as`);
+  const convert = outboxConverter(wanted);
+  return { prefixLength: 0, key: 'orderedItems', isIncoming: false, convert: (item) => [convert(item)] };
+}
+
 /** Null if the file's start is that of no archive. */
 export function findArchive(start: string, path: string, wanted: Wanted): Archive | null {
-  const [prefix, ofTwitter, part] = /^\s*window\.YTD\.(\w+)\.part(\d+)\s*=/.exec(start) ?? [];
+  if (/^\s*\{/.test(start) && /"OrderedCollection"/.test(start) && /"orderedItems"\s*:\s*\[/.test(start))
+    return openOutbox(start, wanted);
+  if (wanted.columns !== undefined) return null;
+  const [prefix, ofTwitter, part] = TWITTER_PREFIX.exec(start) ?? [];
   if (wanted.sync && Number(part) > 0)
-    throw new UsageError("is one part of a longer list, so --sync would end the other parts' rows");
-  if (prefix && ofTwitter) return { ...openList(TWITTER, ofTwitter, wanted), prefixLength: prefix.length };
+    throw new UsageError('is one part of a longer list; sync the first part, which reads the others too');
+  if (prefix && ofTwitter) {
+    const firstPartOf = part === '0' ? ofTwitter : undefined;
+    return { ...openList(TWITTER, ofTwitter, wanted), prefixLength: prefix.length, firstPartOf };
+  }
   const [, key, ofInstagram] = /^\s*\{\s*"(relationships_(\w+))"\s*:\s*\[/.exec(start) ?? [];
   if (!key && !/^\s*[[{][^]{0,300}"(string_list_data|label_values)"\s*:/.test(start)) return null;
   const name = ofInstagram ?? String(basename(path).split('.')[0]);

@@ -21,6 +21,16 @@ function widthFault(values: string[], header: string[], lastHiding: number): str
     : null;
 }
 
+/** Postgres and MySQL write a line break in TSV as `\n`. In other TSV those are two characters, and nothing tells which. */
+function checkNoEscapes(values: string[], { line, text }: { line: number; text: string }): void {
+  const isBare = (value: string): boolean => !text.includes(`"${value.replaceAll('"', '""')}"`);
+  const escaped = values.find((value) => /\\[\\nrt]/.test(value) && isBare(value));
+  if (escaped !== undefined)
+    throw new UsageError(
+      `line ${line}: the backslash in ${escaped.slice(0, 60)} may be an escape, as in Postgres's text format; write the file as CSV, with COPY … (FORMAT csv, HEADER), or put the cell in quotes if it is meant as it stands`,
+    );
+}
+
 export async function* delimitedRows(
   text: AsyncIterable<string>,
   { separator, skippedLines, header, positions, read, restore, lastHiding = -1 }: Layout,
@@ -31,6 +41,15 @@ export async function* delimitedRows(
   const isNote = kind.hasOwnWords ? (text: string): boolean => /^\s*(#|%|\/\/)\s/.test(text) : isComment;
   const isSkipped = (source: string): boolean =>
     isTableFrame(source) || (!startsWithText && isNote(source) && !SPREADSHEET_ERROR.test(source));
+  // In a block or a mute whose accounts come first, a cell too many cannot have moved them.
+  const accountsAt = ['user', 'target'].flatMap((column) => positions.get(column) ?? []);
+  const areAccountsFirst =
+    kind.onlyHides && !kind.hasOwnWords && accountsAt.every((position) => position < accountsAt.length);
+  const misfit = (values: string[], line: number, fault: string): FileRow =>
+    areAccountsFirst && Math.min(values.length, header?.length ?? 0) > accountsAt.length
+      ? { line, cells: pick(positions, values.slice(0, accountsAt.length)), flaw: fault }
+      : // In any other row of the wrong width, only the first cell is surely in its place.
+        { line, cells: pick(positions, values.slice(0, 1)), fault };
   const rows: FileRow[] = [];
   const take = (given: string[], line: number): void => {
     const values = restore?.(given) ?? given;
@@ -38,8 +57,7 @@ export async function* delimitedRows(
     if (!values.some(Boolean) || header?.every((name, index) => name === values[index])) return;
     if (isNote(values[0] ?? '') && kind.required > 1 && !values.slice(1).some(Boolean)) return;
     const fault = header && widthFault(values, header, lastHiding);
-    // In a row of the wrong width, only the first cell is surely in its place.
-    const row = fault ? { line, cells: pick(positions, values.slice(0, 1)), fault } : read(values, line);
+    const row = fault ? misfit(values, line, fault) : read(values, line);
     row.source ??= values;
     rows.push(row);
   };
@@ -58,9 +76,12 @@ export async function* delimitedRows(
         continue;
       }
       try {
-        take(splitRow(row.text, separator), row.line);
+        const values = splitRow(row.text, separator);
+        if (separator === '\t' && row.text.includes('\\')) checkNoEscapes(values, row);
+        take(values, row.line);
         open = null;
       } catch (error) {
+        if (error instanceof UsageError) throw error;
         if ((error as CsvError).code === 'CSV_QUOTE_NOT_CLOSED') open = row;
         // The quote may have swallowed whole rows, so this is not one bad row to skip.
         else if (open) throw unclosed(row.line);

@@ -1,16 +1,15 @@
 import { UsageError, type Transfer } from '@fanline/platform';
-import { quote } from '../cells.ts';
+import { isAbsent } from '../cells.ts';
 import { EXTRAS, pick, type Positions, type RowReader } from '../row.ts';
-import { findHidingField, plain, shownTestFor } from './hiding-columns.ts';
-import { checkUnreadHeader } from './other-kinds.ts';
-import { findSecretField, looksSecret } from './secret-fields.ts';
+import { plain, shownTestFor } from './hiding-columns.ts';
+import { listed, UnreadColumns } from './unread-columns.ts';
 
 export interface HeaderOptions {
   as?: string;
   columns?: string;
   header?: boolean;
   ignoreColumns?: string;
-  extraColumns?: 'data';
+  extraColumns?: string;
 }
 
 /** The first column of a file of rejected rows. An import leaves it out. */
@@ -19,27 +18,16 @@ export const REASON_COLUMN = 'fanline_error';
 /** The reader adds these to the rows that `--rows` finds, so only `--columns` gives them a meaning. */
 const isAddedKey = (header: string): boolean => header === '_key' || header === '_parent';
 
-const MOST_LISTED = 30;
-
-/** Headers for a message, which stays short whatever the file holds. */
-const listed = (headers: string[], between: string): string =>
-  headers
-    .slice(0, MOST_LISTED)
-    .map((header) => header.slice(0, 60))
-    .join(between) + (headers.length > MOST_LISTED ? ` and ${headers.length - MOST_LISTED} more` : '');
-
-const NO_VALUE = new Set<unknown>([undefined, null, '', '\\N', 'NULL']);
-
-/** Says why a row must not be imported, going by its cells that are not read; null if it may be. */
-type Guard = (values: unknown[]) => string | null;
+/** The name of a column that has no header, by which messages and `--ignore-columns` know it. */
+export const unnamedColumn = (index: number): string => `column_${index + 1}`;
 
 export class Columns {
   /** With --as, the owner's column is not in the file. */
   readonly required: string[];
   /** For each column in `--columns`, the header, number or path that is given for it. */
   readonly named: Map<string, string>;
+  readonly unread: UnreadColumns;
   readonly #ignored: string[];
-  readonly #unread = new Set<string>();
   readonly #keepsExtras: boolean;
 
   constructor(
@@ -51,11 +39,14 @@ export class Columns {
     this.required = all.slice(as === undefined ? 0 : 1, kind.required);
     this.#ignored = [REASON_COLUMN, ...(ignoreColumns?.split(',') ?? [])].map(plain);
     this.#keepsExtras = extraColumns !== undefined && all.includes(extraColumns);
+    this.unread = new UnreadColumns(kind, this.#keepsExtras, onNote);
     this.named = new Map(
       columns?.split(',').map((pair) => {
         const [column = '', header = ''] = pair.split('=').map((part) => part.trim());
         if (!all.includes(column) || header === '')
-          throw new UsageError(`--columns takes pairs such as ${all[0]}=HEADER, for ${all.join(', ')}`);
+          throw new UsageError(
+            `--columns takes pairs, as in --columns ${all[0]}=HEADER for ${all.join(', ')}`,
+          );
         if (header === '0') throw new UsageError('--columns numbers the columns from 1');
         return [column, header];
       }),
@@ -109,71 +100,31 @@ export class Columns {
     return positions;
   }
 
-  /** Makes the reader of rows under this header. It notes the columns that are not read, so that a misspelt one is seen. */
+  /** Makes the reader of rows under this header. */
   readerOf(headers: string[], positions: Positions): RowReader {
     const read = [...positions.values()];
-    const unread = [...headers.entries()].filter(
-      ([index, name]) => name && !read.includes(index) && !this.#isLeftOut(name),
-    );
-    // In Gephi's table of edges, this column says whether each goes one way or both.
-    const typeAt = this.kind.isPair ? unread.find(([, name]) => plain(name) === 'type')?.[0] : undefined;
-    this.#note(unread.flatMap(([index, name]) => (index === typeAt ? [] : name)));
+    const unread = headers
+      .map((header, index) => ({ index, name: header || unnamedColumn(index) }))
+      .filter(({ index, name }) => !read.includes(index) && !this.#isLeftOut(name));
+    const checks = this.unread
+      .add(unread.map(({ name }) => name))
+      .map((check, at) => ({ index: unread[at]?.index ?? 0, check }));
     // A column named `data` that only `--extra-columns` has asked for is as unknown as the others.
-    const unknown = [...headers.entries()].filter(
-      ([index]) => this.#keepsExtras && !this.named.has('data') && index === positions.get('data'),
-    );
-    // Skipping a block would show more than importing one that has ended.
-    const guard = this.kind.onlyHides ? undefined : this.#guardOver([...unread, ...unknown]);
+    const dataAt = this.#keepsExtras && !this.named.has('data') ? positions.get('data') : undefined;
+    if (dataAt !== undefined) checks.push({ index: dataAt, check: this.unread.checkOfKept('data') });
+    // In Gephi's table of edges, this column says whether each goes one way or both.
+    const typeAt = this.kind.isPair ? unread.find(({ name }) => plain(name) === 'type')?.index : undefined;
     return (values, line) => {
       const cells = pick(positions, values);
       if (this.#keepsExtras) {
-        const extras = unread.filter(([index]) => !NO_VALUE.has(values[index]));
+        const extras = unread.filter(({ index }) => !isAbsent(values[index]));
         cells.data ??= null;
         if (extras.length > 0)
-          cells[EXTRAS] = Object.fromEntries(extras.map(([index, name]) => [name, values[index]]));
+          cells[EXTRAS] = Object.fromEntries(extras.map(({ index, name }) => [name, values[index]]));
       }
       const isMutual = typeAt !== undefined && /^undirected$/i.test(String(values[typeAt]));
-      return { line, cells, isMutual, fault: guard?.(values) ?? undefined };
-    };
-  }
-
-  #note(unread: string[]): void {
-    const names = unread.filter((name) => !this.#unread.has(name));
-    for (const name of names) {
-      this.#unread.add(name);
-      checkUnreadHeader(name, plain(name), this.kind.name);
-    }
-    if (names.length === 0) return;
-    const secrets = this.#keepsExtras ? names.filter(looksSecret) : [];
-    if (secrets.length > 0)
-      throw new UsageError(
-        `--extra-columns would let others read ${secrets.join(', ')}; pass --ignore-columns ${secrets.join()}, or rename a column that is public`,
-      );
-    this.onNote(
-      this.#keepsExtras
-        ? `columns kept in data, which others can read: ${names.join(', ')}`
-        : `columns left out: ${listed(names, ', ')}`,
-    );
-    for (const [column, reason] of Object.entries(this.kind.onlyIfAsked ?? {}))
-      for (const name of names.filter((other) => plain(other) === plain(column)))
-        this.onNote(`${name} is imported only with --columns ${column}=${name}, since ${reason}`);
-  }
-
-  #guardOver(unread: [index: number, name: string][]): Guard {
-    const kind = this.kind.name;
-    const columns = unread.map(([index, name]) => ({ index, name, isShown: shownTestFor(name, kind) }));
-    const fault = (name: string, value: unknown): string =>
-      `${name} is ${quote(value ?? '')}, which may hide the row, and Fanline does not read that column; filter such rows out, or pass --ignore-columns if it hides nothing`;
-    return (values) => {
-      for (const { index, name, isShown } of columns) {
-        if (isShown?.(values[index]) === false) return fault(name, values[index]);
-        const inner = findHidingField(values[index], kind);
-        if (inner) return fault(`${name}.${inner[0]}`, inner[1]);
-        const secret = this.#keepsExtras && findSecretField(values[index]);
-        if (secret)
-          return `--extra-columns would let others read ${secret} in ${name}; pass --ignore-columns ${name}, or take that field out`;
-      }
-      return null;
+      const fault = checks.map(({ index, check }) => check?.(values[index])).find(Boolean);
+      return { line, cells, isMutual, fault };
     };
   }
 

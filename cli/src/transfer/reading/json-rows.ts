@@ -11,13 +11,16 @@ import { plainValue } from './typed-values.ts';
 export interface Converted {
   row: JsonObject;
   fault?: string;
+  /** The row is left out by rule, and counted under these words. */
+  skipped?: string;
 }
 
-/** Removes the field at a path, and each object that this leaves empty. */
+/** Removes the field at a path, and each object on the way that is null or is left empty. */
 function removeAt(object: JsonObject, [key = '', ...rest]: string[]): void {
   const inner = Object.hasOwn(object, key) ? object[key] : undefined;
   if (rest.length > 0 && isObject(inner)) removeAt(inner, rest);
-  if (rest.length === 0 || (isObject(inner) && Object.keys(inner).length === 0)) delete object[key];
+  if (rest.length === 0 || inner === null || (isObject(inner) && Object.keys(inner).length === 0))
+    delete object[key];
 }
 
 /** A copy in which the value at each dotted path has moved to the top, with the path as its key. */
@@ -58,7 +61,7 @@ export async function* jsonRows(
   { convert, isExport, isRejects }: JsonOptions,
 ): AsyncGenerator<FileRow[]> {
   const { paths } = columns;
-  let last: { keys: string; read: RowReader; missing?: string } | undefined;
+  let last: { keys: string; read?: RowReader; missing?: string } | undefined;
   // Any row may lack a key. If all do it is misspelt, and its column, such as `is_private`, would be left empty.
   const unseen = new Map(isRejects ? [] : columns.named);
   const readObject = (given: JsonObject, line: number): FileRow => {
@@ -71,9 +74,9 @@ export async function* jsonRows(
         if (positions.has(column) && !paths.includes(key)) unseen.delete(column);
       // A post with media needs no text.
       const missing = columns.required.find((column) => !positions.has(column) && column !== 'text');
-      last = { keys: keys.join(), read: columns.readerOf(keys, positions), missing };
+      last = { keys: keys.join(), read: missing ? undefined : columns.readerOf(keys, positions), missing };
     }
-    if (last.missing) return { line, fault: lackOf(last.missing, row) };
+    if (!last.read) return { line, fault: lackOf(String(last.missing), row) };
     return last.read(isExport ? Object.values(row) : Object.values(row).map(plainValue), line);
   };
   const toRows = ({ line, value, text }: JsonValue): FileRow[] => {
@@ -87,7 +90,8 @@ export async function* jsonRows(
           fault: 'is not a JSON object; to read bare values or arrays, pass --rows and --columns',
         },
       ];
-    return (convert?.(value) ?? [{ row: value }]).map(({ row, fault }) => {
+    return (convert?.(value) ?? [{ row: value }]).map(({ row, fault, skipped }) => {
+      if (skipped) return { line, skipped };
       const read = fault === undefined ? readObject(row, line) : { line, fault };
       read.source = row === value ? (text ?? row) : row;
       return read;

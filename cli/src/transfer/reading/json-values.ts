@@ -1,6 +1,7 @@
 // The values of a JSON file that are its rows, read in a stream.
 import { messageOf, UsageError } from '@fanline/platform';
 import { Tokenizer, TokenParser, type ParsedElementInfo } from '@streamparser/json';
+import { counted } from '../plurals.ts';
 import { isFilled, linesOf, LONGEST_ROW } from './lines.ts';
 
 export interface JsonValue {
@@ -83,7 +84,7 @@ export async function* valuesOfDocument(
       // The parser also names a place in its current chunk, which says nothing about the file.
       const cause = messageOf(error).replace(/at chunk position .*"(\d+)"\) in state \w+/, 'near byte $1');
       throw new UsageError(
-        `is not valid JSON, or is cut short, after ${count} items: ${cause.slice(0, 200)}`,
+        `is not valid JSON, or is cut short, after ${counted(count, 'items')}: ${cause.slice(0, 200)}`,
       );
     }
   };

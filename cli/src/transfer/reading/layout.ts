@@ -2,7 +2,7 @@
 import { UsageError } from '@fanline/platform';
 import { parse } from 'csv-parse/sync';
 import { quote } from '../cells.ts';
-import { pick, type Positions, type RowReader } from '../row.ts';
+import type { Positions, RowReader } from '../row.ts';
 import { withoutApostrophe } from '../spreadsheet.ts';
 import type { Columns } from './header.ts';
 import { atLine, isComment, isFilled } from './lines.ts';
@@ -201,10 +201,12 @@ export function findLayout(lines: string[], columns: Columns, mayHaveHeader: boo
   // Among rows of words that share few accounts, nothing tells an unknown header from a row.
   if (mayHaveHeader && data[0] !== undefined && !/[\d@]/.test(data[0]))
     columns.onNote(`found no header, so ${quote(data[0])} is read as a row`);
-  if ((rows[0]?.filter(Boolean).length ?? 0) > positions.size)
-    columns.onNote(
-      `with no header, only ${[...positions.keys()].join(' and ')} ${positions.size === 1 ? 'is' : 'are'} read; name other columns with --columns`,
-    );
-  const read: RowReader = (values, line) => ({ line, cells: pick(positions, values) });
+  // The rows may differ in width, and each width has its own unread columns.
+  const readers: RowReader[] = [];
+  const read: RowReader = (values, line) =>
+    (readers[values.length] ??= columns.readerOf(
+      values.map(() => ''),
+      positions,
+    ))(values, line);
   return { separator, skippedLines: 0, header: null, positions, read };
 }

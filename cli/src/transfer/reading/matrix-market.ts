@@ -32,7 +32,7 @@ export function matrixLayout(lines: string[], columns: Columns): Layout | null {
     positions,
     rows: entries === undefined ? undefined : Number(entries),
     // A file of rejected rows has no banner, so each row says what the banner and its value did.
-    sourceHeader: [...positions.keys(), 'type', 'status'],
+    sourceHeader: [...positions.keys(), 'type', 'weight'],
     read(values, line) {
       const isTie = !(Number(values[2]) <= 0);
       const cells = pick(positions, values);
@@ -45,7 +45,7 @@ export function matrixLayout(lines: string[], columns: Columns): Layout | null {
         source: [
           ...(Object.values(cells) as (string | undefined)[]).map((cell) => cell ?? ''),
           isMutual ? 'Undirected' : 'Directed',
-          isTie ? '' : `value ${values[2] as string}`,
+          (values[2] as string | undefined) ?? '',
         ],
       };
     },

@@ -19,7 +19,7 @@ export function checkUnreadHeader(header: string, plainHeader: string, kind: str
   );
   if (other)
     throw new UsageError(
-      `its header has "${header}", so it is a list of ${other.name}; import it as ${other.name}, or pass --ignore-columns if it holds ${kind}`,
+      `its header has "${header}", so it is a list of ${other.name}; import it as ${other.name}, or pass --ignore-columns ${plainHeader} if it holds ${kind}`,
     );
 }
 

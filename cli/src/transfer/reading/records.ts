@@ -5,19 +5,24 @@ import { findArchive } from './archives.ts';
 import { delimitedRows } from './delimited.ts';
 import { Columns, REASON_COLUMN, type HeaderOptions } from './header.ts';
 import { jsonRows } from './json-rows.ts';
-import { valuesOfDocument, valuesOfLines } from './json-values.ts';
+import { valuesOfDocument, valuesOfLines, type JsonValue } from './json-values.ts';
 import { findLayout, rejectsLayout } from './layout.ts';
 import { isFilled } from './lines.ts';
 import { matrixLayout } from './matrix-market.ts';
 import { fromStream } from './stream-follows.ts';
-import { peek } from './text.ts';
+import { peek, without } from './text.ts';
+import { laterParts } from './twitter-parts.ts';
 
 const SAMPLE_LENGTH = 64 * 1024;
+const SAMPLE_ROWS = 100_000;
 
 export interface ReadOptions extends HeaderOptions {
   /** The dotted path to the rows of a JSON document. */
   rows?: string;
   sync?: boolean;
+  force?: boolean;
+  keepOrphans?: boolean;
+  encoding?: string;
 }
 
 export interface Records {
@@ -48,12 +53,18 @@ const UNREADABLE: [start: RegExp, advice: string][] = [
 const isJsonLines = (filled: string[]): boolean =>
   filled.slice(0, 3).some((line, index) => (index === 0 ? /^\s*\{.*\}\s*$/s : /^\{.*\}\s*$/s).test(line));
 
-async function* without(length: number, text: AsyncIterable<string>): AsyncGenerator<string> {
-  let left = length;
-  for await (const chunk of text) {
-    yield chunk.slice(left);
-    left = Math.max(0, left - chunk.length);
+async function* joined(...texts: (AsyncIterable<string> | string[])[]): AsyncGenerator<string> {
+  for (const text of texts) yield* text;
+}
+
+/** Any row may bring a new column. A refusal waits for the first rows, so that it can name them all. */
+async function* thenRefuseUnknown(batches: Records['batches'], columns: Columns): AsyncGenerator<FileRow[]> {
+  let count = 0;
+  for await (const rows of batches) {
+    if ((count += rows.length) > SAMPLE_ROWS) columns.unread.refuseUnknown();
+    yield rows;
   }
+  columns.unread.refuseUnknown();
 }
 
 export async function openRecords(
@@ -75,23 +86,27 @@ export async function openRecords(
   const isRejects = new RegExp(`^\\{?"?${REASON_COLUMN}\\b`).test(first);
   if (isRejects && options.sync)
     throw new UsageError('holds only the rows that an import rejected, so --sync would end all others');
-  const isPlain = isExport || isRejects || columns.areNamed;
-  const archive = isPlain ? null : findArchive(sample, file.path, { ...options, kind: kind.name });
+  const archive =
+    isExport || isRejects ? null : findArchive(sample, file.path, { ...options, kind: kind.name });
   const isArray = /^\[\s*([{["\]]|$)/.test(first);
   const rows = isRejects ? undefined : options.rows;
 
   if (archive || isArray || first.startsWith('{')) {
     const convert =
       archive?.convert ?? (kind.name === 'follows' && !columns.areNamed ? fromStream : undefined);
+    const rowsOf = (values: AsyncIterable<JsonValue[]>): Records['batches'] =>
+      thenRefuseUnknown(jsonRows(values, columns, { convert, isExport, isRejects }), columns);
     if (isExport || isRejects || (!archive && !isArray && rows === undefined && isJsonLines(filled)))
-      return { batches: jsonRows(valuesOfLines(text), columns, { convert, isExport, isRejects }) };
+      return { batches: rowsOf(valuesOfLines(text)) };
+    const later = archive?.firstPartOf
+      ? await laterParts(file.path, archive.firstPartOf, options, onNote)
+      : [];
     const ownPath = archive?.key ? [archive.key] : first.startsWith('{') ? undefined : [];
-    const values = valuesOfDocument(without(archive?.prefixLength ?? 0, text), {
+    const values = valuesOfDocument(joined(without(archive?.prefixLength ?? 0, text), later), {
       path: rows?.split('.').filter(Boolean) ?? ownPath,
       isChosen: rows !== undefined,
     });
-    const batches = jsonRows(values, columns, { convert, isExport, isRejects });
-    return { batches, hasItems: true, isIncoming: archive?.isIncoming };
+    return { batches: rowsOf(values), hasItems: true, isIncoming: archive?.isIncoming };
   }
 
   if (rows !== undefined) throw new UsageError('is not JSON, so leave out --rows');
@@ -101,7 +116,7 @@ export async function openRecords(
   const header: (string | undefined)[] = [];
   for (const [column, position] of layout.positions) header[position] = column;
   return {
-    batches: delimitedRows(text, layout, kind),
+    batches: thenRefuseUnknown(delimitedRows(text, layout, kind), columns),
     header: layout.sourceHeader ?? layout.header ?? header,
     isHeaderless: !layout.header && !layout.sourceHeader,
     columns: layout.header ? [...layout.positions.keys()] : [],

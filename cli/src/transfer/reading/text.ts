@@ -22,6 +22,15 @@ export async function peek<Chunk>(
   return [head, whole()];
 }
 
+/** The text after its first characters. */
+export async function* without(length: number, text: AsyncIterable<string>): AsyncGenerator<string> {
+  let left = length;
+  for await (const chunk of text) {
+    yield chunk.slice(left);
+    left = Math.max(0, left - chunk.length);
+  }
+}
+
 async function* bytesOf(path: string, onRead: (bytes: number) => void): AsyncGenerator<Buffer> {
   async function* raw(): AsyncGenerator<Buffer> {
     for await (const chunk of (path === '-'

@@ -2,6 +2,7 @@
 import type { BulkSession } from '@fanline/platform';
 import { publicIdSql } from '../posts/bulk.ts';
 import { findNamedPosts, joinNamedSql, rejectUnknownPosts } from '../posts/references.ts';
+import { detachOrphans } from './bulk-orphans.ts';
 
 const REFERENCES = ['reply_to', 'thread_root', 'quote'];
 
@@ -45,6 +46,7 @@ async function rejectDependants(session: BulkSession): Promise<void> {
 /** Fills the tables `links`, with the keys of each line's parent and quoted post, and `roots`. */
 export async function linkPosts(session: BulkSession): Promise<void> {
   await findNamedPosts(session, REFERENCES, NEW_POSTS);
+  if (await detachOrphans(session)) await findNamedPosts(session, REFERENCES, NEW_POSTS);
   const knownRoot = (column: string): string =>
     `CASE WHEN reply_to_post.matches = 1 THEN reply_to_post.root_${column} WHEN ${session.isExport} THEN thread_root_post.${column} END`;
   await session.derive(
