@@ -73,7 +73,12 @@ test('going public accepts requests on both sides of the finish, in a process th
   const shy = await app.signUp('shy', { isPrivate: true });
   const goPublic = [
     () => shy.update({ isPrivate: false }),
-    () => load(app, 'users', `subject,is_private\n${shy.subject},false`),
+    async () => {
+      const rows = await app.sql(
+        `SELECT subject, is_private AND subject <> '${shy.subject}' AS is_private FROM users WHERE NOT deleted`,
+      );
+      await load(app, 'users', JSON.stringify(rows), { sync: true });
+    },
   ];
   for (const isLast of [false, true]) {
     for (const open of goPublic) {
