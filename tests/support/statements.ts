@@ -9,17 +9,18 @@ const BACKGROUND =
   /^(\s*SET |SELECT to_regclass)|pg_dist_local_group|FROM outbox|FROM pg_database|pg_control_system|pg_last_wal_replay_lsn/;
 
 /** What this process sends to Postgres during the work, with the number of rows that each statement gave. */
-export async function statementsOf(work) {
+export async function statementsOf(work, { withBackground = false } = {}) {
   const spy = vi.spyOn(pg.Client.prototype, 'query');
   try {
     await work();
     return spy.mock.calls
       .map(([query, values], index) => ({
+        name: query.name,
         text: query.text ?? query,
         values: values ?? query.values ?? [],
         rows: spy.mock.settledResults[index].value?.rowCount ?? 0,
       }))
-      .filter(({ text }) => !BACKGROUND.test(text));
+      .filter(({ text }) => withBackground || !BACKGROUND.test(text));
   } finally {
     spy.mockRestore();
   }

@@ -18,11 +18,7 @@ describe('the same follows give the same graph', () => {
     ['columns in another order and case', 'FOLLOWEE,Follower\n2,1\n3,2\n1,3\n'],
     ['database names', `follower_id,following_id\n${ROWS}`],
     ['graph names', `Source,Target\n${ROWS}`],
-    [
-      'extra columns',
-      'id,follower,note,followee\n9,1,"a, b",2\n8,2,,3\n7,3,"c\nd",1\n',
-      { ignoreColumns: 'note' },
-    ],
+    ['extra columns', 'id,follower,note,followee\n9,1,"a, b",2\n8,2,,3\n7,3,"c\nd",1\n'],
     ['a BOM', `\uFEFF${CLEAN}`],
     ['CRLF', CLEAN.replaceAll('\n', '\r\n')],
     ['CR', CLEAN.replaceAll('\n', '\r')],
@@ -44,15 +40,11 @@ describe('the same follows give the same graph', () => {
     ['a header in a comment', '# Nodes: 3 Edges: 3\n# ToNodeId\tFromNodeId\n2\t1\n3\t2\n1\t3\n'],
     [
       'JSON Lines',
-      '{"follower":1,"followee":2}\n\n{"target":"3","source":"2","_id":"x"}\n{"Follower":3,"followee":1}',
+      '{"follower":1,"followee":2}\n\n{"target":"3","source":"2","x":{}}\n{"Follower":3,"followee":1}',
     ],
     ['gzip', gzipSync(CLEAN)],
     ['--columns by name', `fan,idol\n${ROWS}`, { columns: 'follower=fan,followee=idol' }],
-    [
-      '--columns by number',
-      'x,2,1\nx,3,2\nx,1,3\n',
-      { columns: 'follower=3,followee=2', ignoreColumns: 'column_1' },
-    ],
+    ['--columns by number', 'x,2,1\nx,3,2\nx,1,3\n', { columns: 'follower=3,followee=2' }],
     ['--encoding', Buffer.from(`\uFEFF${CLEAN}`, 'utf16le'), { encoding: 'utf-16le' }],
   ])('with %s', async ([, content, options]) => {
     expect(await load(app, 'follows', content, options)).toMatchObject({

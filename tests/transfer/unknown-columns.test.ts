@@ -15,8 +15,6 @@ test.for([
   ['posts', ',author,created_at,text\n0,ann,2024-01-01,hi', 'column_1'],
   ['posts', '1,2024-01-01,hi,7', 'column_4', { columns: 'author=1,created_at=2,text=3' }],
   ['users', 'subject,gesperrt\nann,ja', 'gesperrt'],
-  ['follows', 'follower,followee,genehmigt\nann,bob,nein', 'genehmigt'],
-  ['follows', '1,2,requested', 'column_3'],
   ['close_friends', 'user,target,bis\nann,bob,2020-01-01', 'bis'],
 ])('a file of %s such as %j is refused until %s is ignored', async ([kind, file, names, options]) => {
   const { error } = await load(app, kind, file, { ...options, skipInvalid: true });
@@ -25,6 +23,21 @@ test.for([
     tally: { 'bad rows skipped': 0 },
   });
 });
+
+test.for([
+  ['follower,followee,genehmigt\nann,shy,nein', 'genehmigt'],
+  ['1,shy,requested', 'column_3'],
+])(
+  '%j is refused for its column %s only if it would let someone follow a private account',
+  async ([file, name]) => {
+    expect(await load(app, 'follows', file, { dryRun: true })).toMatchObject({ tally: { imported: 1 } });
+    await load(app, 'users', 'subject,is_private\nshy,true');
+    expect((await load(app, 'follows', file)).error).toContain(`--ignore-columns ${name}`);
+    expect(await load(app, 'follows', file, { ignoreColumns: name })).toMatchObject({
+      tally: { imported: 1 },
+    });
+  },
+);
 
 test.for([
   ['posts', 'author,created_at,text,,\nann,2024-01-01,hi,,'],
@@ -36,13 +49,16 @@ test.for([
   expect((await load(app, kind, file)).tally).toMatchObject({ imported: 1 });
 });
 
-test.for([['1 2 5\n1 3 -1'], ['source,target,weight\n1,2,5\n1,3,0'], ['from,to,type\n1,2,\n1,3,foe']])(
-  'in %j, the edge that may be no tie is a bad row',
-  async ([file]) => {
-    await load(app, 'follows', file, { skipInvalid: true });
-    expect(await pairs(app)).toEqual(['1>2']);
-  },
-);
+test.for([
+  ['from,to,pending\n1,2,false\n1,3,true'],
+  ['from,to,accepted_at\n1,2,2024-02-01\n1,3,'],
+  ['1 2 5\n1 3 -1'],
+  ['source,target,weight\n1,2,5\n1,3,0'],
+  ['from,to,type\n1,2,\n1,3,foe'],
+])('in %j, the edge that may be no tie is a bad row', async ([file]) => {
+  await load(app, 'follows', file, { skipInvalid: true });
+  expect(await pairs(app)).toEqual(['1>2']);
+});
 
 test("the label in Gephi's table of nodes is the display name", async () => {
   await load(app, 'users', 'Id,Label\n1,Grey Heron');

@@ -13,7 +13,7 @@ export interface ImportFile {
 
 const KIND_NAMES = TRANSFERS.map(({ name }) => name);
 
-export const FORMAT = 2;
+export const FORMAT = 3;
 export const MANIFEST = 'manifest.json';
 /** Takes the place of `fanline_export` in the manifest of one person's data, so that no release imports it. */
 export const OF_ONE_PERSON = 'fanline_personal_export';

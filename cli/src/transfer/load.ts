@@ -87,6 +87,7 @@ async function loadRows(run: Run, input: Input, faults: Faults): Promise<Tally> 
     isExport,
     columns: new Set([...columns, ...(records.columns ?? [])]),
     difference,
+    refuseUnknown: records.refuseUnknown,
     onFault: (line, fault) => faults.onFault(line, fault),
     hasBadRows: () => faults.count > 0,
   });

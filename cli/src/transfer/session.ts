@@ -27,6 +27,7 @@ interface StagedFile {
   isExport: boolean;
   columns: Set<string>;
   difference: Difference;
+  refuseUnknown?: () => void;
   onFault(line: number, fault: string): void;
   hasBadRows(): boolean;
 }
@@ -58,6 +59,10 @@ export class Session implements BulkSession {
 
   hasColumn(column: string): boolean {
     return this.#file.columns.has(column);
+  }
+
+  refuseUnknownColumns(): void {
+    this.#file.refuseUnknown?.();
   }
 
   async run(sql: string): Promise<number> {

@@ -6,6 +6,7 @@ import { pause } from '../pause.ts';
 import type { Platform } from '../platform.ts';
 import type { Statement } from '../postgres/statement.ts';
 import type { Event, Subscriber } from './event.ts';
+import { ofRowsSql } from './outbox.ts';
 
 const PROBE_EVERY_MS = 500;
 const BATCH = 5000;
@@ -15,8 +16,8 @@ const WAITS = 'last_error IS NOT NULL AND due_at > $1';
 const makeDue: Statement<object> = {
   name: 'make-failed-events-due',
   // Skipping locked rows keeps this from deadlocking with a consumer that deletes them in another order.
-  text: `UPDATE outbox SET due_at = $1 WHERE (user_id, id) IN
-    (SELECT user_id, id FROM outbox WHERE ${WAITS} LIMIT ${BATCH} FOR UPDATE SKIP LOCKED) RETURNING id`,
+  text: `UPDATE outbox SET due_at = $1
+    ${ofRowsSql(`SELECT user_id, id FROM outbox WHERE ${WAITS} LIMIT ${BATCH} FOR UPDATE SKIP LOCKED`)} RETURNING id`,
   sharded: `UPDATE outbox SET due_at = $1 WHERE ${WAITS} RETURNING id`,
 };
 

@@ -4,7 +4,7 @@ import { Counter } from 'prom-client';
 import { oncePer } from '../once-per.ts';
 import { isNodeDown, isOutage } from '../outage.ts';
 import type { Platform } from '../platform.ts';
-import { byKeys, type Sql, type Statement } from '../postgres/statement.ts';
+import { byKeys, deleteByKeys, type Sql, type Statement } from '../postgres/statement.ts';
 import { describeError } from '../telemetry.ts';
 import { noteOutage } from './after-outage.ts';
 import type { Event, Lane, Subscriber } from './event.ts';
@@ -38,9 +38,7 @@ const readRows = byKeys<Row>(
 );
 
 const deleteRows: Statement<{ id: bigint }> = {
-  name: 'delete-outbox',
-  text: `DELETE FROM outbox USING unnest($1::bigint[], $2::bigint[]) AS done (done_user_id, done_id)
-    WHERE user_id = done_user_id AND id = done_id RETURNING id`,
+  ...deleteByKeys('delete-outbox', 'id', 'outbox', { user_id: 'bigint', id: 'bigint' }),
   sharded: `DELETE FROM outbox WHERE ${MATCHES_KEYS} RETURNING id`,
 };
 

@@ -1,7 +1,7 @@
 // The outbox table holds each event from the commit of its change until its last subscriber has finished.
 import type { Platform } from '../platform.ts';
 import type { Transaction } from '../postgres/database.ts';
-import { valuesOf, type Sql, type Statement } from '../postgres/statement.ts';
+import { probeSql, valuesOf, type Sql, type Statement } from '../postgres/statement.ts';
 import { currentScope, traceparentIn } from '../tracing/spans.ts';
 import type { Traced } from '../tracing/tracer.ts';
 import { namesOf, type EventKind, type Lane, type Payload } from './event.ts';
@@ -27,6 +27,10 @@ export const keyArrays = (rows: OutboxKey[]): bigint[][] => [
 
 // Row ids come from one sequence, so the two lists match no other row.
 export const MATCHES_KEYS = 'user_id = ANY($1::bigint[]) AND id = ANY($2::bigint[])';
+
+/** Ends an UPDATE of the outbox rows whose `user_id` and `id` a query gives. */
+export const ofRowsSql = (query: string): string =>
+  `FROM (${query}) AS held (held_user_id, held_id) WHERE ${probeSql(['user_id', 'id'], ['held_user_id', 'held_id'])}`;
 
 /** When the relay is to publish a new row again, if it is still there. */
 export const firstDueAt = ({ config }: Platform): Date => new Date(Date.now() + config.OUTBOX_RETRY_MS);

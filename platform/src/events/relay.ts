@@ -2,7 +2,7 @@ import type { Job } from '../jobs.ts';
 import type { Platform } from '../platform.ts';
 import type { Statement } from '../postgres/statement.ts';
 import { LANES, type Lane } from './event.ts';
-import { keyArrays, MATCHES_KEYS } from './outbox.ts';
+import { keyArrays, MATCHES_KEYS, ofRowsSql } from './outbox.ts';
 import { publish, type Pointer } from './publish.ts';
 
 const BATCH = 500;
@@ -24,8 +24,8 @@ const POSTPONE = `UPDATE outbox SET attempts = attempts + 1, due_at = (($3::time
 const postpone: Statement<never> = {
   name: 'postpone-outbox',
   // Skipping locked rows keeps this from deadlocking with a consumer that deletes them in another order.
-  text: `${POSTPONE} WHERE (user_id, id) IN (SELECT held.* FROM unnest($1::bigint[], $2::bigint[]) AS sent (sent_user_id, sent_id),
-    LATERAL (SELECT user_id, id FROM outbox WHERE user_id = sent_user_id AND id = sent_id FOR UPDATE SKIP LOCKED) held)`,
+  text: `${POSTPONE} ${ofRowsSql(`SELECT found.* FROM unnest($1::bigint[], $2::bigint[]) AS sent (sent_user_id, sent_id),
+    LATERAL (SELECT user_id, id FROM outbox WHERE user_id = sent_user_id AND id = sent_id FOR UPDATE SKIP LOCKED) found`)}`,
   sharded: `${POSTPONE} WHERE ${MATCHES_KEYS}`,
 };
 

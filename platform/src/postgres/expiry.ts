@@ -1,5 +1,6 @@
 import type { Config } from '../config.ts';
 import type { Job } from '../jobs.ts';
+import { probeSql, type Statement } from './statement.ts';
 
 const BATCH = 5000;
 
@@ -12,6 +13,16 @@ export interface Expiry {
   before(config: Config): Date | number;
 }
 
+// The age is checked again, since a row may have been renewed while the statement waited for it.
+function deleteOld(table: string, { key, column }: Expiry): Statement<object> {
+  const oldest = `SELECT ${key.join()} FROM ${table} WHERE num_nulls(${column}) = 0 AND ${column} < $1 ORDER BY ${column} LIMIT ${BATCH}`;
+  const parts = key.map((name) => `old_${name}`);
+  return {
+    text: `DELETE FROM ${table} USING (${oldest}) AS oldest (${parts.join()}) WHERE ${column} < $1 AND ${probeSql(key, parts)} RETURNING 1`,
+    sharded: `DELETE FROM ${table} WHERE ${column} < $1 AND (${key.join()}) IN (${oldest}) RETURNING 1`,
+  };
+}
+
 /** A job that deletes the old rows of these tables, a batch of each at a time. */
 export const defineExpiry = (tables: Record<string, { expiry?: Expiry }>): Job => ({
   name: 'expire-rows',
@@ -22,11 +33,7 @@ export const defineExpiry = (tables: Record<string, { expiry?: Expiry }>): Job =
     let hasMore = false;
     for (const [table, { expiry }] of Object.entries(tables)) {
       if (!expiry) continue;
-      const { key, column } = expiry;
-      // The age is checked again, since a row may have been renewed while the statement waited for it.
-      const text = `DELETE FROM ${table} WHERE ${column} < $1 AND (${key.join()}) IN (SELECT ${key.join()} FROM ${table}
-        WHERE num_nulls(${column}) = 0 AND ${column} < $1 ORDER BY ${column} LIMIT ${BATCH}) RETURNING 1`;
-      if ((await db.query({ text }, expiry.before(config))).length === BATCH) hasMore = true;
+      if ((await db.query(deleteOld(table, expiry), expiry.before(config))).length === BATCH) hasMore = true;
     }
     return hasMore ? 'more' : null;
   },

@@ -83,8 +83,17 @@ export const valuesOf = (rows: unknown[][]): string =>
 export const toColumns = <Part>(keys: readonly Part[][]): (Part | undefined)[][] =>
   (keys[0] ?? []).map((_part, index) => keys.map((key) => key[index]));
 
+/**
+ * `=` for each column of a key, for a DELETE or UPDATE that joins its table to a list of keys. Postgres can neither hash nor
+ * merge this form, so it probes the index for each key, even if its statistics say that the table is empty.
+ */
+export const probeSql = (columns: string[], values: string[]): string =>
+  columns.map((column, index) => `${column} = ANY(ARRAY[${values[index]}])`).join(' AND ');
+
 /** SQL for the keys of a statement whose parameters are `toColumns`. `key` gives the SQL type of each column. */
-function keysSql(key: Record<string, string>): { wanted: string; isWanted: string; mayBeWanted: string } {
+function keysSql(
+  key: Record<string, string>,
+): Record<'wanted' | 'isWanted' | 'isProbed' | 'mayBeWanted', string> {
   const parts = Object.entries(key).map(([column, type], index) => ({
     column,
     name: `part${index}`,
@@ -93,6 +102,10 @@ function keysSql(key: Record<string, string>): { wanted: string; isWanted: strin
   return {
     wanted: `unnest(${parts.map(({ array }) => array).join()}) AS wanted (${parts.map(({ name }) => name).join()})`,
     isWanted: parts.map(({ column, name }) => `${column} = ${name}`).join(' AND '),
+    isProbed: probeSql(
+      Object.keys(key),
+      parts.map(({ name }) => name),
+    ),
     mayBeWanted: parts.map(({ column, array }) => `${column} = ANY(${array})`).join(' AND '),
   };
 }
@@ -135,10 +148,10 @@ export function deleteByKeys<Row>(
   table: string,
   key: Record<string, string>,
 ): Statement<Row> {
-  const { wanted, isWanted, mayBeWanted } = keysSql(key);
+  const { wanted, isProbed, mayBeWanted } = keysSql(key);
   return {
     name,
-    text: `DELETE FROM ${table} USING ${wanted} WHERE ${isWanted} RETURNING ${columns}`,
+    text: `DELETE FROM ${table} USING ${wanted} WHERE ${isProbed} RETURNING ${columns}`,
     sharded: `DELETE FROM ${table} WHERE ${mayBeWanted} AND (${Object.keys(key).join()}) IN (SELECT * FROM ${wanted}) RETURNING ${columns}`,
   };
 }

@@ -29,6 +29,8 @@ export interface BulkSession {
   readonly keepsOrphans: boolean;
   /** Whether the header or any row has the column, even if empty. A column that the file lacks says nothing about stored rows. */
   hasColumn(column: string): boolean;
+  /** For rows that let someone see more. It stops the import if the file has a column that may say otherwise, unread. */
+  refuseUnknownColumns(): void;
   /** Returns how many rows the statement touched. */
   run(sql: string): Promise<number>;
   /** Counts the rows of a FROM clause. */

@@ -1,5 +1,5 @@
-// Knows the usual English names of columns that hide a row. It guards what `--extra-columns` sends to `data`, where only
-// values that surely mean "live and public" pass, and it finds the columns that a row must not end before.
+// Knows the usual English names of columns that hide a row. In a column that is left out or sent to `data`, only values that
+// surely mean "live and public" pass. It also finds the columns that a row must not end before.
 import { isObject } from '../cells.ts';
 
 const NO = /^(|false|f|no|n|off|0(\.0)?|null|\\N|none|0000-00-00( 00:00:00)?)$/i;

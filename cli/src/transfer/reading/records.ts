@@ -38,6 +38,8 @@ export interface Records {
   rows?: number;
   /** Under --as, it is the second account of each row that owns the file. */
   isIncoming?: boolean;
+  /** Stops the import if the rows that were read had an unknown column. */
+  refuseUnknown?: () => void;
 }
 
 const UNREADABLE: [start: RegExp, advice: string][] = [
@@ -59,6 +61,7 @@ async function* joined(...texts: (AsyncIterable<string> | string[])[]): AsyncGen
 
 /** Any row may bring a new column. A refusal waits for the first rows, so that it can name them all. */
 async function* thenRefuseUnknown(batches: Records['batches'], columns: Columns): AsyncGenerator<FileRow[]> {
+  if (!columns.unread.isOfContent) return yield* batches;
   let count = 0;
   for await (const rows of batches) {
     if ((count += rows.length) > SAMPLE_ROWS) columns.unread.refuseUnknown();
@@ -75,6 +78,7 @@ export async function openRecords(
 ): Promise<Records> {
   const { kind, isExport } = file;
   const columns = new Columns(kind, options, onNote);
+  const refuseUnknown = (): void => columns.unread.refuseUnknown();
   const [head, text] = await peek(source, (chunks) => chunks.join('').length >= SAMPLE_LENGTH);
   const sample = head.join('');
   const lines = sample.split('\n').slice(0, sample.length < SAMPLE_LENGTH ? undefined : -1);
@@ -97,7 +101,7 @@ export async function openRecords(
     const rowsOf = (values: AsyncIterable<JsonValue[]>): Records['batches'] =>
       thenRefuseUnknown(jsonRows(values, columns, { convert, isExport, isRejects }), columns);
     if (isExport || isRejects || (!archive && !isArray && rows === undefined && isJsonLines(filled)))
-      return { batches: rowsOf(valuesOfLines(text)) };
+      return { batches: rowsOf(valuesOfLines(text)), refuseUnknown };
     const later = archive?.firstPartOf
       ? await laterParts(file.path, archive.firstPartOf, options, onNote)
       : [];
@@ -106,7 +110,7 @@ export async function openRecords(
       path: rows?.split('.').filter(Boolean) ?? ownPath,
       isChosen: rows !== undefined,
     });
-    return { batches: rowsOf(values), hasItems: true, isIncoming: archive?.isIncoming };
+    return { batches: rowsOf(values), hasItems: true, isIncoming: archive?.isIncoming, refuseUnknown };
   }
 
   if (rows !== undefined) throw new UsageError('is not JSON, so leave out --rows');
@@ -121,5 +125,6 @@ export async function openRecords(
     isHeaderless: !layout.header && !layout.sourceHeader,
     columns: layout.header ? [...layout.positions.keys()] : [],
     rows: layout.rows,
+    refuseUnknown,
   };
 }

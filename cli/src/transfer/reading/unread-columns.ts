@@ -1,5 +1,5 @@
-// A column that Fanline does not read may say that a row is private or gone, under any name and in any language. So a
-// file is refused until each such column is mapped, ignored or sent to `data`.
+// A column that Fanline does not read may say that a row is private or gone, under any name and in any language. So a file
+// whose rows would show something to others is refused until each such column is mapped, ignored or sent to `data`.
 import { UsageError, type Transfer } from '@fanline/platform';
 import { isAbsent, quote } from '../cells.ts';
 import { findHidingField, plain, shownTestFor } from './hiding-columns.ts';
@@ -57,10 +57,14 @@ export class UnreadColumns {
       this.#noteKept(fresh);
       return names.map((name) => this.checkOfKept(name));
     }
+    if (!this.isOfContent && fresh.length > 0) this.onNote(`columns left out: ${listed(fresh)}`);
     // Skipping a block would show more than importing one that has ended.
-    if (!this.kind.onlyHides) return names.map((name) => this.#checkOfLeftOut(name));
-    if (fresh.length > 0) this.onNote(`columns left out: ${listed(fresh)}`);
-    return [];
+    return this.kind.onlyHides ? [] : names.map((name) => this.#checkOfLeftOut(name));
+  }
+
+  /** Users and posts. Any of their rows shows something to others. */
+  get isOfContent(): boolean {
+    return 'data' in this.kind.columns;
   }
 
   #noteKept(names: string[]): void {
@@ -72,13 +76,22 @@ export class UnreadColumns {
     if (names.length > 0) this.onNote(`columns kept in data, which others can read: ${listed(names)}`);
   }
 
-  /** For a column that goes into `data`. */
-  checkOfKept(name: string): CellCheck {
+  /** Knows the usual English names of columns that hide a row. */
+  #checkOfName(name: string): CellCheck {
     const isShown = shownTestFor(name, this.kind.name);
     return (value) => {
       if (isShown?.(value) === false) return mayHide(name, value);
       const inner = findHidingField(value, this.kind.name);
-      if (inner) return mayHide(`${name}.${inner[0]}`, inner[1], name);
+      return inner && mayHide(`${name}.${inner[0]}`, inner[1], name);
+    };
+  }
+
+  /** For a column that goes into `data`. */
+  checkOfKept(name: string): CellCheck {
+    const findHiding = this.#checkOfName(name);
+    return (value) => {
+      const fault = findHiding(value);
+      if (fault) return fault;
       const secret = findSecretField(value);
       return (
         secret &&
@@ -89,7 +102,7 @@ export class UnreadColumns {
 
   #checkOfLeftOut(name: string): CellCheck | undefined {
     const key = plain(name);
-    if (HIDES_NOTHING.has(key) && !('data' in this.kind.columns)) return undefined;
+    if (HIDES_NOTHING.has(key) && !this.isOfContent) return undefined;
     const isEdge = this.kind.isPair && !this.kind.hasOwnWords;
     // Gephi says here whether an edge goes one way or both.
     if (isEdge && key === 'type')
@@ -97,7 +110,10 @@ export class UnreadColumns {
         isAbsent(value) || /^(un)?directed$/i.test(String(value)) ? undefined : mayHide(name, value);
     const mayBeWeight = isEdge && /^(column\d+|weight|value)$/.test(key);
     if (!mayBeWeight && !IS_OFTEN_EMPTY.test(key)) this.#unknown.add(name);
+    const findHiding = this.isOfContent ? undefined : this.#checkOfName(name);
     return (value) => {
+      const fault = findHiding?.(value);
+      if (fault) return fault;
       // NetworkX writes {} after an edge that has no attributes.
       if (isAbsent(value) || value === '{}') return undefined;
       const weight = Number(typeof value === 'string' ? value.replace(',', '.') : value);
@@ -114,7 +130,7 @@ export class UnreadColumns {
     if (names[0] === undefined) return;
     const field = Object.hasOwn(this.kind.onlyIfAsked ?? {}, plain(names[0])) ? plain(names[0]) : 'FIELD';
     const secrets = names.filter(looksSecret);
-    const canKeep = 'data' in this.kind.columns && secrets.length < names.length;
+    const canKeep = this.isOfContent && secrets.length < names.length;
     const keep = `${secrets.length > 0 ? `${ignoring(secrets)} ` : ''}--extra-columns data`;
     throw new UsageError(
       [

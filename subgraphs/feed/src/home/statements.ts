@@ -41,8 +41,8 @@ const PUSHED_AND_PULLED = `SELECT relationships.* FROM
     (SELECT array(SELECT author_id FROM pull_authors WHERE post_id >= $4 LIMIT ${FEW_PULLED + 1}) AS ids OFFSET 0) AS active,
     LATERAL (SELECT * FROM relationships WHERE user_id = ${READER} AND other_id = ANY($1::bigint[] ||
       CASE WHEN cardinality(active.ids) <= ${FEW_PULLED} THEN active.ids
-      ELSE array(SELECT author_id FROM relationships JOIN pull_authors ON author_id = other_id
-        WHERE user_id = ${READER} AND state = ${FOLLOWING} AND post_id >= $4) END) OFFSET 0) AS relationships
+      ELSE array(SELECT other_id FROM relationships WHERE user_id = ${READER} AND state = ${FOLLOWING}
+        AND (SELECT post_id FROM pull_authors WHERE author_id = other_id) >= $4) END) OFFSET 0) AS relationships
   WHERE ${unmutedFollowSql(NOW)}`;
 
 // In both of these lists of authors, the reader comes with an empty relationship.

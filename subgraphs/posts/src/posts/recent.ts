@@ -38,7 +38,7 @@ const readPublic: Statement<{ keys: string[] | null; lookedAt: number }> = {
         ORDER BY id DESC, author_id DESC LIMIT ${PUBLIC_WINDOW}) AS looked_at)
     SELECT (SELECT count(*)::int FROM newest) AS "lookedAt", array(
       SELECT author_id::text || ':' || id::text FROM newest WHERE author_id IN (
-        SELECT id FROM users WHERE id IN (SELECT author_id FROM newest) AND NOT (is_private OR suspended OR deleted) OFFSET 0)
+        SELECT id FROM users WHERE id = ANY(array(SELECT author_id FROM newest)) AND NOT (is_private OR suspended OR deleted) OFFSET 0)
       ORDER BY is_surplus, id DESC LIMIT $1) AS keys`,
 };
 

@@ -2,7 +2,7 @@
 import { columnOf, emitSql, type BulkSession, type Tally } from '@fanline/platform';
 import { REQUESTED } from '../visibility/states.ts';
 import { IMPORTED_COLUMNS, NAME_TYPE } from './bulk-create.ts';
-import { accountDeleted, accountOpened } from './events.ts';
+import { accountDeleted, accountOpened, privacyChanged } from './events.ts';
 import { handleKey } from './handle.ts';
 import { addOpeningsSql, USERS_WITH_OPENINGS } from './openings.ts';
 import { PROFILE_FIELDS } from './profile.ts';
@@ -94,7 +94,8 @@ export async function updateAccounts(session: BulkSession): Promise<Tally> {
       'updates',
       `SELECT line, user_id, ${COLUMNS.map((column) => `staged.${column}`).join()}, concat_ws(', ', ${differences.join()}) AS fields,
       users.handle AS old_handle, users.display_name AS old_name, handle_key AS new_key,
-      users.is_private AND staged.is_private IS FALSE AS opens, users.suspended AND staged.suspended IS FALSE AS lifts
+      users.is_private AND staged.is_private IS FALSE AS opens, users.suspended AND staged.suspended IS FALSE AS lifts,
+      users.is_private <> staged.is_private AS changes_privacy
     FROM staged JOIN ${lines} USING (line) JOIN users ON users.id = user_id
     WHERE NOT deleted AND num_nonnulls(${differences.join()}) > 0`,
     );
@@ -114,5 +115,6 @@ export async function updateAccounts(session: BulkSession): Promise<Tally> {
   await session.run(`INSERT INTO imported_accounts SELECT user_id, coalesce(handle, old_handle), coalesce(display_name, old_name), false
     FROM ${renamed} OR display_name <> old_name`);
   await session.run(emitSql(accountOpened, 'updates WHERE opens'));
+  await session.run(emitSql(privacyChanged, 'updates WHERE changes_privacy'));
   return { updated, ...shown };
 }

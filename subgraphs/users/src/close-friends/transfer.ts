@@ -24,6 +24,7 @@ export const closeFriendsTransfer: Transfer = {
   stage: (row) => [row.name('user'), row.name('target'), row.pastTime('created_at')],
   async load(session) {
     await rejectUntilFinished(session, 'A close friend');
+    session.refuseUnknownColumns();
     return loadPairs(session, {
       isOnBothRows: true,
       isSet: 'stored.close_friend_at IS NOT NULL',

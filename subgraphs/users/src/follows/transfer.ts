@@ -50,6 +50,12 @@ async function checkTargets(session: BulkSession): Promise<Tally> {
     session.note(
       'the file may be old, so it brings back no follow and accepts no request; --sync does, and also ends the follows that its file lacks',
     );
+  if (
+    await session.count(
+      '(SELECT FROM pairs JOIN users ON id = other_id WHERE is_private AND NOT asks LIMIT 1) AS granted',
+    )
+  )
+    session.refuseUnknownColumns();
   await session.derive(
     'asked',
     `SELECT id, openings FROM ${USERS_WITH_OPENINGS} WHERE id IN (SELECT other_id FROM pairs WHERE asks) AND is_private AND NOT deleted`,
