@@ -164,7 +164,7 @@ const settings = z.object({
     .transform((urls) => [...new Set(urls)])
     .default([]),
   WEBHOOK_SECRET: listOf(z.string()).default([]),
-  WEBHOOK_TIMEOUT_MS: whole(100, 60_000).default(10_000),
+  WEBHOOK_TIMEOUT_MS: whole(100, 60_000).default(15_000),
   WEBHOOK_CONCURRENCY: whole(2, 1000).default(64),
 
   MAX_FOLLOWING: whole(1, 100_000).default(10_000),

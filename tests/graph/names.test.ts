@@ -3,7 +3,7 @@ import { startApp, useApp } from '../support/app.ts';
 import { allPages, handles, USER_PAGE } from '../support/client.ts';
 import { load } from '../transfer/files.ts';
 
-const app = useApp({ HANDLES: 'wide', MEDIA_BASE_URL: 'https://media.example/' });
+const app = useApp({ HANDLES: 'wide', MEDIA_BASE_URL: 'https://media.example/', MEDIA_ORIGINS: '*' });
 const bad = (field) => ({ code: 'BAD_USER_INPUT', field });
 const handleOf = async (handle) =>
   (await app.signedOut.ask('query ($handle: String) { user(handle: $handle) { handle } }', { handle })).user

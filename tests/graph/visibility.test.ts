@@ -112,7 +112,7 @@ describe.each(Object.entries(OWNERS))('a %s account', (kind, sees) => {
     expect(user).toMatchObject({
       subject: INSIDERS.includes(name) ? owner.subject : null,
       followingCount: 1,
-      postCount: 1,
+      postCount: content ? 1 : 0,
     });
     expect(user.relationship).toEqual(
       hasAccount

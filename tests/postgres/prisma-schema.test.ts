@@ -8,6 +8,7 @@ const SQL_TYPES = {
   Int: 'int4',
   String: 'text',
   Boolean: 'bool',
+  Bytes: 'bytea',
   Json: 'jsonb',
   DateTime: 'timestamptz',
 };

@@ -49,6 +49,7 @@ test("a tag's page has no post for followers, of a private account, of a blocker
     expect(await tagged(reader, tag, first)).toEqual(['second #ＬＥＡＫ #leak', 'first #Leak']);
   for (const odd of ['', '#', 'a\\u0000', 'a'.repeat(5000)]) expect(await tagged(reader, odd)).toEqual([]);
   await shy.update({ isPrivate: false });
+  await app.drain();
   expect(await tagged(reader, 'leak')).toContain('private #leak');
 });
 

@@ -64,12 +64,21 @@ const REVOCATIONS = [
     ['the viewer blocking', (it, s) => it.act('block', s.author)],
   ].map(([name, act]) => {
     const left = [...INSIDERS, 'signedOut'];
-    return { name, steps: [each(OTHERS, act)], post: left, reply: left, isPublic: true, isReposted: true };
+    return {
+      name,
+      steps: [each(OTHERS, act)],
+      post: left,
+      reply: left,
+      isPublic: true,
+      isReposted: true,
+      hidesOthersReplies: true,
+    };
   }),
   {
     name: 'blocking the reposter',
     steps: [(s) => s.author.act('block', s.host)],
     post: EVERYONE,
+    reply: INSIDERS,
     isPublic: true,
     hidesHostFromAuthor: true,
   },

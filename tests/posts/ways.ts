@@ -11,6 +11,8 @@ const inFeed = (v) => withAccount(v) && (v.name !== 'stranger' || v.isReposted);
 const inInbox = (v) => v.seesPost && OTHERS.includes(v.name);
 const asRepost = (v) => v.seesPost && v.isReposted;
 const asWriter = (v) => withAccount(v) && !(v.name === 'author' && v.stopsAuthor);
+/** A viewer with no account goes through the stranger's reply. */
+const throughOwnReply = (v) => v.seesPost && !(v.name === 'signedOut' && v.hidesOthersReplies);
 const throughHost = (shows) => (v) => shows(v) && !(v.name === 'author' && v.hidesHostFromAuthor);
 
 /** The fields that a way goes through, its operation, and whether a viewer gets the secret by it. The writes are last. */
@@ -72,8 +74,8 @@ export const WAYS = [
   ['Post.replies', (s) => on(s.root, `replies ${PAGE}`), throughHost((v) => v.seesReply)],
   ['Post.thread', (s) => on(s.root, `thread ${PAGE}`), throughHost((v) => v.seesReply)],
   ['Post.replyTo', (s) => on(s.answer, 'replyTo { text }'), throughHost((v) => v.seesReply)],
-  ['Post.replyTo', (s, own) => on(own.reply, 'replyTo { text }'), seesPost],
-  ['Post.threadRoot', (s, own) => on(own.reply, 'threadRoot { text }'), seesPost],
+  ['Post.replyTo', (s, own) => on(own.reply, 'replyTo { text }'), throughOwnReply],
+  ['Post.threadRoot', (s, own) => on(own.reply, 'threadRoot { text }'), throughOwnReply],
   [
     'Query.recentPosts',
     (s) => `{ recentPosts(first: 1, after: "${s.aboveSecret}") ${PAGE} }`,

@@ -3,7 +3,7 @@ import { expect } from 'vitest';
 import { useApp } from '../support/app.ts';
 import { useBrowser } from '../support/browser.ts';
 
-export const SETTINGS = { CONSOLE: 'on', LOG_LEVEL: 'silent' };
+export const SETTINGS = { CONSOLE: 'on', LOG_LEVEL: 'silent', MEDIA_ORIGINS: '*' };
 
 export const heading = (page) => page.getByRole('heading', { level: 1 });
 export const rows = (page, name) => page.getByRole('list', { name, exact: true }).getByRole('listitem');

@@ -1,16 +1,17 @@
 // A copy of a database, such as a backup that has been restored for staging, beside its original.
 import { readConfig, withConnection } from '@fanline/platform';
-import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { App, startApp, TIMELINE_READS } from '../support/app.ts';
 import { fanline, launchApart } from '../support/launch.ts';
+import { commandsIn, runScript } from '../support/manual.ts';
 import { freshStores } from '../support/stores.ts';
+import { folderWith } from '../transfer/files.ts';
 import { startNats, startRedis } from './own-servers.ts';
 
 async function copyOf({ DATABASE_URL }) {
   const { urls, drop } = await freshStores({ migrated: false });
   onTestFinished(drop);
-  await execa('pg_dump', ['-Fc', DATABASE_URL]).pipe('pg_restore', ['-d', urls.DATABASE_URL]);
+  await runScript(`pg_dump -Fc '${DATABASE_URL}' | pg_restore -d '${urls.DATABASE_URL}'`);
   return urls.DATABASE_URL;
 }
 
@@ -56,8 +57,7 @@ test('a process that starts while its database is away makes its checks later, a
   const staging = await launchApart(['worker'], { ...app.settings, DATABASE_URL, DATABASE_REPLICA_URLS: '' });
   onTestFinished(() => staging.stop());
   await admin(`ALTER ROLE ${role} CONNECTION LIMIT -1`);
-  await expect.poll(() => staging.log).toEqual(refusal('NATS'));
-  expect(await staging.stop()).toBe(1);
+  await expect.poll(() => [staging.exitCode(), staging.log]).toEqual([1, refusal('NATS')]);
 });
 
 test('after a restore, the timelines of the lost time are not trusted', async () => {
@@ -79,4 +79,43 @@ test('after a restore, the timelines of the lost time are not trusted', async ()
   const again = await app.signInExisting(reader.subject);
   expect(await again.wholeFeed(2)).toEqual(['restored', ...older]);
   expect(await app.metric(TIMELINE_READS)).toBeGreaterThan(0);
+});
+
+test("the manual's backup and restore work on the installation that the guide makes, and leave the app's tables alone", async () => {
+  const { urls, drop } = await freshStores({ migrated: false });
+  onTestFinished(drop);
+  // The tests' superuser is called fanline, so the guide's role gets another name.
+  const role = urls.STORE_PREFIX;
+  const asWritten = (block) => block.replaceAll(/(?<=ROLE |GRANT |AUTHORIZATION )fanline/g, role);
+  const [install] = commandsIn('docs/apps/existing-app.md').map(asWritten);
+  const [backUp, restore] = commandsIn('docs/operating/deployment.md', '## Backup and restore').map(
+    asWritten,
+  );
+  const cwd = await folderWith();
+  const run = (script, env) =>
+    runScript(script, { cwd, env: { ...env, APP_DATABASE_URL: urls.DATABASE_URL } });
+  const inApp = async (sql) => (await run(`psql "$APP_DATABASE_URL" -Atc "${sql}"`)).stdout;
+  await inApp('CREATE TABLE public.users AS SELECT 1 AS id');
+  const password = (await run(`${install}\necho $FANLINE_PASSWORD`)).stdout.split('\n').at(-1);
+  const own = {
+    ...urls,
+    DATABASE_REPLICA_URLS: '',
+    DATABASE_URL: Object.assign(new URL(urls.DATABASE_URL), { username: role, password }).href,
+  };
+  await run('fanline migrate', own);
+
+  const lost = await new App().start({}, { urls: own });
+  const author = await lost.signUp();
+  await author.post('kept');
+  expect((await run(backUp, own)).stderr).toBe('');
+  await author.post('lost');
+  await lost.stop();
+  await inApp('INSERT INTO public.users VALUES (2)');
+
+  expect((await run(restore, own)).stderr).not.toMatch(/error|warning/i);
+  const app = await startApp({}, { urls: own });
+  expect(await (await app.signInExisting(author.subject)).wholeFeed()).toEqual(['kept']);
+  await app.drain();
+  expect(await app.cli(['audit'])).toMatchObject({ exitCode: 0 });
+  expect(await inApp('SELECT count(*) FROM public.users')).toBe('2');
 });

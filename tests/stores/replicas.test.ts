@@ -4,6 +4,7 @@ import { App } from '../support/app.ts';
 import { texts } from '../support/client.ts';
 import { fanline, until } from '../support/launch.ts';
 import { hold, untilWaiting } from '../support/locks.ts';
+import { commandsIn } from '../support/manual.ts';
 import { startServers } from '../support/servers.ts';
 import { sqlOn, startStandby } from '../support/standby.ts';
 import { pauseReplay, readerAndAuthor, setOn, untilServedBy } from './replicas.ts';
@@ -154,6 +155,15 @@ describe('with a streaming replica', () => {
       expect.stringMatching(/^fault .*Replica 3: it is not a copy of the database/),
       expect.stringMatching(/^fault .*Replica 4: it is not a copy of the database/),
       expect.stringMatching(/^fault .*Replica 5: .*GRANT pg_monitor/),
+    ]);
+
+    const [, grant] = /psql -c '(GRANT .*) fanline'/.exec(
+      commandsIn('docs/operating/deployment.md', '## Replicas')[0],
+    );
+    await sqlOn(servers.postgres, `${grant} plain`);
+    await untilOnReplica(`SELECT WHERE pg_has_role('plain', 'pg_monitor', 'USAGE')`);
+    expect(await doctorOn(app, { DATABASE_REPLICA_URLS: urls[4] })).toEqual([
+      expect.stringMatching(/^(ok|advice) /),
     ]);
   });
 });

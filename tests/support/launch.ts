@@ -62,6 +62,7 @@ export async function launchApart(roles, settings, command) {
       });
       return service;
     },
+    exitCode: () => child.exitCode,
     signal: (signal) => child.kill(signal),
     async stop(signal = 'SIGTERM') {
       child.kill(signal);

@@ -1,20 +1,17 @@
 // Runs the commands of "Move an existing app" as they stand in the manual, against an app that goes on writing.
 import { readFileSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
-import { execa } from 'execa';
+import { join } from 'node:path';
 import pg from 'pg';
 import { expect, onTestFinished, test } from 'vitest';
 import { seededRandom } from '../../cli/src/demo/random.ts';
-import { beside, findProgram } from '../../cli/src/local/programs.ts';
+import { eventsOf } from '../support/activity.ts';
 import { startApp } from '../support/app.ts';
 import { IS_LONG } from '../support/long.ts';
-import { PACKED_COMMAND } from '../support/packed-command.ts';
+import { commandsIn, runScript } from '../support/manual.ts';
 import { freshStores } from '../support/stores.ts';
 import { folderWith } from './files.ts';
 
-const [SCRIPT, TRY, IMPORT, CATCH_UP, CUT_OVER, LOAD_IDS, EXPORT] = [
-  ...readFileSync('docs/apps/moving-an-app.md', 'utf8').matchAll(/```sh\n([^]*?)```/g),
-].map(([, block]) => block);
+const [SCRIPT, TRY, IMPORT, CATCH_UP, CUT_OVER, LOAD_IDS, EXPORT] = commandsIn('docs/apps/moving-an-app.md');
 
 const ROW = 'id serial PRIMARY KEY, created_at timestamptz DEFAULT clock_timestamp(), deleted_at timestamptz';
 const OLD_APP = `
@@ -82,16 +79,8 @@ test.runIf(IS_LONG)(
     await db.connect();
     onTestFinished(() => db.end().then(old.drop));
     const [app, empty, cwd] = await Promise.all([startApp(), startApp(), folderWith()]);
-    const psql = beside(await findProgram('Postgres', console.log), 'psql');
-    const env = {
-      ...app.settings,
-      ...psql.env,
-      APP_DATABASE_URL: old.urls.DATABASE_URL,
-      PATH: [dirname(psql.path), process.env.PATH].join(delimiter),
-    };
-    const NPX = `set -e; npx() { shift; "${process.execPath}" "${PACKED_COMMAND}" "$@"; }`;
-    const follow = async (block) =>
-      (await execa('bash', ['-c', [NPX, SCRIPT, block].join('\n')], { cwd, env })).stdout;
+    const env = { ...app.settings, APP_DATABASE_URL: old.urls.DATABASE_URL };
+    const follow = async (block) => (await runScript(`${SCRIPT}\n${block}`, { cwd, env })).stdout;
 
     const random = seededRandom(Number(process.env.SEED ?? 1));
     let count = 0;
@@ -141,3 +130,22 @@ test.runIf(IS_LONG)(
     expect(await app.staff.viewPost(rows[0])).toEqual({ text: rows[0].body });
   },
 );
+
+test("the guide's handler of a deletion spares the row of another author whose id a user has copied", async () => {
+  const [, statement] = /```sql\n([^]*?)```/.exec(readFileSync('docs/apps/moving-an-app.md', 'utf8'));
+  const [app, old] = await Promise.all([startApp(), freshStores({ migrated: false })]);
+  const db = new pg.Client(old.urls.DATABASE_URL);
+  await db.connect();
+  onTestFinished(() => db.end().then(old.drop));
+  const [owner, forger] = await app.signUpAll('owner', 'forger');
+  await db.query(
+    `${OLD_APP}; INSERT INTO users (auth_id) VALUES ('${owner.subject}'), ('${forger.subject}'); INSERT INTO posts (user_id) VALUES (1)`,
+  );
+  const rowsDeletedFor = async (author) => {
+    const post = await author.post('a', { clientId: 'post-1' });
+    await app.drain();
+    const [{ postClientId, userSubject }] = await eventsOf(app, () => author.deletePost(post));
+    return (await db.query(statement, [postClientId, userSubject])).rowCount;
+  };
+  expect([await rowsDeletedFor(forger), await rowsDeletedFor(owner)]).toEqual([0, 1]);
+});

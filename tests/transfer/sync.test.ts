@@ -103,7 +103,7 @@ async function stored() {
   const ids = new Map(files.posts.map((post) => [post.fanline_id, post.client_id]));
   files.posts = files.posts.filter((post) => !post.deleted_at);
   const own = (key, value) =>
-    /fanline_id|edited_at|first_digest/.test(key) ? undefined : (ids.get(value) ?? value);
+    /fanline_id|edited_at|first_digest|thread_audience/.test(key) ? undefined : (ids.get(value) ?? value);
   return {
     rows: Object.entries(files)
       .flatMap(([kind, rows]) => rows.map((row) => kind + JSON.stringify(row, own)))

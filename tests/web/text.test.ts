@@ -11,7 +11,9 @@ test('text stays text, and only mentions, tags and http or https addresses are l
   const reader = await app.signUp('reader');
   const tricky = 'https://example.test/Heron_(bird), https://bank.test@other.test \u202ehttps://turned.test';
   const text = `😀 ${markup} @${reader.handle} @nobody_at_all #Straße (https://example.test/a?b=1#c). ${tricky}`;
-  await author.post(text, { mediaIds: ['javascript:alert(1)', 'https://media.test/picture.png'] });
+  await app
+    .backendFor(author)
+    .post(text, { mediaIds: ['javascript:alert(1)', 'https://media.test/picture.png'] });
   await app.drain();
   const page = await open(reader, `/people/${author.handle}`);
   await expectPosts(page, [text]);

@@ -40,8 +40,8 @@ export function AccountActions({ person: { id, handle, isSuspended }, onDone }: 
       >
         <p>Its profile, posts, reactions and follows are removed. This cannot be undone.</p>
         <p>
-          Its handle and subject become free, so the person can sign up again. A ban belongs in your
-          app&apos;s own sign-in.
+          Its handle and subject become free, so the person can sign up again. To keep them out, suspend the
+          account first.
         </p>
       </Confirmed>
     </>

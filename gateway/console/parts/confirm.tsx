@@ -88,17 +88,24 @@ function Question({ onClose, ...props }: Props & { onClose: () => void }): React
 
 /** A button that asks first. The question stays open until the server has done it, and shows a refusal. */
 export function Confirmed(props: Props): ReactNode {
-  const [isAsking, setIsAsking] = useState(false);
+  // A dialog tells of its closing a moment later. Numbering the questions keeps that from closing the next one.
+  const [question, setQuestion] = useState(0);
   return (
     <>
       <button
         className={props.isHarmless ? undefined : 'danger'}
         aria-haspopup="dialog"
-        onClick={() => setIsAsking(true)}
+        onClick={() => setQuestion(question + 1)}
       >
         {props.action}…
       </button>
-      {isAsking && <Question {...props} onClose={() => setIsAsking(false)} />}
+      {question > 0 && (
+        <Question
+          key={question}
+          {...props}
+          onClose={() => setQuestion((latest) => (latest === question ? 0 : latest))}
+        />
+      )}
     </>
   );
 }

@@ -13,12 +13,13 @@ export interface Expiry {
   before(config: Config): Date | number;
 }
 
-// The age is checked again, since a row may have been renewed while the statement waited for it.
+// The age is checked again, since a row may have been renewed while the statement waited for it. IS TRUE keeps
+// that check from choosing an index.
 function deleteOld(table: string, { key, column }: Expiry): Statement<object> {
   const oldest = `SELECT ${key.join()} FROM ${table} WHERE num_nulls(${column}) = 0 AND ${column} < $1 ORDER BY ${column} LIMIT ${BATCH}`;
   const parts = key.map((name) => `old_${name}`);
   return {
-    text: `DELETE FROM ${table} USING (${oldest}) AS oldest (${parts.join()}) WHERE ${column} < $1 AND ${probeSql(key, parts)} RETURNING 1`,
+    text: `DELETE FROM ${table} USING (${oldest}) AS oldest (${parts.join()}) WHERE (${column} < $1) IS TRUE AND ${probeSql(key, parts)} RETURNING 1`,
     sharded: `DELETE FROM ${table} WHERE ${column} < $1 AND (${key.join()}) IN (${oldest}) RETURNING 1`,
   };
 }

@@ -1,5 +1,5 @@
-// Knows the usual English names of columns that hide a row. In a column that is left out or sent to `data`, only values that
-// surely mean "live and public" pass. It also finds the columns that a row must not end before.
+// A column that Fanline does not read may say that a row is private or gone. Leaving it out would show that row to
+// everyone, so in such a column only values that surely mean "live and public" pass.
 import { isObject } from '../cells.ts';
 
 const NO = /^(|false|f|no|n|off|0(\.0)?|null|\\N|none|0000-00-00( 00:00:00)?)$/i;
@@ -13,7 +13,7 @@ const HIDING_WORD =
 /** Matches a header that is one of the words, as `is_public` or `account_disabled_at` is. */
 const named = (words: string): RegExp =>
   new RegExp(
-    `^(is|has|was)?(account|user|post|profile|moderation)?(${words.replaceAll(' ', '|')})(at|on|date|time|flag|id)?$`,
+    `^(is|has|was)?(account|user|post|profile|follow|moderation)?(${words.replaceAll(' ', '|')})(at|on|date|time|flag|id)?$`,
   );
 
 /** These are about something else than the row, as `blocked_count` and `private_key` are. */
@@ -33,6 +33,7 @@ const SORTS: { header: RegExp; shows(value: string): boolean; kinds?: string[] }
     header: named('public visible active enabled published approved'),
     shows: (value) => YES_OR_TIME.test(value),
   },
+  { header: named('accepted confirmed'), kinds: ['follows'], shows: (value) => YES_OR_TIME.test(value) },
   {
     header:
       /privat|protected|hidden|unlisted|delet|removed|erased|discarded|trashed|tombstone|suspend|banned|deactivat|only$|^only/,
@@ -40,7 +41,7 @@ const SORTS: { header: RegExp; shows(value: string): boolean; kinds?: string[] }
   },
   {
     header: named(
-      'hide locked secret restricted draft pending closefriends archived disabled inactive blocked ended revoked rejected declined',
+      'hide locked secret restricted draft pending closefriends archived disabled inactive blocked unfollowed ended revoked rejected declined',
     ),
     shows: (value) => NO.test(value),
   },

@@ -36,13 +36,14 @@ const forReader = (
 
 const FOLLOW_COUNT = `coalesce((SELECT following FROM following_counts WHERE user_id = ${READER}), 0) AS following`;
 
-// The reader's rows about the pushed authors and the pulled ones. OFFSET 0 keeps the planner on one probe for each author.
+// The reader's rows about the pushed authors and the pulled ones. OFFSET 0 keeps the planner on one probe for each author,
+// and the ORDER BY keeps it on the primary key of `pull_authors`.
 const PUSHED_AND_PULLED = `SELECT relationships.* FROM
     (SELECT array(SELECT author_id FROM pull_authors WHERE post_id >= $4 LIMIT ${FEW_PULLED + 1}) AS ids OFFSET 0) AS active,
     LATERAL (SELECT * FROM relationships WHERE user_id = ${READER} AND other_id = ANY($1::bigint[] ||
       CASE WHEN cardinality(active.ids) <= ${FEW_PULLED} THEN active.ids
       ELSE array(SELECT other_id FROM relationships WHERE user_id = ${READER} AND state = ${FOLLOWING}
-        AND (SELECT post_id FROM pull_authors WHERE author_id = other_id) >= $4) END) OFFSET 0) AS relationships
+        AND (SELECT post_id FROM pull_authors WHERE author_id BETWEEN other_id AND other_id ORDER BY author_id LIMIT 1) >= $4) END) OFFSET 0) AS relationships
   WHERE ${unmutedFollowSql(NOW)}`;
 
 // In both of these lists of authors, the reader comes with an empty relationship.

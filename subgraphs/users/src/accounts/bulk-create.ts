@@ -108,7 +108,7 @@ export async function resolveNames(
     (await session.count('(SELECT id FROM users LIMIT 1) AS any_account')) > 0
   )
     session.note(
-      `${found.unknown} of ${found.named} names match no account, and each gets a new, public one; a file must name accounts by subject`,
+      `${found.unknown} of ${found.named} ${found.named === 1 ? 'name matches' : 'names match'} no account, and each gets a new, public one; a file must name accounts by subject`,
     );
   const empty = Object.entries(IMPORTED_COLUMNS).map(([column, type]) => `NULL::${type} AS ${column}`);
   const created = await createAccounts(
