@@ -1,5 +1,5 @@
 // A copy of a database, such as a backup that has been restored for staging, beside its original.
-import { readConfig, withConnection } from '@fanline/platform';
+import { withConnection } from '@fanline/platform';
 import { expect, onTestFinished, test } from 'vitest';
 import { App, startApp, TIMELINE_READS } from '../support/app.ts';
 import { fanline, launchApart } from '../support/launch.ts';
