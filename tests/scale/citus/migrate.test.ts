@@ -63,6 +63,29 @@ test('an empty database is distributed once, and a later migration reaches every
   ).toEqual([{ result: '1' }]);
 });
 
+test('a sharded database of release 2 gets the audiences of its replies, its counts and its keyed hashes', async () => {
+  const urls = await emptyStores();
+  const config = readConfig(urls);
+  const sql = (text) => withConnection(config, (client) => client.query(text));
+  const dump = await readFile('tests/fixtures/release-2/database.sql', 'utf8');
+  await sql(dump);
+  await sql(`UPDATE users SET is_private = true WHERE subject = 'star_2'`);
+  await sql(`INSERT INTO withheld_subjects VALUES (encode(sha256('erased'), 'hex'), 'deleted')`);
+  await distributeTables(
+    config,
+    Object.fromEntries(Object.entries(TABLES).filter(([name]) => dump.includes(`TABLE fanline.${name} `))),
+  );
+  await succeed(['migrate'], urls);
+  expect((await sql('SELECT DISTINCT thread_audience FROM posts WHERE root_id IS NOT NULL')).rows).toEqual([
+    { thread_audience: 1 },
+  ]);
+  const input = 'follower,followee\nerased,reader_1';
+  expect((await fanline(['import', 'follows', '-'], urls, { input })).stderr).toContain('was deleted');
+  const app = await startApp({ REACTION_KINDS: 'like,wow' }, { urls });
+  await app.drain();
+  await succeed(['audit'], app.settings);
+});
+
 test('a plain migrate shards the tables that a later release brings', async () => {
   const urls = await emptyStores();
   const [config, folder] = [readConfig(urls), await scratchFolder()];
@@ -79,7 +102,7 @@ test('a plain migrate shards the tables that a later release brings', async () =
     ),
   );
   expect(await succeed(['migrate', '--finish'], urls)).toContain(
-    'Distributed: withheld_subjects, follower_days, search_terms',
+    'Distributed: secret_keys, withheld_subjects, kept_blocks, follower_days',
   );
   const app = await startApp({}, { urls });
   await app.drain();

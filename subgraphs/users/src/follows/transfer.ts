@@ -52,7 +52,7 @@ async function checkTargets(session: BulkSession): Promise<Tally> {
     );
   if (
     await session.count(
-      '(SELECT FROM pairs JOIN users ON id = other_id WHERE is_private AND NOT asks LIMIT 1) AS granted',
+      '(SELECT 1 FROM pairs JOIN users ON id = other_id WHERE is_private AND NOT asks LIMIT 1) AS granted',
     )
   )
     session.refuseUnknownColumns();
