@@ -38,8 +38,12 @@ const secretList = z
   .string()
   .min(SHORTEST_SECRET, { error: `must be at least ${SHORTEST_SECRET} characters long` })
   .transform((value) => {
-    const parts = value.split(',').map((part) => part.trim());
-    const isList = parts.length > 1 && parts.every(({ length }) => length >= SHORTEST_SECRET);
+    const parts = value
+      .split(',')
+      .map((part) => part.trim())
+      .filter(Boolean);
+    const isList =
+      value.includes(',') && parts.length > 0 && parts.every(({ length }) => length >= SHORTEST_SECRET);
     return (isList ? parts : [value]) as [string, ...string[]];
   });
 

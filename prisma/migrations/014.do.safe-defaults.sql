@@ -18,6 +18,8 @@ ALTER TABLE withheld_subjects ADD COLUMN was_suspended boolean NOT NULL DEFAULT 
 
 ALTER TABLE timeline_epoch ADD COLUMN database_run text;
 
+ALTER TABLE relationships ADD COLUMN was_close_friend boolean NOT NULL DEFAULT false;
+
 ALTER TABLE post_counts
   ADD COLUMN for_followers integer NOT NULL DEFAULT 0,
   ADD COLUMN for_close_friends integer NOT NULL DEFAULT 0,

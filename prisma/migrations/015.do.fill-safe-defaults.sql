@@ -14,6 +14,8 @@ UPDATE post_counts SET for_followers = followers, for_close_friends = close_frie
   FROM posts WHERE audience > 0 AND num_nulls(deleted_at, reply_to_id, repost_id) = 3 GROUP BY author_id
 ) AS counted WHERE user_id = author_id;
 
+UPDATE relationships SET was_close_friend = true WHERE close_friend_at IS NOT NULL;
+
 -- A subject's plain SHA-256, in hex, gives way to its keyed hash, in base64.
 WITH plain AS MATERIALIZED (DELETE FROM withheld_subjects WHERE length(digest) = 64 RETURNING digest, reason)
 INSERT INTO withheld_subjects (digest, reason)

@@ -78,7 +78,7 @@ export const SAFEGUARDS = [
     'tests/posts/cursors',
   ],
   [
-    'the budget of a search',
+    'the budget of one list',
     'platform/src/graphql/budget.ts',
     'return own;',
     'return this;',

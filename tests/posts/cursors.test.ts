@@ -1,4 +1,5 @@
 // What an operation can learn of hidden rows by spending its budget.
+import { parsePostId, postCursor } from '@fanline/posts';
 import { beforeAll, expect, test } from 'vitest';
 import { importRows } from '../../cli/src/transfer/import.ts';
 import { useApp } from '../support/app.ts';
@@ -79,6 +80,20 @@ test.each([
       `hidden: ${hidden}, first: 0) ${PAGE} unused: ${unused}, first: 0) ${PAGE}`,
     );
     expect(answer.hidden).toEqual(answer.unused);
+  }
+});
+
+test('a cursor that a caller has made cannot find the time of a hidden post', async () => {
+  const victim = await app.signUp();
+  const key = parsePostId((await victim.post('a diary', { audience: 'ONLY_ME' })).id);
+  const from = (id) =>
+    `user(id: "${victim.id}") { posts(first: 0, after: "${postCursor({ ...key, id })}") ${PAGE} }`;
+  for (const spender of [hoard(), hoard(`after: "${postCursor(key)}"`)]) {
+    const { above, below } = await afterSpending(
+      spender,
+      `above: ${from(key.id + 1n)} below: ${from(key.id - 1n)}`,
+    );
+    expect(above).toEqual(below);
   }
 });
 

@@ -1,6 +1,9 @@
 // A copy of a database, such as a backup that has been restored for staging, beside its original.
+import { connect, createServer } from 'node:net';
+import { pipeline } from 'node:stream';
 import { withConnection } from '@fanline/platform';
 import { expect, onTestFinished, test } from 'vitest';
+import { freePort } from '../../cli/src/local/server-process.ts';
 import { App, startApp, TIMELINE_READS } from '../support/app.ts';
 import { fanline, launchApart } from '../support/launch.ts';
 import { commandsIn, runScript } from '../support/manual.ts';
@@ -60,6 +63,25 @@ test('a process that starts while its database is away makes its checks later, a
   await expect.poll(() => [staging.exitCode(), staging.log]).toEqual([1, refusal('NATS')]);
 });
 
+test("a copy that starts while it cannot reach its original's Redis ends once it can", async () => {
+  const redis = await startRedis();
+  const app = await startApp({ REDIS_URL: redis.spec.url }, { workers: false });
+  const nats = await startNats('jetstream { STORE }');
+  const [DATABASE_URL, port] = [await copyOf(app.settings), await freePort()];
+  const settings = {
+    DATABASE_URL,
+    DATABASE_REPLICA_URLS: '',
+    NATS_URL: nats.spec.url,
+    REDIS_URL: `redis://127.0.0.1:${port}`,
+  };
+  const staging = await launchApart(['worker'], { ...app.settings, ...settings });
+  onTestFinished(() => staging.stop());
+  const way = createServer((socket) => pipeline(socket, connect(redis.port, '127.0.0.1'), socket, () => {}));
+  onTestFinished(() => void way.close());
+  way.listen(port, '127.0.0.1');
+  await expect.poll(() => [staging.exitCode(), staging.log]).toEqual([1, refusal('Redis')]);
+});
+
 test('after a restore, the timelines of the lost time are not trusted', async () => {
   const { urls, drop } = await freshStores();
   onTestFinished(drop);
@@ -112,6 +134,10 @@ test("the manual's backup and restore work on the installation that the guide ma
   await lost.stop();
   await inApp('INSERT INTO public.users VALUES (2)');
 
+  await expect(run(`mkdir empty; cd empty; touch fanline.dump\n${restore}`, own)).rejects.toThrow(
+    'pg_restore',
+  );
+  expect(await inApp('SELECT count(*) FROM fanline.posts')).toBe('2');
   expect((await run(restore, own)).stderr).not.toMatch(/error|warning/i);
   const app = await startApp({}, { urls: own });
   expect(await (await app.signInExisting(author.subject)).wholeFeed()).toEqual(['kept']);

@@ -38,6 +38,7 @@ test.each([
   ['require_auth=md5', expect.stringContaining('require_auth')],
   ['sslmode=disable&channel_binding=require', expect.stringContaining('channel_binding')],
   ['channel_binding=required', expect.stringContaining('must be require')],
+  ['require_auth=!pasword', expect.stringContaining('unknown method')],
   ['sslcrl=revoked.pem', expect.stringContaining('cannot honour sslcrl')],
 ])('with a server that offers TLS, "%s" gives %s', async (query, expected) => {
   expect(await isEncrypted(`${postgres.spec.url}?${query}`)).toEqual(expected);
@@ -49,6 +50,16 @@ test('with no sslmode, a server without TLS is taken, unless PGSSLMODE says othe
   vi.stubEnv('PGSSLMODE', 'require');
   onTestFinished(() => vi.unstubAllEnvs());
   expect(await isEncrypted(DATABASE_URL)).toMatch('does not support SSL');
+});
+
+test("psql's variables for certificates keep no connection from being made that psql would make", async () => {
+  onTestFinished(() => vi.unstubAllEnvs());
+  vi.stubEnv('PGSSLCERT', '/no/such/file');
+  vi.stubEnv('PGSSLROOTCERT', files.cert);
+  expect([await isEncrypted(inject('urls').DATABASE_URL), await isEncrypted(postgres.spec.url)]).toEqual([
+    false,
+    true,
+  ]);
 });
 
 function message(type, body) {

@@ -80,18 +80,16 @@ describe("Mastodon's outbox", () => {
     expect(await texts()).toEqual([text]);
   });
 
-  test('a reply stays in its thread unless that would show it to more people', async () => {
+  test('a reply stays in its thread, and is shown to no more people than before', async () => {
     const file = outbox(
       status(1, 'public'),
       status(2, 'unlisted', { inReplyTo: uri(1) }),
       status(3, 'followers', { inReplyTo: uri(2) }),
-      status(4, 'followers', { inReplyTo: uri(3) }),
+      status(4, 'public', { inReplyTo: uri(3) }),
     );
     await load(app, 'posts', file, ME);
-    expect(await myFeed()).toEqual([
-      ['public 1', 'PUBLIC', 1],
-      ['followers 3', 'FOLLOWERS', 1],
-    ]);
+    expect(await myFeed()).toEqual([['public 1', 'PUBLIC', 1]]);
+    expect(await app.sql('SELECT text FROM posts WHERE thread_audience = 0')).toEqual([{ text: 'public 4' }]);
   });
 
   const ORPHANS = outbox(
@@ -158,6 +156,13 @@ describe("Twitter's archive", () => {
     expect((await run(folder, '--keep-orphans')).stdout).toBe('posts: 0 imported, 2 repeats skipped');
   });
 
+  test('--keep-orphans does not publish a reply to a row that is skipped', async () => {
+    const folder = await folderWith({
+      'tweets.js': part(0, answer(3, 2), tweet(2, { scopes: { followers: true } })),
+    });
+    expect((await run(folder, '--keep-orphans', '--skip-invalid')).stdout).toContain('0 imported');
+  });
+
   const PARTS = { 'tweets.js': part(0, answer(2, 1), tweet(3)), 'tweets-part1.js': part(1, tweet(1)) };
   const MANIFEST = {
     'manifest.js': `window.__THAR_CONFIG = ${JSON.stringify({
@@ -185,4 +190,16 @@ describe("Twitter's archive", () => {
     expect((await run(alone, '--sync', ...flags)).stderr).toMatch(cause);
     expect(await texts()).toHaveLength(3);
   });
+});
+
+test.for([
+  ['its parent has an audience that cannot be read', 'p,ann,2024-01-01,root,,friends,'],
+  ['its parent has a bad date', 'p,ann,someday,root,,only_me,'],
+  ['its parent has no author', 'p,,2024-01-01,root,,only_me,'],
+  ['its parent has an id that cannot be read', '9.06e17,ann,2024-01-01,root,,only_me,'],
+  ['its thread was not public', '', 'close_friends'],
+])('--keep-orphans shows a reply to nobody else if %s', async ([, parent, threadAudience = '']) => {
+  const file = `id,author,created_at,text,reply_to,audience,thread_audience\n${parent}\nc,bob,2024-01-02,reply,p,,${threadAudience}`;
+  expect((await load(app, 'posts', file, { keepOrphans: true, skipInvalid: true })).error).toBeUndefined();
+  expect(await app.sql('SELECT text FROM posts WHERE audience <> 3')).toEqual([]);
 });

@@ -88,3 +88,16 @@ test.for([
     { muted_until: end ? new Date(end) : null },
   ]);
 });
+
+test('a close friend who has been removed comes back only under --sync', async () => {
+  await load(app, 'follows', 'follower,followee\nbob,ann');
+  const file = 'user,target\nann,bob';
+  await load(app, 'close_friends', file);
+  const [ann, bob] = await Promise.all(['ann', 'bob'].map((subject) => app.signInExisting(subject)));
+  await ann.setCloseFriend(bob, false);
+  expect((await load(app, 'close_friends', file)).tally).toMatchObject({
+    imported: 0,
+    'ended here and not brought back': 1,
+  });
+  expect((await load(app, 'close_friends', file, { sync: true })).tally).toMatchObject({ imported: 1 });
+});

@@ -14,6 +14,7 @@ test.for([
   ['posts', jsonLines([POST, { ...POST, to: null }, { ...POST, ends: 1 }]), 'to,ends'],
   ['posts', ',author,created_at,text\n0,ann,2024-01-01,hi', 'column_1'],
   ['posts', '1,2024-01-01,hi,7', 'column_4', { columns: 'author=1,created_at=2,text=3' }],
+  ['users', 'subject,label\nann,suspected fraud', 'label'],
   ['users', 'subject,gesperrt\nann,ja', 'gesperrt'],
   ['close_friends', 'user,target,bis\nann,bob,2020-01-01', 'bis'],
 ])('a file of %s such as %j is refused until %s is ignored', async ([kind, file, names, options]) => {

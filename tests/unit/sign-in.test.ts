@@ -56,6 +56,10 @@ test('during a rotation both secrets and both service keys work, and the first s
   expect(await accepts(both, other.toUpperCase())).toMatch('neither a JWT nor the service key');
 });
 
+test('a comma that is left after a rotation is ignored', () => {
+  expect(readConfig({ JWT_SECRET: `${JWT_SECRET},` }).JWT_SECRET).toEqual([JWT_SECRET]);
+});
+
 test('a secret that holds a comma stays one secret', () => {
   expect(readConfig({ JWT_SECRET: `${JWT_SECRET},more` }).JWT_SECRET).toEqual([`${JWT_SECRET},more`]);
 });

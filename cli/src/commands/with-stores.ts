@@ -1,9 +1,9 @@
 import {
+  Claim,
   createRuntime,
   openPlatform,
   Primary,
   requireMigrated,
-  requireOwnPrefix,
   type Config,
   type Database,
   type Platform,
@@ -25,7 +25,8 @@ export async function withDatabase(work: (db: Database, config: Config) => Promi
 
 export async function withPlatform(work: (platform: Platform) => Promise<void>): Promise<void> {
   const platform = await openPlatform(createRuntime(await migratedConfig()));
-  await requireOwnPrefix(platform)
+  await new Claim(platform)
+    .check()
     .then(() => work(platform))
     .finally(() => platform.close());
 }

@@ -79,7 +79,9 @@ export async function startService(config: Config, roles: Role[], dev?: DevParts
       }),
     });
     stops.push(() => app.close());
-    const watch = platform && (await watchDatabase(platform));
+    let onChecked!: () => void;
+    const checked = new Promise<void>((resolve) => (onChecked = resolve));
+    const watch = platform && (await watchDatabase(platform, onChecked));
     if (watch) stops.push(() => watch.stop());
     if (platform) await dev?.addRoutes(app, platform);
     await app.ready();
@@ -87,7 +89,7 @@ export async function startService(config: Config, roles: Role[], dev?: DevParts
     const metrics =
       config.METRICS_PORT === undefined ? undefined : await serveMetrics(runtime, config.METRICS_PORT);
     if (metrics) stops.push(() => metrics.close());
-    if (platform && roles.includes('worker')) stops.push(startWorker(platform));
+    if (platform && roles.includes('worker')) stops.push(startWorker(platform, checked));
     runtime.log[dev ? 'debug' : 'info']({ roles, url, metrics: metrics?.url }, 'serving');
     const failure = watch?.ended ?? new Promise(() => {});
     return { url, metricsUrl: metrics?.url, log: runtime.log, platform, failure, stop };

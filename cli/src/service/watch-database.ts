@@ -1,11 +1,12 @@
-// Makes sure that a process serves the right database, even if that is down at its start or is replaced later.
+// Makes sure that a process serves the right database, even if a store is down at its start or the database is replaced later.
 import {
+  Claim,
   isOutage,
   pause,
+  readDatabaseRun,
   RENEW_CLAIM_MS,
-  renewClaim,
   requireMigrated,
-  requireOwnPrefix,
+  unlessOutage,
   UsageError,
   type Platform,
 } from '@fanline/platform';
@@ -13,40 +14,44 @@ import { FEATURES } from '../features.ts';
 import { MIGRATIONS } from '../files.ts';
 
 export interface Watch {
-  /** Rejects if the database was down at the start, and has since turned out to be wrong. */
+  /** Rejects if a store was down at the start, and has since shown that the process must not run. */
   ended: Promise<void>;
   stop(): Promise<void>;
 }
 
-/** Throws if the database is wrong. */
-export async function watchDatabase(platform: Platform): Promise<Watch> {
+/** Throws if the database is wrong. `onChecked` is called once it is known to be right. */
+export async function watchDatabase(platform: Platform, onChecked: () => void): Promise<Watch> {
+  const claim = new Claim(platform);
   let isChecked = false;
   let knownRun: string | undefined;
-  const look = async (): Promise<void> => {
-    if (!isChecked) {
-      await requireMigrated(platform.config, MIGRATIONS);
-      await requireOwnPrefix(platform, { isTaking: true });
-      isChecked = true;
-    }
-    const run = await renewClaim(platform);
-    if (run !== knownRun) for (const feature of FEATURES) await feature.onDatabaseRun?.(platform, run);
+  const tellFeatures = async (run: string): Promise<void> => {
+    for (const feature of FEATURES) await feature.onDatabaseRun?.(platform, run);
     knownRun = run;
+  };
+  const look = async (): Promise<void> => {
+    if (!isChecked) await requireMigrated(platform.config, MIGRATIONS);
+    // This comes first, so that a copy which waits for the claim trusts none of its original's timelines meanwhile.
+    const run = await readDatabaseRun(platform);
+    if (run !== knownRun) await unlessOutage(tellFeatures(run));
+    await claim.renew();
+    if (!isChecked) onChecked();
+    isChecked = true;
   };
   await look().catch((err: unknown) => {
     if (!isOutage(err)) throw err;
-    platform.log.warn({ err }, isChecked ? 'Postgres takes no writes' : 'Postgres is unreachable');
+    platform.log.warn({ err }, 'Postgres is unreachable');
   });
 
   const stopping = new AbortController();
   const keepLooking = async (): Promise<void> => {
-    for (
+    for (;;) {
       await pause(RENEW_CLAIM_MS, stopping.signal);
-      !stopping.signal.aborted;
-      await pause(RENEW_CLAIM_MS, stopping.signal)
-    )
-      await look().catch((error: unknown) => {
-        if (error instanceof UsageError) throw error;
+      if (stopping.signal.aborted) return;
+      await look().catch((err: unknown) => {
+        if (err instanceof UsageError) throw err;
+        if (!isOutage(err)) platform.log.warn({ err }, 'could not check the database');
       });
+    }
   };
   const ended = keepLooking();
   const quietEnd = ended.catch(() => {});

@@ -1,4 +1,4 @@
-import { setMaxListeners } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import {
   consumeLane,
   defineExpiry,
@@ -12,21 +12,25 @@ import {
 import { differencesFound, scheduledAudit } from '../audit.ts';
 import { FEATURES, SUBSCRIBERS, TABLES } from '../features.ts';
 
-/** Returns the function that stops it, which lets the batches in hand finish. */
-export function startWorker(platform: Platform): () => Promise<void> {
+/** It takes no work before `mayStart` has resolved. Returns the function that stops it, which lets the batches in hand finish. */
+export function startWorker(platform: Platform, mayStart: Promise<void>): () => Promise<void> {
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
   const allJobs = [defineExpiry(TABLES), ...FEATURES.flatMap(({ jobs = [] }) => jobs)];
   const allSharedJobs = [scheduledAudit, ...FEATURES.flatMap(({ sharedJobs = [] }) => sharedJobs)];
   exposeBacklog(platform);
   differencesFound(platform);
-  const running = Promise.all([
-    ...LANES.map((lane) => consumeLane(platform, lane, SUBSCRIBERS, stopping.signal)),
-    retryAfterOutages(platform, stopping.signal),
-    ...allJobs.map((job) => runJob(platform, job, stopping.signal)),
-    ...allSharedJobs.map((job) => runSharedJob(platform, job, stopping.signal)),
-    ...FEATURES.map(async (feature) => feature.work?.(platform, stopping.signal)),
-  ]);
+  const work = (): Promise<unknown> =>
+    Promise.all([
+      ...LANES.map((lane) => consumeLane(platform, lane, SUBSCRIBERS, stopping.signal)),
+      retryAfterOutages(platform, stopping.signal),
+      ...allJobs.map((job) => runJob(platform, job, stopping.signal)),
+      ...allSharedJobs.map((job) => runSharedJob(platform, job, stopping.signal)),
+      ...FEATURES.map(async (feature) => feature.work?.(platform, stopping.signal)),
+    ]);
+  const running = Promise.race([mayStart, once(stopping.signal, 'abort')]).then(() =>
+    stopping.signal.aborted ? null : work(),
+  );
   return async () => {
     stopping.abort();
     await running;

@@ -56,12 +56,10 @@ export async function stage(
     cells[ownerColumn] = owner;
   };
   const stageBad = ({ cells, fault }: FileRow): StagedValue[] | undefined => {
-    // No other file can name the owner of a whole row that has no name.
-    if (fault === undefined && (cells?.[ownerColumn] ?? '') === '') return undefined;
     try {
-      return kind.stageBad?.(cells ? new Row(cells, options).name(ownerColumn) : null);
+      return kind.stageBad?.(cells ? new Row(cells, options) : null, fault === undefined);
     } catch {
-      return kind.stageBad?.(null);
+      return kind.stageBad?.(null, false);
     }
   };
   const stageCells = (cells: Cells): StagedValue[] => kind.stage(new Row(cells, options), options);

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
+import { Refusal } from '../errors.ts';
 
 /** Candidates that an operation may load and then leave out, beyond the first batch of each list. */
 const HIDDEN_ROWS = 20_000;
 /** Batches that an operation may fetch, beyond the first of each list. Each takes a few statements. */
 const FURTHER_BATCHES = 500;
-/** What a search may pass over, however many others its operation has. */
-const LEAST_ROWS_OF_A_SEARCH = 200;
+/** What a list with a budget of its own may pass over at least, and how many such lists an operation may have. */
+const [LEAST_OWN_ROWS, MOST_OWN_BUDGETS] = [200, 200];
 /** Index rows that Postgres may look at to choose candidates, as when it visits each of an account's follows. */
 const PROBES = 100_000;
 
@@ -23,9 +24,11 @@ export const MOST_PROBES_CHARGED = 20_000;
 export class Budget {
   #hiddenRows = HIDDEN_ROWS;
   #batches = FURTHER_BATCHES;
-  readonly #probes = { lists: PROBES, feeds: PROBES };
+  #probes = { lists: PROBES, feeds: PROBES };
   #id?: string;
-  #searches = 0;
+  #ownBudgets = 0;
+  /** The budget of the whole operation, which is this one unless it is for one list. */
+  ofOperation: Budget = this;
 
   /** Names the budget to a subgraph in another process, which gets several fetches for one operation. */
   get id(): string {
@@ -33,13 +36,21 @@ export class Budget {
   }
 
   /**
-   * A budget for one search alone, half as large as that of the search before. With a shared one, a caller could spend it
-   * down to nothing, and then learn from a short page that one hidden row matches.
+   * For a list that the caller can aim, by words or by a cursor. With the shared budget, the caller could spend that down
+   * to nothing, and then learn from a short page that one hidden row is there. Each such list gets half of what the last got.
    */
-  forSearch(): Budget {
+  forOneList(): Budget {
+    if (this.ofOperation !== this) return this;
+    if (++this.#ownBudgets > MOST_OWN_BUDGETS)
+      throw new Refusal(
+        'LIMIT_EXCEEDED',
+        `An operation may have at most ${MOST_OWN_BUDGETS} searches and lists with a cursor`,
+      );
     const own = new Budget();
-    own.#hiddenRows = Math.max(LEAST_ROWS_OF_A_SEARCH, Math.floor(HIDDEN_ROWS / 2 ** ++this.#searches));
-    own.#batches = Math.max(10, Math.floor(FURTHER_BATCHES / 2 ** this.#searches));
+    own.#hiddenRows = Math.max(LEAST_OWN_ROWS, Math.floor(HIDDEN_ROWS / 2 ** this.#ownBudgets));
+    own.#batches = Math.max(10, Math.floor(FURTHER_BATCHES / 2 ** this.#ownBudgets));
+    own.#probes = this.#probes;
+    own.ofOperation = this;
     return own;
   }
 

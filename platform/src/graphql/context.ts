@@ -26,7 +26,7 @@ export const newRequest = (id: string, caller: Caller, log: Logger, budget = new
 
 /** Whose share of a busy server a request is part of. One that the backend makes for no account stands alone. */
 export const shareOf = ({ client, caller, budget }: Request): unknown =>
-  client ?? (caller.subject === null ? budget : `s:${caller.subject}`);
+  client ?? (caller.subject === null ? budget.ofOperation : `s:${caller.subject}`);
 
 export interface Context extends Request {
   platform: Platform;

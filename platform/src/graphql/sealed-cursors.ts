@@ -57,16 +57,17 @@ function nameOf(field: string, owner: Owner, { first: _first, after: _after, ...
   );
 }
 
-/** Wraps the resolver of a paged list, so that the list itself deals only in plain cursors. */
+/** Wraps the resolver of a paged list, so that the list itself deals only in plain cursors. With one, it gets a budget of its own. */
 export function sealingCursors(field: string, resolver: unknown): ListResolver {
   return async (owner, args, context, info) => {
     const plainArgs = args.after?.startsWith(MARK)
       ? { ...args, after: open(await keyOf(context), nameOf(field, owner, args), args.after) }
       : args;
+    const aimed = args.after == null ? context : { ...context, budget: context.budget.forOneList() };
     const page = (await (resolver as ListResolver)(
       owner,
       plainArgs,
-      context,
+      aimed,
       info,
     )) as Connection<unknown> | null;
     if (!page?.pageInfo.stoppedAt) return page;

@@ -1,4 +1,5 @@
 // Hosting providers write their addresses for psql. The `pg` package reads some of its settings otherwise, and ignores others.
+import { existsSync } from 'node:fs';
 import type pg from 'pg';
 import { UsageError } from '../errors.ts';
 import { clientThatAllows, METHODS, type Method } from './sign-in-methods.ts';
@@ -21,16 +22,22 @@ const UNSUPPORTED =
 
 type Settings = Record<string, string | undefined>;
 
+/** psql does without a file that its variable names and that is not there. */
+function fromVariables(): Settings {
+  const isUsable = (name: string, value: string): boolean =>
+    !/^ssl\w*(cert|key)$/.test(name) || value === 'system' || existsSync(value);
+  const pairs = Object.entries(VARIABLES).map(
+    ([name, variable]) => [name, process.env[variable] ?? ''] as const,
+  );
+  return Object.fromEntries(pairs.filter(([name, value]) => value !== '' && isUsable(name, value)));
+}
+
 function settingsIn(query: string | undefined): Settings {
-  const fromVariables = Object.entries(VARIABLES).map(([name, variable]) => [
-    name,
-    process.env[variable] || undefined,
-  ]);
   const given = [...new URLSearchParams(query)];
   const unsupported = given.find((pair) => UNSUPPORTED.test(pair.join('=')));
   if (unsupported)
     throw new UsageError(`Fanline cannot honour ${unsupported[0]} in a Postgres address; take it out`);
-  return Object.fromEntries([...fromVariables, ...given]) as Settings;
+  return Object.fromEntries(given);
 }
 
 /** The ways of signing in that the server may ask for. */
@@ -38,6 +45,9 @@ function allowedMethods({ channel_binding: binding = 'prefer', require_auth: lis
   if (!['require', 'prefer', 'disable'].includes(binding))
     throw new UsageError('channel_binding in a Postgres address must be require, prefer or disable');
   const names = listed ? listed.split(',') : [];
+  const unknown = names.find((name) => !/^!?(none|password|md5|scram-sha-256|gss|sspi|oauth)$/.test(name));
+  if (unknown !== undefined)
+    throw new UsageError(`require_auth in a Postgres address has the unknown method "${unknown}"`);
   const isDenial = names.every((name) => name.startsWith('!'));
   return METHODS.filter((method) => {
     const name = method.replace(/-plus$/, '');
@@ -49,7 +59,8 @@ function allowedMethods({ channel_binding: binding = 'prefer', require_auth: lis
 /** The ways to connect that the address allows, to be tried in order. */
 export function waysToConnect(address: string): [Way, Way?] {
   const [, base = '', query] = /^([^?]*)\??(.*)$/s.exec(address) ?? [];
-  const settings = settingsIn(query);
+  const given = settingsIn(query);
+  const settings = { ...fromVariables(), ...given };
   const Client = clientThatAllows(allowedMethods(settings));
   const way = (changes: Settings): Way => {
     const params = Object.entries({ ...settings, ...changes }).flatMap(([name, value]) =>
@@ -58,8 +69,9 @@ export function waysToConnect(address: string): [Way, Way?] {
     const enableChannelBinding = changes.sslmode !== 'disable' && settings.channel_binding !== 'disable';
     return { connectionString: `${base}?${params.join('&')}`, enableChannelBinding, Client };
   };
-  const { sslrootcert: authority, ssl, sslcert, sslnegotiation, host = new URL(base).host } = settings;
-  const asksForTls = (authority ?? sslcert ?? ssl) !== undefined || sslnegotiation === 'direct';
+  const { sslrootcert: authority, sslnegotiation, host = new URL(base).host } = settings;
+  const asksForTls =
+    (given.sslrootcert ?? given.sslcert ?? given.ssl) !== undefined || sslnegotiation === 'direct';
   const mode = settings.sslmode ?? (asksForTls ? undefined : 'prefer');
   // As in psql, this checks the certificate's authority if `sslrootcert` names one, and otherwise only encrypts.
   const encrypted = way({ sslmode: 'require', uselibpqcompat: 'true' });

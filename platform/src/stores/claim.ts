@@ -1,5 +1,6 @@
 // Two databases must not use one STORE_PREFIX on the same Redis or NATS: each would take the other's messages and replace
 // its timelines. Nothing stored in Postgres tells a copy from its original, so the running processes say which they serve.
+import { logCounted } from '../counted-log.ts';
 import { UsageError } from '../errors.ts';
 import { pause } from '../pause.ts';
 import type { Platform } from '../platform.ts';
@@ -18,44 +19,72 @@ const readRun: Statement<{ run: string }> = {
 };
 
 /** Names the database. The name is new after each restart, failover and restore. */
-const readDatabaseRun = async ({ db }: Platform): Promise<string> =>
+export const readDatabaseRun = async ({ db }: Platform): Promise<string> =>
   String((await db.coordinator.query(readRun))[0]?.run);
 
-const keyOf = ({ config }: Platform): string => `${config.STORE_PREFIX}:${TOPIC}`;
-
-/** A Redis that is down has no holder. */
-async function holderInRedis(platform: Platform, claimIfFree?: string): Promise<string | null> {
-  const { redis } = platform;
-  if (claimIfFree) await redis.set(keyOf(platform), claimIfFree, 'PX', CLAIM_MS, 'NX').catch(() => null);
-  return redis.get(keyOf(platform)).catch(() => null);
+interface Store {
+  name: string;
+  /** The run that has the claim, if any does. It throws if the store is down. */
+  holder(): Promise<string | null | undefined>;
+  hold(run: string): unknown;
+  /** Whether this process has once found the store free or its own. */
+  isOwn?: true;
+  /** A store that has been down may have lost a claim, so it counts as free only once its holder has had time to renew that. */
+  downAt?: number;
+  /** Since when it has kept finding another holder. */
+  rivalSince?: number;
 }
 
-/**
- * Throws if another database is being served with this prefix. After a restart or a restore the former run's claim may
- * still stand, so this waits until it would have lapsed. With `isTaking`, no other process can pass between this and `renewClaim`.
- */
-export async function requireOwnPrefix(platform: Platform, { isTaking = false } = {}): Promise<void> {
-  const deadline = performance.now() + CLAIM_MS + RENEW_CLAIM_MS;
-  for (; ; await pause(100)) {
-    const run = await readDatabaseRun(platform);
-    const isOther = (holder?: string | null): boolean => !!holder && holder !== run;
-    let store = 'NATS';
-    if (!isOther(await platform.bus.ask(TOPIC))) {
-      if (!isOther(await holderInRedis(platform, isTaking ? run : undefined))) return;
-      store = 'Redis';
-    }
-    if (performance.now() > deadline)
-      throw new UsageError(
-        `A Fanline on another database, such as the original of this copy, is using this ${store} with the prefix ${platform.config.STORE_PREFIX}; give this one a STORE_PREFIX of its own, or stop the other`,
-      );
+/** One process's claim on its prefix in both stores. */
+export class Claim {
+  readonly #stores: Store[];
+
+  constructor(private readonly platform: Platform) {
+    const { bus, redis, config } = platform;
+    const key = `${config.STORE_PREFIX}:${TOPIC}`;
+    const answerFor = (run: string, until = performance.now() + CLAIM_MS): void =>
+      bus.answer(TOPIC, () => (performance.now() < until ? run : undefined));
+    this.#stores = [
+      { name: 'NATS', holder: () => bus.ask(TOPIC), hold: answerFor },
+      {
+        name: 'Redis',
+        holder: () => redis.get(key),
+        hold: (run) => redis.set(key, run, 'PX', CLAIM_MS).catch(() => {}),
+      },
+    ];
   }
-}
 
-/** Call it every RENEW_CLAIM_MS. A process that has lost its database claims nothing, since its successor may have another. */
-export async function renewClaim(platform: Platform): Promise<string> {
-  const run = await readDatabaseRun(platform);
-  const until = performance.now() + CLAIM_MS;
-  platform.bus.answer(TOPIC, () => (performance.now() < until ? run : undefined));
-  await platform.redis.set(keyOf(platform), run, 'PX', CLAIM_MS).catch(() => null);
-  return run;
+  /**
+   * False while another run has the claim in a store that this process has never had. That may be the database's own former
+   * run, so it throws only when such a claim would have lapsed. A process that has had a store keeps it, and only logs a rival.
+   */
+  async #isFree(run: string): Promise<boolean> {
+    const holders = await Promise.allSettled(this.#stores.map((store) => store.holder()));
+    for (const [index, store] of this.#stores.entries()) {
+      const found = holders[index];
+      const hasRival = found?.status === 'fulfilled' && !!found.value && found.value !== run;
+      store.rivalSince = hasRival ? (store.rivalSince ?? performance.now()) : undefined;
+      if (found?.status === 'rejected') store.downAt = performance.now();
+      if (!hasRival && performance.now() - (store.downAt ?? -Infinity) > CLAIM_MS) store.isOwn = true;
+      if (performance.now() - (store.rivalSince ?? Infinity) < CLAIM_MS + RENEW_CLAIM_MS) continue;
+      const fault = `A Fanline on another database, such as the original of this copy, is using this ${store.name} with the prefix ${this.platform.config.STORE_PREFIX}; give this one a STORE_PREFIX of its own, or stop the other`;
+      if (!store.isOwn) throw new UsageError(fault);
+      logCounted(this.platform, 'two databases share a prefix', fault);
+    }
+    return this.#stores.every(({ isOwn, rivalSince }) => isOwn || rivalSince === undefined);
+  }
+
+  /** Throws if another database is being served with this prefix. Otherwise it gives this database's run. */
+  async check(): Promise<string> {
+    for (; ; await pause(100)) {
+      const run = await readDatabaseRun(this.platform);
+      if (await this.#isFree(run)) return run;
+    }
+  }
+
+  /** Call it every RENEW_CLAIM_MS. A process that has lost its database claims nothing, since its successor may have another. */
+  async renew(): Promise<void> {
+    const run = await this.check();
+    await Promise.all(this.#stores.map((store) => store.isOwn && store.hold(run)));
+  }
 }

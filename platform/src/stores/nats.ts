@@ -212,10 +212,10 @@ export class Bus {
     this.#setListener(topic, (message) => listener(message.string()));
   }
 
-  /** The answer of whichever process gives one first; none if no process does. */
+  /** The answer of whichever process gives one first; none if no process does. It throws if NATS is down. */
   async ask(topic: string): Promise<string | undefined> {
-    const asking = this.#connection?.request(`${this.#stream}.${topic}`, '', { timeout: ANSWER_MS });
-    return (await asking?.catch(() => undefined))?.string();
+    const asking = this.#connected().request(`${this.#stream}.${topic}`, '', { timeout: ANSWER_MS });
+    return (await asking.catch(() => undefined))?.string();
   }
 
   answer(topic: string, give: () => string | undefined): void {

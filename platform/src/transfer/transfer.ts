@@ -59,8 +59,8 @@ export interface Transfer {
   staged: Record<string, string>;
   /** Checks a row and gives its values for `staged`. */
   stage(row: ImportRow, options: StageOptions): StagedValue[];
-  /** Gives the values of a bad row, if `load` must know of those. `name` is its first column; null if unreadable. */
-  stageBad?(name: string | null): StagedValue[];
+  /** Gives the values of a bad row, if `load` must know of it. If this throws, it is called again with no row. */
+  stageBad?(row: ImportRow | null, isWhole: boolean): StagedValue[] | undefined;
   /** Moves the staged rows into the feature's tables. Under `--sync` it also updates and ends stored ones. */
   load(session: BulkSession): Promise<Tally>;
   /**

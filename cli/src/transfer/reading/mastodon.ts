@@ -66,8 +66,8 @@ export function outboxConverter(flags: {
   sync?: boolean;
   keepOrphans?: boolean;
 }): (item: JsonObject) => Converted {
-  /** The audience of each post so far, by address. That of a reply is its thread's. */
-  const audiences = new Map<string, 'public' | 'followers'>();
+  /** The addresses of the posts so far. */
+  const imported = new Set<string>();
   return (item) => {
     if (item.type === 'Announce') return { row: item, skipped: 'boosts skipped' };
     if (item.type !== 'Create') return { row: item, fault: 'is neither a post nor a boost' };
@@ -77,10 +77,7 @@ export function outboxConverter(flags: {
     if (text === '') return { row: item, skipped: 'with no text skipped' };
 
     const [address, parent] = [textAt(item, 'object.id'), textAt(item, 'object.inReplyTo')];
-    const threadAudience = audiences.get(parent);
-    // Fanline shows a reply to all who see its thread, so one for followers leaves a public thread.
-    const isReply =
-      threadAudience !== undefined && !(visibility === 'followers' && threadAudience === 'public');
+    const isReply = imported.has(parent);
     const audience = visibility === 'public' ? 'public' : 'followers';
     const row = {
       client_id: idOf(address),
@@ -88,16 +85,18 @@ export function outboxConverter(flags: {
       edited_at: valueAt(item, 'object.updated') ?? null,
       text,
       audience: isReply ? null : audience,
+      // A reply for followers stays so in a public thread.
+      thread_audience: isReply && audience === 'followers' ? audience : null,
       reply_to: isReply ? idOf(parent) : null,
       reply_to_author: isReply ? flags.as : null,
     };
-    if (parent !== '' && threadAudience === undefined && !flags.keepOrphans) {
+    if (parent !== '' && !isReply && !flags.keepOrphans) {
       // An earlier import may have kept it, and a sync that skipped it would delete it for good.
       const fault =
         'answers a post that is not in the file; to keep it as a post of its own, pass --keep-orphans';
       return flags.sync ? { row: { ...row, reply_to: parent }, fault } : { row, skipped: ORPHANS_SKIPPED };
     }
-    audiences.set(address, isReply ? threadAudience : audience);
+    imported.add(address);
     return { row };
   };
 }

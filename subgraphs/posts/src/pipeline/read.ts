@@ -35,7 +35,7 @@ export interface PostList<Position extends PostKey = PostKey> extends Reading {
   start: Position;
   source: Source<Position>;
   cursorOf(position: Position): string;
-  /** Set if the caller's own words choose the posts; see `Budget.forSearch`. */
+  /** Set if the caller's own words choose the posts; see `Budget.forOneList`. */
   isSearch?: true;
 }
 
@@ -134,7 +134,7 @@ export async function readPosts<Position extends PostKey>(
     return edges;
   };
   const { items, stoppedAt } = await walk(
-    list.isSearch ? context.budget.forSearch() : context.budget,
+    list.isSearch ? context.budget.forOneList() : context.budget,
     { start: list.start, source: list.source, keep },
     wanted,
   );

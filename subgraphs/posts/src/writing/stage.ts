@@ -117,3 +117,9 @@ export function stagePost(row: ImportRow, options: StageOptions): StagedValue[] 
   };
   return STAGED_NAMES.map((name) => values[name]);
 }
+
+/** A bad row is staged with no author and only its id, which is null if that cannot be read. See `noteGivenIds`. */
+export function stageBadPost(row: ImportRow | null): StagedValue[] | undefined {
+  const id = row && (row.key('client_id') ?? row.key('fanline_id'));
+  return id === undefined ? undefined : STAGED_NAMES.map((name) => (name === 'client_id' ? id : null));
+}

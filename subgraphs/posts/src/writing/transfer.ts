@@ -15,9 +15,10 @@ import { linksSql, REPLIES, THREADS } from '../replies/associations.ts';
 import { indexTagsInBulk } from '../tags/indexing.ts';
 import { AUDIENCES, PUBLIC } from '../visibility/audience.ts';
 import { compareWithStored, syncStoredPosts } from './bulk-change.ts';
+import { noteGivenIds } from './bulk-orphans.ts';
 import { fillThreadAudiences, linkPosts } from './bulk-threads.ts';
 import { BEYOND_RELEASE_1 } from './content.ts';
-import { CONTENT_COLUMNS, STAGED_POST, stagePost } from './stage.ts';
+import { CONTENT_COLUMNS, STAGED_POST, stageBadPost, stagePost } from './stage.ts';
 
 const GIVEN = '(SELECT staged.*, names.id AS author_id FROM staged JOIN names ON name = author) AS given';
 
@@ -88,6 +89,7 @@ async function storeNewPosts(session: BulkSession): Promise<number> {
 }
 
 async function loadPosts(session: BulkSession): Promise<Tally> {
+  await noteGivenIds(session);
   await rejectUntilFinished(session, BEYOND_RELEASE_1.name, BEYOND_RELEASE_1.sql);
   const repeats = await dropRepeats(session);
   const created = await resolveNames(session, ['author']);
@@ -148,6 +150,7 @@ export const postsTransfer: Transfer = {
   isPair: false,
   staged: STAGED_POST,
   stage: stagePost,
+  stageBad: stageBadPost,
   load: loadPosts,
   // Deleted posts are exported with no content, so that a retry of their createPost still cannot revive them.
   exportSql: (

@@ -12,7 +12,7 @@ export interface AccountList<Row extends { id: bigint }> {
   /** The list's own condition, beyond the caller's right to see the account. */
   holds?(row: Row, account: Account): Promise<boolean>;
   cursorOf(row: Row): string;
-  /** Set if the caller's own words choose the accounts; see `Budget.forSearch`. */
+  /** Set if the caller's own words choose the accounts; see `Budget.forOneList`. */
   isSearch?: true;
 }
 
@@ -31,7 +31,7 @@ export async function pageOfAccounts<Row extends { id: bigint }>(
       : [];
   };
   const keep = async (rows: Row[]): Promise<Edges> => (await Promise.all(rows.map(toEdges))).flat();
-  const budget = list.isSearch ? context.budget.forSearch() : context.budget;
+  const budget = list.isSearch ? context.budget.forOneList() : context.budget;
   const { items, stoppedAt } = await walk(budget, { ...list, keep }, size + 1);
   return toConnection(items, size, args, stoppedAt && list.cursorOf(stoppedAt));
 }

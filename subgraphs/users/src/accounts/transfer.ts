@@ -65,19 +65,19 @@ export const usersTransfer: Transfer = {
     fanline_id: [],
   },
   required: 1,
-  // Gephi's name for it.
-  moreHeaders: () => ({ display_name: ['label'] }),
+  // Gephi's table of nodes starts with Id and Label. In any other table, a label may be a note that is not for others.
+  moreHeaders: ([first, second]): Record<string, string[]> =>
+    first === 'id' && second === 'label' ? { display_name: ['label'] } : {},
   isPair: false,
   // An app's table may well have a column of this name that was never meant to be public.
   onlyIfAsked: { data: 'everyone could read it' },
   staged: STAGED,
-  stageBad: (subject) => [
-    subject,
-    true,
-    ...Object.keys(STAGED)
-      .slice(2)
-      .map(() => null),
-  ],
+  stageBad(row, isWhole) {
+    // No other file can name the owner of a whole row that has no subject.
+    if (isWhole && !row?.text('subject')) return undefined;
+    const rest = Object.keys(STAGED).slice(2);
+    return [row?.name('subject') ?? null, true, ...rest.map(() => null)];
+  },
   stage: (row, options) => [
     row.name('subject'),
     false,

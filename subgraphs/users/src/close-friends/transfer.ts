@@ -15,6 +15,18 @@ async function keepOnlyFollowers(session: BulkSession): Promise<Tally> {
   return { 'who are no followers skipped': skipped };
 }
 
+/** Without `--sync`, a file may be older than the stored rows, so it brings back no close friend. */
+async function leaveOutFormer(session: BulkSession): Promise<Tally> {
+  await session.derive(
+    'former_pairs',
+    'SELECT user_id, other_id FROM pairs JOIN relationships USING (user_id, other_id) WHERE was_close_friend AND close_friend_at IS NULL',
+  );
+  const left = await session.run(
+    'DELETE FROM pairs USING former_pairs former WHERE (former.user_id, former.other_id) = (pairs.user_id, pairs.other_id)',
+  );
+  return { 'ended here and not brought back': left };
+}
+
 export const closeFriendsTransfer: Transfer = {
   name: 'close_friends',
   columns: { ...pairColumns('owner', 'friend'), created_at: CREATED_AT_HEADERS },
@@ -29,8 +41,11 @@ export const closeFriendsTransfer: Transfer = {
       isOnBothRows: true,
       isSet: 'stored.close_friend_at IS NOT NULL',
       timeColumn: 'close_friend_at',
-      prepare: keepOnlyFollowers,
-      set: { close_friend_at: timeSql('close_friend_at') },
+      prepare: async () => ({
+        ...(await keepOnlyFollowers(session)),
+        ...(!session.isSync && (await leaveOutFormer(session))),
+      }),
+      set: { close_friend_at: timeSql('close_friend_at'), was_close_friend: 'true' },
       end: { close_friend_at: NULL_TIME },
     });
   },

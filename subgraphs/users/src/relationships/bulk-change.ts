@@ -16,6 +16,7 @@ const UNCHANGED = {
   dismissed: 'coalesce(stored.dismissed, false)',
   close_friend_at: 'stored.close_friend_at',
   close_friend_of: 'coalesce(stored.close_friend_of, false)',
+  was_close_friend: 'coalesce(stored.was_close_friend, false)',
 };
 const FIELDS = Object.keys(UNCHANGED);
 

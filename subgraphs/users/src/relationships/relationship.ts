@@ -18,6 +18,7 @@ export const noRelationship = (userId: bigint, otherId: bigint): Relationship =>
   dismissed: false,
   closeFriendAt: null,
   closeFriendOf: false,
+  wasCloseFriend: false,
 });
 
 const KEY = { user_id: 'bigint', other_id: 'bigint' };
@@ -26,6 +27,7 @@ const {
   since: _since,
   version: _version,
   askedAtOpening: _asked,
+  wasCloseFriend: _was,
   ...READ_FIELDS
 } = Prisma.RelationshipScalarFieldEnum;
 

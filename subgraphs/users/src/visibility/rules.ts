@@ -7,7 +7,7 @@ import { FOLLOWING, NONE } from './states.ts';
 type AccountState = Pick<User, 'id' | 'isPrivate' | 'suspended' | 'deleted'>;
 
 /** What reads need of a relationship: how one account stands to another now. */
-export type Standing = Omit<Relationship, 'since' | 'version' | 'askedAtOpening'>;
+export type Standing = Omit<Relationship, 'since' | 'version' | 'askedAtOpening' | 'wasCloseFriend'>;
 
 /** Whom the rules decide for. `id` is null for a caller with no account. */
 export interface Viewer {
