@@ -128,9 +128,9 @@ export const SAFEGUARDS = [
   ],
   [
     'the withholding of a deleted subject',
-    `${USERS}/accounts/withheld.ts`,
-    "hash('sha256', subject)",
-    "''",
+    `${USERS}/accounts/remains.ts`,
+    'await tx.query(markDeleted, digest, suspended);',
+    '',
     'tests/transfer/fail-closed',
   ],
   [

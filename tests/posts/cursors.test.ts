@@ -25,6 +25,7 @@ beforeAll(async () => {
     posts: [
       ...posts('hoarder', 1, 'public', 'the oldest'),
       ...posts('hoarder', 2000, 'only_me', '#filler'),
+      ...posts('spam_0', 700, 'public', '#spam'),
       ...posts('patient', 600, 'public', '#diagnosis'),
     ],
   });
@@ -36,6 +37,11 @@ const hoard = (args = '') => `user(id: "${hoarder.id}") { posts(first: 1 ${args}
 /** Signed out, after 90 aliases of a list with many hidden rows. */
 const afterSpending = (list, selection) =>
   app.signedOut.ask(`{ ${times(90, (index) => `a${index}: ${list}`).join(' ')} ${selection} }`);
+
+/** The same with pages so large that their second batches take the whole budget, just before those of the selection. */
+const withNothingLeft = (list, selection) =>
+  app.signedOut.ask(`{ ${times(60, (index) => `a${index}: ${list}`).join(' ')} ${selection} }`);
+const LARGE = 'first: 100) { pageInfo { hasNextPage } }';
 
 test('the cursor of a list that stops short names no row, and goes on in that list alone, in any process', async () => {
   const { endCursor } = (await afterSpending(hoard(), '')).a89.posts.pageInfo;
@@ -70,31 +76,30 @@ test('a search that stops short names no hidden account, and paging reaches its 
 });
 
 test.each([
-  ['taggedPosts(tag: "diagnosis"', 'taggedPosts(tag: "unused"'],
-  ['findUsers(text: "hidden"', 'findUsers(text: "unused"'],
-  ['searchUsers(prefix: "hidden"', 'searchUsers(prefix: "unused"'],
-])('%s) answers as a search with no match does, however the budget is spent', async (hidden, unused) => {
-  for (const spender of [hoard(), `searchUsers(prefix: "spam", first: 0) ${PAGE}`]) {
-    const answer = await afterSpending(
-      spender,
+  ['taggedPosts(tag: "diagnosis"', 'taggedPosts(tag: "unused"', 'taggedPosts(tag: "spam"'],
+  ['findUsers(text: "hidden"', 'findUsers(text: "unused"', 'findUsers(text: "spam"'],
+  ['searchUsers(prefix: "hidden"', 'searchUsers(prefix: "unused"', 'searchUsers(prefix: "spam"'],
+])(
+  '%s) answers as a search with no match does, however the budget is spent',
+  async (hidden, unused, spender) => {
+    const answer = await withNothingLeft(
+      `${spender}, ${LARGE}`,
       `hidden: ${hidden}, first: 0) ${PAGE} unused: ${unused}, first: 0) ${PAGE}`,
     );
     expect(answer.hidden).toEqual(answer.unused);
-  }
-});
+  },
+);
 
 test('a cursor that a caller has made cannot find the time of a hidden post', async () => {
   const victim = await app.signUp();
   const key = parsePostId((await victim.post('a diary', { audience: 'ONLY_ME' })).id);
   const from = (id) =>
     `user(id: "${victim.id}") { posts(first: 0, after: "${postCursor({ ...key, id })}") ${PAGE} }`;
-  for (const spender of [hoard(), hoard(`after: "${postCursor(key)}"`)]) {
-    const { above, below } = await afterSpending(
-      spender,
-      `above: ${from(key.id + 1n)} below: ${from(key.id - 1n)}`,
-    );
-    expect(above).toEqual(below);
-  }
+  const { above, below } = await withNothingLeft(
+    `user(id: "${hoarder.id}") { posts(after: "${postCursor(key)}", ${LARGE} }`,
+    `above: ${from(key.id + 1n)} below: ${from(key.id - 1n)}`,
+  );
+  expect(above).toEqual(below);
 });
 
 test("an account's posts leave the index of tags when it goes private, and come back when it goes public", async () => {

@@ -22,8 +22,8 @@ const answers = (url: string): Promise<State> =>
   );
 
 /**
- * A process is ready if it can do its job, not if all is well: requests need only Postgres, even a read-only one; a gateway needs some
- * subgraph; and a process that is nothing but a worker needs all three stores.
+ * A process is ready if it can do its job, not if all is well: requests need only Postgres, even a read-only one;
+ * a gateway needs some subgraph; and a process that is nothing but a worker needs all three stores.
  */
 export async function checkReadiness(config: Config, roles: Role[], platform?: Platform): Promise<Readiness> {
   const apart = roles.includes('gateway')
