@@ -1,5 +1,5 @@
 // Runs release 1's own tests against this checkout. A copy of their helpers is changed, so that every process is this
-// checkout's command, and every database is one of release 1 that has been upgraded. No test file is changed.
+// checkout's command, and every database is one of release 1 that has been upgraded.
 import { cp, readdir, readFile, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
@@ -16,8 +16,9 @@ const CHANGES = [
   ['support/launch.ts', /const FANLINE = .*/, `const FANLINE = ${COMMAND};`],
   ['support/launch.ts', /startService\(readConfig.*/, 'launchApart(roles, settings);'],
   ['support/global-setup.ts', "provide('urls'", `${UPGRADE} $&`],
-  // The rest are the corrections that docs/operating/upgrading.md lists.
+  // The rest are the corrections that docs/operating/upgrading.md and the changelog list.
   ['support/app.ts', "RATE_LIMITS: 'off',", "$& JWT_LEEWAY_SECONDS: '0',"],
+  ['graph/visibility.test.ts', 'postCount: 1', 'postCount: content ? 1 : 0'],
   ['model/model.ts', /(?<=deleteAccount\(me\) \{)\s+if \(me.suspended\) return 'FORBIDDEN';/, ''],
   ['model/model.ts', 'if (other.suspended)', 'if (other.suspended && /^(follow|accept)/.test(mutation))'],
 ];
@@ -40,9 +41,11 @@ const LEFT_OUT = [
   'work on its way is no difference',
   'a follow shows at once to its maker',
   'the batch goes on from its cursor',
-  // These require what has been corrected: that notices are dropped in silence, and that a suspended account cannot leave.
+  // These require what has been corrected: that notices are dropped in silence, that a suspended account cannot leave, and
+  // that a provider's scope makes staff.
   'a reader who does not read loses older notices',
   'only staff suspend, and a suspended account',
+  'the admin scope makes staff',
 ];
 
 async function changedCopy() {
