@@ -52,4 +52,9 @@ export interface Readiness {
   checks: Record<string, string>;
 }
 
-export const readReadiness = (): Promise<Readiness> => fetchJson('../readyz');
+/** A process that is stopping, or a proxy, may answer with JSON of its own. */
+export async function readReadiness(): Promise<Readiness> {
+  const { ready = false, checks } = await fetchJson<Partial<Readiness>>('../readyz');
+  if (!checks) throw new Failure('The server did not answer.');
+  return { ready, checks };
+}

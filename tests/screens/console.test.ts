@@ -98,6 +98,15 @@ test('health names late lanes, failing events and a lost server, and webhooks na
   await expectRefreshed(page, card).toMatch(/Waiting0Failing0Lag0 s$/);
 });
 
+test('health tells a read-only database, and survives the answer of a server that is stopping', async () => {
+  const page = await open('');
+  const answerWith = (json) => page.route('**/readyz', (route) => route.fulfill({ status: 503, json }));
+  await answerWith({ ready: true, checks: { postgres: 'read-only' } });
+  await expectRefreshed(page, page.getByRole('status')).toContain('Postgres is read-only.');
+  await answerWith({ error: 'Service Unavailable', statusCode: 503 });
+  await expectRefreshed(page, page.getByRole('status')).toContain('Not everything could be checked.');
+});
+
 test('the event log follows what happens, filters by type, and stands still while older pages are read', async () => {
   const [author, fan] = await app.signUpAll('author', 'fan');
   await author.postMany('post', 52);

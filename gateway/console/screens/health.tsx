@@ -42,6 +42,8 @@ const WORK = `{
 const NAMES: Record<string, string> = { postgres: 'Postgres', redis: 'Redis', nats: 'NATS' };
 const nameOf = (check: string): string => NAMES[check] ?? `The ${check} subgraph`;
 
+const STATES: Record<string, string> = { up: 'Up', down: 'Down', 'read-only': 'Read-only' };
+
 const LANE_WORK: Record<string, string> = {
   graph: 'Follows, reactions, inboxes, accounts',
   posts: 'Delivery of posts',
@@ -57,7 +59,7 @@ function troublesIn(readiness?: Readiness, work?: Work): string[] {
   return [
     ...Object.entries(readiness?.checks ?? {})
       .filter(([, state]) => state !== 'up')
-      .map(([check]) => `${nameOf(check)} is down.`),
+      .map(([check, state]) => `${nameOf(check)} is ${state}.`),
     ...lanes.filter(({ isLate }) => isLate).map(({ name }) => `The ${name} lane is late.`),
     ...(failing > 0 ? [`${counted(failing, 'event is', 'events are')} failing.`] : []),
     ...(work?.webhookReceivers ?? [])
@@ -146,8 +148,7 @@ export function Health(): ReactNode {
           <ul className="tiles" aria-labelledby="reach">
             {Object.entries(checks).map(([check, state]) => (
               <li key={check} className="card line">
-                {nameOf(check)}{' '}
-                <Badge tone={state === 'up' ? 'good' : 'bad'}>{state === 'up' ? 'Up' : 'Down'}</Badge>
+                {nameOf(check)} <Badge tone={state === 'up' ? 'good' : 'bad'}>{STATES[state]}</Badge>
               </li>
             ))}
           </ul>
