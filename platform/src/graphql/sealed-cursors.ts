@@ -3,7 +3,7 @@
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
 import type { GraphQLFieldResolver } from 'graphql';
 import type { Statement } from '../postgres/statement.ts';
-import type { Context } from './context.ts';
+import { perRequest, type Context } from './context.ts';
 import { badCursor, type Connection, type PageArgs } from './paging.ts';
 
 /** No plain cursor starts with this. */
@@ -18,8 +18,9 @@ const readKey: Statement<{ key: string }> = {
   text: `SELECT encode(key, 'hex') AS key FROM secret_keys WHERE name = 'cursors'`,
 };
 
-const keyOf = async ({ platform }: Context): Promise<Buffer> =>
-  Buffer.from(String((await platform.db.lookUp(readKey))[0]?.key), 'hex');
+const keyOf = perRequest(async ({ platform }): Promise<Buffer> =>
+  Buffer.from(String((await platform.db.lookUp(readKey))[0]?.key), 'hex'),
+);
 
 function seal(key: Buffer, list: Buffer, cursor: string): string {
   const nonce = randomBytes(NONCE_BYTES);

@@ -16,12 +16,12 @@ export const readPostRow = (platform: Platform, { id, authorId }: PostKey): Prom
   loadRow.fresh(platform, [authorId, id]);
 
 /** The post as it is now, for background work. Null if it or its author has been deleted. */
-export async function readLivePost(platform: Platform, key: PostKey): Promise<ShownRow | null> {
+export async function readLivePost(platform: Platform, key: PostKey): Promise<Post | null> {
   const [row, author] = await Promise.all([
     readPostRow(platform, key),
     loadAccount.fresh(platform, key.authorId),
   ]);
-  return row?.deletedAt === null && author?.deleted === false ? row : null;
+  return row?.deletedAt === null && author?.deleted === false ? { ...row, author } : null;
 }
 
 /** A post's key, with what its source has loaded on the way. A loaded Post is a candidate too. */

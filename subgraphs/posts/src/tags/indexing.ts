@@ -2,9 +2,8 @@
 // of passing over it cannot give it away.
 import { byKeys, defineRowsLoader, deleteByKeys, toColumns, valuesOf } from '@fanline/platform';
 import type { BulkSession, Platform, Subscriber } from '@fanline/platform';
-import { loadAccount } from '@fanline/users';
 import type { PostKey } from '../pipeline/key.ts';
-import { readPostRow } from '../pipeline/load.ts';
+import { readLivePost } from '../pipeline/load.ts';
 import { postCreated, postDeleted, postUpdated, type PostChange } from '../posts/events.ts';
 import { PUBLIC } from '../visibility/audience.ts';
 import { isForEveryone } from '../visibility/rules.ts';
@@ -41,14 +40,11 @@ export interface Drift extends PostKey {
 
 export async function findDrift(platform: Platform, keys: PostKey[]): Promise<Drift[]> {
   const driftOf = async ({ id, authorId }: PostKey): Promise<Drift[]> => {
-    const [post, author, rows] = await Promise.all([
-      readPostRow(platform, { id, authorId }),
-      loadAccount.fresh(platform, authorId),
+    const [post, rows] = await Promise.all([
+      readLivePost(platform, { id, authorId }),
       loadStored.fresh(platform, [authorId, id]),
     ]);
-    const isListed =
-      post?.deletedAt === null && author?.deleted === false && isForEveryone({ ...post, author });
-    const wanted = isListed ? namesIn(post.text) : [];
+    const wanted = post && isForEveryone(post) ? namesIn(post.text) : [];
     const stored = rows?.map(({ tag }) => tag) ?? [];
     const missing = wanted.filter((tag) => !stored.includes(tag));
     const stale = stored.filter((tag) => !wanted.includes(tag));

@@ -1,7 +1,14 @@
 import { CREATED_AT_HEADERS, isoTimeSql, rejectUntilFinished } from '@fanline/platform';
 import type { BulkSession, Tally, Transfer } from '@fanline/platform';
 import { NULL_TIME } from '../relationships/bulk-change.ts';
-import { exportPairsSql, loadPairs, pairColumns, STAGED_PAIR, timeSql } from '../relationships/bulk.ts';
+import {
+  exportPairsSql,
+  leaveOutPairs,
+  loadPairs,
+  pairColumns,
+  STAGED_PAIR,
+  timeSql,
+} from '../relationships/bulk.ts';
 import { FOLLOWING } from '../visibility/states.ts';
 
 async function keepOnlyFollowers(session: BulkSession): Promise<Tally> {
@@ -17,12 +24,9 @@ async function keepOnlyFollowers(session: BulkSession): Promise<Tally> {
 
 /** Without `--sync`, a file may be older than the stored rows, so it brings back no close friend. */
 async function leaveOutFormer(session: BulkSession): Promise<Tally> {
-  await session.derive(
-    'former_pairs',
+  const left = await leaveOutPairs(
+    session,
     'SELECT user_id, other_id FROM pairs JOIN relationships USING (user_id, other_id) WHERE was_close_friend AND close_friend_at IS NULL',
-  );
-  const left = await session.run(
-    'DELETE FROM pairs USING former_pairs former WHERE (former.user_id, former.other_id) = (pairs.user_id, pairs.other_id)',
   );
   return { 'ended here and not brought back': left };
 }

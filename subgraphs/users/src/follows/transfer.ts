@@ -2,7 +2,14 @@ import { CREATED_AT_HEADERS, headers, isoTimeSql } from '@fanline/platform';
 import type { BulkSession, Tally, Transfer } from '@fanline/platform';
 import { USERS_WITH_OPENINGS } from '../accounts/openings.ts';
 import { FOLLOW_ENDED } from '../relationships/bulk-change.ts';
-import { exportPairsSql, FROM_HEADERS, loadPairs, STAGED_PAIR, TO_HEADERS } from '../relationships/bulk.ts';
+import {
+  exportPairsSql,
+  FROM_HEADERS,
+  leaveOutPairs,
+  loadPairs,
+  STAGED_PAIR,
+  TO_HEADERS,
+} from '../relationships/bulk.ts';
 import { FOLLOWING, NONE, REQUESTED } from '../visibility/states.ts';
 
 /** Whether a value of the `state` column means a request. */
@@ -17,14 +24,8 @@ async function keepNewerStates(session: BulkSession): Promise<Tally> {
     'not_following',
     `SELECT user_id, other_id, state, asked_at_opening, asks FROM pairs JOIN relationships USING (user_id, other_id) WHERE state <> ${FOLLOWING}`,
   );
-  const leaveOut = async (select: string): Promise<number> =>
-    (await session.derive(
-      'left_out',
-      `SELECT pair.user_id, pair.other_id FROM not_following pair ${select}`,
-    )) &&
-    session.run(
-      'DELETE FROM pairs USING left_out WHERE (left_out.user_id, left_out.other_id) = (pairs.user_id, pairs.other_id)',
-    );
+  const leaveOut = (join: string): Promise<number> =>
+    leaveOutPairs(session, `SELECT pair.user_id, pair.other_id FROM not_following pair ${join}`);
   return {
     // A mute has a row in `relationships` too. Only a follow or a request leaves one in `followers`.
     'ended here and not brought back': await leaveOut(
@@ -38,12 +39,9 @@ async function keepNewerStates(session: BulkSession): Promise<Tally> {
 
 /** Leaves out follows across a block, and gives each request to a private account that account's openings. */
 async function checkTargets(session: BulkSession): Promise<Tally> {
-  await session.derive(
-    'blocked_pairs',
-    `SELECT user_id, other_id FROM pairs JOIN relationships USING (user_id, other_id) WHERE blocked_at IS NOT NULL OR blocked_by`,
-  );
-  const blocked = await session.run(
-    'DELETE FROM pairs USING blocked_pairs blocked WHERE (blocked.user_id, blocked.other_id) = (pairs.user_id, pairs.other_id)',
+  const blocked = await leaveOutPairs(
+    session,
+    'SELECT user_id, other_id FROM pairs JOIN relationships USING (user_id, other_id) WHERE blocked_at IS NOT NULL OR blocked_by',
   );
   const kept = session.isSync ? {} : await keepNewerStates(session);
   if (Object.values(kept).some(Boolean))

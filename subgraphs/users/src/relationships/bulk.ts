@@ -43,6 +43,14 @@ export interface PairRule {
 /** The time of a tie: the file's, or else the stored one. */
 export const timeSql = (column: string): string => `coalesce(at, stored.${column}, now())`;
 
+/** Takes the (user_id, other_id) rows that the query gives out of `pairs`, and returns how many. */
+export async function leaveOutPairs(session: BulkSession, select: string): Promise<number> {
+  if ((await session.derive('left_out', select)) === 0) return 0;
+  return session.run(
+    'DELETE FROM pairs USING left_out WHERE (left_out.user_id, left_out.other_id) = (pairs.user_id, pairs.other_id)',
+  );
+}
+
 /** Fills the table `pairs` with the first row for each two accounts. Returns the tally so far, and the rows left in it. */
 async function resolvePairs(
   session: BulkSession,
