@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { freePort } from '../../cli/src/local/server-process.ts';
 import { askRedis } from '../faults/system.ts';
 import { startApp, TIMELINE_READS } from '../support/app.ts';
 import { readerFollowing } from '../support/cast.ts';
@@ -45,7 +46,7 @@ test('through a sentinel, timelines move to the replica that replaces a dead pri
 const FAULTS = {
   'a sentinel with no name': [async () => startSentinel(await startRedis()), /set REDIS_SENTINEL_NAME/],
   'a node of a cluster': [
-    () => startRedis(['cluster-enabled yes', 'cluster-port 0']),
+    async () => startRedis(['cluster-enabled yes', `cluster-port ${await freePort()}`]),
     /set REDIS_CLUSTER=on/,
   ],
   'a replica': [
