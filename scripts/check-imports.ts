@@ -21,7 +21,7 @@ const MAY_IMPORT: Record<string, string[]> = {
 /** Libraries that only one place may know. */
 const ONLY_IN = {
   '@apollo/gateway': 'gateway/src/federation/apollo-gateway.ts',
-  '@opentelemetry': 'platform/src/tracing/sdk.ts',
+  '@opentelemetry': 'platform/src/telemetry/sdk.ts',
   nats: 'platform/src/stores/nats',
   pg: 'platform/src/postgres/',
 };

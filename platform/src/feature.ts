@@ -1,9 +1,9 @@
-import type { Audit } from './audit.ts';
-import type { Config } from './config.ts';
+import type { Audit } from './audit/audit.ts';
+import type { Config } from './settings/config.ts';
 import type { EventKind, Subscriber } from './events/event.ts';
 import type { SweepStep } from './events/sweep.ts';
-import type { SharedJob } from './jobs-shared.ts';
-import type { Job } from './jobs.ts';
+import type { SharedJob } from './jobs/shared-job.ts';
+import type { Job } from './jobs/job.ts';
 import type { Platform } from './platform.ts';
 import type { Database } from './postgres/database.ts';
 import type { Table } from './postgres/table.ts';

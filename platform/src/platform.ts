@@ -1,11 +1,11 @@
-import { Ids } from './ids.ts';
+import { Ids } from './postgres/ids.ts';
 import { Bus } from './stores/nats.ts';
-import { copyOfOwner, oncePer } from './once-per.ts';
+import { copyOfOwner, oncePer } from './process/once-per.ts';
 import { Primary, type Database } from './postgres/database.ts';
 import { Replicas } from './postgres/replicas.ts';
 import { connectRedis, type RedisClient } from './stores/redis.ts';
-import type { Runtime } from './telemetry.ts';
-import { required } from './config.ts';
+import type { Runtime } from './telemetry/runtime.ts';
+import { required } from './settings/config.ts';
 
 /** A runtime with its stores. */
 export interface Platform extends Runtime {

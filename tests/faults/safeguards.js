@@ -142,7 +142,7 @@ export const SAFEGUARDS = [
   ],
   [
     'the lease of a job',
-    'platform/src/jobs.ts',
+    'platform/src/jobs/job.ts',
     'lease = $2 FOR SHARE',
     'lease >= $2 FOR SHARE',
     'tests/background/jobs',

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { exportJWK, generateKeyPair, SignJWT } from 'jose';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { clientAddressBehind } from '../../gateway/src/client-address.ts';
-import { readConfig } from '../../platform/src/config.ts';
+import { readConfig } from '../../platform/src/settings/config.ts';
 import { signToken } from '../../platform/src/sign-in/sign.ts';
 import { isStaffToken } from '../../platform/src/sign-in/staff.ts';
 import { createAuthenticator } from '../../platform/src/sign-in/tokens.ts';

@@ -1,6 +1,6 @@
 import { readConfig } from '@fanline/platform';
 import { expect, test } from 'vitest';
-import { readTraceSettings } from '../../platform/src/tracing/settings.ts';
+import { readTraceSettings } from '../../platform/src/telemetry/trace-options.ts';
 
 const ON = { OTEL_EXPORTER_OTLP_ENDPOINT: 'https://collector.example/otlp/' };
 

@@ -1,7 +1,7 @@
 // Reads a page of a target's actors from the index.
 import type { Context } from '../graphql/context.ts';
 import type { Source } from '../graphql/walk.ts';
-import { readHotPage } from '../hot-page.ts';
+import { readHotPage } from '../graphql/hot-page.ts';
 import { ofOneAccount, placeholders } from '../postgres/statement.ts';
 import { together } from '../postgres/together.ts';
 import { linkSql, matchSql, namesIn, partsOf, type Association, type Link } from './association.ts';

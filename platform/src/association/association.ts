@@ -7,7 +7,7 @@ import type { Event, EventKind, Payload } from '../events/event.ts';
 import type { Emit } from '../events/outbox.ts';
 import type { Platform } from '../platform.ts';
 import type { Transaction } from '../postgres/database.ts';
-import type { Traced } from '../tracing/tracer.ts';
+import type { Traced } from '../telemetry/tracer.ts';
 
 /** The state of a link that has ended or never began. */
 export const NONE = 0;

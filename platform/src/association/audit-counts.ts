@@ -1,5 +1,5 @@
-import { defineSumComparison } from '../audit-sums.ts';
-import type { Audit, Difference } from '../audit.ts';
+import { defineSumComparison } from '../audit/sums.ts';
+import type { Audit, Difference } from '../audit/audit.ts';
 import type { Platform } from '../platform.ts';
 import type { Transaction } from '../postgres/database.ts';
 import { placeholders } from '../postgres/statement.ts';

@@ -1,5 +1,5 @@
 // Compares the counts by day with the index. Both change in one transaction, so a gap within one snapshot is a true one.
-import { slicesOf } from '../batch.ts';
+import { slicesOf } from '../process/batch.ts';
 import type { Platform } from '../platform.ts';
 import type { Transaction } from '../postgres/database.ts';
 import { placeholders, toColumns, type Statement } from '../postgres/statement.ts';

@@ -1,4 +1,4 @@
-import type { Audit, Difference } from '../audit.ts';
+import type { Audit, Difference } from '../audit/audit.ts';
 import { isPending, write, type Emit } from '../events/outbox.ts';
 import type { Platform } from '../platform.ts';
 import type { Transaction } from '../postgres/database.ts';

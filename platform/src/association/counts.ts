@@ -1,7 +1,7 @@
 // A target's count is the sum of several rows, its slots, so that workers seldom wait for one another on a popular one.
 import { randomInt } from 'node:crypto';
 import { defineCount, defineRowLoader, type CountLoader } from '../graphql/loader.ts';
-import { oncePer } from '../once-per.ts';
+import { oncePer } from '../process/once-per.ts';
 import type { Transaction } from '../postgres/database.ts';
 import { byKeys, valuesOf } from '../postgres/statement.ts';
 import { keySql, namesIn, partsOf, typesIn, type Association } from './association.ts';

@@ -1,7 +1,7 @@
 // An association with a table of `days` also counts each target's actors by the UTC day on which their links began. Its
 // index then has the column `since_before`. Those counts serve the inbox, and are kept as long as its items.
-import type { Config } from '../config.ts';
-import { oncePer } from '../once-per.ts';
+import type { Config } from '../settings/config.ts';
+import { oncePer } from '../process/once-per.ts';
 import type { Expiry } from '../postgres/expiry.ts';
 import { namesIn, type Association } from './association.ts';
 

@@ -1,6 +1,6 @@
 // Reads single links from the authority or the index.
 import { defineRowLoader, type Loader } from '../graphql/loader.ts';
-import { oncePer } from '../once-per.ts';
+import { oncePer } from '../process/once-per.ts';
 import { byKeys, type Statement } from '../postgres/statement.ts';
 import { linkSql, partsOf, typesIn } from './association.ts';
 import type { Association, Link, Side } from './association.ts';

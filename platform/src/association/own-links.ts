@@ -2,7 +2,7 @@
 // are named by the account's events in the outbox, so a request reads those first, and the index afterwards.
 import { namesOf, type Event } from '../events/event.ts';
 import { perRequestByKey, type Context } from '../graphql/context.ts';
-import { oncePer } from '../once-per.ts';
+import { oncePer } from '../process/once-per.ts';
 import { ofOneAccount } from '../postgres/statement.ts';
 import { together } from '../postgres/together.ts';
 import { keyOfLink, linkLoadersOf } from './links.ts';

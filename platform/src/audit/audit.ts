@@ -1,4 +1,4 @@
-import type { Platform } from './platform.ts';
+import type { Platform } from '../platform.ts';
 
 export interface Difference {
   /** What differs, such as `post-count`. It labels a metric, so there are few kinds. */

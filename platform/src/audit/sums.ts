@@ -1,8 +1,8 @@
 // The first look of every audit of a count: it compares stored counts with the rows that they count, inside Postgres.
 // One account can have any number of those rows, so the comparison goes in steps.
-import { partsOf } from './association/association.ts';
-import type { Platform } from './platform.ts';
-import { placeholders, type Statement } from './postgres/statement.ts';
+import { partsOf } from '../association/association.ts';
+import type { Platform } from '../platform.ts';
+import { placeholders, type Statement } from '../postgres/statement.ts';
 
 /** No statement reads more rows than this of either table. */
 const STEP = 20_000;

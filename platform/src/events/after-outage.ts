@@ -1,8 +1,8 @@
 // The relay waits up to half a minute between attempts. So that the end of an outage is not waited out too, a worker keeps
 // trying the last batch that the outage has failed. When that works, it makes all failed events due at once.
-import { oncePer } from '../once-per.ts';
-import { isOutage } from '../outage.ts';
-import { pause } from '../pause.ts';
+import { oncePer } from '../process/once-per.ts';
+import { isOutage } from '../errors/outage.ts';
+import { pause } from '../process/pause.ts';
 import type { Platform } from '../platform.ts';
 import type { Statement } from '../postgres/statement.ts';
 import type { Event, Subscriber } from './event.ts';

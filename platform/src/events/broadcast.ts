@@ -2,7 +2,7 @@
 // messages, so that those who hear them can tell when one is lost.
 import { randomUUID } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { oncePer } from '../once-per.ts';
+import { oncePer } from '../process/once-per.ts';
 import type { Platform } from '../platform.ts';
 
 const REPEAT_MS = 5000;

@@ -1,11 +1,11 @@
 // An event is one outbox row for all of its subscribers, so the usual case costs one read and one delete. If some of
 // them fail or defer it, the row is replaced by one row for each of those, and from then on they go their own ways.
 import { Counter } from 'prom-client';
-import { oncePer } from '../once-per.ts';
-import { isNodeDown, isOutage } from '../outage.ts';
+import { oncePer } from '../process/once-per.ts';
+import { isNodeDown, isOutage } from '../errors/outage.ts';
 import type { Platform } from '../platform.ts';
 import { byKeys, deleteByKeys, type Sql, type Statement } from '../postgres/statement.ts';
-import { describeError } from '../telemetry.ts';
+import { describeError } from '../telemetry/runtime.ts';
 import { noteOutage } from './after-outage.ts';
 import type { Event, Lane, Subscriber } from './event.ts';
 import { commitWithRows, keyArrays, MATCHES_KEYS, type NewRow } from './outbox.ts';

@@ -1,5 +1,5 @@
 import type { Platform } from '../platform.ts';
-import type { Traced } from '../tracing/tracer.ts';
+import type { Traced } from '../telemetry/tracer.ts';
 
 /** A lane is a queue with its own consumer, so that a large fan-out or a long sweep holds up no follow or small post. */
 export const LANES = ['graph', 'posts', 'large', 'sweep'] as const;

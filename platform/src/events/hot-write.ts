@@ -1,11 +1,11 @@
 // A hot write is one statement with its outbox row, at a quarter of the cost of a transaction through Prisma. Its caller
 // decides beforehand, and the statement writes only if what that decision rests on still holds.
-import { FairQueue } from '../fair-queue.ts';
-import { oncePer } from '../once-per.ts';
+import { FairQueue } from '../limits/fair-queue.ts';
+import { oncePer } from '../process/once-per.ts';
 import type { Platform } from '../platform.ts';
 import { WRITE_QUEUE_MS } from '../postgres/database.ts';
 import type { Call, Statement } from '../postgres/statement.ts';
-import { currentScope, traceparentIn } from '../tracing/spans.ts';
+import { currentScope, traceparentIn } from '../telemetry/spans.ts';
 import type { EventKind, Payload } from './event.ts';
 import { firstDueAt } from './outbox.ts';
 import { publishSoon, type Pointer } from './publish.ts';

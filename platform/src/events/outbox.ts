@@ -2,8 +2,8 @@
 import type { Platform } from '../platform.ts';
 import type { Transaction } from '../postgres/database.ts';
 import { probeSql, valuesOf, type Sql, type Statement } from '../postgres/statement.ts';
-import { currentScope, traceparentIn } from '../tracing/spans.ts';
-import type { Traced } from '../tracing/tracer.ts';
+import { currentScope, traceparentIn } from '../telemetry/spans.ts';
+import type { Traced } from '../telemetry/tracer.ts';
 import { namesOf, type EventKind, type Lane, type Payload } from './event.ts';
 import { publishSoon, type OutboxKey, type Pointer } from './publish.ts';
 

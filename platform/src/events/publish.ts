@@ -1,7 +1,7 @@
 // A message on a lane only points at outbox rows; the consumer reads the rows themselves.
 import { hash } from 'node:crypto';
-import { oncePer } from '../once-per.ts';
-import { pause } from '../pause.ts';
+import { oncePer } from '../process/once-per.ts';
+import { pause } from '../process/pause.ts';
 import type { Platform } from '../platform.ts';
 import type { Lane } from './event.ts';
 

@@ -1,4 +1,4 @@
-import type { Job } from '../jobs.ts';
+import type { Job } from '../jobs/job.ts';
 import type { Platform } from '../platform.ts';
 import type { Statement } from '../postgres/statement.ts';
 import { LANES, type Lane } from './event.ts';

@@ -1,5 +1,5 @@
 import type { Platform } from '../platform.ts';
-import { forEvent } from '../tracing/spans.ts';
+import { forEvent } from '../telemetry/spans.ts';
 import { requireNoImport } from '../transfer/bulk.ts';
 import type { Deferral, Event, EventKind, Payload, Subscriber } from './event.ts';
 

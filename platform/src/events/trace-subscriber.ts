@@ -1,5 +1,5 @@
 import type { Platform } from '../platform.ts';
-import { inSpans } from '../tracing/spans.ts';
+import { inSpans } from '../telemetry/spans.ts';
 import type { Deferral, Event, Subscriber } from './event.ts';
 
 /** Hands a batch to a subscriber. Each event that has a trace gets a span for this attempt. */

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { Refusal } from '../errors.ts';
+import { Refusal } from '../errors/errors.ts';
 
 /** Candidates that an operation may load and then leave out, beyond the first batch of each list. */
 const HIDDEN_ROWS = 20_000;

@@ -1,8 +1,8 @@
 // A short cache for the candidates of a page that very many callers read. It holds ids only, and every caller's rules still
 // check each of them, so all that it can do is keep a new item from the page for up to a second.
 import { LRUCache } from 'lru-cache';
-import { oncePer } from './once-per.ts';
-import type { Platform } from './platform.ts';
+import { oncePer } from '../process/once-per.ts';
+import type { Platform } from '../platform.ts';
 
 const LIFE_MS = 1000;
 /** A page is hot once this process has read it this often within the entry's life. */

@@ -1,6 +1,6 @@
-import { batched } from '../batch.ts';
-import { oncePer } from '../once-per.ts';
-import { isNodeDown } from '../outage.ts';
+import { batched } from '../process/batch.ts';
+import { oncePer } from '../process/once-per.ts';
+import { isNodeDown } from '../errors/outage.ts';
 import type { Platform } from '../platform.ts';
 import type { Database } from '../postgres/database.ts';
 import { byOwners, toColumns, type Statement } from '../postgres/statement.ts';

@@ -1,8 +1,8 @@
 // A long read looks at many index rows, such as one for each of an account's follows. A few of those run at a time, so
 // that they cannot take all connections or all of Postgres's cores from the short ones.
 import pLimit from 'p-limit';
-import { FairQueue } from '../fair-queue.ts';
-import { oncePer } from '../once-per.ts';
+import { FairQueue } from '../limits/fair-queue.ts';
+import { oncePer } from '../process/once-per.ts';
 import type { Platform } from '../platform.ts';
 import { FREE_PROBES } from './budget.ts';
 import { shareOf, type Context } from './context.ts';

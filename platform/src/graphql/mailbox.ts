@@ -1,4 +1,4 @@
-import { Refusal } from './errors.ts';
+import { Refusal } from '../errors/errors.ts';
 
 const MOST_WAITING = 1000;
 /** A notice that has waited this long for its listener is not sent. */

@@ -1,5 +1,5 @@
-import { badInput } from '../errors.ts';
-import { parseId } from '../ids.ts';
+import { badInput } from '../errors/errors.ts';
+import { parseId } from '../postgres/ids.ts';
 
 export const MAX_PAGE = 100;
 

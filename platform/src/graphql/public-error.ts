@@ -1,8 +1,8 @@
 import { GraphQLError, type GraphQLFormattedError } from 'graphql';
-import { logCounted } from '../counted-log.ts';
-import { Busy } from '../errors.ts';
-import { isOutage } from '../outage.ts';
-import { describeError, type Runtime } from '../telemetry.ts';
+import { logCounted } from '../telemetry/counted-log.ts';
+import { Busy } from '../errors/errors.ts';
+import { isOutage } from '../errors/outage.ts';
+import { describeError, type Runtime } from '../telemetry/runtime.ts';
 
 /** What a client may see of an error. Anything not written for clients goes to the log alone. */
 export function publicError(

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { badInput } from './errors.ts';
+import { badInput } from '../errors/errors.ts';
 
 /** Why Postgres cannot store the text as sent, or why it is too long. Length is in code points, and CRLF is one. */
 export function textFault(text: string, maxLength: number): string | null {

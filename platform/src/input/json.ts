@@ -1,5 +1,5 @@
 // The app's own data: a JSON object that Fanline stores and gives back, and never reads.
-import { badInput } from './errors.ts';
+import { badInput } from '../errors/errors.ts';
 
 const MOST_BYTES = 8192;
 const MOST_LEVELS = 16;

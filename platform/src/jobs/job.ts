@@ -1,8 +1,8 @@
-import type { Config } from './config.ts';
-import { pause } from './pause.ts';
-import type { Platform } from './platform.ts';
-import type { Transaction } from './postgres/database.ts';
-import type { Statement } from './postgres/statement.ts';
+import type { Config } from '../settings/config.ts';
+import { pause } from '../process/pause.ts';
+import type { Platform } from '../platform.ts';
+import type { Transaction } from '../postgres/database.ts';
+import type { Statement } from '../postgres/statement.ts';
 
 /** A worker's right to run one step of a job. It ends when another worker takes the step over. */
 export interface Lease {

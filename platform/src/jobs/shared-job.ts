@@ -1,5 +1,5 @@
-import type { Config } from './config.ts';
-import { MAX_ID } from './ids.ts';
+import type { Config } from '../settings/config.ts';
+import { MAX_ID } from '../postgres/ids.ts';
 import {
   endPassIfDone,
   finishRange,
@@ -9,10 +9,10 @@ import {
   renewRange,
   takeOverRange,
   type LeasedRange,
-} from './jobs-ranges.ts';
-import { leaseOf, LONGEST_POLL_MS, registerJob, type Lease } from './jobs.ts';
-import { pause } from './pause.ts';
-import type { Platform } from './platform.ts';
+} from './ranges.ts';
+import { leaseOf, LONGEST_POLL_MS, registerJob, type Lease } from './job.ts';
+import { pause } from '../process/pause.ts';
+import type { Platform } from '../platform.ts';
 
 /** Recurring work that visits every account. The workers share each pass: each leases one range of accounts at a time. */
 export interface SharedJob {

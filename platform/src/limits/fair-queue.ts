@@ -1,4 +1,4 @@
-import { Busy } from './errors.ts';
+import { Busy } from '../errors/errors.ts';
 
 // A queue that clears within this time was a burst. One that does not is an overload, and is kept short.
 const BURST_MS = 1000;

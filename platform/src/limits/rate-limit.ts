@@ -4,11 +4,11 @@ import {
   RateLimiterRes,
   type RateLimiterAbstract,
 } from 'rate-limiter-flexible';
-import type { Config } from './config.ts';
-import { Refusal } from './errors.ts';
-import type { Context } from './graphql/context.ts';
-import type { Platform } from './platform.ts';
-import { oncePer } from './once-per.ts';
+import type { Config } from '../settings/config.ts';
+import { Refusal } from '../errors/errors.ts';
+import type { Context } from '../graphql/context.ts';
+import type { Platform } from '../platform.ts';
+import { oncePer } from '../process/once-per.ts';
 
 /** Counts one use of the key, and refuses it if that is too many. */
 export async function consume(limiter: RateLimiterAbstract, key: string, what: string): Promise<void> {

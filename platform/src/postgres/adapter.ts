@@ -1,7 +1,7 @@
 import type { Prisma } from '@fanline/prisma';
 import { PrismaPg } from '@prisma/adapter-pg';
 import type pg from 'pg';
-import { Outage } from '../outage.ts';
+import { Outage } from '../errors/outage.ts';
 import type { Pool } from './pool.ts';
 
 // Never sent to Postgres. The adapter answers it with the transaction's number, in place of a row count.

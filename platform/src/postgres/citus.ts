@@ -1,5 +1,5 @@
-import type { Config } from '../config.ts';
-import { UsageError } from '../errors.ts';
+import type { Config } from '../settings/config.ts';
+import { UsageError } from '../errors/errors.ts';
 import { withConnection } from './connection.ts';
 import { takeMigrationLock } from './migrations.ts';
 import { installNodeFunction } from './node-function.ts';

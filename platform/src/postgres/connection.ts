@@ -1,5 +1,5 @@
 import type pg from 'pg';
-import type { Config } from '../config.ts';
+import type { Config } from '../settings/config.ts';
 import { PARSERS } from './parsers.ts';
 import { connect, sessionSql, targetOf } from './target.ts';
 

@@ -1,8 +1,8 @@
 // A process may connect to any node of a Citus cluster. Each node has advisory locks of its own, and only the coordinator
 // has the unsharded tables and can migrate. So a process that is on a worker node also connects to the coordinator.
 import type pg from 'pg';
-import { UsageError } from '../errors.ts';
-import { Outage } from '../outage.ts';
+import { UsageError } from '../errors/errors.ts';
+import { Outage } from '../errors/outage.ts';
 
 const HAS_CITUS = `SELECT WHERE to_regclass('pg_catalog.pg_dist_local_group') IS NOT NULL`;
 const IS_WORKER = 'SELECT FROM pg_catalog.pg_dist_local_group WHERE groupid <> 0';

@@ -1,9 +1,9 @@
 import { PrismaClient, type Prisma } from '@fanline/prisma';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type pg from 'pg';
-import { UsageError } from '../errors.ts';
-import { Outage } from '../outage.ts';
-import type { Runtime } from '../telemetry.ts';
+import { UsageError } from '../errors/errors.ts';
+import { Outage } from '../errors/outage.ts';
+import type { Runtime } from '../telemetry/runtime.ts';
 import { LendingAdapter } from './adapter.ts';
 import { requireCoordinator } from './coordinator.ts';
 import { Pool, SILENCE_MS } from './pool.ts';

@@ -1,5 +1,5 @@
-import type { Config } from '../config.ts';
-import type { Job } from '../jobs.ts';
+import type { Config } from '../settings/config.ts';
+import type { Job } from '../jobs/job.ts';
 import { probeSql, type Statement } from './statement.ts';
 
 const BATCH = 5000;

@@ -1,4 +1,4 @@
-import type { Queries, Statement } from './postgres/statement.ts';
+import type { Queries, Statement } from './statement.ts';
 
 // 42 bits of Unix milliseconds (until 2109), 10 of worker number, 11 of sequence.
 export const ID_TIME_SHIFT = 21n;

@@ -2,9 +2,9 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import Postgrator from 'postgrator';
-import type { Config } from '../config.ts';
-import { UsageError } from '../errors.ts';
-import { pause } from '../pause.ts';
+import type { Config } from '../settings/config.ts';
+import { UsageError } from '../errors/errors.ts';
+import { pause } from '../process/pause.ts';
 import { withConnection, type BulkConnection } from './connection.ts';
 import { MIGRATION_LOCK } from './locks.ts';
 import { MIGRATIONS_TABLE, prepareSchema } from './schema.ts';

@@ -4,7 +4,7 @@
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import pg from 'pg';
-import { batched } from '../batch.ts';
+import { batched } from '../process/batch.ts';
 import { NODE_FUNCTION, fieldsIn } from './node-function.ts';
 import { PARSERS } from './parsers.ts';
 import { rowsOf } from './rows.ts';

@@ -1,8 +1,8 @@
 // The connections to one Postgres server, and the ways to send named statements over them.
 import type { Socket } from 'node:net';
 import pg from 'pg';
-import { Outage } from '../outage.ts';
-import type { Runtime } from '../telemetry.ts';
+import { Outage } from '../errors/outage.ts';
+import type { Runtime } from '../telemetry/runtime.ts';
 import { NodeReads } from './node-reads.ts';
 import { PARSERS } from './parsers.ts';
 import { rowsOf } from './rows.ts';

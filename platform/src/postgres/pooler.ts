@@ -1,7 +1,7 @@
 // Fanline's connections carry settings and prepared statements. A pooler in transaction mode would lose them, and hand
 // them to the app's own connections.
 import type pg from 'pg';
-import { UsageError } from '../errors.ts';
+import { UsageError } from '../errors/errors.ts';
 
 const ROUNDS = 4;
 

@@ -1,4 +1,4 @@
-import type { Runtime } from '../telemetry.ts';
+import type { Runtime } from '../telemetry/runtime.ts';
 import type { Database } from './database.ts';
 import { Pool } from './pool.ts';
 import { AHEAD, positionOf, readReplicaPosition, whyNotFollowing, type ReplicaPosition } from './position.ts';

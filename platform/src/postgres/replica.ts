@@ -1,8 +1,8 @@
 // One of DATABASE_REPLICA_URLS: how far it has replayed, and whether queries should wait for it.
 import pg from 'pg';
-import { Outage } from '../outage.ts';
-import { pause } from '../pause.ts';
-import { describeError, type Runtime } from '../telemetry.ts';
+import { Outage } from '../errors/outage.ts';
+import { pause } from '../process/pause.ts';
+import { describeError, type Runtime } from '../telemetry/runtime.ts';
 import type { Database } from './database.ts';
 import { Pool } from './pool.ts';
 import { AHEAD, positionOf, readReplicaPosition, replayedBy, whyNotFollowing } from './position.ts';

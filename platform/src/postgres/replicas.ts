@@ -2,7 +2,7 @@
 // after the query began. It then has every change that was acknowledged by then, as the primary has.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Counter } from 'prom-client';
-import type { Runtime } from '../telemetry.ts';
+import type { Runtime } from '../telemetry/runtime.ts';
 import type { Database } from './database.ts';
 import { positionOf, type Position } from './position.ts';
 import { Replica } from './replica.ts';

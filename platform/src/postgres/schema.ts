@@ -1,6 +1,6 @@
 import pg from 'pg';
-import type { Config } from '../config.ts';
-import { UsageError } from '../errors.ts';
+import type { Config } from '../settings/config.ts';
+import { UsageError } from '../errors/errors.ts';
 
 const DEFAULT_SCHEMA = 'fanline';
 export const MIGRATIONS_TABLE = 'fanline_migrations';

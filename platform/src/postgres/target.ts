@@ -1,6 +1,6 @@
 // What a process learns from its first connection, before it sets anything on any.
 import pg from 'pg';
-import { required, type Config } from '../config.ts';
+import { required, type Config } from '../settings/config.ts';
 import { findCoordinator } from './coordinator.ts';
 import { isPooled, requireSessionMode } from './pooler.ts';
 import { findSchema } from './schema.ts';

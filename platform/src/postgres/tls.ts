@@ -1,7 +1,7 @@
 // Hosting providers write their addresses for psql. The `pg` package reads some of its settings otherwise, and ignores others.
 import { existsSync } from 'node:fs';
 import type pg from 'pg';
-import { UsageError } from '../errors.ts';
+import { UsageError } from '../errors/errors.ts';
 import { clientThatAllows, METHODS, type Method } from './sign-in-methods.ts';
 
 export type Way = pg.ClientConfig & { enableChannelBinding: boolean; Client: typeof pg.Client };

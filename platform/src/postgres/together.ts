@@ -1,5 +1,5 @@
-import { batched } from '../batch.ts';
-import { oncePer } from '../once-per.ts';
+import { batched } from '../process/batch.ts';
+import { oncePer } from '../process/once-per.ts';
 import type { Database } from './database.ts';
 import { toColumns, toText, type Statement, type Value } from './statement.ts';
 

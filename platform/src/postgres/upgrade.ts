@@ -1,7 +1,7 @@
 // While release 1 may still be serving, nothing is written that it would show wrongly. `fanline migrate --finish` stops
 // that release for good, and then such writes are allowed.
-import { Refusal } from '../errors.ts';
-import { oncePer } from '../once-per.ts';
+import { Refusal } from '../errors/errors.ts';
+import { oncePer } from '../process/once-per.ts';
 import type { Platform } from '../platform.ts';
 import type { BulkSession } from '../transfer/bulk.ts';
 import type { BulkConnection } from './connection.ts';

@@ -1,7 +1,7 @@
 import { urlToHttpOptions } from 'node:url';
 import { z } from 'zod';
-import { UsageError } from './errors.ts';
-import { TRACE_SETTINGS } from './tracing/setting-names.ts';
+import { UsageError } from '../errors/errors.ts';
+import { TRACE_SETTINGS } from '../telemetry/settings.ts';
 
 const whole = (least: number, most = 2 ** 31 - 1) => {
   const error = `must be a whole number from ${least} to ${most}`;

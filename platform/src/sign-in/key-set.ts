@@ -1,7 +1,7 @@
 // The identity provider's public keys. jose's own remote set refuses every token once a fetch fails, and hides why.
 import { createLocalJWKSet, errors, type JSONWebKeySet, type JWTVerifyGetKey } from 'jose';
 import type { Logger } from 'pino';
-import { messageOf, Refusal } from '../errors.ts';
+import { messageOf, Refusal } from '../errors/errors.ts';
 
 /** How long keys, and a token that was checked against them, are used before they are fetched again. */
 export const KEY_SET_MS = 300_000;

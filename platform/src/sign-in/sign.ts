@@ -1,6 +1,6 @@
 import { SignJWT } from 'jose';
-import { required, type Config } from '../config.ts';
-import { UsageError } from '../errors.ts';
+import { required, type Config } from '../settings/config.ts';
+import { UsageError } from '../errors/errors.ts';
 import { ADMIN } from './staff.ts';
 
 export function signToken(

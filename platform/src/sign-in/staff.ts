@@ -1,6 +1,6 @@
 // Which tokens make their holder staff.
 import type { JWTPayload } from 'jose';
-import type { Config } from '../config.ts';
+import type { Config } from '../settings/config.ts';
 
 export const ADMIN = 'fanline:admin';
 

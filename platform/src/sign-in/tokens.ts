@@ -1,8 +1,8 @@
 import { hash, timingSafeEqual } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { messageOf, Refusal } from '../errors.ts';
-import { textFault } from '../input.ts';
-import type { Runtime } from '../telemetry.ts';
+import { messageOf, Refusal } from '../errors/errors.ts';
+import { textFault } from '../input/checks.ts';
+import type { Runtime } from '../telemetry/runtime.ts';
 import { KEY_SET_MS } from './key-set.ts';
 import { isStaffToken } from './staff.ts';
 import { createVerifier } from './verify.ts';

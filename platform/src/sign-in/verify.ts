@@ -1,8 +1,8 @@
 // Checks a JWT's signature and times, and that it was made for this app.
 import { decodeProtectedHeader, errors, jwtVerify, type JWTPayload } from 'jose';
-import type { Config } from '../config.ts';
-import { UsageError } from '../errors.ts';
-import type { Runtime } from '../telemetry.ts';
+import type { Config } from '../settings/config.ts';
+import { UsageError } from '../errors/errors.ts';
+import type { Runtime } from '../telemetry/runtime.ts';
 import { remoteKeySet } from './key-set.ts';
 
 const PUBLIC_KEY_ALGORITHMS = 'RS256 RS384 RS512 PS256 PS384 PS512 ES256 ES384 ES512 EdDSA'.split(' ');

@@ -1,8 +1,8 @@
 // Two databases must not use one STORE_PREFIX on the same Redis or NATS: each would take the other's messages and replace
 // its timelines. Nothing stored in Postgres tells a copy from its original, so the running processes say which they serve.
-import { logCounted } from '../counted-log.ts';
-import { UsageError } from '../errors.ts';
-import { pause } from '../pause.ts';
+import { logCounted } from '../telemetry/counted-log.ts';
+import { UsageError } from '../errors/errors.ts';
+import { pause } from '../process/pause.ts';
 import type { Platform } from '../platform.ts';
 import type { Statement } from '../postgres/statement.ts';
 

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { checkServerIdentity, type PeerCertificate } from 'node:tls';
 import { credsAuthenticator, type ConnectionOptions, type TlsOptions } from 'nats';
-import { required, type Config } from '../config.ts';
-import { messageOf, UsageError } from '../errors.ts';
+import { required, type Config } from '../settings/config.ts';
+import { messageOf, UsageError } from '../errors/errors.ts';
 import { hostOf } from './host.ts';
 
 export const ANSWER_MS = 2000;

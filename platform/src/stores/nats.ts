@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { AckPolicy, connect, DebugEvents, nanos, RetentionPolicy } from 'nats';
 import type { ConnectionOptions, JetStreamManager, Msg, NatsConnection, NatsError } from 'nats';
-import { messageOf } from '../errors.ts';
-import { Outage } from '../outage.ts';
-import { pause } from '../pause.ts';
-import type { Runtime } from '../telemetry.ts';
+import { messageOf } from '../errors/errors.ts';
+import { Outage } from '../errors/outage.ts';
+import { pause } from '../process/pause.ts';
+import type { Runtime } from '../telemetry/runtime.ts';
 import { ANSWER_MS, connectionOptions } from './nats-options.ts';
 
 const RETRY_MS = 200;

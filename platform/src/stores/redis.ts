@@ -3,11 +3,11 @@ import { once } from 'node:events';
 import { isIP } from 'node:net';
 import type { ConnectionOptions } from 'node:tls';
 import { Cluster, Redis, type RedisOptions } from 'ioredis';
-import { required, type Config } from '../config.ts';
-import { messageOf, UsageError } from '../errors.ts';
-import { oncePer } from '../once-per.ts';
-import { Outage } from '../outage.ts';
-import type { Runtime } from '../telemetry.ts';
+import { required, type Config } from '../settings/config.ts';
+import { messageOf, UsageError } from '../errors/errors.ts';
+import { oncePer } from '../process/once-per.ts';
+import { Outage } from '../errors/outage.ts';
+import type { Runtime } from '../telemetry/runtime.ts';
 import { hostOf } from './host.ts';
 
 export type RedisClient = Redis | Cluster;

@@ -1,6 +1,6 @@
 // For what can happen to every request, such as a refused token. A line for each would flood the log.
-import { oncePer } from './once-per.ts';
-import type { Runtime } from './telemetry.ts';
+import { oncePer } from '../process/once-per.ts';
+import type { Runtime } from './runtime.ts';
 
 const EVERY_MS = 10_000;
 /** A client can choose part of a cause, so further ones are counted together. */

@@ -1,8 +1,8 @@
 import { pino, type Logger } from 'pino';
 import { Registry } from 'prom-client';
-import type { Config } from './config.ts';
-import { messageOf } from './errors.ts';
-import type { Tracer } from './tracing/tracer.ts';
+import type { Config } from '../settings/config.ts';
+import { messageOf } from '../errors/errors.ts';
+import type { Tracer } from './tracer.ts';
 
 /** What every role has, with or without stores. */
 export interface Runtime {

@@ -16,8 +16,8 @@ import {
   type SpanExporter,
 } from '@opentelemetry/sdk-trace';
 import type { Logger } from 'pino';
-import { pause } from '../pause.ts';
-import type { TraceSettings } from './settings.ts';
+import { pause } from '../process/pause.ts';
+import type { TraceSettings } from './trace-options.ts';
 import type { Scope, SpanStart, Tracer } from './tracer.ts';
 
 const LONGEST_FLUSH_MS = 2000;

@@ -1,6 +1,6 @@
 // Spans for background work. A batch holds events of many traces, so the same work gets a span in each of those.
-import { isOutage } from '../outage.ts';
-import type { Runtime } from '../telemetry.ts';
+import { isOutage } from '../errors/outage.ts';
+import type { Runtime } from './runtime.ts';
 import type { Scope, Span, SpanEnd, SpanStart, Traced } from './tracer.ts';
 
 /** The `traceparent` to store with something that the running code writes, or that it writes because of `cause`. */

@@ -1,5 +1,5 @@
-import type { Runtime } from '../telemetry.ts';
-import { readTraceSettings } from './settings.ts';
+import type { Runtime } from './runtime.ts';
+import { readTraceSettings } from './trace-options.ts';
 import type { Tracer } from './tracer.ts';
 
 /** Loads the SDK and gives a tracer, if the settings turn tracing on. `roles` are those of this process. */

@@ -1,6 +1,6 @@
 // Reads OpenTelemetry's standard settings. They may have been set for another program in the same environment, so a value
 // that Fanline cannot use gives a warning and never stops the start.
-import type { Config } from '../config.ts';
+import type { Config } from '../settings/config.ts';
 
 const SAMPLERS = /^(parentbased_)?(always_on|always_off|traceidratio)$/;
 

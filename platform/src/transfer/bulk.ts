@@ -1,5 +1,5 @@
-import type { Config } from '../config.ts';
-import { Outage } from '../outage.ts';
+import type { Config } from '../settings/config.ts';
+import { Outage } from '../errors/outage.ts';
 import type { Platform } from '../platform.ts';
 import { IMPORT_LOCK } from '../postgres/locks.ts';
 import type { Statement } from '../postgres/statement.ts';

@@ -1,4 +1,4 @@
-import type { Config } from '../config.ts';
+import type { Config } from '../settings/config.ts';
 import type { BulkSession, StagedValue, Tally } from './bulk.ts';
 
 /** Why one row of a file cannot be imported. */
