@@ -12,14 +12,11 @@ export interface EventKind<Data extends Payload = Payload> {
   name: string;
   /** The lane in which its events start. */
   lane: Lane;
-  /** The names under which earlier releases stored the same fact. */
-  olderNames?: string[];
   /** Carries the payload type; never set. */
   data?: Data;
 }
 
-export const namesOf = (kinds: EventKind[]): string[] =>
-  kinds.flatMap(({ name, olderNames = [] }) => [name, ...olderNames]);
+export const namesOf = (kinds: EventKind[]): string[] => kinds.map(({ name }) => name);
 
 export interface Event<Data extends Payload = Payload> extends Traced {
   /** The name of its kind, as stored. */

@@ -8,8 +8,4 @@ INSERT INTO outbox (user_id, kind, lane, payload, due_at)
 INSERT INTO outbox (user_id, kind, lane, payload, due_at)
   SELECT 0, 'tags.installed', 'sweep', '{}', now() FROM (SELECT id FROM posts LIMIT 1) AS any_post;
 
--- Nor do they count follows by day, as the inbox needs.
-INSERT INTO outbox (user_id, kind, lane, payload, due_at)
-  SELECT 0, 'inbox.installed', 'sweep', '{}', now() FROM (SELECT id FROM users LIMIT 1) AS any_account;
-
 INSERT INTO finished_upgrades (release) VALUES (2);

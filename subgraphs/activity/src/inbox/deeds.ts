@@ -76,7 +76,6 @@ export const KINDS_WITH_DEEDS: EventKind[] = [...READERS.keys()];
 
 const BY_NAME = new Map([...READERS].map(([{ name }, read]) => [name, read]));
 
-/** Release 1's events, which have older names, tell too little for a deed. */
 export function deedsIn(event: Event): Deed[] {
   const { kind, traceparent } = event;
   const deeds = (BY_NAME.get(kind)?.(event) ?? []).filter(({ ownerId, actorId }) => ownerId !== actorId);

@@ -1,5 +1,4 @@
 import { LONG_READ_PRICE, type Feature } from '@fanline/platform';
-import { inboxInstalled, recountDays } from './after-upgrade.ts';
 import { inboxAdded } from './events.ts';
 import { announceRings, listenersOf } from './notices.ts';
 import { oldestKept } from './read.ts';
@@ -32,8 +31,8 @@ export const inbox: Feature = {
       expiry: { key: ['user_id', 'key', 'actor_id'], column: 'kept_until', before: () => new Date() },
     },
   },
-  events: [inboxAdded, inboxInstalled],
-  subscribers: [fillInboxes, announceRings, recountDays],
+  events: [inboxAdded],
+  subscribers: [fillInboxes, announceRings],
   audits: [auditGroupCounts],
   erasure: [eraseInbox],
 };

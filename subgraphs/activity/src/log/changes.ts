@@ -1,6 +1,5 @@
 // Says which change an event of the outbox tells of.
 import {
-  namesOf,
   partsOf,
   type Event,
   type EventKind,
@@ -83,26 +82,14 @@ const READERS = [
 /** The types of the log are the names of these kinds. */
 export const TYPES: string[] = READERS.map(([{ name }]) => name);
 
-// Release 1 has one kind for all changes of a follow, and tells them apart by the new state.
-const FOLLOW_TYPES = [users.followEnded.name, users.followRequested.name, users.followStarted.name];
-const ALL_READERS = [
-  ...READERS,
-  ...on([users.followChanged], (event) => ({
-    ...ofPair(event),
-    type: String(FOLLOW_TYPES[event.data.state]),
-  })),
-];
+export const LOGGED_KINDS: EventKind[] = READERS.map(([kind]) => kind);
 
-export const LOGGED_KINDS: EventKind[] = ALL_READERS.map(([kind]) => kind);
-
-const BY_NAME = new Map(
-  ALL_READERS.flatMap(([kind, read]) => namesOf([kind]).map((name) => [name, { type: kind.name, read }])),
-);
+const BY_NAME = new Map(READERS.map(([{ name }, read]) => [name, read]));
 
 export function changeIn(event: Event): Change {
-  const { type, read } = BY_NAME.get(event.kind) as { type: string; read: Reader };
+  const read = BY_NAME.get(event.kind) as Reader;
   return {
-    type,
+    type: event.kind,
     occurredAt: event.createdAt,
     userId: event.userId,
     traceparent: event.traceparent,

@@ -1,4 +1,4 @@
-import { checkName, Refusal, requireFinishedUpgrade } from '@fanline/platform';
+import { checkName, Refusal } from '@fanline/platform';
 import type { Context, Transaction } from '@fanline/platform';
 import { defineErasure, lockPosts } from '@fanline/posts';
 import {
@@ -48,7 +48,6 @@ const onList = (
 export async function createList(context: Context, args: { name: string }): Promise<List> {
   await requireWriter(context);
   const name = checkListName('name', args.name);
-  await requireFinishedUpgrade(context.platform, 'A list');
   const id = await context.platform.ids.next();
   return asOwner(context, async ({ prisma }, userId) => {
     const lists = await prisma.userList.findMany({ where: { userId } });

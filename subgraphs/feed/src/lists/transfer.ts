@@ -1,5 +1,5 @@
 // A file has a row for each member of each list, and for an empty list a row with no member. A list is known by its name.
-import { CREATED_AT_HEADERS, headers, isoTimeSql, ofOwnerSql, rejectUntilFinished } from '@fanline/platform';
+import { CREATED_AT_HEADERS, headers, isoTimeSql, ofOwnerSql } from '@fanline/platform';
 import type { BulkSession, Comparison, Transfer } from '@fanline/platform';
 import { lockAuthors } from '@fanline/posts';
 import {
@@ -129,7 +129,6 @@ export const listsTransfer: Transfer = {
     row.id((text) => parseListId(text)?.id ?? null),
   ],
   async load(session) {
-    await rejectUntilFinished(session, 'A list');
     const created = await resolveNames(session, ['user_name', 'member_name']);
     await lockAuthors(
       session,

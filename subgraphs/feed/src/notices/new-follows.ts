@@ -1,19 +1,17 @@
 import type { LinkChange, Subscriber } from '@fanline/platform';
-import { followChanged, FOLLOWING, followStarted } from '@fanline/users';
+import { followStarted } from '@fanline/users';
 import { announce } from '../timelines/announce.ts';
 
 /** Lets the processes in which a new follower listens index that listener under the followed account. */
 export const announceFollows: Subscriber<LinkChange> = {
   name: 'announce-follows',
-  kinds: [followStarted, followChanged],
+  kinds: [followStarted],
   handle(platform, events) {
-    const follows = events
-      .filter(({ data }) => data.state === FOLLOWING)
-      .map(({ userId, data }) => ({
-        readerId: userId,
-        authorId: BigInt(data.other),
-        sinceMs: data.sinceMs ?? 0,
-      }));
+    const follows = events.map(({ userId, data }) => ({
+      readerId: userId,
+      authorId: BigInt(data.other),
+      sinceMs: data.sinceMs ?? 0,
+    }));
     return Promise.resolve(announce(platform, { follows }));
   },
 };

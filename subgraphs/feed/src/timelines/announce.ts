@@ -1,5 +1,4 @@
-// Tells every process which posts have just reached their readers' feeds, and who has a new follow. Release 1 takes the
-// post ids of a message and passes over the rest.
+// Tells every process which posts have just reached their readers' feeds, and who has a new follow.
 import { defineBroadcast, type Platform } from '@fanline/platform';
 import { parsePostId, publicPostId, type PostKey } from '@fanline/posts';
 

@@ -1,6 +1,6 @@
 import { isPending, type Audit, type Difference, type Platform } from '@fanline/platform';
 import { newestKeys, publicPostId, TOP, type PostKey } from '@fanline/posts';
-import { followChanged, followedIds, followIndexed, followStarted, findRelationship } from '@fanline/users';
+import { followedIds, followIndexed, followStarted, findRelationship } from '@fanline/users';
 import { absentFrom, isDisordered, MOST_ENTRIES, readPulled, readWhole } from './compare.ts';
 import { fanOut } from './fan-out.ts';
 import { readStamp } from './stamp.ts';
@@ -28,7 +28,7 @@ async function inspect(
 
 /** Looks for the events in the order in which they lead to one another, so that work which moves on meanwhile is still seen. */
 const isOnItsWay = async ({ db }: Platform, readerId: bigint, { id, authorId }: PostKey): Promise<boolean> =>
-  (await isPending(db, [followStarted, followChanged], readerId, { other: String(authorId) })) ||
+  (await isPending(db, [followStarted], readerId, { other: String(authorId) })) ||
   (await isPending(db, [followIndexed], authorId, { follower: String(readerId) })) ||
   isPending(db, fanOut.kinds, authorId, { post: String(id) });
 

@@ -25,7 +25,7 @@ export interface StampParts {
 export const stampSql = (readerId: string): string =>
   `epoch, (SELECT follows_started FROM following_counts WHERE user_id = ${readerId}) AS "followsStarted"`;
 
-// The epoch is a time in milliseconds, so it fits in the lower bits. Release 1 stored the epoch alone.
+// The epoch is a time in milliseconds, so it fits in the lower bits.
 export const toStamp = ({ epoch, followsStarted }: StampParts): bigint =>
   (BigInt(followsStarted ?? 0) << 48n) + epoch;
 

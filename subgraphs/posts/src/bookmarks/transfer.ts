@@ -83,7 +83,7 @@ export const bookmarksTransfer: Transfer = {
   stage: stageAct,
   async load(session) {
     await findDead(session);
-    const skipped = await findPostsOfActs(session, 'A bookmark');
+    const skipped = await findPostsOfActs(session);
     const created = await resolveNames(session, ['user_name']);
     await session.derive(
       'given',

@@ -1,4 +1,4 @@
-import { inTurnOf, Refusal, requireFinishedUpgrade, type Context, type Platform } from '@fanline/platform';
+import { inTurnOf, Refusal, type Context, type Platform } from '@fanline/platform';
 import { requireNotDeleted, requireWriter } from '@fanline/users';
 import { parsePostId, type PostKey } from '../pipeline/key.ts';
 import { requirePostFor, undoOnPost, type Undone } from '../posts/act.ts';
@@ -26,8 +26,6 @@ const store = ({ db }: Platform, userId: bigint, post: PostKey, replaced?: PostK
 export async function bookmark(context: Context, postId: string): Promise<VisiblePost> {
   const { platform } = context;
   const me = await requireWriter(context);
-  // Release 1 does not know the table, so it would leave the bookmarks of an account that it erases.
-  await requireFinishedUpgrade(platform, 'A bookmark');
   const post = await requirePostFor(context, me, parsePostId(postId));
   await inTurnOf(platform, me.id, async () => {
     let replaced: PostKey | undefined;

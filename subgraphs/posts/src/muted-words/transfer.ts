@@ -1,11 +1,4 @@
-import {
-  CREATED_AT_HEADERS,
-  headers,
-  isoTimeSql,
-  ofOwnerSql,
-  rejectUntilFinished,
-  type Transfer,
-} from '@fanline/platform';
+import { CREATED_AT_HEADERS, headers, isoTimeSql, ofOwnerSql, type Transfer } from '@fanline/platform';
 import { isNotDeletedSql, NAME_TYPE, resolveNames, TIME_TYPE } from '@fanline/users';
 import { lockAuthors } from '../posts/bulk.ts';
 import { checkWord, MOST_WORDS } from './words.ts';
@@ -30,7 +23,6 @@ export const mutedWordsTransfer: Transfer = {
     return [row.name('user'), text, key, row.time('until'), row.pastTime('created_at')];
   },
   async load(session) {
-    await rejectUntilFinished(session, 'A muted word');
     const ended = await session.run(`DELETE FROM staged WHERE NOT ${IS_LIVE}`);
     const created = await resolveNames(session, ['user_name'], { onlyHides: true });
     // Of two rows for one word, here or stored, the one that hides it for longer counts.

@@ -1,11 +1,4 @@
-import {
-  badInput,
-  checkText,
-  checkTime,
-  Refusal,
-  requireFinishedUpgrade,
-  textFault,
-} from '@fanline/platform';
+import { badInput, checkText, checkTime, Refusal, textFault } from '@fanline/platform';
 import type { Context, Prisma } from '@fanline/platform';
 import { requireNotDeleted, requireWriter } from '@fanline/users';
 import { lockPosts } from '../posts/count.ts';
@@ -47,7 +40,6 @@ export async function muteWord(
   const { id: userId } = await requireWriter(context);
   const { text, key } = checkWord(args.text);
   const until = args.until == null ? null : checkTime('until', args.until);
-  await requireFinishedUpgrade(context.platform, 'A muted word');
   await context.platform.db.transaction(async (tx) => {
     const { mutedWord } = tx.prisma;
     await lockPosts(tx, userId);

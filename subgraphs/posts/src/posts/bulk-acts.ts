@@ -1,5 +1,5 @@
 // An act is something that an account has done to a post, such as a reaction. The imports of all acts start alike.
-import { CREATED_AT_HEADERS, headers, rejectUntilFinished, RowFault } from '@fanline/platform';
+import { CREATED_AT_HEADERS, headers, RowFault } from '@fanline/platform';
 import type { BulkSession, ImportRow, StagedValue, Tally } from '@fanline/platform';
 import { NAME_TYPE } from '@fanline/users';
 import { findNamedPosts, referenceIn, rejectUnknownPosts, stagedReference } from './references.ts';
@@ -19,12 +19,8 @@ export function stageAct(row: ImportRow): StagedValue[] {
   return [user, ...post, ms === null ? null : Math.round(ms * 1000)];
 }
 
-/**
- * Finds the post of each staged row, for `joinNamedSql('post')`. Rows whose post is deleted are left out and counted, and
- * all rows are bad until the upgrade is finished. `what` names one row in that fault, such as `A reaction`.
- */
-export async function findPostsOfActs(session: BulkSession, what: string): Promise<Tally> {
-  await rejectUntilFinished(session, what);
+/** Finds the post of each staged row, for `joinNamedSql('post')`. Rows whose post is deleted are left out and counted. */
+export async function findPostsOfActs(session: BulkSession): Promise<Tally> {
   await findNamedPosts(session, ['post']);
   await rejectUnknownPosts(session, 'post');
   const gone = await session.run(`DELETE FROM staged USING named_posts

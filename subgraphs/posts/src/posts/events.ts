@@ -2,7 +2,7 @@ import type { EventKind } from '@fanline/platform';
 import { keyText } from '../pipeline/key.ts';
 import type { ShownRow } from '../visibility/rules.ts';
 
-/** These events are stored under the author's id. Release 1 wrote only `post`. */
+/** These events are stored under the author's id. */
 export type PostChange = {
   post: string;
   version?: number;
@@ -20,11 +20,7 @@ export type PostChange = {
   staff?: string;
 };
 
-export const postCreated: EventKind<PostChange> = {
-  name: 'post.created',
-  lane: 'posts',
-  olderNames: ['post-created'],
-};
+export const postCreated: EventKind<PostChange> = { name: 'post.created', lane: 'posts' };
 export const postUpdated: EventKind<PostChange> = { name: 'post.updated', lane: 'posts' };
 export const postDeleted: EventKind<PostChange> = { name: 'post.deleted', lane: 'posts' };
 

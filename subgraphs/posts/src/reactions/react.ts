@@ -1,4 +1,4 @@
-import { defineRateLimit, requireFinishedUpgrade } from '@fanline/platform';
+import { defineRateLimit } from '@fanline/platform';
 import type { Context, Platform } from '@fanline/platform';
 import { requireWriter } from '@fanline/users';
 import { reactionAdded, reactionRemoved } from '../marks/events.ts';
@@ -25,7 +25,6 @@ export async function react(context: Context, { postId, kind }: ReactionArgs): P
   const { platform } = context;
   const me = await requireWriter(context);
   const checkedKind = checkReactionKind(platform.config, kind);
-  await requireFinishedUpgrade(platform, 'A reaction');
   const post = await requirePostFor(context, me, parsePostId(postId));
   await addMark(context, me.id, post, {
     kind: checkedKind,

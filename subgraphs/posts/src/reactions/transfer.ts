@@ -17,7 +17,7 @@ export const reactionsTransfer: Transfer = {
     return stageMark(row, check(options.config, row.text('kind')));
   },
   async load(session) {
-    const skipped = await findPostsOfActs(session, 'A reaction');
+    const skipped = await findPostsOfActs(session);
     // A file of likes says nothing about other reactions.
     const isOfFile = session.hasColumn('kind') ? `kind <> '${REPOST}'` : `kind = '${DEFAULT_REACTION}'`;
     const tally = await findNewMarks(session, isOfFile);

@@ -1,5 +1,5 @@
 // A repost is a mark, and a row among the reposter's posts. Through that row it is pushed and pulled as any post is.
-import { defineRateLimit, Refusal, requireFinishedUpgrade, timeOfId, type Context } from '@fanline/platform';
+import { defineRateLimit, Refusal, timeOfId, type Context } from '@fanline/platform';
 import { requireWriter } from '@fanline/users';
 import { REPOST } from '../marks/association.ts';
 import { repostCreated, repostDeleted } from '../marks/events.ts';
@@ -30,7 +30,6 @@ const saveUndoing = defineMarkWrite(
 export async function repost(context: Context, postId: string): Promise<VisiblePost> {
   const { platform } = context;
   const me = await requireWriter(context);
-  await requireFinishedUpgrade(platform, 'A repost');
   const post = await requirePostFor(context, me, parsePostId(postId));
   if (!isForEveryone(post))
     throw new Refusal('FORBIDDEN', 'Only a PUBLIC post of a public account can be reposted, and no reply');

@@ -27,7 +27,7 @@ export const repostsTransfer: Transfer = {
   staged: { ...STAGED_MARK, entry_id: 'bigint' },
   stage: (row) => [...stageMark(row, REPOST), row.id((text) => parsePostId(text)?.id ?? null)],
   async load(session) {
-    const skipped = await findPostsOfActs(session, 'A repost');
+    const skipped = await findPostsOfActs(session);
     await session.reject(
       `SELECT line, 'a reply cannot be reposted' FROM staged ${joinNamedSql('post')} WHERE is_reply`,
     );

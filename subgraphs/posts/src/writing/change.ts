@@ -20,7 +20,7 @@ import { addToPostCounts, lockPosts } from '../posts/count.ts';
 import { postDeleted, postUpdated, toPostChange } from '../posts/events.ts';
 import { AUDIENCES, type Audience } from '../visibility/audience.ts';
 import { isReply, type Post, type ShownRow, type VisiblePost } from '../visibility/rules.ts';
-import { checkContent, digestOf, inKeyOrder, requireStorable, type Content } from './content.ts';
+import { checkContent, digestOf, inKeyOrder, type Content } from './content.ts';
 import { newlyMentioned } from './named.ts';
 
 const editsPerMinute = defineRateLimit('edits in a minute', 60, (config) => config.EDITS_PER_MINUTE);
@@ -72,7 +72,6 @@ export async function updatePost(context: Context, input: UpdateInput): Promise<
       "A reply cannot be edited while there is a block with its thread's author",
     );
   requireAllowedOrigins(context, 'mediaIds', wanted.mediaIds, seen.mediaIds);
-  await requireStorable(platform, wanted);
   // Showing a post to fewer people takes something back, which no limit may stop.
   if (wanted.isEdited || wanted.audience < seen.audience) await editsPerMinute(context, String(author.id));
   const handles = await lookUpHandles(context, input.text ?? '');

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
-import { badInput, checkText, isBlank, requireFinishedUpgrade } from '@fanline/platform';
-import type { Platform, PostRow } from '@fanline/platform';
+import { badInput, checkText, isBlank } from '@fanline/platform';
+import type { PostRow } from '@fanline/platform';
 import { checkMediaId } from '@fanline/users';
 import { PUBLIC } from '../visibility/audience.ts';
 
@@ -24,7 +24,7 @@ export type Content = Pick<
   | 'quoteId'
 >;
 
-/** An export may hold a post of invisible characters, which release 1 allowed, and must still import. */
+/** An export may hold a post of invisible characters, which must still import. */
 export function checkContent(
   { text, mediaIds, data, quoteId }: Pick<Content, 'text' | 'mediaIds' | 'data'> & { quoteId: unknown },
   { isExport = false } = {},
@@ -41,19 +41,6 @@ export function checkClientId(clientId: string): string {
   return checkText('clientId', clientId, MAX_CLIENT_ID);
 }
 
-/** Release 1 would show such a post to the wrong people or without a part, or keep that part after a deletion. */
-export const BEYOND_RELEASE_1 = {
-  name: 'A post with an audience, data, a quote or a post that it answers',
-  /** For the staged rows of an import. */
-  sql: `audience <> ${PUBLIC} OR num_nonnulls(data, reply_to, quote) > 0`,
-  includes: ({ audience, data, replyToId, quoteId }: Content): boolean =>
-    audience !== PUBLIC || data !== null || replyToId !== null || quoteId !== null,
-};
-
-export async function requireStorable(platform: Platform, content: Content): Promise<void> {
-  if (BEYOND_RELEASE_1.includes(content)) await requireFinishedUpgrade(platform, BEYOND_RELEASE_1.name);
-}
-
 /** The same text for two objects that differ only in the order of their keys. */
 export const inKeyOrder = (data: string | null): string =>
   JSON.stringify(JSON.parse(data ?? 'null'), (_key, value: unknown) =>
@@ -62,10 +49,10 @@ export const inKeyOrder = (data: string | null): string =>
       : value,
   );
 
-/** What tells two contents of one kind apart. For a post that release 1 may edit, it is what that release hashes. */
+/** What tells two contents of one kind apart. Stored digests of plain posts cover only their text and media. */
 function identityOf(content: Content): unknown[] {
   const { text, mediaIds, data, audience, replyToAuthorId, replyToId, quoteAuthorId, quoteId } = content;
-  if (!BEYOND_RELEASE_1.includes(content)) return [text, mediaIds];
+  if (audience === PUBLIC && data === null && replyToId === null && quoteId === null) return [text, mediaIds];
   return [
     text,
     mediaIds,

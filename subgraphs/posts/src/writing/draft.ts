@@ -7,7 +7,7 @@ import { keyOf, parsePostId, type PostKey } from '../pipeline/key.ts';
 import { noSuchPost, requirePostFor } from '../posts/act.ts';
 import { AUDIENCES, type Audience } from '../visibility/audience.ts';
 import { reachOf, type VisiblePost } from '../visibility/rules.ts';
-import { checkClientId, checkContent, requireStorable, DEFAULT_POST_KIND, type Content } from './content.ts';
+import { checkClientId, checkContent, DEFAULT_POST_KIND, type Content } from './content.ts';
 
 export interface PostInput {
   text: string;
@@ -73,7 +73,6 @@ async function findRoot(context: Context, author: Account, parentKey: PostKey): 
 /** Checks the posts that the input names, and binds its mentions. */
 export async function toDraft(context: Context, author: Account, input: CheckedInput): Promise<Draft> {
   requireAllowedOrigins(context, 'mediaIds', input.mediaIds);
-  await requireStorable(context.platform, input);
   const [parent, quote] = [
     keyOf(input.replyToAuthorId, input.replyToId),
     keyOf(input.quoteAuthorId, input.quoteId),

@@ -1,11 +1,4 @@
-import {
-  CREATED_AT_HEADERS,
-  headers,
-  indexInBulk,
-  isoTimeSql,
-  ofOwnerSql,
-  rejectUntilFinished,
-} from '@fanline/platform';
+import { CREATED_AT_HEADERS, headers, indexInBulk, isoTimeSql, ofOwnerSql } from '@fanline/platform';
 import type { BulkSession, Tally, Transfer } from '@fanline/platform';
 import { dropUnusedAccounts, NAMED_BEFORE, resolveNames } from '@fanline/users';
 import { bindInBulk } from '../mentions/bind.ts';
@@ -17,7 +10,6 @@ import { AUDIENCES, PUBLIC } from '../visibility/audience.ts';
 import { compareWithStored, syncStoredPosts } from './bulk-change.ts';
 import { noteGivenIds } from './bulk-orphans.ts';
 import { fillThreadAudiences, linkPosts } from './bulk-threads.ts';
-import { BEYOND_RELEASE_1 } from './content.ts';
 import { CONTENT_COLUMNS, STAGED_POST, stageBadPost, stagePost } from './stage.ts';
 
 const GIVEN = '(SELECT staged.*, names.id AS author_id FROM staged JOIN names ON name = author) AS given';
@@ -90,7 +82,6 @@ async function storeNewPosts(session: BulkSession): Promise<number> {
 
 async function loadPosts(session: BulkSession): Promise<Tally> {
   await noteGivenIds(session);
-  await rejectUntilFinished(session, BEYOND_RELEASE_1.name, BEYOND_RELEASE_1.sql);
   const repeats = await dropRepeats(session);
   const created = await resolveNames(session, ['author']);
   await lockAuthors(session, `${NAMED_BEFORE} AS authors`);

@@ -9,16 +9,11 @@ export const accountUpdated: EventKind<AccountChange> = { name: 'account.updated
 export const accountSuspended: EventKind<AccountChange> = { name: 'account.suspended', lane: 'graph' };
 export const accountRestored: EventKind<AccountChange> = { name: 'account.restored', lane: 'graph' };
 /** A private account has gone public. */
-export const accountOpened: EventKind = {
-  name: 'account.opened',
-  lane: 'graph',
-  olderNames: ['went-public'],
-};
+export const accountOpened: EventKind = { name: 'account.opened', lane: 'graph' };
 /** It carries the subject, which the account's row has lost. */
 export const accountDeleted: EventKind<AccountChange & { subject?: string }> = {
   name: 'account.deleted',
   lane: 'graph',
-  olderNames: ['account-deleted', 'author-deleted'],
 };
 /** An account has gone private or public. */
 export const privacyChanged: EventKind = { name: 'account.privacy-changed', lane: 'sweep' };

@@ -1,4 +1,4 @@
-import { defineRateLimit, Refusal, requireFinishedUpgrade, type Context } from '@fanline/platform';
+import { defineRateLimit, Refusal, type Context } from '@fanline/platform';
 import { noSuchAccount } from '../accounts/find.ts';
 import { changeBothRows } from '../relationships/change.ts';
 import type { Parties } from '../relationships/parties.ts';
@@ -14,7 +14,6 @@ const addedPerMinute = defineRateLimit(
 export async function addCloseFriend(context: Context, { me, user }: Parties): Promise<void> {
   const { platform } = context;
   if (user.isMasked) throw noSuchAccount();
-  await requireFinishedUpgrade(platform, 'A close friend');
   // A repeat changes nothing, so it is not counted against the limit.
   if ((await readRelationship(platform, me.id, user.id)).closeFriendAt) return;
   await addedPerMinute(context, String(me.id));

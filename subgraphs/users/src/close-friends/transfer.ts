@@ -1,4 +1,4 @@
-import { CREATED_AT_HEADERS, isoTimeSql, rejectUntilFinished } from '@fanline/platform';
+import { CREATED_AT_HEADERS, isoTimeSql } from '@fanline/platform';
 import type { BulkSession, Tally, Transfer } from '@fanline/platform';
 import { NULL_TIME } from '../relationships/bulk-change.ts';
 import {
@@ -39,7 +39,6 @@ export const closeFriendsTransfer: Transfer = {
   staged: STAGED_PAIR,
   stage: (row) => [row.name('user'), row.name('target'), row.pastTime('created_at')],
   async load(session) {
-    await rejectUntilFinished(session, 'A close friend');
     session.refuseUnknownColumns();
     return loadPairs(session, {
       isOnBothRows: true,

@@ -4,8 +4,6 @@ import type { EventKind, LinkChange } from '@fanline/platform';
 export const followRequested: EventKind<LinkChange> = { name: 'follow.requested', lane: 'graph' };
 export const followStarted: EventKind<LinkChange> = { name: 'follow.started', lane: 'graph' };
 export const followEnded: EventKind<LinkChange> = { name: 'follow.ended', lane: 'graph' };
-/** Release 1's one kind for the three above. Only release 1 emits it. */
-export const followChanged: EventKind<LinkChange> = { name: 'edge-changed', lane: 'graph' };
 
 /** These are stored under the id of the account that blocks. */
 export type BlockChange = { other: string; version: number };
@@ -16,8 +14,4 @@ export const blockEnded: EventKind<BlockChange> = { name: 'block.ended', lane: '
 export type IndexedFollow = { follower: string; state?: number; sinceMs?: number; before?: number };
 
 /** The follower index has taken a follow or a request. It is stored under the followed account's id. */
-export const followIndexed: EventKind<IndexedFollow> = {
-  name: 'follow.indexed',
-  lane: 'graph',
-  olderNames: ['follow-indexed'],
-};
+export const followIndexed: EventKind<IndexedFollow> = { name: 'follow.indexed', lane: 'graph' };

@@ -1,6 +1,6 @@
 import { defineIndexSubscriber, type Association } from '@fanline/platform';
 import { FOLLOWING, NONE } from '../visibility/states.ts';
-import { followChanged, followEnded, followIndexed, followRequested, followStarted } from './events.ts';
+import { followEnded, followIndexed, followRequested, followStarted } from './events.ts';
 import { lockRelationships } from './lock.ts';
 
 /** The follow state of relationships, with its inverse index and the follower counts. */
@@ -16,7 +16,7 @@ export const FOLLOWERS: Association = {
   target: [{ type: 'bigint', authority: 'other_id', index: 'user_id' }],
   states: ['none', 'requested', 'following'],
   counted: FOLLOWING,
-  changes: [followRequested, followStarted, followEnded, followChanged],
+  changes: [followRequested, followStarted, followEnded],
   lockActor: lockRelationships,
   onIndexed(emit, { actor, target, state, since, before }) {
     // Even if the row had this state already: an unfollow between the two follows may not have arrived yet.
