@@ -1,8 +1,9 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createRuntime, openPlatform, readConfig, withConnection } from '@fanline/platform';
+import { createRuntime, openPlatform, withConnection } from '@fanline/platform';
 import type { Environment } from '@fanline/platform';
+import { readConfig } from '../cli/src/config.ts';
 import type { ServerProcess } from '../cli/src/local/server-process.ts';
 import { LOCAL_SERVERS, type ServerOptions } from '../cli/src/local/servers.ts';
 import { runCommand, Site } from './site.ts';

@@ -33,7 +33,7 @@ const workspaceRules = Object.entries(MAY_IMPORT).map(([workspace, others]) => (
   from: { path: `^${workspace}/src/` },
   to: {
     path: startingWith(Object.keys(MAY_IMPORT).map((other) => `${other}/`)),
-    pathNot: startingWith([`${workspace}/`, ...others.map((other) => `${other}/src/index.ts`)]),
+    pathNot: startingWith([`${workspace}/`, ...others.map((other) => `${other}/src/(index|settings).ts`)]),
   },
 }));
 

@@ -1,5 +1,6 @@
 // One baseline server, named by the first argument. All check tokens as Fanline does, with the same cache.
-import { createAuthenticator, createRuntime, openPlatform, Primary, readConfig } from '@fanline/platform';
+import { createAuthenticator, createRuntime, openPlatform, Primary } from '@fanline/platform';
+import { readConfig } from '../../cli/src/config.ts';
 import { serveBare } from './bare.ts';
 import { serveSingle } from './single.ts';
 import { narrowedPullPage, pullPage } from './sql.ts';

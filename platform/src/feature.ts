@@ -1,5 +1,5 @@
 import type { Audit } from './audit/audit.ts';
-import type { Config } from './settings/config.ts';
+import type { Config, Settings } from './settings/config.ts';
 import type { EventKind, Subscriber } from './events/event.ts';
 import type { SweepStep } from './events/sweep.ts';
 import type { SharedJob } from './jobs/shared-job.ts';
@@ -20,6 +20,10 @@ export type Price = number | { forEachOf: string } | { usualItems: number; mostI
 export interface Feature {
   /** The name of its folder. */
   name: string;
+  /** From its `settings.ts`. Every command checks the settings of all features at its start. */
+  settings?: Settings;
+  /** Throws a `UsageError` if settings that are each valid do not fit together. */
+  checkSettings?(config: Config): void;
 
   /** Its part of the subgraph's schema. */
   sdl?: string;

@@ -1,10 +1,12 @@
 import { relay } from './events/relay.ts';
 import type { Feature } from './feature.ts';
 import { isUpgradeFinished, UNFINISHED_UPGRADE } from './postgres/upgrade.ts';
+import { PLATFORM_SETTINGS } from './settings/config.ts';
 
 /** The tables and the job of the platform itself, described like any other feature. */
 export const platformFeature: Feature = {
   name: 'platform',
+  settings: PLATFORM_SETTINGS,
   tables: {
     outbox: { owner: 'user_id' },
     id_leases: { unsharded: 'coordinator' },

@@ -1,6 +1,6 @@
-import { readConfig } from '@fanline/platform';
 import { Webhook } from 'standardwebhooks';
 import { expect, onTestFinished, test } from 'vitest';
+import { readConfig } from '../../cli/src/config.ts';
 import { TYPES } from '../../subgraphs/activity/src/log/changes.ts';
 import { expireEvents } from '../../subgraphs/activity/src/retention/expire.ts';
 import { SECRET, secretOf, startReceiver } from '../support/activity.ts';

@@ -1,8 +1,9 @@
 import { cp, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { migrate, readConfig, withConnection } from '@fanline/platform';
+import { migrate, withConnection } from '@fanline/platform';
 import { expect, onTestFinished, test } from 'vitest';
+import { readConfig } from '../../cli/src/config.ts';
 import { MIGRATIONS } from '../../cli/src/files.ts';
 import { startApp } from '../support/app.ts';
 import { until } from '../support/launch.ts';

@@ -1,7 +1,8 @@
 // The parts of reading on Citus that any Postgres can check.
-import { readConfig, withConnection } from '@fanline/platform';
+import { withConnection } from '@fanline/platform';
 import fc from 'fast-check';
 import { expect, inject, test } from 'vitest';
+import { readConfig } from '../../cli/src/config.ts';
 import { fieldsIn } from '../../platform/src/postgres/node-function.ts';
 import { hashOf } from '../../platform/src/postgres/shard-map.ts';
 import { cases } from '../support/long.ts';

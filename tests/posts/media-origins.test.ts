@@ -1,5 +1,5 @@
-import { readConfig } from '@fanline/platform';
 import { expect, test } from 'vitest';
+import { readConfig } from '../../cli/src/config.ts';
 import { startApp, useApp } from '../support/app.ts';
 
 const app = useApp({

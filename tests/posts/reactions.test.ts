@@ -1,5 +1,5 @@
-import { readConfig } from '@fanline/platform';
 import { expect, test } from 'vitest';
+import { readConfig } from '../../cli/src/config.ts';
 import { importRows } from '../../cli/src/transfer/import.ts';
 import { startApp, useApp } from '../support/app.ts';
 import { differencesIn } from '../support/audit.ts';

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { readConfig, SETTING_NAMES } from '@fanline/platform';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
+import { readConfig, SETTING_NAMES } from '../../cli/src/config.ts';
 
 test('the manual lists every setting, and its defaults are the real ones', () => {
   const rows = [

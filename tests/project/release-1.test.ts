@@ -1,7 +1,8 @@
 // The fixtures were written by the first release and are never made again: every later one must open them whole.
 import { readFileSync } from 'node:fs';
-import { readConfig, withConnection } from '@fanline/platform';
+import { withConnection } from '@fanline/platform';
 import { expect, onTestFinished, test } from 'vitest';
+import { readConfig } from '../../cli/src/config.ts';
 import { startApp } from '../support/app.ts';
 import { handles, USER_PAGE } from '../support/client.ts';
 import { fanline } from '../support/launch.ts';

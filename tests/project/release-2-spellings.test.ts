@@ -1,7 +1,8 @@
 // Release 2 spelt tags, search terms, muted words and kinds of reaction by other rules. Its dump is given such rows here.
 import { readFileSync } from 'node:fs';
-import { readConfig, withConnection } from '@fanline/platform';
+import { withConnection } from '@fanline/platform';
 import { expect, onTestFinished, test } from 'vitest';
+import { readConfig } from '../../cli/src/config.ts';
 import { startApp } from '../support/app.ts';
 import { differencesIn } from '../support/audit.ts';
 import { fanline } from '../support/launch.ts';

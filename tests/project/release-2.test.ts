@@ -1,8 +1,9 @@
 // The fixtures were written by release 2 and are never made again: every later one must open them whole.
 import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { readConfig, withConnection } from '@fanline/platform';
+import { withConnection } from '@fanline/platform';
 import { expect, onTestFinished, test } from 'vitest';
+import { readConfig } from '../../cli/src/config.ts';
 import { startApp } from '../support/app.ts';
 import { differencesIn } from '../support/audit.ts';
 import { ofList, ofPost } from '../support/client.ts';

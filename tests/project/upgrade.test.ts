@@ -1,7 +1,8 @@
 // Between `fanline migrate` and `fanline migrate --finish`, processes of release 1 may still serve.
 import { readFileSync } from 'node:fs';
-import { readConfig, withConnection } from '@fanline/platform';
+import { withConnection } from '@fanline/platform';
 import { expect, onTestFinished, test } from 'vitest';
+import { readConfig } from '../../cli/src/config.ts';
 import { startApp } from '../support/app.ts';
 import { differencesIn } from '../support/audit.ts';
 import { fanline } from '../support/launch.ts';

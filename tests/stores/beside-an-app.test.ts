@@ -1,7 +1,8 @@
 // Fanline in a database that an app already uses, as a role that owns one schema and nothing else.
-import { migrate, readConfig } from '@fanline/platform';
+import { migrate } from '@fanline/platform';
 import pg from 'pg';
 import { expect, onTestFinished, test } from 'vitest';
+import { readConfig } from '../../cli/src/config.ts';
 import { MIGRATIONS } from '../../cli/src/files.ts';
 import { startApp } from '../support/app.ts';
 import { fanline } from '../support/launch.ts';

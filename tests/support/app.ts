@@ -1,6 +1,7 @@
-import { createRuntime, openPlatform, readConfig, signToken } from '@fanline/platform';
+import { createRuntime, openPlatform, signToken } from '@fanline/platform';
 import pg from 'pg';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
+import { readConfig } from '../../cli/src/config.ts';
 import { Client } from './client.ts';
 import { fanline, launchApart, launchHere, SERVING_ROLES, SUBGRAPH_ROLES, until } from './launch.ts';
 import { freshStores } from './stores.ts';

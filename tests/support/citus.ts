@@ -1,7 +1,8 @@
 // The benchmark uses this file too, so it has types.
 import { join } from 'node:path';
-import { readConfig, withConnection } from '@fanline/platform';
+import { withConnection } from '@fanline/platform';
 import pg from 'pg';
+import { readConfig } from '../../cli/src/config.ts';
 import type { ServerProcess } from '../../cli/src/local/server-process.ts';
 import { preparePostgres, type ServerOptions } from '../../cli/src/local/servers.ts';
 

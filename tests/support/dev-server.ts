@@ -1,4 +1,4 @@
-import { readConfig } from '@fanline/platform';
+import { readConfig } from '../../cli/src/config.ts';
 import { devParts } from '../../cli/src/demo/routes.ts';
 import { startService } from '../../cli/src/service/service.ts';
 import { SERVING_ROLES } from './launch.ts';

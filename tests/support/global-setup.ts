@@ -1,4 +1,5 @@
-import { migrate, readConfig, withConnection } from '@fanline/platform';
+import { migrate, withConnection } from '@fanline/platform';
+import { readConfig } from '../../cli/src/config.ts';
 import { MIGRATIONS } from '../../cli/src/files.ts';
 import { packCommand } from './packed-command.ts';
 import { startServers } from './servers.ts';

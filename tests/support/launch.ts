@@ -1,6 +1,6 @@
-import { readConfig } from '@fanline/platform';
 import { execa } from 'execa';
 import { expect, vi } from 'vitest';
+import { readConfig } from '../../cli/src/config.ts';
 import { freePort } from '../../cli/src/local/server-process.ts';
 import { ROLES } from '../../cli/src/service/roles.ts';
 import { startService } from '../../cli/src/service/service.ts';

@@ -1,7 +1,8 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { migrate, readConfig } from '@fanline/platform';
+import { migrate } from '@fanline/platform';
+import { readConfig } from '../../cli/src/config.ts';
 import { MIGRATIONS } from '../../cli/src/files.ts';
 import { prepareNats, preparePostgres, prepareRedis } from '../../cli/src/local/servers.ts';
 

@@ -1,7 +1,8 @@
 import { chown, mkdir, mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
-import { readConfig, withConnection } from '@fanline/platform';
+import { withConnection } from '@fanline/platform';
 import { execa } from 'execa';
+import { readConfig } from '../../cli/src/config.ts';
 import { beside, findProgram, withoutRoot } from '../../cli/src/local/programs.ts';
 import { preparePostgres, type ServerOptions } from '../../cli/src/local/servers.ts';
 import type { ServerProcess } from '../../cli/src/local/server-process.ts';

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { distributeTables, migrate, readConfig, withConnection } from '@fanline/platform';
+import { distributeTables, migrate, withConnection } from '@fanline/platform';
 import { inject } from 'vitest';
+import { readConfig } from '../../cli/src/config.ts';
 import { TABLES } from '../../cli/src/features.ts';
 import { MIGRATIONS } from '../../cli/src/files.ts';
 import { CITUS_URL, createCitusDatabase, sharedCitusNodes } from './citus.ts';

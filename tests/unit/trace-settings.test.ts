@@ -1,5 +1,5 @@
-import { readConfig } from '@fanline/platform';
 import { expect, test } from 'vitest';
+import { readConfig } from '../../cli/src/config.ts';
 import { readTraceSettings } from '../../platform/src/telemetry/trace-options.ts';
 
 const ON = { OTEL_EXPORTER_OTLP_ENDPOINT: 'https://collector.example/otlp/' };

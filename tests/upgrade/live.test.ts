@@ -1,8 +1,9 @@
 // Follows docs/operating/upgrading.md from a real release 1 that is under load. See "Before a release" in docs/contributing.md.
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { readConfig, signToken, withConnection } from '@fanline/platform';
+import { signToken, withConnection } from '@fanline/platform';
 import { expect, onTestFinished, test } from 'vitest';
+import { readConfig } from '../../cli/src/config.ts';
 import { TEST_SETTINGS } from '../support/app.ts';
 import { Client } from '../support/client.ts';
 import { fanline, launchApart } from '../support/launch.ts';

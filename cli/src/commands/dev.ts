@@ -4,15 +4,8 @@ import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:net';
 import { join, resolve } from 'node:path';
-import {
-  migrate,
-  readConfig,
-  SETTING_NAMES,
-  UsageError,
-  withConnection,
-  type Config,
-  type Environment,
-} from '@fanline/platform';
+import { migrate, UsageError, withConnection, type Config, type Environment } from '@fanline/platform';
+import { readConfig, SETTING_NAMES } from '../config.ts';
 import { demoCommunity } from '../demo/community.ts';
 import { fillDemoInboxes } from '../demo/inboxes.ts';
 import { devParts } from '../demo/routes.ts';

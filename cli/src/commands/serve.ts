@@ -1,4 +1,4 @@
-import { readConfig } from '@fanline/platform';
+import { readConfig } from '../config.ts';
 import { ROLES, type Role } from '../service/roles.ts';
 import { startService } from '../service/service.ts';
 import { stopSignal, untilStopped } from './until-stopped.ts';

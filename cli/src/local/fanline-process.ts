@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { readConfig, SETTING_NAMES } from '@fanline/platform';
+import { readConfig, SETTING_NAMES } from '../config.ts';
 import { MIGRATIONS } from '../files.ts';
 import { ServerProcess } from './server-process.ts';
 

@@ -2,7 +2,8 @@
 // default one if that is another.
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { readConfig, UsageError, type Config, type Environment } from '@fanline/platform';
+import { UsageError, type Config, type Environment } from '@fanline/platform';
+import { readConfig } from '../config.ts';
 
 export const DEFAULT_DATA = '.fanline';
 

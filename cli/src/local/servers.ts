@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { chown, mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { readConfig, UsageError, withConnection } from '@fanline/platform';
+import { UsageError, withConnection } from '@fanline/platform';
 import { execa } from 'execa';
+import { readConfig } from '../config.ts';
 import { beside, findProgram, withoutRoot } from './programs.ts';
 import { freePort, isListening, ServerProcess } from './server-process.ts';
 

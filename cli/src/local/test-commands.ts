@@ -4,16 +4,8 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parentPort } from 'node:worker_threads';
-import {
-  messageOf,
-  migrate,
-  readConfig,
-  required,
-  SETTING_NAMES,
-  signToken,
-  UsageError,
-  type Config,
-} from '@fanline/platform';
+import { messageOf, migrate, required, signToken, UsageError, type Config } from '@fanline/platform';
+import { readConfig, SETTING_NAMES } from '../config.ts';
 import { MIGRATIONS } from '../files.ts';
 import { drain } from './drain.ts';
 import { prepareFanline } from './fanline-process.ts';

@@ -2,7 +2,7 @@ import { z } from 'zod';
 
 const anyText = z.string().optional();
 
-/** Part of the config. Any value passes here; `settings.ts` checks them, and only warns. */
+/** Any value passes here; `trace-options.ts` checks them, and only warns. */
 export const TRACE_SETTINGS = {
   OTEL_SDK_DISABLED: anyText,
   OTEL_TRACES_EXPORTER: anyText,

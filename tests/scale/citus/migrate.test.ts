@@ -1,8 +1,9 @@
 import { cp, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { distributeTables, migrate, readConfig, withConnection } from '@fanline/platform';
+import { distributeTables, migrate, withConnection } from '@fanline/platform';
 import { expect, onTestFinished, test } from 'vitest';
+import { readConfig } from '../../../cli/src/config.ts';
 import { TABLES } from '../../../cli/src/features.ts';
 import { MIGRATIONS } from '../../../cli/src/files.ts';
 import { startApp } from '../../support/app.ts';

@@ -1,8 +1,9 @@
 import { appendFile, chown, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { readConfig, withConnection } from '@fanline/platform';
+import { withConnection } from '@fanline/platform';
 import { execa } from 'execa';
 import { expect } from 'vitest';
+import { readConfig } from '../../../cli/src/config.ts';
 import { prepareNats, preparePostgres, prepareRedis } from '../../../cli/src/local/servers.ts';
 import { fanline } from '../../support/launch.ts';
 import { serverOptions } from '../../support/servers.ts';

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { signToken, readConfig } from '@fanline/platform';
+import { signToken } from '@fanline/platform';
+import { readConfig } from '../../../cli/src/config.ts';
 import { TEST_SETTINGS, TIMELINE_READS } from '../../support/app.ts';
 import { Client, texts } from '../../support/client.ts';
 import { fanline, launchApart } from '../../support/launch.ts';

@@ -3,9 +3,11 @@ import { appendToLog } from './append.ts';
 import { importFinished } from './events.ts';
 import { resolvers } from './resolvers.ts';
 import sdl from './schema.graphql';
+import { settings } from './settings.ts';
 
 export const log: Feature = {
   name: 'log',
+  settings,
   sdl,
   resolvers,
   models: { ChangeEvent: 'stored.ts#PublicEvent' },

@@ -2,10 +2,13 @@ import { LONG_READ_PRICE, type Feature } from '@fanline/platform';
 import { deliverWebhooks } from './deliver.ts';
 import { resolvers } from './resolvers.ts';
 import sdl from './schema.graphql';
+import { checkSettings, settings } from './settings.ts';
 import { troubledReceivers } from './status.ts';
 
 export const webhooks: Feature = {
   name: 'webhooks',
+  settings,
+  checkSettings,
   sdl,
   resolvers,
   prices: { 'Query.webhookReceivers': LONG_READ_PRICE },

@@ -6,11 +6,13 @@ import { deliverImportedPosts } from './imported.ts';
 import { deliveryStatus } from './lateness.ts';
 import { timelineMetrics } from './metrics.ts';
 import { logIfRedisRefuses } from './probe.ts';
+import { settings } from './settings.ts';
 import { raiseEpochForRun } from './stamp.ts';
 
 /** The ids in Redis, and the delivery of posts to them. An erased account's timeline holds only ids, and expires. */
 export const timelines: Feature = {
   name: 'timelines',
+  settings,
   prepare(platform) {
     timelineMetrics(platform);
     return logIfRedisRefuses(platform);

@@ -7,11 +7,13 @@ import {
 } from '@fanline/platform';
 import { MARKS } from './association.ts';
 import { markIndexed } from './events.ts';
+import { settings } from './settings.ts';
 import { eraseMarkCounts, eraseMarksOnPosts, eraseOwnMarks, sweepMarks } from './sweeps.ts';
 
 /** What reactions and reposts share: their rows, index, counts, sweeps and audits. */
 export const marks: Feature = {
   name: 'marks',
+  settings,
   tables: {
     marks: { owner: 'user_id' },
     markers: { owner: 'author_id' },

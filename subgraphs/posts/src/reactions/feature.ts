@@ -1,11 +1,13 @@
 import type { Feature } from '@fanline/platform';
 import { resolvers } from './resolvers.ts';
 import sdl from './schema.graphql';
+import { settings } from './settings.ts';
 import { reactionsTransfer } from './transfer.ts';
 import { auditKinds, reactionsInstalled, respellAll } from './upkeep.ts';
 
 export const reactions: Feature = {
   name: 'reactions',
+  settings,
   sdl,
   resolvers,
   events: [reactionsInstalled],

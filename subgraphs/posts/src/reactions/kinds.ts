@@ -1,4 +1,5 @@
-import { badInput, findReactionKind, REACTION_KIND, type Config } from '@fanline/platform';
+import { badInput, type Config } from '@fanline/platform';
+import { findReactionKind, REACTION_KIND } from '../marks/settings.ts';
 
 export const DEFAULT_REACTION = 'like';
 

@@ -1,8 +1,9 @@
 // Reactions are stored as REACTION_KINDS spells their kind. These move the ones that have another spelling of a listed kind.
-import { defineSweep, findReactionKind, isPending, NONE } from '@fanline/platform';
+import { defineSweep, isPending, NONE } from '@fanline/platform';
 import type { Audit, EventKind, Platform, Statement } from '@fanline/platform';
 import { deletedAmong, everyAccount } from '@fanline/users';
 import { MARKED, REPOST } from '../marks/association.ts';
+import { findReactionKind } from '../marks/settings.ts';
 import type { Mark } from '../marks/write.ts';
 import { publicPostId } from '../pipeline/key.ts';
 import { saveReaction } from './react.ts';

@@ -1,6 +1,7 @@
 import type { Feature } from '@fanline/platform';
 import { resolvers } from './resolvers.ts';
 import sdl from './schema.graphql';
+import { settings } from './settings.ts';
 import { repostsTransfer } from './transfer.ts';
 
-export const reposts: Feature = { name: 'reposts', sdl, resolvers, transfers: [repostsTransfer] };
+export const reposts: Feature = { name: 'reposts', settings, sdl, resolvers, transfers: [repostsTransfer] };

@@ -5,11 +5,13 @@ import * as events from './events.ts';
 import { LOCK_ALL_PRIVACY } from './privacy-lock.ts';
 import { resolvers } from './resolvers.ts';
 import sdl from './schema.graphql';
+import { settings } from './settings.ts';
 import { usersTransfer } from './transfer.ts';
 import { CREATE_SKIPPED_ACCOUNTS, FORGET_SKIPPED } from './withheld.ts';
 
 export const accounts: Feature = {
   name: 'accounts',
+  settings,
   sdl,
   resolvers,
   models: { User: 'account.ts#Account', Media: 'entities.ts#Media' },

@@ -3,10 +3,12 @@ import { refreshSuggestions } from './batch.ts';
 import { eraseSuggestions } from './erase.ts';
 import { resolvers } from './resolvers.ts';
 import sdl from './schema.graphql';
+import { settings } from './settings.ts';
 import { dismissalsTransfer } from './transfer.ts';
 
 export const suggestions: Feature = {
   name: 'suggestions',
+  settings,
   sdl,
   resolvers,
   prices: { 'Query.suggestions': LONG_READ_PRICE },

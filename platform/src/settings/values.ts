@@ -1,0 +1,34 @@
+// The kinds of value that settings take. Each parses the text of an environment variable.
+import { z } from 'zod';
+
+export const whole = (least: number, most = 2 ** 31 - 1): z.ZodType<number, string> => {
+  const error = `must be a whole number from ${least} to ${most}`;
+  return z
+    .string()
+    .regex(/^\d+$/, { error })
+    .transform(Number)
+    .pipe(z.number().min(least, { error }).max(most, { error }));
+};
+export const decimal = (least: number, most: number): z.ZodType<number, string> => {
+  const error = `must be a number from ${least} to ${most}`;
+  return z
+    .string()
+    .regex(/^\d*\.?\d+$/, { error })
+    .transform(Number)
+    .pipe(z.number().min(least, { error }).max(most, { error }));
+};
+export const onOff = z
+  .enum(['on', 'off'], { error: 'must be "on" or "off"' })
+  .transform((value) => value === 'on');
+export const url = (...schemes: string[]): z.ZodString =>
+  z
+    .string()
+    .refine((value) => URL.canParse(value) && schemes.includes(new URL(value).protocol.slice(0, -1)), {
+      error: `must be a URL that starts with ${schemes.map((scheme) => `${scheme}://`).join(' or ')}`,
+    });
+export const httpUrl = url('http', 'https');
+export const listOf = <Item>(item: z.ZodType<Item, string>): z.ZodType<Item[], string> =>
+  z
+    .string()
+    .transform((value) => value.split(',').map((part) => part.trim()))
+    .pipe(z.array(item));
