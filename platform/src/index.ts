@@ -32,7 +32,7 @@ export * from './events/backlog.ts';
 export * from './events/broadcast.ts';
 export * from './events/consumer.ts';
 export * from './events/event.ts';
-export * from './events/hot-write.ts';
+export * from './events/conditional-write.ts';
 export { emitSql, isPending, write, type Emit } from './events/outbox.ts';
 export * from './events/relay.ts';
 export * from './events/subscribers.ts';

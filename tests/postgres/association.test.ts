@@ -17,11 +17,11 @@ const app = useApp({}, { workers: false });
 
 const VOTES = {
   name: 'voter',
-  tables: { authority: 'votes', index: 'voters', counts: 'voter_counts' },
-  actor: [{ type: 'bigint', authority: 'user_id', index: 'voter_id' }],
+  tables: { forward: 'votes', index: 'voters', counts: 'voter_counts' },
+  actor: [{ type: 'bigint', forward: 'user_id', index: 'voter_id' }],
   target: [
-    { type: 'bigint', authority: 'owner_id', index: 'user_id' },
-    { type: 'text', authority: 'poll', index: 'poll' },
+    { type: 'bigint', forward: 'owner_id', index: 'user_id' },
+    { type: 'text', forward: 'poll', index: 'poll' },
   ],
   states: ['none', 'voted'],
   counted: 1,
@@ -38,7 +38,7 @@ beforeAll(() =>
     CREATE TABLE voter_counts (user_id bigint, poll text, slot smallint, count int, PRIMARY KEY (user_id, poll, slot))`),
 );
 
-/** Writes the authority, and returns the event for the index. */
+/** Writes the forward table, and returns the event for the index. */
 async function vote(userId, target, state = 1) {
   const [row] = await app.sql(
     `INSERT INTO votes VALUES ($1, $2, $3, $4, $5, 1) ON CONFLICT (user_id, owner_id, poll)

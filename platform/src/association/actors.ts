@@ -24,7 +24,7 @@ function compare(a: ActorPosition, b: ActorPosition): number {
 
 /**
  * Makes the source of a target's actors in one state, newest first unless `isOldestFirst`. The index may lag, so each row
- * is checked against the authority before it is given out. The links of `ownerId` are listed even before it has them.
+ * is checked against the forward table before it is given out. The links of `ownerId` are listed even before it has them.
  * A source that `endsWithDay` goes back only to the start of its position's UTC day. One that `isCachedWhenHot` must be given no
  * `ownerId`, since the cache could lack a link of theirs whose event has just been finished.
  */
@@ -76,7 +76,7 @@ export function defineActorSource(
           )
         : read());
       const truths = await Promise.all(
-        links.map((link) => linkLoadersOf(association).authority(context, keyOfLink(link))),
+        links.map((link) => linkLoadersOf(association).forward(context, keyOfLink(link))),
       );
       const next = links[limit - 1] ?? null;
       const indexed = links.filter(
@@ -97,8 +97,8 @@ export async function isActorOfDay(
   link: Pick<Link, 'actor' | 'target'>,
   day: number,
 ): Promise<boolean> {
-  const { index, authority } = linkLoadersOf(association);
-  const rows = await Promise.all([index, authority].map((load) => load(context, keyOfLink(link))));
+  const { index, forward } = linkLoadersOf(association);
+  const rows = await Promise.all([index, forward].map((load) => load(context, keyOfLink(link))));
   return rows.every(
     (row) => row?.state === association.counted && row.since !== null && dayOf(row.since) === day,
   );

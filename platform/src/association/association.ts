@@ -1,8 +1,8 @@
 // An association ties actors to targets, as follows tie followers to accounts. It has three tables:
-//   the authority, on the actor's shard: the two keys, `state`, `since` and `version`;
-//   the index, on the target's shard: the same, and `state_before`;
+//   the forward table, which is the source of truth, on the actor's shard: the two keys, `state`, `since` and `version`;
+//   the inverse index, a copy on the target's shard: the same, and `state_before`;
 //   the counts, on the target's shard: the target's key, `slot` and `count`.
-// The feature writes the authority and emits an event. Everything else is written once, in this folder.
+// The feature writes the forward table and emits an event. Everything else is written once, in this folder.
 import type { Event, EventKind, Payload } from '../events/event.ts';
 import type { Emit } from '../events/outbox.ts';
 import type { Platform } from '../platform.ts';
@@ -39,7 +39,7 @@ type Told = Pick<Event, 'kind' | 'userId' | 'data'>;
 
 export interface KeyColumn {
   type: 'bigint' | 'int' | 'text';
-  authority: string;
+  forward: string;
   /** Its name in the index and, for a column of the target, in the counts. */
   index: string;
 }
@@ -47,13 +47,13 @@ export interface KeyColumn {
 export interface Association {
   /** What an actor is to its target, such as `follower`. It names the subscriber and the audit's findings. */
   name: string;
-  /** The authority may be a subquery with a name. An association that nobody counts has no counts. For `days`, see `days.ts`. */
-  tables: { authority: string; index: string; counts?: string; days?: string };
+  /** The forward table may be a subquery with a name. An association that nobody counts has no counts. For `days`, see `days.ts`. */
+  tables: { forward: string; index: string; counts?: string; days?: string };
   /**
-   * For an authority that is a subquery of some of a table's rows: the same subquery over all of them, whose key must be
+   * For a forward table that is a subquery of some of a table's rows: the same subquery over all of them, whose key must be
    * the actor's columns. A row that is no link has a null target. The audit steps through this, so that no step is long.
    */
-  unfilteredAuthority?: string;
+  unfilteredForward?: string;
   /** The first column of each key is the id of the account on whose shard that side is stored. */
   actor: KeyColumn[];
   target: KeyColumn[];
@@ -65,7 +65,7 @@ export interface Association {
   changes: EventKind[];
   /** For events whose payload is no LinkChange: the link that one tells of, if any, and what its payload must hold for a link. */
   payloads?: { linkIn(event: Told): Link | null; partFor(link: Link): Payload };
-  /** Takes the lock under which the account's rows in the authority change. */
+  /** Takes the lock under which the account's rows in the forward table change. */
   lockActor(tx: Transaction, userId: bigint): Promise<unknown>;
   /** Runs in the transaction in which the index takes a link. */
   onIndexed?(emit: Emit, link: Link): void;
@@ -73,7 +73,7 @@ export interface Association {
   afterIndexed?(platform: Platform, links: Link[]): Promise<void>;
 }
 
-export type Side = 'authority' | 'index';
+export type Side = 'forward' | 'index';
 
 export const partsOf = (key: string): string[] => key.split(':');
 
@@ -82,11 +82,11 @@ export const ownerOf = (key: string): bigint => BigInt(String(partsOf(key)[0]));
 
 /** The columns of a table's primary key, in order. */
 export const columnsIn = ({ actor, target }: Association, side: Side): KeyColumn[] =>
-  side === 'authority' ? [...actor, ...target] : [...target, ...actor];
+  side === 'forward' ? [...actor, ...target] : [...target, ...actor];
 
 /** A link's key in one table. */
 export const keyIn = ({ actor, target }: Link, side: Side): string =>
-  side === 'authority' ? `${actor}:${target}` : `${target}:${actor}`;
+  side === 'forward' ? `${actor}:${target}` : `${target}:${actor}`;
 
 export const namesIn = (columns: KeyColumn[], side: Side): string[] => columns.map((column) => column[side]);
 

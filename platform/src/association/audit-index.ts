@@ -18,7 +18,7 @@ async function mend(
     overwrite: true,
   });
   if (truth) return;
-  // With no row in the authority, the next real change has version 1, and an import expects no row here either.
+  // With no row in the forward table, the next real change has version 1, and an import expects no row here either.
   const { tables, actor, target } = association;
   await tx.query(
     { text: `DELETE FROM ${tables.index} WHERE ${matchSql([...actor, ...target], 'index')}` },
@@ -40,9 +40,9 @@ function confirm(
     if (await isPending(tx, changes, actorId, payloads?.partFor(link) ?? { other: link.target })) return [];
     const read = async (side: Side): Promise<Link | null> =>
       (await tx.query(readLinksOf(association, side), ...keyOfLink(link).map((part) => [part])))[0] ?? null;
-    const [truth, copy] = [await read('authority'), await read('index')];
+    const [truth, copy] = [await read('forward'), await read('index')];
     // A sweep removes both rows without that lock, and may have done so between the two reads.
-    if (agree(truth, copy) || (truth && !(await read('authority')))) return [];
+    if (agree(truth, copy) || (truth && !(await read('forward')))) return [];
     if (repair) await mend(association, tx, emit, link, truth);
     const [real, indexed] = [truth, copy].map((row) => states[row?.state ?? NONE]);
     const fault = real === indexed ? 'with another time or version' : `as "${indexed}"`;
@@ -56,7 +56,7 @@ export const defineIndexAudit =
   (association: Association): Audit =>
   async (platform, userIds, repair) => {
     const differences: Difference[] = [];
-    for (const side of ['authority', 'index'] as const)
+    for (const side of ['forward', 'index'] as const)
       for await (const link of findSuspectLinks(association, platform, side, userIds))
         differences.push(...(await confirm(association, platform, link, repair)));
     return differences;

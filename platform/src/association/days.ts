@@ -18,7 +18,7 @@ export const byDay = oncePer((association: Association): Association => ({
   ...association,
   name: `${association.name}-day`,
   tables: { ...association.tables, counts: association.tables.days },
-  target: [...association.target, { type: 'int', authority: 'day', index: 'day' }],
+  target: [...association.target, { type: 'int', forward: 'day', index: 'day' }],
 }));
 
 export const expiryOfDays = (association: Association): Expiry => ({

@@ -14,9 +14,9 @@ export const agree = (truth: Link | null, copy: Link | null): boolean =>
   truth?.since?.getTime() === copy?.since?.getTime() &&
   (truth?.version ?? 0) >= (copy?.version ?? 0);
 
-const otherThan = (side: Side): Side => (side === 'authority' ? 'index' : 'authority');
+const otherThan = (side: Side): Side => (side === 'forward' ? 'index' : 'forward');
 
-/** SQL that is true if the row `own` is a suspect. For a row of the authority, it is the opposite of `agree`. */
+/** SQL that is true if the row `own` is a suspect. For a row of the forward table, it is the opposite of `agree`. */
 function isSuspectSql({ tables, actor, target }: Association, side: Side): string {
   const other = otherThan(side);
   const isSameLink = [...actor, ...target].map((column) => `${column[other]} = own.${column[side]}`);
@@ -36,7 +36,7 @@ interface Row extends Link {
 
 /** Its parameters are the last account and the key to go on after. `start` is the rest of the key before an account's first row. */
 function defineStep(association: Association, side: Side): { statement: Statement<Row>; start: string } {
-  const unfiltered = side === 'authority' ? association.unfilteredAuthority : undefined;
+  const unfiltered = side === 'forward' ? association.unfilteredForward : undefined;
   const key = unfiltered ? association.actor : columnsIn(association, side);
   const order = namesIn(key, side);
   const isLink = `${association.target[0]?.[side]} IS NOT NULL`;
@@ -59,7 +59,7 @@ function defineStep(association: Association, side: Side): { statement: Statemen
   return { statement, start: firstKey(key.slice(1)) };
 }
 
-/** Of the accounts' rows in the authority, those that the index does not agree with. Of those in the index, the strays. */
+/** Of the accounts' rows in the forward table, those that the index does not agree with. Of those in the index, the strays. */
 export async function* findSuspectLinks(
   association: Association,
   platform: Platform,
@@ -72,9 +72,7 @@ export async function* findSuspectLinks(
     const rows: Row[] = await platform.db.query(statement, userIds.at(-1), ...partsOf(after));
     const links = rows.filter(({ isWanted }) => isWanted);
     const others = await Promise.all(links.map((link) => loadOther.fresh(platform, keyOfLink(link))));
-    yield* links.filter((link, at) =>
-      side === 'authority' ? !agree(link, others[at] ?? null) : !others[at],
-    );
+    yield* links.filter((link, at) => (side === 'forward' ? !agree(link, others[at] ?? null) : !others[at]));
     after = rows.find(({ next }) => next !== null)?.next ?? null;
   }
 }

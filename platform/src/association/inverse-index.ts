@@ -76,7 +76,7 @@ export const defineIndexSubscriber = (association: Association): Subscriber => (
 
 /**
  * For an import, which writes the index and the counts in its own transaction. `changes` is a FROM clause with the
- * links that have a new state, in the columns of the authority.
+ * links that have a new state, in the columns of the forward table.
  */
 export async function indexInBulk(
   association: Association,
@@ -86,21 +86,21 @@ export async function indexInBulk(
   const { tables, target, counted } = association;
   const key = columnsIn(association, 'index');
   const select = (where: string): string =>
-    `SELECT ${namesIn(key, 'authority').join()}, state, since, version FROM ${changes} AS changed
-      WHERE ${where} ORDER BY ${namesIn(key, 'authority').join()}`;
+    `SELECT ${namesIn(key, 'forward').join()}, state, since, version FROM ${changes} AS changed
+      WHERE ${where} ORDER BY ${namesIn(key, 'forward').join()}`;
   // The first version of a link has no row yet, and a plain insert takes half the time of an upsert.
   await session.run(insertSql(association, select('version = 1')));
   await session.run(upsertSql(association, select('version > 1')));
   if (!tables.counts) return;
 
   // The index may have lagged behind an older link, so the count moves by what the index said.
-  const targetColumns = target.map((column) => `changed.${column.authority} AS ${column.index}`).join();
+  const targetColumns = target.map((column) => `changed.${column.forward} AS ${column.index}`).join();
   await session.derive(
     'indexed',
     `SELECT ${targetColumns}, state, ${NONE} AS state_before, since, since AS since_before FROM ${changes} AS changed WHERE version = 1 AND state = ${counted}
     UNION ALL SELECT ${targetColumns}, copy.state, copy.state_before, copy.since, copy.${tables.days ? 'since_before' : 'since'}
       FROM ${changes} AS changed JOIN ${tables.index} copy
-      ON ${key.map((column) => `copy.${column.index} = changed.${column.authority}`).join(' AND ')} WHERE changed.version > 1`,
+      ON ${key.map((column) => `copy.${column.index} = changed.${column.forward}`).join(' AND ')} WHERE changed.version > 1`,
   );
   const targets = namesIn(target, 'index').join();
   await session.run(

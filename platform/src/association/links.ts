@@ -1,4 +1,4 @@
-// Reads single links from the authority or the index.
+// Reads single links from the forward table or the index.
 import { defineRowLoader, type Loader } from '../graphql/loader.ts';
 import { oncePer } from '../process/once-per.ts';
 import { byKeys, type Statement } from '../postgres/statement.ts';
@@ -22,6 +22,6 @@ export const readLinksOf = (association: Association, side: Side): Statement<Lin
   );
 
 export const linkLoadersOf = oncePer((association: Association): Record<Side, Loader<string[], Link>> => ({
-  authority: defineRowLoader(readLinksOf(association, 'authority'), keyOfLink),
+  forward: defineRowLoader(readLinksOf(association, 'forward'), keyOfLink),
   index: defineRowLoader(readLinksOf(association, 'index'), keyOfLink),
 }));

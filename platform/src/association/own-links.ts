@@ -1,4 +1,4 @@
-// The index lags behind the authority, but an account must see its own links at once. Those that the index may lack
+// The index lags behind the forward table, but an account must see its own links at once. Those that the index may lack
 // are named by the account's events in the outbox, so a request reads those first, and the index afterwards.
 import { namesOf, type Event } from '../events/event.ts';
 import { perRequestByKey, type Context } from '../graphql/context.ts';
@@ -47,16 +47,16 @@ export function loadOwnLinks(
   });
 }
 
-/** The authority's rows for the own links to one target. */
+/** The forward table's rows for the own links to one target. */
 export async function ownLinksTo(
   association: Association,
   context: Context,
   own: OwnLinks,
   target: string,
 ): Promise<Link[]> {
-  const { authority } = linkLoadersOf(association);
+  const { forward } = linkLoadersOf(association);
   const links = [...(own.get(target)?.values() ?? [])];
-  return (await Promise.all(links.map((link) => authority(context, keyOfLink(link))))).filter(
+  return (await Promise.all(links.map((link) => forward(context, keyOfLink(link))))).filter(
     (link) => link !== null,
   );
 }

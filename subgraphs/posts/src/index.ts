@@ -88,8 +88,8 @@ export {
   type Reading,
 } from './pipeline/read.ts';
 export { noSuchPost } from './posts/act.ts';
-export { lockAuthors } from './posts/bulk.ts';
-export { lockPosts } from './posts/count.ts';
+export { lockAccounts } from './posts/bulk.ts';
+export { lockAccount } from './posts/count.ts';
 export { POST_ENTITIES } from './posts/entities.ts';
 export { defineErasure } from './posts/erase.ts';
 export { postCreated, postDeleted, postUpdated, type PostChange } from './posts/events.ts';

@@ -1,6 +1,6 @@
 import { checkName, Refusal } from '@fanline/platform';
 import type { Context, Transaction } from '@fanline/platform';
-import { defineErasure, lockPosts } from '@fanline/posts';
+import { defineErasure, lockAccount } from '@fanline/posts';
 import {
   deletedAmong,
   findAccountByPublicId,
@@ -22,7 +22,7 @@ async function asOwner<Result>(
 ): Promise<Result> {
   const { id } = await requireWriter(context);
   return context.platform.db.transaction(async (tx) => {
-    await lockPosts(tx, id);
+    await lockAccount(tx, id);
     await requireNotDeleted(tx, id);
     return change(tx, id);
   });

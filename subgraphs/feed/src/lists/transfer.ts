@@ -1,7 +1,7 @@
 // A file has a row for each member of each list, and for an empty list a row with no member. A list is known by its name.
 import { CREATED_AT_HEADERS, headers, isoTimeSql, ofOwnerSql } from '@fanline/platform';
 import type { BulkSession, Comparison, Transfer } from '@fanline/platform';
-import { lockAuthors } from '@fanline/posts';
+import { lockAccounts } from '@fanline/posts';
 import {
   dropUnusedAccounts,
   isNotDeletedSql,
@@ -21,7 +21,7 @@ const GIVEN = `(SELECT staged.*, owner.id AS user_id, member.id AS member_id FRO
 async function removeGone(session: BulkSession): Promise<void> {
   const remove = async (table: string, key: string[], rows: Omit<Comparison, 'given'>): Promise<void> => {
     if ((await session.findGone({ ...rows, given: GIVEN })) === 0) return;
-    await lockAuthors(session, '(SELECT user_id AS id FROM gone) AS owners');
+    await lockAccounts(session, '(SELECT user_id AS id FROM gone) AS owners');
     const isSame = key.map((column) => `${table}.${column} = gone.${column}`);
     await session.run(`DELETE FROM ${table} USING gone WHERE ${isSame.join(' AND ')}`);
   };
@@ -130,7 +130,7 @@ export const listsTransfer: Transfer = {
   ],
   async load(session) {
     const created = await resolveNames(session, ['user_name', 'member_name']);
-    await lockAuthors(
+    await lockAccounts(
       session,
       `(SELECT names.id FROM ${NAMED_BEFORE} AS names JOIN staged ON user_name = names.name) AS owners`,
     );

@@ -7,7 +7,7 @@ import {
 } from '@fanline/platform';
 import { isNotDeletedSql, resolveNames } from '@fanline/users';
 import { ACT_COLUMNS, findPostsOfActs, stageAct, STAGED_ACT } from '../posts/bulk-acts.ts';
-import { lockAuthors, publicIdSql, timeOfMsSql } from '../posts/bulk.ts';
+import { lockAccounts, publicIdSql, timeOfMsSql } from '../posts/bulk.ts';
 import { joinNamedSql } from '../posts/references.ts';
 import { MOST_BOOKMARKS } from './limit.ts';
 
@@ -39,7 +39,7 @@ async function removeOld(session: BulkSession): Promise<void> {
     shown: SHOWN,
   });
   await session.derive('old', `SELECT ${KEY} FROM gone UNION ALL SELECT ${KEY} FROM dead`);
-  await lockAuthors(session, '(SELECT id FROM names UNION SELECT user_id FROM old) AS owners');
+  await lockAccounts(session, '(SELECT id FROM names UNION SELECT user_id FROM old) AS owners');
   await session.run(`DELETE FROM bookmarks stored USING old
     WHERE stored.user_id = old.user_id AND stored.author_id = old.author_id AND stored.post_id = old.post_id`);
 }

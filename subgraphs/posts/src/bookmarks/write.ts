@@ -1,8 +1,8 @@
-import { inTurnOf, Refusal, type Context, type Platform } from '@fanline/platform';
+import { inWriteQueue, Refusal, type Context, type Platform } from '@fanline/platform';
 import { requireNotDeleted, requireWriter } from '@fanline/users';
 import { parsePostId, type PostKey } from '../pipeline/key.ts';
 import { requirePostFor, undoOnPost, type Undone } from '../posts/act.ts';
-import { lockPosts } from '../posts/count.ts';
+import { lockAccount } from '../posts/count.ts';
 import type { VisiblePost } from '../visibility/rules.ts';
 import { findOldestHidden, MOST_BOOKMARKS } from './limit.ts';
 
@@ -12,7 +12,7 @@ const rowOf = (userId: bigint, { authorId, id }: PostKey) => ({ userId, authorId
 const store = ({ db }: Platform, userId: bigint, post: PostKey, replaced?: PostKey): Promise<boolean> =>
   db.transaction(async (tx) => {
     const table = tx.prisma.bookmark;
-    await lockPosts(tx, userId);
+    await lockAccount(tx, userId);
     await requireNotDeleted(tx, userId);
     if ((await table.count({ where: rowOf(userId, post) })) > 0) return true;
     if ((await table.count({ where: { userId } })) >= MOST_BOOKMARKS) {
@@ -27,7 +27,7 @@ export async function bookmark(context: Context, postId: string): Promise<Visibl
   const { platform } = context;
   const me = await requireWriter(context);
   const post = await requirePostFor(context, me, parsePostId(postId));
-  await inTurnOf(platform, me.id, async () => {
+  await inWriteQueue(platform, me.id, async () => {
     let replaced: PostKey | undefined;
     // A third try is needed only if another process has replaced the same bookmark first.
     while (!(await store(platform, me.id, post, replaced))) {

@@ -5,7 +5,7 @@ import type { Association, Link, Platform } from '@fanline/platform';
 import { deletedAmong } from '@fanline/users';
 import { keyInText, keyText, type PostKey } from '../pipeline/key.ts';
 import { readLivePost } from '../pipeline/load.ts';
-import { lockPosts } from '../posts/count.ts';
+import { lockAccount } from '../posts/count.ts';
 import { markIndexed, reactionAdded, reactionRemoved, repostCreated, repostDeleted } from './events.ts';
 
 export const MARKED = 1;
@@ -17,17 +17,17 @@ export const targetOf = (post: PostKey, kind: string): string => `${keyText(post
 
 export const MARKS: Association = {
   name: 'mark',
-  tables: { authority: 'marks', index: 'markers', counts: 'marker_counts', days: 'marker_days' },
-  actor: [{ type: 'bigint', authority: 'user_id', index: 'user_id' }],
+  tables: { forward: 'marks', index: 'markers', counts: 'marker_counts', days: 'marker_days' },
+  actor: [{ type: 'bigint', forward: 'user_id', index: 'user_id' }],
   target: [
-    { type: 'bigint', authority: 'author_id', index: 'author_id' },
-    { type: 'bigint', authority: 'post_id', index: 'post_id' },
-    { type: 'text', authority: 'kind', index: 'kind' },
+    { type: 'bigint', forward: 'author_id', index: 'author_id' },
+    { type: 'bigint', forward: 'post_id', index: 'post_id' },
+    { type: 'text', forward: 'kind', index: 'kind' },
   ],
   states: ['none', 'marked'],
   counted: MARKED,
   changes: [reactionAdded, reactionRemoved, repostCreated, repostDeleted],
-  lockActor: lockPosts,
+  lockActor: lockAccount,
   onIndexed(emit, { actor, target, since }) {
     const [authorId = '', post = '', kind = ''] = partsOf(target);
     if (since) emit(markIndexed, BigInt(authorId), { marker: actor, post, kind, sinceMs: since.getTime() });
@@ -44,7 +44,7 @@ const deleteEntries = deleteByKeys<object>('delete-repost-rows', 'id', 'posts', 
 export function removeMarks({ db }: Platform, links: Link[]): Promise<void> {
   return db.transaction(async (tx) => {
     type Removed = Link & { entryId: bigint | null };
-    const removed = await deleteLinks<Removed>(MARKS, tx, 'authority', links, ['entry_id AS "entryId"']);
+    const removed = await deleteLinks<Removed>(MARKS, tx, 'forward', links, ['entry_id AS "entryId"']);
     const entries = removed.flatMap(({ actor, entryId }) => (entryId === null ? [] : [[actor, entryId]]));
     if (entries.length > 0) await tx.query(deleteEntries, ...toColumns(entries));
     await removeFromIndex(MARKS, tx, links);

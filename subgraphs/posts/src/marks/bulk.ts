@@ -3,7 +3,7 @@ import { indexInBulk, isoTimeSql, NONE, ofOwnerSql } from '@fanline/platform';
 import type { BulkSession, ImportRow, StagedValue, Tally, Transfer } from '@fanline/platform';
 import { isNotDeletedSql, NAME_TYPE, resolveNames } from '@fanline/users';
 import { stageAct, STAGED_ACT } from '../posts/bulk-acts.ts';
-import { lockAuthors, publicIdSql, timeOfMsSql } from '../posts/bulk.ts';
+import { lockAccounts, publicIdSql, timeOfMsSql } from '../posts/bulk.ts';
 import { joinNamedSql } from '../posts/references.ts';
 import { MARKED, MARKS } from './association.ts';
 
@@ -59,7 +59,7 @@ export async function findNewMarks(session: BulkSession, isOfFile: string): Prom
     key: KEY,
     shown,
   });
-  await lockAuthors(session, '(SELECT id FROM names UNION SELECT user_id FROM gone) AS owners');
+  await lockAccounts(session, '(SELECT id FROM names UNION SELECT user_id FROM gone) AS owners');
   if (gone > 0) await endGoneMarks(session);
 
   // Without --sync the file may be old, so a mark that has been taken back stays so.

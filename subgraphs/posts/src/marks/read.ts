@@ -62,7 +62,7 @@ const loadMarkRows = defineRowsLoader(
   ({ userId, authorId, id }): [bigint, bigint, bigint] => [userId, authorId, id],
 );
 
-/** One account's marks on one post, from the authority. */
+/** One account's marks on one post, from the forward table. */
 export const loadMarks = async (context: Context, userId: bigint | null, post: PostKey): Promise<OwnMark[]> =>
   (userId !== null && (await loadMarkRows(context, [userId, post.authorId, post.id]))) || [];
 

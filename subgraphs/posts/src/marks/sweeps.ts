@@ -1,5 +1,5 @@
 import { defineSweep, sweepLinks, type Statement, type SweepStep } from '@fanline/platform';
-import { lockPosts } from '../posts/count.ts';
+import { lockAccount } from '../posts/count.ts';
 import { postDeleted } from '../posts/events.ts';
 import { dropCounts, MARKS, removeMarks } from './association.ts';
 
@@ -22,8 +22,8 @@ export const eraseOwnMarks: SweepStep = {
   name: 'own-marks',
   async run(platform, { userId }, after) {
     // A mark that saw the account alive holds this lock until it commits.
-    if (after === null) await platform.db.transaction((tx) => lockPosts(tx, userId));
-    return sweepLinks(MARKS, platform, { side: 'authority', prefix: String(userId), after }, (links) =>
+    if (after === null) await platform.db.transaction((tx) => lockAccount(tx, userId));
+    return sweepLinks(MARKS, platform, { side: 'forward', prefix: String(userId), after }, (links) =>
       removeMarks(platform, links),
     );
   },

@@ -1,9 +1,16 @@
-import { byKeys, defineHotWrite, defineRowLoader, inTurnOf, NONE, toChange } from '@fanline/platform';
+import {
+  byKeys,
+  defineConditionalWrite,
+  defineRowLoader,
+  inWriteQueue,
+  NONE,
+  toChange,
+} from '@fanline/platform';
 import type { Context, EventKind, LinkChange, Platform, RateLimit } from '@fanline/platform';
 import { isLiveSql, requireStillLive } from '@fanline/users';
 import type { PostKey } from '../pipeline/key.ts';
 import { undoOnPost, type Undone } from '../posts/act.ts';
-import { postsLock } from '../posts/count.ts';
+import { accountLock } from '../posts/count.ts';
 import type { VisiblePost } from '../visibility/rules.ts';
 import { MARKED, targetOf } from './association.ts';
 
@@ -48,7 +55,7 @@ interface MarkChange<Data extends LinkChange> {
 }
 
 /**
- * Makes a hot write of a mark. It answers false, and writes nothing, if the row has changed since `before` was read or
+ * Makes a conditional write of a mark. It answers false, and writes nothing, if the row has changed since `before` was read or
  * the account is gone. In the further `steps`, $1 is the account, $2 and $3 the post, $8 the entry's id, and their own
  * `count` values start at $9.
  */
@@ -63,7 +70,7 @@ export function defineMarkWrite(
     ON CONFLICT (user_id, author_id, post_id, kind) DO UPDATE SET state = excluded.state, since = excluded.since,
       version = excluded.version, entry_id = excluded.entry_id
     WHERE marks.version = excluded.version - 1 RETURNING version)`;
-  const save = defineHotWrite(name, 8 + count, [written, ...steps].join(', '));
+  const save = defineConditionalWrite(name, 8 + count, [written, ...steps].join(', '));
   return (platform, before, { since, entryId = null, event, data, values = [] }) => {
     const [state, version] = [since ? MARKED : NONE, before.version + 1];
     const link = {
@@ -74,7 +81,7 @@ export function defineMarkWrite(
       version,
     };
     return save<LinkChange>(platform, {
-      locks: [postsLock(before.userId)],
+      locks: [accountLock(before.userId)],
       values: [...valuesOf(before), state, since, version, entryId, ...values],
       kind: event,
       data: { ...toChange(link), ...data },
@@ -93,7 +100,7 @@ function bringToState(
   limit?: RateLimit,
 ): Promise<void> {
   const { platform } = context;
-  return inTurnOf(platform, key.userId, async () => {
+  return inWriteQueue(platform, key.userId, async () => {
     for (let isFirstTry = true; ; isFirstTry = false) {
       const before = (await loadMark.fresh(platform, valuesOf(key))) ?? {
         ...key,

@@ -1,6 +1,6 @@
 import { CREATED_AT_HEADERS, headers, isoTimeSql, ofOwnerSql, type Transfer } from '@fanline/platform';
 import { isNotDeletedSql, NAME_TYPE, resolveNames, TIME_TYPE } from '@fanline/users';
-import { lockAuthors } from '../posts/bulk.ts';
+import { lockAccounts } from '../posts/bulk.ts';
 import { checkWord, MOST_WORDS } from './words.ts';
 
 const IS_LIVE = '(until IS NULL OR until > now())';
@@ -37,7 +37,7 @@ export const mutedWordsTransfer: Transfer = {
       key: 'user_id, key',
       shown: 'user_id, text',
     });
-    await lockAuthors(session, '(SELECT id FROM names UNION SELECT user_id FROM gone) AS owners');
+    await lockAccounts(session, '(SELECT id FROM names UNION SELECT user_id FROM gone) AS owners');
     await session.run(
       'DELETE FROM muted_words words USING gone WHERE words.user_id = gone.user_id AND words.key = gone.key',
     );

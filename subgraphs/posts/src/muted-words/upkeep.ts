@@ -2,7 +2,7 @@
 import { defineSweep, isPending } from '@fanline/platform';
 import type { Audit, EventKind, Platform } from '@fanline/platform';
 import { everyAccount } from '@fanline/users';
-import { lockPosts } from '../posts/count.ts';
+import { lockAccount } from '../posts/count.ts';
 import { toKey } from './spelling.ts';
 
 /** A migration emits this for the words of an earlier release. It belongs to no account, and so has the id 0. */
@@ -21,7 +21,7 @@ async function accountsWithStaleKeys({ db }: Platform, userIds: bigint[]): Promi
 const renewKeys = ({ db }: Platform, userId: bigint): Promise<void> =>
   db.transaction(async (tx) => {
     const { mutedWord } = tx.prisma;
-    await lockPosts(tx, userId);
+    await lockAccount(tx, userId);
     const words = await mutedWord.findMany({
       where: { userId },
       orderBy: { until: { sort: 'desc', nulls: 'first' } },

@@ -1,7 +1,7 @@
 import { badInput, checkText, checkTime, Refusal, textFault } from '@fanline/platform';
 import type { Context, Prisma } from '@fanline/platform';
 import { requireNotDeleted, requireWriter } from '@fanline/users';
-import { lockPosts } from '../posts/count.ts';
+import { lockAccount } from '../posts/count.ts';
 import { defineErasure } from '../posts/erase.ts';
 import { toKey } from './spelling.ts';
 
@@ -42,7 +42,7 @@ export async function muteWord(
   const until = args.until == null ? null : checkTime('until', args.until);
   await context.platform.db.transaction(async (tx) => {
     const { mutedWord } = tx.prisma;
-    await lockPosts(tx, userId);
+    await lockAccount(tx, userId);
     await requireNotDeleted(tx, userId);
     await mutedWord.deleteMany({ where: { userId, until: { lte: new Date() } } });
     const create = { userId, key, text, until, createdAt: new Date() };
@@ -58,7 +58,7 @@ export async function unmuteWord(context: Context, text: string): Promise<MutedW
   const { key } = checkWord(text);
   await context.platform.db.transaction(async (tx) => {
     // Without the lock, `renewKeys` could write the word back.
-    await lockPosts(tx, userId);
+    await lockAccount(tx, userId);
     await requireNotDeleted(tx, userId);
     await tx.prisma.mutedWord.deleteMany({ where: { userId, key } });
   });

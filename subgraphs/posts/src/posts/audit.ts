@@ -2,7 +2,7 @@ import { defineSumComparison } from '@fanline/platform';
 import type { Audit, Difference, Statement, Transaction } from '@fanline/platform';
 import { deletedAmong } from '@fanline/users';
 import { AUDIENCES } from '../visibility/audience.ts';
-import { addToPostCounts, amountsSql, COUNT_COLUMNS, lockPosts, readPostCounts } from './count.ts';
+import { addToPostCounts, amountsSql, COUNT_COLUMNS, lockAccount, readPostCounts } from './count.ts';
 
 const STEP = 20_000;
 
@@ -40,7 +40,7 @@ export const auditPostCounts: Audit = async (platform, userIds, repair) => {
     const userId = BigInt(suspect);
     if ((await deletedAmong(platform, [userId])).has(userId)) continue;
     await db.transaction(async (tx) => {
-      await lockPosts(tx, userId);
+      await lockAccount(tx, userId);
       const stored = (await tx.query(readPostCounts, [userId]))[0]?.counts ?? [];
       const real = await countPosts(tx, userId);
       if (String(stored) === String(real)) return;

@@ -26,8 +26,8 @@ export const timeOfIdSql = (id: string): string => timeOfMsSql(`${id} >> ${ID_TI
 
 export const createdAtSql = (id: string): string => isoTimeSql(timeOfIdSql(id));
 
-/** `lockPosts` for each `id` of a FROM clause. */
-export const lockAuthors = (session: BulkSession, from: string): Promise<number> =>
+/** `lockAccount` for each `id` of a FROM clause. */
+export const lockAccounts = (session: BulkSession, from: string): Promise<number> =>
   session.run(`INSERT INTO post_counts (user_id) SELECT DISTINCT id FROM ${from} ORDER BY 1
     ON CONFLICT (user_id) DO UPDATE SET count = post_counts.count`);
 

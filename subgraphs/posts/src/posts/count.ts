@@ -51,16 +51,16 @@ export function addToPostCounts(
 }
 
 const lock: Statement<object> = {
-  name: 'lock-posts',
+  name: 'lock-account',
   // Postgres locks the row even though the condition keeps it from being written.
   text: 'INSERT INTO post_counts (user_id) VALUES ($1) ON CONFLICT (user_id) DO UPDATE SET count = 0 WHERE false',
 };
 
 /** Takes the lock under which one account's rows in the posts and feed subgraphs change. */
-export const lockPosts = (tx: Transaction, authorId: bigint): Promise<unknown> => tx.query(lock, authorId);
+export const lockAccount = (tx: Transaction, authorId: bigint): Promise<unknown> => tx.query(lock, authorId);
 
-/** `lockPosts` for a hot write. */
-export const postsLock = (authorId: bigint): Call => [lock, authorId];
+/** `lockAccount` for a conditional write. */
+export const accountLock = (authorId: bigint): Call => [lock, authorId];
 
 /** `counts` has the number of the account's posts of each audience, in the order of AUDIENCES. */
 type Counts = { id: bigint; counts: number[] };

@@ -1,5 +1,5 @@
 import type { Statement, SweepStep, Transaction } from '@fanline/platform';
-import { lockPosts } from './count.ts';
+import { lockAccount } from './count.ts';
 
 const BATCH = 1000;
 
@@ -10,7 +10,7 @@ const deleteBatch: Statement<{ id: bigint }> = {
 };
 
 /**
- * A step of erasure for rows that are written under `lockPosts`. A write that saw the account alive holds that lock until
+ * A step of erasure for rows that are written under `lockAccount`. A write that saw the account alive holds that lock until
  * it commits, so `remove` finds its row. `remove` gives the start of its next batch, or nothing when it is done.
  */
 export const defineErasure = (
@@ -20,7 +20,7 @@ export const defineErasure = (
   name,
   run: ({ db }, { userId }, after) =>
     db.transaction(async (tx) => {
-      await lockPosts(tx, userId);
+      await lockAccount(tx, userId);
       return (await remove(tx, userId, after)) ?? null;
     }),
 });

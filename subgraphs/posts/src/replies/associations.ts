@@ -1,11 +1,11 @@
-// A reply is tied to two posts: the one that it answers, and its thread's root. The reply's own row is the authority on
+// A reply is tied to two posts: the one that it answers, and its thread's root. The reply's own row is the source of truth for
 // both ties. A tie begins with the reply and ends with its deletion, so it has only the versions 1 and 2.
 import { NONE, removeFromIndex, timeOfId } from '@fanline/platform';
 import type { Association, Link, Platform } from '@fanline/platform';
 import { deletedAmong } from '@fanline/users';
 import { keyInText, keyText } from '../pipeline/key.ts';
 import { timeOfIdSql } from '../posts/bulk.ts';
-import { lockPosts } from '../posts/count.ts';
+import { lockAccount } from '../posts/count.ts';
 import { postCreated, postDeleted, type PostChange } from '../posts/events.ts';
 
 export const REPLYING = 1;
@@ -18,7 +18,7 @@ const rowsSql = (
     CASE WHEN deleted_at IS NULL THEN 1 ELSE 2 END AS version
   FROM ${table}`;
 
-/** The replies of a table with the columns of `posts`, as an authority. */
+/** The replies of a table with the columns of `posts`, as a forward table. */
 export const linksSql = (table: string): string => `(${rowsSql(table)} WHERE reply_to_id IS NOT NULL)`;
 
 /** An erasure leaves no row in the index, so a late event may have put an erased account's reply back. */
@@ -31,20 +31,20 @@ async function removeErased(association: Association, platform: Platform, links:
 
 function defineTie(
   name: string,
-  tables: Omit<Association['tables'], 'authority'>,
+  tables: Omit<Association['tables'], 'forward'>,
   { column, payload }: { column: string; payload: 'parent' | 'root' },
 ): Association {
   const association: Association = {
     name,
-    tables: { ...tables, authority: `${linksSql('posts')} AS links` },
-    unfilteredAuthority: `(${rowsSql('posts')}) AS links`,
+    tables: { ...tables, forward: `${linksSql('posts')} AS links` },
+    unfilteredForward: `(${rowsSql('posts')}) AS links`,
     actor: [
-      { type: 'bigint', authority: 'author_id', index: 'replier_id' },
-      { type: 'bigint', authority: 'id', index: 'reply_id' },
+      { type: 'bigint', forward: 'author_id', index: 'replier_id' },
+      { type: 'bigint', forward: 'id', index: 'reply_id' },
     ],
     target: [
-      { type: 'bigint', authority: `${column}_author_id`, index: 'author_id' },
-      { type: 'bigint', authority: `${column}_id`, index: 'post_id' },
+      { type: 'bigint', forward: `${column}_author_id`, index: 'author_id' },
+      { type: 'bigint', forward: `${column}_id`, index: 'post_id' },
     ],
     states: ['none', 'reply'],
     counted: REPLYING,
@@ -60,7 +60,7 @@ function defineTie(
       },
       partFor: ({ actor }) => ({ post: String(keyInText(actor).id) }),
     },
-    lockActor: lockPosts,
+    lockActor: lockAccount,
     afterIndexed: (platform, links) => removeErased(association, platform, links),
   };
   return association;

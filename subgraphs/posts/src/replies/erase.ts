@@ -1,5 +1,5 @@
 import { NONE, removeFromIndex, type Link, type Statement, type SweepStep } from '@fanline/platform';
-import { lockPosts } from '../posts/count.ts';
+import { lockAccount } from '../posts/count.ts';
 import { REPLIES, THREADS } from './associations.ts';
 
 const BATCH = 200;
@@ -16,7 +16,7 @@ export const eraseReplies: SweepStep = {
   run: ({ db }, { userId }, after) =>
     db.transaction(async (tx) => {
       // A reply that saw the account alive holds this lock until it commits.
-      await lockPosts(tx, userId);
+      await lockAccount(tx, userId);
       const posts = await tx.query(readBatch, userId, after ?? -1);
       const replies = posts.filter(({ parent }) => parent !== null);
       const linksTo = (target: 'parent' | 'root'): Link[] =>

@@ -39,7 +39,7 @@ async function hasEarlierEntry(
   const isAnyShown = async (keys: PostKey[]): Promise<boolean> =>
     (await Promise.all(keys.filter(isEarlier).map(isShown))).includes(true);
 
-  // The reader's own repost is read from the authority, so that it counts at once.
+  // The reader's own repost is read from the forward table, so that it counts at once.
   const [own, others] = await Promise.all([
     entriesBy(context, reading.viewer.id, post),
     entriesIn(context, circle, post, ({ userId, since }) => userId !== entry.authorId && isInDay(since)),

@@ -84,7 +84,7 @@ async function readAmongMany(context: Context, post: PostKey, circle: Circle): P
   return probes > FREE_PROBES ? longRead(context, probes, read) : read();
 }
 
-/** The place of one account's repost, from the authority. */
+/** The place of one account's repost, from the forward table. */
 export const entriesBy = async (context: Context, userId: bigint, post: PostKey): Promise<PostKey[]> =>
   (await loadMarks(context, userId, post)).flatMap(({ entryId }) =>
     entryId === null ? [] : { authorId: userId, id: entryId },

@@ -3,7 +3,7 @@
 import { emitSql, ID_TIME_SHIFT, type BulkSession, type Tally } from '@fanline/platform';
 import { isNotDeletedSql } from '@fanline/users';
 import { bindInBulk } from '../mentions/bind.ts';
-import { lockAuthors, publicIdSql } from '../posts/bulk.ts';
+import { lockAccounts, publicIdSql } from '../posts/bulk.ts';
 import { countPostsSql } from '../posts/count.ts';
 import { postDeleted, postUpdated } from '../posts/events.ts';
 import { digestOf, type Content } from './content.ts';
@@ -148,7 +148,7 @@ async function findGonePosts(session: BulkSession): Promise<number> {
 
 async function deleteGonePosts(session: BulkSession): Promise<void> {
   if ((await findGonePosts(session)) === 0) return;
-  await lockAuthors(session, '(SELECT user_id AS id FROM gone) AS authors');
+  await lockAccounts(session, '(SELECT user_id AS id FROM gone) AS authors');
   await session.derive(
     'ending',
     `SELECT user_id, author_id, posts.id, audience, version + 1 AS version, client_id, reply_to_author_id, reply_to_id, root_author_id, root_id, now() AS at

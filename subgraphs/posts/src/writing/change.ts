@@ -16,7 +16,7 @@ import { parsePostId, type PostKey } from '../pipeline/key.ts';
 import { readLivePost } from '../pipeline/load.ts';
 import { findPostByKey } from '../pipeline/read.ts';
 import { noSuchPost, requirePostFor } from '../posts/act.ts';
-import { addToPostCounts, lockPosts } from '../posts/count.ts';
+import { addToPostCounts, lockAccount } from '../posts/count.ts';
 import { postDeleted, postUpdated, toPostChange } from '../posts/events.ts';
 import { AUDIENCES, type Audience } from '../visibility/audience.ts';
 import { isReply, type Post, type ShownRow, type VisiblePost } from '../visibility/rules.ts';
@@ -78,7 +78,7 @@ export async function updatePost(context: Context, input: UpdateInput): Promise<
 
   const row = await write(platform, async (tx, emit) => {
     const where = { authorId_id: key };
-    await lockPosts(tx, author.id);
+    await lockAccount(tx, author.id);
     const before = await tx.prisma.post.findUnique({ where });
     if (!before || before.deletedAt) throw noSuchPost();
     const { text, mediaIds, data, audience, isEdited } = applyInput(before, input);
@@ -136,7 +136,7 @@ export async function deletePost(
   const staff = viewer.isStaff && viewer.id !== key.authorId ? staffOf(context) : undefined;
   await write(context.platform, async (tx, emit) => {
     const where = { authorId_id: key };
-    await lockPosts(tx, key.authorId);
+    await lockAccount(tx, key.authorId);
     const before = await tx.prisma.post.findUnique({ where });
     if (!before || before.repostId !== null) throw noSuchPost();
     if (before.deletedAt) return;

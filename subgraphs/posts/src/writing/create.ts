@@ -1,15 +1,15 @@
 import {
   columnOf,
-  defineHotWrite,
+  defineConditionalWrite,
   defineRateLimit,
   ID_TIME_SHIFT,
-  inTurnOf,
+  inWriteQueue,
   Refusal,
 } from '@fanline/platform';
 import type { Context, Platform, PostRow, Statement } from '@fanline/platform';
 import { isLiveSql, noAccount, requireStillLive, requireWriter } from '@fanline/users';
 import { requirePostFor } from '../posts/act.ts';
-import { countOnePostSql, postsLock } from '../posts/count.ts';
+import { countOnePostSql, accountLock } from '../posts/count.ts';
 import { postCreated, textOfKey, toPostChange } from '../posts/events.ts';
 import type { Post, VisiblePost } from '../visibility/rules.ts';
 import { digestOf } from './content.ts';
@@ -25,7 +25,7 @@ import { newlyMentioned } from './named.ts';
 
 const postsPerMinute = defineRateLimit('posts in a minute', 60, (config) => config.POSTS_PER_MINUTE);
 
-/** The fields that a new post is given, with their SQL types. The author is first, as a hot write needs it. */
+/** The fields that a new post is given, with their SQL types. The author is first, as a conditional write needs it. */
 const WRITTEN = Object.entries({
   authorId: 'bigint',
   id: 'bigint',
@@ -50,7 +50,7 @@ const parameterOf = (field: keyof PostRow): string => {
   return `$${index + 1}::${WRITTEN[index]?.[1]}`;
 };
 
-const insertPost = defineHotWrite(
+const insertPost = defineConditionalWrite(
   'create-post',
   WRITTEN.length,
   `written AS (
@@ -110,7 +110,7 @@ async function store(context: Context, draft: Draft, createdAt: Date | null): Pr
       quote: textOfKey(post.quoteAuthorId, post.quoteId),
       mentioned: newlyMentioned(post),
     };
-    if (await insertPost(platform, { locks: [postsLock(authorId)], values, kind: postCreated, data }))
+    if (await insertPost(platform, { locks: [accountLock(authorId)], values, kind: postCreated, data }))
       return post;
     if (clientId !== null && (await platform.db.prisma.post.count({ where: { authorId, clientId } })) > 0) {
       await uncount();
@@ -127,7 +127,7 @@ export async function createPost(context: Context, given: PostInput): Promise<Vi
   // A repeat succeeds even if it is over the limit, or if the post that it answers has been hidden since.
   let refusal: unknown = noAccount();
   const stored = await toDraft(context, author, input)
-    .then((draft) => inTurnOf(platform, author.id, () => store(context, draft, createdAt)))
+    .then((draft) => inWriteQueue(platform, author.id, () => store(context, draft, createdAt)))
     .catch((error: unknown) => {
       if (!(error instanceof Refusal)) throw error;
       refusal = error;

@@ -2,7 +2,7 @@ import { CREATED_AT_HEADERS, headers, indexInBulk, isoTimeSql, ofOwnerSql } from
 import type { BulkSession, Tally, Transfer } from '@fanline/platform';
 import { dropUnusedAccounts, NAMED_BEFORE, resolveNames } from '@fanline/users';
 import { bindInBulk } from '../mentions/bind.ts';
-import { createdAtSql, lockAuthors, noteEntries, numberPosts, publicIdSql } from '../posts/bulk.ts';
+import { createdAtSql, lockAccounts, noteEntries, numberPosts, publicIdSql } from '../posts/bulk.ts';
 import { countPostsSql, IS_COUNTED_SQL } from '../posts/count.ts';
 import { linksSql, REPLIES, THREADS } from '../replies/associations.ts';
 import { indexTagsInBulk } from '../tags/indexing.ts';
@@ -84,7 +84,7 @@ async function loadPosts(session: BulkSession): Promise<Tally> {
   await noteGivenIds(session);
   const repeats = await dropRepeats(session);
   const created = await resolveNames(session, ['author']);
-  await lockAuthors(session, `${NAMED_BEFORE} AS authors`);
+  await lockAccounts(session, `${NAMED_BEFORE} AS authors`);
   if (session.hasColumn('client_id')) await adoptPosts(session);
   await placePosts(session);
   await linkPosts(session);

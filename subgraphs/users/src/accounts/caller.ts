@@ -76,11 +76,11 @@ export async function requireNotDeleted(tx: Transaction, id: bigint): Promise<vo
   if (!account || account.deleted) throw noAccount();
 }
 
-/** `requireNotDeleted` as a condition of a hot write. */
+/** `requireNotDeleted` as a condition of a conditional write. */
 export const isLiveSql = (id: string): string =>
   `EXISTS (SELECT 1 FROM users WHERE id = ${id} AND NOT deleted)`;
 
-/** After a hot write has written nothing: refuses it if that is because the account is gone. */
+/** After a conditional write has written nothing: refuses it if that is because the account is gone. */
 export async function requireStillLive(platform: Platform, id: bigint): Promise<void> {
   if ((await loadAccount.fresh(platform, id))?.deleted !== false) throw noAccount();
 }

@@ -6,7 +6,7 @@ import { noSuchAccount } from './find.ts';
 import { handleKey } from './handle.ts';
 import { BLANK_PROFILE } from './profile.ts';
 import { keepRemains } from './remains.ts';
-import { lockAccount } from './save.ts';
+import { lockProfile } from './save.ts';
 
 /**
  * Marking the account as deleted hides everything of it at once. The features' erasures then remove their rows. False
@@ -14,7 +14,7 @@ import { lockAccount } from './save.ts';
  */
 function markDeleted(platform: Platform, id: bigint, staff?: string): Promise<boolean> {
   return write(platform, async (tx, emit) => {
-    const account = await lockAccount(tx, id);
+    const account = await lockProfile(tx, id);
     if (!account) return false;
     const { handle, subject } = account;
     const version = account.version + 1;

@@ -15,7 +15,7 @@ const take: Statement<never> = {
   text: `SELECT pg_advisory_xact_lock(${OF_ACCOUNT})`,
 };
 
-/** For a hot write. Until it commits, the account cannot go private. */
+/** For a conditional write. Until it commits, the account cannot go private. */
 export const privacyLock = (userId: bigint): Call => [share, userId];
 
 /** Waits for the follows that have found the account public. Later ones wait for this transaction. */

@@ -13,7 +13,7 @@ const lockRow: Statement<User> = {
 };
 
 /** Locks the account and reads it again. Null if it has been deleted. */
-export const lockAccount = async (tx: Transaction, id: bigint): Promise<User | null> =>
+export const lockProfile = async (tx: Transaction, id: bigint): Promise<User | null> =>
   (await tx.query(lockRow, id))[0] ?? null;
 
 /** False if the key is taken. Waits for a transaction that is taking it. */

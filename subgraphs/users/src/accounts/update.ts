@@ -5,13 +5,13 @@ import { accountRestored, accountSuspended } from './events.ts';
 import { findAccountByPublicId, noSuchAccount } from './find.ts';
 import { requireAllowedOrigins } from './media.ts';
 import { checkProfile, type ProfileInput } from './profile.ts';
-import { lockAccount, moveHandles, saveProfile } from './save.ts';
+import { lockProfile, moveHandles, saveProfile } from './save.ts';
 
 export async function updateAccount(context: Context, input: ProfileInput): Promise<Account> {
   const { id } = await requireWriter(context);
   const changes = checkProfile(input, context.platform.config);
   return write(context.platform, async (tx, emit) => {
-    const before = await lockAccount(tx, id);
+    const before = await lockProfile(tx, id);
     if (!before) throw noAccount();
     requireAllowedOrigins(context, 'avatarId', [changes.avatarId], [before.avatarId]);
     await moveHandles(tx, [{ userId: id, from: before.handle, to: changes.handle ?? before.handle }]);
@@ -24,7 +24,7 @@ export async function setSuspended(context: Context, userId: string, suspended: 
   const account = await findAccountByPublicId(context, userId);
   if (!account) throw noSuchAccount();
   return write(context.platform, async (tx, emit) => {
-    const before = await lockAccount(tx, account.id);
+    const before = await lockProfile(tx, account.id);
     if (!before) throw noSuchAccount();
     if (before.suspended === suspended) return before;
     const version = before.version + 1;

@@ -1,6 +1,6 @@
 import {
   defineRateLimit,
-  inTurnOf,
+  inWriteQueue,
   Refusal,
   type Context,
   type Platform,
@@ -74,7 +74,7 @@ async function requireRoom({ platform }: Context, userId: bigint): Promise<void>
 }
 
 export const follow = (context: Context, { me, user }: Parties): Promise<void> =>
-  inTurnOf(context.platform, me.id, async () => {
+  inWriteQueue(context.platform, me.id, async () => {
     const { platform } = context;
     for (let target = user, isFirstTry = true; ; isFirstTry = false) {
       const before = await readWholeRelationship(platform, me.id, user.id);
@@ -101,7 +101,7 @@ const endFollow = (platform: Platform, followerId: bigint, followedId: bigint): 
   ]);
 
 export const unfollow = ({ platform }: Context, { me, user }: Parties): Promise<void> =>
-  inTurnOf(platform, me.id, async () => {
+  inWriteQueue(platform, me.id, async () => {
     for (;;) {
       const before = await readWholeRelationship(platform, me.id, user.id);
       if (before.closeFriendOf) return endFollow(platform, me.id, user.id);

@@ -84,7 +84,7 @@ export function listKnownFollowers(
 ): Promise<AccountConnection> {
   return pageByTime(context, args, {
     source: knownFollowersOf(context, userId, knowerId),
-    // The index only says that the row's account follows this one. That the other follows it was read from the authority,
+    // The index only says that the row's account follows this one. That the other follows it was read from the forward table,
     // except for the row that ends a window.
     async holds(row) {
       const isUnmatched = 'endsWindow' in row && row.endsWindow === true;

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { defineHotWrite, toChange, write } from '@fanline/platform';
+import { defineConditionalWrite, toChange, write } from '@fanline/platform';
 import type {
   Call,
   Emit,
@@ -108,7 +108,7 @@ export function changeBothRows(
 }
 
 /**
- * Makes a hot write that gives a relationship a new follow state. It answers false, and writes nothing, if the row has
+ * Makes a conditional write that gives a relationship a new follow state. It answers false, and writes nothing, if the row has
  * changed since `before` was read or the condition fails. In the condition, $1 is the row's owner, $6 the other account,
  * and its own `count` values start at $11.
  */
@@ -122,7 +122,7 @@ export function defineFollowWrite(
   change: FollowChange,
   more?: { locks: Call[]; values: unknown[] },
 ) => Promise<boolean> {
-  const save = defineHotWrite(
+  const save = defineConditionalWrite(
     name,
     10 + count,
     `written AS (

@@ -7,13 +7,13 @@ import { lockRelationships } from './lock.ts';
 export const FOLLOWERS: Association = {
   name: 'follower',
   tables: {
-    authority: 'relationships',
+    forward: 'relationships',
     index: 'followers',
     counts: 'follower_counts',
     days: 'follower_days',
   },
-  actor: [{ type: 'bigint', authority: 'user_id', index: 'follower_id' }],
-  target: [{ type: 'bigint', authority: 'other_id', index: 'user_id' }],
+  actor: [{ type: 'bigint', forward: 'user_id', index: 'follower_id' }],
+  target: [{ type: 'bigint', forward: 'other_id', index: 'user_id' }],
   states: ['none', 'requested', 'following'],
   counted: FOLLOWING,
   changes: [followRequested, followStarted, followEnded],

@@ -10,5 +10,5 @@ const lockCounts: Statement<object> = {
 export const lockRelationships = (tx: Transaction, userId: bigint): Promise<unknown> =>
   tx.query(lockCounts, userId);
 
-/** `lockRelationships` for a hot write. */
+/** `lockRelationships` for a conditional write. */
 export const relationshipsLock = (userId: bigint): Call => [lockCounts, userId];

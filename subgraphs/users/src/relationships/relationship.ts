@@ -74,7 +74,7 @@ export const readRelationship = async (
 
 const loadWholeRow = defineRowLoader(readRows, ({ userId, otherId }): [bigint, bigint] => [userId, otherId]);
 
-/** The whole row as it is now, for a hot write to decide on. */
+/** The whole row as it is now, for a conditional write to decide on. */
 export const readWholeRelationship = async (
   platform: Platform,
   userId: bigint,

@@ -12,7 +12,7 @@ import { subjectKey, type Account } from '../accounts/account.ts';
 import { requireStaffWriter, staffOf } from '../accounts/caller.ts';
 import { handleFromId } from '../accounts/handle.ts';
 import { checkProfile, withoutUnsetFields, type Profile, type ProfileInput } from '../accounts/profile.ts';
-import { claimKey, lockAccount, moveHandles, saveProfile } from '../accounts/save.ts';
+import { claimKey, lockProfile, moveHandles, saveProfile } from '../accounts/save.ts';
 import { insertAccount } from './insert.ts';
 
 type UpsertInput = ProfileInput & { subject: string };
@@ -48,7 +48,7 @@ async function lockOrClaim(tx: Transaction, subject: string, newId: bigint): Pro
   // An account that is deleted between these statements frees its key, so the next turn claims it.
   while (!(await claimKey(tx, key, newId))) {
     const owner = await tx.prisma.userKey.findUnique({ where: { key } });
-    const account = owner && (await lockAccount(tx, owner.userId));
+    const account = owner && (await lockProfile(tx, owner.userId));
     if (account) return account;
   }
   return null;

@@ -1,4 +1,4 @@
-// A hot write is one statement with its outbox row, at a quarter of the cost of a transaction through Prisma. Its caller
+// A conditional write is one statement with its outbox row, at a quarter of the cost of a transaction through Prisma. Its caller
 // decides beforehand, and the statement writes only if what that decision rests on still holds.
 import { FairQueue } from '../limits/fair-queue.ts';
 import { oncePer } from '../process/once-per.ts';
@@ -10,7 +10,7 @@ import type { EventKind, Payload } from './event.ts';
 import { firstDueAt } from './outbox.ts';
 import { publishSoon, type Pointer } from './publish.ts';
 
-export interface HotWrite<Data extends Payload> {
+export interface ConditionalWrite<Data extends Payload> {
   /** Taken first. The statement sees all that was committed by those who held them before. */
   locks: Call[];
   /** The first is the id of the account under which the event is stored. */
@@ -23,11 +23,11 @@ export interface HotWrite<Data extends Payload> {
  * `steps` is a WITH list over the first `count` parameters. If its step `written` gives a row, the event is emitted and
  * the write answers true. The other steps must then depend on `written` too.
  */
-export function defineHotWrite(
+export function defineConditionalWrite(
   name: string,
   count: number,
   steps: string,
-): <Data extends Payload>(platform: Platform, write: HotWrite<Data>) => Promise<boolean> {
+): <Data extends Payload>(platform: Platform, write: ConditionalWrite<Data>) => Promise<boolean> {
   const textWith = (column: string, value: string): string =>
     `WITH ${steps} INSERT INTO outbox (user_id, kind, lane, payload, due_at${column})
       SELECT $1::bigint, $${count + 1}::text, $${count + 2}::text, $${count + 3}::jsonb, $${count + 4}::timestamptz${value} FROM written
@@ -60,10 +60,10 @@ const writersOf = oncePer(
 );
 
 /**
- * One account's hot writes in this process take turns, from their decision to their commit. So they seldom undo each
+ * One account's conditional writes in this process take turns, from their decision to their commit. So they seldom undo each
  * other's decisions, and a burst of them waits here without holding connections.
  */
-export async function inTurnOf<Result>(
+export async function inWriteQueue<Result>(
   platform: Platform,
   accountId: bigint,
   work: () => Promise<Result>,
