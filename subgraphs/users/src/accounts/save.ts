@@ -8,7 +8,7 @@ import { lockPrivacy } from './privacy-lock.ts';
 import type { Profile } from './profile.ts';
 
 const lockRow: Statement<User> = {
-  name: 'lock-account',
+  name: 'lock-profile',
   text: `SELECT ${columnsOf(Prisma.UserScalarFieldEnum, 'users')} FROM users WHERE id = $1 AND NOT deleted FOR UPDATE`,
 };
 
