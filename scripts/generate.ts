@@ -8,7 +8,6 @@ import { codegen } from '@graphql-codegen/core';
 import * as typescript from '@graphql-codegen/typescript';
 import * as typescriptResolvers from '@graphql-codegen/typescript-resolvers';
 import { lexicographicSortSchema, parse, printSchema } from 'graphql';
-import { namesIn } from '../gateway/src/federation/names.ts';
 import { loadSubgraphs } from './load-subgraphs.ts';
 import { pagedListsSource } from './paged-lists.ts';
 import { subgraphSchemas } from './subgraph-schema.ts';
@@ -66,19 +65,11 @@ for (const [coordinate] of prices)
   if (!composed.schema.elementByCoordinate(coordinate))
     throw new Error(`${coordinate} has a price, but is no field`);
 
-// The names that added subgraphs may have used first: types, and fields of the first release's types.
-const firstNames = namesIn(parse(readFileSync('tests/fixtures/release-1/schema.graphql', 'utf8')));
-const laterNames = namesIn(parse(printSchema(publicSchema))).filter(
-  (name) =>
-    !firstNames.includes(name) && (!name.includes('.') || firstNames.includes(String(name.split('.')[0]))),
-);
-
 const json = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
 const files: Record<string, string> = {
   'schema.graphql': `# ${BANNER}\n\n${printSchema(lexicographicSortSchema(publicSchema))}\n`,
   'gateway/src/generated/supergraph.graphql': `# ${BANNER}\n\n${composed.supergraphSdl}\n`,
   'gateway/src/generated/subgraphs.json': json(sdls),
-  'gateway/src/generated/later-names.json': json(laterNames),
   'gateway/src/generated/prices.json': json(Object.fromEntries(prices)),
   'react/src/generated/lists.ts': `// ${BANNER}\n\n${pagedListsSource(lexicographicSortSchema(publicSchema))}`,
 };

@@ -40,7 +40,7 @@ export const askWith =
     const code = error?.extensions?.code;
     if (code === 'GRAPHQL_VALIDATION_FAILED')
       throw new Failure(
-        `This gateway lacks a field that the console needs. Either it runs apart without ACTIVITY_URL, or an added subgraph uses one of Fanline's names. ${error?.message}`,
+        `This gateway lacks a field that the console needs, perhaps because an added subgraph uses one of Fanline's names. ${error?.message}`,
         code,
       );
     if (error || !data) throw new Failure(error?.message ?? 'The answer is not from Fanline.', code);

@@ -55,10 +55,7 @@ function requireSettledNames(supergraph: Supergraph, operation: Operation): void
   }
 }
 
-/**
- * The federated endpoint. A subgraph that is not given is reached at the address in its setting. Release 1 had no
- * `activity`, so if that has no address either, the endpoint serves without its fields.
- */
+/** The federated endpoint. A subgraph that is not given is reached at the address in its setting. */
 export async function gatewayEndpoint(
   runtime: Runtime,
   authenticate: Authenticate,
@@ -71,22 +68,20 @@ export async function gatewayEndpoint(
       ? localSource(subgraph, local.platform)
       : remoteSource(name, required(config, URL_SETTINGS[name]), OWN_TIMEOUT_MS);
   };
-  const hasActivity =
-    local?.subgraphs.some(({ name }) => name === 'activity') || config.ACTIVITY_URL !== undefined;
   const own = {
     users: ownSource('users'),
     posts: ownSource('posts'),
     feed: ownSource('feed'),
-    activity: hasActivity ? ownSource('activity') : undefined,
+    activity: ownSource('activity'),
   };
-  const supergraph = new Supergraph(runtime, { hasActivity });
+  const supergraph = new Supergraph(runtime);
   await supergraph.refresh();
   checkBackendOnly(runtime, [...supergraph.added.values()]);
 
   const guarded = new Map<string, Pick<Source, 'execute'> & { sdl: string }>();
   const sourceOf = (name: string): Pick<Source, 'execute'> => {
     const url = config.EXTRA_SUBGRAPHS.find((added) => added.name === name)?.url;
-    if (url === undefined) return own[ownSubgraphNamed(name)] as Source;
+    if (url === undefined) return own[ownSubgraphNamed(name)];
     const sdl = supergraph.added.get(name) ?? '';
     if (guarded.get(name)?.sdl !== sdl)
       guarded.set(name, {

@@ -4,6 +4,8 @@ import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import { onUser, startAdded } from '../support/added.ts';
 import { startApp } from '../support/app.ts';
+import { readerFollowing } from '../support/cast.ts';
+import { open } from '../support/streams.ts';
 
 const schemaWith = (field) =>
   `extend schema @link(url: "https://specs.apollo.dev/federation/v2.5", import: ["@authenticated"]) type Query { ${field} }`;
@@ -86,4 +88,50 @@ test('an added subgraph adds nothing to a suspended account in the answer of a m
   expect(await mute()).toEqual({ id: other.id, score: 7 });
   await app.staff.suspend(other);
   expect(await mute()).toEqual({ id: other.id, score: null });
+});
+
+const SCORED = 'type Post @key(fields: "id") { id: ID! score: Int } type Query { best: Post }';
+
+test('a post that an added subgraph returns is null once it is hidden, whichever fields are selected', async () => {
+  const added = await startAdded('scores', SCORED);
+  const app = await startWith(added);
+  for (const hide of [
+    (author, reader) => author.act('block', reader),
+    (author, _reader, post) => author.deletePost(post),
+    (author) => app.staff.suspend(author),
+    (author) => author.update({ isPrivate: true }),
+  ]) {
+    const [author, reader] = await app.signUpAll('author', 'reader');
+    const { id } = await author.post('hello');
+    added.data = { best: { __typename: 'Post', id, score: 7, fanlineReferenceToPost: id } };
+    expect(await reader.ask('{ best { text score } }')).toEqual({ best: { text: 'hello', score: 7 } });
+    await hide(author, reader, { id });
+    for (const fields of ['text', 'id score', 'score', '__typename'])
+      expect(await reader.ask(`{ best { ${fields} } }`)).toEqual({ best: null });
+  }
+});
+
+test("a notice has an added subgraph's fields, which it fetches with the listener's credentials", async () => {
+  const added = await startAdded('scores', SCORED, { _entities: [{ score: 7 }] });
+  const app = await startApp({ EXTRA_SUBGRAPHS: added.setting });
+  const [reader, author] = await readerFollowing(app, 'author');
+  const backend = app.backendFor(reader);
+  const { results } = open('SSE', backend, 'subscription { postAdded { node { text score } } }');
+  await expect.poll(() => app.metric('fanline_feed_listeners')).toBe(1);
+  await author.post('live');
+  await expect.poll(() => results).toEqual([{ data: { postAdded: { node: { text: 'live', score: 7 } } } }]);
+  expect(added.lastHeaders).toMatchObject(backend.headers);
+});
+
+test('an added subgraph that is down costs only its own fields', async () => {
+  const added = await startAdded('scores', SCORED);
+  const app = await startWith(added);
+  const author = await app.signUp('author');
+  const { id } = await author.post('hello');
+  added.sdl = null;
+  expect(await author.send(`{ post(id: "${id}") { text score } }`)).toMatchObject({
+    data: { post: { text: 'hello', score: null } },
+    errors: [{ extensions: { code: 'UNAVAILABLE' } }],
+  });
+  expect((await fetch(new URL('/readyz', app.url))).status).toBe(200);
 });

@@ -4,7 +4,7 @@ import { freePort } from '../../cli/src/local/server-process.ts';
 import { remoteSource } from '../../gateway/src/sources/remote.ts';
 import { SERVICE_KEY, useApp } from '../support/app.ts';
 import { Client, texts } from '../support/client.ts';
-import { launchApart, SHIFTED_CLOCK, SUBGRAPH_ROLES } from '../support/launch.ts';
+import { fanline, launchApart, SHIFTED_CLOCK, SUBGRAPH_ROLES } from '../support/launch.ts';
 import { open } from '../support/streams.ts';
 
 const app = useApp({ LOG_LEVEL: 'debug' }, { split: true, workers: false });
@@ -108,14 +108,9 @@ test('a subgraph that is down costs only its own fields, also to a gateway start
   expect(await author.ask(query)).toEqual({ me: { handle: author.handle, postCount: 1 } });
 });
 
-test('a gateway with no ACTIVITY_URL serves without the fields of that subgraph', async () => {
-  const gateway = await launchForTest('gateway', { ACTIVITY_URL: '' });
-  const reader = await app.signUp('reader');
-  const client = new Client(`${gateway.url}/graphql`, reader.headers);
-  expect(texts(await client.feed())).toEqual([]);
-  expect(codeOf(await client.send('{ unreadInboxCount }'))).toBe('GRAPHQL_VALIDATION_FAILED');
-  expect(await reader.ask('{ unreadInboxCount }')).toEqual({ unreadInboxCount: 0 });
-  expect(await readiness(gateway)).toEqual({ status: 200, users: 'up', posts: 'up', feed: 'up' });
+test('a gateway does not start without the address of each subgraph', async () => {
+  const { exitCode, stderr } = await fanline(['serve', 'gateway'], { ...app.settings, ACTIVITY_URL: '' });
+  expect([exitCode, stderr]).toEqual([1, expect.stringContaining('ACTIVITY_URL')]);
 });
 
 test('a notice reaches the subscribers of two gateways, each with a feed process of its own', async () => {

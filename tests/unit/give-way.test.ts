@@ -1,6 +1,6 @@
 import { parse, print } from 'graphql';
 import { expect, test } from 'vitest';
-import { giveWay } from '../../gateway/src/federation/give-way.ts';
+import { giveWay, namesOutside } from '../../gateway/src/federation/give-way.ts';
 
 const OWN = `
   scalar JSON
@@ -34,9 +34,25 @@ test.each([
   ["a scalar's name for an object", 'type JSON { a: Int }', ['JSON', 'Post.data']],
   ['the same scalar', 'scalar JSON', []],
   ['a later field that it only refers to', 'type Post { data: JSON @external }', []],
-  ['a field of the first release', 'type Post { text: Int }', []],
+  ['a field of the core', 'type Post { text: Int }', []],
 ])('an added subgraph that uses %s leaves out only what it must', (_title, added, leftOut) => {
   expect(besides(added).leftOut).toEqual(leftOut);
+});
+
+test('a type that is left out takes along the inputs that write it', () => {
+  const own = parse(`
+    type Poll { a: Int }  input PollInput { a: Int }  input UpdatePollInput { a: Int }
+    input CreatePostInput { text: String  poll: PollInput  pollIds: [ID!]  mediaIds: [ID!] }
+    type Mutation { createPost(input: CreatePostInput!): Int  updatePoll(input: UpdatePollInput!): Int }`);
+  const [kept] = giveWay([own], [parse('type Poll { b: Int }')], ['Poll']).own;
+  expect(print(kept).replaceAll(/\s+/g, ' ')).toBe(
+    'input CreatePostInput { text: String mediaIds: [ID!] } type Mutation { createPost(input: CreatePostInput!): Int }',
+  );
+});
+
+test('every type and field outside the core gives way', () => {
+  const own = parse('type Post { text: String  poll: Poll } type Poll { a: Int }');
+  expect(namesOutside({ Post: ['text'] }, [own])).toEqual(['Post.poll', 'Poll']);
 });
 
 test('nothing that is left out is still named in a union, an optional argument or @provides', () => {

@@ -26,9 +26,7 @@ const answers = (url: string): Promise<State> =>
  * a gateway needs some subgraph; and a process that is nothing but a worker needs all three stores.
  */
 export async function checkReadiness(config: Config, roles: Role[], platform?: Platform): Promise<Readiness> {
-  const apart = roles.includes('gateway')
-    ? SUBGRAPH_NAMES.filter((name) => !roles.includes(name) && config[URL_SETTINGS[name]])
-    : [];
+  const apart = roles.includes('gateway') ? SUBGRAPH_NAMES.filter((name) => !roles.includes(name)) : [];
   const checks: [string, Promise<State>][] = apart.map((name) => [
     name,
     answers(config[URL_SETTINGS[name]] ?? ''),

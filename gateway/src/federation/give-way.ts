@@ -1,4 +1,4 @@
-// An added subgraph may already use a name that a later release brings. Its meaning wins, and the built-in one is left out.
+// An added subgraph's name wins over a built-in one outside the core, which is then left out of the schema.
 import { Kind, parse, print, visit } from 'graphql';
 import type { ASTNode, DocumentNode, OperationDefinitionNode, SelectionSetNode } from 'graphql';
 import { namesIn, typeNameOf, typesIn, type Field, type TypeNode } from './names.ts';
@@ -17,16 +17,35 @@ const scalarsIn = (documents: DocumentNode[]): string[] =>
     .flatMap(typesIn)
     .flatMap(({ kind, name }) => (kind === Kind.SCALAR_TYPE_DEFINITION ? name.value : []));
 
-/** Adds each field that needs a type which is left out, and each type that cannot do without those fields. */
+/** The types that are not in the core, and the fields that the core's types have beyond it. */
+export const namesOutside = (core: Record<string, string[]>, documents: DocumentNode[]): string[] =>
+  [...new Set(documents.flatMap(namesIn))].filter((name) => {
+    const [type = '', field] = name.split('.');
+    return field === undefined ? !core[type] : core[type]?.includes(field) === false;
+  });
+
+/** The type that an input writes, by its name: `Poll` for `PollInput`, `UpdatePollInput`, and an input's `pollId` or `pollIds`. */
+function typeWrittenBy({ kind, name: { value } }: TypeNode | Field): string {
+  if (kind === Kind.INPUT_OBJECT_TYPE_DEFINITION)
+    return value.replaceAll(/^(Create|Update|Upsert)|Input$/g, '');
+  const type = kind === Kind.INPUT_VALUE_DEFINITION ? /^(.+)Ids?$/.exec(value)?.[1] : undefined;
+  return type?.replace(/^./, (first) => first.toUpperCase()) ?? '';
+}
+
+/** Adds each input and field that writes or needs a type which is left out, and each type that cannot do without those fields. */
 function addDependents(types: TypeNode[], leftOut: Set<string>): void {
   const needsLeftOut = (field: Field): boolean =>
     leftOut.has(typeNameOf(field)) ||
     ('arguments' in field && (field.arguments ?? []).filter(isRequired).some(needsLeftOut));
   for (let size = 0; size < leftOut.size;) {
     size = leftOut.size;
-    for (const { value: name } of types.map((type) => type.name)) {
+    for (const type of types) {
+      const name = type.name.value;
+      if (leftOut.has(typeWrittenBy(type))) leftOut.add(name);
       const fields = fieldsOf(name, types);
-      for (const field of fields.filter(needsLeftOut)) leftOut.add(`${name}.${field.name.value}`);
+      for (const field of fields)
+        if (needsLeftOut(field) || leftOut.has(typeWrittenBy(field)))
+          leftOut.add(`${name}.${field.name.value}`);
       const lost = fields.filter((field) => leftOut.has(`${name}.${field.name.value}`));
       if (lost.length > 0 && (lost.length === fields.length || lost.some(isRequired))) leftOut.add(name);
     }
@@ -89,16 +108,16 @@ function without(document: DocumentNode, leftOut: Set<string>): DocumentNode {
   );
 }
 
-/** The built-in schemas without those of the `laterNames` that the added ones use, and the names of all that is left out. */
+/** The built-in schemas without those of the `yielding` names that the added ones use, and the names of all that is left out. */
 export function giveWay(
   own: DocumentNode[],
   added: DocumentNode[],
-  laterNames: string[],
+  yielding: string[],
 ): { own: DocumentNode[]; leftOut: Set<string> } {
   const used = added.flatMap(namesIn);
   // Two scalars of one name compose, since each subgraph reads and writes its own values.
   const sharedScalars = scalarsIn(own).filter((name) => scalarsIn(added).includes(name));
-  const leftOut = new Set(laterNames.filter((name) => used.includes(name) && !sharedScalars.includes(name)));
+  const leftOut = new Set(yielding.filter((name) => used.includes(name) && !sharedScalars.includes(name)));
   addDependents(own.flatMap(typesIn), leftOut);
   return { own: own.map((document) => without(document, leftOut)), leftOut };
 }

@@ -74,12 +74,8 @@ function toQuery(
 }
 
 /** `subscription { postAdded { … } }` becomes `query { post(id) { postAdded: feedEdge { … } } }`. */
-export const toPostQuery = (operation: Operation, isOfRepost: boolean): string =>
-  toQuery(operation, {
-    subscribed: 'postAdded',
-    field: isOfRepost ? FEED_EDGE : { ...FEED_EDGE, arguments: [] },
-    parent: 'Post',
-  });
+export const toPostQuery = (operation: Operation): string =>
+  toQuery(operation, { subscribed: 'postAdded', field: FEED_EDGE, parent: 'Post' });
 
 /** `subscription { inboxItemAdded { … } }` becomes `query { inboxItemAdded: inboxEdge(id) { … } }`. */
 export const toInboxQuery = (operation: Operation): string =>

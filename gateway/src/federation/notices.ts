@@ -1,24 +1,17 @@
 // Apollo Gateway cannot run subscriptions. The gateway subscribes to a subgraph for ids and cursors alone, and runs the
 // listener's own selection for each as an ordinary federated query, on Post.feedEdge or Query.inboxEdge.
-import { encodeCursor, filterMap, missedNotices, NOTICE_WAIT_MS, oncePer } from '@fanline/platform';
+import { filterMap, missedNotices, NOTICE_WAIT_MS, oncePer } from '@fanline/platform';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { rootFieldsOf, type Executor, type Operation, type Result } from '../executor.ts';
 import type { Source } from '../sources/source.ts';
 import { argumentsOf, toInboxQuery, toPostQuery } from './notice-query.ts';
 
-// A feed subgraph of release 1 takes no arguments, and may still be serving during an upgrade. So they are sent only
-// for a listener who gives some, and a cursor only for a repost.
-const POST_IDS = 'subscription { postAdded { cursor node { id } } }';
-const FILTERED_POST_IDS = `subscription ($kinds: [String!], $reposts: Boolean) {
+const POST_IDS = `subscription ($kinds: [String!], $reposts: Boolean) {
   postAdded(kinds: $kinds, reposts: $reposts) { cursor node { id } } }`;
 const ITEM_IDS = 'subscription { inboxItemAdded { node { id } } }';
 
 // The queries of notices run this many at a time, and ordinary requests run in between.
 const NOTICES_AT_ONCE = 32;
-
-/** A post that is not there as a repost has the cursor that is made from its id. */
-const isRepost = (cursor: string, id: string): boolean =>
-  cursor !== encodeCursor('post', ...id.slice(1).split('_'));
 
 /** `under` is the field of the query that holds the listener's selection, unless that is at its root. */
 function toNotice({ data, errors }: Result, under?: string): Result | null {
@@ -48,11 +41,12 @@ function subscribeToPosts(
   const [ownQueries, sharedQueries] = [pLimit(NOTICES_AT_ONCE), pLimit(NOTICES_AT_ONCE)];
   return async (operation, request, runNotice) => {
     const { variables } = operation;
-    const [postQuery, repostQuery] = [toPostQuery(operation, false), toPostQuery(operation, true)];
-    const sharedAs = isSameForAll(operation) ? postQuery + JSON.stringify(variables) : null;
-    const filter = argumentsOf(operation);
-    const ids = Object.keys(filter).length > 0 ? FILTERED_POST_IDS : POST_IDS;
-    const posts = await feed.subscribe({ query: ids, variables: filter, isSameForAll: true }, request);
+    const query = toPostQuery(operation);
+    const sharedAs = isSameForAll(operation) ? query + JSON.stringify(variables) : null;
+    const posts = await feed.subscribe(
+      { query: POST_IDS, variables: argumentsOf(operation), isSameForAll: true },
+      request,
+    );
     if (!('next' in posts)) return posts;
     return filterMap(posts, async (checked) => {
       const { cursor, node } = (checked.data as { postAdded: { cursor: string; node: { id: string } } })
@@ -61,7 +55,6 @@ function subscribeToPosts(
       const run = (limit: LimitFunction): Promise<Result | null> =>
         limit(async () => {
           if (performance.now() - checkedAt > NOTICE_WAIT_MS) throw missedNotices();
-          const query = isRepost(cursor, node.id) ? repostQuery : postQuery;
           const own = { ...variables, fanlineNoticeId: node.id, fanlineNoticeCursor: cursor };
           return toNotice(await runNotice({ query, variables: own }), 'post');
         });
@@ -95,10 +88,10 @@ function subscribeToInbox(activity: Source): Executor['subscribe'] {
 }
 
 export function subscribeThrough(
-  { feed, activity }: { feed: Source; activity?: Source },
+  { feed, activity }: { feed: Source; activity: Source },
   isSameForAll: (operation: Operation) => boolean,
 ): Executor['subscribe'] {
-  const [toPosts, toInbox] = [subscribeToPosts(feed, isSameForAll), activity && subscribeToInbox(activity)];
+  const [toPosts, toInbox] = [subscribeToPosts(feed, isSameForAll), subscribeToInbox(activity)];
   return (operation, ...rest) =>
-    (toInbox && rootFieldsOf(operation).includes('inboxItemAdded') ? toInbox : toPosts)(operation, ...rest);
+    (rootFieldsOf(operation).includes('inboxItemAdded') ? toInbox : toPosts)(operation, ...rest);
 }

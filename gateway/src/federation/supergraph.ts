@@ -2,19 +2,27 @@ import { composeServices } from '@apollo/composition';
 import { Supergraph as Loaded } from '@apollo/federation-internals';
 import { messageOf, newRequest, pause, SIGNED_OUT, type Runtime, type SubgraphName } from '@fanline/platform';
 import { parse } from 'graphql';
-import laterNames from '../generated/later-names.json' with { type: 'json' };
 import ownSdls from '../generated/subgraphs.json' with { type: 'json' };
 import committed from '../generated/supergraph.graphql';
 import { remoteSource } from '../sources/remote.ts';
-import { giveWay } from './give-way.ts';
+import core from './core-names.json' with { type: 'json' };
+import { giveWay, namesOutside } from './give-way.ts';
 
 const POLL_MS = 2000;
 const LARGEST_GROUP = 3;
 
-/** An added subgraph may have had the name of a built-in one first. That one then gets a prefix which no added name can have. */
+/** An added subgraph may have the name of a built-in one. That one then gets a prefix which no added name can have. */
 const GIVEN_WAY = 'fanline.';
 
 export const ownSubgraphNamed = (name: string): SubgraphName => name.replace(GIVEN_WAY, '') as SubgraphName;
+
+let yielding: string[] | undefined;
+/** The built-in names that give way to an added subgraph's. The core is fixed, so every new name is among them. */
+export const yieldingNames = (): string[] =>
+  (yielding ??= namesOutside(
+    core,
+    Object.values(ownSdls).map((sdl) => parse(sdl)),
+  ));
 
 /** `builtIn` has the schemas of Fanline's own subgraphs, by their names in the supergraph. */
 function compose(
@@ -26,7 +34,7 @@ function compose(
   const { own, leftOut } = giveWay(
     [...builtIn.values()].map((sdl) => parse(sdl)),
     theirs,
-    laterNames,
+    yieldingNames(),
   );
   const result = composeServices(
     [...own, ...theirs].map((typeDefs, index) => ({
@@ -78,24 +86,21 @@ export class Supergraph {
 
   readonly #builtIn = new Map<string, string>();
 
-  constructor(
-    private readonly runtime: Runtime,
-    { hasActivity = true } = {},
-  ) {
+  constructor(private readonly runtime: Runtime) {
     const isTaken = (name: string): boolean =>
       runtime.config.EXTRA_SUBGRAPHS.some((added) => added.name === name);
     for (const [name, sdl] of Object.entries(ownSdls))
-      if (hasActivity || name !== 'activity') this.#builtIn.set(isTaken(name) ? GIVEN_WAY + name : name, sdl);
+      this.#builtIn.set(isTaken(name) ? GIVEN_WAY + name : name, sdl);
     if (!Object.keys(ownSdls).every((name) => this.#builtIn.has(name)))
       this.sdl = compose(this.#builtIn, this.added).sdl;
   }
 
-  /** Until an added subgraph has given a schema, any later name may turn out to be its own. Returns such a subgraph. */
+  /** Until an added subgraph has given a schema, any name outside the core may turn out to be its own. Returns such a subgraph. */
   mayYetClaim(name: string): string | undefined {
-    if (!(laterNames as string[]).includes(name) || this.leftOut.has(name)) return undefined;
     const isUnheard = (subgraph: string): boolean =>
       !this.added.has(subgraph) && !this.#waiting.has(subgraph);
-    return this.runtime.config.EXTRA_SUBGRAPHS.map((subgraph) => subgraph.name).find(isUnheard);
+    const unheard = this.runtime.config.EXTRA_SUBGRAPHS.map((subgraph) => subgraph.name).find(isUnheard);
+    return unheard && yieldingNames().includes(name) && !this.leftOut.has(name) ? unheard : undefined;
   }
 
   /** Asks an added subgraph for its schema. True if that differs from its last answer. */

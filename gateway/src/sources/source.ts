@@ -11,7 +11,7 @@ export interface Fetch {
   /** Whether the client's operation is a mutation. The fetches for the fields of its answer are queries. */
   isForMutation?: boolean;
   /**
-   * For a subscription with no variables, whose selection does not depend on the viewer. A subgraph in this process then
+   * For a subscription whose selection does not depend on the viewer. A subgraph in this process then
    * gives one and the same result object to all the listeners that it has just checked together.
    */
   isSameForAll?: boolean;

@@ -1,7 +1,6 @@
-// What an app added to release 1 keeps its meaning when a later release brings the same name.
+// An added subgraph's name wins over a built-in one outside the core.
 import { expect, onTestFinished, test } from 'vitest';
-import laterNames from '../../gateway/src/generated/later-names.json';
-import { Supergraph } from '../../gateway/src/federation/supergraph.ts';
+import { Supergraph, yieldingNames } from '../../gateway/src/federation/supergraph.ts';
 import { onUser, startAdded } from '../support/added.ts';
 import { startApp } from '../support/app.ts';
 import { Client } from '../support/client.ts';
@@ -38,12 +37,12 @@ test('an added field wins over the built-in one, with its own price, and the log
     for (const name of ['User.data', 'Query.nodes', 'Mutation.upsertAccounts']) expect(text).toContain(name);
 });
 
-test('the graph composes whichever later name an added subgraph uses', async () => {
+test('the graph composes whichever name outside the core an added subgraph uses', async () => {
   const added = await startAdded('own', null);
   const [name, url] = added.setting.split('=');
   const log = { child: () => log, warn() {}, error() {} };
   // Only an entity or a root type can be given a field by another subgraph.
-  const usable = laterNames.filter((it) => !/(Input|Edge|^Relationship)\./.test(it));
+  const usable = yieldingNames().filter((it) => !/(Input|Edge|^Relationship)\./.test(it));
   for (const later of usable.filter((_, index) => IS_LONG || index % 5 === 0)) {
     const [type, field] = later.split('.');
     const key = ['User', 'Post'].includes(type) ? '@key(fields: "id") { id: ID!' : '{';
@@ -60,7 +59,7 @@ test('the graph composes whichever later name an added subgraph uses', async () 
   }
 });
 
-test('a later mutation waits for an added subgraph that has never answered, and the first release does not', async () => {
+test('only a mutation outside the core waits for an added subgraph that has never answered', async () => {
   const added = await startAdded('own', null);
   const app = await startApp({ EXTRA_SUBGRAPHS: added.setting, LOG_LEVEL: 'silent' }, { workers: false });
   const upsert = async () =>
