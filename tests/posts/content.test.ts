@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { useApp } from '../support/app.ts';
 import { readerFollowing } from '../support/cast.ts';
@@ -111,6 +112,26 @@ test('a retry gives the same post after any change, and other content under its 
   }
   await other.deletePost(quoted);
   expect(await author.post('text', input)).toEqual(first);
+});
+
+test('the digest of a post is the one that earlier releases store', async () => {
+  const author = await app.signUp('author');
+  const first = await author.post('first');
+  const key = first.id.slice(1).split('_').toReversed().join();
+  const recipes = [
+    { input: { mediaIds: ['a.png'], kind: 'run' }, recipe: ['text', ['a.png']] },
+    { input: { data: { b: 1, a: 2 } }, recipe: ['text', [], '{"a":2,"b":1}', 0, ',,,'] },
+    { input: { audience: 'ONLY_ME' }, recipe: ['text', [], 'null', 3, ',,,'] },
+    { input: { replyToId: first.id }, recipe: ['text', [], 'null', 0, `${key},,`] },
+    { input: { quoteId: first.id }, recipe: ['text', [], 'null', 0, `,,${key}`] },
+  ];
+  for (const [at, { input, recipe }] of recipes.entries()) {
+    await author.updatePost(await author.post('text', { ...input, clientId: `${at}` }), { text: 'edited' });
+    const stored = 'SELECT first_digest FROM posts WHERE author_id = $1 AND client_id = $2';
+    expect(await app.sql(stored, author.rowId, `${at}`)).toEqual([
+      { first_digest: hash('sha256', JSON.stringify(recipe), 'base64url') },
+    ]);
+  }
 });
 
 test('postByClientId is for the author and staff', async () => {

@@ -6,7 +6,8 @@ import { bindInBulk } from '../mentions/bind.ts';
 import { lockAccounts, publicIdSql } from '../posts/bulk.ts';
 import { countPostsSql } from '../posts/count.ts';
 import { postDeleted, postUpdated } from '../posts/events.ts';
-import { digestOf, type Content } from './content.ts';
+import { digestOf, type Content } from './digest.ts';
+import { COLUMNS, ERASED, FIELDS, initialSql, type Field } from './fields.ts';
 
 /** The rows of the file whose posts are stored, beside those posts. */
 const ROWS_AND_POSTS = `(SELECT staged.*, numbered.author_id, new_id AS id, reply_to_author_id, reply_to_id, quote_author_id, quote_id
@@ -26,14 +27,20 @@ const EVENT_FIELDS = {
 const hasReplyColumn = (session: BulkSession): boolean =>
   ['reply_to', 'thread_root'].some((column) => session.hasColumn(column));
 
-/** SQL for each column of a post that may change. What the file does not say stays as it is, the audience above all. */
+/** What the file does not say stays as it is, the audience above all. */
+function wantedSql(session: BulkSession, { column, isRestriction, isRootOnly }: Field): string {
+  const [given, stored] = [`given.${column}`, `stored.${column}`];
+  if (!session.hasColumn(column)) return stored;
+  const value = isRestriction ? `coalesce(${given}, ${stored})` : given;
+  return isRootOnly ? `CASE WHEN stored.reply_to_id IS NULL THEN ${value} ELSE ${stored} END` : value;
+}
+
+/** SQL for each column of a post that may change. */
 function wantedColumns(session: BulkSession): Record<string, string> {
-  const given = (column: string): string => `${session.hasColumn(column) ? 'given' : 'stored'}.${column}`;
   const quoted = (column: string): string =>
     `CASE WHEN quote IS NOT NULL OR ${!session.hasColumn('quote')} THEN coalesce(given.${column}, stored.${column}) END`;
   return {
-    ...Object.fromEntries(['text', 'media_ids', 'kind', 'data'].map((column) => [column, given(column)])),
-    audience: 'coalesce(CASE WHEN stored.reply_to_id IS NULL THEN given.audience END, stored.audience)',
+    ...Object.fromEntries(FIELDS.map((field) => [field.column, wantedSql(session, field)])),
     quote_author_id: quoted('quote_author_id'),
     quote_id: quoted('quote_id'),
   };
@@ -85,8 +92,7 @@ const findFirstDigests = (session: BulkSession): Promise<void> =>
   session.deriveRows<Content & { line: bigint }>(
     'first_digests',
     'line bigint, digest text',
-    `SELECT line, posts.text, posts.media_ids AS "mediaIds", posts.data, posts.audience,
-      reply_to_author_id AS "replyToAuthorId", reply_to_id AS "replyToId", posts.quote_author_id AS "quoteAuthorId", posts.quote_id AS "quoteId"
+    `SELECT line, ${COLUMNS.map(({ name, column }) => `posts.${column} AS "${name}"`).join()}
     FROM differing JOIN posts USING (author_id, id) WHERE posts.client_id IS NOT NULL AND first_digest IS NULL`,
     (post) => [[post.line, digestOf(post)]],
   );
@@ -101,12 +107,13 @@ async function updatePosts(session: BulkSession): Promise<number> {
   await bindInBulk(session, 'differing');
   await findFirstDigests(session);
   const columns = Object.keys(wantedColumns(session));
+  const content = FIELDS.flatMap(({ column, isContent }) => (isContent ? column : []));
   // A handle that was bound stays with its account, since the later of two bindings counts.
   await session.derive(
     'updates',
     `SELECT author_id, id, author_id AS user_id, ${columns.map((column) => `differing.${column}`).join()}, fields,
       CASE WHEN differing.text = posts.text THEN posts.mentions ELSE bound.mentions || differing.mentions || posts.mentions END AS mentions,
-      coalesce(differing.edited_at, CASE WHEN fields ~ 'text|media|data' THEN now() END, posts.edited_at) AS edited_at,
+      coalesce(differing.edited_at, CASE WHEN string_to_array(fields, ', ') && '{${content.join()}}' THEN now() END, posts.edited_at) AS edited_at,
       coalesce(first_digest, digest) AS first_digest, version + 1 AS version,
       posts.client_id, reply_to_author_id, reply_to_id, root_author_id, root_id, posts.audience AS old_audience
     FROM (SELECT differing.*, digest FROM differing LEFT JOIN first_digests USING (line)) AS differing
@@ -154,8 +161,8 @@ async function deleteGonePosts(session: BulkSession): Promise<void> {
     `SELECT user_id, author_id, posts.id, audience, version + 1 AS version, client_id, reply_to_author_id, reply_to_id, root_author_id, root_id, now() AS at
     FROM gone JOIN posts ON author_id = user_id AND posts.id = gone.id WHERE deleted_at IS NULL`,
   );
-  await session.run(`UPDATE posts SET text = '', media_ids = '{}', data = NULL, mentions = '{}', quote_author_id = NULL, quote_id = NULL,
-    first_digest = NULL, version = ending.version, deleted_at = at FROM ending WHERE posts.author_id = user_id AND posts.id = ending.id`);
+  await session.run(`UPDATE posts SET ${ERASED.map((it) => `${it.column} = ${initialSql(it)}`).join()},
+    version = ending.version, deleted_at = at FROM ending WHERE posts.author_id = user_id AND posts.id = ending.id`);
   await session.run(countPostsSql('ending WHERE reply_to_id IS NULL', '-'));
   await session.run(emitSql(postDeleted, 'ending', EVENT_FIELDS));
 }

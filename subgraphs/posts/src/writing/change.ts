@@ -1,10 +1,8 @@
-import { isDeepStrictEqual } from 'node:util';
-import { badInput, checkData, defineRateLimit, Refusal, write, type Context } from '@fanline/platform';
+import { badInput, defineRateLimit, Refusal, write, type Config, type Context } from '@fanline/platform';
 import {
   findAccount,
   isBlockedEitherWay,
   loadRelationship,
-  requireAllowedOrigins,
   requireStaffWriter,
   requireWriter,
   staffOf,
@@ -18,19 +16,26 @@ import { findPostByKey } from '../pipeline/read.ts';
 import { noSuchPost, requirePostFor } from '../posts/act.ts';
 import { addToPostCounts, lockAccount } from '../posts/count.ts';
 import { postDeleted, postUpdated, toPostChange } from '../posts/events.ts';
-import { AUDIENCES, type Audience } from '../visibility/audience.ts';
 import { isReply, type Post, type ShownRow, type VisiblePost } from '../visibility/rules.ts';
-import { checkContent, digestOf, inKeyOrder, type Content } from './content.ts';
+import {
+  changedFields,
+  checkFields,
+  refuseRootFields,
+  requireContent,
+  requireMediaOrigins,
+} from './content.ts';
+import { digestOf } from './digest.ts';
+import { ERASED, FIELDS, initialValuesOf, type Field, type Fields, type FieldsInput } from './fields.ts';
 import { newlyMentioned } from './named.ts';
 
 const editsPerMinute = defineRateLimit('edits in a minute', 60, (config) => config.EDITS_PER_MINUTE);
 
-interface UpdateInput {
-  id: string;
-  text?: string | null;
-  mediaIds?: string[] | null;
-  data?: unknown;
-  audience?: Audience | null;
+type UpdateInput = FieldsInput & { id: string };
+
+interface Update {
+  fields: Fields;
+  changed: Field[];
+  isEdited: boolean;
 }
 
 /** Another's post is FORBIDDEN only if the caller can see it; otherwise the answer would reveal it. */
@@ -40,22 +45,15 @@ const refusalOfOthers = async (context: Context, key: PostKey | null): Promise<R
     : noSuchPost();
 
 /** What the post would be with the input. */
-function applyInput(before: ShownRow, input: UpdateInput): Content & { isEdited: boolean } {
-  for (const field of ['text', 'mediaIds', 'audience'] as const)
-    if (input[field] === null) throw badInput(field, 'cannot be null');
-  if (input.audience && isReply(before))
-    throw badInput('audience', "cannot be set for a reply, which has that of its thread's root");
-  const after = {
-    ...before,
-    text: input.text ?? before.text,
-    mediaIds: input.mediaIds ?? before.mediaIds,
-    data: input.data === undefined ? before.data : input.data === null ? null : checkData('data', input.data),
-    audience: input.audience ? AUDIENCES.indexOf(input.audience) : before.audience,
-  };
-  const shown = ({ text, mediaIds, data }: Content): unknown[] => [text, mediaIds, inKeyOrder(data)];
-  const isEdited = !isDeepStrictEqual(shown(after), shown(before));
-  if (isEdited) checkContent(after);
-  return { ...after, isEdited };
+function applyInput(before: ShownRow, input: UpdateInput, config: Config): Update {
+  const cleared = FIELDS.filter(({ name }) => input[name] === null);
+  for (const { name, initial } of cleared) if (initial !== null) throw badInput(name, 'cannot be null');
+  if (isReply(before)) refuseRootFields(input, 'set');
+  const fields = checkFields(input, { config }, { ...before, ...initialValuesOf(cleared) });
+  const changed = changedFields(fields, before);
+  const isEdited = changed.some(({ isContent }) => isContent);
+  if (isEdited) requireContent(fields, before.quoteId !== null);
+  return { fields, changed, isEdited };
 }
 
 export async function updatePost(context: Context, input: UpdateInput): Promise<VisiblePost> {
@@ -65,31 +63,32 @@ export async function updatePost(context: Context, input: UpdateInput): Promise<
   if (key?.authorId !== author.id) throw await refusalOfOthers(context, key);
   const seen = await readLivePost(platform, key);
   if (!seen || seen.repostId !== null) throw noSuchPost();
-  const wanted = applyInput(seen, input);
+  const wanted = applyInput(seen, input, platform.config);
   if (wanted.isEdited && isBlockedEitherWay(await loadRelationship(context, seen.rootAuthorId, author.id)))
     throw new Refusal(
       'FORBIDDEN',
       "A reply cannot be edited while there is a block with its thread's author",
     );
-  requireAllowedOrigins(context, 'mediaIds', wanted.mediaIds, seen.mediaIds);
-  // Showing a post to fewer people takes something back, which no limit may stop.
-  if (wanted.isEdited || wanted.audience < seen.audience) await editsPerMinute(context, String(author.id));
-  const handles = await lookUpHandles(context, input.text ?? '');
+  requireMediaOrigins(context, wanted.fields, seen);
+  if (wanted.changed.some((field) => !field.takesBack?.(wanted.fields[field.name], seen[field.name])))
+    await editsPerMinute(context, String(author.id));
+  const handles = await lookUpHandles(context, input.text === undefined ? '' : wanted.fields.text);
 
   const row = await write(platform, async (tx, emit) => {
     const where = { authorId_id: key };
     await lockAccount(tx, author.id);
     const before = await tx.prisma.post.findUnique({ where });
     if (!before || before.deletedAt) throw noSuchPost();
-    const { text, mediaIds, data, audience, isEdited } = applyInput(before, input);
-    if (!isEdited && audience === before.audience) return before;
+    const { fields, changed, isEdited } = applyInput(before, input, platform.config);
+    if (changed.length === 0) return before;
+    const { text, audience } = fields;
     const after = await tx.prisma.post.update({
       where,
       data: {
-        audience,
+        ...fields,
         version: before.version + 1,
         firstDigest: before.clientId === null ? null : (before.firstDigest ?? digestOf(before)),
-        ...(isEdited && { text, mediaIds, data, editedAt: new Date() }),
+        ...(isEdited && { editedAt: new Date() }),
         // A handle that was bound stays with its account, whoever has it now.
         ...(text !== before.text && { mentions: bindingsFor(text, [...handles, ...before.mentions]) }),
       },
@@ -114,16 +113,6 @@ async function requireRightToDelete(context: Context, key: PostKey | null): Prom
   if (post?.rootAuthorId !== id) throw await refusalOfOthers(context, key);
 }
 
-const ERASED = {
-  text: '',
-  mediaIds: [],
-  data: null,
-  mentions: [],
-  quoteAuthorId: null,
-  quoteId: null,
-  firstDigest: null,
-};
-
 /** Erases the content. Timelines keep the id, which reads then pass over. */
 export async function deletePost(
   context: Context,
@@ -140,7 +129,7 @@ export async function deletePost(
     const before = await tx.prisma.post.findUnique({ where });
     if (!before || before.repostId !== null) throw noSuchPost();
     if (before.deletedAt) return;
-    const data = { ...ERASED, version: before.version + 1, deletedAt: new Date() };
+    const data = { ...initialValuesOf(ERASED), version: before.version + 1, deletedAt: new Date() };
     emit(postDeleted, key.authorId, { ...toPostChange(await tx.prisma.post.update({ where, data })), staff });
     if (!isReply(before)) await addToPostCounts(tx, key.authorId, [[before.audience, -1]]);
   });

@@ -1,45 +1,18 @@
-import { hash } from 'node:crypto';
-import { badInput, checkText, isBlank } from '@fanline/platform';
-import type { PostRow } from '@fanline/platform';
-import { checkMediaId } from '@fanline/users';
-import { PUBLIC } from '../visibility/audience.ts';
+// Checks and compares the fields of a post, for the API and for an import alike.
+import { badInput, checkText, isBlank, type Context } from '@fanline/platform';
+import { requireAllowedOrigins } from '@fanline/users';
+import {
+  FIELDS,
+  initialValuesOf,
+  type Field,
+  type FieldRules,
+  type Fields,
+  type FieldsInput,
+} from './fields.ts';
 
-const MAX_TEXT = 2048;
-const MAX_MEDIA = 10;
 const MAX_CLIENT_ID = 64;
 
-export const DEFAULT_POST_KIND = 'post';
-
-/** All that the author gives a post. */
-export type Content = Pick<
-  PostRow,
-  | 'text'
-  | 'mediaIds'
-  | 'kind'
-  | 'data'
-  | 'audience'
-  | 'replyToAuthorId'
-  | 'replyToId'
-  | 'quoteAuthorId'
-  | 'quoteId'
->;
-
-/** An export may hold a post of invisible characters, which must still import. */
-export function checkContent(
-  { text, mediaIds, data, quoteId }: Pick<Content, 'text' | 'mediaIds' | 'data'> & { quoteId: unknown },
-  { isExport = false } = {},
-): void {
-  checkText('text', text, MAX_TEXT);
-  if (mediaIds.length > MAX_MEDIA) throw badInput('mediaIds', `may hold at most ${MAX_MEDIA} ids`);
-  for (const id of mediaIds) checkMediaId('mediaIds', id);
-  if (mediaIds.length === 0 && data === null && quoteId === null && !isExport && isBlank(text))
-    throw badInput('text', 'may be blank only with media, data or a quote');
-}
-
-export function checkClientId(clientId: string): string {
-  if (clientId === '') throw badInput('clientId', 'must not be empty');
-  return checkText('clientId', clientId, MAX_CLIENT_ID);
-}
+const INITIAL = initialValuesOf(FIELDS) as Fields;
 
 /** The same text for two objects that differ only in the order of their keys. */
 export const inKeyOrder = (data: string | null): string =>
@@ -49,19 +22,47 @@ export const inKeyOrder = (data: string | null): string =>
       : value,
   );
 
-/** What tells two contents of one kind apart. Stored digests of plain posts cover only their text and media. */
-function identityOf(content: Content): unknown[] {
-  const { text, mediaIds, data, audience, replyToAuthorId, replyToId, quoteAuthorId, quoteId } = content;
-  if (audience === PUBLIC && data === null && replyToId === null && quoteId === null) return [text, mediaIds];
-  return [
-    text,
-    mediaIds,
-    inKeyOrder(data),
-    audience,
-    [replyToAuthorId, replyToId, quoteAuthorId, quoteId].join(),
-  ];
+/** The same text for two values of a field that mean the same. */
+export const textOf = ({ name, type }: Field, post: Fields): string =>
+  type === 'json' ? inKeyOrder(post[name] as string | null) : JSON.stringify(post[name]);
+
+/** The fields in which two posts differ. With one post, those that it sets. */
+export const changedFields = (after: Fields, before = INITIAL): Field[] =>
+  FIELDS.filter(
+    (field) => after[field.name] !== before[field.name] && textOf(field, after) !== textOf(field, before),
+  );
+
+/** Every field as it would be stored. One that is null or left out has its value in `others`. */
+export function checkFields(input: FieldsInput, rules: FieldRules, others = INITIAL): Fields {
+  const values = FIELDS.map((field) => {
+    const value = input[field.name];
+    return [field.name, value == null ? others[field.name] : field.check ? field.check(value, rules) : value];
+  });
+  return Object.fromEntries(values) as Fields;
 }
 
-/** A hash by which a retry is compared with the first attempt. It is stored in `first_digest`, so it is a data format. */
-export const digestOf = (content: Content): string =>
-  hash('sha256', JSON.stringify(identityOf(content)), 'base64url');
+export function refuseRootFields(input: FieldsInput, verb: 'given' | 'set'): void {
+  const field = FIELDS.find(({ name, isRootOnly }) => isRootOnly && input[name] != null);
+  if (field) throw badInput(field.name, `cannot be ${verb} for a reply, which has that of its thread's root`);
+}
+
+export function requireContent(post: Fields, isQuote: boolean): void {
+  if (!isQuote && isBlank(post.text) && !changedFields({ ...post, text: '' }).some((it) => it.isContent))
+    throw badInput('text', 'may be blank only with media, data or a quote');
+}
+
+export function requireMediaOrigins(context: Context, post: Fields, before = INITIAL): void {
+  for (const field of FIELDS)
+    if (field.mediaIn)
+      requireAllowedOrigins(
+        context,
+        field.name,
+        field.mediaIn(post[field.name]),
+        field.mediaIn(before[field.name]),
+      );
+}
+
+export function checkClientId(clientId: string): string {
+  if (clientId === '') throw badInput('clientId', 'must not be empty');
+  return checkText('clientId', clientId, MAX_CLIENT_ID);
+}

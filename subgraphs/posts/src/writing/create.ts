@@ -1,5 +1,4 @@
 import {
-  columnOf,
   defineConditionalWrite,
   defineRateLimit,
   ID_TIME_SHIFT,
@@ -12,7 +11,7 @@ import { requirePostFor } from '../posts/act.ts';
 import { countOnePostSql, accountLock } from '../posts/count.ts';
 import { postCreated, textOfKey, toPostChange } from '../posts/events.ts';
 import type { Post, VisiblePost } from '../visibility/rules.ts';
-import { digestOf } from './content.ts';
+import { digestOf } from './digest.ts';
 import {
   checkCreatedAt,
   checkInput,
@@ -21,44 +20,30 @@ import {
   type Draft,
   type PostInput,
 } from './draft.ts';
+import { COLUMNS, type Column } from './fields.ts';
 import { newlyMentioned } from './named.ts';
 
 const postsPerMinute = defineRateLimit('posts in a minute', 60, (config) => config.POSTS_PER_MINUTE);
 
-/** The fields that a new post is given, with their SQL types. The author is first, as a conditional write needs it. */
-const WRITTEN = Object.entries({
-  authorId: 'bigint',
-  id: 'bigint',
-  text: 'text',
-  mediaIds: 'text[]',
-  clientId: 'text',
-  kind: 'text',
-  data: 'text',
-  audience: 'smallint',
-  mentions: 'text[]',
-  replyToAuthorId: 'bigint',
-  replyToId: 'bigint',
-  rootAuthorId: 'bigint',
-  rootId: 'bigint',
-  threadAudience: 'smallint',
-  quoteAuthorId: 'bigint',
-  quoteId: 'bigint',
-}) as [keyof PostRow, string][];
+/** The author is first, as a conditional write needs it. */
+const WRITTEN: Omit<Column, 'initial'>[] = [
+  { name: 'authorId', column: 'author_id', sql: 'bigint' },
+  { name: 'id', column: 'id', sql: 'bigint' },
+  { name: 'clientId', column: 'client_id', sql: 'text' },
+  ...COLUMNS,
+];
 
-const parameterOf = (field: keyof PostRow): string => {
-  const index = WRITTEN.findIndex(([name]) => name === field);
-  return `$${index + 1}::${WRITTEN[index]?.[1]}`;
-};
+const PARAMETERS = Object.fromEntries(WRITTEN.map(({ name, sql }, at) => [name, `$${at + 1}::${sql}`]));
 
 const insertPost = defineConditionalWrite(
   'create-post',
   WRITTEN.length,
   `written AS (
-    INSERT INTO posts (${WRITTEN.map(([field]) => columnOf(field)).join()})
-    SELECT ${WRITTEN.map(([field]) => parameterOf(field)).join()} WHERE ${isLiveSql('$1')}
+    INSERT INTO posts (${WRITTEN.map(({ column }) => column).join()})
+    SELECT ${Object.values(PARAMETERS).join()} WHERE ${isLiveSql('$1')}
     ON CONFLICT DO NOTHING RETURNING reply_to_id
   ), counted AS (
-    UPDATE post_counts SET ${countOnePostSql(parameterOf('audience'))} WHERE user_id = $1 AND EXISTS (SELECT 1 FROM written WHERE reply_to_id IS NULL))`,
+    UPDATE post_counts SET ${countOnePostSql(String(PARAMETERS.audience))} WHERE user_id = $1 AND EXISTS (SELECT 1 FROM written WHERE reply_to_id IS NULL))`,
 );
 
 const readLastId: Statement<{ id: bigint }> = {
@@ -103,7 +88,7 @@ async function store(context: Context, draft: Draft, createdAt: Date | null): Pr
       ...draft,
       id: await (createdAt ? backdatedId(platform, authorId, createdAt) : platform.ids.next()),
     };
-    const values = WRITTEN.map(([field]) => post[field]);
+    const values = WRITTEN.map(({ name }) => post[name]);
     const data = {
       ...toPostChange(post),
       backdated: createdAt ? 1 : undefined,
@@ -123,7 +108,7 @@ async function store(context: Context, draft: Draft, createdAt: Date | null): Pr
 export async function createPost(context: Context, given: PostInput): Promise<VisiblePost> {
   const { platform } = context;
   const author = await requireWriter(context);
-  const [input, createdAt] = [checkInput(given), checkCreatedAt(context, given)];
+  const [input, createdAt] = [checkInput(given, platform.config), checkCreatedAt(context, given)];
   // A repeat succeeds even if it is over the limit, or if the post that it answers has been hidden since.
   let refusal: unknown = noAccount();
   const stored = await toDraft(context, author, input)

@@ -1,21 +1,22 @@
 // Turns the input of createPost into all of a post's row but its id.
-import { badInput, checkData, checkTime, Refusal, type Context, type PostRow } from '@fanline/platform';
-import { requireAllowedOrigins, type Account } from '@fanline/users';
+import { badInput, checkTime, Refusal, type Config, type Context, type PostRow } from '@fanline/platform';
+import type { Account } from '@fanline/users';
 import { bindingsFor, lookUpHandles } from '../mentions/bind.ts';
-import { checkKind } from '../pipeline/filter.ts';
 import { keyOf, parsePostId, type PostKey } from '../pipeline/key.ts';
 import { noSuchPost, requirePostFor } from '../posts/act.ts';
-import { AUDIENCES, type Audience } from '../visibility/audience.ts';
 import { reachOf, type VisiblePost } from '../visibility/rules.ts';
-import { checkClientId, checkContent, DEFAULT_POST_KIND, type Content } from './content.ts';
+import {
+  checkClientId,
+  checkFields,
+  refuseRootFields,
+  requireContent,
+  requireMediaOrigins,
+} from './content.ts';
+import type { Content } from './digest.ts';
+import type { FieldsInput } from './fields.ts';
 
-export interface PostInput {
-  text: string;
-  mediaIds?: string[] | null;
+export interface PostInput extends FieldsInput {
   clientId?: string | null;
-  kind?: string | null;
-  data?: unknown;
-  audience?: Audience | null;
   replyToId?: string | null;
   quoteId?: string | null;
   createdAt?: unknown;
@@ -34,23 +35,19 @@ function checkPostId(field: string, publicId: string | null | undefined): PostKe
 }
 
 /** The checks that need no store. */
-export function checkInput(input: PostInput): CheckedInput {
+export function checkInput(input: PostInput, config: Config): CheckedInput {
   const [parent, quote] = [checkPostId('replyToId', input.replyToId), checkPostId('quoteId', input.quoteId)];
-  if (parent && input.audience != null)
-    throw badInput('audience', "cannot be given for a reply, which has that of its thread's root");
-  const content = {
-    text: input.text,
-    mediaIds: input.mediaIds ?? [],
-    kind: input.kind == null ? DEFAULT_POST_KIND : checkKind('kind', input.kind),
-    data: input.data == null ? null : checkData('data', input.data),
-    audience: AUDIENCES.indexOf(input.audience ?? 'PUBLIC'),
+  if (parent) refuseRootFields(input, 'given');
+  const fields = checkFields(input, { config });
+  requireContent(fields, quote !== null);
+  return {
+    ...fields,
     replyToAuthorId: parent?.authorId ?? null,
     replyToId: parent?.id ?? null,
     quoteAuthorId: quote?.authorId ?? null,
     quoteId: quote?.id ?? null,
+    clientId: input.clientId == null ? null : checkClientId(input.clientId),
   };
-  checkContent(content);
-  return { ...content, clientId: input.clientId == null ? null : checkClientId(input.clientId) };
 }
 
 /** Null unless the post is to be backdated. */
@@ -72,7 +69,7 @@ async function findRoot(context: Context, author: Account, parentKey: PostKey): 
 
 /** Checks the posts that the input names, and binds its mentions. */
 export async function toDraft(context: Context, author: Account, input: CheckedInput): Promise<Draft> {
-  requireAllowedOrigins(context, 'mediaIds', input.mediaIds);
+  requireMediaOrigins(context, input);
   const [parent, quote] = [
     keyOf(input.replyToAuthorId, input.replyToId),
     keyOf(input.quoteAuthorId, input.quoteId),

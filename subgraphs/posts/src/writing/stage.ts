@@ -1,22 +1,14 @@
 // Checks one row of a posts file.
 import { hash } from 'node:crypto';
-import { checkData, RowFault, type ImportRow, type StagedValue, type StageOptions } from '@fanline/platform';
+import { RowFault, type ImportRow, type StagedValue, type StageOptions } from '@fanline/platform';
 import { NAME_TYPE, TIME_TYPE } from '@fanline/users';
 import { BINDING, possibleHandles } from '../mentions/find.ts';
-import { checkKind } from '../pipeline/filter.ts';
 import { parsePostId } from '../pipeline/key.ts';
 import { referenceIn, stagedReference, type Reference } from '../posts/references.ts';
-import { PUBLIC } from '../visibility/audience.ts';
-import { checkClientId, checkContent, DEFAULT_POST_KIND, inKeyOrder } from './content.ts';
-
-/** These are staged under their names in `posts`. The audience is null if the row does not give one. */
-export const CONTENT_COLUMNS = {
-  text: 'text',
-  media_ids: 'text[]',
-  kind: 'text',
-  data: 'text',
-  audience: 'smallint',
-};
+import { AUDIENCES } from '../visibility/audience.ts';
+import { audienceIn } from './audience-names.ts';
+import { changedFields, checkClientId, checkFields, inKeyOrder, requireContent } from './content.ts';
+import { FIELDS, POST_FIELDS, type Field, type Fields, type FieldsInput } from './fields.ts';
 
 export const STAGED_POST = {
   author: NAME_TYPE,
@@ -28,7 +20,7 @@ export const STAGED_POST = {
   /** The bindings that an export has, or else the handles that are still to be bound. */
   mentions: 'text[]',
   handles: 'text[]',
-  ...CONTENT_COLUMNS,
+  ...Object.fromEntries(FIELDS.map(({ column, sql }) => [column, sql])),
   thread_audience: 'smallint',
   ...stagedReference('reply_to'),
   ...stagedReference('thread_root'),
@@ -40,22 +32,21 @@ export const STAGED_POST = {
 
 const STAGED_NAMES = Object.keys(STAGED_POST) as (keyof typeof STAGED_POST)[];
 
-// In the order of AUDIENCES. An app's word that could mean two of them, such as `friends`, is refused.
-const AUDIENCE_WORDS: [RegExp, number | null][] = [
-  ...[
-    /^(public|everyone|everybody|anyone|all|world|open|visible)$/i,
-    /^followers([ _-]?only)?$/i,
-    /^close[ _-]?friends$/i,
-    /^only[ _-]?me$/i,
-  ].map((pattern, audience): [RegExp, number] => [pattern, audience]),
-  [/^null$/i, null],
-];
-
 const NO_POST: Reference = [null, ''];
 
 /** The client id of a row that has none. It is why a second import changes nothing, so its recipe is a data format. */
 const deriveClientId = (parts: unknown[]): string =>
   `import-${hash('sha256', JSON.stringify(parts), 'base64url').slice(0, 22)}`;
+
+const cellOf = (row: ImportRow, { storedAs, type, column }: Field): unknown =>
+  storedAs ? storedAs.read(row, column) : row[type](column);
+
+/** A restriction is staged as null if its cell is empty, so that a sync can leave it as it is. */
+function stagedValue({ name, isRestriction }: Field, cells: FieldsInput, fields: Fields): StagedValue {
+  const value = fields[name] as StagedValue | Date;
+  if (isRestriction && cells[name] == null) return null;
+  return value instanceof Date ? value.toISOString() : value;
+}
 
 export function stagePost(row: ImportRow, options: StageOptions): StagedValue[] {
   const author = row.name('author');
@@ -66,26 +57,29 @@ export function stagePost(row: ImportRow, options: StageOptions): StagedValue[] 
   const micros = Math.round(ms * 1000);
 
   const isLive = deletedAt === null;
-  const [text, mediaIds] = isLive ? [row.text('text') ?? '', row.list('media_ids')] : ['', []];
-  const givenData = isLive ? row.json('data') : null;
-  const data = givenData === null ? null : checkData('data', givenData);
-  const kind = checkKind('kind', row.text('kind') ?? DEFAULT_POST_KIND);
-  const audienceIn = (column: string): number | null =>
-    row.choice(column, AUDIENCE_WORDS, 'PUBLIC, FOLLOWERS, CLOSE_FRIENDS or ONLY_ME');
-  const audience = audienceIn('audience');
+  const cells: FieldsInput = Object.fromEntries(
+    FIELDS.filter(({ isKept }) => isLive || isKept).map((field) => [field.name, cellOf(row, field)]),
+  );
+  const fields = checkFields(cells, options);
   const [root, answered] = [referenceIn(row, 'thread_root'), referenceIn(row, 'reply_to')];
   // A comment that answers no other comment answers the post itself.
   const parent = answered[0] === null ? root : answered;
   const quote = isLive ? referenceIn(row, 'quote') : NO_POST;
-  if (parent[0] !== null && (audience ?? PUBLIC) !== PUBLIC)
-    throw new RowFault("a reply cannot have an audience of its own, since it has that of its thread's root");
-  if (isLive) checkContent({ text, mediaIds, data, quoteId: quote[0] }, options);
+  const ofRoot = parent[0] !== null && changedFields(fields).find(({ isRootOnly }) => isRootOnly);
+  if (ofRoot)
+    throw new RowFault(
+      `a reply cannot have its own ${ofRoot.column}, since it has that of its thread's root`,
+    );
+  // An export may hold a post of invisible characters, which must still import.
+  if (isLive && !options.isExport) requireContent(fields, quote[0] !== null);
+  const threadAudience = parent[0] === null ? null : audienceIn(row, 'thread_audience');
   const mentions = row.list('mentions');
   if (!mentions.every((binding) => BINDING.test(binding)))
     throw new RowFault('mentions is not as an export writes it');
 
+  const { text, mediaIds, kind, data } = fields;
   const plain = [author, Math.floor(micros / 1000), text, mediaIds];
-  const isPlain = kind === DEFAULT_POST_KIND && (data ?? parent[0] ?? quote[0]) === null;
+  const isPlain = kind === POST_FIELDS.kind.initial && (data ?? parent[0] ?? quote[0]) === null;
   const derived =
     id === null ? deriveClientId(isPlain ? plain : [...plain, kind, inKeyOrder(data), parent, quote]) : null;
   const clientId = row.key('client_id');
@@ -96,15 +90,11 @@ export function stagePost(row: ImportRow, options: StageOptions): StagedValue[] 
     client_id: clientId === undefined ? derived : checkClientId(clientId),
     former_client_id:
       clientId === undefined || id !== null ? null : isPlain ? derived : deriveClientId(plain),
-    thread_audience: parent[0] === null ? null : audienceIn('thread_audience'),
+    thread_audience: threadAudience && AUDIENCES.indexOf(threadAudience),
     mentions,
     // In an export, a handle with no binding named nobody when it was written.
     handles: options.isExport ? [] : possibleHandles(text, options.config.HANDLES === 'wide'),
-    text,
-    media_ids: mediaIds,
-    kind,
-    data,
-    audience,
+    ...Object.fromEntries(FIELDS.map((field) => [field.column, stagedValue(field, cells, fields)])),
     reply_to: parent[0],
     reply_to_author: parent[1],
     thread_root: root[0],

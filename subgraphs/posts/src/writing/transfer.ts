@@ -6,17 +6,19 @@ import { createdAtSql, lockAccounts, noteEntries, numberPosts, publicIdSql } fro
 import { countPostsSql, IS_COUNTED_SQL } from '../posts/count.ts';
 import { linksSql, REPLIES, THREADS } from '../replies/associations.ts';
 import { indexTagsInBulk } from '../tags/indexing.ts';
-import { AUDIENCES, PUBLIC } from '../visibility/audience.ts';
+import { PUBLIC } from '../visibility/audience.ts';
+import { audienceNameSql } from './audience-names.ts';
 import { compareWithStored, syncStoredPosts } from './bulk-change.ts';
 import { noteGivenIds } from './bulk-orphans.ts';
 import { fillThreadAudiences, linkPosts } from './bulk-threads.ts';
-import { CONTENT_COLUMNS, STAGED_POST, stageBadPost, stagePost } from './stage.ts';
+import { COLUMNS, FIELDS, initialSql, type Field } from './fields.ts';
+import { STAGED_POST, stageBadPost, stagePost } from './stage.ts';
 
 const GIVEN = '(SELECT staged.*, names.id AS author_id FROM staged JOIN names ON name = author) AS given';
 
 /** Leaves the first row of each post in `staged`, and returns how many others only repeated it. */
 async function dropRepeats(session: BulkSession): Promise<number> {
-  const columns = [...Object.keys(CONTENT_COLUMNS), 'reply_to', 'quote', 'deleted_at'];
+  const columns = [...FIELDS.map(({ column }) => column), 'reply_to', 'quote', 'deleted_at'];
   const contentOf = (table: string): string => `ROW(${columns.map((column) => `${table}.${column}`).join()})`;
   let repeats = 0;
   for (const [column, name] of Object.entries({ client_id: 'client_id', given_id: 'fanline_id' })) {
@@ -60,19 +62,19 @@ async function placePosts(session: BulkSession): Promise<void> {
 }
 
 async function storeNewPosts(session: BulkSession): Promise<number> {
-  const columns = `text, media_ids, kind, data, reply_to_author_id, reply_to_id, root_author_id, root_id, quote_author_id, quote_id,
-    first_digest, edited_at, deleted_at`;
+  const values = COLUMNS.map((it) => `coalesce(${it.column}, ${initialSql(it)}) AS ${it.column}`);
+  const others = 'first_digest, edited_at, deleted_at';
   const count = await session.derive(
     'fresh',
-    `SELECT line, numbered.author_id, new_id AS id, ${columns}, coalesce(audience, ${PUBLIC}) AS audience, staged.client_id,
-      thread_audience, mentions, handles, NULL::bigint AS repost_id
+    `SELECT line, numbered.author_id, new_id AS id, staged.client_id, ${others}, ${values.join()}, handles, NULL::bigint AS repost_id
     FROM staged JOIN numbered USING (line) LEFT JOIN links USING (line) LEFT JOIN roots USING (line) WHERE numbered.is_new`,
   );
   await session.show('add', 'SELECT author_id, client_id, text FROM fresh');
   await bindInBulk(session, 'fresh');
   await fillThreadAudiences(session);
-  await session.run(`INSERT INTO posts (author_id, id, ${columns}, audience, thread_audience, client_id, mentions)
-    SELECT author_id, id, ${columns}, audience, thread_audience, client_id, bound.mentions || fresh.mentions FROM fresh LEFT JOIN bound USING (line) ORDER BY 1, 2`);
+  const columns = `author_id, id, client_id, ${others}, ${COLUMNS.flatMap(({ column }) => (column === 'mentions' ? [] : column)).join()}`;
+  await session.run(`INSERT INTO posts (${columns}, mentions)
+    SELECT ${columns}, bound.mentions || fresh.mentions FROM fresh LEFT JOIN bound USING (line) ORDER BY 1, 2`);
   await session.run(countPostsSql(`fresh WHERE ${IS_COUNTED_SQL}`, '+'));
   await noteEntries(session, `fresh WHERE ${IS_COUNTED_SQL}`);
   await indexTagsInBulk(session, 'fresh');
@@ -105,7 +107,11 @@ async function loadPosts(session: BulkSession): Promise<Tally> {
   };
 }
 
-const audienceNameSql = (number: string): string => `('{${AUDIENCES.join()}}'::text[])[${number} + 1]`;
+function exportedSql({ column, type, storedAs }: Field): string {
+  const value = `posts.${column}`;
+  if (storedAs) return storedAs.exportSql(value);
+  return type === 'time' ? isoTimeSql(value) : type === 'json' ? `${value}::json` : value;
+}
 
 const OWN_ID_HEADERS = headers('id commentid replyid');
 
@@ -114,15 +120,14 @@ export const postsTransfer: Transfer = {
   columns: {
     author: headers('authorid user userid accountid subject'),
     created_at: [...CREATED_AT_HEADERS, 'postedat', 'publishedat'],
-    text: headers('body content message'),
-    media_ids: ['media'],
+    ...Object.fromEntries(FIELDS.map((field) => [field.column, field.headers ? headers(field.headers) : []])),
     client_id: ['id'],
     reply_to: headers('replytoid inreplyto inreplytoid parent parentid parentpostid parentcommentid'),
     thread_root: headers('threadrootid rootid'),
     quote: headers('quoteid quotedid quoteofid quotedpostid'),
     ...Object.fromEntries(
       headers(
-        'reply_to_author thread_root_author quote_author audience thread_audience kind data mentions edited_at deleted_at first_digest fanline_id',
+        'reply_to_author thread_root_author quote_author thread_audience mentions edited_at deleted_at first_digest fanline_id',
       ).map((column) => [column, []]),
     ),
   },
@@ -134,8 +139,9 @@ export const postsTransfer: Transfer = {
       : { client_id: ['postid'] },
   // An app's table may well have columns of these names that mean something else.
   onlyIfAsked: {
-    kind: 'feeds are filtered by it',
-    data: 'everyone who sees the post could read it',
+    ...Object.fromEntries(
+      FIELDS.flatMap(({ column, onlyIfAsked }) => (onlyIfAsked ? [[column, onlyIfAsked]] : [])),
+    ),
     mentions: "it must hold Fanline's own ids",
   },
   isPair: false,
@@ -147,7 +153,7 @@ export const postsTransfer: Transfer = {
   exportSql: (
     ownerId,
   ) => `SELECT subject AS author, ${publicIdSql('author_id', 'posts.id')} AS fanline_id, ${createdAtSql('posts.id')} AS created_at,
-    text, media_ids, kind, posts.data::json, ${audienceNameSql('audience')} AS audience,
+    ${FIELDS.map((field) => `${exportedSql(field)} AS ${field.column}`).join()},
     CASE WHEN root_id IS NOT NULL THEN ${audienceNameSql(`coalesce(thread_audience, ${PUBLIC})`)} END AS thread_audience,
     ${publicIdSql('reply_to_author_id', 'reply_to_id')} AS reply_to, ${publicIdSql('root_author_id', 'root_id')} AS thread_root,
     ${publicIdSql('quote_author_id', 'quote_id')} AS quote, CASE WHEN deleted_at IS NULL THEN mentions END AS mentions, client_id, first_digest,

@@ -1,0 +1,139 @@
+import { badInput, checkData, checkText, columnOf } from '@fanline/platform';
+import type { ImportRow, PostRow, StageOptions } from '@fanline/platform';
+import { checkMediaId, TIME_TYPE } from '@fanline/users';
+import { checkKind } from '../pipeline/filter.ts';
+import { AUDIENCES, PUBLIC, type Audience } from '../visibility/audience.ts';
+import { audienceIn, audienceNameSql } from './audience-names.ts';
+
+const MAX_TEXT = 2048;
+const MAX_MEDIA = 10;
+
+/** JSON is stored as text, and a time is a Date. */
+const SQL_TYPES = { text: 'text', list: 'text[]', boolean: 'boolean', json: 'text', time: TIME_TYPE };
+
+export type FieldRules = Pick<StageOptions, 'config'> & { isExport?: boolean };
+
+interface PostColumn {
+  /** Its value if none is given, which is also the column's default. If that is null, `updatePost` may clear the field. */
+  initial: string | number | boolean | never[] | null;
+  /** It stays when the post is deleted. Every other column goes back to `initial`. */
+  isKept?: boolean;
+}
+
+interface PostField extends PostColumn {
+  type: keyof typeof SQL_TYPES;
+  /** It is part of what the post says, so a change is an edit, and a post that has it needs no text. */
+  isContent?: boolean;
+  /** It limits who may see or do something, so an empty cell in a file leaves the stored value as it is. */
+  isRestriction?: boolean;
+  /** A reply takes none, since the root's value holds for the whole thread. */
+  isRootOnly?: boolean;
+  /** Checks a value from the API or a file, and returns the value to store. */
+  check?(value: unknown, rules: FieldRules): unknown;
+  /** The media ids in a stored value, which must meet MEDIA_ORIGINS. */
+  mediaIn?(value: unknown): string[];
+  /** Whether a change only takes something back, which no rate limit may stop. */
+  takesBack?(after: unknown, before: unknown): boolean;
+  /** Other names for its column in an imported file. */
+  headers?: string;
+  /** Why its column is imported only from an export, or if `--columns` names it. */
+  onlyIfAsked?: string;
+  /** For a field that is not stored as its type is. */
+  storedAs?: {
+    sql: string;
+    read(row: ImportRow, column: string): unknown;
+    exportSql(column: string): string;
+  };
+}
+
+function checkMediaIds(ids: string[]): string[] {
+  if (ids.length > MAX_MEDIA) throw badInput('mediaIds', `may hold at most ${MAX_MEDIA} ids`);
+  return ids.map((id) => checkMediaId('mediaIds', id));
+}
+
+/**
+ * The fields that an author gives a post, under their names in the API and in the Prisma model. Writing, editing, erasing,
+ * the retry digest, import and export all follow this table. `UpdatePostInput` says which of them can be changed.
+ */
+export const POST_FIELDS = {
+  text: {
+    type: 'text',
+    initial: '',
+    isContent: true,
+    check: (text: string) => checkText('text', text, MAX_TEXT),
+    headers: 'body content message',
+  },
+  mediaIds: {
+    type: 'list',
+    initial: [],
+    isContent: true,
+    check: checkMediaIds,
+    mediaIn: (ids: string[]) => ids,
+    headers: 'media',
+  },
+  kind: {
+    type: 'text',
+    initial: 'post',
+    isKept: true,
+    check: (kind: string) => checkKind('kind', kind),
+    onlyIfAsked: 'feeds are filtered by it',
+  },
+  data: {
+    type: 'json',
+    initial: null,
+    isContent: true,
+    check: (data) => checkData('data', data),
+    onlyIfAsked: 'everyone who sees the post could read it',
+  },
+  audience: {
+    type: 'text',
+    initial: PUBLIC,
+    isKept: true,
+    isRestriction: true,
+    isRootOnly: true,
+    check: (name: Audience) => AUDIENCES.indexOf(name),
+    takesBack: (after: number, before: number) => after > before,
+    storedAs: { sql: 'smallint', read: audienceIn, exportSql: audienceNameSql },
+  },
+} satisfies Partial<Record<keyof PostRow, PostField>>;
+
+/** The columns that Fanline works out for a new post, from the posts and accounts that it names. */
+const LINKS = {
+  mentions: { sql: 'text[]', initial: [] },
+  replyToAuthorId: { sql: 'bigint', initial: null, isKept: true },
+  replyToId: { sql: 'bigint', initial: null, isKept: true },
+  rootAuthorId: { sql: 'bigint', initial: null, isKept: true },
+  rootId: { sql: 'bigint', initial: null, isKept: true },
+  threadAudience: { sql: 'smallint', initial: null, isKept: true },
+  quoteAuthorId: { sql: 'bigint', initial: null },
+  quoteId: { sql: 'bigint', initial: null },
+} satisfies Partial<Record<keyof PostRow, PostColumn & { sql: string }>>;
+
+export type Fields = Pick<PostRow, keyof typeof POST_FIELDS>;
+export type FieldsInput = { [Name in keyof Fields]?: unknown };
+
+export type Column<Name = keyof PostRow> = PostColumn & { name: Name; column: string; sql: string };
+export type Field = PostField & Column<keyof Fields>;
+
+export const FIELDS = Object.entries<PostField>(POST_FIELDS).map(
+  ([name, field]) =>
+    ({ ...field, name, column: columnOf(name), sql: field.storedAs?.sql ?? SQL_TYPES[field.type] }) as Field,
+);
+
+/** All that a new post is stored with, besides its key and its client id. */
+export const COLUMNS: Column[] = [
+  ...FIELDS,
+  ...Object.entries(LINKS).map(([name, link]) => ({ ...link, name, column: columnOf(name) }) as Column),
+];
+
+/** What a deletion sets back to `initial`. */
+export const ERASED: Column[] = [
+  ...COLUMNS.filter(({ isKept }) => !isKept),
+  { name: 'firstDigest', column: 'first_digest', sql: 'text', initial: null },
+];
+
+export const initialValuesOf = (columns: Column[]): Partial<PostRow> =>
+  Object.fromEntries(columns.map(({ name, initial }) => [name, initial]));
+
+export const initialSql = ({ initial, sql }: Column): string =>
+  `${initial === null ? 'NULL' : `'${Array.isArray(initial) ? '{}' : initial}'`}::${sql}`;
