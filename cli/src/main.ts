@@ -45,10 +45,7 @@ program
   .command('migrate')
   .description('bring the database up to date; safe to run twice or at once')
   .option('--citus', 'also shard the tables by user over a Citus cluster')
-  .option(
-    '--finish',
-    'end the upgrade from release 1: that release stops serving for good, and all writes open',
-  )
+  .option('--finish', 'end an upgrade: the previous release stops serving for good, and all writes open')
   .action(async (options: object) => (await import('./commands/migrate.ts')).migrate(options));
 
 program

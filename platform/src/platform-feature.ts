@@ -1,6 +1,6 @@
 import { relay } from './events/relay.ts';
 import type { Feature } from './feature.ts';
-import { isUpgradeFinished, UNFINISHED_UPGRADE } from './postgres/upgrade.ts';
+import { READ_COMPLETED, UNFINISHED_UPGRADE } from './postgres/upgrade.ts';
 import { PLATFORM_SETTINGS } from './settings/config.ts';
 
 /** The tables and the job of the platform itself, described like any other feature. */
@@ -15,5 +15,6 @@ export const platformFeature: Feature = {
     finished_upgrades: { unsharded: 'coordinator' },
   },
   jobs: [relay],
-  status: async (db) => ((await isUpgradeFinished(db.coordinator)) ? [] : [UNFINISHED_UPGRADE]),
+  status: async (db) =>
+    (await db.coordinator.query({ text: READ_COMPLETED })).length > 0 ? [] : [UNFINISHED_UPGRADE],
 };

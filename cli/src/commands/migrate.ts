@@ -1,8 +1,8 @@
 import {
   distributeTables,
-  findsUpgradeFinished,
   isDistributed,
   migrate as applyMigrations,
+  READ_COMPLETED,
   UNFINISHED_UPGRADE,
   withConnection,
 } from '@fanline/platform';
@@ -14,7 +14,8 @@ export async function migrate({ citus, finish }: { citus?: boolean; finish?: boo
   const config = commandConfig();
   const applied = await applyMigrations(config, MIGRATIONS, console.error, { finish });
   console.log(applied.length > 0 ? `Applied: ${applied.join(', ')}.` : 'The database is up to date.');
-  if (!(await withConnection(config, findsUpgradeFinished))) console.error(UNFINISHED_UPGRADE);
+  if (!(await withConnection(config, (client) => client.query(READ_COMPLETED))).rowCount)
+    console.error(UNFINISHED_UPGRADE);
   // The new tables of a sharded installation are sharded too.
   if (!citus && !(await isDistributed(config))) return;
   const distributed = await distributeTables(config, TABLES);

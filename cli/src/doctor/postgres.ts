@@ -1,6 +1,6 @@
 import {
   countMigrations,
-  findsUpgradeFinished,
+  READ_COMPLETED,
   missingRight,
   rightsIn,
   UNFINISHED_UPGRADE,
@@ -55,7 +55,7 @@ export function checkPostgres({ config }: Runtime): Promise<Finding[]> {
       findings.push(
         fault(rights.mayCreate ? `${state}; run \`fanline migrate\`` : missingRight(rights, schema)),
       );
-    } else if (!(await findsUpgradeFinished(client))) {
+    } else if (!(await client.query(READ_COMPLETED)).rowCount) {
       findings.push(advice(UNFINISHED_UPGRADE));
     }
     const whyNoImport = await importFault(client);

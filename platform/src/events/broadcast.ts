@@ -34,12 +34,11 @@ export function defineBroadcast(topic: string): Broadcast {
       const lastHeard = new LRUCache<string, number>({ max: 10_000 });
       const listeningSince = Date.now();
       bus.listen(topic, (message) => {
-        const [, sender, startedAt, number] = /^#((\d+)-[\w-]+)_(\d+)/.exec(message) ?? [];
-        // Release 1 does not number its messages.
-        const words = message.split(' ').slice(sender ? 1 : 0);
+        const [, sender = '', startedAt, number] = /^#((\d+)-[\w-]+)_(\d+)/.exec(message) ?? [];
+        const words = message.split(' ').slice(1);
         // The earlier messages of a process that began before this one were never meant for it.
-        const last = lastHeard.get(String(sender)) ?? (Number(startedAt) > listeningSince ? 0 : undefined);
-        if (sender) lastHeard.set(sender, Number(number));
+        const last = lastHeard.get(sender) ?? (Number(startedAt) > listeningSince ? 0 : undefined);
+        lastHeard.set(sender, Number(number));
         take(words, last !== undefined && Number(number) !== last + Number(words.length > 0));
       });
     },

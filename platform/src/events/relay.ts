@@ -50,8 +50,7 @@ async function relayLane(platform: Platform, lane: Lane): Promise<boolean> {
 
 /** Publishes each outbox row again when it is due. This one job covers a lost message, a lost stream and a failed event. */
 export const relay: Job = {
-  // Release 1's relay knows neither today's queues nor the sweep lane, and would keep a job of the same name to itself.
-  name: 'relay-2',
+  name: 'relay',
   everyMs: (config) => config.OUTBOX_RETRY_MS / 4,
   leaseMs: 3000,
   restMs: 0,

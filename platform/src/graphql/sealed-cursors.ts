@@ -3,6 +3,7 @@
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
 import type { GraphQLFieldResolver } from 'graphql';
 import type { Statement } from '../postgres/statement.ts';
+import { isUpgradeFinished } from '../postgres/upgrade.ts';
 import { perRequest, type Context } from './context.ts';
 import { badCursor, type Connection, type PageArgs } from './paging.ts';
 
@@ -72,7 +73,10 @@ export function sealingCursors(field: string, resolver: unknown): ListResolver {
       info,
     )) as Connection<unknown> | null;
     if (!page?.pageInfo.stoppedAt) return page;
-    const endCursor = seal(await keyOf(context), nameOf(field, owner, args), page.pageInfo.stoppedAt);
+    // The next page may be asked of the previous release, which cannot open a sealed cursor.
+    const endCursor = (await isUpgradeFinished(context.platform))
+      ? seal(await keyOf(context), nameOf(field, owner, args), page.pageInfo.stoppedAt)
+      : page.pageInfo.stoppedAt;
     return { ...page, pageInfo: { ...page.pageInfo, endCursor } };
   };
 }

@@ -2,7 +2,6 @@
 //   `NAME/pass` says how far the accounts have been handed out. Its cursor is null between passes.
 //   `NAME/range/NUMBER` is one range that is handed out and not finished. It is due when its lease has run out.
 // One statement moves the pass on and adds the range, and only finishing a range removes it, so none is skipped.
-// Release 1 writes the row `NAME` with no lease. Nothing here uses that row, so an old worker makes a pass of its own.
 import { MAX_ID } from '../postgres/ids.ts';
 import type { Platform } from '../platform.ts';
 import type { Statement } from '../postgres/statement.ts';

@@ -3,9 +3,8 @@ import { UsageError } from '../errors/errors.ts';
 import { withConnection } from './connection.ts';
 import { takeMigrationLock } from './migrations.ts';
 import { installNodeFunction } from './node-function.ts';
+import { dropGuardSql, findDistributed, guardTables, HAS_CITUS, isGuarded } from './release-guard.ts';
 import type { Table } from './table.ts';
-
-const HAS_CITUS = `SELECT FROM pg_extension WHERE extname = 'citus'`;
 
 /** The Citus call that places the table; null if it stays on the coordinator. */
 function placementOf(name: string, table: Table): string | null {
@@ -15,19 +14,8 @@ function placementOf(name: string, table: Table): string | null {
   return table.unsharded === 'everywhere' ? `create_reference_table('${name}')` : null;
 }
 
-export function isDistributed(config: Config): Promise<boolean> {
-  return withConnection(config, async (client) => {
-    const hasCitus = (await client.query(HAS_CITUS)).rowCount === 1;
-    return (
-      hasCitus &&
-      (
-        await client.query(
-          `SELECT FROM pg_dist_partition WHERE logicalrelid = 'users'::regclass AND partmethod = 'h'`,
-        )
-      ).rowCount === 1
-    );
-  });
-}
+export const isDistributed = async (config: Config): Promise<boolean> =>
+  (await withConnection(config, findDistributed)).includes('users');
 
 /** Distributes the tables that are not distributed yet, with their rows, and returns their names. It installs the node function too. */
 export function distributeTables(config: Config, tables: Record<string, Table>): Promise<string[]> {
@@ -38,20 +26,19 @@ export function distributeTables(config: Config, tables: Record<string, Table>):
       throw new UsageError(
         'This database has no Citus; run CREATE EXTENSION citus and add the workers first',
       );
-    const { rows: placed } = await client.query<{ name: string }>(
-      `SELECT logicalrelid::text AS name FROM pg_dist_partition WHERE partmethod <> 'n' OR repmodel = 't'`,
-    );
+    const placed = await findDistributed(client);
     const distributed: string[] = [];
     // The other tables are placed beside `users`, so it goes first.
     for (const name of new Set(['users', ...Object.keys(tables)])) {
       const placement = tables[name] && placementOf(name, tables[name]);
-      if (!placement || placed.some((row) => row.name === name)) continue;
+      if (!placement || placed.includes(name)) continue;
       // The rows are copied to the shards; left on the coordinator too, they would outlive their deletion.
       await client.query(
-        `BEGIN; SELECT ${placement}; SELECT truncate_local_data_after_distributing_table('${name}'); COMMIT`,
+        `BEGIN; ${dropGuardSql(name)}; SELECT ${placement}; SELECT truncate_local_data_after_distributing_table('${name}'); COMMIT`,
       );
       distributed.push(name);
     }
+    if (distributed.length > 0 && (await isGuarded(client))) await guardTables(client, distributed);
     await client.query('BEGIN');
     for (const statement of installNodeFunction(schema)) await client.query(statement);
     await client.query('COMMIT');

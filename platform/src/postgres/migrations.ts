@@ -1,38 +1,29 @@
-// Migrations run while the release before is serving, so none may keep its requests waiting.
-import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import Postgrator from 'postgrator';
 import type { Config } from '../settings/config.ts';
 import { UsageError } from '../errors/errors.ts';
 import { pause } from '../process/pause.ts';
 import { withConnection, type BulkConnection } from './connection.ts';
+import { FINISH, finishUpgrade } from './finish.ts';
 import { MIGRATION_LOCK } from './locks.ts';
 import { MIGRATIONS_TABLE, prepareSchema } from './schema.ts';
-import { findsUpgradeFinished } from './upgrade.ts';
+import { inShortTransaction, statementsOf } from './scripts.ts';
 
-// Requests queue behind a statement that waits for a table's lock. So it waits only this long, and tries again later.
-const LOCK_WAIT_MS = 300;
-const REST_MS = 1000;
-const GIVE_UP_MS = 600_000;
-const LOCK_FAULTS = ['55P03', '40P01'];
-
-// Comments, quoted text and dollar-quoted bodies are taken whole, since a semicolon in them ends nothing.
-const STATEMENT = /(?:--.*|\/\*[^]*?\*\/|'[^']*'|"[^"]*"|(\$\w*\$)[^]*?\1|[^;])+/g;
 const IS_CONCURRENT = /^\s*(CREATE|DROP) (UNIQUE )?INDEX CONCURRENTLY/im;
 const CONCURRENT_INDEX = /^\s*CREATE (?:UNIQUE )?INDEX CONCURRENTLY (?:IF NOT EXISTS )?(\w+)\s+ON (\w+)/im;
 const IS_INDEX_OF = 'SELECT FROM pg_index WHERE indexrelid = to_regclass($1) AND indrelid = to_regclass($2)';
 const NAME_TAKEN = '42P07';
-const FINISH = 'finish-upgrade';
+const NEW_TABLE = /(?<=^CREATE TABLE )\w+/gm;
 
 /** Sends the statements one at a time, because Citus passes the whole text of a query on to the shards. */
 async function runEach(client: BulkConnection, script: string): Promise<{ rows: unknown[] }> {
   let rows: unknown[] = [];
-  for (const statement of script.match(STATEMENT) ?? []) {
+  for (const statement of statementsOf(script)) {
     // A concurrent build that was interrupted leaves an unusable index under the same name.
     const [, index, table] = CONCURRENT_INDEX.exec(statement) ?? [];
     if (index && (await client.query(IS_INDEX_OF, [index, table])).rowCount)
       await client.query(`DROP INDEX CONCURRENTLY ${index}`);
-    if (statement.trim()) ({ rows } = await client.query(statement));
+    ({ rows } = await client.query(statement));
   }
   return { rows };
 }
@@ -60,46 +51,10 @@ export async function takeMigrationLock(client: BulkConnection): Promise<void> {
   while ((await client.query(attempt)).rowCount === 0) await pause(100);
 }
 
-async function inShortTransaction(
-  client: BulkConnection,
-  name: string,
-  work: () => Promise<unknown>,
-  say: (line: string) => void,
-): Promise<void> {
-  for (let attempt = 0; attempt * (LOCK_WAIT_MS + REST_MS) < GIVE_UP_MS; attempt++) {
-    try {
-      await client.query(`BEGIN; SET LOCAL lock_timeout = ${LOCK_WAIT_MS}`);
-      await work();
-      await client.query('COMMIT');
-      return;
-    } catch (error) {
-      if (!LOCK_FAULTS.includes(String((error as { code?: string }).code))) throw error;
-      await client.query('ROLLBACK');
-    }
-    if (attempt % 20 === 0) say(`The migration ${name} is waiting for a long transaction to end`);
-    await pause(REST_MS);
-  }
-  throw new UsageError(
-    `The migration ${name} could not lock its tables; end the long transaction in pg_stat_activity and migrate again`,
-  );
-}
-
-/** False if that had been done before. */
-async function finishUpgrade(
-  client: BulkConnection,
-  folder: string,
-  say: (line: string) => void,
-): Promise<boolean> {
-  if (await findsUpgradeFinished(client)) return false;
-  const script = await readFile(join(folder, 'finish', 'release-2.sql'), 'utf8');
-  await inShortTransaction(client, FINISH, () => runEach(client, script), say);
-  return true;
-}
-
 /**
  * Applies the pending migrations in order, and returns their names. Concurrent runs take turns. Each migration is one
  * transaction, except one that builds an index concurrently, which Postgres allows only outside a transaction.
- * `finish` then stops release 1 for good. Unless it is given, only a new installation does that.
+ * `finish` then shuts the previous release out for good. Unless it is given, only a new installation does that.
  */
 export function migrate(
   config: Config,
@@ -127,7 +82,9 @@ export function migrate(
         );
       });
     }
-    const hasFinished = (finish ?? current === 0) && (await finishUpgrade(client, folder, say));
+    // The schema may hold the app's tables too, so only the migrations tell which are Fanline's.
+    const tables = [MIGRATIONS_TABLE, ...known.flatMap(({ getSql }) => getSql().match(NEW_TABLE) ?? [])];
+    const hasFinished = (finish ?? current === 0) && (await finishUpgrade(client, folder, tables, say));
     return [...pending.map(({ name }) => name), ...(hasFinished ? [FINISH] : [])];
   });
 }

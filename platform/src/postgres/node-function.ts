@@ -1,8 +1,9 @@
 // The function through which many short reads reach one node of Citus in a single call. `node-reads.ts` explains why.
 import pg from 'pg';
+import { RELEASE } from './upgrade.ts';
 
-/** A change to its arguments or its answer needs a new name, since the release before may be calling it. */
-export const NODE_FUNCTION = 'read_on_node';
+/** Each release has its own, and finishing an upgrade drops that of the release before. */
+export const NODE_FUNCTION = `read_on_node_${RELEASE}`;
 
 /**
  * Citus runs the function on the node that holds the account `anchor`. There it prepares the statements that the session

@@ -5,7 +5,7 @@ import { UsageError } from '../errors/errors.ts';
 const DEFAULT_SCHEMA = 'fanline';
 export const MIGRATIONS_TABLE = 'fanline_migrations';
 
-// Release 1 installed itself in `public`, or wherever the search path led.
+// An old installation is in `public`, or wherever the search path led.
 const INSTALLED = `SELECT nspname AS name, nspname = 'public' OR pg_table_is_visible(pg_class.oid) AS "isUsual"
   FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace
   WHERE relname = '${MIGRATIONS_TABLE}' AND relkind = 'r' ORDER BY nspname <> 'public', nspname`;

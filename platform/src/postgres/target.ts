@@ -5,6 +5,7 @@ import { findCoordinator } from './coordinator.ts';
 import { isPooled, requireSessionMode } from './pooler.ts';
 import { findSchema } from './schema.ts';
 import { mayTakeOtherWay, waysToConnect, type Way } from './tls.ts';
+import { RELEASE } from './upgrade.ts';
 
 const CONNECT_MS = 3000;
 
@@ -84,4 +85,4 @@ export async function replicaTargetOf(config: Config, address: string): Promise<
  */
 export const sessionSql = ({ schema }: Target): string => `SET search_path = ${pg.escapeIdentifier(schema)};
   SET TimeZone = 'UTC'; SET DateStyle = 'ISO, YMD'; SET client_encoding = 'UTF8'; SET standard_conforming_strings = on;
-  SET default_transaction_isolation = 'read committed'; SET lock_timeout = 0; SET jit = off`;
+  SET default_transaction_isolation = 'read committed'; SET lock_timeout = 0; SET jit = off; SET fanline.release = ${RELEASE}`;

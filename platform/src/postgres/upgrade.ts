@@ -1,40 +1,44 @@
-// While release 1 may still be serving, nothing is written that it would show wrongly. `fanline migrate --finish` stops
-// that release for good, and then such writes are allowed.
-import { Refusal } from '../errors/errors.ts';
-import { oncePer } from '../process/once-per.ts';
+// Only the previous release may serve beside this one, until `fanline migrate --finish` shuts it out. Until then, what both
+// releases write stays in a form that both can read, and a gate refuses the writes that the previous one would mishandle.
+import { Refusal, UsageError } from '../errors/errors.ts';
 import type { Platform } from '../platform.ts';
 import type { BulkSession } from '../transfer/bulk.ts';
-import type { BulkConnection } from './connection.ts';
-import type { Queries } from './statement.ts';
+import type { Transaction } from './database.ts';
+import type { Statement } from './statement.ts';
 
-/** A FROM clause that has a row once the upgrade is finished. */
-export const FINISHED_UPGRADE = 'finished_upgrades WHERE release = 2';
+/** Each release raises this, and brings its own script in `prisma/migrations/finish`. */
+export const RELEASE = 3;
+
+const FINISHED = `finished_upgrades WHERE release = ${RELEASE}`;
+const readFinished: Statement<object> = { name: 'read-finished-upgrade', text: `SELECT FROM ${FINISHED}` };
+
+// A finish cannot be undone, so a process asks only until the answer is yes.
+const knownFinished = new WeakSet<Platform['db']>();
+
+/**
+ * Whether the previous release is shut out. To choose the form of a write, ask in the write's transaction. The finish waits
+ * for a transaction that was told no, and then converts what it wrote.
+ */
+export async function isUpgradeFinished(asker: Platform | Transaction | BulkSession): Promise<boolean> {
+  if ('count' in asker) return (await asker.count(FINISHED)) > 0;
+  if ('isTransaction' in asker) return (await asker.query(readFinished)).length > 0;
+  const { primary } = asker.db;
+  if (!knownFinished.has(primary) && (await primary.coordinator.query(readFinished)).length > 0)
+    knownFinished.add(primary);
+  return knownFinished.has(primary);
+}
+
+/** A feature declares a write, such as `Making an account public`, and calls the result before each write of that sort. */
+export const defineGate =
+  (write: string) =>
+  async (writer: Platform | Transaction | BulkSession): Promise<void> => {
+    if (await isUpgradeFinished(writer)) return;
+    const message = `${write} must wait until the operator has run \`fanline migrate --finish\``;
+    throw 'count' in writer ? new UsageError(message) : new Refusal('FORBIDDEN', message);
+  };
 
 export const UNFINISHED_UPGRADE =
-  'The upgrade from release 1 is not finished; when no process of that release is left, run `fanline migrate --finish`';
+  'The upgrade is not finished; when no process of the previous release is left, run `fanline migrate --finish`';
 
-export const isUpgradeFinished = async (sql: Queries): Promise<boolean> =>
-  (await sql.query({ name: 'read-finished-upgrade', text: `SELECT FROM ${FINISHED_UPGRADE}` })).length > 0;
-
-/** The same, for a command with a connection of its own. */
-export const findsUpgradeFinished = async (client: BulkConnection): Promise<boolean> =>
-  (await client.query(`SELECT FROM ${FINISHED_UPGRADE}`)).rows.length > 0;
-
-// It cannot be undone, so a process asks only until the answer is yes.
-const stateOf = oncePer((_platform: Platform) => ({ isFinished: false }));
-
-const waitsForFinish = (what: string): string =>
-  `${what} cannot be stored until the operator has run \`fanline migrate --finish\``;
-
-/** `what` names the refused thing, such as `A reply`. */
-export async function requireFinishedUpgrade(platform: Platform, what: string): Promise<void> {
-  const state = stateOf(platform);
-  if (!state.isFinished && (await isUpgradeFinished(platform.db.coordinator))) state.isFinished = true;
-  if (!state.isFinished) throw new Refusal('FORBIDDEN', waitsForFinish(what));
-}
-
-/** For an import: until the upgrade is finished, the staged rows that meet the condition are bad. */
-export async function rejectUntilFinished(session: BulkSession, what: string, where = 'true'): Promise<void> {
-  if ((await session.count(FINISHED_UPGRADE)) === 0)
-    await session.reject(`SELECT line, '${waitsForFinish(what)}' FROM staged WHERE ${where}`);
-}
+/** It gives a row once the finish has run to its end. */
+export const READ_COMPLETED = `SELECT FROM ${FINISHED} AND is_complete`;

@@ -31,7 +31,7 @@ function credentialsOf(url: URL | undefined, { NATS_CREDS_FILE: file }: Config):
 function tlsFor(urls: URL[]): TlsOptions {
   const hosts = urls.map(hostOf);
   const check = (name: string, certificate: PeerCertificate): Error | undefined => {
-    // Release 1 took a certificate for localhost from a server on a loopback address.
+    // A server on a loopback address may have a certificate for localhost.
     const isLocal = hosts.some((host) => /^(127\.|::1$)/.test(host));
     const names = name === 'localhost' ? [...hosts, ...(isLocal ? [name] : [])] : [name];
     const faults = names.map((candidate) => checkServerIdentity(candidate, certificate));

@@ -16,10 +16,6 @@ const BATCH = 20;
 const DEMANDED_MAX_BYTES = 64 * 2 ** 20;
 const MAX_BYTES_REQUIRED = 10_113;
 
-// Release 1's workers read the queues with no suffix, and would only fail on today's events. During an upgrade each
-// release works off what it has published, and afterwards the relay sends on whatever the old queues still hold.
-const consumerOf = (queue: string): string => `${queue}-2`;
-
 const atMost = (ms: number, work?: Promise<unknown>): Promise<unknown> =>
   Promise.race([work, once(AbortSignal.timeout(ms), 'abort')]);
 
@@ -84,7 +80,7 @@ export class Bus {
 
   /** JetStream drops a second message with the same id for two minutes. */
   async enqueue(queue: string, id: string, message: string): Promise<void> {
-    const subject = `${this.#stream}.work.${consumerOf(queue)}`;
+    const subject = `${this.#stream}.work.${queue}`;
     await this.#connected().jetstream().publish(subject, message, { msgID: id, timeout: ANSWER_MS });
   }
 
@@ -140,13 +136,13 @@ export class Bus {
     const create = async () => {
       await manager.streams.info(this.#stream).catch(() => this.#addStream(manager));
       return manager.consumers.add(this.#stream, {
-        durable_name: consumerOf(queue),
-        filter_subject: `${this.#stream}.work.${consumerOf(queue)}`,
+        durable_name: queue,
+        filter_subject: `${this.#stream}.work.${queue}`,
         ack_policy: AckPolicy.Explicit,
         max_ack_pending: -1,
       });
     };
-    return (await manager.consumers.info(this.#stream, consumerOf(queue)).catch(create)).num_pending;
+    return (await manager.consumers.info(this.#stream, queue).catch(create)).num_pending;
   }
 
   /** Hands over whatever has arrived, one batch at a time, and acknowledges it when `work` ends. */
@@ -173,9 +169,7 @@ export class Bus {
     work: (messages: string[]) => Promise<void>,
   ): Promise<void> {
     const connection = this.#connected();
-    const consumer = await connection
-      .jetstream({ timeout: ANSWER_MS })
-      .consumers.get(this.#stream, consumerOf(queue));
+    const consumer = await connection.jetstream({ timeout: ANSWER_MS }).consumers.get(this.#stream, queue);
     for (let received = BATCH; received > 0 && !signal.aborted;) {
       const messages = await consumer.fetch({ max_messages: BATCH, expires: 2000 });
       const stop = (): void => messages.stop();

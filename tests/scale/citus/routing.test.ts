@@ -35,7 +35,7 @@ async function shardsOf({ text, values }) {
 
 const shardOfUser = ({ rowId }) => shardsOf({ text: 'SELECT FROM users WHERE id = $1', values: [rowId] });
 
-const isNodeCall = ({ text }) => text.includes('read_on_node(');
+const isNodeCall = ({ text }) => text.includes('read_on_node_');
 
 /** The reads that a call of the node function holds, as statements with their values. */
 const readsIn = ({ values: [_anchor, names, texts, commands] }) =>

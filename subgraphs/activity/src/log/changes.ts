@@ -34,9 +34,6 @@ const on = <Data extends Payload>(
   read: (event: Event<Data>) => ReturnType<Reader>,
 ): [EventKind, Reader][] => kinds.map((kind) => [kind, read as Reader]);
 
-/** Release 1 gave a deletion no version. It is the account's last change. */
-const LAST_VERSION = 2 ** 31 - 1;
-
 function ofMark({ data }: Event<LinkChange>): ReturnType<Reader> {
   const post = posts.keyInText(data.other);
   return { version: data.version, targetId: post.authorId, post };
@@ -56,7 +53,7 @@ const READERS = [
       users.accountRestored,
       users.accountDeleted,
     ],
-    ({ data }) => ({ version: data.version ?? LAST_VERSION, staff: data.staff }),
+    ({ data }) => ({ version: data.version, staff: data.staff }),
   ),
   ...on([users.followRequested, users.followStarted, users.followEnded], ofPair),
   ...on([users.blockStarted, users.blockEnded], ofPair),

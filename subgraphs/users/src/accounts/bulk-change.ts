@@ -4,7 +4,7 @@ import { REQUESTED } from '../visibility/states.ts';
 import { IMPORTED_COLUMNS, NAME_TYPE } from './bulk-create.ts';
 import { accountDeleted, accountOpened, privacyChanged } from './events.ts';
 import { handleKey } from './handle.ts';
-import { addOpeningsSql, USERS_WITH_OPENINGS } from './openings.ts';
+import { openingGate } from './openings.ts';
 import { PROFILE_FIELDS } from './profile.ts';
 import { keepRemainsInBulk } from './remains.ts';
 
@@ -66,12 +66,13 @@ export async function keepHidden(session: BulkSession): Promise<Tally> {
 async function reportShown(session: BulkSession): Promise<Tally> {
   const opened = await session.derive(
     'opening',
-    `SELECT id, openings FROM ${USERS_WITH_OPENINGS} JOIN updates ON id = user_id WHERE opens`,
+    'SELECT id, times_opened FROM users JOIN updates ON id = user_id WHERE opens',
   );
+  if (opened > 0) await openingGate(session);
   const accepted = await session.derive(
     'accepted',
     `SELECT user_id, other_id FROM relationships JOIN opening ON id = other_id
-    WHERE ${opened > 0} AND state = ${REQUESTED} AND asked_at_opening >= openings`,
+    WHERE ${opened > 0} AND state = ${REQUESTED} AND asked_at_opening >= times_opened`,
   );
   await session.show('make public', 'SELECT id FROM opening');
   await session.show('accept the request', 'SELECT * FROM accepted');
@@ -107,7 +108,7 @@ export async function updateAccounts(session: BulkSession): Promise<Tally> {
   await session.show('update', 'SELECT user_id, fields FROM updates');
   const shown = await reportShown(session);
   await session.run(`UPDATE users SET ${COLUMNS.map((column) => `${column} = ${wanted('updates', column)}`).join()},
-    ${await addOpeningsSql(session, '(users.is_private AND updates.is_private IS FALSE)::int')}
+    times_opened = times_opened + opens::int
     FROM updates WHERE users.id = user_id`);
   const renamed = 'updates WHERE handle <> old_handle';
   await freeHandles(session, `SELECT old_handle AS handle FROM ${renamed}`);

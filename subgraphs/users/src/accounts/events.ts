@@ -1,7 +1,7 @@
 import type { EventKind } from '@fanline/platform';
 
-/** Release 1 wrote none of this. `staff` is from `staffOf`. */
-export type AccountChange = { version?: number; staff?: string };
+/** `staff` is from `staffOf`. */
+export type AccountChange = { version: number; staff?: string };
 
 export const accountCreated: EventKind<AccountChange> = { name: 'account.created', lane: 'graph' };
 /** A field of the profile has changed. */

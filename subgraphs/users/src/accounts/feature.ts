@@ -1,6 +1,5 @@
 import type { Feature } from '@fanline/platform';
 import { CREATE_IMPORTED_ACCOUNTS } from './bulk-create.ts';
-import { auditDeletedData } from './data.ts';
 import * as events from './events.ts';
 import { LOCK_ALL_PRIVACY } from './privacy-lock.ts';
 import { resolvers } from './resolvers.ts';
@@ -35,7 +34,6 @@ export const accounts: Feature = {
     },
   },
   events: Object.values(events),
-  audits: [auditDeletedData],
   transfers: [usersTransfer],
   async beforeImportStarts(session, { forgetSkipped }) {
     await session.run(`${CREATE_IMPORTED_ACCOUNTS}; ${CREATE_SKIPPED_ACCOUNTS}`);

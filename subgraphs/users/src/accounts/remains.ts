@@ -1,5 +1,7 @@
 // What stays of a deleted account, under a keyed hash of its subject: that it was deleted, whether it was suspended, and
 // for a time who had blocked it. Without the last two, deleting an account and signing up again would undo both.
+import { hash } from 'node:crypto';
+import { isUpgradeFinished } from '@fanline/platform';
 import type { BulkSession, Statement, Transaction, User } from '@fanline/platform';
 
 const BLOCKS_KEPT_DAYS = 90;
@@ -7,6 +9,16 @@ const BLOCKS_KEPT_DAYS = 90;
 /** The key makes the hash useless to anyone who has only the hashes. It is stored, so the recipe is a data format. */
 export const digestSql = (subject: string): string =>
   `encode(sha256((SELECT key FROM secret_keys WHERE name = 'subjects') || sha256(convert_to(${subject}, 'UTF8'))), 'base64') COLLATE "C"`;
+
+const plainDigestSql = (subject: string): string => `encode(sha256(convert_to(${subject}, 'UTF8')), 'hex')`;
+
+/** Gives a row for the keyed hash, and one for the plain hash. The previous release knows only that, and the finish converts it. */
+export const bothDigestsSql = (subject: string): string =>
+  `unnest(ARRAY[${digestSql(subject)}, ${plainDigestSql(subject)}])`;
+
+/** For an import that withholds subjects. */
+export const digestsToWrite = async (session: BulkSession): Promise<typeof digestSql> =>
+  (await isUpgradeFinished(session)) ? digestSql : bothDigestsSql;
 
 const readDigest: Statement<{ digest: string }> = {
   name: 'hash-subject',
@@ -40,6 +52,7 @@ const keepBlocks: Statement<never> = {
 export async function keepRemains(tx: Transaction, { id, subject, suspended }: User): Promise<void> {
   const digest = await digestOf(tx, subject);
   await tx.query(markDeleted, digest, suspended);
+  if (!(await isUpgradeFinished(tx))) await tx.query(markDeleted, hash('sha256', subject), suspended);
   await tx.query(keepBlocks, digest, id, new Date());
 }
 
@@ -47,10 +60,14 @@ export async function keepRemains(tx: Transaction, { id, subject, suspended }: U
 export async function keepRemainsInBulk(session: BulkSession, table: string): Promise<void> {
   await session.derive(
     'remains',
-    `SELECT user_id, ${digestSql(`${table}.subject`)} AS digest, suspended FROM ${table} JOIN users ON id = user_id`,
+    `SELECT user_id, ${(await digestsToWrite(session))(`${table}.subject`)} AS digest, suspended FROM ${table} JOIN users ON id = user_id`,
   );
   await session.run(markDeletedSql(`SELECT digest, suspended, 'deleted' FROM remains`));
   await session.run(
-    keepBlocksSql('digest', 'remains, relationships WHERE relationships.user_id = remains.user_id', 'now()'),
+    keepBlocksSql(
+      'digest',
+      'remains, relationships WHERE relationships.user_id = remains.user_id AND length(digest) < 64',
+      'now()',
+    ),
   );
 }

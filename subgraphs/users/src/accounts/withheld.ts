@@ -1,7 +1,7 @@
 // An import makes a public account for each name that it does not know. It must not do so for a subject whose account
 // was deleted, or whose own row it could not import: that row may have said "private".
 import type { BulkSession } from '@fanline/platform';
-import { digestSql } from './remains.ts';
+import { bothDigestsSql, digestsToWrite } from './remains.ts';
 
 /** Stands for every subject, after a users file had a row whose subject could not be read. */
 const ANY_SUBJECT = `'*'`;
@@ -29,7 +29,7 @@ export const withholdUnlisted = (session: BulkSession): Promise<number> =>
 export async function rejectDeletedAccounts(session: BulkSession): Promise<void> {
   await session.derive(
     'unowned',
-    `SELECT line, subject AS name, ${digestSql('subject')} AS digest FROM staged LEFT JOIN owners USING (line) WHERE user_id IS NULL`,
+    `SELECT line, subject AS name, ${bothDigestsSql('subject')} AS digest FROM staged LEFT JOIN owners USING (line) WHERE user_id IS NULL`,
   );
   await session.reject(
     `SELECT line, ${FAULT} FROM unowned JOIN withheld_subjects USING (digest) WHERE reason = 'deleted'`,
@@ -58,7 +58,7 @@ export async function skipAccountsOfBadRows(session: BulkSession): Promise<void>
   );
   await session.derive(
     'withheld',
-    `SELECT ${digestSql('name')} AS digest, 'skipped' AS reason FROM skipped_accounts
+    `SELECT ${(await digestsToWrite(session))('name')} AS digest, 'skipped' AS reason FROM skipped_accounts
       UNION SELECT ${ANY_SUBJECT}, 'unreadable' FROM lost WHERE subject IS NULL`,
   );
   await session.run(
@@ -75,7 +75,7 @@ export async function rejectWithheldNames(
   columns: string[],
   onlyHides: boolean,
 ): Promise<boolean> {
-  await session.derive('digests', `SELECT name, ${digestSql('name')} AS digest FROM unknown`);
+  await session.derive('digests', `SELECT name, ${bothDigestsSql('name')} AS digest FROM unknown`);
   const isAnyWithheld = (await session.count(`withheld_subjects WHERE digest = ${ANY_SUBJECT}`)) > 0;
   await session.derive('refused', 'SELECT name, reason FROM digests JOIN withheld_subjects USING (digest)');
   if (isAnyWithheld) await session.run(`INSERT INTO refused SELECT name, 'unreadable' FROM unknown`);

@@ -9,7 +9,7 @@ import {
 import { loadAccount, type Account } from '../accounts/account.ts';
 import { isLiveSql, requireStillLive } from '../accounts/caller.ts';
 import { noSuchAccount } from '../accounts/find.ts';
-import { loadOpenings, USERS_WITH_OPENINGS } from '../accounts/openings.ts';
+import { loadOpenings } from '../accounts/openings.ts';
 import { privacyLock } from '../accounts/privacy-lock.ts';
 import {
   changeBothRows,
@@ -48,8 +48,8 @@ const [TARGET, ASKED_AT_OPENING, MOST_FOLLOWS, IS_COUNTED] = ['$6', '$9', '$11',
 // Both accounts are still there, the target's privacy is as the decision found it, and the follower has room.
 const saveFollow = defineFollowWrite(
   'follow',
-  `${isLiveSql('$1')} AND EXISTS (SELECT 1 FROM ${USERS_WITH_OPENINGS} WHERE id = ${TARGET} AND NOT deleted
-      AND CASE WHEN is_private THEN openings END IS NOT DISTINCT FROM ${ASKED_AT_OPENING}::int)
+  `${isLiveSql('$1')} AND EXISTS (SELECT 1 FROM users WHERE id = ${TARGET} AND NOT deleted
+      AND CASE WHEN is_private THEN times_opened END IS NOT DISTINCT FROM ${ASKED_AT_OPENING}::int)
     AND (${IS_COUNTED}::boolean OR (SELECT following + requested FROM following_counts WHERE user_id = $1) < ${MOST_FOLLOWS}::int)`,
   2,
 );

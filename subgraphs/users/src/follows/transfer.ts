@@ -1,6 +1,5 @@
 import { CREATED_AT_HEADERS, headers, isoTimeSql } from '@fanline/platform';
 import type { BulkSession, Tally, Transfer } from '@fanline/platform';
-import { USERS_WITH_OPENINGS } from '../accounts/openings.ts';
 import { FOLLOW_ENDED } from '../relationships/bulk-change.ts';
 import {
   exportPairsSql,
@@ -32,7 +31,7 @@ async function keepNewerStates(session: BulkSession): Promise<Tally> {
       `JOIN followers ON followers.user_id = other_id AND follower_id = pair.user_id WHERE pair.state = ${NONE}`,
     ),
     'requests left waiting': await leaveOut(
-      `JOIN ${USERS_WITH_OPENINGS} ON id = other_id WHERE state = ${REQUESTED} AND NOT asks AND asked_at_opening >= openings`,
+      `JOIN users ON id = other_id WHERE state = ${REQUESTED} AND NOT asks AND asked_at_opening >= times_opened`,
     ),
   };
 }
@@ -56,7 +55,7 @@ async function checkTargets(session: BulkSession): Promise<Tally> {
     session.refuseUnknownColumns();
   await session.derive(
     'asked',
-    `SELECT id, openings FROM ${USERS_WITH_OPENINGS} WHERE id IN (SELECT other_id FROM pairs WHERE asks) AND is_private AND NOT deleted`,
+    `SELECT id, times_opened AS openings FROM users WHERE id IN (SELECT other_id FROM pairs WHERE asks) AND is_private AND NOT deleted`,
   );
   await session.run(`ALTER TABLE pairs ADD openings int;
     UPDATE pairs SET openings = asked.openings FROM asked WHERE asks AND id = other_id`);

@@ -1,7 +1,6 @@
 // What the files of follows, blocks and the other ties between two accounts share.
 import { headers, ofOwnerSql, type BulkSession, type Tally, type Transfer } from '@fanline/platform';
 import { isNotDeletedSql, NAME_TYPE, resolveNames, TIME_TYPE } from '../accounts/bulk-create.ts';
-import { USERS_WITH_OPENINGS } from '../accounts/openings.ts';
 import { findChanges, lockOwners, storeChanges, type Change } from './bulk-change.ts';
 
 export const FROM_HEADERS = headers(
@@ -122,7 +121,7 @@ export const exportPairsSql =
     // OFFSET 0 makes Citus gather the other accounts first, since they live on other shards.
     return `SELECT ${[names, ...columns].join()}
       FROM relationships JOIN users owner ON owner.id = user_id
-      JOIN (SELECT id, subject, handle, suspended, openings FROM ${USERS_WITH_OPENINGS} WHERE NOT deleted ${others} OFFSET 0) other
+      JOIN (SELECT id, subject, handle, suspended, times_opened AS openings FROM users WHERE NOT deleted ${others} OFFSET 0) other
         ON other.id = other_id
       WHERE NOT owner.deleted AND ${where} ${ofOwnerSql('user_id', ownerId)} ORDER BY user_id, other_id`;
   };

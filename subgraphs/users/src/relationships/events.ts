@@ -10,7 +10,7 @@ export type BlockChange = { other: string; version: number };
 export const blockStarted: EventKind<BlockChange> = { name: 'block.started', lane: 'graph' };
 export const blockEnded: EventKind<BlockChange> = { name: 'block.ended', lane: 'graph' };
 
-/** Release 1 wrote only `follower`. `before` is the state that the follower's own row had. */
+/** `before` is the state that the follower's own row had. An event from an old database may have only `follower`. */
 export type IndexedFollow = { follower: string; state?: number; sinceMs?: number; before?: number };
 
 /** The follower index has taken a follow or a request. It is stored under the followed account's id. */

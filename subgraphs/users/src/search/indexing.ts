@@ -73,7 +73,7 @@ export const indexNames: Subscriber = {
 };
 
 // A statement takes 65,535 values, and a batch of 200 accounts can need 52,800.
-export const indexAllNames = defineSweep('index-all-names', searchInstalled, [everyAccount(syncTerms)]);
+export const indexAllNames = defineSweep('index-every-name', searchInstalled, [everyAccount(syncTerms)]);
 
 export const eraseTerms: SweepStep = {
   name: 'search-terms',
