@@ -56,7 +56,7 @@ test('a database of the first release opens whole where it is, and its pending e
     return (await client.query('SELECT DISTINCT kind FROM public.outbox')).rowCount;
   });
   expect(pending).toBe(6);
-  expect(await fanline(['migrate'], urls)).toMatchObject({ exitCode: 0 });
+  expect(await fanline(['migrate', '--finish'], urls)).toMatchObject({ exitCode: 0 });
   const app = await startApp({}, { urls });
   await expectWhole(app);
   expect(await app.sql(`SELECT FROM pg_namespace WHERE nspname = 'fanline'`)).toEqual([]);

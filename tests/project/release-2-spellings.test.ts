@@ -31,7 +31,7 @@ test("release 2's tags, mentions, search terms, muted words and reactions follow
   const sql = (text) => withConnection(readConfig(urls), (client) => client.query(text));
   await sql(readFileSync('tests/fixtures/release-2/database.sql', 'utf8'));
   await sql(OLD_ROWS);
-  expect(await fanline(['migrate'], urls)).toMatchObject({ exitCode: 0 });
+  expect(await fanline(['migrate', '--finish'], urls)).toMatchObject({ exitCode: 0 });
   const app = await startApp({ REACTION_KINDS: `like,${HEART},${BARE_HEART}` }, { urls, workers: false });
   const reader = await app.signInExisting('reader_1');
   const find = (text) => reader.people(`findUsers LIST(text: "${text}")`);

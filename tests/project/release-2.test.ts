@@ -76,7 +76,7 @@ test('a database of release 2 opens whole, and its pending events are finished',
   const before = await countExpiring();
   expect(before).not.toContain(0);
   expect((await sql('SELECT DISTINCT kind FROM fanline.outbox')).rowCount).toBeGreaterThan(6);
-  expect(await fanline(['migrate'], urls)).toMatchObject({ exitCode: 0 });
+  expect(await fanline(['migrate', '--finish'], urls)).toMatchObject({ exitCode: 0 });
   expect(await countExpiring()).toEqual(before);
   await expectWhole(await startApp(SETTINGS, { urls }));
 });
@@ -84,7 +84,7 @@ test('a database of release 2 opens whole, and its pending events are finished',
 test("a reply that release 2 stored keeps its thread's audience at the migration", async () => {
   const { urls, sql } = await restoreDump();
   await sql(`UPDATE fanline.users SET is_private = true WHERE subject = 'star_2'`);
-  await fanline(['migrate'], urls);
+  await fanline(['migrate', '--finish'], urls);
   const app = await startApp(SETTINGS, { urls });
   const [star, reader] = await Promise.all(['star_2', 'reader_1'].map((it) => app.signInExisting(it)));
   await star.update({ isPrivate: false });
@@ -98,7 +98,7 @@ test("release 2's plain hashes of subjects give way to keyed ones, which still k
   const { urls, sql } = await restoreDump();
   const plain = hash('sha256', 'erased@example.com');
   await sql(`INSERT INTO fanline.withheld_subjects VALUES ('${plain}', 'deleted')`);
-  await fanline(['migrate'], urls);
+  await fanline(['migrate', '--finish'], urls);
   expect((await sql('SELECT FROM fanline.withheld_subjects WHERE length(digest) = 64')).rowCount).toBe(0);
   const input = 'follower,followee\nerased@example.com,reader_1';
   expect((await fanline(['import', 'follows', '-'], urls, { input })).stderr).toContain('was deleted');

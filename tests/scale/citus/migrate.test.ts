@@ -76,7 +76,7 @@ test('a sharded database of release 2 gets the audiences of its replies, its cou
     config,
     Object.fromEntries(Object.entries(TABLES).filter(([name]) => dump.includes(`TABLE fanline.${name} `))),
   );
-  await succeed(['migrate'], urls);
+  await succeed(['migrate', '--finish'], urls);
   expect((await sql('SELECT DISTINCT thread_audience FROM posts WHERE root_id IS NOT NULL')).rows).toEqual([
     { thread_audience: 1 },
   ]);
