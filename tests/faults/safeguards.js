@@ -206,8 +206,8 @@ export const SAFEGUARDS = [
   [
     'the wait for a finished upgrade',
     'platform/src/postgres/upgrade.ts',
-    'if (!state.isFinished) throw',
-    'if (false) throw',
+    'if (await isUpgradeFinished(writer)) return;',
+    'return;',
     'tests/project/upgrade',
   ],
 ];

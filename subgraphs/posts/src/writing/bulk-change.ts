@@ -8,6 +8,7 @@ import { countPostsSql } from '../posts/count.ts';
 import { postDeleted, postUpdated } from '../posts/events.ts';
 import { digestOf, type Content } from './digest.ts';
 import { COLUMNS, ERASED, FIELDS, initialSql, type Field } from './fields.ts';
+import { wideningGate } from './widening.ts';
 
 /** The rows of the file whose posts are stored, beside those posts. */
 const ROWS_AND_POSTS = `(SELECT staged.*, numbered.author_id, new_id AS id, reply_to_author_id, reply_to_id, quote_author_id, quote_id
@@ -119,6 +120,7 @@ async function updatePosts(session: BulkSession): Promise<number> {
     FROM (SELECT differing.*, digest FROM differing LEFT JOIN first_digests USING (line)) AS differing
       LEFT JOIN bound USING (line) JOIN posts USING (author_id, id)`,
   );
+  if ((await session.count('updates WHERE audience < old_audience')) > 0) await wideningGate(session);
   await session.run(`UPDATE posts SET ${[...columns, 'mentions', 'edited_at', 'first_digest', 'version'].map((column) => `${column} = updates.${column}`).join()}
     FROM updates WHERE posts.author_id = updates.author_id AND posts.id = updates.id`);
   const moved = 'updates WHERE audience <> old_audience';

@@ -27,6 +27,7 @@ import {
 import { digestOf } from './digest.ts';
 import { ERASED, FIELDS, initialValuesOf, type Field, type Fields, type FieldsInput } from './fields.ts';
 import { newlyMentioned } from './named.ts';
+import { wideningGate } from './widening.ts';
 
 const editsPerMinute = defineRateLimit('edits in a minute', 60, (config) => config.EDITS_PER_MINUTE);
 
@@ -82,6 +83,7 @@ export async function updatePost(context: Context, input: UpdateInput): Promise<
     const { fields, changed, isEdited } = applyInput(before, input, platform.config);
     if (changed.length === 0) return before;
     const { text, audience } = fields;
+    if (audience < before.audience) await wideningGate(tx);
     const after = await tx.prisma.post.update({
       where,
       data: {
