@@ -1,6 +1,6 @@
 // The function through which many short reads reach one node of Citus in a single call. `node-reads.ts` explains why.
 import pg from 'pg';
-import { RELEASE } from './upgrade.ts';
+import { RELEASE } from './release.ts';
 
 /** Each release has its own, and finishing an upgrade drops that of the release before. */
 export const NODE_FUNCTION = `read_on_node_${RELEASE}`;

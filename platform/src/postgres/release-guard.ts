@@ -6,7 +6,7 @@
 // expression, so a distributed table gets an empty index. Row security would not do: a superuser passes it.
 import { pause } from '../process/pause.ts';
 import type { BulkConnection } from './connection.ts';
-import { RELEASE } from './upgrade.ts';
+import { RELEASE } from './release.ts';
 
 const GUARD = 'fanline_guard';
 export const HAS_CITUS = `SELECT FROM pg_extension WHERE extname = 'citus'`;

@@ -5,7 +5,7 @@ import { findCoordinator } from './coordinator.ts';
 import { isPooled, requireSessionMode } from './pooler.ts';
 import { findSchema } from './schema.ts';
 import { mayTakeOtherWay, waysToConnect, type Way } from './tls.ts';
-import { RELEASE } from './upgrade.ts';
+import { RELEASE } from './release.ts';
 
 const CONNECT_MS = 3000;
 

@@ -4,10 +4,8 @@ import { Refusal, UsageError } from '../errors/errors.ts';
 import type { Platform } from '../platform.ts';
 import type { BulkSession } from '../transfer/bulk.ts';
 import type { Transaction } from './database.ts';
+import { RELEASE } from './release.ts';
 import type { Statement } from './statement.ts';
-
-/** Each release raises this, and brings its own script in `prisma/migrations/finish`. */
-export const RELEASE = 3;
 
 const FINISHED = `finished_upgrades WHERE release = ${RELEASE}`;
 const readFinished: Statement<object> = { name: 'read-finished-upgrade', text: `SELECT FROM ${FINISHED}` };

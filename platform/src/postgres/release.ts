@@ -1,0 +1,2 @@
+/** Each release raises this, and brings its own script in `prisma/migrations/finish`. */
+export const RELEASE = 3;
