@@ -37,23 +37,23 @@ export const SAFEGUARDS = [
 
   [
     'the versions of a cached post',
-    `${POSTS}/pipeline/cache.ts`,
+    `${POSTS}/sources/cache.ts`,
     ', ${post}.xmin, ${author}.xmin',
     '',
     'tests/feed/reading',
   ],
   [
     'the audience of a post',
-    `${POSTS}/visibility/rules.ts`,
-    "reachOf(post) <= narrowestAudienceOf(relationship) ? null : 'in the audience'",
-    'null',
+    `${POSTS}/policy/seeing.ts`,
+    'reachOf(post) <= narrowestAudienceOf(post.relationship)',
+    'true',
     'tests/posts/ways',
   ],
   [
     "the audience of a reply's thread",
-    `${POSTS}/visibility/rules.ts`,
-    / \|\| !canSeePost\(root\.post.*\)\)/,
-    ')',
+    `${POSTS}/policy/seeing.ts`,
+    '  forOthers(THREAD_VISIBLE),',
+    '',
     'tests/posts/threads',
   ],
   [
@@ -65,9 +65,9 @@ export const SAFEGUARDS = [
   ],
   [
     "a block with the thread's author",
-    `${POSTS}/visibility/rules.ts`,
-    'isBlockedEitherWay(root.towardsReplier)',
-    'false',
+    `${POSTS}/policy/seeing.ts`,
+    '  forOthers(NO_BLOCK_IN_THREAD),',
+    '',
     'tests/posts/replies-seen',
   ],
   [
@@ -100,16 +100,16 @@ export const SAFEGUARDS = [
   ],
   [
     'the check that a repost still holds',
-    `${POSTS}/visibility/rules.ts`,
-    'repost && !canSeeAsRepost(post, viewer, repost)',
-    'false',
+    `${POSTS}/policy/seeing.ts`,
+    '!repost ||',
+    'true ||',
     'tests/posts/ways -t repost',
   ],
   [
     'the rule against echoes',
     `${POSTS}/reposts/echoes.ts`,
-    '[...rules, noEcho]',
-    'rules',
+    '!isEcho.of(post)',
+    'true',
     'tests/posts/reposts',
   ],
   [

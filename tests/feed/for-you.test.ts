@@ -198,7 +198,7 @@ describe('a later page', () => {
   test('is UNAVAILABLE with Redis down, while the first is still served', async () => {
     const [reader, author] = await readerFollowing(app, 'author');
     await author.postMany('down', 2);
-    const service = await launchHere(['gateway', 'users', 'posts', 'feed'], {
+    const service = await launchHere(['gateway', 'users', 'posts', 'feed', 'activity'], {
       ...app.settings,
       REDIS_URL: `redis://127.0.0.1:${await freePort()}`,
       LOG_LEVEL: 'silent',

@@ -1,6 +1,7 @@
 // The mechanism behind follows, on tables of the test's own whose target has two columns, as a post's key does.
 import {
-  countLoaderOf,
+  backgroundContext,
+  loadCount,
   defineActorSource,
   defineCountAudit,
   defineIndexAudit,
@@ -52,7 +53,7 @@ async function vote(userId, target, state = 1) {
 }
 
 const index = (...events) => defineIndexSubscriber(VOTES).handle(app.platform, events);
-const count = (target) => countLoaderOf(VOTES).fresh(app.platform, target.split(':'));
+const count = (target) => loadCount(VOTES, backgroundContext(app.platform, 'test'), target);
 
 async function voters(target) {
   const context = { ...newRequest('test', SIGNED_OUT, app.platform.log), platform: app.platform };

@@ -4,7 +4,7 @@ import { cursorParts, encodeCursor } from '@fanline/platform';
 import { buildSchema, getNamedType, isObjectType } from 'graphql';
 import { beforeAll, expect, test } from 'vitest';
 import { announce } from '../../subgraphs/feed/src/timelines/announce.ts';
-import { parsePostCursor, parsePostId, postCursor } from '../../subgraphs/posts/src/pipeline/key.ts';
+import { parsePostCursor, parsePostId, postCursor } from '../../subgraphs/posts/src/hydration/key.ts';
 import { endOfLog } from '../support/activity.ts';
 import { useApp } from '../support/app.ts';
 import { ofUser } from '../support/client.ts';

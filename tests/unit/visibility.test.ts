@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { homeOf } from '../../subgraphs/feed/src/home/rules.ts';
-import { canSeePost } from '../../subgraphs/posts/src/visibility/rules.ts';
+import { homeOf } from '../../subgraphs/feed/src/home/home.ts';
+import { NO_MUTED_WORD } from '../../subgraphs/posts/src/muted-words/rule.ts';
+import { ifVisible } from '../../subgraphs/posts/src/policy/seeing.ts';
 import { noRelationship } from '../../subgraphs/users/src/relationships/relationship.ts';
 import { canSeeProfile, isSuggestible } from '../../subgraphs/users/src/visibility/rules.ts';
 import { FOLLOWING, REQUESTED } from '../../subgraphs/users/src/visibility/states.ts';
@@ -14,26 +15,30 @@ const SELF = { id: AUTHOR };
 /** A stranger reads a live post of a public account, but for what the case says. */
 function scene({ viewer, author, relationship, post } = {}) {
   const account = { id: AUTHOR, isPrivate: false, suspended: false, deleted: false, ...author };
+  const reader = { id: READER, isStaff: false, ...viewer };
   return {
+    viewer: reader,
     post: {
       authorId: AUTHOR,
       deletedAt: null,
       audience: 0,
       replyToId: null,
+      rootAuthorId: null,
       repostId: null,
+      quoteAuthorId: null,
       author: account,
-      ...post,
-    },
-    facts: {
-      viewer: { id: READER, isStaff: false, ...viewer },
+      viewerId: reader.id,
       relationship: { ...noRelationship(READER, AUTHOR), ...relationship },
       now: NOW,
+      repost: null,
+      facts: new Map(),
+      ...post,
     },
   };
 }
 
-describe('canSeePost', () => {
-  const sees = (given) => canSeePost(scene(given).post, scene(given).facts);
+describe('the policy', () => {
+  const sees = (given) => ifVisible(scene(given).post, scene(given).viewer) !== null;
 
   test.each([
     ['a public post to a stranger', {}],
@@ -66,8 +71,8 @@ test.each([
   ['a suspended account', false, { author: { suspended: true } }],
   ['a deleted account, for staff', false, { author: { deleted: true }, viewer: STAFF }],
 ])('the profile of %s is shown: %s', (_title, expected, given) => {
-  const { post, facts } = scene(given);
-  expect(canSeeProfile(facts.viewer, post.author)).toBe(expected);
+  const { post, viewer } = scene(given);
+  expect(canSeeProfile(viewer, post.author)).toBe(expected);
 });
 
 const mutedUntil = (ms) => ({ ...FOLLOWED, mutedAt: new Date(0), mutedUntil: ms && new Date(ms) });
@@ -81,13 +86,15 @@ test.each([
   ['an account that is muted for a moment more', ['not muted'], { relationship: mutedUntil(NOW + 1) }],
   ['an account whose mute has just ended', [], { relationship: mutedUntil(NOW) }],
 ])('in a home feed, a post by %s breaks the rules %j', (_title, broken, given) => {
-  const { post, facts } = scene(given);
-  const rules = homeOf(facts.viewer.id).rules.filter((rule) => !rule.allows(post, facts));
+  const { post, viewer } = scene(given);
+  const rules = homeOf(viewer.id).rules.filter(
+    (rule) => rule !== NO_MUTED_WORD && !rule.allows(post, viewer),
+  );
   expect(rules.map((rule) => rule.name)).toEqual(broken);
 });
 
 test('only a live account with no tie to the viewer is suggested', () => {
-  const suggests = (given) => isSuggestible(scene(given).post.author, scene(given).facts.relationship, NOW);
+  const suggests = (given) => isSuggestible(scene(given).post.author, scene(given).post.relationship, NOW);
   const ties = [
     FOLLOWED,
     { state: REQUESTED },

@@ -2,9 +2,8 @@
 import type { Context } from '../graphql/context.ts';
 import type { Source } from '../graphql/walk.ts';
 import { readHotPage } from '../graphql/hot-page.ts';
-import { ofOneAccount, placeholders } from '../postgres/statement.ts';
-import { together } from '../postgres/together.ts';
-import { linkSql, matchSql, namesIn, partsOf, type Association, type Link } from './association.ts';
+import { defineRead } from '../postgres/read.ts';
+import { linkSql, namesIn, partsOf, typesIn, type Association, type Link } from './association.ts';
 import { DAY_MS, dayOf } from './days.ts';
 import { keyOfLink, linkLoadersOf } from './links.ts';
 import { loadOwnLinks, ownLinksTo } from './own-links.ts';
@@ -37,37 +36,34 @@ export function defineActorSource(
   const order = ['since', ...namesIn(actor, 'index')];
   const [isPast, direction] = isOldestFirst ? ['>', 'ASC'] : ['<', 'DESC'];
   const inOrder = (a: ActorPosition, b: ActorPosition): number => (isOldestFirst ? 1 : -1) * compare(a, b);
-  const limitAt = target.length + order.length + 1;
+  const keyColumns = namesIn([...target, ...actor], 'index');
   // A row comparison on the index's own columns makes the last page as cheap as the first.
-  const readPage = together<Link & ActorPosition>(
-    ofOneAccount(
-      `list-${name}-${state}${endsWithDay ? '-of-day' : ''}`,
-      `SELECT ${linkSql(association, 'index')} FROM ${tables.index}
-        WHERE ${matchSql(target, 'index')} AND state = ${state} AND (${order.join()}) ${isPast} (${placeholders(order.length, target.length + 1)})
-        ${endsWithDay ? `AND since >= $${limitAt + 1}` : ''}
-        ORDER BY ${order.map((column) => `${column} ${direction}`).join()} LIMIT $${limitAt}`,
-    ),
-    [
-      ...target.map(({ type }) => type),
-      'timestamptz',
-      ...actor.map(({ type }) => type),
-      'bigint',
-      ...(endsWithDay ? ['timestamptz'] : []),
-    ],
-    { mostCalls: 100 },
-  );
+  const readPage = defineRead<Link & ActorPosition>({
+    name: `list-${name}-${state}${endsWithDay ? '-of-day' : ''}`,
+    types: {
+      ...typesIn([...target, ...actor], 'index'),
+      since: 'timestamptz',
+      dayStart: 'timestamptz',
+      limit: 'bigint',
+    },
+    text: `SELECT ${linkSql(association, 'index')} FROM ${tables.index}
+      WHERE ${target.map(({ index }) => `${index} = :${index}`).join(' AND ')} AND state = ${state}
+        AND (${order.join()}) ${isPast} (:${order.join(', :')}) ${endsWithDay ? 'AND since >= :dayStart' : ''}
+      ORDER BY ${order.map((column) => `${column} ${direction}`).join()} LIMIT :limit`,
+    ofEach: true,
+    mostCalls: 100,
+  });
   return (context, key, ownerId = null) =>
     async (after, limit) => {
       const own = await loadOwnLinks(association, context, ownerId);
+      const parts = partsOf(`${key}:${after.actor}`);
       const read = (): Promise<(Link & ActorPosition)[]> =>
-        readPage(
-          context.platform.db,
-          ...partsOf(key),
-          after.since,
-          ...partsOf(after.actor),
+        readPage(context.platform.db, {
+          ...Object.fromEntries(keyColumns.map((column, at) => [column, String(parts[at])])),
+          since: after.since,
+          dayStart: new Date(dayOf(after.since) * DAY_MS),
           limit,
-          ...(endsWithDay ? [new Date(dayOf(after.since) * DAY_MS)] : []),
-        );
+        });
       const links = await (isCachedWhenHot
         ? readHotPage(
             context.platform,

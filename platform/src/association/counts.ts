@@ -1,10 +1,8 @@
 // A target's count is the sum of several rows, its slots, so that workers seldom wait for one another on a popular one.
 import { randomInt } from 'node:crypto';
-import { defineCount, defineRowLoader, type CountLoader } from '../graphql/loader.ts';
-import { oncePer } from '../process/once-per.ts';
 import type { Transaction } from '../postgres/database.ts';
-import { byKeys, valuesOf } from '../postgres/statement.ts';
-import { keySql, namesIn, partsOf, typesIn, type Association } from './association.ts';
+import { valuesOf } from '../postgres/statement.ts';
+import { namesIn, partsOf, type Association } from './association.ts';
 
 /** Each process keeps to one slot, so that a target has few rows to add up. */
 const WORKER_SLOT = randomInt(16);
@@ -34,17 +32,3 @@ export async function addToCounts(
   if (rows.length > 0 && association.tables.counts)
     await tx.query({ text: addToCountsSql(association, valuesOf(rows)) }, ...rows.flat());
 }
-
-/** Loads the number of actors of a target, by the values of the target's columns. */
-export const countLoaderOf = oncePer(
-  ({ name, tables, target }: Association): CountLoader<(bigint | string)[]> => {
-    const statement = byKeys<{ target: string; count: number }>(
-      `read-${name}-counts`,
-      `${keySql(target, 'index')} AS target, sum(count)::int AS count`,
-      String(tables.counts),
-      typesIn(target, 'index'),
-      `GROUP BY ${namesIn(target, 'index').join()}`,
-    );
-    return defineCount(defineRowLoader(statement, (row): (bigint | string)[] => partsOf(row.target)));
-  },
-);

@@ -1,4 +1,4 @@
-import { batched } from '../process/batch.ts';
+import { batched, slicesOf } from '../process/batch.ts';
 import { oncePer } from '../process/once-per.ts';
 import { isNodeDown } from '../errors/outage.ts';
 import type { Platform } from '../platform.ts';
@@ -6,9 +6,13 @@ import type { Database } from '../postgres/database.ts';
 import { byOwners, toColumns, type Statement } from '../postgres/statement.ts';
 import { perRequest, type Context } from './context.ts';
 
+const KEYS_IN_A_CALL = 2000;
+
 export interface Loader<Key, Value> {
   /** Loads a value once in a request. */
   (context: Context, key: Key): Promise<Value | null>;
+  /** The same for a page's keys, at the cost of one promise. */
+  many: (context: Context, keys: Key[]) => Promise<(Value | null)[]>;
   /** Loads a value as it is now, for work outside a request. */
   fresh(platform: Platform, key: Key): Promise<Value | null>;
 }
@@ -23,37 +27,60 @@ export function defineLoader<Key, Value>(spec: {
 }): Loader<Key, Value> {
   const identify = (key: Key): unknown => (Array.isArray(key) ? key.join(':') : key);
   type Wanted = [id: unknown, key: Key];
-  async function fetchAll(db: Database, wanted: readonly Wanted[]): Promise<(Value | null | Error)[]> {
-    const keys = new Map(wanted);
-    let found: Map<unknown, Value | null | Error>;
+  type Found = Map<unknown, Value | Error>;
+  async function fetchInto(found: Found, db: Database, keys: Key[]): Promise<void> {
     try {
-      const values = await spec.fetch(db, [...keys.values()]);
-      found = new Map(values.map((value) => [identify(spec.keyOf(value)), value]));
+      for (const value of await spec.fetch(db, keys)) found.set(identify(spec.keyOf(value)), value);
     } catch (error) {
       if (!isNodeDown(error)) throw error;
       // One request's key on a node that is down must not fail the other requests.
-      const alone = async (one: Wanted): Promise<[unknown, Value | null | Error]> => [
-        one[0],
-        keys.size === 1 ? (error as Error) : ((await fetchAll(db, [one]))[0] ?? null),
-      ];
-      found = new Map(await Promise.all([...keys].map(alone)));
+      if (keys.length === 1) found.set(identify(keys[0] as Key), error as Error);
+      else await Promise.all(keys.map((key) => fetchInto(found, db, [key])));
     }
-    return wanted.map(([id]) => found.get(id) ?? null);
   }
-  const sharedLoader = oncePer((db: Database) =>
-    batched<Wanted, Value | null>(2000, (wanted) => fetchAll(db, wanted)),
+  const askOf = oncePer((db: Database) =>
+    batched<Wanted[], Found>(Infinity, async (asks) => {
+      const found: Found = new Map();
+      const keys = [...new Map(asks.flat()).values()];
+      await Promise.all(slicesOf(keys, KEYS_IN_A_CALL).map((some) => fetchInto(found, db, some)));
+      return asks.map(() => found);
+    }),
   );
-  const answers = perRequest(() => new Map<unknown, Promise<Value | null>>());
-  const fresh = (platform: Platform, key: Key): Promise<Value | null> =>
-    sharedLoader(platform.db)([identify(key), key]);
-  const load = (context: Context, key: Key): Promise<Value | null> => {
-    const known = answers(context);
+  function valueIn(found: Found, id: unknown): Value | null {
+    const value = found.get(id) ?? null;
+    if (value instanceof Error) throw value;
+    return value;
+  }
+
+  const answersOf = perRequest(() => new Map<unknown, Promise<Found>>());
+  /** For each key, the answer that holds it. Those that the request has not asked for yet share a new one. */
+  function answersFor(context: Context, wanted: Wanted[]): Promise<Found>[] {
+    const answers = answersOf(context);
+    const unasked = wanted.filter(([id]) => !answers.has(id));
+    if (unasked.length > 0) {
+      const answer = askOf(context.platform.db)(unasked);
+      for (const [id] of unasked) answers.set(id, answer);
+    }
+    return wanted.map(([id]) => answers.get(id) as Promise<Found>);
+  }
+
+  function load(context: Context, key: Key): Promise<Value | null> {
     const id = identify(key);
-    let answer = known.get(id);
-    if (!answer) known.set(id, (answer = sharedLoader(context.platform.db)([id, key])));
-    return answer;
-  };
-  return Object.assign(load, { fresh });
+    return (answersFor(context, [[id, key]])[0] as Promise<Found>).then((found) => valueIn(found, id));
+  }
+  async function many(context: Context, keys: Key[]): Promise<(Value | null)[]> {
+    const wanted = keys.map((key): Wanted => [identify(key), key]);
+    const answers = answersFor(context, wanted);
+    const distinct = [...new Set(answers)];
+    const settled = await Promise.all(distinct);
+    const found = new Map(distinct.map((answer, at) => [answer, settled[at]]));
+    return wanted.map(([id], at) => valueIn(found.get(answers[at] as Promise<Found>) as Found, id));
+  }
+  function fresh({ db }: Platform, key: Key): Promise<Value | null> {
+    const id = identify(key);
+    return askOf(db)([[id, key]]).then((found) => valueIn(found, id));
+  }
+  return Object.assign(load, { many, fresh });
 }
 
 /** A loader over a statement that takes one array for each part of the key, as `byKeys` makes it. */

@@ -65,11 +65,11 @@ export function mergedResolvers(subgraphs: Subgraph[]): Resolvers {
       for (const [field, resolver] of Object.entries<unknown>({ ...fields })) {
         const name = `${type}.${field}`;
         if (merged[type]?.[field]) throw new Error(`Two features resolve ${name}`);
-        const guarded = subgraphs.reduce(
+        const own = type === 'Mutation' ? forgettingLoaded(resolver as Resolver) : resolver;
+        (merged[type] ??= {})[field] = subgraphs.reduce(
           (inner, { guard }) => guard?.(type, field, inner) ?? inner,
-          paged.has(name) ? sealingCursors(name, resolver) : resolver,
+          paged.has(name) ? sealingCursors(name, own) : own,
         );
-        (merged[type] ??= {})[field] = type === 'Mutation' ? forgettingLoaded(guarded as Resolver) : guarded;
       }
     }
   }

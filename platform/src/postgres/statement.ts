@@ -22,13 +22,6 @@ export interface OfEach {
   ownerAt?: number;
 }
 
-/** A short read of one account's rows. $1 is that account's id. */
-export const ofOneAccount = <Row>(name: string, text: string): Statement<Row> => ({
-  name,
-  text,
-  ofEach: { text, lists: 0 },
-});
-
 /** A read of the rows whose `owner` column is one of the ids in $1. `select` ends with the table, and `ending` follows the condition. */
 export const byOwners = <Row>(name: string, select: string, owner: string, ending = ''): Statement<Row> => ({
   name,

@@ -22,3 +22,15 @@ export function batched<Key, Value>(
 /** The items in order, in lists of up to `most`. */
 export const slicesOf = <Item>(items: Item[], most: number): Item[][] =>
   Array.from({ length: Math.ceil(items.length / most) }, (_, at) => items.slice(at * most, (at + 1) * most));
+
+/** A value for each item. Those that are not at hand, and so undefined, are loaded with one call. */
+export async function loadLacking<Item, Value>(
+  items: Item[],
+  atHand: (item: Item) => Value | undefined,
+  load: (lacking: Item[]) => Promise<Value[]>,
+): Promise<Value[]> {
+  const values = items.map(atHand);
+  const lacking = items.filter((_item, at) => values[at] === undefined);
+  const loaded = (lacking.length > 0 ? await load(lacking) : []).values();
+  return values.map((value) => (value === undefined ? (loaded.next().value as Value) : value));
+}

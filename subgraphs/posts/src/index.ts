@@ -2,31 +2,36 @@ import type { Subgraph } from '@fanline/platform';
 import { ACCOUNT_ENTITIES } from '@fanline/users';
 import sdl from '../schema.graphql';
 import { bookmarks } from './bookmarks/feature.ts';
+import { hydration } from './hydration/feature.ts';
 import { marks } from './marks/feature.ts';
 import { mentions } from './mentions/feature.ts';
 import { mutedWords } from './muted-words/feature.ts';
 import { pipeline } from './pipeline/feature.ts';
+import { hydrating } from './pipeline/selection.ts';
+import { policy } from './policy/feature.ts';
 import { posts as plainPosts } from './posts/feature.ts';
 import { quotes } from './quotes/feature.ts';
 import { reactions } from './reactions/feature.ts';
 import { replies } from './replies/feature.ts';
 import { reposts } from './reposts/feature.ts';
 import { tags } from './tags/feature.ts';
-import { visibility } from './visibility/feature.ts';
+import { sources } from './sources/feature.ts';
 import { writing } from './writing/feature.ts';
 
 export const posts: Subgraph = {
   name: 'posts',
   sdl,
   features: [
-    visibility,
+    hydration,
+    policy,
     pipeline,
+    sources,
     plainPosts,
+    quotes,
     mutedWords,
     mentions,
     tags,
     replies,
-    quotes,
     writing,
     marks,
     reposts,
@@ -34,59 +39,28 @@ export const posts: Subgraph = {
     bookmarks,
   ],
   borrowed: ACCOUNT_ENTITIES,
+  guard: hydrating,
 };
 
 // What the later subgraphs and the commands may use.
+export * from './hydration/facts.ts';
+export * from './hydration/key.ts';
+export type { Candidate } from './hydration/load.ts';
+export { readPostRow } from './hydration/post.ts';
 export { MARKS, REPOST, targetOf } from './marks/association.ts';
 export * from './marks/events.ts';
 export { latestReactions, mostMarked } from './marks/lately.ts';
-export { readEngagement, type Engagement } from './marks/engagement.ts';
+export { loadEngagement, type Engagement } from './marks/engagement.ts';
 export { loadMarks } from './marks/read.ts';
 export { mentionedIds } from './mentions/find.ts';
-export {
-  knowMutedWords,
-  loadMutedWords,
-  mutedKeysSql,
-  NO_MUTED_WORD,
-  type MutedKeys,
-} from './muted-words/rule.ts';
-export { newestAmong } from './pipeline/among.ts';
-export { candidatesOfTags } from './pipeline/cache.ts';
-export {
-  checkFilter,
-  filterValues,
-  forEachFilter,
-  rulesOf,
-  WHOLE_FEED,
-  type Filter,
-  type FilterArgs,
-  type Narrowing,
-} from './pipeline/filter.ts';
-export {
-  BOTTOM,
-  isNewer,
-  keyInText,
-  parsePostCursor,
-  parsePostId,
-  postCursor,
-  publicPostId,
-  TOP,
-  type PostKey,
-} from './pipeline/key.ts';
-export { readPostRow, type Candidate } from './pipeline/load.ts';
-export { narrowSql, newestKeys, newestKeysSql, newestPosts, newestTagsSql } from './pipeline/newest.ts';
-export { rangeValues, type Range } from './pipeline/range.ts';
-export { narrow } from './pipeline/sharded.ts';
-export {
-  checkEntries,
-  findPost,
-  readPosts,
-  toPostPage,
-  whyLeftOut,
-  type FoundPosts,
-  type PostEdge,
-  type Reading,
-} from './pipeline/read.ts';
+export * from './muted-words/rule.ts';
+export * from './pipeline/check.ts';
+export * from './pipeline/read.ts';
+export { fromFacts, selectedIn } from './pipeline/selection.ts';
+export { isForEveryone } from './policy/audience.ts';
+export { FOR_EVERYONE } from './policy/doing.ts';
+export type { Rule } from './policy/rule.ts';
+export { allowsRepost, type VisiblePost } from './policy/seeing.ts';
 export { noSuchPost } from './posts/act.ts';
 export { lockAccounts } from './posts/bulk.ts';
 export { lockAccount } from './posts/count.ts';
@@ -96,5 +70,10 @@ export { postCreated, postDeleted, postUpdated, type PostChange } from './posts/
 export { newestPublic } from './posts/recent.ts';
 export { withoutEchoes } from './reposts/echoes.ts';
 export { entriesBy, entriesIn, type Circle } from './reposts/other-entries.ts';
-export { allowsRepost, isForEveryone, type Facts, type Rule, type VisiblePost } from './visibility/rules.ts';
-export { noMutedQuote } from './quotes/rule.ts';
+export { noMutedQuote } from './quotes/quoted.ts';
+export * from './sources/authors.ts';
+export { candidatesOfVersions, type Versions } from './sources/cache.ts';
+export * from './sources/feed.ts';
+export * from './sources/filter.ts';
+export { WANTED_TYPES, wantedValues, type Range, type Wanted } from './sources/range.ts';
+export * from './sources/sharded.ts';

@@ -80,16 +80,17 @@ export {
   latestUnmutedIds,
   someFollowerIds,
   unmutedFollowedIds,
-  unmutedFollowSql,
+  UNMUTED_FOLLOW_SQL,
 } from './follows/ids.ts';
 export { whenContentVisible } from './relationships/content.ts';
 export * from './relationships/events.ts';
-export { pageByTime, pageOfActors, type Dated } from './relationships/list.ts';
+export { PAGE_TYPES, pageByTime, pageOfActors, type Dated } from './relationships/list.ts';
 export { FOLLOWERS, indexFollowers } from './relationships/followers.ts';
 export {
   findRelationship,
   isPlainFollowSql,
   loadRelationship,
+  loadRelationships,
   noRelationship,
   plainFollow,
   readRelationship,

@@ -1,13 +1,12 @@
 // A group stores no actors. They are one day's stretch of an inverse index, so an undone action leaves by itself.
 import {
   byDay,
-  countLoaderOf,
   DAY_MS,
   defineActorSource,
   isActorOfDay,
+  loadCount,
   MAX_ID,
   oncePer,
-  partsOf,
 } from '@fanline/platform';
 import type { ActorPosition, Association, Config, Context } from '@fanline/platform';
 import { MARKS, REPOST, targetOf } from '@fanline/posts';
@@ -71,8 +70,7 @@ async function scan(context: Context, topic: OpenTopic, stretch: Stretch, wanted
     after = batch?.next ?? null;
     lookedAt += limit;
   }
-  const countAll = (): Promise<number> =>
-    countLoaderOf(byDay(association))(context, [...partsOf(target), String(day)]);
+  const countAll = (): Promise<number> => loadCount(byDay(association), context, `${target}:${day}`);
   return { shown, countRest: async () => (after ? Math.max(0, (await countAll()) - lookedAt) : 0) };
 }
 

@@ -16,7 +16,7 @@ import { postOf, type Topic } from './topic.ts';
 
 const STILL_MENTIONED: Rule = {
   name: 'still mentioned',
-  allows: (post, { viewer }) => mentionedIds(post).some((id) => id === viewer.id),
+  allows: (post, viewer) => mentionedIds(post).some((id) => id === viewer.id),
 };
 
 /** A topic in one account's inbox, with its post if it has one. */

@@ -3,9 +3,9 @@ import {
   BOTTOM,
   checkEntries,
   latestReactions,
+  loadEngagement,
   parsePostCursor,
   publicPostId,
-  readEngagement,
   TOP,
 } from '@fanline/posts';
 import type { Engagement, PostEdge, PostKey, VisiblePost } from '@fanline/posts';
@@ -101,8 +101,8 @@ export async function gatherCandidates(context: Context, readerId: bigint): Prom
   );
 
   const uncounted = [...found.values()].filter(({ counts }) => !counts);
-  const counted = await readEngagement(
-    context.platform,
+  const counted = await loadEngagement(
+    context,
     uncounted.map(({ post }) => post),
   );
   for (const [at, offer] of uncounted.entries()) offer.counts = counted[at];

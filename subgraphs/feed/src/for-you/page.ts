@@ -8,7 +8,7 @@ import {
   reportRefusal,
 } from '@fanline/platform';
 import type { Connection, Context, PageArgs } from '@fanline/platform';
-import { BOTTOM, publicPostId, readPosts, toPostPage, type PostEdge } from '@fanline/posts';
+import { BOTTOM, publicPostId, readPosts, selectedIn, toPostPage, type PostEdge } from '@fanline/posts';
 import { gatherCandidates } from './candidates.ts';
 import { forYouOf, reasonNow, type Reason } from './rules.ts';
 import { rankCandidates } from './score.ts';
@@ -55,6 +55,7 @@ export async function forYouPage(
       cursorOf: (pick) => encodeCursor('for-you', scroll.id, pick.place),
     },
     size + 1,
+    selectedIn(context),
   );
   const { edges, pageInfo } = await toPostPage(found, size, args);
   const withReason = async (edge: PostEdge): Promise<ForYouEdge> => ({

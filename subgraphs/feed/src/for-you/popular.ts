@@ -2,11 +2,11 @@
 import { backgroundContext, oncePer, type Platform } from '@fanline/platform';
 import {
   checkEntries,
-  isForEveryone,
+  FOR_EVERYONE,
+  loadEngagement,
   mostMarked,
   newestPublic,
   publicPostId,
-  readEngagement,
 } from '@fanline/posts';
 import type { Engagement, PostKey, Reading, VisiblePost } from '@fanline/posts';
 import { LRUCache } from 'lru-cache';
@@ -27,17 +27,14 @@ interface Pool {
   isSmall: boolean;
 }
 
-const FOR_EVERYONE: Reading = {
-  viewer: { id: null, isStaff: false },
-  rules: [{ name: 'for everyone', allows: isForEveryone }],
-};
+const SIGNED_OUT: Reading = { viewer: { id: null, isStaff: false }, rules: [FOR_EVERYONE] };
 
 async function readPool(platform: Platform): Promise<Pool> {
   const context = backgroundContext(platform, 'popular');
   const [first, surplus] = [new Map<string, VisiblePost>(), new Map<string, VisiblePost>()];
   const taken = new Map<bigint, number>();
   const take = async (keys: PostKey[]): Promise<void> => {
-    for (const entry of await checkEntries(context, FOR_EVERYONE, keys)) {
+    for (const entry of await checkEntries(context, SIGNED_OUT, keys)) {
       if (!entry || first.has(publicPostId(entry.node))) continue;
       const count = (taken.get(entry.node.authorId) ?? 0) + 1;
       taken.set(entry.node.authorId, count);
@@ -50,7 +47,7 @@ async function readPool(platform: Platform): Promise<Pool> {
   await take(newest?.keys ?? []);
 
   const kept = [...first.values(), ...surplus.values()].slice(0, MOST_POSTS);
-  const counts = await readEngagement(platform, kept);
+  const counts = await loadEngagement(context, kept);
   return {
     posts: kept.map((post, at) => ({ post, counts: counts[at] as Engagement })),
     isSmall: newest !== null && newest.lookedAt < MOST_POSTS,

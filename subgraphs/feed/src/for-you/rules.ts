@@ -10,7 +10,8 @@ import {
   type Rule,
 } from '@fanline/posts';
 import { canSeeProfile, FOLLOWING, isMuted, loadAccount, loadRelationship } from '@fanline/users';
-import { FEED_MUTE_RULES, OWN_OR_FOLLOWED } from '../home/rules.ts';
+import { OWN_OR_FOLLOWED } from '../home/following.ts';
+import { FEED_MUTE_RULES } from '../home/home.ts';
 
 /** A scroll in Redis stores the position of a reason in this list, so the order is a data format. */
 export const REASONS = ['FOLLOWED', 'LIKED_BY_FOLLOWED', 'POPULAR'] as const;
@@ -25,16 +26,16 @@ export interface Pick extends PostKey {
 
 const BY_ANOTHER: Rule = {
   name: 'by another',
-  allows: ({ authorId }, { viewer }) => authorId !== viewer.id,
+  allows: ({ authorId }, viewer) => authorId !== viewer.id,
 };
 
 /** `isFromHome` tells of an entry's key whether its reason is FOLLOWED. Any other post must be for everyone. */
 export function forYouOf(readerId: bigint, isFromHome: (entry: PostKey) => boolean): Reading {
   const ofItsSource: Rule = {
     name: 'followed or for everyone',
-    allows: (post, facts) =>
-      isFromHome(facts.repost ? { id: facts.repost.id, authorId: facts.repost.by.id } : post)
-        ? OWN_OR_FOLLOWED.allows(post, facts)
+    allows: (post, viewer) =>
+      isFromHome(post.repost ? { id: post.repost.id, authorId: post.repost.by.id } : post)
+        ? OWN_OR_FOLLOWED.allows(post, viewer)
         : isForEveryone(post),
   };
   return {

@@ -1,6 +1,6 @@
 import { timeOfId, type Config, type Context } from '@fanline/platform';
 import { isNewer } from '@fanline/posts';
-import { FOLLOWING, loadData, loadRelationship } from '@fanline/users';
+import { FOLLOWING, loadData } from '@fanline/users';
 import { toRankedPost } from '../ranking/rank.ts';
 import { inTime, loadRanker, reportFailure } from '../ranking/ranker.ts';
 import type { Candidate } from './candidates.ts';
@@ -13,18 +13,13 @@ interface Measured extends Candidate {
   isAuthorFollowed: boolean;
 }
 
-/** The rules have just loaded the relationship of any post that is not in the home feed as itself. */
-async function measure(
-  context: Context,
-  readerId: bigint,
-  { pick, post, counts }: Candidate,
-): Promise<Measured> {
-  const isAuthorFollowed =
-    (pick.reason === 'FOLLOWED' && pick.authorId === post.authorId) ||
-    (await loadRelationship(context, readerId, post.authorId)).state === FOLLOWING;
-  const ageHours = Math.max(0, Date.now() - timeOfId(post.id).getTime()) / HOUR_MS;
-  return { pick, post, counts, ageHours, isAuthorFollowed };
-}
+const measure = ({ pick, post, counts }: Candidate): Measured => ({
+  pick,
+  post,
+  counts,
+  ageHours: Math.max(0, Date.now() - timeOfId(post.id).getTime()) / HOUR_MS,
+  isAuthorFollowed: post.relationship.state === FOLLOWING,
+});
 
 /** Highest first. Equal scores, such as those of posts so old that theirs are 0, are newest first. */
 const byScore = (scores: number[], all: Candidate[]): number[] =>
@@ -83,7 +78,7 @@ export async function rankCandidates(
   readerId: bigint,
   candidates: Candidate[],
 ): Promise<Pick[]> {
-  const all = await Promise.all(candidates.map((candidate) => measure(context, readerId, candidate)));
+  const all = candidates.map(measure);
   const scores = (await rankersScores(context, readerId, all)) ?? builtInScores(context.platform.config, all);
   return byScore(scores, all).map((at) => (all[at] as Measured).pick);
 }

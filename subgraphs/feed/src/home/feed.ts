@@ -5,19 +5,20 @@ import {
   checkEntries,
   checkFilter,
   isNewer,
+  listOfFeed,
   parsePostCursor,
   postCursor,
   publicPostId,
+  readPosts,
   TOP,
   WHOLE_FEED,
 } from '@fanline/posts';
-import type { FilterArgs, FoundPosts, PostKey, Range } from '@fanline/posts';
+import type { FilterArgs, FoundPosts, Need, PostKey, Range } from '@fanline/posts';
 import { readAsCaller, viewerOf } from '@fanline/users';
 import { Counter } from 'prom-client';
-import { readFromPostgres } from './from-postgres.ts';
-import { readFromTimeline } from './from-timeline.ts';
+import { homeOf } from './home.ts';
 import { toFeedPage, type FeedEdge, type FeedPage } from './page.ts';
-import { homeOf } from './rules.ts';
+import type { HomeRead } from './reader.ts';
 
 const MOST_NEW_POSTS = 100;
 
@@ -31,19 +32,27 @@ export const feedReads = oncePer(
     }),
 );
 
-/** The caller's feed within a range, newest first. */
+/**
+ * The caller's feed within a range, newest first. `withEchoes` is for a caller that keeps each post once itself, which costs
+ * far less than the rule against echoes.
+ */
 export function readFeed(
   context: Context,
-  range: Range,
+  { before, oldest }: Range,
   wanted: number,
-  { filter = WHOLE_FEED, withOwn = true, withEchoes = false } = {},
+  { filter = WHOLE_FEED, withOwn = true, withEchoes = false, selected = [] as Need[] } = {},
 ): Promise<FoundPosts> {
   return readAsCaller(context, async (readerId, subject) => {
-    const query = { readerId, subject, range, filter, wanted, withOwn, withEchoes };
-    const found = await readFromTimeline(context, query);
-    const isFallback = typeof found === 'string';
-    feedReads(context.platform).inc({ source: isFallback ? found : 'timeline' });
-    return isFallback ? readFromPostgres(context, query) : found;
+    const read: HomeRead = { readerId, subject, withOwn };
+    const list = listOfFeed(context, homeOf(readerId, filter, read), before, oldest);
+    const found = await readPosts(
+      context,
+      withEchoes ? { ...list, costlyRules: [] } : list,
+      wanted,
+      selected,
+    );
+    feedReads(context.platform).inc({ source: read.fallback ?? 'timeline' });
+    return found;
   });
 }
 
@@ -53,7 +62,8 @@ export const feedPage = (
 ): Promise<FeedPage> =>
   toFeedPage(context, args, {
     name: 'home',
-    read: (filter, before, wanted) => readFeed(context, { before, oldest: BOTTOM }, wanted, { filter }),
+    read: (filter, before, wanted, selected) =>
+      readFeed(context, { before, oldest: BOTTOM }, wanted, { filter, selected }),
   });
 
 export async function newPostCount(context: Context, args: FilterArgs & { since: string }): Promise<number> {

@@ -1,7 +1,15 @@
 // A page of any feed that is newest first.
 import { pageSize, perRequestByKey, type Connection, type Context, type PageArgs } from '@fanline/platform';
-import { BOTTOM, checkFilter, parsePostCursor, postCursor, toPostPage, TOP } from '@fanline/posts';
-import type { Filter, FilterArgs, FoundPosts, PostEdge, PostKey } from '@fanline/posts';
+import {
+  BOTTOM,
+  checkFilter,
+  parsePostCursor,
+  postCursor,
+  selectedIn,
+  toPostPage,
+  TOP,
+} from '@fanline/posts';
+import type { Filter, FilterArgs, FoundPosts, Need, PostEdge, PostKey } from '@fanline/posts';
 import { rank } from '../ranking/rank.ts';
 
 export type FeedEdge = PostEdge;
@@ -11,10 +19,10 @@ export interface FeedPage extends Connection<FeedEdge> {
   head(): string | Promise<string>;
 }
 
-interface Feed {
+interface PagedFeed {
   /** Differs between any two feeds of one request. */
   name: string;
-  read: (filter: Filter, before: PostKey, wanted: number) => Promise<FoundPosts>;
+  read: (filter: Filter, before: PostKey, wanted: number, selected?: Need[]) => Promise<FoundPosts>;
 }
 
 const headOf = ({ edges }: FoundPosts): string => edges[0]?.cursor ?? postCursor(BOTTOM);
@@ -24,10 +32,10 @@ const headOnce = perRequestByKey<string, Promise<string>>();
 export async function toFeedPage(
   context: Context,
   args: PageArgs & FilterArgs & { order?: string | null },
-  { name, read }: Feed,
+  { name, read }: PagedFeed,
 ): Promise<FeedPage> {
   const [size, filter] = [pageSize(args), checkFilter(args)];
-  const found = await read(filter, parsePostCursor(args.after), size + 1);
+  const found = await read(filter, parsePostCursor(args.after), size + 1, selectedIn(context));
   const page = await toPostPage(
     found,
     size,

@@ -1,37 +1,43 @@
 // What `statements.ts` asks in one statement, as Citus needs it: in a few short reads, each of one table.
-import { ofOneAccount, type Context, type Platform } from '@fanline/platform';
-import { loadMutedWords, newestAmong, newestPosts, type Candidate } from '@fanline/posts';
+import { defineRead, type Context, type Read } from '@fanline/platform';
+import { loadMutedWords, newestOf, newestOfFewOnShards, type Candidate, type Wanted } from '@fanline/posts';
 import {
   FOLLOWING,
   isPlainFollowSql,
+  loadAccount,
+  noAccount,
   plainFollow,
-  readAccounts,
+  UNMUTED_FOLLOW_SQL,
   unmutedFollowedIds,
-  unmutedFollowSql,
 } from '@fanline/users';
 import type { StampParts } from '../timelines/stamp.ts';
-import { FEW_PULLED, type FeedQuery, type Stretch } from './query.ts';
+import { FEW_PULLED, type HomeRead } from './reader.ts';
 
-// Every node has a copy of these two tables. $1 only sends the reads along with the reader's others.
-const readEpoch = ofOneAccount<{ epoch: bigint }>(
+const types = { readerId: 'bigint', oldestId: 'bigint', authorIds: 'bigint[]', now: 'timestamptz' };
+
+const onReadersNode = <Row extends object>(name: string, text: string): Read<Row> =>
+  defineRead({ name, types, text, ofEach: true });
+
+// Every node has a copy of these two tables. Naming the reader only sends the reads along with the reader's others.
+const readEpoch = onReadersNode<{ epoch: bigint }>(
   'read-epoch',
-  'SELECT epoch FROM timeline_epoch WHERE $1::bigint IS NOT NULL',
+  'SELECT epoch FROM timeline_epoch WHERE :readerId IS NOT NULL',
 );
-const readPulled = ofOneAccount<{ id: bigint }>(
+const readPulled = onReadersNode<{ id: bigint }>(
   'read-pulled-authors',
-  `SELECT author_id AS id FROM pull_authors WHERE $1::bigint IS NOT NULL AND post_id >= $2 LIMIT ${FEW_PULLED + 1}`,
+  `SELECT author_id AS id FROM pull_authors WHERE :readerId IS NOT NULL AND post_id >= :oldestId LIMIT ${FEW_PULLED + 1}`,
 );
 
-const readPulledAmongFollowed = ofOneAccount<{ id: bigint }>(
+const readPulledAmongFollowed = onReadersNode<{ id: bigint }>(
   'read-pulled-among-followed',
   `SELECT author_id AS id FROM relationships JOIN pull_authors ON author_id = other_id
-    WHERE user_id = $1 AND state = ${FOLLOWING} AND post_id >= $2`,
+    WHERE user_id = :readerId AND state = ${FOLLOWING} AND post_id >= :oldestId`,
 );
 
-const readFollowed = ofOneAccount<{ id: bigint; isPlainFollow: boolean }>(
+const readFollowed = onReadersNode<{ id: bigint; isPlainFollow: boolean }>(
   'read-followed-among',
   `SELECT other_id AS id, ${isPlainFollowSql('relationships')} AS "isPlainFollow" FROM relationships
-    WHERE user_id = $1 AND other_id = ANY($2::bigint[]) AND ${unmutedFollowSql('$3')}`,
+    WHERE user_id = :readerId AND other_id = ANY(:authorIds) AND ${UNMUTED_FOLLOW_SQL}`,
 );
 
 interface Counts {
@@ -39,82 +45,78 @@ interface Counts {
   followsStarted: number | null;
 }
 
-const readCounts = ofOneAccount<Counts>(
+const readCounts = onReadersNode<Counts>(
   'read-counts-of-reader',
-  'SELECT following, follows_started AS "followsStarted" FROM following_counts WHERE user_id = $1',
+  'SELECT following, follows_started AS "followsStarted" FROM following_counts WHERE user_id = :readerId',
 );
 
-/** Null if the account is gone. */
-async function readReader(context: Context, { readerId, subject }: FeedQuery): Promise<Counts | null> {
-  const [[account], [counts = { following: 0, followsStarted: null }]] = await Promise.all([
-    context.platform.db.lookUp(readAccounts, [readerId]),
-    context.platform.db.lookUp(readCounts, readerId),
-    loadMutedWords(context, [readerId]),
+async function readReader(context: Context, { readerId, subject }: HomeRead): Promise<Counts> {
+  const [account, [counts = { following: 0, followsStarted: null }]] = await Promise.all([
+    loadAccount(context, readerId),
+    readCounts(context.platform.db, { readerId }),
+    loadMutedWords(context, readerId),
   ]);
-  return account?.subject === subject && !account.deleted ? counts : null;
+  if (account?.subject !== subject || account.deleted) throw noAccount();
+  return counts;
 }
 
 /** By id, whether each of the pushed and pulled authors that the reader follows unmuted has a plain follow. */
 async function readAuthors(
-  { db }: Platform,
+  { platform: { db } }: Context,
   readerId: bigint,
-  { range }: Stretch,
+  oldestId: bigint,
   pushed: bigint[],
 ): Promise<Map<bigint, boolean>> {
-  let pulled = await db.lookUp(readPulled, readerId, range.oldest.id);
-  if (pulled.length > FEW_PULLED)
-    pulled = await db.lookUp(readPulledAmongFollowed, readerId, range.oldest.id);
-  const followed = await db.lookUp(
-    readFollowed,
-    readerId,
-    [...pushed, ...pulled.map(({ id }) => id)],
-    new Date(),
-  );
+  let pulled = await readPulled(db, { readerId, oldestId });
+  if (pulled.length > FEW_PULLED) pulled = await readPulledAmongFollowed(db, { readerId, oldestId });
+  const authorIds = [...pushed, ...pulled.map(({ id }) => id)];
+  const followed = await readFollowed(db, { readerId, authorIds, now: new Date() });
   return new Map(followed.map(({ id, isPlainFollow }) => [id, isPlainFollow]));
 }
 
 export async function readWindowOnShards(
   context: Context,
-  query: FeedQuery,
-  stretch: Stretch,
+  read: HomeRead,
+  wanted: Wanted,
   pushed: bigint[],
-): Promise<{ stamp: StampParts; candidates: Candidate[] } | null> {
+): Promise<{ stamp: StampParts; candidates: Candidate[] }> {
   const { platform } = context;
-  const { readerId, withOwn, filter } = query;
-  const [reader, [current], authors] = await Promise.all([
-    readReader(context, query),
-    platform.db.lookUp(readEpoch, readerId),
-    readAuthors(platform, readerId, stretch, pushed),
+  const { readerId, withOwn } = read;
+  const [{ followsStarted }, [current], authors] = await Promise.all([
+    readReader(context, read),
+    readEpoch(platform.db, { readerId }),
+    readAuthors(context, readerId, wanted.range.oldest.id, pushed),
   ]);
-  if (!reader || !current) return null;
-  const authorIds = [...(withOwn ? [readerId] : []), ...authors.keys()];
-  const posts = await newestPosts(platform, { authorIds, ...stretch, filter }, readerId);
+  const posts = await newestOfFewOnShards(
+    platform,
+    [...(withOwn ? [readerId] : []), ...authors.keys()],
+    wanted,
+    readerId,
+  );
   return {
-    stamp: { epoch: current.epoch, followsStarted: reader.followsStarted },
+    stamp: { epoch: current?.epoch ?? 0n, followsStarted },
     candidates: posts.map((post) => ({
       id: post.id,
       authorId: post.authorId,
       post,
-      standing: authors.get(post.authorId) ? plainFollow(readerId, post.authorId) : undefined,
+      relationship: authors.get(post.authorId) ? plainFollow(readerId, post.authorId) : undefined,
     })),
   };
 }
 
 export async function readAllFollowedOnShards(
   context: Context,
-  query: FeedQuery,
-  stretch: Stretch,
-): Promise<{ following: number; candidates: Candidate[] } | null> {
+  read: HomeRead,
+  wanted: Wanted,
+): Promise<{ following: number; candidates: Candidate[] }> {
   const { platform } = context;
-  const { readerId, withOwn, filter } = query;
-  const [reader, followed] = await Promise.all([
-    readReader(context, query),
+  const { readerId, withOwn } = read;
+  const [{ following }, followed] = await Promise.all([
+    readReader(context, read),
     unmutedFollowedIds(platform, readerId),
   ]);
-  if (!reader) return null;
-  const authorIds = withOwn ? [readerId, ...followed] : followed;
   return {
-    following: reader.following,
-    candidates: await newestAmong(platform, { authorIds, ...stretch, filter }, readerId),
+    following,
+    candidates: await newestOf(platform, withOwn ? [readerId, ...followed] : followed, wanted, readerId),
   };
 }

@@ -9,14 +9,7 @@ import {
   pause,
 } from '@fanline/platform';
 import type { Platform } from '@fanline/platform';
-import {
-  checkEntries,
-  loadMutedWords,
-  postCursor,
-  type PostEdge,
-  type PostKey,
-  type Reading,
-} from '@fanline/posts';
+import { checkEntries, postCursor, type PostEdge, type PostKey, type Reading } from '@fanline/posts';
 import { deletedAmong } from '@fanline/users';
 
 const CHECKS_IN_A_ROUND = 2000;
@@ -40,11 +33,10 @@ interface Check extends Listener {
 async function edgesFor(platform: Platform, checks: Check[]): Promise<(PostEdge | null)[]> {
   const context = backgroundContext(platform, 'notices');
   const readerIds = [...new Set(checks.map(({ readerId }) => readerId))];
-  const [deleted] = await Promise.all([
+  const [deleted, entries] = await Promise.all([
     deletedAmong(platform, readerIds),
-    loadMutedWords(context, readerIds),
+    Promise.all(checks.map(({ home, post }) => checkEntries(context, home, [post]))),
   ]);
-  const entries = await Promise.all(checks.map(({ home, post }) => checkEntries(context, home, [post])));
   const edges = new Map<PostKey, PostEdge>();
   return checks.map(({ readerId, post }, index) => {
     const entry = entries[index]?.[0];

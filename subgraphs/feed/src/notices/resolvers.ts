@@ -2,7 +2,7 @@ import { filterMap } from '@fanline/platform';
 import { checkFilter, type PostEdge } from '@fanline/posts';
 import { requireAccount } from '@fanline/users';
 import type { Resolvers } from '../generated/resolvers.ts';
-import { homeOf } from '../home/rules.ts';
+import { homeOf } from '../home/home.ts';
 import { edgeForListener } from './audience.ts';
 import { listenersOf } from './listeners.ts';
 

@@ -1,5 +1,5 @@
 import { isPending, type Audit, type Difference, type Platform } from '@fanline/platform';
-import { newestKeys, publicPostId, TOP, type PostKey } from '@fanline/posts';
+import { newestKeys, publicPostId, TOP, WHOLE_FEED, type PostKey } from '@fanline/posts';
 import { followedIds, followIndexed, followStarted, findRelationship } from '@fanline/users';
 import { absentFrom, isDisordered, MOST_ENTRIES, readPulled, readWhole } from './compare.ts';
 import { fanOut } from './fan-out.ts';
@@ -15,10 +15,10 @@ async function inspect(
   if (!window) return { missing: [], disordered: false };
   const { entries, floor, stamp } = window;
   const authorIds = await followedIds(platform, readerId);
-  const due = await newestKeys(platform, {
-    authorIds,
+  const due = await newestKeys(platform, authorIds, {
     range: { before: TOP, oldest: floor },
     limit: MOST_ENTRIES,
+    filter: WHOLE_FEED,
   });
   const absent = absentFrom(entries, due);
   const isPulled = await readPulled(platform, absent);

@@ -1,5 +1,13 @@
-import { upToDate, type Platform, type Statement, type Subscriber } from '@fanline/platform';
-import { BOTTOM, narrow, narrowSql, newestKeys, newestKeysSql, rangeValues, TOP } from '@fanline/posts';
+import { defineRead, upToDate, type Platform, type Subscriber } from '@fanline/platform';
+import {
+  BOTTOM,
+  newestKeysOnShards,
+  newestKeysSql,
+  TOP,
+  WANTED_TYPES,
+  wantedValues,
+  WHOLE_FEED,
+} from '@fanline/posts';
 import { followedIds, followIndexed, FOLLOWING, REQUESTED } from '@fanline/users';
 import { timelineMetrics } from './metrics.ts';
 import { readStamp } from './stamp.ts';
@@ -16,25 +24,26 @@ import {
 // A fill takes a few pages; pushes then grow the timeline to its cap.
 const FILL_ENTRIES = 128;
 
-const FOLLOWED = `SELECT other_id AS author_id FROM relationships WHERE user_id = $1 AND state = ${FOLLOWING}`;
+const FOLLOWED = `SELECT other_id AS author_id FROM relationships WHERE user_id = :readerId AND state = ${FOLLOWING}`;
 
-const readEntries: Statement<{ entries: Buffer }> = {
+const readEntries = defineRead<{ entries: Buffer }>({
   name: 'read-fill',
-  text: `SELECT ${PACKED} AS entries FROM (${newestKeysSql(narrowSql(FOLLOWED), 'given.oldest_id')}) AS newest`,
-};
+  types: { readerId: 'bigint', ...WANTED_TYPES },
+  text: `SELECT ${PACKED} AS entries FROM (${newestKeysSql(FOLLOWED)}) AS newest`,
+  mostCalls: 1,
+});
 
 /** Takes the posts of muted and suspended authors too, since a mute or a suspension can end with no event. */
 export async function readFill(platform: Platform, readerId: bigint): Promise<Fill> {
   const limit = Math.min(FILL_ENTRIES, platform.config.TIMELINE_CAP);
-  const range = { before: TOP, oldest: BOTTOM };
+  const wanted = { range: { before: TOP, oldest: BOTTOM }, limit, filter: WHOLE_FEED };
   if (platform.db.isPlain) {
-    const [row] = await platform.db.query(readEntries, readerId, ...rangeValues({ range, limit }));
+    const [row] = await readEntries(platform.db, wantedValues(wanted, { readerId }));
     const entries = row?.entries ?? pack([]);
     return { entries, floor: entryNumber(entries, limit - 1) ?? BOTTOM };
   }
-  const wanted = await narrow(platform, { authorIds: await followedIds(platform, readerId), range, limit });
-  const entries = await newestKeys(platform, wanted);
-  return { entries: pack(entries), floor: entries[limit - 1] ?? wanted.range.oldest };
+  const { keys, floor } = await newestKeysOnShards(platform, await followedIds(platform, readerId), wanted);
+  return { entries: pack(keys), floor };
 }
 
 /**

@@ -1,6 +1,6 @@
 // A timeline carries the stamp that was current when it was filled, and one with any other stamp reads as missing.
 // The stamp has two parts: the epoch, which all readers share, and the number of follows that the reader has started.
-import { together, type Platform, type Statement } from '@fanline/platform';
+import { defineRead, type Platform, type Statement } from '@fanline/platform';
 
 /**
  * Makes every timeline read as missing. The time keeps a database that was restored from a backup from using an
@@ -29,16 +29,14 @@ export const stampSql = (readerId: string): string =>
 export const toStamp = ({ epoch, followsStarted }: StampParts): bigint =>
   (BigInt(followsStarted ?? 0) << 48n) + epoch;
 
-const selectStamp = together<StampParts>(
-  {
-    name: 'read-stamp',
-    text: `SELECT ${stampSql('$1')} FROM timeline_epoch`,
-  },
-  ['bigint'],
-);
+const selectStamp = defineRead<StampParts>({
+  name: 'read-stamp',
+  types: { readerId: 'bigint' },
+  text: `SELECT ${stampSql(':readerId')} FROM timeline_epoch`,
+});
 
 export async function readStamp({ db }: Platform, readerId: bigint): Promise<bigint> {
-  const [row] = await selectStamp(db, readerId);
+  const [row] = await selectStamp(db, { readerId });
   if (!row) throw new Error('The timeline_epoch table has lost its row');
   return toStamp(row);
 }

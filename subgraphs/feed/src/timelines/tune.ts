@@ -1,6 +1,6 @@
 // What a threshold costs: pushing is paid for each follower on every post, pulling for each author on every read.
 import { withConnection, type Platform } from '@fanline/platform';
-import { BOTTOM, newestKeys, TOP } from '@fanline/posts';
+import { BOTTOM, newestKeys, TOP, WHOLE_FEED } from '@fanline/posts';
 import { readRelationship, someFollowerIds } from '@fanline/users';
 import { claimTimeline, dropTimelines, pushToTimelines } from './timeline.ts';
 
@@ -57,7 +57,7 @@ export async function measureCosts(platform: Platform, authors: Authors[]): Prom
   const ids = authors.slice(0, 200).map((group) => group.example);
   const probe = await medianMicros(async () => {
     await Promise.all(ids.map((id) => readRelationship(platform, example, id)));
-    await newestKeys(platform, { authorIds: ids, range: { before: TOP, oldest: BOTTOM }, limit: 1 });
+    await newestKeys(platform, ids, { range: { before: TOP, oldest: BOTTOM }, limit: 1, filter: WHOLE_FEED });
   });
   return { pushMicros: write / SCRATCH_TIMELINES + list / listed, pullMicros: probe / ids.length };
 }

@@ -2,9 +2,9 @@
 // so cannot remove it. To keep such bookmarks from filling an account for good, they give way to new ones at the limit.
 import { batchOf, walk, type Context, type Statement } from '@fanline/platform';
 import { viewerOf } from '@fanline/users';
+import { BOTTOM, type PostKey } from '../hydration/key.ts';
+import { checkEntries } from '../pipeline/check.ts';
 import type { DatedPost } from '../pipeline/dated.ts';
-import { BOTTOM, type PostKey } from '../pipeline/key.ts';
-import { checkEntries } from '../pipeline/read.ts';
 
 /** An operation's budget can pass over this many hidden posts, so a page of bookmarks is full whatever is hidden. */
 export const MOST_BOOKMARKS = 5000;

@@ -1,8 +1,8 @@
 import { byKeys, defineRowLoader } from '@fanline/platform';
 import type { Connection, Context, PageArgs, Statement } from '@fanline/platform';
-import { viewerOf } from '@fanline/users';
+import { defineFact, ofViewerAndPost } from '../hydration/facts.ts';
+import type { PostKey } from '../hydration/key.ts';
 import { pageOfDatedPosts, type DatedPost } from '../pipeline/dated.ts';
-import type { PostKey } from '../pipeline/key.ts';
 import type { PostEdge } from '../pipeline/read.ts';
 
 const loadBookmark = defineRowLoader(
@@ -15,10 +15,7 @@ const loadBookmark = defineRowLoader(
   ({ userId, authorId, id }): [bigint, bigint, bigint] => [userId, authorId, id],
 );
 
-export async function isBookmarked(context: Context, { authorId, id }: PostKey): Promise<boolean> {
-  const { id: userId } = await viewerOf(context);
-  return userId !== null && (await loadBookmark(context, [userId, authorId, id])) !== null;
-}
+export const BOOKMARK = defineFact(ofViewerAndPost, loadBookmark.many);
 
 const readLatest: Statement<DatedPost> = {
   name: 'list-bookmarked-posts',

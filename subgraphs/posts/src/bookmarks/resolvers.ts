@@ -1,6 +1,7 @@
 import { ofCaller } from '@fanline/users';
 import type { Resolvers } from '../generated/resolvers.ts';
-import { isBookmarked, listBookmarked } from './read.ts';
+import { fromFacts } from '../pipeline/selection.ts';
+import { BOOKMARK, listBookmarked } from './read.ts';
 import { bookmark, unbookmark } from './write.ts';
 
 export const resolvers: Resolvers = {
@@ -9,5 +10,5 @@ export const resolvers: Resolvers = {
     bookmark: async (_root, { postId }, context) => ({ post: await bookmark(context, postId) }),
     unbookmark: (_root, { postId }, context) => unbookmark(context, postId),
   },
-  Post: { bookmarkedByMe: (post, _args, context) => isBookmarked(context, post) },
+  Post: { bookmarkedByMe: fromFacts([BOOKMARK], (post) => BOOKMARK.of(post) !== null) },
 };

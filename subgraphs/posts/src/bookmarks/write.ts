@@ -1,9 +1,9 @@
 import { inWriteQueue, Refusal, type Context, type Platform } from '@fanline/platform';
 import { requireNotDeleted, requireWriter } from '@fanline/users';
-import { parsePostId, type PostKey } from '../pipeline/key.ts';
-import { requirePostFor, undoOnPost, type Undone } from '../posts/act.ts';
+import { parsePostId, type PostKey } from '../hydration/key.ts';
+import type { VisiblePost } from '../policy/seeing.ts';
+import { requirePostTo, undoOnPost, type Undone } from '../posts/act.ts';
 import { lockAccount } from '../posts/count.ts';
-import type { VisiblePost } from '../visibility/rules.ts';
 import { findOldestHidden, MOST_BOOKMARKS } from './limit.ts';
 
 const rowOf = (userId: bigint, { authorId, id }: PostKey) => ({ userId, authorId, postId: id });
@@ -26,7 +26,7 @@ const store = ({ db }: Platform, userId: bigint, post: PostKey, replaced?: PostK
 export async function bookmark(context: Context, postId: string): Promise<VisiblePost> {
   const { platform } = context;
   const me = await requireWriter(context);
-  const post = await requirePostFor(context, me, parsePostId(postId));
+  const post = await requirePostTo(context, 'bookmark', parsePostId(postId));
   await inWriteQueue(platform, me.id, async () => {
     let replaced: PostKey | undefined;
     // A third try is needed only if another process has replaced the same bookmark first.

@@ -3,8 +3,8 @@
 import { deleteByKeys, deleteLinks, partsOf, removeFromIndex, toColumns } from '@fanline/platform';
 import type { Association, Link, Platform } from '@fanline/platform';
 import { deletedAmong } from '@fanline/users';
-import { keyInText, keyText, type PostKey } from '../pipeline/key.ts';
-import { readLivePost } from '../pipeline/load.ts';
+import { keyInText, keyText, type PostKey } from '../hydration/key.ts';
+import { readLivePost } from '../hydration/post.ts';
 import { lockAccount } from '../posts/count.ts';
 import { markIndexed, reactionAdded, reactionRemoved, repostCreated, repostDeleted } from './events.ts';
 

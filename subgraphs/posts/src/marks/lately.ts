@@ -1,6 +1,6 @@
 // Which posts have been marked lately. These only give candidates; the caller's rules decide about each.
 import { dayOf, type Platform, type Statement } from '@fanline/platform';
-import type { PostKey } from '../pipeline/key.ts';
+import type { PostKey } from '../hydration/key.ts';
 
 // The largest slots stand in for the largest sums, which would need a scan of every marked post.
 const readLargest: Statement<PostKey & { count: number }> = {

@@ -1,49 +1,18 @@
-import {
-  byKeys,
-  countWithOwnLinks,
-  defineActorSource,
-  defineRowsLoader,
-  loadOwnLinks,
-  perRequest,
-} from '@fanline/platform';
+import { byKeys, defineActorSource, defineRowsLoader, loadCounts } from '@fanline/platform';
 import type { Context, PageArgs } from '@fanline/platform';
 import { isBlockedEitherWay, loadRelationship, pageOfActors, viewerOf } from '@fanline/users';
 import type { Account, AccountConnection, Standing, Viewer } from '@fanline/users';
-import type { PostKey } from '../pipeline/key.ts';
-import { MARKED, MARKS, targetOf } from './association.ts';
+import { defineFact, ofViewerAndPost, type HydratedPost } from '../hydration/facts.ts';
+import { keyText, type PostKey } from '../hydration/key.ts';
+import { MARKED, MARKS } from './association.ts';
 
-const OF_POST = { author_id: 'bigint', post_id: 'bigint' };
-const POST_KEY = 'author_id AS "authorId", post_id AS id';
+/** One read gives a post's counts of every kind. The viewer's own marks are counted as they are now. */
+export const MARK_COUNTS = defineFact(keyText, async (context, keys, viewerId) => {
+  const countOf = await loadCounts(MARKS, context, keys, viewerId);
+  return keys.map((key) => (kind: string) => countOf(`${key}:${kind}`));
+});
 
-const loadSlots = defineRowsLoader(
-  byKeys<PostKey & { kind: string; count: number }>(
-    'read-mark-counts-of-posts',
-    `${POST_KEY}, kind, count`,
-    'marker_counts',
-    OF_POST,
-    'OFFSET 0',
-  ),
-  ({ authorId, id }): [bigint, bigint] => [authorId, id],
-);
-
-const sumOf = (slots: { kind: string; count: number }[] | null, kind: string): number =>
-  Math.max(0, slots?.reduce((sum, slot) => sum + (slot.kind === kind ? slot.count : 0), 0) ?? 0);
-
-const ownLinksOf = perRequest(async (context) => loadOwnLinks(MARKS, context, (await viewerOf(context)).id));
-
-/** One count for each kind. The caller's own marks are counted as they are now. */
-export async function countMarks(context: Context, post: PostKey, kinds: string[]): Promise<number[]> {
-  const own = await ownLinksOf(context);
-  const slots = await loadSlots(context, [post.authorId, post.id]);
-  if (own.size === 0) return kinds.map((kind) => sumOf(slots, kind));
-  return Promise.all(
-    kinds.map(async (kind) =>
-      own.has(targetOf(post, kind))
-        ? countWithOwnLinks(MARKS, context, own, targetOf(post, kind))
-        : sumOf(slots, kind),
-    ),
-  );
-}
+export const markCountOf = (post: HydratedPost, kind: string): number => MARK_COUNTS.of(post)?.(kind) ?? 0;
 
 export interface OwnMark extends PostKey {
   userId: bigint;
@@ -54,17 +23,22 @@ export interface OwnMark extends PostKey {
 const loadMarkRows = defineRowsLoader(
   byKeys<OwnMark>(
     'read-marks-on-posts',
-    `user_id AS "userId", ${POST_KEY}, kind, entry_id AS "entryId"`,
+    `user_id AS "userId", author_id AS "authorId", post_id AS id, kind, entry_id AS "entryId"`,
     'marks',
-    { user_id: 'bigint', ...OF_POST },
+    { user_id: 'bigint', author_id: 'bigint', post_id: 'bigint' },
     `AND state = ${MARKED} OFFSET 0`,
   ),
   ({ userId, authorId, id }): [bigint, bigint, bigint] => [userId, authorId, id],
 );
 
 /** One account's marks on one post, from the forward table. */
-export const loadMarks = async (context: Context, userId: bigint | null, post: PostKey): Promise<OwnMark[]> =>
-  (userId !== null && (await loadMarkRows(context, [userId, post.authorId, post.id]))) || [];
+export const loadMarks = async (context: Context, userId: bigint, post: PostKey): Promise<OwnMark[]> =>
+  (await loadMarkRows(context, [userId, post.authorId, post.id])) ?? [];
+
+export const OWN_MARKS = defineFact(ofViewerAndPost, loadMarkRows.many);
+
+export const isMarkedByViewer = (post: HydratedPost, kind: string): boolean =>
+  OWN_MARKS.of(post)?.some((mark) => mark.kind === kind) ?? false;
 
 const markersOf = defineActorSource(MARKS, MARKED);
 

@@ -8,10 +8,10 @@ import {
 } from '@fanline/platform';
 import type { Context, EventKind, LinkChange, Platform, RateLimit } from '@fanline/platform';
 import { isLiveSql, requireStillLive } from '@fanline/users';
-import type { PostKey } from '../pipeline/key.ts';
+import type { PostKey } from '../hydration/key.ts';
+import type { VisiblePost } from '../policy/seeing.ts';
 import { undoOnPost, type Undone } from '../posts/act.ts';
 import { accountLock } from '../posts/count.ts';
-import type { VisiblePost } from '../visibility/rules.ts';
 import { MARKED, targetOf } from './association.ts';
 
 interface MarkKey extends PostKey {

@@ -1,7 +1,7 @@
 // Lists of posts in the order in which one account did something to them, such as reacting.
 import { badCursor, batchOf, cursorParts, encodeCursor, END_OF_TIME, parseId } from '@fanline/platform';
 import type { Connection, Context, PageArgs } from '@fanline/platform';
-import { TOP, type PostKey } from './key.ts';
+import { TOP, type PostKey } from '../hydration/key.ts';
 import { pageOfPosts, type PostEdge } from './read.ts';
 
 /** A post's key, with the time at which the post entered the list. */

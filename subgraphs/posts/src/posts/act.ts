@@ -1,9 +1,13 @@
 // What the mutations on a post share.
 import { Refusal, type Context } from '@fanline/platform';
-import { requireWriter, type Account } from '@fanline/users';
-import { parsePostId, type PostKey } from '../pipeline/key.ts';
-import { checkPost, findPostByKey } from '../pipeline/read.ts';
-import type { VisiblePost } from '../visibility/rules.ts';
+import { requireWriter, viewerOf } from '@fanline/users';
+import { hydrate, type HydratedPost } from '../hydration/facts.ts';
+import { parsePostId, type PostKey } from '../hydration/key.ts';
+import { loadStored } from '../hydration/load.ts';
+import { findPostByKey } from '../pipeline/check.ts';
+import { DOING, type Action, type Condition } from '../policy/doing.ts';
+import { firstBroken, needsOf } from '../policy/rule.ts';
+import { ifVisible, SEEING, type VisiblePost } from '../policy/seeing.ts';
 
 /** `field` names the argument, where a mutation has several posts. */
 export const noSuchPost = (field?: string): Refusal =>
@@ -11,15 +15,32 @@ export const noSuchPost = (field?: string): Refusal =>
     ? new Refusal('NOT_FOUND', `${field} names no post`, { field })
     : new Refusal('NOT_FOUND', 'No such post');
 
-/** The post, if the account may see it. Staff rights do not count here, so staff cannot act on a post that only those show them. */
-export async function requirePostFor(
+/** The post, if the policy lets the caller do this with it. A refusal gives its reason only to one who can see the post. */
+export async function requireAllowed(
   context: Context,
-  { id }: Account,
+  action: Action,
   candidate: PostKey | null,
   field?: string,
+): Promise<HydratedPost> {
+  const viewer = await viewerOf(context);
+  const [post] = candidate ? await loadStored(context, viewer.id, [candidate]) : [];
+  if (!post || post.repostId !== null) throw noSuchPost(field);
+  await hydrate(context, [post], needsOf([...SEEING, ...DOING[action]]));
+  const broken = firstBroken<Condition>(DOING[action], post, viewer);
+  if (!broken) return post;
+  throw broken.refusal && ifVisible(post, viewer)
+    ? new Refusal('FORBIDDEN', broken.refusal)
+    : noSuchPost(field);
+}
+
+/** As `requireAllowed`, for a mutation that answers with the post. */
+export async function requirePostTo(
+  context: Context,
+  action: Action,
+  candidate: PostKey | null,
 ): Promise<VisiblePost> {
-  const post = await checkPost(context, { id, isStaff: false }, candidate);
-  if (!post) throw noSuchPost(field);
+  const post = ifVisible(await requireAllowed(context, action, candidate), await viewerOf(context));
+  if (!post) throw noSuchPost();
   return post;
 }
 

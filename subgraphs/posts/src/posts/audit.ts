@@ -1,7 +1,7 @@
 import { defineSumComparison } from '@fanline/platform';
 import type { Audit, Difference, Statement, Transaction } from '@fanline/platform';
 import { deletedAmong } from '@fanline/users';
-import { AUDIENCES } from '../visibility/audience.ts';
+import { AUDIENCES } from '../policy/audience.ts';
 import { addToPostCounts, amountsSql, COUNT_COLUMNS, lockAccount, readPostCounts } from './count.ts';
 
 const STEP = 20_000;

@@ -7,8 +7,7 @@ import {
   type Transaction,
 } from '@fanline/platform';
 import { canSeeContent, isSelfOrStaff, loadRelationship, viewerOf, type Account } from '@fanline/users';
-import { ONLY_ME, PUBLIC } from '../visibility/audience.ts';
-import { narrowestAudienceOf } from '../visibility/rules.ts';
+import { narrowestAudienceOf, ONLY_ME, PUBLIC } from '../policy/audience.ts';
 
 /** Replies and reposts are not counted. */
 export const IS_COUNTED_SQL = 'deleted_at IS NULL AND reply_to_id IS NULL AND repost_id IS NULL';

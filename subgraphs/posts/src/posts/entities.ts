@@ -1,12 +1,17 @@
 import { timeOfId, type Context } from '@fanline/platform';
 import { ACCOUNT_ENTITIES, type Media } from '@fanline/users';
-import { publicPostId } from '../pipeline/key.ts';
-import { findPost } from '../pipeline/read.ts';
-import type { VisiblePost } from '../visibility/rules.ts';
+import type { GraphQLResolveInfo } from 'graphql';
+import { publicPostId } from '../hydration/key.ts';
+import { findPost } from '../pipeline/check.ts';
+import { hydrated } from '../pipeline/selection.ts';
+import type { VisiblePost } from '../policy/seeing.ts';
 
 export const postFields = {
-  __resolveReference: ({ id }: { id: string }, context: Context): Promise<VisiblePost | null> =>
-    findPost(context, id),
+  __resolveReference: (
+    { id }: { id: string },
+    context: Context,
+    info: GraphQLResolveInfo,
+  ): Promise<VisiblePost | null> => hydrated(context, info, findPost(context, id)),
   id: (post: VisiblePost): string => publicPostId(post),
   media: ({ mediaIds }: VisiblePost): Media[] => mediaIds.map((mediaId) => ({ mediaId })),
   data: ({ data }: VisiblePost): unknown => (data === null ? null : JSON.parse(data)),

@@ -1,6 +1,6 @@
 import type { EventKind } from '@fanline/platform';
-import { keyText } from '../pipeline/key.ts';
-import type { ShownRow } from '../visibility/rules.ts';
+import { keyText } from '../hydration/key.ts';
+import type { ShownRow } from '../hydration/post.ts';
 
 /** These events are stored under the author's id. */
 export type PostChange = {

@@ -11,7 +11,7 @@ export const posts: Feature = {
   name: 'posts',
   sdl,
   resolvers,
-  models: { Post: '../visibility/rules.ts#VisiblePost', PostEdge: '../pipeline/read.ts#PostEdge' },
+  models: { Post: '../policy/seeing.ts#VisiblePost', PostEdge: '../pipeline/read.ts#PostEdge' },
   prices: { 'Query.nodes': { forEachOf: 'ids' }, 'Query.postByClientId': 10 },
   sameForAll: [
     'Node.id',

@@ -1,22 +1,24 @@
 import { batchOf, type Connection, type Context, type PageArgs } from '@fanline/platform';
-import { checkFilter, rulesOf, type FilterArgs } from '../pipeline/filter.ts';
-import { BOTTOM, parsePostCursor, postCursor } from '../pipeline/key.ts';
-import { newestPosts } from '../pipeline/newest.ts';
+import { viewerOf } from '@fanline/users';
+import { parsePostCursor } from '../hydration/key.ts';
 import { pageOfPosts, type PostEdge } from '../pipeline/read.ts';
+import { byOneOf, newestOf } from '../sources/authors.ts';
+import { feedOf, listOfFeed, type FeedSource } from '../sources/feed.ts';
+import { checkFilter, type FilterArgs } from '../sources/filter.ts';
 
-export function listPosts(
+/** One account's posts, for a caller who may see its content. */
+export const postsOf = (authorId: bigint): FeedSource => ({
+  rule: byOneOf([authorId]),
+  newest: async ({ platform }, wanted) =>
+    batchOf(await newestOf(platform, [authorId], wanted, authorId), wanted.limit),
+});
+
+export async function listPosts(
   context: Context,
   authorId: bigint,
   args: PageArgs & FilterArgs,
 ): Promise<Connection<PostEdge>> {
   const filter = checkFilter(args, { kinds: null, reposts: false, replies: false });
-  return pageOfPosts(context, args, {
-    rules: rulesOf(filter),
-    start: parsePostCursor(args.after),
-    async source(before, limit) {
-      const wanted = { authorIds: [authorId], range: { before, oldest: BOTTOM }, limit, filter };
-      return batchOf(await newestPosts(context.platform, wanted, authorId), limit);
-    },
-    cursorOf: postCursor,
-  });
+  const feed = feedOf(await viewerOf(context), [postsOf(authorId)], filter);
+  return pageOfPosts(context, args, listOfFeed(context, feed, parsePostCursor(args.after)));
 }

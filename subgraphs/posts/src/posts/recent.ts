@@ -8,9 +8,9 @@ import {
   type Statement,
 } from '@fanline/platform';
 import { requireStaff } from '@fanline/users';
-import { keyInText, parsePostCursor, postCursor, type PostKey } from '../pipeline/key.ts';
+import { keyInText, parsePostCursor, postCursor, type PostKey } from '../hydration/key.ts';
 import { pageOfPosts, type PostEdge } from '../pipeline/read.ts';
-import { PUBLIC } from '../visibility/audience.ts';
+import { FOR_EVERYONE_SQL } from '../policy/prefilters.ts';
 
 const readRecent: Statement<PostKey> = {
   name: 'list-recent-posts',
@@ -34,11 +34,11 @@ const readPublic: Statement<{ keys: string[] | null; lookedAt: number }> = {
   name: 'read-newest-public-posts',
   text: `WITH newest AS (
       SELECT id, author_id, row_number() OVER (PARTITION BY author_id ORDER BY id DESC) > $2 AS is_surplus FROM (
-        SELECT id, author_id FROM posts WHERE num_nulls(deleted_at, reply_to_id, repost_id, nullif(audience, ${PUBLIC})) = 4
+        SELECT id, author_id FROM posts WHERE ${FOR_EVERYONE_SQL.postByTime}
         ORDER BY id DESC, author_id DESC LIMIT ${PUBLIC_WINDOW}) AS looked_at)
     SELECT (SELECT count(*)::int FROM newest) AS "lookedAt", array(
       SELECT author_id::text || ':' || id::text FROM newest WHERE author_id IN (
-        SELECT id FROM users WHERE id = ANY(array(SELECT author_id FROM newest)) AND NOT (is_private OR suspended OR deleted) OFFSET 0)
+        SELECT id FROM users WHERE id = ANY(array(SELECT author_id FROM newest)) AND ${FOR_EVERYONE_SQL.shownAuthor} OFFSET 0)
       ORDER BY is_surplus, id DESC LIMIT $1) AS keys`,
 };
 

@@ -1,17 +1,19 @@
 import { checkCount, MAX_PAGE, Refusal, textFault, type Context } from '@fanline/platform';
 import {
   findAccountByPublicId,
+  isSelfOrStaff,
   parseUserId,
   requireSignedIn,
   viewerOf,
   whenContentVisible,
 } from '@fanline/users';
-import type { Account } from '@fanline/users';
+import type { Account, Viewer } from '@fanline/users';
 import type { Resolvers } from '../generated/resolvers.ts';
-import { keyOf } from '../pipeline/key.ts';
-import { findPost, findPostByKey } from '../pipeline/read.ts';
-import { AUDIENCES, PUBLIC, type Audience } from '../visibility/audience.ts';
-import { isReply, type VisiblePost } from '../visibility/rules.ts';
+import { isReply } from '../hydration/post.ts';
+import { findPost, findPostByKey } from '../pipeline/check.ts';
+import { fromFacts } from '../pipeline/selection.ts';
+import { AUDIENCES, PUBLIC, type Audience } from '../policy/audience.ts';
+import { ifVisible, ROOT, type VisiblePost } from '../policy/seeing.ts';
 import { countVisiblePosts } from './count.ts';
 import { postFields } from './entities.ts';
 import { listPosts } from './list.ts';
@@ -20,11 +22,6 @@ import { listRecent } from './recent.ts';
 const findNode = async (context: Context, id: string): Promise<VisiblePost | Account | null> =>
   (await findPost(context, id)) ?? findAccountByPublicId(context, id);
 
-async function isAuthorOrStaff(context: Context, authorId: bigint | null): Promise<boolean> {
-  const { id, isStaff } = await viewerOf(context);
-  return isStaff || (id !== null && id === authorId);
-}
-
 async function findByClientId(
   context: Context,
   author: string,
@@ -32,7 +29,8 @@ async function findByClientId(
 ): Promise<VisiblePost | null> {
   const authorId = parseUserId(author);
   requireSignedIn(context);
-  if (!(await isAuthorOrStaff(context, authorId)))
+  const { id, isStaff } = await viewerOf(context);
+  if (!isStaff && (id === null || id !== authorId))
     throw new Refusal('FORBIDDEN', 'Only the author and staff may look up a clientId');
   if (authorId === null || textFault(clientId, Infinity)) return null;
   const select = { id: true, authorId: true };
@@ -43,8 +41,8 @@ async function findByClientId(
 }
 
 /** A reply has the narrower of its thread's audience then and now. Its author can see it while the root is hidden, and is then told nothing of the root. */
-async function audienceOf(context: Context, post: VisiblePost): Promise<Audience> {
-  const root = isReply(post) ? await findPostByKey(context, keyOf(post.rootAuthorId, post.rootId)) : post;
+function audienceOf(post: VisiblePost, viewer: Viewer): Audience {
+  const root = isReply(post) ? ifVisible(ROOT.of(post), viewer) : post;
   return (root && AUDIENCES[Math.max(root.audience, post.threadAudience ?? PUBLIC)]) ?? 'ONLY_ME';
 }
 
@@ -60,9 +58,8 @@ export const resolvers: Resolvers = {
   Node: { __resolveType: (node) => ('authorId' in node ? 'Post' : 'User') },
   Post: {
     ...postFields,
-    audience: (post, _args, context) => audienceOf(context, post),
-    clientId: async (post, _args, context) =>
-      (await isAuthorOrStaff(context, post.authorId)) ? post.clientId : null,
+    audience: fromFacts([ROOT], audienceOf),
+    clientId: fromFacts([], (post, viewer) => (isSelfOrStaff(viewer, post.author) ? post.clientId : null)),
   },
   User: {
     postCount: (user, _args, context) => countVisiblePosts(context, user),

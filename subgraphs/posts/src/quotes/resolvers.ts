@@ -1,13 +1,11 @@
 import type { Resolvers } from '../generated/resolvers.ts';
-import { keyOf } from '../pipeline/key.ts';
-import { findPostByKey } from '../pipeline/read.ts';
+import { fromFacts } from '../pipeline/selection.ts';
+import { ifVisible } from '../policy/seeing.ts';
+import { QUOTED } from './quoted.ts';
 
 export const resolvers: Resolvers = {
   Post: {
     isQuote: ({ quoteId }) => quoteId !== null,
-    quoted({ quoteAuthorId, quoteId }, _args, context) {
-      const key = keyOf(quoteAuthorId, quoteId);
-      return key && findPostByKey(context, key);
-    },
+    quoted: fromFacts([QUOTED], (post, viewer) => ifVisible(QUOTED.of(post), viewer)),
   },
 };

@@ -1,11 +1,11 @@
 import { defineRateLimit } from '@fanline/platform';
 import type { Context, Platform } from '@fanline/platform';
 import { requireWriter } from '@fanline/users';
+import { parsePostId } from '../hydration/key.ts';
 import { reactionAdded, reactionRemoved } from '../marks/events.ts';
 import { addMark, defineMarkWrite, removeMark, type Mark } from '../marks/write.ts';
-import { parsePostId } from '../pipeline/key.ts';
-import { requirePostFor } from '../posts/act.ts';
-import type { VisiblePost } from '../visibility/rules.ts';
+import type { VisiblePost } from '../policy/seeing.ts';
+import { requirePostTo } from '../posts/act.ts';
 import { checkAnyReactionKind, checkReactionKind } from './kinds.ts';
 
 export interface ReactionArgs {
@@ -25,7 +25,7 @@ export async function react(context: Context, { postId, kind }: ReactionArgs): P
   const { platform } = context;
   const me = await requireWriter(context);
   const checkedKind = checkReactionKind(platform.config, kind);
-  const post = await requirePostFor(context, me, parsePostId(postId));
+  const post = await requirePostTo(context, 'react', parsePostId(postId));
   await addMark(context, me.id, post, {
     kind: checkedKind,
     limit,

@@ -2,10 +2,10 @@
 import { defineSweep, isPending, NONE } from '@fanline/platform';
 import type { Audit, EventKind, Platform, Statement } from '@fanline/platform';
 import { deletedAmong, everyAccount } from '@fanline/users';
+import { publicPostId } from '../hydration/key.ts';
 import { MARKED, REPOST } from '../marks/association.ts';
 import { findReactionKind } from '../marks/settings.ts';
 import type { Mark } from '../marks/write.ts';
-import { publicPostId } from '../pipeline/key.ts';
 import { saveReaction } from './react.ts';
 
 /** A migration emits this for the reactions of an earlier release. It belongs to no account, and so has the id 0. */

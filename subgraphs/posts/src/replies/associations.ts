@@ -3,7 +3,7 @@
 import { NONE, removeFromIndex, timeOfId } from '@fanline/platform';
 import type { Association, Link, Platform } from '@fanline/platform';
 import { deletedAmong } from '@fanline/users';
-import { keyInText, keyText } from '../pipeline/key.ts';
+import { keyInText, keyText } from '../hydration/key.ts';
 import { timeOfIdSql } from '../posts/bulk.ts';
 import { lockAccount } from '../posts/count.ts';
 import { postCreated, postDeleted, type PostChange } from '../posts/events.ts';

@@ -1,16 +1,9 @@
-import {
-  countLoaderOf,
-  countWithOwnLinks,
-  defineActorSource,
-  loadOwnLinks,
-  perRequest,
-  timeOfId,
-} from '@fanline/platform';
+import { defineActorSource, timeOfId } from '@fanline/platform';
 import type { ActorPosition, Association, Connection, Context, PageArgs } from '@fanline/platform';
 import { isMuted, viewerOf } from '@fanline/users';
-import { BOTTOM, keyInText, keyText, parsePostCursor, postCursor, type PostKey } from '../pipeline/key.ts';
+import { BOTTOM, keyInText, keyText, parsePostCursor, postCursor, type PostKey } from '../hydration/key.ts';
 import { pageOfPosts, type PostEdge } from '../pipeline/read.ts';
-import type { Rule } from '../visibility/rules.ts';
+import type { Rule } from '../policy/rule.ts';
 import { REPLIES, REPLYING, THREADS } from './associations.ts';
 
 type List = (context: Context, post: PostKey, args: PageArgs) => Promise<Connection<PostEdge>>;
@@ -20,7 +13,7 @@ const toKey = ({ actor }: ActorPosition): PostKey => keyInText(actor);
 /** Whoever opens a muted account's own thread wants to read that account. */
 const NO_MUTED_REPLIER: Rule = {
   name: 'not muted',
-  allows: ({ authorId, rootAuthorId }, { relationship, now }) =>
+  allows: ({ authorId, rootAuthorId, relationship, now }) =>
     authorId === rootAuthorId || !isMuted(relationship, now),
 };
 
@@ -42,14 +35,3 @@ function defineList(association: Association): List {
 
 export const listReplies = defineList(REPLIES);
 export const listThread = defineList(THREADS);
-
-const ownLinksOf = perRequest(async (context) =>
-  loadOwnLinks(REPLIES, context, (await viewerOf(context)).id),
-);
-
-export async function countReplies(context: Context, post: PostKey): Promise<number> {
-  const own = await ownLinksOf(context);
-  return own.size > 0 && own.has(keyText(post))
-    ? countWithOwnLinks(REPLIES, context, own, keyText(post))
-    : countLoaderOf(REPLIES)(context, [post.authorId, post.id]);
-}

@@ -1,9 +1,10 @@
 // An echo is a repost of a post that has an earlier entry in the same feed, within the day before. The rule keeps no
 // state, so paging is stable, and when the earlier entry goes the later one appears.
 import { DAY_MS, perRequestByKey, timeOfId, type Context } from '@fanline/platform';
-import { isNewer, keyText, type PostKey } from '../pipeline/key.ts';
-import { checkEntries, type Reading } from '../pipeline/read.ts';
-import type { Rule } from '../visibility/rules.ts';
+import { defineFact, type HydratedPost, type Repost } from '../hydration/facts.ts';
+import { isNewer, keyText, type PostKey } from '../hydration/key.ts';
+import { checkEntries } from '../pipeline/check.ts';
+import type { Feed } from '../sources/feed.ts';
 import { entriesBy, entriesIn, type Circle } from './other-entries.ts';
 
 /** The position of the first key that is older than the entry. The keys are newest first. */
@@ -20,13 +21,15 @@ function firstBefore(keys: PostKey[], entry: PostKey): number {
 // A page may pass over thousands of echoes of one post, and each of them is an earlier entry to others.
 const checkOnce = perRequestByKey<string, Promise<boolean>>();
 
-/** `reading` has the feed's other rules. The nearest entries are tried first, since one that passes is enough. */
+/** `feed` has the other rules. The nearest entries are tried first, since one that passes is enough. */
 async function hasEarlierEntry(
   context: Context,
-  reading: Reading & { viewer: { id: bigint } },
+  feed: Feed,
   circle: Circle,
-  { post, entry }: { post: PostKey; entry: PostKey },
+  post: HydratedPost,
 ): Promise<boolean> {
+  const { id, by } = post.repost as Repost;
+  const entry = { id, authorId: by.id };
   const toMs = timeOfId(entry.id).getTime();
   const isInDay = (time: Date): boolean => time.getTime() <= toMs && time.getTime() >= toMs - DAY_MS;
   const isEarlier = (key: PostKey): boolean => isNewer(entry, key) && isInDay(timeOfId(key.id));
@@ -34,14 +37,14 @@ async function hasEarlierEntry(
     checkOnce(
       context,
       `${keyText(key)} ${circle.name}`,
-      async () => (await checkEntries(context, reading, [key]))[0] != null,
+      async () => (await checkEntries(context, feed, [key]))[0] != null,
     );
   const isAnyShown = async (keys: PostKey[]): Promise<boolean> =>
     (await Promise.all(keys.filter(isEarlier).map(isShown))).includes(true);
 
   // The reader's own repost is read from the forward table, so that it counts at once.
   const [own, others] = await Promise.all([
-    entriesBy(context, reading.viewer.id, post),
+    feed.viewer.id === null ? [] : entriesBy(context, feed.viewer.id, post),
     entriesIn(context, circle, post, ({ userId, since }) => userId !== entry.authorId && isInDay(since)),
   ]);
   if (await isAnyShown([post, ...own])) return true;
@@ -52,18 +55,11 @@ async function hasEarlierEntry(
   return false;
 }
 
-/** The rules of one account's feed, with the rule against echoes after the others. */
-export function withoutEchoes(readerId: bigint, rules: Rule[], circle: Circle): Reading {
-  const viewer = { id: readerId, isStaff: false };
-  const noEcho: Rule<boolean> = {
-    name: 'no echo',
-    load: (context, post, { repost }) =>
-      repost &&
-      hasEarlierEntry(context, { viewer, rules }, circle, {
-        post,
-        entry: { authorId: repost.by.id, id: repost.id },
-      }),
-    allows: (_post, _facts, hasEarlier) => !hasEarlier,
-  };
-  return { viewer, rules: [...rules, noEcho] };
+/** Adds the rule against echoes. `circle` has the accounts whose reposts the feed's sources bring. */
+export function withoutEchoes(feed: Feed, circle: Circle): Feed {
+  const isEcho = defineFact(
+    (post) => post.repost && post,
+    (context, posts) => Promise.all(posts.map((post) => hasEarlierEntry(context, feed, circle, post))),
+  );
+  return { ...feed, costlyRules: [{ name: 'no echo', needs: [isEcho], allows: (post) => !isEcho.of(post) }] };
 }

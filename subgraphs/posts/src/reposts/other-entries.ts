@@ -1,16 +1,15 @@
 // Finds the reposts of one post that may be in one feed. It only narrows; the feed's rules decide about each.
 import {
+  defineRead,
   FREE_PROBES,
+  loadCounts,
   longRead,
-  ofOneAccount,
   perRequestByKey,
-  together,
   type Context,
-  type Statement,
 } from '@fanline/platform';
-import { MARKED, REPOST } from '../marks/association.ts';
-import { countMarks, loadMarks } from '../marks/read.ts';
-import { isNewer, keyText, type PostKey } from '../pipeline/key.ts';
+import { keyText, newestFirst, type PostKey } from '../hydration/key.ts';
+import { MARKED, MARKS, REPOST, targetOf } from '../marks/association.ts';
+import { loadMarks } from '../marks/read.ts';
 
 /** Most posts have fewer reposts than this, and then one short read gives them all. */
 const FEW = 50;
@@ -29,54 +28,53 @@ interface Reposter {
   since: Date;
 }
 
-const OF_POST = `author_id = $1 AND post_id = $2 AND kind = '${REPOST}' AND state = ${MARKED}`;
+const OF_POST = `author_id = :authorId AND post_id = :id AND kind = '${REPOST}' AND state = ${MARKED}`;
+const types = { authorId: 'bigint', id: 'bigint', members: 'bigint[]' };
 
-const readFew = together<Reposter>(
-  ofOneAccount(
-    'read-few-reposters',
-    `SELECT user_id AS "userId", since FROM markers WHERE ${OF_POST} ORDER BY since DESC LIMIT ${FEW + 1}`,
-  ),
-  ['bigint', 'bigint'],
-  { mostCalls: 100, isShort: true },
-);
+const readFew = defineRead<Reposter>({
+  name: 'read-few-reposters',
+  types,
+  text: `SELECT user_id AS "userId", since FROM markers WHERE ${OF_POST} ORDER BY since DESC LIMIT ${FEW + 1}`,
+  ofEach: true,
+  mostCalls: 100,
+  isShort: true,
+});
 
-const readAll: Statement<{ ids: string | null }> = {
+const readAll = defineRead<{ ids: string | null }>({
   name: 'read-reposter-ids',
+  types,
   text: `SELECT string_agg(user_id::text, ',') AS ids FROM markers WHERE ${OF_POST}`,
-};
+  mostCalls: 1,
+});
 
 const ENTRY = 'entry_id AS id, user_id AS "authorId"';
 
-const readEntries = together<PostKey>(
-  {
-    name: 'read-reposts-among',
-    text: `SELECT mark.* FROM unnest($3::bigint[]) AS member (member_id),
-      LATERAL (SELECT ${ENTRY} FROM marks WHERE user_id = member_id AND ${OF_POST} LIMIT 1) AS mark`,
-    sharded: `SELECT ${ENTRY} FROM marks WHERE user_id = ANY($3::bigint[]) AND ${OF_POST}`,
-  },
-  ['bigint', 'bigint', 'bigint[]'],
-);
-
-const newestFirst = (keys: PostKey[]): PostKey[] => keys.toSorted((a, b) => (isNewer(a, b) ? -1 : 1));
+const readEntries = defineRead<PostKey>({
+  name: 'read-reposts-among',
+  types,
+  text: `SELECT mark.* FROM unnest(:members) AS member (member_id),
+    LATERAL (SELECT ${ENTRY} FROM marks WHERE user_id = member_id AND ${OF_POST} LIMIT 1) AS mark`,
+  sharded: `SELECT ${ENTRY} FROM marks WHERE user_id = ANY(:members) AND ${OF_POST}`,
+});
 
 const membersOnce = perRequestByKey<string, Promise<bigint[]>>();
 
 /** It reads from the smaller side: the post's reposts, or the circle. */
 async function readAmongMany(context: Context, post: PostKey, circle: Circle): Promise<PostKey[]> {
   const { db } = context.platform;
-  const [[reposts = 0], size] = await Promise.all([
-    countMarks(context, post, [REPOST]),
+  const { authorId, id } = post;
+  const [countOf, size] = await Promise.all([
+    loadCounts(MARKS, context, [keyText(post)]),
     circle.roughSize(context),
   ]);
+  const reposts = countOf(targetOf(post, REPOST));
   const read = async (): Promise<PostKey[]> => {
     let members = await membersOnce(context, circle.name, () => circle.ids(context));
     if (reposts < size) {
-      const reposters = new Set(
-        (await db.query(readAll, post.authorId, post.id))[0]?.ids?.split(',').map(BigInt),
-      );
-      members = members.filter((id) => reposters.has(id));
+      const reposters = new Set((await readAll(db, { authorId, id }))[0]?.ids?.split(',').map(BigInt));
+      members = members.filter((member) => reposters.has(member));
     }
-    return newestFirst(await readEntries(db, post.authorId, post.id, members));
+    return newestFirst(await readEntries(db, { authorId, id, members }));
   };
   const probes = Math.min(reposts, size);
   // The rule must answer, so it reads even past the budget. The feed's source then takes no further batch.
@@ -101,7 +99,9 @@ export async function entriesIn(
   isWanted: (reposter: Reposter) => boolean,
 ): Promise<PostKey[]> {
   const name = keyText(post);
-  const few = await fewOnce(context, name, () => readFew(context.platform.db, post.authorId, post.id));
+  const few = await fewOnce(context, name, () =>
+    readFew(context.platform.db, { authorId: post.authorId, id: post.id }),
+  );
   if (few.length > FEW)
     return manyOnce(context, `${name} ${circle.name}`, () => readAmongMany(context, post, circle));
   const entries = few

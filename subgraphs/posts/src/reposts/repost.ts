@@ -1,12 +1,12 @@
 // A repost is a mark, and a row among the reposter's posts. Through that row it is pushed and pulled as any post is.
-import { defineRateLimit, Refusal, timeOfId, type Context } from '@fanline/platform';
+import { defineRateLimit, timeOfId, type Context } from '@fanline/platform';
 import { requireWriter } from '@fanline/users';
+import { parsePostId } from '../hydration/key.ts';
 import { REPOST } from '../marks/association.ts';
 import { repostCreated, repostDeleted } from '../marks/events.ts';
 import { addMark, defineMarkWrite, removeMark } from '../marks/write.ts';
-import { parsePostId } from '../pipeline/key.ts';
-import { requirePostFor } from '../posts/act.ts';
-import { isForEveryone, type VisiblePost } from '../visibility/rules.ts';
+import type { VisiblePost } from '../policy/seeing.ts';
+import { requirePostTo } from '../posts/act.ts';
 
 const limit = defineRateLimit('reposts in a minute', 60, (config) => config.REPOSTS_PER_MINUTE);
 
@@ -30,9 +30,7 @@ const saveUndoing = defineMarkWrite(
 export async function repost(context: Context, postId: string): Promise<VisiblePost> {
   const { platform } = context;
   const me = await requireWriter(context);
-  const post = await requirePostFor(context, me, parsePostId(postId));
-  if (!isForEveryone(post))
-    throw new Refusal('FORBIDDEN', 'Only a PUBLIC post of a public account can be reposted, and no reply');
+  const post = await requirePostTo(context, 'repost', parsePostId(postId));
   await addMark(context, me.id, post, {
     kind: REPOST,
     limit,

@@ -1,8 +1,9 @@
-import { canSeeContent, loadRelationship, viewerOf } from '@fanline/users';
+import { canSeeContent, loadRelationship } from '@fanline/users';
 import type { Resolvers } from '../generated/resolvers.ts';
 import { REPOST, targetOf } from '../marks/association.ts';
-import { countMarks, listMarkers, loadMarks } from '../marks/read.ts';
-import { allowsRepost } from '../visibility/rules.ts';
+import { isMarkedByViewer, listMarkers, MARK_COUNTS, markCountOf, OWN_MARKS } from '../marks/read.ts';
+import { fromFacts } from '../pipeline/selection.ts';
+import { allowsRepost } from '../policy/seeing.ts';
 import { repost, undoRepost } from './repost.ts';
 
 export const resolvers: Resolvers = {
@@ -11,9 +12,8 @@ export const resolvers: Resolvers = {
     undoRepost: (_root, { postId }, context) => undoRepost(context, postId),
   },
   Post: {
-    repostCount: async (post, _args, context) => (await countMarks(context, post, [REPOST]))[0] ?? 0,
-    repostedByMe: async (post, _args, context) =>
-      (await loadMarks(context, (await viewerOf(context)).id, post)).some(({ kind }) => kind === REPOST),
+    repostCount: fromFacts([MARK_COUNTS], (post) => markCountOf(post, REPOST)),
+    repostedByMe: fromFacts([OWN_MARKS], (post) => isMarkedByViewer(post, REPOST)),
     reposters: (post, args, context) =>
       listMarkers(
         context,

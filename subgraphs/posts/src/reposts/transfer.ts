@@ -1,9 +1,9 @@
 import type { BulkSession, Transfer } from '@fanline/platform';
+import { parsePostId } from '../hydration/key.ts';
 import { REPOST } from '../marks/association.ts';
 import { exportMarksSql, findNewMarks, STAGED_MARK, stageMark, storeMarks } from '../marks/bulk.ts';
-import { parsePostId } from '../pipeline/key.ts';
-import { ACT_COLUMNS, findPostsOfActs } from '../posts/bulk-acts.ts';
 import { noteEntries, numberPosts, publicIdSql, timeOfIdSql } from '../posts/bulk.ts';
+import { ACT_COLUMNS, findPostsOfActs } from '../posts/bulk-acts.ts';
 import { joinNamedSql } from '../posts/references.ts';
 
 async function rejectTakenIds(session: BulkSession): Promise<void> {

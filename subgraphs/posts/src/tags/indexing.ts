@@ -2,18 +2,17 @@
 // of passing over it cannot give it away.
 import { byKeys, defineRowsLoader, deleteByKeys, toColumns, valuesOf } from '@fanline/platform';
 import type { BulkSession, Platform, Subscriber } from '@fanline/platform';
-import type { PostKey } from '../pipeline/key.ts';
-import { readLivePost } from '../pipeline/load.ts';
+import type { PostKey } from '../hydration/key.ts';
+import { readLivePost } from '../hydration/post.ts';
+import { isForEveryone } from '../policy/audience.ts';
+import { FOR_EVERYONE_SQL } from '../policy/prefilters.ts';
 import { postCreated, postDeleted, postUpdated, type PostChange } from '../posts/events.ts';
-import { PUBLIC } from '../visibility/audience.ts';
-import { isForEveryone } from '../visibility/rules.ts';
 import { tagsIn } from './find.ts';
 
 const namesIn = (text: string): string[] => [...new Set(tagsIn(text).map(({ name }) => name))];
 
 /** A condition that every post with a row in the index meets. */
-export const MAY_HAVE_TAGS = `deleted_at IS NULL AND reply_to_id IS NULL AND audience = ${PUBLIC}
-  AND (strpos(text, '#') > 0 OR strpos(text, '＃') > 0)`;
+export const MAY_HAVE_TAGS = `${FOR_EVERYONE_SQL.post} AND (strpos(text, '#') > 0 OR strpos(text, '＃') > 0)`;
 
 const loadStored = defineRowsLoader(
   byKeys<PostKey & { tag: string }>(
@@ -96,7 +95,7 @@ export async function indexTagsInBulk(session: BulkSession, table: string): Prom
     'new_tags',
     'tag text COLLATE "C", post_id bigint, author_id bigint',
     `SELECT id, author_id, text FROM ${table} WHERE ${MAY_HAVE_TAGS}
-      AND author_id IN (SELECT id FROM users WHERE NOT is_private)`,
+      AND author_id IN (SELECT id FROM users WHERE ${FOR_EVERYONE_SQL.author})`,
     ({ id, author_id, text }) => namesIn(text).map((tag) => [tag, id, author_id]),
   );
   await session.run(

@@ -1,45 +1,47 @@
-import {
-  batchOf,
-  readHotPage,
-  together,
-  type Connection,
-  type Context,
-  type PageArgs,
-} from '@fanline/platform';
+import { batchOf, defineRead, readHotPage } from '@fanline/platform';
+import type { Connection, Context, PageArgs } from '@fanline/platform';
+import { viewerOf } from '@fanline/users';
+import { keyText, parsePostCursor, type PostKey } from '../hydration/key.ts';
 import { NO_MUTED_WORD } from '../muted-words/rule.ts';
-import { parsePostCursor, postCursor, type PostKey } from '../pipeline/key.ts';
 import { pageOfPosts, type PostEdge } from '../pipeline/read.ts';
-import { isForEveryone } from '../visibility/rules.ts';
+import { isForEveryone } from '../policy/audience.ts';
+import { feedOf, listOfFeed, type FeedSource } from '../sources/feed.ts';
+import { WHOLE_FEED } from '../sources/filter.ts';
+import { WANTED_TYPES, wantedValues } from '../sources/range.ts';
 import { tagName, tagsIn } from './find.ts';
 
-const readTagged = together<PostKey>(
-  {
-    name: 'list-tagged-posts',
-    text: `SELECT post_id AS id, author_id AS "authorId" FROM tagged_posts
-      WHERE tag = $1 AND (post_id, author_id) < ($2, $3) ORDER BY post_id DESC, author_id DESC LIMIT $4`,
-  },
-  ['text', 'bigint', 'bigint', 'bigint'],
-);
+const readTagged = defineRead<PostKey>({
+  name: 'list-tagged-posts',
+  types: { tag: 'text', ...WANTED_TYPES },
+  text: `SELECT post_id AS id, author_id AS "authorId" FROM tagged_posts WHERE tag = :tag
+    AND (post_id, author_id) < (:beforeId, :beforeAuthorId) AND (post_id, author_id) >= (:oldestId, :oldestAuthorId)
+    ORDER BY post_id DESC, author_id DESC LIMIT :limit`,
+});
 
-export function listTagged(
+/** The posts for everyone that have the tag; none if it is null. The index may lag, so each is checked against its text. */
+export const postsTagged = (tag: string | null): FeedSource => ({
+  rule: {
+    name: 'has the tag',
+    allows: (post) =>
+      !post.repost && isForEveryone(post) && tagsIn(post.text).some(({ name }) => name === tag),
+  },
+  async newest({ platform }, wanted) {
+    const { range, limit } = wanted;
+    if (tag === null) return batchOf([], limit);
+    const read = (): Promise<PostKey[]> => readTagged(platform.db, wantedValues(wanted, { tag }));
+    const page = `tag ${tag} ${keyText(range.before)} ${keyText(range.oldest)} ${limit}`;
+    return batchOf(await readHotPage(platform, page, read), limit);
+  },
+});
+
+export async function listTagged(
   context: Context,
   args: PageArgs & { tag: string },
 ): Promise<Connection<PostEdge>> {
-  const name = tagName(args.tag.trim().replace(/^[#＃]/, ''));
+  const source = postsTagged(tagName(args.tag.trim().replace(/^[#＃]/, '')));
+  const feed = feedOf(await viewerOf(context), [source], WHOLE_FEED, [NO_MUTED_WORD]);
   return pageOfPosts(context, args, {
-    rules: [
-      { name: 'for everyone', allows: isForEveryone },
-      { name: 'has the tag', allows: ({ text }) => tagsIn(text).some((tag) => tag.name === name) },
-      NO_MUTED_WORD,
-    ],
-    start: parsePostCursor(args.after),
-    async source({ id, authorId }, limit) {
-      if (name === null) return batchOf([], limit);
-      const { platform } = context;
-      const read = (): Promise<PostKey[]> => readTagged(platform.db, name, id, authorId, limit);
-      return batchOf(await readHotPage(platform, `tag ${name} ${id} ${authorId} ${limit}`, read), limit);
-    },
-    cursorOf: postCursor,
+    ...listOfFeed(context, feed, parsePostCursor(args.after)),
     isSearch: true,
   });
 }

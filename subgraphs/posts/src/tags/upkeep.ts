@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { defineSweep, isPending, MAX_ID } from '@fanline/platform';
 import type { Audit, Difference, EventKind, Platform, Statement, SweepStep } from '@fanline/platform';
 import { accountDeleted, privacyChanged } from '@fanline/users';
-import { keyInText, keyText, publicPostId, type PostKey } from '../pipeline/key.ts';
+import { keyInText, keyText, publicPostId, type PostKey } from '../hydration/key.ts';
 import { findDrift, indexTags, MAY_HAVE_TAGS, syncTags } from './indexing.ts';
 
 /** A migration emits this for the posts of an earlier release. It belongs to no account, and so has the id 0. */

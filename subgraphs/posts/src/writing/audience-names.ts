@@ -1,6 +1,6 @@
 // How files spell an audience.
 import type { ImportRow } from '@fanline/platform';
-import { AUDIENCES, type Audience } from '../visibility/audience.ts';
+import { AUDIENCES, type Audience } from '../policy/audience.ts';
 
 // An app's word that could mean two audiences, such as `friends`, is refused.
 const WORDS: [RegExp, Audience | null][] = [

@@ -1,6 +1,6 @@
 // An orphan is a reply whose parent is neither stored nor in the import, as most replies in one person's archive are.
 import type { BulkSession } from '@fanline/platform';
-import { ONLY_ME, PUBLIC } from '../visibility/audience.ts';
+import { ONLY_ME, PUBLIC } from '../policy/audience.ts';
 
 /**
  * Call it first. It fills the table `given_ids` with the ids of all the file's rows, and takes the bad rows out of `staged`.

@@ -1,8 +1,8 @@
 // Ties the rows of a posts file to the posts that they answer and quote, which may be stored or anywhere in the file.
 import type { BulkSession } from '@fanline/platform';
+import { REACH_SQL } from '../policy/prefilters.ts';
 import { publicIdSql } from '../posts/bulk.ts';
 import { findNamedPosts, joinNamedSql, rejectUnknownPosts } from '../posts/references.ts';
-import { reachSql } from '../visibility/rules.ts';
 import { detachOrphans } from './bulk-orphans.ts';
 
 const REFERENCES = ['reply_to', 'thread_root', 'quote'];
@@ -92,7 +92,7 @@ export async function fillThreadAudiences(session: BulkSession): Promise<void> {
   await session.run(`INSERT INTO root_audiences ${audiencesIn('fresh')}`);
   await session.derive(
     'reaches',
-    `SELECT author_id, root_audiences.id, ${reachSql('audience', 'is_private')} AS reach FROM root_audiences JOIN users ON users.id = author_id`,
+    `SELECT author_id, root_audiences.id, ${REACH_SQL} AS reach FROM root_audiences JOIN users ON users.id = author_id`,
   );
   await session.run(`UPDATE fresh SET thread_audience = reach FROM reaches
     WHERE thread_audience IS NULL AND (root_author_id, root_id) = (reaches.author_id, reaches.id)`);

@@ -1,22 +1,19 @@
-import { badInput, defineRateLimit, Refusal, write, type Config, type Context } from '@fanline/platform';
+import { badInput, defineRateLimit, write, type Config, type Context } from '@fanline/platform';
 import {
   findAccount,
-  isBlockedEitherWay,
-  loadRelationship,
   requireStaffWriter,
   requireWriter,
   staffOf,
   viewerOf,
   type Account,
 } from '@fanline/users';
+import { parsePostId } from '../hydration/key.ts';
+import { isReply, type Post, type ShownRow } from '../hydration/post.ts';
 import { bindingsFor, lookUpHandles } from '../mentions/bind.ts';
-import { parsePostId, type PostKey } from '../pipeline/key.ts';
-import { readLivePost } from '../pipeline/load.ts';
-import { findPostByKey } from '../pipeline/read.ts';
-import { noSuchPost, requirePostFor } from '../posts/act.ts';
+import type { VisiblePost } from '../policy/seeing.ts';
+import { noSuchPost, requireAllowed, requirePostTo } from '../posts/act.ts';
 import { addToPostCounts, lockAccount } from '../posts/count.ts';
 import { postDeleted, postUpdated, toPostChange } from '../posts/events.ts';
-import { isReply, type Post, type ShownRow, type VisiblePost } from '../visibility/rules.ts';
 import {
   changedFields,
   checkFields,
@@ -39,12 +36,6 @@ interface Update {
   isEdited: boolean;
 }
 
-/** Another's post is FORBIDDEN only if the caller can see it; otherwise the answer would reveal it. */
-const refusalOfOthers = async (context: Context, key: PostKey | null): Promise<Refusal> =>
-  (await findPostByKey(context, key))
-    ? new Refusal('FORBIDDEN', "The post is another account's")
-    : noSuchPost();
-
 /** What the post would be with the input. */
 function applyInput(before: ShownRow, input: UpdateInput, config: Config): Update {
   const cleared = FIELDS.filter(({ name }) => input[name] === null);
@@ -60,23 +51,16 @@ function applyInput(before: ShownRow, input: UpdateInput, config: Config): Updat
 export async function updatePost(context: Context, input: UpdateInput): Promise<VisiblePost> {
   const { platform } = context;
   const author = await requireWriter(context);
-  const key = parsePostId(input.id);
-  if (key?.authorId !== author.id) throw await refusalOfOthers(context, key);
-  const seen = await readLivePost(platform, key);
-  if (!seen || seen.repostId !== null) throw noSuchPost();
+  const seen = await requireAllowed(context, 'update', parsePostId(input.id));
   const wanted = applyInput(seen, input, platform.config);
-  if (wanted.isEdited && isBlockedEitherWay(await loadRelationship(context, seen.rootAuthorId, author.id)))
-    throw new Refusal(
-      'FORBIDDEN',
-      "A reply cannot be edited while there is a block with its thread's author",
-    );
+  if (wanted.isEdited) await requireAllowed(context, 'edit', seen);
   requireMediaOrigins(context, wanted.fields, seen);
   if (wanted.changed.some((field) => !field.takesBack?.(wanted.fields[field.name], seen[field.name])))
     await editsPerMinute(context, String(author.id));
   const handles = await lookUpHandles(context, input.text === undefined ? '' : wanted.fields.text);
 
   const row = await write(platform, async (tx, emit) => {
-    const where = { authorId_id: key };
+    const where = { authorId_id: { authorId: author.id, id: seen.id } };
     await lockAccount(tx, author.id);
     const before = await tx.prisma.post.findUnique({ where });
     if (!before || before.deletedAt) throw noSuchPost();
@@ -104,15 +88,7 @@ export async function updatePost(context: Context, input: UpdateInput): Promise<
     return after;
   });
   const post: Post = { ...row, author };
-  return requirePostFor(context, author, post);
-}
-
-async function requireRightToDelete(context: Context, key: PostKey | null): Promise<void> {
-  if (context.caller.isStaff) return requireStaffWriter(context);
-  const { id } = await requireWriter(context);
-  if (key?.authorId === id) return;
-  const post = key && (await context.platform.db.prisma.post.findUnique({ where: { authorId_id: key } }));
-  if (post?.rootAuthorId !== id) throw await refusalOfOthers(context, key);
+  return requirePostTo(context, 'see', post);
 }
 
 /** Erases the content. Timelines keep the id, which reads then pass over. */
@@ -120,20 +96,19 @@ export async function deletePost(
   context: Context,
   publicId: string,
 ): Promise<{ deletedId: string; author: Account | null }> {
-  const key = parsePostId(publicId);
-  await requireRightToDelete(context, key);
-  if (!key) throw noSuchPost();
+  await (context.caller.isStaff ? requireStaffWriter(context) : requireWriter(context));
+  const { authorId, id } = await requireAllowed(context, 'delete', parsePostId(publicId));
   const viewer = await viewerOf(context);
-  const staff = viewer.isStaff && viewer.id !== key.authorId ? staffOf(context) : undefined;
+  const staff = viewer.isStaff && viewer.id !== authorId ? staffOf(context) : undefined;
   await write(context.platform, async (tx, emit) => {
-    const where = { authorId_id: key };
-    await lockAccount(tx, key.authorId);
+    const where = { authorId_id: { authorId, id } };
+    await lockAccount(tx, authorId);
     const before = await tx.prisma.post.findUnique({ where });
-    if (!before || before.repostId !== null) throw noSuchPost();
+    if (!before) throw noSuchPost();
     if (before.deletedAt) return;
     const data = { ...initialValuesOf(ERASED), version: before.version + 1, deletedAt: new Date() };
-    emit(postDeleted, key.authorId, { ...toPostChange(await tx.prisma.post.update({ where, data })), staff });
-    if (!isReply(before)) await addToPostCounts(tx, key.authorId, [[before.audience, -1]]);
+    emit(postDeleted, authorId, { ...toPostChange(await tx.prisma.post.update({ where, data })), staff });
+    if (!isReply(before)) await addToPostCounts(tx, authorId, [[before.audience, -1]]);
   });
-  return { deletedId: publicId, author: await findAccount(context, key.authorId) };
+  return { deletedId: publicId, author: await findAccount(context, authorId) };
 }

@@ -7,10 +7,11 @@ import {
 } from '@fanline/platform';
 import type { Context, Platform, PostRow, Statement } from '@fanline/platform';
 import { isLiveSql, noAccount, requireStillLive, requireWriter } from '@fanline/users';
-import { requirePostFor } from '../posts/act.ts';
-import { countOnePostSql, accountLock } from '../posts/count.ts';
+import type { Post } from '../hydration/post.ts';
+import type { VisiblePost } from '../policy/seeing.ts';
+import { requirePostTo } from '../posts/act.ts';
+import { accountLock, countOnePostSql } from '../posts/count.ts';
 import { postCreated, textOfKey, toPostChange } from '../posts/events.ts';
-import type { Post, VisiblePost } from '../visibility/rules.ts';
 import { digestOf } from './digest.ts';
 import {
   checkCreatedAt,
@@ -121,5 +122,5 @@ export async function createPost(context: Context, given: PostInput): Promise<Vi
   const row = stored ?? (await findRepeated(platform, author.id, input));
   if (!row) throw refusal;
   const post: Post = { ...row, author };
-  return requirePostFor(context, author, post);
+  return requirePostTo(context, 'see', post);
 }

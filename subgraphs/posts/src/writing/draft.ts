@@ -1,10 +1,11 @@
 // Turns the input of createPost into all of a post's row but its id.
 import { badInput, checkTime, Refusal, type Config, type Context, type PostRow } from '@fanline/platform';
 import type { Account } from '@fanline/users';
+import { keyOf, parsePostId, type PostKey } from '../hydration/key.ts';
 import { bindingsFor, lookUpHandles } from '../mentions/bind.ts';
-import { keyOf, parsePostId, type PostKey } from '../pipeline/key.ts';
-import { noSuchPost, requirePostFor } from '../posts/act.ts';
-import { reachOf, type VisiblePost } from '../visibility/rules.ts';
+import { reachOf } from '../policy/audience.ts';
+import { ROOT } from '../policy/seeing.ts';
+import { noSuchPost, requireAllowed } from '../posts/act.ts';
 import {
   checkClientId,
   checkFields,
@@ -60,13 +61,6 @@ export function checkCreatedAt({ caller }: Context, { createdAt }: PostInput): D
   return time;
 }
 
-/** An author sees their own reply in a thread that is hidden from them, and must not go on writing there. */
-async function findRoot(context: Context, author: Account, parentKey: PostKey): Promise<VisiblePost> {
-  const parent = await requirePostFor(context, author, parentKey, 'replyToId');
-  const rootKey = keyOf(parent.rootAuthorId, parent.rootId);
-  return rootKey ? requirePostFor(context, author, rootKey, 'replyToId') : parent;
-}
-
 /** Checks the posts that the input names, and binds its mentions. */
 export async function toDraft(context: Context, author: Account, input: CheckedInput): Promise<Draft> {
   requireMediaOrigins(context, input);
@@ -74,11 +68,12 @@ export async function toDraft(context: Context, author: Account, input: CheckedI
     keyOf(input.replyToAuthorId, input.replyToId),
     keyOf(input.quoteAuthorId, input.quoteId),
   ];
-  const [root, handles] = await Promise.all([
-    parent && findRoot(context, author, parent),
+  const [answered, handles] = await Promise.all([
+    parent && requireAllowed(context, 'reply', parent, 'replyToId'),
     lookUpHandles(context, input.text),
-    quote && requirePostFor(context, author, quote, 'quoteId'),
+    quote && requireAllowed(context, 'quote', quote, 'quoteId'),
   ]);
+  const root = answered && (ROOT.of(answered) ?? answered);
   return {
     ...input,
     authorId: author.id,

@@ -1,8 +1,8 @@
 import { badInput, checkData, checkText, columnOf } from '@fanline/platform';
 import type { ImportRow, PostRow, StageOptions } from '@fanline/platform';
 import { checkMediaId, TIME_TYPE } from '@fanline/users';
-import { checkKind } from '../pipeline/filter.ts';
-import { AUDIENCES, PUBLIC, type Audience } from '../visibility/audience.ts';
+import { AUDIENCES, PUBLIC, type Audience } from '../policy/audience.ts';
+import { checkKind } from '../sources/filter.ts';
 import { audienceIn, audienceNameSql } from './audience-names.ts';
 
 const MAX_TEXT = 2048;

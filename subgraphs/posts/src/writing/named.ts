@@ -1,5 +1,5 @@
+import type { ShownRow } from '../hydration/post.ts';
 import { mentionedIds } from '../mentions/find.ts';
-import type { ShownRow } from '../visibility/rules.ts';
 
 /** The `mentioned` of a post's event. A post names the authors whom it answers and quotes from its start. */
 export function newlyMentioned(post: ShownRow, before?: ShownRow): string | undefined {

@@ -2,11 +2,11 @@ import { CREATED_AT_HEADERS, headers, indexInBulk, isoTimeSql, ofOwnerSql } from
 import type { BulkSession, Tally, Transfer } from '@fanline/platform';
 import { dropUnusedAccounts, NAMED_BEFORE, resolveNames } from '@fanline/users';
 import { bindInBulk } from '../mentions/bind.ts';
+import { PUBLIC } from '../policy/audience.ts';
 import { createdAtSql, lockAccounts, noteEntries, numberPosts, publicIdSql } from '../posts/bulk.ts';
 import { countPostsSql, IS_COUNTED_SQL } from '../posts/count.ts';
 import { linksSql, REPLIES, THREADS } from '../replies/associations.ts';
 import { indexTagsInBulk } from '../tags/indexing.ts';
-import { PUBLIC } from '../visibility/audience.ts';
 import { audienceNameSql } from './audience-names.ts';
 import { compareWithStored, syncStoredPosts } from './bulk-change.ts';
 import { noteGivenIds } from './bulk-orphans.ts';

@@ -101,21 +101,23 @@ export async function requireStaffWriter(context: Context): Promise<void> {
 
 /**
  * Runs a read for the caller's account without first loading the account. The read must check that the id
- * still belongs to the subject, and return null if not.
+ * still belongs to the subject, and throw `noAccount` if not.
  */
 export async function readAsCaller<Result>(
   context: Context,
-  read: (id: bigint, subject: string) => Promise<Result | null>,
+  read: (id: bigint, subject: string) => Promise<Result>,
 ): Promise<Result> {
   const { subject } = context.caller;
   const id = subject === null ? undefined : accountIds(context.platform).get(subject);
-  const quick = subject === null || id === undefined ? null : await read(id, subject);
-  if (quick !== null) {
-    confirmedOf(context).id = id;
-    return quick;
+  if (subject !== null && id !== undefined) {
+    try {
+      const result = await read(id, subject);
+      confirmedOf(context).id = id;
+      return result;
+    } catch (error) {
+      if (!(error instanceof Refusal && error.code === 'ACCOUNT_REQUIRED')) throw error;
+    }
   }
   const account = await requireAccount(context);
-  const result = await read(account.id, account.subject);
-  if (result === null) throw noAccount();
-  return result;
+  return read(account.id, account.subject);
 }

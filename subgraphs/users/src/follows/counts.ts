@@ -1,12 +1,19 @@
-import { countLoaderOf, defineAccountCount, oncePer, type Context, type Platform } from '@fanline/platform';
+import {
+  backgroundContext,
+  defineAccountCount,
+  loadCount,
+  oncePer,
+  type Context,
+  type Platform,
+} from '@fanline/platform';
 import { LRUCache } from 'lru-cache';
 import { FOLLOWERS } from '../relationships/followers.ts';
 
 export const loadFollowerCount = (context: Context, userId: bigint): Promise<number> =>
-  countLoaderOf(FOLLOWERS)(context, [userId]);
+  loadCount(FOLLOWERS, context, String(userId));
 
 export const readFollowerCount = (platform: Platform, userId: bigint): Promise<number> =>
-  countLoaderOf(FOLLOWERS).fresh(platform, [userId]);
+  loadFollowerCount(backgroundContext(platform, 'followers'), userId);
 
 export const loadFollowingCount = defineAccountCount('following_counts', 'following');
 

@@ -1,49 +1,44 @@
 // The followers of one account whom another follows: `friends` and `followersYouKnow`. Postgres intersects the two
 // sets from the smaller side, and only the matches are loaded.
-import { batchOf, MOST_PROBES_CHARGED, perRequestByKey, probingRead, together } from '@fanline/platform';
+import { batchOf, defineRead, MOST_PROBES_CHARGED, perRequestByKey, probingRead } from '@fanline/platform';
 import type { Batch, Context, PageArgs, Source } from '@fanline/platform';
 import type { AccountConnection } from '../accounts/list.ts';
-import { PAGES_IN_A_STATEMENT, pageByTime, type Dated } from '../relationships/list.ts';
+import { PAGE_TYPES, PAGES_IN_A_STATEMENT, pageByTime, type Dated } from '../relationships/list.ts';
 import { loadRelationship } from '../relationships/relationship.ts';
 import { FOLLOWING } from '../visibility/states.ts';
 import { loadFollowerCount, loadFollowingCount } from './counts.ts';
 
-// The account, the one who follows, the position, and the limit.
-const TYPES = ['bigint', 'bigint', 'timestamptz', 'bigint', 'bigint'];
-const FOLLOWED = `SELECT other_id FROM relationships WHERE user_id = $2 AND state = ${FOLLOWING}`;
+const types = { ...PAGE_TYPES, knowerId: 'bigint' };
+const FOLLOWED = `SELECT other_id FROM relationships WHERE user_id = :knowerId AND state = ${FOLLOWING}`;
 
 // OFFSET 0 keeps the planner on one probe for each id, off the index that would walk all followers.
-const probeFollowed = together<Dated>(
-  {
-    name: 'probe-known-followers',
-    text: `SELECT id, at FROM (SELECT follower_id AS id, since AS at, state FROM followers
-        WHERE user_id = $1 AND follower_id = ANY(array(${FOLLOWED} OFFSET 0)) OFFSET 0) AS probed
-      WHERE state = ${FOLLOWING} AND (at, id) < ($3, $4) ORDER BY at DESC, id DESC LIMIT $5`,
-  },
-  TYPES,
-  { mostCalls: PAGES_IN_A_STATEMENT },
-);
+const probeFollowed = defineRead<Dated>({
+  name: 'probe-known-followers',
+  text: `SELECT id, at FROM (SELECT follower_id AS id, since AS at, state FROM followers
+        WHERE user_id = :userId AND follower_id = ANY(array(${FOLLOWED} OFFSET 0)) OFFSET 0) AS probed
+      WHERE state = ${FOLLOWING} AND (at, id) < (:at, :id) ORDER BY at DESC, id DESC LIMIT :limit`,
+  types,
+  mostCalls: PAGES_IN_A_STATEMENT,
+});
 
 // The last row of a full window is returned whether it matches or not, as the place to go on from.
 const scanSql = (
   isFollowed: string,
 ): string => `SELECT id, at, seen = ${MOST_PROBES_CHARGED} AS "endsWindow" FROM (
     SELECT follower_id AS id, since AS at, row_number() OVER (ORDER BY since DESC, follower_id DESC) AS seen
-    FROM followers WHERE user_id = $1 AND state = ${FOLLOWING} AND (since, follower_id) < ($3, $4)
+    FROM followers WHERE user_id = :userId AND state = ${FOLLOWING} AND (since, follower_id) < (:at, :id)
     ORDER BY since DESC, follower_id DESC LIMIT ${MOST_PROBES_CHARGED}) AS scanned
-  WHERE seen = ${MOST_PROBES_CHARGED} OR ${isFollowed} ORDER BY at DESC, id DESC LIMIT $5`;
+  WHERE seen = ${MOST_PROBES_CHARGED} OR ${isFollowed} ORDER BY at DESC, id DESC LIMIT :limit`;
 
-const scanFollowers = together<Dated & { endsWindow: boolean }>(
-  {
-    name: 'scan-known-followers',
-    text: scanSql(
-      `(SELECT state FROM relationships WHERE user_id = $2 AND other_id = scanned.id) = ${FOLLOWING}`,
-    ),
-    sharded: scanSql(`id IN (${FOLLOWED} OFFSET 0)`),
-  },
-  TYPES,
-  { mostCalls: PAGES_IN_A_STATEMENT },
-);
+const scanFollowers = defineRead<Dated & { endsWindow: boolean }>({
+  name: 'scan-known-followers',
+  text: scanSql(
+    `(SELECT state FROM relationships WHERE user_id = :knowerId AND other_id = scanned.id) = ${FOLLOWING}`,
+  ),
+  sharded: scanSql(`id IN (${FOLLOWED} OFFSET 0)`),
+  types,
+  mostCalls: PAGES_IN_A_STATEMENT,
+});
 
 async function readKnown(
   context: Context,
@@ -56,11 +51,11 @@ async function readKnown(
     loadFollowerCount(context, userId),
     loadFollowingCount(context, knowerId),
   ]);
-  const values = [userId, knowerId, after.at, after.id, limit];
+  const values = { userId, knowerId, at: after.at, id: after.id, limit };
   return probingRead(context, Math.min(followers, following), async () => {
     if (following <= Math.min(followers, MOST_PROBES_CHARGED))
-      return batchOf(await probeFollowed(platform.db, ...values), limit);
-    const rows = await scanFollowers(platform.db, ...values);
+      return batchOf(await probeFollowed(platform.db, values), limit);
+    const rows = await scanFollowers(platform.db, values);
     return { candidates: rows, next: rows[limit - 1] ?? rows.find((row) => row.endsWindow) ?? null };
   });
 }

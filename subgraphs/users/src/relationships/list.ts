@@ -3,11 +3,10 @@ import {
   badCursor,
   batchOf,
   decodeCursor,
+  defineRead,
   encodeCursor,
   END_OF_TIME,
   MAX_ID,
-  ofOneAccount,
-  together,
 } from '@fanline/platform';
 import type { ActorPosition, Context, PageArgs, Source } from '@fanline/platform';
 import { pageOfAccounts, type AccountConnection, type AccountList } from '../accounts/list.ts';
@@ -18,6 +17,9 @@ export interface Dated {
 }
 
 export type ListOfAccount = (context: Context, userId: bigint, args: PageArgs) => Promise<AccountConnection>;
+
+/** The parameters of a read that gives a page of `Dated` rows of one account. */
+export const PAGE_TYPES = { userId: 'bigint', at: 'timestamptz', id: 'bigint', limit: 'bigint' };
 
 /** As many pages as one request can ask for under one page of accounts. */
 export const PAGES_IN_A_STATEMENT = 100;
@@ -60,11 +62,15 @@ export function defineOwnSource(
 ): (context: Context, userId: bigint) => Source<Dated> {
   // A row comparison on the index's own columns makes the last page as cheap as the first.
   const text = `SELECT other_id AS id, ${time} AS at FROM relationships
-    WHERE user_id = $1 AND ${where} AND (${time}, other_id) < ($2, $3) ORDER BY ${time} DESC, other_id DESC LIMIT $4`;
-  const read = together<Dated>(ofOneAccount(name, text), ['bigint', 'timestamptz', 'bigint', 'bigint'], {
+    WHERE user_id = :userId AND ${where} AND (${time}, other_id) < (:at, :id) ORDER BY ${time} DESC, other_id DESC LIMIT :limit`;
+  const read = defineRead<Dated>({
+    name,
+    types: PAGE_TYPES,
+    text,
+    ofEach: true,
     mostCalls: PAGES_IN_A_STATEMENT,
   });
   return ({ platform }, userId) =>
-    async (after, limit) =>
-      batchOf(await read(platform.db, userId, after.at, after.id, limit), limit);
+    async ({ at, id }, limit) =>
+      batchOf(await read(platform.db, { userId, at, id, limit }), limit);
 }

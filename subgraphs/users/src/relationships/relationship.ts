@@ -1,4 +1,4 @@
-import { byKeys, columnOf, columnsOf, defineRowLoader, Prisma } from '@fanline/platform';
+import { byKeys, columnOf, columnsOf, defineRowLoader, loadLacking, Prisma } from '@fanline/platform';
 import type { Context, Platform, Relationship, Sql } from '@fanline/platform';
 import type { Standing } from '../visibility/rules.ts';
 import { FOLLOWING, NONE } from '../visibility/states.ts';
@@ -64,6 +64,19 @@ export async function loadRelationship(
 ): Promise<Standing> {
   const row = userId === null || userId === otherId ? null : await loadRow(context, [userId, otherId]);
   return row ?? noRelationship(userId ?? 0n, otherId);
+}
+
+/** The same for a page's pairs. */
+export async function loadRelationships(
+  context: Context,
+  pairs: [bigint | null, bigint][],
+): Promise<Standing[]> {
+  const rows = await loadLacking(
+    pairs,
+    ([userId, otherId]) => (userId === null || userId === otherId ? null : undefined),
+    (asked) => loadRow.many(context, asked as [bigint, bigint][]),
+  );
+  return pairs.map(([userId, otherId], at) => rows[at] ?? noRelationship(userId ?? 0n, otherId));
 }
 
 export const readRelationship = async (

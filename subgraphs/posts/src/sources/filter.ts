@@ -1,5 +1,6 @@
 import { badInput, checkCount } from '@fanline/platform';
-import { isReply, type Rule } from '../visibility/rules.ts';
+import { isReply } from '../hydration/post.ts';
+import type { Rule } from '../policy/rule.ts';
 
 const MOST_KINDS = 20;
 
@@ -30,8 +31,12 @@ export const checkFilter = ({ kinds, reposts, replies }: FilterArgs, usual = WHO
   replies: replies ?? usual.replies,
 });
 
-const NO_REPLY: Rule = { name: 'no reply', allows: (post) => !isReply(post) };
-const NO_REPOST: Rule = { name: 'no repost', allows: (_post, { repost }) => !repost };
+const NO_REPLY: Rule = {
+  name: 'no reply',
+  cause: 'it is a reply, and feeds have none',
+  allows: (post) => !isReply(post),
+};
+const NO_REPOST: Rule = { name: 'no repost', allows: ({ repost }) => !repost };
 
 export const rulesOf = ({ kinds, reposts, replies }: Filter): Rule[] => [
   ...(replies ? [] : [NO_REPLY]),
@@ -45,39 +50,25 @@ export interface Narrowing {
   name: string;
   /** A condition on `posts` that one of its partial indexes matches. */
   where: string;
-  /** The statement's last parameter, if it takes the kinds. */
-  kinds: string | null;
+  /** Whether the statement also takes only `:kinds`. */
+  isByKind?: true;
 }
 
 /** A statement narrows only as far as one index does, so that it passes over no row that the budget has not counted. */
-function narrowingOf({ kinds, reposts, replies }: Filter, parameter: number): Narrowing {
-  if (replies) return { name: 'with-replies', where: 'deleted_at IS NULL', kinds: null };
-  if (kinds)
-    return {
-      name: 'by-kind',
-      where: 'num_nulls(deleted_at, reply_to_id) = 2',
-      kinds: `$${parameter}::text[]`,
-    };
+export function narrowingOf({ kinds, reposts, replies }: Filter): Narrowing {
+  if (replies) return { name: 'with-replies', where: 'deleted_at IS NULL' };
+  if (kinds) return { name: 'by-kind', where: 'num_nulls(deleted_at, reply_to_id) = 2', isByKind: true };
   return reposts
-    ? { name: 'in-feeds', where: 'deleted_at IS NULL AND reply_to_id IS NULL', kinds: null }
-    : { name: 'no-reposts', where: 'num_nulls(deleted_at, reply_to_id, repost_id) = 3', kinds: null };
+    ? { name: 'in-feeds', where: 'deleted_at IS NULL AND reply_to_id IS NULL' }
+    : { name: 'no-reposts', where: 'num_nulls(deleted_at, reply_to_id, repost_id) = 3' };
 }
 
-export const FEED_NARROWING = narrowingOf(WHOLE_FEED, 0);
-
-/** The values that follow a statement's own for this filter: none, or the kinds. */
-export const filterValues = ({ kinds, replies }: Filter): string[][] => (kinds && !replies ? [kinds] : []);
-
-/** Makes a statement once for each way to narrow. `types` are those of its own parameters, and `make` gets those of all. */
-export function forEachFilter<Made>(
-  types: string[],
-  make: (narrowing: Narrowing, types: string[]) => Made,
-): (filter: Filter) => Made {
+/** Makes a statement once for each way to narrow. */
+export function forEachFilter<Made>(make: (narrowing: Narrowing) => Made): (filter: Filter) => Made {
   const made = new Map<string, Made>();
   return (filter) => {
-    const narrowing = narrowingOf(filter, types.length + 1);
-    if (!made.has(narrowing.name))
-      made.set(narrowing.name, make(narrowing, narrowing.kinds ? [...types, 'text[]'] : types));
+    const narrowing = narrowingOf(filter);
+    if (!made.has(narrowing.name)) made.set(narrowing.name, make(narrowing));
     return made.get(narrowing.name) as Made;
   };
 }

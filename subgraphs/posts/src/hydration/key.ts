@@ -13,6 +13,9 @@ export const TOP: PostKey = { id: MAX_ID, authorId: MAX_ID };
 export const isNewer = (a: PostKey, b: PostKey): boolean =>
   a.id > b.id || (a.id === b.id && a.authorId > b.authorId);
 
+export const newestFirst = <Key extends PostKey>(keys: Key[]): Key[] =>
+  keys.toSorted((a, b) => (isNewer(a, b) ? -1 : 1));
+
 /** The key in two columns of a row, which may be empty. */
 export const keyOf = (authorId: bigint | null, id: bigint | null): PostKey | null =>
   authorId === null || id === null ? null : { id, authorId };

@@ -1,0 +1,77 @@
+// A feature declares each thing that it needs to know of a post as a fact. Facts are loaded for a whole page at once, and
+// only if a rule or a selected field needs them. Rules and resolvers then read them synchronously, so none can hide a query.
+import type { Context } from '@fanline/platform';
+import type { Account, Standing } from '@fanline/users';
+import type { Post } from './post.ts';
+
+/** The repost through which a post has come into a list. */
+export interface Repost {
+  /** Of its row among the reposter's posts. */
+  id: bigint;
+  by: Account;
+  /** The viewer's own row about the reposter. */
+  relationship: Standing;
+  /** The reposter's row about the post's author. */
+  towardsAuthor: Standing;
+}
+
+/** One request's copy of a post, with what has been loaded about it for one viewer. */
+export interface HydratedPost extends Post {
+  viewerId: bigint | null;
+  now: number;
+  /** The viewer's own row about the author. */
+  relationship: Standing;
+  repost: Repost | null;
+  facts: Map<Need, unknown>;
+}
+
+/** Loads facts about posts that all have the same viewer. It gives no promise if there is nothing to load. */
+export type Need = (context: Context, posts: HydratedPost[]) => Promise<unknown> | undefined;
+
+export interface Fact<Value> extends Need {
+  of(post: HydratedPost): Value | null;
+}
+
+/** `keyOf` names what to load for a post. Where it gives null, the fact is null and costs nothing. */
+export function defineFact<Key, Value>(
+  keyOf: (post: HydratedPost) => Key | null,
+  load: (context: Context, keys: Key[], viewerId: bigint | null) => Promise<(Value | null)[]>,
+): Fact<Value> {
+  const need: Need = (context, posts) => {
+    const [lacking, keys] = [[] as HydratedPost[], [] as Key[]];
+    for (const post of posts) {
+      const key = post.facts.has(need) ? null : keyOf(post);
+      if (key === null) continue;
+      lacking.push(post);
+      keys.push(key);
+    }
+    if (!lacking[0]) return undefined;
+    return load(context, keys, lacking[0].viewerId).then((values) => {
+      // Of two loads at once the first stands, since its value may be a post that is being hydrated too.
+      for (const [at, { facts }] of lacking.entries()) if (!facts.has(need)) facts.set(need, values[at]);
+    });
+  };
+  function of(post: HydratedPost): Value | null {
+    const value = post.facts.get(need) as Value | null | undefined;
+    if (value === undefined && keyOf(post) !== null)
+      throw new Error('A fact was read, but is not among the needs');
+    return value ?? null;
+  }
+  return Object.assign(need, { of });
+}
+
+/** The key of the viewer's own rows about a post. */
+export const ofViewerAndPost = ({ viewerId, authorId, id }: HydratedPost): [bigint, bigint, bigint] | null =>
+  viewerId === null ? null : [viewerId, authorId, id];
+
+/** A fact, and then a further need of those posts for which that fact calls for it. */
+export const needWhen =
+  (first: Need, isCalledFor: (post: HydratedPost) => boolean, next: Need): Need =>
+  (context, posts) => {
+    const loadNext = (): ReturnType<Need> => next(context, posts.filter(isCalledFor));
+    return first(context, posts)?.then(loadNext) ?? loadNext();
+  };
+
+/** All the loads start in one turn of the event loop, so they share a round trip. */
+export const hydrate = (context: Context, posts: HydratedPost[], needs: Need[]): Promise<unknown> =>
+  Promise.all([...new Set(needs)].flatMap((need) => need(context, posts) ?? []));

@@ -1,0 +1,35 @@
+// A post's row, which is the same for every reader.
+import { byKeys, columnsOf, defineRowLoader, Prisma, type Platform, type PostRow } from '@fanline/platform';
+import { loadAccount, type Account } from '@fanline/users';
+import type { PostKey } from './key.ts';
+
+/** What reads need of a post's row. The rest only serves writes. */
+export type ShownRow = Omit<PostRow, 'firstDigest' | 'version'>;
+
+/** A post as it is loaded, before any rule has run. No resolver can return one. */
+export interface Post extends ShownRow {
+  author: Account;
+}
+
+export const isReply = (post: ShownRow): boolean => post.replyToId !== null;
+
+const { firstDigest: _digest, version: _version, ...SHOWN_FIELDS } = Prisma.PostScalarFieldEnum;
+export const POST_COLUMNS = columnsOf(SHOWN_FIELDS, 'posts');
+
+export const loadPostRow = defineRowLoader(
+  byKeys<ShownRow>('read-posts', POST_COLUMNS, 'posts', { author_id: 'bigint', id: 'bigint' }),
+  ({ authorId, id }): [bigint, bigint] => [authorId, id],
+);
+
+/** The row as it is now, even of a deleted post. For background work. */
+export const readPostRow = (platform: Platform, { id, authorId }: PostKey): Promise<ShownRow | null> =>
+  loadPostRow.fresh(platform, [authorId, id]);
+
+/** The post as it is now, for background work. Null if it or its author has been deleted. */
+export async function readLivePost(platform: Platform, key: PostKey): Promise<Post | null> {
+  const [row, author] = await Promise.all([
+    readPostRow(platform, key),
+    loadAccount.fresh(platform, key.authorId),
+  ]);
+  return row?.deletedAt === null && author?.deleted === false ? { ...row, author } : null;
+}

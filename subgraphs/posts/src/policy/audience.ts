@@ -1,0 +1,19 @@
+import { FOLLOWING, type Standing } from '@fanline/users';
+import { isReply, type Post } from '../hydration/post.ts';
+
+/** Widest first. A post stores the position of its audience in this list, so the order is a data format. */
+export const AUDIENCES = ['PUBLIC', 'FOLLOWERS', 'CLOSE_FRIENDS', 'ONLY_ME'] as const;
+export type Audience = (typeof AUDIENCES)[number];
+
+export const [PUBLIC, FOLLOWERS, CLOSE_FRIENDS, ONLY_ME] = [0, 1, 2, 3];
+
+/** Who can see a post that is no reply. A private account's PUBLIC is its followers. */
+export const reachOf = ({ audience, author }: Post): number =>
+  Math.max(audience, author.isPrivate ? FOLLOWERS : PUBLIC);
+
+/** Only such a post can be reposted, be on a tag's page, or be recommended. */
+export const isForEveryone = (post: Post): boolean => reachOf(post) === PUBLIC && !isReply(post);
+
+/** The narrowest of an author's audiences that another account is in, given its row about the author. It is in the wider ones too. */
+export const narrowestAudienceOf = ({ state, closeFriendOf }: Standing): number =>
+  state !== FOLLOWING ? PUBLIC : closeFriendOf ? CLOSE_FRIENDS : FOLLOWERS;

@@ -1,0 +1,20 @@
+import type { Viewer } from '@fanline/users';
+import type { HydratedPost, Need } from '../hydration/facts.ts';
+
+/** One condition of the policy or of a list. It is named for what must hold. */
+export interface Rule {
+  name: string;
+  /** What it means that the rule does not hold, as `explainFeed` says it. */
+  cause?: string;
+  /** The facts that `allows` reads. */
+  needs?: Need[];
+  allows(post: HydratedPost, viewer: Viewer): boolean;
+}
+
+export const needsOf = (rules: Rule[]): Need[] => rules.flatMap(({ needs = [] }) => needs);
+
+export const firstBroken = <Kind extends Rule>(
+  rules: Kind[],
+  post: HydratedPost,
+  viewer: Viewer,
+): Kind | undefined => rules.find((rule) => !rule.allows(post, viewer));

@@ -1,0 +1,125 @@
+// Who may see a post, by whichever way they come to it.
+import {
+  canSeeContent,
+  canSeeProfile,
+  FOLLOWING,
+  isBlockedEitherWay,
+  isSelfOrStaff,
+  loadRelationships,
+} from '@fanline/users';
+import type { Standing, Viewer } from '@fanline/users';
+import { defineFact, hydrate, type Fact, type HydratedPost } from '../hydration/facts.ts';
+import { keyOf, type PostKey } from '../hydration/key.ts';
+import { loadStored } from '../hydration/load.ts';
+import { isReply, type Post } from '../hydration/post.ts';
+import { isForEveryone, narrowestAudienceOf, PUBLIC, reachOf } from './audience.ts';
+import { firstBroken, needsOf, type Rule } from './rule.ts';
+
+declare const passedRules: unique symbol;
+
+/** What the resolvers of `Post` get. Only the policy makes one, so the type checker finds any way around it. */
+export type VisiblePost = HydratedPost & { readonly [passedRules]: true };
+
+/** A fact that is another post, with all that the policy needs to know of that one. Show it through `ifVisible`. */
+export const defineLinkedPost = (keyIn: (post: HydratedPost) => PostKey | null): Fact<HydratedPost> =>
+  defineFact(keyIn, async (context, keys, viewerId) => {
+    const posts = await loadStored(context, viewerId, keys);
+    await hydrate(
+      context,
+      posts.filter((post) => post !== null),
+      needsOf(SEEING),
+    );
+    return posts;
+  });
+
+/** For a reply: the post that began its thread. */
+export const ROOT = defineLinkedPost((post) => keyOf(post.rootAuthorId, post.rootId));
+
+/** For a reply: the root's author's row about the reply's author. */
+const TOWARDS_REPLIER = defineFact(
+  ({ rootAuthorId, authorId }): [bigint, bigint] | null =>
+    rootAuthorId === null ? null : [rootAuthorId, authorId],
+  loadRelationships,
+);
+
+/** Whether a repost still holds, given the reposter's row about the post's author. */
+export const allowsRepost = (post: Post, towardsAuthor: Standing): boolean =>
+  isForEveryone(post) && !isBlockedEitherWay(towardsAuthor);
+
+function isInAudience(post: HydratedPost, viewer: Viewer): boolean {
+  const root = ROOT.of(post);
+  if (!root) return reachOf(post) <= narrowestAudienceOf(post.relationship);
+  const isInThreadAudience =
+    viewer.id === root.authorId || (post.threadAudience ?? PUBLIC) <= narrowestAudienceOf(root.relationship);
+  const isOpen =
+    !post.author.isPrivate || post.relationship.state === FOLLOWING || post.replyToAuthorId === viewer.id;
+  return isInThreadAudience && isOpen;
+}
+
+/** The post's author and staff pass such a rule anyway. */
+const forOthers = (rule: Rule): Rule => ({
+  ...rule,
+  allows: (post, viewer) => isSelfOrStaff(viewer, post.author) || rule.allows(post, viewer),
+});
+
+export const NOT_DELETED: Rule = {
+  name: 'not deleted',
+  cause: 'it or its author has been deleted',
+  allows: ({ deletedAt, repostId, author }) => deletedAt === null && repostId === null && !author.deleted,
+};
+
+const NO_BLOCK: Rule = {
+  name: 'no block',
+  cause: 'a block stands between the author and this account, or the author of its thread',
+  allows: ({ relationship }) => !isBlockedEitherWay(relationship),
+};
+
+export const NO_BLOCK_IN_THREAD: Rule = {
+  ...NO_BLOCK,
+  needs: [TOWARDS_REPLIER],
+  allows(post) {
+    const relationship = TOWARDS_REPLIER.of(post);
+    return !relationship || !isBlockedEitherWay(relationship);
+  },
+};
+
+export const THREAD_VISIBLE: Rule = {
+  name: 'thread visible',
+  cause: 'it is a reply in a thread that this account may not see',
+  needs: [ROOT],
+  allows: (post, viewer) => !isReply(post) || ifVisible(ROOT.of(post), viewer) !== null,
+};
+
+/** A post is shown only if all of these hold. The first that does not is the reason that `explainFeed` gives. */
+export const SEEING: Rule[] = [
+  NOT_DELETED,
+  {
+    name: 'author not suspended',
+    cause: 'its author is suspended',
+    allows: ({ author }, viewer) => canSeeProfile(viewer, author),
+  },
+  {
+    name: 'repost holds',
+    cause: 'it is not public, or the reposter is suspended or has a block with the author',
+    allows(post, viewer) {
+      const { repost } = post;
+      return (
+        !repost ||
+        (allowsRepost(post, repost.towardsAuthor) && canSeeContent(viewer, repost.by, repost.relationship))
+      );
+    },
+  },
+  forOthers(NO_BLOCK),
+  forOthers(THREAD_VISIBLE),
+  forOthers(NO_BLOCK_IN_THREAD),
+  forOthers({
+    name: 'in the audience',
+    cause: 'this account is not in its audience, or does not follow its private author',
+    needs: [ROOT],
+    allows: isInAudience,
+  }),
+];
+
+/** The post, if the viewer may see it. */
+export const ifVisible = (post: HydratedPost | null, viewer: Viewer): VisiblePost | null =>
+  post && !firstBroken(SEEING, post, viewer) ? (post as VisiblePost) : null;

@@ -1,0 +1,35 @@
+import { isMuted, loadRelationships } from '@fanline/users';
+import { defineFact, needWhen, type HydratedPost } from '../hydration/facts.ts';
+import { keyOf } from '../hydration/key.ts';
+import type { Rule } from '../policy/rule.ts';
+import { defineLinkedPost, ifVisible } from '../policy/seeing.ts';
+
+export const QUOTED = defineLinkedPost((post) => keyOf(post.quoteAuthorId, post.quoteId));
+
+/** For another account's quote: the viewer's own row about the quoted author. */
+const TOWARDS_QUOTED = defineFact(
+  ({ viewerId, authorId, quoteAuthorId }): [bigint | null, bigint] | null =>
+    quoteAuthorId === null || authorId === viewerId ? null : [viewerId, quoteAuthorId],
+  loadRelationships,
+);
+
+function quotesMuted(post: HydratedPost): boolean {
+  const relationship = TOWARDS_QUOTED.of(post);
+  return relationship !== null && isMuted(relationship, post.now);
+}
+
+const needs = [needWhen(TOWARDS_QUOTED, quotesMuted, QUOTED)];
+
+/**
+ * Leaves out another account's post that quotes a muted account, unless the reader hears that account in this feed anyway.
+ * A quote of a hidden post stays, or muting would tell who wrote that post.
+ */
+export const noMutedQuote = (heardAnyway: bigint[] = []): Rule => ({
+  name: 'quotes nobody muted',
+  cause: 'it quotes an account that this account has muted',
+  needs,
+  allows(post, viewer) {
+    const quoted = quotesMuted(post) ? ifVisible(QUOTED.of(post), viewer) : null;
+    return !quoted || heardAnyway.includes(quoted.authorId);
+  },
+});

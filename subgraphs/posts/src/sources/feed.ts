@@ -1,0 +1,68 @@
+// A feed merges sources. The home feed, a list's feed, a profile and a tag's page differ only in their sources and rules.
+import type { Batch, Context } from '@fanline/platform';
+import type { Viewer } from '@fanline/users';
+import { BOTTOM, isNewer, newestFirst, postCursor, type PostKey } from '../hydration/key.ts';
+import type { Reading } from '../pipeline/check.ts';
+import type { PostList } from '../pipeline/read.ts';
+import { needsOf, type Rule } from '../policy/rule.ts';
+import { rulesOf, type Filter } from './filter.ts';
+import type { Wanted } from './range.ts';
+
+export type Entries = Batch<PostKey, PostKey>;
+
+/** Entries that reach a feed by one route, such as the posts of some authors or of a tag. */
+export interface FeedSource {
+  /** Whether a post comes by this route. It decides, since `newest` may read an index that lags. */
+  rule: Rule;
+  /** Up to `limit` candidates in the range, newest first; null if it cannot go on. The filter only helps it to narrow. */
+  newest(context: Context, wanted: Wanted): Promise<Entries | null>;
+}
+
+export interface Feed extends Reading {
+  sources: FeedSource[];
+  filter: Filter;
+}
+
+/** A post is in the feed if it passes the filter, comes by one of the sources, and passes the rules. */
+export function feedOf(
+  viewer: Viewer,
+  sources: [FeedSource, ...FeedSource[]],
+  filter: Filter,
+  rules: Rule[] = [],
+): Feed {
+  const routes = sources.map(({ rule }) => rule);
+  const byAnyRoute: Rule = {
+    ...sources[0].rule,
+    needs: needsOf(routes),
+    allows: (post) => routes.some((route) => route.allows(post, viewer)),
+  };
+  return { viewer, sources, filter, rules: [...rulesOf(filter), byAnyRoute, ...rules] };
+}
+
+/** An entry that several sources have comes once. */
+function merge(batches: Entries[], limit: number): Entries {
+  // A source with more to give may have any entry below the place where it has stopped.
+  const [stop = null] = newestFirst(batches.flatMap(({ next }) => next ?? []));
+  const known = newestFirst(batches.flatMap(({ candidates }) => candidates)).filter(
+    (key, at, all) => !isNewer(stop ?? BOTTOM, key) && (at === 0 || isNewer(all[at - 1] as PostKey, key)),
+  );
+  return {
+    candidates: known.slice(0, limit),
+    next: known.length > limit ? (known[limit - 1] ?? null) : stop,
+  };
+}
+
+/** The feed's entries below `before`, down to `oldest`. */
+export const listOfFeed = (context: Context, feed: Feed, before: PostKey, oldest = BOTTOM): PostList => ({
+  viewer: feed.viewer,
+  rules: feed.rules,
+  costlyRules: feed.costlyRules,
+  start: before,
+  cursorOf: postCursor,
+  async source(position, limit) {
+    const wanted = { range: { before: position, oldest }, limit, filter: feed.filter };
+    const batches = await Promise.all(feed.sources.map((source) => source.newest(context, wanted)));
+    if (batches.length === 1) return batches[0] ?? null;
+    return batches.every((batch) => batch !== null) ? merge(batches, limit) : null;
+  },
+});

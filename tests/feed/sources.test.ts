@@ -1,0 +1,55 @@
+import { backgroundContext } from '@fanline/platform';
+import { feedOf, listOfFeed, parsePostCursor, readPosts, WHOLE_FEED } from '@fanline/posts';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { postsOf } from '../../subgraphs/posts/src/posts/list.ts';
+import { postsTagged } from '../../subgraphs/posts/src/tags/list.ts';
+import { useApp } from '../support/app.ts';
+
+const app = useApp();
+
+test('a feed of several sources has each of their posts once, newest first, in full pages', async () => {
+  const authors = await app.signUpAll('first', 'second', 'third');
+  const drafts = fc.record({
+    by: fc.nat(2),
+    tags: fc.subarray(['#red', '#blue']),
+    audience: fc.constantFrom('PUBLIC', 'PUBLIC', 'ONLY_ME'),
+  });
+  const written = [];
+  for (const [at, draft] of fc.sample(fc.noBias(drafts), { seed: 1, numRuns: 40 }).entries()) {
+    const { text } = await authors[draft.by].post(`${at} ${draft.tags.join(' ')}`, {
+      audience: draft.audience,
+    });
+    written.unshift({ ...draft, text });
+  }
+  await app.drain();
+  const routes = [
+    ...authors.map(({ rowId }, at) => ({ source: postsOf(BigInt(rowId)), has: ({ by }) => by === at })),
+    ...['red', 'blue'].map((tag) => ({
+      source: postsTagged(tag),
+      has: ({ tags }) => tags.includes(`#${tag}`),
+    })),
+  ];
+
+  const holds = async (chosen, size) => {
+    const feed = feedOf(
+      { id: null, isStaff: false },
+      chosen.map(({ source }) => source),
+      WHOLE_FEED,
+    );
+    const texts = [];
+    for (let cursor = null, isFull = true; isFull;) {
+      const context = backgroundContext(app.platform, 'test');
+      const { edges } = await readPosts(context, listOfFeed(context, feed, parsePostCursor(cursor)), size);
+      texts.push(...edges.map(({ node }) => node.text));
+      [cursor, isFull] = [edges.at(-1)?.cursor, edges.length === size];
+    }
+    const due = written.filter((post) => post.audience === 'PUBLIC' && chosen.some(({ has }) => has(post)));
+    expect(texts).toEqual(due.map(({ text }) => text));
+  };
+  const sizes = fc.integer({ min: 1, max: 9 });
+  await fc.assert(fc.asyncProperty(fc.subarray(routes, { minLength: 1 }), sizes, holds), {
+    seed: 1,
+    numRuns: 40,
+  });
+});
