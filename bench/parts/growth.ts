@@ -84,7 +84,7 @@ export async function growth(scene: Scene): Promise<void> {
   const { site } = sizes.at(-1) as Size;
   report.add(
     'What those writes stored, indexes included',
-    '# bytes a reaction, # an inbox item, # a ring, # an event',
+    '# bytes a reaction, # an inbox item, # a notification, # an event',
     [
       await bytesEach(site, 'marks', 'markers', 'marker_counts', 'marker_days'),
       await bytesEach(site, 'inbox_items', 'inboxes'),

@@ -20,9 +20,10 @@ import { load } from '../transfer/files.ts';
 const app = useApp({ REACTION_KINDS: 'like,wow' });
 
 const daysAgo = (days) => new Date(Date.now() - days * 86_400_000);
-const ringsOf = async (work) => (await eventsOf(app, work)).filter(({ type }) => type === 'inbox.added');
+const notificationsOf = async (work) =>
+  (await eventsOf(app, work)).filter(({ type }) => type === 'inbox.added');
 
-test('each kind of deed makes its item, latest activity first, and a group takes in further actors', async () => {
+test('each kind of action makes its item, latest activity first, and a group takes in further actors', async () => {
   const [me, a, b] = await app.signUpAll('me', 'a', 'b');
   const shy = await app.signUp('shy', { isPrivate: true });
   const post = await me.post('mine');
@@ -54,7 +55,7 @@ test('each kind of deed makes its item, latest activity first, and a group takes
   expect(await unreadOf(me)).toBe(7);
 });
 
-test("one's own deeds and backdated posts make no item", async () => {
+test("one's own actions and backdated posts make no item", async () => {
   const [me, other] = await app.signUpAll('me', 'other');
   const post = await me.post(`me, @${me.handle}`);
   await Promise.all([
@@ -70,12 +71,12 @@ test("one's own deeds and backdated posts make no item", async () => {
 test('a post gives a person one item, however it names them and however often it is edited', async () => {
   const [me, later, author] = await app.signUpAll('me', 'later', 'author');
   const mine = await me.post('mine');
-  const rings = await ringsOf(async () => {
+  const notifications = await notificationsOf(async () => {
     const post = await author.reply(mine, `@${me.handle}`, { quoteId: mine.id });
     for (const text of [`@${later.handle}`, 'nobody', `@${later.handle} @${me.handle}`])
       await inTurn(app, () => author.updatePost(post, { text }));
   });
-  expect(rings.map(({ userId, detail }) => [userId, detail])).toEqual([
+  expect(notifications.map(({ userId, detail }) => [userId, detail])).toEqual([
     [me.id, 'REPLIED'],
     [later.id, 'MENTIONED'],
   ]);
@@ -132,10 +133,10 @@ test.each([
   ['following', (s) => s.actor.follow(s.me), (s) => s.actor.act('unfollow', s.me)],
   ['liking', (s) => s.actor.mark('react', s.post), (s) => s.actor.mark('unreact', s.post)],
   ['reposting', (s) => s.actor.mark('repost', s.post), (s) => s.actor.mark('undoRepost', s.post)],
-])('%s and undoing it ten times rings once', async (_name, act, undo) => {
+])('%s and undoing it ten times notifies once', async (_name, act, undo) => {
   const [me, actor] = await app.signUpAll('me', 'actor');
   const s = { me, actor, post: await me.post('mine') };
-  const rings = await ringsOf(async () => {
+  const notifications = await notificationsOf(async () => {
     await inTurn(app, () => act(s));
     await markRead(me);
     for (let turn = 0; turn < 10; turn++)
@@ -145,22 +146,22 @@ test.each([
         () => act(s),
       );
   });
-  expect(rings).toHaveLength(1);
+  expect(notifications).toHaveLength(1);
   expect(await itemsOf(me)).toMatchObject([{ actorCount: 1, isUnread: false }]);
   await inTurn(app, () => undo(s));
   expect(await inboxOf(me)).toEqual([]);
 });
 
-test('a like that is undone before the workers come to it has not used up its ring', async () => {
+test('a like that is undone before the workers come to it can notify later', async () => {
   const [me, actor] = await app.signUpAll('me', 'actor');
   const post = await me.post('mine');
   await app.pauseWorkers();
   await actor.mark('react', post).then(() => actor.mark('unreact', post));
   await inTurn(app, () => app.startWorkers());
-  expect(await ringsOf(() => actor.mark('react', post))).toHaveLength(1);
+  expect(await notificationsOf(() => actor.mark('react', post))).toHaveLength(1);
 });
 
-test('a muted actor neither rings nor moves a group, and is in it once unmuted', async () => {
+test('a muted actor neither notifies nor moves a group, and is in it once unmuted', async () => {
   const [me, friend, muted] = await app.signUpAll('me', 'friend', 'muted');
   await inTurn(
     app,
@@ -169,7 +170,7 @@ test('a muted actor neither rings nor moves a group, and is in it once unmuted',
     () => markRead(me),
   );
   const before = await itemsOf(me);
-  expect(await ringsOf(() => muted.follow(me))).toEqual([]);
+  expect(await notificationsOf(() => muted.follow(me))).toEqual([]);
   expect(await itemsOf(me)).toEqual(before);
   await me.act('unmute', muted);
   expect(await itemsOf(me)).toMatchObject([{ actorCount: 2, isUnread: false }]);
@@ -271,22 +272,24 @@ test("an inbox is its owner's alone, and bad arguments are named", async () => {
 });
 
 test.each(STREAMS)(
-  'over %s, a ring is a notice, and a mention in a hidden post is nothing at all',
+  'over %s, a notification is a notice, and a mention in a hidden post is nothing at all',
   async (transport) => {
     const [me, author] = await app.signUpAll('me', 'author');
     await expect.poll(() => app.metric('fanline_inbox_listeners')).toBe(0);
-    const query = `subscription ($n: Int) { ...Ring } fragment Ring on Subscription {
-    ring: inboxItemAdded { node { ${ITEM} first: actors(first: $n) { followingCount } } } }`;
+    const query = `subscription ($n: Int) { ...Added } fragment Added on Subscription {
+    added: inboxItemAdded { node { ${ITEM} first: actors(first: $n) { followingCount } } } }`;
     const stream = open(transport, me, query, { n: 1 });
     await expect.poll(() => app.metric('fanline_inbox_listeners')).toBe(1);
 
-    expect(await ringsOf(() => author.post(`secret @${me.handle}`, { audience: 'FOLLOWERS' }))).toEqual([]);
+    expect(
+      await notificationsOf(() => author.post(`secret @${me.handle}`, { audience: 'FOLLOWERS' })),
+    ).toEqual([]);
     expect([await inboxOf(me), await unreadOf(me)]).toEqual([[], 0]);
     await author.follow(me);
     await expect
-      .poll(() => stream.results.map(({ data }) => itemText(data.ring.node)))
+      .poll(() => stream.results.map(({ data }) => itemText(data.added.node)))
       .toEqual([`FOLLOWED by ${author.handle}`]);
-    expect(stream.results[0].data.ring.node).toMatchObject({
+    expect(stream.results[0].data.added.node).toMatchObject({
       isUnread: true,
       first: [{ followingCount: 1 }],
     });

@@ -41,7 +41,7 @@ test('every way to start and to end a follow is told, and a repeat is not', asyn
 test('an event names the post by both ids, and holds no text', async () => {
   const [author, fan] = await app.signUpAll('author', 'fan');
   const post = await author.post('some words', { clientId: 'key' });
-  const [added, rung] = await eventsOf(app, () => fan.mark('react', post)).then((all) =>
+  const [added, notified] = await eventsOf(app, () => fan.mark('react', post)).then((all) =>
     all.toSorted((a, b) => b.type.localeCompare(a.type)),
   );
   const about = {
@@ -64,7 +64,7 @@ test('an event names the post by both ids, and holds no text', async () => {
     detail: 'like',
     version: '1',
   });
-  expect(rung).toEqual({
+  expect(notified).toEqual({
     ...about,
     ...between(author, fan),
     type: 'inbox.added',

@@ -5,7 +5,7 @@ import { SECRET, secretOf } from '../support/activity.ts';
 import { startApp } from '../support/app.ts';
 import { fanline } from '../support/launch.ts';
 
-test('the example receiver prints a push message for a ring, and refuses another signature', async () => {
+test('the example receiver prints a push message for a notification, and refuses another signature', async () => {
   const port = await freePort();
   const env = { PUSH_PORT: String(port), WEBHOOK_SECRET: SECRET };
   const child = execa(process.execPath, ['--import', 'tsx', 'examples/push/main.ts'], { env, reject: false });

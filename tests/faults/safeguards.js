@@ -148,8 +148,8 @@ export const SAFEGUARDS = [
     'tests/background/jobs',
   ],
   [
-    'the memory of rings',
-    `${ACTIVITY}/inbox/ring.ts`,
+    'the memory of notifications',
+    `${ACTIVITY}/inbox/notify.ts`,
     'ON CONFLICT DO NOTHING RETURNING user_id, key, actor_id',
     'ON CONFLICT (user_id, key, actor_id) DO UPDATE SET key = excluded.key RETURNING user_id, key, actor_id',
     'tests/activity/inbox',

@@ -55,7 +55,7 @@ test('it looks at a repost and at a quoted post, but tells nothing of a hidden o
   expect(await reader.wholeFeed()).toEqual(['of a hidden one']);
 });
 
-test('a word that is muted while someone listens stops their notices and rings, and not those of others', async () => {
+test('a word that is muted while someone listens stops their notices and notifications, and not those of others', async () => {
   const [reader, author] = await readerFollowing(app, 'author');
   const streams = [reader, author].map((client) =>
     open('WebSocket', client, 'subscription { postAdded { node { text } } }'),

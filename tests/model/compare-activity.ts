@@ -38,11 +38,11 @@ export async function compareLog({ app, attempt, model, history }) {
     ),
   ).toEqual([]);
 
-  const rings = events.filter(({ type }) => type === 'inbox.added');
-  const ringNames = rings.map((ring) => `${thingOf(ring)} ${ring.occurredAt.slice(0, 10)}`);
-  expect(ringNames, 'an actor rings an item once').toEqual([...new Set(ringNames)]);
+  const added = events.filter(({ type }) => type === 'inbox.added');
+  const addedNames = added.map((event) => `${thingOf(event)} ${event.occurredAt.slice(0, 10)}`);
+  expect(addedNames, 'an actor notifies once for each item').toEqual([...new Set(addedNames)]);
 
-  const changes = events.filter((event) => !rings.includes(event)).toSorted((a, b) => a.version - b.version);
+  const changes = events.filter((event) => !added.includes(event)).toSorted((a, b) => a.version - b.version);
   for (const thing of new Set([...history.events.keys(), ...changes.map(thingOf)])) {
     const wanted = (history.events.get(thing) ?? []).map(({ type, isUnsure, isLive }, at, all) =>
       isUnsure && !(at === all.length - 1 && isLive()) ? `(${type} )?` : `${type} `,

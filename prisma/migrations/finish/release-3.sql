@@ -31,6 +31,13 @@ INSERT INTO post_counts (user_id, for_followers, for_close_friends, for_author)
 UPDATE relationships SET was_close_friend = true
   WHERE user_id > $1 AND user_id <= $2 AND close_friend_at IS NOT NULL AND NOT was_close_friend;
 
+-- Read marks that release 2 keeps by a type's number go under the type's name. This release's indexes of items replace its own.
+UPDATE inboxes SET marks = marks || jsonb_object(
+  '{FOLLOWED,FOLLOW_REQUESTED,REQUEST_ACCEPTED,REACTED,REPOSTED,REPLIED,QUOTED,MENTIONED}', read_marks::text[]
+) WHERE user_id > $1 AND user_id <= $2 AND read_marks <> '{}';
+DROP INDEX IF EXISTS inbox_items_by_time;
+DROP INDEX IF EXISTS inbox_items_by_ring;
+
 -- From here on `isUpgradeFinished` says yes, and the gate is open. The lock waits for each transaction that was told no.
 DO $$ BEGIN
   LOCK TABLE finished_upgrades;

@@ -28,7 +28,7 @@ export const INBOX_TABS: TabList = [
   ['/inbox/requests', 'Follow requests'],
 ];
 
-const DEEDS: Record<InboxItemType, [string, LucideIcon]> = {
+const ACTIONS: Record<InboxItemType, [string, LucideIcon]> = {
   FOLLOWED: ['followed you', UserPlus],
   FOLLOW_REQUESTED: ['asked to follow you', UserPlus],
   REQUEST_ACCEPTED: ['accepted your request', UserCheck],
@@ -48,7 +48,7 @@ function pathOf({ type, post, actors: [actor], actorCount }: Item, me: Person): 
 }
 
 function Row({ item }: { item: Item }): ReactNode {
-  const [deed, Icon] = DEEDS[item.type];
+  const [action, Icon] = ACTIONS[item.type];
   const others = item.actorCount - 1;
   return (
     <Link className={item.isUnread ? 'inbox-item unread' : 'inbox-item'} to={pathOf(item, useMe())}>
@@ -64,7 +64,7 @@ function Row({ item }: { item: Item }): ReactNode {
           <strong>
             <bdi>{item.actors[0]?.displayName}</bdi>
           </strong>
-          {others > 0 && ` and ${others.toLocaleString('en')} ${plural(others, 'other')}`} {deed}
+          {others > 0 && ` and ${others.toLocaleString('en')} ${plural(others, 'other')}`} {action}
         </p>
         {item.post && (
           <p className="quiet excerpt" dir="auto">

@@ -1,9 +1,9 @@
 import { LONG_READ_PRICE, type Feature } from '@fanline/platform';
 import { inboxAdded } from './events.ts';
-import { announceRings, listenersOf } from './notices.ts';
+import { announceItems, listenersOf } from './notices.ts';
+import { fillInboxes } from './notify.ts';
 import { oldestKept } from './read.ts';
 import { resolvers } from './resolvers.ts';
-import { fillInboxes } from './ring.ts';
 import sdl from './schema.graphql';
 import { auditGroupCounts, eraseInbox } from './upkeep.ts';
 
@@ -32,7 +32,7 @@ export const inbox: Feature = {
     },
   },
   events: [inboxAdded],
-  subscribers: [fillInboxes, announceRings],
+  subscribers: [fillInboxes, announceItems],
   audits: [auditGroupCounts],
   erasure: [eraseInbox],
 };

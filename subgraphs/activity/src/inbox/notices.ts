@@ -1,4 +1,4 @@
-// Hands each ring to the listeners of its inbox, in whichever process they are.
+// Hands each notification to the listeners of its inbox, in whichever process they are.
 import {
   Budget,
   defineBroadcast,
@@ -11,13 +11,13 @@ import {
 import type { Context, Platform, Subscriber } from '@fanline/platform';
 import { requireAccount } from '@fanline/users';
 import { Gauge } from 'prom-client';
-import { inboxAdded, type Ring } from './events.ts';
+import { inboxAdded, type Notification } from './events.ts';
+import { publicItemId } from './key.ts';
 import { findEdge, type ItemEdge } from './read.ts';
-import { publicItemId } from './topic.ts';
 
 const broadcast = defineBroadcast('inbox');
 
-export const announceRings: Subscriber<Ring> = {
+export const announceItems: Subscriber<Notification> = {
   name: 'announce-rings',
   kinds: [inboxAdded],
   handle: () => Promise.resolve(),
@@ -27,7 +27,7 @@ export const announceRings: Subscriber<Ring> = {
 
 interface Listener {
   mailbox: Mailbox<string>;
-  /** The ids in the mailbox. An item that rings again while it waits there needs no second notice. */
+  /** The ids in the mailbox. An item that notifies again while it waits there needs no second notice. */
   waiting: Set<string>;
 }
 

@@ -1,21 +1,28 @@
-// An inbox numbers its rings in the order in which they commit, and an item is unread while its latest ring is above the
-// mark of its type. So a mark covers nothing that was stored after the read, however early it happened.
+// An inbox numbers its notifications in the order in which they commit, and an item is unread while its latest number is
+// above the mark of its type. So a mark covers nothing that was stored after the read, however early it happened.
 import { badCursor, cursorParts, defineRowLoader, encodeCursor, parseId } from '@fanline/platform';
 import type { Context, Statement } from '@fanline/platform';
 import { requireWriter } from '@fanline/users';
-import { ITEM_TYPES } from './topic.ts';
+import { NUMBERED, numberOf, prefixOf } from './key.ts';
+import type { ItemType } from './topic.ts';
+import { ITEM_TYPES } from './types.ts';
 
 export interface Inbox {
   userId: bigint;
-  lastRing: bigint;
-  /** In the order of ITEM_TYPES. */
-  marks: bigint[];
+  lastNumber: bigint;
+  marks: Map<ItemType, bigint>;
 }
 
-const loadRow = defineRowLoader<[bigint], { userId: bigint; lastRing: bigint; marks: string[] }>(
+/** The previous release knows only the array `read_marks`, so a numbered type's mark is written there too, and the higher counts. */
+function markSql(type: ItemType): string {
+  const number = numberOf(type);
+  return `greatest((marks ->> '${type.name}')::bigint, ${number === null ? 0 : `read_marks[${number + 1}]`})`;
+}
+
+const loadRow = defineRowLoader<[bigint], { userId: bigint; lastNumber: bigint; marks: (string | null)[] }>(
   {
     name: 'read-inboxes',
-    text: `SELECT user_id AS "userId", last_ring AS "lastRing", read_marks::text[] AS marks
+    text: `SELECT user_id AS "userId", last_ring AS "lastNumber", ARRAY[${ITEM_TYPES.map(markSql).join()}]::text[] AS marks
       FROM inboxes WHERE user_id = ANY($1::bigint[])`,
   },
   ({ userId }) => [userId],
@@ -23,32 +30,34 @@ const loadRow = defineRowLoader<[bigint], { userId: bigint; lastRing: bigint; ma
 
 export async function loadInbox(context: Context, userId: bigint): Promise<Inbox> {
   const row = await loadRow(context, [userId]);
-  return {
-    userId,
-    lastRing: row?.lastRing ?? 0n,
-    marks: ITEM_TYPES.map((_type, at) => BigInt(row?.marks[at] ?? 0)),
-  };
+  const marks = new Map(ITEM_TYPES.map((type, at) => [type, BigInt(row?.marks[at] ?? 0)]));
+  return { userId, lastNumber: row?.lastNumber ?? 0n, marks };
 }
 
-/** `types` are positions in ITEM_TYPES. */
-export const headCursor = ({ userId, lastRing }: Inbox, types: number[]): string =>
-  encodeCursor('inbox-head', userId, lastRing, types.join());
+export const headCursor = ({ userId, lastNumber }: Inbox, prefixes: string[]): string =>
+  encodeCursor('inbox-head', userId, lastNumber, prefixes.join());
 
 // A cursor from before a restore can be ahead of the inbox, and must not mark what is yet to come.
+const RAISED = new Map(
+  ITEM_TYPES.map((type) => [
+    type.name,
+    `greatest(${markSql(type)}, CASE WHEN '${prefixOf(type)}' = ANY($3::text[]) THEN least(last_ring, $2) ELSE 0 END)`,
+  ]),
+);
+
 const raiseMarks: Statement<never> = {
   name: 'raise-read-marks',
-  text: `UPDATE inboxes SET read_marks = ARRAY[${ITEM_TYPES.map(
-    (_type, at) => `greatest(read_marks[${at + 1}], least(last_ring, ($2::bigint[])[${at + 1}]))`,
-  ).join()}] WHERE user_id = $1`,
+  text: `UPDATE inboxes SET marks = marks || jsonb_object('{${[...RAISED.keys()].join()}}', ARRAY[${[...RAISED.values()].join()}]::text[]),
+    read_marks = ARRAY[${NUMBERED.map((name) => RAISED.get(name)).join()}] WHERE user_id = $1`,
 };
 
 export async function markRead(context: Context, upTo: string): Promise<bigint> {
   const { id } = await requireWriter(context);
   const [owner, last, types = ''] = cursorParts('inbox-head', upTo, 3);
-  const ring = parseId(last);
-  if (owner !== String(id) || ring === null) throw badCursor('upTo');
-  const marks = ITEM_TYPES.map((_type, at) => (types.split(',').includes(String(at)) ? ring : 0n));
-  await context.platform.db.query(raiseMarks, id, marks);
+  const number = parseId(last);
+  if (owner !== String(id) || number === null) throw badCursor('upTo');
+  const prefixes = ITEM_TYPES.map(prefixOf).filter((prefix) => types.split(',').includes(prefix));
+  await context.platform.db.query(raiseMarks, id, number, prefixes);
   return id;
 }
 

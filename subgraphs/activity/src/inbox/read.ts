@@ -15,10 +15,12 @@ import {
   walk,
 } from '@fanline/platform';
 import type { Config, Connection, Context, PageArgs, Statement } from '@fanline/platform';
-import { readActors, type Actors } from './groups.ts';
+import { readActors, type Actors } from './actors.ts';
+import { KEY, PREFIX_SQL, prefixOf, publicItemId, topicOf } from './key.ts';
 import { headCursor, loadInbox, type Inbox } from './read-marks.ts';
-import { openTopic, type OpenTopic } from './rules.ts';
-import { ITEM_TYPES, KEY, publicItemId, topicOf, type ItemType } from './topic.ts';
+import { openTopic } from './rules.ts';
+import type { OpenTopic } from './topic.ts';
+import { ITEM_TYPES } from './types.ts';
 
 export const MOST_ACTORS = 10;
 const MOST_UNREAD = 100;
@@ -29,7 +31,8 @@ interface Position {
 }
 
 interface Row extends Position {
-  ring: bigint;
+  /** That of its latest notification; 0 if it has had none. */
+  number: bigint;
 }
 
 export interface Item extends OpenTopic, Row {
@@ -44,30 +47,36 @@ export interface ItemEdge {
 
 export const oldestKept = ({ INBOX_DAYS }: Config): Date => new Date(Date.now() - INBOX_DAYS * DAY_MS);
 
-const COLUMNS = 'key, ring, updated_at AS "updatedAt"';
+const COLUMNS = 'key, ring AS number, updated_at AS "updatedAt"';
 
 /**
  * Merges one index range for each type, so that a read passes over no item of a type that it does not want. $1 is the
  * owner, $2 the oldest time and $3 the limit.
  */
-const ofEachType = (name: string, where: (type: number) => string, order: string): Statement<Row> => ({
+const ofEachType = (
+  name: string,
+  where: (prefix: string, at: number) => string,
+  order: string,
+): Statement<Row> => ({
   name,
-  text: `SELECT * FROM (${ITEM_TYPES.map(
-    (_name, type) => `(SELECT ${COLUMNS} FROM inbox_items
-      WHERE user_id = $1 AND type = ${type} AND updated_at >= $2 AND ${where(type)} ORDER BY ${order} LIMIT $3)`,
-  ).join(' UNION ALL ')}) AS items ORDER BY ${order} LIMIT $3`,
+  text: `SELECT * FROM (${ITEM_TYPES.map(prefixOf)
+    .map(
+      (prefix, at) => `(SELECT ${COLUMNS} FROM inbox_items
+      WHERE user_id = $1 AND ${PREFIX_SQL} = '${prefix}' AND updated_at >= $2 AND ${where(prefix, at)} ORDER BY ${order} LIMIT $3)`,
+    )
+    .join(' UNION ALL ')}) AS items ORDER BY ${order} LIMIT $3`,
 });
 
 const readLatest = ofEachType(
   'list-inbox-items',
-  (type) => `num_nulls(type) = 0 AND ${type} = ANY($4::int[]) AND (updated_at, key) < ($5, $6)`,
+  (prefix) => `num_nulls(key) = 0 AND '${prefix}' = ANY($4::text[]) AND (updated_at, key) < ($5, $6)`,
   '"updatedAt" DESC, key DESC',
 );
 
 const readUnread = ofEachType(
   'list-unread-items',
-  (type) => `ring <> 0 AND ring > ($4::bigint[])[${type + 1}] AND ring < $5`,
-  'ring DESC',
+  (_prefix, at) => `ring <> 0 AND ring > ($4::bigint[])[${at + 1}] AND ring < $5`,
+  'number DESC',
 );
 
 const readOne: Statement<Row> = {
@@ -85,7 +94,7 @@ function parseCursor(cursor: string | null | undefined): Position {
   return { updatedAt: new Date(Number(ms)), key };
 }
 
-/** An edge for each row whose post is visible and that has an actor left. */
+/** An edge for each row that the rules show. */
 async function toEdges(
   context: Context,
   inbox: Inbox,
@@ -95,8 +104,8 @@ async function toEdges(
   const toEdge = async (row: Row): Promise<ItemEdge[]> => {
     const topic = await openTopic(context, inbox.userId, topicOf(row.key));
     const actors = topic && (await readActors(context, topic, actorsWanted));
-    if (!topic || !actors?.accounts.length) return [];
-    const isUnread = row.ring > (inbox.marks[ITEM_TYPES.indexOf(topic.type)] ?? 0n);
+    if (!topic || !actors) return [];
+    const isUnread = row.number > (inbox.marks.get(topic.type) ?? 0n);
     return [{ cursor: cursorOf(row), node: { ...topic, ...row, actors, isUnread } }];
   };
   return (await Promise.all(rows.map(toEdge))).flat();
@@ -105,12 +114,12 @@ async function toEdges(
 export async function listInbox(
   context: Context,
   userId: bigint,
-  args: PageArgs & { types?: ItemType[] | null },
+  args: PageArgs & { types?: string[] | null },
 ): Promise<Connection<ItemEdge> & { headCursor: string }> {
   const { db, config } = context.platform;
   const [size, start] = [pageSize(args), parseCursor(args.after)];
-  const types = ITEM_TYPES.flatMap((type, at) => ((args.types ?? ITEM_TYPES).includes(type) ? at : []));
-  // The head is read before the items, so the list has every ring that the head covers.
+  const types = ITEM_TYPES.filter(({ name }) => args.types?.includes(name) ?? true).map(prefixOf);
+  // The head is read before the items, so the list has every notification that the head covers.
   const inbox = await loadInbox(context, userId);
   const { items, stoppedAt } = await walk<Row, Position, ItemEdge>(
     context.budget,
@@ -153,13 +162,14 @@ export const countUnread = (request: Context, userId: bigint): Promise<number> =
     const context = { ...request, budget: budgetOfCounts(request.budget) };
     const { db, config } = context.platform;
     const inbox = await loadInbox(context, userId);
-    if (inbox.marks.every((mark) => mark >= inbox.lastRing)) return 0;
-    const { items } = await walk<Row, Pick<Row, 'ring'>, ItemEdge>(
+    const marks = [...inbox.marks.values()];
+    if (marks.every((mark) => mark >= inbox.lastNumber)) return 0;
+    const { items } = await walk<Row, Pick<Row, 'number'>, ItemEdge>(
       context.budget,
       {
-        start: { ring: MAX_ID },
-        source: async ({ ring }, limit) =>
-          batchOf(await db.query(readUnread, userId, oldestKept(config), limit, inbox.marks, ring), limit),
+        start: { number: MAX_ID },
+        source: async ({ number }, limit) =>
+          batchOf(await db.query(readUnread, userId, oldestKept(config), limit, marks, number), limit),
         keep: (rows) => toEdges(context, inbox, rows, 1),
       },
       MOST_UNREAD,

@@ -1,10 +1,10 @@
 import { badInput } from '@fanline/platform';
 import { ofCaller } from '@fanline/users';
-import type { Resolvers } from '../generated/resolvers.ts';
+import type { InboxItemType, Resolvers } from '../generated/resolvers.ts';
+import { publicItemId } from './key.ts';
 import { listen } from './notices.ts';
 import { markRead } from './read-marks.ts';
 import { countUnread, findEdge, listInbox, MOST_ACTORS, type ItemEdge } from './read.ts';
-import { publicItemId } from './topic.ts';
 
 export const resolvers: Resolvers = {
   Query: {
@@ -19,6 +19,7 @@ export const resolvers: Resolvers = {
   InboxState: { unreadInboxCount: ({ userId }, _args, context) => countUnread(context, userId) },
   InboxItem: {
     id: ({ ownerId, key }) => publicItemId(ownerId, key),
+    type: ({ type }) => type.name as InboxItemType,
     actors({ actors }, args) {
       const first = args.first ?? 3;
       if (first < 1 || first > MOST_ACTORS) throw badInput('first', `must be from 1 to ${MOST_ACTORS}`);

@@ -1,45 +1,80 @@
-import type { PostKey } from '@fanline/posts';
-
-/** An item stores the position of its type in this list, so the order is a data format. */
-export const ITEM_TYPES = [
-  'FOLLOWED',
-  'FOLLOW_REQUESTED',
-  'REQUEST_ACCEPTED',
-  'REACTED',
-  'REPOSTED',
-  'REPLIED',
-  'QUOTED',
-  'MENTIONED',
-] as const;
-export type ItemType = (typeof ITEM_TYPES)[number];
+// What describes a type of inbox item, and what an item is about.
+import type {
+  Association,
+  Config,
+  Context,
+  Event,
+  EventKind,
+  Payload,
+  Platform,
+  Traced,
+} from '@fanline/platform';
+import type { PostKey, VisiblePost } from '@fanline/posts';
 
 /** What an inbox item is about. An inbox has one item for each topic. */
 export interface Topic {
   type: ItemType;
-  /** The author of its post. With no post, the one actor, or for a group the inbox's owner. */
+  /** The author of its post. With no post, the one actor, or else the inbox's owner. */
   accountId: bigint;
-  postId: bigint | null;
-  /** Set for a group, which has the actors of this day. */
-  day: number | null;
+  postId?: bigint;
+  /** Set for a grouped item, which has the actors of this day. */
+  day?: number;
+  /** Whatever else tells two items of its type apart, such as another id. It may hold letters, digits, - and _. */
+  detail?: string;
+}
+
+/** A topic in one account's inbox, with its post if it has one. */
+export interface OpenTopic extends Topic {
+  ownerId: bigint;
+  post: VisiblePost | null;
+}
+
+/** Something that has happened, for the inbox of `ownerId`. */
+export interface Action extends Topic, Traced {
+  ownerId: bigint;
+  /** Null if the item names nobody. */
+  actorId: bigint | null;
+  at: Date;
+  /** It is stored, and does not notify. */
+  isQuiet?: boolean;
+}
+
+export type UntypedAction = Omit<Action, 'type'>;
+
+interface Source<Data extends Payload = Payload> {
+  kind: EventKind<Data>;
+  read(event: Event<Data>, platform: Platform): UntypedAction[] | Promise<UntypedAction[]>;
+}
+
+export const on = <Data extends Payload>(kind: EventKind<Data>, read: Source<Data>['read']): Source => ({
+  kind,
+  read,
+});
+
+/** A grouped item stores no actors. They are one day's links in an association's index, so an undone action leaves by itself. */
+interface Group {
+  association: Association;
+  targets(topic: Topic, config: Config): string[];
+  /** What an actor must meet besides having such a link. */
+  allows?(context: Context, topic: OpenTopic, actorId: bigint): Promise<boolean>;
+}
+
+export interface Description {
+  /** The events from which its actions are read. */
+  from: Source[];
+  /** What must still be so for the item to show. Its post, if it has one, is visible, and its actors are checked apart. */
+  holds?(context: Context, topic: OpenTopic): boolean | Promise<boolean>;
+  group?: Group;
+  /** The one actor of an item that is not grouped, if that is not `accountId`. With null, the item is listed with no actors. */
+  actorOf?(topic: Topic): bigint | null;
+  /** For how long a repeat by the same actor does not notify. By default, until the day of the action is well over. */
+  daysRemembered?(config: Config): number;
+}
+
+export interface ItemType extends Description {
+  /** Its value of `InboxItemType`. It is stored, so it is a data format. */
+  name: string;
 }
 
 export const postOf = ({ accountId, postId }: Topic): PostKey | null =>
-  postId === null ? null : { authorId: accountId, id: postId };
-
-/** It is stored, so its form is a data format. */
-export const keyOf = ({ type, accountId, postId, day }: Topic): string =>
-  [ITEM_TYPES.indexOf(type), accountId, postId, day].join('_');
-
-export const KEY = /^\d_\d+_\d*_\d*$/;
-
-export function topicOf(key: string): Topic {
-  const [type, accountId = '', postId, day] = key.split('_');
-  return {
-    type: ITEM_TYPES[Number(type)] as ItemType,
-    accountId: BigInt(accountId),
-    postId: postId ? BigInt(postId) : null,
-    day: day ? Number(day) : null,
-  };
-}
-
-export const publicItemId = (userId: bigint, key: string): string => `i${userId}_${key}`;
+  postId === undefined ? null : { authorId: accountId, id: postId };

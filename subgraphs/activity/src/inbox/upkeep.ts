@@ -1,8 +1,8 @@
-// An inbox's erasure, and the audit of its groups' counts.
+// An inbox's erasure, and the audit of the counts of its grouped items.
 import { auditDays, type Audit, type Difference, type Statement, type SweepStep } from '@fanline/platform';
-import { stretchesOf } from './groups.ts';
+import { dayLinksOf } from './actors.ts';
+import { topicOf } from './key.ts';
 import { oldestKept } from './read.ts';
-import { topicOf } from './topic.ts';
 
 const BATCH = 2000;
 
@@ -44,13 +44,13 @@ export const auditGroupCounts: Audit = async (platform, userIds, repair) => {
   const differences: Difference[] = [];
   for (let after = { userId: userIds[0], key: '' }; ;) {
     const items = await db.query(scanItems, after.userId, after.key, userIds.at(-1));
-    const stretches = items
+    const allDays = items
       .filter(({ updatedAt }) => updatedAt >= oldestKept(config))
       .flatMap(({ userId, key }) =>
-        stretchesOf(topicOf(key), config).map((stretch) => ({ ...stretch, userId })),
+        dayLinksOf(topicOf(key), config).map((dayLinks) => ({ ...dayLinks, userId })),
       );
-    for (const association of new Set(stretches.map((stretch) => stretch.association))) {
-      const days = stretches.filter((stretch) => stretch.association === association);
+    for (const association of new Set(allDays.map((dayLinks) => dayLinks.association))) {
+      const days = allDays.filter((dayLinks) => dayLinks.association === association);
       for (const { userId, target, day, gap } of await auditDays(association, platform, days, repair)) {
         const detail = `that of ${target} for day ${day} is off by ${-gap}`;
         differences.push({ kind: 'inbox-count', userId, detail });

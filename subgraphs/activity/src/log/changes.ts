@@ -10,7 +10,8 @@ import {
 import * as posts from '@fanline/posts';
 import * as users from '@fanline/users';
 import { inboxAdded } from '../inbox/events.ts';
-import { postOf, topicOf } from '../inbox/topic.ts';
+import { topicOf } from '../inbox/key.ts';
+import { postOf } from '../inbox/topic.ts';
 import { importFinished } from './events.ts';
 
 /** All of a logged event that its outbox row gives. */
@@ -71,7 +72,8 @@ const READERS = [
   })),
   ...on([inboxAdded], ({ data }) => {
     const topic = topicOf(data.key);
-    return { version: data.ring, targetId: BigInt(data.actor), post: postOf(topic), detail: topic.type };
+    const targetId = data.actor ? BigInt(data.actor) : undefined;
+    return { version: data.ring, targetId, post: postOf(topic), detail: topic.type.name };
   }),
   ...on([importFinished], ({ createdAt }) => ({ version: createdAt.getTime(), userId: null })),
 ];

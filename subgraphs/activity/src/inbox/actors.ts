@@ -1,4 +1,4 @@
-// A group stores no actors. They are one day's stretch of an inverse index, so an undone action leaves by itself.
+// Reads an item's actors. A million likes make one grouped item, whose count is the association's count for that day.
 import {
   byDay,
   DAY_MS,
@@ -9,10 +9,9 @@ import {
   oncePer,
 } from '@fanline/platform';
 import type { ActorPosition, Association, Config, Context } from '@fanline/platform';
-import { MARKS, REPOST, targetOf } from '@fanline/posts';
-import { FOLLOWERS, type Account } from '@fanline/users';
-import { findActor, type OpenTopic } from './rules.ts';
-import { postOf, type Topic } from './topic.ts';
+import type { Account } from '@fanline/users';
+import { findActor } from './rules.ts';
+import type { OpenTopic, Topic } from './topic.ts';
 
 /**
  * A read looks at this many of a group's latest actors at most. The limit is the group's own and not the operation's,
@@ -21,23 +20,25 @@ import { postOf, type Topic } from './topic.ts';
 const MOST_LOOKED_AT = 500;
 
 /** The links to one target that began on one day. */
-export interface Stretch {
+export interface DayLinks {
   association: Association;
   target: string;
   day: number;
 }
 
-/** A group of reactions has a stretch for each kind, and an item that is no group has none. */
-export function stretchesOf(topic: Topic, { REACTION_KINDS }: Config): Stretch[] {
-  const [{ type, accountId, day }, post] = [topic, postOf(topic)];
-  if (day === null) return [];
-  if (!post) return [{ association: FOLLOWERS, target: String(accountId), day }];
-  const kinds = type === 'REPOSTED' ? [REPOST] : REACTION_KINDS;
-  return kinds.map((kind) => ({ association: MARKS, target: targetOf(post, kind), day }));
-}
+/** None unless the item is grouped. */
+export const dayLinksOf = (topic: Topic, config: Config): DayLinks[] => {
+  const {
+    type: { group },
+    day = 0,
+  } = topic;
+  return (
+    group?.targets(topic, config).map((target) => ({ association: group.association, target, day })) ?? []
+  );
+};
 
 export async function isInGroup(context: Context, topic: Topic, actorId: bigint): Promise<boolean> {
-  const checks = stretchesOf(topic, context.platform.config).map(({ association, target, day }) =>
+  const checks = dayLinksOf(topic, context.platform.config).map(({ association, target, day }) =>
     isActorOfDay(association, context, { actor: String(actorId), target }, day),
   );
   return (await Promise.all(checks)).includes(true);
@@ -49,12 +50,12 @@ const sourceOf = oncePer((association: Association) =>
 
 interface Scan {
   shown: { account: Account; since: Date }[];
-  /** How many of the stretch's links the scan has not come to. */
+  /** How many of the day's links the scan has not come to. */
   countRest(): Promise<number>;
 }
 
-async function scan(context: Context, topic: OpenTopic, stretch: Stretch, wanted: number): Promise<Scan> {
-  const { association, target, day } = stretch;
+async function scan(context: Context, topic: OpenTopic, dayLinks: DayLinks, wanted: number): Promise<Scan> {
+  const { association, target, day } = dayLinks;
   const source = sourceOf(association)(context, target);
   const shown: Scan['shown'] = [];
   let after: ActorPosition | null = { actor: String(MAX_ID), since: new Date((day + 1) * DAY_MS - 1) };
@@ -80,14 +81,16 @@ export interface Actors {
   count(): Promise<number>;
 }
 
-/** At least `wanted` of the item's actors, if it has that many. */
-export async function readActors(context: Context, topic: OpenTopic, wanted: number): Promise<Actors> {
-  if (topic.day === null) {
-    const account = await findActor(context, topic, topic.accountId);
-    return { accounts: account ? [account] : [], count: () => Promise.resolve(1) };
+/** At least `wanted` of the item's actors, if it has that many. Null if all of them are left out, which hides the item. */
+export async function readActors(context: Context, topic: OpenTopic, wanted: number): Promise<Actors | null> {
+  if (!topic.type.group) {
+    const actorId = topic.type.actorOf ? topic.type.actorOf(topic) : topic.accountId;
+    if (actorId === null) return { accounts: [], count: () => Promise.resolve(0) };
+    const account = await findActor(context, topic, actorId);
+    return account && { accounts: [account], count: () => Promise.resolve(1) };
   }
   const scans = await Promise.all(
-    stretchesOf(topic, context.platform.config).map((stretch) => scan(context, topic, stretch, wanted)),
+    dayLinksOf(topic, context.platform.config).map((dayLinks) => scan(context, topic, dayLinks, wanted)),
   );
   const latestFirst = scans
     .flatMap(({ shown }) => shown)
@@ -98,5 +101,5 @@ export async function readActors(context: Context, topic: OpenTopic, wanted: num
       (sum, rest) => sum + rest,
       accounts.length,
     );
-  return { accounts, count };
+  return accounts.length > 0 ? { accounts, count } : null;
 }

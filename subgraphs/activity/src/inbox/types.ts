@@ -1,0 +1,130 @@
+import { dayOf, type Event } from '@fanline/platform';
+import { keyInText, markIndexed, MARKS, postCreated, postUpdated, REPOST, targetOf } from '@fanline/posts';
+import type { PostChange, PostKey } from '@fanline/posts';
+import {
+  FOLLOWERS,
+  followIndexed,
+  FOLLOWING,
+  followStarted,
+  loadRelationship,
+  REQUESTED,
+} from '@fanline/users';
+import { mentionsOwner, repostHolds } from './posts.ts';
+import { on, postOf, type Description, type ItemType, type UntypedAction } from './topic.ts';
+
+const byActor = (ownerId: bigint, actorId: bigint, at: Date): UntypedAction => ({
+  ownerId,
+  actorId,
+  accountId: actorId,
+  at,
+});
+
+const inGroup = (ownerId: bigint, actorId: bigint, at: Date): UntypedAction => ({
+  ...byActor(ownerId, actorId, at),
+  accountId: ownerId,
+  day: dayOf(at),
+});
+
+/** A grouped item reads its actors from an index, so its actions come from the events which say that the index has them. */
+const fromMarks = (isWanted: (kind: string) => boolean): Description['from'] => [
+  on(markIndexed, ({ userId, data }) =>
+    isWanted(data.kind)
+      ? [{ ...inGroup(userId, BigInt(data.marker), new Date(data.sinceMs)), postId: BigInt(data.post) }]
+      : [],
+  ),
+];
+
+/** The actions of a post towards the accounts that it names. A backdated post has none. */
+const ofPost =
+  (named: (post: PostChange) => bigint[]) =>
+  ({ userId, data, createdAt }: Event<PostChange>): UntypedAction[] =>
+    (data.backdated ? [] : named(data)).map((ownerId) => ({
+      ...byActor(ownerId, userId, createdAt),
+      postId: BigInt(data.post),
+    }));
+
+const authorIn = (key?: string): bigint[] => (key ? [keyInText(key).authorId] : []);
+
+/**
+ * Each value of `InboxItemType`. A new type needs an entry here and a line in `schema.graphql`.
+ * A post gives one person one item, the first that fits of REPLIED, QUOTED and MENTIONED.
+ */
+const DESCRIPTIONS: Record<string, Description> = {
+  FOLLOWED: {
+    from: [
+      on(followIndexed, ({ userId, data: { follower, state, sinceMs, before } }) =>
+        sinceMs === undefined || state === REQUESTED
+          ? []
+          : // An owner who has accepted the follower needs no telling.
+            [{ ...inGroup(userId, BigInt(follower), new Date(sinceMs)), isQuiet: before === REQUESTED }],
+      ),
+    ],
+    group: { association: FOLLOWERS, targets: ({ accountId }) => [String(accountId)] },
+  },
+  FOLLOW_REQUESTED: {
+    from: [
+      on(followIndexed, ({ userId, data: { follower, state, sinceMs } }) =>
+        sinceMs !== undefined && state === REQUESTED
+          ? [byActor(userId, BigInt(follower), new Date(sinceMs))]
+          : [],
+      ),
+    ],
+    holds: async (context, { accountId, ownerId }) =>
+      (await loadRelationship(context, accountId, ownerId)).state === REQUESTED,
+  },
+  REQUEST_ACCEPTED: {
+    from: [
+      on(followStarted, ({ userId, data, createdAt }) =>
+        data.before === REQUESTED ? [byActor(userId, BigInt(data.other), createdAt)] : [],
+      ),
+    ],
+    holds: async (context, { accountId, ownerId }) =>
+      (await loadRelationship(context, ownerId, accountId)).state === FOLLOWING,
+  },
+  REACTED: {
+    from: fromMarks((kind) => kind !== REPOST),
+    group: {
+      association: MARKS,
+      targets: (topic, config) =>
+        config.REACTION_KINDS.map((kind) => targetOf(postOf(topic) as PostKey, kind)),
+    },
+  },
+  REPOSTED: {
+    from: fromMarks((kind) => kind === REPOST),
+    group: {
+      association: MARKS,
+      targets: (topic) => [targetOf(postOf(topic) as PostKey, REPOST)],
+      allows: repostHolds,
+    },
+  },
+  REPLIED: {
+    from: [
+      on(
+        postCreated,
+        ofPost(({ parent }) => authorIn(parent)),
+      ),
+    ],
+  },
+  QUOTED: {
+    from: [
+      on(
+        postCreated,
+        ofPost(({ parent, quote }) => authorIn(quote).filter((id) => !authorIn(parent).includes(id))),
+      ),
+    ],
+  },
+  MENTIONED: {
+    // The post's writer has left the authors whom it answers and quotes out of `mentioned`.
+    from: [postCreated, postUpdated].map((kind) =>
+      on(
+        kind,
+        ofPost(({ mentioned }) => mentioned?.split(',').map(BigInt) ?? []),
+      ),
+    ),
+    holds: (_context, topic) => mentionsOwner(topic),
+    // An edit can mention someone again long after.
+    daysRemembered: (config) => config.INBOX_DAYS,
+  },
+};
+
+export const ITEM_TYPES: ItemType[] = Object.entries(DESCRIPTIONS).map(([name, type]) => ({ ...type, name }));
