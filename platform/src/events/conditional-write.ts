@@ -4,7 +4,8 @@ import { FairQueue } from '../limits/fair-queue.ts';
 import { oncePer } from '../process/once-per.ts';
 import type { Platform } from '../platform.ts';
 import { WRITE_QUEUE_MS } from '../postgres/database.ts';
-import type { Call, Statement } from '../postgres/statement.ts';
+import { numbered, type Types } from '../postgres/named.ts';
+import type { Call } from '../postgres/statement.ts';
 import { currentScope, traceparentIn } from '../telemetry/spans.ts';
 import type { EventKind, Payload } from './event.ts';
 import { firstDueAt } from './outbox.ts';
@@ -13,36 +14,47 @@ import { publishSoon, type Pointer } from './publish.ts';
 export interface ConditionalWrite<Data extends Payload> {
   /** Taken first. The statement sees all that was committed by those who held them before. */
   locks: Call[];
-  /** The first is the id of the account under which the event is stored. */
-  values: unknown[];
+  /** The event is stored under the account `userId`. */
+  values: { userId: bigint } & Record<string, unknown>;
   kind: EventKind<Data>;
   data: Data;
 }
 
+const EVENT_TYPES = {
+  userId: 'bigint',
+  eventKind: 'text',
+  eventLane: 'text',
+  eventData: 'jsonb',
+  eventDueAt: 'timestamptz',
+  traceparent: 'text',
+};
+
 /**
- * `steps` is a WITH list over the first `count` parameters. If its step `written` gives a row, the event is emitted and
- * the write answers true. The other steps must then depend on `written` too.
+ * `steps` is a WITH list over `:userId` and the parameters in `types`. If its step `written` gives a row, the event is emitted
+ * and the write answers true. The other steps must then depend on `written` too.
  */
 export function defineConditionalWrite(
   name: string,
-  count: number,
+  types: Types,
   steps: string,
 ): <Data extends Payload>(platform: Platform, write: ConditionalWrite<Data>) => Promise<boolean> {
-  const textWith = (column: string, value: string): string =>
-    `WITH ${steps} INSERT INTO outbox (user_id, kind, lane, payload, due_at${column})
-      SELECT $1::bigint, $${count + 1}::text, $${count + 2}::text, $${count + 3}::jsonb, $${count + 4}::timestamptz${value} FROM written
-      RETURNING user_id AS "userId", id, lane, attempts`;
-  const plain: Statement<Pointer> = { name, text: textWith('', '') };
-  const traced: Statement<Pointer> = {
-    name: `${name}-traced`,
-    text: textWith(', traceparent', `, $${count + 5}::text`),
-  };
+  const { statement, valuesIn } = numbered<Pointer>({
+    name,
+    types: { ...EVENT_TYPES, ...types },
+    text: `WITH ${steps} INSERT INTO outbox (user_id, kind, lane, payload, due_at, traceparent)
+      SELECT :userId, :eventKind, :eventLane, :eventData, :eventDueAt, :traceparent FROM written
+      RETURNING user_id AS "userId", id, lane, attempts`,
+  });
   return async (platform, { locks, values, kind, data }) => {
-    const traceparent = traceparentIn(currentScope(platform));
-    const statement = traceparent ? traced : plain;
-    const call: Call<Pointer> = [statement, ...values, kind.name, kind.lane, data, firstDueAt(platform)];
-    if (traceparent) call.push(traceparent);
-    const pointers = await platform.db.commitAfter(locks, call);
+    const all = valuesIn({
+      ...values,
+      eventKind: kind.name,
+      eventLane: kind.lane,
+      eventData: data,
+      eventDueAt: firstDueAt(platform),
+      traceparent: traceparentIn(currentScope(platform)) ?? null,
+    });
+    const pointers = await platform.db.commitAfter(locks, [statement, ...all]);
     publishSoon(platform, pointers);
     return pointers.length > 0;
   };

@@ -21,7 +21,7 @@ export interface Numbered<Row> {
   statement: Statement<Row>;
   /** Of $1, $2 and so on. */
   types: string[];
-  valuesIn: <Value>(byName: Record<string, Value>) => Value[];
+  valuesIn: (byName: Record<string, unknown>) => unknown[];
 }
 
 /** A cast, such as `::text`, is no parameter. */

@@ -57,7 +57,7 @@ export function defineRead<Row extends object>(sql: NamedSql & Batching): Read<R
     }),
   );
   return async (db, byName) => {
-    const values = valuesIn(byName);
+    const values = valuesIn(byName) as Value[];
     const texts = values.map(toText);
     return loaderOf(db)({ values, texts, key: texts.join('\0') });
   };

@@ -36,7 +36,6 @@ export {
   ACCOUNT_FIELDS,
   deletedAmong,
   loadAccount,
-  readAccounts,
   loadAccountByKey,
   parseUserId,
   publicUserId,

@@ -1,5 +1,5 @@
 // Stores what a receiver has answered: about each event, and about the receiver itself.
-import { END_OF_TIME, type Platform, type Statement } from '@fanline/platform';
+import { END_OF_TIME, numbered, type Platform } from '@fanline/platform';
 import type { Delivery } from './claim.ts';
 import { GONE, receiverLock, type Receiver } from './receivers.ts';
 import type { Answer } from './send.ts';
@@ -30,29 +30,32 @@ function waitAfter({ failures, retryAfterMs }: Attempt): number {
   return Math.max(retryAfterMs, backOff * (0.5 + Math.random() / 2));
 }
 
-const [IS_UP, FAILURES, PAUSE_MS, ERROR, STOPPED_UNTIL] = [
-  '$5::boolean',
-  '$6::int',
-  '$7::float8',
-  '$8::text',
-  '$9::timestamptz',
-];
-
-const save: Statement<{ isDown: boolean }> = {
+const save = numbered<{ isDown: boolean }>({
   name: 'record-attempts',
-  text: `WITH accepted AS (DELETE FROM webhook_deliveries WHERE digest = $1 AND position = ANY($2::bigint[])),
+  types: {
+    digest: 'text',
+    accepted: 'bigint[]',
+    failed: 'bigint[]',
+    waitsMs: 'float8[]',
+    isUp: 'boolean',
+    weight: 'int',
+    pauseMs: 'float8',
+    error: 'text',
+    stoppedUntil: 'timestamptz',
+  },
+  text: `WITH accepted AS (DELETE FROM webhook_deliveries WHERE digest = :digest AND position = ANY(:accepted)),
     failed AS (
       UPDATE webhook_deliveries SET failures = failures + 1,
-        due_at = now() + ($4::float8[])[array_position($3::bigint[], position)] * interval '1 ms'
-      WHERE digest = $1 AND position = ANY($3::bigint[]))
+        due_at = now() + (:waitsMs)[array_position(:failed, position)] * interval '1 ms'
+      WHERE digest = :digest AND position = ANY(:failed))
     UPDATE webhook_receivers SET
-      failures = CASE WHEN ${IS_UP} THEN 0 ELSE least(failures + ${FAILURES}, ${FAILURES_UNTIL_DOWN}) END,
-      down_since = CASE WHEN NOT ${IS_UP} AND failures + ${FAILURES} >= ${FAILURES_UNTIL_DOWN} THEN coalesce(down_since, now()) END,
+      failures = CASE WHEN :isUp THEN 0 ELSE least(failures + :weight, ${FAILURES_UNTIL_DOWN}) END,
+      down_since = CASE WHEN NOT :isUp AND failures + :weight >= ${FAILURES_UNTIL_DOWN} THEN coalesce(down_since, now()) END,
       probe_at = CASE WHEN down_since IS NULL THEN now() + interval '${FIRST_WAIT_MS} ms' ELSE probe_at END,
-      not_before = greatest(not_before, now() + nullif(${PAUSE_MS}, 0) * interval '1 ms', ${STOPPED_UNTIL}),
-      last_error = coalesce(${ERROR}, last_error)
-    WHERE digest = $1 RETURNING down_since IS NOT NULL AS "isDown"`,
-};
+      not_before = greatest(not_before, now() + nullif(:pauseMs, 0) * interval '1 ms', :stoppedUntil),
+      last_error = coalesce(:error, last_error)
+    WHERE digest = :digest RETURNING down_since IS NOT NULL AS "isDown"`,
+});
 
 /** Says whether the receiver now counts as down. */
 export async function record({ db }: Platform, { digest }: Receiver, attempts: Attempt[]): Promise<boolean> {
@@ -61,20 +64,17 @@ export async function record({ db }: Platform, { digest }: Receiver, attempts: A
   // A failed probe is not held against its event, which would otherwise wait long after the outage.
   const failed = unaccepted.filter(({ failures }) => failures !== null);
   const pauses = unaccepted.map(({ status, retryAfterMs }) => (OUTAGES.includes(status) ? retryAfterMs : 0));
-  const [row] = await db.commitAfter(
-    [receiverLock(digest)],
-    [
-      save,
-      digest,
-      accepted.map(({ position }) => position),
-      failed.map(({ position }) => position),
-      failed.map(waitAfter),
-      accepted.length > 0,
-      failed.reduce((sum, attempt) => sum + weightOf(attempt), 0),
-      Math.max(0, ...pauses),
-      unaccepted.at(-1)?.error,
-      attempts.some(({ status }) => status === GONE) ? new Date(END_OF_TIME) : null,
-    ],
-  );
+  const values = save.valuesIn({
+    digest,
+    accepted: accepted.map(({ position }) => position),
+    failed: failed.map(({ position }) => position),
+    waitsMs: failed.map(waitAfter),
+    isUp: accepted.length > 0,
+    weight: failed.reduce((sum, attempt) => sum + weightOf(attempt), 0),
+    pauseMs: Math.max(0, ...pauses),
+    error: unaccepted.at(-1)?.error ?? null,
+    stoppedUntil: attempts.some(({ status }) => status === GONE) ? new Date(END_OF_TIME) : null,
+  });
+  const [row] = await db.commitAfter([receiverLock(digest)], [save.statement, ...values]);
   return row?.isDown ?? false;
 }

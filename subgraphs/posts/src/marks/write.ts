@@ -6,7 +6,7 @@ import {
   NONE,
   toChange,
 } from '@fanline/platform';
-import type { Context, EventKind, LinkChange, Platform, RateLimit } from '@fanline/platform';
+import type { Context, EventKind, LinkChange, Platform, RateLimit, Types } from '@fanline/platform';
 import { isLiveSql, requireStillLive } from '@fanline/users';
 import type { PostKey } from '../hydration/key.ts';
 import type { VisiblePost } from '../policy/seeing.ts';
@@ -51,27 +51,37 @@ interface MarkChange<Data extends LinkChange> {
   /** What the event's payload has besides the link. */
   data: Omit<Data, keyof LinkChange>;
   /** The values of the write's own steps. */
-  values?: unknown[];
+  values?: object;
 }
+
+const MARK_TYPES = {
+  authorId: 'bigint',
+  id: 'bigint',
+  kind: 'text',
+  state: 'smallint',
+  since: 'timestamptz',
+  version: 'int',
+  entryId: 'bigint',
+};
 
 /**
  * Makes a conditional write of a mark. It answers false, and writes nothing, if the row has changed since `before` was read or
- * the account is gone. In the further `steps`, $1 is the account, $2 and $3 the post, $8 the entry's id, and their own
- * `count` values start at $9.
+ * the account is gone. The further `steps` may name the mark's `:userId` and `:entryId`, the post's `:authorId` and `:id`,
+ * and parameters of their own `types`.
  */
 export function defineMarkWrite(
   name: string,
   steps: string[] = [],
-  count = 0,
+  types: Types = {},
 ): <Data extends LinkChange>(platform: Platform, before: Mark, change: MarkChange<Data>) => Promise<boolean> {
   const written = `written AS (
     INSERT INTO marks (user_id, author_id, post_id, kind, state, since, version, entry_id)
-    SELECT $1::bigint, $2::bigint, $3::bigint, $4::text, $5::smallint, $6::timestamptz, $7::int, $8::bigint WHERE ${isLiveSql('$1')}
+    SELECT :userId, :authorId, :id, :kind, :state, :since, :version, :entryId WHERE ${isLiveSql(':userId')}
     ON CONFLICT (user_id, author_id, post_id, kind) DO UPDATE SET state = excluded.state, since = excluded.since,
       version = excluded.version, entry_id = excluded.entry_id
     WHERE marks.version = excluded.version - 1 RETURNING version)`;
-  const save = defineConditionalWrite(name, 8 + count, [written, ...steps].join(', '));
-  return (platform, before, { since, entryId = null, event, data, values = [] }) => {
+  const save = defineConditionalWrite(name, { ...MARK_TYPES, ...types }, [written, ...steps].join(', '));
+  return (platform, before, { since, entryId = null, event, data, values }) => {
     const [state, version] = [since ? MARKED : NONE, before.version + 1];
     const link = {
       actor: String(before.userId),
@@ -82,7 +92,7 @@ export function defineMarkWrite(
     };
     return save<LinkChange>(platform, {
       locks: [accountLock(before.userId)],
-      values: [...valuesOf(before), state, since, version, entryId, ...values],
+      values: { ...before, state, since, version, entryId, ...values },
       kind: event,
       data: { ...toChange(link), ...data },
     });

@@ -14,17 +14,17 @@ const saveRepost = defineMarkWrite(
   'repost',
   [
     `entered AS (INSERT INTO posts (author_id, id, text, kind, repost_author_id, repost_id)
-      SELECT $1::bigint, $8::bigint, '', $9::text, $2::bigint, $3::bigint FROM written)`,
+      SELECT :userId, :entryId, '', :postKind, :authorId, :id FROM written)`,
   ],
-  1,
+  { postKind: 'text' },
 );
 
 const saveUndoing = defineMarkWrite(
   'undo-repost',
   [
-    'removed AS (DELETE FROM posts WHERE author_id = $1 AND id = $9::bigint AND EXISTS (SELECT 1 FROM written))',
+    'removed AS (DELETE FROM posts WHERE author_id = :userId AND id = :oldEntryId AND EXISTS (SELECT 1 FROM written))',
   ],
-  1,
+  { oldEntryId: 'bigint' },
 );
 
 export async function repost(context: Context, postId: string): Promise<VisiblePost> {
@@ -42,7 +42,7 @@ export async function repost(context: Context, postId: string): Promise<VisibleP
         entryId,
         event: repostCreated,
         data,
-        values: [post.kind],
+        values: { postKind: post.kind },
       });
     },
   });
@@ -55,6 +55,6 @@ export const undoRepost = (context: Context, postId: string): ReturnType<typeof 
       since: null,
       event: repostDeleted,
       data: { post: String(before.entryId) },
-      values: [before.entryId],
+      values: { oldEntryId: before.entryId },
     }),
   );

@@ -1,7 +1,7 @@
 // The newest posts of a set of authors on Citus, which cannot join rows of different shards. Each author's posts are read
 // on that author's node, and merged here.
 import { defineRead, type Platform, type Read } from '@fanline/platform';
-import { canSeeProfile, readAccounts, type Account } from '@fanline/users';
+import { canSeeProfile, loadAccount, type Account } from '@fanline/users';
 import { newestFirst, type PostKey } from '../hydration/key.ts';
 import { POST_COLUMNS, type Post, type ShownRow } from '../hydration/post.ts';
 import { forEachFilter } from './filter.ts';
@@ -47,10 +47,11 @@ const MOST_KEYS = 20_000;
 const MOST_ROWS = 2500;
 
 /** By id, those of the authors who may be shown. `keptId` may be suspended. */
-async function shownAmong({ db }: Platform, ids: bigint[], keptId: bigint): Promise<Map<bigint, Account>> {
-  const accounts = await db.lookUp(readAccounts, ids);
-  const shown = accounts.filter((account) => canSeeProfile({ id: keptId, isStaff: false }, account));
-  return new Map(shown.map((account) => [account.id, account]));
+async function shownAmong(platform: Platform, ids: bigint[], keptId: bigint): Promise<Map<bigint, Account>> {
+  const shown = new Map<bigint, Account>();
+  for (const account of await Promise.all(ids.map((id) => loadAccount.fresh(platform, id))))
+    if (account && canSeeProfile({ id: keptId, isStaff: false }, account)) shown.set(account.id, account);
+  return shown;
 }
 
 /**

@@ -26,25 +26,21 @@ import { newlyMentioned } from './named.ts';
 
 const postsPerMinute = defineRateLimit('posts in a minute', 60, (config) => config.POSTS_PER_MINUTE);
 
-/** The author is first, as a conditional write needs it. */
 const WRITTEN: Omit<Column, 'initial'>[] = [
-  { name: 'authorId', column: 'author_id', sql: 'bigint' },
   { name: 'id', column: 'id', sql: 'bigint' },
   { name: 'clientId', column: 'client_id', sql: 'text' },
   ...COLUMNS,
 ];
 
-const PARAMETERS = Object.fromEntries(WRITTEN.map(({ name, sql }, at) => [name, `$${at + 1}::${sql}`]));
-
 const insertPost = defineConditionalWrite(
   'create-post',
-  WRITTEN.length,
+  Object.fromEntries(WRITTEN.map(({ name, sql }) => [name, sql])),
   `written AS (
-    INSERT INTO posts (${WRITTEN.map(({ column }) => column).join()})
-    SELECT ${Object.values(PARAMETERS).join()} WHERE ${isLiveSql('$1')}
+    INSERT INTO posts (author_id, ${WRITTEN.map(({ column }) => column).join()})
+    SELECT :userId, ${WRITTEN.map(({ name }) => `:${name}`).join()} WHERE ${isLiveSql(':userId')}
     ON CONFLICT DO NOTHING RETURNING reply_to_id
   ), counted AS (
-    UPDATE post_counts SET ${countOnePostSql(String(PARAMETERS.audience))} WHERE user_id = $1 AND EXISTS (SELECT 1 FROM written WHERE reply_to_id IS NULL))`,
+    UPDATE post_counts SET ${countOnePostSql(':audience')} WHERE user_id = :userId AND EXISTS (SELECT 1 FROM written WHERE reply_to_id IS NULL))`,
 );
 
 const readLastId: Statement<{ id: bigint }> = {
@@ -89,7 +85,7 @@ async function store(context: Context, draft: Draft, createdAt: Date | null): Pr
       ...draft,
       id: await (createdAt ? backdatedId(platform, authorId, createdAt) : platform.ids.next()),
     };
-    const values = WRITTEN.map(({ name }) => post[name]);
+    const values = { ...post, userId: authorId };
     const data = {
       ...toPostChange(post),
       backdated: createdAt ? 1 : undefined,

@@ -43,15 +43,13 @@ async function decideFollow(
     : { state: REQUESTED, since: new Date(), askedAtOpening: await loadOpenings.fresh(platform, target.id) };
 }
 
-const [TARGET, ASKED_AT_OPENING, MOST_FOLLOWS, IS_COUNTED] = ['$6', '$9', '$11', '$12'];
-
 // Both accounts are still there, the target's privacy is as the decision found it, and the follower has room.
 const saveFollow = defineFollowWrite(
   'follow',
-  `${isLiveSql('$1')} AND EXISTS (SELECT 1 FROM users WHERE id = ${TARGET} AND NOT deleted
-      AND CASE WHEN is_private THEN times_opened END IS NOT DISTINCT FROM ${ASKED_AT_OPENING}::int)
-    AND (${IS_COUNTED}::boolean OR (SELECT following + requested FROM following_counts WHERE user_id = $1) < ${MOST_FOLLOWS}::int)`,
-  2,
+  `${isLiveSql(':userId')} AND EXISTS (SELECT 1 FROM users WHERE id = :otherId AND NOT deleted
+      AND CASE WHEN is_private THEN times_opened END IS NOT DISTINCT FROM :askedAtOpening)
+    AND (:isCounted OR (SELECT following + requested FROM following_counts WHERE user_id = :userId) < :mostFollows)`,
+  { mostFollows: 'int', isCounted: 'boolean' },
 );
 
 const saveUnfollow = defineFollowWrite('unfollow');
@@ -86,7 +84,7 @@ export const follow = (context: Context, { me, user }: Parties): Promise<void> =
         await followsPerDay(context, String(me.id));
       } else if (before.state === NONE) await requireRoom(context, me.id);
       const uncount = before.version > 0 ? await refollows(context, `${me.id}:${user.id}`) : null;
-      const values = [platform.config.MAX_FOLLOWING, before.state !== NONE];
+      const values = { mostFollows: platform.config.MAX_FOLLOWING, isCounted: before.state !== NONE };
       if (await saveFollow(platform, before, change, { locks: [privacyLock(user.id)], values })) return;
       await uncount?.();
       target = await readTargetAgain(context, before);

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { defineConditionalWrite, toChange, write } from '@fanline/platform';
+import { defineConditionalWrite, numbered, toChange, write } from '@fanline/platform';
 import type {
   Call,
   Emit,
@@ -8,8 +8,8 @@ import type {
   LinkChange,
   Platform,
   Relationship,
-  Statement,
   Transaction,
+  Types,
 } from '@fanline/platform';
 import { FOLLOWING, NONE, REQUESTED } from '../visibility/states.ts';
 import { blockEnded, blockStarted, followEnded, followRequested, followStarted } from './events.ts';
@@ -28,15 +28,27 @@ export const followingNow = (): FollowChange => ({
   askedAtOpening: null,
 });
 
-const MOVE_COUNTS = `UPDATE following_counts SET following = following + $2::int, requested = requested + $3::int,
-  follows_started = follows_started + $4::int, active_at = $5::timestamptz WHERE user_id = $1`;
+const MOVE_TYPES = {
+  userId: 'bigint',
+  following: 'int',
+  requested: 'int',
+  started: 'int',
+  now: 'timestamptz',
+};
 
-const moveCounts: Statement<never> = { name: 'move-following-counts', text: MOVE_COUNTS };
+const MOVE_COUNTS = `UPDATE following_counts SET following = following + :following, requested = requested + :requested,
+  follows_started = follows_started + :started, active_at = :now WHERE user_id = :userId`;
+
+const moveCounts = numbered<never>({ name: 'move-following-counts', types: MOVE_TYPES, text: MOVE_COUNTS });
 
 /** The values of MOVE_COUNTS for a new follow state. */
-function movesOf(before: Relationship, state: number): unknown[] {
-  const moved = (counted: number): number => Number(state === counted) - Number(before.state === counted);
-  return [before.userId, moved(FOLLOWING), moved(REQUESTED), Number(state === FOLLOWING), new Date()];
+function movesOf(
+  { userId, state: before }: Relationship,
+  state: number,
+): Record<string, unknown> & { userId: bigint } {
+  const moved = (counted: number): number => Number(state === counted) - Number(before === counted);
+  const started = Number(state === FOLLOWING);
+  return { userId, following: moved(FOLLOWING), requested: moved(REQUESTED), started, now: new Date() };
 }
 
 const kindOf = (state: number): EventKind<LinkChange> =>
@@ -59,7 +71,7 @@ export async function saveChange(
 
   const { state, since, version } = after;
   if (state === before.state) return null;
-  await tx.query(moveCounts, ...movesOf(before, state));
+  await tx.query(moveCounts.statement, ...moveCounts.valuesIn(movesOf(before, state)));
   return { actor: String(userId), target: String(otherId), state, since, version, before: before.state };
 }
 
@@ -109,25 +121,33 @@ export function changeBothRows(
 
 /**
  * Makes a conditional write that gives a relationship a new follow state. It answers false, and writes nothing, if the row has
- * changed since `before` was read or the condition fails. In the condition, $1 is the row's owner, $6 the other account,
- * and its own `count` values start at $11.
+ * changed since `before` was read or the condition fails. The condition may name the row's `:userId`, `:otherId` and
+ * `:askedAtOpening`, and parameters of its own `types`.
  */
 export function defineFollowWrite(
   name: string,
   condition = 'true',
-  count = 0,
+  types: Types = {},
 ): (
   platform: Platform,
   before: Relationship,
   change: FollowChange,
-  more?: { locks: Call[]; values: unknown[] },
+  more?: { locks: Call[]; values: object },
 ) => Promise<boolean> {
   const save = defineConditionalWrite(
     name,
-    10 + count,
+    {
+      ...MOVE_TYPES,
+      otherId: 'bigint',
+      state: 'smallint',
+      since: 'timestamptz',
+      askedAtOpening: 'int',
+      version: 'int',
+      ...types,
+    },
     `written AS (
       INSERT INTO relationships (user_id, other_id, state, since, asked_at_opening, version)
-      SELECT $1::bigint, $6::bigint, $7::smallint, $8::timestamptz, $9::int, $10::int WHERE ${condition}
+      SELECT :userId, :otherId, :state, :since, :askedAtOpening, :version WHERE ${condition}
       ON CONFLICT (user_id, other_id) DO UPDATE SET state = excluded.state, since = excluded.since,
         asked_at_opening = excluded.asked_at_opening, version = excluded.version
       WHERE relationships.version = excluded.version - 1 RETURNING version
@@ -137,13 +157,13 @@ export function defineFollowWrite(
     platform,
     before,
     { state, since, askedAtOpening },
-    { locks, values } = { locks: [], values: [] },
+    { locks, values } = { locks: [], values: {} },
   ) => {
     const { userId, otherId } = before;
     const version = before.version + 1;
     return save(platform, {
       locks: [relationshipsLock(userId), ...locks],
-      values: [...movesOf(before, state), otherId, state, since, askedAtOpening, version, ...values],
+      values: { ...movesOf(before, state), otherId, state, since, askedAtOpening, version, ...values },
       kind: kindOf(state),
       data: toChange({
         actor: String(userId),
