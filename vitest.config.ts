@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config';
 
-// These need a dozen servers, or a checkout of release 1, so each runs only in the mode of its name.
+// These need a dozen servers, or a checkout of the previous release, so each runs only in the mode of its name.
 const APART: Record<string, string> = {
   cluster: 'tests/scale/cluster/*.test.ts',
   upgrade: 'tests/upgrade/*.test.ts',

@@ -8,29 +8,26 @@ import { generatedSite } from './parts/import.ts';
 import { asking, pick, warm, WARM_UP, type Scene, type Side } from './scene.ts';
 import { inTurns } from './turns.ts';
 
-export const RELEASE_1 = 'dbd4c09';
 // Ids and times differ between two loads of the same data.
 const TEXTS = JSON.stringify({
   query: '{ feed(first: 20) { edges { node { text author { handle } } } } }',
 });
 
-/** Why the folder cannot serve as another side, or null if it can. With a commit, it must be at that one. */
-export async function checkoutFault(folder: string, commit = ''): Promise<string | null> {
+/** Why the folder cannot serve as another side, or null if it can. */
+export async function checkoutFault(folder: string): Promise<string | null> {
   if (!existsSync(join(folder, '.git')))
-    return `${folder} is not a git checkout; make one with: git worktree add ${folder} ${commit || 'COMMIT'}`;
+    return `${folder} is not a git checkout; make one with: git worktree add ${folder} COMMIT`;
   const head = await execa('git', ['-C', folder, 'rev-parse', 'HEAD'], { reject: false });
   if (head.failed) return `git cannot read ${folder}: ${head.stderr.split('\n')[0]}`;
-  if (!head.stdout.startsWith(commit))
-    return `${folder} is at commit ${head.stdout.slice(0, commit.length)}, and not at ${commit}`;
   if (!['node_modules', 'cli/dist/main.js'].every((path) => existsSync(join(folder, path))))
     return `${folder} is not built; run \`npm run build\` there`;
   return null;
 }
 
 /** Starts another checkout on a copy of the base data, and requires the same pages from both. */
-export async function startCheckout(scene: Scene, name: string, checkout: string): Promise<Side> {
+export async function startCheckout(scene: Scene, checkout: string): Promise<Side> {
   console.error(`Loading the same for ${checkout}`);
-  const { site } = await generatedSite(scene.rig, name, scene.size.accounts, checkout);
+  const { site } = await generatedSite(scene.rig, 'earlier', scene.size.accounts, checkout);
   const [fanline, tokens] = await Promise.all([site.fanline(), site.tokens(ranks(scene.size.accounts))]);
   const side = { site, fanline, tokens };
   await warm(fanline, tokens);
@@ -41,8 +38,7 @@ export async function startCheckout(scene: Scene, name: string, checkout: string
 }
 
 /** Shows what a change has cost the plain feed page. */
-export async function besideEarlier(scene: Scene, checkout: string): Promise<void> {
-  const side = await startCheckout(scene, 'earlier', checkout);
+export async function compareFeedPages(scene: Scene, side: Side): Promise<void> {
   const contenders = {
     ours: asking(scene.fanline, scene.tokens),
     earlier: asking(side.fanline, side.tokens),
@@ -50,5 +46,4 @@ export async function besideEarlier(scene: Scene, checkout: string): Promise<voi
   for (const { operation } of Object.values(contenders)) await keepBusy(operation, (turn) => turn < WARM_UP);
   const { ours, earlier } = await inTurns(contenders, scene.size.seconds, 7);
   scene.report.within('Feed page, beside the earlier commit', 'CPU ms', ours.cpuMs, earlier.cpuMs, 1.1);
-  await side.fanline.stop();
 }

@@ -38,9 +38,9 @@ export class Crowd {
     private readonly authors: string[],
   ) {}
 
-  /** With a checkout of release 1, that release serves the crowd. */
+  /** With another checkout, that one serves the crowd. */
   static async gather(rig: Rig, listeners: number, checkout?: string): Promise<Crowd> {
-    const site = await rig.site(checkout ? 'crowd_release_1' : 'crowd', checkout);
+    const site = await rig.site(checkout ? 'crowd_earlier' : 'crowd', checkout);
     const [authors, fans] = [ranks(AUTHORS), ranks(listeners, AUTHORS)];
     await site.import({
       follows: fans.flatMap((follower) => authors.map((followee) => ({ follower, followee }))),

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { Option, program } from 'commander';
-import { besideEarlier, checkoutFault, RELEASE_1, startCheckout } from './checkout.ts';
+import { checkoutFault, compareFeedPages, startCheckout } from './checkout.ts';
 import { ranks } from './data.ts';
 import { audit, auditRealGraph } from './parts/audit.ts';
 import { burst } from './parts/burst.ts';
@@ -33,7 +33,7 @@ import { Rig } from './rig.ts';
 import { SIZES, warm, type Scene } from './scene.ts';
 
 // The parts that only read come before those that change the base data.
-// The writes are compared with release 1's before any part changes the data of one side alone.
+// The writes are compared with the earlier commit's before any part changes the data of one side alone.
 const PARTS = {
   import: bareCopy,
   move,
@@ -74,28 +74,21 @@ program
   .option('--quick', 'a tenth of the data and short rounds: a check, not a measurement')
   .addOption(new Option('--only <parts...>', 'run these parts alone').choices(NAMES))
   .addOption(new Option('--skip <parts...>', 'leave these parts out').choices(NAMES))
-  .option('--release-1 <dir>', 'a built checkout of release 1, to compare with')
-  .option('--earlier <dir>', 'a built checkout of any earlier commit, to compare the plain feed page with')
+  .option('--earlier <dir>', 'a built checkout of release 2 or a later commit, to compare with')
   .option('--out <dir>', 'where the table, the JSON and the charts go', 'bench/out')
   .parse();
-const { quick, only, skip, release1, earlier, out } = program.opts<{
+const { quick, only, skip, earlier, out } = program.opts<{
   quick?: boolean;
   only?: string[];
   skip?: string[];
-  release1?: string;
   earlier?: string;
   out: string;
 }>();
 const [graph] = program.args;
 // npm runs a script in the package's folder, wherever it was called from.
 const fromCaller = (path: string): string => resolve(process.env.INIT_CWD ?? '.', path);
-for (const [flag, folder, commit] of [
-  ['--release-1', release1, RELEASE_1],
-  ['--earlier', earlier],
-]) {
-  const fault = folder && (await checkoutFault(fromCaller(folder), commit));
-  if (fault) program.error(`error: ${flag}: ${fault}`);
-}
+const fault = earlier && (await checkoutFault(fromCaller(earlier)));
+if (fault) program.error(`error: --earlier: ${fault}`);
 
 const isWanted = (name: string): boolean => (only?.includes(name) ?? true) && !skip?.includes(name);
 const parts = Object.entries(PARTS).filter(([name]) => isWanted(name));
@@ -111,13 +104,13 @@ try {
     const [fanline, tokens] = await Promise.all([site.fanline(), site.tokens(ranks(size.accounts))]);
     await warm(fanline, tokens);
     const scene: Scene = { rig, report, size, site, fanline, tokens, imported };
-    if (earlier) await besideEarlier(scene, fromCaller(earlier));
-    if (release1) scene.release1 = await startCheckout(scene, 'release_1', fromCaller(release1));
+    if (earlier) scene.earlier = await startCheckout(scene, fromCaller(earlier));
+    if (scene.earlier) await compareFeedPages(scene, scene.earlier);
     for (const [, part] of parts) await part(scene);
-    await Promise.all([fanline.stop(), scene.release1?.fanline.stop()]);
+    await Promise.all([fanline.stop(), scene.earlier?.fanline.stop()]);
   }
   if (graph && isWanted('audit'))
-    await auditRealGraph({ rig, report }, fromCaller(graph), release1 && fromCaller(release1));
+    await auditRealGraph({ rig, report }, fromCaller(graph), earlier && fromCaller(earlier));
   if (graph && isWanted('graph')) await realGraph({ rig, report, size }, fromCaller(graph));
   console.log(`\n${report.table()}`);
 } finally {

@@ -38,7 +38,7 @@ export class Rig {
     }
   }
 
-  /** With another checkout, that one makes the tables and serves the site. Release 1 knows only the schema `public`. */
+  /** With another checkout, that one makes the tables and serves the site. */
   async site(name: string, checkout?: string): Promise<Site> {
     await withConnection(readConfig(this.#urls), (client) => client.query(`CREATE DATABASE ${name}`));
     return this.siteOn(
@@ -57,7 +57,6 @@ export class Rig {
     const settings = {
       ...this.#urls,
       DATABASE_URL: database.url,
-      ...(checkout && { DATABASE_SCHEMA: 'public' }),
       STORE_PREFIX: name,
       JWT_SECRET: 'a-benchmark-secret-of-32-characters',
       FANOUT_THRESHOLD: String(THRESHOLD),

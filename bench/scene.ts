@@ -36,16 +36,16 @@ export interface Side {
   tokens: string[];
 }
 
-/** What every part of the benchmark gets: this checkout's side, and release 1's if a checkout of it was given. */
+/** What every part of the benchmark gets: this checkout's side, and the earlier commit's if a checkout of it was given. */
 export interface Scene extends Side {
   rig: Rig;
   report: Report;
   size: (typeof SIZES)['full'];
   imported: { seconds: number; peakMb: number };
-  release1?: Side;
+  earlier?: Side;
 }
 
-export const sidesOf = (scene: Scene): Side[] => (scene.release1 ? [scene, scene.release1] : [scene]);
+export const sidesOf = (scene: Scene): Side[] => (scene.earlier ? [scene, scene.earlier] : [scene]);
 
 export const PAGE =
   'edges { cursor node { id text createdAt author { id handle displayName } } } pageInfo { hasNextPage endCursor }';

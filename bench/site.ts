@@ -65,8 +65,7 @@ export class Site {
 
   /** A further process for reads, which leaves the background work to the first. */
   withoutWorker(settings?: Environment): Promise<Server> {
-    // An earlier checkout may have no activity subgraph.
-    const roles = ROLES.filter((role) => role !== 'worker' && !(this.checkout && role === 'activity'));
+    const roles = ROLES.filter((role) => role !== 'worker');
     return this.#launch([commandOf(this.checkout), 'serve', ...roles], settings);
   }
 

@@ -6,8 +6,6 @@ import { sidesOf, warm, type Scene } from '../scene.ts';
 import { runCommand, type Site } from '../site.ts';
 import { realSite } from './real-graph.ts';
 
-const LEAST_RATIO = 10;
-
 interface Pace {
   perSecond: number;
   /** For each account, in the command and the stores together. */
@@ -35,7 +33,7 @@ async function timeAudit({ storePids }: Scene['rig'], site: Site): Promise<Pace>
   };
 }
 
-/** `sites` has this checkout's, and then release 1's if that was given. */
+/** `sites` has this checkout's, and then the earlier commit's if that was given. */
 async function compareAudits(
   { rig, report }: Pick<Scene, 'rig' | 'report'>,
   work: string,
@@ -52,10 +50,9 @@ async function compareAudits(
   if (!theirs) return;
   const ratio = ours.perSecond / theirs.perSecond;
   report.add(
-    'The same, beside release 1',
+    'The same, beside the earlier commit',
     '#× its # accounts a second; # CPU ms each there; #% have a timeline there',
     [ratio, theirs.perSecond, theirs.cpuMs, theirs.percentWithTimeline],
-    { words: `${LEAST_RATIO}× more`, isMet: ratio >= LEAST_RATIO },
   );
 }
 
@@ -69,14 +66,14 @@ export async function audit(scene: Scene): Promise<void> {
   );
 }
 
-/** On a graph that has just been imported, so nobody has a timeline. `release1` is the folder of that checkout. */
+/** On a graph that has just been imported, so nobody has a timeline. `earlier` is the folder of that checkout. */
 export async function auditRealGraph(
   scene: Pick<Scene, 'rig' | 'report'>,
   path: string,
-  release1?: string,
+  earlier?: string,
 ): Promise<void> {
   const sites = [await realSite(scene.rig, 'real_audit', path)];
-  if (release1) sites.push(await realSite(scene.rig, 'real_audit_release_1', path, release1));
+  if (earlier) sites.push(await realSite(scene.rig, 'real_audit_earlier', path, earlier));
   // An import leaves events, which only a worker finishes.
   for (const site of sites) {
     const server = await site.fanline();

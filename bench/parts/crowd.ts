@@ -56,11 +56,11 @@ async function steadily(
 
 export async function crowd(scene: Scene): Promise<void> {
   const { rig, report, size } = scene;
-  const { ours, release1 } = await onEachSide(scene, ({ site }) =>
+  const { ours, earlier } = await onEachSide(scene, ({ site }) =>
     Crowd.gather(rig, size.listeners, site.checkout),
   );
   const costs = await pairInTurns(
-    { ours: posting(ours), release1: release1 && posting(release1) },
+    { ours: posting(ours), earlier: earlier && posting(earlier) },
     size.seconds,
   );
   const peak = costs.ours.perSecond * size.listeners;
@@ -69,13 +69,14 @@ export async function crowd(scene: Scene): Promise<void> {
     '# CPU µs; # a second',
     [(1000 * costs.ours.cpuMs) / size.listeners, peak],
   );
-  if (costs.release1) {
-    const theirs = costs.release1.perSecond * size.listeners;
-    report.add('The same, beside release 1', '# against # a second: #×', [peak, theirs, peak / theirs], {
-      words: '5× as many',
-      isMet: peak >= 5 * theirs,
-    });
+  if (costs.earlier) {
+    const theirs = costs.earlier.perSecond * size.listeners;
+    report.add('The same, beside the earlier commit', '# against # a second: #×', [
+      peak,
+      theirs,
+      peak / theirs,
+    ]);
   }
   await steadily(scene, ours, `The delay of those notices at ${POSTS_PER_SECOND} posts a second`, true);
-  if (release1) await steadily(scene, release1, 'The same in release 1', false);
+  if (earlier) await steadily(scene, earlier, 'The same at the earlier commit', false);
 }

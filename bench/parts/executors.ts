@@ -4,30 +4,12 @@ import { asking, FEED, feedQuery, pick, warm, WARM_UP, type Scene } from '../sce
 import type { Server } from '../site.ts';
 import { inTurns, type Contender } from '../turns.ts';
 
-const THROUGH_GATEWAY = 'Feed page with `EXECUTOR=gateway`';
-
-async function besideRelease(
-  { fanline, tokens, release1, report, size }: Scene,
-  gateway: Server,
-): Promise<void> {
+async function samePage({ fanline, tokens, report, size }: Scene, gateway: Server): Promise<void> {
   const ours = { usual: asking(fanline, tokens), gateway: asking(gateway, tokens) };
-  const theirs = release1 && asking(release1.fanline, release1.tokens);
-  for (const { operation } of [...Object.values(ours), ...(theirs ? [theirs] : [])])
-    await keepBusy(operation, (turn) => turn < WARM_UP);
-  if (theirs) {
-    const costs = await inTurns({ ...ours, theirs }, size.seconds);
-    report.ahead('Feed page, beside release 1', 'CPU ms', costs.usual.cpuMs, costs.theirs.cpuMs);
-    report.noDearer(
-      `${THROUGH_GATEWAY}, beside release 1`,
-      'CPU ms',
-      costs.gateway.cpuMs,
-      costs.theirs.cpuMs,
-    );
-  } else {
-    const costs = await inTurns(ours, size.seconds);
-    report.add('Feed page', '# CPU ms', [costs.usual.cpuMs]);
-    report.add(THROUGH_GATEWAY, '# CPU ms', [costs.gateway.cpuMs]);
-  }
+  for (const { operation } of Object.values(ours)) await keepBusy(operation, (turn) => turn < WARM_UP);
+  const costs = await inTurns(ours, size.seconds);
+  report.add('Feed page', '# CPU ms', [costs.usual.cpuMs]);
+  report.add('Feed page with `EXECUTOR=gateway`', '# CPU ms', [costs.gateway.cpuMs]);
 }
 
 /** It starts a process of its own, so that the other parts do not inherit caches full of these documents. */
@@ -57,7 +39,7 @@ export async function executors(scene: Scene): Promise<void> {
   for (let turn = 0; turn < 100; turn++)
     deepStrictEqual(await pageOf(gateway, turn), await pageOf(fanline, turn));
   await warm(gateway, tokens);
-  await besideRelease(scene, gateway);
+  await samePage(scene, gateway);
   await differentDocuments(scene, gateway);
   await gateway.stop();
 }

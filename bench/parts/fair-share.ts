@@ -66,5 +66,5 @@ export async function fairShare(scene: Scene): Promise<void> {
   const follows = scene.size.accounts.toLocaleString('en');
   const work = `Others' first pages while an account with ${follows} follows asks for its ${HEAVY_PAGE}th page ${HEAVY_PER_SECOND} times a second, beside without it`;
   await measure(scene, scene, work, true);
-  if (scene.release1) await measure(scene, scene.release1, "Others' first pages in release 1", false);
+  if (scene.earlier) await measure(scene, scene.earlier, "Others' first pages at the earlier commit", false);
 }

@@ -1,4 +1,4 @@
-import { besideRelease1 } from '../compare.ts';
+import { besideEarlier } from '../compare.ts';
 import { atRate, percentileMs, percentRefused, refusals, type Outcome } from '../load.ts';
 import { asking, sidesOf, warm, type Scene, type Side } from '../scene.ts';
 
@@ -55,12 +55,12 @@ async function measure(
 }
 
 export async function flush(scene: Scene): Promise<void> {
-  const peaks = await besideRelease1(scene, ({ fanline, tokens }) => asking(fanline, tokens));
+  const peaks = await besideEarlier(scene, ({ fanline, tokens }) => asking(fanline, tokens));
   const under = `\`FLUSHALL\` under feed reads at ${100 * SHARE_OF_PEAK}% of`;
   await measure(scene, scene, peaks.ours.perSecond, `${under} the peak`, true);
-  if (scene.release1 && peaks.release1) {
-    await measure(scene, scene, peaks.release1.perSecond, `${under} release 1's peak`);
-    await measure(scene, scene.release1, peaks.release1.perSecond, 'The same in release 1');
+  if (scene.earlier && peaks.earlier) {
+    await measure(scene, scene, peaks.earlier.perSecond, `${under} the earlier commit's peak`);
+    await measure(scene, scene.earlier, peaks.earlier.perSecond, 'The same at the earlier commit');
   }
   // The sides share one Redis, so each flush took the timelines of both.
   for (const { fanline, tokens } of sidesOf(scene)) await warm(fanline, tokens);

@@ -1,7 +1,7 @@
 import { dropTimelines } from '@fanline/feed';
 import { ID_TIME_SHIFT } from '@fanline/platform';
 import { postCursor } from '@fanline/posts';
-import { besideRelease1, reportPair } from '../compare.ts';
+import { besideEarlier, reportPair } from '../compare.ts';
 import { markPulled, ranks } from '../data.ts';
 import { send } from '../load.ts';
 import { asking, FEED, feedQuery, pick, type Scene, type Side } from '../scene.ts';
@@ -40,14 +40,14 @@ export async function reads(scene: Scene): Promise<void> {
   for (const [work, { cpuMs, perSecond }] of Object.entries(costs))
     report.add(work, '# CPU ms; # a second', [cpuMs, perSecond]);
 
-  const known = await besideRelease1(scene, (side) => askingOfStar(side, `followersYouKnow { ${USERS} }`));
+  const known = await besideEarlier(scene, (side) => askingOfStar(side, `followersYouKnow { ${USERS} }`));
   reportPair(report, 'A page of `followersYouKnow`', known);
-  reportPair(report, 'A cold feed page, with its fill', await besideRelease1(scene, readingCold), 1.5);
+  reportPair(report, 'A cold feed page, with its fill', await besideEarlier(scene, readingCold));
   const after = postCursor({ id: BigInt(Date.now() - 20 * 86_400_000) << ID_TIME_SHIFT, authorId: 0n });
-  const deep = await besideRelease1(scene, ({ fanline, tokens }) =>
+  const deep = await besideEarlier(scene, ({ fanline, tokens }) =>
     asking(fanline, tokens, feedQuery({ after })),
   );
-  reportPair(report, 'A feed page below the floor', deep, 1.5);
+  reportPair(report, 'A feed page below the floor', deep);
 }
 
 /** Its import makes every timeline miss, so it runs after the other parts on the base data. */

@@ -1,5 +1,5 @@
 import { pause } from '@fanline/platform';
-import { besideRelease1, onEachSide, pairInTurns, reportPair } from '../compare.ts';
+import { besideEarlier, onEachSide, pairInTurns, reportPair } from '../compare.ts';
 import { cpuMs } from '../cpu.ts';
 import { ranks } from '../data.ts';
 import { atRate, latencies, secondsOf, send } from '../load.ts';
@@ -136,11 +136,11 @@ export async function writes(scene: Scene): Promise<void> {
   const { report, size } = scene;
   await storage(scene);
   // Posts go first, while every reader has a timeline to push to: a follow makes its reader's miss.
-  const posts = await besideRelease1(scene, posting);
-  reportPair(report, '`createPost` by a small account, with its delivery', posts, 3);
+  const posts = await besideEarlier(scene, posting);
+  reportPair(report, '`createPost` by a small account, with its delivery', posts);
   const followers = await onEachSide(scene, following);
   const follows = await pairInTurns(followers, size.seconds);
-  reportPair(report, '`follow`, with its background work', follows, 3);
+  reportPair(report, '`follow`, with its background work', follows);
   const slowly = await cpuMsAtLowRate(followers.ours, size.seconds);
   report.add(
     `\`follow\` with its background work at ${LOW_RATE} a second, beside the same at its peak`,

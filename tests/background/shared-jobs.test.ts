@@ -118,13 +118,10 @@ test('a worker renews its lease during a long visit', async () => {
   await expect.poll(async () => (await rangesOf('renewing'))[0].due_at > first.due_at).toBe(true);
 });
 
-test('a pass goes on after a restart, whatever a worker of release 1 writes to its own row', async () => {
+test('a pass goes on after a restart', async () => {
   const first = startWorker('restarting', { visit: (_ids, _lease, stop) => stop() });
   await first.ended;
-  const release1Row = `'restarting', '${IDS[7]}', '2100-01-01'`;
-  await app.sql(`INSERT INTO jobs (name, cursor, due_at) VALUES (${release1Row})`);
   const second = startWorker('restarting');
   await passEnds('restarting');
   expect([first.visited, second.visited]).toEqual([IDS.slice(0, 3), IDS.slice(3)]);
-  expect(await app.sql(`SELECT FROM jobs WHERE (name, cursor, due_at) = (${release1Row})`)).toHaveLength(1);
 });

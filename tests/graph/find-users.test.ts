@@ -109,12 +109,12 @@ test('an old name stops matching at once, and a new one matches after the worker
   expect([await find(me, 'after'), (await app.cli(['audit'])).exitCode]).toEqual([[me.handle], 0]);
 });
 
-test('the audit mends what a process of release 1 changes during an upgrade', async () => {
-  const [renamed, gone] = [await app.signUp(), await app.signUp('gone', { data: { a: 1 } })];
+test('the audit mends the terms of accounts that were changed by hand', async () => {
+  const [renamed, gone] = [await app.signUp(), await app.signUp('gone')];
   await app.drain();
   await app.sql(`UPDATE users SET display_name = 'Unheard' WHERE id = $1`, renamed.rowId);
   await app.sql(`UPDATE users SET deleted = true, handle = '', display_name = '' WHERE id = $1`, gone.rowId);
-  expect((await app.cli(['audit', '--repair'])).stdout).toContain('Differences: 3');
+  expect((await app.cli(['audit', '--repair'])).stdout).toContain('Differences: 2');
   expect([await find(renamed, 'unheard'), (await app.cli(['audit'])).exitCode]).toEqual([
     [renamed.handle],
     0,

@@ -1,12 +1,10 @@
 // The fixtures were written by the first release and are never made again: every later one must open them whole.
 import { readFileSync } from 'node:fs';
-import { withConnection } from '@fanline/platform';
-import { expect, onTestFinished, test } from 'vitest';
-import { readConfig } from '../../cli/src/config.ts';
+import { expect, test } from 'vitest';
 import { startApp } from '../support/app.ts';
 import { handles, USER_PAGE } from '../support/client.ts';
 import { fanline } from '../support/launch.ts';
-import { freshStores } from '../support/stores.ts';
+import { restoreDump } from '../support/old-releases.ts';
 
 const FIXTURES = 'tests/fixtures/release-1';
 const accounts = readFileSync(`${FIXTURES}/export/users.jsonl`, 'utf8')
@@ -49,13 +47,8 @@ async function expectWhole(app) {
 }
 
 test('a database of the first release opens whole where it is, and its pending events are finished', async () => {
-  const { urls, drop } = await freshStores({ migrated: false });
-  onTestFinished(drop);
-  const pending = await withConnection(readConfig(urls), async (client) => {
-    await client.query(readFileSync(`${FIXTURES}/database.sql`, 'utf8'));
-    return (await client.query('SELECT DISTINCT kind FROM public.outbox')).rowCount;
-  });
-  expect(pending).toBe(6);
+  const { urls, sql } = await restoreDump(1);
+  expect((await sql('SELECT DISTINCT kind FROM outbox')).rowCount).toBe(6);
   expect(await fanline(['migrate', '--finish'], urls)).toMatchObject({ exitCode: 0 });
   const app = await startApp({}, { urls });
   await expectWhole(app);

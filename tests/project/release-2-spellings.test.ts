@@ -1,12 +1,9 @@
 // Release 2 spelt tags, search terms, muted words and kinds of reaction by other rules. Its dump is given such rows here.
-import { readFileSync } from 'node:fs';
-import { withConnection } from '@fanline/platform';
-import { expect, onTestFinished, test } from 'vitest';
-import { readConfig } from '../../cli/src/config.ts';
+import { expect, test } from 'vitest';
 import { startApp } from '../support/app.ts';
 import { differencesIn } from '../support/audit.ts';
 import { fanline } from '../support/launch.ts';
-import { freshStores } from '../support/stores.ts';
+import { restoreDump } from '../support/old-releases.ts';
 
 const [READER, STAR, POST] = ['3771943690032332800', '3771943691483561984', '3771943696317497344'];
 const [HEART, BARE_HEART] = ['\u2764\uFE0F', '\u2764'];
@@ -26,10 +23,7 @@ const OLD_ROWS = `SET search_path = fanline;
     .join('')}`;
 
 test("release 2's tags, mentions, search terms, muted words and reactions follow today's rules after the migration", async () => {
-  const { urls, drop } = await freshStores({ migrated: false });
-  onTestFinished(drop);
-  const sql = (text) => withConnection(readConfig(urls), (client) => client.query(text));
-  await sql(readFileSync('tests/fixtures/release-2/database.sql', 'utf8'));
+  const { urls, sql } = await restoreDump();
   await sql(OLD_ROWS);
   expect(await fanline(['migrate', '--finish'], urls)).toMatchObject({ exitCode: 0 });
   const app = await startApp({ REACTION_KINDS: `like,${HEART},${BARE_HEART}` }, { urls, workers: false });

@@ -1,14 +1,11 @@
 // The fixtures were written by release 2 and are never made again: every later one must open them whole.
 import { hash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
-import { withConnection } from '@fanline/platform';
-import { expect, onTestFinished, test } from 'vitest';
-import { readConfig } from '../../cli/src/config.ts';
+import { expect, test } from 'vitest';
 import { startApp } from '../support/app.ts';
 import { differencesIn } from '../support/audit.ts';
 import { ofList, ofPost } from '../support/client.ts';
 import { fanline } from '../support/launch.ts';
-import { freshStores } from '../support/stores.ts';
+import { restoreDump } from '../support/old-releases.ts';
 
 const FIXTURES = 'tests/fixtures/release-2';
 const SETTINGS = { REACTION_KINDS: 'like,wow' };
@@ -56,14 +53,6 @@ async function expectWhole(app) {
   expect(await friend.post('draft', { clientId: 'key' })).toMatchObject({ text: 'edited' });
   await expect(friend.post('deleted', { clientId: 'gone' })).rejects.toMatchObject({ code: 'CONFLICT' });
   expect(await differencesIn(app)).toEqual([]);
-}
-
-async function restoreDump() {
-  const { urls, drop } = await freshStores({ migrated: false });
-  onTestFinished(drop);
-  const sql = (text) => withConnection(readConfig(urls), (client) => client.query(text));
-  await sql(readFileSync(`${FIXTURES}/database.sql`, 'utf8'));
-  return { urls, sql };
 }
 
 test('a database of release 2 opens whole, and its pending events are finished', async () => {

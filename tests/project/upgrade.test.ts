@@ -1,128 +1,220 @@
-// Between `fanline migrate` and `fanline migrate --finish`, processes of release 1 may still serve.
-import { readFileSync } from 'node:fs';
-import { withConnection } from '@fanline/platform';
-import { expect, onTestFinished, test } from 'vitest';
-import { readConfig } from '../../cli/src/config.ts';
+// Between `fanline migrate` and `fanline migrate --finish`, processes of release 2 may still serve. Here SQL stands in for
+// them; `npm run test:upgrade` runs real ones.
+import { hash } from 'node:crypto';
+import { migrate } from '@fanline/platform';
+import { execa } from 'execa';
+import { expect, test } from 'vitest';
+import { importRows } from '../../cli/src/transfer/import.ts';
+import { TABLES } from '../../cli/src/features.ts';
+import { MIGRATIONS } from '../../cli/src/files.ts';
 import { startApp } from '../support/app.ts';
 import { differencesIn } from '../support/audit.ts';
+import { ofPost } from '../support/client.ts';
 import { fanline } from '../support/launch.ts';
-import { freshStores } from '../support/stores.ts';
+import { askAsRelease2, connectAsRelease2, restoreDump, SHUT_OUT } from '../support/old-releases.ts';
 import { load } from '../transfer/files.ts';
 
-/** How release 1 reads every account, an author included. */
-const READ_OF_RELEASE_1 = 'SELECT id, subject, handle, is_private, openings FROM users';
 const FINISH = 'fanline migrate --finish';
 
-async function upgradedApp() {
-  const { urls, drop } = await freshStores({ migrated: false });
-  onTestFinished(drop);
-  await withConnection(readConfig(urls), (client) =>
-    client.query(readFileSync('tests/fixtures/release-1/database.sql', 'utf8')),
-  );
+async function unfinishedApp() {
+  const { urls } = await restoreDump();
   expect((await fanline(['migrate'], urls)).stderr).toContain(FINISH);
-  return startApp({}, { urls });
+  return startApp({ REACTION_KINDS: 'like,wow' }, { urls });
 }
 
-test('what release 1 would show wrongly is refused until the upgrade is finished, which stops that release', async () => {
-  const app = await upgradedApp();
-  const [author, fan] = await app.signUpAll('author', 'fan');
-  await fan.follow(author);
-  const post = await author.post(`#run with @${fan.handle}`, { kind: 'run' });
-  const writes = [
-    () => author.post('a', { audience: 'FOLLOWERS' }),
-    () => author.post('', { data: { km: 5 } }),
-    () => fan.post('b', { quoteId: post.id }),
-    () => fan.reply(post, 'c'),
-    () => fan.mark('repost', post),
-    () => fan.mark('react', post),
-    () => fan.mark('bookmark', post),
-    () => author.setCloseFriend(fan),
-    () => fan.muteWord('tea'),
-    () => fan.makeList('friends'),
-    () => author.updatePost(post, { audience: 'ONLY_ME' }),
+const finish = (app) => migrate(app.config, MIGRATIONS, undefined, { finish: true });
+
+test('the source names release 1 only in its migrations', async () => {
+  const folders = [
+    'bench',
+    'cli',
+    'examples',
+    'gateway',
+    'platform',
+    'prisma',
+    'react',
+    'scripts',
+    'subgraphs',
   ];
+  const search = ['grep', '-IilE', 'release.?1([^0-9]|$)|first release', '--', ...folders];
+  const files = (await execa('git', search)).stdout.split('\n');
+  expect(files.filter((file) => !file.startsWith('prisma/migrations/'))).toEqual([]);
+});
+
+test('a write that shows replies to more people waits for the finish', async () => {
+  const app = await unfinishedApp();
+  const [shy, imported] = [
+    await app.signUp('shy', { isPrivate: true }),
+    await app.signUp('imported', { isPrivate: true }),
+  ];
+  const post = await shy.post('a');
+  await shy.updatePost(post, { audience: 'ONLY_ME' });
+  const row = { author: imported.subject, client_id: 'b', text: 'b', created_at: '2020-01-01' };
+  await importRows(app.config, { posts: [{ ...row, audience: 'only_me' }] });
+  const writes = [
+    () => shy.updatePost(post, { audience: 'FOLLOWERS' }),
+    () => shy.update({ isPrivate: false }),
+  ];
+  const users = await app.sql('SELECT subject FROM users WHERE NOT deleted');
   const files = {
-    posts: `author,created_at,text,audience\n${author.subject},2020-01-01,d,followers`,
-    reactions: `user,post\n${author.subject},${post.id}`,
-    reposts: `user,post\n${author.subject},${post.id}`,
-    bookmarks: `user,post\n${author.subject},${post.id}`,
-    muted_words: `user,text\n${author.subject},tea`,
-    lists: `user,list,member\n${author.subject},fans,${fan.subject}`,
-    close_friends: `user,target\n${author.subject},${fan.subject}`,
+    posts: JSON.stringify([{ ...row, audience: 'public' }]),
+    users: JSON.stringify(
+      users.map(({ subject }) => ({ subject, is_private: subject !== imported.subject })),
+    ),
   };
+  const sync = (kind) => load(app, kind, files[kind], { sync: true, force: true });
   for (const write of writes)
     await expect(write()).rejects.toMatchObject({
       code: 'FORBIDDEN',
       message: expect.stringContaining(FINISH),
     });
-  for (const [kind, file] of Object.entries(files))
-    expect((await load(app, kind, file)).printed.join()).toContain(FINISH);
+  for (const kind of Object.keys(files)) expect((await sync(kind)).error).toContain(FINISH);
   for (const command of ['status', 'doctor']) expect((await app.cli([command])).stdout).toContain(FINISH);
-  expect(await app.sql(READ_OF_RELEASE_1)).not.toEqual([]);
 
   expect(await app.cli(['migrate', '--finish'])).toMatchObject({ exitCode: 0, stderr: '' });
-  await expect(app.sql(READ_OF_RELEASE_1)).rejects.toThrow('does not exist');
   for (const write of writes) await write();
-  for (const [kind, file] of Object.entries(files))
-    expect((await load(app, kind, file)).error).toBeUndefined();
+  for (const kind of Object.keys(files)) expect((await sync(kind)).error).toBeUndefined();
   expect((await app.cli(['migrate', '--finish'])).stdout).toBe('The database is up to date.');
   expect((await app.cli(['status', '--wait'])).stdout).not.toContain(FINISH);
 });
 
-test('going public accepts requests on both sides of the finish, in a process that runs through it', async () => {
-  const app = await upgradedApp();
-  const shy = await app.signUp('shy', { isPrivate: true });
-  const goPublic = [
-    () => shy.update({ isPrivate: false }),
-    async () => {
-      const rows = await app.sql(
-        `SELECT subject, is_private AND subject <> '${shy.subject}' AS is_private FROM users WHERE NOT deleted`,
-      );
-      await load(app, 'users', JSON.stringify(rows), { sync: true });
-    },
+test("the finish shuts an open session of release 2 out of every table, and leaves the app's sessions alone", async () => {
+  const app = await unfinishedApp();
+  const old = await connectAsRelease2(app.config.DATABASE_URL);
+  const tables = ['fanline_migrations', ...Object.keys(TABLES)];
+  const statements = [
+    ...tables.map((table) => ({ name: table, text: `SELECT FROM ${table} LIMIT 1` })),
+    { name: 'update', text: 'UPDATE users SET bio = bio' },
+    { name: 'delete', text: 'DELETE FROM outbox WHERE id = 0' },
   ];
-  for (const isLast of [false, true]) {
-    for (const open of goPublic) {
-      const fan = await app.signUp('fan');
-      await shy.update({ isPrivate: true });
-      expect((await fan.follow(shy)).user.relationship.requested).toBe(true);
-      await open().then(() => app.drain());
-      expect(await fan.view(shy, 'relationship { following }')).toEqual({
-        relationship: { following: true },
-      });
-    }
-    if (!isLast) await app.cli(['migrate', '--finish']);
+  for (const statement of statements) await old.query(statement);
+  await finish(app);
+  for (const statement of statements) {
+    await expect(old.query(statement), statement.text).rejects.toThrow(SHUT_OUT);
+    await app.sql(statement.text);
   }
 });
 
-test('the finish takes in the tags and names that release 1 has changed meanwhile', async () => {
-  const app = await upgradedApp();
-  const author = await app.signUp('author');
-  await author.post('#before');
-  await app.drain();
-  await app.sql(`UPDATE posts SET text = '#after' WHERE author_id = $1`, author.rowId);
-  await app.sql(`UPDATE users SET display_name = 'Renamed' WHERE id = $1`, author.rowId);
-  await app.cli(['migrate', '--finish']).then(() => app.drain());
-  expect(await author.entries('taggedPosts LIST(tag: "after")')).toEqual(['#after']);
-  expect((await app.cli(['audit'])).stdout).toContain('Differences: 0.');
+test('a new installation shuts release 2 out at once', async () => {
+  const app = await startApp();
+  await expect(askAsRelease2(app.config.DATABASE_URL, 'SELECT FROM users')).rejects.toThrow(SHUT_OUT);
 });
 
-test('the finish counts the follows that release 1 has indexed, for an inbox item of an earlier day and one that comes later', async () => {
-  const app = await upgradedApp();
-  const [early, late, fan, other] = await app.signUpAll('early', 'late', 'fan', 'other');
-  await Promise.all([fan.follow(early), fan.follow(late)]);
+test('the finish waits for a write that release 2 has begun, and converts it', async () => {
+  const app = await unfinishedApp();
+  const old = await connectAsRelease2(app.config.DATABASE_URL);
+  await old.query(`BEGIN; INSERT INTO withheld_subjects VALUES ('${hash('sha256', 'late')}', 'deleted')`);
+  const said = [];
+  const finishing = migrate(app.config, MIGRATIONS, (line) => said.push(line), { finish: true });
+  await expect.poll(() => said).toEqual([expect.stringContaining('is waiting')]);
+  await old.query('COMMIT');
+  await finishing;
+  expect(await app.sql('SELECT FROM withheld_subjects WHERE length(digest) = 64')).toEqual([]);
+});
+
+test('a finish that was interrupted is reported, and can be run again', async () => {
+  const app = await unfinishedApp();
+  await app.sql(`INSERT INTO withheld_subjects VALUES (repeat('z', 64), 'deleted')`);
+  await expect(finish(app)).rejects.toThrow('hexadecimal');
+  await app.sql(`DELETE FROM withheld_subjects WHERE digest = repeat('z', 64)`);
+  expect((await app.cli(['status'])).stdout).toContain(FINISH);
+  expect(await finish(app)).toEqual(['finish-upgrade']);
   await app.drain();
-  // This is how a worker of release 1 leaves a follow.
-  await app.sql('DELETE FROM follower_days');
-  await app.sql('DELETE FROM inbox_items WHERE user_id = $1', late.rowId);
-  const dayBefore = `since = since - interval '1 day'`;
-  await app.sql(`UPDATE relationships SET ${dayBefore} WHERE other_id = $1`, early.rowId);
-  await app.sql(`UPDATE followers SET ${dayBefore} WHERE user_id = $1`, early.rowId);
-  await app.sql(
-    `UPDATE inbox_items SET key = regexp_replace(key, '\\d+$', (substring(key FROM '\\d+$')::int - 1)::text) WHERE user_id = $1`,
-    early.rowId,
+  expect(await differencesIn(app)).toEqual([]);
+});
+
+test('the finish fills in what release 2 has written meanwhile, in every range of accounts', async () => {
+  const app = await unfinishedApp();
+  await importRows(app.config, {
+    users: Array.from({ length: 1100 }, (_, index) => ({ subject: `filler${index}` })),
+  });
+  const [author, friend, fan] = await app.signUpAll('author', 'friend', 'fan');
+  await Promise.all([friend.follow(author), fan.follow(author)]);
+  await author.setCloseFriend(friend);
+  const root = await author.post('root', { audience: 'CLOSE_FRIENDS' });
+  await friend.reply(root, 'a reply');
+  await author.post('#before');
+  await app.drain();
+  // Release 2 knows none of these three columns, and spells names and tags by its own rules.
+  await app.sql('UPDATE posts SET thread_audience = NULL');
+  await app.sql('UPDATE post_counts SET for_followers = 0, for_close_friends = 0, for_author = 1');
+  await app.sql('UPDATE relationships SET was_close_friend = false');
+  await app.sql(`UPDATE posts SET text = '#after' WHERE text = '#before'`);
+  await app.sql(`UPDATE users SET display_name = 'Renamed' WHERE id = $1`, author.rowId);
+
+  await finish(app).then(() => app.drain());
+  expect(await fan.view(author, 'postCount')).toEqual({ postCount: 1 });
+  await author.updatePost(root, { audience: 'PUBLIC' });
+  expect(await friend.entries(ofPost(root, 'thread'))).toEqual(['a reply']);
+  expect(await fan.entries(ofPost(root, 'thread'))).toEqual([]);
+  expect(
+    await app.sql('SELECT FROM relationships WHERE user_id = $1 AND was_close_friend', author.rowId),
+  ).toHaveLength(1);
+  expect(await author.entries('taggedPosts LIST(tag: "after")')).toEqual(['#after']);
+  await app.drain();
+  expect(await differencesIn(app)).toEqual([]);
+});
+
+test("each release's import knows the other's deleted accounts, and the finish leaves only keyed hashes", async () => {
+  const app = await unfinishedApp();
+  const plainHashes = async () =>
+    (await app.sql('SELECT digest FROM withheld_subjects WHERE length(digest) = 64')).map(
+      ({ digest }) => digest,
+    );
+  const follow = async (subject) =>
+    (await load(app, 'follows', `follower,followee\n${subject},reader_1`)).printed.join();
+  const [early, late] = await app.signUpAll('early', 'late');
+  await app.staff.suspend(early);
+  await early.deleteAccount();
+  await load(app, 'users', 'subject,is_private\nskipped,maybe', { skipInvalid: true });
+  expect(await plainHashes()).toEqual(
+    expect.arrayContaining([early.subject, 'skipped'].map((it) => hash('sha256', it))),
   );
-  await app.cli(['migrate', '--finish']).then(() => app.drain());
-  await other.follow(late).then(() => app.drain());
+  await app.sql(
+    `INSERT INTO withheld_subjects SELECT encode(sha256(('old' || n)::bytea), 'hex'), 'deleted' FROM generate_series(1, 6000) n`,
+  );
+  expect(await follow('old6000')).toContain('was deleted');
+
+  await finish(app);
+  await late.deleteAccount();
+  expect(await plainHashes()).toEqual([]);
+  for (const subject of ['old6000', early.subject]) expect(await follow(subject)).toContain('was deleted');
+  expect(await follow('skipped')).toContain('was skipped');
+  await early.ask('mutation { createAccount(input: { handle: "again" }) { __typename } }');
+  await expect(early.post('back')).rejects.toMatchObject({ code: 'FORBIDDEN' });
+});
+
+test('a list that stops short gives a cursor that release 2 can read, until the finish', async () => {
+  const app = await unfinishedApp();
+  await importRows(app.config, {
+    posts: Array.from({ length: 2000 }, (_, index) => ({
+      author: 'hoarder',
+      text: 'a',
+      audience: 'only_me',
+      created_at: new Date(1e12 + index).toISOString(),
+    })),
+  });
+  const list = 'user(handle: "hoarder") { posts(first: 1) { pageInfo { endCursor } } }';
+  const query = `{ ${Array.from({ length: 90 }, (_, index) => `a${index}: ${list}`).join(' ')} }`;
+  const cursor = async () =>
+    Buffer.from((await app.signedOut.ask(query)).a89.posts.pageInfo.endCursor, 'base64url').toString();
+  expect(await cursor()).toMatch(/^post:/);
+  await finish(app);
+  expect(await cursor()).not.toMatch(/^post:/);
+});
+
+test('a database of release 2 whose own upgrade was never finished opens whole', async () => {
+  const { urls, sql } = await restoreDump();
+  const starId = `(SELECT id FROM users WHERE subject = 'star_2')`;
+  // This is how processes of release 1 leave it.
+  await sql(`DELETE FROM finished_upgrades; ALTER TABLE users RENAME times_opened TO openings;
+    UPDATE users SET data = '{"a":1}' WHERE deleted;
+    UPDATE followers SET since = now() WHERE user_id = ${starId}; UPDATE relationships SET since = now() WHERE other_id = ${starId} AND state = 2;
+    DELETE FROM follower_days; DELETE FROM inbox_items`);
+  expect(await fanline(['migrate', '--finish'], urls)).toMatchObject({ exitCode: 0 });
+  const app = await startApp({ REACTION_KINDS: 'like,wow' }, { urls });
+  const [star, fan] = [await app.signInExisting('star_2'), await app.signUp('fan')];
+  await fan.follow(star).then(() => app.drain());
+  expect(await app.sql('SELECT DISTINCT data FROM users WHERE deleted')).toEqual([{ data: null }]);
   expect(await differencesIn(app)).toEqual([]);
 });

@@ -7,6 +7,7 @@ import { findOrFetch, withoutRoot } from '../../cli/src/local/programs.ts';
 import { freePort, isListening, ServerProcess } from '../../cli/src/local/server-process.ts';
 import { startApp, TEST_SETTINGS } from '../support/app.ts';
 import { fanline } from '../support/launch.ts';
+import { askAsRelease2, SHUT_OUT } from '../support/old-releases.ts';
 import { freshStores } from '../support/stores.ts';
 
 /** A PgBouncer, not yet started, before a new database, and the settings that lead through it. */
@@ -85,4 +86,18 @@ test('a pooler in session mode serves', async () => {
   const author = await (await startApp({}, { urls, split: false })).signUp();
   await author.post('pooled');
   expect(await author.wholeFeed()).toEqual(['pooled']);
+});
+
+test('an earlier release is shut out, even on a server connection that this one has used', async () => {
+  const { pooler, urls } = await preparePooler(['pool_mode = session', 'default_pool_size = 2']);
+  await pooler.start();
+  await Promise.all(
+    [1, 2].map(async () => {
+      const client = new pg.Client(urls.DATABASE_URL);
+      await client.connect();
+      await client.query(`SET fanline.release = 3; SELECT pg_sleep(0.1); SELECT FROM fanline.users`);
+      await client.end();
+    }),
+  );
+  await expect(askAsRelease2(urls.DATABASE_URL, 'SELECT FROM users')).rejects.toThrow(SHUT_OUT);
 });

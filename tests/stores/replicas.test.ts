@@ -5,6 +5,7 @@ import { texts } from '../support/client.ts';
 import { fanline, until } from '../support/launch.ts';
 import { hold, untilWaiting } from '../support/locks.ts';
 import { commandsIn } from '../support/manual.ts';
+import { askAsRelease2, SHUT_OUT } from '../support/old-releases.ts';
 import { startServers } from '../support/servers.ts';
 import { sqlOn, startStandby } from '../support/standby.ts';
 import { pauseReplay, readerAndAuthor, setOn, untilServedBy } from './replicas.ts';
@@ -45,6 +46,10 @@ describe('with a streaming replica', () => {
     await untilOnReplica(`SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock'`);
     return { page, locked };
   }
+
+  test('an earlier release is shut out of the replica too', async () => {
+    await expect(askAsRelease2(replica.spec.url, 'SELECT FROM users')).rejects.toThrow(SHUT_OUT);
+  });
 
   test('the replica runs the statements of a feed page, and the primary gives only its position', async () => {
     const { reader } = await readerAndAuthor(app);

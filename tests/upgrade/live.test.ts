@@ -1,20 +1,23 @@
-// Follows docs/operating/upgrading.md from a real release 1 that is under load. See "Before a release" in docs/contributing.md.
+// Follows docs/operating/upgrading.md from a real release 2 that is under load. See "Before a release" in docs/contributing.md.
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { signToken, withConnection } from '@fanline/platform';
 import { expect, onTestFinished, test } from 'vitest';
 import { readConfig } from '../../cli/src/config.ts';
-import { TEST_SETTINGS } from '../support/app.ts';
-import { Client } from '../support/client.ts';
-import { fanline, launchApart } from '../support/launch.ts';
+import { SERVICE_KEY, TEST_SETTINGS } from '../support/app.ts';
+import { Client, ofPost } from '../support/client.ts';
+import { CITUS_URL } from '../support/citus.ts';
+import { fanline, launchApart, SERVING_ROLES, until } from '../support/launch.ts';
+import { SHUT_OUT } from '../support/old-releases.ts';
 import { freshStores } from '../support/stores.ts';
 import { open } from '../support/streams.ts';
 import { folderWith } from '../transfer/files.ts';
-import { OLD_COMMAND } from './release-1.js';
+import { OLD_COMMAND } from './previous-release.js';
 import { Traffic } from './traffic.ts';
 
 const GRAPH = resolve(process.env.INIT_CWD ?? '.', process.env.GRAPH ?? '');
 const ACTIVE_ACCOUNTS = 300;
+const BACKEND = { headers: { authorization: `Bearer ${SERVICE_KEY}` } };
 const PAGE = 'edges { cursor node { id } } pageInfo { hasNextPage endCursor }';
 const LISTS = [
   'feed(PAGING)',
@@ -24,14 +27,17 @@ const LISTS = [
   'me { friends(PAGING) }',
   'mutedUsers(PAGING)',
   'searchUsers(prefix: "1", PAGING)',
+  'taggedPosts(tag: "old", PAGING)',
+  'bookmarkedPosts(PAGING)',
+  'inbox(PAGING)',
   'suggestions(PAGING)',
 ];
 
 const at = (server, { headers }) => new Client(`${server.url}/graphql`, headers);
 
-async function installRelease1() {
+async function installRelease2() {
   if (!process.env.GRAPH || !existsSync(GRAPH)) throw new Error('Set GRAPH to the path of an edge list');
-  const { urls, drop } = await freshStores({ migrated: false });
+  const { urls, nodes, drop } = await freshStores({ migrated: false });
   onTestFinished(drop);
   const settings = { ...TEST_SETTINGS, ...urls, OUTBOX_RETRY_MS: undefined, FANOUT_THRESHOLD: '500' };
   const config = readConfig(settings);
@@ -43,13 +49,18 @@ async function installRelease1() {
       return stdout;
     };
   async function serve(roles, command) {
-    const server = await launchApart(roles, settings, command);
+    // On Citus the servers connect to a worker node.
+    const server = await launchApart(
+      roles,
+      { ...settings, ...(nodes && { DATABASE_URL: nodes[1] }) },
+      command,
+    );
     onTestFinished(() => server.stop());
     return server;
   }
   const sql = async (text) => (await withConnection(config, (client) => client.query(text))).rows;
   const old = run(OLD_COMMAND);
-  await old('migrate');
+  await old('migrate', ...(CITUS_URL ? ['--citus'] : []));
   await old('import', 'follows', GRAPH, '--skip-invalid');
   const users = await sql('SELECT id, subject FROM users ORDER BY id');
   const posts = users.flatMap(({ subject }, index) =>
@@ -90,91 +101,129 @@ async function expectSamePages(servers, account) {
   }
 }
 
-/** All that the reader can get from the server about the author's post, errors included. */
-async function everyWayTo(post, server, reader, author) {
-  const posts = 'edges { node { text } }';
-  const queries = [
-    `{ feed { ${posts} } }`,
+/** No request gets anything from the server. */
+async function expectShutOut(server, post, account, newcomer) {
+  const reads = [
     `{ post(id: "${post.id}") { text } }`,
-    `{ node(id: "${post.id}") { ... on Post { text } } }`,
-    `{ user(id: "${author.id}") { posts { ${posts} } } }`,
+    `{ user(id: "${account.id}") { handle } }`,
+    '{ findUsers(text: "1") { edges { cursor } } }',
+    '{ taggedPosts(tag: "old") { edges { cursor } } }',
   ];
-  const askers = [at(server, reader), at(server, { headers: {} })];
-  return JSON.stringify(
-    await Promise.all(askers.flatMap((asker) => queries.map((query) => asker.send(query)))),
-  );
+  const requests = [
+    ...reads.flatMap((query) => [account, { headers: {} }].map((caller) => [caller, query])),
+    [account, '{ feed { edges { cursor } } }'],
+    [account, '{ inbox { edges { cursor } } }'],
+    [account, 'mutation { createPost(input: { text: "shut out" }) { __typename } }'],
+    [newcomer, 'mutation { createAccount(input: { handle: "newcomer" }) { __typename } }'],
+    [
+      BACKEND,
+      'mutation { upsertAccounts(inputs: [{ subject: "upserted", handle: "upserted" }]) { __typename } }',
+    ],
+    [BACKEND, '{ events { edges { cursor } } }'],
+  ];
+  for (const [caller, query] of requests)
+    await expect(at(server, caller).ask(query), query).rejects.toMatchObject({
+      code: 'INTERNAL_SERVER_ERROR',
+    });
 }
 
-test('release 1 is upgraded under load with no failed request, and then can show nothing', async () => {
-  const { settings, sql, serve, current, accounts, size } = await installRelease1();
+test('release 2 is upgraded under load with no failed request, and then can neither read, write nor work', async () => {
+  const { settings, sql, serve, current, accounts, size } = await installRelease2();
   const pending = async () => Number((await sql('SELECT count(*) FROM outbox'))[0].count);
-  const traffic = new Traffic(accounts);
+  const timed = async (...args) => {
+    const startedAt = performance.now();
+    await current(...args);
+    return (performance.now() - startedAt) / 1000;
+  };
+  const [author, reader, stranger, ...others] = accounts;
+  const traffic = new Traffic(others);
   onTestFinished(() => traffic.stop());
-  const oldServer = await serve(['gateway', 'users', 'posts', 'feed'], OLD_COMMAND);
+  const oldServer = await serve(SERVING_ROLES, OLD_COMMAND);
   traffic.start(oldServer);
-  await traffic.goOn(3000);
+  await traffic.goOn(1500);
 
   // Step 1, while an old worker starts on the backlog.
   const oldWorker = await serve(['worker'], OLD_COMMAND);
-  const [pendingAtMigration, startedAt] = [await pending(), performance.now()];
+  const pendingAtMigration = await pending();
   expect(pendingAtMigration).toBeGreaterThan(100);
-  await current('migrate');
-  const migrationSeconds = (performance.now() - startedAt) / 1000;
+  const migrationSeconds = await timed('migrate');
   await traffic.goOn();
 
   // Step 2: side by side.
-  const server = await serve([]);
+  const [server, worker] = [await serve(SERVING_ROLES), await serve(['worker'])];
   traffic.servers.push(server);
-  await traffic.goOn(3000);
-  const [author, reader] = accounts;
-  await expect(at(server, author).post('secret', { audience: 'ONLY_ME' })).rejects.toMatchObject({
-    code: 'FORBIDDEN',
-  });
+  await traffic.goOn(2000);
+  await at(oldServer, reader).follow(author);
+  await at(oldServer, stranger).act('unfollow', author);
+  const root = await at(oldServer, author).post('root', { audience: 'FOLLOWERS' });
+  await at(oldServer, reader).reply(root, 'for followers');
+  const widen = () => at(server, author).updatePost(root, { audience: 'PUBLIC' });
+  await expect(widen()).rejects.toMatchObject({ code: 'FORBIDDEN' });
   await traffic.stop();
   await current('status', '--wait');
-  for (const account of accounts.slice(0, 20)) await expectSamePages([oldServer, server], account);
+  for (const account of others.slice(0, 20)) await expectSamePages([oldServer, server], account);
   traffic.start(oldServer, server);
-  await oldWorker.stop();
   await traffic.goOn();
 
-  // The old server leaves the load balancer, but someone has forgotten to stop it.
+  // The old server leaves the load balancer, but someone has forgotten to stop it and the old worker.
   traffic.servers = [server];
   await traffic.goOn();
-  await at(server, reader).follow(author);
-  await at(server, reader).act('unmute', author);
   const listener = open('WebSocket', at(oldServer, reader), 'subscription { postAdded { node { text } } }');
   const heard = () => JSON.stringify(listener.results);
   await expect.poll(() => at(server, author).post('open').then(heard), { interval: 300 }).toContain('open');
-  const post = await at(server, author).post('open');
-  expect(await everyWayTo(post, oldServer, reader, author)).toContain('"open"');
+  expect(oldServer.log + oldWorker.log).not.toContain(SHUT_OUT);
 
   // Steps 3 and 4.
-  await current('migrate', '--finish');
-  await at(server, author).updatePost(post, { text: 'secret', audience: 'ONLY_ME' });
-  const secret = await at(server, author).post('secret', { audience: 'CLOSE_FRIENDS' });
+  const finishSeconds = await timed('migrate', '--finish');
+  await widen();
+  await at(server, author).post('after the finish');
   await traffic.goOn();
   await traffic.stop();
   await current('status', '--wait');
-  const restarted = await serve([], OLD_COMMAND);
-  for (const hidden of [post, secret])
-    for (const old of [oldServer, restarted])
-      expect(await everyWayTo(hidden, old, reader, author)).not.toContain('secret');
-  expect(heard()).not.toContain('secret');
-  expect((await fanline(['export', await folderWith()], settings, { command: OLD_COMMAND })).exitCode).toBe(
-    1,
-  );
-  await Promise.all([oldServer.stop(), restarted.stop()]);
+  const threadFor = (account) => at(server, account).entries(ofPost(root, 'thread'));
+  expect([await threadFor(author), await threadFor(stranger)]).toEqual([['for followers'], []]);
+
+  const newcomer = {
+    headers: { authorization: `Bearer ${await signToken(readConfig(settings), 'newcomer')}` },
+  };
+  await expectShutOut(oldServer, root, reader, newcomer);
+  expect(heard()).not.toContain('after the finish');
+  for (const args of [['serve'], ['migrate'], ['export', await folderWith()]])
+    expect(await fanline(args, { ...settings, PORT: '0' }, { command: OLD_COMMAND })).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining(SHUT_OUT),
+    });
+  // With the new worker stopped, an event stays in the outbox however often the old one looks.
+  await worker.stop();
+  await at(server, author).post('undelivered');
+  const refusals = () => oldWorker.log.split(SHUT_OUT).length;
+  const refusalsBefore = refusals();
+  await until(() => refusals() > refusalsBefore + 30);
+  expect(await sql('SELECT kind, attempts FROM outbox')).toEqual([{ kind: 'post.created', attempts: 0 }]);
+  await Promise.all([oldServer.stop(), oldWorker.stop(), worker.start()]);
+  await current('status', '--wait');
 
   expect(traffic.failures).toEqual([]);
   expect(traffic.slowestWriteMs).toBeLessThan(2000);
-  expect(server.log).toBe('');
+  expect(server.log + worker.log).toBe('');
   const stored = await sql(
     `SELECT 'p' || id || '_' || author_id AS id FROM posts WHERE text LIKE '#upgrade%'`,
   );
   const kept = traffic.posts.filter(({ isDeleted }) => !isDeleted);
   expect(stored.map(({ id }) => id).toSorted()).toEqual(kept.map(({ id }) => id).toSorted());
-  expect(await at(server, reader).entries('taggedPosts LIST(tag: "upgrade")', 100)).toHaveLength(kept.length);
+  expect(await at(server, reader).entries('taggedPosts LIST(tag: "upgrade")', 100)).toHaveLength(
+    kept.filter(({ audience }) => audience === 'PUBLIC').length,
+  );
   expect(await current('audit')).toContain('Differences: 0.');
   const { requests, slowestWriteMs } = traffic;
-  console.log(JSON.stringify({ ...size, pendingAtMigration, migrationSeconds, requests, slowestWriteMs }));
+  console.log(
+    JSON.stringify({
+      ...size,
+      pendingAtMigration,
+      migrationSeconds,
+      finishSeconds,
+      requests,
+      slowestWriteMs,
+    }),
+  );
 }, 3_600_000);

@@ -4,7 +4,7 @@ import { until } from '../support/launch.ts';
 
 const CLIENTS = 4;
 
-/** Clients that use only what release 1 has, behind a load balancer that sends to `servers`. No request is sent twice. */
+/** Clients that use only what release 2 has, behind a load balancer that sends to `servers`. No request is sent twice. */
 export class Traffic {
   servers = [];
   failures = [];
@@ -41,10 +41,17 @@ export class Traffic {
     await write((client) =>
       client.act(this.#oneOf(['follow', 'follow', 'unfollow', 'mute', 'unmute']), other),
     );
-    const post = await write((client) => client.post(`#upgrade ${this.requests}`));
+    await this.#send(me, false, (client) => client.ask('{ unreadInboxCount inbox { edges { cursor } } }'));
+    const audience = this.#oneOf(['PUBLIC', 'PUBLIC', 'FOLLOWERS', 'ONLY_ME']);
+    const post = await write((client) => client.post(`#upgrade ${this.requests}`, { audience }));
+    const target = this.#oneOf(this.posts.filter((it) => !it.isDeleted && it.audience === 'PUBLIC')) ?? post;
+    await write((client) => client.reply(this.#oneOf([target, post]), 'a reply'));
+    await write((client) => client.mark(this.#oneOf(['react', 'bookmark']), target));
+    if (this.#random() < 0.1)
+      await write((client) => client.ask('mutation { markInboxRead { unreadInboxCount } }'));
     const isDeleted = this.#random() < 0.2;
     if (isDeleted) await write((client) => client.deletePost(post));
-    this.posts.push({ ...post, isDeleted });
+    this.posts.push({ ...post, audience, isDeleted });
     if (this.#random() < 0.1)
       await write((client) => client.update({ displayName: `Name ${this.requests}` }));
   }
