@@ -3,7 +3,6 @@ import { isPending, type Context, type Platform } from '@fanline/platform';
 import { entriesBy, entriesIn, isPost, judge, noSuchPost, parsePostId, readPostRow } from '@fanline/posts';
 import type { PostKey, Rule, VisiblePost } from '@fanline/posts';
 import { findAccountByPublicId, loadAccount, noSuchAccount, requireStaff } from '@fanline/users';
-import { OWN_OR_FOLLOWED } from '../home/following.ts';
 import { followedBy, homeOf } from '../home/home.ts';
 import { fanOut } from '../timelines/fan-out.ts';
 
@@ -41,8 +40,7 @@ export async function explainFeed(
   const home = homeOf(reader.id);
   const [own] = await judge(context, home, [post]);
   // Only a post that is left out for want of a follow can still come in as a repost.
-  const isUnfollowed = own && !isPost(own) && own.name === OWN_OR_FOLLOWED.name;
-  const reposts = isUnfollowed ? await repostsOf(context, reader.id, post) : [];
+  const reposts = own === home.byAnyRoute ? await repostsOf(context, reader.id, post) : [];
   const verdicts = await judge(context, home, reposts);
   const best = Math.max(0, verdicts.findIndex(isPost));
   const [entry, verdict] = [reposts[best] ?? post, (verdicts[best] ?? own) as VisiblePost | Rule];

@@ -3,7 +3,10 @@ import { resolvers } from './resolvers.ts';
 import sdl from './schema.graphql';
 import { settings } from './settings.ts';
 
-/** It has no table. An erased account's scrolls hold only ids, and expire. */
+/**
+ * Scores candidates from the home feed, from what followed accounts reacted to, and from popular posts. One ranking for one
+ * reader is a scroll. Redis keeps only its ids, which expire, and each page checks its posts again.
+ */
 export const forYou: Feature = {
   name: 'for-you',
   settings,

@@ -10,8 +10,7 @@ import {
   type Rule,
 } from '@fanline/posts';
 import { canSeeProfile, FOLLOWING, isMuted, loadAccount, loadRelationship } from '@fanline/users';
-import { OWN_OR_FOLLOWED } from '../home/following.ts';
-import { FEED_MUTE_RULES } from '../home/home.ts';
+import { FEED_MUTE_RULES, homeOf } from '../home/home.ts';
 
 /** A scroll in Redis stores the position of a reason in this list, so the order is a data format. */
 export const REASONS = ['FOLLOWED', 'LIKED_BY_FOLLOWED', 'POPULAR'] as const;
@@ -31,15 +30,17 @@ const BY_ANOTHER: Rule = {
 
 /** `isFromHome` tells of an entry's key whether its reason is FOLLOWED. Any other post must be for everyone. */
 export function forYouOf(readerId: bigint, isFromHome: (entry: PostKey) => boolean): Reading {
+  const { viewer, byAnyRoute } = homeOf(readerId);
   const ofItsSource: Rule = {
     name: 'followed or for everyone',
-    allows: (post, viewer) =>
+    needs: byAnyRoute.needs,
+    allows: (post) =>
       isFromHome(post.repost ? { id: post.repost.id, authorId: post.repost.by.id } : post)
-        ? OWN_OR_FOLLOWED.allows(post, viewer)
+        ? byAnyRoute.allows(post, viewer)
         : isForEveryone(post),
   };
   return {
-    viewer: { id: readerId, isStaff: false },
+    viewer,
     rules: [...rulesOf(WHOLE_FEED), BY_ANOTHER, ofItsSource, ...FEED_MUTE_RULES],
   };
 }

@@ -11,7 +11,7 @@ import { readTimeline } from '../timelines/timeline.ts';
 import type { Fallback, HomeRead } from './reader.ts';
 import { readAllFollowedPosts, readWindowPosts } from './statements.ts';
 
-export const OWN_OR_FOLLOWED: Rule = {
+const OWN_OR_FOLLOWED: Rule = {
   name: 'own or followed',
   cause: 'this account follows neither its author nor anyone who has reposted it',
   allows: ({ authorId, relationship, repost }, viewer) =>

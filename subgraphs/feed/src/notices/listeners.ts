@@ -17,7 +17,10 @@ interface Known extends Reader {
   checkedAt: number;
 }
 
-/** The listeners in this process, kept in step with whom their accounts follow. */
+/**
+ * The listeners in this process, filed under the authors whom their accounts follow. Workers announce each new follow, and a
+ * check of the stamps finds the follows that nobody announces.
+ */
 class Listeners {
   /** The one that was checked longest ago is first. */
   readonly #readers = new Map<bigint, Known>();

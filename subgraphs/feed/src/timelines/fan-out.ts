@@ -22,7 +22,8 @@ interface Delivery {
 
 const AUTHORS_AT_ONCE = 16;
 
-// The row only rises, so crossing the threshold either way, or changing it, loses nothing.
+// The row names the author's newest pulled post, and a read assumes that any post up to that one may not have been pushed.
+// It only rises, so crossing the threshold either way, or changing it, loses nothing, and a late lane can switch to pulling.
 const raisePullRow: Statement<never> = {
   name: 'raise-pull-row',
   text: `INSERT INTO pull_authors (author_id, post_id) VALUES ($1, $2)

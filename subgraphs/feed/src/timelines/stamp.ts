@@ -1,5 +1,6 @@
 // A timeline carries the stamp that was current when it was filled, and one with any other stamp reads as missing.
 // The stamp has two parts: the epoch, which all readers share, and the number of follows that the reader has started.
+// So a new follow shows at once. `fanline rebuild --all`, a large import, and a restart or restore of Postgres raise the epoch.
 import { defineRead, type Platform, type Statement } from '@fanline/platform';
 
 /**

@@ -1,4 +1,11 @@
-// A timeline is one unbroken newest window: it holds every pushed post at or above its floor. See layout.lua.
+// A timeline is one unbroken window of a reader's newest posts, in a Redis list (layout.lua). It holds every pushed post at or
+// above its floor. It ignores kinds, audiences, mutes and suspensions, so a change to one of those needs no event.
+// Five things could leave a gap in it, and each has a safeguard:
+//   a post is pushed while the timeline is being filled: the fill claims the key before it reads Postgres (fill.ts);
+//   the reader follows someone, or many posts are imported: that changes the stamp (stamp.ts);
+//   a post is delivered before a new follow is indexed: the timeline is dropped again once it is (fill.ts);
+//   Redis goes back to older data: the timeline carries Redis's replication id (layout.lua);
+//   pushes do not arrive: no timeline is trusted while delivery is late (lateness.ts).
 import { randomBytes } from 'node:crypto';
 import { batched, defineScript, oncePer, type Config, type Platform } from '@fanline/platform';
 import type { PostKey } from '@fanline/posts';

@@ -1,6 +1,6 @@
 // Keeps posts with their authors in the process, under the versions of both rows. A statement gives only a post's key
 // with those versions as they are now. So a post from the cache is exactly what the statement would have read,
-// at a fraction of the cost. It is not for Citus.
+// at a fraction of the cost. An unchecked cache could show what has been revoked. It is not for Citus.
 import { columnsOf, defineRowLoader, loadLacking, oncePer, type Platform } from '@fanline/platform';
 import { ACCOUNT_FIELDS, type Standing } from '@fanline/users';
 import { LRUCache } from 'lru-cache';

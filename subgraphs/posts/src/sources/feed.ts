@@ -20,6 +20,8 @@ export interface FeedSource {
 
 export interface Feed extends Reading {
   sources: FeedSource[];
+  /** The one of its rules which holds that a post comes by some source. It has the first source's name. */
+  byAnyRoute: Rule;
   filter: Filter;
 }
 
@@ -36,7 +38,7 @@ export function feedOf(
     needs: needsOf(routes),
     allows: (post) => routes.some((route) => route.allows(post, viewer)),
   };
-  return { viewer, sources, filter, rules: [...rulesOf(filter), byAnyRoute, ...rules] };
+  return { viewer, sources, byAnyRoute, filter, rules: [...rulesOf(filter), byAnyRoute, ...rules] };
 }
 
 /** An entry that several sources have comes once. */
