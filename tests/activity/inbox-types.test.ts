@@ -36,7 +36,7 @@ const ADDED = [
 ];
 vi.doMock(TYPES_FILE, () => ({ ITEM_TYPES: [...ADDED, ...ITEM_TYPES] }));
 
-const { useApp } = await import('../support/app.ts');
+const { startApp, useApp } = await import('../support/app.ts');
 const app = useApp({}, { split: false });
 
 // Test files share their loaded modules.
@@ -94,4 +94,14 @@ test('an item with no actor stays when the others are hidden', async () => {
   closed.clear();
   await me.act('block', actor);
   expect([await itemsOf(me), await unreadOf(me)]).toMatchObject([[{ actorCount: 0 }], 1]);
+});
+
+test('a type that the previous release does not know is stored only once the upgrade is finished', async () => {
+  const own = await startApp({}, { split: false });
+  const [me, actor] = await own.signUpAll('me', 'actor');
+  await own.sql('DELETE FROM finished_upgrades WHERE release = 3');
+  await inTurn(own, give(actor, me, 'WAVED'), () => actor.follow(me));
+  await own.cli(['migrate', '--finish']);
+  await inTurn(own, give(actor, me, 'NUDGED'));
+  expect(await prefixesOf(me)).toEqual(['NUDGED', '0']);
 });

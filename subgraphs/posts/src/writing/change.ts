@@ -14,13 +14,7 @@ import type { VisiblePost } from '../policy/seeing.ts';
 import { noSuchPost, requireAllowed, requirePostTo } from '../posts/act.ts';
 import { addToPostCounts, lockAccount } from '../posts/count.ts';
 import { postDeleted, postUpdated, toPostChange } from '../posts/events.ts';
-import {
-  changedFields,
-  checkFields,
-  refuseRootFields,
-  requireContent,
-  requireMediaOrigins,
-} from './content.ts';
+import { changedFields, checkFields, refuseRootFields, requireContent, requireStorable } from './content.ts';
 import { digestOf } from './digest.ts';
 import { ERASED, FIELDS, initialValuesOf, type Field, type Fields, type FieldsInput } from './fields.ts';
 import { newlyMentioned } from './named.ts';
@@ -54,7 +48,7 @@ export async function updatePost(context: Context, input: UpdateInput): Promise<
   const seen = await requireAllowed(context, 'update', parsePostId(input.id));
   const wanted = applyInput(seen, input, platform.config);
   if (wanted.isEdited) await requireAllowed(context, 'edit', seen);
-  requireMediaOrigins(context, wanted.fields, seen);
+  await requireStorable(context, wanted.fields, seen);
   if (wanted.changed.some((field) => !field.takesBack?.(wanted.fields[field.name], seen[field.name])))
     await editsPerMinute(context, String(author.id));
   const handles = await lookUpHandles(context, input.text === undefined ? '' : wanted.fields.text);

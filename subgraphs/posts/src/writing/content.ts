@@ -51,15 +51,13 @@ export function requireContent(post: Fields, isQuote: boolean): void {
     throw badInput('text', 'may be blank only with media, data or a quote');
 }
 
-export function requireMediaOrigins(context: Context, post: Fields, before = INITIAL): void {
-  for (const field of FIELDS)
-    if (field.mediaIn)
-      requireAllowedOrigins(
-        context,
-        field.name,
-        field.mediaIn(post[field.name]),
-        field.mediaIn(before[field.name]),
-      );
+/** The checks that depend on the caller and the installation. */
+export async function requireStorable(context: Context, post: Fields, before = INITIAL): Promise<void> {
+  for (const field of changedFields(post, before)) {
+    const mediaIn = (fields: Fields): string[] => field.mediaIn?.(fields[field.name]) ?? [];
+    requireAllowedOrigins(context, field.name, mediaIn(post), mediaIn(before));
+    await field.gate?.(context.platform);
+  }
 }
 
 export function checkClientId(clientId: string): string {

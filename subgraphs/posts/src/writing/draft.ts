@@ -6,13 +6,7 @@ import { bindingsFor, lookUpHandles } from '../mentions/bind.ts';
 import { reachOf } from '../policy/audience.ts';
 import { ROOT } from '../policy/seeing.ts';
 import { noSuchPost, requireAllowed } from '../posts/act.ts';
-import {
-  checkClientId,
-  checkFields,
-  refuseRootFields,
-  requireContent,
-  requireMediaOrigins,
-} from './content.ts';
+import { checkClientId, checkFields, refuseRootFields, requireContent, requireStorable } from './content.ts';
 import type { Content } from './digest.ts';
 import type { FieldsInput } from './fields.ts';
 
@@ -63,7 +57,7 @@ export function checkCreatedAt({ caller }: Context, { createdAt }: PostInput): D
 
 /** Checks the posts that the input names, and binds its mentions. */
 export async function toDraft(context: Context, author: Account, input: CheckedInput): Promise<Draft> {
-  requireMediaOrigins(context, input);
+  await requireStorable(context, input);
   const [parent, quote] = [
     keyOf(input.replyToAuthorId, input.replyToId),
     keyOf(input.quoteAuthorId, input.quoteId),

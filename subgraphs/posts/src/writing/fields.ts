@@ -1,5 +1,5 @@
 import { badInput, checkData, checkText, columnOf } from '@fanline/platform';
-import type { ImportRow, PostRow, StageOptions } from '@fanline/platform';
+import type { defineGate, ImportRow, PostRow, StageOptions } from '@fanline/platform';
 import { checkMediaId, TIME_TYPE } from '@fanline/users';
 import { AUDIENCES, PUBLIC, type Audience } from '../policy/audience.ts';
 import { checkKind } from '../sources/filter.ts';
@@ -34,6 +34,8 @@ interface PostField extends PostColumn {
   mediaIn?(value: unknown): string[];
   /** Whether a change only takes something back, which no rate limit may stop. */
   takesBack?(after: unknown, before: unknown): boolean;
+  /** Refuses a value other than `initial` while a release that does not know the field may be serving. */
+  gate?: ReturnType<typeof defineGate>;
   /** Other names for its column in an imported file. */
   headers?: string;
   /** Why its column is imported only from an export, or if `--columns` names it. */

@@ -84,6 +84,10 @@ async function storeNewPosts(session: BulkSession): Promise<number> {
 
 async function loadPosts(session: BulkSession): Promise<Tally> {
   await noteGivenIds(session);
+  for (const field of FIELDS) {
+    const setting = `staged WHERE nullif(${field.column}, ${initialSql(field)}) IS NOT NULL`;
+    if (field.gate && (await session.count(setting)) > 0) await field.gate(session);
+  }
   const repeats = await dropRepeats(session);
   const created = await resolveNames(session, ['author']);
   await lockAccounts(session, `${NAMED_BEFORE} AS authors`);
