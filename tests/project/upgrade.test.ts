@@ -85,6 +85,10 @@ test("the finish shuts an open session of release 2 out of every table, and leav
   const statements = [
     ...tables.map((table) => ({ name: table, text: `SELECT FROM ${table} LIMIT 1` })),
     { name: 'update', text: 'UPDATE users SET bio = bio' },
+    {
+      name: 'insert',
+      text: `INSERT INTO outbox (user_id, kind, lane, payload, due_at) VALUES (0, 'tags.installed', 'sweep', '{}', now())`,
+    },
     { name: 'delete', text: 'DELETE FROM outbox WHERE id = 0' },
   ];
   for (const statement of statements) await old.query(statement);

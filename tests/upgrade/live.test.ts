@@ -52,7 +52,7 @@ async function installRelease2() {
     // On Citus the servers connect to a worker node.
     const server = await launchApart(
       roles,
-      { ...settings, ...(nodes && { DATABASE_URL: nodes[1] }) },
+      { ...settings, ...(nodes && { DATABASE_URL: nodes[1] }), ...(command && { LOG_LEVEL: 'warn' }) },
       command,
     );
     onTestFinished(() => server.stop());
@@ -117,9 +117,9 @@ async function expectShutOut(server, post, account, newcomer) {
     [newcomer, 'mutation { createAccount(input: { handle: "newcomer" }) { __typename } }'],
     [
       BACKEND,
-      'mutation { upsertAccounts(inputs: [{ subject: "upserted", handle: "upserted" }]) { __typename } }',
+      'mutation { upsertAccounts(accounts: [{ subject: "upserted", handle: "upserted" }]) { __typename } }',
     ],
-    [BACKEND, '{ events { edges { cursor } } }'],
+    [BACKEND, '{ changeEvents { edges { cursor } } }'],
   ];
   for (const [caller, query] of requests)
     await expect(at(server, caller).ask(query), query).rejects.toMatchObject({

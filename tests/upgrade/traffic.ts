@@ -41,14 +41,18 @@ export class Traffic {
     await write((client) =>
       client.act(this.#oneOf(['follow', 'follow', 'unfollow', 'mute', 'unmute']), other),
     );
-    await this.#send(me, false, (client) => client.ask('{ unreadInboxCount inbox { edges { cursor } } }'));
+    const { inbox } = await this.#send(me, false, (client) =>
+      client.ask('{ unreadInboxCount inbox { headCursor edges { cursor } } }'),
+    );
     const audience = this.#oneOf(['PUBLIC', 'PUBLIC', 'FOLLOWERS', 'ONLY_ME']);
     const post = await write((client) => client.post(`#upgrade ${this.requests}`, { audience }));
     const target = this.#oneOf(this.posts.filter((it) => !it.isDeleted && it.audience === 'PUBLIC')) ?? post;
     await write((client) => client.reply(this.#oneOf([target, post]), 'a reply'));
     await write((client) => client.mark(this.#oneOf(['react', 'bookmark']), target));
     if (this.#random() < 0.1)
-      await write((client) => client.ask('mutation { markInboxRead { unreadInboxCount } }'));
+      await write((client) =>
+        client.ask(`mutation { markInboxRead(upTo: "${inbox.headCursor}") { unreadInboxCount } }`),
+      );
     const isDeleted = this.#random() < 0.2;
     if (isDeleted) await write((client) => client.deletePost(post));
     this.posts.push({ ...post, audience, isDeleted });

@@ -3,7 +3,8 @@
 // in a session of an earlier release, and does nothing in any other, such as the app's or pg_dump's.
 //
 // The object is a statistics object, which needs no scan and blocks no write. Citus cannot distribute one that has an
-// expression, so a distributed table gets an empty index. Row security would not do: a superuser passes it.
+// expression, so a distributed table gets an empty index. Planning a plain INSERT looks at neither, so a default of the
+// outbox calls the function too. Row security would not do, since a superuser passes it.
 import { pause } from '../process/pause.ts';
 import type { BulkConnection } from './connection.ts';
 import { RELEASE } from './release.ts';
