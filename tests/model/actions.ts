@@ -46,8 +46,23 @@ const actionsWith = (weights) =>
 
 export const actions = actionsWith(WEIGHTS);
 
-/** Far more of the actions that conflict with a follow, so that a short race brings them together. */
-export const conflictingActions = actionsWith({
+// The mixes for racing clients. Each has far more of some actions that conflict, so that a short race brings them together.
+
+export const followsAndPosts = actionsWith({
+  follow: 4,
+  unfollow: 1,
+  removeFollower: 1,
+  acceptFollowRequest: 1,
+  mute: 1,
+  unmute: 1,
+  blockAndUnblock: 1,
+  privateAndBack: 1,
+  post: 4,
+  deletePost: 1,
+  read: 3,
+});
+
+const CONFLICTING = {
   ...WEIGHTS,
   follow: 80,
   unfollow: 12,
@@ -56,4 +71,8 @@ export const conflictingActions = actionsWith({
   block: 20,
   unblock: 60,
   privacy: 32,
-});
+};
+
+export const conflictingActions = actionsWith({ ...CONFLICTING, suspension: 0, deleteAccount: 0 });
+
+export const accountChanges = actionsWith({ ...CONFLICTING, suspension: 16, rename: 24, deleteAccount: 10 });

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { TIMELINE_READS, useApp } from '../support/app.ts';
 import { cases } from '../support/long.ts';
-import { conflictingActions } from './actions.ts';
+import { accountChanges, conflictingActions, followsAndPosts } from './actions.ts';
 import { Race } from './race.ts';
 import { TINY } from './world.ts';
 
@@ -10,10 +10,17 @@ const app = useApp(TINY);
 const { seed: SEED, numRuns: ROUNDS } = cases(5);
 const [CLIENTS, ACTIONS_EACH, ROUNDS_IN_ONE_WORLD] = [8, 20, 2];
 
-test(
-  'when clients race on the same accounts and posts, all that is derived ends equal to the truth',
-  async () => {
-    const script = fc.sample(fc.noBias(conflictingActions), {
+// The number is how many pages timelines must serve in a round, or the fallback alone could have passed the test. A short
+// feed is read from Postgres, and deletions keep feeds short.
+test.each([
+  ['follows, blocks and privacy switches', followsAndPosts, 10],
+  ['every kind of write', conflictingActions, 10],
+  ['suspensions, renames and deletions of accounts', accountChanges, 1],
+])(
+  'all that is derived ends equal to the truth when clients race with %s',
+  async (_name, actions, leastFromTimelines) => {
+    const readsBefore = await app.metric(TIMELINE_READS);
+    const script = fc.sample(fc.noBias(actions), {
       seed: SEED,
       numRuns: ROUNDS * CLIENTS * ACTIONS_EACH,
     });
@@ -28,7 +35,8 @@ test(
       await app.drain();
       await race.compare(4);
     }
-    expect(await app.metric(TIMELINE_READS)).toBeGreaterThan(10 * ROUNDS);
+    console.log((await app.metric(TIMELINE_READS)) - readsBefore);
+    expect((await app.metric(TIMELINE_READS)) - readsBefore).toBeGreaterThan(leastFromTimelines * ROUNDS);
     expect((await app.cli(['audit'])).stdout).toMatch(/Differences: 0\./);
   },
   ROUNDS * 24_000,

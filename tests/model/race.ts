@@ -8,9 +8,7 @@ import { loadModel } from './stored-model.ts';
 import { AUDIENCES, World } from './world.ts';
 
 /** What the loser of a race may be told. */
-const REFUSALS = /^(FORBIDDEN|NOT_FOUND|CONFLICT)$/;
-/** The comparison needs the same accounts and lists throughout, so a read is made in place of these. */
-const LEFT_OUT = ['suspension', 'deleteAccount', 'rename', 'newList'];
+const REFUSALS = /^(FORBIDDEN|NOT_FOUND|CONFLICT|ACCOUNT_REQUIRED)$/;
 const STARTS = /\.(started|requested|created|added)$/;
 
 /**
@@ -22,6 +20,8 @@ export class Race extends World {
   /** The posts that were acknowledged, with `isDeleted` once their deletion was. */
   #made = [];
   #written = 0;
+  /** Few, so that accounts compete for them. */
+  #handles = [1, 2, 3].map((number) => `${this.tag.slice(1)}_r${number}`);
 
   async #post(me, number, more) {
     const text = `race ${++this.#written}${number % 5 === 0 ? ' Tea!' : ''}${number % 3 === 0 ? ` ${this.tag}` : ''}`;
@@ -30,8 +30,32 @@ export class Race extends World {
     this.#made.push({ id, author: me, isReply: Boolean(more.replyToId) });
   }
 
+  /** It is not always the account that was asked to post, since its subject may have signed up again meanwhile. */
+  #authorOf(post) {
+    return this.model.accounts.find(({ id }) => post.id.endsWith(`_${id.slice(1)}`));
+  }
+
+  /** Only one client replaces an account. The others go on using it, and naming it. */
+  async #replace(seat, step, number) {
+    const me = this.seats[seat];
+    if (me.isLeaving) return;
+    me.isLeaving = true;
+    await this.attempt(this.deletionOf(me, step));
+    me.isGone = true;
+    // A late rename would reach the subject's new account, and a repeated `createAccount` would then be refused.
+    await this.signUp(seat, number % 2 === 0 && !me.renames ? me : undefined);
+  }
+
+  async #rename(me, handle) {
+    if (me.isGone) return;
+    me.renames = (me.renames ?? 0) + 1;
+    await this.attempt(() => me.client.update({ handle })).finally(() => me.renames--);
+  }
+
   async #read(me) {
-    const deleted = this.#made.filter(({ isDeleted }) => isDeleted).map(({ id }) => id);
+    const deleted = this.#made
+      .filter((post) => post.isDeleted || this.#authorOf(post)?.isGone)
+      .map(({ id }) => id);
     const { edges } = await this.attempt(() => me.client.feed({ first: 4 }));
     expect(edges.filter(({ node }) => deleted.includes(node.id))).toEqual([]);
   }
@@ -48,6 +72,7 @@ export class Race extends World {
       case 'read':
       case 'peek':
       case 'forYou':
+      case 'newList':
         return this.#read(me);
       case 'post':
         return this.#post(me, number, { audience, quoteId: step === 1 ? post?.id : undefined });
@@ -81,6 +106,23 @@ export class Race extends World {
         return send(() => client.muteWord('tea', number % 2 === 0 ? null : false));
       case 'privacy':
         return send(() => client.update({ isPrivate: number % 2 === 0 }));
+      case 'privateAndBack':
+        return send(() => client.update({ isPrivate: true })).then(() =>
+          send(() => client.update({ isPrivate: false })),
+        );
+      case 'blockAndUnblock':
+        return send(() => client.act('block', other)).then(() => send(() => client.act('unblock', other)));
+      case 'rename':
+        return this.#rename(me, this.#handles[number % this.#handles.length]);
+      case 'suspension': {
+        // One account at a time, so that most of the world can still write.
+        const target = this.seats.find(({ isToRestore }) => isToRestore) ?? me;
+        const suspended = !target.isToRestore;
+        Object.assign(target, { isToRestore: suspended, mayBeSuspended: true });
+        return send(() => this.app.staff.suspend(target, suspended));
+      }
+      case 'deleteAccount':
+        return this.#replace(who, step, number);
       default:
         return send(() => client.act(kind, other));
     }
@@ -88,7 +130,7 @@ export class Race extends World {
 
   async perform(action) {
     try {
-      await this.#act(LEFT_OUT.includes(action.kind) ? { ...action, kind: 'read' } : action);
+      await this.#act(action);
     } catch (error) {
       if (!REFUSALS.test(error.code)) throw error;
     }
@@ -98,12 +140,18 @@ export class Race extends World {
     const { accounts, posts, reposts, reactions } = this.model;
     for (const { id, isDeleted, mayBeDeleted } of this.#made) {
       const stored = posts.find((post) => post.id === id);
-      expect(stored, 'an acknowledged post is stored').toBeDefined();
-      if (isDeleted || !mayBeDeleted)
+      expect(Boolean(stored), 'an acknowledged post is stored until its author is erased').toBe(
+        !this.#authorOf({ id }).isGone,
+      );
+      if (stored && (isDeleted || !mayBeDeleted))
         expect(stored.deleted, 'a post is deleted if asked').toBe(Boolean(isDeleted));
     }
     const texts = posts.filter(({ deleted }) => !deleted).map(({ text }) => text);
     expect(texts, 'a repeated request makes one post').toEqual([...new Set(texts)]);
+    expect(
+      accounts.map(({ deleted }) => deleted),
+      'an account is deleted if asked',
+    ).toEqual(accounts.map(({ isGone = false }) => isGone));
     const impossible = accounts.flatMap((me) => [
       ...[...me.follows, ...me.asks]
         .filter((other) => Model.blocked(me, other))
@@ -112,31 +160,61 @@ export class Race extends World {
       ...[...me.closeFriends]
         .filter((other) => !other.follows.has(me))
         .map(() => 'a close friend who does not follow'),
+      ...[...me.follows, ...me.asks, ...me.blocks]
+        .filter((other) => me.deleted || other.deleted)
+        .map(() => 'a follow or a block with a deleted account'),
+      ...(me.deleted ? [...me.mutes, ...me.listed, ...me.bookmarks] : []).map(
+        () => 'a row of a deleted account',
+      ),
     ]);
     expect(impossible).toEqual([]);
+    expect(posts.filter(({ author }) => author.deleted).length, 'posts of deleted accounts').toBe(0);
     expect(
-      [...reposts, ...reactions].filter(({ post }) => post.deleted).length,
-      'marks of deleted posts',
+      [...reposts, ...reactions].filter(({ by, post }) => by.deleted || post.deleted).length,
+      'marks of deleted accounts and posts',
     ).toBe(0);
   }
 
   /** The newest event of each thing says whether that thing exists, and no version of it comes twice. */
   async #compareLog() {
     await logOf(this.app).readOn(this.attempt);
-    const events = this.model.accounts
+    const { accounts, posts } = this.model;
+    const events = accounts
       .flatMap(({ id }) => logOf(this.app).byAccount.get(id) ?? [])
-      .filter(({ type }) => !/^(inbox|account)\./.test(type) && type !== 'post.updated')
+      .filter(({ type }) => !/^inbox\.|\.updated$/.test(type))
       .toSorted((a, b) => a.version - b.version);
     const versions = events.map((event) => `${thingOf(event)} ${event.version}`);
     expect(versions).toEqual([...new Set(versions)]);
-    const isGone = ({ postId }) => this.model.posts.some(({ id, deleted }) => id === postId && deleted);
-    const logged = [...new Map(events.map((event) => [thingOf(event), event]))]
-      .filter(([, event]) => STARTS.test(event.type) && (event.type === 'post.created' || !isGone(event)))
-      .map(([, event]) => `${event.type} ${thingOf(event)}`);
+    const newest = new Map(events.map((event) => [thingOf(event), event]));
+    for (const { id, deleted, suspended } of accounts)
+      expect(newest.get(thingOf({ type: 'account', userId: id })).type).toMatch(
+        deleted ? 'deleted' : suspended ? 'suspended' : /created|restored/,
+      );
+    // The deletion of an account is one event, and so is that of a post with its marks.
+    const gone = new Set([...accounts, ...posts].filter(({ deleted }) => deleted).map(({ id }) => id));
+    const endedWith = ({ type, userId, targetId, postId }) =>
+      type === 'post.created' ? [userId] : [userId, targetId, postId];
+    const logged = [...newest.values()]
+      .filter(
+        (event) =>
+          STARTS.test(event.type) &&
+          event.type !== 'account.created' &&
+          !endedWith(event).some((id) => gone.has(id)),
+      )
+      .map((event) => `${event.type} ${thingOf(event)}`);
     const existing = [...this.history.events]
       .filter(([thing]) => !thing.startsWith('account'))
       .map(([thing, [{ type }]]) => `${type} ${thing}`);
     expect(logged.toSorted()).toEqual(existing.toSorted());
+  }
+
+  /** A handle leads to the one account that has it, and to none once it is given up. */
+  async #compareHandles() {
+    for (const handle of this.#handles) {
+      const { user } = await this.attempt(() => this.app.staff.ask(`{ user(handle: "${handle}") { id } }`));
+      const owners = this.model.accounts.filter((account) => account.handle === handle);
+      expect(user ? [user.id] : [], handle).toEqual(owners.map(({ id }) => id));
+    }
   }
 
   async compare(first = 3) {
@@ -148,6 +226,6 @@ export class Race extends World {
       await compareAll(this, me, this.seats[(seat + first) % WORLD_SIZE], first);
     // Whether a follow began as a request is not in its final state.
     const inboxes = this.seats.map((me) => compareInbox(this, me, first, { without: 'REQUEST_ACCEPTED' }));
-    await Promise.all([this.#compareLog(), ...inboxes]);
+    await Promise.all([this.#compareLog(), this.#compareHandles(), ...inboxes]);
   }
 }

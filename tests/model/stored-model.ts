@@ -23,12 +23,15 @@ export async function loadModel(app, model) {
     rowsOf('bookmarks'),
   ]);
 
-  for (const { id, is_private: isPrivate } of users) {
+  for (const { id, handle, is_private: isPrivate, suspended, deleted } of users) {
     const own = (rows) => rows.filter((row) => row.user_id === id);
     const others = (isIn) =>
       new Set(own(relationships).flatMap((row) => (isIn(row) ? accounts.get(row.other_id) : [])));
     Object.assign(accounts.get(id), {
+      handle,
       isPrivate,
+      suspended,
+      deleted,
       asks: others(({ state }) => state === 1),
       follows: others(({ state }) => state === 2),
       blocks: others((row) => row.blocked_at),
@@ -40,12 +43,16 @@ export async function loadModel(app, model) {
   }
 
   const written = posts.filter((row) => row.repost_id === null);
-  const byId = new Map(written.map((row) => [`p${row.id}_${row.author_id}`, {}]));
-  const postAt = (id, authorId) => byId.get(`p${id}_${authorId}`);
+  const byId = new Map();
+  // A post of a deleted account has no row, and stays as it is made here.
+  function postAt(id, authorId) {
+    const key = `p${id}_${authorId}`;
+    if (id !== null && !byId.has(key))
+      byId.set(key, { id: key, author: accounts.get(authorId), deleted: true });
+    return byId.get(key);
+  }
   model.posts = written.map((row) =>
     Object.assign(postAt(row.id, row.author_id), {
-      id: `p${row.id}_${row.author_id}`,
-      author: accounts.get(row.author_id),
       text: row.text,
       kind: row.kind,
       audience: AUDIENCES[row.audience],

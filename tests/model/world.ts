@@ -22,6 +22,7 @@ export class World {
   seats = [];
   #name = `w${process.pid}_${++worlds}`;
   #written = 0;
+  #signUps = 0;
   tag = `#${this.#name}`;
 
   /** `attempt` runs one request; a fault run passes one that repeats it until it is answered. */
@@ -31,7 +32,7 @@ export class World {
   }
 
   async populate() {
-    for (let seat = 0; seat < WORLD_SIZE; seat++) await this.#seat(seat);
+    for (let seat = 0; seat < WORLD_SIZE; seat++) await this.signUp(seat);
     for (let who = 0; who < WORLD_SIZE; who++) {
       for (const step of [1, 2, 4]) await this.perform({ kind: 'follow', who, step, number: 0 });
     }
@@ -41,12 +42,14 @@ export class World {
   }
 
   /** `former` is the deleted account of someone who signs up again. */
-  async #seat(seat, former) {
-    const handle = `${this.#name}_${this.model.accounts.length}`;
+  async signUp(seat, former) {
+    const handle = `${this.#name}_${this.#signUps++}`;
     const client = former?.client ?? (await this.app.signIn(handle));
     const create =
       'mutation ($handle: String!) { createAccount(input: { handle: $handle }) { user { id } } }';
     const { id } = (await this.attempt(() => client.ask(create, { handle }))).createAccount.user;
+    // A racer may have suspended the former account, and a suspension outlasts signing up again.
+    if (former?.mayBeSuspended) await this.attempt(() => this.app.staff.suspend({ id }, false));
     this.seats[seat] = this.model.newAccount({
       id,
       handle,
@@ -55,6 +58,13 @@ export class World {
     });
     for (const other of this.seats) if (other.blocks.has(former)) other.blocks.add(this.seats[seat]);
     this.history.note();
+  }
+
+  /** A request that deletes the account, by staff or by its owner. */
+  deletionOf(me, step) {
+    return step === 1
+      ? removing('NOT_FOUND', () => this.app.staff.erase(me))
+      : removing('ACCOUNT_REQUIRED', () => me.client.deleteAccount());
   }
 
   /** Sends the request and requires the model's outcome. */
@@ -266,16 +276,11 @@ export class World {
         target.suspended = !target.suspended;
         return this.#write(undefined, () => this.app.staff.suspend(target, target.suspended));
       }
-      case 'deleteAccount': {
-        const request =
-          step === 1
-            ? removing('NOT_FOUND', () => this.app.staff.erase(me))
-            : removing('ACCOUNT_REQUIRED', () => client.deleteAccount());
+      case 'deleteAccount':
         return (
-          (await this.#write(model.deleteAccount(me), request)) &&
-          this.#seat(who, number % 2 === 0 && !me.suspended ? me : undefined)
+          (await this.#write(model.deleteAccount(me), this.deletionOf(me, step))) &&
+          this.signUp(who, number % 2 === 0 && !me.suspended ? me : undefined)
         );
-      }
       case 'mute': {
         const until = [null, '2999-01-01T00:00:00Z', '2001-01-01T00:00:00Z'][number % 3];
         const mute =
