@@ -9,7 +9,6 @@ import { TINY, World } from '../model/world.ts';
 import { readsOn } from '../stores/replicas.ts';
 import { TIMELINE_READS } from '../support/app.ts';
 import { until } from '../support/launch.ts';
-import { IS_LONG } from '../support/long.ts';
 import { FAULTS, LATE_COMMIT_TRIGGER } from './faults.ts';
 import { System } from './system.ts';
 
@@ -26,12 +25,13 @@ const MOST_POSTS = 60;
 const SERIES = {
   pagesCompared: 'fanline_feed_reads_total',
   fromTimelines: TIMELINE_READS,
+  belowFloor: 'fanline_feed_reads_total{source="floor"}',
   queriesCompared: 'fanline_operations_total',
   byApolloGateway: 'fanline_operations_total{executor="gateway"}',
   fromReplica: readsOn(1),
 };
 
-test.runIf(IS_LONG || IS_FULL)(
+test(
   'under every kind of fault, nothing acknowledged is lost, nothing revoked is shown, and all ends exact',
   async () => {
     console.log(`Fault run with SEED=${SEED}: ${FAULT_COUNT} faults, at least ${ACTIONS} actions`);
@@ -39,6 +39,7 @@ test.runIf(IS_LONG || IS_FULL)(
     onTestFinished(() => system.shutDown());
     await system.sql(LATE_COMMIT_TRIGGER);
     const random = seededRandom(SEED);
+    const logs = () => system.processes.map((process) => process.log).join('');
     const tally = { actions: 0, faults: 0, repeatedRequests: 0 };
 
     // As a client should: the same request again, until there is an answer.
@@ -104,7 +105,7 @@ test.runIf(IS_LONG || IS_FULL)(
         for (const { reason } of await Promise.allSettled([clients, breaking])) if (reason) throw reason;
         await compareAll(worlds);
       } catch (error) {
-        throw new Error(`SEED=${SEED}, fault ${tally.faults + 1} (${name}): ${error.message}`, {
+        throw new Error(`SEED=${SEED}, fault ${tally.faults + 1} (${name}): ${error.message}\n${logs()}`, {
           cause: error,
         });
       }
@@ -119,10 +120,13 @@ test.runIf(IS_LONG || IS_FULL)(
     await compareAll(retired);
     tally.webhooks = await compareWebhooks(system, attempt, system.receiver);
     expect((await system.cli(['audit'])).stdout).toMatch(/Differences: 0\./);
-    expect(system.processes.map((process) => process.log).join('')).toBe('');
-    expect(tally.fromTimelines / tally.pagesCompared).toBeGreaterThan(0.2);
+    expect(logs()).toBe('');
+    // Otherwise the fallback alone could have passed. No timeline serves a feed's last page or one below its floor, and the
+    // share of those depends on how long the feeds happen to grow.
+    expect(tally.fromTimelines / (tally.pagesCompared - tally.belowFloor)).toBeGreaterThan(0.8);
+    expect(tally.fromTimelines).toBeGreaterThan(10 * FAULT_COUNT);
     expect(Math.min(tally.byApolloGateway, tally.fromReplica) / tally.queriesCompared).toBeGreaterThan(0.2);
     console.log(`Passed with SEED=${SEED}: ${JSON.stringify(tally)}`);
   },
-  IS_FULL ? 4 * 3_600_000 : 400_000,
+  IS_FULL ? 4 * 3_600_000 : 900_000,
 );
