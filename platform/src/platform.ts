@@ -41,7 +41,10 @@ export async function openPlatform(runtime: Runtime): Promise<Platform> {
 
 const copiesOf = oncePer((platform: Platform) => oncePer((db: Database) => copyOfOwner(platform, { db })));
 
-/** The platform for reads that must see all that was acknowledged before this call. Its `db` may read from a replica. */
+/**
+ * The platform for reads that must see all that was acknowledged before this call. It may be a copy whose `db` reads from a
+ * replica, so features need to know nothing of replicas.
+ */
 export async function upToDate(platform: Platform): Promise<Platform> {
   return platform.replicas ? copiesOf(platform)(await platform.replicas.choose()) : platform;
 }

@@ -2,7 +2,9 @@
 //   the forward table, which is the source of truth, on the actor's shard: the two keys, `state`, `since` and `version`;
 //   the inverse index, a copy on the target's shard: the same, and `state_before`;
 //   the counts, on the target's shard: the target's key, `slot` and `count`.
-// The feature writes the forward table and emits an event. Everything else is written once, in this folder.
+// The feature writes the forward table and emits an event. A subscriber then updates the index and the counts, and the
+// newest version wins if events arrive out of order. The index lags, so it never grants access. Paging, counting,
+// sweeping, importing and auditing are written once, in this folder.
 import type { Event, EventKind, Payload } from '../events/event.ts';
 import type { Emit } from '../events/outbox.ts';
 import type { Platform } from '../platform.ts';

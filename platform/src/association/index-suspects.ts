@@ -1,4 +1,5 @@
 // The index audit's first look, which takes no lock. A link that it finds may only be waiting for its event.
+// It makes two probes for each link, one from each side, which is most of what `fanline audit` costs.
 import type { Platform } from '../platform.ts';
 import { placeholders, type Statement } from '../postgres/statement.ts';
 import { columnsIn, firstKey, keySql, linkSql, namesIn, NONE, partsOf } from './association.ts';

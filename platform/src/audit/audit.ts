@@ -9,6 +9,9 @@ export interface Difference {
 
 /**
  * Compares derived data with the truth, for a run of accounts in id order, and mends it if asked.
- * Work that is still in the outbox is no difference.
+ *
+ * A row that seems wrong may only be waiting for its event, so an audit looks twice. The first look takes no lock, and finds
+ * the suspects with statements that each read a bounded number of rows. The second takes one suspect at a time, under its
+ * lock or in one snapshot. Work that is still in the outbox is no difference.
  */
 export type Audit = (platform: Platform, userIds: bigint[], repair: boolean) => Promise<Difference[]>;

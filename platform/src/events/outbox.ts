@@ -1,4 +1,6 @@
-// The outbox table holds each event from the commit of its change until its last subscriber has finished.
+// The outbox table holds each event from the commit of its change until its last subscriber has finished. JetStream
+// acknowledges a message before syncing it to disk, so it cannot be trusted with the only copy. The row also stores the
+// `traceparent` of the span that emitted the event, so a trace survives a retry and needs nothing from NATS.
 import type { Platform } from '../platform.ts';
 import type { Transaction } from '../postgres/database.ts';
 import { probeSql, valuesOf, type Sql, type Statement } from '../postgres/statement.ts';

@@ -48,7 +48,7 @@ async function relayLane(platform: Platform, lane: Lane): Promise<boolean> {
   return rows.length >= BATCH;
 }
 
-/** Publishes each outbox row again when it is due. This one job covers a lost message, a lost stream and a failed event. */
+/** Publishes each outbox row again when it is due. This one job covers a lost message or stream, a dead worker and a failed event. */
 export const relay: Job = {
   name: 'relay',
   everyMs: (config) => config.OUTBOX_RETRY_MS / 4,

@@ -25,7 +25,8 @@ export interface Job {
 
 export const LONGEST_POLL_MS = 5000;
 
-// Each claim takes the next lease number, which the step must still hold to write its position.
+// A worker may stall while another takes its step over. So each claim takes the next lease number, which the step must
+// still hold to write its position.
 // A due time further off than any that the job sets comes from an older setting or clock.
 const claim: Statement<{ cursor: string | null; lease: bigint }> = {
   name: 'claim-job',

@@ -21,7 +21,7 @@ export interface SharedJob {
   everyMs(config: Config): number;
   /** How long a worker may be silent before another takes its range over. */
   leaseMs: number;
-  /** After a range, a worker rests this many times as long as the range took. */
+  /** After a range, a worker rests this many times as long as the range took. So slow stores slow the pass down. */
   restRatio: number;
   /** How many accounts make a range. Ids are not evenly spread, so ranges are cut by counting. */
   rangeSize: number;

@@ -1,6 +1,7 @@
 import type { Queries, Statement } from './statement.ts';
 
-// 42 bits of Unix milliseconds (until 2109), 10 of worker number, 11 of sequence.
+// 42 bits of Unix milliseconds (until 2109), 10 of worker number, 11 of sequence. So a post's id is its time, even for
+// imported history.
 export const ID_TIME_SHIFT = 21n;
 const SEQUENCE_BITS = 11n;
 const LAST_SEQUENCE = 2 ** 11 - 1;

@@ -1,3 +1,4 @@
+// Migrations are plain SQL, because Prisma's own migration engine would have to be downloaded.
 import { join } from 'node:path';
 import Postgrator from 'postgrator';
 import type { Config } from '../settings/config.ts';

@@ -5,6 +5,7 @@ import type { Statement } from './statement.ts';
 /**
  * The database for queries that may use one replica. A read that fails there is sent to the primary, and so are all
  * later ones. A query may rely on its second read being no older than its first, so it must never go back to the replica.
+ * Prisma calls are the exception: they always read the primary, so a later statement may see an earlier moment than they did.
  */
 export class ReplicaReads implements Database {
   readonly prisma: Database['prisma'];

@@ -17,7 +17,7 @@ const MOST_MISSES = 3;
 const PROBE_EVERY_MS = 100;
 const PROBE_AFTER_FAULT_MS = 1000;
 
-/** The connections to one run of one server. On these, the replayed position never goes back. */
+/** The connections to one run of one server. The pool refuses one that leads elsewhere, so the replayed position never goes back. */
 interface Run {
   pool: Pool;
   reads: ReplicaReads;

@@ -3,7 +3,10 @@ import type { Expiry } from './expiry.ts';
 /** What a feature says of a table that it answers for. */
 export type Table = { expiry?: Expiry } & (
   | {
-      /** The column that holds the owning account's id. On Citus, all rows of one account share a shard. */
+      /**
+       * The column that holds the owning account's id. The table's key starts with it, and a query names it, so Citus can
+       * keep all rows of one account on one shard with no sharding layer in Fanline.
+       */
       owner: string;
       /** Why rows of an erased account stay. Without this, the feature's erasure must remove them all. */
       keptAfterErasure?: string;

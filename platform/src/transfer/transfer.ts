@@ -1,3 +1,6 @@
+// An import is set-based SQL over a staged file, so Node's memory stays flat. The command reads a file of any format into
+// the temporary table `staged`, and a Transfer then rejects, compares and stores those rows with a few statements. What a
+// sync deletes is erased by the same events and sweeps as after a mutation.
 import type { Config } from '../settings/config.ts';
 import type { BulkSession, StagedValue, Tally } from './bulk.ts';
 

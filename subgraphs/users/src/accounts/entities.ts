@@ -7,7 +7,10 @@ export interface Media {
   mediaId: string;
 }
 
-/** Resolvers for the keys and `@shareable` fields of User and Media. Every subgraph has them. */
+/**
+ * Resolvers for the keys and `@shareable` fields of User and Media. Every subgraph has them, and represents a User as an
+ * Account, so a page of posts with their authors takes only one fetch.
+ */
 export const ACCOUNT_ENTITIES = {
   User: {
     __resolveReference: ({ id }: { id: string }, context: Context): Promise<Account | null> =>

@@ -1,5 +1,6 @@
 // An import makes a public account for each name that it does not know. It must not do so for a subject whose account
-// was deleted, or whose own row it could not import: that row may have said "private".
+// was deleted, or whose own row it could not import: that row may have said "private". Fanline keeps a keyed
+// hash of each such subject.
 import type { BulkSession } from '@fanline/platform';
 import { bothDigestsSql, digestsToWrite } from './remains.ts';
 

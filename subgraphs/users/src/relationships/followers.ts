@@ -3,7 +3,10 @@ import { FOLLOWING, NONE } from '../visibility/states.ts';
 import { followEnded, followIndexed, followRequested, followStarted } from './events.ts';
 import { lockRelationships } from './lock.ts';
 
-/** The follow state of relationships, with its inverse index and the follower counts. */
+/**
+ * The follow state of relationships, with its inverse index and the follower counts. A follow writes no row of its target,
+ * or a popular account's new followers would wait for one another.
+ */
 export const FOLLOWERS: Association = {
   name: 'follower',
   tables: {

@@ -1,4 +1,5 @@
 // `findUsers` is two lists, each in the order of the matching term: the caller's follows, and then everyone else.
+// A page reads only as many terms of the second as it needs, however many match.
 import {
   badCursor,
   batchOf,

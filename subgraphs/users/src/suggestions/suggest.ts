@@ -1,3 +1,5 @@
+// Suggestions are the best accounts of a sampled walk of two hops, and then popular accounts. A read uses the batch's
+// result. It takes a smaller sample itself if none is stored, or if the number of follows has moved by a tenth.
 import {
   batchOf,
   decodeCursor,
