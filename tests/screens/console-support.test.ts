@@ -202,6 +202,18 @@ test('by keyboard alone, staff suspend, restore, delete and erase, and nothing h
   );
 });
 
+test('a question opens again at once, before the browser has reported the closing of the last one', async () => {
+  const page = await open(`accounts/${(await app.signUp()).id}`);
+  await button(page, 'Suspend…').press('Enter');
+  await page.getByRole('dialog').evaluate(async (dialog) => {
+    const reported = new Promise((resolve) => dialog.addEventListener('close', resolve));
+    dialog.close();
+    document.activeElement.click();
+    await reported;
+  });
+  await expect.poll(() => page.getByRole('dialog').count()).toBe(1);
+});
+
 test("a double click confirms nothing, and the API's refusal is shown in the question", async () => {
   const post = await (await app.signUp()).post('stays');
   const strict = await app.launchGateway({ BACKEND_ONLY: 'deletePost' });
