@@ -2,57 +2,53 @@ import { expect, onTestFinished, test } from 'vitest';
 import { freePort } from '../../cli/src/local/server-process.ts';
 import { startApp } from '../support/app.ts';
 import { readerFollowing } from '../support/cast.ts';
-import { IS_LONG } from '../support/long.ts';
 import { startExample } from './example-subgraph.ts';
 
 const POLL = 'poll { myVote options { label votes } }';
 
-test.runIf(IS_LONG)(
-  'a poll is a post with data, whose votes only those who see it can cast or read, and go with their accounts',
-  async () => {
-    const port = await freePort();
-    const app = await startApp({ EXTRA_SUBGRAPHS: `polls=http://127.0.0.1:${port}/` });
-    onTestFinished(await startExample(app, 'polls', port, 'poll'));
-    const [reader, author] = await readerFollowing(app, 'author');
-    const stranger = await app.signUp('stranger');
-    await author.post('no poll', { kind: 'poll', data: { options: 'tea' } });
-    const post = await author.post('Which?', {
-      kind: 'poll',
-      data: { options: ['tea', 'coffee'] },
-      audience: 'FOLLOWERS',
-    });
-    await app.drain();
-    const vote = (client, label) =>
-      client.ask(`mutation { vote(postId: "${post.id}", label: "${label}") { text ${POLL} } }`);
+test('a poll is a post with data, whose votes only those who see it can cast or read, and go with their accounts', async () => {
+  const port = await freePort();
+  const app = await startApp({ EXTRA_SUBGRAPHS: `polls=http://127.0.0.1:${port}/` });
+  onTestFinished(await startExample(app, 'polls', port, 'poll'));
+  const [reader, author] = await readerFollowing(app, 'author');
+  const stranger = await app.signUp('stranger');
+  await author.post('no poll', { kind: 'poll', data: { options: 'tea' } });
+  const post = await author.post('Which?', {
+    kind: 'poll',
+    data: { options: ['tea', 'coffee'] },
+    audience: 'FOLLOWERS',
+  });
+  await app.drain();
+  const vote = (client, label) =>
+    client.ask(`mutation { vote(postId: "${post.id}", label: "${label}") { text ${POLL} } }`);
 
-    await Promise.all([vote(reader, 'coffee'), vote(author, 'tea')]);
-    const poll = {
-      myVote: 'tea',
-      options: [
-        { label: 'tea', votes: 2 },
-        { label: 'coffee', votes: 0 },
-      ],
-    };
-    expect(await vote(reader, 'tea')).toEqual({ vote: { text: 'Which?', poll } });
-    expect(await reader.edges('feed LIST(kinds: "poll")', `node { ${POLL} }`)).toEqual([
-      { node: { poll } },
-      { node: { poll: null } },
-    ]);
-    const quote = await reader.post('', { quoteId: post.id });
-    expect(await stranger.viewPost(quote, `quoted { ${POLL} }`)).toEqual({ quoted: null });
-    for (const [client, label, code] of [
-      [stranger, 'tea', 'NOT_FOUND'],
-      [reader, 'milk', 'BAD_USER_INPUT'],
-      [app.signedOut, 'tea', 'FORBIDDEN'],
-    ])
-      await expect(vote(client, label)).rejects.toMatchObject({ code });
+  await Promise.all([vote(reader, 'coffee'), vote(author, 'tea')]);
+  const poll = {
+    myVote: 'tea',
+    options: [
+      { label: 'tea', votes: 2 },
+      { label: 'coffee', votes: 0 },
+    ],
+  };
+  expect(await vote(reader, 'tea')).toEqual({ vote: { text: 'Which?', poll } });
+  expect(await reader.edges('feed LIST(kinds: "poll")', `node { ${POLL} }`)).toEqual([
+    { node: { poll } },
+    { node: { poll: null } },
+  ]);
+  const quote = await reader.post('', { quoteId: post.id });
+  expect(await stranger.viewPost(quote, `quoted { ${POLL} }`)).toEqual({ quoted: null });
+  for (const [client, label, code] of [
+    [stranger, 'tea', 'NOT_FOUND'],
+    [reader, 'milk', 'BAD_USER_INPUT'],
+    [app.signedOut, 'tea', 'FORBIDDEN'],
+  ])
+    await expect(vote(client, label)).rejects.toMatchObject({ code });
 
-    const myPolls = async (client) => (await client.ask('{ myPolls { text } }')).myPolls;
-    expect(await myPolls(reader)).toEqual([{ text: 'Which?' }]);
-    await reader.act('unfollow', author);
-    expect(await myPolls(reader)).toEqual([]);
-    await reader.deleteAccount();
-    await expect.poll(async () => (await author.viewPost(post, POLL)).poll.options[0].votes).toBe(1);
-    expect((await app.cli(['status'])).stdout).toContain('Subgraphs, ok: polls composes');
-  },
-);
+  const myPolls = async (client) => (await client.ask('{ myPolls { text } }')).myPolls;
+  expect(await myPolls(reader)).toEqual([{ text: 'Which?' }]);
+  await reader.act('unfollow', author);
+  expect(await myPolls(reader)).toEqual([]);
+  await reader.deleteAccount();
+  await expect.poll(async () => (await author.viewPost(post, POLL)).poll.options[0].votes).toBe(1);
+  expect((await app.cli(['status'])).stdout).toContain('Subgraphs, ok: polls composes');
+});

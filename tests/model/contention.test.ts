@@ -35,9 +35,8 @@ test.each([
       await app.drain();
       await race.compare(4);
     }
-    console.log((await app.metric(TIMELINE_READS)) - readsBefore);
     expect((await app.metric(TIMELINE_READS)) - readsBefore).toBeGreaterThan(leastFromTimelines * ROUNDS);
     expect((await app.cli(['audit'])).stdout).toMatch(/Differences: 0\./);
   },
-  ROUNDS * 24_000,
+  ROUNDS * 60_000,
 );

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { readsOn } from '../stores/replicas.ts';
 import { TIMELINE_READS, useApp } from '../support/app.ts';
 import { cases } from '../support/long.ts';
 import { actions } from './actions.ts';
@@ -29,5 +30,9 @@ test('whatever accounts do, every feed, list and count equals the model', async 
   );
   expect(await app.metric('fanline_posts_delivered_total{way="pulled"}')).toBeGreaterThan(20);
   expect(await app.metric('fanline_posts_delivered_total{way="pushed"}')).toBeGreaterThan(20);
+  // Likewise, the executor and the replica that this run is for must have taken part.
+  const executor = app.split ? 'gateway' : app.config.EXECUTOR;
+  expect(await app.metric(`fanline_operations_total{executor="${executor}"}`)).toBeGreaterThan(500);
+  expect((await app.metric(readsOn(1))) > 500).toBe(app.config.DATABASE_REPLICA_URLS.length > 0);
   expect(await app.cli(['audit'])).toMatchObject({ exitCode: 0 });
 }, 1_800_000);

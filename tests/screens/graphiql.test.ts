@@ -6,7 +6,6 @@ import { freePort } from '../../cli/src/local/server-process.ts';
 import { TABS } from '../../gateway/graphiql/tabs.ts';
 import { SERVICE_KEY, useApp } from '../support/app.ts';
 import { accessFaults, button, expectText, storedBy, useBrowser } from '../support/browser.ts';
-import { IS_LONG } from '../support/long.ts';
 import { launchDev, subscriptionsOf } from '../support/dev-server.ts';
 
 const app = useApp({ LOG_LEVEL: 'silent' }, { split: false });
@@ -256,39 +255,36 @@ function failFirstSubscription(profile) {
   });
 }
 
-test.runIf(IS_LONG)(
-  'each starter tab runs as it stands, Live after an outage too, and the documentation describes arguments',
-  async () => {
-    const profile = await newProfile(dev.url);
-    await failFirstSubscription(profile);
-    const page = await open(profile);
-    const answers = {
-      Feed: 'in_the_feed',
-      Post: 'trail_running',
-      Threads: 'taggedPosts',
-      ForYou: 'FOLLOWED',
-      Inbox: 'headCursor',
-      People: 'suggestions',
-      Lists: 'Favourites',
-      Live: 'from_another_tab',
-      Staff: 'lagSeconds',
-    };
-    expect(await page.locator('.graphiql-tab').count()).toBe(Object.keys(answers).length);
-    for (const [name, expected] of Object.entries(answers)) {
-      if (name === 'Staff') await page.getByLabel('Call as').selectOption('Staff');
-      await run(page, name);
-      if (name === 'Live') {
-        await expect.poll(() => subscriptionsOf(dev)).toBe(1);
-        await expectText(socket(page)).toMatch(/^Listening again/);
-        await second.post(expected);
-      }
-      await expectAnswer(page).toContain(expected);
-      expect(await textOf(page, 'response')).not.toContain('"errors"');
+test('each starter tab runs as it stands, Live after an outage too, and the documentation describes arguments', async () => {
+  const profile = await newProfile(dev.url);
+  await failFirstSubscription(profile);
+  const page = await open(profile);
+  const answers = {
+    Feed: 'in_the_feed',
+    Post: 'trail_running',
+    Threads: 'taggedPosts',
+    ForYou: 'FOLLOWED',
+    Inbox: 'headCursor',
+    People: 'suggestions',
+    Lists: 'Favourites',
+    Live: 'from_another_tab',
+    Staff: 'lagSeconds',
+  };
+  expect(await page.locator('.graphiql-tab').count()).toBe(Object.keys(answers).length);
+  for (const [name, expected] of Object.entries(answers)) {
+    if (name === 'Staff') await page.getByLabel('Call as').selectOption('Staff');
+    await run(page, name);
+    if (name === 'Live') {
+      await expect.poll(() => subscriptionsOf(dev)).toBe(1);
+      await expectText(socket(page)).toMatch(/^Listening again/);
+      await second.post(expected);
     }
+    await expectAnswer(page).toContain(expected);
+    expect(await textOf(page, 'response')).not.toContain('"errors"');
+  }
 
-    await page.getByRole('button', { name: /Documentation/ }).click();
-    await page.getByPlaceholder('Search schema').fill('taggedPosts');
-    await page.getByRole('option').filter({ hasText: 'taggedPosts' }).first().click();
-    await page.getByText('In any letter case, with or without the #.').waitFor();
-  },
-);
+  await page.getByRole('button', { name: /Documentation/ }).click();
+  await page.getByPlaceholder('Search schema').fill('taggedPosts');
+  await page.getByRole('option').filter({ hasText: 'taggedPosts' }).first().click();
+  await page.getByText('In any letter case, with or without the #.').waitFor();
+});

@@ -6,7 +6,6 @@ import { expect, onTestFinished, test } from 'vitest';
 import { seededRandom } from '../../cli/src/demo/random.ts';
 import { eventsOf } from '../support/activity.ts';
 import { startApp } from '../support/app.ts';
-import { IS_LONG } from '../support/long.ts';
 import { commandsIn, runScript } from '../support/manual.ts';
 import { freshStores } from '../support/stores.ts';
 import { folderWith } from './files.ts';
@@ -71,65 +70,62 @@ const OLD_FEEDS = `SELECT reader.auth_id AS subject, coalesce((SELECT json_agg(j
 const POST = `node { id text replyCount reactionCounts { count } author { handle followerCount postCount }
   thread(first: 20) { edges { node { id text replyTo { id } } } } }`;
 
-test.runIf(IS_LONG)(
-  'an app that goes on writing moves with no difference, and moves off again whole',
-  async () => {
-    const old = await freshStores({ migrated: false });
-    const db = new pg.Client(old.urls.DATABASE_URL);
-    await db.connect();
-    onTestFinished(() => db.end().then(old.drop));
-    const [app, empty, cwd] = await Promise.all([startApp(), startApp(), folderWith()]);
-    const env = { ...app.settings, APP_DATABASE_URL: old.urls.DATABASE_URL };
-    const follow = async (block) => (await runScript(`${SCRIPT}\n${block}`, { cwd, env })).stdout;
+test('an app that goes on writing moves with no difference, and moves off again whole', async () => {
+  const old = await freshStores({ migrated: false });
+  const db = new pg.Client(old.urls.DATABASE_URL);
+  await db.connect();
+  onTestFinished(() => db.end().then(old.drop));
+  const [app, empty, cwd] = await Promise.all([startApp(), startApp(), folderWith()]);
+  const env = { ...app.settings, APP_DATABASE_URL: old.urls.DATABASE_URL };
+  const follow = async (block) => (await runScript(`${SCRIPT}\n${block}`, { cwd, env })).stdout;
 
-    const random = seededRandom(Number(process.env.SEED ?? 1));
-    let count = 0;
-    const write = async () => {
-      const writes = writesOf(++count, random);
-      await db.query(String(writes[count <= 20 ? 0 : Math.floor(random() * writes.length)]));
-    };
-    /** Paced by the old app's own database, so that a slow machine does not change how much differs. */
-    async function whileWriting(block) {
-      const [done, last] = [follow(block), count + 150];
-      while (count < last) await write().then(() => db.query('SELECT pg_sleep(0.005)'));
-      return done;
-    }
-    await db.query(OLD_APP);
-    while (count < 2000) await write();
+  const random = seededRandom(Number(process.env.SEED ?? 1));
+  let count = 0;
+  const write = async () => {
+    const writes = writesOf(++count, random);
+    await db.query(String(writes[count <= 20 ? 0 : Math.floor(random() * writes.length)]));
+  };
+  /** Paced by the old app's own database, so that a slow machine does not change how much differs. */
+  async function whileWriting(block) {
+    const [done, last] = [follow(block), count + 150];
+    while (count < last) await write().then(() => db.query('SELECT pg_sleep(0.005)'));
+    return done;
+  }
+  await db.query(OLD_APP);
+  while (count < 2000) await write();
 
-    expect(await whileWriting(TRY)).not.toContain('accounts created');
-    expect(await whileWriting(IMPORT)).toMatch(/posts: \d{3} imported/);
-    await db.query(
-      'UPDATE users SET deleted_at = now() WHERE id = (SELECT user_id FROM comments ORDER BY id DESC LIMIT 1)',
+  expect(await whileWriting(TRY)).not.toContain('accounts created');
+  expect(await whileWriting(IMPORT)).toMatch(/posts: \d{3} imported/);
+  await db.query(
+    'UPDATE users SET deleted_at = now() WHERE id = (SELECT user_id FROM comments ORDER BY id DESC LIMIT 1)',
+  );
+  expect(await whileWriting(CATCH_UP)).toMatch(/users: end "idp\|[^]*posts: add /);
+  expect(await follow(CUT_OVER)).toMatch(/No difference\.[^]*Differences: 0\./);
+
+  await follow(`${LOAD_IDS}\n${EXPORT}`);
+  expect(await empty.cli(['import', 'all', join(cwd, 'backup')])).toMatchObject({
+    exitCode: 0,
+    stderr: '',
+  });
+  const { rows: readers } = await db.query(OLD_FEEDS);
+  expect(readers.flatMap(({ feed }) => feed).length).toBeGreaterThan(100);
+  for (const { subject, feed } of readers) {
+    const [moved, movedAgain] = await Promise.all(
+      [app, empty].map(async (one) => (await one.signIn(subject)).edges('feed LIST()', POST, 10)),
     );
-    expect(await whileWriting(CATCH_UP)).toMatch(/users: end "idp\|[^]*posts: add /);
-    expect(await follow(CUT_OVER)).toMatch(/No difference\.[^]*Differences: 0\./);
-
-    await follow(`${LOAD_IDS}\n${EXPORT}`);
-    expect(await empty.cli(['import', 'all', join(cwd, 'backup')])).toMatchObject({
-      exitCode: 0,
-      stderr: '',
-    });
-    const { rows: readers } = await db.query(OLD_FEEDS);
-    expect(readers.flatMap(({ feed }) => feed).length).toBeGreaterThan(100);
-    for (const { subject, feed } of readers) {
-      const [moved, movedAgain] = await Promise.all(
-        [app, empty].map(async (one) => (await one.signIn(subject)).edges('feed LIST()', POST, 10)),
-      );
-      expect(movedAgain).toEqual(moved);
-      const shown = moved.map(({ node: { text, replyCount, reactionCounts } }) => ({
-        text,
-        replyCount,
-        likes: reactionCounts[0]?.count ?? 0,
-      }));
-      expect(shown.toSorted((a, b) => (a.text < b.text ? -1 : 1))).toEqual(feed);
-    }
-    const { rows } =
-      await db.query(`SELECT fanline_id AS id, body FROM fanline_ids JOIN posts ON fanline_ids.id = 'post-' || posts.id
+    expect(movedAgain).toEqual(moved);
+    const shown = moved.map(({ node: { text, replyCount, reactionCounts } }) => ({
+      text,
+      replyCount,
+      likes: reactionCounts[0]?.count ?? 0,
+    }));
+    expect(shown.toSorted((a, b) => (a.text < b.text ? -1 : 1))).toEqual(feed);
+  }
+  const { rows } =
+    await db.query(`SELECT fanline_id AS id, body FROM fanline_ids JOIN posts ON fanline_ids.id = 'post-' || posts.id
     WHERE deleted_at IS NULL ORDER BY posts.id LIMIT 1`);
-    expect(await app.staff.viewPost(rows[0])).toEqual({ text: rows[0].body });
-  },
-);
+  expect(await app.staff.viewPost(rows[0])).toEqual({ text: rows[0].body });
+});
 
 test("the guide's handler of a deletion spares the row of another author whose id a user has copied", async () => {
   const [, statement] = /```sql\n([^]*?)```/.exec(readFileSync('docs/apps/moving-an-app.md', 'utf8'));
