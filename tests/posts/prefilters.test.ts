@@ -80,15 +80,13 @@ async function store({ accounts, ties, posts }) {
   }
   await prisma.user.createMany({ data: users });
   await prisma.relationship.createMany({
-    data: ties
-      .slice(1)
-      .map(({ mute, ...tie }, at) => ({
-        ...tie,
-        ...mute,
-        version: 1,
-        userId: users[0].id,
-        otherId: users[at + 1].id,
-      })),
+    data: ties.slice(1).map(({ mute, ...tie }, at) => ({
+      ...tie,
+      ...mute,
+      version: 1,
+      userId: users[0].id,
+      otherId: users[at + 1].id,
+    })),
   });
   await prisma.post.createMany({ data: rows });
   return {

@@ -47,12 +47,12 @@ export function defineConditionalWrite(
   });
   return async (platform, { locks, values, kind, data }) => {
     const all = valuesIn({
-      ...values,
       eventKind: kind.name,
       eventLane: kind.lane,
       eventData: data,
       eventDueAt: firstDueAt(platform),
       traceparent: traceparentIn(currentScope(platform)) ?? null,
+      ...values,
     });
     const pointers = await platform.db.commitAfter(locks, [statement, ...all]);
     publishSoon(platform, pointers);

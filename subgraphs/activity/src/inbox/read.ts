@@ -106,7 +106,7 @@ async function toEdges(
     const actors = topic && (await readActors(context, topic, actorsWanted));
     if (!topic || !actors) return [];
     const isUnread = row.number > (inbox.marks.get(topic.type) ?? 0n);
-    return [{ cursor: cursorOf(row), node: { ...topic, ...row, actors, isUnread } }];
+    return [{ cursor: cursorOf(row), node: { actors, isUnread, ...topic, ...row } }];
   };
   return (await Promise.all(rows.map(toEdge))).flat();
 }

@@ -8,7 +8,7 @@ import { postOf, type OpenTopic, type Topic } from './topic.ts';
 /** Null if the topic's post is hidden from the owner, or what its type asks does not hold. */
 export async function openTopic(context: Context, ownerId: bigint, topic: Topic): Promise<OpenTopic | null> {
   const key = postOf(topic);
-  const open = { ...topic, ownerId, post: key && (await findPostFor(context, ownerId, key)) };
+  const open = { ownerId, post: key && (await findPostFor(context, ownerId, key)), ...topic };
   if (key && !open.post) return null;
   return ((await topic.type.holds?.(context, open)) ?? true) ? open : null;
 }

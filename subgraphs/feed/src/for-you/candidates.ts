@@ -97,7 +97,7 @@ export async function gatherCandidates(context: Context, readerId: bigint): Prom
   await addUpTo(found.size + FROM_REACTIONS, liked);
   await addUpTo(
     MOST_CANDIDATES,
-    popular.map((offer) => ({ ...offer, pick: pickOf(offer.post, 'POPULAR') })),
+    popular.map((offer) => ({ pick: pickOf(offer.post, 'POPULAR'), ...offer })),
   );
 
   const uncounted = [...found.values()].filter(({ counts }) => !counts);

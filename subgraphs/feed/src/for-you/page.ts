@@ -59,8 +59,8 @@ export async function forYouPage(
   );
   const { edges, pageInfo } = await toPostPage(found, size, args);
   const withReason = async (edge: PostEdge): Promise<ForYouEdge> => ({
-    ...edge,
     reason: await reasonNow(context, readerId, edge.key as PlacedPick),
+    ...edge,
   });
   return { edges: await Promise.all(edges.map(withReason)), pageInfo };
 }

@@ -83,6 +83,6 @@ export async function feedEdgeOf(
   const { id } = await viewerOf(context);
   const [entry] = id === null ? [] : await checkEntries(context, homeOf(id), [key]);
   return entry && publicPostId(entry.node) === publicPostId(post)
-    ? { ...entry, cursor: postCursor(key) }
+    ? { cursor: postCursor(key), ...entry }
     : null;
 }

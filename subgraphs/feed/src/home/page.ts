@@ -44,5 +44,5 @@ export async function toFeedPage(
   );
   const readHead = (): Promise<string> =>
     headOnce(context, name + JSON.stringify(filter), () => read(filter, TOP, 1).then(headOf));
-  return { ...page, head: () => (args.after == null ? headOf(found) : readHead()) };
+  return { head: () => (args.after == null ? headOf(found) : readHead()), ...page };
 }

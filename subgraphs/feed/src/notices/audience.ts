@@ -41,7 +41,7 @@ async function edgesFor(platform: Platform, checks: Check[]): Promise<(PostEdge 
   return checks.map(({ readerId, post }, index) => {
     const entry = entries[index]?.[0];
     if (!entry || deleted.has(readerId)) return null;
-    if (!edges.has(post)) edges.set(post, { ...entry, cursor: postCursor(post) });
+    if (!edges.has(post)) edges.set(post, { cursor: postCursor(post), ...entry });
     return edges.get(post) as PostEdge;
   });
 }
@@ -85,6 +85,6 @@ export const edgeForListener = (
 ): Promise<PostEdge | null> =>
   new Promise((resolve, reject) => {
     const waiting = waitingChecks(platform);
-    if (waiting.push({ ...listener, post, askedAt: performance.now(), resolve, reject }) === 1)
+    if (waiting.push({ post, askedAt: performance.now(), resolve, reject, ...listener }) === 1)
       void runRounds(platform, waiting);
   });

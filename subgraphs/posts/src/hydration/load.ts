@@ -1,9 +1,10 @@
 // Turns a page's candidates into posts, each with its author and the viewer's own row about that author.
+import { compileFunction } from 'node:vm';
 import { loadLacking, type Context } from '@fanline/platform';
-import { loadAccount, loadRelationships, type Standing } from '@fanline/users';
+import { loadAccount, loadRelationships, type Account, type Standing } from '@fanline/users';
 import type { HydratedPost } from './facts.ts';
 import { keyOf, type PostKey } from './key.ts';
-import { loadPostRow, type Post } from './post.ts';
+import { loadPostRow, SHOWN_FIELDS, type Post, type ShownRow } from './post.ts';
 
 /** A post's key, with what its source has loaded on the way. A loaded Post is a candidate too. */
 export interface Candidate extends PostKey {
@@ -12,19 +13,22 @@ export interface Candidate extends PostKey {
   relationship?: Standing;
 }
 
-async function loadWithAuthors(context: Context, keys: PostKey[]): Promise<(Post | null)[]> {
-  const [rows, authors] = await Promise.all([
-    loadPostRow.many(
-      context,
-      keys.map(({ authorId, id }) => [authorId, id]),
-    ),
-    loadAccount.many(
-      context,
-      keys.map(({ authorId }) => authorId),
-    ),
-  ]);
-  return rows.map((row, at) => (row && authors[at] ? { ...row, author: authors[at] } : null));
-}
+// A literal that names every field gives all copies one shape. With a spread, Node gives each its own, which doubles a page's CPU.
+const toHydrated = compileFunction(
+  `return { ${Object.keys(SHOWN_FIELDS)
+    .map((field) => `${field}: row.${field}`)
+    .join()}, author, viewerId, relationship, now, repost: null, facts: new Map() }`,
+  ['row', 'author', 'viewerId', 'relationship', 'now'],
+) as (
+  row: ShownRow,
+  author: Account,
+  viewerId: bigint | null,
+  relationship: Standing,
+  now: number,
+) => HydratedPost;
+
+const loadedIn = (candidate: Candidate): Post | undefined =>
+  candidate.post ?? ('author' in candidate ? (candidate as Post) : undefined);
 
 /** The rows as they are stored, so a repost is its own row here. */
 export async function loadStored(
@@ -32,11 +36,21 @@ export async function loadStored(
   viewerId: bigint | null,
   candidates: Candidate[],
 ): Promise<(HydratedPost | null)[]> {
-  const [posts, relationships] = await Promise.all([
-    loadLacking<Candidate, Post | null>(
+  const [rows, authors, relationships] = await Promise.all([
+    loadLacking<Candidate, ShownRow | null>(candidates, loadedIn, (keys) =>
+      loadPostRow.many(
+        context,
+        keys.map(({ authorId, id }) => [authorId, id]),
+      ),
+    ),
+    loadLacking(
       candidates,
-      (candidate) => candidate.post ?? ('author' in candidate ? (candidate as Post) : undefined),
-      (keys) => loadWithAuthors(context, keys),
+      (candidate): Account | null | undefined => loadedIn(candidate)?.author,
+      (keys) =>
+        loadAccount.many(
+          context,
+          keys.map(({ authorId }) => authorId),
+        ),
     ),
     loadLacking(
       candidates,
@@ -49,10 +63,9 @@ export async function loadStored(
     ),
   ]);
   const now = Date.now();
-  return relationships.map((relationship, at) => {
-    const post = posts[at];
-    return post ? { ...post, viewerId, now, relationship, repost: null, facts: new Map() } : null;
-  });
+  return relationships.map((relationship, at) =>
+    rows[at] && authors[at] ? toHydrated(rows[at], authors[at], viewerId, relationship, now) : null,
+  );
 }
 
 async function loadOriginals(context: Context, rows: HydratedPost[]): Promise<(HydratedPost | null)[]> {

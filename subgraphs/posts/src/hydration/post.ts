@@ -13,7 +13,8 @@ export interface Post extends ShownRow {
 
 export const isReply = (post: ShownRow): boolean => post.replyToId !== null;
 
-const { firstDigest: _digest, version: _version, ...SHOWN_FIELDS } = Prisma.PostScalarFieldEnum;
+const { firstDigest: _digest, version: _version, ...fields } = Prisma.PostScalarFieldEnum;
+export const SHOWN_FIELDS: Record<string, string> = fields;
 export const POST_COLUMNS = columnsOf(SHOWN_FIELDS, 'posts');
 
 export const loadPostRow = defineRowLoader(
@@ -31,5 +32,5 @@ export async function readLivePost(platform: Platform, key: PostKey): Promise<Po
     readPostRow(platform, key),
     loadAccount.fresh(platform, key.authorId),
   ]);
-  return row?.deletedAt === null && author?.deleted === false ? { ...row, author } : null;
+  return row?.deletedAt === null && author?.deleted === false ? { author, ...row } : null;
 }

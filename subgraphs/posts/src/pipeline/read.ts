@@ -76,5 +76,5 @@ export async function pageOfPosts<Position extends PostKey>(
 ): Promise<Connection<PostEdge>> {
   const size = pageSize(args);
   const viewer = await viewerOf(context);
-  return toPostPage(await readPosts(context, { ...list, viewer }, size + 1, selectedIn(context)), size, args);
+  return toPostPage(await readPosts(context, { viewer, ...list }, size + 1, selectedIn(context)), size, args);
 }

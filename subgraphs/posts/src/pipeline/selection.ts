@@ -110,7 +110,7 @@ export function hydrating(type: string, field: string, given: unknown): unknown 
   return (parent: never, args: unknown, context: Context, info: GraphQLResolveInfo): unknown => {
     const selected = selectionIn(info)?.needs;
     if (!selected) return resolver(parent, args, context, info);
-    const selecting: Selecting = { ...context, selected };
+    const selecting: Selecting = { selected, ...context };
     return hydrated(context, info, Promise.resolve(resolver(parent, args, selecting, info)));
   };
 }

@@ -34,11 +34,19 @@ export function feedOf(
 ): Feed {
   const routes = sources.map(({ rule }) => rule);
   const byAnyRoute: Rule = {
-    ...sources[0].rule,
+    name: sources[0].rule.name,
+    cause: sources[0].rule.cause,
     needs: needsOf(routes),
     allows: (post) => routes.some((route) => route.allows(post, viewer)),
   };
-  return { viewer, sources, byAnyRoute, filter, rules: [...rulesOf(filter), byAnyRoute, ...rules] };
+  return {
+    viewer,
+    sources,
+    byAnyRoute,
+    filter,
+    rules: [...rulesOf(filter), byAnyRoute, ...rules],
+    costlyRules: [],
+  };
 }
 
 /** An entry that several sources have comes once. */

@@ -110,7 +110,7 @@ export async function newestOfFewOnShards(
   return rows
     .filter(({ authorId }) => authors.has(authorId))
     .slice(0, wanted.limit)
-    .map((row) => ({ ...row, author: authors.get(row.authorId) as Account }));
+    .map((row) => ({ author: authors.get(row.authorId) as Account, ...row }));
 }
 
 export async function newestOnShards(

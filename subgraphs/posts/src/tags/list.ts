@@ -41,7 +41,7 @@ export async function listTagged(
   const source = postsTagged(tagName(args.tag.trim().replace(/^[#＃]/, '')));
   const feed = feedOf(await viewerOf(context), [source], WHOLE_FEED, [NO_MUTED_WORD]);
   return pageOfPosts(context, args, {
-    ...listOfFeed(context, feed, parsePostCursor(args.after)),
     isSearch: true,
+    ...listOfFeed(context, feed, parsePostCursor(args.after)),
   });
 }

@@ -27,7 +27,7 @@ export async function pageOfAccounts<Row extends { id: bigint }>(
   const toEdges = async (row: Row): Promise<Edges> => {
     const node = await findAccount(context, row.id);
     return node && (!list.holds || (await list.holds(row, node)))
-      ? [{ ...row, cursor: list.cursorOf(row), node }]
+      ? [{ cursor: list.cursorOf(row), node, ...row }]
       : [];
   };
   const keep = async (rows: Row[]): Promise<Edges> => (await Promise.all(rows.map(toEdges))).flat();
