@@ -15,6 +15,8 @@ const CHECKOUT = fileURLToPath(new URL('..', import.meta.url));
 const START_MS = 300_000;
 const FOR_REACT = ['@apollo/client', 'graphql', 'rxjs', 'react', 'react-dom'];
 const FOR_TYPES = ['typescript', '@types/node', '@types/react', '@types/react-dom'];
+const PLUGINS = `import { ApolloServerPluginCacheControl } from '@apollo/server/plugin/cacheControl';
+export default [ApolloServerPluginCacheControl()];`;
 
 function commandIn(folder: string, settings: Settings = {}) {
   const { PATH, HOME, XDG_CACHE_HOME } = process.env;
@@ -72,6 +74,7 @@ async function servingSettings(folder: string): Promise<Settings> {
     ...settings,
     DATABASE_URL: new URL('/served', settings.DATABASE_URL).href,
     STORE_PREFIX: 'served',
+    APOLLO_PLUGINS: 'plugins.js',
   };
 }
 
@@ -94,6 +97,7 @@ async function check(folder: string, source: string): Promise<void> {
   await mkdir(folder);
   await writeFile(join(folder, 'package.json'), '{ "private": true, "type": "module" }');
   await writeFile(join(folder, 'follows.csv'), 'follower,followee\nreader,author\n');
+  await writeFile(join(folder, 'plugins.js'), PLUGINS);
   await execa('npm', ['install', '--engine-strict', '--no-audit', '--no-fund', source], { cwd: folder });
   await whileServing(commandIn(folder)('dev', '--port', '0', '--no-demo'), async (devUrl) => {
     await mainJob(commandIn(folder), devUrl);

@@ -1,6 +1,5 @@
 import {
   buildSchema,
-  oncePer,
   queryContext,
   Refusal,
   required,
@@ -13,12 +12,13 @@ import {
   type Subgraph,
   type SubgraphName,
 } from '@fanline/platform';
-import { execute, OperationTypeNode, print, type GraphQLSchema } from 'graphql';
+import { OperationTypeNode, print } from 'graphql';
+import { interpret } from './compiled/compiler.ts';
 import { alone } from './compiled/conditions.ts';
 import { WholeSchema } from './compiled/whole-schema.ts';
 import { Endpoint } from './endpoint.ts';
 import { rootFieldsOf, type Executor, type Operation } from './executor.ts';
-import { startApolloGateway } from './federation/apollo-gateway.ts';
+import { apolloGateway } from './federation/apollo-gateway.ts';
 import { checkBackendOnly } from './federation/backend-only.ts';
 import { subscribeThrough } from './federation/notices.ts';
 import { ownSubgraphNamed, Supergraph } from './federation/supergraph.ts';
@@ -32,15 +32,13 @@ import type { Source } from './sources/source.ts';
 const OWN_TIMEOUT_MS = 30_000;
 const ADDED_TIMEOUT_MS = 5000;
 
-/** Only a query may read from a replica. */
-const contextFor = (
-  { definition }: Operation,
-  request: Request,
-  platform: Platform,
-): Context | Promise<Context> =>
-  definition.operation === OperationTypeNode.QUERY
-    ? queryContext(request, platform)
-    : { ...request, platform };
+/** Only a query may read from a replica. The context is the request itself, since a copy would lack the plugins' hooks. */
+async function contextFor({ definition }: Operation, request: Request, platform: Platform): Promise<Context> {
+  const mayUseReplica = platform.replicas && definition.operation === OperationTypeNode.QUERY;
+  return Object.assign(request, {
+    platform: mayUseReplica ? (await queryContext(request, platform)).platform : platform,
+  });
+}
 
 /** A write that a client means for an added subgraph must not reach a built-in mutation of the same name. */
 function requireSettledNames(supergraph: Supergraph, operation: Operation): void {
@@ -91,23 +89,23 @@ export async function gatewayEndpoint(
     return guarded.get(name) as Pick<Source, 'execute'>;
   };
 
-  const gateway = await startApolloGateway(runtime, supergraph, sourceOf);
-  const wholeOf = oncePer(
-    (schema: GraphQLSchema) => new WholeSchema(schema, local?.subgraphs ?? [], supergraph),
+  const gateway = apolloGateway(runtime, supergraph, sourceOf);
+  let whole: WholeSchema;
+  gateway.onSchemaLoadOrUpdate(
+    ({ apiSchema }) => (whole = new WholeSchema(apiSchema, local?.subgraphs ?? [], supergraph)),
   );
-  const whole = (): WholeSchema => wholeOf(gateway.schema());
   const executor: Executor = {
     ...gateway,
-    async execute(operation, request) {
+    async execute(operation, request, hosted) {
       requireSettledNames(supergraph, operation);
-      const isCompiled = local && config.EXECUTOR === 'compiled' && whole().canRun(operation);
+      const isCompiled = local && config.EXECUTOR === 'compiled' && whole.canRun(operation);
       gatewayMetrics(runtime).operations.inc({ executor: isCompiled ? 'compiled' : 'gateway' });
-      if (isCompiled) return whole().run(operation, await contextFor(operation, request, local.platform));
-      return gateway.execute(operation, request);
+      if (isCompiled) return whole.run(operation, await contextFor(operation, request, local.platform));
+      return gateway.execute(operation, request, hosted);
     },
-    subscribe: subscribeThrough(own, (operation) => whole().isSameForAll(operation)),
+    subscribe: subscribeThrough(own, (operation) => whole.isSameForAll(operation)),
   };
-  return new Endpoint(runtime, executor, { authenticate, isPublic: true });
+  return new Endpoint(runtime, executor, { authenticate, isPublic: true }).start();
 }
 
 /** One subgraph as a standard federation server. */
@@ -115,25 +113,23 @@ export function subgraphEndpoint(
   platform: Platform,
   authenticate: Authenticate,
   subgraph: Subgraph,
-): Endpoint {
+): Promise<Endpoint> {
   checkBackendOnly(platform, []);
   const schema = buildSchema(subgraph);
   const leftOut = new Set<string>();
   const source = localSource(subgraph, platform);
   const executor: Executor = {
-    schema: () => schema,
+    onSchemaLoadOrUpdate(tell) {
+      tell({ apiSchema: schema, coreSupergraphSdl: '' });
+      return () => {};
+    },
+    load: () => Promise.resolve(),
     leftOut: () => leftOut,
     execute: async (operation, request) =>
-      execute({
-        schema,
-        document: operation.document,
-        operationName: operation.definition.name?.value,
-        variableValues: operation.variables,
-        contextValue: await contextFor(operation, request, platform),
-      }),
+      interpret(schema, operation, await contextFor(operation, request, platform)),
     subscribe: (operation, request) =>
       source.subscribe({ query: print(alone(operation)), variables: operation.variables }, request),
     stop: () => Promise.resolve(),
   };
-  return new Endpoint(platform, executor, { authenticate, isPublic: false });
+  return new Endpoint(platform, executor, { authenticate, isPublic: false }).start();
 }

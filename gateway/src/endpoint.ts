@@ -1,4 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import { HeaderMap, type ApolloServer, type HTTPGraphQLHead } from '@apollo/server';
 import {
   badInput,
   Budget,
@@ -14,37 +15,59 @@ import {
   type Request,
   type Runtime,
 } from '@fanline/platform';
-import { OperationTypeNode, type GraphQLFormattedError } from 'graphql';
+import {
+  getOperationAST,
+  GraphQLError,
+  OperationTypeNode,
+  type ExecutionResult,
+  type GraphQLFormattedError,
+} from 'graphql';
 import { LRUCache } from 'lru-cache';
-import { Documents } from './documents.ts';
-import { errorsIn, formatError, inOrderOf } from './errors.ts';
+import { formatError, inOrderOf, Shown } from './errors.ts';
 import {
   isStream,
   rootFieldsOf,
   type Executor,
+  type HostRequest,
   type Operation,
   type Params,
   type Result,
   type Results,
 } from './executor.ts';
+import { startApolloServer, type Stages } from './host/apollo-server.ts';
 import { checkAccess } from './limits/access.ts';
 import { Admission, clientOf } from './limits/admission.ts';
 import { checkCost } from './limits/cost.ts';
-import { GATEWAY_HEADROOM, LIMITS } from './limits/document.ts';
+import { checkDocument, GATEWAY_HEADROOM, LIMITS } from './limits/document.ts';
 import { Shedding } from './limits/shedding.ts';
 import { gatewayMetrics } from './metrics.ts';
-import { PersistedQueries } from './persisted-queries.ts';
 import { traceOperation } from './trace-operation.ts';
+import { checkVariables } from './variables.ts';
 
 export interface AdmittedRequest extends Request {
   client: string | null;
 }
 
-interface RunOptions {
+/** How an operation has come. */
+interface Via {
+  /** A notice is the query that fills one in. Its subscription has passed the limits, and stands for it in the metrics. */
+  transport: 'http' | 'sse' | 'websocket' | 'notice';
+  /** Apollo Server allows only a query if this is GET. */
+  method?: string;
+  headers?: IncomingHttpHeaders;
   /** Lets a transport refuse a kind of operation, as GET must refuse a mutation. */
   checkKind?: (kind: OperationTypeNode) => void;
-  /** The query that fills in a notice. Its subscription has passed the limits, and stands for it in the metrics. */
-  isNotice?: boolean;
+}
+
+/** The `contextValue` of plugins. Apollo Server copies it, so the stages note what they find in `progress`. */
+interface Hosted extends AdmittedRequest, Pick<Via, 'transport' | 'checkKind'> {
+  progress: { label?: string; operation?: Operation; stream?: Results };
+}
+
+/** `head` has the status and the headers that Apollo Server and the plugins have chosen. */
+export interface Answer {
+  result: Result | Results;
+  head: HTTPGraphQLHead;
 }
 
 /**
@@ -56,31 +79,43 @@ function mainFieldOf(operation: Operation): string {
   return names.includes('feed') ? 'feed' : (names[0] ?? '__typename');
 }
 
+function noOperation(name: string | undefined): GraphQLError {
+  const message = name
+    ? `Unknown operation named "${name}".`
+    : 'Must provide operation name if query contains multiple operations.';
+  return new GraphQLError(message, { extensions: { code: 'OPERATION_RESOLUTION_FAILURE' } });
+}
+
 /** One GraphQL schema with its limits. Every transport and every notice runs its operations through `run`. */
 export class Endpoint {
   readonly admission: Admission;
   readonly bodyLimit: number;
   readonly #shedding: Shedding;
-  readonly #documents: Documents;
-  readonly #noticeDocuments = new Documents(GATEWAY_HEADROOM);
-  readonly #persisted = new PersistedQueries();
-  readonly #mostCost: number;
+  readonly #headroom: number;
+  #host!: ApolloServer<Hosted>;
   /** In a subgraph that runs apart, the budgets of the operations that gateways have lately fetched for. */
   readonly #budgets = new LRUCache<string, Budget>({ max: 20_000, memoMethod: () => new Budget() });
 
   /** `isPublic` is false for a subgraph, whose callers are gateways. */
   constructor(
     readonly runtime: Runtime,
-    readonly executor: Executor,
+    private readonly executor: Executor,
     private readonly parts: { authenticate: Authenticate; isPublic: boolean },
   ) {
-    const headroom = parts.isPublic ? 1 : GATEWAY_HEADROOM;
+    this.#headroom = parts.isPublic ? 1 : GATEWAY_HEADROOM;
     this.admission = new Admission(runtime.config, parts);
-    this.bodyLimit = LIMITS.bodyBytes * headroom;
+    this.bodyLimit = LIMITS.bodyBytes * this.#headroom;
     this.#shedding = new Shedding(runtime.config.MAX_IN_FLIGHT);
-    this.#documents = new Documents(headroom);
-    this.#mostCost = runtime.config.MAX_QUERY_COST * headroom;
     gatewayMetrics(runtime);
+  }
+
+  async start(): Promise<this> {
+    this.#host = await startApolloServer(this.runtime, this.executor, this.#stages, this.isPublic);
+    return this;
+  }
+
+  stop(): Promise<void> {
+    return this.#host.stop();
   }
 
   get isPublic(): boolean {
@@ -116,100 +151,135 @@ export class Endpoint {
     const client = clientOf(caller, address);
     await this.admission.countRequest(client);
     const shared = budgetId && !this.parts.isPublic ? this.#budgets.memo(budgetId.slice(0, 36)) : undefined;
-    return {
-      ...newRequest(id, caller, this.runtime.log.child({ requestId: id }), shared),
+    return Object.assign(newRequest(id, caller, this.runtime.log.child({ requestId: id }), shared), {
       client,
       traceparent,
-    };
+    });
   }
 
   /** What was thrown, as a result that the client may see. */
-  failure(
-    thrown: unknown,
-    request?: Request,
-  ): { errors: [GraphQLFormattedError, ...GraphQLFormattedError[]] } {
-    const format = (error: unknown): GraphQLFormattedError =>
-      formatError(this.runtime, request?.log ?? this.runtime.log, error);
-    const [first, ...others] = errorsIn(thrown);
-    return { errors: [format(first), ...others.map(format)] };
+  failure(thrown: unknown, request?: Request): { errors: [GraphQLFormattedError] } {
+    return { errors: [formatError(this.runtime, request?.log ?? this.runtime.log, thrown)] };
   }
 
-  /** Applies the limits and runs an operation. If it is refused before it starts, this throws; see `failure`. */
-  async run(
-    params: Params,
-    request: AdmittedRequest,
-    { checkKind, isNotice }: RunOptions = {},
-  ): Promise<Result | Results> {
-    const schema = this.executor.schema();
-    const documents = isNotice ? this.#noticeDocuments : this.#documents;
-    const operation = documents.parse(schema, this.#persisted.textOf(params), params);
-    const kind = operation.definition.operation;
-    checkKind?.(kind);
-    if (isNotice) {
-      documents.validate(schema, operation);
-      return this.#execute(operation, request);
-    }
+  /** Applies the limits and runs an operation. A refusal is a result with no data. */
+  async run(params: Params, request: AdmittedRequest, via: Via): Promise<Answer> {
+    const { transport, checkKind, method = 'POST' } = via;
+    const headers = new HeaderMap();
+    // A socket's credentials may have come in its first message. A plugin must not take its caller for signed out.
+    for (const given of [via.headers, request.caller.credentials])
+      for (const [name, value] of Object.entries(given ?? {})) headers.set(name, String(value));
+    const { query, operationName, variables = {}, extensions } = params;
+    const progress: Hosted['progress'] = {};
     // The time includes the wait for a turn, which is most of what a client feels when the server is busy.
     const stopTimer = gatewayMetrics(this.runtime).duration.startTimer();
-    const labels = { field: 'refused' };
     try {
-      return await this.#shedding.run(kind, shareOf(request), () => {
-        labels.field = 'invalid';
-        documents.validate(schema, operation);
-        labels.field = mainFieldOf(operation);
-        checkAccess(this.runtime.config, request.caller, operation);
-        checkCost(schema, this.executor.leftOut(), operation, this.#mostCost);
-        this.#persisted.remember(params, operation.hash);
-        return kind === OperationTypeNode.SUBSCRIPTION
-          ? this.#subscribe(operation, request)
-          : this.#executeInSpan(operation, request);
-      });
+      const response = await this.#host.executeOperation(
+        { query, operationName, variables, extensions, http: { method, headers, search: '', body: params } },
+        { contextValue: Object.assign(request, { transport, checkKind, progress }) },
+      );
+      const { body, http } = response;
+      // Apollo Server's context has getters, which V8 keeps until a full collection. They must not keep the page alive too.
+      Object.assign(response, { body: undefined });
+      request.loaded.clear();
+      if (body.kind !== 'single') throw new Error('A plugin has answered in several parts');
+      const { errors, data } = body.singleResult;
+      if (progress.stream && !errors) return { result: progress.stream, head: http };
+      void progress.stream?.return?.();
+      return { result: { errors, data, extensions: body.singleResult.extensions }, head: http };
+    } catch (error) {
+      void progress.stream?.return?.();
+      return { result: this.failure(error, request), head: { status: 500, headers: new HeaderMap() } };
     } finally {
-      if (kind !== OperationTypeNode.SUBSCRIPTION) stopTimer(labels);
+      const isSubscription = progress.operation?.definition.operation === OperationTypeNode.SUBSCRIPTION;
+      if (progress.label && !isSubscription) stopTimer({ field: progress.label });
     }
   }
 
-  #executeInSpan(operation: Operation, request: Request): Promise<Result> {
-    const { tracer } = this.runtime;
-    const kind = operation.definition.operation;
-    // A query that reaches a subgraph with no parent is for a notice or for the schema, and is not worth a trace.
-    if (!tracer || (!this.isPublic && !request.traceparent && kind === OperationTypeNode.QUERY))
-      return this.#execute(operation, request);
-    return traceOperation(tracer, { kind, field: mainFieldOf(operation) }, request, (traced) =>
-      this.#execute(operation, traced),
-    );
-  }
+  readonly #stages: Stages<Hosted> = {
+    checkDocument: ({ document, request, contextValue: { transport, checkKind, progress } }) => {
+      if (transport === 'notice') return;
+      checkDocument(document, this.#headroom);
+      const kind = getOperationAST(document, request.operationName)?.operation;
+      if (kind) checkKind?.(kind);
+      progress.label = 'invalid';
+    },
 
-  async #execute(operation: Operation, request: Request): Promise<Result> {
-    const { errors, data, extensions } = await this.executor.execute(operation, request);
-    return {
-      errors:
-        errors &&
-        inOrderOf(
-          data,
-          errors.map((error) => formatError(this.runtime, request.log, error)),
-        ),
-      data,
-      extensions,
-    };
-  }
-
-  async #subscribe(operation: Operation, request: AdmittedRequest): Promise<Result | Results> {
-    if (!this.executor.schema().getSubscriptionType())
-      throw badInput('query', 'is a subscription, and this subgraph has none');
-    const { id, caller, log, client } = request;
-    const runNotice = (params: Params): Promise<Result> =>
-      this.run(params, { ...newRequest(id, caller, log), client }, { isNotice: true }).then(
-        (result) => result as Result,
-        (error: unknown) => this.failure(error, request),
+    checkOperation: ({
+      schema,
+      document,
+      operation: definition,
+      source,
+      queryHash,
+      request,
+      contextValue,
+    }) => {
+      const { transport, checkKind, progress, caller } = contextValue;
+      if (!definition) throw noOperation(request.operationName);
+      const operation = {
+        document,
+        definition,
+        hash: queryHash,
+        textLength: source.length,
+        variables: request.variables ?? {},
+      };
+      progress.operation = operation;
+      if (transport === 'notice') return;
+      checkKind?.(definition.operation);
+      progress.label = 'invalid';
+      checkVariables(schema, operation);
+      progress.label = mainFieldOf(operation);
+      checkAccess(this.runtime.config, caller, operation);
+      checkCost(
+        schema,
+        this.executor.leftOut(),
+        operation,
+        this.runtime.config.MAX_QUERY_COST * this.#headroom,
       );
+    },
+
+    execute: (request, hosted) => {
+      const { progress } = request;
+      const operation = progress.operation as Operation;
+      if (request.transport === 'notice') return this.#execute(operation, request, hosted);
+      const [kind, field] = [operation.definition.operation, String(progress.label)];
+      progress.label = 'refused';
+      return this.#shedding.run(kind, shareOf(request), () => {
+        progress.label = field;
+        if (kind === OperationTypeNode.SUBSCRIPTION) {
+          if (hosted.schema.getSubscriptionType()) return this.#subscribe(operation, request);
+          throw badInput('query', 'is a subscription, and this subgraph has none');
+        }
+        const { tracer } = this.runtime;
+        const execute = (): Promise<ExecutionResult> => this.#execute(operation, request, hosted);
+        // A query that reaches a subgraph with no parent is for a notice or for the schema, and is not worth a trace.
+        if (!tracer || (!this.isPublic && !request.traceparent && kind === OperationTypeNode.QUERY))
+          return execute();
+        return traceOperation(tracer, { kind, field }, request, execute);
+      });
+    },
+  };
+
+  async #execute(operation: Operation, request: Request, hosted: HostRequest): Promise<ExecutionResult> {
+    const { errors, data } = await this.executor.execute(operation, request, hosted);
+    const show = (error: GraphQLError): Shown =>
+      new Shown(formatError(this.runtime, request.log, error), error.originalError);
+    return { errors: errors && inOrderOf(data, errors.map(show)), data };
+  }
+
+  /** Apollo Server has no subscriptions. It gets an empty result, and the stream goes past it. */
+  async #subscribe(operation: Operation, request: Hosted): Promise<ExecutionResult> {
+    const { id, caller, log, client } = request;
+    const runNotice = async (params: Params): Promise<Result> =>
+      (await this.run(params, { ...newRequest(id, caller, log), client }, { transport: 'notice' }))
+        .result as Result;
     const release = this.admission.subscriptions.take(client);
     const results = await this.executor
       .subscribe(operation, request, runNotice)
       .catch((error: unknown) => this.failure(error, request));
     if (!isStream(results)) {
       release();
-      return results;
+      return { errors: results.errors?.map((error) => new Shown(error)) };
     }
     // A subgraph's subscription stands for a client's, which its gateway counts.
     const counted = this.parts.isPublic ? 1 : 0;
@@ -218,9 +288,10 @@ export class Endpoint {
     // A notice that is ready only after the token has expired is not sent.
     const unlessExpired = (result: Result): Promise<Result | null> =>
       Promise.resolve(Date.now() < caller.expiresAt ? result : null);
-    return filterMap(results, unlessExpired, () => {
+    request.progress.stream = filterMap(results, unlessExpired, () => {
       release();
       subscriptions.dec(counted);
     });
+    return { data: null };
   }
 }

@@ -10,17 +10,45 @@ const COUNTED_CODES = new Set<unknown>([...ERROR_CODES, INTERNAL]);
 const NULL_ARGUMENT = /^Argument "(\w+)" (of non-null type|(of type \S+ )?has invalid value)/;
 const UNCODED = new Set<unknown>([INTERNAL, 'DOWNSTREAM_SERVICE_ERROR']);
 
-/** Several reasons for refusing one operation. */
-class Rejection extends AggregateError {}
+/** The HTTP status of an operation that was refused before it ran. One that ran has 200, whatever its errors. */
+const STATUS_OF: Record<string, number> = {
+  // Clients get this code from a resolver with status 200, and should not need a second way to read it.
+  FORBIDDEN: 200,
+  OPERATION_RESOLUTION_FAILURE: 400,
+  BAD_USER_INPUT: 400,
+  LIMIT_EXCEEDED: 400,
+  UNAUTHENTICATED: 401,
+  RATE_LIMITED: 429,
+  UNAVAILABLE: 503,
+};
 
-/** Rejects an operation with the errors that graphql-js found in it, each under the code. */
-export const withCode = (code: string, errors: readonly GraphQLError[]): Error =>
-  new Rejection(
-    errors.map(
-      ({ message, nodes, source, positions }) =>
-        new GraphQLError(message, { nodes, source, positions, extensions: { code } }),
-    ),
-  );
+export const statusOf = (error?: GraphQLFormattedError): number =>
+  STATUS_OF[String(error?.extensions?.code)] ?? 500;
+
+/** Several reasons for refusing one operation, where only one error can be thrown. */
+export class Rejection extends GraphQLError {
+  readonly errors: GraphQLError[];
+
+  constructor(code: string, errors: readonly GraphQLError[]) {
+    super(String(errors[0]?.message), { extensions: { code } });
+    this.errors = errors.map(
+      ({ message, nodes }) => new GraphQLError(message, { nodes, extensions: { code } }),
+    );
+  }
+}
+
+export const errorsIn = (error: GraphQLError): GraphQLError[] =>
+  error instanceof Rejection ? error.errors : [error];
+
+/** An error of execution after `formatError`. Plugins and traces get this, so its message and extensions are safe to send. */
+export class Shown extends GraphQLError {
+  constructor(
+    readonly formatted: GraphQLFormattedError,
+    originalError?: Error,
+  ) {
+    super(formatted.message, { path: formatted.path, extensions: formatted.extensions, originalError });
+  }
+}
 
 /** A request that holds no operation to run. `status` is its HTTP status. */
 export class BadRequest extends GraphQLError {
@@ -28,12 +56,13 @@ export class BadRequest extends GraphQLError {
     message: string,
     readonly status = 400,
   ) {
-    super(message, { extensions: { code: 'BAD_REQUEST' } });
+    super(message, { extensions: { code: 'BAD_REQUEST', http: { status } } });
   }
 }
 
 /** The last step for every error on every transport: what the client may see of it. The rest goes to `log`. */
 export function formatError(runtime: Runtime, log: Runtime['log'], error: unknown): GraphQLFormattedError {
+  if (error instanceof Shown) return error.formatted;
   const known = error instanceof GraphQLError ? error : undefined;
   const cause = known?.originalError ?? error;
   const safe = publicError(
@@ -56,12 +85,8 @@ export function formatError(runtime: Runtime, log: Runtime['log'], error: unknow
   return { ...safe, extensions };
 }
 
-/** The errors behind whatever was thrown; never none. */
-export const errorsIn = (thrown: unknown): [unknown, ...unknown[]] =>
-  thrown instanceof Rejection ? (thrown.errors as [unknown]) : [thrown];
-
 /** Sorts errors by their place in the data, since each executor meets them in an order of its own. */
-export function inOrderOf(data: unknown, errors: GraphQLFormattedError[]): GraphQLFormattedError[] {
+export function inOrderOf(data: unknown, errors: Shown[]): Shown[] {
   const keysOf = oncePer((parent: object) => Object.keys(parent));
   return errors.toSorted(({ path: a = [] }, { path: b = [] }) => {
     let parent = data;

@@ -1,10 +1,10 @@
+import type { ApolloServerOptionsWithGateway } from '@apollo/server';
 import type { Request } from '@fanline/platform';
 import { Kind } from 'graphql';
 import type {
   DocumentNode,
   ExecutionResult,
   FormattedExecutionResult,
-  GraphQLSchema,
   OperationDefinitionNode,
   SelectionSetNode,
 } from 'graphql';
@@ -50,18 +50,22 @@ export type Results = AsyncIterableIterator<Result>;
 export const isStream = <Item>(result: object | AsyncIterable<Item>): result is AsyncIterableIterator<Item> =>
   Symbol.asyncIterator in result;
 
-/** Answers the operations that an endpoint has checked. */
-export interface Executor {
-  /** The current schema. It changes when an added subgraph does. */
-  schema(): GraphQLSchema;
+type Gateway = ApolloServerOptionsWithGateway<object>['gateway'];
+
+/** An operation as Apollo Server hands it to a gateway. */
+export type HostRequest = Parameters<NonNullable<Awaited<ReturnType<Gateway['load']>>['executor']>>[0];
+
+/** Answers the operations that an endpoint has checked. Its schema changes when an added subgraph's does. */
+export interface Executor extends Pick<Gateway, 'onSchemaLoadOrUpdate' | 'stop'> {
+  load(): Promise<unknown>;
   /** The built-in types and fields, as `Type.field`, that have given way to an added subgraph's. */
   leftOut(): ReadonlySet<string>;
-  execute(operation: Operation, request: Request): Promise<ExecutionResult>;
+  /** `request` is the context of `hosted`. */
+  execute(operation: Operation, request: Request, hosted: HostRequest): Promise<ExecutionResult>;
   /** `runNotice` runs a query for the listener, on rows as they are at that moment. */
   subscribe(
     operation: Operation,
     request: Request,
     runNotice: (params: Params) => Promise<Result>,
   ): Promise<Result | Results>;
-  stop(): Promise<void>;
 }

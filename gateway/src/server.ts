@@ -58,8 +58,7 @@ function route(
     url,
     bodyLimit: endpoint.bodyLimit,
     exposeHeadRoute: false,
-    errorHandler: (error: FastifyError, request, reply) =>
-      void refuseOverHttp(endpoint, error, request, reply),
+    errorHandler: (error: FastifyError, _request, reply) => void refuseOverHttp(endpoint, error, reply),
     async handler(request, reply) {
       const accept = request.headers.accept ?? '';
       if (graphiql && request.method === 'GET' && accept.includes('text/html'))
@@ -96,7 +95,7 @@ export async function createServer({ config }: Runtime, parts: ServerParts): Pro
   setMaxListeners(0, stopping.signal);
   app.addHook('preClose', () => Promise.resolve(stopping.abort()));
   app.addHook('onClose', () =>
-    Promise.all(Object.values(parts.endpoints).map(({ executor }) => executor.stop())),
+    Promise.all(Object.values(parts.endpoints).map((endpoint) => endpoint.stop())),
   );
   // A page's file may be half sent at the close, which is too late for the header below.
   stopping.signal.addEventListener('abort', () => {

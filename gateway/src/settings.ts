@@ -20,6 +20,7 @@ export const settings = {
   FEED_URL: setting.httpUrl.optional(),
   ACTIVITY_URL: setting.httpUrl.optional(),
   EXTRA_SUBGRAPHS: setting.listOf(extraSubgraph).default([]),
+  APOLLO_PLUGINS: z.string().optional(),
   REQUESTS_PER_MINUTE: setting.whole(1).default(3000),
   MAX_QUERY_COST: setting.whole(1).default(20_000),
   MAX_IN_FLIGHT: setting.whole(1).default(1024),

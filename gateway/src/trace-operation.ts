@@ -1,6 +1,5 @@
 import { ERROR_CODES, Refusal, type Request, type Tracer } from '@fanline/platform';
-import type { OperationTypeNode } from 'graphql';
-import type { Result } from './executor.ts';
+import type { ExecutionResult, OperationTypeNode } from 'graphql';
 
 /** An added subgraph may put anything in a code, so a span gets only Fanline's own. */
 const errorTypeOf = (code: unknown): string =>
@@ -14,12 +13,14 @@ export async function traceOperation(
   tracer: Tracer,
   { kind, field }: { kind: OperationTypeNode; field: string },
   request: Request,
-  execute: (request: Request) => Promise<Result>,
-): Promise<Result> {
+  execute: (request: Request) => Promise<ExecutionResult>,
+): Promise<ExecutionResult> {
   const attributes = { 'graphql.operation.type': kind, 'fanline.request_id': request.id };
   const span = tracer.start({ name: `${kind} ${field}`, kind: 'server', attributes }, request.traceparent);
+  // The request is changed in place, because Apollo Gateway takes it from Apollo Server.
+  request.traceparent = span.traceparent;
   try {
-    const result = await tracer.scopes.run({ span }, execute, { ...request, traceparent: span.traceparent });
+    const result = await tracer.scopes.run({ span }, execute, request);
     const [error] = result.errors ?? [];
     span.end({ errorType: error && errorTypeOf(error.extensions?.code) });
     return result;

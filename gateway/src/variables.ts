@@ -1,7 +1,7 @@
 import { badInput, isDeeperThan } from '@fanline/platform';
 import { getVariableValues, type GraphQLSchema } from 'graphql';
 import { conditionsOf } from './compiled/conditions.ts';
-import { withCode } from './errors.ts';
+import { Rejection } from './errors.ts';
 import type { Operation } from './executor.ts';
 
 const MOST_ERRORS = 50;
@@ -19,5 +19,5 @@ export function checkVariables(schema: GraphQLSchema, operation: Operation): voi
   const { errors } = getVariableValues(schema, definition.variableDefinitions ?? [], variables, {
     maxErrors: MOST_ERRORS,
   });
-  if (errors) throw withCode('BAD_USER_INPUT', errors);
+  if (errors) throw new Rejection('BAD_USER_INPUT', errors);
 }

@@ -74,6 +74,7 @@ export * from './process/batch.ts';
 export * from './process/once-per.ts';
 export * from './process/pause.ts';
 export * from './settings/config.ts';
+export * from './settings/import-module.ts';
 export * as setting from './settings/values.ts';
 export { fetchKeys } from './sign-in/key-set.ts';
 export * from './sign-in/sign.ts';

@@ -123,6 +123,58 @@ test('a body that is too large or malformed gets a GraphQL error, and a socket t
   }
 });
 
+// Apollo Server has other words, codes or statuses for these.
+test.each([
+  [{}, 400, 'BAD_REQUEST', 'The request needs a `query` or a `persistedQuery` extension'],
+  [
+    { extensions: '{"persistedQuery":{"version":2}}' },
+    400,
+    'BAD_REQUEST',
+    'Unsupported persisted query version',
+  ],
+  [
+    { query: '{me{id}}', extensions: '{"persistedQuery":{"version":1}}' },
+    400,
+    'BAD_REQUEST',
+    'provided sha does not match query',
+  ],
+  [
+    { extensions: '{"persistedQuery":{"version":1}}' },
+    200,
+    'PERSISTED_QUERY_NOT_FOUND',
+    'PersistedQueryNotFound',
+  ],
+  [{ query: 'mutation{unknown}' }, 405, 'BAD_REQUEST', 'A GET request may hold a query, but not a mutation'],
+  [
+    { query: 'mutation{__typename}' },
+    405,
+    'BAD_REQUEST',
+    'A GET request may hold a query, but not a mutation',
+  ],
+  [
+    { query: '{me{id}}', operationName: 'A' },
+    400,
+    'OPERATION_RESOLUTION_FAILURE',
+    'Unknown operation named "A".',
+  ],
+])('a GET with %j is refused with status %i', async (params, status, code, message) => {
+  // A document that a POST has put in the cache takes another path.
+  await post(JSON.stringify(params));
+  const response = await fetch(`${app.url}?${new URLSearchParams(params).toString()}`);
+  expect([response.status, response.headers.get('cache-control'), await response.json()]).toEqual([
+    status,
+    'no-store',
+    { errors: [{ message, extensions: { code } }] },
+  ]);
+});
+
+test('each bad variable gets an error of its own', async () => {
+  const { status, errors } = await app.staff.send(
+    'query ($a: ID!, $b: ID!) { post(id: $a) { id } node(id: $b) { id } }',
+  );
+  expect([status, errors.map(({ extensions }) => extensions.field)]).toEqual([400, ['a', 'b']]);
+});
+
 test('a GET never mutates', async () => {
   const user = await app.signUp();
   for (const accept of ['application/json', 'text/event-stream']) {

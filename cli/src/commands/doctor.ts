@@ -1,4 +1,5 @@
 import { loadRanker } from '@fanline/feed';
+import { loadPlugins } from '@fanline/gateway';
 import { createRuntime } from '@fanline/platform';
 import { faultFrom, ok, type Finding } from '../doctor/finding.ts';
 import { checkNats } from '../doctor/nats.ts';
@@ -21,6 +22,8 @@ export async function doctor({ token }: { token?: string }): Promise<void> {
     'Sign-in': () => checkSignIn(runtime, token),
     Subgraphs: () => checkSubgraphs(runtime),
     Ranker: () => loadRanker(runtime).then(() => (runtime.config.RANKER ? [ok('RANKER loads')] : [])),
+    Plugins: () =>
+      loadPlugins(runtime).then(() => (runtime.config.APOLLO_PLUGINS ? [ok('APOLLO_PLUGINS loads')] : [])),
   };
   let faults = 0;
   for (const [part, check] of Object.entries(checks)) {

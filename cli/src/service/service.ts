@@ -53,7 +53,7 @@ async function createEndpoints(
   const endpoints: Record<string, Endpoint> = {};
   for (const subgraph of local.subgraphs) {
     const path = local.subgraphs.length === 1 ? '/graphql' : `/${subgraph.name}/graphql`;
-    endpoints[path] = subgraphEndpoint(local.platform, authenticate, subgraph);
+    endpoints[path] = await subgraphEndpoint(local.platform, authenticate, subgraph);
   }
   return endpoints;
 }

@@ -26,6 +26,21 @@ function hasNestedVariable(document: DocumentNode): boolean {
   return found;
 }
 
+export const interpret = (
+  schema: GraphQLSchema,
+  { document, definition, variables }: Operation,
+  contextValue: Context,
+  rootValue?: unknown,
+): ExecutionResult | Promise<ExecutionResult> =>
+  execute({
+    schema,
+    document,
+    rootValue,
+    operationName: definition.name?.value,
+    variableValues: variables,
+    contextValue,
+  });
+
 export class Compiler {
   /** False for an operation that cannot be compiled. */
   readonly #compiled = new LRUCache<string, CompiledQuery | false>({ maxSize: CACHE_SIZE });
@@ -64,7 +79,7 @@ export class Compiler {
     rootValue?: unknown,
   ): ExecutionResult | Promise<ExecutionResult> {
     const { schema } = this;
-    const { document, definition, variables } = operation;
+    const { definition, variables } = operation;
     // graphql-jit runs a mutation after an earlier one has failed.
     if (definition.operation !== OperationTypeNode.MUTATION) {
       // It also ignores the default of a required variable, so it gets the values that graphql-js has made.
@@ -73,13 +88,6 @@ export class Compiler {
       const code = values && this.#codeFor(operation);
       if (code) return code.query(rootValue, context, values);
     }
-    return execute({
-      schema,
-      document,
-      rootValue,
-      operationName: definition.name?.value,
-      variableValues: variables,
-      contextValue: context,
-    });
+    return interpret(schema, operation, context, rootValue);
   }
 }

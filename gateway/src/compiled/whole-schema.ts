@@ -16,7 +16,7 @@ import { LRUCache } from 'lru-cache';
 import { rootFieldsOf, type Operation } from '../executor.ts';
 import { namesIn, overridesIn } from '../federation/names.ts';
 import type { Supergraph } from '../federation/supergraph.ts';
-import { Compiler } from './compiler.ts';
+import { Compiler, interpret } from './compiler.ts';
 import { alone, isCondition, settleConditions, variantOf } from './conditions.ts';
 import { selectionCounter } from './count-selections.ts';
 
@@ -30,6 +30,9 @@ function hasEmptyField(operation: Operation): boolean {
   });
   return found;
 }
+
+/** Apollo Server puts the hook `willResolveField` on the context under a private symbol, and wraps the resolvers of its schema. */
+const hasFieldHook = (context: Context): boolean => Object.getOwnPropertySymbols(context).length > 0;
 
 export class WholeSchema {
   readonly #compiler: Compiler;
@@ -55,9 +58,10 @@ export class WholeSchema {
         .flatMap(({ features }) => features.flatMap(({ sameForAll = [] }) => sameForAll))
         .filter(isOurs),
     );
-    this.#compiler = new Compiler(
-      withResolvers(buildSchema(printSchema(publicSchema)), mergedResolvers(subgraphs)),
-    );
+    const resolvers = mergedResolvers(subgraphs);
+    // Code is compiled from a copy, so that it does not pay for the wrappers which plugins need.
+    this.#compiler = new Compiler(withResolvers(buildSchema(printSchema(publicSchema)), resolvers));
+    withResolvers(publicSchema, resolvers);
   }
 
   /** The fields that a document selects, as `Type.field`, and its directives other than conditions, as `@name`. */
@@ -98,7 +102,9 @@ export class WholeSchema {
   }
 
   async run(operation: Operation, context: Context): Promise<ExecutionResult> {
-    const { data, errors } = await this.#compiler.run(operation, context);
+    const { data, errors } = await (hasFieldHook(context)
+      ? interpret(this.publicSchema, operation, context)
+      : this.#compiler.run(operation, context));
     // Apollo Gateway gives no locations for the errors of resolvers.
     return {
       data,

@@ -1,4 +1,4 @@
-import { MAX_PAGE, type Price } from '@fanline/platform';
+import { MAX_PAGE, oncePer, type Price } from '@fanline/platform';
 import {
   getNamedType,
   isInterfaceType,
@@ -110,7 +110,7 @@ function compile(
   return costOf(operation.selectionSet, schema.getRootType(operation.operation)?.name);
 }
 
-const compiled = new WeakMap<OperationDefinitionNode, Cost>();
+const compiledFor = oncePer((_schema: GraphQLSchema) => new WeakMap<OperationDefinitionNode, Cost>());
 
 /** The operation must be valid for the schema. */
 export function checkCost(
@@ -119,6 +119,7 @@ export function checkCost(
   { document, definition, variables }: Operation,
   most: number,
 ): void {
+  const compiled = compiledFor(schema);
   let costOf = compiled.get(definition);
   if (!costOf) compiled.set(definition, (costOf = compile(schema, leftOut, document, definition)));
   const cost = costOf(variables);

@@ -1,15 +1,6 @@
 // Limits on a document's shape. They are checked before validation, whose cost grows with the square of some of them.
 import { badInput, Refusal } from '@fanline/platform';
-import {
-  GraphQLError,
-  Kind,
-  parse,
-  visit,
-  type DocumentNode,
-  type FieldNode,
-  type SelectionSetNode,
-} from 'graphql';
-import { withCode } from '../errors.ts';
+import { Kind, visit, type DocumentNode, type FieldNode, type SelectionSetNode } from 'graphql';
 
 export const LIMITS = {
   bodyBytes: 128 * 1024,
@@ -24,6 +15,9 @@ export const LIMITS = {
 export const GATEWAY_HEADROOM = 10;
 
 export const overLimit = (message: string): Refusal => new Refusal('LIMIT_EXCEEDED', message);
+
+export const tooManyTokens = (headroom: number): Refusal =>
+  overLimit(`A document may have at most ${LIMITS.tokens * headroom} tokens`);
 
 function checkShape(document: DocumentNode, headroom: number): void {
   const check = (limit: keyof typeof LIMITS, count: number, what: string): void => {
@@ -88,19 +82,9 @@ function checkNames(document: DocumentNode): void {
   });
 }
 
-/** Parses a document that is within the limits, which are `headroom` times as high for operations that a gateway wrote. */
-export function parseWithinLimits(source: string, headroom: number): DocumentNode {
-  const maxTokens = LIMITS.tokens * headroom;
-  let document: DocumentNode;
-  try {
-    document = parse(source, { maxTokens });
-  } catch (error) {
-    if (!(error instanceof GraphQLError)) throw overLimit('The document is nested too deeply');
-    if (error.message.includes(`${maxTokens} tokens`))
-      throw overLimit(`A document may have at most ${maxTokens} tokens`);
-    throw withCode('GRAPHQL_PARSE_FAILED', [error]);
-  }
+/** The limits are `headroom` times as high for operations that a gateway wrote. */
+export function checkDocument(document: DocumentNode, headroom: number): void {
+  if (Number(document.tokenCount) > LIMITS.tokens * headroom) throw tooManyTokens(headroom);
   checkShape(document, headroom);
   checkNames(document);
-  return document;
 }

@@ -88,8 +88,8 @@ export function guardReferences(added: Source, sdl: string, posts: Source): Pick
     memoMethod: (query) => markReferences(schema, query),
   });
   return {
-    async execute({ query, variables, isForMutation }, request) {
-      const result = await added.execute({ query: marked.memo(query), variables }, request);
+    async execute({ query, variables, isForMutation, isTraced }, request) {
+      const result = await added.execute({ query: marked.memo(query), variables, isTraced }, request);
       const references = [
         ...referencesIn(result.data ?? {}),
         ...(isForMutation ? accountsAskedAbout(variables, result) : []),

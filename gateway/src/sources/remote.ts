@@ -1,7 +1,7 @@
 import { Mailbox, Refusal, type Request } from '@fanline/platform';
 import type { FormattedExecutionResult } from 'graphql';
 import { createClient } from 'graphql-sse';
-import { BUDGET_HEADER, type Source } from './source.ts';
+import { BUDGET_HEADER, TRACE_HEADER, type Source } from './source.ts';
 
 const headersOf = ({ id, caller, traceparent }: Request): Record<string, string> => ({
   ...caller.credentials,
@@ -14,23 +14,24 @@ export function remoteSource(name: string, url: string, timeoutMs: number): Sour
   const unavailable = (): Refusal =>
     new Refusal('UNAVAILABLE', `The ${name} subgraph is unavailable; send the request again`);
   return {
-    async execute({ query, variables }, request) {
+    async execute({ query, variables, isTraced }, request) {
       try {
         const response = await fetch(url, {
           method: 'POST',
           headers: {
             ...headersOf(request),
             [BUDGET_HEADER]: request.budget.id,
+            ...(isTraced && { [TRACE_HEADER]: 'ftv1' }),
             'content-type': 'application/json',
           },
           body: JSON.stringify({ query, variables }),
           redirect: 'error',
           signal: AbortSignal.timeout(timeoutMs),
         });
-        const { data, errors } = (await response.json()) as FormattedExecutionResult;
+        const { data, errors, extensions } = (await response.json()) as FormattedExecutionResult;
         if (!data && !Array.isArray(errors))
           throw new Error(`HTTP ${response.status} with no GraphQL result`);
-        return { data, errors };
+        return { data, errors, extensions };
       } catch (err) {
         request.log.warn({ err, subgraph: name }, 'a subgraph did not answer');
         throw unavailable();

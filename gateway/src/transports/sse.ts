@@ -5,41 +5,38 @@ import { badInput, isMissedNotices, Refusal } from '@fanline/platform';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { OperationTypeNode } from 'graphql';
 import type { AdmittedRequest, Endpoint } from '../endpoint.ts';
-import { isStream, type Result, type Results } from '../executor.ts';
+import { isStream, type Result } from '../executor.ts';
 import { whenExpired } from './credentials.ts';
+import { send } from './http.ts';
 import { noticeText } from './notice-text.ts';
 import { paramsOf } from './params.ts';
 
 const KEEP_ALIVE_MS = 12_000;
 
 /** A request that is malformed gets an HTTP error. Any other failure is a result in the stream. */
-async function run(
-  endpoint: Endpoint,
-  context: AdmittedRequest,
-  request: FastifyRequest,
-): Promise<Result | Results> {
-  let wrongMethod: Refusal | undefined;
-  const checkKind = (kind: OperationTypeNode): void => {
-    if (request.method === 'GET' && kind === OperationTypeNode.MUTATION)
-      throw (wrongMethod = badInput('query', 'must be a query or a subscription in a GET request'));
-  };
-  const params = paramsOf(request, badInput);
-  if (request.method === 'GET' && !params.query && !params.extensions) throw badInput('query', 'is missing');
-  return endpoint.run(params, context, { checkKind }).catch((error: unknown) => {
-    if (error === wrongMethod) throw error;
-    return endpoint.failure(error, context);
-  });
-}
-
 export async function answerOverSse(
   endpoint: Endpoint,
   context: AdmittedRequest,
   { request, reply, stopping }: { request: FastifyRequest; reply: FastifyReply; stopping: AbortSignal },
 ): Promise<void> {
-  const results = await run(endpoint, context, request);
+  const params = paramsOf(request, badInput);
+  const isGet = request.method === 'GET';
+  if (isGet && !params.query && !params.extensions) throw badInput('query', 'is missing');
+  let isWrongMethod = false;
+  const checkKind = (kind: OperationTypeNode): void => {
+    isWrongMethod = isGet && kind === OperationTypeNode.MUTATION;
+    if (isWrongMethod) throw badInput('query', 'must be a query or a subscription in a GET request');
+  };
+  const { result: results, head } = await endpoint.run(params, context, {
+    transport: 'sse',
+    headers: request.headers,
+    checkKind,
+  });
+  if (isWrongMethod) return send(reply, results as Result, head);
   const response = reply.hijack().raw;
   response.writeHead(200, {
     ...(reply.getHeaders() as OutgoingHttpHeaders),
+    ...Object.fromEntries(head.headers),
     'content-type': 'text/event-stream; charset=utf-8',
     'cache-control': 'no-store',
     'x-accel-buffering': 'no',

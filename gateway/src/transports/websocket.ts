@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { filterMap, isMissedNotices, messageOf, Refusal, SIGNED_OUT, type Caller } from '@fanline/platform';
-import { GraphQLError, parse, type ExecutionArgs, type ExecutionResult } from 'graphql';
+import { GraphQLError, GraphQLSchema, parse, type ExecutionArgs, type ExecutionResult } from 'graphql';
 import { CloseCode, handleProtocols, makeServer } from 'graphql-ws';
 import { WebSocketServer, type WebSocket } from 'ws';
 import type { AdmittedRequest, Endpoint } from '../endpoint.ts';
@@ -17,7 +17,7 @@ const MOST_BUFFERED_BYTES = 4 * 2 ** 20;
 const TRY_AGAIN_LATER = 1013;
 const GOING_AWAY = 1001;
 // graphql-ws wants a document to choose between `execute` and `subscribe`; the endpoint has run the real one by then.
-const STAND_IN = parse('{ __typename }');
+const STAND_IN = { schema: new GraphQLSchema({}), document: parse('{ __typename }') };
 
 interface Connection {
   socket: WebSocket;
@@ -83,7 +83,7 @@ function protocolServer(
   return makeServer<Record<string, unknown>, Connection>({
     onConnect: ({ extra, connectionParams }) => accept(endpoint, extra, connectionParams),
     async onSubscribe(
-      { extra: { socket, caller, address, streams } },
+      { extra: { socket, upgrade, caller, address, streams } },
       id,
       { query, operationName, variables, extensions },
     ) {
@@ -98,13 +98,15 @@ function protocolServer(
           extensions: extensions ?? undefined,
         };
         request = await endpoint.admit({ id: randomUUID(), caller, address });
-        result = await endpoint.run(params, request);
+        ({ result } = await endpoint.run(params, request, {
+          transport: 'websocket',
+          headers: upgrade.headers,
+        }));
       } catch (error) {
         result = endpoint.failure(error, request);
       }
       if (!isStream(result) && result.data === undefined) return asErrors(result);
-      const args = { schema: endpoint.executor.schema(), document: STAND_IN };
-      if (!isStream(result)) return { ...args, rootValue: toExecution(result) };
+      if (!isStream(result)) return { ...STAND_IN, rootValue: toExecution(result) };
       // Notices are sent from here, since graphql-ws would write the JSON again for each listener. It gets only the end.
       const head = `{"id":${JSON.stringify(id)},"type":"next","payload":`;
       const stream: AsyncIterator<never> = filterMap<Result, never>(
@@ -119,7 +121,7 @@ function protocolServer(
       );
       streams.add(stream);
       if (socket.readyState !== socket.OPEN) await stream.return?.();
-      return { ...args, rootValue: stream };
+      return { ...STAND_IN, rootValue: stream };
     },
     execute: ({ rootValue }: ExecutionArgs) => rootValue as ExecutionResult,
     onError({ extra: { socket, caller } }, _id, _payload, errors) {
@@ -138,6 +140,7 @@ function protocolServer(
 const toExecution = (result: Result): ExecutionResult => ({
   data: result.data,
   errors: result.errors && asErrors(result),
+  extensions: result.extensions,
 });
 
 export type Upgrade = (request: IncomingMessage, stream: Duplex, head: Buffer, address: string) => void;

@@ -1,7 +1,12 @@
 // The operator's RANKER module, and what holds for both of its functions.
-import { resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { messageOf, oncePer, UsageError, type Context, type Platform, type Runtime } from '@fanline/platform';
+import {
+  importModuleOf,
+  oncePer,
+  UsageError,
+  type Context,
+  type Platform,
+  type Runtime,
+} from '@fanline/platform';
 import { Counter } from 'prom-client';
 
 const DEADLINE_MS = 50;
@@ -14,9 +19,7 @@ export interface Ranker {
 
 export const loadRanker = oncePer(async ({ config }: Runtime): Promise<Ranker> => {
   if (!config.RANKER) return {};
-  const loaded = (await import(pathToFileURL(resolve(config.RANKER)).href).catch((error: unknown) => {
-    throw new UsageError(`RANKER: ${messageOf(error)}`);
-  })) as Ranker & { default?: Ranker };
+  const loaded = (await importModuleOf('RANKER', config.RANKER)) as Ranker & { default?: Ranker };
   const find = (name: keyof Ranker): Ranker[typeof name] => {
     const holder = [loaded.default, loaded].find((it) => typeof it?.[name] === 'function');
     return holder?.[name]?.bind(holder);
