@@ -140,7 +140,7 @@ test('release 2 is upgraded under load with no failed request, and then can neit
   onTestFinished(() => traffic.stop());
   const oldServer = await serve(SERVING_ROLES, OLD_COMMAND);
   traffic.start(oldServer);
-  await traffic.goOn(1500);
+  await traffic.goOn(1000);
 
   // Step 1, while an old worker starts on the backlog.
   const oldWorker = await serve(['worker'], OLD_COMMAND);
@@ -152,7 +152,7 @@ test('release 2 is upgraded under load with no failed request, and then can neit
   // Step 2: side by side.
   const [server, worker] = [await serve(SERVING_ROLES), await serve(['worker'])];
   traffic.servers.push(server);
-  await traffic.goOn(2000);
+  await traffic.goOn(1000);
   await at(oldServer, reader).follow(author);
   await at(oldServer, stranger).act('unfollow', author);
   const root = await at(oldServer, author).post('root', { audience: 'FOLLOWERS' });

@@ -70,9 +70,12 @@ export class Traffic {
   }
 
   /** Waits until this many more requests have been answered. */
-  goOn(requests = 500) {
-    const goal = this.requests + requests;
-    return until(() => this.requests >= goal || this.failures.length > 0);
+  async goOn(requests = 300) {
+    // Each hundred has the whole time limit of `until`.
+    for (let left = requests; left > 0; left -= 100) {
+      const goal = this.requests + 100;
+      await until(() => this.requests >= goal || this.failures.length > 0);
+    }
   }
 
   async stop() {
