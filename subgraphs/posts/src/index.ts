@@ -14,8 +14,8 @@ import { quotes } from './quotes/feature.ts';
 import { reactions } from './reactions/feature.ts';
 import { replies } from './replies/feature.ts';
 import { reposts } from './reposts/feature.ts';
-import { tags } from './tags/feature.ts';
 import { sources } from './sources/feature.ts';
+import { tags } from './tags/feature.ts';
 import { writing } from './writing/feature.ts';
 
 export const posts: Subgraph = {
@@ -65,7 +65,7 @@ export { noSuchPost } from './posts/act.ts';
 export { lockAccounts } from './posts/bulk.ts';
 export { lockAccount } from './posts/count.ts';
 export { POST_ENTITIES } from './posts/entities.ts';
-export { defineErasure } from './posts/erase.ts';
+export { asOwner, defineErasure } from './posts/erase.ts';
 export { postCreated, postDeleted, postUpdated, type PostChange } from './posts/events.ts';
 export { newestPublic } from './posts/recent.ts';
 export { withoutEchoes } from './reposts/echoes.ts';

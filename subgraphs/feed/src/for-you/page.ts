@@ -8,7 +8,7 @@ import {
   reportRefusal,
 } from '@fanline/platform';
 import type { Connection, Context, PageArgs } from '@fanline/platform';
-import { BOTTOM, publicPostId, readPosts, selectedIn, toPostPage, type PostEdge } from '@fanline/posts';
+import { BOTTOM, pageOfPosts, publicPostId, type PostEdge } from '@fanline/posts';
 import { gatherCandidates } from './candidates.ts';
 import { forYouOf, reasonNow, type Reason } from './rules.ts';
 import { rankCandidates } from './score.ts';
@@ -35,29 +35,24 @@ export async function forYouPage(
   readerId: bigint,
   args: PageArgs,
 ): Promise<Connection<ForYouEdge>> {
-  const size = pageSize(args);
+  // A bad size is refused before the work of ranking.
+  pageSize(args);
   const [scrollId, place] = args.after == null ? [null, 0n] : decodeCursor('for-you', args.after);
   const scroll = await (scrollId === null
     ? startOnce(context, readerId, () => startScroll(context, readerId))
     : recallScroll(context.platform, readerId, scrollId));
 
   const fromHome = new Set<string>();
-  const found = await readPosts<PlacedPick>(
-    context,
-    {
-      ...forYouOf(readerId, (entry) => fromHome.has(publicPostId(entry))),
-      start: { ...BOTTOM, reason: 'POPULAR', likerId: 0n, place: Number(place) },
-      source(after, limit) {
-        const picks = picksAfter(scroll, after.place, limit);
-        for (const pick of picks) if (pick.reason === 'FOLLOWED') fromHome.add(publicPostId(pick));
-        return Promise.resolve(batchOf(picks, limit));
-      },
-      cursorOf: (pick) => encodeCursor('for-you', scroll.id, pick.place),
+  const { edges, pageInfo } = await pageOfPosts<PlacedPick>(context, args, {
+    ...forYouOf(readerId, (entry) => fromHome.has(publicPostId(entry))),
+    start: { ...BOTTOM, reason: 'POPULAR', likerId: 0n, place: Number(place) },
+    source(after, limit) {
+      const picks = picksAfter(scroll, after.place, limit);
+      for (const pick of picks) if (pick.reason === 'FOLLOWED') fromHome.add(publicPostId(pick));
+      return Promise.resolve(batchOf(picks, limit));
     },
-    size + 1,
-    selectedIn(context),
-  );
-  const { edges, pageInfo } = await toPostPage(found, size, args);
+    cursorOf: (pick) => encodeCursor('for-you', scroll.id, pick.place),
+  });
   const withReason = async (edge: PostEdge): Promise<ForYouEdge> => ({
     reason: await reasonNow(context, readerId, edge.key as PlacedPick),
     ...edge,

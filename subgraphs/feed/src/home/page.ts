@@ -1,14 +1,7 @@
 // A page of any feed that is newest first.
-import { pageSize, perRequestByKey, type Connection, type Context, type PageArgs } from '@fanline/platform';
-import {
-  BOTTOM,
-  checkFilter,
-  parsePostCursor,
-  postCursor,
-  selectedIn,
-  toPostPage,
-  TOP,
-} from '@fanline/posts';
+import { pageSize, perRequestByKey, toConnection } from '@fanline/platform';
+import type { Connection, Context, PageArgs } from '@fanline/platform';
+import { BOTTOM, checkFilter, parsePostCursor, postCursor, selectedIn, TOP } from '@fanline/posts';
 import type { Filter, FilterArgs, FoundPosts, Need, PostEdge, PostKey } from '@fanline/posts';
 import { rank } from '../ranking/rank.ts';
 
@@ -36,12 +29,9 @@ export async function toFeedPage(
 ): Promise<FeedPage> {
   const [size, filter] = [pageSize(args), checkFilter(args)];
   const found = await read(filter, parsePostCursor(args.after), size + 1, selectedIn(context));
-  const page = await toPostPage(
-    found,
-    size,
-    args,
-    args.order === 'RANKED' ? (edges) => rank(context, edges) : undefined,
-  );
+  const page = toConnection(found.edges, size, args, found.stoppedAt);
+  // The page's cursors stay those of the order by time.
+  if (args.order === 'RANKED') page.edges = await rank(context, page.edges);
   const readHead = (): Promise<string> =>
     headOnce(context, name + JSON.stringify(filter), () => read(filter, TOP, 1).then(headOf));
   return { head: () => (args.after == null ? headOf(found) : readHead()), ...page };

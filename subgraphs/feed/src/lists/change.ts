@@ -1,12 +1,11 @@
 import { checkName, Refusal } from '@fanline/platform';
 import type { Context, Transaction } from '@fanline/platform';
-import { defineErasure, lockAccount } from '@fanline/posts';
+import { asOwner, defineErasure } from '@fanline/posts';
 import {
   deletedAmong,
   findAccountByPublicId,
   noSuchAccount,
   parseUserId,
-  requireNotDeleted,
   requireWriter,
 } from '@fanline/users';
 import { MOST_LISTS, MOST_MEMBERS, parseListId, type List, type ListKey } from './list.ts';
@@ -14,19 +13,6 @@ import { MOST_LISTS, MOST_MEMBERS, parseListId, type List, type ListKey } from '
 export const checkListName = (field: string, name: string): string => checkName(field, name.trim(), 100);
 
 const noSuchList = (): Refusal => new Refusal('NOT_FOUND', 'No such list');
-
-/** One account's changes take turns, under a lock that its erasure takes too. */
-async function asOwner<Result>(
-  context: Context,
-  change: (tx: Transaction, userId: bigint) => Promise<Result>,
-): Promise<Result> {
-  const { id } = await requireWriter(context);
-  return context.platform.db.transaction(async (tx) => {
-    await lockAccount(tx, id);
-    await requireNotDeleted(tx, id);
-    return change(tx, id);
-  });
-}
 
 function ownKey(userId: bigint, publicId: string): ListKey {
   const key = parseListId(publicId);

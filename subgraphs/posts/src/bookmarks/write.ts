@@ -1,19 +1,16 @@
-import { inWriteQueue, Refusal, type Context, type Platform } from '@fanline/platform';
-import { requireNotDeleted, requireWriter } from '@fanline/users';
+import { inWriteQueue, Refusal, type Context } from '@fanline/platform';
+import { requireWriter } from '@fanline/users';
 import { parsePostId, type PostKey } from '../hydration/key.ts';
 import type { VisiblePost } from '../policy/seeing.ts';
 import { requirePostTo, undoOnPost, type Undone } from '../posts/act.ts';
-import { lockAccount } from '../posts/count.ts';
+import { asOwner } from '../posts/erase.ts';
 import { findOldestHidden, MOST_BOOKMARKS } from './limit.ts';
 
 const rowOf = (userId: bigint, { authorId, id }: PostKey) => ({ userId, authorId, postId: id });
 
 /** False if there is no room. At the limit, the bookmark of `replaced` is removed to make some. */
-const store = ({ db }: Platform, userId: bigint, post: PostKey, replaced?: PostKey): Promise<boolean> =>
-  db.transaction(async (tx) => {
-    const table = tx.prisma.bookmark;
-    await lockAccount(tx, userId);
-    await requireNotDeleted(tx, userId);
+const store = (context: Context, post: PostKey, replaced?: PostKey): Promise<boolean> =>
+  asOwner(context, async ({ prisma: { bookmark: table } }, userId) => {
     if ((await table.count({ where: rowOf(userId, post) })) > 0) return true;
     if ((await table.count({ where: { userId } })) >= MOST_BOOKMARKS) {
       const removed = replaced && (await table.deleteMany({ where: rowOf(userId, replaced) }));
@@ -24,13 +21,12 @@ const store = ({ db }: Platform, userId: bigint, post: PostKey, replaced?: PostK
   });
 
 export async function bookmark(context: Context, postId: string): Promise<VisiblePost> {
-  const { platform } = context;
   const me = await requireWriter(context);
   const post = await requirePostTo(context, 'bookmark', parsePostId(postId));
-  await inWriteQueue(platform, me.id, async () => {
+  await inWriteQueue(context.platform, me.id, async () => {
     let replaced: PostKey | undefined;
     // A third try is needed only if another process has replaced the same bookmark first.
-    while (!(await store(platform, me.id, post, replaced))) {
+    while (!(await store(context, post, replaced))) {
       replaced = await findOldestHidden(context, me.id);
       if (!replaced)
         throw new Refusal('LIMIT_EXCEEDED', `An account may keep at most ${MOST_BOOKMARKS} bookmarks`);

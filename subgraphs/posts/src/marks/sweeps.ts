@@ -1,15 +1,22 @@
-import { defineSweep, sweepLinks, type Statement, type SweepStep } from '@fanline/platform';
+import { defineSweep, sweepLinks, type Platform, type Statement, type SweepStep } from '@fanline/platform';
 import { lockAccount } from '../posts/count.ts';
 import { postDeleted } from '../posts/events.ts';
 import { dropCounts, MARKS, removeMarks } from './association.ts';
+
+/** Removes the next batch of the marks whose key on that side starts with the prefix. */
+const removeNext = (
+  platform: Platform,
+  side: 'forward' | 'index',
+  prefix: string,
+  after: string | null,
+): Promise<string | null> =>
+  sweepLinks(MARKS, platform, { side, prefix, after }, (links) => removeMarks(platform, links));
 
 export const sweepMarks = defineSweep('sweep-marks', postDeleted, [
   {
     name: 'marks',
     run: (platform, { userId, data }, after) =>
-      sweepLinks(MARKS, platform, { side: 'index', prefix: `${userId}:${data.post}`, after }, (links) =>
-        removeMarks(platform, links),
-      ),
+      removeNext(platform, 'index', `${userId}:${data.post}`, after),
   },
   {
     name: 'counts',
@@ -23,18 +30,13 @@ export const eraseOwnMarks: SweepStep = {
   async run(platform, { userId }, after) {
     // A mark that saw the account alive holds this lock until it commits.
     if (after === null) await platform.db.transaction((tx) => lockAccount(tx, userId));
-    return sweepLinks(MARKS, platform, { side: 'forward', prefix: String(userId), after }, (links) =>
-      removeMarks(platform, links),
-    );
+    return removeNext(platform, 'forward', String(userId), after);
   },
 };
 
 export const eraseMarksOnPosts: SweepStep = {
   name: 'marks-on-posts',
-  run: (platform, { userId }, after) =>
-    sweepLinks(MARKS, platform, { side: 'index', prefix: String(userId), after }, (links) =>
-      removeMarks(platform, links),
-    ),
+  run: (platform, { userId }, after) => removeNext(platform, 'index', String(userId), after),
 };
 
 const deleteCounts: Statement<{ id: bigint }> = {

@@ -1,8 +1,7 @@
 import { badInput, checkText, checkTime, Refusal, textFault } from '@fanline/platform';
 import type { Context, Prisma } from '@fanline/platform';
-import { requireNotDeleted, requireWriter } from '@fanline/users';
-import { lockAccount } from '../posts/count.ts';
-import { defineErasure } from '../posts/erase.ts';
+import { requireWriter } from '@fanline/users';
+import { asOwner, defineErasure } from '../posts/erase.ts';
 import { toKey } from './spelling.ts';
 
 export const MOST_WORDS = 100;
@@ -40,10 +39,7 @@ export async function muteWord(
   const { id: userId } = await requireWriter(context);
   const { text, key } = checkWord(args.text);
   const until = args.until == null ? null : checkTime('until', args.until);
-  await context.platform.db.transaction(async (tx) => {
-    const { mutedWord } = tx.prisma;
-    await lockAccount(tx, userId);
-    await requireNotDeleted(tx, userId);
+  await asOwner(context, async ({ prisma: { mutedWord } }) => {
     await mutedWord.deleteMany({ where: { userId, until: { lte: new Date() } } });
     const create = { userId, key, text, until, createdAt: new Date() };
     await mutedWord.upsert({ where: { userId_key: { userId, key } }, create, update: { until } });
@@ -56,12 +52,8 @@ export async function muteWord(
 export async function unmuteWord(context: Context, text: string): Promise<MutedWord[]> {
   const { id: userId } = await requireWriter(context);
   const { key } = checkWord(text);
-  await context.platform.db.transaction(async (tx) => {
-    // Without the lock, `renewKeys` could write the word back.
-    await lockAccount(tx, userId);
-    await requireNotDeleted(tx, userId);
-    await tx.prisma.mutedWord.deleteMany({ where: { userId, key } });
-  });
+  // Without the lock, `renewKeys` could write the word back.
+  await asOwner(context, ({ prisma }) => prisma.mutedWord.deleteMany({ where: { userId, key } }));
   return listWords(context, userId);
 }
 

@@ -39,13 +39,7 @@ export async function readPosts<Position extends PostKey>(
     const edges: PostEdge[] = [];
     for (const [index, position] of positions.entries()) {
       const entry = entries[index];
-      if (entry)
-        edges.push({
-          cursor: list.cursorOf(position),
-          key: entry.key,
-          node: entry.node,
-          repostedBy: entry.repostedBy,
-        });
+      if (entry) edges.push({ cursor: list.cursorOf(position), ...entry });
     }
     return edges;
   };
@@ -57,24 +51,14 @@ export async function readPosts<Position extends PostKey>(
   return { edges: items, stoppedAt: stoppedAt && list.cursorOf(stoppedAt) };
 }
 
-/** Makes a page from a read of `size + 1` posts. `rank` may reorder its edges; the page's cursors stay the list's own. */
-export async function toPostPage(
-  { edges, stoppedAt }: FoundPosts,
-  size: number,
-  args: PageArgs,
-  rank?: (edges: PostEdge[]) => Promise<PostEdge[]>,
-): Promise<Connection<PostEdge>> {
-  const page = toConnection(edges, size, args, stoppedAt);
-  return rank ? { ...page, edges: await rank(page.edges) } : page;
-}
-
-/** A page of the list, with the posts that the caller may see. */
+/** A page of the list, with the posts that the caller may see, unless the list has a viewer of its own. */
 export async function pageOfPosts<Position extends PostKey>(
   context: Context,
   args: PageArgs,
-  list: Omit<PostList<Position>, 'viewer'>,
+  list: Omit<PostList<Position>, 'viewer'> & Partial<Reading>,
 ): Promise<Connection<PostEdge>> {
   const size = pageSize(args);
   const viewer = await viewerOf(context);
-  return toPostPage(await readPosts(context, { viewer, ...list }, size + 1, selectedIn(context)), size, args);
+  const { edges, stoppedAt } = await readPosts(context, { viewer, ...list }, size + 1, selectedIn(context));
+  return toConnection(edges, size, args, stoppedAt);
 }

@@ -1,4 +1,5 @@
-import type { Statement, SweepStep, Transaction } from '@fanline/platform';
+import type { Context, Statement, SweepStep, Transaction } from '@fanline/platform';
+import { requireNotDeleted, requireWriter } from '@fanline/users';
 import { lockAccount } from './count.ts';
 
 const BATCH = 1000;
@@ -8,6 +9,19 @@ const deleteBatch: Statement<{ id: bigint }> = {
   text: `DELETE FROM posts WHERE author_id = $1
     AND id = ANY(array(SELECT id FROM posts WHERE author_id = $1 AND id > $2 ORDER BY id LIMIT ${BATCH})) RETURNING id`,
 };
+
+/** Changes the caller's own rows under the lock that their erasure takes too, so that no write can outlive its account. */
+export async function asOwner<Result>(
+  context: Context,
+  change: (tx: Transaction, userId: bigint) => Promise<Result>,
+): Promise<Result> {
+  const { id } = await requireWriter(context);
+  return context.platform.db.transaction(async (tx) => {
+    await lockAccount(tx, id);
+    await requireNotDeleted(tx, id);
+    return change(tx, id);
+  });
+}
 
 /**
  * A step of erasure for rows that are written under `lockAccount`. A write that saw the account alive holds that lock until

@@ -1,5 +1,5 @@
-import { NONE, removeFromIndex, type Link, type Statement, type SweepStep } from '@fanline/platform';
-import { lockAccount } from '../posts/count.ts';
+import { NONE, removeFromIndex, type Link, type Statement } from '@fanline/platform';
+import { defineErasure } from '../posts/erase.ts';
 import { REPLIES, THREADS } from './associations.ts';
 
 const BATCH = 200;
@@ -11,29 +11,23 @@ const readBatch: Statement<{ id: bigint; parent: string | null; root: string | n
 };
 
 /** Deletes an account's replies together with their rows in both indexes. Others' replies to its posts stay. */
-export const eraseReplies: SweepStep = {
-  name: 'replies',
-  run: ({ db }, { userId }, after) =>
-    db.transaction(async (tx) => {
-      // A reply that saw the account alive holds this lock until it commits.
-      await lockAccount(tx, userId);
-      const posts = await tx.query(readBatch, userId, after ?? -1);
-      const replies = posts.filter(({ parent }) => parent !== null);
-      const linksTo = (target: 'parent' | 'root'): Link[] =>
-        replies.map((reply) => ({
-          actor: `${userId}:${reply.id}`,
-          target: String(reply[target]),
-          state: NONE,
-          since: null,
-          version: 2,
-        }));
-      if (replies.length > 0) {
-        await tx.prisma.post.deleteMany({
-          where: { authorId: userId, id: { in: replies.map(({ id }) => id) } },
-        });
-        await removeFromIndex(REPLIES, tx, linksTo('parent'));
-        await removeFromIndex(THREADS, tx, linksTo('root'));
-      }
-      return posts[BATCH - 1]?.id.toString() ?? null;
-    }),
-};
+export const eraseReplies = defineErasure('replies', async (tx, userId, after) => {
+  const posts = await tx.query(readBatch, userId, after ?? -1);
+  const replies = posts.filter(({ parent }) => parent !== null);
+  const linksTo = (target: 'parent' | 'root'): Link[] =>
+    replies.map((reply) => ({
+      actor: `${userId}:${reply.id}`,
+      target: String(reply[target]),
+      state: NONE,
+      since: null,
+      version: 2,
+    }));
+  if (replies.length > 0) {
+    await tx.prisma.post.deleteMany({
+      where: { authorId: userId, id: { in: replies.map(({ id }) => id) } },
+    });
+    await removeFromIndex(REPLIES, tx, linksTo('parent'));
+    await removeFromIndex(THREADS, tx, linksTo('root'));
+  }
+  return posts[BATCH - 1]?.id.toString();
+});

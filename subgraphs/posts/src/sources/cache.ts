@@ -69,15 +69,8 @@ export async function candidatesOfVersions(
   );
   return versions.map(([version, beside], at) => {
     const post = posts[at];
-    if (post)
-      return {
-        id: post.id,
-        authorId: post.authorId,
-        post,
-        relationship: relationshipOf?.(beside, post.authorId),
-      };
-    // It stays as a key, so that its source does not seem to have run out.
-    const [authorId, id] = keyIn(version);
-    return { id: BigInt(id), authorId: BigInt(authorId) };
+    // A post that has gone stays as a key, so that its source does not seem to have run out.
+    const [authorId, id] = post ? [post.authorId, post.id] : (keyIn(version).map(BigInt) as [bigint, bigint]);
+    return { id, authorId, post: post ?? undefined, relationship: relationshipOf?.(beside, authorId) };
   });
 }
