@@ -1,5 +1,6 @@
 // Many listeners at once, and listeners who miss something.
 import { once } from 'node:events';
+import { defineBroadcast } from '@fanline/platform';
 import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { importRows } from '../../cli/src/transfer/import.ts';
@@ -11,7 +12,8 @@ const app = useApp();
 const TEXTS = 'subscription { postAdded { node { text } } }';
 const listeners = () => expect.poll(() => app.metric('fanline_feed_listeners'));
 const textsOf = ({ results }) => results.map(({ data }) => data.postAdded.node.text);
-const announce = (message) => app.platform.bus.broadcast('posts', message);
+const broadcast = defineBroadcast('posts');
+const announce = (message) => broadcast.send(app.platform, [message]);
 
 beforeEach(() => listeners().toBe(0));
 
@@ -107,10 +109,10 @@ describe.each(STREAMS)('over %s', (transport) => {
     await listeners().toBe(1);
     const { id } = await reader.post('hello');
     await expect.poll(() => textsOf(stream)).toEqual(['hello']);
-    announce(`#1-${transport}_7 ${id}`);
+    app.platform.bus.broadcast('posts', `#1-${transport}_7 ${id}`);
     await expect.poll(() => textsOf(stream)).toHaveLength(2);
     // The sender repeats its last number, which is not the one that was heard.
-    announce(`#1-${transport}_8`);
+    app.platform.bus.broadcast('posts', `#1-${transport}_8`);
     await expect
       .poll(() => stream.ended)
       .toMatchObject({ WebSocket: { code: 1013 }, SSE: expect.any(Error) }[transport]);
