@@ -1,6 +1,6 @@
 // Every way to a post, for every kind of viewer, after every revocation, with the workers stopped.
 import { readFileSync } from 'node:fs';
-import { cursorParts, encodeCursor } from '@fanline/platform';
+import { cursorParts, defineBroadcast, encodeCursor } from '@fanline/platform';
 import { buildSchema, getNamedType, isObjectType } from 'graphql';
 import { beforeAll, expect, test } from 'vitest';
 import { announce } from '../../subgraphs/feed/src/timelines/announce.ts';
@@ -198,7 +198,7 @@ async function inboxNoticesOf(viewer, { itemId }, query) {
   await expect.poll(async () => stream.ended || (await listeners()) === 1).toBeTruthy();
   if (stream.ended) return stream.results;
   const [last] = await viewer.edges('inbox LIST(types: [FOLLOWED])', 'node { id }');
-  app.platform.bus.broadcast('inbox', `${itemId} ${last.node.id}`);
+  defineBroadcast('inbox').send(app.platform, [itemId, last.node.id]);
   await expect.poll(() => stream.results.at(-1)?.data.inboxItemAdded.node.type).toBe('FOLLOWED');
   stream.close();
   return stream.results;
