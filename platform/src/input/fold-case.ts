@@ -31,6 +31,3 @@ export const foldWords = (text: string): string =>
       // Turkish pairs I with ı and İ with i, and other languages pair I with i. So all four are one letter.
       .replaceAll(/[Iiı]\u0307+|ı/g, 'i'),
   );
-
-/** In code point order, every text that starts with the prefix sorts before this one. */
-export const endOfPrefix = (prefix: string): string => `${prefix}\u{10FFFF}`;

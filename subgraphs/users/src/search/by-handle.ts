@@ -1,7 +1,8 @@
-import { badCursor, batchOf, cursorParts, encodeCursor, endOfPrefix, textFault } from '@fanline/platform';
+import { badCursor, batchOf, cursorParts, encodeCursor, textFault } from '@fanline/platform';
 import type { Context, PageArgs, Statement } from '@fanline/platform';
 import { handleKey, mayStartHandle, withoutAt } from '../accounts/handle.ts';
 import { pageOfAccounts, type AccountConnection } from '../accounts/list.ts';
+import { endOfPrefix } from './terms.ts';
 
 const readHandles: Statement<{ id: bigint; key: string }> = {
   name: 'search-handles',

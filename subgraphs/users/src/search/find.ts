@@ -6,7 +6,6 @@ import {
   checkText,
   cursorParts,
   encodeCursor,
-  endOfPrefix,
   parseId,
   probingRead,
   textFault,
@@ -18,7 +17,7 @@ import { pageOfAccounts, type AccountConnection } from '../accounts/list.ts';
 import { followedByCaller } from '../follows/ids.ts';
 import { loadRelationship } from '../relationships/relationship.ts';
 import { FOLLOWING } from '../visibility/states.ts';
-import { termsOf, toPrefix } from './terms.ts';
+import { endOfPrefix, termsOf, toPrefix } from './terms.ts';
 
 const MOST_TEXT = 256;
 

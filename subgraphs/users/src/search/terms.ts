@@ -66,3 +66,6 @@ export function termsOf(account: Pick<Account, 'handle' | 'displayName'>): strin
   ]);
   return [...new Set(terms)].filter(Boolean).toSorted();
 }
+
+/** In code point order, every text that starts with the prefix sorts before this one. */
+export const endOfPrefix = (prefix: string): string => `${prefix}\u{10FFFF}`;
