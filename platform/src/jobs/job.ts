@@ -23,20 +23,24 @@ export interface Job {
   step(platform: Platform, cursor: string | null, lease: Lease): Promise<string | null>;
 }
 
-export const LONGEST_POLL_MS = 5000;
+const LONGEST_POLL_MS = 5000;
+
+export const inMs = (parameter: string): string => `now() + ${parameter}::float8 * interval '1 ms'`;
+
+/** A due time further off than any that the job sets comes from an older setting or clock. */
+export const isDue = (longestMs: string): string =>
+  `(due_at <= now() OR due_at > ${inMs(longestMs)} + interval '1 s')`;
 
 // A worker may stall while another takes its step over. So each claim takes the next lease number, which the step must
 // still hold to write its position.
-// A due time further off than any that the job sets comes from an older setting or clock.
 const claim: Statement<{ cursor: string | null; lease: bigint }> = {
   name: 'claim-job',
-  text: `UPDATE jobs SET lease = lease + 1, due_at = now() + $2::float8 * interval '1 ms'
-    WHERE name = $1 AND (due_at <= now() OR due_at > now() + $3::float8 * interval '1 ms') RETURNING cursor, lease`,
+  text: `UPDATE jobs SET lease = lease + 1, due_at = ${inMs('$2')} WHERE name = $1 AND ${isDue('$3')} RETURNING cursor, lease`,
 };
 
 const release: Statement<never> = {
   name: 'release-job',
-  text: `UPDATE jobs SET cursor = $3, due_at = now() + $4::float8 * interval '1 ms' WHERE name = $1 AND lease = $2`,
+  text: `UPDATE jobs SET cursor = $3, due_at = ${inMs('$4')} WHERE name = $1 AND lease = $2`,
 };
 
 // The row lock keeps the next claim waiting until the transaction ends.
@@ -56,39 +60,26 @@ export const leaseOf = ({ db }: Platform, name: string, number: bigint): Lease =
     }),
 });
 
-/** Adds a row that is due at once, unless it is there. */
-export const registerJob = ({ db }: Platform, name: string): Promise<unknown> =>
-  db.coordinator.query(
-    { text: `INSERT INTO jobs (name, due_at) VALUES ($1, 'epoch') ON CONFLICT DO NOTHING` },
-    name,
-  );
+const register: Statement<never> = {
+  text: `INSERT INTO jobs (name, due_at) VALUES ($1, 'epoch') ON CONFLICT DO NOTHING`,
+};
 
-export async function runJob(platform: Platform, job: Job, signal: AbortSignal): Promise<void> {
-  const { db, config, log } = platform;
+/** Adds the job's `row`, and tries steps until the signal. A step gives the time to rest, or null if the job has no more work now. */
+export async function keepStepping(
+  { db, config, log }: Platform,
+  job: Pick<Job, 'name' | 'everyMs'>,
+  row: string,
+  signal: AbortSignal,
+  tryStep: (everyMs: number) => Promise<number | null>,
+): Promise<void> {
   const everyMs = job.everyMs(config);
   let registered = false;
   while (everyMs > 0 && !signal.aborted) {
     let waitMs = Math.min(everyMs, LONGEST_POLL_MS);
     try {
-      if (!registered) await registerJob(platform, job.name);
+      if (!registered) await db.coordinator.query(register, row);
       registered = true;
-      const [claimed] = await db.coordinator.query(
-        claim,
-        job.name,
-        job.leaseMs,
-        Math.max(everyMs, job.leaseMs) + 1000,
-      );
-      if (claimed) {
-        const cursor = await job.step(platform, claimed.cursor, leaseOf(platform, job.name, claimed.lease));
-        await db.coordinator.query(
-          release,
-          job.name,
-          claimed.lease,
-          cursor,
-          cursor === null ? everyMs : job.restMs,
-        );
-        if (cursor !== null) waitMs = job.restMs;
-      }
+      waitMs = (await tryStep(everyMs)) ?? waitMs;
     } catch (err) {
       log.warn({ err, job: job.name }, 'a job step failed and will be retried');
       waitMs = Math.max(waitMs, 500);
@@ -96,3 +87,14 @@ export async function runJob(platform: Platform, job: Job, signal: AbortSignal):
     await pause(waitMs + 1, signal);
   }
 }
+
+export const runJob = (platform: Platform, job: Job, signal: AbortSignal): Promise<void> =>
+  keepStepping(platform, job, job.name, signal, async (everyMs) => {
+    const { coordinator } = platform.db;
+    const { name, leaseMs, restMs } = job;
+    const [claimed] = await coordinator.query(claim, name, leaseMs, Math.max(everyMs, leaseMs));
+    if (!claimed) return null;
+    const cursor = await job.step(platform, claimed.cursor, leaseOf(platform, name, claimed.lease));
+    await coordinator.query(release, name, claimed.lease, cursor, cursor === null ? everyMs : restMs);
+    return cursor === null ? null : restMs;
+  });

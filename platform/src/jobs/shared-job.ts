@@ -1,24 +1,19 @@
-import type { Config } from '../settings/config.ts';
 import { MAX_ID } from '../postgres/ids.ts';
 import {
   endPassIfDone,
   finishRange,
   leaseNextRange,
-  passName,
   readDuePass,
   renewRange,
   takeOverRange,
   type LeasedRange,
 } from './ranges.ts';
-import { leaseOf, LONGEST_POLL_MS, registerJob, type Lease } from './job.ts';
+import { keepStepping, leaseOf, type Job, type Lease } from './job.ts';
 import { pause } from '../process/pause.ts';
 import type { Platform } from '../platform.ts';
 
 /** Recurring work that visits every account. The workers share each pass: each leases one range of accounts at a time. */
-export interface SharedJob {
-  name: string;
-  /** From the end of one pass to the start of the next; 0 turns the job off. */
-  everyMs(config: Config): number;
+export interface SharedJob extends Pick<Job, 'name' | 'everyMs'> {
   /** How long a worker may be silent before another takes its range over. */
   leaseMs: number;
   /** After a range, a worker rests this many times as long as the range took. So slow stores slow the pass down. */
@@ -42,18 +37,21 @@ async function leaseRange(
   job: SharedJob,
   signal: AbortSignal,
 ): Promise<LeasedRange | null> {
-  const abandoned = await takeOverRange(platform, job);
+  const { coordinator } = platform.db;
+  const { name, leaseMs, rangeSize } = job;
+  const [abandoned] = await coordinator.query(takeOverRange, name, leaseMs);
   if (abandoned) return abandoned;
   const everyMs = job.everyMs(platform.config);
   while (!signal.aborted) {
-    const pass = await readDuePass(platform, job.name, everyMs);
+    const [pass] = await coordinator.query(readDuePass, name, everyMs);
     if (!pass) break;
     if (pass.handedOutTo === MAX_ID) {
-      await endPassIfDone(platform, job.name, everyMs);
+      await coordinator.query(endPassIfDone, name, everyMs);
       break;
     }
-    const ids = await job.idsAfter(platform, pass.handedOutTo, job.rangeSize);
-    const range = await leaseNextRange(platform, job, pass, ids[job.rangeSize - 1] ?? MAX_ID);
+    const { version, handedOutTo } = pass;
+    const last = (await job.idsAfter(platform, handedOutTo, rangeSize))[rangeSize - 1] ?? MAX_ID;
+    const [range] = await coordinator.query(leaseNextRange, name, version, handedOutTo, last, leaseMs);
     if (range) return range;
     // Another worker was first. A random wait keeps the two from meeting again.
     await pause(Math.random() * LONGEST_BACK_OFF_MS, signal);
@@ -74,9 +72,11 @@ async function keepLeased(
   for (;;) {
     await pause(job.leaseMs / 3, ended);
     if (ended.aborted) return;
-    await renewRange(platform, range, job.leaseMs).catch((err: unknown) =>
-      platform.log.warn({ err, job: job.name }, 'could not renew the lease of a range'),
-    );
+    await platform.db.coordinator
+      .query(renewRange, range.name, range.lease, job.leaseMs)
+      .catch((err: unknown) =>
+        platform.log.warn({ err, job: job.name }, 'could not renew the lease of a range'),
+      );
   }
 }
 
@@ -101,28 +101,20 @@ async function visitRange(
     ending.abort();
     await renewing;
   }
-  await finishRange(platform, range);
+  await platform.db.coordinator.query(finishRange, range.name, range.lease);
 }
 
-export async function runSharedJob(platform: Platform, job: SharedJob, signal: AbortSignal): Promise<void> {
-  const everyMs = job.everyMs(platform.config);
-  let registered = false;
-  while (everyMs > 0 && !signal.aborted) {
-    let waitMs = Math.min(everyMs, LONGEST_POLL_MS);
+export const runSharedJob = (platform: Platform, job: SharedJob, signal: AbortSignal): Promise<void> =>
+  keepStepping(platform, job, `${job.name}/pass`, signal, async () => {
     try {
-      if (!registered) await registerJob(platform, passName(job.name));
-      registered = true;
       const range = await leaseRange(platform, job, signal);
-      if (range) {
-        const startedAt = performance.now();
-        await visitRange(platform, job, range, signal);
-        waitMs = Math.min((performance.now() - startedAt) * job.restRatio, LONGEST_REST_MS);
-      }
-    } catch (err) {
+      if (!range) return null;
+      const startedAt = performance.now();
+      await visitRange(platform, job, range, signal);
+      return Math.min((performance.now() - startedAt) * job.restRatio, LONGEST_REST_MS);
+    } catch (error) {
       // The range keeps its row, and is taken over when its lease runs out.
-      if (!signal.aborted) platform.log.warn({ err, job: job.name }, 'a job step failed and will be retried');
-      waitMs = Math.max(waitMs, 500);
+      if (signal.aborted) return null;
+      throw error;
     }
-    await pause(waitMs + 1, signal);
-  }
-}
+  });
