@@ -1,10 +1,10 @@
-// Compares the counts by day with the index. Both change in one transaction, so a gap within one snapshot is a true one.
+// Compares the counts by day with the index.
 import { slicesOf } from '../process/batch.ts';
 import type { Platform } from '../platform.ts';
 import type { Transaction } from '../postgres/database.ts';
 import { placeholders, toColumns, type Statement } from '../postgres/statement.ts';
 import { firstKey, keySql, matchSql, namesIn, partsOf, type Association } from './association.ts';
-import { addToCounts, REPAIR_SLOT } from './counts.ts';
+import { recount } from './counts.ts';
 import { byDay, DAY_MS } from './days.ts';
 
 /** The first look counts at most this many links of a day. A day with more is a suspect, and is counted in steps. */
@@ -66,26 +66,6 @@ async function countLinks(
   }
 }
 
-function measureGap(
-  association: Association,
-  { db }: Platform,
-  suspect: TargetDay,
-  repair: boolean,
-): Promise<number> {
-  const days = byDay(association);
-  const key = `${suspect.target}:${suspect.day}`;
-  const text = `SELECT coalesce(sum(count), 0)::int AS count FROM ${days.tables.counts} WHERE ${matchSql(days.target, 'index')}`;
-  return db.transaction(
-    async (tx) => {
-      const stored = (await tx.query<{ count: number }>({ text }, ...partsOf(key)))[0]?.count ?? 0;
-      const gap = (await countLinks(association, tx, suspect)) - stored;
-      if (repair) await addToCounts(days, tx, new Map([[key, gap]]), REPAIR_SLOT);
-      return gap;
-    },
-    { isolationLevel: 'RepeatableRead', timeout: 3_600_000 },
-  );
-}
-
 /** Returns the days whose counts are wrong. `gap` is how far the count is below the index rows. */
 export async function auditDays<Day extends TargetDay>(
   association: Association,
@@ -100,8 +80,10 @@ export async function auditDays<Day extends TargetDay>(
     const values = some.map(valuesOfDay);
     const found = await db.query(firstLook, ...(db.isPlain ? toColumns(values) : values.flat()));
     for (const suspect of found.flatMap(({ place }) => some[place - 1] ?? [])) {
-      const gap = await measureGap(association, platform, suspect, repair);
-      if (gap !== 0) wrong.push({ ...suspect, gap });
+      const key = `${suspect.target}:${suspect.day}`;
+      const count = (tx: Transaction): Promise<number> => countLinks(association, tx, suspect);
+      const { stored, real } = await recount(byDay(association), platform, key, repair, count);
+      if (stored !== real) wrong.push({ ...suspect, gap: real - stored });
     }
   }
   return wrong;

@@ -14,9 +14,8 @@ async function mend(
   link: Link,
   truth: Link | null,
 ): Promise<void> {
-  await applyToIndex(association, tx, emit, [truth ?? { ...link, state: NONE, since: null }], {
-    overwrite: true,
-  });
+  const mended = truth ?? { ...link, state: NONE, since: null };
+  await applyToIndex(association, tx, emit, [mended], { overwrite: true });
   if (truth) return;
   // With no row in the forward table, the next real change has version 1, and an import expects no row here either.
   const { tables, actor, target } = association;

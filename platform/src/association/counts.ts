@@ -1,13 +1,15 @@
 // A target's count is the sum of several rows, its slots, so that workers seldom wait for one another on a popular one.
 import { randomInt } from 'node:crypto';
+import type { Platform } from '../platform.ts';
 import type { Transaction } from '../postgres/database.ts';
 import { valuesOf } from '../postgres/statement.ts';
-import { namesIn, partsOf, type Association } from './association.ts';
+import { matchSql, namesIn, partsOf, type Association, type Link } from './association.ts';
+import { byDay, dayOf } from './days.ts';
 
 /** Each process keeps to one slot, so that a target has few rows to add up. */
 const WORKER_SLOT = randomInt(16);
 /** Only the audit writes this slot, so only two repairs of one count can collide, and then one fails. */
-export const REPAIR_SLOT = -1;
+const REPAIR_SLOT = -1;
 /** Only imports write this slot, so that workers do not wait for one. */
 export const IMPORT_SLOT = -2;
 
@@ -18,17 +20,59 @@ export function addToCountsSql({ tables, target }: Association, rows: string): s
     ON CONFLICT (${key}) DO UPDATE SET count = ${tables.counts}.count + excluded.count`;
 }
 
-/** `amounts` is by target. The rows are locked in one order, so that two transactions cannot deadlock. */
-export async function addToCounts(
+/** The rows are locked in one order, so that two transactions cannot deadlock. */
+async function addToCounts(
   association: Association,
   tx: Transaction,
-  amounts: Map<string, number>,
+  moves: [target: string, amount: number][],
   slot: number = WORKER_SLOT,
 ): Promise<void> {
+  const amounts = new Map<string, number>();
+  for (const [target, amount] of moves) amounts.set(target, (amounts.get(target) ?? 0) + amount);
   const rows = [...amounts]
     .filter(([, amount]) => amount !== 0)
     .toSorted(([a], [b]) => (a < b ? -1 : 1))
     .map(([target, amount]) => [...partsOf(target), slot, amount]);
   if (rows.length > 0 && association.tables.counts)
     await tx.query({ text: addToCountsSql(association, valuesOf(rows)) }, ...rows.flat());
+}
+
+export type IndexRow = Pick<Link, 'target' | 'state' | 'since'>;
+
+/** For the transaction in which links enter or leave the index. */
+export async function moveCounts(
+  association: Association,
+  tx: Transaction,
+  { entered = [], left }: { entered?: IndexRow[]; left: IndexRow[] },
+): Promise<void> {
+  const isCounted = ({ state }: IndexRow): boolean => state === association.counted;
+  const movesBy = (keyOf: (row: IndexRow) => string): [string, number][] => [
+    ...entered.filter(isCounted).map((row): [string, number] => [keyOf(row), 1]),
+    ...left.filter(isCounted).map((row): [string, number] => [keyOf(row), -1]),
+  ];
+  const targetOf = ({ target }: IndexRow): string => target;
+  const targetDayOf = ({ target, since }: IndexRow): string => `${target}:${dayOf(since ?? new Date(0))}`;
+  await addToCounts(association, tx, movesBy(targetOf));
+  if (association.tables.days) await addToCounts(byDay(association), tx, movesBy(targetDayOf));
+}
+
+/** The index and the counts change in one transaction, so their difference in one snapshot holds whatever is written meanwhile. */
+export function recount(
+  association: Association,
+  { db }: Platform,
+  key: string,
+  repair: boolean,
+  countLinks: (tx: Transaction) => Promise<number>,
+): Promise<{ stored: number; real: number }> {
+  const { tables, target } = association;
+  const text = `SELECT coalesce(sum(count), 0)::int AS count FROM ${tables.counts} WHERE ${matchSql(target, 'index')}`;
+  return db.transaction(
+    async (tx) => {
+      const stored = (await tx.query<{ count: number }>({ text }, ...partsOf(key)))[0]?.count ?? 0;
+      const real = await countLinks(tx);
+      if (repair) await addToCounts(association, tx, [[key, real - stored]], REPAIR_SLOT);
+      return { stored, real };
+    },
+    { isolationLevel: 'RepeatableRead', timeout: 3_600_000 },
+  );
 }

@@ -6,9 +6,8 @@ import { valuesOf } from '../postgres/statement.ts';
 import type { BulkSession } from '../transfer/bulk.ts';
 import { columnsIn, keyIn, keySql, linkIn, namesIn, NONE, partsOf } from './association.ts';
 import type { Association, Link } from './association.ts';
-import { addToCountsSql, IMPORT_SLOT } from './counts.ts';
+import { addToCountsSql, IMPORT_SLOT, moveCounts, type IndexRow } from './counts.ts';
 import { byDay, daySql, firstCountedDay } from './days.ts';
-import { moveCounts } from './moves.ts';
 
 const keyColumns = (association: Association): string =>
   namesIn(columnsIn(association, 'index'), 'index').join();
@@ -38,21 +37,12 @@ export async function applyToIndex(
 ): Promise<void> {
   const { tables } = association;
   const newest = newestOfEach(links);
-  const rows = newest.map(({ target, actor, state, since, version }) => [
-    ...partsOf(target),
-    ...partsOf(actor),
-    state,
-    since,
-    version,
-  ]);
+  const rows = newest.map((link) => [...partsOf(keyIn(link, 'index')), link.state, link.since, link.version]);
   const text = `${upsertSql(association, valuesOf(rows))}
     ${overwrite ? '' : `WHERE excluded.version > ${tables.index}.version`}
     RETURNING ${keySql(columnsIn(association, 'index'), 'index')} AS key, ${keySql(association.target, 'index')} AS target,
       state_before AS state, ${tables.days ? 'since_before' : 'NULL'} AS since`;
-  const left = await tx.query<Pick<Link, 'target' | 'state' | 'since'> & { key: string }>(
-    { text },
-    ...rows.flat(),
-  );
+  const left = await tx.query<IndexRow & { key: string }>({ text }, ...rows.flat());
   const written = new Set(left.map(({ key }) => key));
   const entered = newest.filter((link) => written.has(keyIn(link, 'index')));
   for (const link of entered)

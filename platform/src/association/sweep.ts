@@ -15,8 +15,8 @@ import {
   typesIn,
 } from './association.ts';
 import type { Association, Link, Side } from './association.ts';
+import { moveCounts } from './counts.ts';
 import { newestOfEach } from './inverse-index.ts';
-import { moveCounts } from './moves.ts';
 
 // A batch of a sweep looks at this many rows, so that it is bounded however few of them it must change.
 const SWEEP_WINDOW = 40 * SWEEP_BATCH;
