@@ -57,14 +57,12 @@ const eventCounter = oncePer(
     }),
 );
 
+const rowsIn = (batch: Work[]): Row[] => batch.map(({ row }) => row);
+
 async function runSubscriber(platform: Platform, subscriber: Subscriber, batch: Work[]): Promise<void> {
   const { name } = subscriber;
   try {
-    const deferrals = await handleInSpans(
-      platform,
-      subscriber,
-      batch.map(({ row }) => row),
-    );
+    const deferrals = await handleInSpans(platform, subscriber, rowsIn(batch));
     for (const { event, lane, position } of deferrals ?? []) {
       const work = batch.find(({ row }) => row === event);
       // Each batch of a sweep is new work. An event that only changes lanes keeps its age.
@@ -78,12 +76,7 @@ async function runSubscriber(platform: Platform, subscriber: Subscriber, batch: 
       return;
     }
     platform.log.warn({ err, subscriber: name, events: batch.length }, 'events failed and will be retried');
-    if (isOutage(err))
-      noteOutage(
-        platform,
-        subscriber,
-        batch.map(({ row }) => row),
-      );
+    if (isOutage(err)) noteOutage(platform, subscriber, rowsIn(batch));
     const lastError = describeError(err).message;
     for (const { row, left } of batch) left.push({ ...row, subscriber: name, lastError });
   }
@@ -91,7 +84,7 @@ async function runSubscriber(platform: Platform, subscriber: Subscriber, batch: 
 
 /** Returns the work whose rows were still there. Of two workers that have the same row, only one gets it back. */
 async function removeRows(sql: Sql, batch: Work[]): Promise<Work[]> {
-  const removed = await sql.query(deleteRows, ...keyArrays(batch.map(({ row }) => row)));
+  const removed = await sql.query(deleteRows, ...keyArrays(rowsIn(batch)));
   const ids = new Set(removed.map(({ id }) => id));
   return batch.filter(({ row }) => ids.has(row.id));
 }
@@ -113,7 +106,7 @@ function errorToKeep({ subscribers, left }: Work): string | undefined {
 
 async function record(platform: Platform, batch: Work[]): Promise<void> {
   for (const error of new Set(batch.flatMap((work) => errorToKeep(work) ?? []))) {
-    const rows = batch.filter((work) => errorToKeep(work) === error).map(({ row }) => row);
+    const rows = rowsIn(batch.filter((work) => errorToKeep(work) === error));
     await platform.db.query(storeError, ...keyArrays(rows), error);
   }
   const replaced = await replaceRows(
@@ -130,10 +123,7 @@ async function record(platform: Platform, batch: Work[]): Promise<void> {
       ({ subscribers, left }) =>
         subscribers.includes(subscriber) && left.every((row) => row.subscriber !== subscriber.name),
     );
-    subscriber.afterFinish?.(
-      platform,
-      finished.map(({ row }) => row),
-    );
+    subscriber.afterFinish?.(platform, rowsIn(finished));
   }
 }
 

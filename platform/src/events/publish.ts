@@ -1,5 +1,6 @@
 // A message on a lane only points at outbox rows; the consumer reads the rows themselves.
 import { hash } from 'node:crypto';
+import { slicesOf } from '../process/batch.ts';
 import { oncePer } from '../process/once-per.ts';
 import { pause } from '../process/pause.ts';
 import type { Platform } from '../platform.ts';
@@ -21,14 +22,10 @@ const REST_MS = 20;
 
 /** Publishes pointers of one lane. */
 export async function publish({ bus }: Platform, pointers: Pointer[]): Promise<void> {
-  const sent: Promise<void>[] = [];
-  for (let from = 0; from < pointers.length; from += POINTERS_IN_A_MESSAGE) {
-    const some = pointers.slice(from, from + POINTERS_IN_A_MESSAGE);
+  const sent = slicesOf(pointers, POINTERS_IN_A_MESSAGE).map((some) => {
     const id = hash('sha1', some.map((row) => `${row.id}.${row.attempts}`).join());
-    sent.push(
-      bus.enqueue((some[0] as Pointer).lane, id, some.map((row) => `${row.userId}:${row.id}`).join(' ')),
-    );
-  }
+    return bus.enqueue((some[0] as Pointer).lane, id, some.map((row) => `${row.userId}:${row.id}`).join(' '));
+  });
   await Promise.all(sent);
 }
 

@@ -8,7 +8,6 @@ export function handleInSpans(
   subscriber: Subscriber,
   events: Event[],
 ): Promise<Deferral[] | void> {
-  if (!platform.tracer) return subscriber.handle(platform, events);
   return inSpans(
     platform,
     events,

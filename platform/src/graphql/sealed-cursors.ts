@@ -49,7 +49,7 @@ function open(key: Buffer, list: Buffer, sealed: string): string {
 }
 
 type Owner = { id?: bigint; authorId?: bigint } | null | undefined;
-type ListResolver = GraphQLFieldResolver<Owner, Context, PageArgs>;
+type ListResolver = GraphQLFieldResolver<Owner, Context, PageArgs, Promise<Connection<unknown> | null>>;
 
 /** Names one list: its field, the object that has it, and the arguments that choose its rows. */
 function nameOf(field: string, owner: Owner, { first: _first, after: _after, ...choice }: PageArgs): Buffer {
@@ -66,12 +66,7 @@ export function sealingCursors(field: string, resolver: unknown): ListResolver {
       ? { ...args, after: open(await keyOf(context), nameOf(field, owner, args), args.after) }
       : args;
     const aimed = args.after == null ? context : { ...context, budget: context.budget.forOneList() };
-    const page = (await (resolver as ListResolver)(
-      owner,
-      plainArgs,
-      aimed,
-      info,
-    )) as Connection<unknown> | null;
+    const page = await (resolver as ListResolver)(owner, plainArgs, aimed, info);
     if (!page?.pageInfo.stoppedAt) return page;
     // The next page may be asked of the previous release, which cannot open a sealed cursor.
     const endCursor = (await isUpgradeFinished(context.platform))

@@ -1,22 +1,16 @@
 // The kinds of value that settings take. Each parses the text of an environment variable.
 import { z } from 'zod';
 
-export const whole = (least: number, most = 2 ** 31 - 1): z.ZodType<number, string> => {
-  const error = `must be a whole number from ${least} to ${most}`;
-  return z
-    .string()
-    .regex(/^\d+$/, { error })
-    .transform(Number)
-    .pipe(z.number().min(least, { error }).max(most, { error }));
-};
-export const decimal = (least: number, most: number): z.ZodType<number, string> => {
-  const error = `must be a number from ${least} to ${most}`;
-  return z
-    .string()
-    .regex(/^\d*\.?\d+$/, { error })
-    .transform(Number)
-    .pipe(z.number().min(least, { error }).max(most, { error }));
-};
+function numberOf(kind: string, form: RegExp, least: number, most: number): z.ZodType<number, string> {
+  const error = `must be a ${kind} from ${least} to ${most}`;
+  const inRange = z.number().min(least, { error }).max(most, { error });
+  return z.string().regex(form, { error }).transform(Number).pipe(inRange);
+}
+
+export const whole = (least: number, most = 2 ** 31 - 1): z.ZodType<number, string> =>
+  numberOf('whole number', /^\d+$/, least, most);
+export const decimal = (least: number, most: number): z.ZodType<number, string> =>
+  numberOf('number', /^\d*\.?\d+$/, least, most);
 export const onOff = z
   .enum(['on', 'off'], { error: 'must be "on" or "off"' })
   .transform((value) => value === 'on');

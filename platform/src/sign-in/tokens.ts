@@ -70,16 +70,10 @@ export function createAuthenticator(runtime: Runtime): Authenticate {
     const token = /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1];
     if (!authorization || !token) throw refuse('Send "Authorization: Bearer TOKEN"');
     if (serviceKeys.some((key) => timingSafeEqual(key, digestOf(token)))) {
-      const service = { isService: true, expiresAt: Infinity };
-      if (actAs === undefined)
-        return { ...service, subject: null, isStaff: true, credentials: { authorization } };
-      const subject = checkSubject(decodeSubjectHeader(actAs), 'Fanline-Subject');
-      return {
-        ...service,
-        subject,
-        isStaff: false,
-        credentials: { authorization, 'fanline-subject': actAs },
-      };
+      const subject =
+        actAs === undefined ? null : checkSubject(decodeSubjectHeader(actAs), 'Fanline-Subject');
+      const credentials = subject === null ? { authorization } : { authorization, 'fanline-subject': actAs };
+      return { subject, isStaff: subject === null, isService: true, expiresAt: Infinity, credentials };
     }
     if (actAs !== undefined) throw refuse('Fanline-Subject needs the service key');
 

@@ -27,15 +27,12 @@ export interface DayLinks {
 }
 
 /** None unless the item is grouped. */
-export const dayLinksOf = (topic: Topic, config: Config): DayLinks[] => {
-  const {
-    type: { group },
-    day = 0,
-  } = topic;
-  return (
-    group?.targets(topic, config).map((target) => ({ association: group.association, target, day })) ?? []
-  );
-};
+export function dayLinksOf(topic: Topic, config: Config): DayLinks[] {
+  const { type, day = 0 } = topic;
+  if (!type.group) return [];
+  const { association } = type.group;
+  return type.group.targets(topic, config).map((target) => ({ association, target, day }));
+}
 
 export async function isInGroup(context: Context, topic: Topic, actorId: bigint): Promise<boolean> {
   const checks = dayLinksOf(topic, context.platform.config).map(({ association, target, day }) =>

@@ -1,4 +1,4 @@
-import { dayOf, type Event } from '@fanline/platform';
+import { dayOf, type EventKind } from '@fanline/platform';
 import { keyInText, markIndexed, MARKS, postCreated, postUpdated, REPOST, targetOf } from '@fanline/posts';
 import type { PostChange, PostKey } from '@fanline/posts';
 import {
@@ -35,13 +35,18 @@ const fromMarks = (isWanted: (kind: string) => boolean): Description['from'] => 
 ];
 
 /** The actions of a post towards the accounts that it names. A backdated post has none. */
-const ofPost =
-  (named: (post: PostChange) => bigint[]) =>
-  ({ userId, data, createdAt }: Event<PostChange>): UntypedAction[] =>
-    (data.backdated ? [] : named(data)).map((ownerId) => ({
-      ...byActor(ownerId, userId, createdAt),
-      postId: BigInt(data.post),
-    }));
+const fromPosts = (
+  kinds: EventKind<PostChange>[],
+  named: (post: PostChange) => bigint[],
+): Description['from'] =>
+  kinds.map((kind) =>
+    on(kind, ({ userId, data, createdAt }) =>
+      (data.backdated ? [] : named(data)).map((ownerId) => ({
+        postId: BigInt(data.post),
+        ...byActor(ownerId, userId, createdAt),
+      })),
+    ),
+  );
 
 const authorIn = (key?: string): bigint[] => (key ? [keyInText(key).authorId] : []);
 
@@ -97,30 +102,15 @@ const DESCRIPTIONS: Record<string, Description> = {
       allows: repostHolds,
     },
   },
-  REPLIED: {
-    from: [
-      on(
-        postCreated,
-        ofPost(({ parent }) => authorIn(parent)),
-      ),
-    ],
-  },
+  REPLIED: { from: fromPosts([postCreated], ({ parent }) => authorIn(parent)) },
   QUOTED: {
-    from: [
-      on(
-        postCreated,
-        ofPost(({ parent, quote }) => authorIn(quote).filter((id) => !authorIn(parent).includes(id))),
-      ),
-    ],
+    from: fromPosts([postCreated], ({ parent, quote }) =>
+      authorIn(quote).filter((id) => !authorIn(parent).includes(id)),
+    ),
   },
   MENTIONED: {
     // The post's writer has left the authors whom it answers and quotes out of `mentioned`.
-    from: [postCreated, postUpdated].map((kind) =>
-      on(
-        kind,
-        ofPost(({ mentioned }) => mentioned?.split(',').map(BigInt) ?? []),
-      ),
-    ),
+    from: fromPosts([postCreated, postUpdated], ({ mentioned }) => mentioned?.split(',').map(BigInt) ?? []),
     holds: (_context, topic) => mentionsOwner(topic),
     // An edit can mention someone again long after.
     daysRemembered: (config) => config.INBOX_DAYS,
