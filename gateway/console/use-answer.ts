@@ -1,4 +1,6 @@
 import { useEffect, useEffectEvent, useState } from 'react';
+import type { Ask } from './api.ts';
+import { useAsk } from './session.ts';
 
 export interface Answer<Data> {
   /** The latest that was read. It stays when a later read fails. */
@@ -12,11 +14,12 @@ export interface Answer<Data> {
  * Reads once, and with `everyMs` again and again while the page is in view. A component that is to read something else
  * needs a new `key`.
  */
-export function useAnswer<Data>(read: () => Promise<Data>, everyMs?: number): Answer<Data> {
+export function useAnswer<Data>(read: (ask: Ask) => Promise<Data>, everyMs?: number): Answer<Data> {
+  const ask = useAsk();
   const [state, setState] = useState<Omit<Answer<Data>, 'reload'>>({});
   const [reloads, setReloads] = useState(0);
   const refresh = useEffectEvent(async (signal: AbortSignal): Promise<void> => {
-    const next = await read().then(
+    const next = await read(ask).then(
       (data) => ({ data, readAt: new Date(), problem: undefined }),
       (failure: Error) => ({ problem: failure.message }),
     );

@@ -1,7 +1,8 @@
 import { useState } from 'react';
+import { useAsk } from './session.ts';
 import { useAnswer, type Answer } from './use-answer.ts';
 
-export interface Page<Node> {
+interface Page<Node> {
   edges: { cursor: string; node: Node }[];
   pageInfo: { hasNextPage: boolean; endCursor: string | null };
 }
@@ -25,13 +26,17 @@ interface Paging<Node> {
   problem?: string;
 }
 
-/** A list's pages as one. A list that is null, as that of an account which has just been erased, is empty. */
-export function usePages<Node>(
-  readPage: (after: string | null) => Promise<Page<Node> | null | undefined>,
-  everyMs?: number,
-): Pages<Node> {
-  const read = async (after: string | null): Promise<Page<Node>> =>
-    (await readPage(after)) ?? { edges: [], pageInfo: { hasNextPage: false, endCursor: null } };
+/**
+ * A list's pages as one. The query takes `$after`, and names its list `page`, at the top or in an object that it names `owner`.
+ * A list that is null, as that of an account which has just been erased, is empty.
+ */
+export function usePages<Node>(query: string, variables: object = {}, everyMs?: number): Pages<Node> {
+  const ask = useAsk();
+  async function read(after: string | null): Promise<Page<Node>> {
+    type Data = { page?: Page<Node> | null; owner?: Data | null };
+    const data = await ask<Data>(query, { ...variables, after });
+    return (data.owner ?? data).page ?? { edges: [], pageInfo: { hasNextPage: false, endCursor: null } };
+  }
   const first = useAnswer(() => read(null), everyMs);
   const [latest, setPaging] = useState<Paging<Node>>({});
   const from = first.data;

@@ -1,5 +1,4 @@
 import type { ReactNode } from 'react';
-import { useAsk } from '../session.ts';
 import { Confirmed } from './confirm.tsx';
 import type { Person } from './person.tsx';
 
@@ -14,7 +13,6 @@ interface Props {
 }
 
 export function AccountActions({ person: { id, handle, isSuspended }, onDone }: Props): ReactNode {
-  const ask = useAsk();
   const action = isSuspended ? 'Restore' : 'Suspend';
   return (
     <>
@@ -22,7 +20,7 @@ export function AccountActions({ person: { id, handle, isSuspended }, onDone }: 
         action={action}
         question={`${action} @${handle}?`}
         isHarmless={isSuspended}
-        run={() => ask(SUSPEND, { id, suspended: !isSuspended })}
+        run={(ask) => ask(SUSPEND, { id, suspended: !isSuspended })}
         onDone={() => onDone(isSuspended ? 'restored' : 'suspended')}
       >
         <p>
@@ -35,7 +33,7 @@ export function AccountActions({ person: { id, handle, isSuspended }, onDone }: 
         action="Erase"
         question={`Erase @${handle} for good?`}
         mustType={handle}
-        run={() => ask(ERASE, { id })}
+        run={(ask) => ask(ERASE, { id })}
         onDone={() => onDone('erased')}
       >
         <p>Its profile, posts, reactions and follows are removed. This cannot be undone.</p>

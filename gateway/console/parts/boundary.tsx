@@ -1,4 +1,5 @@
 import { Component, type ReactNode } from 'react';
+import { Alert } from './values.tsx';
 
 interface Props {
   /** The screen's address. Another one gets a new try. */
@@ -23,10 +24,10 @@ export class Boundary extends Component<Props, State> {
   override render(): ReactNode {
     if (!this.state.hasFailed) return this.props.children;
     return (
-      <p role="alert" className="notice" data-tone="bad">
+      <Alert>
         This screen cannot show the server&apos;s answer. If an added subgraph uses one of Fanline&apos;s
         names, <code>fanline doctor</code> says which.
-      </p>
+      </Alert>
     );
   }
 }

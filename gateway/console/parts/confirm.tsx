@@ -1,4 +1,7 @@
 import { useEffect, useId, useRef, useState, type ReactNode, type SubmitEvent } from 'react';
+import type { Ask } from '../api.ts';
+import { useAsk } from '../session.ts';
+import { Alert } from './values.tsx';
 
 interface Props {
   /** The verb on both buttons. */
@@ -9,12 +12,13 @@ interface Props {
   /** Text that must be typed first, for what cannot be undone. */
   mustType?: string;
   isHarmless?: boolean;
-  run: () => Promise<unknown>;
+  run: (ask: Ask) => Promise<unknown>;
   onDone: () => void;
 }
 
 function Question({ onClose, ...props }: Props & { onClose: () => void }): ReactNode {
   const { action, question, children, mustType, isHarmless, run, onDone } = props;
+  const ask = useAsk();
   const id = useId();
   const dialog = useRef<HTMLDialogElement>(null);
   const [typed, setTyped] = useState('');
@@ -27,7 +31,7 @@ function Question({ onClose, ...props }: Props & { onClose: () => void }): React
     event.preventDefault();
     if (!mayRun) return;
     setState({ isRunning: true });
-    run().then(
+    run(ask).then(
       () => {
         dialog.current?.close();
         onDone();
@@ -63,11 +67,7 @@ function Question({ onClose, ...props }: Props & { onClose: () => void }): React
             />
           </label>
         )}
-        {problem && (
-          <p role="alert" className="notice" data-tone="bad">
-            {problem}
-          </p>
-        )}
+        <Alert>{problem}</Alert>
         <div className="actions">
           <button type="button" disabled={isRunning} onClick={() => dialog.current?.close()}>
             Cancel

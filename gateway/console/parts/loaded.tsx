@@ -2,7 +2,7 @@
 import type { ReactNode } from 'react';
 import type { Answer } from '../use-answer.ts';
 import type { Pages } from '../use-pages.ts';
-import { Time } from './values.tsx';
+import { Alert, Time } from './values.tsx';
 
 interface LoadedProps<Data> {
   answer: Answer<Data>;
@@ -54,11 +54,7 @@ export function PagedList<Node>({ pages, label, empty, children }: ListProps<Nod
               ))}
             </ul>
           )}
-          {pagingProblem && (
-            <p role="alert" className="notice" data-tone="bad">
-              {pagingProblem}
-            </p>
-          )}
+          <Alert>{pagingProblem}</Alert>
           {/* The button stays at the end, so that the focus is not lost with it. */}
           {(hasNextPage || hasPaged) && (
             <button className="more" aria-disabled={isPaging || !hasNextPage} onClick={readMore}>

@@ -1,6 +1,5 @@
 import { useState, type ReactNode } from 'react';
 import { linkTo } from '../route.ts';
-import { useAsk } from '../session.ts';
 import { Confirmed } from './confirm.tsx';
 import { PERSON, PersonLink, type Person } from './person.tsx';
 import { takeFocus } from './title.tsx';
@@ -55,12 +54,11 @@ const Other = ({ verb, post }: { verb: string; post: Post['replyTo'] }): ReactNo
 const excerptOf = (text: string): string => text.replace(/\s+/g, ' ').replace(/(?<=^.{280}).+/su, '…');
 
 function Delete({ post, onDone }: { post: Post; onDone: () => void }): ReactNode {
-  const ask = useAsk();
   return (
     <Confirmed
       action="Delete"
       question={`Delete this ${post.isReply ? 'reply' : 'post'} by @${post.author.handle}?`}
-      run={() => ask('mutation ($id: ID!) { deletePost(id: $id) { deletedId } }', { id: post.id })}
+      run={(ask) => ask('mutation ($id: ID!) { deletePost(id: $id) { deletedId } }', { id: post.id })}
       onDone={onDone}
     >
       {post.text && <blockquote dir="auto">{excerptOf(post.text)}</blockquote>}

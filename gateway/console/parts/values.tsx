@@ -41,6 +41,14 @@ export const Badge = ({ tone, children }: { tone?: Tone; children: ReactNode }):
   </span>
 );
 
+/** A failure, if there is one. */
+export const Alert = ({ children }: { children?: ReactNode }): ReactNode =>
+  children && (
+    <p role="alert" className="notice" data-tone="bad">
+      {children}
+    </p>
+  );
+
 /** Labelled values. One that is null or false is left out. */
 export const Facts = ({ of }: { of: Record<string, ReactNode> }): ReactNode => (
   <dl className="facts">

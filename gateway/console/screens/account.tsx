@@ -7,9 +7,8 @@ import { Title } from '../parts/title.tsx';
 import { AppData, MediaLink, UserText, type Media } from '../parts/user-content.tsx';
 import { Facts, spelledOut, Time } from '../parts/values.tsx';
 import { linkTo } from '../route.ts';
-import { useAsk } from '../session.ts';
 import { useAnswer } from '../use-answer.ts';
-import { pageOf, usePages, type Page } from '../use-pages.ts';
+import { pageOf, usePages } from '../use-pages.ts';
 
 interface Account extends Person {
   subject: string;
@@ -36,13 +35,11 @@ const LISTS = new Map([
 ]);
 
 function List({ id, label, field, empty }: Record<'id' | 'label' | 'field' | 'empty', string>): ReactNode {
-  const ask = useAsk();
   const [more, fields] = field === 'posts' ? ['replies: true', POST] : ['', PERSON];
   const query = `query ($id: ID!, $after: String) {
-    user(id: $id) { page: ${field}(after: $after ${more}) { ${pageOf(fields)} } }
+    owner: user(id: $id) { page: ${field}(after: $after ${more}) { ${pageOf(fields)} } }
   }`;
-  type Data = { user: { page: Page<Post | Person> | null } | null };
-  const pages = usePages(async (after) => (await ask<Data>(query, { id, after })).user?.page);
+  const pages = usePages<Post | Person>(query, { id });
   return (
     <PagedList pages={pages} label={label} empty={empty}>
       {(node) => ('author' in node ? <PostCard post={node} /> : <PersonLink person={node} />)}
@@ -115,8 +112,7 @@ function Found({ found, list }: { found: Account; list: string }): ReactNode {
 }
 
 export function AccountScreen({ id, list = 'posts' }: { id: string; list?: string }): ReactNode {
-  const ask = useAsk();
-  const answer = useAnswer(() => ask<{ user: Account | null }>(ACCOUNT, { id }));
+  const answer = useAnswer((ask) => ask<{ user: Account | null }>(ACCOUNT, { id }));
   return (
     <>
       {!answer.data && <Title>Account</Title>}

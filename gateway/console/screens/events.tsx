@@ -4,8 +4,7 @@ import { PagedList } from '../parts/loaded.tsx';
 import { Title } from '../parts/title.tsx';
 import { Badge, spelledOut, Time } from '../parts/values.tsx';
 import { linkTo } from '../route.ts';
-import { useAsk } from '../session.ts';
-import { pageOf, usePages, type Page } from '../use-pages.ts';
+import { pageOf, usePages } from '../use-pages.ts';
 
 const EVERY_MS = 2000;
 
@@ -57,12 +56,7 @@ const EventRow = (event: ChangeEvent): ReactNode => (
 );
 
 function Log({ type, isLive, onPause }: { type: string; isLive: boolean; onPause: () => void }): ReactNode {
-  const ask = useAsk();
-  const pages = usePages(
-    async (after) =>
-      (await ask<{ page: Page<ChangeEvent> }>(EVENTS, { after, types: type ? [type] : null })).page,
-    isLive ? EVERY_MS : undefined,
-  );
+  const pages = usePages<ChangeEvent>(EVENTS, { types: type ? [type] : null }, isLive ? EVERY_MS : undefined);
   // Older pages continue the one in view, so that one must stand still.
   function readMore(): void {
     onPause();

@@ -7,7 +7,6 @@ import { POST, PostCard, type Post } from '../parts/post.tsx';
 import { QueryForm } from '../parts/query-form.tsx';
 import { Title } from '../parts/title.tsx';
 import { Facts } from '../parts/values.tsx';
-import { useAsk } from '../session.ts';
 import { useAnswer } from '../use-answer.ts';
 
 interface Question {
@@ -39,8 +38,7 @@ async function judge(ask: Ask, { account, post }: Question): Promise<Verdict> {
 }
 
 function Explanation(question: Question): ReactNode {
-  const ask = useAsk();
-  const answer = useAnswer(() => judge(ask, question));
+  const answer = useAnswer((ask) => judge(ask, question));
   const verdict = answer.data?.explainFeed;
   return (
     <>

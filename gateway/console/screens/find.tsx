@@ -4,20 +4,16 @@ import { Loaded, PagedList } from '../parts/loaded.tsx';
 import { PERSON, PersonLink, type Person } from '../parts/person.tsx';
 import { QueryForm } from '../parts/query-form.tsx';
 import { Title } from '../parts/title.tsx';
-import { useAsk } from '../session.ts';
 import { useAnswer } from '../use-answer.ts';
-import { pageOf, usePages, type Page } from '../use-pages.ts';
+import { pageOf, usePages } from '../use-pages.ts';
 
 const SIMILAR = `query ($text: String!, $after: String) {
   page: findUsers(text: $text, after: $after) { ${pageOf(PERSON)} }
 }`;
 
 function Results({ text }: { text: string }): ReactNode {
-  const ask = useAsk();
-  const exact = useAnswer(() => exactMatches(ask, text));
-  const similar = usePages(
-    async (after) => (await ask<{ page: Page<Person> }>(SIMILAR, { text, after })).page,
-  );
+  const exact = useAnswer((ask) => exactMatches(ask, text));
+  const similar = usePages<Person>(SIMILAR, { text });
   return (
     <>
       <h2>Exact matches</h2>

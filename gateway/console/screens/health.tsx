@@ -4,7 +4,6 @@ import { Loaded } from '../parts/loaded.tsx';
 import { Title } from '../parts/title.tsx';
 import { Badge, counted, duration, Time } from '../parts/values.tsx';
 import { linkTo } from '../route.ts';
-import { useAsk } from '../session.ts';
 import { useAnswer } from '../use-answer.ts';
 
 const EVERY_MS = 5000;
@@ -127,10 +126,9 @@ function Failing({ lanes, failingEvents }: Work['backlog']): ReactNode {
 }
 
 export function Health(): ReactNode {
-  const ask = useAsk();
   // Two reads, since the first is what explains a failure of the second.
   const readiness = useAnswer(readReadiness, EVERY_MS);
-  const work = useAnswer(() => ask<Work>(WORK), EVERY_MS);
+  const work = useAnswer((ask) => ask<Work>(WORK), EVERY_MS);
   const troubles = [
     ...troublesIn(readiness.problem ? undefined : readiness.data, work.problem ? undefined : work.data),
     ...((readiness.problem ?? work.problem) ? ['Not everything could be checked.'] : []),

@@ -4,19 +4,17 @@ import { POST, PostCard, type Post } from '../parts/post.tsx';
 import { QueryForm } from '../parts/query-form.tsx';
 import { Title } from '../parts/title.tsx';
 import { Facts, spelledOut, Time } from '../parts/values.tsx';
-import { useAsk } from '../session.ts';
 import { useAnswer } from '../use-answer.ts';
-import { pageOf, usePages, type Page } from '../use-pages.ts';
+import { pageOf, usePages } from '../use-pages.ts';
 
 const RECENT = `query ($after: String) { page: recentPosts(after: $after) { ${pageOf(POST)} } }`;
 const ONE = `query ($id: ID!) { post(id: $id) { ${POST} clientId } }`;
 const REPLIES = `query ($id: ID!, $after: String) {
-  post(id: $id) { page: replies(after: $after) { ${pageOf(POST)} } }
+  owner: post(id: $id) { page: replies(after: $after) { ${pageOf(POST)} } }
 }`;
 
 export function RecentPosts(): ReactNode {
-  const ask = useAsk();
-  const pages = usePages(async (after) => (await ask<{ page: Page<Post> }>(RECENT, { after })).page);
+  const pages = usePages<Post>(RECENT);
   return (
     <>
       <Title>Posts</Title>
@@ -40,9 +38,7 @@ export function RecentPosts(): ReactNode {
 }
 
 function Replies({ id }: { id: string }): ReactNode {
-  const ask = useAsk();
-  type Data = { post: { page: Page<Post> | null } | null };
-  const pages = usePages(async (after) => (await ask<Data>(REPLIES, { id, after })).post?.page);
+  const pages = usePages<Post>(REPLIES, { id });
   return (
     <PagedList pages={pages} label="Replies" empty="It has none.">
       {(post) => <PostCard post={post} />}
@@ -51,8 +47,7 @@ function Replies({ id }: { id: string }): ReactNode {
 }
 
 export function PostScreen({ id }: { id: string }): ReactNode {
-  const ask = useAsk();
-  const answer = useAnswer(() => ask<{ post: (Post & { clientId: string | null }) | null }>(ONE, { id }));
+  const answer = useAnswer((ask) => ask<{ post: (Post & { clientId: string | null }) | null }>(ONE, { id }));
   return (
     <>
       <Title>Post</Title>

@@ -1,4 +1,5 @@
 import { useRef, useState, type ReactNode, type SubmitEvent } from 'react';
+import { Alert } from '../parts/values.tsx';
 
 interface Props {
   /** Why the last session ended, if not by choice. */
@@ -27,11 +28,7 @@ export function SignIn({ notice, onSubmit }: Props): ReactNode {
           Staff token or service key
           <input ref={field} type="password" required autoFocus autoComplete="off" aria-describedby="help" />
         </label>
-        {problem && (
-          <p role="alert" className="notice" data-tone="bad">
-            {problem}
-          </p>
-        )}
+        <Alert>{problem}</Alert>
         <button className="primary">Sign in</button>
         <p id="help" className="quiet">
           It is not stored, so a reload signs you out. Under <code>fanline dev</code>, this prints a token:{' '}

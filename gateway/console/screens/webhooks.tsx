@@ -2,7 +2,6 @@ import type { ReactNode } from 'react';
 import { Loaded } from '../parts/loaded.tsx';
 import { Title } from '../parts/title.tsx';
 import { Badge, counted, duration, Facts, Time, type Tone } from '../parts/values.tsx';
-import { useAsk } from '../session.ts';
 import { useAnswer } from '../use-answer.ts';
 
 const EVERY_MS = 5000;
@@ -101,8 +100,7 @@ function ReceiverCard(receiver: Receiver): ReactNode {
 }
 
 export function Webhooks(): ReactNode {
-  const ask = useAsk();
-  const answer = useAnswer(() => ask<{ webhookReceivers: Receiver[] }>(RECEIVERS), EVERY_MS);
+  const answer = useAnswer((ask) => ask<{ webhookReceivers: Receiver[] }>(RECEIVERS), EVERY_MS);
   return (
     <>
       <Title>Webhooks</Title>
