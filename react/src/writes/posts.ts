@@ -4,6 +4,7 @@ import { nameOf, withFragments, type Fragment } from '../fragments.ts';
 import { problemOf } from '../problem.ts';
 import { cachedField, evict, keyOf } from './cached-posts.ts';
 import type { PostChanges } from './content.ts';
+import type { Write } from './writer.ts';
 
 /** Each shows at once, is taken back if it fails, and then rejects with a `Problem`. */
 export interface PostActions<Post> {
@@ -23,13 +24,9 @@ interface ReactionCount {
 
 function showReaction(cache: ApolloCache, postId: string, kind: string, isGiven: boolean): void {
   if (cachedField<string[]>(cache, postId, 'myReactions')?.includes(kind) === isGiven) return;
+  const none: ReactionCount = { __typename: 'ReactionCount', kind, count: 0 };
   const counted = (counts: readonly ReactionCount[]): ReactionCount[] =>
-    [
-      ...counts,
-      ...(counts.some((it) => it.kind === kind)
-        ? []
-        : [{ __typename: 'ReactionCount' as const, kind, count: 0 }]),
-    ]
+    (counts.some((it) => it.kind === kind) ? counts : [...counts, none])
       .map((it) => (it.kind === kind ? { ...it, count: it.count + (isGiven ? 1 : -1) } : it))
       .filter(({ count }) => count > 0);
   cache.modify({
@@ -106,38 +103,31 @@ const DELETE_POST = gql`
 
 export function postActions<Post>(fanline: Fanline, post: Fragment<Post>): PostActions<Post> {
   /** A post that turns out to be deleted or hidden leaves every list. */
-  const dropIfGone =
-    (postId: string) =>
-    (error: unknown): never => {
+  async function mark(write: Write<unknown, { postId: string; kind?: string }>): Promise<void> {
+    const { postId } = write.variables;
+    await fanline.write({ target: postId, ...write }).catch((error: unknown) => {
       if (problemOf(error).code === 'NOT_FOUND') evict(fanline.client.cache, postId);
       throw error;
-    };
+    });
+  }
   const setReaction =
     (field: string, isGiven: boolean) =>
-    async (postId: string, kind = 'like'): Promise<void> => {
-      await fanline
-        .write({
-          mutation: reactionMutation(field),
-          variables: { postId, kind },
-          target: postId,
-          optimistic: (cache) => showReaction(cache, postId, kind, isGiven),
-        })
-        .catch(dropIfGone(postId));
-    };
+    (postId: string, kind = 'like'): Promise<void> =>
+      mark({
+        mutation: reactionMutation(field),
+        variables: { postId, kind },
+        optimistic: (cache) => showReaction(cache, postId, kind, isGiven),
+      });
   const setRepost =
     (field: string, isGiven: boolean) =>
-    async (postId: string): Promise<void> => {
-      await fanline
-        .write({
-          mutation: repostMutation(field),
-          variables: { postId },
-          target: postId,
-          optimistic: (cache) => showRepost(cache, postId, isGiven),
-          // A new repost waits for the next refresh, so that the feed does not move under the reader.
-          rereads: isGiven ? [] : ['feed', 'posts'],
-        })
-        .catch(dropIfGone(postId));
-    };
+    (postId: string): Promise<void> =>
+      mark({
+        mutation: repostMutation(field),
+        variables: { postId },
+        optimistic: (cache) => showRepost(cache, postId, isGiven),
+        // A new repost waits for the next refresh, so that the feed does not move under the reader.
+        rereads: isGiven ? [] : ['feed', 'posts'],
+      });
 
   return {
     react: setReaction('react', true),

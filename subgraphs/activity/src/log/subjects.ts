@@ -33,9 +33,8 @@ export async function subjectsOf(
     if (account?.subject) known.set(account.id, { subject: account.subject, until: Infinity });
   for (const read of READS_OF_DELETED) {
     const missing = ids.filter((id) => !known.has(id));
-    for (const { id, subject, deletedAt } of missing.length > 0
-      ? await platform.db.coordinator.query(read, missing)
-      : [])
+    if (missing.length === 0) break;
+    for (const { id, subject, deletedAt } of await platform.db.coordinator.query(read, missing))
       if (subject) known.set(id, { subject, until: deletedAt.getTime() + IN_FLIGHT_MS });
   }
   return (id, at) => {
