@@ -12,22 +12,60 @@ import { OLD_CHECKOUT } from './previous-release.js';
 const COMMAND = JSON.stringify(PACKED_COMMAND);
 const UPGRADE = `(await import('node:child_process')).execFileSync(process.execPath, [${COMMAND}, 'migrate', '--finish'],
   { env: { DATABASE_URL: new URL('/template', DATABASE_URL).href } });`;
+const NUMBER = "'#1-' + crypto.randomUUID() + '_1 '";
 
 const CHANGES = [
   ['support/packed-command.ts', /(?<=PACKED_COMMAND = ).*/, `${COMMAND};`],
   ['support/global-setup.ts', 'await packCommand();', ''],
   ['support/launch.ts', /startService\(readConfig.*/, 'launchApart(roles, settings);'],
   ['support/global-setup.ts', "provide('urls'", `${UPGRADE} $&`],
+  // These make announcements by hand, with no sender and number.
+  [
+    'gateway/crowd.test.ts',
+    "'posts', message)",
+    `'posts', message[0] === '#' ? message : ${NUMBER} + message)`,
+  ],
+  ['posts/ways.test.ts', "broadcast('inbox', ", `$&${NUMBER} + `],
+  // This one imports its accounts with release 2's own code, and so with that release's search terms.
+  [
+    'graph/find-users.test.ts',
+    '}).then(() => {}),',
+    "}).then(() => app.cli(['audit', '--repair'])).then(() => {}),",
+  ],
   // The rest are the corrections that the changelog lists.
+  ['activity/staff.test.ts', /'1 users, .*'/, (counts) => counts.replaceAll(/\b(1 \w+)s\b/g, '$1')],
+  ['feed/for-you.test.ts', "launchHere(['gateway', ", "$&'activity', "],
+  ['graph/names.test.ts', "useApp({ HANDLES: 'wide',", "$& MEDIA_ORIGINS: '*',"],
   ['graph/visibility.test.ts', 'postCount: 1', 'postCount: content ? 1 : 0'],
+  ['posts/mentions-and-tags.test.ts', 'await shy.update({ isPrivate: false });', '$& await app.drain();'],
 ];
 
-/** They have the ranker, the example subgraph and the split deployment too. */
+/** They have the ranker, the example subgraphs and the split deployment too. */
 const THROUGH_THE_ENDPOINT = ['graph', 'posts', 'feed', 'gateway', 'activity', 'examples', 'scale/split'];
-const TESTS_THERE = 261;
+/** Seven more run only as long tests. */
+const TESTS_THERE = 623;
 
-/** The starts of their titles. */
-const LEFT_OUT = ['zzzz'];
+/** Patterns for the starts of their titles. */
+const LEFT_OUT = [
+  // These watch or call release 2's own code in the test's process, or read what no client sees.
+  'the store calls for a page do not grow',
+  'a page takes no further statement',
+  'a post is checked and read once',
+  'the same page, asked for several times in one turn',
+  'a post, a follow, a reaction, a repost and their undoing',
+  'bookmarkedByMe takes one statement',
+  'Postgres reads no more rows for 5,000 matches',
+  'is not shed as a query .application',
+  'is not shed as a query .text',
+  'a ranker that cannot be loaded',
+  'the graph composes whichever later name',
+  'tune measures on the data',
+  'the audit mends what a process of release 1 changes',
+  // These require what the changelog says has changed.
+  'JWKS_URL with no STAFF_CLAIM is warned of',
+  'the admin scope makes staff',
+  'a gateway with no ACTIVITY_URL',
+];
 
 async function changedCopy() {
   const folder = await folderWith();
@@ -55,9 +93,9 @@ test("release 2's tests through the endpoint pass", async () => {
   const { testResults, numPassedTests } = JSON.parse(await readFile(join(cwd, 'results.json'), 'utf8'));
   const failed = testResults
     .flatMap(({ assertionResults }) => assertionResults)
-    .filter(({ status, title }) => status !== 'passed' && !LEFT_OUT.some((start) => title.startsWith(start)));
+    .filter(({ status }) => status === 'failed');
   expect(
     failed.map(({ title, failureMessages }) => `${title}: ${failureMessages[0]?.slice(0, 300)}`),
   ).toEqual([]);
   expect(numPassedTests).toBe(TESTS_THERE - LEFT_OUT.length);
-}, 3_600_000);
+}, 7_200_000);
