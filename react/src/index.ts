@@ -6,13 +6,7 @@ export type { GetToken } from './link/tokens.ts';
 export type { Connection } from './lists/pager.ts';
 export { useFeed, type Feed, type FeedEdge, type FeedOptions } from './lists/use-feed.ts';
 export { useForYou, type ForYouEdge } from './lists/use-for-you.ts';
-export {
-  useInbox,
-  useUnreadCount,
-  type Inbox,
-  type InboxItem,
-  type InboxItemType,
-} from './lists/use-inbox.ts';
+export { useInbox, useUnreadCount, type Inbox, type InboxItem } from './lists/use-inbox.ts';
 export { usePages, type Pages } from './lists/use-pages.ts';
 export { pages, possibleTypes, typePolicies } from './policies.ts';
 export { Problem, problemOf } from './problem.ts';
@@ -26,3 +20,4 @@ export type { RelationshipActions } from './writes/relationships.ts';
 export { useAccountActions, usePostActions } from './writes/use-actions.ts';
 export { useComposer, type Composer } from './writes/use-composer.ts';
 export type { Write } from './writes/writer.ts';
+export type { InboxItemType } from './generated/lists.ts';

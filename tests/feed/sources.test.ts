@@ -4,7 +4,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { postsOf } from '../../subgraphs/posts/src/posts/list.ts';
 import { postsTagged } from '../../subgraphs/posts/src/tags/list.ts';
-import { useApp } from '../support/app.ts';
+import { TIMELINE_READS, useApp } from '../support/app.ts';
+import { readerFollowing } from '../support/cast.ts';
 
 const app = useApp();
 
@@ -52,4 +53,15 @@ test('a feed of several sources has each of their posts once, newest first, in f
     seed: 1,
     numRuns: 40,
   });
+});
+
+test('a run of muted entries does not send a home page to Postgres', async () => {
+  const [reader, heard, muted] = await readerFollowing(app, 'heard', 'muted');
+  await heard.postMany('old', 40);
+  await muted.postMany('muted', 20);
+  await heard.postMany('new', 20);
+  await reader.act('mute', muted);
+  await app.drain();
+  await reader.feed();
+  expect(await app.growth(TIMELINE_READS, () => reader.feed({ first: 20 }))).toBe(1);
 });

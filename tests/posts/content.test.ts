@@ -208,3 +208,12 @@ test("release 1's queries show no reply, and a repost as its original", async ()
   ])
     await expect(attempt()).rejects.toMatchObject({ code: 'NOT_FOUND' });
 });
+
+test('a change of audience leaves the stored data as it was written', async () => {
+  const me = await app.signUp();
+  const { id } = await me.post('hello', { data: { a: 1, b: 2 } });
+  const update =
+    'mutation ($input: UpdatePostInput!) { updatePost(input: $input) { post { data editedAt } } }';
+  const { updatePost } = await me.ask(update, { input: { id, data: { b: 2, a: 1 }, audience: 'ONLY_ME' } });
+  expect(JSON.stringify(updatePost.post)).toBe('{"data":{"a":1,"b":2},"editedAt":null}');
+});

@@ -1,4 +1,4 @@
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { useApp } from '../support/app.ts';
 import { readerFollowing } from '../support/cast.ts';
 import { CAN_COUNT_STATEMENTS, statementsOf } from '../support/statements.ts';
@@ -59,4 +59,26 @@ test('aliases of one field may select different facts, and a list of nodes may m
     { node: { replyCount: 1 } },
     { x: { bookmarkedByMe: true }, y: { myReactions: ['like'] } },
   ]);
+});
+
+test('a fact that cannot be loaded fails only the fields that need it, and a write still answers', async () => {
+  await app.sql('ALTER TABLE bookmarks RENAME TO bookmarks_away');
+  onTestFinished(() => app.sql('ALTER TABLE bookmarks_away RENAME TO bookmarks'));
+  const page = await reader.send('{ feed(first: 1) { edges { node { text quoted { bookmarkedByMe } } } } }');
+  expect([page.data.feed.edges, page.errors.map(({ path }) => path.at(-1))]).toEqual([
+    [{ node: { text: 'third', quoted: null } }],
+    ['bookmarkedByMe'],
+  ]);
+  const write = await reader.send(
+    `mutation { undoRepost(postId: "${first.id}") { postId post { bookmarkedByMe } } }`,
+  );
+  expect(write.data).toEqual({ undoRepost: { postId: first.id, post: null } });
+});
+
+test('a stored reply that names itself as its root is hidden', async () => {
+  const writer = await app.signUp();
+  const reply = await writer.reply(await writer.post('a root'), 'in a circle');
+  await app.drain();
+  await app.sql(`UPDATE posts SET root_id = id WHERE author_id = $1 AND root_id IS NOT NULL`, writer.rowId);
+  expect(await app.signedOut.viewPost(reply, 'text')).toBeNull();
 });

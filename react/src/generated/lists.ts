@@ -53,3 +53,5 @@ export const POST_LISTS: string[] = [
   "taggedPosts",
   "posts"
 ];
+
+export type InboxItemType = 'FOLLOWED' | 'FOLLOW_REQUESTED' | 'MENTIONED' | 'QUOTED' | 'REACTED' | 'REPLIED' | 'REPOSTED' | 'REQUEST_ACCEPTED';

@@ -1,21 +1,12 @@
 import { gql, type ApolloCache, type DocumentNode } from '@apollo/client';
 import { useEffect, useMemo, useState } from 'react';
 import { filter, merge, startWith } from 'rxjs';
+import type { InboxItemType } from '../generated/lists.ts';
 import { nameOf, withFragments, type Fragment } from '../fragments.ts';
 import { useFanline } from '../provider.ts';
 import { askAfresh, askOnCue, cuesOf } from './notices.ts';
 import type { Connection } from './pager.ts';
 import { usePager, type Pages } from './use-pages.ts';
-
-export type InboxItemType =
-  | 'FOLLOWED'
-  | 'FOLLOW_REQUESTED'
-  | 'REQUEST_ACCEPTED'
-  | 'MENTIONED'
-  | 'QUOTED'
-  | 'REACTED'
-  | 'REPLIED'
-  | 'REPOSTED';
 
 export interface InboxItem<Actor, Post> {
   id: string;

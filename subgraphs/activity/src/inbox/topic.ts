@@ -62,7 +62,7 @@ interface Group {
 export interface Description {
   /** The events from which its actions are read. */
   from: Source[];
-  /** What must still be so for the item to show. Its post, if it has one, is visible, and its actors are checked apart. */
+  /** A further condition for the item to show. The inbox itself checks that its post and its actors are visible. */
   holds?(context: Context, topic: OpenTopic): boolean | Promise<boolean>;
   group?: Group;
   /** The one actor of an item that is not grouped, if that is not `accountId`. With null, the item is listed with no actors. */

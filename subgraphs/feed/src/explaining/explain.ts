@@ -1,25 +1,14 @@
 // Runs the home feed's own rules on each entry that a post could have there, and puts the result into words.
-import { isPending, type Context, type Platform } from '@fanline/platform';
+import type { Context } from '@fanline/platform';
 import { entriesBy, entriesIn, isPost, judge, noSuchPost, parsePostId, readPostRow } from '@fanline/posts';
 import type { PostKey, Rule, VisiblePost } from '@fanline/posts';
 import { findAccountByPublicId, loadAccount, noSuchAccount, requireStaff } from '@fanline/users';
 import { followedBy, homeOf } from '../home/home.ts';
-import { fanOut } from '../timelines/fan-out.ts';
 
 export interface FeedExplanation {
   shown: boolean;
   rule: string;
   message: string;
-}
-
-async function wayOf({ db }: Platform, readerId: bigint, { id, authorId }: PostKey): Promise<string> {
-  if (authorId === readerId) return "it is the account's own, so it is pulled at each read";
-  if (await isPending(db, fanOut.kinds, authorId, { post: String(id) }))
-    return 'it is still waiting in the outbox, so a page may lack it for now';
-  const pulled = await db.prisma.pullAuthor.findUnique({ where: { authorId } });
-  return pulled && pulled.postId >= id
-    ? 'it is pulled when a follower reads'
-    : "it is pushed to followers' timelines";
 }
 
 /** The reposts by the reader and by those whom the reader follows. */
@@ -40,19 +29,19 @@ export async function explainFeed(
   const home = homeOf(reader.id);
   const [own] = await judge(context, home, [post]);
   // Only a post that is left out for want of a follow can still come in as a repost.
-  const reposts = own === home.byAnyRoute ? await repostsOf(context, reader.id, post) : [];
+  const reposts = own === home.inSomeSource ? await repostsOf(context, reader.id, post) : [];
   const verdicts = await judge(context, home, reposts);
   const best = Math.max(0, verdicts.findIndex(isPost));
   const [entry, verdict] = [reposts[best] ?? post, (verdicts[best] ?? own) as VisiblePost | Rule];
 
   const asRepost =
     entry === post ? '' : ` as a repost by @${(await loadAccount(context, entry.authorId))?.handle}`;
-  const way = await wayOf(context.platform, reader.id, entry);
   if (isPost(verdict)) {
-    const route = home.sources.find(({ rule }) => rule.allows(verdict, home.viewer));
+    const source = home.sources.find(({ rule }) => rule.allows(verdict, home.viewer));
+    const way = (await source?.deliveryOf?.(context.platform, entry)) ?? 'it is pulled at each read';
     return {
       shown: true,
-      rule: String(route?.rule.name),
+      rule: String(source?.rule.name),
       message: `The post is in the feed${asRepost}, and ${way}.`,
     };
   }

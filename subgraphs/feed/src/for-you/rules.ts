@@ -30,13 +30,13 @@ const BY_ANOTHER: Rule = {
 
 /** `isFromHome` tells of an entry's key whether its reason is FOLLOWED. Any other post must be for everyone. */
 export function forYouOf(readerId: bigint, isFromHome: (entry: PostKey) => boolean): Reading {
-  const { viewer, byAnyRoute } = homeOf(readerId);
+  const { viewer, inSomeSource } = homeOf(readerId);
   const ofItsSource: Rule = {
     name: 'followed or for everyone',
-    needs: byAnyRoute.needs,
+    needs: inSomeSource.needs,
     allows: (post) =>
       isFromHome(post.repost ? { id: post.repost.id, authorId: post.repost.by.id } : post)
-        ? byAnyRoute.allows(post, viewer)
+        ? inSomeSource.allows(post, viewer)
         : isForEveryone(post),
   };
   return {

@@ -70,7 +70,7 @@ export async function newPostCount(context: Context, args: FilterArgs & { since:
   const head = parsePostCursor(args.since, 'since');
   const options = { filter: checkFilter(args), withOwn: false };
   const { edges } = await readFeed(context, { before: TOP, oldest: head }, MOST_NEW_POSTS, options);
-  return edges.filter(({ key }) => isNewer(key, head)).length;
+  return edges.filter(({ key, node }) => isNewer(key, head) && key.authorId !== node.viewerId).length;
 }
 
 /** Null unless the post is in the caller's feed, in its own place or in that of the cursor. */

@@ -4,6 +4,7 @@
 import { batchOf, longRead, RedisOutage, Refusal, reportRefusal, type Context } from '@fanline/platform';
 import { isNewer, type Entries, type FeedSource, type PostKey, type Rule, type Wanted } from '@fanline/posts';
 import { FOLLOWING, roughFollowingCount } from '@fanline/users';
+import { describeDelivery } from '../timelines/fan-out.ts';
 import { fillTimeline } from '../timelines/fill.ts';
 import { isDeliveryLate } from '../timelines/lateness.ts';
 import { toStamp } from '../timelines/stamp.ts';
@@ -82,19 +83,19 @@ async function readFromPostgres(context: Context, read: HomeRead, wanted: Wanted
 }
 
 /**
- * The sizes of the windows that one read tries, for each post that it still needs. Timelines hold all kinds, so a feed of some
- * kinds gets one wide window, and those that are rare in it are left to Postgres.
+ * The sizes of the windows that one read tries, in entries. Timelines hold all kinds, so a feed of some kinds gets one wide
+ * window, and those that are rare in it are left to Postgres.
  */
-const WINDOWS = { ofAllKinds: [1, 4, 10], ofSomeKinds: [3] };
+const windowSizes = ({ limit, filter }: Wanted, pageSize: number): number[] =>
+  filter.kinds ? [3 * limit] : [limit, 4 * limit, 10 * pageSize];
 
 /** The posts and reposts of the reader and of those whom the reader follows. It serves one read. */
 export function following(read: HomeRead): FeedSource {
-  let [windows, hasAskedPostgres] = [0, false];
+  let [windows, pageSize, hasAskedPostgres] = [0, 0, false];
 
   async function readNext(context: Context, wanted: Wanted): Promise<Entries | null> {
-    const size = WINDOWS[wanted.filter.kinds ? 'ofSomeKinds' : 'ofAllKinds'][windows++];
-    const found =
-      read.fallback ?? (size ? await readFromTimeline(context, read, wanted, size * wanted.limit) : 'short');
+    const size = windowSizes(wanted, (pageSize ||= wanted.limit))[windows++];
+    const found = read.fallback ?? (size ? await readFromTimeline(context, read, wanted, size) : 'short');
     if (typeof found !== 'string') return found;
     read.fallback = found;
     const batch = await readFromPostgres(context, read, wanted);
@@ -117,5 +118,12 @@ export function following(read: HomeRead): FeedSource {
     return rest && { candidates: [...batch.candidates, ...rest.candidates], next: rest.next };
   }
 
-  return { rule: OWN_OR_FOLLOWED, newest };
+  return {
+    rule: OWN_OR_FOLLOWED,
+    newest,
+    deliveryOf: async (platform, entry) =>
+      entry.authorId === read.readerId
+        ? "it is the account's own, so it is pulled at each read"
+        : describeDelivery(platform, entry),
+  };
 }

@@ -3,7 +3,7 @@ export interface HomeRead {
   readerId: bigint;
   /** The caller's. Each statement checks that the reader's account still belongs to it. */
   subject: string;
-  /** Whether the reader's own posts are read. */
+  /** False spares the statements the reader's own posts. */
   withOwn: boolean;
   /** Set once Postgres has had to answer in place of the timeline. */
   fallback?: Fallback;

@@ -1,5 +1,6 @@
 import {
   inSpans,
+  isPending,
   type Event,
   type EventSpans,
   type Platform,
@@ -92,3 +93,13 @@ export const fanOut: Subscriber<PostChange> = {
       posts: events.filter((event) => isForFeeds(event) && !event.data.backdated).map(keyOf),
     }),
 };
+
+/** How an entry reaches its author's followers, in words. */
+export async function describeDelivery({ db }: Platform, { id, authorId }: PostKey): Promise<string> {
+  if (await isPending(db, fanOut.kinds, authorId, { post: String(id) }))
+    return 'it is still waiting in the outbox, so a page may lack it for now';
+  const pulled = await db.prisma.pullAuthor.findUnique({ where: { authorId } });
+  return pulled && pulled.postId >= id
+    ? 'it is pulled when a follower reads'
+    : "it is pushed to followers' timelines";
+}

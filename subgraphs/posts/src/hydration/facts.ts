@@ -46,13 +46,19 @@ export function defineFact<Key, Value>(
       keys.push(key);
     }
     if (!lacking[0]) return undefined;
-    return load(context, keys, lacking[0].viewerId).then((values) => {
-      // Of two loads at once the first stands, since its value may be a post that is being hydrated too.
-      for (const [at, { facts }] of lacking.entries()) if (!facts.has(need)) facts.set(need, values[at]);
-    });
+    // If another load has stored the fact meanwhile, its value stays: that may be a linked post which is being hydrated.
+    const store = (valueAt: (at: number) => unknown): void => {
+      for (const [at, { facts }] of lacking.entries()) if (!facts.has(need)) facts.set(need, valueAt(at));
+    };
+    // A failure is thrown when the fact is read, so it costs only the fields that need it.
+    return load(context, keys, lacking[0].viewerId).then(
+      (values) => store((at) => values[at]),
+      (error: unknown) => store(() => error),
+    );
   };
   function of(post: HydratedPost): Value | null {
     const value = post.facts.get(need) as Value | null | undefined;
+    if (value instanceof Error) throw value;
     if (value === undefined && keyOf(post) !== null)
       throw new Error('A fact was read, but is not among the needs');
     return value ?? null;
@@ -64,11 +70,11 @@ export function defineFact<Key, Value>(
 export const ofViewerAndPost = ({ viewerId, authorId, id }: HydratedPost): [bigint, bigint, bigint] | null =>
   viewerId === null ? null : [viewerId, authorId, id];
 
-/** A fact, and then a further need of those posts for which that fact calls for it. */
+/** Loads `first` for all the posts, and then `next` for only those that meet the condition. */
 export const needWhen =
-  (first: Need, isCalledFor: (post: HydratedPost) => boolean, next: Need): Need =>
+  (first: Need, condition: (post: HydratedPost) => boolean, next: Need): Need =>
   (context, posts) => {
-    const loadNext = (): ReturnType<Need> => next(context, posts.filter(isCalledFor));
+    const loadNext = (): ReturnType<Need> => next(context, posts.filter(condition));
     return first(context, posts)?.then(loadNext) ?? loadNext();
   };
 

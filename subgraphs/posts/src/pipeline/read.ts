@@ -34,7 +34,7 @@ export async function readPosts<Position extends PostKey>(
   selected: Need[] = [],
 ): Promise<FoundPosts> {
   const keep = async (positions: Position[]): Promise<PostEdge[]> => {
-    // A batch that is larger than the page follows many hidden posts, and few of its own will be shown.
+    // Most of a batch that is larger than the page will not be shown, so the selected facts wait until the page is known.
     const entries = await checkEntries(context, list, positions, positions.length > wanted ? [] : selected);
     const edges: PostEdge[] = [];
     for (const [index, position] of positions.entries()) {

@@ -26,7 +26,7 @@ export const fromFacts = <Result>(
 /** What an operation selects of one field's value, as far as facts are concerned. */
 interface Selection {
   isPost: boolean;
-  /** Of the post itself, or of the posts that the value holds. */
+  /** For a post, what its selected fields need. For a value that holds posts, such as a page, what those posts need. */
   needs: Need[];
   below: { read: Resolver; selection: Selection }[];
 }
@@ -66,6 +66,15 @@ function selectionIn(info: GraphQLResolveInfo): Selection | null {
   return selection;
 }
 
+/** A field whose fact has failed to load holds no post. Its resolver reports the failure when the operation runs it. */
+function valueOf(read: Resolver, parent: unknown, context: Context): unknown {
+  try {
+    return read(parent as never, null, context);
+  } catch {
+    return null;
+  }
+}
+
 async function hydrateAll(
   context: Context,
   { isPost, needs, below }: Selection,
@@ -79,7 +88,7 @@ async function hydrateAll(
       hydrateAll(
         context,
         selection,
-        parents.map((parent) => read(parent as never, null, context)),
+        parents.map((parent) => valueOf(read, parent, context)),
       ),
     ),
   );

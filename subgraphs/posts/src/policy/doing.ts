@@ -2,7 +2,7 @@
 import { isSelfOrStaff } from '@fanline/users';
 import { isForEveryone } from './audience.ts';
 import { needsOf, type Rule } from './rule.ts';
-import { ifVisible, NO_BLOCK_IN_THREAD, NOT_DELETED, SEEING, THREAD_VISIBLE } from './seeing.ts';
+import { ifVisible, NO_BLOCK_IN_THREAD, SEEING, THREAD_VISIBLE } from './seeing.ts';
 
 export interface Condition extends Rule {
   /** What a caller who can see the post is told. Without it, the answer is that there is no such post. */
@@ -41,11 +41,11 @@ export const DOING = {
     SEEN,
     { ...FOR_EVERYONE, refusal: 'Only a PUBLIC post of a public account can be reposted, and no reply' },
   ],
-  update: [OWN, NOT_DELETED],
+  update: [OWN, SEEN],
   /** An update that changes what the post says. */
   edit: [
     OWN,
-    NOT_DELETED,
+    SEEN,
     {
       ...NO_BLOCK_IN_THREAD,
       refusal: "A reply cannot be edited while there is a block with its thread's author",

@@ -20,10 +20,18 @@ declare const passedRules: unique symbol;
 /** What the resolvers of `Post` get. Only the policy makes one, so the type checker finds any way around it. */
 export type VisiblePost = HydratedPost & { readonly [passedRules]: true };
 
-/** A fact that is another post, with all that the policy needs to know of that one. Show it through `ifVisible`. */
-export const defineLinkedPost = (keyIn: (post: HydratedPost) => PostKey | null): Fact<HydratedPost> =>
+/**
+ * A fact that is another post, with all that the policy needs to know of that one. Show it through `ifVisible`.
+ * If SEEING itself needs the fact, `mayBeIt` must end the chain, or one request could follow links without end.
+ */
+export const defineLinkedPost = (
+  keyIn: (post: HydratedPost) => PostKey | null,
+  mayBeIt: (linked: Post) => boolean = () => true,
+): Fact<HydratedPost> =>
   defineFact(keyIn, async (context, keys, viewerId) => {
-    const posts = await loadStored(context, viewerId, keys);
+    const posts = (await loadStored(context, viewerId, keys)).map((post) =>
+      post && mayBeIt(post) ? post : null,
+    );
     await hydrate(
       context,
       posts.filter((post) => post !== null),
@@ -33,7 +41,10 @@ export const defineLinkedPost = (keyIn: (post: HydratedPost) => PostKey | null):
   });
 
 /** For a reply: the post that began its thread. */
-export const ROOT = defineLinkedPost((post) => keyOf(post.rootAuthorId, post.rootId));
+export const ROOT = defineLinkedPost(
+  (post) => keyOf(post.rootAuthorId, post.rootId),
+  (root) => root.rootId === null,
+);
 
 /** For a reply: the root's author's row about the reply's author. */
 const TOWARDS_REPLIER = defineFact(

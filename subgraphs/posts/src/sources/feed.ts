@@ -1,5 +1,5 @@
 // A feed merges sources. The home feed, a list's feed, a profile and a tag's page differ only in their sources and rules.
-import type { Batch, Context } from '@fanline/platform';
+import type { Batch, Context, Platform } from '@fanline/platform';
 import type { Viewer } from '@fanline/users';
 import { BOTTOM, isNewer, newestFirst, postCursor, type PostKey } from '../hydration/key.ts';
 import type { Reading } from '../pipeline/check.ts';
@@ -10,41 +10,43 @@ import type { Wanted } from './range.ts';
 
 export type Entries = Batch<PostKey, PostKey>;
 
-/** Entries that reach a feed by one route, such as the posts of some authors or of a tag. */
+/** Some of a feed's entries, such as the posts of some authors or of a tag. */
 export interface FeedSource {
-  /** Whether a post comes by this route. It decides, since `newest` may read an index that lags. */
+  /** Whether a post belongs to this source. This decides, since `newest` may read an index that lags. */
   rule: Rule;
   /** Up to `limit` candidates in the range, newest first; null if it cannot go on. The filter only helps it to narrow. */
   newest(context: Context, wanted: Wanted): Promise<Entries | null>;
+  /** How an entry gets to the reader, as `explainFeed` says it. Without this, it is looked up when the feed is read. */
+  deliveryOf?(platform: Platform, entry: PostKey): Promise<string>;
 }
 
 export interface Feed extends Reading {
   sources: FeedSource[];
-  /** The one of its rules which holds that a post comes by some source. It has the first source's name. */
-  byAnyRoute: Rule;
+  /** One of `rules`: the post must belong to at least one source. It has the first source's name. */
+  inSomeSource: Rule;
   filter: Filter;
 }
 
-/** A post is in the feed if it passes the filter, comes by one of the sources, and passes the rules. */
+/** A post is in the feed if it passes the filter, belongs to one of the sources, and passes the rules. */
 export function feedOf(
   viewer: Viewer,
   sources: [FeedSource, ...FeedSource[]],
   filter: Filter,
   rules: Rule[] = [],
 ): Feed {
-  const routes = sources.map(({ rule }) => rule);
-  const byAnyRoute: Rule = {
+  const ofSources = sources.map(({ rule }) => rule);
+  const inSomeSource: Rule = {
     name: sources[0].rule.name,
-    cause: sources[0].rule.cause,
-    needs: needsOf(routes),
-    allows: (post) => routes.some((route) => route.allows(post, viewer)),
+    cause: ofSources.flatMap(({ cause }) => cause ?? []).join(', and '),
+    needs: needsOf(ofSources),
+    allows: (post) => ofSources.some((rule) => rule.allows(post, viewer)),
   };
   return {
     viewer,
     sources,
-    byAnyRoute,
+    inSomeSource,
     filter,
-    rules: [...rulesOf(filter), byAnyRoute, ...rules],
+    rules: [...rulesOf(filter), inSomeSource, ...rules],
     costlyRules: [],
   };
 }

@@ -65,7 +65,7 @@ export async function updatePost(context: Context, input: UpdateInput): Promise<
     const after = await tx.prisma.post.update({
       where,
       data: {
-        ...fields,
+        ...Object.fromEntries(changed.map(({ name }) => [name, fields[name]])),
         version: before.version + 1,
         firstDigest: before.clientId === null ? null : (before.firstDigest ?? digestOf(before)),
         ...(isEdited && { editedAt: new Date() }),

@@ -12,7 +12,7 @@ export const digestSql = (subject: string): string =>
 
 const plainDigestSql = (subject: string): string => `encode(sha256(convert_to(${subject}, 'UTF8')), 'hex')`;
 
-/** Gives a row for the keyed hash, and one for the plain hash. The previous release knows only that, and the finish converts it. */
+/** Gives a row for the keyed hash, and one for the plain hash. The previous release knows only the plain one, which `migrate --finish` converts. */
 export const bothDigestsSql = (subject: string): string =>
   `unnest(ARRAY[${digestSql(subject)}, ${plainDigestSql(subject)}])`;
 
