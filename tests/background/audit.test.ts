@@ -102,7 +102,7 @@ test.runIf(IS_LONG)('a day and an author with more rows than a step are counted 
     `INSERT INTO posts (author_id, id, text) SELECT ${star.rowId}, id, 'plain' FROM generate_series(1, 20001) AS id`,
   );
   expect(await differencesIn(own)).toEqual([
-    { kind: 'post-count', userId: star.rowId, detail: 'stored 0, counted 20001' },
+    { kind: 'post-count', userId: star.rowId, detail: 'by audience, stored 0,0,0,0 and counted 20001,0,0,0' },
   ]);
 
   await addFollowers(own, star.rowId, 20_001);

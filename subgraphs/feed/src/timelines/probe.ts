@@ -15,6 +15,7 @@ export async function logIfRedisRefuses(platform: Platform): Promise<void> {
   if (platform.redis.status !== 'ready') return;
   await probeTimelines(platform).catch((err: unknown) => {
     if (!(err instanceof RedisOutage)) throw err;
+    if (platform.redis.status !== 'ready') return;
     platform.log.error(
       { err },
       'this Redis cannot hold timelines, so feeds are read from Postgres; run `fanline doctor`',
