@@ -6,7 +6,8 @@ import type { Config, Environment, Platform } from '@fanline/platform';
 import { execa, type Options, type ResultPromise } from 'execa';
 import { freePort, isListening } from '../cli/src/local/server-process.ts';
 import { ROLES } from '../cli/src/service/roles.ts';
-import { importRows, type Rows } from '../cli/src/transfer/import.ts';
+import { importRows } from '../cli/src/transfer/import.ts';
+import type { Rows } from '../cli/src/transfer/input.ts';
 
 export interface Server {
   port: number;

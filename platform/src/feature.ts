@@ -7,7 +7,7 @@ import type { Job } from './jobs/job.ts';
 import type { Platform } from './platform.ts';
 import type { Database } from './postgres/database.ts';
 import type { Table } from './postgres/table.ts';
-import type { BulkSession } from './transfer/bulk.ts';
+import type { ImportSession } from './transfer/bulk.ts';
 import type { Transfer } from './transfer/transfer.ts';
 
 /**
@@ -59,6 +59,6 @@ export interface Feature {
   /** The kinds of file that it imports and exports. A whole import takes them in the order of the features. */
   transfers?: Transfer[];
   /** These run in the transaction of every import, before its first file and after its last. Later features finish first. */
-  beforeImportStarts?(session: BulkSession, flags: { forgetSkipped?: boolean }): Promise<unknown>;
-  beforeImportCommits?(session: BulkSession): Promise<unknown>;
+  beforeImportStarts?(session: ImportSession, flags: { forgetSkipped?: boolean }): Promise<unknown>;
+  beforeImportCommits?(session: ImportSession): Promise<unknown>;
 }

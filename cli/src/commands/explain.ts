@@ -1,14 +1,11 @@
 import { explainFeed } from '@fanline/feed';
-import { newRequest, Refusal, SIGNED_OUT, UsageError, type Context } from '@fanline/platform';
+import { backgroundContext, Refusal, SIGNED_OUT, UsageError } from '@fanline/platform';
 import { findAccountByPublicId, handleKey, loadAccountByKey, publicUserId, withoutAt } from '@fanline/users';
 import { withPlatform } from './with-stores.ts';
 
 export const explain = (account: string, postId: string): Promise<void> =>
   withPlatform(async (platform) => {
-    const context: Context = {
-      ...newRequest('explain', { ...SIGNED_OUT, isStaff: true }, platform.log),
-      platform,
-    };
+    const context = { ...backgroundContext(platform, 'explain'), caller: { ...SIGNED_OUT, isStaff: true } };
     const reader =
       (await findAccountByPublicId(context, account)) ??
       (await loadAccountByKey(context, handleKey(withoutAt(account))));

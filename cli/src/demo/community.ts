@@ -1,5 +1,5 @@
 import { ID_TIME_SHIFT, type Config } from '@fanline/platform';
-import type { Rows } from '../transfer/import.ts';
+import type { Rows } from '../transfer/input.ts';
 import { demoConversations, type DemoAccount } from './conversations.ts';
 import { seededRandom, skewedPicker } from './random.ts';
 import { ANIMALS, COLOURS, HOBBIES } from './words.ts';

@@ -1,10 +1,7 @@
 import { join } from 'node:path';
 import { readConfig, SETTING_NAMES } from '../config.ts';
-import { MIGRATIONS } from '../files.ts';
+import { COMMAND } from '../files.ts';
 import { ServerProcess } from './server-process.ts';
-
-/** The built command, which is beside the shipped migrations. */
-const COMMAND = join(MIGRATIONS, '../main.js');
 
 /**
  * `fanline serve` with these settings and no others. As a process of its own, it is out of reach of a test runner's

@@ -77,20 +77,17 @@ export async function preparePostgres({ root, password, say }: ServerOptions): P
 async function prepareWithFile(
   name: 'Redis' | 'NATS',
   { root, say }: ServerOptions,
-  describe: (port: number) => { url: string; settings: string; flag: string[] },
+  describe: (port: number) => { url: string; settings: string },
 ): Promise<ServerProcess> {
   const { path, env } = await findProgram(name, say);
   const folder = join(root, name.toLowerCase());
   const port = await freePort();
-  const { url, settings, flag } = describe(port);
+  const { url, settings } = describe(port);
   await mkdir(folder, { recursive: true });
+  const file = `${folder}.conf`;
   // In a file, the password stays out of the process list.
-  await writeFile(`${folder}.conf`, settings, { mode: 0o600 });
-  const args = [
-    ...flag,
-    `${folder}.conf`,
-    ...(name === 'Redis' ? ['--dir', folder] : ['--store_dir', folder]),
-  ];
+  await writeFile(file, settings, { mode: 0o600 });
+  const args = name === 'Redis' ? [file, '--dir', folder] : ['-c', file, '--store_dir', folder];
   return new ServerProcess({ name, url, folder, command: path, args, env, isReady: () => isListening(port) });
 }
 
@@ -98,14 +95,12 @@ export const prepareRedis = (options: ServerOptions): Promise<ServerProcess> =>
   prepareWithFile('Redis', options, (port) => ({
     url: `redis://:${options.password}@127.0.0.1:${port}`,
     settings: `bind 127.0.0.1\nport ${port}\nsave ""\nrequirepass ${options.password}\nmasterauth ${options.password}\n`,
-    flag: [],
   }));
 
 export const prepareNats = (options: ServerOptions): Promise<ServerProcess> =>
   prepareWithFile('NATS', options, (port) => ({
     url: `nats://fanline:${options.password}@127.0.0.1:${port}`,
     settings: `listen: "127.0.0.1:${port}"\njetstream: enabled\nauthorization { user: fanline, password: "${options.password}" }\n`,
-    flag: ['-c'],
   }));
 
 export const LOCAL_SERVERS = {

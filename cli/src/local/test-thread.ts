@@ -1,10 +1,6 @@
-import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { MIGRATIONS } from '../files.ts';
+import { TEST_COMMANDS } from '../files.ts';
 import type { TestCommands } from './test-commands.ts';
-
-/** The build of `test-commands.ts`, which is beside the shipped migrations. */
-const COMMANDS = join(MIGRATIONS, '../local/test-commands.js');
 
 interface TestThread {
   call: <Name extends keyof TestCommands>(
@@ -19,7 +15,7 @@ interface TestThread {
  * be signed nor servers started. Messages are JSON, so that an answer is made of the test's own objects.
  */
 export function startThread(): TestThread {
-  const worker = new Worker(COMMANDS, { execArgv: [] });
+  const worker = new Worker(TEST_COMMANDS, { execArgv: [] });
   const waiting = new Map<number, { resolve: (value: never) => void; reject: (error: Error) => void }>();
   let lastId = 0;
   let ending: Error | undefined;

@@ -50,6 +50,15 @@ export const valueAt = (value: unknown, path: string): unknown =>
       value,
     );
 
+/** The object or array that a cell holds as text, or else the cell itself. */
+export function jsonIn(cell: unknown): unknown {
+  try {
+    return typeof cell === 'string' && /^[[{]/.test(cell) ? JSON.parse(cell) : cell;
+  } catch {
+    return cell;
+  }
+}
+
 const NO_VALUE = new Set<unknown>([undefined, null, '', '\\N', 'NULL']);
 
 export const isAbsent = (value: unknown): boolean => NO_VALUE.has(value);
@@ -94,16 +103,10 @@ export function toChoice<Value>(
   return choice[1];
 }
 
-export const toBoolean = (column: string, value: unknown): boolean =>
-  toChoice(
-    column,
-    value,
-    [
-      [/^(true|t|yes|y|1)$/i, true],
-      [/^(false|f|no|n|0)$/i, false],
-    ],
-    'true or false',
-  );
+export const BOOLEANS: [RegExp, boolean][] = [
+  [/^(true|t|yes|y|1)$/i, true],
+  [/^(false|f|no|n|0)$/i, false],
+];
 
 /** A JSON array, a Postgres array, or ids between spaces, commas, semicolons or bars. */
 export function toList(column: string, value: unknown): string[] {

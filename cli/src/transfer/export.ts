@@ -2,19 +2,11 @@ import { createWriteStream } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { UsageError, withConnection, type BulkConnection, type Config } from '@fanline/platform';
-import { subjectKey } from '@fanline/users';
+import { UsageError, withConnection, type Config } from '@fanline/platform';
 import { to as copyTo } from 'pg-copy-streams';
 import { TRANSFERS } from '../features.ts';
 import { FORMAT, makeEmptyFolder, MANIFEST, OF_ONE_PERSON } from './folder.ts';
-
-async function accountIdOf(client: BulkConnection, subject: string): Promise<bigint> {
-  const { rows } = await client.query<{ id: bigint }>('SELECT user_id AS id FROM user_keys WHERE key = $1', [
-    subjectKey(subject),
-  ]);
-  if (!rows[0]) throw new UsageError(`No account has the subject ${subject}`);
-  return rows[0].id;
-}
+import { accountIdOf } from './session.ts';
 
 /** With a subject it writes that one person's data, which is not for an import. */
 export async function exportAll(
@@ -26,6 +18,8 @@ export async function exportAll(
     subject === undefined
       ? undefined
       : await withConnection(config, (client) => accountIdOf(client, subject));
+  if (subject !== undefined && ownerId === undefined)
+    throw new UsageError(`No account has the subject ${subject}`);
   await makeEmptyFolder(folder, 'export into');
   const format = ownerId === undefined ? { fanline_export: FORMAT } : { [OF_ONE_PERSON]: 1 };
   const writeManifest = (rows?: Record<string, number>): Promise<void> =>

@@ -11,8 +11,6 @@ import { loadInput } from './load.ts';
 import { checkOptions, optionsFor, type ImportOptions } from './options.ts';
 import { importFault, Session, type Run } from './session.ts';
 
-export type { Rows };
-
 const LARGE_TABLES = Object.entries(TABLES).flatMap(([name, table]) => (isSharded(table) ? name : []));
 
 /** Fewer new rows than this are left to Postgres's own upkeep of its statistics, as live writes are. */
@@ -32,7 +30,7 @@ async function runImport(run: Run, inputs: Input[]): Promise<Record<string, Tall
   await client.query(`DO $$ BEGIN SET client_connection_check_interval = 1000;
     EXCEPTION WHEN invalid_parameter_value THEN NULL; END $$`);
   await client.query(`BEGIN; SELECT pg_advisory_xact_lock(${IMPORT_LOCK}); ${CREATE_ID_MAP}`);
-  const whole = new Session(run, console.error);
+  const whole = new Session(run);
   for (const feature of FEATURES) await feature.beforeImportStarts?.(whole, options);
   const tallies: Record<string, Tally> = {};
   for (const input of inputs) tallies[input.kind.name] = await loadInput(run, input);

@@ -1,5 +1,5 @@
 // One kind's rows on their way into an import: from a file, or made by a program.
-import { createReadStream, createWriteStream } from 'node:fs';
+import { createWriteStream } from 'node:fs';
 import { mkdtemp, rm, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -10,7 +10,7 @@ import type { ImportOptions } from './options.ts';
 import { Progress } from './progress.ts';
 import { checkFileName } from './reading/other-kinds.ts';
 import { openRecords, type Records } from './reading/records.ts';
-import { readText } from './reading/text.ts';
+import { readText, streamOf } from './reading/text.ts';
 import type { Cells, FileRow } from './row.ts';
 
 export interface Input {
@@ -31,8 +31,8 @@ export function fileInput(file: Pick<Input, 'kind' | 'path' | 'options' | 'expor
   const progress = new Progress(kind.name, path);
   const say = (line: string): void => progress.say(fitAdvice(line, file));
   let copyFolder: string | undefined;
-  const read = (onRead: (bytes: number) => void, onNote: (note: string) => void): Promise<Records> => {
-    const text = readText(copyFolder ? join(copyFolder, 'copy') : path, options.encoding ?? 'utf-8', onRead);
+  const read = (onNote: (note: string) => void, onRead?: (bytes: number) => void): Promise<Records> => {
+    const text = readText(copyFolder ? join(copyFolder, 'copy') : path, options.encoding, onRead);
     return openRecords(text, { kind, path, isExport: file.exportedRows !== undefined }, options, onNote);
   };
   async function* thenStop(batches: Records['batches']): AsyncGenerator<FileRow[]> {
@@ -47,20 +47,13 @@ export function fileInput(file: Pick<Input, 'kind' | 'path' | 'options' | 'expor
       // A pipe can be read only once.
       if (options.rejects && (path === '-' || (await stat(path).catch(() => null))?.isFile() === false)) {
         copyFolder = await mkdtemp(join(tmpdir(), 'fanline-import-'));
-        await pipeline(
-          path === '-' ? process.stdin : createReadStream(path),
-          createWriteStream(join(copyFolder, 'copy')),
-        );
+        await pipeline(streamOf(path), createWriteStream(join(copyFolder, 'copy')));
       }
       await progress.start();
-      const records = await read((bytes) => progress.advance(bytes), say);
+      const records = await read(say, (bytes) => progress.advance(bytes));
       return { ...records, batches: thenStop(records.batches) };
     },
-    reopen: () =>
-      read(
-        () => {},
-        () => {},
-      ),
+    reopen: () => read(() => {}),
     say,
     async close() {
       progress.stop();

@@ -3,10 +3,20 @@ import { resolve } from 'node:path';
 import { UsageError, type Transfer } from '@fanline/platform';
 import { TRANSFERS } from '../features.ts';
 import type { CellOptions } from './cells.ts';
-import type { ReadOptions } from './reading/records.ts';
 import { UTC_OFFSET } from './times.ts';
 
-export interface ImportOptions extends Omit<CellOptions, 'isExport'>, ReadOptions {
+export interface ImportOptions extends Omit<CellOptions, 'isExport'> {
+  as?: string;
+  columns?: string;
+  header?: boolean;
+  ignoreColumns?: string;
+  extraColumns?: string;
+  /** The dotted path to the rows of a JSON document. */
+  rows?: string;
+  encoding?: string;
+  sync?: boolean;
+  force?: boolean;
+  keepOrphans?: boolean;
   dryRun?: boolean;
   skipInvalid?: boolean;
   forgetSkipped?: boolean;

@@ -1,10 +1,10 @@
 import { RowFault, textFault, type ImportRow } from '@fanline/platform';
 import {
+  BOOLEANS,
   IS_FORMATTED,
   isObject,
   quote,
   ROUNDED,
-  toBoolean,
   toChoice,
   toKey,
   toList,
@@ -95,7 +95,7 @@ export class Row implements ImportRow {
   }
 
   boolean(column: string): boolean | null {
-    return this.#typed(column, (value) => toBoolean(column, value));
+    return this.#typed(column, (value) => toChoice(column, value, BOOLEANS, 'true or false'));
   }
 
   choice<Value>(column: string, choices: [RegExp, Value][], expected: string): Value | null {

@@ -1,24 +1,15 @@
 import { columnOf, Refusal, RowFault, UsageError } from '@fanline/platform';
-import type { BulkConnection, StagedValue, StageOptions, Tally, Transfer } from '@fanline/platform';
-import { Ambiguity, quote, toName, type CellOptions } from './cells.ts';
+import type { StagedValue, Tally, Transfer } from '@fanline/platform';
+import { Ambiguity, quote, toName } from './cells.ts';
 import { copyInto } from './copy.ts';
+import type { FileSession } from './file-session.ts';
 import { Row, type Cells, type FileRow } from './row.ts';
 
-export interface Staged {
+interface Staged {
   /** How many rows the file has, good or bad. */
   rows: number;
-  /** The columns that any of them has. */
-  columns: Set<string>;
   /** The rows that are left out by rule. */
   skipped: Tally;
-}
-
-/** Told of a row's line and of what is wrong with it. */
-export interface RowReports {
-  /** The row is bad. */
-  onFault(line: number, fault: string): void;
-  /** The row is imported without some optional cells. */
-  onFlaw(line: number, flaw: string): void;
 }
 
 /** Leaves out the optional cells that are at fault, and gives their faults. */
@@ -40,14 +31,12 @@ function dropFaultyCells(kind: Transfer, cells: Cells, stageCells: (cells: Cells
 }
 
 /** Streams the valid rows into the table `staged` and reports the others. */
-export async function stage(
-  client: BulkConnection,
-  kind: Transfer,
-  batches: AsyncIterable<FileRow[]> | Iterable<FileRow[]>,
-  options: CellOptions & StageOptions & { as?: string; undirected?: boolean },
-  reports: RowReports,
-): Promise<Staged> {
-  const found: Staged = { rows: 0, columns: new Set(), skipped: {} };
+export async function stage(session: FileSession): Promise<Staged> {
+  const { config, isExport, input, records, faults } = session;
+  const { kind } = input;
+  const as = records.isIncoming ? undefined : input.options.as;
+  const options = { config, isExport, isOwnList: as !== undefined, ...input.options };
+  const found: Staged = { rows: 0, skipped: {} };
   const [ownerColumn = '', otherColumn = ''] = Object.keys(kind.columns);
   const claim = (cells: Cells, owner: string): void => {
     const given = cells[ownerColumn];
@@ -71,27 +60,27 @@ export async function stage(
     }
     try {
       if (fault !== undefined) throw new RowFault(fault);
-      if (options.as !== undefined) claim(cells, options.as);
-      for (const column in cells) found.columns.add(column);
+      if (as !== undefined) claim(cells, as);
+      for (const column in cells) session.columns.add(column);
       // Losing a block would show more than losing its date.
       if (kind.onlyHides)
         for (const text of [flaw ?? [], dropFaultyCells(kind, cells, stageCells)].flat())
-          reports.onFlaw(row.line, text);
+          faults.onFlaw(row.line, text);
       const values = stageCells(cells);
       if (!(isMutual || options.undirected) || cells[ownerColumn] === cells[otherColumn]) return [values];
       const back = { ...cells, [ownerColumn]: cells[otherColumn], [otherColumn]: cells[ownerColumn] };
       return [values, stageCells(back)];
     } catch (error) {
       if (error instanceof Ambiguity) throw new UsageError(`line ${row.line}: ${error.message}`);
-      if (error instanceof RowFault) reports.onFault(row.line, error.message);
+      if (error instanceof RowFault) faults.onFault(row.line, error.message);
       // The API's checks name a field as GraphQL does.
-      else if (error instanceof Refusal) reports.onFault(row.line, error.message.replace(/^\w+/, columnOf));
+      else if (error instanceof Refusal) faults.onFault(row.line, error.message.replace(/^\w+/, columnOf));
       else throw error;
       return [stageBad(row)];
     }
   };
   async function* staged(): AsyncGenerator<StagedValue[][]> {
-    for await (const rows of batches) {
+    for await (const rows of records.batches) {
       found.rows += rows.length;
       const batch: StagedValue[][] = [];
       for (const row of rows)
@@ -100,8 +89,8 @@ export async function stage(
     }
   }
   const columns = Object.entries(kind.staged).map(([name, type]) => `${name} ${type}`);
-  await client.query(`CREATE TEMPORARY TABLE staged (line bigint, ${columns.join()})`);
-  await copyInto(client, 'staged', staged());
-  await client.query('ANALYZE staged');
+  await session.create('staged', `(line bigint, ${columns.join()})`);
+  await copyInto(session.client, 'staged', staged());
+  await session.run('ANALYZE staged');
   return found;
 }

@@ -19,18 +19,9 @@ export interface Comparison {
   shown?: string;
 }
 
-/** One import's transaction. The file's valid rows are in the temporary table `staged`. */
-export interface BulkSession {
+/** One import's transaction. */
+export interface ImportSession {
   readonly config: Config;
-  /** The stored rows are to become equal to the file. */
-  readonly isSync: boolean;
-  readonly isExport: boolean;
-  /** A reply to a post that is missing is to be kept, and is no bad row. */
-  readonly keepsOrphans: boolean;
-  /** Whether the header or any row has the column, even if empty. A column that the file lacks says nothing about stored rows. */
-  hasColumn(column: string): boolean;
-  /** For rows that let someone see more. It stops the import if the file has a column that may say otherwise, unread. */
-  refuseUnknownColumns(): void;
   /** Returns how many rows the statement touched. */
   run(sql: string): Promise<number>;
   /** Counts the rows of a FROM clause. */
@@ -44,6 +35,25 @@ export interface BulkSession {
     select: string,
     toRows: (row: Row) => StagedValue[][],
   ): Promise<void>;
+  /** For `--id-map`: a query for the app's id of each thing, the subject of its owner or null, and its id in the API. */
+  mapIds(kind: string, select: string): Promise<void>;
+  /** SQL for an unused id, from SQL for a row number that is at most `count`. */
+  newIds(rowNumber: string, count: number): string;
+}
+
+/** The transaction while one file's valid rows are in the temporary table `staged`. */
+export interface BulkSession extends ImportSession {
+  /** The stored rows are to become equal to the file. */
+  readonly isSync: boolean;
+  readonly isExport: boolean;
+  /** As its `Transfer` says. */
+  readonly onlyHides: boolean;
+  /** A reply to a post that is missing is to be kept, and is no bad row. */
+  readonly keepsOrphans: boolean;
+  /** Whether the header or any row has the column, even if empty. A column that the file lacks says nothing about stored rows. */
+  hasColumn(column: string): boolean;
+  /** For rows that let someone see more. It stops the import if the file has a column that may say otherwise, unread. */
+  refuseUnknownColumns(): void;
   /** Tells the operator something about the file. */
   note(text: string): void;
   /** Reports the (line, fault) rows that the query gives, takes those lines out of `staged`, and returns their number. */
@@ -55,10 +65,6 @@ export interface BulkSession {
   findGone(rows: Comparison): Promise<number>;
   /** In a dry run of `--sync`, prints the first of the query's rows after a verb such as `add`. A bigint is an account, and is shown by subject. */
   show(fate: string, select: string): Promise<void>;
-  /** For `--id-map`: a query for the app's id of each thing, the subject of its owner or null, and its id in the API. */
-  mapIds(kind: string, select: string): Promise<void>;
-  /** SQL for an unused id, from SQL for a row number that is at most `count`. */
-  newIds(rowNumber: string, count: number): string;
 }
 
 /** How many rows met each fate, such as `imported`. The keys are printed in the report, so write their nouns in the plural. */

@@ -2,6 +2,7 @@
 import { basename } from 'node:path';
 import { UsageError } from '@fanline/platform';
 import { isObject, valueAt, type JsonObject } from '../cells.ts';
+import type { ImportOptions } from '../options.ts';
 import type { Converted } from './json-rows.ts';
 import { outboxConverter } from './mastodon.ts';
 import { TWITTER_PREFIX } from './twitter-parts.ts';
@@ -91,14 +92,7 @@ export interface Archive {
   convert: (item: JsonObject) => Converted[];
 }
 
-interface Wanted {
-  kind: string;
-  as?: string;
-  sync?: boolean;
-  keepOrphans?: boolean;
-  rows?: string;
-  columns?: string;
-}
+type Wanted = ImportOptions & { kind: string };
 
 function openList(lists: List[], name: string, { kind, as, sync }: Wanted): Omit<Archive, 'prefixLength'> {
   const list = lists.find((candidate) => candidate.name.test(name));

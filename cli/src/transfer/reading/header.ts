@@ -1,16 +1,9 @@
 import { UsageError, type Transfer } from '@fanline/platform';
 import { isAbsent } from '../cells.ts';
+import type { ImportOptions } from '../options.ts';
 import { EXTRAS, pick, type Positions, type RowReader } from '../row.ts';
 import { plain, shownTestFor } from './hiding-columns.ts';
 import { listed, UnreadColumns } from './unread-columns.ts';
-
-export interface HeaderOptions {
-  as?: string;
-  columns?: string;
-  header?: boolean;
-  ignoreColumns?: string;
-  extraColumns?: string;
-}
 
 /** The first column of a file of rejected rows. An import leaves it out. */
 export const REASON_COLUMN = 'fanline_error';
@@ -32,7 +25,7 @@ export class Columns {
 
   constructor(
     readonly kind: Transfer,
-    { as, columns, ignoreColumns, extraColumns }: HeaderOptions,
+    { as, columns, ignoreColumns, extraColumns }: ImportOptions,
     readonly onNote: (note: string) => void,
   ) {
     const all = Object.keys(kind.columns);

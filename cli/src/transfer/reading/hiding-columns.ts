@@ -1,6 +1,6 @@
 // A column that Fanline does not read may say that a row is private or gone. Leaving it out would show that row to
 // everyone, so in such a column only values that surely mean "live and public" pass.
-import { isObject } from '../cells.ts';
+import { isObject, jsonIn } from '../cells.ts';
 
 const NO = /^(|false|f|no|n|off|0(\.0)?|null|\\N|none|0000-00-00( 00:00:00)?)$/i;
 const YES_OR_TIME = /^(true|t|yes|y|on|1(\.0)?|\d{9,}.*|.*\d[-/.]\d+[-/.]\d.*)$/i;
@@ -61,22 +61,14 @@ export function shownTestFor(header: string, kind: string): ((value: unknown) =>
   return (value) => sort.shows(typeof value === 'string' ? value.trim() : JSON.stringify(value ?? null));
 }
 
-function fieldsIn(cell: unknown): [string, unknown][] {
-  try {
-    const value: unknown = typeof cell === 'string' && cell.startsWith('{') ? JSON.parse(cell) : cell;
-    return isObject(value) ? Object.entries(value) : [];
-  } catch {
-    return [];
-  }
-}
-
 /** The first field of a cell's JSON object, or of an object in that, which may hide the row. */
 export function findHidingField(
   cell: unknown,
   kind: string,
   levels = 2,
 ): [path: string, value: unknown] | undefined {
-  for (const [name, value] of levels > 0 ? fieldsIn(cell) : []) {
+  const fields = levels > 0 && jsonIn(cell);
+  for (const [name, value] of isObject(fields) ? Object.entries(fields) : []) {
     if (shownTestFor(name, kind)?.(value) === false) return [name, value];
     const inner = findHidingField(value, kind, levels - 1);
     if (inner) return [`${name}.${inner[0]}`, inner[1]];

@@ -1,6 +1,7 @@
 // The posts in outbox.json, which is in the archive that Mastodon gives a person who asks for their data.
 import { compile } from 'html-to-text';
 import { valueAt, type JsonObject } from '../cells.ts';
+import type { ImportOptions } from '../options.ts';
 import type { Converted } from './json-rows.ts';
 
 export const ORPHANS_SKIPPED = 'replies to missing posts skipped';
@@ -61,11 +62,7 @@ function textOf(item: JsonObject): string {
 const idOf = (address: string): string | undefined => address.split('/').at(-1);
 
 /** Makes the converter for one outbox. Mastodon writes the oldest post first, so a reply comes after its parent. */
-export function outboxConverter(flags: {
-  as?: string;
-  sync?: boolean;
-  keepOrphans?: boolean;
-}): (item: JsonObject) => Converted {
+export function outboxConverter(flags: ImportOptions): (item: JsonObject) => Converted {
   /** The addresses of the posts so far. */
   const imported = new Set<string>();
   return (item) => {

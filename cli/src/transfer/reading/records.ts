@@ -1,9 +1,10 @@
 // Tells a file's form from its start, and gives its rows as cells by column, in batches.
 import { UsageError, type Transfer } from '@fanline/platform';
+import type { ImportOptions } from '../options.ts';
 import type { FileRow } from '../row.ts';
 import { findArchive } from './archives.ts';
 import { delimitedRows } from './delimited.ts';
-import { Columns, REASON_COLUMN, type HeaderOptions } from './header.ts';
+import { Columns, REASON_COLUMN } from './header.ts';
 import { jsonRows } from './json-rows.ts';
 import { valuesOfDocument, valuesOfLines, type JsonValue } from './json-values.ts';
 import { findLayout, rejectsLayout } from './layout.ts';
@@ -15,15 +16,6 @@ import { laterParts } from './twitter-parts.ts';
 
 const SAMPLE_LENGTH = 64 * 1024;
 const SAMPLE_ROWS = 100_000;
-
-export interface ReadOptions extends HeaderOptions {
-  /** The dotted path to the rows of a JSON document. */
-  rows?: string;
-  sync?: boolean;
-  force?: boolean;
-  keepOrphans?: boolean;
-  encoding?: string;
-}
 
 export interface Records {
   batches: AsyncIterable<FileRow[]> | Iterable<FileRow[]>;
@@ -73,7 +65,7 @@ async function* thenRefuseUnknown(batches: Records['batches'], columns: Columns)
 export async function openRecords(
   source: AsyncIterable<string>,
   file: { path: string; kind: Transfer; isExport: boolean },
-  options: ReadOptions,
+  options: ImportOptions,
   onNote: (note: string) => void,
 ): Promise<Records> {
   const { kind, isExport } = file;

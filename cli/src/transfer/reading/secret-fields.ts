@@ -1,4 +1,5 @@
 // Others can read `data`, so `--extra-columns` must not carry a password or an address into it.
+import { jsonIn } from '../cells.ts';
 import { plain } from './hiding-columns.ts';
 
 const SECRET_NAME =
@@ -6,22 +7,14 @@ const SECRET_NAME =
 
 export const looksSecret = (name: string): boolean => SECRET_NAME.test(plain(name));
 
-function parsed(cell: unknown): unknown {
-  try {
-    return typeof cell === 'string' && /^[[{]/.test(cell) ? JSON.parse(cell) : cell;
-  } catch {
-    return null;
-  }
-}
-
 /** The name of the first field that looks secret, at any depth of a cell's JSON. */
 export function findSecretField(cell: unknown): string | undefined {
-  const values = [parsed(cell)];
+  const values = [jsonIn(cell)];
   for (const value of values) {
     if (typeof value !== 'object' || value === null) continue;
     for (const [name, inner] of Object.entries(value)) {
       if (looksSecret(name)) return name;
-      values.push(parsed(inner));
+      values.push(jsonIn(inner));
     }
   }
   return undefined;

@@ -1,4 +1,4 @@
-import { open } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { messageOf, UsageError } from '@fanline/platform';
@@ -31,12 +31,13 @@ export async function* without(length: number, text: AsyncIterable<string>): Asy
   }
 }
 
-async function* bytesOf(path: string, onRead: (bytes: number) => void): AsyncGenerator<Buffer> {
+export const streamOf = (path: string): AsyncIterable<Buffer> =>
+  path === '-' ? process.stdin : createReadStream(path);
+
+async function* bytesOf(path: string, onRead?: (bytes: number) => void): AsyncGenerator<Buffer> {
   async function* raw(): AsyncGenerator<Buffer> {
-    for await (const chunk of (path === '-'
-      ? process.stdin
-      : (await open(path)).createReadStream()) as AsyncIterable<Buffer>) {
-      onRead(chunk.length);
+    for await (const chunk of streamOf(path)) {
+      onRead?.(chunk.length);
       yield chunk;
     }
   }
@@ -57,8 +58,8 @@ const countLines = (text: string): number => text.split('\n').length - 1;
 /** The file's text, with no BOM and with \n for every kind of line end. */
 export async function* readText(
   path: string,
-  encoding: string,
-  onRead: (bytes: number) => void,
+  encoding = 'utf-8',
+  onRead?: (bytes: number) => void,
 ): AsyncGenerator<string> {
   const decoder = new TextDecoder(encoding, { fatal: true });
   let line = 1;

@@ -2,6 +2,7 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { UsageError } from '@fanline/platform';
+import type { ImportOptions } from '../options.ts';
 import { peek, readText, without } from './text.ts';
 
 /** What stands before the JSON, with the name of the list and the number of the part. */
@@ -33,7 +34,7 @@ async function checkWhole(path: string, list: string, parts: string[], force = f
 export async function laterParts(
   path: string,
   list: string,
-  { sync, force, encoding = 'utf-8' }: { sync?: boolean; force?: boolean; encoding?: string },
+  { sync, force, encoding }: ImportOptions,
   onNote: (note: string) => void,
 ): Promise<AsyncIterable<string>> {
   const [, stem, ending] = FIRST_PART.exec(basename(path)) ?? [];
@@ -44,7 +45,7 @@ export async function laterParts(
   if (names.length > 0) onNote(`read together with ${names.join(', ')}`);
   async function* text(): AsyncGenerator<string> {
     for (const name of names) {
-      const source = readText(join(dirname(path), name), encoding, () => {});
+      const source = readText(join(dirname(path), name), encoding);
       const [head, whole] = await peek(source, (chunks) => chunks.join('').length >= 100);
       const [prefix = '', ofPart] = TWITTER_PREFIX.exec(head.join('')) ?? [];
       if (ofPart !== list)

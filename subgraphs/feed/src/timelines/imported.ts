@@ -1,12 +1,12 @@
 // Imported posts are in no timeline, and feeds must be exact as soon as the import has committed. Imported follows need
 // nothing here, since they change their followers' own stamps.
-import type { BulkSession } from '@fanline/platform';
+import type { ImportSession } from '@fanline/platform';
 import { raiseEpochSql } from './stamp.ts';
 
 /** The new posts of up to this many authors are pulled, which keeps every timeline. See the performance page. */
 const MOST_AUTHORS_PULLED = 1000;
 
-export async function deliverImportedPosts(session: BulkSession): Promise<void> {
+export async function deliverImportedPosts(session: ImportSession): Promise<void> {
   const authors = await session.derive(
     'newest',
     'SELECT author_id, max(id) AS id FROM imported_entries GROUP BY 1',

@@ -24,7 +24,7 @@ export const mutedWordsTransfer: Transfer = {
   },
   async load(session) {
     const ended = await session.run(`DELETE FROM staged WHERE NOT ${IS_LIVE}`);
-    const created = await resolveNames(session, ['user_name'], { onlyHides: true });
+    const created = await resolveNames(session, ['user_name']);
     // Of two rows for one word, here or stored, the one that hides it for longer counts.
     await session.derive(
       'given',

@@ -92,17 +92,10 @@ async function findNames(
   };
 }
 
-/**
- * Fills the table `names` (name, id) for the given columns of `staged`, and returns how many accounts that created.
- * `onlyHides` is for a file whose rows can only hide things, as blocks do.
- */
-export async function resolveNames(
-  session: BulkSession,
-  columns: string[],
-  { onlyHides = false } = {},
-): Promise<number> {
+/** Fills the table `names` (name, id) for the given columns of `staged`, and returns how many accounts that created. */
+export async function resolveNames(session: BulkSession, columns: string[]): Promise<number> {
   let found = await findNames(session, columns);
-  if (await rejectWithheldNames(session, columns, onlyHides)) found = await findNames(session, columns);
+  if (await rejectWithheldNames(session, columns)) found = await findNames(session, columns);
   if (
     found.unknown > found.named / 2 &&
     (await session.count('(SELECT id FROM users LIMIT 1) AS any_account')) > 0

@@ -71,11 +71,7 @@ export async function skipAccountsOfBadRows(session: BulkSession): Promise<void>
  * Rejects the staged rows in which one of the columns has a withheld name, and says whether there were any. `unknown`
  * has the names with no account. A row that only hides things, such as a block, may name a skipped account that exists.
  */
-export async function rejectWithheldNames(
-  session: BulkSession,
-  columns: string[],
-  onlyHides: boolean,
-): Promise<boolean> {
+export async function rejectWithheldNames(session: BulkSession, columns: string[]): Promise<boolean> {
   await session.derive('digests', `SELECT name, ${bothDigestsSql('name')} AS digest FROM unknown`);
   const isAnyWithheld = (await session.count(`withheld_subjects WHERE digest = ${ANY_SUBJECT}`)) > 0;
   await session.derive('refused', 'SELECT name, reason FROM digests JOIN withheld_subjects USING (digest)');
@@ -83,7 +79,8 @@ export async function rejectWithheldNames(
   await session.run(
     `INSERT INTO refused SELECT name, 'unlisted' FROM unknown WHERE EXISTS (SELECT FROM synced_users)`,
   );
-  if (!onlyHides) await session.run(`INSERT INTO refused SELECT name, 'skipped' FROM skipped_accounts`);
+  if (!session.onlyHides)
+    await session.run(`INSERT INTO refused SELECT name, 'skipped' FROM skipped_accounts`);
   if ((await session.count('refused')) === 0) return false;
   for (const column of columns)
     await session.reject(

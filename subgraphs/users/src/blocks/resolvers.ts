@@ -1,14 +1,11 @@
 import { ofCaller } from '../accounts/caller.ts';
 import type { Resolvers } from '../generated/resolvers.ts';
 import { whenSelfOrStaff } from '../relationships/content.ts';
-import { defineOwnSource, pageByTime, type ListOfAccount } from '../relationships/list.ts';
+import { defineOwnList } from '../relationships/list.ts';
 import { onAnyAccount } from '../relationships/parties.ts';
 import { setBlocked } from './block.ts';
 
-const blockedBy = defineOwnSource('list-blocked', 'blocked_at', 'blocked_at IS NOT NULL');
-
-const listBlocked: ListOfAccount = (context, userId, args) =>
-  pageByTime(context, args, { source: blockedBy(context, userId) });
+const listBlocked = defineOwnList('list-blocked', 'blocked_at', 'blocked_at IS NOT NULL');
 
 export const resolvers: Resolvers = {
   Query: { blockedUsers: ofCaller(listBlocked) },

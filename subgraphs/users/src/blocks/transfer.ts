@@ -14,7 +14,6 @@ export const blocksTransfer: Transfer = {
   stage: (row) => [row.name('user'), row.name('target'), row.pastTime('created_at')],
   load: (session) =>
     loadPairs(session, {
-      onlyHides: true,
       isOnBothRows: true,
       isSet: 'stored.blocked_at IS NOT NULL',
       timeColumn: 'blocked_at',

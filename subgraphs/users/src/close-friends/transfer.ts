@@ -11,7 +11,8 @@ import {
 } from '../relationships/bulk.ts';
 import { FOLLOWING } from '../visibility/states.ts';
 
-async function keepOnlyFollowers(session: BulkSession): Promise<Tally> {
+/** Leaves out those who are no followers. Without `--sync` a file may be old, so it brings back no close friend either. */
+async function checkFriends(session: BulkSession): Promise<Tally> {
   await session.derive(
     'followed_pairs',
     `SELECT pair.* FROM pairs AS pair JOIN relationships theirs
@@ -19,16 +20,12 @@ async function keepOnlyFollowers(session: BulkSession): Promise<Tally> {
   );
   const skipped = await session.run(`DELETE FROM pairs WHERE NOT EXISTS (
     SELECT FROM followed_pairs WHERE (user_id, other_id) = (pairs.user_id, pairs.other_id))`);
-  return { 'who are no followers skipped': skipped };
-}
-
-/** Without `--sync`, a file may be older than the stored rows, so it brings back no close friend. */
-async function leaveOutFormer(session: BulkSession): Promise<Tally> {
+  if (session.isSync) return { 'who are no followers skipped': skipped };
   const left = await leaveOutPairs(
     session,
     'SELECT user_id, other_id FROM pairs JOIN relationships USING (user_id, other_id) WHERE was_close_friend AND close_friend_at IS NULL',
   );
-  return { 'ended here and not brought back': left };
+  return { 'who are no followers skipped': skipped, 'ended here and not brought back': left };
 }
 
 export const closeFriendsTransfer: Transfer = {
@@ -44,10 +41,7 @@ export const closeFriendsTransfer: Transfer = {
       isOnBothRows: true,
       isSet: 'stored.close_friend_at IS NOT NULL',
       timeColumn: 'close_friend_at',
-      prepare: async () => ({
-        ...(await keepOnlyFollowers(session)),
-        ...(!session.isSync && (await leaveOutFormer(session))),
-      }),
+      prepare: checkFriends,
       set: { close_friend_at: timeSql('close_friend_at'), was_close_friend: 'true' },
       end: { close_friend_at: NULL_TIME },
     });

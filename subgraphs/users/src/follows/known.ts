@@ -1,7 +1,7 @@
 // The followers of one account whom another follows: `friends` and `followersYouKnow`. Postgres intersects the two
 // sets from the smaller side, and only the matches are loaded.
 import { batchOf, defineRead, MOST_PROBES_CHARGED, perRequestByKey, probingRead } from '@fanline/platform';
-import type { Batch, Context, PageArgs, Source } from '@fanline/platform';
+import type { Batch, Context, PageArgs } from '@fanline/platform';
 import type { AccountConnection } from '../accounts/list.ts';
 import { PAGE_TYPES, PAGES_IN_A_STATEMENT, pageByTime, type Dated } from '../relationships/list.ts';
 import { loadRelationship } from '../relationships/relationship.ts';
@@ -63,14 +63,6 @@ async function readKnown(
 // One author is often on many rows of a page, and is read and charged for once.
 const readOnce = perRequestByKey<string, ReturnType<typeof readKnown>>();
 
-function knownFollowersOf(context: Context, userId: bigint, knowerId: bigint | null): Source<Dated> {
-  return async (after, limit) => {
-    if (knowerId === null) return batchOf([], limit);
-    const key = [userId, knowerId, after.at.getTime(), after.id, limit].join();
-    return readOnce(context, key, () => readKnown(context, [userId, knowerId], after, limit));
-  };
-}
-
 export function listKnownFollowers(
   context: Context,
   userId: bigint,
@@ -78,7 +70,11 @@ export function listKnownFollowers(
   args: PageArgs,
 ): Promise<AccountConnection> {
   return pageByTime(context, args, {
-    source: knownFollowersOf(context, userId, knowerId),
+    async source(after, limit) {
+      if (knowerId === null) return batchOf([], limit);
+      const key = [userId, knowerId, after.at.getTime(), after.id, limit].join();
+      return readOnce(context, key, () => readKnown(context, [userId, knowerId], after, limit));
+    },
     // The index only says that the row's account follows this one. That the other follows it was read from the forward table,
     // except for the row that ends a window.
     async holds(row) {

@@ -1,12 +1,9 @@
 import { defineActorSource } from '@fanline/platform';
 import { FOLLOWERS } from '../relationships/followers.ts';
-import { defineOwnSource, pageByTime, pageOfActors, type ListOfAccount } from '../relationships/list.ts';
+import { defineOwnList, pageOfActors, type ListOfAccount } from '../relationships/list.ts';
 import { FOLLOWING, REQUESTED } from '../visibility/states.ts';
 
-const followedBy = defineOwnSource('list-following', 'since', `state = ${FOLLOWING}`);
-
-export const listFollowing: ListOfAccount = (context, userId, args) =>
-  pageByTime(context, args, { source: followedBy(context, userId) });
+export const listFollowing = defineOwnList('list-following', 'since', `state = ${FOLLOWING}`);
 
 function defineIndexedList(state: number): ListOfAccount {
   const actorsOf = defineActorSource(FOLLOWERS, state, { isCachedWhenHot: state === FOLLOWING });

@@ -30,7 +30,6 @@ export const mutesTransfer: Transfer = {
     const until = untilSql(session);
     return loadPairs(session, {
       columns: ['until'],
-      onlyHides: true,
       isSet: 'stored.muted_at IS NOT NULL',
       timeColumn: 'muted_at',
       differs: `stored.muted_until IS DISTINCT FROM ${until}`,

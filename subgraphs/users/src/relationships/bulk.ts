@@ -23,8 +23,6 @@ export const STAGED_PAIR = { owner_name: NAME_TYPE, other_name: NAME_TYPE, at: T
 export interface PairRule {
   /** The columns that are staged after `at`. */
   columns?: string[];
-  /** Its rows can only hide things. */
-  onlyHides?: boolean;
   /** The other account's row tells of it too. */
   isOnBothRows?: boolean;
   /** Whether the stored row has this kind of tie. */
@@ -50,13 +48,11 @@ export async function leaveOutPairs(session: BulkSession, select: string): Promi
   );
 }
 
-/** Fills the table `pairs` with the first row for each two accounts. Returns the tally so far, and the rows left in it. */
-async function resolvePairs(
-  session: BulkSession,
-  { columns = [], onlyHides }: PairRule,
-): Promise<{ tally: Tally; rows: number }> {
-  const created = await resolveNames(session, ['owner_name', 'other_name'], { onlyHides });
+export async function loadPairs(session: BulkSession, rule: PairRule): Promise<Tally> {
+  const { columns = [], isSet, timeColumn, differs = 'false' } = rule;
+  const created = await resolveNames(session, ['owner_name', 'other_name']);
   const selves = await session.run('DELETE FROM staged WHERE owner_name = other_name');
+  // Of several rows for the same two accounts, the first counts.
   await session.derive(
     'pairs',
     `SELECT DISTINCT ON (owner.id, other.id) owner.id AS user_id, other.id AS other_id, ${['at', ...columns].join()}
@@ -64,12 +60,7 @@ async function resolvePairs(
     ORDER BY owner.id, other.id, line`,
   );
   const tally = { 'accounts created': created, 'self-references skipped': selves };
-  return { tally, rows: await session.count('staged') };
-}
-
-export async function loadPairs(session: BulkSession, rule: PairRule): Promise<Tally> {
-  const { isSet, timeColumn, differs = 'false' } = rule;
-  const { tally, rows } = await resolvePairs(session, rule);
+  const rows = await session.count('staged');
   const gone = await session.findGone({
     stored: `SELECT user_id, other_id FROM relationships stored
       WHERE ${isSet} AND ${isNotDeletedSql('user_id')} AND ${isNotDeletedSql('other_id')}`,

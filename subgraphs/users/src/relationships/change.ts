@@ -51,6 +51,11 @@ function movesOf(
   return { userId, following: moved(FOLLOWING), requested: moved(REQUESTED), started, now: new Date() };
 }
 
+function linkOf(row: Relationship, { state, since }: FollowChange): Link {
+  const version = row.version + 1;
+  return { actor: String(row.userId), target: String(row.otherId), state, since, version, before: row.state };
+}
+
 const kindOf = (state: number): EventKind<LinkChange> =>
   state === FOLLOWING ? followStarted : state === REQUESTED ? followRequested : followEnded;
 
@@ -69,10 +74,9 @@ export async function saveChange(
   const where = { userId_otherId: { userId, otherId } };
   await tx.prisma.relationship.upsert({ where, create: after, update: fields, select: { version: true } });
 
-  const { state, since, version } = after;
-  if (state === before.state) return null;
-  await tx.query(moveCounts.statement, ...moveCounts.valuesIn(movesOf(before, state)));
-  return { actor: String(userId), target: String(otherId), state, since, version, before: before.state };
+  if (after.state === before.state) return null;
+  await tx.query(moveCounts.statement, ...moveCounts.valuesIn(movesOf(before, after.state)));
+  return linkOf(before, after);
 }
 
 /** `saveChange`, with the events for a new follow state and for the start or end of a block. */
@@ -153,26 +157,15 @@ export function defineFollowWrite(
       WHERE relationships.version = excluded.version - 1 RETURNING version
     ), counted AS (${MOVE_COUNTS} AND EXISTS (SELECT 1 FROM written))`,
   );
-  return (
-    platform,
-    before,
-    { state, since, askedAtOpening },
-    { locks, values } = { locks: [], values: {} },
-  ) => {
+  return (platform, before, change, more) => {
+    const { state, since, askedAtOpening } = change;
     const { userId, otherId } = before;
     const version = before.version + 1;
     return save(platform, {
-      locks: [relationshipsLock(userId), ...locks],
-      values: { ...movesOf(before, state), otherId, state, since, askedAtOpening, version, ...values },
+      locks: [relationshipsLock(userId), ...(more?.locks ?? [])],
+      values: { otherId, state, since, askedAtOpening, version, ...movesOf(before, state), ...more?.values },
       kind: kindOf(state),
-      data: toChange({
-        actor: String(userId),
-        target: String(otherId),
-        state,
-        since,
-        version,
-        before: before.state,
-      }),
+      data: toChange(linkOf(before, change)),
     });
   };
 }

@@ -54,12 +54,13 @@ export function pageOfActors(
   return pageByTime(context, args, { source, holds });
 }
 
-/** Makes the source of one account's own rows that meet a condition, by a time column. A partial index must match it. */
-export function defineOwnSource(
+/** Makes the list of one account's own rows that meet a condition, by a time column. A partial index must match it. */
+export function defineOwnList(
   name: string,
   time: string,
   where: string,
-): (context: Context, userId: bigint) => Source<Dated> {
+  holds?: (context: Context, userId: bigint, otherId: bigint) => Promise<boolean>,
+): ListOfAccount {
   // A row comparison on the index's own columns makes the last page as cheap as the first.
   const text = `SELECT other_id AS id, ${time} AS at FROM relationships
     WHERE user_id = :userId AND ${where} AND (${time}, other_id) < (:at, :id) ORDER BY ${time} DESC, other_id DESC LIMIT :limit`;
@@ -70,7 +71,10 @@ export function defineOwnSource(
     ofEach: true,
     mostCalls: PAGES_IN_A_STATEMENT,
   });
-  return ({ platform }, userId) =>
-    async ({ at, id }, limit) =>
-      batchOf(await read(platform.db, { userId, at, id, limit }), limit);
+  return (context, userId, args) =>
+    pageByTime(context, args, {
+      source: async ({ at, id }, limit) =>
+        batchOf(await read(context.platform.db, { userId, at, id, limit }), limit),
+      holds: holds && (({ id }) => holds(context, userId, id)),
+    });
 }

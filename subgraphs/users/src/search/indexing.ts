@@ -3,9 +3,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { defineSweep, isPending, valuesOf } from '@fanline/platform';
 import type {
   Audit,
-  BulkSession,
   Difference,
   EventKind,
+  ImportSession,
   Platform,
   Statement,
   Subscriber,
@@ -44,11 +44,9 @@ async function findDrift({ db }: Platform, userIds: bigint[]): Promise<Drift[]> 
 /** It takes no lock, and looks again after each write. So of two workers with different names, the later one mends it. */
 async function syncTerms(platform: Platform, userIds: bigint[]): Promise<void> {
   const { db } = platform;
-  for (
-    let drift = await findDrift(platform, userIds);
-    drift.length > 0;
-    drift = await findDrift(platform, userIds)
-  ) {
+  for (;;) {
+    const drift = await findDrift(platform, userIds);
+    if (drift.length === 0) return;
     const rows = drift
       .toSorted((a, b) => (a.userId < b.userId ? -1 : 1))
       .flatMap(({ userId, missing }) => missing.map((term) => [userId, term]));
@@ -80,7 +78,7 @@ export const eraseTerms: SweepStep = {
   run: (platform, { userId }) => syncTerms(platform, [userId]).then(() => null),
 };
 
-export async function indexImportedNames(session: BulkSession): Promise<void> {
+export async function indexImportedNames(session: ImportSession): Promise<void> {
   await session.deriveRows<Pick<Account, 'id' | 'handle' | 'displayName'>>(
     'new_terms',
     'user_id bigint, term text COLLATE "C"',

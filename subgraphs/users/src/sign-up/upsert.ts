@@ -68,26 +68,19 @@ export async function upsertAccounts(context: Context, inputs: UpsertInput[]): P
     // In one order for all callers, so that two batches with the same subjects cannot deadlock.
     for (const upsert of upserts.toSorted((a, b) => (a.subject < b.subject ? -1 : 1)))
       upsert.before = await lockOrClaim(tx, upsert.subject, upsert.newId);
-    const named = upserts.map((upsert) => ({
-      ...upsert,
-      id: upsert.before?.id ?? upsert.newId,
-      handle: upsert.profile.handle ?? upsert.before?.handle ?? handleFromId(upsert.newId),
+    const moves = upserts.map(({ before, newId, profile, path }) => ({
+      userId: before?.id ?? newId,
+      from: before?.handle,
+      to: profile.handle ?? before?.handle ?? handleFromId(newId),
+      field: `${path}.handle`,
     }));
-    await moveHandles(
-      tx,
-      named.map(({ id, before, handle, path }) => ({
-        userId: id,
-        from: before?.handle,
-        to: handle,
-        field: `${path}.handle`,
-      })),
-    );
+    await moveHandles(tx, moves);
     const saved: Account[] = [];
-    for (const { id, subject, handle, before, profile } of named) {
+    for (const { newId: id, subject, before, profile } of upserts) {
       saved.push(
         await (before
           ? saveProfile(tx, emit, before, profile, staffOf(context))
-          : insertAccount(tx, emit, { ...profile, id, subject, handle }, staffOf(context))),
+          : insertAccount(tx, emit, { id, subject, handle: handleFromId(id), ...profile }, staffOf(context))),
       );
     }
     return saved;

@@ -2,6 +2,7 @@
 // result. It takes a smaller sample itself if none is stored, or if the number of follows has moved by a tenth.
 import {
   batchOf,
+  DAY_MS,
   decodeCursor,
   encodeCursor,
   longRead,
@@ -10,6 +11,7 @@ import {
   unlessOutage,
 } from '@fanline/platform';
 import type { Context, PageArgs, Statement } from '@fanline/platform';
+import DataLoader from 'dataloader';
 import { requireAccount } from '../accounts/caller.ts';
 import { pageOfAccounts, type AccountConnection } from '../accounts/list.ts';
 import { followedByCaller } from '../follows/ids.ts';
@@ -19,7 +21,6 @@ import { storeSuggestions } from './batch.ts';
 import { popularAccounts } from './popular.ts';
 import { LIVE_SAMPLING, sharedConnections, walkTwoHops, type Count } from './two-hop.ts';
 
-const DAY_MS = 86_400_000;
 // Scores from here up are shared connections; those below are popular accounts, by follower count.
 const SHARED = 2n ** 32n;
 
@@ -81,24 +82,14 @@ const rankedForCaller = perRequest(async (context): Promise<Ranked[]> => {
   ];
 });
 
-const mutualCounts = perRequest(() => new Map<bigint, Promise<number>>());
-
 /** The walk has no count for an account that is suggested for being popular, so it is counted here, once in a request. */
-async function countMutuals(context: Context, rows: Ranked[]): Promise<void> {
-  const counts = mutualCounts(context);
-  const uncounted = rows.filter(({ id }) => !counts.has(id));
-  if (uncounted.length > 0) {
-    const counting = followedByCaller(context).then((followed) =>
-      sharedConnections(context.platform, uncounted, followed),
-    );
-    for (const { id } of uncounted)
-      counts.set(
-        id,
-        counting.then((found) => found.get(id) ?? 0),
-      );
-  }
-  await Promise.all(rows.map(async (row) => (row.mutualCount = (await counts.get(row.id)) ?? 0)));
-}
+const mutualCounts = perRequest(
+  (context) =>
+    new DataLoader<bigint, number>(async (ids) => {
+      const counts = await sharedConnections(context.platform.db, ids, await followedByCaller(context));
+      return ids.map((id) => counts.get(id) ?? 0);
+    }),
+);
 
 export async function listSuggestions(
   context: Context,
@@ -121,9 +112,7 @@ export async function listSuggestions(
       cursorOf: (row) => encodeCursor('suggestion', row.score, row.id),
     },
   );
-  await countMutuals(
-    context,
-    page.edges.filter((edge) => edge.score < SHARED),
-  );
+  const popular = page.edges.filter((edge) => edge.score < SHARED);
+  await Promise.all(popular.map(async (it) => (it.mutualCount = await mutualCounts(context).load(it.id))));
   return page;
 }

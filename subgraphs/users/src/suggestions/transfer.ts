@@ -11,7 +11,6 @@ export const dismissalsTransfer: Transfer = {
   stage: (row) => [row.name('user'), row.name('target'), null],
   load: (session) =>
     loadPairs(session, {
-      onlyHides: true,
       isSet: 'stored.dismissed',
       set: { dismissed: 'true' },
       end: { dismissed: 'false' },

@@ -1,4 +1,4 @@
-import type { Platform, Statement } from '@fanline/platform';
+import type { Database, Platform, Statement } from '@fanline/platform';
 import { FOLLOWING, NONE } from '../visibility/states.ts';
 
 /** An account with the number that ranks it. */
@@ -57,18 +57,15 @@ const countShared: Statement<Count> = {
 
 export const highestFirst = (a: Count, b: Count): number => b.count - a.count || (a.id < b.id ? -1 : 1);
 
+const idsOf = (rows: { id: bigint }[]): bigint[] => rows.map(({ id }) => id);
+
 /** For each account, how many of `followed` follow it. */
 export async function sharedConnections(
-  { db }: Pick<Platform, 'db'>,
-  accounts: { id: bigint }[],
+  db: Database,
+  ids: readonly bigint[],
   followed: bigint[],
 ): Promise<Map<bigint, number>> {
-  const rows = await db.query(
-    countShared,
-    accounts.map((account) => account.id),
-    followed,
-  );
-  return new Map(rows.map((row) => [row.id, row.count]));
+  return new Map((await db.query(countShared, ids, followed)).map((row) => [row.id, row.count]));
 }
 
 /** The sample finds the candidates; their counts are then made exact from the follower index. */
@@ -77,34 +74,22 @@ export async function walkTwoHops(
   userId: bigint,
   { firstHop, secondHop, probes }: Sampling,
 ): Promise<TwoHops> {
-  const followed = (await db.query(readFollowed, userId)).map((row) => row.id);
+  const followed = idsOf(await db.query(readFollowed, userId));
   if (followed.length === 0) return { candidates: [], following: 0 };
   const known = new Set([userId, ...followed]);
   const kept = Math.max(FEWEST_KEPT, Math.min(MOST_KEPT, Math.floor(probes / followed.length)));
+  const visited = followed.slice(0, firstHop);
   let best: Count[] = [];
   // The second hop reaches a bounded number of accounts, so this ends.
   for (let wanted = 3 * kept, hasMore = true; hasMore && best.length < kept; wanted *= 10) {
-    const reached = await db.query(
-      countSecondHop,
-      followed.slice(0, firstHop),
-      secondHop,
-      wanted + known.size,
-    );
+    const reached = await db.query(countSecondHop, visited, secondHop, wanted + known.size);
     const others = reached.filter(({ id }) => !known.has(id));
     const tried = others.slice(0, wanted);
-    const ruledOut = new Set(
-      (
-        await db.query(
-          readRuledOut,
-          userId,
-          tried.map(({ id }) => id),
-        )
-      ).map(({ id }) => id),
-    );
+    const ruledOut = new Set(idsOf(await db.query(readRuledOut, userId, idsOf(tried))));
     best = tried.filter(({ id }) => !ruledOut.has(id)).slice(0, kept);
     hasMore = others.length >= wanted;
   }
-  const exact = await sharedConnections({ db }, best, followed);
+  const exact = await sharedConnections(db, idsOf(best), followed);
   // The index may lag behind the follows that the walk saw.
   const candidates = best.map(({ id, count }) => ({ id, count: Math.max(count, exact.get(id) ?? 0) }));
   return { candidates: candidates.toSorted(highestFirst), following: followed.length };
