@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { IncomingMessage } from 'node:http';
+import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import cors from '@fastify/cors';
 import type { Runtime } from '@fanline/platform';
@@ -97,9 +98,15 @@ export async function createServer({ config }: Runtime, parts: ServerParts): Pro
   app.addHook('onClose', () =>
     Promise.all(Object.values(parts.endpoints).map((endpoint) => endpoint.stop())),
   );
+  const sockets = new Set<Socket>();
+  app.server.on('connection', (socket) => sockets.add(socket.once('close', () => sockets.delete(socket))));
   // A page's file may be half sent at the close, which is too late for the header below.
   stopping.signal.addEventListener('abort', () => {
-    const closing = setInterval(() => app.server.closeIdleConnections(), 100).unref();
+    const closing = setInterval(() => {
+      app.server.closeIdleConnections();
+      // Node does not count a connection as idle before its first request, and would wait a minute for that.
+      for (const socket of sockets) if (socket.bytesRead === 0) socket.destroy();
+    }, 100).unref();
     app.server.once('close', () => clearInterval(closing));
   });
   // A connection that is busy when the server closes would otherwise stay open until its keep-alive ends.

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { request as httpRequest } from 'node:http';
+import { createConnection } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { useApp } from '../support/app.ts';
@@ -50,4 +51,15 @@ test('an operation id that is used again at once leaves no subscription behind',
   await expect.poll(() => app.metric('fanline_subscriptions')).toBeGreaterThan(0);
   socket.terminate();
   await expect.poll(gauges).toEqual([0, 0, 0]);
+});
+
+test('a connection that has sent nothing does not hold up a stop', async () => {
+  const service = await app.launchGateway();
+  const socket = createConnection(Number(new URL(service.url).port), '127.0.0.1').resume();
+  await once(socket, 'connect');
+  // The server has accepted the first connection once it has answered on a later one.
+  await (await fetch(`${service.url}/healthz`)).text();
+  const stopped = service.stop();
+  await expect.poll(() => socket.closed).toBe(true);
+  await stopped;
 });
