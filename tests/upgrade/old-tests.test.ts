@@ -37,6 +37,13 @@ const CHANGES = [
   ['feed/for-you.test.ts', "launchHere(['gateway', ", "$&'activity', "],
   ['graph/names.test.ts', "useApp({ HANDLES: 'wide',", "$& MEDIA_ORIGINS: '*',"],
   ['graph/visibility.test.ts', 'postCount: 1', 'postCount: content ? 1 : 0'],
+  ['posts/ways.test.ts', 'post: left, reply: left,', '$& hidesOthersReplies: true,'],
+  ['posts/ways.test.ts', 'hidesHostFromAuthor: true,', '$& reply: INSIDERS,'],
+  [
+    'posts/ways.ts',
+    /(?<=own\.reply, .*), seesPost/g,
+    ", (v) => v.seesPost && !(v.name === 'signedOut' && v.hidesOthersReplies)",
+  ],
   ['posts/mentions-and-tags.test.ts', 'await shy.update({ isPrivate: false });', '$& await app.drain();'],
 ];
 
@@ -59,6 +66,7 @@ const LEFT_OUT = [
   'is not shed as a query .text',
   'a ranker that cannot be loaded',
   'the graph composes whichever later name',
+  'an old name stops matching at once',
   'tune measures on the data',
   'the audit mends what a process of release 1 changes',
   // These require what the changelog says has changed.
