@@ -42,7 +42,7 @@ async function resolverTypes(subgraph: Subgraph): Promise<string> {
     config: {
       contextType: '@fanline/platform#Context',
       mappers: Object.fromEntries(modelsFor(subgraph).filter(([type]) => schema.getType(type))),
-      scalars: { DateTime: { input: 'unknown', output: 'Date' }, ID: 'string', JSON: 'unknown' },
+      scalars: { DateTime: { input: 'unknown', output: 'Date | string' }, ID: 'string', JSON: 'unknown' },
       useTypeImports: true,
       enumsAsTypes: true,
       skipTypename: true,

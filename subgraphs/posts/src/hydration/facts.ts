@@ -2,7 +2,7 @@
 // only if a rule or a selected field needs them. Rules and resolvers then read them synchronously, so none can hide a query.
 import type { Context } from '@fanline/platform';
 import type { Account, Standing } from '@fanline/users';
-import type { Post } from './post.ts';
+import type { Post, ShownRow } from './post.ts';
 
 /** The repost through which a post has come into a list. */
 export interface Repost {
@@ -17,6 +17,8 @@ export interface Repost {
 
 /** One request's copy of a post, with what has been loaded about it for one viewer. */
 export interface HydratedPost extends Post {
+  /** What it was copied from, which other requests may share. */
+  row: ShownRow;
   viewerId: bigint | null;
   now: number;
   /** The viewer's own row about the author. */
@@ -80,4 +82,4 @@ export const needWhen =
 
 /** All the loads start in one turn of the event loop, so they share a round trip. */
 export const hydrate = (context: Context, posts: HydratedPost[], needs: Need[]): Promise<unknown> =>
-  Promise.all([...new Set(needs)].flatMap((need) => need(context, posts) ?? []));
+  Promise.all([...new Set(needs)].map((need) => need(context, posts)).filter((load) => load !== undefined));

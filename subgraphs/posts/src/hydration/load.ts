@@ -17,7 +17,7 @@ export interface Candidate extends PostKey {
 const toHydrated = compileFunction(
   `return { ${Object.keys(SHOWN_FIELDS)
     .map((field) => `${field}: row.${field}`)
-    .join()}, author, viewerId, relationship, now, repost: null, facts: new Map() }`,
+    .join()}, row, author, viewerId, relationship, now, repost: null, facts: new Map() }`,
   ['row', 'author', 'viewerId', 'relationship', 'now'],
 ) as (
   row: ShownRow,

@@ -1,7 +1,7 @@
 // A post's row, which is the same for every reader.
-import { byKeys, columnsOf, defineRowLoader, Prisma, type Platform, type PostRow } from '@fanline/platform';
+import { byKeys, columnsOf, defineRowLoader, Prisma, timeOfId, type Platform, type PostRow } from '@fanline/platform';
 import { loadAccount, type Account } from '@fanline/users';
-import type { PostKey } from './key.ts';
+import { postCursor, publicPostId, type PostKey } from './key.ts';
 
 /** What reads need of a post's row. The rest only serves writes. */
 export type ShownRow = Omit<PostRow, 'firstDigest' | 'version'>;
@@ -10,6 +10,12 @@ export type ShownRow = Omit<PostRow, 'firstDigest' | 'version'>;
 export interface Post extends ShownRow {
   author: Account;
 }
+
+type Texts = Record<'id' | 'cursor' | 'createdAt', string>;
+
+/** How the API writes a row's key. It is kept on the row, so that a cached post spares every later page the work. */
+export const textsOf = (row: PostKey & { texts?: Texts }): Texts =>
+  (row.texts ??= { id: publicPostId(row), cursor: postCursor(row), createdAt: timeOfId(row.id).toISOString() });
 
 export const isReply = (post: ShownRow): boolean => post.replyToId !== null;
 

@@ -11,7 +11,11 @@ export interface Rule {
   allows(post: HydratedPost, viewer: Viewer): boolean;
 }
 
-export const needsOf = (rules: Rule[]): Need[] => rules.flatMap(({ needs = [] }) => needs);
+export function needsOf(rules: Rule[]): Need[] {
+  const all: Need[] = [];
+  for (const { needs } of rules) if (needs) all.push(...needs);
+  return all;
+}
 
 export const firstBroken = <Kind extends Rule>(
   rules: Kind[],

@@ -1,7 +1,7 @@
-import { timeOfId, type Context } from '@fanline/platform';
+import type { Context } from '@fanline/platform';
 import { ACCOUNT_ENTITIES, type Media } from '@fanline/users';
 import type { GraphQLResolveInfo } from 'graphql';
-import { publicPostId } from '../hydration/key.ts';
+import { textsOf } from '../hydration/post.ts';
 import { findPost } from '../pipeline/check.ts';
 import { hydrated } from '../pipeline/selection.ts';
 import type { VisiblePost } from '../policy/seeing.ts';
@@ -12,10 +12,10 @@ export const postFields = {
     context: Context,
     info: GraphQLResolveInfo,
   ): Promise<VisiblePost | null> => hydrated(context, info, findPost(context, id)),
-  id: (post: VisiblePost): string => publicPostId(post),
+  id: ({ row }: VisiblePost): string => textsOf(row).id,
   media: ({ mediaIds }: VisiblePost): Media[] => mediaIds.map((mediaId) => ({ mediaId })),
   data: ({ data }: VisiblePost): unknown => (data === null ? null : JSON.parse(data)),
-  createdAt: ({ id }: VisiblePost): Date => timeOfId(id),
+  createdAt: ({ row }: VisiblePost): string => textsOf(row).createdAt,
 };
 
 /** Resolvers for the keys and `@shareable` fields of Post and of the entities in it, for the later subgraphs. */

@@ -9,7 +9,7 @@ import { POST_COLUMNS, type Post } from '../hydration/post.ts';
 
 const MOST_BYTES = 64 * 2 ** 20;
 /** About what a post with its author takes in memory, besides their texts. */
-const POST_BYTES = 1000;
+const POST_BYTES = 1250;
 
 /**
  * `post` and `author` name rows with the column `xmin`. That is the number of the transaction that wrote the row, so it

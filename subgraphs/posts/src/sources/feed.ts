@@ -2,6 +2,8 @@
 import type { Batch, Context, Platform } from '@fanline/platform';
 import type { Viewer } from '@fanline/users';
 import { BOTTOM, isNewer, newestFirst, postCursor, type PostKey } from '../hydration/key.ts';
+import type { Candidate } from '../hydration/load.ts';
+import { textsOf } from '../hydration/post.ts';
 import type { Reading } from '../pipeline/check.ts';
 import type { PostList } from '../pipeline/read.ts';
 import { needsOf, type Rule } from '../policy/rule.ts';
@@ -37,7 +39,7 @@ export function feedOf(
   const ofSources = sources.map(({ rule }) => rule);
   const inSomeSource: Rule = {
     name: sources[0].rule.name,
-    cause: ofSources.flatMap(({ cause }) => cause ?? []).join(', and '),
+    cause: ofSources.map(({ cause }) => cause).filter(Boolean).join(', and '),
     needs: needsOf(ofSources),
     allows: (post) => ofSources.some((rule) => rule.allows(post, viewer)),
   };
@@ -70,7 +72,7 @@ export const listOfFeed = (context: Context, feed: Feed, before: PostKey, oldest
   rules: feed.rules,
   costlyRules: feed.costlyRules,
   start: before,
-  cursorOf: postCursor,
+  cursorOf: (candidate: Candidate) => (candidate.post ? textsOf(candidate.post).cursor : postCursor(candidate)),
   async source(position, limit) {
     const wanted = { range: { before: position, oldest }, limit, filter: feed.filter };
     const batches = await Promise.all(feed.sources.map((source) => source.newest(context, wanted)));
