@@ -3,7 +3,7 @@ import { oncePer } from '../process/once-per.ts';
 import { isNodeDown } from '../errors/outage.ts';
 import type { Platform } from '../platform.ts';
 import type { Database } from '../postgres/database.ts';
-import { byOwners, toColumns, type Statement } from '../postgres/statement.ts';
+import { toColumns, type Statement } from '../postgres/statement.ts';
 import { perRequest, type Context } from './context.ts';
 
 const KEYS_IN_A_CALL = 2000;
@@ -41,8 +41,11 @@ export function defineLoader<Key, Value>(spec: {
   const askOf = oncePer((db: Database) =>
     batched<Wanted[], Found>(Infinity, async (asks) => {
       const found: Found = new Map();
-      const keys = [...new Map(asks.flat()).values()];
-      await Promise.all(slicesOf(keys, KEYS_IN_A_CALL).map((some) => fetchInto(found, db, some)));
+      const keys = new Map<unknown, Key>();
+      for (const wanted of asks) for (const [id, key] of wanted) keys.set(id, key);
+      await Promise.all(
+        slicesOf([...keys.values()], KEYS_IN_A_CALL).map((some) => fetchInto(found, db, some)),
+      );
       return asks.map(() => found);
     }),
   );
@@ -110,22 +113,6 @@ export const defineRowsLoader = <Key extends (bigint | string)[], Row extends ob
     keyOf: ([row]) => keyOf(row),
   });
 
-export interface CountLoader<Key> {
-  (context: Context, key: Key): Promise<number>;
-  fresh(platform: Platform, key: Key): Promise<number>;
-}
-
-/** Reads a stored count. A key with no row counts 0, and so does one whose count has drifted below that. */
-export function defineCount<Key>(load: Loader<Key, { count: number }>): CountLoader<Key> {
-  const orZero = (row: { count: number } | null): number => Math.max(0, row?.count ?? 0);
-  return Object.assign((context: Context, key: Key) => load(context, key).then(orZero), {
-    fresh: (platform: Platform, key: Key) => load.fresh(platform, key).then(orZero),
-  });
-}
-
-/** Reads a count that is stored in a column of a table with one row for each `user_id`. */
-export function defineAccountCount(table: string, column: string): CountLoader<bigint> {
-  const select = `SELECT user_id AS id, ${column} AS count FROM ${table}`;
-  const statement = byOwners<{ id: bigint; count: number }>(`read-${table}`, select, 'user_id');
-  return defineCount(defineLoader({ fetch: (db, ids) => db.lookUp(statement, ids), keyOf: (row) => row.id }));
-}
+/** A loader over a statement that takes a list of ids, as `byOwners` makes it. */
+export const defineIdLoader = <Row extends { id: bigint }>(statement: Statement<Row>): Loader<bigint, Row> =>
+  defineLoader({ fetch: (db, ids) => db.lookUp(statement, ids), keyOf: ({ id }) => id });

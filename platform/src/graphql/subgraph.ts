@@ -30,7 +30,9 @@ type Resolvers = Record<string, Record<string, unknown>>;
 type Resolver = GraphQLFieldResolver<unknown, Context>;
 
 // Input passes through, so that the resolver can name the field in its refusal.
-const SCALARS = { DateTime: { serialize: (time: Date | string) => (typeof time === 'string' ? time : time.toISOString()) } };
+const SCALARS = {
+  DateTime: { serialize: (time: Date | string) => (typeof time === 'string' ? time : time.toISOString()) },
+};
 
 /** What was loaded before a write must not answer the fields that follow it. */
 const forgettingLoaded =

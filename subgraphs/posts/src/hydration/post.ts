@@ -1,5 +1,13 @@
 // A post's row, which is the same for every reader.
-import { byKeys, columnsOf, defineRowLoader, Prisma, timeOfId, type Platform, type PostRow } from '@fanline/platform';
+import {
+  byKeys,
+  columnsOf,
+  defineRowLoader,
+  Prisma,
+  timeOfId,
+  type Platform,
+  type PostRow,
+} from '@fanline/platform';
 import { loadAccount, type Account } from '@fanline/users';
 import { postCursor, publicPostId, type PostKey } from './key.ts';
 
@@ -15,7 +23,11 @@ type Texts = Record<'id' | 'cursor' | 'createdAt', string>;
 
 /** How the API writes a row's key. It is kept on the row, so that a cached post spares every later page the work. */
 export const textsOf = (row: PostKey & { texts?: Texts }): Texts =>
-  (row.texts ??= { id: publicPostId(row), cursor: postCursor(row), createdAt: timeOfId(row.id).toISOString() });
+  (row.texts ??= {
+    id: publicPostId(row),
+    cursor: postCursor(row),
+    createdAt: timeOfId(row.id).toISOString(),
+  });
 
 export const isReply = (post: ShownRow): boolean => post.replyToId !== null;
 

@@ -1,11 +1,5 @@
-import {
-  byOwners,
-  defineLoader,
-  type Call,
-  type Context,
-  type Statement,
-  type Transaction,
-} from '@fanline/platform';
+import { byOwners, defineIdLoader } from '@fanline/platform';
+import type { Call, Context, Statement, Transaction } from '@fanline/platform';
 import { canSeeContent, isSelfOrStaff, loadRelationship, viewerOf, type Account } from '@fanline/users';
 import { narrowestAudienceOf, ONLY_ME, PUBLIC } from '../policy/audience.ts';
 
@@ -70,10 +64,7 @@ export const readPostCounts = byOwners<Counts>(
   'user_id',
 );
 
-const loadCounts = defineLoader<bigint, Counts>({
-  fetch: (db, ids) => db.lookUp(readPostCounts, ids),
-  keyOf: ({ id }) => id,
-});
+const loadCounts = defineIdLoader(readPostCounts);
 
 /** As many as `User.posts` lists for the caller. */
 export async function countVisiblePosts(context: Context, author: Account): Promise<number> {

@@ -39,7 +39,10 @@ export function feedOf(
   const ofSources = sources.map(({ rule }) => rule);
   const inSomeSource: Rule = {
     name: sources[0].rule.name,
-    cause: ofSources.map(({ cause }) => cause).filter(Boolean).join(', and '),
+    cause: ofSources
+      .map(({ cause }) => cause)
+      .filter(Boolean)
+      .join(', and '),
     needs: needsOf(ofSources),
     allows: (post) => ofSources.some((rule) => rule.allows(post, viewer)),
   };
@@ -72,7 +75,8 @@ export const listOfFeed = (context: Context, feed: Feed, before: PostKey, oldest
   rules: feed.rules,
   costlyRules: feed.costlyRules,
   start: before,
-  cursorOf: (candidate: Candidate) => (candidate.post ? textsOf(candidate.post).cursor : postCursor(candidate)),
+  cursorOf: (candidate: Candidate) =>
+    candidate.post ? textsOf(candidate.post).cursor : postCursor(candidate),
   async source(position, limit) {
     const wanted = { range: { before: position, oldest }, limit, filter: feed.filter };
     const batches = await Promise.all(feed.sources.map((source) => source.newest(context, wanted)));

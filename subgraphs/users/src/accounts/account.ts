@@ -1,4 +1,4 @@
-import { byOwners, columnsOf, defineLoader, parseId, Prisma } from '@fanline/platform';
+import { byOwners, columnsOf, defineIdLoader, defineLoader, parseId, Prisma } from '@fanline/platform';
 import type { Context, Platform, Statement, Transaction, User } from '@fanline/platform';
 
 /** What the resolvers of `User` get, in every subgraph. */
@@ -24,10 +24,7 @@ export const readAccounts = byOwners<Account>(
 );
 
 /** Loads an account whoever is asking. To show one, use `find.ts`. */
-export const loadAccount = defineLoader<bigint, Account>({
-  fetch: (db, ids) => db.lookUp(readAccounts, ids),
-  keyOf: (account) => account.id,
-});
+export const loadAccount = defineIdLoader(readAccounts);
 
 export const readDeleted = byOwners<{ id: bigint }>(
   'read-deleted-accounts',

@@ -1,17 +1,16 @@
 // An account's openings count how often it has gone from private to public.
-import { defineCount, defineGate, defineLoader, type Statement, type Transaction } from '@fanline/platform';
+import { byOwners, defineGate, defineIdLoader, type Platform, type Transaction } from '@fanline/platform';
 
-const read: Statement<{ id: bigint; count: number }> = {
-  name: 'read-openings',
-  text: 'SELECT id, times_opened AS count FROM users WHERE id = ANY($1::bigint[])',
-};
-
-export const loadOpenings = defineCount(
-  defineLoader<bigint, { id: bigint; count: number }>({
-    fetch: (db, ids) => db.query(read, ids),
-    keyOf: (row) => row.id,
-  }),
+const loadRow = defineIdLoader(
+  byOwners<{ id: bigint; count: number }>(
+    'read-openings',
+    'SELECT id, times_opened AS count FROM users',
+    'id',
+  ),
 );
+
+export const readOpenings = async (platform: Platform, id: bigint): Promise<number> =>
+  (await loadRow.fresh(platform, id))?.count ?? 0;
 
 /** The previous release would show everyone the replies that were written to the account's followers. */
 export const openingGate = defineGate('Making an account public');

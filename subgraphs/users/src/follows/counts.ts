@@ -1,11 +1,5 @@
-import {
-  backgroundContext,
-  defineAccountCount,
-  loadCount,
-  oncePer,
-  type Context,
-  type Platform,
-} from '@fanline/platform';
+import { backgroundContext, byOwners, defineIdLoader, loadCount, oncePer } from '@fanline/platform';
+import type { Context, Platform } from '@fanline/platform';
 import { LRUCache } from 'lru-cache';
 import { FOLLOWERS } from '../relationships/followers.ts';
 
@@ -15,7 +9,16 @@ export const loadFollowerCount = (context: Context, userId: bigint): Promise<num
 export const readFollowerCount = (platform: Platform, userId: bigint): Promise<number> =>
   loadFollowerCount(backgroundContext(platform, 'followers'), userId);
 
-export const loadFollowingCount = defineAccountCount('following_counts', 'following');
+const loadRow = defineIdLoader(
+  byOwners<{ id: bigint; count: number }>(
+    'read-following-counts',
+    'SELECT user_id AS id, following AS count FROM following_counts',
+    'user_id',
+  ),
+);
+
+export const loadFollowingCount = async (context: Context, userId: bigint): Promise<number> =>
+  Math.max(0, (await loadRow(context, userId))?.count ?? 0);
 
 const recentCounts = oncePer(
   (_platform: Platform) => new LRUCache<bigint, number>({ max: 50_000, ttl: 600_000 }),
@@ -25,6 +28,6 @@ const recentCounts = oncePer(
 export async function roughFollowingCount(platform: Platform, userId: bigint): Promise<number> {
   const counts = recentCounts(platform);
   let count = counts.get(userId);
-  if (count === undefined) counts.set(userId, (count = await loadFollowingCount.fresh(platform, userId)));
+  if (count === undefined) counts.set(userId, (count = (await loadRow.fresh(platform, userId))?.count ?? 0));
   return count;
 }

@@ -9,7 +9,7 @@ import {
 import { loadAccount, type Account } from '../accounts/account.ts';
 import { isLiveSql, requireStillLive } from '../accounts/caller.ts';
 import { noSuchAccount } from '../accounts/find.ts';
-import { loadOpenings } from '../accounts/openings.ts';
+import { readOpenings } from '../accounts/openings.ts';
 import { privacyLock } from '../accounts/privacy-lock.ts';
 import {
   changeBothRows,
@@ -40,7 +40,7 @@ async function decideFollow(
   if (!target.isPrivate) return followingNow();
   return relationship.state === REQUESTED
     ? null
-    : { state: REQUESTED, since: new Date(), askedAtOpening: await loadOpenings.fresh(platform, target.id) };
+    : { state: REQUESTED, since: new Date(), askedAtOpening: await readOpenings(platform, target.id) };
 }
 
 // Both accounts are still there, the target's privacy is as the decision found it, and the follower has room.

@@ -1,7 +1,7 @@
 import { defineSweep, forEvent, sweepActors, type Platform, type Subscriber } from '@fanline/platform';
 import { loadAccount } from '../accounts/account.ts';
 import { accountOpened } from '../accounts/events.ts';
-import { loadOpenings } from '../accounts/openings.ts';
+import { readOpenings } from '../accounts/openings.ts';
 import { changeRelationship, followingNow } from '../relationships/change.ts';
 import { eraseRelationship } from '../relationships/erase.ts';
 import { followIndexed, type IndexedFollow } from '../relationships/events.ts';
@@ -26,7 +26,7 @@ export const acceptRequests = defineSweep('accept-requests', accountOpened, [
   {
     name: 'requests',
     async run(platform, { userId }, after) {
-      const openings = await loadOpenings.fresh(platform, userId);
+      const openings = await readOpenings(platform, userId);
       return sweepActors(
         FOLLOWERS,
         platform,
@@ -52,7 +52,7 @@ export const catchUpWithTarget: Subscriber<IndexedFollow> = {
         userId,
         followerId: BigInt(data.follower),
         isDeleted: (await loadAccount.fresh(platform, userId))?.deleted,
-        openings: data.state === REQUESTED ? await loadOpenings.fresh(platform, userId) : 0,
+        openings: data.state === REQUESTED ? await readOpenings(platform, userId) : 0,
       })),
     );
     for (const target of targets) {
