@@ -61,7 +61,7 @@ interface Via {
 
 /** The `contextValue` of plugins. Apollo Server copies it, so the stages note what they find in `progress`. */
 interface Hosted extends AdmittedRequest, Pick<Via, 'transport' | 'checkKind'> {
-  progress: { label?: string; operation?: Operation; stream?: Results };
+  progress: { label?: string; operation?: Operation; stream?: Results; leave?: () => void };
 }
 
 /** `head` has the status and the headers that Apollo Server and the plugins have chosen. */
@@ -191,30 +191,32 @@ export class Endpoint {
       void progress.stream?.return?.();
       return { result: this.failure(error, request), head: { status: 500, headers: new HeaderMap() } };
     } finally {
+      progress.leave?.();
       const isSubscription = progress.operation?.definition.operation === OperationTypeNode.SUBSCRIPTION;
       if (progress.label && !isSubscription) stopTimer({ field: progress.label });
     }
   }
 
+  /** An operation takes its turn once, before the first work that a caller can make long: validation, or else the checks. */
+  async #takeTurn(request: Hosted, kind: OperationTypeNode): Promise<void> {
+    const { progress, checkKind } = request;
+    checkKind?.(kind);
+    progress.label = 'refused';
+    progress.leave ??= await this.#shedding.enter(kind, shareOf(request));
+    progress.label = 'invalid';
+  }
+
   readonly #stages: Stages<Hosted> = {
-    checkDocument: ({ document, request, contextValue: { transport, checkKind, progress } }) => {
-      if (transport === 'notice') return;
+    checkDocument: async ({ document, request, contextValue }) => {
+      if (contextValue.transport === 'notice') return;
       checkDocument(document, this.#headroom);
       const kind = getOperationAST(document, request.operationName)?.operation;
-      if (kind) checkKind?.(kind);
-      progress.label = 'invalid';
+      await this.#takeTurn(contextValue, kind ?? OperationTypeNode.QUERY);
     },
 
-    checkOperation: ({
-      schema,
-      document,
-      operation: definition,
-      source,
-      queryHash,
-      request,
-      contextValue,
-    }) => {
-      const { transport, checkKind, progress, caller } = contextValue;
+    checkOperation: async (hosted) => {
+      const { schema, document, operation: definition, source, queryHash, request, contextValue } = hosted;
+      const { transport, progress, caller } = contextValue;
       if (!definition) throw noOperation(request.operationName);
       const operation = {
         document,
@@ -225,8 +227,7 @@ export class Endpoint {
       };
       progress.operation = operation;
       if (transport === 'notice') return;
-      checkKind?.(definition.operation);
-      progress.label = 'invalid';
+      await this.#takeTurn(contextValue, definition.operation);
       checkVariables(schema, operation);
       progress.label = mainFieldOf(operation);
       checkAccess(this.runtime.config, caller, operation);
@@ -238,25 +239,21 @@ export class Endpoint {
       );
     },
 
-    execute: (request, hosted) => {
+    execute: async (request, hosted) => {
       const { progress } = request;
       const operation = progress.operation as Operation;
       if (request.transport === 'notice') return this.#execute(operation, request, hosted);
       const [kind, field] = [operation.definition.operation, String(progress.label)];
-      progress.label = 'refused';
-      return this.#shedding.run(kind, shareOf(request), () => {
-        progress.label = field;
-        if (kind === OperationTypeNode.SUBSCRIPTION) {
-          if (hosted.schema.getSubscriptionType()) return this.#subscribe(operation, request);
-          throw badInput('query', 'is a subscription, and this subgraph has none');
-        }
-        const { tracer } = this.runtime;
-        const execute = (): Promise<ExecutionResult> => this.#execute(operation, request, hosted);
-        // A query that reaches a subgraph with no parent is for a notice or for the schema, and is not worth a trace.
-        if (!tracer || (!this.isPublic && !request.traceparent && kind === OperationTypeNode.QUERY))
-          return execute();
-        return traceOperation(tracer, { kind, field }, request, execute);
-      });
+      if (kind === OperationTypeNode.SUBSCRIPTION) {
+        if (hosted.schema.getSubscriptionType()) return this.#subscribe(operation, request);
+        throw badInput('query', 'is a subscription, and this subgraph has none');
+      }
+      const { tracer } = this.runtime;
+      const execute = (): Promise<ExecutionResult> => this.#execute(operation, request, hosted);
+      // A query that reaches a subgraph with no parent is for a notice or for the schema, and is not worth a trace.
+      if (!tracer || (!this.isPublic && !request.traceparent && kind === OperationTypeNode.QUERY))
+        return execute();
+      return traceOperation(tracer, { kind, field }, request, execute);
     },
   };
 

@@ -12,11 +12,6 @@ UPDATE outbox SET
     ELSE 'account.deleted' END
   WHERE kind IN ('edge-changed', 'follow-indexed', 'went-public', 'post-created', 'account-deleted', 'author-deleted');
 
--- Release 2's workers would spell search terms by their own rules. They leave an event for this subscriber alone.
-INSERT INTO outbox (user_id, kind, lane, subscriber, payload, due_at)
-  SELECT 0, 'search.installed', 'sweep', 'index-every-name', '{}', now() FROM (SELECT id FROM users LIMIT 1) AS any_account;
-DELETE FROM outbox WHERE user_id = 0 AND kind = 'search.installed' AND subscriber IS DISTINCT FROM 'index-every-name';
-
 ALTER TABLE finished_upgrades ADD COLUMN is_complete boolean NOT NULL DEFAULT true;
 
 -- The script `finish/release-2.sql` takes over from this sweep.

@@ -256,10 +256,11 @@ test('past MAX_IN_FLIGHT, a request is refused while the others go on', async ()
         )
       ).length > 0,
   );
-  const refused = await author.send('{ me { id } }');
+  // Even a document that would fail its validation is refused first, since validating is work too.
+  const refused = [await author.send('{ me { id } }'), await author.send('{ noSuchField }')];
   await holder.query('COMMIT').finally(() => holder.release());
   expect([refused, await held]).toMatchObject([
-    { status: 503, errors: [{ extensions: { code: 'UNAVAILABLE' } }] },
+    Array(2).fill({ status: 503, errors: [{ extensions: { code: 'UNAVAILABLE' } }] }),
     { text: 'held' },
   ]);
 });
@@ -304,7 +305,7 @@ describe('a mutation sent by its hash', () => {
     async (accept) => {
       const { headers } = await app.signUp();
       await post(JSON.stringify({ query, extensions }), headers);
-      const admitted = vi.spyOn(Shedding.prototype, 'run');
+      const admitted = vi.spyOn(Shedding.prototype, 'enter');
       onTestFinished(() => admitted.mockRestore());
       expect(await (await post(JSON.stringify({ extensions }), { ...headers, accept })).text()).toContain(
         'by hash',

@@ -136,6 +136,7 @@ test("the manual's response cache keeps each caller's answers to that caller, on
   ]);
   const { headers } = await fetch(`${service.url}/graphql?query={me{id}}`, { headers: first.headers });
   expect(headers.get('cache-control')).toBe('max-age=500, private');
+  expect(headers.get('vary')).toBe('authorization, fanline-subject');
 });
 
 test.each([

@@ -1,6 +1,7 @@
 // Between `fanline migrate` and `fanline migrate --finish`, processes of release 2 may still serve. Here SQL stands in for
 // them; `npm run test:upgrade` runs real ones.
 import { hash } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
 import { migrate } from '@fanline/platform';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
@@ -12,7 +13,7 @@ import { differencesIn } from '../support/audit.ts';
 import { ofPost } from '../support/client.ts';
 import { fanline } from '../support/launch.ts';
 import { askAsRelease2, connectAsRelease2, restoreDump, SHUT_OUT } from '../support/old-releases.ts';
-import { load } from '../transfer/files.ts';
+import { folderWith, load } from '../transfer/files.ts';
 
 const FINISH = 'fanline migrate --finish';
 
@@ -145,15 +146,20 @@ test('the finish fills in what release 2 has written meanwhile, in every range o
   await app.sql('UPDATE relationships SET was_close_friend = false');
   await app.sql(`UPDATE posts SET text = '#after' WHERE text = '#before'`);
   await app.sql(`UPDATE users SET display_name = 'Renamed' WHERE id = $1`, author.rowId);
+  // An export meanwhile must not say that the reply was written in public.
+  const folder = await folderWith();
+  await app.cli(['export', folder, '--subject', friend.subject]);
+  const exported = JSON.parse(await readFile(`${folder}/posts.jsonl`, 'utf8'));
+  expect([exported.text, exported.thread_audience ?? null]).toEqual(['a reply', null]);
 
   await finish(app).then(() => app.drain());
   expect(await fan.view(author, 'postCount')).toEqual({ postCount: 1 });
   await author.updatePost(root, { audience: 'PUBLIC' });
   expect(await friend.entries(ofPost(root, 'thread'))).toEqual(['a reply']);
   expect(await fan.entries(ofPost(root, 'thread'))).toEqual([]);
-  expect(
-    await app.sql('SELECT FROM relationships WHERE user_id = $1 AND was_close_friend', author.rowId),
-  ).toHaveLength(1);
+  await author.setCloseFriend(friend, false);
+  await importRows(app.config, { close_friends: [{ user: author.subject, target: friend.subject }] });
+  expect(await author.people('closeFriends LIST()')).toEqual([]);
   expect(await author.entries('taggedPosts LIST(tag: "after")')).toEqual(['#after']);
   await app.drain();
   expect(await differencesIn(app)).toEqual([]);

@@ -2,11 +2,21 @@ import { WAITING_IN_OVERLOAD } from '@fanline/platform';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { QUERIES_PER_TURN, Shedding } from '../../gateway/src/limits/shedding.ts';
 
+const serve = (shedding, kind, client, note = () => {}) =>
+  shedding.enter(kind, client).then(
+    (leave) => {
+      note(client);
+      leave();
+      return 'served';
+    },
+    (error) => error.code,
+  );
+
 test('a burst of queries is served, and only a queue that lasts sheds them, while writes go on', async () => {
   const clock = vi.spyOn(performance, 'now').mockReturnValue(0);
   onTestFinished(() => clock.mockRestore());
   const shedding = new Shedding(1000);
-  const run = (kind) => shedding.run(kind, 'client', async () => 'served').catch((error) => error.code);
+  const run = (kind) => serve(shedding, kind, 'client');
   const burst = async () =>
     new Set(
       await Promise.all(
@@ -30,8 +40,7 @@ test('the client with the most queries waiting is refused first, and another is 
   onTestFinished(() => clock.mockRestore());
   const shedding = new Shedding(1000);
   const served = [];
-  const run = (client) =>
-    shedding.run('query', client, async () => served.push(client) && 'served').catch((error) => error.code);
+  const run = (client) => serve(shedding, 'query', client, () => served.push(client));
   const greedy = Array.from({ length: 2 * WAITING_IN_OVERLOAD }, () => run('greedy'));
   clock.mockReturnValue(2000);
   expect(await Promise.all([run('other'), run('greedy'), greedy.at(-1)])).toEqual([

@@ -1,7 +1,7 @@
 // Apollo Server resolves persisted queries, parses, validates, caches documents and calls plugins. It is given operations
 // and not HTTP requests, so that all transports share it.
 import { ApolloServer, type ApolloServerPlugin, type GraphQLRequestListener } from '@apollo/server';
-import { messageOf, UsageError, type Request, type Runtime } from '@fanline/platform';
+import { Busy, messageOf, UsageError, type Request, type Runtime } from '@fanline/platform';
 import { GraphQLError, type DocumentNode, type ExecutionResult, type ValidationRule } from 'graphql';
 import { BadRequest, errorsIn, formatError, Shown, statusOf } from '../errors.ts';
 import type { Executor, HostRequest } from '../executor.ts';
@@ -16,9 +16,9 @@ type HookArgument<Context extends Request, Hook extends keyof GraphQLRequestList
 /** What an endpoint does at each stage of an operation. Each stage refuses by throwing. */
 export interface Stages<Context extends Request> {
   /** Before a document is validated, which happens once if it is valid. */
-  checkDocument(request: HookArgument<Context, 'validationDidStart'>): void;
+  checkDocument(request: HookArgument<Context, 'validationDidStart'>): Promise<void>;
   /** Before a persisted query is stored, and before a plugin can answer from a cache. */
-  checkOperation(request: HookArgument<Context, 'didResolveOperation'>): void;
+  checkOperation(request: HookArgument<Context, 'didResolveOperation'>): Promise<void>;
   /** Its errors must be `Shown` ones. */
   execute(context: Context, request: HostRequest): Promise<ExecutionResult>;
 }
@@ -28,7 +28,7 @@ function inOwnWords(error: GraphQLError, headroom: number): GraphQLError {
   const { message, source, extensions } = error;
   if (extensions.code === 'GRAPHQL_PARSE_FAILED' && !source)
     return overLimit('The document is nested too deeply');
-  if (extensions.code === 'GRAPHQL_PARSE_FAILED' && / \d+ tokens/.test(message))
+  if (extensions.code === 'GRAPHQL_PARSE_FAILED' && message.endsWith('tokens. Parsing aborted.'))
     return tooManyTokens(headroom);
   if (/^(Unsupported persisted query version|provided sha does not match query)$/.test(message))
     return new BadRequest(message);
@@ -60,13 +60,13 @@ export async function startApolloServer<Context extends Request>(
   const listener: GraphQLRequestListener<Context> = {
     async validationDidStart(request) {
       try {
-        stages.checkDocument(request);
+        await stages.checkDocument(request);
       } catch (error) {
         if (!(error instanceof GraphQLError)) throw error;
         refusals.set(request.document, error);
       }
     },
-    didResolveOperation: async (request) => stages.checkOperation(request),
+    didResolveOperation: (request) => stages.checkOperation(request),
     async willSendResponse({ errors, document, contextValue, overallCachePolicy, response: { body, http } }) {
       // An answer depends on who asks, so no cache may give it to another caller.
       if (contextValue.caller.credentials.authorization) overallCachePolicy.restrict({ scope: 'PRIVATE' });
@@ -79,7 +79,7 @@ export async function startApolloServer<Context extends Request>(
       body.singleResult.errors = shown;
       // Apollo Server gives 400 to an operation that ran and has no data, and 500 to a refusal that names no status.
       if (errors[0] instanceof Shown && http.status === 400) http.status = 200;
-      if (http.status === 500) http.status = statusOf(shown[0]);
+      if (http.status === 500 || refusal instanceof Busy) http.status = statusOf(shown[0]);
     },
   };
 

@@ -13,21 +13,24 @@ export class Shedding {
 
   constructor(private readonly mostInFlight: number) {}
 
+  readonly #leave = (): void => void this.#inFlight--;
+
   readonly #nextTurn = (): void => {
     for (const release of this.#startedThisTurn.splice(0)) release();
   };
 
-  /** Only queries wait, since a client loses nothing by sending one again. */
-  async run<Result>(kind: OperationTypeNode, client: unknown, work: () => Promise<Result>): Promise<Result> {
+  /** Gives the function to call when the operation has ended. Only queries wait, since a client loses nothing by sending one again. */
+  async enter(kind: OperationTypeNode, client: unknown): Promise<() => void> {
     if (this.#inFlight >= this.mostInFlight && !this.#turn.makeRoomFor(client))
       throw new Busy('MAX_IN_FLIGHT is reached');
     this.#inFlight++;
     try {
       if (kind === OperationTypeNode.QUERY && this.#startedThisTurn.push(await this.#turn.take(client)) === 1)
         setImmediate(this.#nextTurn);
-      return await work();
-    } finally {
-      this.#inFlight--;
+      return this.#leave;
+    } catch (error) {
+      this.#leave();
+      throw error;
     }
   }
 }

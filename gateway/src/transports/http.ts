@@ -34,6 +34,11 @@ export function send(
   reply.code(status).type(answerTypeFor(reply.request) || JSON_TYPE);
   for (const [name, value] of headers ?? []) reply.header(name, value);
   if (!result.data || !headers?.has('cache-control')) reply.header('cache-control', 'no-store');
+  else
+    reply.header(
+      'vary',
+      [reply.getHeader('vary') ?? [], 'authorization', 'fanline-subject'].flat().join(', '),
+    );
   const retryAfter = status !== 200 && result.errors?.[0]?.extensions?.retryAfterSeconds;
   if (retryAfter) reply.header('retry-after', retryAfter);
   if (status === 401) reply.header('www-authenticate', 'Bearer');

@@ -31,9 +31,6 @@ INSERT INTO post_counts (user_id, for_followers, for_close_friends, for_author)
   ON CONFLICT (user_id) DO UPDATE SET for_followers = post_counts.for_followers + excluded.for_followers,
     for_close_friends = post_counts.for_close_friends + excluded.for_close_friends, for_author = post_counts.for_author + excluded.for_author;
 
-UPDATE relationships SET was_close_friend = true
-  WHERE user_id > $1 AND user_id <= $2 AND close_friend_at IS NOT NULL AND NOT was_close_friend;
-
 -- Read marks that release 2 keeps by a type's number go under the type's name. This release's indexes of items replace its own.
 UPDATE inboxes SET marks = marks || jsonb_object(
   '{FOLLOWED,FOLLOW_REQUESTED,REQUEST_ACCEPTED,REACTED,REPOSTED,REPLIED,QUOTED,MENTIONED}', read_marks::text[]

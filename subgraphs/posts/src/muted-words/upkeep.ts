@@ -5,7 +5,7 @@ import { everyAccount } from '@fanline/users';
 import { lockAccount } from '../posts/count.ts';
 import { toKey } from './spelling.ts';
 
-/** A migration emits this for the words of an earlier release. It belongs to no account, and so has the id 0. */
+/** `migrate --finish` emits this for the words of an earlier release. It belongs to no account, and so has the id 0. */
 export const mutedWordsInstalled: EventKind = { name: 'muted-words.installed', lane: 'sweep' };
 
 const isStale = ({ key, text }: { key: string; text: string }): boolean => key !== toKey(text);

@@ -8,7 +8,7 @@ import { findReactionKind } from '../marks/settings.ts';
 import type { Mark } from '../marks/write.ts';
 import { saveReaction } from './react.ts';
 
-/** A migration emits this for the reactions of an earlier release. It belongs to no account, and so has the id 0. */
+/** `migrate --finish` emits this for the reactions of an earlier release. It belongs to no account, and so has the id 0. */
 export const reactionsInstalled: EventKind = { name: 'reactions.installed', lane: 'sweep' };
 
 const STEP = 5000;

@@ -6,7 +6,7 @@ import { accountDeleted, privacyChanged } from '@fanline/users';
 import { keyInText, keyText, publicPostId, type PostKey } from '../hydration/key.ts';
 import { findDrift, indexTags, MAY_HAVE_TAGS, syncTags } from './indexing.ts';
 
-/** A migration emits this for the posts of an earlier release. It belongs to no account, and so has the id 0. */
+/** `migrate --finish` emits this for the posts of an earlier release. It belongs to no account, and so has the id 0. */
 export const tagsInstalled: EventKind = { name: 'tags.installed', lane: 'sweep' };
 
 // `syncTags` takes 500 posts at most. The audit mends one post at a time, so its steps can be longer.

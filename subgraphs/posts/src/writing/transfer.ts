@@ -2,7 +2,6 @@ import { CREATED_AT_HEADERS, headers, indexInBulk, isoTimeSql, ofOwnerSql } from
 import type { BulkSession, Tally, Transfer } from '@fanline/platform';
 import { dropUnusedAccounts, NAMED_BEFORE, resolveNames } from '@fanline/users';
 import { bindInBulk } from '../mentions/bind.ts';
-import { PUBLIC } from '../policy/audience.ts';
 import { createdAtSql, lockAccounts, noteEntries, numberPosts, publicIdSql } from '../posts/bulk.ts';
 import { countPostsSql, IS_COUNTED_SQL } from '../posts/count.ts';
 import { linksSql, REPLIES, THREADS } from '../replies/associations.ts';
@@ -158,7 +157,7 @@ export const postsTransfer: Transfer = {
     ownerId,
   ) => `SELECT subject AS author, ${publicIdSql('author_id', 'posts.id')} AS fanline_id, ${createdAtSql('posts.id')} AS created_at,
     ${FIELDS.map((field) => `${exportedSql(field)} AS ${field.column}`).join()},
-    CASE WHEN root_id IS NOT NULL THEN ${audienceNameSql(`coalesce(thread_audience, ${PUBLIC})`)} END AS thread_audience,
+    ${audienceNameSql('thread_audience')} AS thread_audience,
     ${publicIdSql('reply_to_author_id', 'reply_to_id')} AS reply_to, ${publicIdSql('root_author_id', 'root_id')} AS thread_root,
     ${publicIdSql('quote_author_id', 'quote_id')} AS quote, CASE WHEN deleted_at IS NULL THEN mentions END AS mentions, client_id, first_digest,
     ${isoTimeSql('edited_at')} AS edited_at, ${isoTimeSql('deleted_at')} AS deleted_at

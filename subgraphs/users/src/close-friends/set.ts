@@ -19,10 +19,7 @@ export async function addCloseFriend(context: Context, { me, user }: Parties): P
   await addedPerMinute(context, String(me.id));
   await changeBothRows(platform, me.id, user.id, (mine, theirs) => {
     if (theirs.state !== FOLLOWING) throw new Refusal('FORBIDDEN', 'Only a follower can be a close friend');
-    return [
-      { closeFriendAt: mine.closeFriendAt ?? new Date(), wasCloseFriend: true },
-      { closeFriendOf: true },
-    ];
+    return [{ closeFriendAt: mine.closeFriendAt ?? new Date() }, { closeFriendOf: true }];
   });
 }
 

@@ -42,7 +42,7 @@ export const closeFriendsTransfer: Transfer = {
       isSet: 'stored.close_friend_at IS NOT NULL',
       timeColumn: 'close_friend_at',
       prepare: checkFriends,
-      set: { close_friend_at: timeSql('close_friend_at'), was_close_friend: 'true' },
+      set: { close_friend_at: timeSql('close_friend_at') },
       end: { close_friend_at: NULL_TIME },
     });
   },

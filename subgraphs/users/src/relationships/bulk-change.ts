@@ -16,7 +16,7 @@ const UNCHANGED = {
   dismissed: 'coalesce(stored.dismissed, false)',
   close_friend_at: 'stored.close_friend_at',
   close_friend_of: 'coalesce(stored.close_friend_of, false)',
-  was_close_friend: 'coalesce(stored.was_close_friend, false)',
+  was_close_friend: 'coalesce(stored.was_close_friend OR stored.close_friend_at IS NOT NULL, false)',
 };
 const FIELDS = Object.keys(UNCHANGED);
 

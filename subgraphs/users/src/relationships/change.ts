@@ -69,7 +69,8 @@ export async function saveChange(
   change: Change,
 ): Promise<Link | null> {
   if (isDeepStrictEqual({ ...before, ...change }, { ...before })) return null;
-  const after = { ...before, ...change, version: before.version + 1 };
+  const wasCloseFriend = before.wasCloseFriend || before.closeFriendAt !== null;
+  const after = { ...before, ...change, wasCloseFriend, version: before.version + 1 };
   const { userId, otherId, ...fields } = after;
   const where = { userId_otherId: { userId, otherId } };
   await tx.prisma.relationship.upsert({ where, create: after, update: fields, select: { version: true } });

@@ -16,7 +16,7 @@ import { accountCreated, accountDeleted, accountUpdated } from '../accounts/even
 import { everyAccount } from '../accounts/scan.ts';
 import { termsOf } from './terms.ts';
 
-/** A migration emits this for the accounts of an earlier release. It belongs to no account, and so has the id 0. */
+/** `migrate --finish` emits this for the accounts of an earlier release. It belongs to no account, and so has the id 0. */
 export const searchInstalled: EventKind = { name: 'search.installed', lane: 'sweep' };
 
 const readTerms: Statement<Pick<Account, 'id' | 'handle' | 'displayName'> & { stored: string[] }> = {
