@@ -13,7 +13,9 @@ export class Shedding {
 
   constructor(private readonly mostInFlight: number) {}
 
-  readonly #leave = (): void => void this.#inFlight--;
+  readonly #leave = (): void => {
+    this.#inFlight--;
+  };
 
   readonly #nextTurn = (): void => {
     for (const release of this.#startedThisTurn.splice(0)) release();
