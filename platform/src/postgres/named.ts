@@ -11,8 +11,8 @@ export interface NamedSql {
   text: string;
   sharded?: string;
   /**
-   * For a short read whose first parameter names the owner of its rows, which is far cheaper on Citus; see `node-reads.ts`.
-   * If that parameter is a list, this is the text for one item of it.
+   * For a short read whose first parameter names the owner of all its rows, or is a list of owners. On Citus, `text` then
+   * runs on each owner's shard, which is far cheaper; see `node-reads.ts`.
    */
   ofEach?: true | string;
 }
@@ -31,14 +31,13 @@ export function numbered<Row>({ name, types, text, sharded, ofEach }: NamedSql):
   const used = new Set(Array.from(text.matchAll(PARAMETER), (match) => match[1]));
   const names = Object.keys(types).filter((each) => used.has(each));
   const ordered = names.map((each) => String(types[each]));
-  const number = (sql: string, casts = ordered): string =>
+  const number = (sql: string): string =>
     sql.replaceAll(PARAMETER, (whole, each: string) => {
       const at = names.indexOf(each);
-      return at < 0 ? whole : `$${at + 1}::${casts[at]}`;
+      return at < 0 ? whole : `$${at + 1}::${ordered[at]}`;
     });
   const statement: Statement<Row> = { name, text: number(text), sharded: sharded && number(sharded) };
-  if (ofEach === true) statement.ofEach = { text: statement.text, lists: 0 };
-  else if (ofEach) statement.ofEach = { text: number(ofEach, ['bigint', ...ordered.slice(1)]) };
+  if (ofEach) statement.ofEach = { lists: ordered[0] === 'bigint[]' ? 1 : 0, ownerAt: 0 };
   return {
     statement,
     types: ordered,

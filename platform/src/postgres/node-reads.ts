@@ -1,6 +1,6 @@
-// Short reads on Citus. A statement over several accounts is planned anew for each of their shards, so its cost grows with
-// the number of shards. A node does keep the plan of a read that names one account in one table. So such a statement is
-// split into one read for each account, and all the reads of a turn that belong to one node go there in a single call.
+// Short reads on Citus. Citus plans a statement anew at every use, once for each shard that it touches, and that costs far more
+// than a read by key. So such a read goes past Citus's planner: it runs on the tables of its owner's shard, where Postgres keeps
+// its plan. All the reads of a turn that belong to one node go there in a single call of `node-function.ts`.
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import pg from 'pg';
@@ -8,26 +8,30 @@ import { batched } from '../process/batch.ts';
 import { NODE_FUNCTION, fieldsIn } from './node-function.ts';
 import { PARSERS } from './parsers.ts';
 import { rowsOf } from './rows.ts';
-import { nodeOf, readShards, type Shard } from './shard-map.ts';
+import { readShards, shardOf, type Shard } from './shard-map.ts';
 import { toText, type OfEach, type Statement, type Value } from './statement.ts';
 
-/** With more accounts than this for each shard, planning once for each shard is cheaper. */
-const MOST_FOR_A_SHARD = 16;
-const READS_IN_A_CALL = 400;
+const READS_IN_A_CALL = 200;
 const MAP_LIFE_MS = 10_000;
 
-interface Prepared {
+interface Described {
   name: string;
   text: string;
   fields: pg.FieldDef[];
   parsers: ((text: string) => unknown)[];
 }
 
-interface Read {
-  prepared: Prepared;
+/** The values of a statement for one shard, and one of the owners that they name. */
+interface Part {
+  shard: Shard;
   ownerId: bigint;
-  command: string;
+  values: unknown[];
 }
+
+type Read = Part & { described: Described };
+
+/** The text of each row; null if the read did not run, because a shard has moved. */
+type Answer = string[] | null;
 
 interface Server {
   query<Row extends object>(statement: Statement<Row>, values: unknown[]): Promise<Row[]>;
@@ -36,58 +40,77 @@ interface Server {
 
 const hasFunction: Statement<object> = { text: `SELECT WHERE to_regproc('${NODE_FUNCTION}') IS NOT NULL` };
 
-const callFunction: Statement<{ answer: (string | null)[] }> = {
-  // With no name, it is planned with its values, which Citus needs to choose the node.
-  text: `SELECT ${NODE_FUNCTION}($1::bigint, $2::text[], $3::text[], $4::text[]) AS answer`,
+const callFunction: Statement<{ answers: string[][] | null }> = {
+  name: 'read-on-node',
+  text: `SELECT ${NODE_FUNCTION}($1, $2, $3, $4, $5, $6) AS answers`,
 };
+
+/** Gives the columns of a read and no rows. Postgres never plans the inner part, so Citus accepts any join there. */
+const describeSql = (text: string): string =>
+  `SELECT * FROM (SELECT * FROM (${text}) AS whole OFFSET 0) AS unplanned WHERE false`;
 
 const toLiteral = (value: unknown): string => pg.escapeLiteral(toText(value as Value));
 
+function partsOf(shards: Shard[], { lists, ownerAt }: OfEach, values: unknown[]): Part[] {
+  const parts = new Map<Shard, Part>();
+  const owners = (lists === 0 ? [values[ownerAt]] : values[ownerAt]) as (bigint | string)[];
+  for (const [index, owner] of owners.entries()) {
+    const ownerId = BigInt(owner);
+    const shard = shardOf(shards, ownerId);
+    let part = parts.get(shard);
+    if (!part)
+      parts.set(
+        shard,
+        (part = { shard, ownerId, values: values.map((value, at) => (at < lists ? [] : value)) }),
+      );
+    for (let at = 0; at < lists; at++) (part.values[at] as unknown[]).push((values[at] as unknown[])[index]);
+  }
+  return [...parts.values()];
+}
+
 export class NodeReads {
-  readonly #batches = new Map<number | undefined, (read: Read) => Promise<string[]>>();
+  readonly #batches = new Map<number, (read: Read) => Promise<Answer>>();
   /** It is empty until `fanline migrate --citus` has run. */
   readonly #map = new LRUCache<'shards', Shard[]>({
     max: 1,
     ttl: MAP_LIFE_MS,
+    ignoreFetchAbort: true,
     fetchMethod: async () =>
       (await this.server.query(hasFunction, [])).length > 0 ? this.server.query(readShards, []) : [],
   });
-  /** By its text. A read with null for every parameter reaches no shard, and tells the types of its columns. */
-  readonly #prepared = new LRUCache<string, Prepared, number>({
+  /** By its text. */
+  readonly #described = new LRUCache<string, Described, number>({
     max: 1000,
     fetchMethod: async (text, _stale, { context: count }) => {
-      const { fields } = await this.server.connections.query(text, Array<null>(count).fill(null));
-      const parsers = fields.map(
-        ({ dataTypeID }) => PARSERS.getTypeParser(dataTypeID) as unknown as Prepared['parsers'][0],
+      const { fields } = await this.server.connections.query(
+        describeSql(text),
+        Array<null>(count).fill(null),
       );
-      return { name: `fanline_${hash('sha1', this.schema + text)}`, text, fields, parsers };
+      const parsers = fields.map(
+        ({ dataTypeID }) => PARSERS.getTypeParser(dataTypeID) as unknown as Described['parsers'][0],
+      );
+      return { name: `fanline_${hash('sha1', text)}`, text, fields, parsers };
     },
   });
 
-  constructor(
-    private readonly server: Server,
-    private readonly schema: string,
-  ) {}
+  constructor(private readonly server: Server) {}
 
-  async #call(reads: readonly Read[]): Promise<string[][]> {
-    const statements = [...new Set(reads.map(({ prepared }) => prepared))];
-    const commands = [...new Set(reads.map(({ command }) => command))];
+  async #call(reads: readonly Read[]): Promise<Answer[]> {
+    const statements = [...new Set(reads.map(({ described }) => described))];
     const [result] = await this.server.query(callFunction, [
       reads[0]?.ownerId,
       statements.map(({ name }) => name),
       statements.map(({ text }) => text),
-      commands,
+      reads.map(({ shard }) => shard.id),
+      reads.map(({ described }) => statements.indexOf(described) + 1),
+      reads.map(({ values }) => `(${values.map(toLiteral).join()})`),
     ]);
-    const answers = new Map(commands.map((command): [string, string[]] => [command, []]));
-    let at = 0;
-    for (const row of result?.answer ?? []) {
-      if (row === null) at++;
-      else answers.get(String(commands[at]))?.push(row);
-    }
-    return reads.map(({ command }) => answers.get(command) ?? []);
+    if (!result?.answers) this.#map.clear();
+    return result?.answers ?? reads.map(() => null);
   }
 
-  #read(node: number | undefined, read: Read): Promise<string[]> {
+  #read(read: Read): Promise<Answer> {
+    const { node } = read.shard;
     let batch = this.#batches.get(node);
     if (!batch) this.#batches.set(node, (batch = batched(READS_IN_A_CALL, (reads) => this.#call(reads))));
     return batch(read);
@@ -95,27 +118,24 @@ export class NodeReads {
 
   async lookUp<Row extends object>(
     statement: Statement<Row>,
-    { text, lists = 1, ownerAt = 0 }: OfEach,
+    ofEach: OfEach,
     values: unknown[],
   ): Promise<Row[]> {
-    const count = lists === 0 ? 1 : (values[0] as unknown[]).length;
-    const shards = await this.#map.forceFetch('shards');
-    if (count > MOST_FOR_A_SHARD * shards.length) return this.server.query(statement, values);
-    const prepared = await this.#prepared.forceFetch(text, { context: values.length });
-    const shared = values.slice(lists).map(toLiteral);
+    const shards = this.#map.get('shards') ?? (await this.#map.forceFetch('shards'));
+    if (shards.length === 0) return this.server.query(statement, values);
+    const { text } = statement;
+    const described =
+      this.#described.get(text) ?? (await this.#described.forceFetch(text, { context: values.length }));
     const answers = await Promise.all(
-      Array.from({ length: count }, (_none, index) => {
-        const own = values.slice(0, lists).map((list) => (list as unknown[])[index]);
-        const ownerId = BigInt((lists === 0 ? values : own)[ownerAt] as bigint | string);
-        const command = `EXECUTE ${prepared.name}(${[...own.map(toLiteral), ...shared].join()})`;
-        return this.#read(nodeOf(shards, ownerId), { prepared, ownerId, command });
-      }),
+      partsOf(shards, ofEach, values).map((part) => this.#read({ described, ...part })),
     );
-    const rows = answers
-      .flat()
-      .map((row) =>
-        fieldsIn(row).map((field, at) => (field === null ? null : prepared.parsers[at]?.(field))),
-      );
-    return rowsOf({ fields: prepared.fields, rows }) as Row[];
+    const { fields, parsers } = described;
+    const rows: unknown[][] = [];
+    for (const answer of answers) {
+      if (!answer) return this.server.query(statement, values);
+      for (const row of answer)
+        rows.push(fieldsIn(row).map((field, at) => (field === null ? null : parsers[at]?.(field))));
+    }
+    return rowsOf({ fields, rows }) as Row[];
   }
 }

@@ -28,7 +28,9 @@ const ON_PLAIN = `SET enable_seqscan = off; SET enable_bitmapscan = off; SET ena
   SET plan_cache_mode = force_generic_plan`;
 
 // Citus keeps one connection to each node. Left to itself, it opens and closes more for any statement that takes 10 ms.
-const ON_CITUS = 'SET citus.max_adaptive_executor_pool_size = 1';
+// A generic plan of a statement on one local shard grows at every use, by a plan of that shard which Citus never finds again.
+// Citus 12.1.11, 13.2.1 and 14.0.0 brought that fault: https://github.com/citusdata/citus/pull/8824
+const ON_CITUS = 'SET citus.max_adaptive_executor_pool_size = 1; SET plan_cache_mode = force_custom_plan';
 
 const socketOf = (client: pg.ClientBase): Socket => (client as pg.Client).connection.stream as Socket;
 
@@ -142,11 +144,7 @@ export class Pool {
 
   lookUp<Row extends object>(statement: Statement<Row>, values: unknown[]): Promise<Row[]> {
     if (this.server?.isSharded && statement.ofEach)
-      return (this.#nodeReads ??= new NodeReads(this, this.target.schema)).lookUp(
-        statement,
-        statement.ofEach,
-        values,
-      );
+      return (this.#nodeReads ??= new NodeReads(this)).lookUp(statement, statement.ofEach, values);
     // On Citus a read waits for the shards, so there each has a connection of its own.
     if (!this.isPlain) return this.query(statement, values);
     return new Promise<object[]>((resolve, reject) => {

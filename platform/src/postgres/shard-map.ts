@@ -1,8 +1,9 @@
-// Which node of a Citus cluster holds an account's rows. The answer only saves a hop: if it is out of date, the node that
-// is asked passes the read on to the right one.
+// Which shard and node of a Citus cluster hold an account's rows. If the answer is out of date, the node that is asked says so.
 import type { Statement } from './statement.ts';
 
+/** A shard of `users`, which stands for those of the other tables beside it. */
 export interface Shard {
+  id: bigint;
   /** The lowest hash that it holds. */
   from: number;
   node: number;
@@ -10,8 +11,8 @@ export interface Shard {
 
 export const readShards: Statement<Shard> = {
   name: 'read-shards',
-  text: `SELECT shardminvalue::int AS "from", min(groupid) AS node FROM pg_dist_shard JOIN pg_dist_placement USING (shardid)
-    WHERE logicalrelid = to_regclass('users') AND shardminvalue IS NOT NULL GROUP BY 1 ORDER BY 1`,
+  text: `SELECT shardid AS id, shardminvalue::int AS "from", min(groupid) AS node FROM pg_dist_shard JOIN pg_dist_placement USING (shardid)
+    WHERE logicalrelid = to_regclass('users') AND shardminvalue IS NOT NULL GROUP BY 1, 2 ORDER BY 2`,
 };
 
 const mix = (into: number, from: number, bits: number): number =>
@@ -32,7 +33,7 @@ export function hashOf(id: bigint): number {
 }
 
 /** `shards` are in the order of their hashes. */
-export function nodeOf(shards: Shard[], id: bigint): number | undefined {
+export function shardOf(shards: Shard[], id: bigint): Shard {
   const hash = hashOf(id);
-  return shards.findLast(({ from }) => from <= hash)?.node;
+  return shards.findLast(({ from }) => from <= hash) as Shard;
 }

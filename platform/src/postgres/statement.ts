@@ -7,26 +7,25 @@ export interface Statement<Row> {
   text: string;
   /** The same statement within Citus's rules, where `text` breaks them. */
   sharded?: string;
-  /** The same read for one account, which is far cheaper on Citus. Only `lookUp` uses it; see `node-reads.ts`. */
+  /** Lets `lookUp` run `text` on each owner's shard, which is far cheaper on Citus; see `node-reads.ts`. */
   ofEach?: OfEach;
   /** Carries the row type; never set. */
   row?: Row;
 }
 
+/** For a read that needs only the rows of the owners that it names, and tables that every node has. */
 export interface OfEach {
-  /** A node keeps its plan if it reads one table, and names the owner's column once, as equal to a parameter. */
-  text: string;
-  /** How many of the statement's first parameters are lists, of which this takes one item each. The default is 1. */
-  lists?: number;
-  /** The zero-based place of the parameter that is the owner's id. The default is 0. */
-  ownerAt?: number;
+  /** How many of the statement's first parameters are lists, with an item for each key. A shard gets only its own keys. */
+  lists: number;
+  /** The zero-based place of the parameter that has the owner's id, or the list of those. */
+  ownerAt: number;
 }
 
 /** A read of the rows whose `owner` column is one of the ids in $1. `select` ends with the table, and `ending` follows the condition. */
 export const byOwners = <Row>(name: string, select: string, owner: string, ending = ''): Statement<Row> => ({
   name,
   text: `${select} WHERE ${owner} = ANY($1::bigint[]) ${ending}`,
-  ofEach: { text: `${select} WHERE ${owner} = $1 ${ending}` },
+  ofEach: { lists: 1, ownerAt: 0 },
 });
 
 /** A statement with the values of its parameters. */
@@ -46,7 +45,7 @@ export type Value = string | number | boolean | bigint | bigint[] | string[] | D
 
 /** A text in a list is quoted, or the word null would be no text. */
 const toItem = (item: bigint | string): bigint | string =>
-  typeof item === 'string' ? JSON.stringify(item) : item;
+  typeof item === 'string' ? `"${item.replaceAll(/["\\]/g, '\\$&')}"` : item;
 
 /** A value as Postgres reads it. */
 export const toText = (value?: Value): string =>
@@ -119,18 +118,11 @@ export function byKeys<Row>(
 ): Statement<Row> {
   const { wanted, isWanted, mayBeWanted } = keysSql(key);
   const select = `SELECT ${columns} FROM ${table} WHERE`;
-  const equals = Object.keys(key).map((column, index) => `${column} = $${index + 1}`);
   return {
     name,
     text: `SELECT found.* FROM ${wanted}, LATERAL (${select} ${isWanted} ${ending ?? 'LIMIT 1'}) found`,
     sharded: `${select} ${mayBeWanted} ${ending ?? ''}`,
-    ...(ownerAt !== null && {
-      ofEach: {
-        text: `${select} ${equals.join(' AND ')} ${ending?.replace('OFFSET 0', '') ?? ''}`,
-        lists: equals.length,
-        ownerAt,
-      },
-    }),
+    ofEach: ownerAt === null ? undefined : { lists: Object.keys(key).length, ownerAt },
   };
 }
 

@@ -35,20 +35,15 @@ async function shardsOf({ text, values }) {
 
 const shardOfUser = ({ rowId }) => shardsOf({ text: 'SELECT FROM users WHERE id = $1', values: [rowId] });
 
-const isNodeCall = ({ text }) => text.includes('read_on_node_');
+const isNodeCall = ({ name }) => name === 'read-on-node';
 
-/** The reads that a call of the node function holds, as statements with their values. */
-const readsIn = ({ values: [_anchor, names, texts, commands] }) =>
-  commands.map((command) => ({
-    text: texts[names.indexOf(/fanline_\w+/.exec(command)[0])],
-    values: [...command.matchAll(/'(.*?)'/g)].map(([, value]) => value),
-  }));
+/** The reads that a call of the node function holds. */
+const readsIn = ({ values: [_anchor, _names, texts, shards, statements] }) =>
+  shards.map((shard, at) => ({ shard, text: texts[statements[at] - 1] }));
 
-async function shardsReading(statements, table) {
+function shardsReading(statements, table) {
   const reads = statements.filter(isNodeCall).flatMap(readsIn);
-  const shards = [];
-  for (const read of reads) if (read.text.includes(`FROM ${table}`)) shards.push(...(await shardsOf(read)));
-  return [...new Set(shards)];
+  return shardsAmong(reads.filter(({ text }) => text.includes(`FROM ${table}`)).map(({ shard }) => shard));
 }
 
 test("every write of a follow goes to the follower's shard", async () => {
@@ -96,10 +91,10 @@ test('a feed page is calls to single nodes, and each holds only reads of account
   // Two rounds on the reader's node, and one on each of the two workers.
   expect(calls).toHaveLength(4);
   for (const call of calls) {
-    const owners = [call.values[0], ...readsIn(call).map(({ values }) => values[0])];
-    const nodes = `SELECT DISTINCT groupid FROM pg_dist_placement, unnest($1::bigint[]) AS id
-      WHERE shardid = get_shard_id_for_distribution_column('users', id)`;
-    expect(await app.sql(nodes, owners)).toHaveLength(1);
+    const nodes = `SELECT DISTINCT groupid FROM pg_dist_placement
+      WHERE shardid = ANY($1) OR shardid = get_shard_id_for_distribution_column('users', $2::bigint)`;
+    const shards = readsIn(call).map(({ shard }) => shard);
+    expect(await app.sql(nodes, shards, call.values[0])).toHaveLength(1);
   }
 });
 
