@@ -9,7 +9,7 @@ export class Shed extends Error {}
 /** The response's body. Any GraphQL error is a failure. */
 export function send(port: number, token: string, body: string): Promise<string> {
   return new Promise((resolve, reject) => {
-    const headers = { 'content-type': 'application/json', authorization: `Bearer ${token}` };
+    const headers = { 'content-type': 'application/json', authorization: token && `Bearer ${token}` };
     request({ host: '127.0.0.1', port, path: '/graphql', method: 'POST', agent, headers }, (response) => {
       let text = '';
       response.setEncoding('utf8').on('data', (chunk: string) => (text += chunk));

@@ -25,6 +25,7 @@ import { heavyReader, reads } from './parts/reads.ts';
 import { realGraph } from './parts/real-graph.ts';
 import { replica } from './parts/replica.ts';
 import { soak } from './parts/soak.ts';
+import { stalls } from './parts/stalls.ts';
 import { viral } from './parts/viral.ts';
 import { webhooks } from './parts/webhooks.ts';
 import { writes } from './parts/writes.ts';
@@ -60,6 +61,7 @@ const PARTS = {
   mixed,
   soak,
   'fair-share': fairShare,
+  stalls,
   'heavy-reader': heavyReader,
   celebrity,
   viral,

@@ -1,67 +1,31 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { HeaderMap, type ApolloServer, type HTTPGraphQLHead } from '@apollo/server';
-import {
-  badInput,
-  Budget,
-  filterMap,
-  logCounted,
-  messageOf,
-  newRequest,
-  shareOf,
-  SIGNED_OUT,
-  type Authenticate,
-  type Caller,
-  type Credentials,
-  type Request,
-  type Runtime,
-} from '@fanline/platform';
-import {
-  getOperationAST,
-  GraphQLError,
-  OperationTypeNode,
-  type ExecutionResult,
-  type GraphQLFormattedError,
-} from 'graphql';
+import { Budget, logCounted, messageOf, Meter, newRequest, SIGNED_OUT } from '@fanline/platform';
+import type { Authenticate, Caller, Credentials, Request, Runtime } from '@fanline/platform';
+import { OperationTypeNode, type GraphQLFormattedError } from 'graphql';
 import { LRUCache } from 'lru-cache';
-import { formatError, inOrderOf, Shown } from './errors.ts';
-import {
-  isStream,
-  rootFieldsOf,
-  type Executor,
-  type HostRequest,
-  type Operation,
-  type Params,
-  type Result,
-  type Results,
-} from './executor.ts';
-import { startApolloServer, type Stages } from './host/apollo-server.ts';
-import { checkAccess } from './limits/access.ts';
+import { formatError, statusOf } from './errors.ts';
+import type { Executor, Params, Result, Results } from './executor.ts';
+import { startApolloServer } from './host/apollo-server.ts';
 import { Admission, clientOf } from './limits/admission.ts';
-import { checkCost } from './limits/cost.ts';
-import { checkDocument, GATEWAY_HEADROOM, LIMITS } from './limits/document.ts';
-import { Shedding } from './limits/shedding.ts';
+import { GATEWAY_HEADROOM, LIMITS } from './limits/document.ts';
 import { gatewayMetrics } from './metrics.ts';
-import { traceOperation } from './trace-operation.ts';
-import { checkVariables } from './variables.ts';
+import { BUDGET_HEADER, SHARE_HEADER } from './sources/source.ts';
+import { EndpointStages, type AdmittedRequest, type Hosted } from './stages.ts';
 
-export interface AdmittedRequest extends Request {
-  client: string | null;
+interface Arrival extends Pick<AdmittedRequest, 'isGone'> {
+  id: string;
+  caller: Caller;
+  address: string;
+  /** Those of this one operation, so not a socket's. */
+  headers?: IncomingHttpHeaders;
 }
 
 /** How an operation has come. */
-interface Via {
-  /** A notice is the query that fills one in. Its subscription has passed the limits, and stands for it in the metrics. */
-  transport: 'http' | 'sse' | 'websocket' | 'notice';
+interface Via extends Pick<Hosted, 'transport' | 'checkKind'> {
   /** Apollo Server allows only a query if this is GET. */
   method?: string;
   headers?: IncomingHttpHeaders;
-  /** Lets a transport refuse a kind of operation, as GET must refuse a mutation. */
-  checkKind?: (kind: OperationTypeNode) => void;
-}
-
-/** The `contextValue` of plugins. Apollo Server copies it, so the stages note what they find in `progress`. */
-interface Hosted extends AdmittedRequest, Pick<Via, 'transport' | 'checkKind'> {
-  progress: { label?: string; operation?: Operation; stream?: Results; leave?: () => void };
 }
 
 /** `head` has the status and the headers that Apollo Server and the plugins have chosen. */
@@ -70,31 +34,15 @@ export interface Answer {
   head: HTTPGraphQLHead;
 }
 
-/**
- * Names an operation in metrics and traces. It is valid, so the name comes from the schema and not from the client.
- * An alert watches `feed`, so that name wins over whatever is selected beside it.
- */
-function mainFieldOf(operation: Operation): string {
-  const names = rootFieldsOf(operation).filter((name) => name !== '__typename');
-  return names.includes('feed') ? 'feed' : (names[0] ?? '__typename');
-}
-
-function noOperation(name: string | undefined): GraphQLError {
-  const message = name
-    ? `Unknown operation named "${name}".`
-    : 'Must provide operation name if query contains multiple operations.';
-  return new GraphQLError(message, { extensions: { code: 'OPERATION_RESOLUTION_FAILURE' } });
-}
-
 /** One GraphQL schema with its limits. Every transport and every notice runs its operations through `run`. */
 export class Endpoint {
   readonly admission: Admission;
   readonly bodyLimit: number;
-  readonly #shedding: Shedding;
-  readonly #headroom: number;
+  /** The factor on the limits of a document. */
+  readonly headroom: number;
   #host!: ApolloServer<Hosted>;
   /** In a subgraph that runs apart, the budgets of the operations that gateways have lately fetched for. */
-  readonly #budgets = new LRUCache<string, Budget>({ max: 20_000, memoMethod: () => new Budget() });
+  readonly #budgets = new LRUCache<string, Budget>({ max: 20_000 });
 
   /** `isPublic` is false for a subgraph, whose callers are gateways. */
   constructor(
@@ -102,15 +50,19 @@ export class Endpoint {
     private readonly executor: Executor,
     private readonly parts: { authenticate: Authenticate; isPublic: boolean },
   ) {
-    this.#headroom = parts.isPublic ? 1 : GATEWAY_HEADROOM;
+    this.headroom = parts.isPublic ? 1 : GATEWAY_HEADROOM;
     this.admission = new Admission(runtime.config, parts);
-    this.bodyLimit = LIMITS.bodyBytes * this.#headroom;
-    this.#shedding = new Shedding(runtime.config.MAX_IN_FLIGHT);
+    this.bodyLimit = LIMITS.bodyBytes * this.headroom;
     gatewayMetrics(runtime);
   }
 
   async start(): Promise<this> {
-    this.#host = await startApolloServer(this.runtime, this.executor, this.#stages, this.isPublic);
+    this.#host = await startApolloServer(
+      this.runtime,
+      this.executor,
+      new EndpointStages(this, this.executor),
+      this.isPublic,
+    );
     return this;
   }
 
@@ -133,27 +85,24 @@ export class Endpoint {
     }
   }
 
-  /** The `traceparent` header, if tracing is on and the sender is believed. A subgraph believes its gateways. */
-  parentIn({ traceparent }: IncomingHttpHeaders): string | undefined {
-    const { tracer } = this.runtime;
-    return tracer && (tracer.trustsClients || !this.isPublic) ? traceparent?.toString() : undefined;
-  }
-
-  /** Counts one request against its client's limit. */
-  async admit(arrival: {
-    id: string;
-    caller: Caller;
-    address: string;
-    budgetId?: string;
-    traceparent?: string;
-  }): Promise<AdmittedRequest> {
-    const { id, caller, address, budgetId, traceparent } = arrival;
-    const client = clientOf(caller, address);
+  /** Counts one request against its client's limit. A subgraph believes the headers of its gateways. */
+  async admit({ id, caller, address, headers = {}, isGone }: Arrival): Promise<AdmittedRequest> {
+    const { config, log, tracer } = this.runtime;
+    const fromGateway = (name: string): string | undefined =>
+      this.isPublic ? undefined : headers[name]?.toString().slice(0, 36);
+    const client = clientOf(caller, fromGateway(SHARE_HEADER) ?? address);
     await this.admission.countRequest(client);
-    const shared = budgetId && !this.parts.isPublic ? this.#budgets.memo(budgetId.slice(0, 36)) : undefined;
-    return Object.assign(newRequest(id, caller, this.runtime.log.child({ requestId: id }), shared), {
+    const share = this.admission.shareOf(caller, client);
+    const budgetId = fromGateway(BUDGET_HEADER);
+    const budget =
+      (budgetId && this.#budgets.get(budgetId)) || new Budget(new Meter(share, config.OPERATION_TIMEOUT_MS));
+    if (budgetId) this.#budgets.set(budgetId, budget);
+    const isBelieved = tracer && (tracer.trustsClients || !this.isPublic);
+    return Object.assign(newRequest(id, caller, log.child({ requestId: id }), budget), {
       client,
-      traceparent,
+      share,
+      isGone,
+      traceparent: isBelieved ? headers.traceparent?.toString() : undefined,
     });
   }
 
@@ -173,7 +122,22 @@ export class Endpoint {
     const progress: Hosted['progress'] = {};
     // The time includes the wait for a turn, which is most of what a client feels when the server is busy.
     const stopTimer = gatewayMetrics(this.runtime).duration.startTimer();
+    const {
+      share,
+      isGone,
+      budget: { meter },
+    } = request;
+    meter.watchers.push(isGone);
+    let leave: (() => void) | undefined;
     try {
+      if (transport !== 'notice') {
+        progress.label = 'refused';
+        leave = this.admission.enter(share);
+        // A subgraph must not refuse the second write of a mutation that its gateway has let in.
+        if (share.isHeavy && this.isPublic) await this.admission.awaitRound(meter);
+        share.chargeUntilIdle();
+        progress.label = undefined;
+      }
       const response = await this.#host.executeOperation(
         { query, operationName, variables, extensions, http: { method, headers, search: '', body: params } },
         { contextValue: Object.assign(request, { transport, checkKind, progress }) },
@@ -189,106 +153,14 @@ export class Endpoint {
       return { result: { errors, data, extensions: body.singleResult.extensions }, head: http };
     } catch (error) {
       void progress.stream?.return?.();
-      return { result: this.failure(error, request), head: { status: 500, headers: new HeaderMap() } };
+      const result = this.failure(error, request);
+      return { result, head: { status: statusOf(result.errors[0]), headers: new HeaderMap() } };
     } finally {
-      progress.leave?.();
+      leave?.();
+      meter.watchers.splice(meter.watchers.indexOf(isGone), 1);
+      if (meter.stopped) gatewayMetrics(this.runtime).stopped.inc({ why: meter.stopped.why });
       const isSubscription = progress.operation?.definition.operation === OperationTypeNode.SUBSCRIPTION;
       if (progress.label && !isSubscription) stopTimer({ field: progress.label });
     }
-  }
-
-  /** An operation takes its turn once, before the first work that a caller can make long: validation, or else the checks. */
-  async #takeTurn(request: Hosted, kind: OperationTypeNode): Promise<void> {
-    const { progress, checkKind } = request;
-    checkKind?.(kind);
-    progress.label = 'refused';
-    progress.leave ??= await this.#shedding.enter(kind, shareOf(request));
-    progress.label = 'invalid';
-  }
-
-  readonly #stages: Stages<Hosted> = {
-    checkDocument: async ({ document, request, contextValue }) => {
-      if (contextValue.transport === 'notice') return;
-      checkDocument(document, this.#headroom);
-      const kind = getOperationAST(document, request.operationName)?.operation;
-      await this.#takeTurn(contextValue, kind ?? OperationTypeNode.QUERY);
-    },
-
-    checkOperation: async (hosted) => {
-      const { schema, document, operation: definition, source, queryHash, request, contextValue } = hosted;
-      const { transport, progress, caller } = contextValue;
-      if (!definition) throw noOperation(request.operationName);
-      const operation = {
-        document,
-        definition,
-        hash: queryHash,
-        textLength: source.length,
-        variables: request.variables ?? {},
-      };
-      progress.operation = operation;
-      if (transport === 'notice') return;
-      await this.#takeTurn(contextValue, definition.operation);
-      checkVariables(schema, operation);
-      progress.label = mainFieldOf(operation);
-      checkAccess(this.runtime.config, caller, operation);
-      checkCost(
-        schema,
-        this.executor.leftOut(),
-        operation,
-        this.runtime.config.MAX_QUERY_COST * this.#headroom,
-      );
-    },
-
-    execute: async (request, hosted) => {
-      const { progress } = request;
-      const operation = progress.operation as Operation;
-      if (request.transport === 'notice') return this.#execute(operation, request, hosted);
-      const [kind, field] = [operation.definition.operation, String(progress.label)];
-      if (kind === OperationTypeNode.SUBSCRIPTION) {
-        if (hosted.schema.getSubscriptionType()) return this.#subscribe(operation, request);
-        throw badInput('query', 'is a subscription, and this subgraph has none');
-      }
-      const { tracer } = this.runtime;
-      const execute = (): Promise<ExecutionResult> => this.#execute(operation, request, hosted);
-      // A query that reaches a subgraph with no parent is for a notice or for the schema, and is not worth a trace.
-      if (!tracer || (!this.isPublic && !request.traceparent && kind === OperationTypeNode.QUERY))
-        return execute();
-      return traceOperation(tracer, { kind, field }, request, execute);
-    },
-  };
-
-  async #execute(operation: Operation, request: Request, hosted: HostRequest): Promise<ExecutionResult> {
-    const { errors, data } = await this.executor.execute(operation, request, hosted);
-    const show = (error: GraphQLError): Shown =>
-      new Shown(formatError(this.runtime, request.log, error), error.originalError);
-    return { errors: errors && inOrderOf(data, errors.map(show)), data };
-  }
-
-  /** Apollo Server has no subscriptions. It gets an empty result, and the stream goes past it. */
-  async #subscribe(operation: Operation, request: Hosted): Promise<ExecutionResult> {
-    const { id, caller, log, client } = request;
-    const runNotice = async (params: Params): Promise<Result> =>
-      (await this.run(params, { ...newRequest(id, caller, log), client }, { transport: 'notice' }))
-        .result as Result;
-    const release = this.admission.subscriptions.take(client);
-    const results = await this.executor
-      .subscribe(operation, request, runNotice)
-      .catch((error: unknown) => this.failure(error, request));
-    if (!isStream(results)) {
-      release();
-      return { errors: results.errors?.map((error) => new Shown(error)) };
-    }
-    // A subgraph's subscription stands for a client's, which its gateway counts.
-    const counted = this.parts.isPublic ? 1 : 0;
-    const { subscriptions } = gatewayMetrics(this.runtime);
-    subscriptions.inc(counted);
-    // A notice that is ready only after the token has expired is not sent.
-    const unlessExpired = (result: Result): Promise<Result | null> =>
-      Promise.resolve(Date.now() < caller.expiresAt ? result : null);
-    request.progress.stream = filterMap(results, unlessExpired, () => {
-      release();
-      subscriptions.dec(counted);
-    });
-    return { data: null };
   }
 }

@@ -23,6 +23,12 @@ export const gatewayMetrics = oncePer(({ metrics }: Runtime) => {
       labelNames: ['code'],
       registers,
     }),
+    stopped: new Counter({
+      name: 'fanline_operations_stopped_total',
+      help: 'Operations that were stopped before their end, by why: gone, timeout or crowded.',
+      labelNames: ['why'],
+      registers,
+    }),
     sockets: new Gauge({ name: 'fanline_sockets', help: 'Open WebSockets.', registers }),
     subscriptions: new Gauge({
       name: 'fanline_subscriptions',

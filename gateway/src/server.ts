@@ -10,7 +10,6 @@ import { clientAddressBehind } from './client-address.ts';
 import type { Endpoint } from './endpoint.ts';
 import { serveConsole } from './pages/console.ts';
 import { sendGraphiql, serveGraphiqlFiles, type Graphiql } from './pages/graphiql.ts';
-import { BUDGET_HEADER } from './sources/source.ts';
 import { credentialsIn } from './transports/credentials.ts';
 import { answerOverHttp, refuseOverHttp } from './transports/http.ts';
 import { answerOverSse } from './transports/sse.ts';
@@ -71,9 +70,8 @@ function route(
         credentialsIn({ authorization, 'fanline-subject': actAs }),
         address,
       );
-      const budgetId = request.headers[BUDGET_HEADER]?.toString();
-      const traceparent = endpoint.parentIn(request.headers);
-      const context = await endpoint.admit({ id: request.id, caller, address, budgetId, traceparent });
+      const { id, headers, socket } = request;
+      const context = await endpoint.admit({ id, caller, address, headers, isGone: () => socket.destroyed });
       // A client that accepts both a stream and JSON gets JSON.
       const wantsStream = accept.includes('text/event-stream') && !accept.includes('json');
       return wantsStream

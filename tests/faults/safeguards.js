@@ -1,6 +1,7 @@
 // Each has a name, a file, the code of the safeguard, what stands in its place without it, and the tests that must notice.
 const [USERS, POSTS, ACTIVITY] = ['users', 'posts', 'activity'].map((name) => `subgraphs/${name}/src`);
 const TIMELINES = 'subgraphs/feed/src/timelines';
+const METER = 'platform/src/limits/meter.ts';
 
 export const SAFEGUARDS = [
   ['the fill token', `${TIMELINES}/finish.lua`, 'token_of(header) ~= token or ', '', 'tests/feed/races'],
@@ -133,6 +134,30 @@ export const SAFEGUARDS = [
     '',
     'tests/transfer/fail-closed',
   ],
+  ['the rounds of a heavy caller', METER, 'share.isHeavy || ', '', 'tests/unit/admission'],
+  [
+    'the oldest operation first',
+    'platform/src/limits/share.ts',
+    'a.since - b.since',
+    '0',
+    'tests/unit/admission',
+  ],
+  [
+    "a caller's half of MAX_IN_FLIGHT",
+    'gateway/src/limits/admission.ts',
+    ' + share.inFlight >=',
+    ' >=',
+    'tests/unit/admission',
+  ],
+  [
+    'the stop when a client has gone',
+    METER,
+    '(isGone) => isGone()',
+    '() => false',
+    'tests/gateway/stopping -t query',
+  ],
+  ['the stop when time is up', METER, '> this.timeoutMs', '> Infinity', 'tests/gateway/stopping -t query'],
+  ['no stop inside a write', METER, 'if (this.#writes > 0) return undefined;', '', 'tests/unit/admission'],
   [
     'the budget of an operation',
     'platform/src/graphql/budget.ts',

@@ -7,7 +7,7 @@ import { auditServer } from 'graphql-http';
 import { createClient } from 'graphql-ws';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocket } from 'ws';
-import { Shedding } from '../../gateway/src/limits/shedding.ts';
+import { Admission } from '../../gateway/src/limits/admission.ts';
 import { startApp, useApp } from '../support/app.ts';
 import { Client } from '../support/client.ts';
 import { launchApart, until } from '../support/launch.ts';
@@ -305,12 +305,14 @@ describe('a mutation sent by its hash', () => {
     async (accept) => {
       const { headers } = await app.signUp();
       await post(JSON.stringify({ query, extensions }), headers);
-      const admitted = vi.spyOn(Shedding.prototype, 'enter');
-      onTestFinished(() => admitted.mockRestore());
+      const queued = vi.spyOn(Admission.prototype, 'awaitTurn');
+      onTestFinished(() => queued.mockRestore());
       expect(await (await post(JSON.stringify({ extensions }), { ...headers, accept })).text()).toContain(
         'by hash',
       );
-      expect(admitted.mock.calls.map(([kind]) => kind)).toEqual(['mutation']);
+      expect(queued).not.toHaveBeenCalled();
+      await post(JSON.stringify({ query: '{ me { id } }' }), headers);
+      expect(queued).toHaveBeenCalledOnce();
     },
   );
 

@@ -1,5 +1,12 @@
-import { consume, Refusal, type Caller, type Config } from '@fanline/platform';
+import { Busy, consume, FairQueue, Refusal, ROUND_MS, Shares } from '@fanline/platform';
+import type { Caller, Config, Meter, Share } from '@fanline/platform';
 import { RateLimiterMemory } from 'rate-limiter-flexible';
+
+// Turns of the event loop are kept short. Node accepts one connection in each turn, so under long turns new requests
+// would queue in the kernel, where they can be neither counted nor refused.
+export const QUERIES_PER_TURN = 8;
+/** What a heavy caller's operation is taken to cost until its first read. */
+const START_MS = ROUND_MS / 8;
 
 /** Counts what each client holds at once. */
 class Quota {
@@ -34,8 +41,14 @@ export class Admission {
   readonly sockets: Quota;
   readonly subscriptions: Quota;
   readonly #requests?: RateLimiterMemory;
+  readonly #shares = new Shares();
+  readonly #turns = new FairQueue<Share>({ name: 'queries', all: QUERIES_PER_TURN, each: QUERIES_PER_TURN });
+  #inFlight = 0;
 
-  constructor(config: Config, { isPublic }: { isPublic: boolean }) {
+  constructor(
+    private readonly config: Config,
+    { isPublic }: { isPublic: boolean },
+  ) {
     this.sockets = new Quota(config.MAX_SOCKETS_PER_ACCOUNT, 'sockets');
     // A subgraph's clients are gateways, which have counted already.
     this.subscriptions = new Quota(
@@ -48,5 +61,34 @@ export class Admission {
 
   async countRequest(client: string | null): Promise<void> {
     if (this.#requests && client !== null) await consume(this.#requests, client, 'requests');
+  }
+
+  /** The backend has a share for each account that it acts for. */
+  shareOf({ subject }: Caller, client: string | null): Share {
+    return this.#shares.of(client ?? (subject === null ? null : `s:${subject}`));
+  }
+
+  /** Gives the function to call when the operation has ended. A caller may hold only as many places as it leaves free. */
+  enter(share: Share): () => void {
+    if (this.#inFlight + share.inFlight >= this.config.MAX_IN_FLIGHT)
+      throw new Busy('MAX_IN_FLIGHT is reached');
+    share.arrive();
+    this.#inFlight++;
+    share.inFlight++;
+    return () => {
+      this.#inFlight--;
+      share.inFlight--;
+    };
+  }
+
+  /** A heavy caller's operation waits behind the earlier ones before any work is done for it. */
+  awaitRound(meter: Meter): Promise<void> {
+    return meter.step(START_MS, () => Promise.resolve());
+  }
+
+  /** Refuses a query that would only queue, so that the others keep their speed. A client loses nothing by sending one again. */
+  async awaitTurn(share: Share): Promise<void> {
+    // Each place is freed in a callback of its own, so the time of one query's start is not charged to the next one's caller.
+    setImmediate(await this.#turns.take(share));
   }
 }

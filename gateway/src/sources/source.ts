@@ -4,6 +4,9 @@ import type { FormattedExecutionResult } from 'graphql';
 /** The header by which a subgraph in another process knows that several fetches belong to one operation. */
 export const BUDGET_HEADER = 'fanline-budget';
 
+/** The header by which it tells signed-out callers apart, who all come from the gateway's address. */
+export const SHARE_HEADER = 'fanline-share';
+
 /** The header by which a gateway asks a subgraph for a federated trace. */
 export const TRACE_HEADER = 'apollo-federation-include-trace';
 

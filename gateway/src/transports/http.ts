@@ -4,9 +4,10 @@ import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import { OperationTypeNode } from 'graphql';
 import { LRUCache } from 'lru-cache';
 import Negotiator from 'negotiator';
-import type { AdmittedRequest, Endpoint } from '../endpoint.ts';
+import type { Endpoint } from '../endpoint.ts';
 import { BadRequest, statusOf } from '../errors.ts';
 import type { Result } from '../executor.ts';
+import type { AdmittedRequest } from '../stages.ts';
 import { paramsOf } from './params.ts';
 
 // Fastify refuses both with the message for the first.

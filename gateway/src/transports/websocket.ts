@@ -5,10 +5,11 @@ import { filterMap, isMissedNotices, messageOf, Refusal, SIGNED_OUT, type Caller
 import { GraphQLError, GraphQLSchema, parse, type ExecutionArgs, type ExecutionResult } from 'graphql';
 import { CloseCode, handleProtocols, makeServer } from 'graphql-ws';
 import { WebSocketServer, type WebSocket } from 'ws';
-import type { AdmittedRequest, Endpoint } from '../endpoint.ts';
+import type { Endpoint } from '../endpoint.ts';
 import { isStream, type Result, type Results } from '../executor.ts';
 import { clientOf } from '../limits/admission.ts';
 import { gatewayMetrics } from '../metrics.ts';
+import type { AdmittedRequest } from '../stages.ts';
 import { credentialsIn, whenExpired } from './credentials.ts';
 import { noticeText } from './notice-text.ts';
 
@@ -83,7 +84,7 @@ function protocolServer(
   return makeServer<Record<string, unknown>, Connection>({
     onConnect: ({ extra, connectionParams }) => accept(endpoint, extra, connectionParams),
     async onSubscribe(
-      { extra: { socket, upgrade, caller, address, streams } },
+      { extra: { socket, upgrade, caller, address, streams }, subscriptions },
       id,
       { query, operationName, variables, extensions },
     ) {
@@ -97,7 +98,9 @@ function protocolServer(
           variables: variables ?? undefined,
           extensions: extensions ?? undefined,
         };
-        request = await endpoint.admit({ id: randomUUID(), caller, address });
+        // graphql-ws forgets an id when the client completes it.
+        const isGone = (): boolean => socket.readyState !== socket.OPEN || !(id in subscriptions);
+        request = await endpoint.admit({ id: randomUUID(), caller, address, isGone });
         ({ result } = await endpoint.run(params, request, {
           transport: 'websocket',
           headers: upgrade.headers,

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Refusal } from '../errors/errors.ts';
+import { Meter, WORK } from '../limits/meter.ts';
 
 /** Candidates that an operation may load and then leave out, beyond the first batch of each list. */
 const HIDDEN_ROWS = 20_000;
@@ -30,6 +31,8 @@ export class Budget {
   /** The budget of the whole operation, which is this one unless it is for one list. */
   ofOperation: Budget = this;
 
+  constructor(readonly meter = new Meter()) {}
+
   /** Names the budget to a subgraph in another process, which gets several fetches for one operation. */
   get id(): string {
     return (this.#id ??= randomUUID());
@@ -46,7 +49,7 @@ export class Budget {
         'LIMIT_EXCEEDED',
         `An operation may have at most ${MOST_OWN_BUDGETS} searches and lists with a cursor`,
       );
-    const own = new Budget();
+    const own = new Budget(this.meter);
     own.#hiddenRows = Math.max(LEAST_OWN_ROWS, Math.floor(HIDDEN_ROWS / 2 ** this.#ownBudgets));
     own.#batches = Math.max(10, Math.floor(FURTHER_BATCHES / 2 ** this.#ownBudgets));
     own.#probes = this.#probes;
@@ -64,6 +67,7 @@ export class Budget {
 
   /** For hidden rows that a read with a limit of its own has passed over. */
   spendRows(rows: number): void {
+    this.meter.charge(rows * WORK.row);
     this.#hiddenRows = Math.max(0, this.#hiddenRows - rows);
   }
 
@@ -78,7 +82,11 @@ export class Budget {
 
   /** False if the read must not run. Feeds have their own allowance, since a feed cannot stop short as a list can. */
   spendProbes(allowance: 'lists' | 'feeds', probes: number): boolean {
-    if (probes <= FREE_PROBES) return true;
+    if (probes <= FREE_PROBES) {
+      // A larger read is charged by `longRead`.
+      this.meter.charge(probes * WORK.probe);
+      return true;
+    }
     if (!this.hasProbes(allowance)) return false;
     this.#probes[allowance] -= Math.min(probes, MOST_PROBES_CHARGED);
     return true;

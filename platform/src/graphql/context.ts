@@ -10,8 +10,6 @@ export interface Request {
   log: Logger;
   loaded: Map<object, unknown>;
   budget: Budget;
-  /** Whom the limits are counted for: an account or an address. Nobody, if the app's backend calls. */
-  client?: string | null;
   /** While tracing is on: the parent of the spans that are started for this request, here or in a subgraph. */
   traceparent?: string;
 }
@@ -23,10 +21,6 @@ export const newRequest = (id: string, caller: Caller, log: Logger, budget = new
   loaded: new Map(),
   budget,
 });
-
-/** Whose share of a busy server a request is part of. One that the backend makes for no account stands alone. */
-export const shareOf = ({ client, caller, budget }: Request): unknown =>
-  client ?? (caller.subject === null ? budget.ofOperation : `s:${caller.subject}`);
 
 export interface Context extends Request {
   platform: Platform;

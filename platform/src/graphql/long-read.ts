@@ -2,10 +2,11 @@
 // that they cannot take all connections or all of Postgres's cores from the short ones.
 import pLimit from 'p-limit';
 import { FairQueue } from '../limits/fair-queue.ts';
+import { WORK } from '../limits/meter.ts';
 import { oncePer } from '../process/once-per.ts';
 import type { Platform } from '../platform.ts';
-import { FREE_PROBES } from './budget.ts';
-import { shareOf, type Context } from './context.ts';
+import { FREE_PROBES, MOST_PROBES_CHARGED } from './budget.ts';
+import type { Context } from './context.ts';
 
 /** The largest reads have a queue of their own, so that nobody with a usual number of follows waits behind them. */
 const queuesOf = oncePer(({ config }: Platform) => {
@@ -33,17 +34,26 @@ export function longRead<Result>(
   read: () => Promise<Result>,
 ): Promise<Result> {
   const line = lineOf(context.loaded);
+  const { meter } = context.budget;
   return line.oneAtATime(async () => {
-    if (line.refusal) throw line.refusal;
+    const refused = line.refusal ?? meter.stop();
+    if (refused) throw refused;
     let release: () => void;
     try {
       release = await queuesOf(context.platform)[probes > FREE_PROBES ? 'largest' : 'usual'].take(
-        shareOf(context),
+        meter.share ?? meter,
       );
     } catch (refusal) {
       throw (line.refusal = refusal);
     }
-    return read().finally(release);
+    try {
+      const stopped = meter.stop();
+      if (stopped) throw stopped;
+      meter.charge(WORK.batch + Math.min(probes, MOST_PROBES_CHARGED) * WORK.probe);
+      return await read();
+    } finally {
+      release();
+    }
   });
 }
 

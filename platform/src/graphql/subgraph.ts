@@ -34,12 +34,12 @@ const SCALARS = {
   DateTime: { serialize: (time: Date | string) => (typeof time === 'string' ? time : time.toISOString()) },
 };
 
-/** What was loaded before a write must not answer the fields that follow it. */
-const forgettingLoaded =
+/** A write runs to its end, and what was loaded before it must not answer the fields that follow it. */
+const asWrite =
   (mutate: Resolver): Resolver =>
   async (source, args, context, info) => {
     try {
-      return await mutate(source, args, context, info);
+      return await context.budget.meter.write(() => mutate(source, args, context, info));
     } finally {
       context.loaded.clear();
     }
@@ -67,7 +67,7 @@ export function mergedResolvers(subgraphs: Subgraph[]): Resolvers {
       for (const [field, resolver] of Object.entries<unknown>({ ...fields })) {
         const name = `${type}.${field}`;
         if (merged[type]?.[field]) throw new Error(`Two features resolve ${name}`);
-        const own = type === 'Mutation' ? forgettingLoaded(resolver as Resolver) : resolver;
+        const own = type === 'Mutation' ? asWrite(resolver as Resolver) : resolver;
         (merged[type] ??= {})[field] = subgraphs.reduce(
           (inner, { guard }) => guard?.(type, field, inner) ?? inner,
           paged.has(name) ? sealingCursors(name, own) : own,

@@ -1,6 +1,10 @@
+import { WORK } from '../limits/meter.ts';
+import { slicesOf } from '../process/batch.ts';
 import type { Budget } from './budget.ts';
 
 const LARGEST_BATCH = 1000;
+/** How many candidates are checked in one step. */
+const LARGEST_SLICE = 125;
 
 export interface Batch<Candidate, Position> {
   candidates: Candidate[];
@@ -42,12 +46,15 @@ export async function walk<Candidate, Position, Item>(
   list: Walk<Candidate, Position, Item>,
   wanted: number,
 ): Promise<Walked<Item, Position>> {
+  const { meter } = budget;
   const items: Item[] = [];
   let position = list.start;
   let passedOver = 0;
   for (let limit = wanted, isFirst = true; limit > 0; isFirst = false) {
-    const batch = await list.source(position, limit);
-    const kept = batch ? await list.keep(batch.candidates) : [];
+    const batch = await meter.step(WORK.batch, () => list.source(position, limit));
+    const kept: Item[] = [];
+    for (const some of slicesOf(batch?.candidates ?? [], LARGEST_SLICE))
+      kept.push(...(await meter.step(some.length * WORK.row, () => list.keep(some))));
     // A source may have left rows out itself, so a batch that is not the last counts as full.
     const hidden = Math.max(0, (batch?.next ? limit : (batch?.candidates.length ?? 0)) - kept.length);
     if (!isFirst) budget.returnRows(limit - hidden);

@@ -75,7 +75,7 @@ export class FairQueue<Client> {
   }
 
   /** Refuses the newest waiter of the client with the most. False if none has clearly more than the given client. */
-  makeRoomFor(client: Client): boolean {
+  #makeRoomFor(client: Client): boolean {
     let most = (this.#waiting.get(client)?.length ?? 0) + 1;
     let greediest: [Client] | undefined;
     for (const [other, { length }] of this.#waiting) if (length > most) [most, greediest] = [length, [other]];
@@ -93,7 +93,7 @@ export class FairQueue<Client> {
       const hasItsShare = (this.#waiting.get(client)?.length ?? 0) >= (this.places.waitingEach ?? Infinity);
       if (hasItsShare || this.#length >= WAITING_IN_OVERLOAD) {
         this.#refusedAt = now;
-        if (hasItsShare || !this.makeRoomFor(client)) throw this.#busy();
+        if (hasItsShare || !this.#makeRoomFor(client)) throw this.#busy();
       }
     }
     return new Promise((start, refuse) => {

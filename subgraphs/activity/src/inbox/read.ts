@@ -150,7 +150,7 @@ export async function findEdge(
   return (await toEdges(context, inbox, kept))[0] ?? null;
 }
 
-const budgetOfCounts = oncePer((_ofOperation: Budget) => new Budget());
+const budgetOfCounts = oncePer(({ meter }: Budget) => new Budget(meter));
 const countOnce = perRequestByKey<bigint, Promise<number>>();
 
 /**

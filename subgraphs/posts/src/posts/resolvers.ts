@@ -1,4 +1,4 @@
-import { checkCount, MAX_PAGE, Refusal, textFault, type Context } from '@fanline/platform';
+import { checkCount, MAX_PAGE, WORK, Refusal, textFault, type Context } from '@fanline/platform';
 import {
   findAccountByPublicId,
   isSelfOrStaff,
@@ -50,7 +50,9 @@ export const resolvers: Resolvers = {
   Query: {
     node: (_root, { id }, context) => findNode(context, id),
     nodes: (_root, { ids }, context) =>
-      Promise.all(checkCount('ids', ids, MAX_PAGE).map((id) => findNode(context, id))),
+      context.budget.meter.step(checkCount('ids', ids, MAX_PAGE).length * WORK.row, () =>
+        Promise.all(ids.map((id) => findNode(context, id))),
+      ),
     post: (_root, { id }, context) => findPost(context, id),
     postByClientId: (_root, { authorId, clientId }, context) => findByClientId(context, authorId, clientId),
     recentPosts: (_root, args, context) => listRecent(context, args),

@@ -6,6 +6,7 @@ import {
   MAX_SUBJECT_LENGTH,
   Refusal,
   textFault,
+  WORK,
   type Context,
 } from '@fanline/platform';
 import { canSeeProfile } from '../visibility/rules.ts';
@@ -33,7 +34,8 @@ export function findBySubjects(context: Context, subjects: string[]): Promise<(A
     textFault(subject, MAX_SUBJECT_LENGTH)
       ? null
       : ifVisible(context, loadAccountByKey(context, subjectKey(subject)));
-  return Promise.all(checkCount('subjects', subjects, MAX_PAGE).map(find));
+  const work = checkCount('subjects', subjects, MAX_PAGE).length * WORK.row;
+  return context.budget.meter.step(work, () => Promise.all(subjects.map(find)));
 }
 
 export async function findUser(

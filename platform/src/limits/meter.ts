@@ -1,0 +1,107 @@
+import { Busy } from '../errors/errors.ts';
+import type { Share } from './share.ts';
+
+/** About what each thing costs, in milliseconds of CPU here and in Postgres. */
+export const WORK = {
+  /** Asking a source for candidates. */
+  batch: 0.15,
+  /** Loading a candidate, checking it, and writing its fields if it is shown. */
+  row: 0.015,
+  /** An index row that Postgres looks at. */
+  probe: 0.004,
+  /** A character of an answer. */
+  character: 0.000_005,
+};
+
+/** Past this much work an operation goes on in rounds, even if its caller is not heavy. */
+const LARGE_MS = 15;
+/** An operation is refused once it has waited this long behind its caller's earlier ones. */
+export const LONGEST_WAIT_MS = 1500;
+
+/** Ends an operation before its work is done. */
+export class Stopped extends Busy {
+  constructor(readonly why: 'gone' | 'timeout' | 'crowded') {
+    super(
+      {
+        gone: 'its client has gone',
+        timeout: 'OPERATION_TIMEOUT_MS is reached',
+        crowded: 'one caller asks for too much',
+      }[why],
+    );
+    if (why === 'timeout') this.message = 'The operation took too long; send it again, or ask for less';
+  }
+}
+
+/** Charges one operation's work to its caller, and stops the operation between two steps. Background work has no share. */
+export class Meter {
+  /** Set once it has been stopped. */
+  stopped?: Stopped;
+  /** For each open request, whether its client has gone. A subgraph that runs apart gets several for one operation. */
+  readonly watchers: (() => boolean)[] = [];
+  readonly #since = performance.now();
+  #servedAt = this.#since;
+  #work = 0;
+  #writes = 0;
+
+  constructor(
+    readonly share?: Share,
+    private readonly timeoutMs = Infinity,
+  ) {}
+
+  /** For work that has been done, or that cannot wait. */
+  charge(work: number): void {
+    this.#work += work;
+    this.share?.charge(work);
+  }
+
+  /** Why the operation must not go on, if it must not. */
+  stop(now = performance.now()): Stopped | undefined {
+    if (this.#writes > 0) return undefined;
+    if (this.watchers.some((isGone) => isGone())) this.stopped ??= new Stopped('gone');
+    if (now - this.#since > this.timeoutMs) this.stopped ??= new Stopped('timeout');
+    return this.stopped;
+  }
+
+  /** A write is never stopped and never waits for a round, so it is not left half done and holds no lock for long. */
+  async write<Result>(mutate: () => Result): Promise<Awaited<Result>> {
+    this.#writes++;
+    try {
+      return await mutate();
+    } finally {
+      this.#writes--;
+    }
+  }
+
+  /** Runs a part of the operation in its caller's turn, or rejects with `Stopped`. `work` should be at most a few milliseconds. */
+  step<Result>(work: number, run: () => Promise<Result>): Promise<Result> {
+    const { share } = this;
+    const stopped = this.stop();
+    if (stopped) return Promise.reject(stopped);
+    if (share && this.#writes === 0 && (share.isHeavy || this.#work > LARGE_MS))
+      return this.#inRound(share, work, run);
+    this.charge(work);
+    return run();
+  }
+
+  #inRound<Result>(share: Share, work: number, run: () => Promise<Result>): Promise<Result> {
+    const queuedAt = performance.now();
+    return new Promise((resolve, reject) =>
+      share.enqueue({
+        since: this.#since,
+        work,
+        leaves: (now) => {
+          if (now - Math.max(queuedAt, this.#servedAt) > LONGEST_WAIT_MS)
+            this.stopped ??= new Stopped('crowded');
+          const stopped = this.stop(now);
+          if (stopped) reject(stopped);
+          return stopped !== undefined;
+        },
+        run: () => {
+          this.#servedAt = performance.now();
+          this.charge(work);
+          return Promise.resolve().then(run).then(resolve, reject);
+        },
+      }),
+    );
+  }
+}

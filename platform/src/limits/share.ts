@@ -1,0 +1,147 @@
+// Callers share a process by the work that they cause. While a caller has caused little, each step of its operations runs at
+// once. Once it has caused much, its steps run in short rounds, and it rests between those while others are being served.
+// So nobody waits long behind it, and it can still use a server that is idle.
+import { randomUUID } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
+import { pause } from '../process/pause.ts';
+import { FairQueue } from './fair-queue.ts';
+
+/** Work is counted in milliseconds of CPU, and a caller's count halves in this time. */
+const HALF_LIFE_MS = 1000;
+/** A caller is heavy above this count, which a steady 7% of a core reaches. */
+export const HEAVY_MS = 100;
+/** The work of one round: beside other callers, and with the process to itself. */
+export const [ROUND_MS, ROUND_ALONE_MS] = [2, 12];
+const ROUNDS_AT_ONCE = 3;
+/** A round does not wait longer for its steps, since one may be waiting for a step of the next round. */
+const LONGEST_ROUND_MS = 50;
+/** Beside others, a heavy caller's work is spread over this many times its length. */
+const SLOWDOWN = 5;
+const LONGEST_REST_MS = 1000;
+/** How long after a light caller's operation the heavy ones go on leaving room. */
+const COMPANY_MS = 1000;
+
+export interface Step {
+  /** When its operation began. */
+  since: number;
+  work: number;
+  /** True if it has given up, and must not run. */
+  leaves(now: number): boolean;
+  /** Never rejects. */
+  run(): Promise<unknown>;
+}
+
+/** One caller's part of a process. */
+export class Share {
+  /** Its operations that have been let in and have not ended. */
+  inFlight = 0;
+  #work = 0;
+  #workAt = 0;
+  #restsUntil = 0;
+  #waiting: Step[] = [];
+  #isServing = false;
+  #isTiming = false;
+  #id?: string;
+
+  constructor(private readonly shares: Shares) {}
+
+  /** Names the share to a subgraph in another process, and tells nothing of the caller. */
+  get id(): string {
+    return (this.#id ??= randomUUID());
+  }
+
+  /** As of the last charge. */
+  get isHeavy(): boolean {
+    return this.#work > HEAVY_MS;
+  }
+
+  charge(work: number): void {
+    const now = performance.now();
+    this.#work *= 2 ** ((this.#workAt - now) / HALF_LIFE_MS);
+    this.#workAt = now;
+    if (this.isHeavy)
+      this.#restsUntil = Math.min(Math.max(this.#restsUntil, now) + SLOWDOWN * work, now + LONGEST_REST_MS);
+    this.#work += work;
+  }
+
+  /**
+   * Charges the time until the process next waits for something. That covers work which nobody counts, such as parsing,
+   * validating, planning and compiling. Call it after an `await`: Node then runs all other promise callbacks before the tick.
+   */
+  chargeUntilIdle(): void {
+    if (this.#isTiming) return;
+    this.#isTiming = true;
+    const startedAt = performance.now();
+    process.nextTick(() => {
+      this.#isTiming = false;
+      this.charge(performance.now() - startedAt);
+    });
+  }
+
+  /** Notes that an operation has come, and brings `isHeavy` up to date. */
+  arrive(): void {
+    this.charge(0);
+    if (!this.isHeavy) this.shares.noteLight(this, this.#workAt);
+  }
+
+  enqueue(step: Step): void {
+    this.#waiting.push(step);
+    if (!this.#isServing) void this.#serve();
+  }
+
+  async #serve(): Promise<void> {
+    this.#isServing = true;
+    while (this.#waiting.length > 0) {
+      const rest = this.shares.hasCompany(this) ? this.#restsUntil - performance.now() : 0;
+      await (rest >= 1 ? pause(rest) : setImmediate());
+      const release = await this.shares.rounds.take(this);
+      const running = this.#nextRound().map((step) => step.run());
+      await new Promise((end) => {
+        const timer = setTimeout(end, LONGEST_ROUND_MS);
+        void Promise.all(running).then(() => end(clearTimeout(timer)));
+      });
+      release();
+    }
+    this.#isServing = false;
+  }
+
+  /** The oldest operation comes first, so that few are half done and hold rows in memory. */
+  #nextRound(): Step[] {
+    const now = performance.now();
+    this.#waiting = this.#waiting.filter((step) => !step.leaves(now)).toSorted((a, b) => a.since - b.since);
+    // Rest that was owed while nobody else was here is not made up for later.
+    this.#restsUntil = now;
+    let room = this.shares.hasCompany(this) ? ROUND_MS : ROUND_ALONE_MS;
+    const end = this.#waiting.findIndex(({ work }, at) => (room -= work) < 0 && at > 0);
+    return this.#waiting.splice(0, end < 0 ? Infinity : end);
+  }
+}
+
+/** The shares of one endpoint's callers. */
+export class Shares {
+  readonly rounds = new FairQueue<Share>({ name: 'rounds', all: ROUNDS_AT_ONCE, each: 1, isPatient: true });
+  readonly #byClient = new LRUCache<string, Share>({ max: 50_000 });
+  /** When the two latest light callers came. One of them is not the caller who asks. */
+  #latest?: Share;
+  #latestAt = -Infinity;
+  #otherAt = -Infinity;
+
+  /** An operation that is made for no client has a share to itself. */
+  of(client: string | null): Share {
+    if (client === null) return new Share(this);
+    let share = this.#byClient.get(client);
+    if (!share) this.#byClient.set(client, (share = new Share(this)));
+    return share;
+  }
+
+  noteLight(share: Share, now: number): void {
+    if (share !== this.#latest) this.#otherAt = this.#latestAt;
+    this.#latest = share;
+    this.#latestAt = now;
+  }
+
+  hasCompany(share: Share): boolean {
+    return performance.now() - (share === this.#latest ? this.#otherAt : this.#latestAt) < COMPANY_MS;
+  }
+}
