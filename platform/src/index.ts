@@ -36,6 +36,7 @@ export { emitSql, isPending, write, type Emit } from './events/outbox.ts';
 export * from './events/relay.ts';
 export * from './events/subscribers.ts';
 export * from './events/sweep.ts';
+export * from './events/write-at-once.ts';
 export * from './feature.ts';
 export * from './graphql/budget.ts';
 export * from './graphql/context.ts';

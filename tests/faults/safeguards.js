@@ -174,7 +174,7 @@ export const SAFEGUARDS = [
   ],
   [
     'the memory of notifications',
-    `${ACTIVITY}/inbox/notify.ts`,
+    `${ACTIVITY}/inbox/store.ts`,
     'ON CONFLICT DO NOTHING RETURNING user_id, key, actor_id',
     'ON CONFLICT (user_id, key, actor_id) DO UPDATE SET key = excluded.key RETURNING user_id, key, actor_id',
     'tests/activity/inbox',

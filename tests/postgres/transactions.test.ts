@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { useApp } from '../support/app.ts';
 import { until } from '../support/launch.ts';
+import { hold, untilWaiting } from '../support/locks.ts';
 
 const app = useApp({}, { workers: false });
 
@@ -45,4 +46,27 @@ test('a statement after the time limit fails, and does not run on a connection t
   );
   await expect(late).rejects.toThrow(/has ended|expired/);
   expect(await stored('late')).toEqual([]);
+});
+
+test('a statement commits together with its locks or not at all, whether or not it is prepared yet', async () => {
+  const commit = (first, last) => app.platform.db.commitAfter([[insertJob, first]], [insertJob, last]);
+  for (const round of ['new', 'prepared']) {
+    await commit(`${round}-1`, `${round}-2`);
+    await expect(commit(`${round}-3`, `${round}-1`)).rejects.toThrow('duplicate key');
+    await expect(commit(`${round}-1`, `${round}-4`)).rejects.toThrow('duplicate key');
+    expect(await stored(round)).toEqual([`${round}-1`, `${round}-2`]);
+  }
+});
+
+test('a statement sees what was committed while it waited for its lock', async () => {
+  const lock = { name: 'lock-for-test', text: 'SELECT pg_advisory_xact_lock($1)' };
+  const read = { name: 'read-job', text: 'SELECT name FROM jobs WHERE name = $1' };
+  for (const name of ['waited-new', 'waited-prepared']) {
+    const { client } = await hold(app, 'SELECT pg_advisory_xact_lock(1)');
+    const reading = app.platform.db.commitAfter([[lock, 1n]], [read, name]);
+    await untilWaiting(app);
+    await client.query(insertJob.text, [name]);
+    await client.query('COMMIT');
+    expect(await reading).toEqual([{ name }]);
+  }
 });

@@ -18,7 +18,8 @@ export async function statementsOf(work, { withBackground = false } = {}) {
         name: query.name,
         text: query.text ?? query,
         values: values ?? query.values ?? [],
-        rows: spy.mock.settledResults[index].value?.rowCount ?? 0,
+        // A query that is sent with its locks keeps its own result.
+        rows: (query['_result'] ?? spy.mock.settledResults[index].value)?.rowCount ?? 0,
       }))
       .filter(({ text }) => withBackground || !BACKGROUND.test(text));
   } finally {

@@ -69,7 +69,7 @@ export interface Association {
   payloads?: { linkIn(event: Told): Link | null; partFor(link: Link): Payload };
   /** Takes the lock under which the account's rows in the forward table change. */
   lockActor(tx: Transaction, userId: bigint): Promise<unknown>;
-  /** Runs in the transaction in which the index takes a link. */
+  /** Emits the events that are to commit with a link, if the index takes it. */
   onIndexed?(emit: Emit, link: Link): void;
   /** Runs after that transaction, for all the links of the events, and again if it fails. */
   afterIndexed?(platform: Platform, links: Link[]): Promise<void>;

@@ -3,8 +3,8 @@ import { randomInt } from 'node:crypto';
 import type { Platform } from '../platform.ts';
 import type { Transaction } from '../postgres/database.ts';
 import { valuesOf } from '../postgres/statement.ts';
-import { matchSql, namesIn, partsOf, type Association, type Link } from './association.ts';
-import { byDay, dayOf } from './days.ts';
+import { keySql, matchSql, namesIn, partsOf, type Association, type Link } from './association.ts';
+import { byDay, dayOf, daySql } from './days.ts';
 
 /** Each process keeps to one slot, so that a target has few rows to add up. */
 const WORKER_SLOT = randomInt(16);
@@ -14,7 +14,7 @@ const REPAIR_SLOT = -1;
 export const IMPORT_SLOT = -2;
 
 /** SQL that adds rows of (the target's key, slot, amount) to the counts. */
-export function addToCountsSql({ tables, target }: Association, rows: string): string {
+function addToCountsSql({ tables, target }: Association, rows: string): string {
   const key = `${namesIn(target, 'index').join()}, slot`;
   return `INSERT INTO ${tables.counts} (${key}, count) ${rows}
     ON CONFLICT (${key}) DO UPDATE SET count = ${tables.counts}.count + excluded.count`;
@@ -55,6 +55,37 @@ export async function moveCounts(
   await addToCounts(association, tx, movesBy(targetOf));
   if (association.tables.days) await addToCounts(byDay(association), tx, movesBy(targetDayOf));
 }
+
+/**
+ * `moveCounts` in SQL: a statement for the counts, and one for the days from `firstDay` on. `indexed` is a table of the index's
+ * rows that have just been written. It need only have the target's columns, the two states and the two times.
+ */
+export function moveCountsSql(association: Association, slot: number, firstDay = 0): string[] {
+  const { tables, target, counted } = association;
+  const moves = (state: string, since: string, amount: number): string =>
+    `SELECT ${namesIn(target, 'index').join()}, ${tables.days ? `coalesce(${daySql(since)}, 0)` : 0} AS day, ${amount} AS amount
+      FROM indexed WHERE ${state} = ${counted}`;
+  const addUp = (counts: Association, where: string): string => {
+    const key = namesIn(counts.target, 'index').join();
+    return addToCountsSql(
+      counts,
+      `SELECT ${key}, ${slot}, sum(amount)
+        FROM (${moves('state', 'since', 1)} UNION ALL ${moves('state_before', 'since_before', -1)}) AS moves
+        WHERE ${where} GROUP BY ${key} HAVING sum(amount) <> 0 ORDER BY (${keySql(counts.target, 'index')}) COLLATE "C"`,
+    );
+  };
+  return [
+    ...(tables.counts ? [addUp(association, 'true')] : []),
+    ...(tables.days ? [addUp(byDay(association), `day >= ${firstDay}`)] : []),
+  ];
+}
+
+/** `moveCounts` as steps of a WITH list that has the step `indexed`. This is how workers move counts on plain Postgres. */
+export const moveCountsSteps = (association: Association): string[] =>
+  // Postgres runs the steps that nothing reads last first, and `moveCounts` locks the counts before the days.
+  moveCountsSql(association, WORKER_SLOT)
+    .map((sql, at) => `moved${at} AS (${sql})`)
+    .toReversed();
 
 /** The index and the counts change in one transaction, so their difference in one snapshot holds whatever is written meanwhile. */
 export function recount(

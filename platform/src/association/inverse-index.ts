@@ -1,13 +1,17 @@
 // Keeps the index and the counts. An ended link stays as a row, so that an older event cannot bring it back.
 import type { Subscriber } from '../events/event.ts';
 import { write, type Emit } from '../events/outbox.ts';
+import { defineWriteAtOnce, toJson } from '../events/write-at-once.ts';
+import type { Platform } from '../platform.ts';
 import type { Transaction } from '../postgres/database.ts';
 import { valuesOf } from '../postgres/statement.ts';
+import { oncePer } from '../process/once-per.ts';
+import { currentScope, traceparentIn } from '../telemetry/spans.ts';
 import type { BulkSession } from '../transfer/bulk.ts';
 import { columnsIn, keyIn, keySql, linkIn, namesIn, NONE, partsOf } from './association.ts';
 import type { Association, Link } from './association.ts';
-import { addToCountsSql, IMPORT_SLOT, moveCounts, type IndexRow } from './counts.ts';
-import { byDay, daySql, firstCountedDay } from './days.ts';
+import { IMPORT_SLOT, moveCounts, moveCountsSql, moveCountsSteps, type IndexRow } from './counts.ts';
+import { firstCountedDay } from './days.ts';
 
 const keyColumns = (association: Association): string =>
   namesIn(columnsIn(association, 'index'), 'index').join();
@@ -19,6 +23,8 @@ const upsertSql = (association: Association, rows: string): string => `${insertS
   ON CONFLICT (${keyColumns(association)}) DO UPDATE SET state_before = ${association.tables.index}.state,
     ${association.tables.days ? `since_before = ${association.tables.index}.since,` : ''}
     state = excluded.state, since = excluded.since, version = excluded.version`;
+
+const ifNewerSql = ({ tables }: Association): string => `WHERE excluded.version > ${tables.index}.version`;
 
 /** The newest version of each link, in one order for all workers, so that their row locks cannot deadlock. */
 export function newestOfEach(links: Link[]): Link[] {
@@ -39,7 +45,7 @@ export async function applyToIndex(
   const newest = newestOfEach(links);
   const rows = newest.map((link) => [...partsOf(keyIn(link, 'index')), link.state, link.since, link.version]);
   const text = `${upsertSql(association, valuesOf(rows))}
-    ${overwrite ? '' : `WHERE excluded.version > ${tables.index}.version`}
+    ${overwrite ? '' : ifNewerSql(association)}
     RETURNING ${keySql(columnsIn(association, 'index'), 'index')} AS key, ${keySql(association.target, 'index')} AS target,
       state_before AS state, ${tables.days ? 'since_before' : 'NULL'} AS since`;
   const left = await tx.query<IndexRow & { key: string }>({ text }, ...rows.flat());
@@ -48,6 +54,38 @@ export async function applyToIndex(
   for (const link of entered)
     association.onIndexed?.((kind, userId, data) => emit(kind, userId, data, link), link);
   await moveCounts(association, tx, { entered, left });
+}
+
+const writeOf = oncePer((association: Association) => {
+  const links = `SELECT ${keyColumns(association)}, state, since, version
+    FROM json_populate_recordset(NULL::${association.tables.index}, :links)`;
+  return defineWriteAtOnce({
+    name: `index-${association.name}`,
+    types: { links: 'json', events: 'json' },
+    steps: [
+      `indexed AS (${upsertSql(association, links)} ${ifNewerSql(association)} RETURNING *)`,
+      ...moveCountsSteps(association),
+    ].join(),
+    events: `"userId", name, lane, data, traceparent
+      FROM json_to_recordset(:events) AS given (link text, "userId" bigint, name text, lane text, data jsonb, traceparent text)
+      WHERE link IN (SELECT ${keySql(columnsIn(association, 'index'), 'index')} FROM indexed)`,
+  });
+});
+
+/** `applyToIndex` in one statement, which Citus could not route. */
+function applyAtOnce(association: Association, platform: Platform, links: Link[]): Promise<unknown> {
+  const names = namesIn(columnsIn(association, 'index'), 'index');
+  const scope = currentScope(platform);
+  const events: object[] = [];
+  const rows = newestOfEach(links).map((link) => {
+    const [key, { state, since, version }] = [keyIn(link, 'index'), link];
+    association.onIndexed?.(({ name, lane }, userId, data) => {
+      events.push({ link: key, userId, name, lane, data, traceparent: traceparentIn(scope, link) });
+    }, link);
+    const parts = partsOf(key);
+    return { state, since, version, ...Object.fromEntries(names.map((name, at) => [name, parts[at]])) };
+  });
+  return writeOf(association)(platform, [], { links: toJson(rows), events: toJson(events) });
 }
 
 export const defineIndexSubscriber = (association: Association): Subscriber => ({
@@ -59,7 +97,8 @@ export const defineIndexSubscriber = (association: Association): Subscriber => (
       return link && event.traceparent ? { ...link, traceparent: event.traceparent } : (link ?? []);
     });
     if (links.length === 0) return;
-    await write(platform, (tx, emit) => applyToIndex(association, tx, emit, links));
+    if (platform.db.isPlain) await applyAtOnce(association, platform, links);
+    else await write(platform, (tx, emit) => applyToIndex(association, tx, emit, links));
     await association.afterIndexed?.(platform, links);
   },
 });
@@ -92,21 +131,6 @@ export async function indexInBulk(
       FROM ${changes} AS changed JOIN ${tables.index} copy
       ON ${key.map((column) => `copy.${column.index} = changed.${column.forward}`).join(' AND ')} WHERE changed.version > 1`,
   );
-  const targets = namesIn(target, 'index').join();
-  await session.run(
-    addToCountsSql(
-      association,
-      `SELECT ${targets}, ${IMPORT_SLOT}, sum((state = ${counted})::int - (state_before = ${counted})::int) FROM indexed GROUP BY ${targets}`,
-    ),
-  );
-  if (!tables.days) return;
-  await session.run(
-    addToCountsSql(
-      byDay(association),
-      `SELECT ${targets}, day, ${IMPORT_SLOT}, sum(amount) FROM (
-        SELECT ${targets}, ${daySql('since')} AS day, 1 AS amount FROM indexed WHERE state = ${counted}
-        UNION ALL SELECT ${targets}, ${daySql('since_before')}, -1 FROM indexed WHERE state_before = ${counted}
-      ) AS moves WHERE day >= ${firstCountedDay(session.config)} GROUP BY ${targets}, day`,
-    ),
-  );
+  for (const sql of moveCountsSql(association, IMPORT_SLOT, firstCountedDay(session.config)))
+    await session.run(sql);
 }

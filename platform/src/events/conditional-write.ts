@@ -1,15 +1,14 @@
-// A conditional write is one statement with its outbox row, at a quarter of the cost of a transaction through Prisma. Its caller
-// decides beforehand, and the statement writes only if what that decision rests on still holds.
+// A conditional write is one statement with its outbox row. Its caller decides beforehand, and the statement writes
+// only if what that decision rests on still holds.
 import { FairQueue } from '../limits/fair-queue.ts';
 import { oncePer } from '../process/once-per.ts';
 import type { Platform } from '../platform.ts';
 import { WRITE_QUEUE_MS } from '../postgres/database.ts';
-import { numbered, type Types } from '../postgres/named.ts';
+import type { Types } from '../postgres/named.ts';
 import type { Call } from '../postgres/statement.ts';
 import { currentScope, traceparentIn } from '../telemetry/spans.ts';
 import type { EventKind, Payload } from './event.ts';
-import { firstDueAt } from './outbox.ts';
-import { publishSoon, type Pointer } from './publish.ts';
+import { defineWriteAtOnce } from './write-at-once.ts';
 
 export interface ConditionalWrite<Data extends Payload> {
   /** Taken first. The statement sees all that was committed by those who held them before. */
@@ -25,7 +24,6 @@ const EVENT_TYPES = {
   eventKind: 'text',
   eventLane: 'text',
   eventData: 'jsonb',
-  eventDueAt: 'timestamptz',
   traceparent: 'text',
 };
 
@@ -38,25 +36,21 @@ export function defineConditionalWrite(
   types: Types,
   steps: string,
 ): <Data extends Payload>(platform: Platform, write: ConditionalWrite<Data>) => Promise<boolean> {
-  const { statement, valuesIn } = numbered<Pointer>({
+  const write = defineWriteAtOnce({
     name,
     types: { ...EVENT_TYPES, ...types },
-    text: `WITH ${steps} INSERT INTO outbox (user_id, kind, lane, payload, due_at, traceparent)
-      SELECT :userId, :eventKind, :eventLane, :eventData, :eventDueAt, :traceparent FROM written
-      RETURNING user_id AS "userId", id, lane, attempts`,
+    steps,
+    events: ':userId, :eventKind, :eventLane, :eventData, :traceparent FROM written',
   });
   return async (platform, { locks, values, kind, data }) => {
-    const all = valuesIn({
+    const emitted = await write(platform, locks, {
       eventKind: kind.name,
       eventLane: kind.lane,
       eventData: data,
-      eventDueAt: firstDueAt(platform),
       traceparent: traceparentIn(currentScope(platform)) ?? null,
       ...values,
     });
-    const pointers = await platform.db.commitAfter(locks, [statement, ...all]);
-    publishSoon(platform, pointers);
-    return pointers.length > 0;
+    return emitted > 0;
   };
 }
 

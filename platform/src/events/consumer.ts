@@ -9,13 +9,12 @@ import { describeError } from '../telemetry/runtime.ts';
 import { noteOutage } from './after-outage.ts';
 import type { Event, Lane, Subscriber } from './event.ts';
 import { commitWithRows, keyArrays, MATCHES_KEYS, type NewRow } from './outbox.ts';
-import { parseMessage, type OutboxKey } from './publish.ts';
+import { EVENTS_IN_A_BATCH, nextOwnRows, parseMessage, ROW_COLUMNS } from './publish.ts';
+import type { OutboxKey, OutboxRow } from './publish.ts';
 import type { SubscribersByKind } from './subscribers.ts';
 import { handleInSpans } from './trace-subscriber.ts';
 
-interface Row extends OutboxKey, Event {
-  subscriber: string | null;
-}
+type Row = OutboxRow & Event;
 
 /** One row, and what has become of it in this attempt. */
 interface Work {
@@ -25,14 +24,11 @@ interface Work {
   left: NewRow[];
 }
 
-const EVENTS_IN_A_BATCH = 200;
-
 const UNKNOWN = 'This worker has no handler for the event; is it an older release?';
 
 const readRows = byKeys<Row>(
   'read-outbox',
-  `user_id AS "userId", id, kind, lane, payload AS data, subscriber, position, traceparent, created_at AS "createdAt",
-    (extract(epoch FROM now() - created_at) * 1000)::float8 AS "ageMs"`,
+  `${ROW_COLUMNS}, (extract(epoch FROM now() - created_at) * 1000)::float8 AS "ageMs"`,
   'outbox',
   { user_id: 'bigint', id: 'bigint' },
 );
@@ -134,14 +130,9 @@ function toWork(row: Row, byKind: SubscribersByKind): Work {
   return { row, subscribers, left: isUnknown ? [{ ...row, subscriber: undefined, lastError: UNKNOWN }] : [] };
 }
 
-/** Hands the rows that still exist to their subscribers, and records what each has finished. */
-export async function workOn(
-  platform: Platform,
-  byKind: SubscribersByKind,
-  keys: OutboxKey[],
-): Promise<void> {
-  const found = await platform.db.lookUp(readRows, ...keyArrays(keys));
-  const batch = [...new Map(found.map((row) => [row.id, row])).values()].map((row) => toWork(row, byKind));
+/** Hands the rows to their subscribers, and records what each has finished. */
+async function workOnRows(platform: Platform, byKind: SubscribersByKind, rows: Row[]): Promise<void> {
+  const batch = rows.map((row) => toWork(row, byKind));
   await Promise.all(
     [...new Set(batch.flatMap((work) => work.subscribers))].map((subscriber) =>
       runSubscriber(
@@ -154,17 +145,34 @@ export async function workOn(
   await record(platform, batch);
 }
 
+/** Works on the rows that still exist. */
+export async function workOn(
+  platform: Platform,
+  byKind: SubscribersByKind,
+  keys: OutboxKey[],
+): Promise<void> {
+  const found = await platform.db.lookUp(readRows, ...keyArrays(keys));
+  await workOnRows(platform, byKind, [...new Map(found.map((row) => [row.id, row])).values()]);
+}
+
 export function consumeLane(
   platform: Platform,
   lane: Lane,
   byKind: SubscribersByKind,
   signal: AbortSignal,
-): Promise<void> {
-  return platform.bus.consume(lane, signal, async (messages) => {
+): Promise<unknown> {
+  const warn = (err: unknown): void =>
+    platform.log.warn({ err, lane }, 'could not reach the outbox; the relay will send the events again');
+  async function takeOwnRows(): Promise<void> {
+    while (!signal.aborted) {
+      const rows = (await nextOwnRows(platform, lane, signal)).map((row) => ({ ageMs: 0, ...row }));
+      await workOnRows(platform, byKind, rows).catch(warn);
+    }
+  }
+  async function takeMessages(messages: string[]): Promise<void> {
     const keys = messages.flatMap(parseMessage);
     while (keys.length > 0 && !signal.aborted)
-      await workOn(platform, byKind, keys.splice(0, EVENTS_IN_A_BATCH)).catch((err: unknown) =>
-        platform.log.warn({ err, lane }, 'could not reach the outbox; the relay will send the events again'),
-      );
-  });
+      await workOn(platform, byKind, keys.splice(0, EVENTS_IN_A_BATCH)).catch(warn);
+  }
+  return Promise.all([takeOwnRows(), platform.bus.consume(lane, signal, takeMessages)]);
 }

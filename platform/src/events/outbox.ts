@@ -7,7 +7,7 @@ import { probeSql, valuesOf, type Sql, type Statement } from '../postgres/statem
 import { currentScope, traceparentIn } from '../telemetry/spans.ts';
 import type { Traced } from '../telemetry/tracer.ts';
 import { namesOf, type EventKind, type Lane, type Payload } from './event.ts';
-import { publishSoon, type OutboxKey, type Pointer } from './publish.ts';
+import { publishSoon, ROW_COLUMNS, type OutboxKey, type OutboxRow } from './publish.ts';
 
 export interface NewRow extends Traced {
   userId: bigint;
@@ -37,7 +37,7 @@ export const ofRowsSql = (query: string): string =>
 /** When the relay is to publish a new row again, if it is still there. */
 export const firstDueAt = ({ config }: Platform): Date => new Date(Date.now() + config.OUTBOX_RETRY_MS);
 
-type Inserted = Pointer & { lastError: string | null };
+type Inserted = OutboxRow & { lastError: string | null };
 
 function insertRows(platform: Platform, tx: Transaction, rows: NewRow[]): Promise<Inserted[]> {
   const dueAt = firstDueAt(platform);
@@ -55,7 +55,7 @@ function insertRows(platform: Platform, tx: Transaction, rows: NewRow[]): Promis
     row.createdAt ?? 'now',
   ]);
   const text = `INSERT INTO outbox (user_id, kind, lane, payload, subscriber, position, last_error, traceparent, due_at, created_at)
-    ${valuesOf(values)} RETURNING user_id AS "userId", id, lane, attempts, last_error AS "lastError"`;
+    ${valuesOf(values)} RETURNING ${ROW_COLUMNS}, last_error AS "lastError"`;
   return tx.query<Inserted>({ text }, ...values.flat());
 }
 

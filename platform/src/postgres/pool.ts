@@ -4,6 +4,7 @@ import pg from 'pg';
 import { Outage } from '../errors/outage.ts';
 import type { Runtime } from '../telemetry/runtime.ts';
 import { NodeReads } from './node-reads.ts';
+import { arePrepared, inOneSync } from './one-sync.ts';
 import { PARSERS } from './parsers.ts';
 import { rowsOf } from './rows.ts';
 import type { Call, Statement } from './statement.ts';
@@ -153,8 +154,12 @@ export class Pool {
     }) as Promise<Row[]>;
   }
 
-  commitAfter<Row extends object>(locks: Call[], [statement, ...values]: Call<Row>): Promise<Row[]> {
+  commitAfter<Row extends object>(locks: Call[], call: Call<Row>): Promise<Row[]> {
     return this.#withClient(async (client) => {
+      // Citus holds a lock on another node only after a BEGIN.
+      if (this.isPlain && arePrepared(client, [...locks, call]))
+        return inOneSync(client, locks, call) as Promise<Row[]>;
+      const [statement, ...values] = call;
       socketOf(client).cork();
       const before = [
         client.query('BEGIN'),

@@ -5,12 +5,14 @@ import { hash } from 'node:crypto';
 import {
   currentScope,
   EVENT_LOG_LOCK,
+  toColumns,
+  toJson,
   traceparentIn,
   type Platform,
   type Statement,
   type Subscriber,
 } from '@fanline/platform';
-import { publicPostId, readPostRow } from '@fanline/posts';
+import { publicPostId, readPostRow, type PostKey } from '@fanline/posts';
 import { changeIn, LOGGED_KINDS, type Change } from './changes.ts';
 import { NOW_POSITION_SQL } from './position.ts';
 import { subjectsOf } from './subjects.ts';
@@ -20,14 +22,35 @@ const lock: Statement<object> = {
   text: `SELECT pg_advisory_xact_lock(${EVENT_LOG_LOCK})`,
 };
 
-const COLUMNS = `id, type, occurred_at, version, user_id, user_subject, target_id, target_subject, post_id, post_client_id, detail, staff, traceparent`;
+const COLUMNS = `id, type, occurred_at, version, user_id, target_id, post_id, detail, staff, traceparent,
+  user_subject, target_subject, post_client_id`;
 
-const insert: Statement<object> = {
-  name: 'append-events',
-  text: `INSERT INTO change_events (position, ${COLUMNS})
-    SELECT (SELECT greatest((SELECT max(position) FROM change_events), expired_up_to, ${NOW_POSITION_SQL}) FROM change_log)
-      + ordinality, ${COLUMNS}
-    FROM json_populate_recordset(NULL::change_events, $1::json) WITH ORDINALITY ON CONFLICT (id) DO NOTHING`,
+/** The reads of up to this many changes may run under the lock. */
+const FEW = 10;
+
+/** `rows` is a FROM clause with those columns and an `ordinality`. */
+const insertSql = (rows: string): string => `INSERT INTO change_events (position, ${COLUMNS})
+  SELECT (SELECT greatest((SELECT max(position) FROM change_events), expired_up_to, ${NOW_POSITION_SQL}) FROM change_log)
+    + ordinality, ${COLUMNS}
+  FROM ${rows} ON CONFLICT (id) DO NOTHING`;
+
+const GIVEN = 'json_populate_recordset(NULL::change_events, $1::json) WITH ORDINALITY AS given';
+
+const insert: Statement<object> = { name: 'append-events', text: insertSql(GIVEN) };
+
+const subjectSql = (id: string): string => `(SELECT nullif(subject, '') FROM users WHERE users.id = ${id})`;
+
+/** Finds the subjects and the client ids itself. If one of the accounts has been deleted, it appends nothing and gives a row. */
+const insertIfLive: Statement<object> = {
+  name: 'append-events-of-live',
+  text: `WITH found AS (
+      SELECT ordinality, id, type, occurred_at, version, user_id, target_id, post_id, detail, staff, traceparent,
+        ${subjectSql('user_id')} AS user_subject, ${subjectSql('target_id')} AS target_subject,
+        coalesce(post_client_id, (SELECT client_id FROM posts
+          WHERE author_id = ($2::bigint[])[ordinality] AND posts.id = ($3::bigint[])[ordinality])) AS post_client_id
+      FROM ${GIVEN}
+    ), gone AS (SELECT FROM found WHERE num_nulls(user_subject, target_subject) > num_nulls(user_id, target_id)
+    ), appended AS (${insertSql('found WHERE NOT EXISTS (SELECT FROM gone)')}) SELECT FROM gone`,
 };
 
 /** The same for each delivery of one change, which is how the log holds it once. So its recipe is a data format. */
@@ -36,38 +59,48 @@ function idOf({ type, userId, targetId, post, detail, version }: Change): string
   return `e${hash('sha256', identity, 'base64url').slice(0, 22)}`;
 }
 
-async function clientIdOf(
-  platform: Platform,
-  { post, postClientId }: Change,
-): Promise<string | null | undefined> {
-  return post && postClientId === undefined ? (await readPostRow(platform, post))?.clientId : postClientId;
+/** The post whose row must tell its client id. */
+const postToRead = ({ post, postClientId }: Change): PostKey | null =>
+  post && postClientId === undefined ? post : null;
+
+const toRow = (platform: Platform, change: Change): object => ({
+  id: idOf(change),
+  type: change.type,
+  occurred_at: change.occurredAt,
+  version: change.version,
+  user_id: change.userId,
+  target_id: change.targetId,
+  post_id: change.post && publicPostId(change.post),
+  post_client_id: change.postClientId,
+  detail: change.detail,
+  staff: change.staff,
+  traceparent: traceparentIn(currentScope(platform), change),
+});
+
+/** False if it has appended nothing. Citus could not join the log to accounts and posts. */
+async function appendAtOnce(platform: Platform, changes: Change[]): Promise<boolean> {
+  if (!platform.db.isPlain || changes.length > FEW) return false;
+  const rows = toJson(changes.map((change) => toRow(platform, change)));
+  const posts = toColumns(changes.map(postToRead).map((post) => [post?.authorId, post?.id]));
+  return (await platform.db.commitAfter([[lock]], [insertIfLive, rows, ...posts])).length === 0;
 }
 
-async function append(platform: Platform, changes: Change[]): Promise<void> {
+async function readAndAppend(platform: Platform, changes: Change[]): Promise<void> {
   const accountIds = new Set(
     changes.flatMap(({ userId, targetId }) => [userId ?? [], targetId ?? []].flat()),
   );
-  const [subjectOf, clientIds] = await Promise.all([
+  const [subjectOf, posts] = await Promise.all([
     subjectsOf(platform, [...accountIds]),
-    Promise.all(changes.map((change) => clientIdOf(platform, change))),
+    Promise.all(changes.map(postToRead).map(async (post) => post && readPostRow(platform, post))),
   ]);
-  const scope = currentScope(platform);
-  const rows = changes.map((change, index) => ({
-    id: idOf(change),
-    type: change.type,
-    occurred_at: change.occurredAt,
-    version: change.version,
-    user_id: change.userId?.toString(),
-    user_subject: subjectOf(change.userId, change.occurredAt),
-    target_id: change.targetId?.toString(),
-    target_subject: subjectOf(change.targetId, change.occurredAt),
-    post_id: change.post && publicPostId(change.post),
-    post_client_id: clientIds[index],
-    detail: change.detail,
-    staff: change.staff,
-    traceparent: traceparentIn(scope, change) ?? undefined,
-  }));
-  await platform.db.commitAfter([[lock]], [insert, JSON.stringify(rows)]);
+  const rows = changes.map((change, index) =>
+    Object.assign(toRow(platform, change), {
+      user_subject: subjectOf(change.userId, change.occurredAt),
+      target_subject: subjectOf(change.targetId, change.occurredAt),
+      post_client_id: change.postClientId ?? posts[index]?.clientId,
+    }),
+  );
+  await platform.db.commitAfter([[lock]], [insert, toJson(rows)]);
 }
 
 export const appendToLog: Subscriber = {
@@ -76,6 +109,7 @@ export const appendToLog: Subscriber = {
   async handle(platform, events) {
     if (platform.config.EVENT_DAYS === 0) return;
     const oldestFirst = events.toSorted((a, b) => a.createdAt.getTime() - b.createdAt.getTime());
-    await append(platform, oldestFirst.map(changeIn));
+    const changes = oldestFirst.map(changeIn);
+    if (!(await appendAtOnce(platform, changes))) await readAndAppend(platform, changes);
   },
 };

@@ -1,6 +1,7 @@
 import {
   inSpans,
   isPending,
+  type Deferral,
   type Event,
   type EventSpans,
   type Platform,
@@ -15,6 +16,12 @@ import { timelineMetrics } from './metrics.ts';
 import { pushToTimelines } from './timeline.ts';
 
 type Created = Event<PostChange>;
+
+/** How many followers an author has. A small author's are listed too. */
+interface Audience {
+  count: number;
+  ids?: string[];
+}
 
 interface Delivery {
   way: 'pushed' | 'pulled' | 'late';
@@ -35,12 +42,21 @@ const keyOf = ({ userId, data }: Created): PostKey => ({ id: BigInt(data.post), 
 
 const isForFeeds = ({ data }: Created): boolean => data.parent === undefined;
 
+const leastLarge = ({ config }: Platform): number => Math.ceil(config.FANOUT_THRESHOLD / 10);
+
+/** Most authors are small, and for those one read is enough. */
+async function readAudience(platform: Platform, authorId: bigint): Promise<Audience> {
+  const ids = await someFollowerIds(platform, authorId, leastLarge(platform));
+  if (ids.length < leastLarge(platform)) return { count: ids.length, ids };
+  return { count: await readFollowerCount(platform, authorId) };
+}
+
 /** Pushes one author's posts into the followers' timelines, or marks them to be pulled when a feed is read. */
 async function deliver(
   platform: Platform,
   authorId: bigint,
   events: Created[],
-  storedCount: number,
+  { count: storedCount, ids }: Audience,
 ): Promise<Delivery> {
   const { FANOUT_THRESHOLD: threshold, LAG_DEADLINE_SECONDS: deadline } = platform.config;
   const { deliveries, writes } = timelineMetrics(platform);
@@ -48,7 +64,9 @@ async function deliver(
   const isLate = events.some(({ lane, ageMs }) => lane === 'large' && ageMs > deadline * 1000);
   // Pulling is always exact, so the stored count may choose it. Pushing needs the real list.
   const followers =
-    isLate || storedCount >= threshold ? null : await someFollowerIds(platform, authorId, threshold);
+    isLate || storedCount >= threshold
+      ? null
+      : (ids ?? (await someFollowerIds(platform, authorId, threshold)));
   if (followers === null || followers.length >= threshold) {
     await platform.db.query(raisePullRow, authorId, posts.at(-1)?.id);
     const way = isLate ? 'late' : 'pulled';
@@ -73,20 +91,17 @@ export const fanOut: Subscriber<PostChange> = {
     const threshold = platform.config.FANOUT_THRESHOLD;
     const isLargeLane = events[0]?.lane === 'large';
     const limit = pLimit(isLargeLane ? 1 : AUTHORS_AT_ONCE);
-    const deferrals = await Promise.all(
-      [...new Set(events.map((event) => event.userId))].map(async (authorId) => {
-        const own = events.filter((event) => event.userId === authorId);
-        const followers = await readFollowerCount(platform, authorId);
-        // An author at the threshold costs one write, so only those from a tenth of it up to it are large.
-        if (!isLargeLane && followers >= threshold / 10 && followers < threshold)
-          return own.map((event) => ({ event, lane: 'large' as const }));
-        await limit(() =>
-          inSpans(platform, own, DELIVERY_SPANS, () => deliver(platform, authorId, own, followers)),
-        );
-        return [];
-      }),
-    );
-    return deferrals.flat();
+    const deliverOrDefer = async (authorId: bigint): Promise<Deferral[]> => {
+      const own = events.filter((event) => event.userId === authorId);
+      const audience = await readAudience(platform, authorId);
+      // An author at the threshold costs one write, so only those from a tenth of it up to it are large.
+      if (!isLargeLane && !audience.ids && audience.count < threshold)
+        return own.map((event) => ({ event, lane: 'large' as const }));
+      await inSpans(platform, own, DELIVERY_SPANS, () => deliver(platform, authorId, own, audience));
+      return [];
+    };
+    const authorIds = [...new Set(events.map((event) => event.userId))];
+    return (await Promise.all(authorIds.map((id) => limit(deliverOrDefer, id)))).flat();
   },
   afterFinish: (platform, events) =>
     announce(platform, {

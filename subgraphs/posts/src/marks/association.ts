@@ -2,7 +2,7 @@
 // kind, so one read gives all the counts of a post.
 import { deleteByKeys, deleteLinks, partsOf, removeFromIndex, toColumns } from '@fanline/platform';
 import type { Association, Link, Platform } from '@fanline/platform';
-import { deletedAmong } from '@fanline/users';
+import { loadAccount } from '@fanline/users';
 import { keyInText, keyText, type PostKey } from '../hydration/key.ts';
 import { readLivePost } from '../hydration/post.ts';
 import { lockAccount } from '../posts/count.ts';
@@ -61,14 +61,11 @@ export async function dropCounts({ db }: Platform, { authorId, id }: PostKey): P
  * account once it is indexed: either this sees the deletion, or the sweep that the deletion starts sees the index row.
  */
 async function removeIfGone(platform: Platform, links: Link[]): Promise<void> {
-  const [deleted, posts] = await Promise.all([
-    deletedAmong(
-      platform,
-      links.map(({ actor }) => BigInt(actor)),
-    ),
+  const [actors, posts] = await Promise.all([
+    Promise.all(links.map(({ actor }) => loadAccount.fresh(platform, BigInt(actor)))),
     Promise.all(links.map(({ target }) => readLivePost(platform, keyInText(target)))),
   ]);
-  const gone = links.filter(({ actor }, index) => posts[index] === null || deleted.has(BigInt(actor)));
+  const gone = links.filter((_link, index) => posts[index] === null || actors[index]?.deleted);
   if (gone.length > 0) await removeMarks(platform, gone);
   for (const [index, { target }] of links.entries())
     if (posts[index] === null) await dropCounts(platform, keyInText(target));

@@ -14,6 +14,8 @@ export type PostChange = {
   clientId?: string | null;
   /** Only in a creation: the quoted post. */
   quote?: string;
+  /** Only in a creation: 1 if the text has no tags. */
+  untagged?: number;
   /** The ids of the accounts that this change mentions and the post did not name before, with commas between them. */
   mentioned?: string;
   /** From `staffOf`. */

@@ -85,7 +85,9 @@ export const indexTags: Subscriber<PostChange> = {
   handle: (platform, events) =>
     syncTags(
       platform,
-      events.flatMap(({ userId, data }) => (data.parent ? [] : { id: BigInt(data.post), authorId: userId })),
+      events.flatMap(({ userId, data }) =>
+        data.parent || data.untagged ? [] : { id: BigInt(data.post), authorId: userId },
+      ),
     ),
 };
 

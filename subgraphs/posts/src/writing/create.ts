@@ -12,6 +12,7 @@ import type { VisiblePost } from '../policy/seeing.ts';
 import { requirePostTo } from '../posts/act.ts';
 import { accountLock, countOnePostSql } from '../posts/count.ts';
 import { postCreated, textOfKey, toPostChange } from '../posts/events.ts';
+import { tagsIn } from '../tags/find.ts';
 import { digestOf } from './digest.ts';
 import {
   checkCreatedAt,
@@ -90,6 +91,7 @@ async function store(context: Context, draft: Draft, createdAt: Date | null): Pr
       ...toPostChange(post),
       backdated: createdAt ? 1 : undefined,
       quote: textOfKey(post.quoteAuthorId, post.quoteId),
+      untagged: tagsIn(post.text).length === 0 ? 1 : undefined,
       mentioned: newlyMentioned(post),
     };
     if (await insertPost(platform, { locks: [accountLock(authorId)], values, kind: postCreated, data }))

@@ -1,0 +1,136 @@
+// Stores actions in their inboxes. Each action has a number in its inbox, which becomes its item's if it notifies. An action is
+// remembered for some days, so that a repeated event or like notifies nobody.
+import {
+  currentScope,
+  DAY_MS,
+  defineWriteAtOnce,
+  toColumns,
+  toJson,
+  traceparentIn,
+  valuesOf,
+  write,
+} from '@fanline/platform';
+import type { Config, Platform, Statement } from '@fanline/platform';
+import { deletedAmong } from '@fanline/users';
+import { inboxAdded } from './events.ts';
+import { numberOf } from './key.ts';
+import type { Action } from './topic.ts';
+
+const DAYS_REMEMBERED = 2;
+
+export interface Checked extends Action {
+  key: string;
+  mayNotify: boolean;
+}
+
+interface Row {
+  userId: bigint;
+  key: string;
+  actor: bigint | null;
+  type: number | null;
+  at: Date;
+  /** How many later actions are for the same inbox. */
+  later: number;
+  /** Set if the action is to notify unless it is remembered. */
+  keptUntil: Date | null;
+  traceparent?: string | null;
+}
+
+const identityOf = ({ userId, key, actor }: Pick<Row, 'userId' | 'key' | 'actor'>): unknown[] => [
+  userId,
+  key,
+  actor ?? 0n,
+];
+
+/** An erasure takes the same locks, so either it sees the new rows or the writer sees the deletion. */
+const lockSql = (rows: string): string => `INSERT INTO inboxes (user_id, last_ring) ${rows}
+  ON CONFLICT (user_id) DO UPDATE SET last_ring = inboxes.last_ring + excluded.last_ring RETURNING user_id, last_ring`;
+
+const rememberSql = (
+  rows: string,
+): string => `INSERT INTO inbox_rings (user_id, key, actor_id, kept_until) ${rows}
+  ON CONFLICT DO NOTHING RETURNING user_id, key, actor_id`;
+
+/** An item takes the values of its last action that notifies, or else of its first. */
+const saveSql = (
+  rows: string,
+): string => `INSERT INTO inbox_items (user_id, key, type, ring, updated_at) ${rows}
+  ON CONFLICT (user_id, key) DO UPDATE SET ring = excluded.ring,
+    updated_at = greatest(inbox_items.updated_at, excluded.updated_at) WHERE excluded.ring <> 0`;
+
+const lock: Statement<object> = {
+  name: 'lock-inboxes',
+  text: lockSql('SELECT * FROM unnest($1::bigint[], $2::bigint[])'),
+};
+
+const storeAtOnce = defineWriteAtOnce({
+  name: 'store-actions',
+  types: { rows: 'json' },
+  steps: `given AS (
+      SELECT *, EXISTS (SELECT FROM users WHERE id = "userId" AND deleted OFFSET 0) AS gone FROM json_to_recordset(:rows)
+        AS given ("userId" bigint, key text, actor bigint, type smallint, at timestamptz, later int, "keptUntil" timestamptz, traceparent text)
+    ), dropped AS (DELETE FROM inboxes WHERE user_id = ANY(array(SELECT "userId" FROM given WHERE gone))
+    ), remembered AS (${rememberSql('SELECT "userId", key, coalesce(actor, 0), "keptUntil" FROM given WHERE "keptUntil" IS NOT NULL AND NOT gone')}
+    ), numbered AS (
+      SELECT *, CASE WHEN "keptUntil" IS NOT NULL AND ("userId", key, coalesce(actor, 0)) IN (SELECT * FROM remembered)
+        THEN (SELECT last_ring FROM inboxes WHERE user_id = "userId") - later ELSE 0 END AS ring FROM given WHERE NOT gone
+    ), saved AS (${saveSql('SELECT DISTINCT ON (1, 2) "userId", key, type, ring, at FROM numbered ORDER BY 1, 2, ring DESC, later DESC')})`,
+  events: `"userId", '${inboxAdded.name}', '${inboxAdded.lane}',
+    jsonb_strip_nulls(jsonb_build_object('key', key, 'actor', actor::text, 'ring', ring::text)), traceparent FROM numbered WHERE ring <> 0`,
+});
+
+/** `storeAtOnce` for Citus, which routes only lists of values well. */
+const storeInSteps = (platform: Platform, counts: bigint[][], all: Row[]): Promise<void> =>
+  write(platform, async (tx, emit) => {
+    const insert = <Result extends object>(sqlOf: typeof lockSql, values: unknown[][]): Promise<Result[]> =>
+      values.length > 0
+        ? tx.query<Result>({ text: sqlOf(valuesOf(values)) }, ...values.flat())
+        : Promise.resolve([]);
+    const locked = await insert<{ user_id: bigint; last_ring: bigint }>(lockSql, counts);
+    const lastRings = new Map(locked.map((row) => [row.user_id, row.last_ring]));
+    const deleted = await deletedAmong(platform, [...lastRings.keys()], tx);
+    for (const userId of deleted) await tx.prisma.inbox.delete({ where: { userId } });
+    const rows = all.filter(({ userId }) => !deleted.has(userId));
+
+    const toRemember = rows
+      .filter(({ keptUntil }) => keptUntil)
+      .map((row) => [...identityOf(row), row.keptUntil]);
+    const remembered = new Set(
+      (await insert(rememberSql, toRemember)).map((row) => Object.values(row).join()),
+    );
+    const items = new Map<string, unknown[]>();
+    for (const row of rows) {
+      const { userId, key, actor, type, at, later, keptUntil } = row;
+      const notifies = keptUntil !== null && remembered.has(identityOf(row).join());
+      const ring = notifies ? (lastRings.get(userId) ?? 0n) - BigInt(later) : 0n;
+      if (notifies) emit(inboxAdded, userId, { key, actor: actor?.toString(), ring: String(ring) }, row);
+      if (notifies || !items.has(`${userId} ${key}`))
+        items.set(`${userId} ${key}`, [userId, key, type, ring, at]);
+    }
+    await insert(saveSql, [...items.values()]);
+  });
+
+const keptUntilOf = ({ type }: Action, config: Config): Date =>
+  new Date(Date.now() + (type.daysRemembered?.(config) ?? DAYS_REMEMBERED) * DAY_MS);
+
+/** The actions are oldest first. Of one actor's repeats among them, only the last may notify. */
+export async function store(platform: Platform, actions: Checked[]): Promise<void> {
+  const [counts, notifying] = [new Map<bigint, number>(), new Set<string>()];
+  const latestFirst = actions.toReversed().map((action): Row => {
+    const { ownerId: userId, key, actorId: actor, at, traceparent } = action;
+    const [later, identity] = [counts.get(userId) ?? 0, identityOf({ userId, key, actor }).join()];
+    counts.set(userId, later + 1);
+    const keptUntil =
+      action.mayNotify && !notifying.has(identity) ? keptUntilOf(action, platform.config) : null;
+    if (keptUntil) notifying.add(identity);
+    return { userId, key, actor, type: numberOf(action.type), at, later, keptUntil, traceparent };
+  });
+  const rows = latestFirst.toReversed();
+  // The inboxes are locked in one order, so that two workers cannot deadlock.
+  const inOrder = [...counts]
+    .toSorted(([a], [b]) => (a < b ? -1 : 1))
+    .map(([id, count]) => [id, BigInt(count)]);
+  if (!platform.db.isPlain) return storeInSteps(platform, inOrder, rows);
+  for (const row of rows) row.traceparent = traceparentIn(currentScope(platform), row);
+  await storeAtOnce(platform, [[lock, ...toColumns(inOrder)]], { rows: toJson(rows) });
+}
