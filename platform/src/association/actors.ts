@@ -71,9 +71,7 @@ export function defineActorSource(
             read,
           )
         : read());
-      const truths = await Promise.all(
-        links.map((link) => linkLoadersOf(association).forward(context, keyOfLink(link))),
-      );
+      const truths = await linkLoadersOf(association).forward.many(context, links.map(keyOfLink));
       const next = links[limit - 1] ?? null;
       const indexed = links.filter(
         (link, index) => truths[index]?.state === state && !own.get(key)?.has(link.actor),

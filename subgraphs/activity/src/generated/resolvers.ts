@@ -2,7 +2,7 @@
 import type { GraphQLResolveInfo, GraphQLScalarType, GraphQLScalarTypeConfig } from 'graphql';
 import type { Account as UserModel, Media as MediaModel } from '@fanline/users';
 import type { VisiblePost as PostModel } from '@fanline/posts';
-import type { Item as InboxItemModel } from '../inbox/read.ts';
+import type { Item as InboxItemModel } from '../inbox/items.ts';
 import type { MarkedInbox as InboxStateModel } from '../inbox/read-marks.ts';
 import type { PublicEvent as ChangeEventModel } from '../log/stored.ts';
 import type { Context } from '@fanline/platform';

@@ -10,7 +10,7 @@ import {
 } from '@fanline/platform';
 import type { ActorPosition, Association, Config, Context } from '@fanline/platform';
 import type { Account } from '@fanline/users';
-import { findActor } from './rules.ts';
+import { findActors, type Act } from './rules.ts';
 import type { OpenTopic, Topic } from './topic.ts';
 
 /**
@@ -18,6 +18,7 @@ import type { OpenTopic, Topic } from './topic.ts';
  * so that one wave of suspended accounts cannot use up a page's budget, and the list and the count agree.
  */
 const MOST_LOOKED_AT = 500;
+const LAST_ACTOR = String(MAX_ID);
 
 /** The links to one target that began on one day. */
 export interface DayLinks {
@@ -45,58 +46,85 @@ const sourceOf = oncePer((association: Association) =>
   defineActorSource(association, association.counted, { endsWithDay: true }),
 );
 
-interface Scan {
+/** A search of one target's links for actors whom the inbox shows. */
+interface Scan extends DayLinks {
+  topic: OpenTopic;
   shown: { account: Account; since: Date }[];
-  /** How many of the day's links the scan has not come to. */
-  countRest(): Promise<number>;
+  /** Null at the end of the day's links. */
+  after: ActorPosition | null;
+  lookedAt: number;
 }
 
-async function scan(context: Context, topic: OpenTopic, dayLinks: DayLinks, wanted: number): Promise<Scan> {
-  const { association, target, day } = dayLinks;
-  const source = sourceOf(association)(context, target);
-  const shown: Scan['shown'] = [];
-  let after: ActorPosition | null = { actor: String(MAX_ID), since: new Date((day + 1) * DAY_MS - 1) };
-  let lookedAt = 0;
-  while (after && shown.length < wanted && lookedAt < MOST_LOOKED_AT) {
-    const limit = Math.min(wanted + 3 * lookedAt, MOST_LOOKED_AT - lookedAt);
-    const batch = await source(after, limit);
-    const links: ActorPosition[] = batch?.candidates ?? [];
-    const accounts = await Promise.all(links.map(({ actor }) => findActor(context, topic, BigInt(actor))));
-    shown.push(...links.flatMap(({ since }, at) => (accounts[at] ? { account: accounts[at], since } : [])));
-    // The page's own search for further items stops once the groups have spent the budget.
-    if (lookedAt > 0) context.budget.spendRows(accounts.filter((account) => !account).length);
-    after = batch?.next ?? null;
-    lookedAt += limit;
+function scansOf(topic: OpenTopic, config: Config): Scan[] {
+  return dayLinksOf(topic, config).map((dayLinks) => {
+    const after = { actor: LAST_ACTOR, since: new Date((dayLinks.day + 1) * DAY_MS - 1) };
+    return { topic, shown: [], after, lookedAt: 0, ...dayLinks };
+  });
+}
+
+/** Takes each scan one batch further. All of them share each round trip. */
+async function advance(context: Context, ownerId: bigint, scans: Scan[], wanted: number): Promise<void> {
+  const limitOf = ({ lookedAt }: Scan): number => Math.min(wanted + 3 * lookedAt, MOST_LOOKED_AT - lookedAt);
+  const batches = await Promise.all(
+    scans.map((scan) =>
+      sourceOf(scan.association)(context, scan.target)(scan.after as ActorPosition, limitOf(scan)),
+    ),
+  );
+  const acts: Act[] = [];
+  for (const [at, { topic }] of scans.entries())
+    for (const { actor } of batches[at]?.candidates ?? []) acts.push([topic, BigInt(actor)]);
+  const accounts = (await findActors(context, ownerId, acts)).values();
+  for (const [at, scan] of scans.entries()) {
+    for (const { since } of batches[at]?.candidates ?? []) {
+      const account = accounts.next().value;
+      if (account) scan.shown.push({ account, since });
+      // The page's own search for further items stops once the groups have spent the budget.
+      else if (scan.lookedAt > 0) context.budget.spendRows(1);
+    }
+    scan.after = batches[at]?.next ?? null;
+    scan.lookedAt += limitOf(scan);
   }
-  const countAll = (): Promise<number> => loadCount(byDay(association), context, `${target}:${day}`);
-  return { shown, countRest: async () => (after ? Math.max(0, (await countAll()) - lookedAt) : 0) };
 }
 
 export interface Actors {
   /** Latest first. */
   accounts: Account[];
-  count(): Promise<number>;
+  /** The scans that have stopped before the end of their links. */
+  unfinished: Scan[];
 }
 
-/** At least `wanted` of the item's actors, if it has that many. Null if all of them are left out, which hides the item. */
-export async function readActors(context: Context, topic: OpenTopic, wanted: number): Promise<Actors | null> {
-  if (!topic.type.group) {
-    const actorId = topic.type.actorOf ? topic.type.actorOf(topic) : topic.accountId;
-    if (actorId === null) return { accounts: [], count: () => Promise.resolve(0) };
-    const account = await findActor(context, topic, actorId);
-    return account && { accounts: [account], count: () => Promise.resolve(1) };
-  }
-  const scans = await Promise.all(
-    dayLinksOf(topic, context.platform.config).map((dayLinks) => scan(context, topic, dayLinks, wanted)),
-  );
-  const latestFirst = scans
-    .flatMap(({ shown }) => shown)
-    .toSorted((a, b) => b.since.getTime() - a.since.getTime());
-  const accounts = [...new Map(latestFirst.map(({ account }) => [account.id, account])).values()];
-  const count = async (): Promise<number> =>
-    (await Promise.all(scans.map((each) => each.countRest()))).reduce(
-      (sum, rest) => sum + rest,
-      accounts.length,
+function actorsIn(scans: Scan[]): Actors {
+  const shown: Scan['shown'] = [];
+  for (const scan of scans) shown.push(...scan.shown);
+  const accounts = new Map<bigint, Account>();
+  for (const { account } of shown.toSorted((a, b) => b.since.getTime() - a.since.getTime()))
+    accounts.set(account.id, account);
+  return { accounts: [...accounts.values()], unfinished: scans.filter(({ after }) => after) };
+}
+
+/** For each grouped item, at least `wanted` of its actors if it has that many. */
+export async function readGroups(
+  context: Context,
+  ownerId: bigint,
+  topics: OpenTopic[],
+  wanted: number,
+): Promise<Actors[]> {
+  const ofEach = topics.map((topic) => scansOf(topic, context.platform.config));
+  for (let scans = ([] as Scan[]).concat(...ofEach); scans.length > 0;) {
+    await advance(context, ownerId, scans, wanted);
+    scans = scans.filter(
+      (scan) => scan.after && scan.shown.length < wanted && scan.lookedAt < MOST_LOOKED_AT,
     );
-  return accounts.length > 0 ? { accounts, count } : null;
+  }
+  return ofEach.map(actorsIn);
+}
+
+/** The links that the scans have not come to count too. */
+export function countActors(context: Context, { accounts, unfinished }: Actors): number | Promise<number> {
+  if (unfinished.length === 0) return accounts.length;
+  const countRest = async ({ association, target, day, lookedAt }: Scan): Promise<number> =>
+    Math.max(0, (await loadCount(byDay(association), context, `${target}:${day}`)) - lookedAt);
+  return Promise.all(unfinished.map(countRest)).then((rests) =>
+    rests.reduce((sum, rest) => sum + rest, accounts.length),
+  );
 }

@@ -2,7 +2,7 @@ import { LONG_READ_PRICE, type Feature } from '@fanline/platform';
 import { inboxAdded } from './events.ts';
 import { announceItems, listenersOf } from './notices.ts';
 import { fillInboxes } from './notify.ts';
-import { oldestKept } from './read.ts';
+import { oldestKept } from './rows.ts';
 import { resolvers } from './resolvers.ts';
 import sdl from './schema.graphql';
 import { auditGroupCounts, eraseInbox } from './upkeep.ts';
@@ -11,7 +11,7 @@ export const inbox: Feature = {
   name: 'inbox',
   sdl,
   resolvers,
-  models: { InboxItem: 'read.ts#Item', InboxState: 'read-marks.ts#MarkedInbox' },
+  models: { InboxItem: 'items.ts#Item', InboxState: 'read-marks.ts#MarkedInbox' },
   // A page loads ten actors for each of its items, whatever it selects.
   prices: {
     'Query.inbox': 10 * LONG_READ_PRICE,

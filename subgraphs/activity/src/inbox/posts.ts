@@ -5,18 +5,14 @@ import { allowsRepost, checkEntries, mentionedIds, type PostKey, type VisiblePos
 import { loadRelationship } from '@fanline/users';
 import type { OpenTopic } from './topic.ts';
 
-/** Null if the post is hidden from the owner, or muted. Staff get no more in their inbox than anyone else. */
-export async function findPostFor(
+/** Null for each post that is hidden from the owner, or muted. Staff get no more in their inbox than anyone else. */
+export async function findPostsFor(
   context: Context,
   ownerId: bigint,
-  key: PostKey,
-): Promise<VisiblePost | null> {
-  const [entry] = await checkEntries(
-    context,
-    { viewer: { id: ownerId, isStaff: false }, rules: MUTE_RULES },
-    [key],
-  );
-  return entry?.node ?? null;
+  keys: PostKey[],
+): Promise<(VisiblePost | null)[]> {
+  const reading = { viewer: { id: ownerId, isStaff: false }, rules: MUTE_RULES };
+  return (await checkEntries(context, reading, keys)).map((entry) => entry?.node ?? null);
 }
 
 export const mentionsOwner = ({ post, ownerId }: OpenTopic): boolean =>

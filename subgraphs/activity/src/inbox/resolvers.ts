@@ -1,6 +1,7 @@
 import { badInput } from '@fanline/platform';
 import { ofCaller } from '@fanline/users';
 import type { InboxItemType, Resolvers } from '../generated/resolvers.ts';
+import { countActors } from './actors.ts';
 import { publicItemId } from './key.ts';
 import { listen } from './notices.ts';
 import { markRead } from './read-marks.ts';
@@ -18,13 +19,13 @@ export const resolvers: Resolvers = {
   Subscription: { inboxItemAdded: { subscribe: ofCaller(listen), resolve: (edge: ItemEdge) => edge } },
   InboxState: { unreadInboxCount: ({ userId }, _args, context) => countUnread(context, userId) },
   InboxItem: {
-    id: ({ ownerId, key }) => publicItemId(ownerId, key),
-    type: ({ type }) => type.name as InboxItemType,
+    id: ({ topic, key }) => publicItemId(topic.ownerId, key),
+    type: ({ topic }) => topic.type.name as InboxItemType,
     actors({ actors }, args) {
       const first = args.first ?? 3;
       if (first < 1 || first > MOST_ACTORS) throw badInput('first', `must be from 1 to ${MOST_ACTORS}`);
       return actors.accounts.slice(0, first);
     },
-    actorCount: ({ actors }) => actors.count(),
+    actorCount: ({ actors }, _args, context) => countActors(context, actors),
   },
 };

@@ -1,33 +1,81 @@
-// What an inbox may show. Reading, counting and notifying all decide by these, each time anew.
-import type { Context } from '@fanline/platform';
-import { canSeeProfile, isBlockedEitherWay, isMuted, loadAccount, loadRelationship } from '@fanline/users';
-import type { Account } from '@fanline/users';
-import { findPostFor } from './posts.ts';
+// What an inbox may show. Reading, counting and notifying all decide by these.
+import { loadLacking, type Context } from '@fanline/platform';
+import type { PostKey } from '@fanline/posts';
+import { canSeeProfile, isBlockedEitherWay, isMuted, loadAccount, loadRelationships } from '@fanline/users';
+import type { Account, Standing } from '@fanline/users';
+import { findPostsFor } from './posts.ts';
 import { postOf, type OpenTopic, type Topic } from './topic.ts';
 
-/** Null if the topic's post is hidden from the owner, or what its type asks does not hold. */
-export async function openTopic(context: Context, ownerId: bigint, topic: Topic): Promise<OpenTopic | null> {
-  const key = postOf(topic);
-  const open = { ownerId, post: key && (await findPostFor(context, ownerId, key)), ...topic };
-  if (key && !open.post) return null;
-  return ((await topic.type.holds?.(context, open)) ?? true) ? open : null;
+/** Null for each topic whose post is hidden from the owner, or of which its type's condition does not hold. */
+export async function openTopics(
+  context: Context,
+  ownerId: bigint,
+  topics: Topic[],
+): Promise<(OpenTopic | null)[]> {
+  const keys = topics.map(postOf);
+  const posts = await loadLacking(
+    keys,
+    (key) => (key ? undefined : null),
+    (some) => findPostsFor(context, ownerId, some as PostKey[]),
+  );
+  const opened = posts.map((post, at) =>
+    keys[at] && !post ? null : { ownerId, post, ...(topics[at] as Topic) },
+  );
+  return loadLacking(
+    opened,
+    (topic) => (topic?.type.holds ? undefined : topic),
+    (some) =>
+      Promise.all(some.map(async (topic) => ((await topic?.type.holds?.(context, topic)) ? topic : null))),
+  );
 }
 
-/** The actor's account, or null if the inbox leaves it out. */
-export async function findActor(
+export const openTopic = async (context: Context, ownerId: bigint, topic: Topic): Promise<OpenTopic | null> =>
+  (await openTopics(context, ownerId, [topic]))[0] ?? null;
+
+/** For each id its account, or null if the owner's inbox leaves that account out. */
+export async function findHeard(
   context: Context,
-  topic: OpenTopic,
-  actorId: bigint,
-): Promise<Account | null> {
-  const { ownerId, type } = topic;
-  const [account, relationship, isAllowed] = await Promise.all([
-    loadAccount(context, actorId),
-    loadRelationship(context, ownerId, actorId),
-    type.group?.allows?.(context, topic, actorId) ?? true,
+  ownerId: bigint,
+  ids: bigint[],
+): Promise<(Account | null)[]> {
+  const [accounts, relationships] = await Promise.all([
+    loadAccount.many(context, ids),
+    loadRelationships(
+      context,
+      ids.map((id) => [ownerId, id]),
+    ),
   ]);
-  const isHeard =
-    actorId !== ownerId && !isBlockedEitherWay(relationship) && !isMuted(relationship, Date.now());
-  return account && isAllowed && isHeard && canSeeProfile({ id: ownerId, isStaff: false }, account)
-    ? account
-    : null;
+  const [viewer, now] = [{ id: ownerId, isStaff: false }, Date.now()];
+  return accounts.map((account, at) => {
+    const relationship = relationships[at] as Standing;
+    const isHeard = ids[at] !== ownerId && !isBlockedEitherWay(relationship) && !isMuted(relationship, now);
+    return account && isHeard && canSeeProfile(viewer, account) ? account : null;
+  });
 }
+
+/** An account that may have done what a topic is about. */
+export type Act = [topic: OpenTopic, actorId: bigint];
+
+/** For each act its actor's account, or null if the inbox leaves the actor out of that item. */
+export async function findActors(
+  context: Context,
+  ownerId: bigint,
+  acts: Act[],
+): Promise<(Account | null)[]> {
+  const [accounts, allowed] = await Promise.all([
+    findHeard(
+      context,
+      ownerId,
+      acts.map(([, actorId]) => actorId),
+    ),
+    loadLacking(
+      acts,
+      ([topic]) => (topic.type.group?.allows ? undefined : true),
+      (some) => Promise.all(some.map(async (act) => act[0].type.group?.allows?.(context, ...act))),
+    ),
+  ]);
+  return accounts.map((account, at) => (allowed[at] ? account : null));
+}
+
+export const findActor = async (context: Context, ...act: Act): Promise<Account | null> =>
+  (await findActors(context, act[0].ownerId, [act]))[0] ?? null;

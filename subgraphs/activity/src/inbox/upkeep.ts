@@ -2,7 +2,7 @@
 import { auditDays, type Audit, type Difference, type Statement, type SweepStep } from '@fanline/platform';
 import { dayLinksOf } from './actors.ts';
 import { topicOf } from './key.ts';
-import { oldestKept } from './read.ts';
+import { oldestKept } from './rows.ts';
 
 const BATCH = 2000;
 
