@@ -1,37 +1,40 @@
 import { resolve } from 'node:path';
 import { Option, program } from 'commander';
-import { checkoutFault, compareFeedPages, startCheckout } from './checkout.ts';
-import { ranks } from './data.ts';
+import { loadScene } from './base.ts';
+import { checkoutFault } from './checkout.ts';
 import { audit, auditRealGraph } from './parts/audit.ts';
 import { burst } from './parts/burst.ts';
 import { celebrity } from './parts/celebrity.ts';
 import { citus } from './parts/citus.ts';
-import { conversations } from './parts/conversations.ts';
 import { crowd } from './parts/crowd.ts';
+import { echoes } from './parts/echoes.ts';
 import { executors } from './parts/executors.ts';
 import { fairShare } from './parts/fair-share.ts';
 import { fanOut } from './parts/fan-out.ts';
-import { feed } from './parts/feed.ts';
 import { flush } from './parts/flush.ts';
 import { growth } from './parts/growth.ts';
 import { hot } from './parts/hot.ts';
-import { bareCopy, generatedSite } from './parts/import.ts';
+import { bareCopy } from './parts/import.ts';
 import { inbox } from './parts/inbox.ts';
 import { mixed, overload } from './parts/mixed.ts';
-import { moreFeeds } from './parts/more-feeds.ts';
 import { jsonArrays, move, smallImports } from './parts/move.ts';
 import { notices } from './parts/notices.ts';
+import { otherPages } from './parts/other-pages.ts';
+import { plainPage } from './parts/plain-page.ts';
+import { reactions } from './parts/reactions.ts';
 import { heavyReader, reads } from './parts/reads.ts';
 import { realGraph } from './parts/real-graph.ts';
+import { realPage } from './parts/real-page.ts';
 import { replica } from './parts/replica.ts';
 import { soak } from './parts/soak.ts';
 import { stalls } from './parts/stalls.ts';
+import { underWrites } from './parts/under-writes.ts';
 import { viral } from './parts/viral.ts';
 import { webhooks } from './parts/webhooks.ts';
 import { writes } from './parts/writes.ts';
 import { Report } from './report.ts';
 import { Rig } from './rig.ts';
-import { SIZES, warm, type Scene } from './scene.ts';
+import { SIZES } from './scene.ts';
 
 // The parts that only read come before those that change the base data.
 // The writes are compared with the earlier commit's before any part changes the data of one side alone.
@@ -40,12 +43,13 @@ const PARTS = {
   move,
   'json-arrays': jsonArrays,
   'small-imports': smallImports,
-  feed,
+  'real-page': realPage,
+  'plain-page': plainPage,
+  'other-pages': otherPages,
+  echoes,
   executors,
   reads,
   audit,
-  conversations,
-  'more-feeds': moreFeeds,
   overload,
   flush,
   growth,
@@ -54,6 +58,8 @@ const PARTS = {
   citus,
   'fan-out': fanOut,
   writes,
+  'under-writes': underWrites,
+  reactions,
   webhooks,
   burst,
   notices,
@@ -68,12 +74,33 @@ const PARTS = {
   inbox,
 };
 
+/** The parts behind the targets that matter most. */
+const MAIN_PARTS: (keyof typeof PARTS)[] = [
+  'real-page',
+  'plain-page',
+  'other-pages',
+  'echoes',
+  'flush',
+  'citus',
+  'writes',
+  'under-writes',
+  'crowd',
+  'fair-share',
+  'stalls',
+  'inbox',
+];
+
 const NAMES = [...Object.keys(PARTS), 'graph'];
 
 program
   .name('npm run bench --')
   .argument('[graph]', 'an edge list, to measure feeds, suggestions and the audit on a real graph too')
   .option('--quick', 'a tenth of the data and short rounds: a check, not a measurement')
+  .addOption(
+    new Option('--main', `run these parts alone: ${MAIN_PARTS.join(', ')}`)
+      .implies({ only: MAIN_PARTS })
+      .conflicts('only'),
+  )
   .addOption(new Option('--only <parts...>', 'run these parts alone').choices(NAMES))
   .addOption(new Option('--skip <parts...>', 'leave these parts out').choices(NAMES))
   .option('--earlier <dir>', 'a built checkout of release 2 or a later commit, to compare with')
@@ -102,14 +129,12 @@ try {
   await rig.start();
   if (parts.length > 0) {
     console.error(`Loading ${size.accounts.toLocaleString('en')} accounts`);
-    const { site, imported } = await generatedSite(rig, 'base', size.accounts);
-    const [fanline, tokens] = await Promise.all([site.fanline(), site.tokens(ranks(size.accounts))]);
-    await warm(fanline, tokens);
-    const scene: Scene = { rig, report, size, site, fanline, tokens, imported };
-    if (earlier) scene.earlier = await startCheckout(scene, fromCaller(earlier));
-    if (scene.earlier) await compareFeedPages(scene, scene.earlier);
-    for (const [, part] of parts) await part(scene);
-    await Promise.all([fanline.stop(), scene.earlier?.fanline.stop()]);
+    const scene = await loadScene({ rig, report, size }, earlier && fromCaller(earlier));
+    for (const [name, part] of parts) {
+      console.error(`${name}, after ${Math.round(process.uptime())} s`);
+      await part(scene);
+    }
+    await Promise.all([scene.fanline.stop(), scene.earlier?.fanline.stop()]);
   }
   if (graph && isWanted('audit'))
     await auditRealGraph({ rig, report }, fromCaller(graph), earlier && fromCaller(earlier));

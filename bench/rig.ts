@@ -38,9 +38,14 @@ export class Rig {
     }
   }
 
-  /** With another checkout, that one makes the tables and serves the site. */
-  async site(name: string, checkout?: string): Promise<Site> {
-    await withConnection(readConfig(this.#urls), (client) => client.query(`CREATE DATABASE ${name}`));
+  /** With another checkout, that one makes the tables and serves the site. `copyOf` names a site that no server uses. */
+  async site(name: string, checkout?: string, copyOf = 'template1'): Promise<Site> {
+    await withConnection(readConfig(this.#urls), async (client) => {
+      await client.query('SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = $1', [
+        copyOf,
+      ]);
+      await client.query(`CREATE DATABASE ${name} TEMPLATE ${copyOf}`);
+    });
     return this.siteOn(
       name,
       { url: new URL(`/${name}`, this.#urls.DATABASE_URL).href, servers: [this.postgres] },

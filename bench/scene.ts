@@ -41,14 +41,16 @@ export interface Scene extends Side {
   rig: Rig;
   report: Report;
   size: (typeof SIZES)['full'];
-  imported: { seconds: number; peakMb: number };
+  /** The base data's follows, with no posts. */
+  graph: Site;
   earlier?: Side;
 }
 
 export const sidesOf = (scene: Scene): Side[] => (scene.earlier ? [scene, scene.earlier] : [scene]);
 
-export const PAGE =
+const PAGE =
   'edges { cursor node { id text createdAt author { id handle displayName } } } pageInfo { hasNextPage endCursor }';
+/** The plain page: posts and their authors. */
 export function feedQuery({ after, alias }: { after?: string; alias?: string } = {}): string {
   const field = `${alias ? `${alias}: ` : ''}feed(first: 20${after ? `, after: "${after}"` : ''})`;
   return JSON.stringify({ query: `{ ${field} { ${PAGE} } }` });
@@ -82,3 +84,9 @@ export const asking = (
 /** Every reader reads once, so that timelines and token caches are as they are for returning readers. */
 export const warm = (server: Omit<Server, 'stop'>, tokens: string[], body?: string): Promise<number> =>
   keepBusy(asking(server, tokens, body).operation, (turn) => turn < tokens.length);
+
+/** Sends requests until Node has compiled the code that answers them. */
+export async function warmUp(contenders: Contender[], requests = WARM_UP): Promise<void> {
+  for (const { operation, atOnce } of contenders)
+    await keepBusy(operation, (turn) => turn < requests, atOnce);
+}

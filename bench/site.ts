@@ -70,8 +70,8 @@ export class Site {
     return this.#launch([commandOf(this.checkout), 'serve', ...roles], settings);
   }
 
-  baseline(...args: string[]): Promise<Server> {
-    return this.#launch(['bench/dist/baseline.js', ...args]);
+  baseline(program: 'stock' | 'tuned', ...args: string[]): Promise<Server> {
+    return this.#launch([`bench/dist/${program}.js`, ...args]);
   }
 
   tokens(subjects: (string | number)[]): Promise<string[]> {

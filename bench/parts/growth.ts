@@ -1,7 +1,7 @@
 import { keepBusy } from '../load.ts';
 import { asking, warm, WARM_UP, type Scene, type Side } from '../scene.ts';
 import { inTurns, type Contender } from '../turns.ts';
-import { generatedSite, millions } from './import.ts';
+import { generatedSite, millions, type Imported } from './import.ts';
 import { bytesEach, following, reacting } from './writes.ts';
 
 /** The smallest size is this share of the usual data, so that a hundred times as much loads in a quarter of an hour. */
@@ -12,24 +12,13 @@ const TIMES = [1, 10, 100];
 
 interface Size extends Side {
   accounts: number;
+  imported: Imported;
 }
 
 /** Up to the usual number of accounts read and write, evenly spread over the ranks. */
-async function load({ rig, report, size, imported }: Scene, times: number): Promise<Size> {
+async function load({ rig, size }: Scene, times: number): Promise<Size> {
   const accounts = Math.max(size.accounts * SMALLEST, FEWEST) * times;
-  const large = await generatedSite(rig, `growth_${times}`, accounts);
-  const { site } = large;
-  if (times === TIMES.at(-1))
-    report.add(
-      `Importing ${millions(accounts)}, beside ${millions(size.accounts)}`,
-      '# s: #× as long; # MB at most, against # MB',
-      [
-        large.imported.seconds,
-        large.imported.seconds / imported.seconds,
-        large.imported.peakMb,
-        imported.peakMb,
-      ],
-    );
+  const { site, imported } = await generatedSite(rig, `growth_${times}`, accounts);
   const callers = Math.min(accounts, size.accounts);
   const tokens = await site.tokens(
     Array.from({ length: callers }, (_, index) => Math.floor((index * accounts) / callers)),
@@ -38,7 +27,7 @@ async function load({ rig, report, size, imported }: Scene, times: number): Prom
   await site.drain();
   await warm(fanline, tokens);
   await keepBusy(asking(fanline, tokens).operation, (turn) => turn < WARM_UP);
-  return { site, fanline, tokens, accounts };
+  return { site, fanline, tokens, accounts, imported };
 }
 
 // Pages go first, since a follow makes its reader's timeline miss.
@@ -58,6 +47,17 @@ export async function growth(scene: Scene): Promise<void> {
   const { report } = scene;
   const sizes: Size[] = [];
   for (const times of TIMES) sizes.push(await load(scene, times));
+  const [, second, last] = sizes as [Size, Size, Size];
+  report.add(
+    `Importing ${millions(last.accounts)}, beside ${millions(second.accounts)}`,
+    '# s: #× as long; # MB at most, against # MB',
+    [
+      last.imported.seconds,
+      last.imported.seconds / second.imported.seconds,
+      last.imported.peakMb,
+      second.imported.peakMb,
+    ],
+  );
   const gigabytes = await Promise.all(
     sizes.map(async ({ site }) => {
       const [row] = await site.sql<{ bytes: bigint }>('SELECT pg_database_size(current_database()) AS bytes');
@@ -81,7 +81,7 @@ export async function growth(scene: Scene): Promise<void> {
     ]);
     report.within('The same at 100 times', 'CPU ms', costs.large.cpuMs, base, 1.3);
   }
-  const { site } = sizes.at(-1) as Size;
+  const { site } = last;
   report.add(
     'What those writes stored, indexes included',
     '# bytes a reaction, # an inbox item, # a notification, # an event',

@@ -10,7 +10,12 @@ import type { Rig } from '../rig.ts';
 import type { Scene } from '../scene.ts';
 import { runCommand, type Site } from '../site.ts';
 
-export async function timeImport(site: Site, ...args: string[]): Promise<Scene['imported']> {
+export interface Imported {
+  seconds: number;
+  peakMb: number;
+}
+
+export async function timeImport(site: Site, ...args: string[]): Promise<Imported> {
   let peakMb = 0;
   const seconds = await secondsOf(async () => {
     const command = runCommand(site.checkout, site.settings, ['import', ...args]);
@@ -23,18 +28,27 @@ export async function timeImport(site: Site, ...args: string[]): Promise<Scene['
   return { seconds, peakMb };
 }
 
-/** Loads generated follows from a file, timed, and then posts. */
-export async function generatedSite(
+/** Loads generated follows from a file, timed. */
+export async function followsSite(
   rig: Rig,
   name: string,
   accounts: number,
   checkout?: string,
-): Promise<{ site: Site; imported: Scene['imported'] }> {
+): Promise<{ site: Site; imported: Imported }> {
   const [site, path] = [await rig.site(name, checkout), join(rig.root, `${name}.csv`)];
   await writeFollows(path, accounts);
-  const imported = await timeImport(site, 'follows', path);
-  await addPosts(site, ranks(accounts));
-  return { site, imported };
+  return { site, imported: await timeImport(site, 'follows', path) };
+}
+
+/** The same, and then plain posts. */
+export async function generatedSite(
+  rig: Rig,
+  name: string,
+  accounts: number,
+): ReturnType<typeof followsSite> {
+  const loaded = await followsSite(rig, name, accounts);
+  await addPosts(loaded.site, ranks(accounts));
+  return loaded;
 }
 
 export const millions = (accounts: number, what = 'follows'): string =>
@@ -60,7 +74,8 @@ export async function timeCopy(
 }
 
 /** The same rows in the same order, with their ids already known, into the same two tables. */
-export async function bareCopy({ rig, report, size, imported }: Scene): Promise<void> {
+export async function bareCopy({ rig, report, size }: Scene): Promise<void> {
+  const { imported } = await followsSite(rig, 'timed_import', size.accounts);
   function* rows(): Generator<string> {
     for (const [follower, followed] of followsOf(size.accounts))
       yield followed.map((other) => `${follower}\t${other}\t2020-01-01\t1\t2\n`).join('');

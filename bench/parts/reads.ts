@@ -1,16 +1,17 @@
-import { dropTimelines } from '@fanline/feed';
-import { ID_TIME_SHIFT } from '@fanline/platform';
-import { postCursor } from '@fanline/posts';
 import { besideEarlier, reportPair } from '../compare.ts';
 import { markPulled, ranks } from '../data.ts';
-import { send } from '../load.ts';
-import { asking, FEED, feedQuery, pick, type Scene, type Side } from '../scene.ts';
+import { REAL_PAGE, realQuery, requireFullPage } from '../real-page.ts';
+import { RARE_KIND } from '../rich-data.ts';
+import { asking, warmUp, type Scene, type Side } from '../scene.ts';
 import { inTurns, type Contender } from '../turns.ts';
+
+export { readingCold } from '../pages.ts';
 
 const HEAVY_READERS = 50;
 const HEAVY_PULLED = 200;
 const USERS = 'edges { node { id handle displayName } }';
-const COLD_READERS = 200;
+const MUTING_READERS = 200;
+const WORDS = 100;
 
 /** Asks for fields of the most followed account. */
 async function askingOfStar({ site, fanline, tokens }: Side, fields: string): Promise<Contender> {
@@ -18,14 +19,29 @@ async function askingOfStar({ site, fanline, tokens }: Side, fields: string): Pr
   return asking(fanline, tokens, JSON.stringify({ query }));
 }
 
-export async function readingCold({ site, fanline }: Side): Promise<Contender> {
-  const ids = await Promise.all(ranks(COLD_READERS).map((subject) => site.idOf(subject)));
-  const readers = await site.tokens(ranks(COLD_READERS));
-  const operation = async (turn: number): Promise<string> => {
-    await dropTimelines(site.platform, [String(pick(ids, turn))]);
-    return send(fanline.port, pick(readers, turn), FEED);
+async function narrowedFeeds({ site, fanline, tokens, report, size }: Scene): Promise<void> {
+  await site.import({
+    muted_words: ranks(MUTING_READERS).flatMap((user) =>
+      ranks(WORDS).map((number) => ({
+        user,
+        text: `${'abcdefghijklmnopqrst'.slice(Number(number) % 16)}${number}`,
+      })),
+    ),
+  });
+  const others = tokens.slice(MUTING_READERS, 2 * MUTING_READERS);
+  const contenders = {
+    usual: asking(fanline, others, REAL_PAGE),
+    muting: asking(fanline, tokens.slice(0, MUTING_READERS), REAL_PAGE),
+    rare: asking(fanline, others, realQuery('feed', `kinds: ["${RARE_KIND}"]`)),
   };
-  return { pids: fanline.pids, operation };
+  await requireFullPage(contenders.muting);
+  await warmUp(Object.values(contenders));
+  const { usual, muting, rare } = await inTurns(contenders, size.seconds);
+  const beside = (work: string, { cpuMs }: typeof usual, most: number): void =>
+    report.within(`${work}, beside a usual page`, 'CPU ms', cpuMs, usual.cpuMs, most);
+  beside(`A page with ${WORDS} muted words that match nothing`, muting, 1.3);
+  beside('A feed of a kind that 1 post in 1,000 has', rare, 5);
+  await site.sql('DELETE FROM muted_words');
 }
 
 export async function reads(scene: Scene): Promise<void> {
@@ -42,12 +58,7 @@ export async function reads(scene: Scene): Promise<void> {
 
   const known = await besideEarlier(scene, (side) => askingOfStar(side, `followersYouKnow { ${USERS} }`));
   reportPair(report, 'A page of `followersYouKnow`', known);
-  reportPair(report, 'A cold feed page, with its fill', await besideEarlier(scene, readingCold));
-  const after = postCursor({ id: BigInt(Date.now() - 20 * 86_400_000) << ID_TIME_SHIFT, authorId: 0n });
-  const deep = await besideEarlier(scene, ({ fanline, tokens }) =>
-    asking(fanline, tokens, feedQuery({ after })),
-  );
-  reportPair(report, 'A feed page below the floor', deep);
+  await narrowedFeeds(scene);
 }
 
 /** Its import makes every timeline miss, so it runs after the other parts on the base data. */

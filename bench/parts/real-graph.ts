@@ -4,8 +4,8 @@ import { addPosts } from '../data.ts';
 import type { Rig } from '../rig.ts';
 import { runCommand, type Site } from '../site.ts';
 import type { Scene } from '../scene.ts';
-import { inTurns } from '../turns.ts';
-import { withContenders } from './feed.ts';
+import { besideStock } from './plain-page.ts';
+import { besideTuned } from './real-page.ts';
 
 const UNSAMPLED = { firstHop: 1e6, secondHop: 1e6, probes: 1e9 };
 
@@ -65,27 +65,23 @@ export async function realGraph(
     'SELECT id, subject, following FROM users LEFT JOIN following_counts ON user_id = id ORDER BY md5(subject)',
   );
   const readers = accounts.filter(({ following }) => (following ?? 0) >= 10).slice(0, size.accounts / 5);
-  const fanline = await site.fanline();
-  const costs = await withContenders(
-    site,
-    fanline,
-    await site.tokens(readers.map(({ subject }) => subject)),
-    ({ stock, single, fanline: ours }) => inTurns({ stock, single, ours }, size.seconds),
-  );
-  await fanline.stop();
+  const tokens = await site.tokens(readers.map(({ subject }) => subject));
+  const side = { site, tokens, fanline: await site.fanline() };
+  const plain = await besideStock(side, size.seconds);
   report.ahead(
-    'Feed page on the real graph, beside stock federation',
+    'The plain page on the real graph, beside stock federation',
     'CPU ms',
-    costs.ours.cpuMs,
-    costs.stock.cpuMs,
+    plain.ours.cpuMs,
+    plain.stock.cpuMs,
   );
+  const real = await besideTuned(side, {}, size.seconds);
   report.ahead(
-    'The same, beside one Apollo Server and one SQL pull query',
+    'The real page there, with no reposts or reactions, beside graphql-jit',
     'CPU ms',
-    costs.ours.cpuMs,
-    costs.single.cpuMs,
-    1.7,
+    real.ours.cpuMs,
+    real.jit.cpuMs,
   );
+  await side.fanline.stop();
   const sampled = readers.slice(0, 1000).map(({ id }) => id);
   report.add(
     `Suggestions on the real graph, recall at 10 for ${sampled.length.toLocaleString('en')} accounts`,

@@ -1,0 +1,37 @@
+// The base data, which is loaded once and serves most parts.
+import { deepStrictEqual } from 'node:assert';
+import { ranks } from './data.ts';
+import { followsSite } from './parts/import.ts';
+import { edgesOf, withoutIds } from './real-page.ts';
+import { addRichPosts } from './rich-data.ts';
+import { pick, warm, type Scene, type Side } from './scene.ts';
+import type { Site } from './site.ts';
+
+async function serve(site: Site, accounts: number): Promise<Side> {
+  await addRichPosts(site, accounts);
+  const [fanline, tokens] = await Promise.all([site.fanline(), site.tokens(ranks(accounts))]);
+  await site.drain();
+  await warm(fanline, tokens);
+  return { site, fanline, tokens };
+}
+
+/** An earlier checkout gets the same data in a database of its own, and must give the same pages. */
+export async function loadScene(
+  setting: Pick<Scene, 'rig' | 'report' | 'size'>,
+  checkout?: string,
+): Promise<Scene> {
+  const { rig, size } = setting;
+  const loadOurs = async (): Promise<Side & { graph: Site }> => {
+    const { site } = await followsSite(rig, 'base', size.accounts);
+    return { graph: await rig.site('graph', undefined, 'base'), ...(await serve(site, size.accounts)) };
+  };
+  const loadEarlier = async (): Promise<Side> =>
+    serve((await followsSite(rig, 'earlier', size.accounts, checkout)).site, size.accounts);
+  const [ours, earlier] = await Promise.all([loadOurs(), checkout ? loadEarlier() : undefined]);
+  const pageOf = async ({ fanline, tokens }: Side, turn: number): Promise<unknown> =>
+    withoutIds(await edgesOf(fanline, pick(tokens, turn)));
+  if (earlier)
+    for (let turn = 0; turn < 100; turn++)
+      deepStrictEqual(await pageOf(ours, turn), await pageOf(earlier, turn));
+  return { ...setting, ...ours, earlier };
+}
