@@ -36,8 +36,8 @@ import { Report } from './report.ts';
 import { Rig } from './rig.ts';
 import { SIZES } from './scene.ts';
 
-// The parts that only read come before those that change the base data.
-// The writes are compared with the earlier commit's before any part changes the data of one side alone.
+// The parts that read come before those that add posts or follows to the base data.
+// The writes are compared with the earlier commit's before any part adds those to one side alone.
 const PARTS = {
   import: bareCopy,
   move,
@@ -46,6 +46,7 @@ const PARTS = {
   'real-page': realPage,
   'plain-page': plainPage,
   'other-pages': otherPages,
+  'under-writes': underWrites,
   echoes,
   executors,
   reads,
@@ -58,7 +59,6 @@ const PARTS = {
   citus,
   'fan-out': fanOut,
   writes,
-  'under-writes': underWrites,
   reactions,
   webhooks,
   burst,
@@ -79,11 +79,11 @@ const MAIN_PARTS: (keyof typeof PARTS)[] = [
   'real-page',
   'plain-page',
   'other-pages',
+  'under-writes',
   'echoes',
   'flush',
   'citus',
   'writes',
-  'under-writes',
   'crowd',
   'fair-share',
   'stalls',

@@ -45,8 +45,9 @@ export async function generatedSite(
   rig: Rig,
   name: string,
   accounts: number,
+  checkout?: string,
 ): ReturnType<typeof followsSite> {
-  const loaded = await followsSite(rig, name, accounts);
+  const loaded = await followsSite(rig, name, accounts, checkout);
   await addPosts(loaded.site, ranks(accounts));
   return loaded;
 }
