@@ -10,8 +10,8 @@ import {
 } from '@fanline/platform';
 import type { ActorPosition, Association, Config, Context } from '@fanline/platform';
 import type { Account } from '@fanline/users';
-import { findActors, type Act } from './rules.ts';
-import type { OpenTopic, Topic } from './topic.ts';
+import { findActors } from './rules.ts';
+import type { Topic } from './topic.ts';
 
 /**
  * A read looks at this many of a group's latest actors at most. The limit is the group's own and not the operation's,
@@ -48,17 +48,16 @@ const sourceOf = oncePer((association: Association) =>
 
 /** A search of one target's links for actors whom the inbox shows. */
 interface Scan extends DayLinks {
-  topic: OpenTopic;
   shown: { account: Account; since: Date }[];
   /** Null at the end of the day's links. */
   after: ActorPosition | null;
   lookedAt: number;
 }
 
-function scansOf(topic: OpenTopic, config: Config): Scan[] {
+function scansOf(topic: Topic, config: Config): Scan[] {
   return dayLinksOf(topic, config).map((dayLinks) => {
     const after = { actor: LAST_ACTOR, since: new Date((dayLinks.day + 1) * DAY_MS - 1) };
-    return { topic, shown: [], after, lookedAt: 0, ...dayLinks };
+    return { shown: [], after, lookedAt: 0, ...dayLinks };
   });
 }
 
@@ -70,10 +69,9 @@ async function advance(context: Context, ownerId: bigint, scans: Scan[], wanted:
       sourceOf(scan.association)(context, scan.target)(scan.after as ActorPosition, limitOf(scan)),
     ),
   );
-  const acts: Act[] = [];
-  for (const [at, { topic }] of scans.entries())
-    for (const { actor } of batches[at]?.candidates ?? []) acts.push([topic, BigInt(actor)]);
-  const accounts = (await findActors(context, ownerId, acts)).values();
+  const ids: bigint[] = [];
+  for (const batch of batches) for (const { actor } of batch?.candidates ?? []) ids.push(BigInt(actor));
+  const accounts = (await findActors(context, ownerId, ids)).values();
   for (const [at, scan] of scans.entries()) {
     for (const { since } of batches[at]?.candidates ?? []) {
       const account = accounts.next().value;
@@ -106,7 +104,7 @@ function actorsIn(scans: Scan[]): Actors {
 export async function readGroups(
   context: Context,
   ownerId: bigint,
-  topics: OpenTopic[],
+  topics: Topic[],
   wanted: number,
 ): Promise<Actors[]> {
   const ofEach = topics.map((topic) => scansOf(topic, context.platform.config));

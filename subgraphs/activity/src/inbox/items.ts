@@ -5,7 +5,7 @@ import { readGroups, type Actors } from './actors.ts';
 import { topicOf } from './key.ts';
 import type { Inbox } from './read-marks.ts';
 import type { Row } from './rows.ts';
-import { findHeard, openTopics } from './rules.ts';
+import { findActors, openTopics } from './rules.ts';
 import type { OpenTopic, Topic } from './topic.ts';
 
 export interface Item extends Row {
@@ -34,7 +34,7 @@ export async function toItems(
   // Actors come first, since one account can be behind thousands of items, whose posts then need no loading.
   const actorIds = [...new Set(all.map(({ actorId }) => actorId))].filter((id) => id !== null);
   const heard = new Map<bigint | null, Account[]>([[null, []]]);
-  for (const account of await findHeard(context, userId, actorIds))
+  for (const account of await findActors(context, userId, actorIds))
     if (account) heard.set(account.id, [account]);
   const ofHeard = all.filter(({ actorId }) => heard.has(actorId));
 
@@ -43,7 +43,7 @@ export async function toItems(
     userId,
     ofHeard.map(({ topic }) => topic),
   );
-  const grouped = topics.filter((topic) => topic?.type.group) as OpenTopic[];
+  const grouped = topics.filter((topic) => topic?.type.group) as Topic[];
   const groups = (await readGroups(context, userId, grouped, actorsWanted)).values();
 
   const items: Item[] = [];

@@ -2,11 +2,10 @@
 // and only once for each actor. A notification makes the item unread, moves it up, and emits `inbox.added`.
 import { backgroundContext, isUpgradeFinished } from '@fanline/platform';
 import type { Context, Event, Platform, Subscriber } from '@fanline/platform';
-import { loadAccount, loadRelationship } from '@fanline/users';
 import { isInGroup } from './actors.ts';
 import { keyOf, numberOf } from './key.ts';
-import { oldestKept } from './read.ts';
-import { findActor, openTopic } from './rules.ts';
+import { oldestKept } from './rows.ts';
+import { findActors, openTopic } from './rules.ts';
 import { store, type Checked } from './store.ts';
 import type { Action } from './topic.ts';
 import { ITEM_TYPES } from './types.ts';
@@ -15,16 +14,12 @@ const ACTIONS_IN_A_TRANSACTION = 500;
 
 async function isShown(context: Context, action: Action): Promise<boolean> {
   const { ownerId, actorId, type } = action;
-  const opening = openTopic(context, ownerId, action);
-  if (actorId === null) return (await opening) !== null;
-  const [topic, isActor] = await Promise.all([
-    opening,
-    !type.group || isInGroup(context, action, actorId),
-    // `findActor` needs these two, and here they share the post's round trip.
-    loadAccount(context, actorId),
-    loadRelationship(context, ownerId, actorId),
+  const [topic, [actor], isActor] = await Promise.all([
+    openTopic(context, ownerId, action),
+    findActors(context, ownerId, actorId === null ? [] : [actorId]),
+    actorId === null || !type.group || isInGroup(context, action, actorId),
   ]);
-  return topic !== null && isActor && (await findActor(context, topic, actorId)) !== null;
+  return topic !== null && actor !== null && isActor;
 }
 
 const check = async (context: Context, action: Action): Promise<Checked> => ({

@@ -1,8 +1,7 @@
 // All that the inbox asks about who may see a post.
 import type { Context } from '@fanline/platform';
 import { MUTE_RULES } from '@fanline/feed';
-import { allowsRepost, checkEntries, mentionedIds, type PostKey, type VisiblePost } from '@fanline/posts';
-import { loadRelationship } from '@fanline/users';
+import { checkEntries, isForEveryone, mentionedIds, type PostKey, type VisiblePost } from '@fanline/posts';
 import type { OpenTopic } from './topic.ts';
 
 /** Null for each post that is hidden from the owner, or muted. Staff get no more in their inbox than anyone else. */
@@ -18,8 +17,5 @@ export async function findPostsFor(
 export const mentionsOwner = ({ post, ownerId }: OpenTopic): boolean =>
   post !== null && mentionedIds(post).includes(ownerId);
 
-export const repostHolds = async (
-  context: Context,
-  { post, ownerId }: OpenTopic,
-  actorId: bigint,
-): Promise<boolean> => post !== null && allowsRepost(post, await loadRelationship(context, actorId, ownerId));
+/** A block between a reposter and the owner leaves that actor out anyway. */
+export const mayBeReposted = ({ post }: OpenTopic): boolean => post !== null && isForEveryone(post);

@@ -20,8 +20,6 @@ import { headCursor, loadInbox } from './read-marks.ts';
 import { readAbove, readLatest, readOne, type Row } from './rows.ts';
 import { ITEM_TYPES } from './types.ts';
 
-export { oldestKept } from './rows.ts';
-
 export const MOST_ACTORS = 10;
 const MOST_UNREAD = 100;
 

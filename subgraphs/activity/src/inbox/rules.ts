@@ -33,7 +33,7 @@ export const openTopic = async (context: Context, ownerId: bigint, topic: Topic)
   (await openTopics(context, ownerId, [topic]))[0] ?? null;
 
 /** For each id its account, or null if the owner's inbox leaves that account out. */
-export async function findHeard(
+export async function findActors(
   context: Context,
   ownerId: bigint,
   ids: bigint[],
@@ -52,30 +52,3 @@ export async function findHeard(
     return account && isHeard && canSeeProfile(viewer, account) ? account : null;
   });
 }
-
-/** An account that may have done what a topic is about. */
-export type Act = [topic: OpenTopic, actorId: bigint];
-
-/** For each act its actor's account, or null if the inbox leaves the actor out of that item. */
-export async function findActors(
-  context: Context,
-  ownerId: bigint,
-  acts: Act[],
-): Promise<(Account | null)[]> {
-  const [accounts, allowed] = await Promise.all([
-    findHeard(
-      context,
-      ownerId,
-      acts.map(([, actorId]) => actorId),
-    ),
-    loadLacking(
-      acts,
-      ([topic]) => (topic.type.group?.allows ? undefined : true),
-      (some) => Promise.all(some.map(async (act) => act[0].type.group?.allows?.(context, ...act))),
-    ),
-  ]);
-  return accounts.map((account, at) => (allowed[at] ? account : null));
-}
-
-export const findActor = async (context: Context, ...act: Act): Promise<Account | null> =>
-  (await findActors(context, act[0].ownerId, [act]))[0] ?? null;

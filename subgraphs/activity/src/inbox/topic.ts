@@ -55,8 +55,6 @@ export const on = <Data extends Payload>(kind: EventKind<Data>, read: Source<Dat
 interface Group {
   association: Association;
   targets(topic: Topic, config: Config): string[];
-  /** What an actor must meet besides having such a link. */
-  allows?(context: Context, topic: OpenTopic, actorId: bigint): Promise<boolean>;
 }
 
 export interface Description {

@@ -9,7 +9,7 @@ import {
   loadRelationship,
   REQUESTED,
 } from '@fanline/users';
-import { mentionsOwner, repostHolds } from './posts.ts';
+import { mayBeReposted, mentionsOwner } from './posts.ts';
 import { on, postOf, type Description, type ItemType, type UntypedAction } from './topic.ts';
 
 const byActor = (ownerId: bigint, actorId: bigint, at: Date): UntypedAction => ({
@@ -99,8 +99,8 @@ const DESCRIPTIONS: Record<string, Description> = {
     group: {
       association: MARKS,
       targets: (topic) => [targetOf(postOf(topic) as PostKey, REPOST)],
-      allows: repostHolds,
     },
+    holds: (_context, topic) => mayBeReposted(topic),
   },
   REPLIED: { from: fromPosts([postCreated], ({ parent }) => authorIn(parent)) },
   QUOTED: {
