@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { HeaderMap, type ApolloServer, type HTTPGraphQLHead } from '@apollo/server';
-import { Budget, logCounted, messageOf, Meter, newRequest, SIGNED_OUT } from '@fanline/platform';
+import { Budget, logCounted, messageOf, Meter, newRequest, SIGNED_OUT, WORK } from '@fanline/platform';
 import type { Authenticate, Caller, Credentials, Request, Runtime } from '@fanline/platform';
 import { OperationTypeNode, type GraphQLFormattedError } from 'graphql';
 import { LRUCache } from 'lru-cache';
@@ -133,8 +133,8 @@ export class Endpoint {
       if (transport !== 'notice') {
         progress.label = 'refused';
         leave = this.admission.enter(share);
-        // A subgraph must not refuse the second write of a mutation that its gateway has let in.
-        if (share.isHeavy && this.isPublic) await this.admission.awaitRound(meter);
+        // It waits before any work is done for it. A subgraph must not refuse the second write of a mutation that its gateway has let in.
+        if (share.isBehind && this.isPublic) await meter.inRound(share, WORK.batch, () => Promise.resolve());
         share.chargeUntilIdle();
         progress.label = undefined;
       }

@@ -149,6 +149,21 @@ export const SAFEGUARDS = [
     ' >=',
     'tests/unit/admission',
   ],
+  ['the breaks in a costly function', METER, 'this.#unbroken += now - since;', '', 'tests/unit/admission'],
+  [
+    'the size of an answer',
+    'gateway/src/limits/answer.ts',
+    'size += value.length',
+    'size += 0',
+    'tests/gateway/large-answers',
+  ],
+  [
+    'the unread answers of a client',
+    'gateway/src/transports/http.ts',
+    'text.length < LONG_TEXT',
+    'true',
+    'tests/gateway/large-answers',
+  ],
   [
     'the stop when a client has gone',
     METER,

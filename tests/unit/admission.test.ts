@@ -111,6 +111,28 @@ test("a heavy caller's oldest operation goes first, and one that gets no turn is
   expect(await Promise.all([newer, ...steps])).toEqual(['crowded', ...Array(4).fill('served')]);
 });
 
+test('a round ends early when a step takes longer than its work says', async () => {
+  const meter = new Meter(heavy('greedy'));
+  let started = 0;
+  const slow = async () => clock.mockReturnValue(++started * ROUND_ALONE_MS);
+  const steps = Array.from({ length: 5 }, () => meter.step(0.01, slow));
+  await steps[0];
+  await setImmediate();
+  expect(started).toBeLessThan(3);
+  await Promise.all(steps);
+});
+
+test('a costly function is charged by its real time, and others run between its calls', async () => {
+  const meter = new Meter(shareOf('greedy'));
+  let calls = 0;
+  const costly = (item) => (clock.mockReturnValue(++calls * 5), item);
+  const items = Array.from({ length: 50 }, (_, at) => at);
+  const maps = [meter.map(items, costly), meter.map(items, costly)];
+  expect(calls).toBe(1);
+  expect(await Promise.all(maps)).toEqual([items, items]);
+  expect(shareOf('greedy').isHeavy).toBe(true);
+});
+
 test('a step may wait for another step of its own operation', async () => {
   const meter = new Meter(heavy('greedy'));
   expect(await meter.step(ROUND_ALONE_MS, () => meter.step(1, async () => 'inner'))).toBe('inner');

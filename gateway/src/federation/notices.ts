@@ -1,7 +1,13 @@
 // Apollo Gateway cannot run subscriptions. The gateway subscribes to a subgraph for ids and cursors alone, and runs the
 // listener's own selection for each as an ordinary federated query, on Post.feedEdge or Query.inboxEdge.
-import { filterMap, missedNotices, NOTICE_WAIT_MS, oncePer } from '@fanline/platform';
-import pLimit, { type LimitFunction } from 'p-limit';
+import {
+  FairQueue,
+  filterMap,
+  missedNotices,
+  NOTICE_WAIT_MS,
+  oncePer,
+  type Request,
+} from '@fanline/platform';
 import { rootFieldsOf, type Executor, type Operation, type Result } from '../executor.ts';
 import type { Source } from '../sources/source.ts';
 import { argumentsOf, toInboxQuery, toPostQuery } from './notice-query.ts';
@@ -10,8 +16,16 @@ const POST_IDS = `subscription ($kinds: [String!], $reposts: Boolean) {
   postAdded(kinds: $kinds, reposts: $reposts) { cursor node { id } } }`;
 const ITEM_IDS = 'subscription { inboxItemAdded { node { id } } }';
 
-// The queries of notices run this many at a time, and ordinary requests run in between.
-const NOTICES_AT_ONCE = 32;
+type Queue = (listener: Request, query: () => Promise<Result | null>) => Promise<Result | null>;
+
+/** The queries of notices run a few at a time, and ordinary requests run in between. No account can take all of the places. */
+function newQueue(): Queue {
+  const places = new FairQueue<unknown>({ name: 'notices', all: 32, each: 4, isPatient: true });
+  return async ({ caller }, query) => {
+    const release = await places.take(caller.subject);
+    return query().finally(release);
+  };
+}
 
 /** `under` is the field of the query that holds the listener's selection, unless that is at its root. */
 function toNotice({ data, errors }: Result, under?: string): Result | null {
@@ -38,7 +52,7 @@ function subscribeToPosts(
   feed: Source,
   isSameForAll: (operation: Operation) => boolean,
 ): Executor['subscribe'] {
-  const [ownQueries, sharedQueries] = [pLimit(NOTICES_AT_ONCE), pLimit(NOTICES_AT_ONCE)];
+  const [ownQueries, sharedQueries] = [newQueue(), newQueue()];
   return async (operation, request, runNotice) => {
     const { variables } = operation;
     const query = toPostQuery(operation);
@@ -52,8 +66,8 @@ function subscribeToPosts(
       const { cursor, node } = (checked.data as { postAdded: { cursor: string; node: { id: string } } })
         .postAdded;
       const checkedAt = performance.now();
-      const run = (limit: LimitFunction): Promise<Result | null> =>
-        limit(async () => {
+      const run = (queue: Queue): Promise<Result | null> =>
+        queue(request, async () => {
           if (performance.now() - checkedAt > NOTICE_WAIT_MS) throw missedNotices();
           const own = { ...variables, fanlineNoticeId: node.id, fanlineNoticeCursor: cursor };
           return toNotice(await runNotice({ query, variables: own }), 'post');
@@ -73,14 +87,14 @@ function subscribeToPosts(
 }
 
 function subscribeToInbox(activity: Source): Executor['subscribe'] {
-  const limit = pLimit(NOTICES_AT_ONCE);
+  const queue = newQueue();
   return async (operation, request, runNotice) => {
     const query = toInboxQuery(operation);
     const items = await activity.subscribe({ query: ITEM_IDS }, request);
     if (!('next' in items)) return items;
     return filterMap(items, ({ data }) => {
       const { id } = (data as { inboxItemAdded: { node: { id: string } } }).inboxItemAdded.node;
-      return limit(async () =>
+      return queue(request, async () =>
         toNotice(await runNotice({ query, variables: { ...operation.variables, fanlineNoticeId: id } })),
       );
     });

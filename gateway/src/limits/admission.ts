@@ -1,12 +1,10 @@
-import { Busy, consume, FairQueue, Refusal, ROUND_MS, Shares } from '@fanline/platform';
-import type { Caller, Config, Meter, Share } from '@fanline/platform';
+import { Busy, consume, FairQueue, Refusal, Shares } from '@fanline/platform';
+import type { Caller, Config, Share } from '@fanline/platform';
 import { RateLimiterMemory } from 'rate-limiter-flexible';
 
 // Turns of the event loop are kept short. Node accepts one connection in each turn, so under long turns new requests
 // would queue in the kernel, where they can be neither counted nor refused.
 export const QUERIES_PER_TURN = 8;
-/** What a heavy caller's operation is taken to cost until its first read. */
-const START_MS = ROUND_MS / 8;
 
 /** Counts what each client holds at once. */
 class Quota {
@@ -17,15 +15,15 @@ class Quota {
     private readonly what: string,
   ) {}
 
-  /** Takes one place for the client, and returns the function that frees it. */
-  take(client: string | null): () => void {
+  /** Takes places for the client, and returns the function that frees them. */
+  take(client: string | null, count = 1): () => void {
     if (client === null) return () => {};
     const held = this.#held.get(client) ?? 0;
-    if (held >= this.most)
+    if (held + count > this.most)
       throw new Refusal('LIMIT_EXCEEDED', `At most ${this.most} ${this.what} may be open at once`);
-    this.#held.set(client, held + 1);
+    this.#held.set(client, held + count);
     return () => {
-      const left = (this.#held.get(client) ?? 1) - 1;
+      const left = (this.#held.get(client) ?? count) - count;
       if (left === 0) this.#held.delete(client);
       else this.#held.set(client, left);
     };
@@ -40,6 +38,8 @@ export const clientOf = (caller: Caller, address: string): string | null =>
 export class Admission {
   readonly sockets: Quota;
   readonly subscriptions: Quota;
+  /** An answer stays in memory until its client has read it. */
+  readonly unreadMb: Quota;
   readonly #requests?: RateLimiterMemory;
   readonly #shares = new Shares();
   readonly #turns = new FairQueue<Share>({ name: 'queries', all: QUERIES_PER_TURN, each: QUERIES_PER_TURN });
@@ -50,6 +50,7 @@ export class Admission {
     { isPublic }: { isPublic: boolean },
   ) {
     this.sockets = new Quota(config.MAX_SOCKETS_PER_ACCOUNT, 'sockets');
+    this.unreadMb = new Quota(isPublic ? 5 * config.MAX_ANSWER_MB : Infinity, 'MB of unread answers');
     // A subgraph's clients are gateways, which have counted already.
     this.subscriptions = new Quota(
       isPublic ? config.MAX_SUBSCRIPTIONS_PER_ACCOUNT : Infinity,
@@ -79,11 +80,6 @@ export class Admission {
       this.#inFlight--;
       share.inFlight--;
     };
-  }
-
-  /** A heavy caller's operation waits behind the earlier ones before any work is done for it. */
-  awaitRound(meter: Meter): Promise<void> {
-    return meter.step(START_MS, () => Promise.resolve());
   }
 
   /** Refuses a query that would only queue, so that the others keep their speed. A client loses nothing by sending one again. */

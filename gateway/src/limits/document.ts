@@ -7,6 +7,7 @@ export const LIMITS = {
   tokens: 5000,
   depth: 20,
   aliases: 100,
+  schemaAliases: 5,
   fields: 2000,
   repeats: 100,
 };
@@ -32,9 +33,10 @@ function checkShape(document: DocumentNode, headroom: number): void {
   const reached = new Set<string>();
   let fields = 0;
   let aliases = 0;
+  let schemaAliases = 0;
 
   // Fields are merged by response key, as execution merges them.
-  const walk = (sets: SelectionSetNode[], depth: number): void => {
+  const walk = (sets: SelectionSetNode[], depth: number, isInSchema = false): void => {
     check('depth', depth, 'levels');
     const byKey = new Map<string, FieldNode[]>();
     const spread = new Set<string>();
@@ -47,6 +49,9 @@ function checkShape(document: DocumentNode, headroom: number): void {
           byKey.set(key, same);
           check('repeats', same.length, 'repeats of one field');
           if (selection.alias) check('aliases', ++aliases, 'aliases');
+          // Introspection has no price, and each of these repeats a part of it for every type or field.
+          if (selection.alias && (isInSchema || selection.name.value === '__schema'))
+            check('schemaAliases', ++schemaAliases, 'aliases in introspection');
         } else if (selection.kind === Kind.INLINE_FRAGMENT) {
           sets.push(selection.selectionSet);
         } else if (!spread.has(selection.name.value)) {
@@ -59,7 +64,8 @@ function checkShape(document: DocumentNode, headroom: number): void {
     }
     for (const same of byKey.values()) {
       const inner = same.flatMap((field) => field.selectionSet ?? []);
-      if (inner.length > 0) walk(inner, depth + 1);
+      if (inner.length > 0)
+        walk(inner, depth + 1, isInSchema || same.some(({ name }) => name.value.startsWith('__')));
     }
   };
 

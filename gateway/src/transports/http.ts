@@ -26,11 +26,37 @@ const answerTypes = new LRUCache<string, string>({
 });
 const answerTypeFor = ({ headers }: FastifyRequest): string => answerTypes.memo(headers.accept || '*/*');
 
+/** A shorter answer fits into the system's own buffer for a socket. */
+const LONG_TEXT = 64 * 1024;
+const UNREAD_MS = 30_000;
+
+/** Counts a long answer against its client until that has read it, or refuses it. */
+export function holdUntilRead(
+  endpoint: Endpoint,
+  { client }: AdmittedRequest,
+  { raw, request }: FastifyReply,
+  text: string,
+): string {
+  const { socket } = request;
+  if (text.length < LONG_TEXT || socket.destroyed) return text;
+  const release = endpoint.admission.unreadMb.take(client, Math.ceil(text.length / 1e6));
+  // An answer that waits behind another on its connection is not told when that closes.
+  const end = (): void => {
+    raw.off('finish', end);
+    socket.off('close', end);
+    release();
+  };
+  raw.setTimeout(UNREAD_MS).on('finish', end);
+  socket.setMaxListeners(0).on('close', end);
+  return text;
+}
+
 /** Sends a result with the headers that plugins have set. Only one with data may be cached, and only if a plugin says so. */
 export function send(
   reply: FastifyReply,
   result: Result,
   { status = 200, headers }: Partial<HTTPGraphQLHead>,
+  text = JSON.stringify(result),
 ): FastifyReply {
   reply.code(status).type(answerTypeFor(reply.request) || JSON_TYPE);
   for (const [name, value] of headers ?? []) reply.header(name, value);
@@ -44,7 +70,7 @@ export function send(
   if (retryAfter) reply.header('retry-after', retryAfter);
   if (status === 401) reply.header('www-authenticate', 'Bearer');
   if (status === 405) reply.header('allow', 'POST');
-  return reply.send(JSON.stringify(result));
+  return reply.send(text);
 }
 
 function checkKind(method: string, kind: OperationTypeNode): void {
@@ -72,7 +98,7 @@ export async function answerOverHttp(
     headers,
     checkKind: (kind) => checkKind(method, kind),
   });
-  return send(reply, result as Result, head);
+  return send(reply, result as Result, head, holdUntilRead(endpoint, context, reply, JSON.stringify(result)));
 }
 
 /** Gives whatever is refused before it reaches the endpoint the shape of a GraphQL result, and a fitting status. */

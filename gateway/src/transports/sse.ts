@@ -8,7 +8,7 @@ import type { Endpoint } from '../endpoint.ts';
 import { isStream, type Result } from '../executor.ts';
 import type { AdmittedRequest } from '../stages.ts';
 import { whenExpired } from './credentials.ts';
-import { send } from './http.ts';
+import { holdUntilRead, send } from './http.ts';
 import { noticeText } from './notice-text.ts';
 import { paramsOf } from './params.ts';
 
@@ -34,6 +34,7 @@ export async function answerOverSse(
     checkKind,
   });
   if (isWrongMethod) return send(reply, results as Result, head);
+  if (!isStream(results)) holdUntilRead(endpoint, context, reply, noticeText(results));
   const response = reply.hijack().raw;
   response.writeHead(200, {
     ...(reply.getHeaders() as OutgoingHttpHeaders),

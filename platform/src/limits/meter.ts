@@ -1,9 +1,9 @@
 import { Busy } from '../errors/errors.ts';
-import type { Share } from './share.ts';
+import { ROUND_MS, type Share } from './share.ts';
 
 /** About what each thing costs, in milliseconds of CPU here and in Postgres. */
 export const WORK = {
-  /** Asking a source for candidates. */
+  /** Asking a source for candidates, or starting an operation. */
   batch: 0.15,
   /** Loading a candidate, checking it, and writing its fields if it is shown. */
   row: 0.015,
@@ -42,6 +42,9 @@ export class Meter {
   #servedAt = this.#since;
   #work = 0;
   #writes = 0;
+  /** The time that `map` has taken since it last let others run. */
+  #unbroken = 0;
+  #break?: Promise<void>;
 
   constructor(
     readonly share?: Share,
@@ -78,12 +81,35 @@ export class Meter {
     const stopped = this.stop();
     if (stopped) return Promise.reject(stopped);
     if (share && this.#writes === 0 && (share.isHeavy || this.#work > LARGE_MS))
-      return this.#inRound(share, work, run);
+      return this.inRound(share, work, run);
     this.charge(work);
     return run();
   }
 
-  #inRound<Result>(share: Share, work: number, run: () => Promise<Result>): Promise<Result> {
+  /** For a function whose cost depends on what users wrote. Its real time is charged, and others run in between. It is never stopped. */
+  async map<Item, Result>(items: Item[], compute: (item: Item) => Result): Promise<Result[]> {
+    const results: Result[] = [];
+    let since = performance.now();
+    for (const item of items) {
+      for (; this.#unbroken > 2 * ROUND_MS; since = performance.now())
+        await (this.#break ??= this.#takeBreak());
+      results.push(compute(item));
+      const now = performance.now();
+      this.#unbroken += now - since;
+      since = now;
+    }
+    return results;
+  }
+
+  async #takeBreak(): Promise<void> {
+    this.charge(this.#unbroken);
+    await (this.#writes === 0 ? this.share?.rest() : undefined);
+    this.#unbroken = 0;
+    this.#break = undefined;
+  }
+
+  /** As `step`, and in a round whatever the caller has done so far. */
+  inRound<Result>(share: Share, work: number, run: () => Promise<Result>): Promise<Result> {
     const queuedAt = performance.now();
     return new Promise((resolve, reject) =>
       share.enqueue({

@@ -56,6 +56,11 @@ export class Share {
     return this.#work > HEAVY_MS;
   }
 
+  /** Whether a new operation must wait for a round. It must too if the start of another has not been charged yet. */
+  get isBehind(): boolean {
+    return this.isHeavy || this.#isTiming;
+  }
+
   charge(work: number): void {
     const now = performance.now();
     this.#work *= 2 ** ((this.#workAt - now) / HALF_LIFE_MS);
@@ -85,6 +90,12 @@ export class Share {
     if (!this.isHeavy) this.shares.noteLight(this, this.#workAt);
   }
 
+  /** Lets others run: for one turn of the event loop, or for as long as the caller's work has earned. */
+  rest(): Promise<void> {
+    const rest = this.shares.hasCompany(this) ? this.#restsUntil - performance.now() : 0;
+    return rest >= 1 ? pause(rest) : setImmediate();
+  }
+
   enqueue(step: Step): void {
     this.#waiting.push(step);
     if (!this.#isServing) void this.#serve();
@@ -93,10 +104,9 @@ export class Share {
   async #serve(): Promise<void> {
     this.#isServing = true;
     while (this.#waiting.length > 0) {
-      const rest = this.shares.hasCompany(this) ? this.#restsUntil - performance.now() : 0;
-      await (rest >= 1 ? pause(rest) : setImmediate());
+      await this.rest();
       const release = await this.shares.rounds.take(this);
-      const running = this.#nextRound().map((step) => step.run());
+      const running = await this.#startRound();
       await new Promise((end) => {
         const timer = setTimeout(end, LONGEST_ROUND_MS);
         void Promise.all(running).then(() => end(clearTimeout(timer)));
@@ -107,14 +117,21 @@ export class Share {
   }
 
   /** The oldest operation comes first, so that few are half done and hold rows in memory. */
-  #nextRound(): Step[] {
+  async #startRound(): Promise<Promise<unknown>[]> {
     const now = performance.now();
     this.#waiting = this.#waiting.filter((step) => !step.leaves(now)).toSorted((a, b) => a.since - b.since);
     // Rest that was owed while nobody else was here is not made up for later.
     this.#restsUntil = now;
-    let room = this.shares.hasCompany(this) ? ROUND_MS : ROUND_ALONE_MS;
-    const end = this.#waiting.findIndex(({ work }, at) => (room -= work) < 0 && at > 0);
-    return this.#waiting.splice(0, end < 0 ? Infinity : end);
+    const running: Promise<unknown>[] = [];
+    const most = this.shares.hasCompany(this) ? ROUND_MS : ROUND_ALONE_MS;
+    for (let work = 0; this.#waiting[0] && performance.now() - now < most;) {
+      work += this.#waiting[0].work;
+      if (work > most && running.length > 0) break;
+      running.push((this.#waiting.shift() as Step).run());
+      // By then the step has done all that it can without waiting, which may take far longer than its `work`.
+      await new Promise((idle) => process.nextTick(idle));
+    }
+    return running;
   }
 }
 

@@ -17,7 +17,11 @@ export const resolvers: Resolvers = {
     markInboxRead: async (_root, { upTo }, context) => ({ userId: await markRead(context, upTo) }),
   },
   Subscription: { inboxItemAdded: { subscribe: ofCaller(listen), resolve: (edge: ItemEdge) => edge } },
-  InboxState: { unreadInboxCount: ({ userId }, _args, context) => countUnread(context, userId) },
+  // It cannot be null, so stopping it would leave out the mutations that follow.
+  InboxState: {
+    unreadInboxCount: ({ userId }, _args, context) =>
+      context.budget.meter.write(() => countUnread(context, userId)),
+  },
   InboxItem: {
     id: ({ topic, key }) => publicItemId(topic.ownerId, key),
     type: ({ topic }) => topic.type.name as InboxItemType,

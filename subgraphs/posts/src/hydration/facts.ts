@@ -72,6 +72,13 @@ export function defineFact<Key, Value>(
 export const ofViewerAndPost = ({ viewerId, authorId, id }: HydratedPost): [bigint, bigint, bigint] | null =>
   viewerId === null ? null : [viewerId, authorId, id];
 
+/** A fact that is worked out from the post alone, at a cost that its author can make high. */
+export const defineComputedFact = <Value>(compute: (post: HydratedPost) => Value): Fact<Value> =>
+  defineFact(
+    (post) => post,
+    ({ budget }, posts) => budget.meter.map(posts, compute),
+  );
+
 /** Loads `first` for all the posts, and then `next` for only those that meet the condition. */
 export const needWhen =
   (first: Need, condition: (post: HydratedPost) => boolean, next: Need): Need =>

@@ -1,8 +1,12 @@
 import { findAccount } from '@fanline/users';
 import type { Resolvers } from '../generated/resolvers.ts';
+import { defineComputedFact } from '../hydration/facts.ts';
+import { fromFacts } from '../pipeline/selection.ts';
 import { mentionsIn } from './find.ts';
 
+const MENTIONS = defineComputedFact(mentionsIn);
+
 export const resolvers: Resolvers = {
-  Post: { mentions: (post) => mentionsIn(post) },
+  Post: { mentions: fromFacts([MENTIONS], (post) => MENTIONS.of(post) ?? []) },
   Mention: { user: ({ userId }, _args, context) => findAccount(context, userId) },
 };

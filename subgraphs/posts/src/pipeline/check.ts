@@ -33,7 +33,10 @@ export async function judge(
   let verdicts = (await loadEntries(context, viewer.id, candidates)).map((post) => post ?? NOT_DELETED);
   const apply = async (some: Rule[], needs: Need[]): Promise<void> => {
     await hydrate(context, verdicts.filter(isPost), [...needsOf(some), ...needs]);
-    verdicts = verdicts.map((post) => (isPost(post) && firstBroken(some, post, viewer)) || post);
+    verdicts = await context.budget.meter.map(
+      verdicts,
+      (post) => (isPost(post) && firstBroken(some, post, viewer)) || post,
+    );
   };
   await apply([...SEEING, ...rules], more);
   if (costlyRules.length > 0) await apply(costlyRules, []);

@@ -1,10 +1,13 @@
-import type { Context } from '@fanline/platform';
+import { oncePer, type Context } from '@fanline/platform';
 import { ACCOUNT_ENTITIES, type Media } from '@fanline/users';
 import type { GraphQLResolveInfo } from 'graphql';
 import { textsOf } from '../hydration/post.ts';
 import { findPost } from '../pipeline/check.ts';
 import { hydrated } from '../pipeline/selection.ts';
 import type { VisiblePost } from '../policy/seeing.ts';
+
+/** Aliases may ask for it a hundred times. */
+const dataOf = oncePer(({ data }: VisiblePost): unknown => JSON.parse(String(data)));
 
 export const postFields = {
   __resolveReference: (
@@ -14,7 +17,7 @@ export const postFields = {
   ): Promise<VisiblePost | null> => hydrated(context, info, findPost(context, id)),
   id: ({ row }: VisiblePost): string => textsOf(row).id,
   media: ({ mediaIds }: VisiblePost): Media[] => mediaIds.map((mediaId) => ({ mediaId })),
-  data: ({ data }: VisiblePost): unknown => (data === null ? null : JSON.parse(data)),
+  data: (post: VisiblePost): unknown => (post.data === null ? null : dataOf(post)),
   createdAt: ({ row }: VisiblePost): string => textsOf(row).createdAt,
 };
 

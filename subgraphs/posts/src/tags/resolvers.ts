@@ -1,8 +1,12 @@
 import type { Resolvers } from '../generated/resolvers.ts';
+import { defineComputedFact } from '../hydration/facts.ts';
+import { fromFacts } from '../pipeline/selection.ts';
 import { tagsIn } from './find.ts';
 import { listTagged } from './list.ts';
 
+const TAGS = defineComputedFact(({ text }) => tagsIn(text));
+
 export const resolvers: Resolvers = {
   Query: { taggedPosts: (_root, args, context) => listTagged(context, args) },
-  Post: { tags: ({ text }) => tagsIn(text) },
+  Post: { tags: fromFacts([TAGS], (post) => TAGS.of(post) ?? []) },
 };

@@ -1,4 +1,4 @@
-import { defineRowLoader, type Context } from '@fanline/platform';
+import { defineRowLoader, perRequestByKey, type Context } from '@fanline/platform';
 
 const loadRow = defineRowLoader<[bigint], { id: bigint; data: string }>(
   {
@@ -8,7 +8,10 @@ const loadRow = defineRowLoader<[bigint], { id: bigint; data: string }>(
   ({ id }) => [id],
 );
 
+/** Aliases may ask for it a hundred times. */
+const parseOnce = perRequestByKey<bigint, unknown>();
+
 export async function loadData(context: Context, id: bigint): Promise<unknown> {
   const row = await loadRow(context, [id]);
-  return row && (JSON.parse(row.data) as unknown);
+  return row && parseOnce(context, id, () => JSON.parse(row.data));
 }
