@@ -149,6 +149,13 @@ export const SAFEGUARDS = [
     ' >=',
     'tests/unit/admission',
   ],
+  [
+    'no new operation beside overdue steps',
+    'platform/src/limits/share.ts',
+    'step.since > latest || ',
+    '',
+    'tests/unit/admission',
+  ],
   ['the breaks in a costly function', METER, 'this.#unbroken += now - since;', '', 'tests/unit/admission'],
   [
     'the size of an answer',

@@ -111,6 +111,20 @@ test("a heavy caller's oldest operation goes first, and one that gets no turn is
   expect(await Promise.all([newer, ...steps])).toEqual(['crowded', ...Array(4).fill('served')]);
 });
 
+test("while a heavy caller's step is overdue, only steps of the same operation start", async () => {
+  const share = heavy('greedy');
+  const [older, started] = [new Meter(share), []];
+  clock.mockReturnValue(1);
+  let finish;
+  const overdue = older.step(ROUND_ALONE_MS, () => new Promise((resolve) => (finish = resolve)));
+  const newer = new Meter(share).step(1, async () => started.push('newer'));
+  await older.step(1, async () => started.push('older'));
+  await older.step(1, async () => started.push('older'));
+  finish();
+  await Promise.all([overdue, newer]);
+  expect(started).toEqual(['older', 'older', 'newer']);
+});
+
 test('a round ends early when a step takes longer than its work says', async () => {
   const meter = new Meter(heavy('greedy'));
   let started = 0;

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Budget } from '../../platform/src/graphql/budget.ts';
+import { Meter } from '../../platform/src/limits/meter.ts';
 import { batchOf, walk } from '../../platform/src/graphql/walk.ts';
 
 /** The numbers from 1 to `length`, of which `isShown` picks some. It counts what is asked of it. */
@@ -39,6 +40,21 @@ test('a walk stops after 20,000 hidden rows, in few batches, at a position that 
     items: [30_000],
     stoppedAt: null,
   });
+});
+
+test('a walk that is late stops short, but not before 200 hidden rows', async () => {
+  const clock = vi.spyOn(performance, 'now').mockReturnValue(0);
+  onTestFinished(() => clock.mockRestore());
+  const budget = new Budget(new Meter(undefined, 1000));
+  clock.mockReturnValue(600);
+  const after = (hidden) =>
+    walk(
+      budget,
+      numbers(hidden + 1, (row) => row > hidden),
+      10,
+    );
+  expect(await after(199)).toEqual({ items: [200], stoppedAt: null });
+  expect(await after(5000)).toEqual({ items: [], stoppedAt: 210 });
 });
 
 test('lists that run side by side share the budget, and each still gets its first batch', async () => {

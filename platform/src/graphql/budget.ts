@@ -7,7 +7,8 @@ const HIDDEN_ROWS = 20_000;
 /** Batches that an operation may fetch, beyond the first of each list. Each takes a few statements. */
 const FURTHER_BATCHES = 500;
 /** What a list with a budget of its own may pass over at least, and how many such lists an operation may have. */
-const [LEAST_OWN_ROWS, MOST_OWN_BUDGETS] = [200, 200];
+export const LEAST_OWN_ROWS = 200;
+const MOST_OWN_BUDGETS = 200;
 /** Index rows that Postgres may look at to choose candidates, as when it visits each of an account's follows. */
 const PROBES = 100_000;
 

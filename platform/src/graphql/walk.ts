@@ -1,6 +1,6 @@
 import { WORK } from '../limits/meter.ts';
 import { slicesOf } from '../process/batch.ts';
-import type { Budget } from './budget.ts';
+import { LEAST_OWN_ROWS, type Budget } from './budget.ts';
 
 const LARGEST_BATCH = 1000;
 /** How many candidates are checked in one step. */
@@ -64,6 +64,8 @@ export async function walk<Candidate, Position, Item>(
       return { items: items.slice(0, wanted), stoppedAt: null };
     position = batch.next;
     passedOver += hidden;
+    // An error would leave the client with no way past these rows. A page that stopped at fewer would give them away.
+    if (passedOver >= LEAST_OWN_ROWS && meter.isLate) break;
     limit = budget.reserveBatch(Math.min(wanted - items.length + 3 * passedOver, LARGEST_BATCH));
   }
   return { items, stoppedAt: position };

@@ -57,6 +57,11 @@ export class Meter {
     this.share?.charge(work);
   }
 
+  /** Whether it has used so much of its time that a list had better give what it has. */
+  get isLate(): boolean {
+    return this.#writes === 0 && performance.now() - this.#since > this.timeoutMs / 2;
+  }
+
   /** Why the operation must not go on, if it must not. */
   stop(now = performance.now()): Stopped | undefined {
     if (this.#writes > 0) return undefined;

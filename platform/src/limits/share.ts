@@ -40,6 +40,7 @@ export class Share {
   #workAt = 0;
   #restsUntil = 0;
   #waiting: Step[] = [];
+  readonly #running = new Map<Step, Promise<unknown>>();
   #isServing = false;
   #isTiming = false;
   #id?: string;
@@ -106,32 +107,37 @@ export class Share {
     while (this.#waiting.length > 0) {
       await this.rest();
       const release = await this.shares.rounds.take(this);
-      const running = await this.#startRound();
+      await this.#startRound();
       await new Promise((end) => {
         const timer = setTimeout(end, LONGEST_ROUND_MS);
-        void Promise.all(running).then(() => end(clearTimeout(timer)));
+        void Promise.all(this.#running.values()).then(() => end(clearTimeout(timer)));
       });
       release();
     }
     this.#isServing = false;
   }
 
-  /** The oldest operation comes first, so that few are half done and hold rows in memory. */
-  async #startRound(): Promise<Promise<unknown>[]> {
+  /** The oldest operation comes first, and no later one while its steps are overdue. So few are half done and hold rows in memory. */
+  async #startRound(): Promise<void> {
     const now = performance.now();
     this.#waiting = this.#waiting.filter((step) => !step.leaves(now)).toSorted((a, b) => a.since - b.since);
     // Rest that was owed while nobody else was here is not made up for later.
     this.#restsUntil = now;
-    const running: Promise<unknown>[] = [];
+    const latest =
+      this.#running.size > 0 ? Math.max(...Array.from(this.#running.keys(), ({ since }) => since)) : Infinity;
     const most = this.shares.hasCompany(this) ? ROUND_MS : ROUND_ALONE_MS;
-    for (let work = 0; this.#waiting[0] && performance.now() - now < most;) {
-      work += this.#waiting[0].work;
-      if (work > most && running.length > 0) break;
-      running.push((this.#waiting.shift() as Step).run());
+    for (let work = 0; work === 0 || performance.now() - now < most;) {
+      const [step] = this.#waiting;
+      if (!step || step.since > latest || (work > 0 && work + step.work > most)) return;
+      work += step.work;
+      this.#waiting.shift();
+      this.#running.set(
+        step,
+        step.run().then(() => this.#running.delete(step)),
+      );
       // By then the step has done all that it can without waiting, which may take far longer than its `work`.
       await new Promise((idle) => process.nextTick(idle));
     }
-    return running;
   }
 }
 
