@@ -15,22 +15,32 @@ function statOf(pid: string | number): number[] {
   }
 }
 
+const withChildren = (pids: number[]): string[] =>
+  readdirSync('/proc').filter(
+    (name) => /^\d+$/.test(name) && (pids.includes(Number(name)) || pids.includes(statOf(name)[1] ?? 0)),
+  );
+
+const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
+
 /** User and system time so far of these processes and their children, ended ones included. Linux only. */
-export function cpuMs(pids: number[]): number {
-  let ticks = 0;
-  for (const pid of readdirSync('/proc').filter((name) => /^\d+$/.test(name))) {
-    const stat = statOf(pid);
-    if (pids.includes(Number(pid)) || pids.includes(stat[1] ?? 0))
-      ticks += stat.slice(11, 15).reduce((sum, part) => sum + part, 0);
+export const cpuMs = (pids: number[]): number =>
+  sum(withChildren(pids).flatMap((pid) => statOf(pid).slice(11, 15))) * TICK_MS;
+
+function runMsOf(pid: string): number {
+  const nsOf = (thread: string): number =>
+    parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, 'utf8'));
+  try {
+    return sum(readdirSync(`/proc/${pid}/task`).map(nsOf)) / 1e6;
+  } catch {
+    return 0;
   }
-  return ticks * TICK_MS;
 }
 
+/** As `cpuMs`, for work of a few milliseconds. It is not rounded to ticks, but it forgets a process that has ended. */
+export const exactCpuMs = (pids: number[]): number => sum(withChildren(pids).map(runMsOf));
+
 /** User and system time of the commands that this process has run to their end. */
-export const endedChildrenMs = (): number =>
-  statOf(process.pid)
-    .slice(13, 15)
-    .reduce((sum, part) => sum + part, 0) * TICK_MS;
+export const endedChildrenMs = (): number => sum(statOf(process.pid).slice(13, 15)) * TICK_MS;
 
 export const residentMb = (pid: number): number =>
   Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024;

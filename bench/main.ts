@@ -22,6 +22,7 @@ import { notices } from './parts/notices.ts';
 import { otherPages } from './parts/other-pages.ts';
 import { plainPage } from './parts/plain-page.ts';
 import { reactions } from './parts/reactions.ts';
+import { quietWrites } from './parts/quiet-writes.ts';
 import { heavyReader, reads } from './parts/reads.ts';
 import { realGraph } from './parts/real-graph.ts';
 import { realPage } from './parts/real-page.ts';
@@ -60,6 +61,7 @@ const PARTS = {
   'fan-out': fanOut,
   writes,
   reactions,
+  'quiet-writes': quietWrites,
   webhooks,
   burst,
   notices,
