@@ -5,7 +5,7 @@ import { checkoutFault } from './checkout.ts';
 import { audit, auditRealGraph } from './parts/audit.ts';
 import { burst } from './parts/burst.ts';
 import { celebrity } from './parts/celebrity.ts';
-import { citus } from './parts/citus.ts';
+import { citus, citusSoak } from './parts/citus.ts';
 import { crowd } from './parts/crowd.ts';
 import { echoes } from './parts/echoes.ts';
 import { executors } from './parts/executors.ts';
@@ -68,6 +68,7 @@ const PARTS = {
   crowd,
   mixed,
   soak,
+  'citus-soak': citusSoak,
   'fair-share': fairShare,
   stalls,
   'heavy-reader': heavyReader,

@@ -1,10 +1,8 @@
 import { ID_TIME_SHIFT } from '@fanline/platform';
 import { seededRandom } from '../cli/src/demo/random.ts';
 import type { Cells } from '../cli/src/transfer/row.ts';
-import { addFollows, followsOf, MONTH_MS, POSTS_EACH, settle, TEXT } from './data.ts';
+import { followsOf, MONTH_MS, POSTS_EACH, settle, TEXT } from './data.ts';
 import type { Site } from './site.ts';
-
-export { realQuery as richQuery } from './real-page.ts';
 
 export const RARE_KIND = 'rare';
 export const THREAD_LENGTH = 30;
@@ -75,9 +73,4 @@ export async function addRichPosts(site: Site, accounts: number, threshold?: num
   }
   await site.import(rows);
   await settle(site, threshold);
-}
-
-export async function addRichData(site: Site, accounts: number, threshold?: number): Promise<void> {
-  await addFollows(site, accounts);
-  await addRichPosts(site, accounts, threshold);
 }

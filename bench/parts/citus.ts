@@ -1,61 +1,65 @@
-import { readFile } from 'node:fs/promises';
+import { mkdtemp, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { pause } from '@fanline/platform';
 import type { ServerProcess } from '../../cli/src/local/server-process.ts';
 import { createCitusDatabase, offersCitus, runOnNode, startCitusNodes } from '../../tests/support/citus.ts';
 import { cpuMs } from '../cpu.ts';
-import { addFollows, addPosts, markPulled, ranks } from '../data.ts';
-import { keepBusy, percentile, type Operation } from '../load.ts';
-import { addRichData, richQuery } from '../rich-data.ts';
+import { addFollows, ranks } from '../data.ts';
+import { atRate, keepBusy, refusals, type Operation } from '../load.ts';
+import { readingCold, readingUnseen } from '../pages.ts';
+import { REAL_PAGE } from '../real-page.ts';
+import { addRichPosts } from '../rich-data.ts';
 import { POSTGRES_FLAGS } from '../rig.ts';
-import { asking, SIZES, type Scene, type Side } from '../scene.ts';
+import { asking, SIZES, warmUp, type Scene, type Side } from '../scene.ts';
 import { runCommand, type Site } from '../site.ts';
 import { inTurns, type Contender } from '../turns.ts';
-import { readingCold } from './reads.ts';
-import { followingOne, following, oldestPosts, posting, reacting } from './writes.ts';
+import { following, oldestPosts, posting, reacting } from './writes.ts';
 
-/** Loading Citus is slow, so this part has the quick run's data. Every other account reads and writes. */
+/** Loading Citus is slow, so these parts have the quick run's data. Every other account reads and writes. */
 const ACCOUNTS = SIZES.quick.accounts;
 const THRESHOLD = ACCOUNTS / 2;
-const WARM_UP = 2000;
-const SAMPLES = 21;
 const FILLS_AT_ONCE = 4;
+const MOST_MB = 150;
+const SOAK = { perSecond: 40, samples: 10, readsInARound: 15 };
 
-const LOG_EVERY_SHARD_COMMAND = ['citus.log_remote_commands = on', 'log_min_messages = notice'];
+const readingReal = ({ fanline, tokens }: Side): Contender => asking(fanline, tokens, REAL_PAGE);
 
-const WORK: Record<string, (side: Side) => Contender | Promise<Contender>> = {
-  'feed page': ({ fanline, tokens }) => asking(fanline, tokens),
-  'rich page': ({ fanline, tokens }) => asking(fanline, tokens, richQuery()),
-  'cold page': async (side) => ({ ...(await readingCold(side)), atOnce: FILLS_AT_ONCE }),
+const OTHER_WORK: Record<string, (side: Side) => Contender | Promise<Contender>> = {
+  'A cold page': async (side) => ({ ...(await readingCold(side)), atOnce: FILLS_AT_ONCE }),
   '`createPost`': posting,
   '`follow`': (side) => following(side, ACCOUNTS),
   '`react`': async (side) => reacting(side, await oldestPosts(side, side.tokens.length)),
 };
 
-const FOR_EACH_WORK = Object.keys(WORK)
-  .map((name) => `${name} #`)
-  .join(', ');
-
-async function addPlainData(site: Site): Promise<void> {
+async function serve(site: Site, settings = {}): Promise<Side> {
   await addFollows(site, ACCOUNTS);
-  await addPosts(site, ranks(ACCOUNTS));
-  await markPulled(site, THRESHOLD);
+  await addRichPosts(site, ACCOUNTS, THRESHOLD);
+  const fanline = await site.fanline({ FANOUT_THRESHOLD: String(THRESHOLD), ...settings });
+  await site.drain();
+  const tokens = await site.tokens(ranks(ACCOUNTS).filter((_rank, index) => index % 2 === 0));
+  const side = { site, fanline, tokens };
+  // Sixteen fills at once would be refused for waiting too long.
+  await keepBusy(readingReal(side).operation, (turn) => turn < tokens.length, FILLS_AT_ONCE);
+  return side;
 }
 
-/** The sites share the nodes, so without `isWritten` no worker stays whose polling would count for all. */
-async function serve(site: Site, isWritten = true): Promise<Side> {
-  let fanline = await site.fanline({ FANOUT_THRESHOLD: String(THRESHOLD) });
-  await site.drain();
-  if (!isWritten) fanline = await fanline.stop().then(() => site.withoutWorker());
-  const tokens = await site.tokens(ranks(ACCOUNTS).filter((_rank, index) => index % 2 === 0));
-  const { operation } = asking(fanline, tokens);
-  // Sixteen fills at once would be refused for waiting too long.
-  await keepBusy(operation, (turn) => turn < tokens.length, FILLS_AT_ONCE);
-  await keepBusy(operation, (turn) => turn < WARM_UP);
-  return { site, fanline, tokens };
-}
+/** A part that has a coordinator and two worker nodes on this machine. */
+const withCluster =
+  (part: (scene: Scene, nodes: ServerProcess[]) => Promise<unknown>) =>
+  async (scene: Scene): Promise<void> => {
+    const { rig } = scene;
+    if (!(await offersCitus(rig.postgres.spec.url)))
+      return console.error('Skipping Citus, which this Postgres lacks');
+    const root = await mkdtemp(join(rig.root, 'citus-'));
+    const nodes = await startCitusNodes({ ...rig.serverOptions, root }, POSTGRES_FLAGS);
+    const stop = (): Promise<unknown> => Promise.all(nodes.map((node) => node.stop('SIGQUIT')));
+    rig.stops.push(stop);
+    await part(scene, nodes);
+    await stop();
+  };
 
 /** Its processes connect to the first worker node. */
-async function onCitus({ rig }: Scene, nodes: ServerProcess[], shards: number): Promise<Site> {
-  const name = `citus_${shards}`;
+async function onCitus({ rig }: Scene, nodes: ServerProcess[], name: string, shards: number): Promise<Site> {
   const { urls } = await createCitusDatabase(
     nodes.map(({ spec }) => spec.url),
     name,
@@ -66,101 +70,95 @@ async function onCitus({ rig }: Scene, nodes: ServerProcess[], shards: number): 
   return site;
 }
 
-async function fewAndManyShards(scene: Scene, nodes: ServerProcess[]): Promise<void> {
-  const sideWith = async (shards: number): Promise<Side> => {
-    const site = await onCitus(scene, nodes, shards);
-    await addPlainData(site);
-    return serve(site, false);
-  };
-  const [few, many] = [await sideWith(8), await sideWith(64)];
-  const pages = await inTurns(
-    { few: asking(few.fanline, few.tokens), many: asking(many.fanline, many.tokens) },
-    scene.size.seconds,
-  );
-  scene.report.within(
-    'A feed page with no reposts on 64 shards, beside 8',
-    'CPU ms',
-    pages.many.cpuMs,
-    pages.few.cpuMs,
-    1.5,
-  );
-  await Promise.all([few.fanline.stop(), many.fanline.stop()]);
-}
-
-/** The median number of shards in the commands that the nodes run for one request. Co-located shards count as one. */
-async function shardsTouched(
-  nodes: ServerProcess[],
-  side: Side,
-  work: (typeof WORK)[string],
-): Promise<number> {
-  const shards = await side.site.sql<{ id: string; from: string }>(
-    'SELECT shardid::text AS id, shardminvalue AS "from" FROM pg_dist_shard WHERE shardminvalue IS NOT NULL',
-  );
-  const groupOf = new Map(shards.map(({ id, from }) => [id, from]));
-  const readLogs = (): Promise<string[]> =>
-    Promise.all(nodes.map(({ spec }) => readFile(`${spec.folder}.log`, 'latin1')));
-  const { operation } = await work(side);
-  const counts: number[] = [];
-  for (let turn = 0; turn < SAMPLES; turn++) {
-    const before = await readLogs();
-    await operation(1e6 + turn);
-    const commands = (await readLogs()).map((log, node) => log.slice(before[node]?.length)).join();
-    counts.push(
-      new Set([...commands.matchAll(/\w_(\d+)\b/g)].flatMap(([, id]) => groupOf.get(String(id)) ?? [])).size,
-    );
+/** The private memory in MB of each backend of the database, largest first. Some serve Fanline, and some the other nodes. */
+async function backendSizes(nodes: ServerProcess[], database: string): Promise<number[]> {
+  const text = `SELECT pid FROM pg_stat_activity WHERE datname = $1 AND backend_type = 'client backend'`;
+  const sizes: number[] = [];
+  for (const { spec } of nodes) {
+    for (const { pid } of (await runOnNode<{ pid: number }>(spec.url, text, database)).rows) {
+      // A backend may end after it was listed.
+      const kb = /RssAnon:\s+(\d+)/.exec(await readFile(`/proc/${pid}/status`, 'utf8').catch(() => ''))?.[1];
+      if (kb) sizes.push(Number(kb) / 1024);
+    }
   }
-  return percentile(counts, 0.5);
+  return sizes.toSorted((a, b) => b - a);
 }
 
-/** It runs with no worker, so the count leaves out background work. */
-async function countShards(
-  { report }: Scene,
-  nodes: ServerProcess[],
-  { site, fanline, tokens }: Side,
-): Promise<void> {
-  await fanline.stop();
-  for (const { spec } of nodes)
-    for (const setting of LOG_EVERY_SHARD_COMMAND)
-      await runOnNode(spec.url, `ALTER DATABASE citus_32 SET ${setting}`);
-  const side = { site, tokens, fanline: await site.withoutWorker({ LAG_DEADLINE_SECONDS: '3600' }) };
-  // The writes before have made many timelines miss, and a fill is no usual page.
-  for (let turn = 0; turn < SAMPLES; turn++) await asking(side.fanline, tokens).operation(1e6 + turn);
-  const counts: number[] = [];
-  for (const work of Object.values(WORK)) counts.push(await shardsTouched(nodes, side, work));
-  report.add('Shards of 32 that a request touches', FOR_EACH_WORK, counts);
-  await side.fanline.stop();
-}
-
-/** Two workers and a coordinator on this machine, beside plain Postgres with the same data. */
-export async function citus(scene: Scene): Promise<void> {
+export const citus = withCluster(async (scene, nodes) => {
   const { rig, report, size } = scene;
-  if (!(await offersCitus(rig.postgres.spec.url)))
-    return console.error('Skipping Citus, which this Postgres lacks');
-  const nodes = await startCitusNodes(rig.serverOptions, POSTGRES_FLAGS);
-  const stopNodes = (): Promise<unknown> => Promise.all(nodes.map((node) => node.stop('SIGQUIT')));
-  rig.stops.push(stopNodes);
-  await fewAndManyShards(scene, nodes);
-
-  const sites = [await rig.site('beside_citus'), await onCitus(scene, nodes, 32)] as const;
-  for (const site of sites) await addRichData(site, ACCOUNTS, THRESHOLD);
-  const [plain, sharded] = [await serve(sites[0]), await serve(sites[1])];
-  const ofCoordinator: number[] = [];
-  for (const [name, work] of Object.entries(WORK)) {
+  const [plain, sharded] = await Promise.all([
+    rig.site('beside_citus').then(serve),
+    onCitus(scene, nodes, 'citus', 32).then(serve),
+  ]);
+  await warmUp([plain, sharded].map(readingReal));
+  for (const [name, work] of Object.entries({ 'The real page': readingReal, ...OTHER_WORK })) {
     const onShards = await work(sharded);
     const coordinator = { before: cpuMs([Number(nodes[0]?.pid)]), operations: 0 };
     const operation: Operation = (turn) => (coordinator.operations++, onShards.operation(turn));
-    const costs = await inTurns(
-      { sharded: { ...onShards, operation }, plain: await work(plain) },
-      size.seconds,
-    );
-    ofCoordinator.push((cpuMs([Number(nodes[0]?.pid)]) - coordinator.before) / coordinator.operations);
-    const title = `${name[0]?.toUpperCase()}${name.slice(1)} on 32 shards, beside plain Postgres`;
+    const hasTarget = work === readingReal;
+    const contenders = { sharded: { ...onShards, operation }, plain: await work(plain) };
+    const costs = await inTurns(contenders, size.seconds, hasTarget ? 3 : 1);
     const [ours, theirs] = [costs.sharded.cpuMs, costs.plain.cpuMs];
-    if (name === 'feed page') report.within(title, 'CPU ms', ours, theirs, 3);
-    else report.add(title, '# against # CPU ms: #×', [ours, theirs, ours / theirs]);
+    const ofCoordinator = (cpuMs([Number(nodes[0]?.pid)]) - coordinator.before) / coordinator.operations;
+    report.add(
+      `${name} on 32 shards, beside plain Postgres`,
+      "# against # CPU ms: #×; the coordinator's part is # CPU ms",
+      [ours, theirs, ours / theirs, ofCoordinator],
+      hasTarget ? { words: 'within 2×', isMet: ours <= 2 * theirs } : undefined,
+    );
   }
-  report.add("The coordinator's part of those, in CPU ms", FOR_EACH_WORK, ofCoordinator);
-  await followingOne(scene, sharded, ' on 32 shards');
-  await countShards(scene, nodes, sharded);
-  await Promise.all([plain.fanline.stop(), stopNodes()]);
+  const sizes = await backendSizes(nodes, 'citus');
+  // The JSON has every backend's figure.
+  report.add(
+    `The private memory of ${sizes.length} backends on Citus after that work`,
+    'at most # MB',
+    sizes,
+    {
+      words: `under ${MOST_MB} MB`,
+      isMet: Math.max(...sizes) < MOST_MB,
+    },
+  );
+  await Promise.all([plain.fanline.stop(), sharded.fanline.stop()]);
+});
+
+/** A round is mostly the real page. It also has a page of older posts, a cold page and each kind of write. */
+async function mixedLoad(side: Side): Promise<Operation> {
+  let reads = 0;
+  const { operation: read } = readingReal(side);
+  const round = [
+    ...Array<Operation>(SOAK.readsInARound).fill(() => read(reads++)),
+    readingUnseen(side).operation,
+  ];
+  for (const work of Object.values(OTHER_WORK)) round.push((await work(side)).operation);
+  return (turn) => (round[turn % round.length] as Operation)(Math.floor(turn / round.length));
 }
+
+/** The smallest pool makes each backend run as many statements as it can. */
+export const citusSoak = withCluster(async (scene, nodes) => {
+  const { report, size } = scene;
+  const sides = new Map<number, Side>();
+  for (const shards of [32, 64])
+    sides.set(
+      shards,
+      await serve(await onCitus(scene, nodes, `soak_${shards}`, shards), { DATABASE_POOL_SIZE: '4' }),
+    );
+  const soak = async ([shards, side]: [number, Side]): Promise<void> => {
+    const load = atRate(await mixedLoad(side), SOAK.perSecond, size.soakSeconds);
+    const largest: number[] = [];
+    while (largest.length < SOAK.samples) {
+      await pause((1000 * size.soakSeconds) / SOAK.samples);
+      largest.push(Math.max(...(await backendSizes(nodes, `soak_${shards}`))));
+    }
+    const refused = refusals(await load).length;
+    // A backend takes some minutes to meet every statement on every shard.
+    const [whole, firstHalf] = [Math.max(...largest), Math.max(...largest.slice(0, SOAK.samples / 2))];
+    report.add(
+      `The largest backend's private memory on ${shards} shards, through ${size.soakSeconds.toLocaleString('en')} s of mixed load`,
+      `${largest.map(() => '#').join(', ')} MB; ${SOAK.perSecond} requests a second, ${refused} refused`,
+      largest,
+      { words: `flat, and under ${MOST_MB} MB`, isMet: whole < Math.min(MOST_MB, 1.1 * firstHalf) },
+    );
+    await side.fanline.stop();
+  };
+  await Promise.all([...sides].map(soak));
+});

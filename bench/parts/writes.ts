@@ -54,11 +54,7 @@ export async function following(
 }
 
 /** Everyone follows one new account, and then the next, beside the same follows spread over many new accounts. */
-export async function followingOne(
-  { report, size }: Scene,
-  { site, fanline, tokens }: Side,
-  where = '',
-): Promise<void> {
+export async function followingOne({ report, size }: Scene, { site, fanline, tokens }: Side): Promise<void> {
   // The subjects are numbers like all others, which some parts sort by.
   const subjects = ranks(2 * STARS, FIRST_STAR);
   await site.import({ users: subjects.map((subject) => ({ subject })) });
@@ -81,7 +77,7 @@ export async function followingOne(
     size.seconds,
   );
   report.add(
-    `Everyone following one account${where}, beside ${STARS} accounts`,
+    `Everyone following one account, beside ${STARS} accounts`,
     '# against # CPU ms; # against # a second',
     [one.cpuMs, many.cpuMs, one.perSecond, many.perSecond],
   );
