@@ -9,7 +9,7 @@ import { describeError } from '../telemetry/runtime.ts';
 import { noteOutage } from './after-outage.ts';
 import type { Event, Lane, Subscriber } from './event.ts';
 import { commitWithRows, keyArrays, MATCHES_KEYS, type NewRow } from './outbox.ts';
-import { EVENTS_IN_A_BATCH, nextOwnRows, parseMessage, ROW_COLUMNS } from './publish.ts';
+import { EVENTS_IN_A_BATCH, nextOwnRows, parseMessage, ROW_COLUMNS, takeWaitingRows } from './publish.ts';
 import type { OutboxKey, OutboxRow } from './publish.ts';
 import type { SubscribersByKind } from './subscribers.ts';
 import { handleInSpans } from './trace-subscriber.ts';
@@ -23,6 +23,8 @@ interface Work {
   /** A new row for each subscriber that has not finished. */
   left: NewRow[];
 }
+
+const FEW = 4;
 
 const UNKNOWN = 'This worker has no handler for the event; is it an older release?';
 
@@ -130,8 +132,7 @@ function toWork(row: Row, byKind: SubscribersByKind): Work {
   return { row, subscribers, left: isUnknown ? [{ ...row, subscriber: undefined, lastError: UNKNOWN }] : [] };
 }
 
-/** Hands the rows to their subscribers, and records what each has finished. */
-async function workOnRows(platform: Platform, byKind: SubscribersByKind, rows: Row[]): Promise<void> {
+async function runSubscribers(platform: Platform, byKind: SubscribersByKind, rows: Row[]): Promise<Work[]> {
   const batch = rows.map((row) => toWork(row, byKind));
   await Promise.all(
     [...new Set(batch.flatMap((work) => work.subscribers))].map((subscriber) =>
@@ -142,17 +143,37 @@ async function workOnRows(platform: Platform, byKind: SubscribersByKind, rows: R
       ),
     ),
   );
-  await record(platform, batch);
+  return batch;
 }
 
-/** Works on the rows that still exist. */
+/** Hands the rows that still exist to their subscribers, and records what each has finished. */
 export async function workOn(
   platform: Platform,
   byKind: SubscribersByKind,
   keys: OutboxKey[],
 ): Promise<void> {
   const found = await platform.db.lookUp(readRows, ...keyArrays(keys));
-  await workOnRows(platform, byKind, [...new Map(found.map((row) => [row.id, row])).values()]);
+  const rows = [...new Map(found.map((row) => [row.id, row])).values()];
+  await record(platform, await runSubscribers(platform, byKind, rows));
+}
+
+/** A lone event and the few that it leads to are recorded together. */
+async function workOnOwnRows(
+  platform: Platform,
+  byKind: SubscribersByKind,
+  lane: Lane,
+  first: OutboxRow[],
+): Promise<void> {
+  const batch: Work[] = [];
+  for (let rows = first; rows.length > 0; rows = batch.length < FEW ? takeWaitingRows(platform, lane) : [])
+    batch.push(
+      ...(await runSubscribers(
+        platform,
+        byKind,
+        rows.map((row) => ({ ageMs: 0, ...row })),
+      )),
+    );
+  await record(platform, batch);
 }
 
 export function consumeLane(
@@ -164,10 +185,8 @@ export function consumeLane(
   const warn = (err: unknown): void =>
     platform.log.warn({ err, lane }, 'could not reach the outbox; the relay will send the events again');
   async function takeOwnRows(): Promise<void> {
-    while (!signal.aborted) {
-      const rows = (await nextOwnRows(platform, lane, signal)).map((row) => ({ ageMs: 0, ...row }));
-      await workOnRows(platform, byKind, rows).catch(warn);
-    }
+    while (!signal.aborted)
+      await workOnOwnRows(platform, byKind, lane, await nextOwnRows(platform, lane, signal)).catch(warn);
   }
   async function takeMessages(messages: string[]): Promise<void> {
     const keys = messages.flatMap(parseMessage);

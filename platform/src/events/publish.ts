@@ -51,19 +51,23 @@ export const nextOwnRows = (platform: Platform, lane: Lane, signal: AbortSignal)
   once(idleWorkerOf(platform), lane, { signal }).catch(() => []) as Promise<OutboxRow[]>;
 
 /** While NATS is down the rows wait, since their notices would be lost. */
-const handOver = (platform: Platform, lane: Lane, rows: OutboxRow[]): boolean =>
-  SHORT_LANES.includes(lane) &&
-  rows.length <= EVENTS_IN_A_BATCH &&
-  platform.bus.isConnected &&
-  idleWorkerOf(platform).emit(lane, ...rows);
+const mayHandOver = (platform: Platform, lane: Lane, rows: OutboxRow[]): boolean =>
+  SHORT_LANES.includes(lane) && rows.length <= EVENTS_IN_A_BATCH && platform.bus.isConnected;
 
 /** A lane is listed while it rests, with the rows that wait for the end of that. */
 const restingLanes = oncePer((_platform: Platform) => new Map<Lane, OutboxRow[]>());
 
+/** For a worker that has room for the rows which wait for the end of the lane's rest. */
+export function takeWaitingRows(platform: Platform, lane: Lane): OutboxRow[] {
+  const waiting = restingLanes(platform).get(lane) ?? [];
+  return mayHandOver(platform, lane, waiting) ? waiting.splice(0) : [];
+}
+
 async function publishUntilQuiet(platform: Platform, lane: Lane, waiting: OutboxRow[]): Promise<void> {
   while (waiting.length > 0) {
     const rows = waiting.splice(0);
-    if (!handOver(platform, lane, rows)) publish(platform, rows).catch(() => {});
+    const isTaken = mayHandOver(platform, lane, rows) && idleWorkerOf(platform).emit(lane, ...rows);
+    if (!isTaken) publish(platform, rows).catch(() => {});
     await pause(REST_MS);
   }
   restingLanes(platform).delete(lane);

@@ -109,7 +109,7 @@ export async function createPost(context: Context, given: PostInput): Promise<Vi
   const author = await requireWriter(context);
   const [input, createdAt] = [checkInput(given, platform.config), checkCreatedAt(context, given)];
   // A repeat succeeds even if it is over the limit, or if the post that it answers has been hidden since.
-  let refusal: unknown = noAccount();
+  let refusal: Refusal | undefined;
   const stored = await toDraft(context, author, input)
     .then((draft) => inWriteQueue(platform, author.id, () => store(context, draft, createdAt)))
     .catch((error: unknown) => {
@@ -118,7 +118,7 @@ export async function createPost(context: Context, given: PostInput): Promise<Vi
       return null;
     });
   const row = stored ?? (await findRepeated(platform, author.id, input));
-  if (!row) throw refusal;
+  if (!row) throw refusal ?? noAccount();
   const post: Post = { ...row, author };
   return requirePostTo(context, 'see', post);
 }

@@ -13,9 +13,8 @@ test.runIf(CAN_COUNT_STATEMENTS)(
     const sent = await statementsOf(() => fan.follow(author).then(() => app.drain()), {
       withBackground: true,
     });
-    const count = (wanted) => sent.filter(({ name }) => name === wanted).length;
-    expect(count('delete-outbox')).toBe(3);
+    expect(await app.sql('SELECT FROM inbox_items WHERE ring <> 0')).toHaveLength(1);
     // The gateway has no worker of its own, and the third event may come while the worker is still at the second.
-    expect(count('read-outbox')).toBeLessThan(3);
+    expect(sent.filter(({ name }) => name === 'read-outbox').length).toBeLessThan(3);
   },
 );
