@@ -32,11 +32,12 @@ import type { Source } from './sources/source.ts';
 const OWN_TIMEOUT_MS = 30_000;
 const ADDED_TIMEOUT_MS = 5000;
 
-/** Only a query may read from a replica. The context is the request itself, since a copy would lack the plugins' hooks. */
+/** Only a query may read from memory or a replica. The context is the request itself, since a copy would lack the plugins' hooks. */
 async function contextFor({ definition }: Operation, request: Request, platform: Platform): Promise<Context> {
-  const mayUseReplica = platform.replicas && definition.operation === OperationTypeNode.QUERY;
+  const isQuery = definition.operation === OperationTypeNode.QUERY;
   return Object.assign(request, {
-    platform: mayUseReplica ? (await queryContext(request, platform)).platform : platform,
+    isQuery,
+    platform: isQuery && platform.replicas ? (await queryContext(request, platform)).platform : platform,
   });
 }
 

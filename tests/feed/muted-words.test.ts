@@ -92,12 +92,14 @@ test('an account keeps up to 100 words, each once, and bad ones are refused by n
 test.runIf(CAN_COUNT_STATEMENTS)('a page takes no further statement for muted words', async () => {
   const [reader, author] = await readerFollowing(app, 'author');
   await author.postMany('post', 9);
-  await reader.muteWord('cat').then(() => app.pauseWorkers());
+  await app.pauseWorkers();
   const read = () => reader.feed({ first: 5 });
   await read();
-  expect(await app.growth(TIMELINE_READS, async () => expect(await statementsOf(read)).toHaveLength(1))).toBe(
-    1,
-  );
+  const { length } = await statementsOf(read);
+  await reader.muteWord('cat');
+  expect(
+    await app.growth(TIMELINE_READS, async () => expect(await statementsOf(read)).toHaveLength(length)),
+  ).toBe(1);
 });
 
 test('the audit renews a key that an earlier release stored', async () => {

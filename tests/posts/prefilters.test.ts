@@ -1,16 +1,14 @@
 // SQL narrows a read ahead of the rules. Whatever the rows are, it must never drop an entry that the rules show.
 import { backgroundContext, numbered } from '@fanline/platform';
-import { checkEntries, FOR_EVERYONE, narrowingOf, rulesOf } from '@fanline/posts';
-import { UNMUTED_FOLLOW_SQL } from '@fanline/users';
+import { checkEntries, FOR_EVERYONE, NARROWINGS, narrowingOf, rulesOf } from '@fanline/posts';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { homeOf } from '../../subgraphs/feed/src/home/home.ts';
 import { reachOf } from '../../subgraphs/posts/src/policy/audience.ts';
 import * as prefilters from '../../subgraphs/posts/src/policy/prefilters.ts';
 import { useApp } from '../support/app.ts';
 
 const app = useApp();
-const { FOR_EVERYONE_SQL, REACH_SQL, SHOWN_AUTHOR_SQL } = prefilters;
+const { FOR_EVERYONE_SQL, REACH_SQL } = prefilters;
 const [ACCOUNTS, POSTS] = [5, 30];
 
 const seldom = fc.nat(5).map((value) => value === 0);
@@ -108,29 +106,19 @@ const forEveryone = asViewer([FOR_EVERYONE, NO_REPOST]);
 
 /** Each prefilter as a query for the ids that pass it, with the reading that it runs ahead of. */
 const CASES = [
-  [ofAuthor(SHOWN_AUTHOR_SQL), asViewer([])],
   [ofPost(FOR_EVERYONE_SQL.post), forEveryone],
   [ofPost(FOR_EVERYONE_SQL.postByTime), forEveryone],
   [ofAuthor(FOR_EVERYONE_SQL.author), forEveryone],
   [ofAuthor(FOR_EVERYONE_SQL.shownAuthor), () => forEveryone(null)],
-  [
-    ofPost(
-      `(author_id = :keptId OR author_id IN (SELECT other_id FROM relationships WHERE user_id = :keptId AND ${UNMUTED_FOLLOW_SQL} OFFSET 0))`,
-    ),
-    homeOf,
-  ],
   ...FILTERS.map((filter) => {
-    const { where, isByKind } = narrowingOf(filter);
+    const [where, isByKind] = [NARROWINGS[narrowingOf(filter)], narrowingOf(filter) === 'by-kind'];
     return [ofPost(isByKind ? `${where} AND kind = 'review'` : where), asViewer(rulesOf(filter))];
   }),
 ];
 
-function select(text, { viewerId, authorIds }) {
-  const { statement, valuesIn } = numbered({
-    types: { authorIds: 'bigint[]', keptId: 'bigint', now: 'timestamptz' },
-    text,
-  });
-  return app.platform.db.query(statement, ...valuesIn({ authorIds, keptId: viewerId, now: new Date() }));
+function select(text, { authorIds }) {
+  const { statement, valuesIn } = numbered({ types: { authorIds: 'bigint[]' }, text });
+  return app.platform.db.query(statement, ...valuesIn({ authorIds }));
 }
 
 test('every prefilter of the policy has a case here', () => {

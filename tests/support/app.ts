@@ -128,8 +128,12 @@ export class App {
     return Object.assign(client, { id, handle, rowId: BigInt(id.slice(1)) });
   }
 
+  /** After a write it does what the manual asks of SQL that is typed by hand. */
   async sql(text, ...values) {
-    return (await this.pool.query(text, values)).rows;
+    const { rows } = await this.pool.query(text, values);
+    if (/\b(INSERT INTO|UPDATE|DELETE FROM) (?!journal|outbox|jobs)/.test(text))
+      await this.pool.query('INSERT INTO journal DEFAULT VALUES');
+    return rows;
   }
 
   /** Waits for background work. A row is deleted only after its further work is committed. */

@@ -1,4 +1,4 @@
-import { dropTimelines, raiseEpochSql } from '@fanline/feed';
+import { dropTimelines, raiseEpoch } from '@fanline/feed';
 import { UsageError } from '@fanline/platform';
 import { handleKey, withoutAt } from '@fanline/users';
 import { withDatabase, withPlatform } from './with-stores.ts';
@@ -6,7 +6,7 @@ import { withDatabase, withPlatform } from './with-stores.ts';
 export async function rebuild(handle: string | undefined, { all = false }: { all?: boolean }): Promise<void> {
   if (all === (handle !== undefined)) throw new UsageError('Give either a handle or --all');
   if (handle === undefined) {
-    await withDatabase((db) => db.query({ text: raiseEpochSql() }));
+    await withDatabase((db) => raiseEpoch(db));
     return console.log('Every timeline refills at its next read.');
   }
   await withPlatform(async (platform) => {

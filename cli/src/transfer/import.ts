@@ -1,6 +1,13 @@
 import { access, constants, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { IMPORT_LOCK, isSharded, messageOf, UsageError, withConnection } from '@fanline/platform';
+import {
+  IMPORT_LOCK,
+  isSharded,
+  JOURNAL_EVERYTHING_SQL,
+  messageOf,
+  UsageError,
+  withConnection,
+} from '@fanline/platform';
 import type { Config, Tally, Transfer } from '@fanline/platform';
 import { FEATURES, TABLES, TRANSFERS } from '../features.ts';
 import { makeEmptyFolder, type ImportFile } from './folder.ts';
@@ -36,7 +43,7 @@ async function runImport(run: Run, inputs: Input[]): Promise<Record<string, Tall
   for (const input of inputs) tallies[input.kind.name] = await loadInput(run, input);
   if (options.dryRun) return tallies;
   for (const feature of FEATURES.toReversed()) await feature.beforeImportCommits?.(whole);
-  await client.query('COMMIT');
+  await client.query(`${JOURNAL_EVERYTHING_SQL}; COMMIT`);
   if (options.idMap) await writeIdMap(whole, options.idMap);
   if (Object.values(tallies).some(({ imported = 0 }) => imported >= WORTH_ANALYSING))
     await client.query(`ANALYZE ${LARGE_TABLES.join()}`);

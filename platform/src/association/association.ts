@@ -7,6 +7,7 @@
 // sweeping, importing and auditing are written once, in this folder.
 import type { Event, EventKind, Payload } from '../events/event.ts';
 import type { Emit } from '../events/outbox.ts';
+import type { RowName } from '../memory/journal.ts';
 import type { Platform } from '../platform.ts';
 import type { Transaction } from '../postgres/database.ts';
 import type { Traced } from '../telemetry/tracer.ts';
@@ -63,6 +64,8 @@ export interface Association {
   states: string[];
   /** The state that the counts count. */
   counted: number;
+  /** The targets that share this many first columns have their counts read together. By default each is read alone. */
+  countedBy?: number;
   /** The kinds of event that tell of a new state. */
   changes: EventKind[];
   /** For events whose payload is no LinkChange: the link that one tells of, if any, and what its payload must hold for a link. */
@@ -71,6 +74,8 @@ export interface Association {
   lockActor(tx: Transaction, userId: bigint): Promise<unknown>;
   /** Emits the events that are to commit with a link, if the index takes it. */
   onIndexed?(emit: Emit, link: Link): void;
+  /** The shared rows, besides the counts, that change with the counted links of a target. */
+  sharedRowsOf?(target: string): RowName[];
   /** Runs after that transaction, for all the links of the events, and again if it fails. */
   afterIndexed?(platform: Platform, links: Link[]): Promise<void>;
 }

@@ -5,6 +5,7 @@ import type { Transaction } from '../postgres/database.ts';
 import { valuesOf } from '../postgres/statement.ts';
 import { keySql, matchSql, namesIn, partsOf, type Association, type Link } from './association.ts';
 import { byDay, dayOf, daySql } from './days.ts';
+import { changesOf } from './read-counts.ts';
 
 /** Each process keeps to one slot, so that a target has few rows to add up. */
 const WORKER_SLOT = randomInt(16);
@@ -35,6 +36,7 @@ async function addToCounts(
     .map(([target, amount]) => [...partsOf(target), slot, amount]);
   if (rows.length > 0 && association.tables.counts)
     await tx.query({ text: addToCountsSql(association, valuesOf(rows)) }, ...rows.flat());
+  tx.changes(...changesOf(association, [...amounts.keys()]));
 }
 
 export type IndexRow = Pick<Link, 'target' | 'state' | 'since'>;

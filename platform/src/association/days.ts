@@ -17,6 +17,7 @@ export const firstCountedDay = ({ INBOX_DAYS }: Config): number => dayOf(new Dat
 export const byDay = oncePer((association: Association): Association => ({
   ...association,
   name: `${association.name}-day`,
+  countedBy: undefined,
   tables: { ...association.tables, counts: association.tables.days },
   target: [...association.target, { type: 'int', forward: 'day', index: 'day' }],
 }));

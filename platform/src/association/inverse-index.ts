@@ -12,6 +12,7 @@ import { columnsIn, keyIn, keySql, linkIn, namesIn, NONE, partsOf } from './asso
 import type { Association, Link } from './association.ts';
 import { IMPORT_SLOT, moveCounts, moveCountsSql, moveCountsSteps, type IndexRow } from './counts.ts';
 import { firstCountedDay } from './days.ts';
+import { changesOf } from './read-counts.ts';
 
 const keyColumns = (association: Association): string =>
   namesIn(columnsIn(association, 'index'), 'index').join();
@@ -85,7 +86,11 @@ function applyAtOnce(association: Association, platform: Platform, links: Link[]
     const parts = partsOf(key);
     return { state, since, version, ...Object.fromEntries(names.map((name, at) => [name, parts[at]])) };
   });
-  return writeOf(association)(platform, [], { links: toJson(rows), events: toJson(events) });
+  const changed = changesOf(
+    association,
+    links.map(({ target }) => target),
+  );
+  return writeOf(association)(platform, [], { links: toJson(rows), events: toJson(events) }, changed);
 }
 
 export const defineIndexSubscriber = (association: Association): Subscriber => ({

@@ -2,6 +2,7 @@
 // are named by the account's events in the outbox, so a request reads those first, and the index afterwards.
 import { namesOf, type Event } from '../events/event.ts';
 import { perRequestByKey, type Context } from '../graphql/context.ts';
+import { catchUp } from '../memory/shared-rows.ts';
 import { oncePer } from '../process/once-per.ts';
 import { defineRead } from '../postgres/read.ts';
 import { keyOfLink, linkLoadersOf } from './links.ts';
@@ -46,6 +47,22 @@ export function loadOwnLinks(
     }
     return own;
   });
+}
+
+const caughtUpOnce = perRequestByKey<bigint, Promise<unknown>>();
+
+/**
+ * As `loadOwnLinks`, ahead of shared rows. An event may have been finished since the query's read of the journal, and a kept
+ * row would then lack its link. So the journal is read again.
+ */
+export async function loadOwnLinksAhead(
+  association: Association,
+  context: Context,
+  userId: bigint | null,
+): Promise<OwnLinks> {
+  const own = await loadOwnLinks(association, context, userId);
+  if (userId !== null) await caughtUpOnce(context, userId, async () => catchUp(context));
+  return own;
 }
 
 /** The forward table's rows for the own links to one target. */

@@ -1,26 +1,60 @@
 // Every count of an association is read here, for a page, a profile or a ranking alike.
 import type { Context } from '../graphql/context.ts';
-import { defineRowsLoader } from '../graphql/loader.ts';
-import { byKeys } from '../postgres/statement.ts';
+import { defineLoader } from '../graphql/loader.ts';
+import type { RowName } from '../memory/journal.ts';
+import { keptInMemory } from '../memory/shared-rows.ts';
+import { byKeys, toColumns } from '../postgres/statement.ts';
 import { oncePer } from '../process/once-per.ts';
 import { keySql, matchSql, namesIn, partsOf, typesIn, type Association } from './association.ts';
-import { loadOwnLinks, ownLinksTo, type OwnLinks } from './own-links.ts';
+import { loadOwnLinksAhead, ownLinksTo, type OwnLinks } from './own-links.ts';
 
-/** For each number of a target's first columns, a loader by those. */
-const loadersOf = oncePer(({ name, tables, target }: Association) =>
-  target.map((_column, last) =>
-    defineRowsLoader(
-      byKeys<{ target: string; count: number }>(
-        `read-${name}-counts-${last}`,
-        `${keySql(target, 'index')} AS target, count`,
-        String(tables.counts),
-        typesIn(target.slice(0, last + 1), 'index'),
-        'OFFSET 0',
-      ),
-      (row) => partsOf(row.target).slice(0, last + 1),
-    ),
-  ),
-);
+/** The counts of the targets that are read together, by the rest of their keys. A target that is read alone has the rest ''. */
+export type Counts = ReadonlyMap<string, number>;
+
+const NO_COUNTS: Counts = new Map();
+
+/** The part of a target's key by which its count is read, and the rest. */
+function split({ countedBy, target: columns }: Association, target: string): [start: string, rest: string] {
+  const parts = partsOf(target);
+  return [parts.splice(0, countedBy ?? columns.length).join(':'), parts.join(':')];
+}
+
+const loaderOf = oncePer((association: Association) => {
+  const { tables, target, countedBy } = association;
+  const readSlots = byKeys<{ target: string; count: number }>(
+    `read-${tables.counts}`,
+    `${keySql(target, 'index')} AS target, count`,
+    String(tables.counts),
+    typesIn(target.slice(0, countedBy), 'index'),
+    'OFFSET 0',
+  );
+  const loader = defineLoader<string, { start: string; counts: Map<string, number> }>({
+    async fetch(db, starts) {
+      const sums = new Map<string, Map<string, number>>();
+      for (const slot of await db.lookUp(readSlots, ...toColumns(starts.map(partsOf)))) {
+        const [start, rest] = split(association, slot.target);
+        const counts = sums.get(start) ?? new Map<string, number>();
+        sums.set(start, counts.set(rest, (counts.get(rest) ?? 0) + slot.count));
+      }
+      return Array.from(sums, ([start, counts]) => ({ start, counts }));
+    },
+    keyOf: ({ start }) => start,
+  });
+  return isKept(association) ? keptInMemory(String(tables.counts), loader) : loader;
+});
+
+/** Counts by day have one reader, the owner of an inbox. */
+const isKept = ({ tables }: Association): boolean =>
+  tables.counts !== undefined && tables.counts !== tables.days;
+
+/** The shared rows that change when links to these targets enter or leave the index. */
+export function changesOf(association: Association, targets: string[]): RowName[] {
+  const namesFor = (target: string): RowName[] => [
+    `${association.tables.counts} ${split(association, target)[0]}`,
+    ...(association.sharedRowsOf?.(target) ?? []),
+  ];
+  return isKept(association) ? [...new Set(targets.flatMap(namesFor))] : [];
+}
 
 /** One statement reads the count and the own links' index rows, so each link is counted once, however far the worker has come. */
 async function countWithOwnLinks(
@@ -47,35 +81,31 @@ async function countWithOwnLinks(
   return Math.max(0, row?.others ?? 0) + links.filter(({ state }) => state === counted).length;
 }
 
-/**
- * Counts the actors of every target whose key starts with one of `starts`, which have the same number of parts. The links
- * of `ownerId` count as they are now. A target with no row counts 0, and so does one whose count has drifted below that.
- */
+/** For each of `starts`, the counts of the targets whose keys start with it. The links of `ownerId` count as they are now. */
 export async function loadCounts(
   association: Association,
   context: Context,
   starts: string[],
   ownerId: bigint | null = null,
-): Promise<(target: string) => number> {
-  const own = await loadOwnLinks(association, context, ownerId);
-  const keys = starts.map(partsOf);
-  const length = keys[0]?.length ?? 1;
-  const counts = new Map<string, number>();
-  for (const slots of new Set(await loadersOf(association)[length - 1]?.many(context, keys)))
-    for (const { target, count } of slots ?? []) counts.set(target, (counts.get(target) ?? 0) + count);
-  const touched = [...own.keys()].filter((target) =>
-    starts.includes(partsOf(target).slice(0, length).join(':')),
-  );
-  await Promise.all(
-    touched.map(async (target) =>
-      counts.set(target, await countWithOwnLinks(association, context, own, target)),
-    ),
-  );
-  return (target) => Math.max(0, counts.get(target) ?? 0);
+): Promise<Counts[]> {
+  const own = await loadOwnLinksAhead(association, context, ownerId);
+  const counts = (await loaderOf(association).many(context, starts)).map((row) => row?.counts ?? NO_COUNTS);
+  const recount = async (target: string): Promise<void> => {
+    const [start, rest] = split(association, target);
+    if (!starts.includes(start)) return;
+    const count = await countWithOwnLinks(association, context, own, target);
+    for (const [at, each] of starts.entries())
+      if (each === start) counts[at] = new Map(counts[at]).set(rest, count);
+  };
+  if (own.size > 0) await Promise.all([...own.keys()].map(recount));
+  return counts;
 }
 
-export const loadCount = async (
-  association: Association,
-  context: Context,
-  target: string,
-): Promise<number> => (await loadCounts(association, context, [target]))(target);
+/** A target with no row counts 0, and so does one whose count has drifted below that. */
+export const countIn = (counts: Counts | null | undefined, rest = ''): number =>
+  Math.max(0, counts?.get(rest) ?? 0);
+
+export async function loadCount(association: Association, context: Context, target: string): Promise<number> {
+  const [start, rest] = split(association, target);
+  return countIn((await loadCounts(association, context, [start]))[0], rest);
+}

@@ -1,6 +1,7 @@
 // A conditional write is one statement with its outbox row. Its caller decides beforehand, and the statement writes
 // only if what that decision rests on still holds.
 import { FairQueue } from '../limits/fair-queue.ts';
+import type { RowName } from '../memory/journal.ts';
 import { oncePer } from '../process/once-per.ts';
 import type { Platform } from '../platform.ts';
 import { WRITE_QUEUE_MS } from '../postgres/database.ts';
@@ -15,6 +16,8 @@ export interface ConditionalWrite<Data extends Payload> {
   locks: Call[];
   /** The event is stored under the account `userId`. */
   values: { userId: bigint } & Record<string, unknown>;
+  /** The shared rows that it changes. */
+  changed?: RowName[];
   kind: EventKind<Data>;
   data: Data;
 }
@@ -42,14 +45,19 @@ export function defineConditionalWrite(
     steps,
     events: ':userId, :eventKind, :eventLane, :eventData, :traceparent FROM written',
   });
-  return async (platform, { locks, values, kind, data }) => {
-    const emitted = await write(platform, locks, {
-      eventKind: kind.name,
-      eventLane: kind.lane,
-      eventData: data,
-      traceparent: traceparentIn(currentScope(platform)) ?? null,
-      ...values,
-    });
+  return async (platform, { locks, values, changed, kind, data }) => {
+    const emitted = await write(
+      platform,
+      locks,
+      {
+        eventKind: kind.name,
+        eventLane: kind.lane,
+        eventData: data,
+        traceparent: traceparentIn(currentScope(platform)) ?? null,
+        ...values,
+      },
+      changed,
+    );
     return emitted > 0;
   };
 }

@@ -24,6 +24,8 @@ export const newRequest = (id: string, caller: Caller, log: Logger, budget = new
 
 export interface Context extends Request {
   platform: Platform;
+  /** Only a query takes shared rows from memory. A write never decides by those. */
+  isQuery?: boolean;
 }
 
 /** For work that no request has asked for, so that it can use the loaders and the rules. `id` names that work. */
@@ -44,7 +46,7 @@ const platformOfQuery = perRequest(({ platform }) => upToDate(platform));
 
 /** The context in which a query, or a gateway's fetch for one, runs. All of a request's fetches read from one server. */
 export async function queryContext(request: Request, platform: Platform): Promise<Context> {
-  const context = { ...request, platform };
+  const context = { isQuery: true, ...request, platform };
   if (platform.replicas) context.platform = await platformOfQuery(context);
   return context;
 }

@@ -14,7 +14,8 @@ export interface Loader<Key, Value> {
   /** The same for a page's keys, at the cost of one promise. */
   many: (context: Context, keys: Key[]) => Promise<(Value | null)[]>;
   /** Loads a value as it is now, for work outside a request. */
-  fresh(platform: Platform, key: Key): Promise<Value | null>;
+  fresh: (platform: Platform, key: Key) => Promise<Value | null>;
+  freshMany: (platform: Platform, keys: Key[]) => Promise<(Value | null)[]>;
 }
 
 /**
@@ -79,11 +80,14 @@ export function defineLoader<Key, Value>(spec: {
     const found = new Map(distinct.map((answer, at) => [answer, settled[at]]));
     return wanted.map(([id], at) => valueIn(found.get(answers[at] as Promise<Found>) as Found, id));
   }
-  function fresh({ db }: Platform, key: Key): Promise<Value | null> {
-    const id = identify(key);
-    return askOf(db)([[id, key]]).then((found) => valueIn(found, id));
+  async function freshMany({ db }: Platform, keys: Key[]): Promise<(Value | null)[]> {
+    const wanted = keys.map((key): Wanted => [identify(key), key]);
+    const found = await askOf(db)(wanted);
+    return wanted.map(([id]) => valueIn(found, id));
   }
-  return Object.assign(load, { many, fresh });
+  const fresh = async (platform: Platform, key: Key): Promise<Value | null> =>
+    (await freshMany(platform, [key]))[0] ?? null;
+  return Object.assign(load, { many, fresh, freshMany });
 }
 
 /** A loader over a statement that takes one array for each part of the key, as `byKeys` makes it. */
@@ -93,6 +97,16 @@ export const defineRowLoader = <Key extends (bigint | string)[], Row extends obj
 ): Loader<Key, Row> =>
   defineLoader<Key, Row>({
     fetch: (db, keys) => db.lookUp(statement, ...toColumns(keys)),
+    keyOf,
+  });
+
+/** As `defineRowLoader`, for a key that is one text with colons between its parts. */
+export const defineTextKeyLoader = <Row extends object>(
+  statement: Statement<Row>,
+  keyOf: (row: Row) => string,
+): Loader<string, Row> =>
+  defineLoader({
+    fetch: (db, keys) => db.lookUp(statement, ...toColumns(keys.map((key) => key.split(':')))),
     keyOf,
   });
 

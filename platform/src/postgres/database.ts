@@ -3,6 +3,7 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import type pg from 'pg';
 import { UsageError } from '../errors/errors.ts';
 import { Outage } from '../errors/outage.ts';
+import { insertEntry, type RowName } from '../memory/journal.ts';
 import type { Runtime } from '../telemetry/runtime.ts';
 import { LendingAdapter } from './adapter.ts';
 import { requireCoordinator } from './coordinator.ts';
@@ -15,6 +16,8 @@ export const WRITE_QUEUE_MS = 20_000;
 /** Prisma calls and statements that commit together. Send one at a time. */
 export interface Transaction extends Sql {
   readonly isTransaction: true;
+  /** Names shared rows that it changes, so that every process drops them from its memory. */
+  changes(...rows: RowName[]): void;
 }
 
 interface TransactionOptions {
@@ -45,14 +48,16 @@ export interface Database extends Sql {
   readonly coordinator: Queries;
   /** True once the first connection has found that the database has no Citus. */
   readonly isPlain: boolean;
-  /** A new object whenever a connection finds that the primary is another server, or has been started again. */
-  readonly serverRun: object;
+  /** Whether it has connected to a worker node of Citus. */
+  readonly isOnWorkerNode: boolean;
+  /** How many of its connections have broken. */
+  readonly lostConnections: number;
   readonly isClosed: boolean;
   close(): Promise<void>;
 }
 
-/** Each node of Citus has advisory locks of its own, so all processes take them on the coordinator. */
-const isAdvisory = ([lock]: Call): boolean => lock.text.includes('pg_advisory');
+/** Each node of Citus has advisory locks of its own, so all processes take them on the coordinator. The journal is there too. */
+const needsCoordinator = ([lock]: Call): boolean => lock === insertEntry || lock.text.includes('pg_advisory');
 
 /** The server at DATABASE_URL. It connects at its first use. */
 export class Primary implements Database {
@@ -79,8 +84,12 @@ export class Primary implements Database {
     return this.#pool?.isPlain ?? false;
   }
 
-  get serverRun(): object {
-    return this.#pool?.server ?? this;
+  get isOnWorkerNode(): boolean {
+    return this.#coordinator !== undefined;
+  }
+
+  get lostConnections(): number {
+    return (this.#pool?.lostConnections ?? 0) + (this.#coordinator?.lostConnections ?? 0);
   }
 
   /** The pool is made once Postgres has first answered, since its options depend on the answer. */
@@ -124,20 +133,29 @@ export class Primary implements Database {
   }
 
   async commitAfter<Row extends object>(locks: Call[], call: Call<Row>): Promise<Row[]> {
-    const node = locks.some(isAdvisory) ? await this.#findCoordinator() : this;
+    const node = locks.some(needsCoordinator) ? await this.#findCoordinator() : this;
     return node.#asWriter((pool) => pool.commitAfter(locks, call));
   }
 
-  #transactionOn(pool: Pool, prisma: Prisma.TransactionClient): Transaction {
+  async #inTransaction<Result>(
+    pool: Pool,
+    prisma: Prisma.TransactionClient,
+    work: (tx: Transaction) => Promise<Result>,
+  ): Promise<Result> {
     let borrowed: Promise<() => pg.ClientBase> | undefined;
-    return {
+    const changed = new Set<RowName>();
+    const tx: Transaction = {
       isTransaction: true,
       prisma,
       query: async (statement, ...values) => {
         const connection = await (borrowed ??= this.#adapter.borrow(prisma));
         return pool.send(connection(), statement, values);
       },
+      changes: (...rows) => rows.forEach((row) => changed.add(row)),
     };
+    const result = await work(tx);
+    if (changed.size > 0) await tx.query(insertEntry, [...changed]);
+    return result;
   }
 
   async transaction<Result>(
@@ -146,7 +164,7 @@ export class Primary implements Database {
   ): Promise<Result> {
     const node = await this.#findCoordinator();
     return node.#asWriter((pool) =>
-      node.prisma.$transaction((prisma) => work(node.#transactionOn(pool, prisma)), {
+      node.prisma.$transaction((prisma) => node.#inTransaction(pool, prisma, work), {
         maxWait: SILENCE_MS + 1000,
         timeout: 3 * SILENCE_MS,
         ...options,

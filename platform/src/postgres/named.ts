@@ -14,7 +14,7 @@ export interface NamedSql {
    * For a short read whose first parameter names the owner of all its rows, or is a list of owners. On Citus, `text` then
    * runs on each owner's shard, which is far cheaper; see `node-reads.ts`.
    */
-  ofEach?: true | string;
+  ofEach?: true;
 }
 
 export interface Numbered<Row> {

@@ -43,8 +43,9 @@ interface LookUp {
 
 export class Pool {
   readonly connections: pg.Pool;
-  /** A new object whenever a connection finds that the server is another one, or has been started again. */
+  /** As the latest connection has found it. */
   server?: Server;
+  lostConnections = 0;
   readonly #lookUps: LookUp[] = [];
   #nodeReads?: NodeReads;
   /** When each connection that should take writes, and does not, is to be replaced. */
@@ -90,13 +91,12 @@ export class Pool {
       .setTimeout(SILENCE_MS)
       .on('timeout', () => socket.destroy(new Outage('Postgres did not answer in time')));
     // The failing query reports the error; unheard, the event would end the process.
-    client.on('error', () => {});
+    client.on('error', () => this.lostConnections++);
     const server = (await client.query<Server>(ABOUT_SERVER)).rows[0] as Server;
     await this.accept(server, client);
     if (server.isReadOnly && !this.target.isReplica)
       this.#endsAt.set(client, performance.now() + READ_ONLY_LIFE_MS);
-    if (server.startedAt !== this.server?.startedAt || server.isSharded !== this.server.isSharded)
-      this.server = server;
+    this.server = server;
     await client.query(`
       ${sessionSql(this.target)}; SET statement_timeout = ${SILENCE_MS};
       SET idle_in_transaction_session_timeout = ${2 * SILENCE_MS};

@@ -11,6 +11,7 @@ export class ReplicaReads implements Database {
   readonly prisma: Database['prisma'];
   readonly coordinator: Database['coordinator'];
   readonly isPlain = true;
+  readonly isOnWorkerNode = false;
   #replica: Pool | null;
 
   constructor(
@@ -22,9 +23,8 @@ export class ReplicaReads implements Database {
     this.#replica = replica;
   }
 
-  /** A replica has the primary's transaction numbers, so what is cached under those holds for both. */
-  get serverRun(): object {
-    return this.primary.serverRun;
+  get lostConnections(): number {
+    return this.primary.lostConnections;
   }
 
   get isClosed(): boolean {

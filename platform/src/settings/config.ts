@@ -29,6 +29,7 @@ export const PLATFORM_SETTINGS = {
     })
     .optional(),
   DATABASE_POOL_SIZE: whole(4, 1000).default(12),
+  MEMORY_MB: whole(0, 2048).default(128),
   REDIS_URL: listOf(url('redis', 'rediss')).optional(),
   REDIS_CLUSTER: onOff.default(false),
   REDIS_SENTINEL_NAME: z.string().optional(),

@@ -23,6 +23,6 @@ export { MUTE_RULES } from './home/home.ts';
 export { loadRanker } from './ranking/ranker.ts';
 export { fillTimeline } from './timelines/fill.ts';
 export { probeTimelines } from './timelines/probe.ts';
-export { raiseEpochSql } from './timelines/stamp.ts';
+export { raiseEpoch } from './timelines/stamp.ts';
 export { dropTimelines, pushToTimelines, timelineKey, withTimelines } from './timelines/timeline.ts';
 export { measureCosts, planThresholds, readAuthors } from './timelines/tune.ts';

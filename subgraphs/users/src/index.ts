@@ -54,7 +54,6 @@ export {
   isLiveSql,
   noAccount,
   ofCaller,
-  readAsCaller,
   requireAccount,
   requireNotDeleted,
   requireSignedIn,
@@ -74,26 +73,12 @@ export { pageOfAccounts, type AccountConnection } from './accounts/list.ts';
 export { checkMediaId, requireAllowedOrigins } from './accounts/media.ts';
 export { accountIdsAfter, everyAccount } from './accounts/scan.ts';
 export { readFollowerCount, roughFollowingCount } from './follows/counts.ts';
-export {
-  followedIds,
-  latestUnmutedIds,
-  someFollowerIds,
-  unmutedFollowedIds,
-  UNMUTED_FOLLOW_SQL,
-} from './follows/ids.ts';
+export { followedIds, latestUnmutedIds, someFollowerIds, unmutedFollowedIds } from './follows/ids.ts';
 export { whenContentVisible } from './relationships/content.ts';
 export * from './relationships/events.ts';
 export { PAGE_TYPES, pageByTime, pageOfActors, type Dated } from './relationships/list.ts';
 export { FOLLOWERS, indexFollowers } from './relationships/followers.ts';
-export {
-  findRelationship,
-  isPlainFollowSql,
-  loadRelationship,
-  loadRelationships,
-  noRelationship,
-  plainFollow,
-  readRelationship,
-} from './relationships/relationship.ts';
+export { findRelationship, noRelationship, readRelationship } from './relationships/relationship.ts';
 export { popularAccounts } from './suggestions/popular.ts';
 export { BATCH_SAMPLING, LIVE_SAMPLING, walkTwoHops } from './suggestions/two-hop.ts';
 export {
@@ -106,3 +91,4 @@ export {
   type Viewer,
 } from './visibility/rules.ts';
 export { FOLLOWING, REQUESTED } from './visibility/states.ts';
+export { loadBlocks, loadRelationship, loadStandings, type Pair } from './relationships/standing.ts';

@@ -1,7 +1,7 @@
 // What an inbox may show. Reading, counting and notifying all decide by these.
 import { loadLacking, type Context } from '@fanline/platform';
 import type { PostKey } from '@fanline/posts';
-import { canSeeProfile, isBlockedEitherWay, isMuted, loadAccount, loadRelationships } from '@fanline/users';
+import { canSeeProfile, isBlockedEitherWay, isMuted, loadAccount, loadStandings } from '@fanline/users';
 import type { Account, Standing } from '@fanline/users';
 import { findPostsFor } from './posts.ts';
 import { postOf, type OpenTopic, type Topic } from './topic.ts';
@@ -40,10 +40,7 @@ export async function findActors(
 ): Promise<(Account | null)[]> {
   const [accounts, relationships] = await Promise.all([
     loadAccount.many(context, ids),
-    loadRelationships(
-      context,
-      ids.map((id) => [ownerId, id]),
-    ),
+    loadStandings(context, ownerId, ids),
   ]);
   const [viewer, now] = [{ id: ownerId, isStaff: false }, Date.now()];
   return accounts.map((account, at) => {

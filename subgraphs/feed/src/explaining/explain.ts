@@ -13,8 +13,8 @@ export interface FeedExplanation {
 
 /** The reposts by the reader and by those whom the reader follows. */
 async function repostsOf(context: Context, readerId: bigint, post: PostKey): Promise<PostKey[]> {
-  const own = await entriesBy(context, readerId, post);
-  return [...own, ...(await entriesIn(context, followedBy(readerId), post, () => true))];
+  const own = await entriesBy(context.platform.db, [readerId], post);
+  return [...own, ...(await entriesIn(context, followedBy(readerId), post)).toReversed()];
 }
 
 export async function explainFeed(

@@ -35,7 +35,7 @@ export function forYouOf(readerId: bigint, isFromHome: (entry: PostKey) => boole
     name: 'followed or for everyone',
     needs: inSomeSource.needs,
     allows: (post) =>
-      isFromHome(post.repost ? { id: post.repost.id, authorId: post.repost.by.id } : post)
+      isFromHome(post.repost ? { id: post.repost.row.id, authorId: post.repost.by.id } : post)
         ? inSomeSource.allows(post, viewer)
         : isForEveryone(post),
   };

@@ -14,11 +14,11 @@ import {
   WHOLE_FEED,
 } from '@fanline/posts';
 import type { FilterArgs, FoundPosts, Need, PostKey, Range } from '@fanline/posts';
-import { readAsCaller, viewerOf } from '@fanline/users';
+import { requireAccount, viewerOf } from '@fanline/users';
 import { Counter } from 'prom-client';
+import type { HomeRead } from './following.ts';
 import { homeOf } from './home.ts';
 import { toFeedPage, type FeedEdge, type FeedPage } from './page.ts';
-import type { HomeRead } from './reader.ts';
 
 const MOST_NEW_POSTS = 100;
 
@@ -36,24 +36,18 @@ export const feedReads = oncePer(
  * The caller's feed within a range, newest first. `withEchoes` is for a caller that keeps each post once itself, which costs
  * far less than the rule against echoes.
  */
-export function readFeed(
+export async function readFeed(
   context: Context,
   { before, oldest }: Range,
   wanted: number,
   { filter = WHOLE_FEED, withOwn = true, withEchoes = false, selected = [] as Need[] } = {},
 ): Promise<FoundPosts> {
-  return readAsCaller(context, async (readerId, subject) => {
-    const read: HomeRead = { readerId, subject, withOwn };
-    const list = listOfFeed(context, homeOf(readerId, filter, read), before, oldest);
-    const found = await readPosts(
-      context,
-      withEchoes ? { ...list, costlyRules: [] } : list,
-      wanted,
-      selected,
-    );
-    feedReads(context.platform).inc({ source: read.fallback ?? 'timeline' });
-    return found;
-  });
+  const { id } = await requireAccount(context);
+  const read: HomeRead = { withoutOwn: !withOwn, withEchoes };
+  const list = listOfFeed(context, homeOf(id, filter, read), before, oldest);
+  const found = await readPosts(context, list, wanted, selected);
+  feedReads(context.platform).inc({ source: read.fallback ?? 'timeline' });
+  return found;
 }
 
 export const feedPage = (

@@ -1,16 +1,43 @@
-// The home feed's source of followed accounts. A window of the reader's timeline tells which authors have posted in a stretch
-// of time. The reader and the pulled authors join them, and Postgres gives their posts in that stretch. That is two store
-// calls at any page size. Where the timeline cannot answer, Postgres does alone, at one index probe for each followed account.
-import { batchOf, longRead, RedisOutage, Refusal, reportRefusal, type Context } from '@fanline/platform';
-import { isNewer, type Entries, type FeedSource, type PostKey, type Rule, type Wanted } from '@fanline/posts';
-import { FOLLOWING, roughFollowingCount } from '@fanline/users';
+// The home feed's source of followed accounts. A window of the reader's timeline has the pushed entries of a stretch of time.
+// The reader's own entries and the pulled authors' join them. Where the timeline cannot answer, the newest entries of every
+// followed account are merged instead.
+import { longRead, RedisOutage, Refusal, reportRefusal, type Context } from '@fanline/platform';
+import {
+  accountsIn,
+  isNewer,
+  keyText,
+  loadMutedWords,
+  loadRows,
+  mayPass,
+  merge,
+  newestKeys,
+  newestOf,
+} from '@fanline/posts';
+import type { Entries, FeedSource, PostKey, Rule, ShownRow, Wanted } from '@fanline/posts';
+import { FOLLOWING, isMuted, loadStandings, roughFollowingCount, unmutedFollowedIds } from '@fanline/users';
 import { describeDelivery } from '../timelines/fan-out.ts';
 import { fillTimeline } from '../timelines/fill.ts';
 import { isDeliveryLate } from '../timelines/lateness.ts';
-import { toStamp } from '../timelines/stamp.ts';
+import { pulledSince } from '../timelines/pulled.ts';
+import { loadStamp } from '../timelines/stamp.ts';
 import { readTimeline } from '../timelines/timeline.ts';
-import type { Fallback, HomeRead } from './reader.ts';
-import { readAllFollowedPosts, readWindowPosts } from './statements.ts';
+
+/** Why the timeline cannot answer. The runbook explains each, as a `source` of feed reads. */
+type Fallback = 'miss' | 'floor' | 'short' | 'late' | 'redis-down';
+
+/** One read of a home feed. */
+export interface HomeRead {
+  withoutOwn?: boolean;
+  withEchoes?: boolean;
+  /** Set once the timeline has been unable to answer. */
+  fallback?: Fallback;
+}
+
+interface Reader {
+  readerId: bigint;
+  /** The reader, unless the read leaves their own posts out. */
+  own: bigint[];
+}
 
 const OWN_OR_FOLLOWED: Rule = {
   name: 'own or followed',
@@ -19,51 +46,84 @@ const OWN_OR_FOLLOWED: Rule = {
     (repost?.by.id ?? authorId) === viewer.id || (repost?.relationship ?? relationship).state === FOLLOWING,
 };
 
+/** The wanted entries of a range: the pushed ones that are given, the reader's own, and the pulled ones. */
+async function withPulled(
+  context: Context,
+  { readerId, own }: Reader,
+  wanted: Wanted,
+  pushed: PostKey[],
+): Promise<Entries> {
+  const { range, limit, filter, isEcho } = wanted;
+  const [loaded, pulledIds] = await Promise.all([
+    loadRows(context, pushed),
+    pulledSince(context, readerId, range.oldest.id),
+  ]);
+  const isKnownEcho = ({ id, repostId, repostAuthorId }: ShownRow): boolean =>
+    repostId !== null && !!isEcho?.(keyText({ id: repostId, authorId: repostAuthorId as bigint }), id);
+  const rows = loaded.filter(
+    (row): row is ShownRow => row !== null && mayPass(filter, row) && !isKnownEcho(row),
+  );
+
+  const accountIds = [...pulledIds, ...accountsIn(rows)];
+  const standings = await loadStandings(context, readerId, accountIds);
+  const now = Date.now();
+  const heard = new Set(
+    accountIds.filter((_id, at) => standings[at]?.state === FOLLOWING && !isMuted(standings[at], now)),
+  );
+  const pulled = await newestKeys(context, [...own, ...pulledIds.filter((id) => heard.has(id))], wanted);
+  return merge(
+    [{ candidates: rows.filter(({ authorId }) => heard.has(authorId)), next: null }, pulled],
+    limit,
+  );
+}
+
 /** The wanted posts from the stretch of time that the next `size` entries of the timeline cover. */
 async function readWindow(
   context: Context,
-  read: HomeRead,
+  reader: Reader,
   wanted: Wanted,
   size: number,
 ): Promise<Entries | Fallback> {
-  const { range, limit, filter } = wanted;
+  const { range, limit, filter, isEcho } = wanted;
   const { before } = range;
-  const window = await readTimeline(context.platform, read.readerId, before, size);
-  if (!window) return 'miss';
+  const [window, stamp] = await Promise.all([
+    readTimeline(context.platform, reader.readerId, before, size),
+    loadStamp(context, reader.readerId),
+    // The rules will need these, and here they share a round trip.
+    loadMutedWords(context, reader.readerId),
+  ]);
+  if (window?.stamp !== stamp) return 'miss';
   if (!isNewer(before, window.floor)) return 'floor';
   const bottom = window.entries[size - 1] ?? window.floor;
   const oldest = isNewer(bottom, range.oldest) ? bottom : range.oldest;
 
-  const pushed = window.entries.filter((entry) => !isNewer(oldest, entry)).map((entry) => entry.authorId);
-  const { stamp, candidates } = await readWindowPosts(
+  const pushed = window.entries.filter((entry) => !isNewer(oldest, entry));
+  const entries = await withPulled(
     context,
-    read,
-    { range: { before, oldest }, limit, filter },
+    reader,
+    { range: { before, oldest }, limit, filter, isEcho },
     pushed,
   );
-  if (toStamp(stamp) !== window.stamp) return 'miss';
-  const last = candidates[limit - 1];
-  if (last) return { candidates, next: last };
   // The end of a bounded range is known here. The end of the feed is not: work on its way may add to it.
-  if (range.oldest.id > 0n && oldest === range.oldest) return { candidates, next: null };
-  return bottom === window.floor ? 'floor' : { candidates, next: oldest };
+  if (entries.next || (range.oldest.id > 0n && oldest === range.oldest)) return entries;
+  return bottom === window.floor ? 'floor' : { candidates: entries.candidates, next: oldest };
 }
 
 /** As `readWindow`, and fills a missing timeline unless another request is doing that. */
 async function readFromTimeline(
   context: Context,
-  read: HomeRead,
+  reader: Reader,
   wanted: Wanted,
   size: number,
 ): Promise<Entries | Fallback> {
   const { platform } = context;
   if (await isDeliveryLate(platform)) return 'late';
   try {
-    const result = await readWindow(context, read, wanted, size);
+    const result = await readWindow(context, reader, wanted, size);
     if (result !== 'miss') return result;
-    const follows = await roughFollowingCount(platform, read.readerId);
-    const isFilled = await longRead(context, follows, () => fillTimeline(platform, read.readerId));
-    return isFilled ? await readWindow(context, read, wanted, size) : result;
+    const follows = await roughFollowingCount(platform, reader.readerId);
+    const isFilled = await longRead(context, follows, () => fillTimeline(platform, reader.readerId));
+    return isFilled ? await readWindow(context, reader, wanted, size) : result;
   } catch (error) {
     if (!(error instanceof RedisOutage)) throw error;
     reportRefusal(platform, error);
@@ -72,13 +132,18 @@ async function readFromTimeline(
 }
 
 /** Null if the operation has read too much already. */
-async function readFromPostgres(context: Context, read: HomeRead, wanted: Wanted): Promise<Entries | null> {
+async function readAllFollowed(
+  context: Context,
+  { readerId, own }: Reader,
+  wanted: Wanted,
+  followed: () => Promise<bigint[]>,
+): Promise<Entries | null> {
   const { platform, budget } = context;
-  return longRead(context, await roughFollowingCount(platform, read.readerId), async () => {
+  return longRead(context, await roughFollowingCount(platform, readerId), async () => {
     if (!budget.hasProbes('feeds')) return null;
-    const { following, candidates } = await readAllFollowedPosts(context, read, wanted);
-    budget.spendProbes('feeds', following);
-    return batchOf<PostKey>(candidates, wanted.limit);
+    const authorIds = [...own, ...(await followed())];
+    budget.spendProbes('feeds', authorIds.length);
+    return newestOf(context, authorIds, wanted, readerId);
   });
 }
 
@@ -90,22 +155,28 @@ const windowSizes = ({ limit, filter }: Wanted, pageSize: number): number[] =>
   filter.kinds ? [3 * limit] : [limit, 4 * limit, 10 * pageSize];
 
 /** The posts and reposts of the reader and of those whom the reader follows. It serves one read. */
-export function following(read: HomeRead): FeedSource {
-  let [windows, pageSize, hasAskedPostgres] = [0, 0, false];
+export function following(readerId: bigint, read: HomeRead): FeedSource {
+  const reader = { readerId, own: read.withoutOwn ? [] : [readerId] };
+  let [windows, pageSize] = [0, 0];
+  let followed: Promise<bigint[]> | undefined;
 
   async function readNext(context: Context, wanted: Wanted): Promise<Entries | null> {
     const size = windowSizes(wanted, (pageSize ||= wanted.limit))[windows++];
-    const found = read.fallback ?? (size ? await readFromTimeline(context, read, wanted, size) : 'short');
+    const found = read.fallback ?? (size ? await readFromTimeline(context, reader, wanted, size) : 'short');
     if (typeof found !== 'string') return found;
     read.fallback = found;
-    const batch = await readFromPostgres(context, read, wanted);
+    const batch = await readAllFollowed(
+      context,
+      reader,
+      wanted,
+      () => (followed ??= unmutedFollowedIds(context.platform, readerId)),
+    );
     // A page stops short only after it has passed over hidden posts. One that cannot even begin is refused.
-    if (!batch && !hasAskedPostgres)
+    if (!batch && !followed)
       throw new Refusal(
         'LIMIT_EXCEEDED',
         'The operation reads the feed too many times; ask for fewer pages at once',
       );
-    hasAskedPostgres = true;
     return batch;
   }
 
@@ -113,7 +184,7 @@ export function following(read: HomeRead): FeedSource {
   async function newest(context: Context, wanted: Wanted): Promise<Entries | null> {
     const batch = await readNext(context, wanted);
     const limit = wanted.limit - (batch?.candidates.length ?? 0);
-    if (!batch?.next || limit === 0) return batch;
+    if (!batch?.next || limit === 0 || read.fallback) return batch;
     const rest = await newest(context, { ...wanted, limit, range: { ...wanted.range, before: batch.next } });
     return rest && { candidates: [...batch.candidates, ...rest.candidates], next: rest.next };
   }
@@ -122,7 +193,7 @@ export function following(read: HomeRead): FeedSource {
     rule: OWN_OR_FOLLOWED,
     newest,
     deliveryOf: async (platform, entry) =>
-      entry.authorId === read.readerId
+      entry.authorId === readerId
         ? "it is the account's own, so it is pulled at each read"
         : describeDelivery(platform, entry),
   };

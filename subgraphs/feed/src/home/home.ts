@@ -1,9 +1,8 @@
 // What is in an account's home feed. Pages, notices and `explainFeed` all decide by this.
 import { feedOf, NO_MUTED_WORD, noMutedQuote, WHOLE_FEED, withoutEchoes } from '@fanline/posts';
 import type { Circle, Feed, Filter, Rule } from '@fanline/posts';
-import { followedIds, FOLLOWING, isMuted, loadRelationship, roughFollowingCount } from '@fanline/users';
-import { following } from './following.ts';
-import type { HomeRead } from './reader.ts';
+import { followedIds, FOLLOWING, isMuted, loadStandings, roughFollowingCount } from '@fanline/users';
+import { following, type HomeRead } from './following.ts';
 
 /** What an account has chosen not to hear, in its home feed, For you and its inbox. */
 export const MUTE_RULES: Rule[] = [
@@ -23,15 +22,18 @@ export const followedBy = (readerId: bigint): Circle => ({
   name: `followed by ${readerId}`,
   roughSize: ({ platform }) => roughFollowingCount(platform, readerId),
   ids: ({ platform }) => followedIds(platform, readerId),
-  has: async (context, userId) => (await loadRelationship(context, readerId, userId)).state === FOLLOWING,
+  async among(context, entries) {
+    const standings = await loadStandings(
+      context,
+      readerId,
+      entries.map(({ authorId }) => authorId),
+    );
+    return entries.filter(({ authorId }, at) => authorId === readerId || standings[at]?.state === FOLLOWING);
+  },
 });
 
 /** Staff get no more in their feed than anyone else. `read` is left out by a caller who only checks posts against the feed. */
-export function homeOf(
-  readerId: bigint,
-  filter: Filter = WHOLE_FEED,
-  read: HomeRead = { readerId, subject: '', withOwn: true },
-): Feed {
-  const feed = feedOf({ id: readerId, isStaff: false }, [following(read)], filter, FEED_MUTE_RULES);
-  return withoutEchoes(feed, followedBy(readerId));
+export function homeOf(readerId: bigint, filter: Filter = WHOLE_FEED, read: HomeRead = {}): Feed {
+  const feed = feedOf({ id: readerId, isStaff: false }, [following(readerId, read)], filter, FEED_MUTE_RULES);
+  return read.withEchoes ? feed : withoutEchoes(feed, followedBy(readerId));
 }

@@ -1,4 +1,4 @@
-import { batchOf, longRead, type Context, type PageArgs } from '@fanline/platform';
+import { longRead, type Context, type PageArgs } from '@fanline/platform';
 import {
   byOneOf,
   feedOf,
@@ -9,36 +9,39 @@ import {
   readPosts,
   withoutEchoes,
 } from '@fanline/posts';
-import type { Feed, FeedSource, Filter, FilterArgs, PostKey, Rule } from '@fanline/posts';
-import { canSeeContent, isMuted, loadAccount, loadRelationship } from '@fanline/users';
+import type { Entries, Feed, FeedSource, Filter, FilterArgs, PostKey, Rule } from '@fanline/posts';
+import { canSeeContent, isMuted, loadAccount, loadStandings } from '@fanline/users';
 import { toFeedPage, type FeedPage } from '../home/page.ts';
 import { publicListId, type ListKey } from './list.ts';
 import { memberIdsOf } from './members.ts';
 
 /** The authors who are hidden from the list's owner as a whole. */
 async function hiddenAmong(context: Context, ownerId: bigint, candidates: PostKey[]): Promise<bigint[]> {
-  const check = async (id: bigint): Promise<bigint[]> => {
-    const [account, relationship] = await Promise.all([
-      loadAccount(context, id),
-      loadRelationship(context, ownerId, id),
-    ]);
-    return account && canSeeContent({ id: ownerId, isStaff: false }, account, relationship) ? [] : [id];
-  };
-  return (await Promise.all([...new Set(candidates.map(({ authorId }) => authorId))].map(check))).flat();
+  const ids = candidates.map(({ authorId }) => authorId);
+  const [accounts, standings] = await Promise.all([
+    loadAccount.many(context, ids),
+    loadStandings(context, ownerId, ids),
+  ]);
+  const viewer = { id: ownerId, isStaff: false };
+  return ids.filter(
+    (_id, at) => !(accounts[at] && standings[at] && canSeeContent(viewer, accounts[at], standings[at])),
+  );
 }
 
 /** A list has no timeline. A member who blocks the owner, or is private, costs one batch and not a walk through all of their posts. */
 function postsOfMembers(ownerId: bigint, members: bigint[]): FeedSource {
-  let [authorIds, candidates] = [members, [] as PostKey[]];
+  let [authorIds, last] = [members, undefined as Entries | undefined];
   return {
     rule: byOneOf(members),
     async newest(context, wanted) {
-      const hidden = await hiddenAmong(context, ownerId, candidates);
-      authorIds = authorIds.filter((id) => !hidden.includes(id));
-      candidates = await longRead(context, authorIds.length, () =>
-        newestOf(context.platform, authorIds, wanted, ownerId),
-      );
-      return batchOf(candidates, wanted.limit);
+      if (last) {
+        if (!context.budget.hasProbes('feeds')) return null;
+        const hidden = new Set(await hiddenAmong(context, ownerId, last.candidates));
+        authorIds = authorIds.filter((id) => !hidden.has(id));
+      }
+      return (last = await longRead(context, authorIds.length, () =>
+        newestOf(context, authorIds, wanted, ownerId),
+      ));
     },
   };
 }
@@ -60,7 +63,8 @@ function feedOfList(list: ListKey, members: bigint[], filter: Filter): Feed {
     name: publicListId(list),
     roughSize: () => Promise.resolve(members.length),
     ids: () => Promise.resolve(members),
-    has: (_context, userId) => Promise.resolve(members.includes(userId)),
+    among: (_context, entries) =>
+      Promise.resolve(entries.filter(({ authorId }) => members.includes(authorId))),
   });
 }
 

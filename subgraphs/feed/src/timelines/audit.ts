@@ -1,4 +1,4 @@
-import { isPending, type Audit, type Difference, type Platform } from '@fanline/platform';
+import { backgroundContext, isPending, type Audit, type Difference, type Platform } from '@fanline/platform';
 import { newestKeys, publicPostId, TOP, WHOLE_FEED, type PostKey } from '@fanline/posts';
 import { followedIds, followIndexed, followStarted, findRelationship } from '@fanline/users';
 import { absentFrom, isDisordered, MOST_ENTRIES, readPulled, readWhole } from './compare.ts';
@@ -15,7 +15,7 @@ async function inspect(
   if (!window) return { missing: [], disordered: false };
   const { entries, floor, stamp } = window;
   const authorIds = await followedIds(platform, readerId);
-  const due = await newestKeys(platform, authorIds, {
+  const { candidates: due } = await newestKeys(backgroundContext(platform, 'audit'), authorIds, {
     range: { before: TOP, oldest: floor },
     limit: MOST_ENTRIES,
     filter: WHOLE_FEED,

@@ -5,7 +5,6 @@ import {
   type Event,
   type EventSpans,
   type Platform,
-  type Statement,
   type Subscriber,
 } from '@fanline/platform';
 import { postCreated, repostCreated, type PostChange, type PostKey } from '@fanline/posts';
@@ -13,6 +12,7 @@ import { readFollowerCount, someFollowerIds } from '@fanline/users';
 import pLimit from 'p-limit';
 import { announce } from './announce.ts';
 import { timelineMetrics } from './metrics.ts';
+import { notePulled } from './pulled.ts';
 import { pushToTimelines } from './timeline.ts';
 
 type Created = Event<PostChange>;
@@ -29,14 +29,6 @@ interface Delivery {
 }
 
 const AUTHORS_AT_ONCE = 16;
-
-// The row names the author's newest pulled post, and a read assumes that any post up to that one may not have been pushed.
-// It only rises, so crossing the threshold either way, or changing it, loses nothing, and a late lane can switch to pulling.
-const raisePullRow: Statement<never> = {
-  name: 'raise-pull-row',
-  text: `INSERT INTO pull_authors (author_id, post_id) VALUES ($1, $2)
-    ON CONFLICT (author_id) DO UPDATE SET post_id = excluded.post_id WHERE excluded.post_id > pull_authors.post_id`,
-};
 
 const keyOf = ({ userId, data }: Created): PostKey => ({ id: BigInt(data.post), authorId: userId });
 
@@ -68,7 +60,7 @@ async function deliver(
       ? null
       : (ids ?? (await someFollowerIds(platform, authorId, threshold)));
   if (followers === null || followers.length >= threshold) {
-    await platform.db.query(raisePullRow, authorId, posts.at(-1)?.id);
+    await notePulled(platform, posts.at(-1) as PostKey);
     const way = isLate ? 'late' : 'pulled';
     deliveries.inc({ way }, posts.length);
     return { way, followers: storedCount };

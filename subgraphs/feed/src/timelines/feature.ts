@@ -7,7 +7,7 @@ import { deliveryStatus } from './lateness.ts';
 import { timelineMetrics } from './metrics.ts';
 import { logIfRedisRefuses } from './probe.ts';
 import { settings } from './settings.ts';
-import { raiseEpochForRun } from './stamp.ts';
+import { raiseEpoch } from './stamp.ts';
 
 /** The ids in Redis, and the delivery of posts to them. An erased account's timeline holds only ids, and expires. */
 export const timelines: Feature = {
@@ -17,7 +17,8 @@ export const timelines: Feature = {
     timelineMetrics(platform);
     return logIfRedisRefuses(platform);
   },
-  onDatabaseRun: raiseEpochForRun,
+  // A database that has been restored, or has failed over, may lack changes that the timelines were built on.
+  onDatabaseRun: ({ db }, run) => raiseEpoch(db, run),
   tables: { pull_authors: { unsharded: 'everywhere' }, timeline_epoch: { unsharded: 'everywhere' } },
   subscribers: [fanOut, dropOnFollow],
   audits: [auditTimelines],

@@ -1,51 +1,67 @@
 // A timeline carries the stamp that was current when it was filled, and one with any other stamp reads as missing.
 // The stamp has two parts: the epoch, which all readers share, and the number of follows that the reader has started.
 // So a new follow shows at once. `fanline rebuild --all`, a large import, and a restart or restore of Postgres raise the epoch.
-import { defineRead, type Platform, type Statement } from '@fanline/platform';
+import {
+  backgroundContext,
+  byOwners,
+  defineIdLoader,
+  defineLoader,
+  journalCall,
+  keptInMemory,
+} from '@fanline/platform';
+import type { Context, Database, Platform, Statement } from '@fanline/platform';
 
-/**
- * Makes every timeline read as missing. The time keeps a database that was restored from a backup from using an
- * epoch twice.
- */
+const readEpoch: Statement<{ epoch: bigint }> = {
+  name: 'read-epoch',
+  text: 'SELECT epoch FROM timeline_epoch',
+};
+
+const loadEpoch = keptInMemory(
+  'epoch',
+  defineLoader<'now', { epoch: bigint }>({ fetch: (db) => db.lookUp(readEpoch), keyOf: () => 'now' }),
+);
+
+/** The time keeps a database that was restored from a backup from using an epoch twice. */
 export const raiseEpochSql = (): string =>
   `UPDATE timeline_epoch SET epoch = greatest(epoch + 1, ${Date.now()})`;
 
-/** A database that has been restored, or has failed over, may lack changes that the timelines were built on. */
-export const raiseEpochForRun = ({ db }: Platform, run: string): Promise<unknown> =>
-  db.coordinator.query(
-    { text: `${raiseEpochSql()}, database_run = $1 WHERE database_run IS DISTINCT FROM $1` },
-    run,
+/** Makes every timeline read as missing. Given a run of the database, it does so only once for that run. */
+export const raiseEpoch = (db: Database, run?: string): Promise<unknown> =>
+  db.commitAfter(
+    [journalCall([loadEpoch.nameOf('now')])],
+    run === undefined
+      ? [{ text: raiseEpochSql() }]
+      : [{ text: `${raiseEpochSql()}, database_run = $1 WHERE database_run IS DISTINCT FROM $1` }, run],
   );
 
-export interface StampParts {
-  epoch: bigint;
-  followsStarted: number | null;
+const loadFollowsStarted = defineIdLoader(
+  byOwners<{ id: bigint; followsStarted: number }>(
+    'read-follows-started',
+    'SELECT user_id AS id, follows_started AS "followsStarted" FROM following_counts',
+    'user_id',
+  ),
+);
+
+function toStamp(
+  epochRow: { epoch: bigint } | null,
+  reader: { followsStarted: number | null } | null,
+): bigint {
+  if (!epochRow) throw new Error('The timeline_epoch table has lost its row');
+  // The epoch is a time in milliseconds, so it fits in the lower bits.
+  return (BigInt(reader?.followsStarted ?? 0) << 48n) + epochRow.epoch;
 }
 
-/** The select list for StampParts, in a statement that reads `timeline_epoch`. */
-export const stampSql = (readerId: string): string =>
-  `epoch, (SELECT follows_started FROM following_counts WHERE user_id = ${readerId}) AS "followsStarted"`;
+/** As it was at some moment since the request began. */
+export const loadStamp = async (context: Context, readerId: bigint): Promise<bigint> =>
+  toStamp(...(await Promise.all([loadEpoch(context, 'now'), loadFollowsStarted(context, readerId)])));
 
-// The epoch is a time in milliseconds, so it fits in the lower bits.
-export const toStamp = ({ epoch, followsStarted }: StampParts): bigint =>
-  (BigInt(followsStarted ?? 0) << 48n) + epoch;
+export const readStamp = (platform: Platform, readerId: bigint): Promise<bigint> =>
+  loadStamp(backgroundContext(platform, 'stamp'), readerId);
 
-const selectStamp = defineRead<StampParts>({
-  name: 'read-stamp',
-  types: { readerId: 'bigint' },
-  text: `SELECT ${stampSql(':readerId')} FROM timeline_epoch`,
-});
-
-export async function readStamp({ db }: Platform, readerId: bigint): Promise<bigint> {
-  const [row] = await selectStamp(db, { readerId });
-  if (!row) throw new Error('The timeline_epoch table has lost its row');
-  return toStamp(row);
+export async function readStamps(platform: Platform, readerIds: bigint[]): Promise<Map<bigint, bigint>> {
+  const [epoch, readers] = await Promise.all([
+    loadEpoch.fresh(platform, 'now'),
+    loadFollowsStarted.freshMany(platform, readerIds),
+  ]);
+  return new Map(readerIds.map((id, at) => [id, toStamp(epoch, readers[at] ?? null)]));
 }
-
-const selectStamps: Statement<StampParts & { id: bigint }> = {
-  name: 'read-stamps',
-  text: `SELECT users.id, ${stampSql('users.id')} FROM timeline_epoch CROSS JOIN users WHERE users.id = ANY($1::bigint[])`,
-};
-
-export const readStamps = async ({ db }: Platform, readerIds: bigint[]): Promise<Map<bigint, bigint>> =>
-  new Map((await db.query(selectStamps, readerIds)).map((row) => [row.id, toStamp(row)]));

@@ -1,5 +1,5 @@
 // What a threshold costs: pushing is paid for each follower on every post, pulling for each author on every read.
-import { withConnection, type Platform } from '@fanline/platform';
+import { backgroundContext, withConnection, type Platform } from '@fanline/platform';
 import { BOTTOM, newestKeys, TOP, WHOLE_FEED } from '@fanline/posts';
 import { readRelationship, someFollowerIds } from '@fanline/users';
 import { claimTimeline, dropTimelines, pushToTimelines } from './timeline.ts';
@@ -57,7 +57,11 @@ export async function measureCosts(platform: Platform, authors: Authors[]): Prom
   const ids = authors.slice(0, 200).map((group) => group.example);
   const probe = await medianMicros(async () => {
     await Promise.all(ids.map((id) => readRelationship(platform, example, id)));
-    await newestKeys(platform, ids, { range: { before: TOP, oldest: BOTTOM }, limit: 1, filter: WHOLE_FEED });
+    await newestKeys(backgroundContext(platform, 'tune'), ids, {
+      range: { before: TOP, oldest: BOTTOM },
+      limit: 1,
+      filter: WHOLE_FEED,
+    });
   });
   return { pushMicros: write / SCRATCH_TIMELINES + list / listed, pullMicros: probe / ids.length };
 }

@@ -1,21 +1,9 @@
-import { byKeys, defineRowLoader } from '@fanline/platform';
 import type { Connection, Context, PageArgs, Statement } from '@fanline/platform';
-import { defineFact, ofViewerAndPost } from '../hydration/facts.ts';
-import type { PostKey } from '../hydration/key.ts';
+import { defineOwnRows } from '../hydration/own-rows.ts';
 import { pageOfDatedPosts, type DatedPost } from '../pipeline/dated.ts';
 import type { PostEdge } from '../pipeline/read.ts';
 
-const loadBookmark = defineRowLoader(
-  byKeys<PostKey & { userId: bigint }>(
-    'read-bookmarks',
-    'user_id AS "userId", author_id AS "authorId", post_id AS id',
-    'bookmarks',
-    { user_id: 'bigint', author_id: 'bigint', post_id: 'bigint' },
-  ),
-  ({ userId, authorId, id }): [bigint, bigint, bigint] => [userId, authorId, id],
-);
-
-export const BOOKMARK = defineFact(ofViewerAndPost, loadBookmark.many);
+export const BOOKMARK = defineOwnRows('bookmarks', 'num_nulls(created_at) = 0').fact;
 
 const readLatest: Statement<DatedPost> = {
   name: 'list-bookmarked-posts',

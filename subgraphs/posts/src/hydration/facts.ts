@@ -2,17 +2,17 @@
 // only if a rule or a selected field needs them. Rules and resolvers then read them synchronously, so none can hide a query.
 import type { Context } from '@fanline/platform';
 import type { Account, Standing } from '@fanline/users';
-import type { Post, ShownRow } from './post.ts';
+import { textsOf, type Post, type ShownRow } from './post.ts';
 
 /** The repost through which a post has come into a list. */
 export interface Repost {
-  /** Of its row among the reposter's posts. */
-  id: bigint;
+  /** Its row among the reposter's posts. */
+  row: ShownRow;
   by: Account;
   /** The viewer's own row about the reposter. */
   relationship: Standing;
-  /** The reposter's row about the post's author. */
-  towardsAuthor: Standing;
+  /** Whether a block stands between the reposter and the post's author. */
+  isBlocked: boolean;
 }
 
 /** One request's copy of a post, with what has been loaded about it for one viewer. */
@@ -68,9 +68,8 @@ export function defineFact<Key, Value>(
   return Object.assign(need, { of });
 }
 
-/** The key of the viewer's own rows about a post. */
-export const ofViewerAndPost = ({ viewerId, authorId, id }: HydratedPost): [bigint, bigint, bigint] | null =>
-  viewerId === null ? null : [viewerId, authorId, id];
+/** The key of shared rows about a post. */
+export const ofPost = ({ row }: HydratedPost): string => textsOf(row).key;
 
 /** A fact that is worked out from the post alone, at a cost that its author can make high. */
 export const defineComputedFact = <Value>(compute: (post: HydratedPost) => Value): Fact<Value> =>

@@ -1,85 +1,97 @@
 // Turns a page's candidates into posts, each with its author and the viewer's own row about that author.
 import { compileFunction } from 'node:vm';
 import { loadLacking, type Context } from '@fanline/platform';
-import { loadAccount, loadRelationships, type Account, type Standing } from '@fanline/users';
+import {
+  loadAccount,
+  loadBlocks,
+  loadStandings,
+  type Account,
+  type Pair,
+  type Standing,
+} from '@fanline/users';
 import type { HydratedPost } from './facts.ts';
-import { keyOf, type PostKey } from './key.ts';
+import { keyText, type PostKey } from './key.ts';
 import { loadPostRow, SHOWN_FIELDS, type Post, type ShownRow } from './post.ts';
-
-/** A post's key, with what its source has loaded on the way. A loaded Post is a candidate too. */
-export interface Candidate extends PostKey {
-  post?: Post;
-  /** Some account's row about the author. */
-  relationship?: Standing;
-}
 
 // A literal that names every field gives all copies one shape. With a spread, Node gives each its own, which doubles a page's CPU.
 const toHydrated = compileFunction(
   `return { ${Object.keys(SHOWN_FIELDS)
     .map((field) => `${field}: row.${field}`)
-    .join()}, row, author, viewerId, relationship, now, repost: null, facts: new Map() }`,
-  ['row', 'author', 'viewerId', 'relationship', 'now'],
+    .join()}, row, author, viewerId, relationship, now, repost: null, facts }`,
+  ['row', 'author', 'viewerId', 'relationship', 'now', 'facts'],
 ) as (
   row: ShownRow,
   author: Account,
   viewerId: bigint | null,
   relationship: Standing,
   now: number,
+  facts: HydratedPost['facts'],
 ) => HydratedPost;
 
-const loadedIn = (candidate: Candidate): Post | undefined =>
-  candidate.post ?? ('author' in candidate ? (candidate as Post) : undefined);
+/** The post as it would be in its own place, with the same facts. */
+export const withoutRepost = ({
+  row,
+  author,
+  viewerId,
+  relationship,
+  now,
+  facts,
+}: HydratedPost): HydratedPost => toHydrated(row, author, viewerId, relationship, now, facts);
 
-/** The rows as they are stored, so a repost is its own row here. */
+/** A candidate may be a row already. */
+export const loadRows = (context: Context, candidates: PostKey[]): Promise<(ShownRow | null)[]> =>
+  loadLacking<PostKey, ShownRow | null>(
+    candidates,
+    (candidate) => ('text' in candidate ? (candidate as ShownRow) : undefined),
+    (keys) => loadPostRow.many(context, keys.map(keyText)),
+  );
+
+/** The accounts that the rules will ask the viewer's rows about. Asking for all at once spares the later rounds. */
+export function accountsIn(rows: (ShownRow | null)[]): bigint[] {
+  const ids: bigint[] = [];
+  for (const row of rows) {
+    if (!row) continue;
+    const linkedId = row.repostAuthorId ?? row.quoteAuthorId;
+    ids.push(row.authorId);
+    if (linkedId !== null) ids.push(linkedId);
+    if (row.rootAuthorId !== null) ids.push(row.rootAuthorId);
+  }
+  return ids;
+}
+
+/** The rows as they are stored, so a repost is its own row here. A write may give the Post that it has just stored. */
 export async function loadStored(
   context: Context,
   viewerId: bigint | null,
-  candidates: Candidate[],
+  candidates: (PostKey | Post)[],
 ): Promise<(HydratedPost | null)[]> {
+  const authorIds = candidates.map(({ authorId }) => authorId);
   const [rows, authors, relationships] = await Promise.all([
-    loadLacking<Candidate, ShownRow | null>(candidates, loadedIn, (keys) =>
-      loadPostRow.many(
-        context,
-        keys.map(({ authorId, id }) => [authorId, id]),
-      ),
-    ),
-    loadLacking(
-      candidates,
-      (candidate): Account | null | undefined => loadedIn(candidate)?.author,
-      (keys) =>
-        loadAccount.many(
-          context,
-          keys.map(({ authorId }) => authorId),
-        ),
-    ),
-    loadLacking(
-      candidates,
-      ({ relationship }) => (relationship?.userId === viewerId ? relationship : undefined),
-      (keys) =>
-        loadRelationships(
-          context,
-          keys.map(({ authorId }) => [viewerId, authorId]),
-        ),
-    ),
+    loadRows(context, candidates),
+    loadAccount.many(context, authorIds),
+    loadStandings(context, viewerId, authorIds),
   ]);
   const now = Date.now();
-  return relationships.map((relationship, at) =>
-    rows[at] && authors[at] ? toHydrated(rows[at], authors[at], viewerId, relationship, now) : null,
+  return rows.map((row, at) =>
+    row && authors[at]
+      ? toHydrated(row, authors[at], viewerId, relationships[at] as Standing, now, new Map())
+      : null,
   );
 }
 
-async function loadOriginals(context: Context, rows: HydratedPost[]): Promise<(HydratedPost | null)[]> {
-  const keys = rows.map((row) => keyOf(row.repostAuthorId, row.repostId) as PostKey);
-  const [originals, towardsAuthors] = await Promise.all([
-    loadStored(context, rows[0]?.viewerId ?? null, keys),
-    loadRelationships(
+async function loadOriginals(context: Context, reposts: HydratedPost[]): Promise<(HydratedPost | null)[]> {
+  const keys = reposts.map(
+    ({ repostAuthorId, repostId }) => ({ id: repostId, authorId: repostAuthorId }) as PostKey,
+  );
+  const [originals, blocks] = await Promise.all([
+    loadStored(context, reposts[0]?.viewerId ?? null, keys),
+    loadBlocks(
       context,
-      rows.map((row) => [row.authorId, row.repostAuthorId as bigint]),
+      reposts.map(({ authorId, repostAuthorId }) => `${authorId}:${repostAuthorId}` as Pair),
     ),
   ]);
-  for (const [at, { id, author: by, relationship }] of rows.entries())
-    if (originals[at])
-      originals[at].repost = { id, by, relationship, towardsAuthor: towardsAuthors[at] as Standing };
+  for (const [at, { row, author: by, relationship }] of reposts.entries())
+    if (originals[at]) originals[at].repost = { row, by, relationship, isBlocked: blocks[at] !== false };
   return originals;
 }
 
@@ -87,7 +99,7 @@ async function loadOriginals(context: Context, rows: HydratedPost[]): Promise<(H
 export const loadEntries = async (
   context: Context,
   viewerId: bigint | null,
-  candidates: Candidate[],
+  candidates: PostKey[],
 ): Promise<(HydratedPost | null)[]> =>
   loadLacking(
     await loadStored(context, viewerId, candidates),

@@ -13,6 +13,9 @@ export const MARKED = 1;
 /** The kind of a repost's mark. No reaction can have it. */
 export const REPOST = 'repost';
 
+/** In the journal, the topic of the shared rows about who has reposted a post. */
+export const REPOSTS_TOPIC = 'reposts';
+
 export const targetOf = (post: PostKey, kind: string): string => `${keyText(post)}:${kind}`;
 
 export const MARKS: Association = {
@@ -26,6 +29,9 @@ export const MARKS: Association = {
   ],
   states: ['none', 'marked'],
   counted: MARKED,
+  countedBy: 2,
+  sharedRowsOf: (target) =>
+    target.endsWith(`:${REPOST}`) ? [`${REPOSTS_TOPIC} ${keyText(keyInText(target))}`] : [],
   changes: [reactionAdded, reactionRemoved, repostCreated, repostDeleted],
   lockActor: lockAccount,
   onIndexed(emit, { actor, target, since }) {

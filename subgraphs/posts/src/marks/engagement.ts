@@ -1,4 +1,4 @@
-import { loadCounts, type Context } from '@fanline/platform';
+import { countIn, loadCounts, type Context } from '@fanline/platform';
 import { keyText, type PostKey } from '../hydration/key.ts';
 import { REPLIES } from '../replies/associations.ts';
 import { MARKS, REPOST } from './association.ts';
@@ -16,9 +16,9 @@ export async function loadEngagement(context: Context, posts: PostKey[]): Promis
     loadCounts(MARKS, context, keys),
     loadCounts(REPLIES, context, keys),
   ]);
-  return keys.map((key) => ({
-    reactions: context.platform.config.REACTION_KINDS.reduce((sum, kind) => sum + marks(`${key}:${kind}`), 0),
-    replies: replies(key),
-    reposts: marks(`${key}:${REPOST}`),
+  return marks.map((counts, at) => ({
+    reactions: context.platform.config.REACTION_KINDS.reduce((sum, kind) => sum + countIn(counts, kind), 0),
+    replies: countIn(replies[at]),
+    reposts: countIn(counts, REPOST),
   }));
 }

@@ -1,41 +1,32 @@
-import { byKeys, defineActorSource, defineRowsLoader, loadCounts } from '@fanline/platform';
+import { countIn, defineActorSource, loadCounts } from '@fanline/platform';
 import type { Context, PageArgs } from '@fanline/platform';
 import { isBlockedEitherWay, loadRelationship, pageOfActors, viewerOf } from '@fanline/users';
 import type { Account, AccountConnection, Standing, Viewer } from '@fanline/users';
-import { defineFact, ofViewerAndPost, type HydratedPost } from '../hydration/facts.ts';
-import { keyText, type PostKey } from '../hydration/key.ts';
+import { defineFact, ofPost, type HydratedPost } from '../hydration/facts.ts';
+import type { PostKey } from '../hydration/key.ts';
+import { defineOwnRows } from '../hydration/own-rows.ts';
 import { MARKED, MARKS } from './association.ts';
 
 /** One read gives a post's counts of every kind. The viewer's own marks are counted as they are now. */
-export const MARK_COUNTS = defineFact(keyText, async (context, keys, viewerId) => {
-  const countOf = await loadCounts(MARKS, context, keys, viewerId);
-  return keys.map((key) => (kind: string) => countOf(`${key}:${kind}`));
-});
+export const MARK_COUNTS = defineFact(ofPost, (context, keys, viewerId) =>
+  loadCounts(MARKS, context, keys, viewerId),
+);
 
-export const markCountOf = (post: HydratedPost, kind: string): number => MARK_COUNTS.of(post)?.(kind) ?? 0;
+export const markCountOf = (post: HydratedPost, kind: string): number => countIn(MARK_COUNTS.of(post), kind);
 
-export interface OwnMark extends PostKey {
-  userId: bigint;
+interface OwnMark extends PostKey {
   kind: string;
   entryId: bigint | null;
 }
 
-const loadMarkRows = defineRowsLoader(
-  byKeys<OwnMark>(
-    'read-marks-on-posts',
-    `user_id AS "userId", author_id AS "authorId", post_id AS id, kind, entry_id AS "entryId"`,
-    'marks',
-    { user_id: 'bigint', author_id: 'bigint', post_id: 'bigint' },
-    `AND state = ${MARKED} OFFSET 0`,
-  ),
-  ({ userId, authorId, id }): [bigint, bigint, bigint] => [userId, authorId, id],
-);
+// A mark that has ended has no `since`.
+const ownMarks = defineOwnRows<OwnMark>('marks', 'num_nulls(since) = 0', ['kind', 'entry_id AS "entryId"']);
 
 /** One account's marks on one post, from the forward table. */
 export const loadMarks = async (context: Context, userId: bigint, post: PostKey): Promise<OwnMark[]> =>
-  (await loadMarkRows(context, [userId, post.authorId, post.id])) ?? [];
+  (await ownMarks.load(context, userId, post)) ?? [];
 
-export const OWN_MARKS = defineFact(ofViewerAndPost, loadMarkRows.many);
+export const OWN_MARKS = ownMarks.fact;
 
 export const isMarkedByViewer = (post: HydratedPost, kind: string): boolean =>
   OWN_MARKS.of(post)?.some((mark) => mark.kind === kind) ?? false;

@@ -12,6 +12,7 @@ import type { PostKey } from '../hydration/key.ts';
 import type { VisiblePost } from '../policy/seeing.ts';
 import { undoOnPost, type Undone } from '../posts/act.ts';
 import { accountLock } from '../posts/count.ts';
+import { changesOf } from '../sources/runs.ts';
 import { MARKED, targetOf } from './association.ts';
 
 interface MarkKey extends PostKey {
@@ -90,8 +91,10 @@ export function defineMarkWrite(
       since,
       version,
     };
+    const entry = entryId ?? before.entryId;
     return save<LinkChange>(platform, {
       locks: [accountLock(before.userId)],
+      changed: entry === null ? undefined : changesOf({ id: entry, authorId: before.userId }),
       values: { ...before, state, since, version, entryId, ...values },
       kind: event,
       data: { ...toChange(link), ...data },

@@ -1,4 +1,4 @@
-import { byOwners, defineLoader, perRequestByKey, type Context } from '@fanline/platform';
+import { byOwners, defineLoader, type Context } from '@fanline/platform';
 import { LRUCache } from 'lru-cache';
 import { defineFact, needWhen } from '../hydration/facts.ts';
 import type { Rule } from '../policy/rule.ts';
@@ -6,17 +6,10 @@ import { ifVisible } from '../policy/seeing.ts';
 import { QUOTED } from '../quotes/quoted.ts';
 import { matcherOf, type Matcher } from './match.ts';
 
-/** An account's keys as one text, with a line for each; null if it has none. */
-export type MutedKeys = string | null;
-
-const KEYS = `string_agg(key, E'\\n')`;
-
-/** For a statement that reads a page, so that its reader's words cost no further round trip. Pass the result to `knowMutedWords`. */
-export const MUTED_KEYS_SQL = `(SELECT ${KEYS} FROM muted_words WHERE user_id = :readerId AND (until IS NULL OR until > :now))`;
-
+/** An account's keys come as one text, with a line for each. */
 const readKeys = byOwners<{ id: bigint; keys: string }>(
   'read-muted-keys',
-  `SELECT user_id AS id, ${KEYS} AS keys FROM muted_words`,
+  `SELECT user_id AS id, string_agg(key, E'\\n') AS keys FROM muted_words`,
   'user_id',
   'AND (until IS NULL OR until > $2) GROUP BY user_id',
 );
@@ -33,16 +26,10 @@ const compiled = new LRUCache<string, Matcher>({
   memoMethod: (keys) => matcherOf(keys.split('\n')),
 });
 
-const toMatcher = (keys: MutedKeys): Matcher | null => (keys === null ? null : compiled.memo(keys));
-
-const matcherOnce = perRequestByKey<bigint, Promise<Matcher | null>>();
-
-export function knowMutedWords(context: Context, userId: bigint, keys: MutedKeys): void {
-  void matcherOnce(context, userId, () => Promise.resolve(toMatcher(keys)));
+export async function loadMutedWords(context: Context, userId: bigint): Promise<Matcher | null> {
+  const row = await loadKeys(context, userId);
+  return row && compiled.memo(row.keys);
 }
-
-export const loadMutedWords = (context: Context, userId: bigint): Promise<Matcher | null> =>
-  matcherOnce(context, userId, async () => toMatcher((await loadKeys(context, userId))?.keys ?? null));
 
 /** For another account's post: the viewer's muted words, if there are any. */
 const MUTED_WORDS = defineFact(

@@ -3,7 +3,8 @@ import { pageSize, toConnection, walk } from '@fanline/platform';
 import type { Connection, Context, PageArgs, Source } from '@fanline/platform';
 import { viewerOf } from '@fanline/users';
 import type { Need } from '../hydration/facts.ts';
-import type { PostKey } from '../hydration/key.ts';
+import { postCursor, type PostKey } from '../hydration/key.ts';
+import { textsOf } from '../hydration/post.ts';
 import { checkEntries, type Entry, type Reading } from './check.ts';
 import { selectedIn } from './selection.ts';
 
@@ -11,11 +12,12 @@ export interface PostEdge extends Entry {
   cursor: string;
 }
 
-/** An ordered list of posts. Each position names a post, and may be a loaded Post. */
+/** An ordered list of posts. Each position names a post, and may be its loaded row. */
 export interface PostList<Position extends PostKey = PostKey> extends Reading {
   start: Position;
   source: Source<Position>;
-  cursorOf(position: Position): string;
+  /** Without this, a position is a post's key, and has that key's cursor. */
+  cursorOf?(position: Position): string;
   /** Set if the caller's own words choose the posts; see `Budget.forOneList`. */
   isSearch?: true;
 }
@@ -39,7 +41,14 @@ export async function readPosts<Position extends PostKey>(
     const edges: PostEdge[] = [];
     for (const [index, position] of positions.entries()) {
       const entry = entries[index];
-      if (entry) edges.push({ cursor: list.cursorOf(position), ...entry });
+      if (!entry) continue;
+      const { key, node, repostedBy } = entry;
+      edges.push({
+        cursor: list.cursorOf?.(position) ?? textsOf((node.repost ?? node).row).cursor,
+        key,
+        node,
+        repostedBy,
+      });
     }
     return edges;
   };
@@ -48,7 +57,7 @@ export async function readPosts<Position extends PostKey>(
     { start: list.start, source: list.source, keep },
     wanted,
   );
-  return { edges: items, stoppedAt: stoppedAt && list.cursorOf(stoppedAt) };
+  return { edges: items, stoppedAt: stoppedAt && (list.cursorOf?.(stoppedAt) ?? postCursor(stoppedAt)) };
 }
 
 /** A page of the list, with the posts that the caller may see, unless the list has a viewer of its own. */

@@ -2,12 +2,6 @@
 // that passes. tests/posts/prefilters.test.ts holds that none of these drops what the policy shows.
 import { FOLLOWERS, PUBLIC } from './audience.ts';
 
-/**
- * A condition on `users`, for a viewer who is not staff. `:keptId` is the one author who stays even if suspended: the viewer,
- * or the owner of a profile that the caller may see.
- */
-export const SHOWN_AUTHOR_SQL = 'NOT deleted AND (NOT suspended OR id = :keptId)';
-
 /** `isForEveryone`, as conditions on a live post and on its author. */
 export const FOR_EVERYONE_SQL = {
   post: `deleted_at IS NULL AND reply_to_id IS NULL AND repost_id IS NULL AND audience = ${PUBLIC}`,

@@ -1,13 +1,14 @@
 // Who may see a post, by whichever way they come to it.
+import type { Context } from '@fanline/platform';
 import {
   canSeeContent,
   canSeeProfile,
   FOLLOWING,
   isBlockedEitherWay,
   isSelfOrStaff,
-  loadRelationships,
+  loadBlocks,
 } from '@fanline/users';
-import type { Standing, Viewer } from '@fanline/users';
+import type { Pair, Viewer } from '@fanline/users';
 import { defineFact, hydrate, type Fact, type HydratedPost } from '../hydration/facts.ts';
 import { keyOf, type PostKey } from '../hydration/key.ts';
 import { loadStored } from '../hydration/load.ts';
@@ -46,16 +47,19 @@ export const ROOT = defineLinkedPost(
   (root) => root.rootId === null,
 );
 
-/** For a reply: the root's author's row about the reply's author. */
-const TOWARDS_REPLIER = defineFact(
-  ({ rootAuthorId, authorId }): [bigint, bigint] | null =>
-    rootAuthorId === null ? null : [rootAuthorId, authorId],
-  loadRelationships,
+/** For another account's reply: whether a block stands between its author and the root's. */
+const BLOCK_IN_THREAD = defineFact(
+  ({ rootAuthorId, authorId }): Pair | null =>
+    rootAuthorId === null || rootAuthorId === authorId ? null : `${rootAuthorId}:${authorId}`,
+  loadBlocks,
 );
 
-/** Whether a repost still holds, given the reposter's row about the post's author. */
-export const allowsRepost = (post: Post, towardsAuthor: Standing): boolean =>
-  isForEveryone(post) && !isBlockedEitherWay(towardsAuthor);
+/** Whether a repost still holds, given whether a block stands between the reposter and the post's author. */
+const allowsRepost = (post: Post, isBlocked: boolean): boolean => isForEveryone(post) && !isBlocked;
+
+/** The same, for a repost that is not at hand. */
+export const repostHolds = async (context: Context, post: Post, reposterId: bigint): Promise<boolean> =>
+  allowsRepost(post, (await loadBlocks(context, [`${reposterId}:${post.authorId}`]))[0] !== false);
 
 function isInAudience(post: HydratedPost, viewer: Viewer): boolean {
   const root = ROOT.of(post);
@@ -87,11 +91,8 @@ const NO_BLOCK: Rule = {
 
 export const NO_BLOCK_IN_THREAD: Rule = {
   ...NO_BLOCK,
-  needs: [TOWARDS_REPLIER],
-  allows(post) {
-    const relationship = TOWARDS_REPLIER.of(post);
-    return !relationship || !isBlockedEitherWay(relationship);
-  },
+  needs: [BLOCK_IN_THREAD],
+  allows: (post) => !BLOCK_IN_THREAD.of(post),
 };
 
 export const THREAD_VISIBLE: Rule = {
@@ -116,7 +117,7 @@ export const SEEING: Rule[] = [
       const { repost } = post;
       return (
         !repost ||
-        (allowsRepost(post, repost.towardsAuthor) && canSeeContent(viewer, repost.by, repost.relationship))
+        (allowsRepost(post, repost.isBlocked) && canSeeContent(viewer, repost.by, repost.relationship))
       );
     },
   },

@@ -1,16 +1,15 @@
-import { batchOf, type Connection, type Context, type PageArgs } from '@fanline/platform';
+import type { Connection, Context, PageArgs } from '@fanline/platform';
 import { viewerOf } from '@fanline/users';
 import { parsePostCursor } from '../hydration/key.ts';
 import { pageOfPosts, type PostEdge } from '../pipeline/read.ts';
-import { byOneOf, newestOf } from '../sources/authors.ts';
+import { byOneOf, newestKeys } from '../sources/authors.ts';
 import { feedOf, listOfFeed, type FeedSource } from '../sources/feed.ts';
 import { checkFilter, type FilterArgs } from '../sources/filter.ts';
 
 /** One account's posts, for a caller who may see its content. */
 export const postsOf = (authorId: bigint): FeedSource => ({
   rule: byOneOf([authorId]),
-  newest: async ({ platform }, wanted) =>
-    batchOf(await newestOf(platform, [authorId], wanted, authorId), wanted.limit),
+  newest: (context, wanted) => newestKeys(context, [authorId], wanted),
 });
 
 export async function listPosts(

@@ -8,7 +8,7 @@ import {
   type Statement,
 } from '@fanline/platform';
 import { requireStaff } from '@fanline/users';
-import { keyInText, parsePostCursor, postCursor, type PostKey } from '../hydration/key.ts';
+import { keyInText, parsePostCursor, type PostKey } from '../hydration/key.ts';
 import { pageOfPosts, type PostEdge } from '../pipeline/read.ts';
 import { FOR_EVERYONE_SQL } from '../policy/prefilters.ts';
 
@@ -24,7 +24,6 @@ export function listRecent(context: Context, args: PageArgs): Promise<Connection
     start: parsePostCursor(args.after),
     source: async ({ id, authorId }, limit) =>
       batchOf(await context.platform.db.query(readRecent, id, authorId, limit), limit),
-    cursorOf: postCursor,
   });
 }
 

@@ -1,4 +1,4 @@
-import { isMuted, loadRelationships } from '@fanline/users';
+import { isMuted, loadStandings } from '@fanline/users';
 import { defineFact, needWhen, type HydratedPost } from '../hydration/facts.ts';
 import { keyOf } from '../hydration/key.ts';
 import type { Rule } from '../policy/rule.ts';
@@ -8,9 +8,8 @@ export const QUOTED = defineLinkedPost((post) => keyOf(post.quoteAuthorId, post.
 
 /** For another account's quote: the viewer's own row about the quoted author. */
 const TOWARDS_QUOTED = defineFact(
-  ({ viewerId, authorId, quoteAuthorId }): [bigint | null, bigint] | null =>
-    quoteAuthorId === null || authorId === viewerId ? null : [viewerId, quoteAuthorId],
-  loadRelationships,
+  ({ viewerId, authorId, quoteAuthorId }) => (authorId === viewerId ? null : quoteAuthorId),
+  (context, authorIds, viewerId) => loadStandings(context, viewerId, authorIds),
 );
 
 function quotesMuted(post: HydratedPost): boolean {

@@ -1,7 +1,7 @@
 import { defineActorSource, timeOfId } from '@fanline/platform';
 import type { ActorPosition, Association, Connection, Context, PageArgs } from '@fanline/platform';
 import { isMuted, viewerOf } from '@fanline/users';
-import { BOTTOM, keyInText, keyText, parsePostCursor, postCursor, type PostKey } from '../hydration/key.ts';
+import { BOTTOM, keyInText, keyText, parsePostCursor, type PostKey } from '../hydration/key.ts';
 import { pageOfPosts, type PostEdge } from '../pipeline/read.ts';
 import type { Rule } from '../policy/rule.ts';
 import { REPLIES, REPLYING, THREADS } from './associations.ts';
@@ -28,7 +28,6 @@ function defineList(association: Association): List {
         const batch = await replies({ actor: keyText(after), since: timeOfId(after.id) }, limit);
         return batch && { candidates: batch.candidates.map(toKey), next: batch.next && toKey(batch.next) };
       },
-      cursorOf: postCursor,
     });
   };
 }

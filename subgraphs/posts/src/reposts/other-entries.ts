@@ -1,46 +1,35 @@
 // Finds the reposts of one post that may be in one feed. It only narrows; the feed's rules decide about each.
-import {
-  defineRead,
-  FREE_PROBES,
-  loadCounts,
-  longRead,
-  perRequestByKey,
-  type Context,
-} from '@fanline/platform';
-import { keyText, newestFirst, type PostKey } from '../hydration/key.ts';
-import { MARKED, MARKS, REPOST, targetOf } from '../marks/association.ts';
-import { loadMarks } from '../marks/read.ts';
+import { countIn, defineLoader, defineRead, FREE_PROBES, keptInMemory, loadCounts } from '@fanline/platform';
+import { longRead, perRequestByKey, type Context, type Database } from '@fanline/platform';
+import { keyInText, keyText, newestFirst, type PostKey } from '../hydration/key.ts';
+import { MARKED, MARKS, REPOST, REPOSTS_TOPIC } from '../marks/association.ts';
 
-/** Most posts have fewer reposts than this, and then one short read gives them all. */
-const FEW = 50;
+/** Most posts have fewer reposts than this. */
+const FIRST = 50;
 
-/** The accounts besides the reader whose entries a feed can have. */
+/** The accounts whose reposts a feed can have. */
 export interface Circle {
   /** Differs between any two circles of one request. */
   name: string;
   roughSize(context: Context): Promise<number>;
   ids(context: Context): Promise<bigint[]>;
-  has(context: Context, userId: bigint): Promise<boolean>;
-}
-
-interface Reposter {
-  userId: bigint;
-  since: Date;
+  /** The entries whose authors are in the circle. */
+  among(context: Context, entries: PostKey[]): Promise<PostKey[]>;
 }
 
 const OF_POST = `author_id = :authorId AND post_id = :id AND kind = '${REPOST}' AND state = ${MARKED}`;
 const types = { authorId: 'bigint', id: 'bigint', members: 'bigint[]' };
 
-const readFew = defineRead<Reposter>({
-  name: 'read-few-reposters',
+const readFirstReposters = defineRead<{ userId: bigint; since: Date }>({
+  name: 'read-first-reposters',
   types,
-  text: `SELECT user_id AS "userId", since FROM markers WHERE ${OF_POST} ORDER BY since DESC LIMIT ${FEW + 1}`,
+  text: `SELECT user_id AS "userId", since FROM markers WHERE ${OF_POST} ORDER BY since LIMIT ${FIRST}`,
   ofEach: true,
   mostCalls: 100,
   isShort: true,
 });
 
-const readAll = defineRead<{ ids: string | null }>({
+const readAllReposters = defineRead<{ ids: string | null }>({
   name: 'read-reposter-ids',
   types,
   text: `SELECT string_agg(user_id::text, ',') AS ids FROM markers WHERE ${OF_POST}`,
@@ -51,61 +40,71 @@ const ENTRY = 'entry_id AS id, user_id AS "authorId"';
 
 const readEntries = defineRead<PostKey>({
   name: 'read-reposts-among',
-  types,
+  types: { members: 'bigint[]', authorId: 'bigint', id: 'bigint' },
   text: `SELECT mark.* FROM unnest(:members) AS member (member_id),
     LATERAL (SELECT ${ENTRY} FROM marks WHERE user_id = member_id AND ${OF_POST} LIMIT 1) AS mark`,
   sharded: `SELECT ${ENTRY} FROM marks WHERE user_id = ANY(:members) AND ${OF_POST}`,
+  ofEach: true,
 });
 
+/** The places of these accounts' reposts, from the forward table, oldest first. */
+export const entriesBy = async (
+  db: Database,
+  members: bigint[],
+  { authorId, id }: PostKey,
+): Promise<PostKey[]> =>
+  members.length === 0 ? [] : newestFirst(await readEntries(db, { authorId, id, members })).toReversed();
+
+export interface FirstReposts {
+  post: string;
+  /** Oldest first. */
+  entries: PostKey[];
+  /** Every repost from before this time is among them. */
+  wholeUntilMs: number;
+}
+
+async function readFirstReposts(db: Database, post: string): Promise<FirstReposts> {
+  const { authorId, id } = keyInText(post);
+  const reposters = await readFirstReposters(db, { authorId, id });
+  const members = reposters.map(({ userId }) => userId);
+  const wholeUntilMs = reposters[FIRST - 1]?.since.getTime() ?? Infinity;
+  return { post, entries: await entriesBy(db, members, { authorId, id }), wholeUntilMs };
+}
+
+/** By the post's `keyText`. */
+export const loadFirstReposts = keptInMemory(
+  REPOSTS_TOPIC,
+  defineLoader<string, FirstReposts>({
+    fetch: (db, posts) => Promise.all(posts.map((post) => readFirstReposts(db, post))),
+    keyOf: ({ post }) => post,
+  }),
+);
+
 const membersOnce = perRequestByKey<string, Promise<bigint[]>>();
+const allOnce = perRequestByKey<string, Promise<PostKey[]>>();
 
-/** It reads from the smaller side: the post's reposts, or the circle. */
-async function readAmongMany(context: Context, post: PostKey, circle: Circle): Promise<PostKey[]> {
-  const { db } = context.platform;
-  const { authorId, id } = post;
-  const [countOf, size] = await Promise.all([
-    loadCounts(MARKS, context, [keyText(post)]),
-    circle.roughSize(context),
-  ]);
-  const reposts = countOf(targetOf(post, REPOST));
-  const read = async (): Promise<PostKey[]> => {
-    let members = await membersOnce(context, circle.name, () => circle.ids(context));
-    if (reposts < size) {
-      const reposters = new Set((await readAll(db, { authorId, id }))[0]?.ids?.split(',').map(BigInt));
-      members = members.filter((member) => reposters.has(member));
-    }
-    return newestFirst(await readEntries(db, { authorId, id, members }));
-  };
-  const probes = Math.min(reposts, size);
-  // The rule must answer, so it reads even past the budget. The feed's source then takes no further batch.
-  context.budget.spendProbes('feeds', probes);
-  return probes > FREE_PROBES ? longRead(context, probes, read) : read();
-}
-
-/** The place of one account's repost, from the forward table. */
-export const entriesBy = async (context: Context, userId: bigint, post: PostKey): Promise<PostKey[]> =>
-  (await loadMarks(context, userId, post)).flatMap(({ entryId }) =>
-    entryId === null ? [] : { authorId: userId, id: entryId },
-  );
-
-const fewOnce = perRequestByKey<string, Promise<Reposter[]>>();
-const manyOnce = perRequestByKey<string, Promise<PostKey[]>>();
-
-/** The places of the circle's reposts, newest first. It has at least those for which `isWanted` holds. */
-export async function entriesIn(
-  context: Context,
-  circle: Circle,
-  post: PostKey,
-  isWanted: (reposter: Reposter) => boolean,
-): Promise<PostKey[]> {
-  const name = keyText(post);
-  const few = await fewOnce(context, name, () =>
-    readFew(context.platform.db, { authorId: post.authorId, id: post.id }),
-  );
-  if (few.length > FEW)
-    return manyOnce(context, `${name} ${circle.name}`, () => readAmongMany(context, post, circle));
-  const entries = few
-    .filter(isWanted)
-    .map(async ({ userId }) => ((await circle.has(context, userId)) ? entriesBy(context, userId, post) : []));
-  return newestFirst((await Promise.all(entries)).flat());
-}
+/** All the circle's reposts of a post, oldest first. It reads from the smaller side: the post's reposts, or the circle. */
+export const entriesIn = (context: Context, circle: Circle, post: PostKey): Promise<PostKey[]> =>
+  allOnce(context, `${keyText(post)} ${circle.name}`, async () => {
+    const { db } = context.platform;
+    const [[counts], size] = await Promise.all([
+      loadCounts(MARKS, context, [keyText(post)]),
+      circle.roughSize(context),
+    ]);
+    const reposts = countIn(counts, REPOST);
+    const read = async (): Promise<PostKey[]> => {
+      const members = await membersOnce(context, circle.name, () => circle.ids(context));
+      if (reposts >= size) return entriesBy(db, members, post);
+      const [row] = await readAllReposters(db, { authorId: post.authorId, id: post.id });
+      const reposters = new Set(row?.ids?.split(',').map(BigInt));
+      return entriesBy(
+        db,
+        members.filter((member) => reposters.has(member)),
+        post,
+      );
+    };
+    const probes = Math.min(reposts, size);
+    // The rule must answer, so it reads even past the budget. The feed's source then takes no further batch.
+    context.budget.spendProbes('feeds', probes);
+    return probes > FREE_PROBES ? longRead(context, probes, read) : read();
+  });

@@ -1,9 +1,9 @@
-import { canSeeContent, loadRelationship } from '@fanline/users';
+import { canSeeContent } from '@fanline/users';
 import type { Resolvers } from '../generated/resolvers.ts';
 import { REPOST, targetOf } from '../marks/association.ts';
 import { isMarkedByViewer, listMarkers, MARK_COUNTS, markCountOf, OWN_MARKS } from '../marks/read.ts';
 import { fromFacts } from '../pipeline/selection.ts';
-import { allowsRepost } from '../policy/seeing.ts';
+import { repostHolds } from '../policy/seeing.ts';
 import { repost, undoRepost } from './repost.ts';
 
 export const resolvers: Resolvers = {
@@ -21,7 +21,7 @@ export const resolvers: Resolvers = {
         args,
         async (viewer, account, relationship) =>
           (viewer.id === post.authorId || canSeeContent(viewer, account, relationship)) &&
-          allowsRepost(post, await loadRelationship(context, account.id, post.authorId)),
+          repostHolds(context, post, account.id),
       ),
   },
 };

@@ -1,87 +1,120 @@
-// The newest posts of a set of authors. Each statement walks one short index range for each author; a plain join would read
-// all of their posts. Citus cannot run these statements, so `sharded.ts` does the same there.
-// The functions named `…Sql` take a query with the column `author_id`, which is called `given` inside.
-import { defineRead, type Platform, type Read } from '@fanline/platform';
-import type { Candidate } from '../hydration/load.ts';
-import { SHOWN_AUTHOR_SQL } from '../policy/prefilters.ts';
+// The newest entries of a set of authors. It takes a short run of each, and then longer ones of only those who may have
+// more for the page. The first runs come from memory, and the rest from Postgres.
+import type { Batch, Context } from '@fanline/platform';
+import { canSeeProfile, loadAccount, type Account } from '@fanline/users';
+import { isNewer, newestFirst, type PostKey } from '../hydration/key.ts';
 import type { Rule } from '../policy/rule.ts';
-import { candidatesOfVersions, versionSql, type Versions } from './cache.ts';
-import { forEachFilter, narrowingOf, WHOLE_FEED, type Narrowing } from './filter.ts';
-import {
-  KEY,
-  NEWEST_FIRST,
-  newestOfAuthorSql,
-  WANTED_TYPES,
-  wantedValues,
-  type Parts,
-  type Wanted,
-} from './range.ts';
-import { newestOnShards } from './sharded.ts';
+import type { Wanted } from './range.ts';
+import { loadTopRuns, readRuns, type Run } from './runs.ts';
 
-/** One author's newest posts, as `post`. Each kind is a range of its own in the index. */
-function inRange({ where, isByKind }: Narrowing, parts: Parts): string {
-  const newest = (condition: string): string => newestOfAuthorSql('given.author_id', condition, parts);
-  if (!isByKind) return `LATERAL (${newest(where)}) AS post`;
-  return `LATERAL (SELECT of_kind.* FROM unnest(:kinds) AS wanted_kind,
-    LATERAL (${newest(`${where} AND kind = wanted_kind`)}) AS of_kind ORDER BY id DESC LIMIT ${parts.limit ?? ':limit'}) AS post`;
+export type Entries = Batch<PostKey, PostKey>;
+
+/** The lengths of the runs that are kept in memory. Passing over echoes needs longer ones. */
+const [SHORT_RUN, LONG_RUN, RUN_OF_ECHOES] = [4, 40, 100];
+
+class Newest {
+  /** Newest first. */
+  readonly keys: PostKey[] = [];
+  /** The authors who may have more for the page, each with the id below which that would be. */
+  open: PostKey[];
+
+  constructor(
+    authorIds: bigint[],
+    private readonly wanted: Wanted,
+  ) {
+    const { before } = wanted.range;
+    const above = before.id + 1n;
+    this.open = authorIds.map((authorId) => ({
+      id: authorId < before.authorId ? above : before.id,
+      authorId,
+    }));
+  }
+
+  /** No older entry can be on the page. */
+  get cutoff(): PostKey {
+    return this.keys[this.wanted.limit - 1] ?? this.wanted.range.oldest;
+  }
+
+  #add(key: PostKey): void {
+    const { keys } = this;
+    if (isNewer(this.cutoff, key)) return;
+    let at = Math.min(keys.length, this.wanted.limit - 1);
+    for (; at > 0 && isNewer(key, keys[at - 1] as PostKey); at--) keys[at] = keys[at - 1] as PostKey;
+    keys[at] = key;
+  }
+
+  /** Takes a run of each open author. One that is shorter than `depth` is all that the author has. */
+  take(runs: (Run | null | undefined)[], depth: number): void {
+    const { isEcho } = this.wanted;
+    const full: PostKey[] = [];
+    let lowId = this.cutoff.id;
+    for (const [index, below] of this.open.entries()) {
+      const run = runs[index];
+      if (!run) continue;
+      const { authorId, ids, originals } = run;
+      for (let at = 0, id; (id = ids[at]) !== undefined && id >= lowId; at++) {
+        const original = isEcho && originals[at];
+        if (id >= below.id || (original && isEcho(original, id))) continue;
+        this.#add({ id, authorId });
+        lowId = this.cutoff.id;
+      }
+      const lastId = ids[depth - 1];
+      if (lastId !== undefined) full.push(lastId < below.id ? { id: lastId, authorId } : below);
+    }
+    this.open = full.filter(({ id }) => id > lowId);
+  }
 }
 
-/**
- * Narrows many authors at one index probe each. Only the :limit authors who posted last can be on the page, and no post of
- * it is older than the last of those. Each row has `author_id`, and `oldest_id`, below which none of the page's posts lies.
- * `checks` ends a FROM clause with the row `post`. It runs after the sort, and only until the limit is reached.
- */
-export const narrowSql = (narrowing: Narrowing, authors: string, checks = ''): string =>
-  `SELECT *, CASE WHEN count(*) OVER () = :limit THEN min(id) OVER () ELSE :oldestId END AS oldest_id FROM (
-    SELECT * FROM (SELECT * FROM (${authors}) AS given, ${inRange(narrowing, { limit: '1' })} ${NEWEST_FIRST} OFFSET 0) AS post
-    ${checks} ${NEWEST_FIRST} LIMIT :limit) AS latest`;
+/** Whoever may see them. Each author must be given once. */
+export async function newestKeys(context: Context, authorIds: bigint[], wanted: Wanted): Promise<Entries> {
+  const { range, limit, filter, isEcho } = wanted;
+  const newest = new Newest(authorIds, wanted);
+  const openIds = (): bigint[] => newest.open.map(({ authorId }) => authorId);
 
-/** For `checks`. Leaving hidden authors out there saves the rules from passing over their posts, batch after batch. */
-export const ONLY_SHOWN_AUTHORS = `WHERE (SELECT ${SHOWN_AUTHOR_SQL} FROM users WHERE id = post.author_id)`;
+  const mayShortRunsDo = authorIds.length * SHORT_RUN >= limit || range.oldest.id > 0n;
+  for (const depth of [...(mayShortRunsDo ? [SHORT_RUN] : []), isEcho ? RUN_OF_ECHOES : LONG_RUN])
+    if (newest.open.length > 0 && !filter.kinds)
+      newest.take(await loadTopRuns(context, openIds(), wanted, depth), depth);
 
-/** The column `versions`, for the newest posts of authors who may be shown. Each has the value of the SQL `beside` with it. */
-export const newestVersionsSql = (
-  narrowing: Narrowing,
-  authors: string,
-  { beside = 'NULL', isNarrowed = false }: { beside?: string; isNarrowed?: boolean },
-): string =>
-  `to_json(array(SELECT ARRAY[${versionSql('post', 'author')}, ${beside}] FROM (${authors}) AS given,
-    LATERAL (SELECT id, xmin FROM users WHERE id = given.author_id AND ${SHOWN_AUTHOR_SQL} OFFSET 0) AS author,
-    ${inRange(narrowing, { columns: `${KEY}, xmin`, oldestId: isNarrowed ? 'given.oldest_id' : undefined })}
-    ${NEWEST_FIRST} LIMIT :limit)) AS versions`;
-
-/** The keys of the newest posts that a whole feed takes, whoever may see them. */
-export function newestKeysSql(authors: string): string {
-  const narrowing = narrowingOf(WHOLE_FEED);
-  return `SELECT post.* FROM (${narrowSql(narrowing, authors)}) AS given,
-    ${inRange(narrowing, { oldestId: 'given.oldest_id' })} ${NEWEST_FIRST} LIMIT :limit`;
+  // A run may start with the entry at `before`, which is not wanted.
+  const deepest = (isEcho ? Math.max(limit, RUN_OF_ECHOES) : limit) + 1;
+  for (let depth = 0; newest.open.length > 0 && depth < deepest;) {
+    const ids = openIds();
+    depth = Math.min(deepest, Math.max(8 * depth, Math.ceil((2 * limit) / ids.length) + 1));
+    const within = { range: { before: range.before, oldest: newest.cutoff }, limit: depth, filter, isEcho };
+    const runs = new Map(
+      (await readRuns(context.platform.db, ids, within)).map((run) => [run.authorId, run]),
+    );
+    if (isEcho) context.budget.spendProbes('feeds', ids.length * depth);
+    newest.take(
+      ids.map((id) => runs.get(id)),
+      depth,
+    );
+  }
+  // Only echoes can leave an author open. The entries are then complete only down to where that author's run has ended.
+  const [stop] = newestFirst(newest.open);
+  const candidates = stop ? newest.keys.filter((key) => !isNewer(stop, key)) : newest.keys;
+  return { candidates, next: candidates[limit - 1] ?? stop ?? null };
 }
 
-const GIVEN = 'SELECT unnest(:authorIds) AS author_id';
-
-const defineNewest = (isNarrowed: boolean): ((filter: Wanted['filter']) => Read<Versions>) =>
-  forEachFilter((narrowing) =>
-    defineRead({
-      name: `read-newest-of-${isNarrowed ? 'many' : 'few'}-${narrowing.name}`,
-      types: { authorIds: 'bigint[]', keptId: 'bigint', ...WANTED_TYPES },
-      text: `SELECT ${newestVersionsSql(narrowing, isNarrowed ? narrowSql(narrowing, GIVEN, ONLY_SHOWN_AUTHORS) : GIVEN, { isNarrowed })}`,
-      mostCalls: isNarrowed ? 1 : undefined,
-    }),
-  );
-const [readOfFew, readOfMany] = [defineNewest(false), defineNewest(true)];
-
-/** Deleted authors are left out, and so are suspended ones but `keptId`. */
+/** Leaves out deleted authors, and suspended ones but `keptId`. That saves the rules from passing over their posts, batch after batch. */
 export async function newestOf(
-  platform: Platform,
+  context: Context,
   authorIds: bigint[],
   wanted: Wanted,
   keptId: bigint,
-): Promise<Candidate[]> {
-  const { db } = platform;
-  if (!db.isPlain) return newestOnShards(platform, authorIds, wanted, keptId);
-  const read = authorIds.length > wanted.limit ? readOfMany : readOfFew;
-  const [row] = await read(wanted.filter)(db, wantedValues(wanted, { authorIds, keptId }));
-  return candidatesOfVersions(platform, row?.versions ?? []);
+): Promise<Entries> {
+  const viewer = { id: keptId, isStaff: false };
+  const isShown = (account?: Account | null): boolean => !!account && canSeeProfile(viewer, account);
+  const entries = await newestKeys(context, authorIds, wanted);
+  const onPage = entries.candidates.map(({ authorId }) => authorId);
+  if ((await loadAccount.many(context, onPage)).every(isShown)) return entries;
+  const accounts = await loadAccount.many(context, authorIds);
+  return newestKeys(
+    context,
+    authorIds.filter((_id, at) => isShown(accounts[at])),
+    wanted,
+  );
 }
 
 /** The rule of a source of authors. A page asks about few of them, which costs less than making a set of all. */

@@ -1,16 +1,13 @@
 // A feed merges sources. The home feed, a list's feed, a profile and a tag's page differ only in their sources and rules.
-import type { Batch, Context, Platform } from '@fanline/platform';
+import type { Context, Platform } from '@fanline/platform';
 import type { Viewer } from '@fanline/users';
-import { BOTTOM, isNewer, newestFirst, postCursor, type PostKey } from '../hydration/key.ts';
-import type { Candidate } from '../hydration/load.ts';
-import { textsOf } from '../hydration/post.ts';
+import { BOTTOM, isNewer, newestFirst, type PostKey } from '../hydration/key.ts';
 import type { Reading } from '../pipeline/check.ts';
 import type { PostList } from '../pipeline/read.ts';
 import { needsOf, type Rule } from '../policy/rule.ts';
+import type { Entries } from './authors.ts';
 import { rulesOf, type Filter } from './filter.ts';
 import type { Wanted } from './range.ts';
-
-export type Entries = Batch<PostKey, PostKey>;
 
 /** Some of a feed's entries, such as the posts of some authors or of a tag. */
 export interface FeedSource {
@@ -27,6 +24,8 @@ export interface Feed extends Reading {
   /** One of `rules`: the post must belong to at least one source. It has the first source's name. */
   inSomeSource: Rule;
   filter: Filter;
+  /** What the request has learnt of echoes so far. */
+  knownEchoes?(context: Context): Wanted['isEcho'];
 }
 
 /** A post is in the feed if it passes the filter, belongs to one of the sources, and passes the rules. */
@@ -53,20 +52,18 @@ export function feedOf(
     filter,
     rules: [...rulesOf(filter), inSomeSource, ...rules],
     costlyRules: [],
+    knownEchoes: undefined,
   };
 }
 
 /** An entry that several sources have comes once. */
-function merge(batches: Entries[], limit: number): Entries {
+export function merge(batches: Entries[], limit: number): Entries {
   // A source with more to give may have any entry below the place where it has stopped.
-  const [stop = null] = newestFirst(batches.flatMap(({ next }) => next ?? []));
-  const known = newestFirst(batches.flatMap(({ candidates }) => candidates)).filter(
+  const [stop = null] = newestFirst(batches.map(({ next }) => next).filter((next) => next !== null));
+  const known = newestFirst(([] as PostKey[]).concat(...batches.map(({ candidates }) => candidates))).filter(
     (key, at, all) => !isNewer(stop ?? BOTTOM, key) && (at === 0 || isNewer(all[at - 1] as PostKey, key)),
   );
-  return {
-    candidates: known.slice(0, limit),
-    next: known.length > limit ? (known[limit - 1] ?? null) : stop,
-  };
+  return { candidates: known.slice(0, limit), next: known[limit - 1] ?? stop };
 }
 
 /** The feed's entries below `before`, down to `oldest`. */
@@ -75,10 +72,13 @@ export const listOfFeed = (context: Context, feed: Feed, before: PostKey, oldest
   rules: feed.rules,
   costlyRules: feed.costlyRules,
   start: before,
-  cursorOf: (candidate: Candidate) =>
-    candidate.post ? textsOf(candidate.post).cursor : postCursor(candidate),
   async source(position, limit) {
-    const wanted = { range: { before: position, oldest }, limit, filter: feed.filter };
+    const wanted = {
+      range: { before: position, oldest },
+      limit,
+      filter: feed.filter,
+      isEcho: feed.knownEchoes?.(context),
+    };
     const batches = await Promise.all(feed.sources.map((source) => source.newest(context, wanted)));
     if (batches.length === 1) return batches[0] ?? null;
     return batches.every((batch) => batch !== null) ? merge(batches, limit) : null;

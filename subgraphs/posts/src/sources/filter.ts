@@ -1,5 +1,5 @@
 import { badInput, checkCount } from '@fanline/platform';
-import { isReply } from '../hydration/post.ts';
+import { isReply, type ShownRow } from '../hydration/post.ts';
 import type { Rule } from '../policy/rule.ts';
 
 const MOST_KINDS = 20;
@@ -44,31 +44,23 @@ export const rulesOf = ({ kinds, reposts, replies }: Filter): Rule[] => [
   ...(kinds ? [{ name: 'of a wanted kind', allows: ({ kind }) => kinds.includes(kind) } satisfies Rule] : []),
 ];
 
-/** How a statement narrows an author's posts for a filter. The rules still decide. */
-export interface Narrowing {
-  /** Ends the statement's name. */
-  name: string;
-  /** A condition on `posts` that one of its partial indexes matches. */
-  where: string;
-  /** Whether the statement also takes only `:kinds`. */
-  isByKind?: true;
-}
+/** The same for a row that is not hydrated yet. A repost's row has its original's kind. */
+export const mayPass = ({ kinds, reposts, replies }: Filter, row: ShownRow): boolean =>
+  row.deletedAt === null &&
+  (replies || !isReply(row)) &&
+  (reposts || row.repostId === null) &&
+  (kinds?.includes(row.kind) ?? true);
 
-/** A statement narrows only as far as one index does, so that it passes over no row that the budget has not counted. */
-export function narrowingOf({ kinds, reposts, replies }: Filter): Narrowing {
-  if (replies) return { name: 'with-replies', where: 'deleted_at IS NULL' };
-  if (kinds) return { name: 'by-kind', where: 'num_nulls(deleted_at, reply_to_id) = 2', isByKind: true };
-  return reposts
-    ? { name: 'in-feeds', where: 'deleted_at IS NULL AND reply_to_id IS NULL' }
-    : { name: 'no-reposts', where: 'num_nulls(deleted_at, reply_to_id, repost_id) = 3' };
-}
+/** Conditions on `posts` that each match one of its partial indexes. */
+export const NARROWINGS = {
+  'with-replies': 'deleted_at IS NULL',
+  'by-kind': 'num_nulls(deleted_at, reply_to_id) = 2',
+  'in-feeds': 'deleted_at IS NULL AND reply_to_id IS NULL',
+  'no-reposts': 'num_nulls(deleted_at, reply_to_id, repost_id) = 3',
+};
 
-/** Makes a statement once for each way to narrow. */
-export function forEachFilter<Made>(make: (narrowing: Narrowing) => Made): (filter: Filter) => Made {
-  const made = new Map<string, Made>();
-  return (filter) => {
-    const narrowing = narrowingOf(filter);
-    if (!made.has(narrowing.name)) made.set(narrowing.name, make(narrowing));
-    return made.get(narrowing.name) as Made;
-  };
-}
+export type Narrowing = keyof typeof NARROWINGS;
+
+/** A statement narrows only as far as one index does, so that it passes over no row that the budget has not counted. The rules still decide. */
+export const narrowingOf = ({ kinds, reposts, replies }: Filter): Narrowing =>
+  replies ? 'with-replies' : kinds ? 'by-kind' : reposts ? 'in-feeds' : 'no-reposts';

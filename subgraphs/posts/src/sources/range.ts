@@ -13,6 +13,8 @@ export interface Wanted {
   range: Range;
   limit: number;
   filter: Filter;
+  /** Set once the feed has met many echoes. A source may leave out a repost with this id if it is true of the original's `keyText`. */
+  isEcho?: (original: string, id: bigint) => boolean;
 }
 
 /** The parameters of a statement that reads what is wanted. */
@@ -38,18 +40,3 @@ export const wantedValues = (
   kinds: filter.kinds ?? [],
   ...own,
 });
-
-export const KEY = 'id, author_id AS "authorId"';
-export const NEWEST_FIRST = 'ORDER BY post.id DESC, post."authorId" DESC';
-
-export type Parts = Partial<Record<'columns' | 'limit' | 'oldestId', string>>;
-
-/** One author's newest posts in the range that meet the condition. All the arguments are SQL. */
-export const newestOfAuthorSql = (
-  author: string,
-  condition: string,
-  { columns = KEY, limit = ':limit', oldestId = ':oldestId' }: Parts,
-): string =>
-  `SELECT ${columns} FROM posts WHERE author_id = ${author} AND ${condition} AND id BETWEEN ${oldestId} AND :beforeId
-    AND (id < :beforeId OR ${author} < :beforeAuthorId) AND (id > :oldestId OR ${author} >= :oldestAuthorId)
-    ORDER BY id DESC LIMIT ${limit}`;

@@ -14,6 +14,7 @@ import type { VisiblePost } from '../policy/seeing.ts';
 import { noSuchPost, requireAllowed, requirePostTo } from '../posts/act.ts';
 import { addToPostCounts, lockAccount } from '../posts/count.ts';
 import { postDeleted, postUpdated, toPostChange } from '../posts/events.ts';
+import { changesOf } from '../sources/runs.ts';
 import { changedFields, checkFields, refuseRootFields, requireContent, requireStorable } from './content.ts';
 import { digestOf } from './digest.ts';
 import { ERASED, FIELDS, initialValuesOf, type Field, type Fields, type FieldsInput } from './fields.ts';
@@ -62,6 +63,7 @@ export async function updatePost(context: Context, input: UpdateInput): Promise<
     if (changed.length === 0) return before;
     const { text, audience } = fields;
     if (audience < before.audience) await wideningGate(tx);
+    tx.changes(...changesOf(before));
     const after = await tx.prisma.post.update({
       where,
       data: {
@@ -100,6 +102,7 @@ export async function deletePost(
     const before = await tx.prisma.post.findUnique({ where });
     if (!before) throw noSuchPost();
     if (before.deletedAt) return;
+    tx.changes(...changesOf(before));
     const data = { ...initialValuesOf(ERASED), version: before.version + 1, deletedAt: new Date() };
     emit(postDeleted, authorId, { ...toPostChange(await tx.prisma.post.update({ where, data })), staff });
     if (!isReply(before)) await addToPostCounts(tx, authorId, [[before.audience, -1]]);

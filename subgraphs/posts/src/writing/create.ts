@@ -13,6 +13,7 @@ import { requirePostTo } from '../posts/act.ts';
 import { accountLock, countOnePostSql } from '../posts/count.ts';
 import { postCreated, textOfKey, toPostChange } from '../posts/events.ts';
 import { tagsIn } from '../tags/find.ts';
+import { changesOf } from '../sources/runs.ts';
 import { digestOf } from './digest.ts';
 import {
   checkCreatedAt,
@@ -94,7 +95,15 @@ async function store(context: Context, draft: Draft, createdAt: Date | null): Pr
       untagged: tagsIn(post.text).length === 0 ? 1 : undefined,
       mentioned: newlyMentioned(post),
     };
-    if (await insertPost(platform, { locks: [accountLock(authorId)], values, kind: postCreated, data }))
+    if (
+      await insertPost(platform, {
+        locks: [accountLock(authorId)],
+        values,
+        changed: changesOf(post),
+        kind: postCreated,
+        data,
+      })
+    )
       return post;
     if (clientId !== null && (await platform.db.prisma.post.count({ where: { authorId, clientId } })) > 0) {
       await uncount();

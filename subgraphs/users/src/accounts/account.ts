@@ -1,4 +1,12 @@
-import { byOwners, columnsOf, defineIdLoader, defineLoader, parseId, Prisma } from '@fanline/platform';
+import {
+  byOwners,
+  columnsOf,
+  defineIdLoader,
+  defineLoader,
+  keptInMemory,
+  parseId,
+  Prisma,
+} from '@fanline/platform';
 import type { Context, Platform, Statement, Transaction, User } from '@fanline/platform';
 
 /** What the resolvers of `User` get, in every subgraph. */
@@ -24,7 +32,7 @@ export const readAccounts = byOwners<Account>(
 );
 
 /** Loads an account whoever is asking. To show one, use `find.ts`. */
-export const loadAccount = defineIdLoader(readAccounts);
+export const loadAccount = keptInMemory('account', defineIdLoader(readAccounts));
 
 export const readDeleted = byOwners<{ id: bigint }>(
   'read-deleted-accounts',

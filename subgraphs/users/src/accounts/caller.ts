@@ -25,11 +25,8 @@ export const callerAccount = perRequest(async (context): Promise<Account | null>
   return account?.deleted === false ? account : null;
 });
 
-/** The caller's id, once some read of this request has found that it is still theirs. */
-const confirmedOf = perRequest((): { id?: bigint } => ({}));
-
 export const viewerOf = perRequest(async (context): Promise<Viewer> => ({
-  id: confirmedOf(context).id ?? (await callerAccount(context))?.id ?? null,
+  id: (await callerAccount(context))?.id ?? null,
   isStaff: context.caller.isStaff,
 }));
 
@@ -97,27 +94,4 @@ export const staffOf = ({ caller }: Context): string => caller.subject ?? 'servi
 export async function requireStaffWriter(context: Context): Promise<void> {
   requireStaff(context);
   refuseIfSuspended(await callerAccount(context));
-}
-
-/**
- * Runs a read for the caller's account without first loading the account. The read must check that the id
- * still belongs to the subject, and throw `noAccount` if not.
- */
-export async function readAsCaller<Result>(
-  context: Context,
-  read: (id: bigint, subject: string) => Promise<Result>,
-): Promise<Result> {
-  const { subject } = context.caller;
-  const id = subject === null ? undefined : accountIds(context.platform).get(subject);
-  if (subject !== null && id !== undefined) {
-    try {
-      const result = await read(id, subject);
-      confirmedOf(context).id = id;
-      return result;
-    } catch (error) {
-      if (!(error instanceof Refusal && error.code === 'ACCOUNT_REQUIRED')) throw error;
-    }
-  }
-  const account = await requireAccount(context);
-  return read(account.id, account.subject);
 }

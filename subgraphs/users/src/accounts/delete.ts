@@ -6,7 +6,7 @@ import { noSuchAccount } from './find.ts';
 import { handleKey } from './handle.ts';
 import { BLANK_PROFILE } from './profile.ts';
 import { keepRemains } from './remains.ts';
-import { lockProfile } from './save.ts';
+import { lockProfile, updateRow } from './save.ts';
 
 /**
  * Marking the account as deleted hides everything of it at once. The features' erasures then remove their rows. False
@@ -18,10 +18,7 @@ function markDeleted(platform: Platform, id: bigint, staff?: string): Promise<bo
     if (!account) return false;
     const { handle, subject } = account;
     const version = account.version + 1;
-    await tx.prisma.user.update({
-      where: { id },
-      data: { ...BLANK_PROFILE, subject: '', deleted: true, version },
-    });
+    await updateRow(tx, id, { ...BLANK_PROFILE, subject: '', deleted: true, version });
     for (const key of [handleKey(handle), subjectKey(subject)])
       await tx.prisma.userKey.deleteMany({ where: { key } });
     await keepRemains(tx, account);

@@ -1,6 +1,7 @@
 // The steps that every way of creating or changing an account shares. Each runs in the caller's transaction.
 import { columnsOf, Prisma, Refusal } from '@fanline/platform';
 import type { Emit, Statement, Transaction, User } from '@fanline/platform';
+import { loadAccount } from './account.ts';
 import { accountOpened, accountUpdated, privacyChanged } from './events.ts';
 import { handleKey } from './handle.ts';
 import { addOpening } from './openings.ts';
@@ -15,6 +16,11 @@ const lockRow: Statement<User> = {
 /** Locks the account and reads it again. Null if it has been deleted. */
 export const lockProfile = async (tx: Transaction, id: bigint): Promise<User | null> =>
   (await tx.query(lockRow, id))[0] ?? null;
+
+export function updateRow(tx: Transaction, id: bigint, data: Partial<User>): Promise<User> {
+  tx.changes(loadAccount.nameOf(id));
+  return tx.prisma.user.update({ where: { id }, data });
+}
 
 /** False if the key is taken. Waits for a transaction that is taking it. */
 export async function claimKey(tx: Transaction, key: string, userId: bigint): Promise<boolean> {
@@ -69,5 +75,5 @@ export async function saveProfile(
     emit(accountOpened, id, {});
     await addOpening(tx, id);
   }
-  return tx.prisma.user.update({ where: { id }, data: { ...changes, version } });
+  return updateRow(tx, id, { ...changes, version });
 }

@@ -5,7 +5,7 @@ import { accountRestored, accountSuspended } from './events.ts';
 import { findAccountByPublicId, noSuchAccount } from './find.ts';
 import { requireAllowedOrigins } from './media.ts';
 import { checkProfile, type ProfileInput } from './profile.ts';
-import { lockProfile, moveHandles, saveProfile } from './save.ts';
+import { lockProfile, moveHandles, saveProfile, updateRow } from './save.ts';
 
 export async function updateAccount(context: Context, input: ProfileInput): Promise<Account> {
   const { id } = await requireWriter(context);
@@ -29,6 +29,6 @@ export async function setSuspended(context: Context, userId: string, suspended: 
     if (before.suspended === suspended) return before;
     const version = before.version + 1;
     emit(suspended ? accountSuspended : accountRestored, account.id, { version, staff: staffOf(context) });
-    return tx.prisma.user.update({ where: { id: account.id }, data: { suspended, version } });
+    return updateRow(tx, account.id, { suspended, version });
   });
 }

@@ -20,7 +20,7 @@ import {
   type FollowChange,
 } from '../relationships/change.ts';
 import type { Parties } from '../relationships/parties.ts';
-import { readWholeRelationship } from '../relationships/relationship.ts';
+import { readRelationship } from '../relationships/relationship.ts';
 import { isBlockedEitherWay, type Standing } from '../visibility/rules.ts';
 import { FOLLOWING, NONE, REQUESTED } from '../visibility/states.ts';
 
@@ -75,7 +75,7 @@ export const follow = (context: Context, { me, user }: Parties): Promise<void> =
   inWriteQueue(context.platform, me.id, async () => {
     const { platform } = context;
     for (let target = user, isFirstTry = true; ; isFirstTry = false) {
-      const before = await readWholeRelationship(platform, me.id, user.id);
+      const before = await readRelationship(platform, me.id, user.id);
       const change = await decideFollow(platform, before, target);
       // A repeat changes nothing, so it is not counted against a limit.
       if (!change) return;
@@ -101,7 +101,7 @@ const endFollow = (platform: Platform, followerId: bigint, followedId: bigint): 
 export const unfollow = ({ platform }: Context, { me, user }: Parties): Promise<void> =>
   inWriteQueue(platform, me.id, async () => {
     for (;;) {
-      const before = await readWholeRelationship(platform, me.id, user.id);
+      const before = await readRelationship(platform, me.id, user.id);
       if (before.closeFriendOf) return endFollow(platform, me.id, user.id);
       if (before.state === NONE || (await saveUnfollow(platform, before, NOT_FOLLOWING))) return;
     }

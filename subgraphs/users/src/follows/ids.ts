@@ -5,24 +5,32 @@ import { FOLLOWING } from '../visibility/states.ts';
 
 type Ids = { ids: string | null };
 
-/** A condition on `relationships`: followed, and not muted at the time `:now`. It narrows a read; the rules still decide. */
-export const UNMUTED_FOLLOW_SQL = `state = ${FOLLOWING} AND (muted_at IS NULL OR muted_until <= :now)`;
-
 const types = { userId: 'bigint', now: 'timestamptz', limit: 'bigint' };
+
+const IDS = `SELECT string_agg(other_id::text, ',') AS ids FROM`;
 
 const defineOwnIds = (name: string, where: string): Read<Ids> =>
   defineRead({
     name,
     types,
-    text: `SELECT string_agg(other_id::text, ',') AS ids FROM (SELECT other_id FROM relationships WHERE user_id = :userId AND ${where}) AS own`,
+    text: `${IDS} relationships WHERE user_id = :userId AND ${where}`,
+    ofEach: true,
     mostCalls: 1,
   });
+// The follows come from an index alone, which has no mutes.
 const readFollowed = defineOwnIds('read-followed-ids', `state = ${FOLLOWING}`);
-const readUnmuted = defineOwnIds('read-unmuted-ids', UNMUTED_FOLLOW_SQL);
-const readLatest = defineOwnIds(
-  'read-latest-unmuted-ids',
-  `${UNMUTED_FOLLOW_SQL} ORDER BY since DESC LIMIT :limit`,
+const readMuted = defineOwnIds(
+  'read-muted-ids',
+  'muted_at IS NOT NULL AND (muted_until IS NULL OR muted_until > :now)',
 );
+
+const readLatest = defineRead<Ids>({
+  name: 'read-latest-unmuted-ids',
+  types,
+  text: `${IDS} (SELECT other_id FROM relationships WHERE user_id = :userId AND state = ${FOLLOWING}
+    AND (muted_at IS NULL OR muted_until <= :now) ORDER BY since DESC LIMIT :limit) AS latest`,
+  mostCalls: 1,
+});
 
 const readFollowers = defineRead<Ids>({
   name: 'read-follower-ids',
@@ -45,8 +53,13 @@ export const followedByCaller = perRequest(async (context): Promise<bigint[]> =>
   return id === null ? [] : followedIds(context.platform, id);
 });
 
-export const unmutedFollowedIds = async ({ db }: Platform, userId: bigint): Promise<bigint[]> =>
-  split(await readUnmuted(db, { userId, now: new Date() })).map(BigInt);
+export async function unmutedFollowedIds(platform: Platform, userId: bigint): Promise<bigint[]> {
+  const [followed, muted] = await Promise.all([
+    followedIds(platform, userId),
+    readMuted(platform.db, { userId, now: new Date() }).then((rows) => new Set(split(rows).map(BigInt))),
+  ]);
+  return muted.size > 0 ? followed.filter((id) => !muted.has(id)) : followed;
+}
 
 /** Use these only to deliver posts. They come from the index, which may lag and so never grants access. */
 export const someFollowerIds = async ({ db }: Platform, userId: bigint, limit: number): Promise<string[]> =>

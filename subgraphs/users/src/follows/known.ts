@@ -4,7 +4,7 @@ import { batchOf, defineRead, MOST_PROBES_CHARGED, perRequestByKey, probingRead 
 import type { Batch, Context, PageArgs } from '@fanline/platform';
 import type { AccountConnection } from '../accounts/list.ts';
 import { PAGE_TYPES, PAGES_IN_A_STATEMENT, pageByTime, type Dated } from '../relationships/list.ts';
-import { loadRelationship } from '../relationships/relationship.ts';
+import { loadRelationship } from '../relationships/standing.ts';
 import { FOLLOWING } from '../visibility/states.ts';
 import { loadFollowerCount, loadFollowingCount } from './counts.ts';
 

@@ -4,7 +4,7 @@ import { findAccountByPublicId } from '../accounts/find.ts';
 import type { Resolvers } from '../generated/resolvers.ts';
 import { whenContentVisible, whenSelfOrStaff } from '../relationships/content.ts';
 import { onAnyAccount, onVisibleAccount } from '../relationships/parties.ts';
-import { loadRelationship } from '../relationships/relationship.ts';
+import { loadRelationship } from '../relationships/standing.ts';
 import { FOLLOWING } from '../visibility/states.ts';
 import { loadFollowerCount, loadFollowingCount } from './counts.ts';
 import { acceptFollowRequest, follow, removeFollower, unfollow } from './follow.ts';

@@ -2,7 +2,7 @@ import { ofCaller } from '../accounts/caller.ts';
 import type { Resolvers } from '../generated/resolvers.ts';
 import { defineOwnList } from '../relationships/list.ts';
 import { onAnyAccount } from '../relationships/parties.ts';
-import { loadRelationship } from '../relationships/relationship.ts';
+import { loadRelationship } from '../relationships/standing.ts';
 import { isMuted } from '../visibility/rules.ts';
 import { mute, unmute } from './mute.ts';
 

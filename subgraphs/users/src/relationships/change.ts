@@ -11,10 +11,12 @@ import type {
   Transaction,
   Types,
 } from '@fanline/platform';
+import { isBlockedEitherWay } from '../visibility/rules.ts';
 import { FOLLOWING, NONE, REQUESTED } from '../visibility/states.ts';
 import { blockEnded, blockStarted, followEnded, followRequested, followStarted } from './events.ts';
 import { lockRelationships, relationshipsLock } from './lock.ts';
 import { findRelationship } from './relationship.ts';
+import { nameOfBlock } from './standing.ts';
 
 export type Change = Partial<Omit<Relationship, 'userId' | 'otherId' | 'version'>>;
 
@@ -74,6 +76,7 @@ export async function saveChange(
   const { userId, otherId, ...fields } = after;
   const where = { userId_otherId: { userId, otherId } };
   await tx.prisma.relationship.upsert({ where, create: after, update: fields, select: { version: true } });
+  if (isBlockedEitherWay(after) !== isBlockedEitherWay(before)) tx.changes(nameOfBlock(userId, otherId));
 
   if (after.state === before.state) return null;
   await tx.query(moveCounts.statement, ...moveCounts.valuesIn(movesOf(before, after.state)));

@@ -2,7 +2,7 @@ import type { Context } from '@fanline/platform';
 import type { Account } from '../accounts/account.ts';
 import { viewerOf } from '../accounts/caller.ts';
 import { canSeeContent, isSelfOrStaff } from '../visibility/rules.ts';
-import { loadRelationship } from './relationship.ts';
+import { loadRelationship } from './standing.ts';
 
 /** Makes the resolver of a field of User that is null unless the caller may see the account's content. */
 export const whenContentVisible =

@@ -2,7 +2,7 @@ import { viewerOf } from '../accounts/caller.ts';
 import type { Resolvers } from '../generated/resolvers.ts';
 import { isMuted } from '../visibility/rules.ts';
 import { FOLLOWING, REQUESTED } from '../visibility/states.ts';
-import { loadRelationship } from './relationship.ts';
+import { loadRelationship } from './standing.ts';
 
 export const resolvers: Resolvers = {
   User: {

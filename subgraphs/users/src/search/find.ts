@@ -15,7 +15,7 @@ import type { Account } from '../accounts/account.ts';
 import { viewerOf } from '../accounts/caller.ts';
 import { pageOfAccounts, type AccountConnection } from '../accounts/list.ts';
 import { followedByCaller } from '../follows/ids.ts';
-import { loadRelationship } from '../relationships/relationship.ts';
+import { loadRelationship } from '../relationships/standing.ts';
 import { FOLLOWING } from '../visibility/states.ts';
 import { endOfPrefix, termsOf, toPrefix } from './terms.ts';
 

@@ -1,5 +1,5 @@
 import { emitSql, type Emit, type Statement, type Transaction, type User } from '@fanline/platform';
-import { readDeleted } from '../accounts/account.ts';
+import { loadAccount, readDeleted } from '../accounts/account.ts';
 import { accountCreated, accountSuspended } from '../accounts/events.ts';
 import type { Profile } from '../accounts/profile.ts';
 import { digestOf } from '../accounts/remains.ts';
@@ -57,6 +57,7 @@ export async function insertAccount(
   const version = suspended ? 2 : 1;
   emit(accountCreated, account.id, { version: 1, staff });
   if (suspended) emit(accountSuspended, account.id, { version });
+  tx.changes(loadAccount.nameOf(account.id));
   return tx.prisma.user.create({
     data: { displayName: account.handle, ...account, suspended, version, createdAt: new Date() },
   });

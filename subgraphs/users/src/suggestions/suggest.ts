@@ -15,7 +15,7 @@ import DataLoader from 'dataloader';
 import { requireAccount } from '../accounts/caller.ts';
 import { pageOfAccounts, type AccountConnection } from '../accounts/list.ts';
 import { followedByCaller } from '../follows/ids.ts';
-import { loadRelationship } from '../relationships/relationship.ts';
+import { loadRelationship } from '../relationships/standing.ts';
 import { isSuggestible } from '../visibility/rules.ts';
 import { storeSuggestions } from './batch.ts';
 import { popularAccounts } from './popular.ts';

@@ -6,8 +6,11 @@ import { FOLLOWING, NONE } from './states.ts';
 /** What the rules read of an account. */
 type AccountState = Pick<User, 'id' | 'isPrivate' | 'suspended' | 'deleted'>;
 
-/** What reads need of a relationship: how one account stands to another now. */
-export type Standing = Omit<Relationship, 'since' | 'version' | 'askedAtOpening' | 'wasCloseFriend'>;
+/** What reads need of a relationship: how one account stands to another now. Many others may share one such object. */
+export type Standing = Omit<
+  Relationship,
+  'otherId' | 'since' | 'version' | 'askedAtOpening' | 'wasCloseFriend'
+>;
 
 /** Whom the rules decide for. `id` is null for a caller with no account. */
 export interface Viewer {

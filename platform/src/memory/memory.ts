@@ -1,0 +1,104 @@
+// The shared rows that one process keeps. It knows nothing of Postgres: `reader.ts` tells it what to drop.
+import { LRUCache } from 'lru-cache';
+
+/** SQL that is typed by hand writes no journal, so no row is used for longer than this. */
+const LIFE_MS = 300_000;
+/** What a row takes besides its value. */
+const CELL_BYTES = 250;
+
+export type Key = string | bigint;
+
+/** The place of one row. It has no value while the row is being loaded. */
+interface Cell {
+  shelf: Shelf;
+  key: Key;
+  value: unknown;
+  usedUntil: number;
+}
+
+/** The rows of one loader. Several shelves may have the same topic, and then one entry drops the key from each. */
+export interface Shelf {
+  topic: string;
+  cells: Map<Key, Cell>;
+}
+
+/** An estimate for V8. It counts two bytes for a character, which leaves room for what is later noted on a row. */
+function bytesOf(value: unknown): number {
+  if (typeof value === 'string') return 24 + 2 * value.length;
+  if (typeof value !== 'object' || value === null) return typeof value === 'bigint' ? 32 : 8;
+  if (value instanceof Map) return 200 + 40 * value.size;
+  let bytes = 64;
+  for (const part of Object.values(value)) bytes += bytesOf(part);
+  return bytes;
+}
+
+export class Memory {
+  readonly #shelves = new Map<string, Shelf[]>();
+  /** Nothing is read through this, so the rows that were loaded first go first. A row lives only minutes anyway. */
+  readonly #kept: LRUCache<Cell, Cell>;
+  /** Of the latest read of the journal, which spares each use of a row a look at the clock. */
+  now = 0;
+
+  constructor(
+    mostBytes: number,
+    private readonly mayKeep: (topic: string, key: Key) => boolean,
+  ) {
+    this.#kept = new LRUCache({ maxSize: mostBytes, dispose: ({ shelf, key }) => shelf.cells.delete(key) });
+  }
+
+  get bytes(): number {
+    return this.#kept.calculatedSize;
+  }
+
+  newShelf(topic: string): Shelf {
+    const shelf = { topic, cells: new Map() };
+    this.#shelves.set(topic, [...(this.#shelves.get(topic) ?? []), shelf]);
+    return shelf;
+  }
+
+  /** Undefined if the row is not here. */
+  get({ cells }: Shelf, key: Key): unknown {
+    const cell = cells.get(key);
+    return cell && cell.usedUntil > this.now ? cell.value : undefined;
+  }
+
+  /** Calls `load`, and keeps each row that was not dropped while that ran. Such a row may be from before its change. */
+  async keep<Value>(shelf: Shelf, keys: Key[], load: () => Promise<Value[]>): Promise<Value[]> {
+    const cells = keys.map((key) => this.#cellToLoad(shelf, key));
+    let values: Value[] = [];
+    try {
+      return (values = await load());
+    } finally {
+      for (const [at, cell] of cells.entries()) {
+        if (!cell || cell.value !== undefined || shelf.cells.get(cell.key) !== cell) continue;
+        cell.value = values[at];
+        if (cell.value !== undefined) this.#kept.set(cell, cell, { size: CELL_BYTES + bytesOf(cell.value) });
+        if (!this.#kept.has(cell)) shelf.cells.delete(cell.key);
+      }
+    }
+  }
+
+  #cellToLoad(shelf: Shelf, key: Key): Cell | null {
+    const known = shelf.cells.get(key);
+    if (known && known.value === undefined) return known;
+    if (known) this.#kept.delete(known);
+    if (!this.mayKeep(shelf.topic, key)) return null;
+    const cell = { shelf, key, value: undefined, usedUntil: this.now + LIFE_MS };
+    shelf.cells.set(key, cell);
+    return cell;
+  }
+
+  /** `name` is a `RowName`. */
+  drop(name: string): void {
+    const [topic = '', text = ''] = name.split(/ (.*)/);
+    for (const { cells } of this.#shelves.get(topic) ?? []) {
+      const cell = cells.get(text) ?? (/^\d+$/.test(text) ? cells.get(BigInt(text)) : undefined);
+      if (cell && !this.#kept.delete(cell)) cells.delete(cell.key);
+    }
+  }
+
+  empty(): void {
+    for (const shelves of this.#shelves.values()) for (const { cells } of shelves) cells.clear();
+    this.#kept.clear();
+  }
+}

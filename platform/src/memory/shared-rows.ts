@@ -1,0 +1,60 @@
+// A shared row is the same for every reader, as a post or a count is. Queries take it from the process's memory. Writes and
+// background work never do.
+import { perRequest, type Context } from '../graphql/context.ts';
+import type { Loader } from '../graphql/loader.ts';
+import { upToDate, type Platform } from '../platform.ts';
+import { loadLacking } from '../process/batch.ts';
+import { oncePer } from '../process/once-per.ts';
+import type { RowName } from './journal.ts';
+import type { Key, Memory } from './memory.ts';
+import { JournalReader } from './reader.ts';
+
+export interface SharedRows<Id, Value> extends Loader<Id, Value> {
+  /** Every write that adds, changes or deletes a row must put this in the journal. */
+  nameOf(key: Id): RowName;
+}
+
+const readerOf = oncePer((platform: Platform) => new JournalReader(platform));
+
+/**
+ * Gives the memory once it is no older than this moment. A query needs that once. It needs it again only if its next
+ * rows must be no older than something else that it has read.
+ */
+export const catchUp = ({ isQuery, platform }: Context): Promise<Memory | null> | null =>
+  isQuery && platform.config.MEMORY_MB > 0 ? readerOf(platform).catchUp() : null;
+
+const memoryFor = perRequest(catchUp);
+
+/** The loader, with its rows kept between requests. That a row does not exist is kept too. Nobody may change a row that it gives. */
+export function keptInMemory<Id extends Key, Value>(
+  topic: string,
+  loader: Loader<Id, Value>,
+): SharedRows<Id, Value> {
+  const shelfIn = oncePer((memory: Memory) => memory.newShelf(topic));
+
+  async function many(context: Context, keys: Id[]): Promise<(Value | null)[]> {
+    const memory = await memoryFor(context);
+    if (!memory) return loader.many(context, keys);
+    const [shelf, { rows }] = [shelfIn(memory), readerOf(context.platform)];
+    const values = keys.map((key) => memory.get(shelf, key) as Value | null | undefined);
+    const lacking = values.includes(undefined) ? keys.filter((_key, at) => values[at] === undefined) : [];
+    rows.found += keys.length - lacking.length;
+    rows.loaded += lacking.length;
+    if (lacking.length === 0) return values as (Value | null)[];
+    // The query's own replica may lack a change whose entry has been read since the query began.
+    const load = async (): Promise<(Value | null)[]> =>
+      loader.freshMany(await upToDate(context.platform), lacking);
+    return loadLacking(
+      values,
+      (value) => value,
+      () => memory.keep(shelf, lacking, load),
+    );
+  }
+
+  return Object.assign(async (context: Context, key: Id) => (await many(context, [key]))[0] ?? null, {
+    many,
+    fresh: loader.fresh,
+    freshMany: loader.freshMany,
+    nameOf: (key: Id): RowName => `${topic} ${key}`,
+  });
+}

@@ -1,0 +1,113 @@
+// Reads how accounts stand to one another. A viewer's own rows come from Postgres in every request. Whether a block stands
+// between two others is a shared row.
+import {
+  byKeys,
+  columnOf,
+  columnsOf,
+  defineRead,
+  defineRowLoader,
+  defineTextKeyLoader,
+} from '@fanline/platform';
+import { keptInMemory, perRequestByKey, Prisma, type Context, type RowName } from '@fanline/platform';
+import type { Standing } from '../visibility/rules.ts';
+import { KEY, noRelationship } from './relationship.ts';
+
+const {
+  otherId: _otherId,
+  since: _since,
+  version: _version,
+  askedAtOpening: _asked,
+  wasCloseFriend: _was,
+  ...FIELDS
+} = Prisma.RelationshipScalarFieldEnum;
+const COLUMNS = columnsOf(FIELDS, 'relationships');
+
+const loadRow = defineRowLoader(
+  byKeys<Standing & { otherId: bigint }>(
+    'read-standing',
+    `${COLUMNS}, other_id AS "otherId"`,
+    'relationships',
+    KEY,
+  ),
+  ({ userId, otherId }): [bigint, bigint] => [userId, otherId],
+);
+
+// Nearly all the rows of a page are plain follows, so rows that are alike come as one.
+const readAlike = defineRead<Standing & { otherIds: string }>({
+  name: 'read-standings',
+  types: { userId: 'bigint', otherIds: 'bigint[]' },
+  text: `SELECT ${COLUMNS}, string_agg(other_id::text, ',') AS "otherIds" FROM relationships
+    WHERE user_id = :userId AND other_id = ANY(:otherIds) GROUP BY ${Object.keys(FIELDS).map(columnOf).join()}`,
+  ofEach: true,
+  mostCalls: 100,
+  isShort: true,
+});
+
+/** By the other account, a row or the read that will bring it. */
+type Known = Map<bigint, Standing | Promise<void>>;
+
+const knownOnce = perRequestByKey<bigint, Known>();
+
+const knownOf = (context: Context, userId: bigint): Known =>
+  knownOnce(context, userId, () => new Map([[userId, noRelationship(userId, userId)]]));
+
+/** One account's rows about a page's accounts, each once in a request. Nobody has one about themselves, and a null has none. */
+export async function loadStandings(
+  context: Context,
+  userId: bigint | null,
+  otherIds: bigint[],
+): Promise<Standing[]> {
+  if (userId === null) return Array<Standing>(otherIds.length).fill(noRelationship(0n, 0n));
+  const known = knownOf(context, userId);
+  const lacking = otherIds.filter((id) => !known.has(id));
+  if (lacking.length > 0) {
+    const reading = readAlike(context.platform.db, { userId, otherIds: lacking }).then((groups) => {
+      const none = known.get(userId) as Standing;
+      for (const id of lacking) known.set(id, none);
+      for (const group of groups) for (const id of group.otherIds.split(',')) known.set(BigInt(id), group);
+    });
+    for (const id of lacking) known.set(id, reading);
+    await reading;
+  }
+  const standings: Standing[] = [];
+  for (const id of otherIds) {
+    let standing = known.get(id);
+    if (standing instanceof Promise) standing = (await standing, known.get(id));
+    standings.push(standing as Standing);
+  }
+  return standings;
+}
+
+/** The same for one pair. The pairs of one turn are read together, whoever's rows they are. */
+export async function loadRelationship(
+  context: Context,
+  userId: bigint | null,
+  otherId: bigint,
+): Promise<Standing> {
+  if (userId === null || knownOf(context, userId).has(otherId))
+    return (await loadStandings(context, userId, [otherId]))[0] as Standing;
+  return (await loadRow(context, [userId, otherId])) ?? noRelationship(userId, otherId);
+}
+
+const loadBlock = keptInMemory(
+  'block',
+  defineTextKeyLoader(
+    byKeys<{ pair: string }>(
+      'read-blocks',
+      `user_id::text || ':' || other_id::text AS pair`,
+      'relationships',
+      KEY,
+      'AND (blocked_at IS NOT NULL OR blocked_by) IS TRUE OFFSET 0',
+    ),
+    ({ pair }) => pair,
+  ),
+);
+
+export type Pair = `${bigint}:${bigint}`;
+
+export const nameOfBlock = (userId: bigint, otherId: bigint): RowName =>
+  loadBlock.nameOf(`${userId}:${otherId}`);
+
+/** For each pair of accounts, whether either blocks the other. */
+export const loadBlocks = async (context: Context, pairs: Pair[]): Promise<boolean[]> =>
+  (await loadBlock.many(context, pairs)).map((block) => block !== null);
