@@ -53,8 +53,8 @@ test.runIf(CAN_COUNT_STATEMENTS)('the statements for a page do not grow with hid
     await app.startWorkers();
     return length;
   };
-  const [few, many] = [await countWith(50), await countWith(300)];
-  expect([many, few < 15]).toEqual([few, true]);
+  const [few, many] = [await countWith(300), await countWith(900)];
+  expect([many, few < 10]).toEqual([few, true]);
 });
 
 test('a page shows a change by hand once that is in the journal', async () => {

@@ -38,6 +38,9 @@ export class Memory {
   readonly #kept: LRUCache<Cell, Cell>;
   /** Of the latest read of the journal, which spares each use of a row a look at the clock. */
   now = 0;
+  /** Rows so far. */
+  asked = 0;
+  loaded = 0;
 
   constructor(
     mostBytes: number,
@@ -56,14 +59,18 @@ export class Memory {
     return shelf;
   }
 
-  /** Undefined if the row is not here. */
-  get({ cells }: Shelf, key: Key): unknown {
-    const cell = cells.get(key);
-    return cell && cell.usedUntil > this.now ? cell.value : undefined;
+  /** Undefined for each row that is not here. */
+  get({ cells }: Shelf, keys: Key[]): unknown[] {
+    this.asked += keys.length;
+    return keys.map((key) => {
+      const cell = cells.get(key);
+      return cell && cell.usedUntil > this.now ? cell.value : undefined;
+    });
   }
 
   /** Calls `load`, and keeps each row that was not dropped while that ran. Such a row may be from before its change. */
   async keep<Value>(shelf: Shelf, keys: Key[], load: () => Promise<Value[]>): Promise<Value[]> {
+    this.loaded += keys.length;
     const cells = keys.map((key) => this.#cellToLoad(shelf, key));
     let values: Value[] = [];
     try {

@@ -2,7 +2,7 @@
 // says nothing of that, since its transaction may have stayed open for hours.
 import type { Job } from '../jobs/job.ts';
 import type { Statement } from '../postgres/statement.ts';
-import { NEXT_TRANSACTION_SQL, PLACE_SQL, unendedAt, type Place } from './journal.ts';
+import { NEXT_TRANSACTION_SQL, PLACE_SQL, unendedAt, type Place } from './read-journal.ts';
 import { LONGEST_UNREAD_MS } from './reader.ts';
 
 const BATCH = 5000;

@@ -1,54 +1,32 @@
 // Keeps a process's memory true. A query uses the memory only after a read of the journal that began after the query did, so
 // it sees every change that had been answered by then. With Postgres down, nothing is served.
-import { Counter, Gauge } from 'prom-client';
 import { isOutage } from '../errors/outage.ts';
 import type { Platform } from '../platform.ts';
 import { batched } from '../process/batch.ts';
-import { EVERYTHING, readJournal, type Place } from './journal.ts';
+import { EVERYTHING } from './journal.ts';
 import { Memory } from './memory.ts';
+import { readJournal, type Place } from './read-journal.ts';
 import { Unsettled } from './unsettled.ts';
 
 /** After a longer pause, entries that this process has not read may have been pruned. */
 export const LONGEST_UNREAD_MS = 300_000;
 
 export class JournalReader {
-  readonly #memory: Memory;
+  readonly memory: Memory;
   readonly #unsettled: Unsettled;
   /** Unset while nothing may be kept. */
   #place?: Place;
   #lostConnections = 0;
   /** Set while Citus's coordinator does not answer. One read at a time then tries it, and no query waits for that. */
   #down?: { isTrying: boolean };
-  /** Counted here, since a call to the counter for each page would cost more than the look-ups do. */
-  readonly rows = { found: 0, loaded: 0 };
 
   constructor(private readonly platform: Platform) {
-    const { config, db, metrics } = platform;
+    const { config, db } = platform;
     this.#unsettled = new Unsettled(platform);
-    const memory = new Memory(
+    this.memory = new Memory(
       config.MEMORY_MB * 2 ** 20,
       (topic, key) => this.#place !== undefined && (db.isPlain || !this.#unsettled.has(`${topic} ${key}`)),
     );
-    this.#memory = memory;
-    const { rows } = this;
-    void new Gauge({
-      name: 'fanline_memory_bytes',
-      help: 'An estimate of the shared rows that this process keeps.',
-      registers: [metrics],
-      collect() {
-        this.set(memory.bytes);
-      },
-    });
-    void new Counter({
-      name: 'fanline_memory_rows_total',
-      help: 'Shared rows that queries asked for, by whether they were found in memory or loaded.',
-      labelNames: ['result'],
-      registers: [metrics],
-      collect() {
-        this.reset();
-        for (const [result, count] of Object.entries(rows)) this.inc({ result }, count);
-      },
-    });
   }
 
   /** Reads may overlap, and end in any order. Each drops all that has changed since a place that was reached before it began. */
@@ -63,19 +41,19 @@ export class JournalReader {
       // A crash of one backend ends every connection, and can lose commits, with no restart of the server.
       this.#lostConnections === primary.lostConnections;
     const dropped = followsOn && isWhole && !changed.includes(EVERYTHING) ? changed : null;
-    if (dropped) for (const name of dropped) this.#memory.drop(name);
-    else this.#memory.empty();
+    if (dropped) for (const name of dropped) this.memory.drop(name);
+    else this.memory.empty();
     if (!primary.isPlain && isWhole) this.#unsettled.add(dropped ?? [EVERYTHING]);
     [this.#place, this.#down] = [isWhole ? place : undefined, undefined];
     this.#lostConnections = primary.lostConnections;
-    this.#memory.now = performance.now();
-    return isWhole ? this.#memory : null;
+    this.memory.now = performance.now();
+    return isWhole ? this.memory : null;
   }
 
   /** A process on a worker node of Citus can read rows by key without the coordinator. */
   #withoutCoordinator(error: unknown): null {
     if (!isOutage(error) || !this.platform.db.primary.isOnWorkerNode) throw error;
-    this.#memory.empty();
+    this.memory.empty();
     [this.#place, this.#down] = [undefined, { isTrying: false }];
     return null;
   }

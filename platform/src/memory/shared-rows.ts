@@ -7,6 +7,7 @@ import { loadLacking } from '../process/batch.ts';
 import { oncePer } from '../process/once-per.ts';
 import type { RowName } from './journal.ts';
 import type { Key, Memory } from './memory.ts';
+import { watchMemory } from './metrics.ts';
 import { JournalReader } from './reader.ts';
 
 export interface SharedRows<Id, Value> extends Loader<Id, Value> {
@@ -14,7 +15,11 @@ export interface SharedRows<Id, Value> extends Loader<Id, Value> {
   nameOf(key: Id): RowName;
 }
 
-const readerOf = oncePer((platform: Platform) => new JournalReader(platform));
+const readerOf = oncePer((platform: Platform) => {
+  const reader = new JournalReader(platform);
+  watchMemory(reader.memory, platform.metrics);
+  return reader;
+});
 
 /**
  * Gives the memory once it is no older than this moment. A query needs that once. It needs it again only if its next
@@ -35,12 +40,10 @@ export function keptInMemory<Id extends Key, Value>(
   async function many(context: Context, keys: Id[]): Promise<(Value | null)[]> {
     const memory = await memoryFor(context);
     if (!memory) return loader.many(context, keys);
-    const [shelf, { rows }] = [shelfIn(memory), readerOf(context.platform)];
-    const values = keys.map((key) => memory.get(shelf, key) as Value | null | undefined);
-    const lacking = values.includes(undefined) ? keys.filter((_key, at) => values[at] === undefined) : [];
-    rows.found += keys.length - lacking.length;
-    rows.loaded += lacking.length;
-    if (lacking.length === 0) return values as (Value | null)[];
+    const shelf = shelfIn(memory);
+    const values = memory.get(shelf, keys) as (Value | null | undefined)[];
+    if (!values.includes(undefined)) return values as (Value | null)[];
+    const lacking = keys.filter((_key, at) => values[at] === undefined);
     // The query's own replica may lack a change whose entry has been read since the query began.
     const load = async (): Promise<(Value | null)[]> =>
       loader.freshMany(await upToDate(context.platform), lacking);

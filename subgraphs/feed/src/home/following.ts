@@ -10,7 +10,6 @@ import {
   loadRows,
   mayPass,
   merge,
-  newestKeys,
   newestOf,
 } from '@fanline/posts';
 import type { Entries, FeedSource, PostKey, Rule, ShownRow, Wanted } from '@fanline/posts';
@@ -58,8 +57,9 @@ async function withPulled(
     loadRows(context, pushed),
     pulledSince(context, readerId, range.oldest.id),
   ]);
-  const isKnownEcho = ({ id, repostId, repostAuthorId }: ShownRow): boolean =>
-    repostId !== null && !!isEcho?.(keyText({ id: repostId, authorId: repostAuthorId as bigint }), id);
+  const isKnownEcho = ({ id, authorId, repostId, repostAuthorId }: ShownRow): boolean =>
+    repostId !== null &&
+    !!isEcho?.(keyText({ id: repostId, authorId: repostAuthorId as bigint }), id, authorId);
   const rows = loaded.filter(
     (row): row is ShownRow => row !== null && mayPass(filter, row) && !isKnownEcho(row),
   );
@@ -70,7 +70,12 @@ async function withPulled(
   const heard = new Set(
     accountIds.filter((_id, at) => standings[at]?.state === FOLLOWING && !isMuted(standings[at], now)),
   );
-  const pulled = await newestKeys(context, [...own, ...pulledIds.filter((id) => heard.has(id))], wanted);
+  const pulled = await newestOf(
+    context,
+    [...own, ...pulledIds.filter((id) => heard.has(id))],
+    wanted,
+    readerId,
+  );
   return merge(
     [{ candidates: rows.filter(({ authorId }) => heard.has(authorId)), next: null }, pulled],
     limit,

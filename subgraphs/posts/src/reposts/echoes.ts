@@ -21,7 +21,7 @@ const dayAfter = (id: bigint): bigint => ((id >> ID_TIME_SHIFT) + DAY + 1n) << I
 /** What one request has learnt about one feed. */
 class Echoes {
   /** By a post's `keyText`, the ids between which all its reposts are echoes: from an entry that is shown, for a day. */
-  readonly #spans = new Map<string, { above: bigint; below: bigint }>();
+  readonly #spans = new Map<string, { above: PostKey; below: bigint }>();
   readonly #isShown = new Map<PostKey, boolean>();
   found = 0;
 
@@ -31,9 +31,9 @@ class Echoes {
     private readonly circle: Circle,
   ) {}
 
-  readonly isKnown = (original: string, id: bigint): boolean => {
+  readonly isKnown = (original: string, id: bigint, authorId: bigint): boolean => {
     const span = this.#spans.get(original);
-    return span !== undefined && id > span.above && id < span.below;
+    return span !== undefined && id < span.below && isNewer({ id, authorId }, span.above);
   };
 
   /** Gives the reposts that are no echo of any of their entries in `entriesOf`. The oldest are tried first, since they span most. */
@@ -68,7 +68,7 @@ class Echoes {
   }
 
   #note(post: HydratedPost, shown: PostKey): HydratedPost {
-    this.#spans.set(ofPost(post), { above: shown.id, below: dayAfter(shown.id) });
+    this.#spans.set(ofPost(post), { above: shown, below: dayAfter(shown.id) });
     return post;
   }
 
@@ -76,7 +76,7 @@ class Echoes {
   async areEchoes(posts: HydratedPost[]): Promise<boolean[]> {
     const { context, feed, circle } = this;
     let open = posts.filter((post) => {
-      if (this.isKnown(ofPost(post), entryOf(post).id)) return false;
+      if (this.isKnown(ofPost(post), entryOf(post).id, entryOf(post).authorId)) return false;
       const isAfterOriginal =
         inDayBefore(post, [post]).length > 0 &&
         !firstBroken(feed.rules ?? [], withoutRepost(post), feed.viewer);

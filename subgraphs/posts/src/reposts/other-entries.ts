@@ -1,6 +1,15 @@
 // Finds the reposts of one post that may be in one feed. It only narrows; the feed's rules decide about each.
-import { countIn, defineLoader, defineRead, FREE_PROBES, keptInMemory, loadCounts } from '@fanline/platform';
-import { longRead, perRequestByKey, type Context, type Database } from '@fanline/platform';
+import {
+  countIn,
+  defineLoader,
+  defineRead,
+  FREE_PROBES,
+  keptInMemory,
+  loadCounts,
+  longRead,
+  perRequestByKey,
+} from '@fanline/platform';
+import type { Context, Database } from '@fanline/platform';
 import { keyInText, keyText, newestFirst, type PostKey } from '../hydration/key.ts';
 import { MARKED, MARKS, REPOST, REPOSTS_TOPIC } from '../marks/association.ts';
 
@@ -23,7 +32,7 @@ const types = { authorId: 'bigint', id: 'bigint', members: 'bigint[]' };
 const readFirstReposters = defineRead<{ userId: bigint; since: Date }>({
   name: 'read-first-reposters',
   types,
-  text: `SELECT user_id AS "userId", since FROM markers WHERE ${OF_POST} ORDER BY since LIMIT ${FIRST}`,
+  text: `SELECT user_id AS "userId", since FROM markers WHERE ${OF_POST} ORDER BY since, user_id LIMIT ${FIRST}`,
   ofEach: true,
   mostCalls: 100,
   isShort: true,

@@ -54,7 +54,7 @@ class Newest {
       const { authorId, ids, originals } = run;
       for (let at = 0, id; (id = ids[at]) !== undefined && id >= lowId; at++) {
         const original = isEcho && originals[at];
-        if (id >= below.id || (original && isEcho(original, id))) continue;
+        if (id >= below.id || (original && isEcho(original, id, authorId))) continue;
         this.#add({ id, authorId });
         lowId = this.cutoff.id;
       }

@@ -13,8 +13,8 @@ export interface Wanted {
   range: Range;
   limit: number;
   filter: Filter;
-  /** Set once the feed has met many echoes. A source may leave out a repost with this id if it is true of the original's `keyText`. */
-  isEcho?: (original: string, id: bigint) => boolean;
+  /** Set once the feed has met many echoes. A source may leave out a repost of which it is true, given the original's `keyText`. */
+  isEcho?: (original: string, id: bigint, reposterId: bigint) => boolean;
 }
 
 /** The parameters of a statement that reads what is wanted. */

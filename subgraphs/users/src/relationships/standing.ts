@@ -7,8 +7,11 @@ import {
   defineRead,
   defineRowLoader,
   defineTextKeyLoader,
+  keptInMemory,
+  perRequestByKey,
+  Prisma,
 } from '@fanline/platform';
-import { keptInMemory, perRequestByKey, Prisma, type Context, type RowName } from '@fanline/platform';
+import type { Context, RowName } from '@fanline/platform';
 import type { Standing } from '../visibility/rules.ts';
 import { KEY, noRelationship } from './relationship.ts';
 
