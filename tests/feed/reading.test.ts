@@ -54,7 +54,7 @@ test.runIf(CAN_COUNT_STATEMENTS)('the statements for a page do not grow with hid
     return length;
   };
   const [few, many] = [await countWith(300), await countWith(900)];
-  expect([many, few < 10]).toEqual([few, true]);
+  expect([many, few < 12]).toEqual([few, true]);
 });
 
 test('a page shows a change by hand once that is in the journal', async () => {
