@@ -87,7 +87,8 @@ test('a sharded database of release 2 gets the audiences of its replies, its cou
   await succeed(['audit'], app.settings);
 });
 
-test('a plain migrate shards the tables that a later release brings', async () => {
+/** A sharded database that has had only the first migration. */
+async function earlyStores() {
   const urls = await emptyStores();
   const [config, folder] = [readConfig(urls), await scratchFolder()];
   await cp(MIGRATIONS, folder, { recursive: true, filter: (path) => !/(?<!001)\.do\./.test(path) });
@@ -97,6 +98,23 @@ test('a plain migrate shards the tables that a later release brings', async () =
     config,
     Object.fromEntries(Object.entries(TABLES).filter(([name]) => first.includes(`CREATE TABLE ${name} `))),
   );
+  return { urls, config };
+}
+
+test("release 2's node function keeps no generic plans during an upgrade, on any node", async () => {
+  const { urls, config } = await earlyStores();
+  const sql = (text) => withConnection(config, (client) => client.query(text));
+  await sql(`CREATE FUNCTION read_on_node(anchor bigint, names text[], texts text[], calls text[]) RETURNS text
+    LANGUAGE plpgsql AS $$ BEGIN RETURN current_setting('plan_cache_mode'); END $$`);
+  await succeed(['migrate'], urls);
+  const { rows } = await sql(
+    `SELECT DISTINCT result FROM run_command_on_all_nodes($$SELECT fanline.read_on_node(1, null, null, null)$$)`,
+  );
+  expect(rows).toEqual([{ result: 'force_custom_plan' }]);
+});
+
+test('a plain migrate shards the tables that a later release brings', async () => {
+  const { urls, config } = await earlyStores();
   await withConnection(config, (client) =>
     client.query(
       `INSERT INTO users (id, subject, handle, display_name, created_at) VALUES (1, 'old', 'old', 'Old Timer', now())`,
