@@ -86,9 +86,8 @@ const MAIN_PARTS: (keyof typeof PARTS)[] = [
   'echoes',
   'flush',
   'citus',
-  'writes',
+  'quiet-writes',
   'crowd',
-  'fair-share',
   'stalls',
   'inbox',
 ];
@@ -135,7 +134,11 @@ try {
     const scene = await loadScene({ rig, report, size }, earlier && fromCaller(earlier));
     for (const [name, part] of parts) {
       console.error(`${name}, after ${Math.round(process.uptime())} s`);
-      await part(scene);
+      await part(scene).catch((error: unknown) => {
+        console.error(error);
+        report.add(`The part ${name}`, 'failed', [], { words: 'no error', isMet: false });
+        process.exitCode = 1;
+      });
     }
     await Promise.all([scene.fanline.stop(), scene.earlier?.fanline.stop()]);
   }
