@@ -97,9 +97,10 @@ export async function gatewayEndpoint(
   );
   const executor: Executor = {
     ...gateway,
+    isCompiled: (operation) => !!local && config.EXECUTOR === 'compiled' && whole.canRun(operation),
     async execute(operation, request, hosted) {
       requireSettledNames(supergraph, operation);
-      const isCompiled = local && config.EXECUTOR === 'compiled' && whole.canRun(operation);
+      const isCompiled = local && (!hosted || executor.isCompiled(operation));
       gatewayMetrics(runtime).operations.inc({ executor: isCompiled ? 'compiled' : 'gateway' });
       if (isCompiled) return whole.run(operation, await contextFor(operation, request, local.platform));
       return gateway.execute(operation, request, hosted);
@@ -126,6 +127,7 @@ export function subgraphEndpoint(
     },
     load: () => Promise.resolve(),
     leftOut: () => leftOut,
+    isCompiled: () => false,
     execute: async (operation, request) =>
       interpret(schema, operation, await contextFor(operation, request, platform)),
     subscribe: (operation, request) =>

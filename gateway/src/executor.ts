@@ -60,8 +60,10 @@ export interface Executor extends Pick<Gateway, 'onSchemaLoadOrUpdate' | 'stop'>
   load(): Promise<unknown>;
   /** The built-in types and fields, as `Type.field`, that have given way to an added subgraph's. */
   leftOut(): ReadonlySet<string>;
+  /** Whether `execute` can do without `hosted`. */
+  isCompiled(operation: Operation): boolean;
   /** `request` is the context of `hosted`. */
-  execute(operation: Operation, request: Request, hosted: HostRequest): Promise<ExecutionResult>;
+  execute(operation: Operation, request: Request, hosted?: HostRequest): Promise<ExecutionResult>;
   /** `runNotice` runs a query for the listener, on rows as they are at that moment. */
   subscribe(
     operation: Operation,

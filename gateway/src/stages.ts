@@ -122,13 +122,21 @@ export class EndpointStages implements Stages<Hosted> {
     );
   };
 
-  async execute(request: Hosted, hosted: HostRequest): Promise<ExecutionResult> {
+  needsRequest({ progress }: Hosted): boolean {
+    const operation = progress.operation as Operation;
+    return (
+      operation.definition.operation === OperationTypeNode.SUBSCRIPTION ||
+      !this.executor.isCompiled(operation)
+    );
+  }
+
+  async execute(request: Hosted, hosted?: HostRequest): Promise<ExecutionResult> {
     const { progress } = request;
     const operation = progress.operation as Operation;
     if (request.transport === 'notice') return this.#execute(operation, request, hosted);
     const [kind, field] = [operation.definition.operation, String(progress.label)];
     if (kind === OperationTypeNode.SUBSCRIPTION) {
-      if (hosted.schema.getSubscriptionType()) return this.#subscribe(operation, request);
+      if (hosted?.schema.getSubscriptionType()) return this.#subscribe(operation, request);
       throw badInput('query', 'is a subscription, and this subgraph has none');
     }
     const { tracer } = this.runtime;
@@ -139,7 +147,7 @@ export class EndpointStages implements Stages<Hosted> {
     return traceOperation(tracer, { kind, field }, request, execute);
   }
 
-  async #execute(operation: Operation, request: Request, hosted: HostRequest): Promise<ExecutionResult> {
+  async #execute(operation: Operation, request: Request, hosted?: HostRequest): Promise<ExecutionResult> {
     const { errors, data } = await this.executor.execute(operation, request, hosted);
     const { meter } = request.budget;
     try {

@@ -2,7 +2,7 @@
 import { ApolloGateway, type GraphQLDataSource } from '@apollo/gateway';
 import { oncePer, type Request, type Runtime } from '@fanline/platform';
 import { OperationTypeNode, type ExecutionResult } from 'graphql';
-import type { Executor } from '../executor.ts';
+import type { Executor, HostRequest } from '../executor.ts';
 import { boundedCache } from '../host/cache.ts';
 import { TRACE_HEADER, type Source } from '../sources/source.ts';
 import { ErrorPaths } from './error-paths.ts';
@@ -18,7 +18,7 @@ export function apolloGateway(
   { log }: Runtime,
   supergraph: Supergraph,
   sourceOf: (name: string) => Pick<Source, 'execute'>,
-): Omit<Executor, 'subscribe'> {
+): Omit<Executor, 'subscribe' | 'isCompiled'> {
   // Without this, the constructor probes cloud metadata addresses and starts a telemetry exporter.
   process.env.APOLLO_TELEMETRY_DISABLED = 'true';
   const errorPathsOf = oncePer((_apolloContext: object) => new ErrorPaths());
@@ -63,7 +63,7 @@ export function apolloGateway(
     onSchemaLoadOrUpdate: (tell) => gateway.onSchemaLoadOrUpdate(tell),
     load: () => gateway.load(),
     leftOut: () => supergraph.leftOut,
-    async execute(_operation, _request, hosted) {
+    async execute(_operation, _request, hosted: HostRequest) {
       const result = await gateway.executor(hosted);
       return errorPathsOf(hosted).correct(result as ExecutionResult);
     },

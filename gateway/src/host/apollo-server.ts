@@ -2,7 +2,13 @@
 // and not HTTP requests, so that all transports share it.
 import { ApolloServer, type ApolloServerPlugin, type GraphQLRequestListener } from '@apollo/server';
 import { Busy, messageOf, UsageError, type Request, type Runtime } from '@fanline/platform';
-import { GraphQLError, type DocumentNode, type ExecutionResult, type ValidationRule } from 'graphql';
+import {
+  GraphQLError,
+  type DocumentNode,
+  type ExecutionResult,
+  type GraphQLFormattedError,
+  type ValidationRule,
+} from 'graphql';
 import { BadRequest, errorsIn, formatError, Shown, statusOf } from '../errors.ts';
 import type { Executor, HostRequest } from '../executor.ts';
 import { GATEWAY_HEADROOM, LIMITS, overLimit, tooManyTokens } from '../limits/document.ts';
@@ -19,8 +25,10 @@ export interface Stages<Context extends Request> {
   checkDocument(request: HookArgument<Context, 'validationDidStart'>): Promise<void>;
   /** Before a persisted query is stored, and before a plugin can answer from a cache. */
   checkOperation(request: HookArgument<Context, 'didResolveOperation'>): Promise<void>;
+  /** Whether `execute` needs the request that Apollo Server makes for a gateway. */
+  needsRequest(context: Context): boolean;
   /** Its errors must be `Shown` ones. */
-  execute(context: Context, request: HostRequest): Promise<ExecutionResult>;
+  execute(context: Context, request?: HostRequest): Promise<ExecutionResult>;
 }
 
 /** Apollo Server's own refusals, with the codes and the words that Fanline's clients know. */
@@ -84,6 +92,20 @@ export async function startApolloServer<Context extends Request>(
   };
 
   const plugins = await loadPlugins(runtime);
+  // Apollo Server's own step of execution is over a quarter of a small request's cost. Only plugins and Apollo Gateway need it.
+  if (plugins.length === 0)
+    listener.responseForOperation = async ({ contextValue, response: { http } }) => {
+      if (stages.needsRequest(contextValue)) return null;
+      const show = (error: unknown): GraphQLFormattedError => formatError(runtime, contextValue.log, error);
+      try {
+        const { errors, data } = await stages.execute(contextValue);
+        return { http, body: { kind: 'single', singleResult: { errors: errors?.map(show), data } } };
+      } catch (error) {
+        const shown = show(error);
+        http.status = statusOf(shown);
+        return { http, body: { kind: 'single', singleResult: { errors: [shown] } } };
+      }
+    };
   const own: ApolloServerPlugin<Context> = { requestDidStart: async () => listener };
   try {
     const server = new ApolloServer<Context>({
