@@ -156,6 +156,13 @@ export const SAFEGUARDS = [
     '',
     'tests/unit/admission',
   ],
+  [
+    'the charge for rows that a source leaves out',
+    'platform/src/graphql/walk.ts',
+    '(limit - given) * WORK.row',
+    '0',
+    'tests/unit/walk',
+  ],
   ['the breaks in a costly function', METER, 'this.#unbroken += now - since;', '', 'tests/unit/admission'],
   [
     'the size of an answer',

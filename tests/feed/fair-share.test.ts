@@ -1,11 +1,14 @@
 // Reads that need Postgres's posts are held at a table lock here, so that the test decides how long each takes.
 import { expect, test } from 'vitest';
 import { useApp } from '../support/app.ts';
-import { texts } from '../support/client.ts';
+import { Client, texts } from '../support/client.ts';
 import { countWaiting, hold, untilWaiting } from '../support/locks.ts';
 
 // A third of the pool is for long reads. A lock on the primary would not hold a read on a replica.
-const app = useApp({ DATABASE_POOL_SIZE: '9', DATABASE_REPLICA_URLS: '' }, { workers: false });
+const app = useApp(
+  { DATABASE_POOL_SIZE: '9', DATABASE_REPLICA_URLS: '', TRUSTED_PROXIES: '127.0.0.1' },
+  { workers: false },
+);
 const PLACES = 3;
 const outcomeOf = (reader) => reader.feed().then(texts, ({ code }) => code);
 
@@ -59,6 +62,24 @@ test.skipIf(process.env.TEST_CITUS_URL)(
     lists.push(app.staff.list(hub, 'friends'));
     await untilWaiting(app, 2);
     expect(await outcomeOf(light)).toEqual(['own']);
+    await lock.release();
+    expect(await Promise.all(lists)).toEqual([[], []]);
+  },
+);
+
+test.skipIf(process.env.TEST_CITUS_URL)(
+  'visitors from two addresses have a place each, also in a subgraph that runs apart',
+  async () => {
+    const hub = await app.signUp('hub');
+    await app.sql('INSERT INTO following_counts (user_id, following) VALUES ($1, 5000)', hub.rowId);
+    await app.sql('INSERT INTO follower_counts VALUES ($1, 0, 5000)', hub.rowId);
+    const lock = await hold(app, 'LOCK TABLE followers');
+    const lists = [];
+    for (const address of ['192.0.2.1', '192.0.2.2'])
+      await untilWaiting(
+        app,
+        lists.push(new Client(app.url, { 'x-forwarded-for': address }).list(hub, 'friends')),
+      );
     await lock.release();
     expect(await Promise.all(lists)).toEqual([[], []]);
   },

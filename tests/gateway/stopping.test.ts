@@ -73,6 +73,29 @@ describe.skipIf(process.env.TEST_CITUS_URL)('an operation that nobody waits for'
     });
   });
 
+  test.skipIf(process.env.TEST_SHAPE)(
+    "a heavy caller's queries wait behind its first and are refused, while another caller is served",
+    async () => {
+      const [greedy, other] = await app.signUpAll('greedy', 'other');
+      const lock = await hold(app, 'LOCK TABLE followers');
+      // These are charged as 20,000 rows, and need no statement.
+      const lookUps = Array.from({ length: 100 }, (_, at) => `a${at}: nodes(ids: $ids) { id }`);
+      const heavy = () =>
+        greedy.send(`query ($ids: [ID!]!) { ${lookUps.join(' ')} }`, { ids: Array(100).fill('none') });
+      await Promise.all([heavy(), heavy()]);
+      const flood = Array.from({ length: 40 }, () => greedy.send(followers));
+      const refused = await Promise.race(flood);
+      expect(refused.errors[0]).toMatchObject({
+        message: expect.stringContaining('busy'),
+        extensions: { code: 'UNAVAILABLE' },
+      });
+      expect(await other.view(star, 'handle')).toEqual({ handle: 'star' });
+      await lock.release();
+      await Promise.all(flood);
+      expect(await stoppedAs('crowded')).toBeGreaterThan(10);
+    },
+  );
+
   test('every write of a mutation is made, though its client has gone and its time is up', async () => {
     const writer = await app.signUp();
     const kept = await writer.post('kept');

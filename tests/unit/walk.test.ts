@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Budget } from '../../platform/src/graphql/budget.ts';
-import { Meter } from '../../platform/src/limits/meter.ts';
+import { Meter, WORK } from '../../platform/src/limits/meter.ts';
 import { batchOf, walk } from '../../platform/src/graphql/walk.ts';
 
 /** The numbers from 1 to `length`, of which `isShown` picks some. It counts what is asked of it. */
@@ -55,6 +55,17 @@ test('a walk that is late stops short, but not before 200 hidden rows', async ()
     );
   expect(await after(199)).toEqual({ items: [200], stoppedAt: null });
   expect(await after(5000)).toEqual({ items: [], stoppedAt: 210 });
+});
+
+test('each row is charged, whether the rules or the source leave it out', async () => {
+  const list = numbers(5000, () => false);
+  const filtering = async (...call) => ({ ...(await list.source(...call)), candidates: [] });
+  for (const source of [list.source, filtering]) {
+    const meter = new Meter();
+    const charge = vi.spyOn(meter, 'charge');
+    await walk(new Budget(meter), { ...list, source }, 10);
+    expect(charge.mock.calls.reduce((sum, [work]) => sum + work, 0)).toBeGreaterThan(4000 * WORK.row);
+  }
 });
 
 test('lists that run side by side share the budget, and each still gets its first batch', async () => {

@@ -51,12 +51,14 @@ export async function walk<Candidate, Position, Item>(
   let position = list.start;
   let passedOver = 0;
   for (let limit = wanted, isFirst = true; limit > 0; isFirst = false) {
-    const batch = await meter.step(WORK.batch, () => list.source(position, limit));
+    const batch = await meter.step(WORK.batch + limit * WORK.probe, () => list.source(position, limit));
     const kept: Item[] = [];
     for (const some of slicesOf(batch?.candidates ?? [], LARGEST_SLICE))
       kept.push(...(await meter.step(some.length * WORK.row, () => list.keep(some))));
     // A source may have left rows out itself, so a batch that is not the last counts as full.
-    const hidden = Math.max(0, (batch?.next ? limit : (batch?.candidates.length ?? 0)) - kept.length);
+    const given = batch?.candidates.length ?? 0;
+    const hidden = Math.max(0, (batch?.next ? limit : given) - kept.length);
+    if (batch?.next && limit > given) meter.charge((limit - given) * WORK.row);
     if (!isFirst) budget.returnRows(limit - hidden);
     if (!batch) break;
     items.push(...kept);
