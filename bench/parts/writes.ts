@@ -127,7 +127,7 @@ async function cpuMsAtLowRate(contender: Contender, seconds: number): Promise<nu
   return (loaded.cpuMs - (idle.cpuMs * loaded.seconds) / idle.seconds) / operations;
 }
 
-/** The unit costs of the capacity plan. */
+/** What writes cost a busy server, and what the base data takes. */
 export async function writes(scene: Scene): Promise<void> {
   const { report, size } = scene;
   await storage(scene);
