@@ -15,6 +15,7 @@ import { flush } from './parts/flush.ts';
 import { growth } from './parts/growth.ts';
 import { hot } from './parts/hot.ts';
 import { bareCopy } from './parts/import.ts';
+import { hiddenItems } from './parts/hidden-items.ts';
 import { inbox } from './parts/inbox.ts';
 import { mixed, overload } from './parts/mixed.ts';
 import { jsonArrays, move, smallImports } from './parts/move.ts';
@@ -75,6 +76,7 @@ const PARTS = {
   celebrity,
   viral,
   inbox,
+  'hidden-items': hiddenItems,
 };
 
 /** The parts behind the targets that matter most. */
@@ -90,6 +92,7 @@ const MAIN_PARTS: (keyof typeof PARTS)[] = [
   'crowd',
   'stalls',
   'inbox',
+  'hidden-items',
 ];
 
 const NAMES = [...Object.keys(PARTS), 'graph'];

@@ -1,6 +1,7 @@
 // Each has a name, a file, the code of the safeguard, what stands in its place without it, and the tests that must notice.
 const [USERS, POSTS, ACTIVITY] = ['users', 'posts', 'activity'].map((name) => `subgraphs/${name}/src`);
 const TIMELINES = 'subgraphs/feed/src/timelines';
+const INBOX = `${ACTIVITY}/inbox`;
 const METER = 'platform/src/limits/meter.ts';
 
 export const SAFEGUARDS = [
@@ -208,6 +209,49 @@ export const SAFEGUARDS = [
     'ON CONFLICT (user_id, key, actor_id) DO UPDATE SET key = excluded.key RETURNING user_id, key, actor_id',
     'tests/activity/inbox',
   ],
+  ...[
+    ['the journal', 'platform/src/memory/memory.ts', 'this.#watches.end(name);', '', 'lifted'],
+    ['an emptied memory', 'platform/src/memory/memory.ts', 'this.#watches.end();', '', 'imported'],
+    [
+      "a mute's time",
+      `${INBOX}/rules.ts`,
+      'context.watch?.endBy(relationship.mutedUntil);',
+      '',
+      'end.of.a.mute',
+    ],
+    [
+      'an unmute',
+      `${USERS}/relationships/change.ts`,
+      'SET changes = changes + 1',
+      'SET changes = changes',
+      'unmute$',
+    ],
+    [
+      'a follow',
+      `${USERS}/relationships/change.ts`,
+      ' changes = changes + 1, active_at',
+      ' active_at',
+      'after.a.follow',
+    ],
+    ['a muted word', `${INBOX}/stretches.ts`, 'loadMutedWords(context, userId)', 'null', 'word'],
+    ['a new item', `${INBOX}/rows.ts`, '[...notified, ...quiet]', 'quiet', 'new.item'],
+    ['a repeated action', `${INBOX}/store.ts`, ' quiet_ring = excluded.quiet_ring,', '', 'given.again'],
+    ['a late item', `${INBOX}/rows.ts`, '[...notified, ...quiet]', 'notified', 'stored.late'],
+    [
+      'a moved item',
+      `${INBOX}/stretches.ts`,
+      'shown.some(({ key }) => key === row.key)',
+      'false',
+      'moved.up',
+    ],
+    ["a group's count", `${INBOX}/actors.ts`, 'context.watch ?', 'false ?', '500.hidden'],
+  ].map(([cause, file, code, without, title]) => [
+    `the end of a hidden stretch by ${cause}`,
+    file,
+    code,
+    without,
+    `tests/activity/hidden-items -t ${title}`,
+  ]),
   [
     'the lock of the event log',
     `${ACTIVITY}/log/append.ts`,

@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import type { Watch } from '../memory/watch.ts';
 import { upToDate, type Platform } from '../platform.ts';
 import { SIGNED_OUT, type Caller } from '../sign-in/tokens.ts';
 import { Budget } from './budget.ts';
@@ -26,6 +27,7 @@ export interface Context extends Request {
   platform: Platform;
   /** Only a query takes shared rows from memory. A write never decides by those. */
   isQuery?: boolean;
+  watch?: Watch;
 }
 
 /** For work that no request has asked for, so that it can use the loaders and the rules. `id` names that work. */

@@ -10,6 +10,8 @@ export interface Batch<Candidate, Position> {
   candidates: Candidate[];
   /** Where the next batch starts; null at the end of the list. */
   next: Position | null;
+  /** How many hidden rows the source has passed over itself, at next to no cost. */
+  leftOut?: number;
 }
 
 /**
@@ -55,11 +57,12 @@ export async function walk<Candidate, Position, Item>(
     const kept: Item[] = [];
     for (const some of slicesOf(batch?.candidates ?? [], LARGEST_SLICE))
       kept.push(...(await meter.step(some.length * WORK.row, () => list.keep(some))));
-    // A source may have left rows out itself, so a batch that is not the last counts as full.
+    // A source may have left rows out itself, so a batch that is not the last counts as full unless it says how many.
     const given = batch?.candidates.length ?? 0;
-    const hidden = Math.max(0, (batch?.next ? limit : given) - kept.length);
-    if (batch?.next && limit > given) meter.charge((limit - given) * WORK.row);
-    if (!isFirst) budget.returnRows(limit - hidden);
+    const guessed = batch?.next && batch.leftOut === undefined ? limit - given : 0;
+    if (guessed > 0) meter.charge(guessed * WORK.row);
+    const hidden = Math.max(0, given + (batch?.leftOut ?? guessed) - kept.length);
+    budget.returnRows(isFirst ? -(batch?.leftOut ?? 0) : limit - hidden);
     if (!batch) break;
     items.push(...kept);
     if (items.length >= wanted || batch.next === null)

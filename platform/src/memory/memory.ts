@@ -1,5 +1,6 @@
 // The shared rows that one process keeps. It knows nothing of Postgres: `reader.ts` tells it what to drop.
 import { LRUCache } from 'lru-cache';
+import { Watches, type Watch } from './watch.ts';
 
 /** SQL that is typed by hand writes no journal, so no row is used for longer than this. */
 const LIFE_MS = 300_000;
@@ -36,6 +37,7 @@ export class Memory {
   readonly #shelves = new Map<string, Shelf[]>();
   /** Nothing is read through this, so the rows that were loaded first go first. A row lives only minutes anyway. */
   readonly #kept: LRUCache<Cell, Cell>;
+  readonly #watches = new Watches();
   /** Of the latest read of the journal, which spares each use of a row a look at the clock. */
   now = 0;
   /** Rows so far. */
@@ -95,8 +97,13 @@ export class Memory {
     return cell;
   }
 
+  startWatch(): Watch {
+    return this.#watches.start(this.mayKeep);
+  }
+
   /** `name` is a `RowName`. */
   drop(name: string): void {
+    this.#watches.end(name);
     const [topic = '', text = ''] = name.split(/ (.*)/);
     for (const { cells } of this.#shelves.get(topic) ?? []) {
       const cell = cells.get(text) ?? (/^\d+$/.test(text) ? cells.get(BigInt(text)) : undefined);
@@ -105,6 +112,7 @@ export class Memory {
   }
 
   empty(): void {
+    this.#watches.end();
     for (const shelves of this.#shelves.values()) for (const { cells } of shelves) cells.clear();
     this.#kept.clear();
   }

@@ -9,6 +9,7 @@ import type { RowName } from './journal.ts';
 import type { Key, Memory } from './memory.ts';
 import { watchMemory } from './metrics.ts';
 import { JournalReader } from './reader.ts';
+import type { Watch } from './watch.ts';
 
 export interface SharedRows<Id, Value> extends Loader<Id, Value> {
   /** Every write that adds, changes or deletes a row must put this in the journal. */
@@ -30,6 +31,14 @@ export const catchUp = ({ isQuery, platform }: Context): Promise<Memory | null> 
 
 const memoryFor = perRequest(catchUp);
 
+/** Null if the memory cannot be used. */
+export const startWatch = async (context: Context): Promise<Watch | null> =>
+  (await memoryFor(context))?.startWatch() ?? null;
+
+/** Whether each watch has heard of all the changes from before this request. */
+export const areWatchesCurrent = async (context: Context): Promise<boolean> =>
+  (await memoryFor(context)) !== null;
+
 /** The loader, with its rows kept between requests. That a row does not exist is kept too. Nobody may change a row that it gives. */
 export function keptInMemory<Id extends Key, Value>(
   topic: string,
@@ -40,6 +49,7 @@ export function keptInMemory<Id extends Key, Value>(
   async function many(context: Context, keys: Id[]): Promise<(Value | null)[]> {
     const memory = await memoryFor(context);
     if (!memory) return loader.many(context, keys);
+    context.watch?.add(topic, keys);
     const shelf = shelfIn(memory);
     const values = memory.get(shelf, keys) as (Value | null | undefined)[];
     if (!values.includes(undefined)) return values as (Value | null)[];

@@ -52,12 +52,13 @@ interface Scan extends DayLinks {
   /** Null at the end of the day's links. */
   after: ActorPosition | null;
   lookedAt: number;
+  hidden: number;
 }
 
 function scansOf(topic: Topic, config: Config): Scan[] {
   return dayLinksOf(topic, config).map((dayLinks) => {
     const after = { actor: LAST_ACTOR, since: new Date((dayLinks.day + 1) * DAY_MS - 1) };
-    return { shown: [], after, lookedAt: 0, ...dayLinks };
+    return { shown: [], after, lookedAt: 0, hidden: 0, ...dayLinks };
   });
 }
 
@@ -76,8 +77,9 @@ async function advance(context: Context, ownerId: bigint, scans: Scan[], wanted:
     for (const { since } of batches[at]?.candidates ?? []) {
       const account = accounts.next().value;
       if (account) scan.shown.push({ account, since });
+      else scan.hidden++;
       // The page's own search for further items stops once the groups have spent the budget.
-      else if (scan.lookedAt > 0) context.budget.spendRows(1);
+      if (!account && scan.lookedAt > 0) context.budget.spendRows(1);
     }
     scan.after = batches[at]?.next ?? null;
     scan.lookedAt += limitOf(scan);
@@ -106,15 +108,19 @@ export async function readGroups(
   ownerId: bigint,
   topics: Topic[],
   wanted: number,
-): Promise<Actors[]> {
+): Promise<{ actors: Actors[]; hidden: number }> {
   const ofEach = topics.map((topic) => scansOf(topic, context.platform.config));
-  for (let scans = ([] as Scan[]).concat(...ofEach); scans.length > 0;) {
+  const all = ([] as Scan[]).concat(...ofEach);
+  for (let scans = all; scans.length > 0;) {
     await advance(context, ownerId, scans, wanted);
     scans = scans.filter(
       (scan) => scan.after && scan.shown.length < wanted && scan.lookedAt < MOST_LOOKED_AT,
     );
   }
-  return ofEach.map(actorsIn);
+  // Once one of a scan's hidden actors has left, it comes to one more. The target's count tells a watch of that.
+  const cutShort = context.watch ? all.filter(({ after, shown }) => after && shown.length === 0) : [];
+  await Promise.all(cutShort.map(({ association, target }) => loadCount(association, context, target)));
+  return { actors: ofEach.map(actorsIn), hidden: all.reduce((sum, { hidden }) => sum + hidden, 0) };
 }
 
 /** The links that the scans have not come to count too. */

@@ -4,7 +4,7 @@ import type { Account } from '@fanline/users';
 import { readGroups, type Actors } from './actors.ts';
 import { topicOf } from './key.ts';
 import type { Inbox } from './read-marks.ts';
-import type { Row } from './rows.ts';
+import { isUnread, type Row } from './rows.ts';
 import { findActors, openTopics } from './rules.ts';
 import type { OpenTopic, Topic } from './topic.ts';
 
@@ -19,14 +19,21 @@ export interface Item extends Row {
 const onlyActorOf = (topic: Topic): bigint | null =>
   topic.type.group ? null : topic.type.actorOf ? topic.type.actorOf(topic) : topic.accountId;
 
+export interface Checked {
+  items: Item[];
+  hiddenItems: number;
+  /** Of grouped items. */
+  hiddenActors: number;
+}
+
 /** An item for each row that the rules show. A grouped one has at least `actorsWanted` of its actors, if it has that many. */
 export async function toItems(
   context: Context,
   inbox: Inbox,
   rows: Row[],
   actorsWanted: number,
-): Promise<Item[]> {
-  const { userId, marks } = inbox;
+): Promise<Checked> {
+  const { userId } = inbox;
   const all = rows.map((row) => {
     const topic = topicOf(row.key);
     return { row, topic, actorId: onlyActorOf(topic) };
@@ -44,7 +51,8 @@ export async function toItems(
     ofHeard.map(({ topic }) => topic),
   );
   const grouped = topics.filter((topic) => topic?.type.group) as Topic[];
-  const groups = (await readGroups(context, userId, grouped, actorsWanted)).values();
+  const ofGroups = await readGroups(context, userId, grouped, actorsWanted);
+  const groups = ofGroups.actors.values();
 
   const items: Item[] = [];
   for (const [at, { row, actorId }] of ofHeard.entries()) {
@@ -55,8 +63,7 @@ export async function toItems(
       ? (groups.next().value as Actors)
       : { accounts: heard.get(actorId) ?? [], unfinished: [] };
     if (group && actors.accounts.length === 0) continue;
-    const isUnread = row.number > (marks.get(topic.type) ?? 0n);
-    items.push({ topic, post: topic.post, actors, isUnread, ...row });
+    items.push({ topic, post: topic.post, actors, isUnread: isUnread(inbox, row, topic), ...row });
   }
-  return items;
+  return { items, hiddenItems: rows.length - items.length, hiddenActors: ofGroups.hidden };
 }

@@ -1,23 +1,21 @@
 import {
   badCursor,
-  batchOf,
   Budget,
   cursorParts,
   encodeCursor,
   END_OF_TIME,
-  MAX_ID,
   oncePer,
   pageSize,
   parseId,
   perRequestByKey,
   toConnection,
-  walk,
 } from '@fanline/platform';
 import type { Connection, Context, PageArgs } from '@fanline/platform';
+import { findItems } from './find.ts';
 import { toItems, type Item } from './items.ts';
 import { KEY, prefixOf, publicItemId } from './key.ts';
 import { headCursor, loadInbox } from './read-marks.ts';
-import { readAbove, readLatest, readOne, type Row } from './rows.ts';
+import { latestOf, readOne, TOP, unreadOf, type Row } from './rows.ts';
 import { ITEM_TYPES } from './types.ts';
 
 export const MOST_ACTORS = 10;
@@ -27,9 +25,6 @@ export interface ItemEdge {
   cursor: string;
   node: Item;
 }
-
-/** Above every row, in either order. */
-const TOP: Row = { key: '', updatedAt: new Date(END_OF_TIME), number: MAX_ID };
 
 const cursorOf = ({ updatedAt, key }: Row): string => encodeCursor('inbox', updatedAt.getTime(), key);
 
@@ -52,15 +47,8 @@ export async function listInbox(
   const types = ITEM_TYPES.filter(({ name }) => args.types?.includes(name) ?? true).map(prefixOf);
   // The head is read before the items, so the list has every notification that the head covers.
   const inbox = await loadInbox(context, userId);
-  const { items, stoppedAt } = await walk<Row, Row, Item>(
-    context.budget,
-    {
-      start,
-      source: async (after, limit) => batchOf(await readLatest(context, userId, types, after, limit), limit),
-      keep: (rows) => toItems(context, inbox, rows, MOST_ACTORS),
-    },
-    size + 1,
-  );
+  const wanted = { start, items: size + 1, actors: MOST_ACTORS };
+  const { items, stoppedAt } = await findItems(context, latestOf(inbox, types), wanted);
   return {
     headCursor: headCursor(inbox, types),
     ...toConnection(items.map(toEdge), size, args, stoppedAt && cursorOf(stoppedAt)),
@@ -74,8 +62,11 @@ export async function findEdge(
 ): Promise<ItemEdge | null> {
   const key = id.slice(publicItemId(userId, '').length);
   if (id !== publicItemId(userId, key) || !KEY.test(key)) return null;
-  const [inbox, rows] = await Promise.all([loadInbox(context, userId), readOne(context, userId, key)]);
-  const [item] = await toItems(context, inbox, rows, MOST_ACTORS);
+  const [inbox, rows] = await Promise.all([
+    loadInbox(context, userId),
+    readOne(context.platform, userId, key),
+  ]);
+  const [item] = (await toItems(context, inbox, rows, MOST_ACTORS)).items;
   return item ? toEdge(item) : null;
 }
 
@@ -88,18 +79,11 @@ const countOnce = perRequestByKey<bigint, Promise<number>>();
  */
 export const countUnread = (request: Context, userId: bigint): Promise<number> =>
   countOnce(request, userId, async () => {
-    const context = { ...request, budget: budgetOfCounts(request.budget) };
+    // A mutation's answer decides nothing, so it may use the memory as a query does.
+    const loaded: Context['loaded'] = request.isQuery ? request.loaded : new Map();
+    const context = { ...request, isQuery: true, loaded, budget: budgetOfCounts(request.budget) };
     const inbox = await loadInbox(context, userId);
-    const marks = [...inbox.marks.values()];
-    if (marks.every((mark) => mark >= inbox.lastNumber)) return 0;
-    const { items } = await walk<Row, Row, Item>(
-      context.budget,
-      {
-        start: TOP,
-        source: async (after, limit) => batchOf(await readAbove(context, userId, marks, after, limit), limit),
-        keep: (rows) => toItems(context, inbox, rows, 1),
-      },
-      MOST_UNREAD,
-    );
-    return items.length;
+    if ([...inbox.marks.values()].every((mark) => mark >= inbox.lastNumber)) return 0;
+    return (await findItems(context, unreadOf(inbox), { start: TOP, items: MOST_UNREAD, actors: 1 })).items
+      .length;
   });

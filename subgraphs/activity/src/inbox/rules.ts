@@ -2,7 +2,7 @@
 import { loadLacking, type Context } from '@fanline/platform';
 import type { PostKey } from '@fanline/posts';
 import { canSeeProfile, isBlockedEitherWay, isMuted, loadAccount, loadStandings } from '@fanline/users';
-import type { Account, Standing } from '@fanline/users';
+import type { Account } from '@fanline/users';
 import { findPostsFor } from './posts.ts';
 import { postOf, type OpenTopic, type Topic } from './topic.ts';
 
@@ -38,14 +38,23 @@ export async function findActors(
   ownerId: bigint,
   ids: bigint[],
 ): Promise<(Account | null)[]> {
-  const [accounts, relationships] = await Promise.all([
-    loadAccount.many(context, ids),
-    loadStandings(context, ownerId, ids),
-  ]);
-  const [viewer, now] = [{ id: ownerId, isStaff: false }, Date.now()];
-  return accounts.map((account, at) => {
-    const relationship = relationships[at] as Standing;
-    const isHeard = ids[at] !== ownerId && !isBlockedEitherWay(relationship) && !isMuted(relationship, now);
-    return account && isHeard && canSeeProfile(viewer, account) ? account : null;
+  const relationships = await loadStandings(context, ownerId, ids);
+  const now = Date.now();
+  const areHeard = relationships.map((relationship, at) => {
+    if (!isMuted(relationship, now)) return ids[at] !== ownerId && !isBlockedEitherWay(relationship);
+    context.watch?.endBy(relationship.mutedUntil);
+    return false;
   });
+  // The others' accounts are not loaded, so that nothing which they do can end a watch.
+  const accounts = await loadLacking(
+    [...ids.keys()],
+    (at) => (areHeard[at] ? undefined : null),
+    (places) =>
+      loadAccount.many(
+        context,
+        places.map((at) => ids[at] as bigint),
+      ),
+  );
+  const viewer = { id: ownerId, isStaff: false };
+  return accounts.map((account) => (account && canSeeProfile(viewer, account) ? account : null));
 }

@@ -51,12 +51,12 @@ const rememberSql = (
 ): string => `INSERT INTO inbox_rings (user_id, key, actor_id, kept_until) ${rows}
   ON CONFLICT DO NOTHING RETURNING user_id, key, actor_id`;
 
-/** An item takes the values of its last action that notifies, or else of its first. */
+/** An item takes the values of its last action that notifies, or else of its first. That one's number is then its `quiet_ring`. */
 const saveSql = (
   rows: string,
-): string => `INSERT INTO inbox_items (user_id, key, type, ring, updated_at) ${rows}
-  ON CONFLICT (user_id, key) DO UPDATE SET ring = excluded.ring,
-    updated_at = greatest(inbox_items.updated_at, excluded.updated_at) WHERE excluded.ring <> 0`;
+): string => `INSERT INTO inbox_items (user_id, key, type, ring, quiet_ring, updated_at) ${rows}
+  ON CONFLICT (user_id, key) DO UPDATE SET ring = greatest(inbox_items.ring, excluded.ring), quiet_ring = excluded.quiet_ring,
+    updated_at = greatest(inbox_items.updated_at, CASE WHEN excluded.ring <> 0 THEN excluded.updated_at END)`;
 
 const lock: Statement<object> = {
   name: 'lock-inboxes',
@@ -73,8 +73,9 @@ const storeAtOnce = defineWriteAtOnce({
     ), remembered AS (${rememberSql('SELECT "userId", key, coalesce(actor, 0), "keptUntil" FROM given WHERE "keptUntil" IS NOT NULL AND NOT gone')}
     ), numbered AS (
       SELECT *, CASE WHEN "keptUntil" IS NOT NULL AND ("userId", key, coalesce(actor, 0)) IN (SELECT * FROM remembered)
-        THEN (SELECT last_ring FROM inboxes WHERE user_id = "userId") - later ELSE 0 END AS ring FROM given WHERE NOT gone
-    ), saved AS (${saveSql('SELECT DISTINCT ON (1, 2) "userId", key, type, ring, at FROM numbered ORDER BY 1, 2, ring DESC, later DESC')})`,
+        THEN number ELSE 0 END AS ring
+      FROM given, LATERAL (SELECT last_ring - later AS number FROM inboxes WHERE user_id = "userId" OFFSET 0) AS inbox WHERE NOT gone
+    ), saved AS (${saveSql('SELECT DISTINCT ON (1, 2) "userId", key, type, ring, nullif(number, ring), at FROM numbered ORDER BY 1, 2, ring DESC, later DESC')})`,
   events: `"userId", '${inboxAdded.name}', '${inboxAdded.lane}',
     jsonb_strip_nulls(jsonb_build_object('key', key, 'actor', actor::text, 'ring', ring::text)), traceparent FROM numbered WHERE ring <> 0`,
 });
@@ -102,10 +103,11 @@ const storeInSteps = (platform: Platform, counts: bigint[][], all: Row[]): Promi
     for (const row of rows) {
       const { userId, key, actor, type, at, later, keptUntil } = row;
       const notifies = keptUntil !== null && remembered.has(identityOf(row).join());
-      const ring = notifies ? (lastRings.get(userId) ?? 0n) - BigInt(later) : 0n;
+      const number = (lastRings.get(userId) ?? 0n) - BigInt(later);
+      const [ring, quietRing] = notifies ? [number, null] : [0n, number];
       if (notifies) emit(inboxAdded, userId, { key, actor: actor?.toString(), ring: String(ring) }, row);
       if (notifies || !items.has(`${userId} ${key}`))
-        items.set(`${userId} ${key}`, [userId, key, type, ring, at]);
+        items.set(`${userId} ${key}`, [userId, key, type, ring, quietRing, at]);
     }
     await insert(saveSql, [...items.values()]);
   });

@@ -60,7 +60,10 @@ interface Group {
 export interface Description {
   /** The events from which its actions are read. */
   from: Source[];
-  /** A further condition for the item to show. The inbox itself checks that its post and its actors are visible. */
+  /**
+   * A further condition for the item to show. The inbox itself checks that its post and its actors are visible. Only a
+   * change that `stretches.ts` lists may turn it from false to true.
+   */
   holds?(context: Context, topic: OpenTopic): boolean | Promise<boolean>;
   group?: Group;
   /** The one actor of an item that is not grouped, if that is not `accountId`. With null, the item is listed with no actors. */

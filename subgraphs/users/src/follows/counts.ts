@@ -10,15 +10,19 @@ export const readFollowerCount = (platform: Platform, userId: bigint): Promise<n
   loadFollowerCount(backgroundContext(platform, 'followers'), userId);
 
 const loadRow = defineIdLoader(
-  byOwners<{ id: bigint; count: number }>(
+  byOwners<{ id: bigint; count: number; changes: bigint }>(
     'read-following-counts',
-    'SELECT user_id AS id, following AS count FROM following_counts',
+    'SELECT user_id AS id, following AS count, changes FROM following_counts',
     'user_id',
   ),
 );
 
 export const loadFollowingCount = async (context: Context, userId: bigint): Promise<number> =>
   Math.max(0, (await loadRow(context, userId))?.count ?? 0);
+
+/** It rises with each change of one of the account's relationships, unless an import makes that change. */
+export const loadRelationshipChanges = async (context: Context, userId: bigint): Promise<bigint> =>
+  (await loadRow(context, userId))?.changes ?? 0n;
 
 const recentCounts = oncePer(
   (_platform: Platform) => new LRUCache<bigint, number>({ max: 50_000, ttl: 600_000 }),

@@ -8,6 +8,7 @@ import type {
   LinkChange,
   Platform,
   Relationship,
+  Statement,
   Transaction,
   Types,
 } from '@fanline/platform';
@@ -39,9 +40,14 @@ const MOVE_TYPES = {
 };
 
 const MOVE_COUNTS = `UPDATE following_counts SET following = following + :following, requested = requested + :requested,
-  follows_started = follows_started + :started, active_at = :now WHERE user_id = :userId`;
+  follows_started = follows_started + :started, changes = changes + 1, active_at = :now WHERE user_id = :userId`;
 
 const moveCounts = numbered<never>({ name: 'move-following-counts', types: MOVE_TYPES, text: MOVE_COUNTS });
+
+const countChange: Statement<never> = {
+  name: 'count-relationship-change',
+  text: 'UPDATE following_counts SET changes = changes + 1 WHERE user_id = $1',
+};
 
 /** The values of MOVE_COUNTS for a new follow state. */
 function movesOf(
@@ -78,7 +84,7 @@ export async function saveChange(
   await tx.prisma.relationship.upsert({ where, create: after, update: fields, select: { version: true } });
   if (isBlockedEitherWay(after) !== isBlockedEitherWay(before)) tx.changes(nameOfBlock(userId, otherId));
 
-  if (after.state === before.state) return null;
+  if (after.state === before.state) return tx.query(countChange, userId).then(() => null);
   await tx.query(moveCounts.statement, ...moveCounts.valuesIn(movesOf(before, after.state)));
   return linkOf(before, after);
 }
