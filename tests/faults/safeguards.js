@@ -186,7 +186,13 @@ export const SAFEGUARDS = [
     '() => false',
     'tests/gateway/stopping -t query',
   ],
-  ['the stop when time is up', METER, '> this.timeoutMs', '> Infinity', 'tests/gateway/stopping -t query'],
+  [
+    'the stop when time is up',
+    METER,
+    '> this.timeoutMs)',
+    '> Infinity)',
+    'tests/gateway/stopping -t query.stops',
+  ],
   ['no stop inside a write', METER, 'if (this.#writes > 0) return undefined;', '', 'tests/unit/admission'],
   [
     'the budget of an operation',
