@@ -191,8 +191,7 @@ export class EndpointStages implements Stages<Hosted> {
     const { subscriptions } = gatewayMetrics(this.runtime);
     subscriptions.inc(counted);
     // A notice that is ready only after the token has expired is not sent.
-    const unlessExpired = (result: Result): Promise<Result | null> =>
-      Promise.resolve(Date.now() < caller.expiresAt ? result : null);
+    const unlessExpired = (result: Result): Result | null => (Date.now() < caller.expiresAt ? result : null);
     request.progress.stream = filterMap(results, unlessExpired, () => {
       release();
       subscriptions.dec(counted);

@@ -114,8 +114,7 @@ function protocolServer(
       const head = `{"id":${JSON.stringify(id)},"type":"next","payload":`;
       const stream: AsyncIterator<never> = filterMap<Result, never>(
         result,
-        (notice) =>
-          streams.has(stream) ? send(socket, `${head}${noticeText(notice)}}`) : Promise.resolve(null),
+        (notice) => (streams.has(stream) ? send(socket, `${head}${noticeText(notice)}}`) : null),
         (error) => {
           // Clients do not renew a subscription that ends in an error. After this close they do, and ask what is new.
           if (streams.delete(stream) && isMissedNotices(error))

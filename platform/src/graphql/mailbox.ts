@@ -66,40 +66,68 @@ export class Mailbox<Item> implements AsyncIterableIterator<Item> {
   }
 }
 
+/** Null leaves the item out. */
+type Step<From, To> = (item: From) => To | null | Promise<To | null>;
+type OnEnd = (error?: unknown) => void;
+
+class Mapped<Item> implements AsyncIterableIterator<Item> {
+  #hasEnded = false;
+
+  constructor(
+    readonly source: AsyncIterator<unknown>,
+    readonly steps: Step<never, unknown>[],
+    readonly onEnd: OnEnd,
+  ) {}
+
+  async #end(error?: unknown): Promise<IteratorResult<Item>> {
+    if (!this.#hasEnded) {
+      this.#hasEnded = true;
+      this.onEnd(error);
+      await this.source.return?.();
+    }
+    return { done: true, value: undefined };
+  }
+
+  async next(): Promise<IteratorResult<Item>> {
+    try {
+      for (let taken = await this.source.next(); !taken.done; taken = await this.source.next()) {
+        let value: unknown = taken.value;
+        for (const step of this.steps) {
+          value = step(value as never);
+          if (value instanceof Promise) value = await value;
+          if (value === null) break;
+        }
+        if (value !== null) return { done: false, value: value as Item };
+      }
+    } catch (error) {
+      await this.#end(error);
+      throw error;
+    }
+    return this.#end();
+  }
+
+  return(): Promise<IteratorResult<Item>> {
+    return this.#end();
+  }
+
+  [Symbol.asyncIterator](): this {
+    return this;
+  }
+}
+
 /**
  * Maps a stream and leaves out the nulls. Unlike a generator, it passes `return` on at once, even while it waits
- * for an item, so a subscription ends with its socket.
+ * for an item, so a subscription ends with its socket. The result takes the place of `source`, which nobody may use again.
  */
 export function filterMap<From, To>(
   source: AsyncIterator<From>,
-  map: (item: From) => Promise<To | null>,
-  onEnd: (error?: unknown) => void = () => {},
+  map: Step<From, To>,
+  onEnd: OnEnd = () => {},
 ): AsyncIterableIterator<To> {
-  let ended = false;
-  const end = async (error?: unknown): Promise<IteratorResult<To>> => {
-    if (!ended) {
-      ended = true;
-      onEnd(error);
-      await source.return?.();
-    }
-    return { done: true, value: undefined };
-  };
-  return {
-    async next() {
-      try {
-        for (let step = await source.next(); !step.done; step = await source.next()) {
-          const value = await map(step.value);
-          if (value !== null) return { done: false, value };
-        }
-      } catch (error) {
-        await end(error);
-        throw error;
-      }
-      return end();
-    },
-    return: () => end(),
-    [Symbol.asyncIterator]() {
-      return this;
-    },
-  };
+  if (!(source instanceof Mapped)) return new Mapped(source, [map], onEnd);
+  // All the steps share one loop. Each further loop would leave promises waiting, which are dear to the garbage collector.
+  return new Mapped(source.source, [...source.steps, map], (error) => {
+    onEnd(error);
+    source.onEnd(error);
+  });
 }

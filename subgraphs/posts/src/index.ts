@@ -55,6 +55,7 @@ export { loadMarks } from './marks/read.ts';
 export { mentionedIds } from './mentions/find.ts';
 export * from './muted-words/rule.ts';
 export * from './pipeline/check.ts';
+export * from './pipeline/check-for-each.ts';
 export * from './pipeline/read.ts';
 export { selectedIn } from './pipeline/selection.ts';
 export { isForEveryone } from './policy/audience.ts';

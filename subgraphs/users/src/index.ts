@@ -91,4 +91,10 @@ export {
   type Viewer,
 } from './visibility/rules.ts';
 export { FOLLOWING, REQUESTED } from './visibility/states.ts';
-export { loadBlocks, loadRelationship, loadStandings, type Pair } from './relationships/standing.ts';
+export {
+  loadBlocks,
+  loadRelationship,
+  loadStandings,
+  loadStandingsTowards,
+  type Pair,
+} from './relationships/standing.ts';

@@ -9,7 +9,7 @@ import {
   pause,
 } from '@fanline/platform';
 import type { Platform } from '@fanline/platform';
-import { checkEntries, postCursor, type PostEdge, type PostKey, type Reading } from '@fanline/posts';
+import { checkForEach, postCursor, type PostEdge, type PostKey, type Reading } from '@fanline/posts';
 import { deletedAmong } from '@fanline/users';
 
 const CHECKS_IN_A_ROUND = 2000;
@@ -30,25 +30,40 @@ interface Check extends Listener {
   reject(error: unknown): void;
 }
 
-async function edgesFor(platform: Platform, checks: Check[]): Promise<(PostEdge | null)[]> {
+/** The edges of the checks that pass. */
+async function edgesFor(platform: Platform, checks: Check[]): Promise<Map<Check, PostEdge>> {
   const context = backgroundContext(platform, 'notices');
-  const readerIds = [...new Set(checks.map(({ readerId }) => readerId))];
-  const [deleted, entries] = await Promise.all([
-    deletedAmong(platform, readerIds),
-    Promise.all(checks.map(({ home, post }) => checkEntries(context, home, [post]))),
+  const byPost = new Map<PostKey, Check[]>();
+  for (const check of checks) if (!byPost.get(check.post)?.push(check)) byPost.set(check.post, [check]);
+  const edges = new Map<Check, PostEdge>();
+  async function checkPost([key, own]: [PostKey, Check[]]): Promise<void> {
+    const nodes = await checkForEach(
+      context,
+      own.map(({ home }) => home),
+      key,
+    );
+    let edge: PostEdge | undefined;
+    for (const [at, node] of nodes.entries())
+      if (node)
+        edges.set(
+          own[at] as Check,
+          (edge ??= { cursor: postCursor(key), key, node, repostedBy: node.repost?.by ?? null }),
+        );
+  }
+  const [deleted] = await Promise.all([
+    deletedAmong(
+      platform,
+      checks.map(({ readerId }) => readerId),
+    ),
+    ...[...byPost].map(checkPost),
   ]);
-  const edges = new Map<PostKey, PostEdge>();
-  return checks.map(({ readerId, post }, index) => {
-    const entry = entries[index]?.[0];
-    if (!entry || deleted.has(readerId)) return null;
-    if (!edges.has(post)) edges.set(post, { cursor: postCursor(post), ...entry });
-    return edges.get(post) as PostEdge;
-  });
+  for (const check of deleted.size > 0 ? checks : []) if (deleted.has(check.readerId)) edges.delete(check);
+  return edges;
 }
 
 /** Waits out an outage, since a listener who was sent away during one could not subscribe again. */
 async function runRound(platform: Platform, checks: Check[]): Promise<void> {
-  let edges: (PostEdge | null)[] | undefined;
+  let edges: Map<Check, PostEdge> | undefined;
   while (!edges) {
     edges = await edgesFor(platform, checks).catch((error: unknown) => {
       if (!isOutage(error) || platform.db.isClosed) throw error;
@@ -58,7 +73,7 @@ async function runRound(platform: Platform, checks: Check[]): Promise<void> {
   for (const [index, check] of checks.entries()) {
     if (index > 0 && index % NOTICES_IN_A_TURN === 0) await new Promise(setImmediate);
     if (performance.now() - check.askedAt > NOTICE_WAIT_MS) check.reject(missedNotices());
-    else check.resolve(edges[index] ?? null);
+    else check.resolve(edges.get(check) ?? null);
   }
 }
 
@@ -80,11 +95,11 @@ async function runRounds(platform: Platform, waiting: Check[]): Promise<void> {
 /** Null unless the post is in the reader's feed now. */
 export const edgeForListener = (
   platform: Platform,
-  listener: Listener,
+  { readerId, home }: Listener,
   post: PostKey,
 ): Promise<PostEdge | null> =>
   new Promise((resolve, reject) => {
     const waiting = waitingChecks(platform);
-    if (waiting.push({ post, askedAt: performance.now(), resolve, reject, ...listener }) === 1)
+    if (waiting.push({ post, askedAt: performance.now(), resolve, reject, readerId, home }) === 1)
       void runRounds(platform, waiting);
   });

@@ -38,6 +38,13 @@ export const withoutRepost = ({
   facts,
 }: HydratedPost): HydratedPost => toHydrated(row, author, viewerId, relationship, now, facts);
 
+/** Another viewer's copy of the post, with no facts and no repost. */
+export const forViewer = (
+  { row, author, now }: HydratedPost,
+  viewerId: bigint,
+  relationship: Standing,
+): HydratedPost => toHydrated(row, author, viewerId, relationship, now, new Map());
+
 /** A candidate may be a row already. */
 export const loadRows = (context: Context, candidates: PostKey[]): Promise<(ShownRow | null)[]> =>
   loadLacking<PostKey, ShownRow | null>(

@@ -31,11 +31,13 @@ export async function loadMutedWords(context: Context, userId: bigint): Promise<
   return row && compiled.memo(row.keys);
 }
 
-/** For another account's post: the viewer's muted words, if there are any. */
-const MUTED_WORDS = defineFact(
+/** For another account's post: the viewer's muted words, if there are any. The posts may have different viewers. */
+export const MUTED_WORDS = defineFact(
   ({ viewerId, authorId }) => (viewerId === authorId ? null : viewerId),
   async (context, ids) =>
-    Array<Matcher | null>(ids.length).fill(await loadMutedWords(context, ids[0] as bigint)),
+    ids.every((id) => id === ids[0])
+      ? Array<Matcher | null>(ids.length).fill(await loadMutedWords(context, ids[0] as bigint))
+      : (await loadKeys.freshMany(context.platform, ids)).map((row) => row && compiled.memo(row.keys)),
 );
 
 export const NO_MUTED_WORD: Rule = {

@@ -81,7 +81,30 @@ export async function loadStandings(
   return standings;
 }
 
-/** The same for one pair. The pairs of one turn are read together, whoever's rows they are. */
+const { userId: _userId, ...ALIKE } = FIELDS;
+const readAlikeTowards = defineRead<Omit<Standing, 'userId'> & { userIds: string }>({
+  name: 'read-standings-towards',
+  types: { userIds: 'bigint[]', otherId: 'bigint' },
+  text: `SELECT ${columnsOf(ALIKE, 'relationships')}, string_agg(user_id::text, ',') AS "userIds" FROM relationships
+    WHERE user_id = ANY(:userIds) AND other_id = :otherId GROUP BY ${Object.keys(ALIKE).map(columnOf).join()}`,
+  ofEach: true,
+  mostCalls: 100,
+  isShort: true,
+});
+
+/** Many accounts' rows about one account, as they are now. */
+export async function loadStandingsTowards(
+  context: Context,
+  userIds: bigint[],
+  otherId: bigint,
+): Promise<Standing[]> {
+  const known = new Map<bigint, Standing>();
+  for (const group of await readAlikeTowards(context.platform.db, { userIds, otherId }))
+    for (const userId of group.userIds.split(',').map(BigInt)) known.set(userId, { userId, ...group });
+  return userIds.map((id) => known.get(id) ?? noRelationship(id, otherId));
+}
+
+/** `loadStandings` for one pair. The pairs of one turn are read together, whoever's rows they are. */
 export async function loadRelationship(
   context: Context,
   userId: bigint | null,
