@@ -46,6 +46,7 @@ export * from './graphql/long-read.ts';
 export * from './graphql/mailbox.ts';
 export * from './graphql/paging.ts';
 export * from './graphql/public-error.ts';
+export * from './graphql/streams.ts';
 export * from './graphql/subgraph.ts';
 export * from './graphql/walk.ts';
 export * from './input/checks.ts';

@@ -41,7 +41,7 @@ test.runIf(CAN_COUNT_STATEMENTS)(
     });
     const rowsFrom = (table) =>
       statements
-        .filter(({ text }) => text.includes(`FROM ${table} `) && !text.includes('epoch'))
+        .filter(({ text }) => new RegExp(`FROM ${table}\\s`).test(text) && !text.includes('epoch'))
         .reduce((sum, { rows }) => sum + rows, 0);
     expect([rowsFrom('posts'), rowsFrom('relationships'), rowsFrom('users')]).toEqual([2, 41, 3]);
   },

@@ -1,6 +1,7 @@
 // Apollo Gateway cannot run subscriptions. The gateway subscribes to a subgraph for ids and cursors alone, and runs the
 // listener's own selection for each as an ordinary federated query, on Post.feedEdge or Query.inboxEdge.
 import {
+  allowGroups,
   FairQueue,
   filterMap,
   missedNotices,
@@ -62,7 +63,8 @@ function subscribeToPosts(
       request,
     );
     if (!('next' in posts)) return posts;
-    return filterMap(posts, async (checked) => {
+    // A subgraph that runs apart gives each listener a result of its own, and so each runs its own queries.
+    return filterMap(sharedAs !== null && feed.isLocal ? allowGroups(posts) : posts, async (checked) => {
       const { cursor, node } = (checked.data as { postAdded: { cursor: string; node: { id: string } } })
         .postAdded;
       const checkedAt = performance.now();

@@ -40,6 +40,7 @@ export function localSource(subgraph: Subgraph, platform: Platform): Source {
   const sharedResultsOf = oncePer((_event: object) => new Map<string, Promise<Result>>());
 
   return {
+    isLocal: true,
     execute: async (fetch, request) =>
       run(
         operationOf(fetch),

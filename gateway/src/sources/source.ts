@@ -27,6 +27,8 @@ export interface Fetch {
 
 /** A subgraph as the gateway reaches it. */
 export interface Source {
+  /** Set if the subgraph is in this process. */
+  isLocal?: true;
   execute(fetch: Fetch, request: Request): Promise<FormattedExecutionResult>;
   subscribe(
     fetch: Fetch,

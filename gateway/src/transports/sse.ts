@@ -1,7 +1,7 @@
 // The "distinct connections" mode of the graphql-sse protocol. That library's own server buffers without bound for
 // a slow reader; here the next notice is taken only when the last has been written.
 import type { OutgoingHttpHeaders } from 'node:http';
-import { badInput, isMissedNotices, Refusal } from '@fanline/platform';
+import { badInput, groupsOf, isMissedNotices, Refusal } from '@fanline/platform';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { OperationTypeNode } from 'graphql';
 import type { Endpoint } from '../endpoint.ts';
@@ -70,8 +70,9 @@ export async function answerOverSse(
   if (stopping.aborted) return breakOff();
   response.write(':\n\n');
   try {
-    for await (const result of results) {
-      if (!response.writableEnded) await new Promise((written) => response.write(event(result), written));
+    for await (const group of groupsOf(results)) {
+      if (!response.writableEnded)
+        await new Promise((written) => response.write(group.map(event).join(''), written));
     }
   } catch (error) {
     // A gateway is told the cause, so that it can tell its own client.

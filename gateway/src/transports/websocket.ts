@@ -1,7 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
-import { filterMap, isMissedNotices, messageOf, Refusal, SIGNED_OUT, type Caller } from '@fanline/platform';
+import {
+  filterMap,
+  groupsOf,
+  isMissedNotices,
+  messageOf,
+  Refusal,
+  SIGNED_OUT,
+  type Caller,
+} from '@fanline/platform';
 import { GraphQLError, GraphQLSchema, parse, type ExecutionArgs, type ExecutionResult } from 'graphql';
 import { CloseCode, handleProtocols, makeServer } from 'graphql-ws';
 import { WebSocketServer, type WebSocket } from 'ws';
@@ -36,12 +44,15 @@ const onClose = (socket: WebSocket, cleanUp: () => void): void =>
   socket.readyState === socket.CLOSED ? cleanUp() : void socket.once('close', cleanUp);
 
 /** Waiting for the write holds back a subscription; the limit covers a client that asks and never reads. */
-const send = (socket: WebSocket, data: string): Promise<null> =>
-  new Promise((sent) => {
-    if (socket.bufferedAmount <= MOST_BUFFERED_BYTES) return socket.send(data, () => sent(null));
-    socket.terminate();
-    sent(null);
-  });
+function send({ socket, upgrade }: Pick<Connection, 'socket' | 'upgrade'>, messages: string[]): Promise<null> | null {
+  if (socket.bufferedAmount > MOST_BUFFERED_BYTES) socket.terminate();
+  if (socket.readyState !== socket.OPEN) return null;
+  upgrade.socket.cork();
+  for (const message of messages) socket.send(message);
+  upgrade.socket.uncork();
+  // An empty write ends once all before it have.
+  return socket.bufferedAmount === 0 ? null : new Promise((sent) => upgrade.socket.write('', () => sent(null)));
+}
 
 const closeAsExpired = (socket: WebSocket): void =>
   socket.close(CloseCode.Forbidden, 'UNAUTHENTICATED: the token has expired');
@@ -112,9 +123,15 @@ function protocolServer(
       if (!isStream(result)) return { ...STAND_IN, rootValue: toExecution(result) };
       // Notices are sent from here, since graphql-ws would write the JSON again for each listener. It gets only the end.
       const head = `{"id":${JSON.stringify(id)},"type":"next","payload":`;
-      const stream: AsyncIterator<never> = filterMap<Result, never>(
-        result,
-        (notice) => (streams.has(stream) ? send(socket, `${head}${noticeText(notice)}}`) : null),
+      const stream: AsyncIterator<never> = filterMap<Result[], never>(
+        groupsOf(result),
+        (notices) =>
+          streams.has(stream)
+            ? send(
+                { socket, upgrade },
+                notices.map((notice) => `${head}${noticeText(notice)}}`),
+              )
+            : null,
         (error) => {
           // Clients do not renew a subscription that ends in an error. After this close they do, and ask what is new.
           if (streams.delete(stream) && isMissedNotices(error))
@@ -175,7 +192,7 @@ export function serveWebSockets(endpoint: Endpoint, stopping: AbortSignal): Upgr
     const closed = server.opened(
       {
         protocol: socket.protocol,
-        send: (data) => send(socket, data).then(() => {}),
+        send: async (data) => void (await send({ socket, upgrade }, [data])),
         close: (code, reason) => socket.close(code, asReason(reason)),
         onMessage: (handle) =>
           socket.on('message', (data: Buffer) => {

@@ -56,6 +56,11 @@ export class Mailbox<Item> implements AsyncIterableIterator<Item> {
     return { done: true, value: undefined };
   }
 
+  /** Up to `most` of the items that wait behind the one that `next` has just given. */
+  takeWaiting(most: number): Item[] {
+    return this.#waiting.splice(0, most).map(({ item }) => item);
+  }
+
   return(): Promise<IteratorResult<Item>> {
     this.close();
     return Promise.resolve({ done: true, value: undefined });
@@ -64,70 +69,4 @@ export class Mailbox<Item> implements AsyncIterableIterator<Item> {
   [Symbol.asyncIterator](): this {
     return this;
   }
-}
-
-/** Null leaves the item out. */
-type Step<From, To> = (item: From) => To | null | Promise<To | null>;
-type OnEnd = (error?: unknown) => void;
-
-class Mapped<Item> implements AsyncIterableIterator<Item> {
-  #hasEnded = false;
-
-  constructor(
-    readonly source: AsyncIterator<unknown>,
-    readonly steps: Step<never, unknown>[],
-    readonly onEnd: OnEnd,
-  ) {}
-
-  async #end(error?: unknown): Promise<IteratorResult<Item>> {
-    if (!this.#hasEnded) {
-      this.#hasEnded = true;
-      this.onEnd(error);
-      await this.source.return?.();
-    }
-    return { done: true, value: undefined };
-  }
-
-  async next(): Promise<IteratorResult<Item>> {
-    try {
-      for (let taken = await this.source.next(); !taken.done; taken = await this.source.next()) {
-        let value: unknown = taken.value;
-        for (const step of this.steps) {
-          value = step(value as never);
-          if (value instanceof Promise) value = await value;
-          if (value === null) break;
-        }
-        if (value !== null) return { done: false, value: value as Item };
-      }
-    } catch (error) {
-      await this.#end(error);
-      throw error;
-    }
-    return this.#end();
-  }
-
-  return(): Promise<IteratorResult<Item>> {
-    return this.#end();
-  }
-
-  [Symbol.asyncIterator](): this {
-    return this;
-  }
-}
-
-/**
- * Maps a stream and leaves out the nulls. Unlike a generator, it passes `return` on at once, even while it waits
- * for an item, so a subscription ends with its socket. The result takes the place of `source`, which nobody may use again.
- */
-export function filterMap<From, To>(
-  source: AsyncIterator<From>,
-  map: Step<From, To>,
-  onEnd: OnEnd = () => {},
-): AsyncIterableIterator<To> {
-  if (!(source instanceof Mapped)) return new Mapped(source, [map], onEnd);
-  // All the steps share one loop. Each further loop would leave promises waiting, which are dear to the garbage collector.
-  return new Mapped(source.source, [...source.steps, map], (error) => {
-    onEnd(error);
-    source.onEnd(error);
-  });
 }

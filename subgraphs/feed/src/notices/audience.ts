@@ -51,10 +51,7 @@ async function edgesFor(platform: Platform, checks: Check[]): Promise<Map<Check,
         );
   }
   const [deleted] = await Promise.all([
-    deletedAmong(
-      platform,
-      checks.map(({ readerId }) => readerId),
-    ),
+    deletedAmong(platform, [...new Set(checks.map(({ readerId }) => readerId))]),
     ...[...byPost].map(checkPost),
   ]);
   for (const check of deleted.size > 0 ? checks : []) if (deleted.has(check.readerId)) edges.delete(check);

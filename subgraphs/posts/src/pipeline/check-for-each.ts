@@ -1,11 +1,11 @@
 // Checks one entry for many readers, as a notice needs it. `checkEntries` would cost each reader dozens of promises.
-import type { Context } from '@fanline/platform';
+import { oncePer, type Context } from '@fanline/platform';
 import { loadStandingsTowards, type Standing } from '@fanline/users';
 import type { HydratedPost } from '../hydration/facts.ts';
 import type { PostKey } from '../hydration/key.ts';
 import { forViewer, loadEntries } from '../hydration/load.ts';
 import { MUTED_WORDS } from '../muted-words/rule.ts';
-import { firstBroken, type Rule } from '../policy/rule.ts';
+import { firstBroken, needsOf, type Rule } from '../policy/rule.ts';
 import { SEEING, type VisiblePost } from '../policy/seeing.ts';
 import type { Reading } from './check.ts';
 
@@ -27,6 +27,10 @@ async function loadCopies(context: Context, viewerIds: bigint[], key: PostKey): 
   });
 }
 
+const usualRulesOf = oncePer(({ rules = [] }: Reading) => [...SEEING, ...rules]);
+
+const distinctNeedsOf = oncePer((rules: Rule[]) => [...new Set(needsOf(rules))]);
+
 /** For each reader, the post if it passes the policy and that reader's rules. Every reader has an account. */
 export async function checkForEach(
   context: Context,
@@ -40,22 +44,22 @@ export async function checkForEach(
   );
   await MUTED_WORDS(context, copies);
   const checks = readings.map((reading, at) => ({ reading, post: copies[at] ?? null }));
-  const apply = async (rulesOf: (reading: Reading) => Rule[] | undefined): Promise<void> => {
+  async function apply(rulesOf: (reading: Reading) => Rule[]): Promise<void> {
     const loads: Promise<unknown>[] = [];
-    for (const { reading, post } of checks)
-      for (const { needs } of (post && rulesOf(reading)) ?? [])
-        for (const need of needs ?? []) {
-          const load = need(context, [post as HydratedPost]);
-          if (load) loads.push(load);
-        }
+    for (const { reading, post } of checks) {
+      const posts = post ? [post] : [];
+      for (const need of distinctNeedsOf(rulesOf(reading))) {
+        const load = need(context, posts);
+        if (load) loads.push(load);
+      }
+    }
     await Promise.all(loads);
     await context.budget.meter.map(checks, (check) => {
       const { reading, post } = check;
-      if (post && firstBroken(rulesOf(reading) ?? [], post, reading.viewer)) check.post = null;
+      if (post && firstBroken(rulesOf(reading), post, reading.viewer)) check.post = null;
     });
-  };
-  await apply(() => SEEING);
-  await apply(({ rules }) => rules);
-  await apply(({ costlyRules }) => costlyRules);
+  }
+  await apply(usualRulesOf);
+  await apply(({ costlyRules = [] }) => costlyRules);
   return checks.map(({ post }) => post as VisiblePost | null);
 }
