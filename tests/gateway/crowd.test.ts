@@ -43,7 +43,8 @@ test.runIf(CAN_COUNT_STATEMENTS)(
       statements
         .filter(({ text }) => new RegExp(`FROM ${table}\\s`).test(text) && !text.includes('epoch'))
         .reduce((sum, { rows }) => sum + rows, 0);
-    expect([rowsFrom('posts'), rowsFrom('relationships'), rowsFrom('users')]).toEqual([2, 41, 3]);
+    // The listeners' rows about the author are alike, and so come as one.
+    expect([rowsFrom('posts'), rowsFrom('relationships'), rowsFrom('users')]).toEqual([2, 2, 3]);
   },
 );
 

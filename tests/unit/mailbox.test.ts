@@ -1,4 +1,11 @@
-import { allowGroups, filterMap, groupsOf, isMissedNotices, Mailbox, NOTICE_WAIT_MS } from '@fanline/platform';
+import {
+  allowGroups,
+  filterMap,
+  groupsOf,
+  isMissedNotices,
+  Mailbox,
+  NOTICE_WAIT_MS,
+} from '@fanline/platform';
 import { expect, onTestFinished, test, vi } from 'vitest';
 
 test('a stream that has failed can still be ended', async () => {
@@ -28,7 +35,9 @@ function groupsFrom(notices, step) {
 test('notices that wait together are given out together, in their order', async () => {
   vi.useFakeTimers({ toFake: ['performance'] });
   onTestFinished(() => vi.useRealTimers());
-  const groups = groupsFrom(['first', 'hidden', 'last'], async (notice) => (notice === 'hidden' ? null : notice));
+  const groups = groupsFrom(['first', 'hidden', 'last'], async (notice) =>
+    notice === 'hidden' ? null : notice,
+  );
   expect((await groups.next()).value).toEqual(['first', 'last']);
 });
 

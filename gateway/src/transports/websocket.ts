@@ -44,14 +44,19 @@ const onClose = (socket: WebSocket, cleanUp: () => void): void =>
   socket.readyState === socket.CLOSED ? cleanUp() : void socket.once('close', cleanUp);
 
 /** Waiting for the write holds back a subscription; the limit covers a client that asks and never reads. */
-function send({ socket, upgrade }: Pick<Connection, 'socket' | 'upgrade'>, messages: string[]): Promise<null> | null {
+function send(
+  { socket, upgrade }: Pick<Connection, 'socket' | 'upgrade'>,
+  messages: string[],
+): Promise<null> | null {
   if (socket.bufferedAmount > MOST_BUFFERED_BYTES) socket.terminate();
   if (socket.readyState !== socket.OPEN) return null;
   upgrade.socket.cork();
   for (const message of messages) socket.send(message);
   upgrade.socket.uncork();
   // An empty write ends once all before it have.
-  return socket.bufferedAmount === 0 ? null : new Promise((sent) => upgrade.socket.write('', () => sent(null)));
+  return socket.bufferedAmount === 0
+    ? null
+    : new Promise((sent) => upgrade.socket.write('', () => sent(null)));
 }
 
 const closeAsExpired = (socket: WebSocket): void =>
