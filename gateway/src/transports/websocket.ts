@@ -197,7 +197,7 @@ export function serveWebSockets(endpoint: Endpoint, stopping: AbortSignal): Upgr
     const closed = server.opened(
       {
         protocol: socket.protocol,
-        send: async (data) => void (await send({ socket, upgrade }, [data])),
+        send: (data) => send({ socket, upgrade }, [data])?.then(() => {}),
         close: (code, reason) => socket.close(code, asReason(reason)),
         onMessage: (handle) =>
           socket.on('message', (data: Buffer) => {
