@@ -1,4 +1,3 @@
-import { pause } from '@fanline/platform';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { seededRandom } from '../../cli/src/demo/random.ts';
@@ -40,23 +39,9 @@ test(
     await system.sql(LATE_COMMIT_TRIGGER);
     const random = seededRandom(SEED);
     const logs = () => system.processes.map((process) => process.log).join('');
-    const tally = { actions: 0, faults: 0, repeatedRequests: 0 };
+    const tally = { actions: 0, faults: 0 };
 
-    // As a client should: the same request again, until there is an answer.
-    const attempt = async (request) => {
-      for (const deadline = Date.now() + 60_000; ; await pause(50)) {
-        try {
-          return await request();
-        } catch (error) {
-          if (
-            (error.code !== 'UNAVAILABLE' && !/fetch failed|terminated/.test(error.message)) ||
-            Date.now() > deadline
-          )
-            throw error;
-          tally.repeatedRequests++;
-        }
-      }
-    };
+    const attempt = (request) => system.unlessHeld(() => system.attempt(request));
     const newWorld = (index) => new (index < WORLDS ? World : Race)(system, attempt).populate();
     const worlds = await Promise.all(Array.from({ length: WORLDS + 1 }, (_, index) => newWorld(index)));
     const retired = [];
@@ -118,6 +103,7 @@ test(
     }
 
     await compareAll(retired);
+    tally.repeatedRequests = system.repeatedRequests;
     tally.webhooks = await compareWebhooks(system, attempt, system.receiver);
     expect((await system.cli(['audit'])).stdout).toMatch(/Differences: 0\./);
     expect(logs()).toBe('');

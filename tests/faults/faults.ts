@@ -1,7 +1,11 @@
 // Each fault breaks something, lets clients go on through `meanwhile`, and leaves every process running again.
 import { rm } from 'node:fs/promises';
-import { withConnection } from '@fanline/platform';
+import { pause, withConnection } from '@fanline/platform';
+import { execa } from 'execa';
+import { expect } from 'vitest';
+import { beside, findProgram } from '../../cli/src/local/programs.ts';
 import { setOn } from '../stores/replicas.ts';
+import { Client } from '../support/client.ts';
 import { until } from '../support/launch.ts';
 import { sqlOn } from '../support/standby.ts';
 import { portOf } from '../support/switch.ts';
@@ -24,6 +28,22 @@ async function killAndRestart(processes, meanwhile, settings) {
 
 const wipe = (server) => rm(server.spec.folder, { recursive: true, force: true });
 
+/** A post outside the model's worlds, which both servers have in memory. */
+async function probeOn(system) {
+  const author = await system.attempt(() => system.signUp('probe'));
+  const post = await system.attempt(() => author.post('old'));
+  const on = ({ url }) => new Client(`${url}/graphql`, author.headers);
+  async function expectEverywhere(text) {
+    for (const server of Object.values(system.services))
+      expect(await system.attempt(() => on(server).viewPost(post))).toEqual({ text });
+  }
+  await expectEverywhere('old');
+  return {
+    expectEverywhere,
+    edit: (server, text) => system.attempt(() => on(server).updatePost(post, { text })),
+  };
+}
+
 export const FAULTS = {
   'a worker is killed': ({ workers }, meanwhile, random) =>
     killAndRestart([workers[Math.floor(random() * 2)]], meanwhile),
@@ -34,6 +54,39 @@ export const FAULTS = {
     await postgres.stop('SIGKILL');
     await restartPostgres(postgres);
   },
+
+  async 'a server is paused'(system, meanwhile, random) {
+    const [paused, other] = Object.values(system.services).toSorted(() => random() - 0.5);
+    const probe = await probeOn(system);
+    paused.signal('SIGSTOP');
+    try {
+      await probe.edit(other, 'new');
+      // The clients that are waiting for the paused server do nothing more.
+      await Promise.race([meanwhile(), pause(1000)]);
+    } finally {
+      paused.signal('SIGCONT');
+    }
+    await probe.expectEverywhere('new');
+  },
+
+  // The servers keep their connections, and have rows in memory that the database has never had.
+  'Postgres is restored from a dump': (system) =>
+    system.withClientsHeld(async () => {
+      const probe = await probeOn(system);
+      await Promise.all(system.workers.map((worker) => worker.stop()));
+      const run = async (program, args, input) =>
+        execa(
+          beside(await findProgram('Postgres', () => {}), program),
+          [...args, system.config.DATABASE_URL],
+          { input },
+        );
+      const { stdout: dump } = await run('pg_dump', ['--clean', '--schema=fanline']);
+      await probe.edit(system.services.gateway, 'lost');
+      await probe.expectEverywhere('lost');
+      await run('psql', ['--single-transaction', '--set=ON_ERROR_STOP=1'], dump);
+      await probe.expectEverywhere('old');
+      await Promise.all(system.workers.map((worker) => worker.start()));
+    }),
 
   async 'the replica is killed'({ replica }, meanwhile) {
     await replica.stop('SIGKILL');

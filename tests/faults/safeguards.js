@@ -1,5 +1,6 @@
 // Each has a name, a file, the code of the safeguard, what stands in its place without it, and the tests that must notice.
 const [USERS, POSTS, ACTIVITY] = ['users', 'posts', 'activity'].map((name) => `subgraphs/${name}/src`);
+const MEMORY = 'platform/src/memory';
 const TIMELINES = 'subgraphs/feed/src/timelines';
 const INBOX = `${ACTIVITY}/inbox`;
 const METER = 'platform/src/limits/meter.ts';
@@ -13,7 +14,7 @@ export const SAFEGUARDS = [
     "return string.rep('0', 40)",
     'tests/faults/outages -t Redis',
   ],
-  ['the stamp of the epoch', `${TIMELINES}/stamp.ts`, ' + epoch;', ';', 'tests/feed/races'],
+  ['the stamp of the epoch', `${TIMELINES}/stamp.ts`, ' + epochRow.epoch;', ';', 'tests/feed/races'],
   [
     'the stamp of the follows',
     `${TIMELINES}/stamp.ts`,
@@ -35,15 +36,115 @@ export const SAFEGUARDS = [
     "redis.call('LSET', key, cap, header)",
     'tests/feed/races',
   ],
-  ['the relay', 'platform/src/platform-feature.ts', '[relay]', '[]', 'tests/feed/outbox -t relay'],
+  ['the relay', 'platform/src/platform-feature.ts', '[relay, ', '[', 'tests/feed/outbox -t relay'],
 
+  ...[
+    [
+      'the read of the journal before a query',
+      'reader.ts',
+      'if (!down) return',
+      'if (this.#place) return Promise.resolve(this.memory);\nif (!down) return',
+      'before',
+    ],
+    ['the transactions that were running', 'read-journal.ts', '`{${running}}`', "'{}'", 'although'],
+    ['the read from xmax', 'read-journal.ts', "[, from = '',", "[from = '', ,", 'again'],
+    ['the limit on changes', 'read-journal.ts', 'changed.length > MOST_CHANGES', 'false', 'missed'],
+    ['the wait for the upgrade', 'read-journal.ts', 'EXISTS (SELECT FROM ${FINISHED})', 'true', 'upgrade'],
+    ['the origin of the journal', 'read-journal.ts', ", pg_relation_filenode('journal')", '', 'restore'],
+    ['the end of restored entries', 'read-journal.ts', ' AND tx < ${NEXT_TRANSACTION_SQL}', '', 'restore'],
+    [
+      'the discarding of an overtaken load',
+      'memory.ts',
+      'cells.delete(cell.key);\n    }\n  }\n\n  empty',
+      'void 0;\n    }\n  }\n\n  empty',
+      'overtaken',
+    ],
+    ['the discarding of a load after emptying', 'memory.ts', 'cells.clear()', 'void cells', 'emptied'],
+    ['the life of a kept row', 'memory.ts', ' && cell.usedUntil > this.now', '', 'hand'],
+    [
+      'the emptying after a pause',
+      'reader.ts',
+      'place.atMs - since.atMs < LONGEST_UNREAD_MS',
+      'true',
+      'five',
+    ],
+    [
+      'the emptying after a lost connection',
+      'reader.ts',
+      'this.#lostConnections === primary.lostConnections',
+      'true',
+      'lost',
+    ],
+    [
+      'the pruning by visibility',
+      'prune.ts',
+      'tx <> ALL($2::bigint[])',
+      '$2::bigint[] IS NOT NULL',
+      'pruned',
+    ],
+    ['the ban on memory in a write', 'shared-rows.ts', 'isQuery && ', '', 'decides'],
+  ].map(([name, file, code, without, test]) => [
+    name,
+    `${MEMORY}/${file}`,
+    code,
+    without,
+    `tests/memory/traps -t ${test}`,
+  ]),
   [
-    'the versions of a cached post',
-    `${POSTS}/sources/cache.ts`,
-    ', ${post}.xmin, ${author}.xmin',
-    '',
-    'tests/feed/reading',
+    'the fresh server for a load',
+    `${MEMORY}/shared-rows.ts`,
+    'await upToDate(context.platform)',
+    'context.platform',
+    'tests/stores/replicas -t heard',
   ],
+  [
+    'the second read of the journal',
+    'platform/src/association/own-links.ts',
+    'catchUp(context)',
+    'null',
+    'tests/memory/traps -t reaction',
+  ],
+  ...[
+    [
+      'an edit',
+      `${POSTS}/writing/change.ts`,
+      'tx.changes(...changesOf(before));\n    const after',
+      'const after',
+      'edit',
+    ],
+    [
+      'a deletion',
+      `${POSTS}/writing/change.ts`,
+      'tx.changes(...changesOf(before));\n    const data',
+      'const data',
+      'deletion',
+    ],
+    ['a new post', `${POSTS}/writing/create.ts`, 'changesOf(post)', '[]', 'exist'],
+    ['a repost', `${POSTS}/marks/write.ts`, 'changed: entry === null', 'changed: true', 'undone'],
+    ['an account', `${USERS}/accounts/save.ts`, 'tx.changes(loadAccount.nameOf(id));', '', 'suspension'],
+    [
+      'a block',
+      `${USERS}/relationships/change.ts`,
+      'tx.changes(nameOfBlock(userId, otherId))',
+      '{}',
+      'block',
+    ],
+    [
+      'a count',
+      'platform/src/association/read-counts.ts',
+      'isKept(association) ? [...',
+      'false ? [...',
+      'counts',
+    ],
+    ['a pulled post', `${TIMELINES}/pulled.ts`, "[loadLatest.nameOf('latest')]", '[]', 'pulled'],
+    ['an import', 'cli/src/transfer/import.ts', '${JOURNAL_EVERYTHING_SQL}; ', '', 'import'],
+  ].map(([what, file, code, without, test]) => [
+    `the journal entry of ${what}`,
+    file,
+    code,
+    without,
+    `tests/memory/revoking -t ${test}`,
+  ]),
   [
     'the audience of a post',
     `${POSTS}/policy/seeing.ts`,
@@ -96,7 +197,7 @@ export const SAFEGUARDS = [
   [
     'the epoch after a restore',
     `${TIMELINES}/feature.ts`,
-    'onDatabaseRun: raiseEpochForRun,',
+    'onDatabaseRun: ({ db }, run) => raiseEpoch(db, run),',
     '',
     'tests/stores/copies -t restore',
   ],

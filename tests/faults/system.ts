@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { pause } from '@fanline/platform';
 import { Redis } from 'ioredis';
 import { prepareRedis } from '../../cli/src/local/servers.ts';
 import { setOn } from '../stores/replicas.ts';
@@ -26,6 +27,40 @@ export const restartPostgres = (postgres) => until(() => postgres.start().catch(
  */
 export class System extends App {
   #requests = 0;
+  #inFlight = 0;
+  #held;
+  repeatedRequests = 0;
+
+  /** As a client should: the same request again, until there is an answer. */
+  async attempt(request) {
+    for (const deadline = Date.now() + 60_000; ; await pause(50)) {
+      try {
+        return await request();
+      } catch (error) {
+        if (
+          (error.code !== 'UNAVAILABLE' && !/fetch failed|terminated/.test(error.message)) ||
+          Date.now() > deadline
+        )
+          throw error;
+        this.repeatedRequests++;
+      }
+    }
+  }
+
+  async unlessHeld(request) {
+    await this.#held;
+    this.#inFlight++;
+    return request().finally(() => this.#inFlight--);
+  }
+
+  /** No client has a request under way during the work. */
+  withClientsHeld(work) {
+    const done = pause(0)
+      .then(() => until(() => this.#inFlight === 0))
+      .then(work);
+    this.#held = done.catch(() => {});
+    return done;
+  }
 
   async boot(settings) {
     this.servers = await startServers();

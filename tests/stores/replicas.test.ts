@@ -1,7 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test, vi } from 'vitest';
+import { keptPost } from '../memory/kept.ts';
 import { App } from '../support/app.ts';
 import { texts } from '../support/client.ts';
+import { holdStatement } from '../support/held.ts';
 import { fanline, until } from '../support/launch.ts';
 import { hold, untilWaiting } from '../support/locks.ts';
 import { commandsIn } from '../support/manual.ts';
@@ -38,7 +40,7 @@ describe('with a streaming replica', () => {
   /** Starts a read of the feed, and returns once that waits on the replica for a lock which replay has taken. */
   async function blockedRead(reader) {
     await app.pauseWorkers();
-    const locked = await hold(app, 'LOCK TABLE posts');
+    const locked = await hold(app, 'LOCK TABLE relationships');
     await app.sql('SELECT pg_switch_wal()');
     await untilOnReplica(`SELECT FROM pg_locks WHERE mode = 'AccessExclusiveLock'`);
     await untilServedBy(app);
@@ -46,6 +48,17 @@ describe('with a streaming replica', () => {
     await untilOnReplica(`SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock'`);
     return { page, locked };
   }
+
+  test('a row is kept only from a server that has every change which the process has heard of', async () => {
+    const { author, post, read } = await keptPost(app);
+    await app.pauseWorkers();
+    await untilServedBy(app);
+    const finish = await holdStatement(app.services.gateway, 'read-journal', 'before', read);
+    await pauseReplay(replica);
+    await author.updatePost(post, { text: 'new' });
+    await finish();
+    expect(await read()).toBe('new');
+  });
 
   test('an earlier release is shut out of the replica too', async () => {
     await expect(askAsRelease2(replica.spec.url, 'SELECT FROM users')).rejects.toThrow(SHUT_OUT);

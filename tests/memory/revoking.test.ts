@@ -1,0 +1,141 @@
+// One process has the rows in memory, and another changes them. The first one's very next read must be right.
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { importRows } from '../../cli/src/transfer/import.ts';
+import { startApp, useApp } from '../support/app.ts';
+import { Client, entryText, nodes } from '../support/client.ts';
+import { LOADED, untilKept } from './kept.ts';
+
+const app = useApp({ FANOUT_THRESHOLD: '3' });
+let other;
+beforeAll(async () => void (other = await app.launchGateway()));
+afterAll(() => other.stop());
+
+const elsewhere = ({ headers }) => new Client(`${other.url}/graphql`, headers);
+
+const PAGE = 'edges { repostedBy { handle } node { text author { displayName } quoted { text } } }';
+
+async function scene() {
+  const [reader, author, sharer] = await app.signUpAll('reader', 'author', 'sharer');
+  await reader.follow(sharer);
+  const post = await author.post('secret');
+  await sharer.post('look', { quoteId: post.id });
+  await sharer.reply(post, 'answer');
+  await sharer.mark('repost', post);
+  await app.drain();
+  const read = async (client) => {
+    const { one, user, node } = await client.ask(`{
+      one: post(id: "${post.id}") { text replies { edges { node { text } } } }
+      user(id: "${sharer.id}") { posts(reposts: true) { ${PAGE} } }
+      node(id: "${author.id}") { ... on User { displayName } }
+    }`);
+    const [first, ...rest] = user.posts.edges;
+    return {
+      text: one?.text,
+      replies: nodes(one?.replies)?.length,
+      reposted: first.repostedBy ? first.node.text : undefined,
+      quoted: (rest[0] ?? first).node.quoted?.text,
+      name: node?.displayName,
+    };
+  };
+  return { reader, author, sharer, post, read };
+}
+
+const HIDDEN = { text: undefined, replies: undefined, reposted: undefined, quoted: undefined };
+
+const CHANGES = {
+  'a deletion': [({ author, post }) => elsewhere(author).deletePost(post), HIDDEN],
+  'an edit': [
+    ({ author, post }) => elsewhere(author).updatePost(post, { text: 'new' }),
+    { text: 'new', reposted: 'new', quoted: 'new' },
+  ],
+  'a narrower audience': [
+    ({ author, post }) => elsewhere(author).updatePost(post, { audience: 'ONLY_ME' }),
+    HIDDEN,
+  ],
+  'going private': [({ author }) => elsewhere(author).update({ isPrivate: true }), HIDDEN],
+  'a new name': [({ author }) => elsewhere(author).update({ displayName: 'New' }), { name: 'New' }],
+  'a suspension': [({ author }) => elsewhere(app.staff).suspend(author), { ...HIDDEN, name: undefined }],
+  'a deleted account': [({ author }) => elsewhere(author).deleteAccount(), { ...HIDDEN, name: undefined }],
+  'a block between two others': [
+    ({ author, sharer }) => elsewhere(author).act('block', sharer),
+    { replies: 0, reposted: undefined },
+  ],
+  'an undone repost': [
+    ({ sharer, post }) => elsewhere(sharer).mark('undoRepost', post),
+    { reposted: undefined },
+  ],
+};
+
+describe.each(['signed in', 'signed out'])('a caller who is %s', (who) => {
+  test.each(Object.keys(CHANGES))('sees %s at the next read', async (name) => {
+    const [change, expected] = CHANGES[name];
+    const cast = await scene();
+    await app.pauseWorkers();
+    const read = () => cast.read(who === 'signed in' ? cast.reader : app.signedOut);
+    const before = await untilKept(app, read);
+    expect(before).toEqual({
+      text: 'secret',
+      replies: 1,
+      reposted: 'secret',
+      quoted: 'secret',
+      name: cast.author.handle,
+    });
+    await change(cast);
+    expect(await read()).toEqual({ ...before, ...expected });
+  });
+});
+
+test('counts, a pulled post, an echo and an import each reach a kept page', async () => {
+  const [reader, star, friend, ...fans] = await app.signUpAll('reader', 'star', 'friend', 'fan', 'fan');
+  for (const fan of [reader, ...fans]) await fan.follow(star);
+  for (const followed of [friend, fans[0]]) await reader.follow(followed);
+  const old = await app.backendFor(fans[1]).post('old', { createdAt: '2020-01-01T00:00:00Z' });
+  await friend.postMany('filler', 4);
+  await fans[0].mark('repost', old);
+  const read = async () => {
+    const fields = 'repostedBy { handle } node { text repostCount replyCount }';
+    const { edges } = (await reader.ask(`{ feed(first: 2) { edges { ${fields} } } }`)).feed;
+    return edges.map((edge) => `${entryText(edge)} ${edge.node.repostCount} ${edge.node.replyCount}`);
+  };
+  const after = async (change) => {
+    await app.drain();
+    await untilKept(app, read);
+    await change();
+    await app.drain();
+    return read();
+  };
+  const repost = `old via ${fans[0].handle}`;
+  expect(await after(() => elsewhere(fans[1]).reply(old, 'reply'))).toEqual([
+    `${repost} 1 1`,
+    'filler 4 0 0',
+  ]);
+  expect(await after(() => elsewhere(friend).mark('repost', old))).toEqual([`${repost} 2 1`, 'filler 4 0 0']);
+  expect(await after(() => elsewhere(star).post('pulled'))).toEqual(['pulled 0 0', `${repost} 2 1`]);
+  const posts = [{ author: star.subject, created_at: Date.now() + 1, text: 'imported' }];
+  expect(await after(() => importRows(app.config, { posts }))).toEqual(['imported 0 0', 'pulled 0 0']);
+});
+
+test('a post that did not exist shows once it does', async () => {
+  const author = await app.signUp('author');
+  const createdAt = '2021-01-01T00:00:00Z';
+  const post = { id: `p${(BigInt(Date.parse(createdAt)) << 21n) + 1n}_${author.rowId}` };
+  const read = async () => [await author.viewPost(post), nodes(await author.page(author, 'posts')).length];
+  expect(await untilKept(app, read)).toEqual([null, 0]);
+  await elsewhere(app.backendFor(author)).post('late', { createdAt });
+  expect(await read()).toEqual([{ text: 'late' }, 1]);
+});
+
+test('the memory stays within MEMORY_MB', async () => {
+  const small = await startApp({ MEMORY_MB: '1' });
+  const text = 'x'.repeat(2000);
+  const posts = Array.from({ length: 600 }, (_, at) => ({ author: 'wordy', created_at: 1e12 + at, text }));
+  await importRows(small.config, { posts });
+  const author = await small.signInExisting('wordy');
+  const read = async () => expect(await author.wholeFeed(100)).toHaveLength(600);
+  await untilKept(small, () => author.feed());
+  await read();
+  expect(await small.growth(LOADED, read)).toBeGreaterThan(300);
+  const bytes = (await small.scrape()).match(/(?<=^fanline_memory_bytes )\d+/gm).map(Number);
+  expect(Math.max(...bytes)).toBeLessThanOrEqual(2 ** 20);
+  expect(Math.max(...bytes)).toBeGreaterThan(2 ** 19);
+});
