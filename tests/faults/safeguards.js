@@ -14,7 +14,7 @@ export const SAFEGUARDS = [
     "return string.rep('0', 40)",
     'tests/faults/outages -t Redis',
   ],
-  ['the stamp of the epoch', `${TIMELINES}/stamp.ts`, ' + epochRow.epoch;', ';', 'tests/feed/races'],
+  ['the stamp of the epoch', `${TIMELINES}/stamp.ts`, ' + row.epoch;', ';', 'tests/feed/races'],
   [
     'the stamp of the follows',
     `${TIMELINES}/stamp.ts`,
@@ -100,8 +100,8 @@ export const SAFEGUARDS = [
   [
     'the second read of the journal',
     'platform/src/association/own-links.ts',
-    'catchUp(context)',
-    'null',
+    '? catchUp(context)',
+    '? null',
     'tests/memory/traps -t reaction',
   ],
   ...[
@@ -404,8 +404,8 @@ export const SAFEGUARDS = [
   [
     'the new position of a fill',
     `${TIMELINES}/fill.ts`,
-    'await upToDate(platform)',
-    'platform',
+    "await queryContext(backgroundContext(platform, 'fill'), platform)",
+    "backgroundContext(platform, 'fill')",
     'tests/stores/replicas -t fill',
   ],
   [

@@ -28,8 +28,8 @@ test.runIf(CAN_COUNT_STATEMENTS)('the store calls for a page do not grow with it
   };
   const [few, many] = [await callsFor(2, 'handle'), await callsFor(16, 'handle')];
   expect(many[0]).toBeLessThanOrEqual(few[0]);
-  // With the shared rows in memory, it reads the journal, and the reader's stamp, muted words and relationships.
-  expect(await callsFor(16, 'handle')).toEqual([4, 1]);
+  // With the shared rows in memory, it reads the journal, and then the reader's own rows.
+  expect(await callsFor(16, 'handle')).toEqual([2, 1]);
   const rich = 'handle followerCount postCount relationship { following }';
   await callsFor(16, rich);
   expect(await callsFor(16, rich)).toEqual(await callsFor(2, rich));
@@ -54,7 +54,7 @@ test.runIf(CAN_COUNT_STATEMENTS)('the statements for a page do not grow with hid
     return length;
   };
   const [few, many] = [await countWith(300), await countWith(900)];
-  expect([many, few < 12]).toEqual([few, true]);
+  expect([many, few < 10]).toEqual([few, true]);
 });
 
 test('a page shows a change by hand once that is in the journal', async () => {

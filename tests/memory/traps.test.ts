@@ -117,7 +117,7 @@ describe.runIf(!CITUS_URL && !process.env.TEST_REPLICA)('on one server', () => {
   test('a load that a change has overtaken is not kept', async () => {
     const { author, post, read } = await keptPost(app);
     await author.updatePost(post, { text: 'second' });
-    const finish = await holdStatement(app.services.gateway, 'read-posts', 'after', read);
+    const finish = await holdStatement(app.services.gateway, /FROM posts/, 'after', read);
     await author.updatePost(post, { text: 'third' });
     await app.signedOut.view(author, 'handle');
     expect([await finish(), await read()]).toEqual(['second', 'third']);
@@ -126,7 +126,7 @@ describe.runIf(!CITUS_URL && !process.env.TEST_REPLICA)('on one server', () => {
   test('a load is not kept if the memory was emptied while it ran', async () => {
     const { author, post, read, edit } = await keptPost(app);
     await author.updatePost(post, { text: 'second' });
-    const finish = await holdStatement(app.services.gateway, 'read-posts', 'after', read);
+    const finish = await holdStatement(app.services.gateway, /FROM posts/, 'after', read);
     await app.sql(edit);
     await app.signedOut.view(author, 'handle');
     expect([await finish(), await read()]).toEqual(['second', 'new']);
@@ -134,7 +134,7 @@ describe.runIf(!CITUS_URL && !process.env.TEST_REPLICA)('on one server', () => {
 
   test('a query does not rely on a read of the journal that began before it', async () => {
     const { author, post, read } = await keptPost(app);
-    const finish = await holdStatement(app.services.gateway, 'read-journal', 'after', read);
+    const finish = await holdStatement(app.services.gateway, /FROM journal/, 'after', read);
     await author.deletePost(post);
     expect(await read()).toBeUndefined();
     await finish();
@@ -148,9 +148,7 @@ describe.runIf(!CITUS_URL && !process.env.TEST_REPLICA)('on one server', () => {
     await fan.mark('react', post);
     expect(await untilKept(app, () => count(app.signedOut))).toEqual([]);
     expect(await count(fan)).toEqual([{ count: 1 }]);
-    const finish = await holdStatement(app.services.gateway, 'read-own-events-together', 'before', () =>
-      count(fan),
-    );
+    const finish = await holdStatement(app.services.gateway, /FROM outbox/, 'before', () => count(fan));
     await app.startWorkers();
     await app.drain();
     expect(await finish()).toEqual([{ count: 1 }]);
@@ -163,7 +161,8 @@ describe.runIf(!CITUS_URL && !process.env.TEST_REPLICA)('on one server', () => {
     const lookUp = db.lookUp.bind(db);
     spyOn(db, 'lookUp').mockImplementation(async (statement, ...values) => {
       const rows = await lookUp(statement, ...values);
-      return statement.name === 'read-journal' ? [{ ...rows[0], atMs: rows[0].atMs + 300_000 }] : rows;
+      if (/FROM journal/.test(statement.text)) rows[0].answers[0][0].atMs += 300_000;
+      return rows;
     });
     expect(await read()).toBe('new');
   });

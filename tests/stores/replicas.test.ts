@@ -40,7 +40,7 @@ describe('with a streaming replica', () => {
   /** Starts a read of the feed, and returns once that waits on the replica for a lock which replay has taken. */
   async function blockedRead(reader) {
     await app.pauseWorkers();
-    const locked = await hold(app, 'LOCK TABLE relationships');
+    const locked = await hold(app, 'ALTER INDEX relationships_pkey SET TABLESPACE pg_default');
     await app.sql('SELECT pg_switch_wal()');
     await untilOnReplica(`SELECT FROM pg_locks WHERE mode = 'AccessExclusiveLock'`);
     await untilServedBy(app);
@@ -53,7 +53,7 @@ describe('with a streaming replica', () => {
     const { author, post, read } = await keptPost(app);
     await app.pauseWorkers();
     await untilServedBy(app);
-    const finish = await holdStatement(app.services.gateway, 'read-journal', 'before', read);
+    const finish = await holdStatement(app.services.gateway, /FROM journal/, 'before', read);
     await pauseReplay(replica);
     await author.updatePost(post, { text: 'new' });
     await finish();
@@ -64,7 +64,7 @@ describe('with a streaming replica', () => {
     await expect(askAsRelease2(replica.spec.url, 'SELECT FROM users')).rejects.toThrow(SHUT_OUT);
   });
 
-  test('the replica runs the statements of a feed page, and the primary gives only its position', async () => {
+  test('the replica runs the statements of a feed page, and the primary gives only its position and the journal', async () => {
     const { reader } = await readerAndAuthor(app);
     await app.pauseWorkers();
     await untilServedBy(app);
@@ -76,9 +76,11 @@ describe('with a streaming replica', () => {
         onPrimary.mockClear();
         queries.mockClear();
         expect(texts(await reader.feed())).toEqual(['first']);
-        return [...onPrimary.mock.calls, ...queries.mock.calls].map(([{ name }]) => name);
+        return [...onPrimary.mock.calls, ...queries.mock.calls].map(([{ name, text }]) =>
+          /^own-reads/.test(name) ? text.match(/(?<=FROM )(journal|relationships|muted_words)/)[0] : name,
+        );
       })
-      .toEqual(['read-primary-position']);
+      .toEqual(['read-primary-position', 'journal']);
   });
 
   test.each([
@@ -137,7 +139,7 @@ describe('with a streaming replica', () => {
     await setOn(replica, 'max_standby_streaming_delay', '0');
     const { page, locked } = await blockedRead(reader);
     // The waiting read has locked this table already, so replay can go on only by cancelling it.
-    await locked.client.query('LOCK TABLE timeline_epoch');
+    await locked.client.query('LOCK TABLE relationships');
     await app.sql('SELECT pg_switch_wal()');
     await untilWaiting(app);
     await locked.release();

@@ -1,16 +1,16 @@
 import { onTestFinished, vi } from 'vitest';
 
 /**
- * Holds back a service's next statement of this name: `before` it is sent, or `after` Postgres has answered. It returns once
+ * Holds back a service's next statement that matches: `before` it is sent, or `after` Postgres has answered. It returns once
  * that statement waits, with the function that lets it go on. `start` must cause the statement.
  */
-export async function holdStatement({ platform: { db } }, name, when, start) {
+export async function holdStatement({ platform: { db } }, pattern, when, start) {
   const lookUp = db.lookUp.bind(db);
   let release;
   const released = new Promise((resolve) => (release = resolve));
   const isHeld = new Promise((resolve) => {
     const spy = vi.spyOn(db, 'lookUp').mockImplementation(async (statement, ...values) => {
-      if (statement.name !== name) return lookUp(statement, ...values);
+      if (!pattern.test(statement.text)) return lookUp(statement, ...values);
       spy.mockRestore();
       const rows = when === 'after' ? await lookUp(statement, ...values) : null;
       resolve();

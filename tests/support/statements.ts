@@ -6,7 +6,7 @@ export const CAN_COUNT_STATEMENTS = !process.env.TEST_SHAPE && !process.env.TEST
 
 // These open a connection, check once a second that delivery is on time and which database this is, or compare a replica with the primary.
 const BACKGROUND =
-  /^(\s*SET |SELECT to_regclass)|pg_dist_local_group|FROM outbox|FROM pg_database|pg_control_system|pg_last_wal_replay_lsn/;
+  /^(\s*SET |SELECT to_regclass)|pg_dist_local_group|^(?!SELECT json_build_array).*FROM outbox|FROM pg_database|pg_control_system|pg_last_wal_replay_lsn/s;
 
 /** What this process sends to Postgres during the work, with the number of rows that each statement gave. */
 export async function statementsOf(work, { withBackground = false } = {}) {

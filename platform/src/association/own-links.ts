@@ -4,23 +4,35 @@ import { namesOf, type Event } from '../events/event.ts';
 import { perRequestByKey, type Context } from '../graphql/context.ts';
 import { catchUp } from '../memory/shared-rows.ts';
 import { oncePer } from '../process/once-per.ts';
-import { defineRead } from '../postgres/read.ts';
+import { defineOwnRead } from '../postgres/own-reads.ts';
 import { keyOfLink, linkLoadersOf } from './links.ts';
 import { linkIn, type Association, type Link } from './association.ts';
 
 /** With more unfinished events than this, an account's oldest changes show only once they are indexed. */
 const MOST_EVENTS = 500;
 
-const readEvents = defineRead<Pick<Event, 'kind' | 'userId' | 'data'>>({
+type OwnEvent = Pick<Event, 'kind' | 'data'>;
+
+const readEvents = defineOwnRead<OwnEvent[]>({
   name: 'read-own-events',
   types: { userId: 'bigint' },
-  text: `SELECT kind, user_id AS "userId", payload AS data FROM outbox WHERE user_id = :userId ORDER BY id DESC LIMIT ${MOST_EVENTS}`,
-  ofEach: true,
-  mostCalls: 100,
-  isShort: true,
+  text: `SELECT json_agg(event) FROM (SELECT kind, payload AS data FROM outbox WHERE user_id = :userId ORDER BY id DESC LIMIT ${MOST_EVENTS}) AS event`,
 });
 
-const eventsOnce = perRequestByKey<bigint, ReturnType<typeof readEvents>>();
+const eventsOnce = perRequestByKey<bigint, Promise<OwnEvent[]>>();
+
+/**
+ * An event may have been finished since the query read the journal, and a count in memory would then lack its link. So the
+ * journal is read again: in the same statement if that can be, and otherwise afterwards.
+ */
+export const loadOwnEvents = (context: Context, userId: bigint): Promise<OwnEvent[]> =>
+  eventsOnce(context, userId, async () => {
+    const { db } = context.platform;
+    const reading = readEvents(db, { userId });
+    const catchingUp =
+      db.isPlain && db === db.primary ? catchUp(context) : reading.then(() => catchUp(context));
+    return (await Promise.all([reading, catchingUp]))[0] ?? [];
+  });
 
 /** For each target, by actor, the links whose events are unfinished. */
 export type OwnLinks = Map<string, Map<string, Link>>;
@@ -39,30 +51,12 @@ export function loadOwnLinks(
   return linksOnceOf(association)(context, userId, async () => {
     const kinds = namesOf(association.changes);
     const own: OwnLinks = new Map();
-    for (const event of await eventsOnce(context, userId, () =>
-      readEvents(context.platform.db, { userId }),
-    )) {
-      const link = kinds.includes(event.kind) && linkIn(association, event);
+    for (const { kind, data } of await loadOwnEvents(context, userId)) {
+      const link = kinds.includes(kind) && linkIn(association, { kind, userId, data });
       if (link) own.set(link.target, (own.get(link.target) ?? new Map<string, Link>()).set(link.actor, link));
     }
     return own;
   });
-}
-
-const caughtUpOnce = perRequestByKey<bigint, Promise<unknown>>();
-
-/**
- * As `loadOwnLinks`, ahead of shared rows. An event may have been finished since the query's read of the journal, and a kept
- * row would then lack its link. So the journal is read again.
- */
-export async function loadOwnLinksAhead(
-  association: Association,
-  context: Context,
-  userId: bigint | null,
-): Promise<OwnLinks> {
-  const own = await loadOwnLinks(association, context, userId);
-  if (userId !== null) await caughtUpOnce(context, userId, async () => catchUp(context));
-  return own;
 }
 
 /** The forward table's rows for the own links to one target. */

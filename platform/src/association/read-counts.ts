@@ -6,7 +6,7 @@ import { keptInMemory } from '../memory/shared-rows.ts';
 import { byKeys, toColumns } from '../postgres/statement.ts';
 import { oncePer } from '../process/once-per.ts';
 import { keySql, matchSql, namesIn, partsOf, typesIn, type Association } from './association.ts';
-import { loadOwnLinksAhead, ownLinksTo, type OwnLinks } from './own-links.ts';
+import { loadOwnLinks, ownLinksTo, type OwnLinks } from './own-links.ts';
 
 /** The counts of the targets that are read together, by the rest of their keys. A target that is read alone has the rest ''. */
 export type Counts = ReadonlyMap<string, number>;
@@ -88,7 +88,7 @@ export async function loadCounts(
   starts: string[],
   ownerId: bigint | null = null,
 ): Promise<Counts[]> {
-  const own = await loadOwnLinksAhead(association, context, ownerId);
+  const own = await loadOwnLinks(association, context, ownerId);
   const counts = (await loaderOf(association).many(context, starts)).map((row) => row?.counts ?? NO_COUNTS);
   const recount = async (target: string): Promise<void> => {
     const [start, rest] = split(association, target);

@@ -29,8 +29,10 @@ export const pruneJournal: Job = {
     const earlier = cursor === null ? null : (JSON.parse(cursor) as Place);
     const isComparable = earlier?.origin === now.origin && earlier.atMs <= now.atMs;
     if (isComparable && now.atMs - earlier.atMs < 2 * LONGEST_UNREAD_MS) return cursor;
-    const call = isComparable ? ([deleteEnded, ...unendedAt(earlier)] as const) : ([deleteRestored] as const);
-    while ((await coordinator.query(call[0], ...call.slice(1))).length === BATCH);
+    const [statement, values] = isComparable
+      ? [deleteEnded, Object.values(unendedAt(earlier))]
+      : [deleteRestored, []];
+    while ((await coordinator.query(statement, ...values)).length === BATCH);
     return JSON.stringify(now);
   },
 };

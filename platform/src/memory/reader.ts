@@ -2,7 +2,7 @@
 // it sees every change that had been answered by then. With Postgres down, nothing is served.
 import { isOutage } from '../errors/outage.ts';
 import type { Platform } from '../platform.ts';
-import { batched } from '../process/batch.ts';
+import { inThisTurn } from '../process/batch.ts';
 import { EVERYTHING } from './journal.ts';
 import { Memory } from './memory.ts';
 import { readJournal, type Place } from './read-journal.ts';
@@ -17,6 +17,8 @@ export class JournalReader {
   /** Unset while nothing may be kept. */
   #place?: Place;
   #lostConnections = 0;
+  /** The read that has not been sent yet. */
+  #next?: Promise<Memory | null>;
   /** Set while Citus's coordinator does not answer. One read at a time then tries it, and no query waits for that. */
   #down?: { isTrying: boolean };
 
@@ -58,17 +60,19 @@ export class JournalReader {
     return null;
   }
 
-  readonly #readInThisTurn = batched<true, Memory | null>(Infinity, async (asks) =>
-    Array<Memory | null>(asks.length).fill(
-      await this.#read().catch((error) => this.#withoutCoordinator(error)),
-    ),
-  );
+  /** On plain Postgres the read is sent at the end of the turn, with the own reads, so all the turn's queries can share it. */
+  #readInThisTurn(): Promise<Memory | null> {
+    if (this.#next) return this.#next;
+    const turnEnded = new Promise<void>((resolve) => inThisTurn(() => resolve((this.#next = undefined))));
+    const read = this.platform.db.primary.isPlain ? this.#read() : turnEnded.then(() => this.#read());
+    return (this.#next = read.catch((error: unknown) => this.#withoutCoordinator(error)));
+  }
 
   /** The memory, once it has no row that was changed before this call. Null if it cannot be used. */
   catchUp(): Promise<Memory | null> {
     const down = this.#down;
-    if (!down) return this.#readInThisTurn(true);
-    if (!down.isTrying) this.#readInThisTurn(true).catch(() => (down.isTrying = false));
+    if (!down) return this.#readInThisTurn();
+    if (!down.isTrying) this.#readInThisTurn().catch(() => (down.isTrying = false));
     down.isTrying = true;
     return Promise.resolve(null);
   }

@@ -3,7 +3,7 @@ import DataLoader from 'dataloader';
 const due: (() => void)[] = [];
 
 /** All the batches of a turn start in one go, so that their store calls can share a socket write. */
-function inThisTurn(start: () => void): void {
+export function inThisTurn(start: () => void): void {
   if (due.push(start) === 1) setImmediate(() => due.splice(0).forEach((each) => each()));
 }
 

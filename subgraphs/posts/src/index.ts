@@ -45,7 +45,8 @@ export const posts: Subgraph = {
 // What the later subgraphs and the commands may use.
 export * from './hydration/facts.ts';
 export * from './hydration/key.ts';
-export { accountsIn, loadRows } from './hydration/load.ts';
+export { loadRows } from './hydration/load.ts';
+export { readAhead } from './hydration/read-ahead.ts';
 export { readPostRow, type ShownRow } from './hydration/post.ts';
 export { MARKS, REPOST, targetOf } from './marks/association.ts';
 export * from './marks/events.ts';

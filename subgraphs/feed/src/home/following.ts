@@ -3,7 +3,6 @@
 // followed account are merged instead.
 import { longRead, RedisOutage, Refusal, reportRefusal, type Context } from '@fanline/platform';
 import {
-  accountsIn,
   isNewer,
   keyText,
   loadMutedWords,
@@ -11,6 +10,8 @@ import {
   mayPass,
   merge,
   newestOf,
+  readAhead,
+  selectedIn,
 } from '@fanline/posts';
 import type { Entries, FeedSource, PostKey, Rule, ShownRow, Wanted } from '@fanline/posts';
 import { FOLLOWING, isMuted, loadStandings, roughFollowingCount, unmutedFollowedIds } from '@fanline/users';
@@ -64,20 +65,19 @@ async function withPulled(
     (row): row is ShownRow => row !== null && mayPass(filter, row) && !isKnownEcho(row),
   );
 
-  const accountIds = [...pulledIds, ...accountsIn(rows)];
-  const standings = await loadStandings(context, readerId, accountIds);
-  const now = Date.now();
-  const heard = new Set(
-    accountIds.filter((_id, at) => standings[at]?.state === FOLLOWING && !isMuted(standings[at], now)),
-  );
+  const more = { accountIds: pulledIds, lowId: range.oldest.id, highId: range.before.id };
+  await readAhead(context, readerId, rows, selectedIn(context), more);
+  const authorIds = [...pulledIds, ...rows.map(({ authorId }) => authorId)];
+  const [standings, now] = [await loadStandings(context, readerId, authorIds), Date.now()];
+  const isHeard = (at: number): boolean => standings[at]?.state === FOLLOWING && !isMuted(standings[at], now);
   const pulled = await newestOf(
     context,
-    [...own, ...pulledIds.filter((id) => heard.has(id))],
+    [...own, ...pulledIds.filter((_id, at) => isHeard(at))],
     wanted,
     readerId,
   );
   return merge(
-    [{ candidates: rows.filter(({ authorId }) => heard.has(authorId)), next: null }, pulled],
+    [{ candidates: rows.filter((_row, at) => isHeard(pulledIds.length + at)), next: null }, pulled],
     limit,
   );
 }
@@ -91,24 +91,20 @@ async function readWindow(
 ): Promise<Entries | Fallback> {
   const { range, limit, filter, isEcho } = wanted;
   const { before } = range;
-  const [window, stamp] = await Promise.all([
-    readTimeline(context.platform, reader.readerId, before, size),
-    loadStamp(context, reader.readerId),
-    // The rules will need these, and here they share a round trip.
-    loadMutedWords(context, reader.readerId),
-  ]);
-  if (window?.stamp !== stamp) return 'miss';
+  const window = await readTimeline(context.platform, reader.readerId, before, size);
+  if (!window) return 'miss';
   if (!isNewer(before, window.floor)) return 'floor';
   const bottom = window.entries[size - 1] ?? window.floor;
   const oldest = isNewer(bottom, range.oldest) ? bottom : range.oldest;
 
   const pushed = window.entries.filter((entry) => !isNewer(oldest, entry));
-  const entries = await withPulled(
-    context,
-    reader,
-    { range: { before, oldest }, limit, filter, isEcho },
-    pushed,
-  );
+  const [entries, stamp] = await Promise.all([
+    withPulled(context, reader, { range: { before, oldest }, limit, filter, isEcho }, pushed),
+    loadStamp(context, reader.readerId),
+    // The rules will need these, and here they share a round trip.
+    loadMutedWords(context, reader.readerId),
+  ]);
+  if (stamp !== window.stamp) return 'miss';
   // The end of a bounded range is known here. The end of the feed is not: work on its way may add to it.
   if (entries.next || (range.oldest.id > 0n && oldest === range.oldest)) return entries;
   return bottom === window.floor ? 'floor' : { candidates: entries.candidates, next: oldest };

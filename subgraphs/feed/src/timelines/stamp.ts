@@ -1,14 +1,7 @@
 // A timeline carries the stamp that was current when it was filled, and one with any other stamp reads as missing.
 // The stamp has two parts: the epoch, which all readers share, and the number of follows that the reader has started.
 // So a new follow shows at once. `fanline rebuild --all`, a large import, and a restart or restore of Postgres raise the epoch.
-import {
-  backgroundContext,
-  byOwners,
-  defineIdLoader,
-  defineLoader,
-  journalCall,
-  keptInMemory,
-} from '@fanline/platform';
+import { backgroundContext, defineLoader, defineOwnRead, journalCall, keptInMemory } from '@fanline/platform';
 import type { Context, Database, Platform, Statement } from '@fanline/platform';
 
 const readEpoch: Statement<{ epoch: bigint }> = {
@@ -34,34 +27,25 @@ export const raiseEpoch = (db: Database, run?: string): Promise<unknown> =>
       : [{ text: `${raiseEpochSql()}, database_run = $1 WHERE database_run IS DISTINCT FROM $1` }, run],
   );
 
-const loadFollowsStarted = defineIdLoader(
-  byOwners<{ id: bigint; followsStarted: number }>(
-    'read-follows-started',
-    'SELECT user_id AS id, follows_started AS "followsStarted" FROM following_counts',
-    'user_id',
-  ),
-);
-
-function toStamp(
-  epochRow: { epoch: bigint } | null,
-  reader: { followsStarted: number | null } | null,
-): bigint {
-  if (!epochRow) throw new Error('The timeline_epoch table has lost its row');
-  // The epoch is a time in milliseconds, so it fits in the lower bits.
-  return (BigInt(reader?.followsStarted ?? 0) << 48n) + epochRow.epoch;
-}
+const readFollowsStarted = defineOwnRead<number>({
+  name: 'read-follows-started',
+  types: { readerId: 'bigint' },
+  text: 'SELECT follows_started FROM following_counts WHERE user_id = :readerId',
+});
 
 /** As it was at some moment since the request began. */
-export const loadStamp = async (context: Context, readerId: bigint): Promise<bigint> =>
-  toStamp(...(await Promise.all([loadEpoch(context, 'now'), loadFollowsStarted(context, readerId)])));
+export async function loadStamp(context: Context, readerId: bigint): Promise<bigint> {
+  const [row, followsStarted] = await Promise.all([
+    loadEpoch(context, 'now'),
+    readFollowsStarted(context.platform.db, { readerId }),
+  ]);
+  if (!row) throw new Error('The timeline_epoch table has lost its row');
+  // The epoch is a time in milliseconds, so it fits in the lower bits.
+  return (BigInt(followsStarted ?? 0) << 48n) + row.epoch;
+}
 
 export const readStamp = (platform: Platform, readerId: bigint): Promise<bigint> =>
   loadStamp(backgroundContext(platform, 'stamp'), readerId);
 
-export async function readStamps(platform: Platform, readerIds: bigint[]): Promise<Map<bigint, bigint>> {
-  const [epoch, readers] = await Promise.all([
-    loadEpoch.fresh(platform, 'now'),
-    loadFollowsStarted.freshMany(platform, readerIds),
-  ]);
-  return new Map(readerIds.map((id, at) => [id, toStamp(epoch, readers[at] ?? null)]));
-}
+export const readStamps = async (platform: Platform, readerIds: bigint[]): Promise<Map<bigint, bigint>> =>
+  new Map(await Promise.all(readerIds.map(async (id) => [id, await readStamp(platform, id)] as const)));

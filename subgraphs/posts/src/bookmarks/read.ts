@@ -3,7 +3,7 @@ import { defineOwnRows } from '../hydration/own-rows.ts';
 import { pageOfDatedPosts, type DatedPost } from '../pipeline/dated.ts';
 import type { PostEdge } from '../pipeline/read.ts';
 
-export const BOOKMARK = defineOwnRows('bookmarks', 'num_nulls(created_at) = 0').fact;
+export const BOOKMARK = defineOwnRows('bookmarks', 'num_nulls(created_at) = 0', [], () => ({})).fact;
 
 const readLatest: Statement<DatedPost> = {
   name: 'list-bookmarked-posts',

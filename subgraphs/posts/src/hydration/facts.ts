@@ -28,7 +28,13 @@ export interface HydratedPost extends Post {
 }
 
 /** Loads facts about posts that all have the same viewer. It gives no promise if there is nothing to load. */
-export type Need = (context: Context, posts: HydratedPost[]) => Promise<unknown> | undefined;
+export interface Need {
+  (context: Context, posts: HydratedPost[]): Promise<unknown> | undefined;
+  /** Starts its read of the viewer's own rows for posts with about these ids, so that the read shares an earlier round. */
+  readAhead?(context: Context, viewerId: bigint, ids: IdRange): Promise<unknown>;
+}
+
+export type IdRange = Record<'lowId' | 'highId', bigint>;
 
 export interface Fact<Value> extends Need {
   of(post: HydratedPost): Value | null;
@@ -38,6 +44,7 @@ export interface Fact<Value> extends Need {
 export function defineFact<Key, Value>(
   keyOf: (post: HydratedPost) => Key | null,
   load: (context: Context, keys: Key[], viewerId: bigint | null) => Promise<(Value | null)[]>,
+  readAhead?: Need['readAhead'],
 ): Fact<Value> {
   const need: Need = (context, posts) => {
     const [lacking, keys] = [[] as HydratedPost[], [] as Key[]];
@@ -65,7 +72,7 @@ export function defineFact<Key, Value>(
       throw new Error('A fact was read, but is not among the needs');
     return value ?? null;
   }
-  return Object.assign(need, { of });
+  return Object.assign(need, { of, readAhead });
 }
 
 /** The key of shared rows about a post. */

@@ -46,25 +46,14 @@ export const forViewer = (
 ): HydratedPost => toHydrated(row, author, viewerId, relationship, now, new Map());
 
 /** A candidate may be a row already. */
+export const isRow = (candidate: PostKey): candidate is ShownRow => 'text' in candidate;
+
 export const loadRows = (context: Context, candidates: PostKey[]): Promise<(ShownRow | null)[]> =>
   loadLacking<PostKey, ShownRow | null>(
     candidates,
-    (candidate) => ('text' in candidate ? (candidate as ShownRow) : undefined),
+    (candidate) => (isRow(candidate) ? candidate : undefined),
     (keys) => loadPostRow.many(context, keys.map(keyText)),
   );
-
-/** The accounts that the rules will ask the viewer's rows about. Asking for all at once spares the later rounds. */
-export function accountsIn(rows: (ShownRow | null)[]): bigint[] {
-  const ids: bigint[] = [];
-  for (const row of rows) {
-    if (!row) continue;
-    const linkedId = row.repostAuthorId ?? row.quoteAuthorId;
-    ids.push(row.authorId);
-    if (linkedId !== null) ids.push(linkedId);
-    if (row.rootAuthorId !== null) ids.push(row.rootAuthorId);
-  }
-  return ids;
-}
 
 /** The rows as they are stored, so a repost is its own row here. A write may give the Post that it has just stored. */
 export async function loadStored(

@@ -1,11 +1,16 @@
 // A viewer's own rows about a page's posts, such as marks and bookmarks. Few of the posts have one, so one range of an
 // index by post id costs far less than a probe for each post.
-import { byKeys, defineRead, defineRowsLoader, type Context } from '@fanline/platform';
-import { defineFact, type Fact } from './facts.ts';
+import { defineOwnRead, loadLacking, MAX_ID, perRequestByKey, type Context } from '@fanline/platform';
+import { defineFact, type Fact, type IdRange } from './facts.ts';
 import type { PostKey } from './key.ts';
 
 /** A range stops at this many rows, and the older posts are then probed. */
 const MOST_IN_RANGE = 64;
+
+/** It has all the rows of the posts in its range. */
+interface Stretch<Row> extends IdRange {
+  rows: (PostKey & Row)[];
+}
 
 interface OwnRows<Row> {
   fact: Fact<Row[]>;
@@ -13,50 +18,73 @@ interface OwnRows<Row> {
   load: (context: Context, userId: bigint, post: PostKey) => Promise<Row[] | null>;
 }
 
-/** The table's key starts with `user_id, author_id, post_id`. It needs an index on `user_id, post_id` with the condition `isLive`. */
-export function defineOwnRows<Row extends PostKey>(
+export function rangeOf(ids: bigint[]): IdRange {
+  const range = { lowId: MAX_ID, highId: 0n };
+  for (const id of ids) {
+    if (id < range.lowId) range.lowId = id;
+    if (id > range.highId) range.highId = id;
+  }
+  return range;
+}
+
+/** Undefined if the post is outside the stretch. */
+function rowsOn<Row>(post: PostKey, stretch?: Stretch<Row>): Row[] | null | undefined {
+  if (!stretch || post.id < stretch.lowId || post.id > stretch.highId) return undefined;
+  let found: Row[] | null = null;
+  for (const row of stretch.rows)
+    if (row.id === post.id && row.authorId === post.authorId) (found ??= []).push(row);
+  return found;
+}
+
+/** The table needs an index on `user_id, post_id` with the condition `isLive`. `toRow` gets the texts of the `columns`. */
+export function defineOwnRows<Row extends object>(
   table: string,
   isLive: string,
-  columns: string[] = [],
+  columns: string[],
+  toRow: (texts: (string | null)[]) => Row,
 ): OwnRows<Row> {
-  const select = ['author_id AS "authorId"', 'post_id AS id', ...columns].join();
-  const readRange = defineRead<Row>({
-    name: `read-${table}-in-range`,
-    types: { userId: 'bigint', lowId: 'bigint', highId: 'bigint' },
-    text: `SELECT ${select} FROM ${table} WHERE user_id = :userId AND post_id BETWEEN :lowId AND :highId AND ${isLive}
-      ORDER BY post_id DESC LIMIT ${MOST_IN_RANGE}`,
-    ofEach: true,
-    mostCalls: 100,
-    isShort: true,
+  const readRange = defineOwnRead<[id: string, authorId: string, ...(string | null)[]][]>({
+    name: `read-own-${table}`,
+    types: { userId: 'bigint', lowId: 'bigint', highId: 'bigint', limit: 'bigint' },
+    text: `SELECT array(SELECT ARRAY[${['post_id', 'author_id', ...columns].map((column) => `${column}::text`).join()}] FROM ${table}
+      WHERE user_id = :userId AND post_id BETWEEN :lowId AND :highId AND ${isLive} ORDER BY post_id DESC LIMIT :limit)`,
   });
-  const probe = defineRowsLoader(
-    byKeys<Row & { userId: bigint }>(
-      `read-${table}-on-posts`,
-      `user_id AS "userId", ${select}`,
-      table,
-      { user_id: 'bigint', author_id: 'bigint', post_id: 'bigint' },
-      `AND (${isLive}) IS TRUE OFFSET 0`,
-    ),
-    ({ userId, authorId, id }): [bigint, bigint, bigint] => [userId, authorId, id],
-  );
-  const load: OwnRows<Row>['load'] = (context, userId, { authorId, id }) =>
-    probe(context, [userId, authorId, id]);
+
+  async function readStretch(
+    context: Context,
+    userId: bigint,
+    { lowId, highId }: IdRange,
+  ): Promise<Stretch<Row>> {
+    const limit = lowId === highId ? 2 ** 31 : MOST_IN_RANGE;
+    const found = (await readRange(context.platform.db, { userId, lowId, highId, limit })) ?? [];
+    const rows = found.map(([id, authorId, ...texts]) => ({
+      id: BigInt(id),
+      authorId: BigInt(authorId),
+      ...toRow(texts),
+    }));
+    const cutAt = rows[limit - 1]?.id;
+    return { lowId: cutAt === undefined ? lowId : cutAt + 1n, highId, rows };
+  }
+
+  const load: OwnRows<Row>['load'] = async (context, userId, post) =>
+    rowsOn(post, await readStretch(context, userId, rangeOf([post.id]))) ?? null;
+
+  const aheadOnce = perRequestByKey<bigint, { stretch?: Promise<Stretch<Row>> }>();
+  const aheadOf = (context: Context, userId: bigint) => aheadOnce(context, userId, () => ({}));
 
   async function loadPage(context: Context, posts: PostKey[], userId: bigint): Promise<(Row[] | null)[]> {
-    let [lowId, highId] = [(posts[0] as PostKey).id, 0n];
-    for (const { id } of posts) {
-      if (id < lowId) lowId = id;
-      if (id > highId) highId = id;
-    }
-    const rows = await readRange(context.platform.db, { userId, lowId, highId });
-    const cutAt = rows[MOST_IN_RANGE - 1]?.id;
-    const rowsOn = (post: PostKey): Row[] | null => {
-      const isOnPost = ({ id, authorId }: Row): boolean => id === post.id && authorId === post.authorId;
-      return rows.some(isOnPost) ? rows.filter(isOnPost) : null;
-    };
-    if (cutAt === undefined) return posts.map(rowsOn);
-    return Promise.all(
-      posts.map(async (post) => (post.id > cutAt ? rowsOn(post) : load(context, userId, post))),
+    const ahead = await aheadOf(context, userId).stretch;
+    return loadLacking(
+      posts,
+      (post) => rowsOn(post, ahead),
+      async (others) => {
+        const stretch = await readStretch(context, userId, rangeOf(others.map(({ id }) => id)));
+        return loadLacking(
+          others,
+          (post) => rowsOn(post, stretch),
+          (old) => Promise.all(old.map((post) => load(context, userId, post))),
+        );
+      },
     );
   }
 
@@ -64,6 +92,7 @@ export function defineOwnRows<Row extends PostKey>(
     fact: defineFact(
       (post) => (post.viewerId === null ? null : post),
       (context, posts, viewerId) => loadPage(context, posts, viewerId as bigint),
+      (context, viewerId, ids) => (aheadOf(context, viewerId).stretch = readStretch(context, viewerId, ids)),
     ),
     load,
   };

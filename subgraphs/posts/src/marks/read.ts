@@ -1,4 +1,4 @@
-import { countIn, defineActorSource, loadCounts } from '@fanline/platform';
+import { countIn, defineActorSource, loadCounts, loadOwnEvents } from '@fanline/platform';
 import type { Context, PageArgs } from '@fanline/platform';
 import { isBlockedEitherWay, loadRelationship, pageOfActors, viewerOf } from '@fanline/users';
 import type { Account, AccountConnection, Standing, Viewer } from '@fanline/users';
@@ -8,19 +8,29 @@ import { defineOwnRows } from '../hydration/own-rows.ts';
 import { MARKED, MARKS } from './association.ts';
 
 /** One read gives a post's counts of every kind. The viewer's own marks are counted as they are now. */
-export const MARK_COUNTS = defineFact(ofPost, (context, keys, viewerId) =>
-  loadCounts(MARKS, context, keys, viewerId),
+export const MARK_COUNTS = defineFact(
+  ofPost,
+  (context, keys, viewerId) => loadCounts(MARKS, context, keys, viewerId),
+  loadOwnEvents,
 );
 
 export const markCountOf = (post: HydratedPost, kind: string): number => countIn(MARK_COUNTS.of(post), kind);
 
-interface OwnMark extends PostKey {
+interface OwnMark {
   kind: string;
   entryId: bigint | null;
 }
 
 // A mark that has ended has no `since`.
-const ownMarks = defineOwnRows<OwnMark>('marks', 'num_nulls(since) = 0', ['kind', 'entry_id AS "entryId"']);
+const ownMarks = defineOwnRows<OwnMark>(
+  'marks',
+  'num_nulls(since) = 0',
+  ['kind', 'entry_id'],
+  ([kind, entryId]) => ({
+    kind: String(kind),
+    entryId: entryId == null ? null : BigInt(entryId),
+  }),
+);
 
 /** One account's marks on one post, from the forward table. */
 export const loadMarks = async (context: Context, userId: bigint, post: PostKey): Promise<OwnMark[]> =>

@@ -1,4 +1,4 @@
-import { byOwners, defineLoader, type Context } from '@fanline/platform';
+import { defineOwnRead, perRequestByKey, type Context } from '@fanline/platform';
 import { LRUCache } from 'lru-cache';
 import { defineFact, needWhen } from '../hydration/facts.ts';
 import type { Rule } from '../policy/rule.ts';
@@ -7,16 +7,10 @@ import { QUOTED } from '../quotes/quoted.ts';
 import { matcherOf, type Matcher } from './match.ts';
 
 /** An account's keys come as one text, with a line for each. */
-const readKeys = byOwners<{ id: bigint; keys: string }>(
-  'read-muted-keys',
-  `SELECT user_id AS id, string_agg(key, E'\\n') AS keys FROM muted_words`,
-  'user_id',
-  'AND (until IS NULL OR until > $2) GROUP BY user_id',
-);
-
-const loadKeys = defineLoader<bigint, { id: bigint; keys: string }>({
-  fetch: (db, ids) => db.lookUp(readKeys, ids, new Date()),
-  keyOf: ({ id }) => id,
+const readKeys = defineOwnRead<string>({
+  name: 'read-muted-keys',
+  types: { userId: 'bigint', nowMs: 'float8' },
+  text: `SELECT string_agg(key, E'\\n') FROM muted_words WHERE user_id = :userId AND (until IS NULL OR until > to_timestamp(:nowMs / 1000))`,
 });
 
 // A compiled pattern takes some tens of times the room of its text.
@@ -26,10 +20,13 @@ const compiled = new LRUCache<string, Matcher>({
   memoMethod: (keys) => matcherOf(keys.split('\n')),
 });
 
-export async function loadMutedWords(context: Context, userId: bigint): Promise<Matcher | null> {
-  const row = await loadKeys(context, userId);
-  return row && compiled.memo(row.keys);
-}
+const matcherOnce = perRequestByKey<bigint, Promise<Matcher | null>>();
+
+export const loadMutedWords = (context: Context, userId: bigint): Promise<Matcher | null> =>
+  matcherOnce(context, userId, async () => {
+    const keys = await readKeys(context.platform.db, { userId, nowMs: Date.now() });
+    return keys === null ? null : compiled.memo(keys);
+  });
 
 /** For another account's post: the viewer's muted words, if there are any. The posts may have different viewers. */
 export const MUTED_WORDS = defineFact(

@@ -4,7 +4,9 @@ import type { Connection, Context, PageArgs, Source } from '@fanline/platform';
 import { viewerOf } from '@fanline/users';
 import type { Need } from '../hydration/facts.ts';
 import { postCursor, type PostKey } from '../hydration/key.ts';
+import { isRow, loadRows } from '../hydration/load.ts';
 import { textsOf } from '../hydration/post.ts';
+import { readAhead } from '../hydration/read-ahead.ts';
 import { checkEntries, type Entry, type Reading } from './check.ts';
 import { selectedIn } from './selection.ts';
 
@@ -37,7 +39,13 @@ export async function readPosts<Position extends PostKey>(
 ): Promise<FoundPosts> {
   const keep = async (positions: Position[]): Promise<PostEdge[]> => {
     // Most of a batch that is larger than the page will not be shown, so the selected facts wait until the page is known.
-    const entries = await checkEntries(context, list, positions, positions.length > wanted ? [] : selected);
+    const needs = positions.length > wanted ? [] : selected;
+    // A source that gives rows has read ahead itself.
+    if (list.viewer.id !== null && needs.length > 0 && !positions.some(isRow)) {
+      const rows = (await loadRows(context, positions)).filter((row) => row !== null);
+      await readAhead(context, list.viewer.id, rows, needs);
+    }
+    const entries = await checkEntries(context, list, positions, needs);
     const edges: PostEdge[] = [];
     for (const [index, position] of positions.entries()) {
       const entry = entries[index];

@@ -4,7 +4,7 @@ import {
   byKeys,
   columnOf,
   columnsOf,
-  defineRead,
+  defineOwnRead,
   defineRowLoader,
   defineTextKeyLoader,
   keptInMemory,
@@ -13,6 +13,7 @@ import {
 } from '@fanline/platform';
 import type { Context, RowName } from '@fanline/platform';
 import type { Standing } from '../visibility/rules.ts';
+import { FOLLOWING } from '../visibility/states.ts';
 import { KEY, noRelationship } from './relationship.ts';
 
 const {
@@ -35,16 +36,28 @@ const loadRow = defineRowLoader(
   ({ userId, otherId }): [bigint, bigint] => [userId, otherId],
 );
 
-// Nearly all the rows of a page are plain follows, so rows that are alike come as one.
-const readAlike = defineRead<Standing & { otherIds: string }>({
+const followOf = (userId: bigint): Standing =>
+  Object.assign(noRelationship(userId, 0n), { state: FOLLOWING });
+
+const { userId: _userId, ...OWN_FIELDS } = FIELDS;
+const IS_PLAIN_FOLLOW = Object.entries(followOf(0n))
+  .filter(([field]) => field in OWN_FIELDS)
+  .map(([field, value]) => `${columnOf(field)} ${value === null ? 'IS NULL' : `= ${String(value)}`}`)
+  .join(' AND ');
+const AS_JSON = `json_build_object(${Object.keys(OWN_FIELDS)
+  .map((field) => `'${field}', ${columnOf(field)}`)
+  .join()})`;
+
+// Nearly all the rows of a page are follows and nothing else, so those come as bare ids. Any other has a space and its JSON.
+const readAmong = defineOwnRead<string>({
   name: 'read-standings',
   types: { userId: 'bigint', otherIds: 'bigint[]' },
-  text: `SELECT ${COLUMNS}, string_agg(other_id::text, ',') AS "otherIds" FROM relationships
-    WHERE user_id = :userId AND other_id = ANY(:otherIds) GROUP BY ${Object.keys(FIELDS).map(columnOf).join()}`,
-  ofEach: true,
-  mostCalls: 100,
-  isShort: true,
+  text: `SELECT string_agg(CASE WHEN ${IS_PLAIN_FOLLOW} THEN other_id::text ELSE other_id || ' ' || ${AS_JSON} END, ';')
+    FROM relationships WHERE user_id = :userId AND other_id = ANY(:otherIds)`,
 });
+
+const withDates = (_field: string, value: unknown): unknown =>
+  typeof value === 'string' ? new Date(value) : value;
 
 /** By the other account, a row or the read that will bring it. */
 type Known = Map<bigint, Standing | Promise<void>>;
@@ -64,10 +77,18 @@ export async function loadStandings(
   const known = knownOf(context, userId);
   const lacking = otherIds.filter((id) => !known.has(id));
   if (lacking.length > 0) {
-    const reading = readAlike(context.platform.db, { userId, otherIds: lacking }).then((groups) => {
-      const none = known.get(userId) as Standing;
+    const reading = readAmong(context.platform.db, { userId, otherIds: lacking }).then((rows) => {
+      const [none, follow] = [known.get(userId) as Standing, followOf(userId)];
       for (const id of lacking) known.set(id, none);
-      for (const group of groups) for (const id of group.otherIds.split(',')) known.set(BigInt(id), group);
+      for (const row of rows?.split(';') ?? []) {
+        const end = row.indexOf(' ');
+        if (end < 0) known.set(BigInt(row), follow);
+        else
+          known.set(BigInt(row.slice(0, end)), {
+            ...none,
+            ...(JSON.parse(row.slice(end), withDates) as object),
+          });
+      }
     });
     for (const id of lacking) known.set(id, reading);
     await reading;

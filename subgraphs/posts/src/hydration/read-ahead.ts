@@ -1,0 +1,38 @@
+// The rules and the fields of a page ask for the viewer's own rows step by step, as they learn which posts are linked.
+// Shared rows tell most of that beforehand, so one round can read it all. What this misses is only read later.
+import type { Context } from '@fanline/platform';
+import { loadStandings } from '@fanline/users';
+import type { IdRange, Need } from './facts.ts';
+import { keyOf, type PostKey } from './key.ts';
+import { loadRows } from './load.ts';
+import { rangeOf } from './own-rows.ts';
+import type { ShownRow } from './post.ts';
+
+/** `more` has what the page's source will ask about besides: other accounts, and a range in which more posts may join. */
+export async function readAhead(
+  context: Context,
+  viewerId: bigint,
+  entries: ShownRow[],
+  needs: Need[],
+  more?: IdRange & { accountIds: bigint[] },
+): Promise<void> {
+  const reposted = entries
+    .map((row) => keyOf(row.repostAuthorId, row.repostId))
+    .filter((key): key is PostKey => key !== null);
+  const accountIds = [...(more?.accountIds ?? [])];
+  const postIds = more ? [more.lowId, more.highId] : [];
+  for (const row of [...entries, ...(await loadRows(context, reposted))]) {
+    if (!row) continue;
+    accountIds.push(row.authorId);
+    if (row.repostId === null) postIds.push(row.id);
+    if (row.quoteAuthorId !== null) accountIds.push(row.quoteAuthorId);
+    if (row.rootAuthorId !== null) accountIds.push(row.rootAuthorId);
+  }
+  if (postIds.length === 0) return;
+  const range = rangeOf(postIds);
+  // A failure is met again by whatever needs those rows.
+  await Promise.allSettled([
+    loadStandings(context, viewerId, accountIds),
+    ...Array.from(new Set(needs), async (need) => need.readAhead?.(context, viewerId, range)),
+  ]);
+}
