@@ -41,10 +41,11 @@ test.runIf(CAN_COUNT_STATEMENTS)('the statements for a page do not grow with hid
     const written = await friend.postMany('friend', 3);
     await app.drain();
     const subjects = Array.from({ length: hidden }, (_, index) => `hidden_${hidden}_${index}`);
+    const now = Date.now();
     await importRows(app.config, {
       users: subjects.map((subject) => ({ subject, suspended: true })),
       follows: subjects.map((followee) => ({ follower: reader.subject, followee })),
-      posts: subjects.map((author) => ({ author, created_at: Date.now(), text: 'hidden' })),
+      posts: subjects.map((author) => ({ author, created_at: now, text: 'hidden' })),
     });
     await app.stopWorkers();
     const read = async () => expect(texts(await reader.feed({ first: 1 }))).toEqual([written[0]]);
@@ -54,7 +55,7 @@ test.runIf(CAN_COUNT_STATEMENTS)('the statements for a page do not grow with hid
     return length;
   };
   const [few, many] = [await countWith(300), await countWith(900)];
-  expect([many, few < 10]).toEqual([few, true]);
+  expect([many, few < 12]).toEqual([few, true]);
 });
 
 test('a page shows a change by hand once that is in the journal', async () => {

@@ -34,7 +34,12 @@ export interface Need {
   readAhead?(context: Context, viewerId: bigint, ids: IdRange): Promise<unknown>;
 }
 
-export type IdRange = Record<'lowId' | 'highId', bigint>;
+/** The lowest and the highest id of some posts, and how many they are. */
+export interface IdRange {
+  lowId: bigint;
+  highId: bigint;
+  count: number;
+}
 
 export interface Fact<Value> extends Need {
   of(post: HydratedPost): Value | null;

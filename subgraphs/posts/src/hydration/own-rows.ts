@@ -4,11 +4,11 @@ import { defineOwnRead, loadLacking, MAX_ID, perRequestByKey, type Context } fro
 import { defineFact, type Fact, type IdRange } from './facts.ts';
 import type { PostKey } from './key.ts';
 
-/** A range stops at this many rows, and the older posts are then probed. */
-const MOST_IN_RANGE = 64;
+/** A range for this many posts stops at so many rows, and the older posts are then probed. */
+const mostRowsFor = (posts: number): number => 2 * posts + 20;
 
 /** It has all the rows of the posts in its range. */
-interface Stretch<Row> extends IdRange {
+interface Stretch<Row> extends Omit<IdRange, 'count'> {
   rows: (PostKey & Row)[];
 }
 
@@ -19,7 +19,7 @@ interface OwnRows<Row> {
 }
 
 export function rangeOf(ids: bigint[]): IdRange {
-  const range = { lowId: MAX_ID, highId: 0n };
+  const range = { lowId: MAX_ID, highId: 0n, count: ids.length };
   for (const id of ids) {
     if (id < range.lowId) range.lowId = id;
     if (id > range.highId) range.highId = id;
@@ -53,9 +53,9 @@ export function defineOwnRows<Row extends object>(
   async function readStretch(
     context: Context,
     userId: bigint,
-    { lowId, highId }: IdRange,
+    { lowId, highId, count }: IdRange,
   ): Promise<Stretch<Row>> {
-    const limit = lowId === highId ? 2 ** 31 : MOST_IN_RANGE;
+    const limit = lowId === highId ? 2 ** 31 : mostRowsFor(count);
     const found = (await readRange(context.platform.db, { userId, lowId, highId, limit })) ?? [];
     const rows = found.map(([id, authorId, ...texts]) => ({
       id: BigInt(id),

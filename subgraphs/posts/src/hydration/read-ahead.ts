@@ -14,7 +14,7 @@ export async function readAhead(
   viewerId: bigint,
   entries: ShownRow[],
   needs: Need[],
-  more?: IdRange & { accountIds: bigint[] },
+  more?: { accountIds: bigint[]; lowId: bigint; highId: bigint },
 ): Promise<void> {
   const reposted = entries
     .map((row) => keyOf(row.repostAuthorId, row.repostId))
