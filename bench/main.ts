@@ -54,7 +54,6 @@ const PARTS = {
   reads,
   audit,
   overload,
-  flush,
   growth,
   replica,
   hot,
@@ -63,6 +62,7 @@ const PARTS = {
   writes,
   reactions,
   'quiet-writes': quietWrites,
+  flush,
   webhooks,
   burst,
   notices,
@@ -86,14 +86,15 @@ const MAIN_PARTS: (keyof typeof PARTS)[] = [
   'other-pages',
   'under-writes',
   'echoes',
-  'flush',
   'citus',
   'quiet-writes',
+  'flush',
   'crowd',
   'stalls',
-  'inbox',
   'hidden-items',
 ];
+/** Their targets need no earlier commit, so `--main` saves the time of measuring it. */
+const ALONE_IN_MAIN = new Set(['flush', 'stalls']);
 
 const NAMES = [...Object.keys(PARTS), 'graph'];
 
@@ -111,8 +112,9 @@ program
   .option('--earlier <dir>', 'a built checkout of release 2 or a later commit, to compare with')
   .option('--out <dir>', 'where the table, the JSON and the charts go', 'bench/out')
   .parse();
-const { quick, only, skip, earlier, out } = program.opts<{
+const { quick, main, only, skip, earlier, out } = program.opts<{
   quick?: boolean;
+  main?: boolean;
   only?: string[];
   skip?: string[];
   earlier?: string;
@@ -137,7 +139,8 @@ try {
     const scene = await loadScene({ rig, report, size }, earlier && fromCaller(earlier));
     for (const [name, part] of parts) {
       console.error(`${name}, after ${Math.round(process.uptime())} s`);
-      await part(scene).catch((error: unknown) => {
+      const isAlone = main && ALONE_IN_MAIN.has(name);
+      await part(isAlone ? { ...scene, earlier: undefined } : scene).catch((error: unknown) => {
         console.error(error);
         report.add(`The part ${name}`, 'failed', [], { words: 'no error', isMet: false });
         process.exitCode = 1;

@@ -24,7 +24,9 @@ const SOAK = { perSecond: 40, samples: 10, readsInARound: 15 };
 
 const readingReal = ({ fanline, tokens }: Side): Contender => asking(fanline, tokens, REAL_PAGE);
 
-const OTHER_WORK: Record<string, (side: Side) => Contender | Promise<Contender>> = {
+type Work = (side: Side) => Contender | Promise<Contender>;
+
+const OTHER_WORK: Record<string, Work> = {
   'A cold page': async (side) => ({ ...(await readingCold(side)), atOnce: FILLS_AT_ONCE }),
   '`createPost`': posting,
   '`follow`': (side) => following(side, ACCOUNTS),
@@ -91,7 +93,7 @@ export const citus = withCluster(async (scene, nodes) => {
     onCitus(scene, nodes, 'citus', 32).then(serve),
   ]);
   await warmUp([plain, sharded].map(readingReal));
-  for (const [name, work] of Object.entries({ 'The real page': readingReal, ...OTHER_WORK })) {
+  for (const [name, work] of Object.entries<Work>({ 'The real page': readingReal, ...OTHER_WORK })) {
     const onShards = await work(sharded);
     const coordinator = { before: cpuMs([Number(nodes[0]?.pid)]), operations: 0 };
     const operation: Operation = (turn) => (coordinator.operations++, onShards.operation(turn));

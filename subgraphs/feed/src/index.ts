@@ -18,7 +18,6 @@ export const feed: Subgraph = {
 
 // What the later subgraph, the commands and the benchmark may use.
 export { explainFeed } from './explaining/explain.ts';
-export { readFeed } from './home/feed.ts';
 export { MUTE_RULES } from './home/home.ts';
 export { loadRanker } from './ranking/ranker.ts';
 export { fillTimeline } from './timelines/fill.ts';
