@@ -5,6 +5,7 @@ import {
   columnOf,
   columnsOf,
   defineOwnRead,
+  defineRead,
   defineRowLoader,
   defineTextKeyLoader,
   keptInMemory,
@@ -102,12 +103,11 @@ export async function loadStandings(
   return standings;
 }
 
-const { userId: _userId, ...ALIKE } = FIELDS;
 const readAlikeTowards = defineRead<Omit<Standing, 'userId'> & { userIds: string }>({
   name: 'read-standings-towards',
   types: { userIds: 'bigint[]', otherId: 'bigint' },
-  text: `SELECT ${columnsOf(ALIKE, 'relationships')}, string_agg(user_id::text, ',') AS "userIds" FROM relationships
-    WHERE user_id = ANY(:userIds) AND other_id = :otherId GROUP BY ${Object.keys(ALIKE).map(columnOf).join()}`,
+  text: `SELECT ${columnsOf(OWN_FIELDS, 'relationships')}, string_agg(user_id::text, ',') AS "userIds" FROM relationships
+    WHERE user_id = ANY(:userIds) AND other_id = :otherId GROUP BY ${Object.keys(OWN_FIELDS).map(columnOf).join()}`,
   ofEach: true,
   mostCalls: 100,
   isShort: true,
