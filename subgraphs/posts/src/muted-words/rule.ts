@@ -1,4 +1,4 @@
-import { defineOwnRead, perRequestByKey, type Context } from '@fanline/platform';
+import { byOwners, defineOwnRead, perRequestByKey, type Context } from '@fanline/platform';
 import { LRUCache } from 'lru-cache';
 import { defineFact, needWhen } from '../hydration/facts.ts';
 import type { Rule } from '../policy/rule.ts';
@@ -7,11 +7,21 @@ import { QUOTED } from '../quotes/quoted.ts';
 import { matcherOf, type Matcher } from './match.ts';
 
 /** An account's keys come as one text, with a line for each. */
+const KEYS = `string_agg(key, E'\\n')`;
+const holdsAt = (ms: string): string => `(until IS NULL OR until > to_timestamp(${ms} / 1000))`;
+
 const readKeys = defineOwnRead<string>({
   name: 'read-muted-keys',
   types: { userId: 'bigint', nowMs: 'float8' },
-  text: `SELECT string_agg(key, E'\\n') FROM muted_words WHERE user_id = :userId AND (until IS NULL OR until > to_timestamp(:nowMs / 1000))`,
+  text: `SELECT ${KEYS} FROM muted_words WHERE user_id = :userId AND ${holdsAt(':nowMs')}`,
 });
+
+const readKeysOfMany = byOwners<{ id: bigint; keys: string }>(
+  'read-muted-keys-of-many',
+  `SELECT user_id AS id, ${KEYS} AS keys FROM muted_words`,
+  'user_id',
+  `AND ${holdsAt('$2::float8')} GROUP BY user_id`,
+);
 
 // A compiled pattern takes some tens of times the room of its text.
 const compiled = new LRUCache<string, Matcher>({
@@ -31,10 +41,13 @@ export const loadMutedWords = (context: Context, userId: bigint): Promise<Matche
 /** For another account's post: the viewer's muted words, if there are any. The posts may have different viewers. */
 export const MUTED_WORDS = defineFact(
   ({ viewerId, authorId }) => (viewerId === authorId ? null : viewerId),
-  async (context, ids) =>
-    ids.every((id) => id === ids[0])
-      ? Array<Matcher | null>(ids.length).fill(await loadMutedWords(context, ids[0] as bigint))
-      : (await loadKeys.freshMany(context.platform, ids)).map((row) => row && compiled.memo(row.keys)),
+  async (context, ids) => {
+    if (ids.every((id) => id === ids[0]))
+      return Array<Matcher | null>(ids.length).fill(await loadMutedWords(context, ids[0] as bigint));
+    const rows = await context.platform.db.lookUp(readKeysOfMany, ids, Date.now());
+    const matchers = new Map(rows.map(({ id, keys }) => [id, compiled.memo(keys)]));
+    return ids.map((id) => matchers.get(id) ?? null);
+  },
 );
 
 export const NO_MUTED_WORD: Rule = {
