@@ -103,9 +103,7 @@ program
   .argument('[graph]', 'an edge list, to measure feeds, suggestions and the audit on a real graph too')
   .option('--quick', 'a tenth of the data and short rounds: a check, not a measurement')
   .addOption(
-    new Option('--main', `run these parts alone: ${MAIN_PARTS.join(', ')}`)
-      .implies({ only: MAIN_PARTS })
-      .conflicts('only'),
+    new Option('--main', `run these parts alone: ${MAIN_PARTS.join(', ')}`).implies({ only: MAIN_PARTS }),
   )
   .addOption(new Option('--only <parts...>', 'run these parts alone').choices(NAMES))
   .addOption(new Option('--skip <parts...>', 'leave these parts out').choices(NAMES))
