@@ -24,7 +24,8 @@ export interface HydratedPost extends Post {
   /** The viewer's own row about the author. */
   relationship: Standing;
   repost: Repost | null;
-  facts: Map<Need, unknown>;
+  /** Each fact has a place here, which is undefined until it is loaded. */
+  facts: unknown[];
 }
 
 /** Loads facts about posts that all have the same viewer. It gives no promise if there is nothing to load. */
@@ -45,40 +46,61 @@ export interface Fact<Value> extends Need {
   of(post: HydratedPost): Value | null;
 }
 
-/** `keyOf` names what to load for a post. Where it gives null, the fact is null and costs nothing. */
-export function defineFact<Key, Value>(
+type Load<Key, Value> = (context: Context, keys: Key[], viewerId: bigint | null) => Promise<(Value | null)[]>;
+
+let places = 0;
+
+export const noFacts = (): unknown[] => Array<unknown>(places);
+
+/** As `defineFact` in two steps, for a fact that each list loads in a way of its own. */
+export function defineFactOfLists<Key>(
   keyOf: (post: HydratedPost) => Key | null,
-  load: (context: Context, keys: Key[], viewerId: bigint | null) => Promise<(Value | null)[]>,
-  readAhead?: Need['readAhead'],
-): Fact<Value> {
-  const need: Need = (context, posts) => {
-    const [lacking, keys] = [[] as HydratedPost[], [] as Key[]];
-    for (const post of posts) {
-      const key = post.facts.has(need) ? null : keyOf(post);
-      if (key === null) continue;
-      lacking.push(post);
-      keys.push(key);
+): <Value>(load: Load<Key, Value>, readAhead?: Need['readAhead']) => Fact<Value> {
+  const place = places++;
+  // If another load has stored the fact meanwhile, its value stays: that may be a linked post which is being hydrated.
+  function store(posts: HydratedPost[], values: unknown[]): void {
+    let at = 0;
+    for (const { facts } of posts) {
+      if (facts[place] === undefined) facts[place] = values[at];
+      at++;
     }
-    if (!lacking[0]) return undefined;
-    // If another load has stored the fact meanwhile, its value stays: that may be a linked post which is being hydrated.
-    const store = (valueAt: (at: number) => unknown): void => {
-      for (const [at, { facts }] of lacking.entries()) if (!facts.has(need)) facts.set(need, valueAt(at));
-    };
-    // A failure is thrown when the fact is read, so it costs only the fields that need it.
-    return load(context, keys, lacking[0].viewerId).then(
-      (values) => store((at) => values[at]),
-      (error: unknown) => store(() => error),
-    );
-  };
-  function of(post: HydratedPost): Value | null {
-    const value = post.facts.get(need) as Value | null | undefined;
-    if (value instanceof Error) throw value;
+  }
+  function of<Value>(post: HydratedPost): Value | null {
+    const value = post.facts[place] as Value | null | undefined;
     if (value === undefined && keyOf(post) !== null)
       throw new Error('A fact was read, but is not among the needs');
+    if (value instanceof Error) throw value;
     return value ?? null;
   }
-  return Object.assign(need, { of, readAhead });
+  return <Value>(load: Load<Key, Value>, readAhead?: Need['readAhead']) => {
+    const need = ((context, posts) => {
+      const lacking: HydratedPost[] = [];
+      const keys: Key[] = [];
+      for (const post of posts) {
+        const key = post.facts[place] === undefined ? keyOf(post) : null;
+        if (key === null) continue;
+        lacking.push(post);
+        keys.push(key);
+      }
+      if (!lacking[0]) return undefined;
+      // A failure is thrown when the fact is read, so it costs only the fields that need it.
+      return load(context, keys, lacking[0].viewerId).then(
+        (values) => store(lacking, values),
+        (error: unknown) => store(lacking, Array<unknown>(lacking.length).fill(error)),
+      );
+    }) as Fact<Value>;
+    need.of = of;
+    need.readAhead = readAhead;
+    return need;
+  };
 }
+
+/** `keyOf` names what to load for a post. Where it gives null, the fact is null and costs nothing. Call it once, as a module loads. */
+export const defineFact = <Key, Value>(
+  keyOf: (post: HydratedPost) => Key | null,
+  load: Load<Key, Value>,
+  readAhead?: Need['readAhead'],
+): Fact<Value> => defineFactOfLists(keyOf)(load, readAhead);
 
 /** The key of shared rows about a post. */
 export const ofPost = ({ row }: HydratedPost): string => textsOf(row).key;
@@ -99,5 +121,11 @@ export const needWhen =
   };
 
 /** All the loads start in one turn of the event loop, so they share a round trip. */
-export const hydrate = (context: Context, posts: HydratedPost[], needs: Need[]): Promise<unknown> =>
-  Promise.all([...new Set(needs)].map((need) => need(context, posts)).filter((load) => load !== undefined));
+export function hydrate(context: Context, posts: HydratedPost[], needs: Need[]): Promise<unknown> {
+  const loads: Promise<unknown>[] = [];
+  for (const [at, need] of needs.entries()) {
+    const load = posts.length > 0 && needs.indexOf(need) === at && need(context, posts);
+    if (load) loads.push(load);
+  }
+  return Promise.all(loads);
+}

@@ -9,7 +9,7 @@ import {
   type Pair,
   type Standing,
 } from '@fanline/users';
-import type { HydratedPost } from './facts.ts';
+import { noFacts, type HydratedPost } from './facts.ts';
 import { keyText, type PostKey } from './key.ts';
 import { loadPostRow, SHOWN_FIELDS, type Post, type ShownRow } from './post.ts';
 
@@ -43,7 +43,7 @@ export const forViewer = (
   { row, author, now }: HydratedPost,
   viewerId: bigint,
   relationship: Standing,
-): HydratedPost => toHydrated(row, author, viewerId, relationship, now, new Map());
+): HydratedPost => toHydrated(row, author, viewerId, relationship, now, noFacts());
 
 /** A candidate may be a row already. */
 export const isRow = (candidate: PostKey): candidate is ShownRow => 'text' in candidate;
@@ -70,7 +70,7 @@ export async function loadStored(
   const now = Date.now();
   return rows.map((row, at) =>
     row && authors[at]
-      ? toHydrated(row, authors[at], viewerId, relationships[at] as Standing, now, new Map())
+      ? toHydrated(row, authors[at], viewerId, relationships[at] as Standing, now, noFacts())
       : null,
   );
 }

@@ -53,6 +53,7 @@ function selectionOf(
     own.needs.push(...(resolver?.needs ?? selection?.needs ?? []));
     if (selection) own.below.push({ read: resolver ?? ((parent) => parent[name]), selection });
   }
+  own.needs = [...new Set(own.needs)];
   return own.needs.length > 0 ? own : null;
 }
 
@@ -80,8 +81,12 @@ async function hydrateAll(
   { isPost, needs, below }: Selection,
   values: unknown[],
 ): Promise<void> {
+  const parents: object[] = [];
   // A Node or an entity may be something else than a post.
-  const parents = values.flat().filter((value) => value && (!isPost || 'facts' in (value as object)));
+  for (const value of values)
+    for (const item of (Array.isArray(value) ? value : [value]) as (object | null)[])
+      if (item && (!isPost || 'facts' in item)) parents.push(item);
+  if (parents.length === 0) return;
   if (isPost) await hydrate(context, parents as HydratedPost[], needs);
   await Promise.all(
     below.map(({ read, selection }) =>

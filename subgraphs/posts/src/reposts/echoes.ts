@@ -1,7 +1,7 @@
 // An echo is a repost of a post that has an earlier entry in the same feed, within the day before. The rule keeps nothing
 // between requests, so paging is stable, and when the earlier entry goes the later one appears.
 import { DAY_MS, ID_TIME_SHIFT, perRequestByKey, type Context } from '@fanline/platform';
-import { defineFact, hydrate, ofPost, type HydratedPost, type Repost } from '../hydration/facts.ts';
+import { defineFactOfLists, hydrate, ofPost, type HydratedPost, type Repost } from '../hydration/facts.ts';
 import { isNewer, type PostKey } from '../hydration/key.ts';
 import { withoutRepost } from '../hydration/load.ts';
 import { OWN_MARKS } from '../marks/read.ts';
@@ -33,7 +33,9 @@ class Echoes {
 
   readonly isKnown = (original: string, id: bigint, authorId: bigint): boolean => {
     const span = this.#spans.get(original);
-    return span !== undefined && id < span.below && isNewer({ id, authorId }, span.above);
+    return (
+      span !== undefined && id < span.below && (id > span.above.id || isNewer({ id, authorId }, span.above))
+    );
   };
 
   /** Gives the reposts that are no echo of any of their entries in `entriesOf`. The oldest are tried first, since they span most. */
@@ -119,16 +121,15 @@ function inDayBefore(post: HydratedPost, entries: PostKey[]): PostKey[] {
   return entries.filter((earlier) => earlier.id >= lowId && isNewer(entry, earlier));
 }
 
+const echoFact = defineFactOfLists((post) => post.repost && post);
+
 const echoesOnce = perRequestByKey<Feed, Echoes>();
 
 /** Adds the rule against echoes. `circle` has the accounts whose reposts the feed's sources bring. */
 export function withoutEchoes(feed: Feed, circle: Circle): Feed {
   const echoesIn = (context: Context): Echoes =>
     echoesOnce(context, feed, () => new Echoes(context, feed, circle));
-  const isEcho = defineFact(
-    (post) => post.repost && post,
-    (context, posts) => echoesIn(context).areEchoes(posts),
-  );
+  const isEcho = echoFact((context, posts) => echoesIn(context).areEchoes(posts));
   return {
     ...feed,
     costlyRules: [{ name: 'no echo', needs: [isEcho], allows: (post) => !isEcho.of(post) }],

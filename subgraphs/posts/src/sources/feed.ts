@@ -66,21 +66,22 @@ export function merge(batches: Entries[], limit: number): Entries {
   return { candidates: known.slice(0, limit), next: known[limit - 1] ?? stop };
 }
 
+/** One echo of a post teaches the sources to pass over the others, so small batches get further than large ones. */
+const MOST_AMONG_ECHOES = 50;
+
 /** The feed's entries below `before`, down to `oldest`. */
 export const listOfFeed = (context: Context, feed: Feed, before: PostKey, oldest = BOTTOM): PostList => ({
   viewer: feed.viewer,
   rules: feed.rules,
   costlyRules: feed.costlyRules,
   start: before,
-  async source(position, limit) {
-    const wanted = {
-      range: { before: position, oldest },
-      limit,
-      filter: feed.filter,
-      isEcho: feed.knownEchoes?.(context),
-    };
+  async source(position, most) {
+    const isEcho = feed.knownEchoes?.(context);
+    const limit = isEcho ? Math.min(most, MOST_AMONG_ECHOES) : most;
+    const wanted = { range: { before: position, oldest }, limit, filter: feed.filter, isEcho };
     const batches = await Promise.all(feed.sources.map((source) => source.newest(context, wanted)));
-    if (batches.length === 1) return batches[0] ?? null;
-    return batches.every((batch) => batch !== null) ? merge(batches, limit) : null;
+    if (!batches.every((batch) => batch !== null)) return null;
+    const batch = batches.length === 1 ? (batches[0] as Entries) : merge(batches, limit);
+    return isEcho ? { leftOut: 0, ...batch } : batch;
   },
 });

@@ -2,7 +2,7 @@
 // shared row, so most pages read no index at all.
 import { defineLoader, defineRead, keptInMemory } from '@fanline/platform';
 import type { Context, Database, Read, RowName, SharedRows } from '@fanline/platform';
-import { BOTTOM, keyText, TOP, type PostKey } from '../hydration/key.ts';
+import { BOTTOM, keyInText, keyText, TOP, type PostKey } from '../hydration/key.ts';
 import { loadPostRow } from '../hydration/post.ts';
 import { NARROWINGS, narrowingOf, type Narrowing } from './filter.ts';
 import { WANTED_TYPES, wantedValues, type Wanted } from './range.ts';
@@ -62,7 +62,7 @@ export async function readRuns(db: Database, authorIds: readonly bigint[], wante
   const [narrowing, withOriginals] = [narrowingOf(wanted.filter), wanted.isEcho !== undefined];
   const read = once(reads, `${narrowing} ${withOriginals}`, () => defineRunRead(narrowing, withOriginals));
   const runs = new Map<bigint, Run>();
-  // Very many reposts may have one original, and then they share its text.
+  // Very many reposts may have one original, and then they share its text. It is made anew, since a slice compares slowly.
   const texts = new Map<string, string>();
   for (const { authorId, entries } of await read(db, wantedValues(wanted, { authorIds: [...authorIds] }))) {
     if (entries === '') continue;
@@ -71,7 +71,8 @@ export async function readRuns(db: Database, authorIds: readonly bigint[], wante
     for (const entry of entries.split(',')) {
       const [id = '', original] = withOriginals ? entry.split(' ') : [entry];
       run.ids.push(BigInt(id));
-      if (withOriginals) run.originals.push(original && once(texts, original, () => original));
+      if (withOriginals)
+        run.originals.push(original && once(texts, original, () => keyText(keyInText(original))));
     }
   }
   return [...runs.values()];
