@@ -6,6 +6,7 @@ import { startApp, useApp } from '../support/app.ts';
 import { readerFollowing } from '../support/cast.ts';
 import { Client } from '../support/client.ts';
 import { launchHere } from '../support/launch.ts';
+import { CAN_COUNT_STATEMENTS, statementsOf } from '../support/statements.ts';
 import { load } from '../transfer/files.ts';
 
 const HOUR_MS = 3_600_000;
@@ -143,6 +144,47 @@ test('an old post with many reactions today is popular, ahead of the newest', as
   await react(app, [await postAgo(app, await app.signUp('old'), 'classic', 500)], 5);
   expect((await page(await app.signUp('new'))).lines[0]).toBe('classic POPULAR');
 });
+
+test('a ranking has the reactions and the suspensions since the one before', async () => {
+  const app = await startApp();
+  const [reader, friend] = await readerFollowing(app, 'friend');
+  const post = await (await app.signUp('stranger')).post('post');
+  const reasons = [];
+  for (const change of [
+    () => friend.mark('react', post),
+    () => app.staff.suspend(friend),
+    () => app.staff.suspend(friend, false),
+    () => friend.mark('unreact', post),
+  ]) {
+    await whole(reader);
+    await change().then(() => app.drain());
+    reasons.push(...(await whole(reader)));
+  }
+  expect(reasons).toEqual([
+    'post LIKED_BY_FOLLOWED',
+    'post POPULAR',
+    'post LIKED_BY_FOLLOWED',
+    'post POPULAR',
+  ]);
+});
+
+test.runIf(CAN_COUNT_STATEMENTS)(
+  "a ranking of 500 reads the reader's own rows in a few statements, and no others",
+  async () => {
+    const app = await startApp({}, { workers: false });
+    const reader = await app.signUp('reader');
+    const rows = Array.from({ length: 600 }, (_, n) => `author${n % 200},${Date.now() - n},recent`);
+    await load(app, 'posts', ['author,created_at,text', ...rows].join('\n'));
+    const follows = Array.from({ length: 120 }, (_, n) => `${reader.subject},author${n}`);
+    await load(app, 'follows', ['follower,followee', ...follows].join('\n'));
+    await page(reader);
+    const statements = await statementsOf(() => page(reader));
+    // The popular posts are found again every two seconds.
+    const forReader = statements.filter(({ name }) => !/most-marked|newest-public/.test(name));
+    expect(forReader.filter(({ text }) => /FROM (posts|users|marks|marker_counts)\b/.test(text))).toEqual([]);
+    expect(forReader.length).toBeLessThanOrEqual(10);
+  },
+);
 
 describe('a later page', () => {
   const app = useApp();

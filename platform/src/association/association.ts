@@ -76,6 +76,8 @@ export interface Association {
   onIndexed?(emit: Emit, link: Link): void;
   /** The shared rows, besides the counts, that change with the counted links of a target. */
   sharedRowsOf?(target: string): RowName[];
+  /** A shared row that is to be loaded again whenever the index takes one of an actor's links. */
+  sharedRowOfActor?: (actor: string) => RowName;
   /** Runs after that transaction, for all the links of the events, and again if it fails. */
   afterIndexed?(platform: Platform, links: Link[]): Promise<void>;
 }

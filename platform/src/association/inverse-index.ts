@@ -2,6 +2,7 @@
 import type { Subscriber } from '../events/event.ts';
 import { write, type Emit } from '../events/outbox.ts';
 import { defineWriteAtOnce, toJson } from '../events/write-at-once.ts';
+import type { RowName } from '../memory/journal.ts';
 import type { Platform } from '../platform.ts';
 import type { Transaction } from '../postgres/database.ts';
 import { valuesOf } from '../postgres/statement.ts';
@@ -34,6 +35,9 @@ export function newestOfEach(links: Link[]): Link[] {
   return [...newest].toSorted(([a], [b]) => (a < b ? -1 : 1)).map(([, link]) => link);
 }
 
+const changesOfActors = ({ sharedRowOfActor }: Association, links: Link[]): RowName[] =>
+  sharedRowOfActor ? [...new Set(links.map(({ actor }) => sharedRowOfActor(actor)))] : [];
+
 /** Writes each link that is newer than the index's row, or with `overwrite` every link, and moves the counts to match. */
 export async function applyToIndex(
   association: Association,
@@ -55,6 +59,7 @@ export async function applyToIndex(
   for (const link of entered)
     association.onIndexed?.((kind, userId, data) => emit(kind, userId, data, link), link);
   await moveCounts(association, tx, { entered, left });
+  tx.changes(...changesOfActors(association, entered));
 }
 
 const writeOf = oncePer((association: Association) => {
@@ -89,7 +94,7 @@ function applyAtOnce(association: Association, platform: Platform, links: Link[]
   const changed = changesOf(
     association,
     links.map(({ target }) => target),
-  );
+  ).concat(changesOfActors(association, links));
   return writeOf(association)(platform, [], { links: toJson(rows), events: toJson(events) }, changed);
 }
 

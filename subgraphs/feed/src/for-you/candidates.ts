@@ -1,26 +1,25 @@
-import { DAY_MS, longRead, type Context } from '@fanline/platform';
+import type { Context } from '@fanline/platform';
 import {
-  BOTTOM,
+  accountsIn,
   checkEntries,
-  latestReactions,
+  listOfFeed,
   loadEngagement,
-  parsePostCursor,
-  publicPostId,
+  loadRows,
+  ofPost,
+  readPosts,
   TOP,
+  WHOLE_FEED,
 } from '@fanline/posts';
-import type { Engagement, PostEdge, PostKey, VisiblePost } from '@fanline/posts';
-import { latestUnmutedIds } from '@fanline/users';
-import { readFeed } from '../home/feed.ts';
-import { popularPosts } from './popular.ts';
+import type { Engagement, PostEdge, PostKey, PostList, ShownRow, VisiblePost } from '@fanline/posts';
+import { loadStandings, roughFollowingCount } from '@fanline/users';
+import type { HomeRead } from '../home/following.ts';
+import { homeOf } from '../home/home.ts';
 import { forYouOf, type Pick } from './rules.ts';
+import { MOST_LIKERS, SOURCES, type Offer, type Source } from './sources.ts';
 
 const MOST_CANDIDATES = 500;
-const [HOME_PAGES, HOME_PAGE] = [3, 100];
-const FROM_REACTIONS = 100;
-/** Whose reactions count: the accounts that the reader has followed last. */
-const MOST_LIKERS = 500;
+const FROM_HOME = 300;
 const FEWEST_IN_A_BATCH = 50;
-const LATELY_MS = 2 * DAY_MS;
 
 export interface Candidate {
   pick: Pick;
@@ -28,83 +27,86 @@ export interface Candidate {
   counts: Engagement;
 }
 
-/** A candidate before its checks, with what its source already knows. */
-type Offer = Partial<Candidate> & { pick: Pick };
+/** By the post's `keyText`. The counts are missing unless the source had them. */
+type Found = Map<string, Omit<Candidate, 'counts'> & { counts?: Engagement }>;
 
-const pickOf = ({ id, authorId }: PostKey, reason: Pick['reason'], likerId = 0n): Pick => ({
-  id,
-  authorId,
-  reason,
-  likerId,
-});
-
-/** Postgres can bound its search only for a page that is shorter than the reader's follows, so this reads several. */
-async function newestOfHome(context: Context): Promise<PostEdge[]> {
-  const edges: PostEdge[] = [];
-  for (let page = 0, before = TOP; page < HOME_PAGES; page++) {
-    const found = await readFeed(context, { before, oldest: BOTTOM }, HOME_PAGE, {
-      withOwn: false,
-      withEchoes: true,
-    });
-    edges.push(...found.edges);
-    if (found.edges.length < HOME_PAGE) break;
-    before = parsePostCursor(edges.at(-1)?.cursor);
-  }
-  return edges;
+/**
+ * The posts' rows, or the key of one that has none. It loads the reader's rows about all their accounts in one statement, where
+ * the rules would send one for each slice of posts and each kind of link.
+ */
+async function loadAhead(context: Context, readerId: bigint, keys: PostKey[]): Promise<PostKey[]> {
+  const rows = await loadRows(context, keys);
+  const reposts = rows.filter((row) => row?.repostId != null) as ShownRow[];
+  const originals = await loadRows(
+    context,
+    reposts.map(({ repostId, repostAuthorId }) => ({ id: repostId, authorId: repostAuthorId }) as PostKey),
+  );
+  await loadStandings(context, readerId, [...new Set(accountsIn([...rows, ...originals]))]);
+  return keys.map((key, at) => rows[at] ?? key);
 }
 
-/** A page checks each liker again before it names this reason. */
-async function likedByFollowed(context: Context, readerId: bigint): Promise<Offer[]> {
-  const { platform } = context;
-  const reactions = await longRead(context, MOST_LIKERS, async () =>
-    latestReactions(platform, {
-      userIds: await latestUnmutedIds(platform, readerId, MOST_LIKERS),
-      since: new Date(Date.now() - LATELY_MS),
-      limit: 2 * FROM_REACTIONS,
-    }),
-  );
-  return reactions.map((reaction) => ({ pick: pickOf(reaction, 'LIKED_BY_FOLLOWED', reaction.userId) }));
+async function newestOfHome(context: Context, readerId: bigint): Promise<PostEdge[]> {
+  // Keeping each post once costs far less than the rule against echoes.
+  const read: HomeRead = { withoutOwn: true, withEchoes: true };
+  // A timeline seldom has so many entries, and a few hundred authors' newest ones come from memory.
+  if ((await roughFollowingCount(context.platform, readerId)) <= MOST_LIKERS) read.fallback = 'floor';
+  const list = listOfFeed(context, homeOf(readerId, WHOLE_FEED, read), TOP);
+  const source: PostList['source'] = async (after, limit) => {
+    const batch = await list.source(after, limit);
+    return batch && { candidates: await loadAhead(context, readerId, batch.candidates), next: batch.next };
+  };
+  return (await readPosts(context, { ...list, source }, FROM_HOME)).edges;
+}
+
+async function addOffers(
+  context: Context,
+  readerId: bigint,
+  found: Found,
+  { reason, most }: Source,
+  offers: Offer[],
+): Promise<void> {
+  const size = Math.min(found.size + most, MOST_CANDIDATES);
+  const reading = forYouOf(readerId, () => false);
+  const waiting = offers.filter(({ name }) => !found.has(name));
+  while (waiting.length > 0 && found.size < size) {
+    const some = waiting.splice(0, Math.max(size - found.size, FEWEST_IN_A_BATCH));
+    const rows = await loadAhead(
+      context,
+      readerId,
+      some.map(({ post }) => post),
+    );
+    for (const [at, entry] of (await checkEntries(context, reading, rows)).entries()) {
+      if (!entry || found.size >= size) continue;
+      const [{ likerId = 0n, counts }, post] = [some[at] as Offer, entry.node];
+      found.set(ofPost(post), {
+        pick: { id: post.id, authorId: post.authorId, reason, likerId },
+        post,
+        counts,
+      });
+    }
+  }
 }
 
 /** Each post once, with the first reason that fits it. */
 export async function gatherCandidates(context: Context, readerId: bigint): Promise<Candidate[]> {
-  const [home, liked, popular] = await Promise.all([
-    newestOfHome(context),
-    likedByFollowed(context, readerId),
-    popularPosts(context.platform),
+  const [home, ...offers] = await Promise.all([
+    newestOfHome(context, readerId),
+    ...SOURCES.map((source) => source.offers(context, readerId)),
   ]);
-  const found = new Map<string, Offer & { post: VisiblePost }>();
+  const found: Found = new Map();
   // Of two entries of one post, the older stands. That is the post itself, if it is there.
-  for (const { key, node: post } of home)
-    if (post.authorId !== readerId) found.set(publicPostId(post), { pick: pickOf(key, 'FOLLOWED'), post });
-
-  const reading = forYouOf(readerId, () => false);
-  const addUpTo = async (size: number, offers: Offer[]): Promise<void> => {
-    const distinct = new Map(offers.map((offer) => [publicPostId(offer.pick), offer]));
-    const waiting = [...distinct].flatMap(([id, offer]) => (found.has(id) ? [] : offer));
-    while (waiting.length > 0 && found.size < size) {
-      const some = waiting.splice(0, Math.max(size - found.size, FEWEST_IN_A_BATCH));
-      const entries = await checkEntries(
-        context,
-        reading,
-        some.map(({ pick, post }) => post ?? pick),
-      );
-      for (const [at, entry] of entries.entries())
-        if (entry && found.size < size)
-          found.set(publicPostId(entry.node), { ...(some[at] as Offer), post: entry.node });
-    }
-  };
-  await addUpTo(found.size + FROM_REACTIONS, liked);
-  await addUpTo(
-    MOST_CANDIDATES,
-    popular.map((offer) => ({ pick: pickOf(offer.post, 'POPULAR'), ...offer })),
-  );
+  for (const { key, node: post } of home) {
+    const pick: Pick = { id: key.id, authorId: key.authorId, reason: 'FOLLOWED', likerId: 0n };
+    if (post.authorId !== readerId) found.set(ofPost(post), { pick, post, counts: undefined });
+  }
+  for (const [at, source] of SOURCES.entries())
+    await addOffers(context, readerId, found, source, offers[at] ?? []);
 
   const uncounted = [...found.values()].filter(({ counts }) => !counts);
   const counted = await loadEngagement(
     context,
     uncounted.map(({ post }) => post),
   );
-  for (const [at, offer] of uncounted.entries()) offer.counts = counted[at];
+  for (const [at, candidate] of uncounted.entries()) candidate.counts = counted[at];
   return [...found.values()] as Candidate[];
 }

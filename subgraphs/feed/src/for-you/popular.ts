@@ -1,28 +1,17 @@
 // The candidates that are the same for all readers. Their rows serve only for ranking; a page reads its posts afresh.
-import { backgroundContext, oncePer, type Platform } from '@fanline/platform';
-import {
-  checkEntries,
-  FOR_EVERYONE,
-  loadEngagement,
-  mostMarked,
-  newestPublic,
-  publicPostId,
-} from '@fanline/posts';
-import type { Engagement, PostKey, Reading, VisiblePost } from '@fanline/posts';
+import { backgroundContext, oncePer, queryContext, type Platform } from '@fanline/platform';
+import { checkEntries, FOR_EVERYONE, loadEngagement, mostMarked, newestPublic, ofPost } from '@fanline/posts';
+import type { PostKey, Reading, VisiblePost } from '@fanline/posts';
 import { LRUCache } from 'lru-cache';
+import type { Offer } from './sources.ts';
 
 const MOST_POSTS = 500;
 /** An author's further posts only fill what room is left, so that a reader who blocks one author still has a page. */
 const OF_EACH_AUTHOR = 20;
 const DAYS = 3;
 
-interface Popular {
-  post: VisiblePost;
-  counts: Engagement;
-}
-
 interface Pool {
-  posts: Popular[];
+  posts: Offer[];
   /** It has taken little reading, and each new post would change it. */
   isSmall: boolean;
 }
@@ -30,15 +19,15 @@ interface Pool {
 const SIGNED_OUT: Reading = { viewer: { id: null, isStaff: false }, rules: [FOR_EVERYONE] };
 
 async function readPool(platform: Platform): Promise<Pool> {
-  const context = backgroundContext(platform, 'popular');
+  const context = await queryContext(backgroundContext(platform, 'popular'), platform);
   const [first, surplus] = [new Map<string, VisiblePost>(), new Map<string, VisiblePost>()];
   const taken = new Map<bigint, number>();
   const take = async (keys: PostKey[]): Promise<void> => {
     for (const entry of await checkEntries(context, SIGNED_OUT, keys)) {
-      if (!entry || first.has(publicPostId(entry.node))) continue;
+      if (!entry || first.has(ofPost(entry.node))) continue;
       const count = (taken.get(entry.node.authorId) ?? 0) + 1;
       taken.set(entry.node.authorId, count);
-      (count > OF_EACH_AUTHOR ? surplus : first).set(publicPostId(entry.node), entry.node);
+      (count > OF_EACH_AUTHOR ? surplus : first).set(ofPost(entry.node), entry.node);
     }
   };
   await take(await mostMarked(platform, DAYS, MOST_POSTS));
@@ -49,7 +38,7 @@ async function readPool(platform: Platform): Promise<Pool> {
   const kept = [...first.values(), ...surplus.values()].slice(0, MOST_POSTS);
   const counts = await loadEngagement(context, kept);
   return {
-    posts: kept.map((post, at) => ({ post, counts: counts[at] as Engagement })),
+    posts: kept.map((post, at) => ({ name: ofPost(post), post: post.row, counts: counts[at] })),
     isSmall: newest !== null && newest.lookedAt < MOST_POSTS,
   };
 }
@@ -60,7 +49,7 @@ const recent = oncePer(
 );
 
 /** Most popular first, as of two seconds ago at most. */
-export async function popularPosts(platform: Platform): Promise<Popular[]> {
+export async function popularPosts(platform: Platform): Promise<Offer[]> {
   const pool = await recent(platform).forceFetch('pool');
   if (pool.isSmall && recent(platform).peek('pool') === pool) recent(platform).delete('pool');
   return pool.posts;

@@ -1,4 +1,4 @@
-import { timeOfId, type Config, type Context } from '@fanline/platform';
+import { ID_TIME_SHIFT, type Config, type Context } from '@fanline/platform';
 import { isNewer } from '@fanline/posts';
 import { FOLLOWING, loadData } from '@fanline/users';
 import { toRankedPost } from '../ranking/rank.ts';
@@ -11,42 +11,41 @@ const HOUR_MS = 3_600_000;
 interface Measured extends Candidate {
   ageHours: number;
   isAuthorFollowed: boolean;
+  score: number;
 }
 
-const measure = ({ pick, post, counts }: Candidate): Measured => ({
+const measure = ({ pick, post, counts }: Candidate, now: number): Measured => ({
   pick,
   post,
   counts,
-  ageHours: Math.max(0, Date.now() - timeOfId(post.id).getTime()) / HOUR_MS,
+  ageHours: Math.max(0, now - Number(post.id >> ID_TIME_SHIFT)) / HOUR_MS,
   isAuthorFollowed: post.relationship.state === FOLLOWING,
+  score: 0,
 });
 
 /** Highest first. Equal scores, such as those of posts so old that theirs are 0, are newest first. */
-const byScore = (scores: number[], all: Candidate[]): number[] =>
-  [...all.keys()].toSorted(
-    (a, b) =>
-      (scores[b] ?? 0) - (scores[a] ?? 0) ||
-      (isNewer((all[a] as Candidate).post, (all[b] as Candidate).post) ? -1 : 1),
-  );
+const byScore = (all: Measured[]): Measured[] =>
+  all.toSorted((a, b) => b.score - a.score || (isNewer(a.post, b.post) ? -1 : 1));
 
-function builtInScores(config: Config, all: Measured[]): number[] {
-  const scores = all.map(({ ageHours, counts, isAuthorFollowed }) => {
-    const engagement =
-      counts.reactions * config.FOR_YOU_REACTION_WEIGHT +
-      counts.replies * config.FOR_YOU_REPLY_WEIGHT +
-      counts.reposts * config.FOR_YOU_REPOST_WEIGHT;
-    // The 2 gives a post with no engagement the score 1, so that its age still counts.
-    const fresh = Math.log2(2 + Math.max(0, engagement)) * 0.5 ** (ageHours / config.FOR_YOU_HALF_LIFE_HOURS);
-    return isAuthorFollowed ? fresh : fresh * config.FOR_YOU_UNFOLLOWED_WEIGHT;
-  });
+function builtInScore(config: Config, { ageHours, counts, isAuthorFollowed }: Measured): number {
+  const engagement =
+    counts.reactions * config.FOR_YOU_REACTION_WEIGHT +
+    counts.replies * config.FOR_YOU_REPLY_WEIGHT +
+    counts.reposts * config.FOR_YOU_REPOST_WEIGHT;
+  // The 2 gives a post with no engagement the score 1, so that its age still counts.
+  const fresh = Math.log2(2 + Math.max(0, engagement)) * 0.5 ** (ageHours / config.FOR_YOU_HALF_LIFE_HOURS);
+  return isAuthorFollowed ? fresh : fresh * config.FOR_YOU_UNFOLLOWED_WEIGHT;
+}
+
+/** Lowers each score once for each higher-ranked post by the same author. */
+function spreadAuthors(config: Config, ranked: Measured[]): Measured[] {
   const weights = new Map<bigint, number>();
-  for (const at of byScore(scores, all)) {
-    const { authorId } = (all[at] as Measured).post;
-    const weight = weights.get(authorId) ?? 1;
-    scores[at] = (scores[at] ?? 0) * weight;
-    weights.set(authorId, weight * config.FOR_YOU_SAME_AUTHOR_WEIGHT);
+  for (const candidate of ranked) {
+    const weight = weights.get(candidate.post.authorId) ?? 1;
+    candidate.score *= weight;
+    weights.set(candidate.post.authorId, weight * config.FOR_YOU_SAME_AUTHOR_WEIGHT);
   }
-  return scores;
+  return byScore(ranked);
 }
 
 /** Null if there is no such function, or if it fails in any way. */
@@ -78,7 +77,10 @@ export async function rankCandidates(
   readerId: bigint,
   candidates: Candidate[],
 ): Promise<Pick[]> {
-  const all = candidates.map(measure);
-  const scores = (await rankersScores(context, readerId, all)) ?? builtInScores(context.platform.config, all);
-  return byScore(scores, all).map((at) => (all[at] as Measured).pick);
+  const [{ config }, now] = [context.platform, Date.now()];
+  const all = candidates.map((candidate) => measure(candidate, now));
+  const scores = await rankersScores(context, readerId, all);
+  for (const [at, candidate] of all.entries())
+    candidate.score = scores?.[at] ?? builtInScore(config, candidate);
+  return (scores ? byScore(all) : spreadAuthors(config, byScore(all))).map(({ pick }) => pick);
 }

@@ -27,10 +27,14 @@ const fieldOf = (id: bigint): string => String(id).padStart(19, '0');
 export function newScroll(picks: Pick[]): Scroll {
   const id = (BigInt(Date.now()) << ID_TIME_SHIFT) | BigInt(randomInt(2 ** Number(ID_TIME_SHIFT)));
   const bytes = Buffer.alloc(picks.length * PICK_BYTES);
+  // A Buffer's own methods for a bigint cost ten times as much.
+  const view = new DataView(bytes.buffer, bytes.byteOffset);
   for (const [index, pick] of picks.entries()) {
-    let at = index * PICK_BYTES;
-    for (const number of [pick.id, pick.authorId, pick.likerId]) at = bytes.writeBigInt64BE(number, at);
-    bytes[at] = REASONS.indexOf(pick.reason);
+    const at = index * PICK_BYTES;
+    view.setBigInt64(at, pick.id);
+    view.setBigInt64(at + 8, pick.authorId);
+    view.setBigInt64(at + 16, pick.likerId);
+    view.setUint8(at + 24, REASONS.indexOf(pick.reason));
   }
   return { id, picks: bytes };
 }

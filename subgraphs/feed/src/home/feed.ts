@@ -32,18 +32,15 @@ export const feedReads = oncePer(
     }),
 );
 
-/**
- * The caller's feed within a range, newest first. `withEchoes` is for a caller that keeps each post once itself, which costs
- * far less than the rule against echoes.
- */
+/** The caller's feed within a range, newest first. */
 export async function readFeed(
   context: Context,
   { before, oldest }: Range,
   wanted: number,
-  { filter = WHOLE_FEED, withOwn = true, withEchoes = false, selected = [] as Need[] } = {},
+  { filter = WHOLE_FEED, withOwn = true, selected = [] as Need[] } = {},
 ): Promise<FoundPosts> {
   const { id } = await requireAccount(context);
-  const read: HomeRead = { withoutOwn: !withOwn, withEchoes };
+  const read: HomeRead = { withoutOwn: !withOwn };
   const list = listOfFeed(context, homeOf(id, filter, read), before, oldest);
   const found = await readPosts(context, list, wanted, selected);
   feedReads(context.platform).inc({ source: read.fallback ?? 'timeline' });

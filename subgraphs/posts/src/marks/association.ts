@@ -16,6 +16,9 @@ export const REPOST = 'repost';
 /** In the journal, the topic of the shared rows about who has reposted a post. */
 export const REPOSTS_TOPIC = 'reposts';
 
+/** The same for an account's latest reactions. */
+export const REACTIONS_TOPIC = 'reactions';
+
 export const targetOf = (post: PostKey, kind: string): string => `${keyText(post)}:${kind}`;
 
 export const MARKS: Association = {
@@ -32,6 +35,7 @@ export const MARKS: Association = {
   countedBy: 2,
   sharedRowsOf: (target) =>
     target.endsWith(`:${REPOST}`) ? [`${REPOSTS_TOPIC} ${keyText(keyInText(target))}`] : [],
+  sharedRowOfActor: (actor) => `${REACTIONS_TOPIC} ${actor}`,
   changes: [reactionAdded, reactionRemoved, repostCreated, repostDeleted],
   lockActor: lockAccount,
   onIndexed(emit, { actor, target, since }) {

@@ -1,5 +1,5 @@
 import { countIn, loadCounts, type Context } from '@fanline/platform';
-import { keyText, type PostKey } from '../hydration/key.ts';
+import { ofPost, type HydratedPost } from '../hydration/facts.ts';
 import { REPLIES } from '../replies/associations.ts';
 import { MARKS, REPOST } from './association.ts';
 
@@ -10,8 +10,8 @@ export interface Engagement {
 }
 
 /** All the counts of many posts, for ranking. They may lack what the caller has only just done. */
-export async function loadEngagement(context: Context, posts: PostKey[]): Promise<Engagement[]> {
-  const keys = posts.map(keyText);
+export async function loadEngagement(context: Context, posts: HydratedPost[]): Promise<Engagement[]> {
+  const keys = posts.map(ofPost);
   const [marks, replies] = await Promise.all([
     loadCounts(MARKS, context, keys),
     loadCounts(REPLIES, context, keys),

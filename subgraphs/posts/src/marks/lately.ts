@@ -1,6 +1,9 @@
 // Which posts have been marked lately. These only give candidates; the caller's rules decide about each.
-import { dayOf, type Platform, type Statement } from '@fanline/platform';
-import type { PostKey } from '../hydration/key.ts';
+import { DAY_MS, dayOf, defineLoader, keptInMemory, oncePer } from '@fanline/platform';
+import type { Config, Context, Platform, Statement } from '@fanline/platform';
+import { canSeeProfile, loadAccount } from '@fanline/users';
+import { keyInText, type PostKey } from '../hydration/key.ts';
+import { REACTIONS_TOPIC } from './association.ts';
 
 // The largest slots stand in for the largest sums, which would need a scan of every marked post.
 const readLargest: Statement<PostKey & { count: number }> = {
@@ -18,27 +21,67 @@ export async function mostMarked({ db }: Platform, days: number, ofEachDay: numb
 }
 
 export interface Reaction extends PostKey {
+  /** The post's `keyText`. */
+  name: string;
   userId: bigint;
-  since: Date;
+  sinceMs: number;
 }
 
 const OF_EACH_ACCOUNT = 20;
+const OLDEST_MS = 2 * DAY_MS;
+const NOBODY = { id: null, isStaff: false };
 
-const readLatest: Statement<Reaction> = {
+/** Each reaction is a time and a post's key with a space between them. */
+const readLatest: Statement<{ userId: bigint; reactions: string }> = {
   name: 'read-latest-reactions',
-  text: `SELECT mark.* FROM users AS reactor, LATERAL (
-      SELECT user_id AS "userId", post_id AS id, author_id AS "authorId", since FROM marks
-      WHERE user_id = reactor.id AND kind = $2 AND since IS NOT NULL AND since >= $3 ORDER BY since DESC LIMIT ${OF_EACH_ACCOUNT}
-    ) AS mark WHERE reactor.id = ANY($1::bigint[]) AND NOT reactor.deleted AND NOT reactor.suspended ORDER BY since DESC LIMIT $4`,
+  text: `SELECT reactor.id AS "userId", reactions FROM users AS reactor, LATERAL (
+      SELECT string_agg((extract(epoch FROM since) * 1000)::bigint::text || ' ' || author_id::text || ':' || post_id::text, ',') AS reactions
+      FROM (SELECT since, author_id, post_id FROM marks WHERE user_id = reactor.id AND kind = $2 AND since IS NOT NULL AND since >= $3
+        ORDER BY since DESC LIMIT ${OF_EACH_ACCOUNT}) AS latest
+    ) AS own WHERE reactor.id = ANY($1::bigint[]) AND reactions IS NOT NULL`,
 };
 
-/** The accounts' latest reactions of the kinds that are shown, latest first. Those of hidden accounts are left out. */
+function toReaction(userId: bigint, text: string): Reaction {
+  const [since, name = ''] = text.split(' ');
+  const { id, authorId } = keyInText(name);
+  return { id, authorId, name, userId, sinceMs: Number(since) };
+}
+
+/** For each kind, the accounts' latest reactions. They are loaded again once the index has taken a change. */
+const loadersOf = oncePer(({ REACTION_KINDS }: Config) =>
+  REACTION_KINDS.map((kind) =>
+    keptInMemory(
+      REACTIONS_TOPIC,
+      defineLoader<bigint, Reaction[]>({
+        fetch: async (db, ids) =>
+          (await db.query(readLatest, ids, kind, new Date(Date.now() - OLDEST_MS))).map(
+            ({ userId, reactions }) => reactions.split(',').map((text) => toReaction(userId, text)),
+          ),
+        keyOf: ([first]) => first?.userId as bigint,
+      }),
+    ),
+  ),
+);
+
+/** The accounts' reactions of the last two days and of the kinds that are shown, latest first. Those of hidden accounts are left out. */
 export async function latestReactions(
-  { db, config }: Platform,
-  { userIds, since, limit }: { userIds: bigint[]; since: Date; limit: number },
+  context: Context,
+  userIds: bigint[],
+  limit: number,
 ): Promise<Reaction[]> {
+  const [accounts, ofKinds] = await Promise.all([
+    loadAccount.many(context, userIds),
+    Promise.all(loadersOf(context.platform.config).map((load) => load.many(context, userIds))),
+  ]);
   const all: Reaction[] = [];
-  for (const kind of userIds.length > 0 ? config.REACTION_KINDS : [])
-    all.push(...(await db.query(readLatest, userIds, kind, since, limit)));
-  return all.toSorted((a, b) => b.since.getTime() - a.since.getTime()).slice(0, limit);
+  for (const [at, account] of accounts.entries())
+    if (account && canSeeProfile(NOBODY, account))
+      for (const lists of ofKinds) all.push(...(lists[at] ?? []));
+  // Sorting the bare times first leaves few reactions to sort.
+  const times = new Float64Array(all.map(({ sinceMs }) => sinceMs)).toSorted();
+  const oldestMs = Math.max(times.at(-limit) ?? 0, Date.now() - OLDEST_MS);
+  return all
+    .filter(({ sinceMs }) => sinceMs >= oldestMs)
+    .toSorted((a, b) => b.sinceMs - a.sinceMs)
+    .slice(0, limit);
 }

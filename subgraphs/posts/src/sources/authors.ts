@@ -38,9 +38,14 @@ class Newest {
   #add(key: PostKey): void {
     const { keys } = this;
     if (isNewer(this.cutoff, key)) return;
-    let at = Math.min(keys.length, this.wanted.limit - 1);
-    for (; at > 0 && isNewer(key, keys[at - 1] as PostKey); at--) keys[at] = keys[at - 1] as PostKey;
-    keys[at] = key;
+    let at = 0;
+    for (let end = keys.length; at < end;) {
+      const middle = (at + end) >> 1;
+      if (isNewer(key, keys[middle] as PostKey)) end = middle;
+      else at = middle + 1;
+    }
+    keys.splice(at, 0, key);
+    if (keys.length > this.wanted.limit) keys.pop();
   }
 
   /** Takes a run of each open author. One that is shorter than `depth` is all that the author has. */
