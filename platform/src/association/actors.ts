@@ -2,8 +2,8 @@
 import type { Context } from '../graphql/context.ts';
 import type { Source } from '../graphql/walk.ts';
 import { readHotPage } from '../graphql/hot-page.ts';
-import { defineRead } from '../postgres/read.ts';
-import { linkSql, namesIn, partsOf, typesIn, type Association, type Link } from './association.ts';
+import { defineRead, type Read } from '../postgres/read.ts';
+import { keySql, linkSql, namesIn, partsOf, typesIn, type Association, type Link } from './association.ts';
 import { DAY_MS, dayOf } from './days.ts';
 import { keyOfLink, linkLoadersOf } from './links.ts';
 import { loadOwnLinks, ownLinksTo } from './own-links.ts';
@@ -13,6 +13,8 @@ export interface ActorPosition {
   actor: string;
   since: Date;
 }
+
+type Listed = ActorPosition & { state: number | null };
 
 /** Below zero if `a` is older, in the order of the index. Every column of an actor is a number. */
 function compare(a: ActorPosition, b: ActorPosition): number {
@@ -38,27 +40,38 @@ export function defineActorSource(
   const inOrder = (a: ActorPosition, b: ActorPosition): number => (isOldestFirst ? 1 : -1) * compare(a, b);
   const keyColumns = namesIn([...target, ...actor], 'index');
   // A row comparison on the index's own columns makes the last page as cheap as the first.
-  const readPage = defineRead<Link & ActorPosition>({
-    name: `list-${name}-${state}${endsWithDay ? '-of-day' : ''}`,
-    types: {
-      ...typesIn([...target, ...actor], 'index'),
-      since: 'timestamptz',
-      dayStart: 'timestamptz',
-      limit: 'bigint',
-    },
-    text: `SELECT ${linkSql(association, 'index')} FROM ${tables.index}
+  const definePage = (ending: string, columns: string): Read<Listed> =>
+    defineRead({
+      name: `list-${name}-${state}${endsWithDay ? '-of-day' : ''}${ending}`,
+      types: {
+        ...typesIn([...target, ...actor], 'index'),
+        since: 'timestamptz',
+        dayStart: 'timestamptz',
+        limit: 'bigint',
+      },
+      text: `SELECT ${columns} FROM ${tables.index} AS listed
       WHERE ${target.map(({ index }) => `${index} = :${index}`).join(' AND ')} AND state = ${state}
         AND (${order.join()}) ${isPast} (:${order.join(', :')}) ${endsWithDay ? 'AND since >= :dayStart' : ''}
       ORDER BY ${order.map((column) => `${column} ${direction}`).join()} LIMIT :limit`,
-    ofEach: true,
-    mostCalls: 100,
-  });
+      ofEach: true,
+      mostCalls: 100,
+    });
+  const readPage = definePage('', linkSql(association, 'index'));
+  const isOfLink = [...actor, ...target]
+    .map(({ forward, index }) => `${forward} = listed.${index}`)
+    .join(' AND ');
+  const readChecked = definePage(
+    '-checked',
+    `${keySql(actor, 'index')} AS actor, since, (SELECT state FROM ${tables.forward} WHERE ${isOfLink}) AS state`,
+  );
   return (context, key, ownerId = null) =>
     async (after, limit) => {
       const own = await loadOwnLinks(association, context, ownerId);
       const parts = partsOf(`${key}:${after.actor}`);
-      const read = (): Promise<(Link & ActorPosition)[]> =>
-        readPage(context.platform.db, {
+      // An inbox page reads many days, and so saves a round. Citus cannot join the two tables.
+      const isChecked = endsWithDay && context.platform.db.isPlain;
+      const read = (): Promise<Listed[]> =>
+        (isChecked ? readChecked : readPage)(context.platform.db, {
           ...Object.fromEntries(keyColumns.map((column, at) => [column, String(parts[at])])),
           since: after.since,
           dayStart: new Date(dayOf(after.since) * DAY_MS),
@@ -71,7 +84,12 @@ export function defineActorSource(
             read,
           )
         : read());
-      const truths = await linkLoadersOf(association).forward.many(context, links.map(keyOfLink));
+      const truths = isChecked
+        ? links
+        : await linkLoadersOf(association).forward.many(
+            context,
+            links.map(({ actor: id }) => keyOfLink({ actor: id, target: key })),
+          );
       const next = links[limit - 1] ?? null;
       const indexed = links.filter(
         (link, index) => truths[index]?.state === state && !own.get(key)?.has(link.actor),

@@ -72,7 +72,7 @@ export { handleKey, withoutAt } from './accounts/handle.ts';
 export { pageOfAccounts, type AccountConnection } from './accounts/list.ts';
 export { checkMediaId, requireAllowedOrigins } from './accounts/media.ts';
 export { accountIdsAfter, everyAccount } from './accounts/scan.ts';
-export { loadRelationshipChanges, readFollowerCount, roughFollowingCount } from './follows/counts.ts';
+export { readFollowerCount, readRelationshipChanges, roughFollowingCount } from './follows/counts.ts';
 export { followedIds, latestUnmutedIds, someFollowerIds, unmutedFollowedIds } from './follows/ids.ts';
 export { whenContentVisible } from './relationships/content.ts';
 export * from './relationships/events.ts';

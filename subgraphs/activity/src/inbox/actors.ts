@@ -102,14 +102,14 @@ function actorsIn(scans: Scan[]): Actors {
   return { accounts: [...accounts.values()], unfinished: scans.filter(({ after }) => after) };
 }
 
-/** For each grouped item, at least `wanted` of its actors if it has that many. */
+/** For each grouped item, at least `wanted` of its actors if it has that many. A null has none. */
 export async function readGroups(
   context: Context,
   ownerId: bigint,
-  topics: Topic[],
+  topics: (Topic | null)[],
   wanted: number,
 ): Promise<{ actors: Actors[]; hidden: number }> {
-  const ofEach = topics.map((topic) => scansOf(topic, context.platform.config));
+  const ofEach = topics.map((topic) => (topic ? scansOf(topic, context.platform.config) : []));
   const all = ([] as Scan[]).concat(...ofEach);
   for (let scans = all; scans.length > 0;) {
     await advance(context, ownerId, scans, wanted);

@@ -1,5 +1,6 @@
 // Turns stored rows into the items that the rules show. Each step is taken for all the rows at once.
 import type { Context } from '@fanline/platform';
+import { loadMutedWords } from '@fanline/posts';
 import type { Account } from '@fanline/users';
 import { readGroups, type Actors } from './actors.ts';
 import { topicOf } from './key.ts';
@@ -15,15 +16,50 @@ export interface Item extends Row {
   isUnread: boolean;
 }
 
-/** Null if the item is grouped, or names nobody. */
-const onlyActorOf = (topic: Topic): bigint | null =>
-  topic.type.group ? null : topic.type.actorOf ? topic.type.actorOf(topic) : topic.accountId;
-
 export interface Checked {
   items: Item[];
   hiddenItems: number;
   /** Of grouped items. */
   hiddenActors: number;
+}
+
+/** The topics that the rules show. */
+type Shown = Map<Topic, [OpenTopic, Actors]>;
+
+const actorOf = (topic: Topic): bigint | null =>
+  topic.type.actorOf ? topic.type.actorOf(topic) : topic.accountId;
+
+/** Actors come first, since one account can be behind thousands of items, whose posts then need no loading. */
+async function addUngrouped(shown: Shown, context: Context, ownerId: bigint, topics: Topic[]): Promise<void> {
+  if (topics.length === 0) return;
+  const actorIds = [...new Set(topics.map(actorOf))].filter((id) => id !== null);
+  // The rules about posts will need the words, and here they share a round trip.
+  const [accounts] = await Promise.all([
+    findActors(context, ownerId, actorIds),
+    loadMutedWords(context, ownerId),
+  ]);
+  const heard = new Map<bigint | null, Account[]>([[null, []]]);
+  for (const account of accounts) if (account) heard.set(account.id, [account]);
+  const ofHeard = topics.filter((topic) => heard.has(actorOf(topic)));
+  for (const [at, open] of (await openTopics(context, ownerId, ofHeard)).entries())
+    if (open)
+      shown.set(ofHeard[at] as Topic, [open, { accounts: heard.get(actorOf(open)) ?? [], unfinished: [] }]);
+}
+
+/** Returns how many actors it has left out. */
+async function addGrouped(
+  shown: Shown,
+  context: Context,
+  ownerId: bigint,
+  topics: Topic[],
+  wanted: number,
+): Promise<number> {
+  if (topics.length === 0) return 0;
+  const opened = await openTopics(context, ownerId, topics);
+  const { actors, hidden } = await readGroups(context, ownerId, opened, wanted);
+  for (const [at, open] of opened.entries())
+    if (open && actors[at]?.accounts.length) shown.set(topics[at] as Topic, [open, actors[at]]);
+  return hidden;
 }
 
 /** An item for each row that the rules show. A grouped one has at least `actorsWanted` of its actors, if it has that many. */
@@ -33,37 +69,21 @@ export async function toItems(
   rows: Row[],
   actorsWanted: number,
 ): Promise<Checked> {
-  const { userId } = inbox;
-  const all = rows.map((row) => {
-    const topic = topicOf(row.key);
-    return { row, topic, actorId: onlyActorOf(topic) };
-  });
-  // Actors come first, since one account can be behind thousands of items, whose posts then need no loading.
-  const actorIds = [...new Set(all.map(({ actorId }) => actorId))].filter((id) => id !== null);
-  const heard = new Map<bigint | null, Account[]>([[null, []]]);
-  for (const account of await findActors(context, userId, actorIds))
-    if (account) heard.set(account.id, [account]);
-  const ofHeard = all.filter(({ actorId }) => heard.has(actorId));
-
-  const topics = await openTopics(
-    context,
-    userId,
-    ofHeard.map(({ topic }) => topic),
-  );
-  const grouped = topics.filter((topic) => topic?.type.group) as Topic[];
-  const ofGroups = await readGroups(context, userId, grouped, actorsWanted);
-  const groups = ofGroups.actors.values();
-
+  const topics = rows.map(({ key }) => topicOf(key));
+  const [grouped, ungrouped] = [
+    topics.filter(({ type }) => type.group),
+    topics.filter(({ type }) => !type.group),
+  ];
+  const shown: Shown = new Map();
+  const [hiddenActors] = await Promise.all([
+    addGrouped(shown, context, inbox.userId, grouped, actorsWanted),
+    addUngrouped(shown, context, inbox.userId, ungrouped),
+  ]);
   const items: Item[] = [];
-  for (const [at, { row, actorId }] of ofHeard.entries()) {
-    const topic = topics[at];
-    if (!topic) continue;
-    const { group } = topic.type;
-    const actors = group
-      ? (groups.next().value as Actors)
-      : { accounts: heard.get(actorId) ?? [], unfinished: [] };
-    if (group && actors.accounts.length === 0) continue;
-    items.push({ topic, post: topic.post, actors, isUnread: isUnread(inbox, row, topic), ...row });
+  for (const [at, row] of rows.entries()) {
+    const [topic, actors] = shown.get(topics[at] as Topic) ?? [];
+    if (topic && actors)
+      items.push({ topic, post: topic.post, actors, isUnread: isUnread(inbox, row, topic), ...row });
   }
-  return { items, hiddenItems: rows.length - items.length, hiddenActors: ofGroups.hidden };
+  return { items, hiddenItems: rows.length - items.length, hiddenActors };
 }

@@ -7,7 +7,7 @@
 //   an item is new, has moved, or has had a follow, a request or a mark again: its row has a number above `lastNumber`.
 import { areWatchesCurrent, oncePer, type Context, type Platform, type Watch } from '@fanline/platform';
 import { loadMutedWords } from '@fanline/posts';
-import { loadRelationshipChanges } from '@fanline/users';
+import { readRelationshipChanges } from '@fanline/users';
 import { LRUCache } from 'lru-cache';
 import { readActedOn, type Listing, type Row } from './rows.ts';
 
@@ -17,10 +17,10 @@ const MOST_ACTIONS = 1000;
 const ROW_BYTES = 300;
 
 /** The state of the owner's own rows that the rules read. */
-export type Choices = [relationshipChanges: bigint, mutedWords: unknown];
+export type Choices = [relationshipChanges: number, mutedWords: unknown];
 
 export const loadChoices = (context: Context, userId: bigint): Promise<Choices> =>
-  Promise.all([loadRelationshipChanges(context, userId), loadMutedWords(context, userId)]);
+  Promise.all([readRelationshipChanges(context.platform, userId), loadMutedWords(context, userId)]);
 
 /** The rows of a listing below `from` and down to `to`, which is null at the listing's end. */
 export interface Stretch {

@@ -1,17 +1,17 @@
 import type { Context } from '@fanline/platform';
 import {
-  accountsIn,
   checkEntries,
   listOfFeed,
   loadEngagement,
   loadRows,
   ofPost,
+  readAhead,
   readPosts,
   TOP,
   WHOLE_FEED,
 } from '@fanline/posts';
-import type { Engagement, PostEdge, PostKey, PostList, ShownRow, VisiblePost } from '@fanline/posts';
-import { loadStandings, roughFollowingCount } from '@fanline/users';
+import type { Engagement, PostEdge, PostKey, PostList, VisiblePost } from '@fanline/posts';
+import { roughFollowingCount } from '@fanline/users';
 import type { HomeRead } from '../home/following.ts';
 import { homeOf } from '../home/home.ts';
 import { forYouOf, type Pick } from './rules.ts';
@@ -36,12 +36,12 @@ type Found = Map<string, Omit<Candidate, 'counts'> & { counts?: Engagement }>;
  */
 async function loadAhead(context: Context, readerId: bigint, keys: PostKey[]): Promise<PostKey[]> {
   const rows = await loadRows(context, keys);
-  const reposts = rows.filter((row) => row?.repostId != null) as ShownRow[];
-  const originals = await loadRows(
+  await readAhead(
     context,
-    reposts.map(({ repostId, repostAuthorId }) => ({ id: repostId, authorId: repostAuthorId }) as PostKey),
+    readerId,
+    rows.filter((row) => row !== null),
+    [],
   );
-  await loadStandings(context, readerId, [...new Set(accountsIn([...rows, ...originals]))]);
   return keys.map((key, at) => rows[at] ?? key);
 }
 

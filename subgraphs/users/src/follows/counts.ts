@@ -1,4 +1,11 @@
-import { backgroundContext, byOwners, defineIdLoader, loadCount, oncePer } from '@fanline/platform';
+import {
+  backgroundContext,
+  byOwners,
+  defineIdLoader,
+  defineOwnRead,
+  loadCount,
+  oncePer,
+} from '@fanline/platform';
 import type { Context, Platform } from '@fanline/platform';
 import { LRUCache } from 'lru-cache';
 import { FOLLOWERS } from '../relationships/followers.ts';
@@ -10,9 +17,9 @@ export const readFollowerCount = (platform: Platform, userId: bigint): Promise<n
   loadFollowerCount(backgroundContext(platform, 'followers'), userId);
 
 const loadRow = defineIdLoader(
-  byOwners<{ id: bigint; count: number; changes: bigint }>(
+  byOwners<{ id: bigint; count: number }>(
     'read-following-counts',
-    'SELECT user_id AS id, following AS count, changes FROM following_counts',
+    'SELECT user_id AS id, following AS count FROM following_counts',
     'user_id',
   ),
 );
@@ -20,9 +27,15 @@ const loadRow = defineIdLoader(
 export const loadFollowingCount = async (context: Context, userId: bigint): Promise<number> =>
   Math.max(0, (await loadRow(context, userId))?.count ?? 0);
 
+const readChanges = defineOwnRead<number>({
+  name: 'read-relationship-changes',
+  types: { userId: 'bigint' },
+  text: 'SELECT changes FROM following_counts WHERE user_id = :userId',
+});
+
 /** It rises with each change of one of the account's relationships, unless an import makes that change. */
-export const loadRelationshipChanges = async (context: Context, userId: bigint): Promise<bigint> =>
-  (await loadRow(context, userId))?.changes ?? 0n;
+export const readRelationshipChanges = async ({ db }: Platform, userId: bigint): Promise<number> =>
+  (await readChanges(db, { userId })) ?? 0;
 
 const recentCounts = oncePer(
   (_platform: Platform) => new LRUCache<bigint, number>({ max: 50_000, ttl: 600_000 }),
