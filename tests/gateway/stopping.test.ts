@@ -78,11 +78,11 @@ describe.skipIf(process.env.TEST_CITUS_URL)('an operation that nobody waits for'
     async () => {
       const [greedy, other] = await app.signUpAll('greedy', 'other');
       const lock = await hold(app, 'LOCK TABLE followers');
-      // These are charged as 20,000 rows, and need no statement.
+      // These are charged as 30,000 rows, and need no statement.
       const lookUps = Array.from({ length: 100 }, (_, at) => `a${at}: nodes(ids: $ids) { id }`);
       const heavy = () =>
         greedy.send(`query ($ids: [ID!]!) { ${lookUps.join(' ')} }`, { ids: Array(100).fill('none') });
-      await Promise.all([heavy(), heavy()]);
+      await Promise.all([heavy(), heavy(), heavy()]);
       const flood = Array.from({ length: 40 }, () => greedy.send(followers));
       const refused = await Promise.race(flood);
       expect(refused.errors[0]).toMatchObject({

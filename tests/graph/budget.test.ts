@@ -1,4 +1,5 @@
-import { beforeAll, expect, test } from 'vitest';
+import { Meter } from '@fanline/platform';
+import { beforeAll, expect, test, vi } from 'vitest';
 import { importRows } from '../../cli/src/transfer/import.ts';
 import { useApp } from '../support/app.ts';
 import { handles, USER_PAGE } from '../support/client.ts';
@@ -128,4 +129,21 @@ test('aliases of a feed that comes from Postgres are refused once they have used
   const served = Object.values(data).filter(Boolean).length;
   expect(served).toSatisfy((count) => count >= 10 && count < 40);
   expect(errors.map(({ extensions }) => extensions.code)).toEqual(Array(60 - served).fill('LIMIT_EXCEEDED'));
+});
+
+test.runIf(CAN_COUNT_STATEMENTS)('what is loaded below a page is charged to the caller too', async () => {
+  let quoted = await viewer.post('first');
+  for (let count = 0; count < 10; count++) quoted = await viewer.post('next', { quoteId: quoted.id });
+  const chargeFor = async (depth) => {
+    const counted = vi.spyOn(Meter.prototype, 'countKeys');
+    await viewer.view(
+      viewer,
+      `posts { edges { node { ${'quoted { '.repeat(depth)} id ${'}'.repeat(depth)} } } }`,
+    );
+    const keys = counted.mock.calls.reduce((sum, [some]) => sum + some, 0);
+    counted.mockRestore();
+    return keys;
+  };
+  await chargeFor(5);
+  expect(await chargeFor(5)).toBeGreaterThan((await chargeFor(0)) + 40);
 });

@@ -7,6 +7,7 @@ import {
   ROUND_MS,
   SIGNED_OUT,
   WAITING_IN_OVERLOAD,
+  WORK,
 } from '@fanline/platform';
 import { beforeEach, expect, test, vi } from 'vitest';
 import { Admission, QUERIES_PER_TURN } from '../../gateway/src/limits/admission.ts';
@@ -124,6 +125,28 @@ test("while a heavy caller's step is overdue, only steps of the same operation s
   await Promise.all([overdue, newer]);
   expect(started).toEqual(['older', 'older', 'newer']);
 });
+
+test('rounds hold fewer steps of an operation whose steps have cost more than they named', async () => {
+  const meter = new Meter(heavy('greedy'));
+  await meter.step(1, async () => meter.countKeys(2.9 / WORK.key));
+  expect(await firstRoundOf(meter)).toBeLessThan(ROUND_ALONE_MS / 2);
+});
+
+test.each([
+  [{ RATE_LIMITS: true, REQUESTS_PER_MINUTE: 3000 }, 50],
+  [{ RATE_LIMITS: true, REQUESTS_PER_MINUTE: 30_000 }, 5],
+  [{ RATE_LIMITS: false }, 0],
+])(
+  'with %o, 5 ms of work cost a heavy caller a rest of %s ms beside others, and none alone',
+  (limits, ms) => {
+    admission = new Admission({ MAX_IN_FLIGHT: 100, ...limits }, { isPublic: true });
+    const share = heavy('greedy');
+    share.charge(5);
+    expect(share.restMs).toBe(0);
+    admission.enter(shareOf('light'))();
+    expect(share.restMs).toBe(ms);
+  },
+);
 
 test('a round ends early when a step takes longer than its work says', async () => {
   const meter = new Meter(heavy('greedy'));

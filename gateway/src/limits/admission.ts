@@ -5,6 +5,8 @@ import { RateLimiterMemory } from 'rate-limiter-flexible';
 // Turns of the event loop are kept short. Node accepts one connection in each turn, so under long turns new requests
 // would queue in the kernel, where they can be neither counted nor refused.
 export const QUERIES_PER_TURN = 8;
+/** Beside others, a heavy caller gets this much work for each request that it may send, and at least a tenth of a core. */
+const [MS_PER_REQUEST, MOST_SLOWDOWN] = [2, 10];
 
 /** Counts what each client holds at once. */
 class Quota {
@@ -41,7 +43,7 @@ export class Admission {
   /** An answer stays in memory until its client has read it. */
   readonly unreadMb: Quota;
   readonly #requests?: RateLimiterMemory;
-  readonly #shares = new Shares();
+  readonly #shares: Shares;
   readonly #turns = new FairQueue<Share>({ name: 'queries', all: QUERIES_PER_TURN, each: QUERIES_PER_TURN });
   #inFlight = 0;
 
@@ -49,6 +51,8 @@ export class Admission {
     private readonly config: Config,
     { isPublic }: { isPublic: boolean },
   ) {
+    const allowedMs = config.RATE_LIMITS ? config.REQUESTS_PER_MINUTE * MS_PER_REQUEST : Infinity;
+    this.#shares = new Shares(Math.min(60_000 / allowedMs, MOST_SLOWDOWN));
     this.sockets = new Quota(config.MAX_SOCKETS_PER_ACCOUNT, 'sockets');
     this.unreadMb = new Quota(isPublic ? 5 * config.MAX_ANSWER_MB : Infinity, 'MB of unread answers');
     // A subgraph's clients are gateways, which have counted already.

@@ -59,6 +59,7 @@ export function defineLoader<Key, Value>(spec: {
   const answersOf = perRequest(() => new Map<unknown, Promise<Found>>());
   /** For each key, the answer that holds it. Those that the request has not asked for yet share a new one. */
   function answersFor(context: Context, wanted: Wanted[]): Promise<Found>[] {
+    context.budget.meter.countKeys(wanted.length);
     const answers = answersOf(context);
     const unasked = wanted.filter(([id]) => !answers.has(id));
     if (unasked.length > 0) {

@@ -5,8 +5,10 @@ import { ROUND_MS, type Share } from './share.ts';
 export const WORK = {
   /** Asking a source for candidates, or starting an operation. */
   batch: 0.15,
-  /** Loading a candidate, checking it, and writing its fields if it is shown. */
-  row: 0.015,
+  /** Checking a candidate, and writing its fields if it is shown. */
+  row: 0.01,
+  /** Asking a loader for a key, even one that is in memory. */
+  key: 0.002,
   /** An index row that Postgres looks at. */
   probe: 0.004,
   /** A character of an answer. */
@@ -41,6 +43,9 @@ export class Meter {
   readonly #since = performance.now();
   #servedAt = this.#since;
   #work = 0;
+  /** The part of `#work` that its steps have named beforehand, and the part that the share has been charged. */
+  #foreseen = 0;
+  #charged = 0;
   #writes = 0;
   /** The time that `map` has taken since it last let others run. */
   #unbroken = 0;
@@ -54,7 +59,13 @@ export class Meter {
   /** For work that has been done, or that cannot wait. */
   charge(work: number): void {
     this.#work += work;
-    this.share?.charge(work);
+    this.share?.charge(this.#work - this.#charged);
+    this.#charged = this.#work;
+  }
+
+  /** For a call to a loader. It is charged with the next step or with the answer, which saves a look at the clock. */
+  countKeys(keys: number): void {
+    this.#work += (1 + keys) * WORK.key;
   }
 
   /** Whether it has used so much of its time that a list had better give what it has. */
@@ -87,6 +98,11 @@ export class Meter {
     if (stopped) return Promise.reject(stopped);
     if (share && this.#writes === 0 && (share.isHeavy || this.#work > LARGE_MS))
       return this.inRound(share, work, run);
+    return this.#run(work, run);
+  }
+
+  #run<Result>(work: number, run: () => Promise<Result>): Promise<Result> {
+    this.#foreseen += work;
     this.charge(work);
     return run();
   }
@@ -119,7 +135,8 @@ export class Meter {
     return new Promise((resolve, reject) =>
       share.enqueue({
         since: this.#since,
-        work,
+        // If its steps have cost more than they named, so will this one.
+        work: () => work * Math.max(1, this.#work / (this.#foreseen || Infinity)),
         leaves: (now) => {
           if (now - Math.max(queuedAt, this.#servedAt) > LONGEST_WAIT_MS)
             this.stopped ??= new Stopped('crowded');
@@ -129,8 +146,9 @@ export class Meter {
         },
         run: () => {
           this.#servedAt = performance.now();
-          this.charge(work);
-          return Promise.resolve().then(run).then(resolve, reject);
+          return Promise.resolve()
+            .then(() => this.#run(work, run))
+            .then(resolve, reject);
         },
       }),
     );

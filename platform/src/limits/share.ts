@@ -16,8 +16,6 @@ export const [ROUND_MS, ROUND_ALONE_MS] = [2, 12];
 const ROUNDS_AT_ONCE = 3;
 /** A round does not wait longer for its steps, since one may be waiting for a step of the next round. */
 const LONGEST_ROUND_MS = 50;
-/** Beside others, a heavy caller's work is spread over this many times its length. */
-const SLOWDOWN = 5;
 const LONGEST_REST_MS = 1000;
 /** How long after a light caller's operation the heavy ones go on leaving room. */
 const COMPANY_MS = 1000;
@@ -25,7 +23,7 @@ const COMPANY_MS = 1000;
 export interface Step {
   /** When its operation began. */
   since: number;
-  work: number;
+  work(): number;
   /** True if it has given up, and must not run. */
   leaves(now: number): boolean;
   /** Never rejects. */
@@ -67,7 +65,10 @@ export class Share {
     this.#work *= 2 ** ((this.#workAt - now) / HALF_LIFE_MS);
     this.#workAt = now;
     if (this.isHeavy)
-      this.#restsUntil = Math.min(Math.max(this.#restsUntil, now) + SLOWDOWN * work, now + LONGEST_REST_MS);
+      this.#restsUntil = Math.min(
+        Math.max(this.#restsUntil, now) + this.shares.slowdown * work,
+        now + LONGEST_REST_MS,
+      );
     this.#work += work;
   }
 
@@ -91,10 +92,14 @@ export class Share {
     if (!this.isHeavy) this.shares.noteLight(this, this.#workAt);
   }
 
-  /** Lets others run: for one turn of the event loop, or for as long as the caller's work has earned. */
+  /** How long the caller's work obliges it to wait. */
+  get restMs(): number {
+    return this.shares.hasCompany(this) ? this.#restsUntil - performance.now() : 0;
+  }
+
+  /** Lets others run, for at least one turn of the event loop. */
   rest(): Promise<void> {
-    const rest = this.shares.hasCompany(this) ? this.#restsUntil - performance.now() : 0;
-    return rest >= 1 ? pause(rest) : setImmediate();
+    return this.restMs >= 1 ? pause(this.restMs) : setImmediate();
   }
 
   enqueue(step: Step): void {
@@ -128,8 +133,8 @@ export class Share {
     const most = this.shares.hasCompany(this) ? ROUND_MS : ROUND_ALONE_MS;
     for (let work = 0; work === 0 || performance.now() - now < most;) {
       const [step] = this.#waiting;
-      if (!step || step.since > latest || (work > 0 && work + step.work > most)) return;
-      work += step.work;
+      if (!step || step.since > latest || (work > 0 && work + step.work() > most)) return;
+      work += step.work();
       this.#waiting.shift();
       this.#running.set(
         step,
@@ -149,6 +154,9 @@ export class Shares {
   #latest?: Share;
   #latestAt = -Infinity;
   #otherAt = -Infinity;
+
+  /** Beside others, a heavy caller's work is spread over `slowdown` times its length. */
+  constructor(readonly slowdown: number) {}
 
   /** An operation that is made for no client has a share to itself. */
   of(client: string | null): Share {

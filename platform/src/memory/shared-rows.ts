@@ -49,6 +49,7 @@ export function keptInMemory<Id extends Key, Value>(
   async function many(context: Context, keys: Id[]): Promise<(Value | null)[]> {
     const memory = await memoryFor(context);
     if (!memory) return loader.many(context, keys);
+    context.budget.meter.countKeys(keys.length);
     context.watch?.add(topic, keys);
     const shelf = shelfIn(memory);
     const values = memory.get(shelf, keys) as (Value | null | undefined)[];
