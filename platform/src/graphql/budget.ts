@@ -16,6 +16,8 @@ const PROBES = 100_000;
 export const LONG_READ_PRICE = 100;
 /** A read that looks at this many index rows is paid for by that price, and takes nothing from the budget. */
 export const FREE_PROBES = 500;
+/** How many index rows such reads of one operation may look at side by side. Further ones wait in line, as long reads do. */
+const PROBES_AT_ONCE = 5000;
 /** No read takes more than this from the budget, so that one very large account still leaves room for other fields. */
 export const MOST_PROBES_CHARGED = 20_000;
 
@@ -26,7 +28,7 @@ export const MOST_PROBES_CHARGED = 20_000;
 export class Budget {
   #hiddenRows = HIDDEN_ROWS;
   #batches = FURTHER_BATCHES;
-  #probes = { lists: PROBES, feeds: PROBES };
+  #probes = { lists: PROBES, feeds: PROBES, atOnce: PROBES_AT_ONCE };
   #id?: string;
   #ownBudgets = 0;
   /** The budget of the whole operation, which is this one unless it is for one list. */
@@ -77,17 +79,18 @@ export class Budget {
     this.#hiddenRows += rows;
   }
 
+  /** Whether a read is small enough to run at once. */
+  takeShortRead(probes: number): boolean {
+    return probes <= FREE_PROBES && (this.#probes.atOnce -= probes) >= 0;
+  }
+
   hasProbes(allowance: 'lists' | 'feeds'): boolean {
     return this.#probes[allowance] > 0;
   }
 
   /** False if the read must not run. Feeds have their own allowance, since a feed cannot stop short as a list can. */
   spendProbes(allowance: 'lists' | 'feeds', probes: number): boolean {
-    if (probes <= FREE_PROBES) {
-      // A larger read is charged by `longRead`.
-      this.meter.charge(probes * WORK.probe);
-      return true;
-    }
+    if (probes <= FREE_PROBES) return true;
     if (!this.hasProbes(allowance)) return false;
     this.#probes[allowance] -= Math.min(probes, MOST_PROBES_CHARGED);
     return true;

@@ -36,6 +36,7 @@ export function longRead<Result>(
   const line = lineOf(context.loaded);
   const { meter } = context.budget;
   return line.oneAtATime(async () => {
+    if (meter.mustRest) await meter.share?.rest();
     const refused = line.refusal ?? meter.stop();
     if (refused) throw refused;
     let release: () => void;
@@ -57,6 +58,17 @@ export function longRead<Result>(
   });
 }
 
+/** For a read that may be short or long. Many short ones would fill the queue for connections, so the later ones count as long. */
+export function sizedRead<Result>(
+  context: Context,
+  probes: number,
+  read: () => Promise<Result>,
+): Promise<Result> {
+  if (!context.budget.takeShortRead(probes)) return longRead(context, probes, read);
+  context.budget.meter.charge(probes * WORK.probe);
+  return read();
+}
+
 /** For a list's read, which may be one of many under a page. Null if the operation's budget does not allow it. */
 export async function probingRead<Result>(
   context: Context,
@@ -64,5 +76,5 @@ export async function probingRead<Result>(
   read: () => Promise<Result>,
 ): Promise<Result | null> {
   if (!context.budget.spendProbes('lists', probes)) return null;
-  return probes > FREE_PROBES ? longRead(context, probes, read) : read();
+  return sizedRead(context, probes, read);
 }

@@ -73,6 +73,10 @@ export class Meter {
     return this.#writes === 0 && performance.now() - this.#since > this.timeoutMs / 2;
   }
 
+  get mustRest(): boolean {
+    return this.#writes === 0 && !this.stopped && Number(this.share?.restMs) >= 1;
+  }
+
   /** Why the operation must not go on, if it must not. */
   stop(now = performance.now()): Stopped | undefined {
     if (this.#writes > 0) return undefined;

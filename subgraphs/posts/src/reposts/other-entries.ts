@@ -3,11 +3,10 @@ import {
   countIn,
   defineLoader,
   defineRead,
-  FREE_PROBES,
   keptInMemory,
   loadCounts,
-  longRead,
   perRequestByKey,
+  sizedRead,
 } from '@fanline/platform';
 import type { Context, Database } from '@fanline/platform';
 import { keyInText, keyText, newestFirst, type PostKey } from '../hydration/key.ts';
@@ -115,5 +114,5 @@ export const entriesIn = (context: Context, circle: Circle, post: PostKey): Prom
     const probes = Math.min(reposts, size);
     // The rule must answer, so it reads even past the budget. The feed's source then takes no further batch.
     context.budget.spendProbes('feeds', probes);
-    return probes > FREE_PROBES ? longRead(context, probes, read) : read();
+    return sizedRead(context, probes, read);
   });
