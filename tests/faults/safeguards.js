@@ -265,6 +265,13 @@ export const SAFEGUARDS = [
     '0',
     'tests/unit/walk',
   ],
+  [
+    'the line for many short reads',
+    'platform/src/graphql/budget.ts',
+    ' && (this.#probes.atOnce -= probes) >= 0',
+    '',
+    'tests/unit/walk',
+  ],
   ['the breaks in a costly function', METER, 'this.#unbroken += now - since;', '', 'tests/unit/admission'],
   [
     'the size of an answer',

@@ -68,6 +68,13 @@ test('each row is charged, whether the rules or the source leave it out', async 
   }
 });
 
+test('only the first few short reads of an operation run at once', () => {
+  const budget = new Budget();
+  expect(budget.takeShortRead(501)).toBe(false);
+  const atOnce = Array.from({ length: 100 }, () => budget.forOneList().takeShortRead(200));
+  expect(atOnce.filter(Boolean)).toHaveLength(25);
+});
+
 test('lists that run side by side share the budget, and each still gets its first batch', async () => {
   const budget = new Budget();
   const hidden = numbers(1_000_000, () => false);

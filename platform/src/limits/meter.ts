@@ -63,7 +63,7 @@ export class Meter {
     this.#charged = this.#work;
   }
 
-  /** For a call to a loader. It is charged with the next step or with the answer, which saves a look at the clock. */
+  /** For a call to a loader, or the keys that a read gave. It is charged with the next step or with the answer, which saves a look at the clock. */
   countKeys(keys: number): void {
     this.#work += (1 + keys) * WORK.key;
   }

@@ -90,6 +90,7 @@ export async function newestKeys(context: Context, authorIds: bigint[], wanted: 
     const runs = new Map(
       (await readRuns(context.platform.db, ids, within)).map((run) => [run.authorId, run]),
     );
+    for (const run of runs.values()) context.budget.meter.countKeys(run.ids.length);
     if (isEcho) context.budget.spendProbes('feeds', ids.length * depth);
     newest.take(
       ids.map((id) => runs.get(id)),
