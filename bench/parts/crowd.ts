@@ -71,11 +71,15 @@ export async function crowd(scene: Scene): Promise<void> {
   );
   if (costs.earlier) {
     const theirs = costs.earlier.perSecond * size.listeners;
-    report.add('The same, beside the earlier commit', '# against # a second: #×', [
-      peak,
-      theirs,
-      peak / theirs,
-    ]);
+    report.add(
+      'The same, beside the earlier commit',
+      '# against # a second: #×',
+      [peak, theirs, peak / theirs],
+      {
+        words: '2× as many',
+        isMet: peak >= 2 * theirs,
+      },
+    );
   }
   await steadily(scene, ours, `The delay of those notices at ${POSTS_PER_SECOND} posts a second`, true);
   if (earlier) await steadily(scene, earlier, 'The same at the earlier commit', false);

@@ -43,13 +43,14 @@ async function measure(
   const normalAt =
     1 + after.findLastIndex((second) => refusals(second).length > 0 || percentileMs(second, 0.95) > mostMs);
   const isNormal = normalAt < after.length;
+  const refused = percentRefused(after.flat());
   const p99 = percentileMs(after.flat(), 0.99);
   scene.report.add(
     work,
     `# a second; p95 # ms before; p99 # ms after, #% refused; ${isNormal ? '' : 'not '}normal after ${normalAt} s`,
-    [perSecond, usualMs, p99, percentRefused(after.flat())],
+    [perSecond, usualMs, p99, refused],
     hasTarget
-      ? { words: 'p99 under 2 s, normal within 10 s', isMet: p99 < 2000 && isNormal && normalAt <= 10 }
+      ? { words: 'under 1% refused, normal within 10 s', isMet: refused < 1 && isNormal && normalAt <= 10 }
       : undefined,
   );
 }

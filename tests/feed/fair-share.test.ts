@@ -1,28 +1,36 @@
-// Reads that need Postgres's posts are held at a table lock here, so that the test decides how long each takes.
+// Long reads are held at a table lock here, so that the test decides how long each takes.
 import { expect, test } from 'vitest';
 import { useApp } from '../support/app.ts';
 import { Client, texts } from '../support/client.ts';
 import { countWaiting, hold, untilWaiting } from '../support/locks.ts';
 
-// A third of the pool is for long reads. A lock on the primary would not hold a read on a replica.
+// A sixth of the pool is for the largest reads. A lock on the primary would not hold a read on a replica.
 const app = useApp(
   { DATABASE_POOL_SIZE: '9', DATABASE_REPLICA_URLS: '', TRUSTED_PROXIES: '127.0.0.1' },
   { workers: false },
 );
-const PLACES = 3;
+const PLACES = 2;
 const outcomeOf = (reader) => reader.feed().then(texts, ({ code }) => code);
 
-async function coldReaders(count) {
+async function coldReaders(count, following = 0) {
   const readers = await app.signUpAll(...Array(count).fill('reader'));
-  for (const reader of readers) await reader.post('own');
+  for (const reader of readers) {
+    await reader.post('own');
+    if (following > 0)
+      await app.sql(
+        'INSERT INTO following_counts (user_id, following) VALUES ($1, $2)',
+        reader.rowId,
+        following,
+      );
+  }
   return readers;
 }
 
 test.skipIf(process.env.TEST_CITUS_URL)(
   'one account runs one long read at a time, and is refused while another is served',
   async () => {
-    const [greedy, other] = await coldReaders(2);
-    const lock = await hold(app, 'LOCK TABLE posts');
+    const [greedy, other] = await coldReaders(2, 5000);
+    const lock = await hold(app, 'LOCK TABLE relationships');
     const many = Array.from({ length: 10 }, () => outcomeOf(greedy));
     await untilWaiting(app);
     const one = outcomeOf(other);
@@ -36,10 +44,10 @@ test.skipIf(process.env.TEST_CITUS_URL)(
 );
 
 test.skipIf(process.env.TEST_CITUS_URL)(
-  'fills take a few connections, and those that cannot start are refused',
+  'large fills take a few connections, and those that cannot start are refused',
   async () => {
-    const readers = await coldReaders(12);
-    const lock = await hold(app, 'LOCK TABLE posts');
+    const readers = await coldReaders(12, 5000);
+    const lock = await hold(app, 'LOCK TABLE relationships');
     const outcomes = readers.map(outcomeOf);
     expect(await Promise.race(outcomes)).toBe('UNAVAILABLE');
     expect(await countWaiting(app)).toBe(PLACES);

@@ -143,7 +143,7 @@ test('pushes in any order, with repeats, leave the newest entries sorted above t
         await timeline.dropTimelines(app.platform, ['1']);
         const token = await timeline.claimTimeline(app.platform, 1n, 1n);
         await timeline.finishTimeline(app.platform, 1n, token, {
-          entries: timeline.pack([]),
+          entries: [],
           floor: { id: 0n, authorId: 0n },
         });
         for (const post of posts) await timeline.pushToTimelines(app.platform, ['1'], post);

@@ -73,7 +73,13 @@ export { pageOfAccounts, type AccountConnection } from './accounts/list.ts';
 export { checkMediaId, requireAllowedOrigins } from './accounts/media.ts';
 export { accountIdsAfter, everyAccount } from './accounts/scan.ts';
 export { readFollowerCount, readRelationshipChanges, roughFollowingCount } from './follows/counts.ts';
-export { followedIds, latestUnmutedIds, someFollowerIds, unmutedFollowedIds } from './follows/ids.ts';
+export {
+  fewFollowedIds,
+  followedIds,
+  latestUnmutedIds,
+  someFollowerIds,
+  unmutedFollowedIds,
+} from './follows/ids.ts';
 export { whenContentVisible } from './relationships/content.ts';
 export * from './relationships/events.ts';
 export { PAGE_TYPES, pageByTime, pageOfActors, type Dated } from './relationships/list.ts';

@@ -16,11 +16,11 @@ import {
 import type { Entries, FeedSource, PostKey, Rule, ShownRow, Wanted } from '@fanline/posts';
 import { FOLLOWING, isMuted, loadStandings, roughFollowingCount, unmutedFollowedIds } from '@fanline/users';
 import { describeDelivery } from '../timelines/fan-out.ts';
-import { fillTimeline } from '../timelines/fill.ts';
+import { fillForRead } from '../timelines/fill.ts';
 import { isDeliveryLate } from '../timelines/lateness.ts';
 import { pulledSince } from '../timelines/pulled.ts';
 import { loadStamp } from '../timelines/stamp.ts';
-import { readTimeline } from '../timelines/timeline.ts';
+import { readTimeline, type Window } from '../timelines/timeline.ts';
 
 /** Why the timeline cannot answer. The runbook explains each, as a `source` of feed reads. */
 type Fallback = 'miss' | 'floor' | 'short' | 'late' | 'redis-down';
@@ -88,10 +88,10 @@ async function readWindow(
   reader: Reader,
   wanted: Wanted,
   size: number,
+  window: Window | null,
 ): Promise<Entries | Fallback> {
   const { range, limit, filter, isEcho } = wanted;
   const { before } = range;
-  const window = await readTimeline(context.platform, reader.readerId, before, size);
   if (!window) return 'miss';
   if (!isNewer(before, window.floor)) return 'floor';
   const bottom = window.entries[size - 1] ?? window.floor;
@@ -120,11 +120,13 @@ async function readFromTimeline(
   const { platform } = context;
   if (await isDeliveryLate(platform)) return 'late';
   try {
-    const result = await readWindow(context, reader, wanted, size);
+    const { before } = wanted.range;
+    const window = await readTimeline(platform, reader.readerId, before, size);
+    const result = await readWindow(context, reader, wanted, size, window);
     if (result !== 'miss') return result;
-    const follows = await roughFollowingCount(platform, reader.readerId);
-    const isFilled = await longRead(context, follows, () => fillTimeline(platform, reader.readerId));
-    return isFilled ? await readWindow(context, reader, wanted, size) : result;
+    const filled = await fillForRead(context, reader.readerId);
+    if (filled) filled.entries = filled.entries.filter((entry) => isNewer(before, entry)).slice(0, size);
+    return await readWindow(context, reader, wanted, size, filled);
   } catch (error) {
     if (!(error instanceof RedisOutage)) throw error;
     reportRefusal(platform, error);

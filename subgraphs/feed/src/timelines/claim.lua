@@ -1,11 +1,15 @@
--- Starts a fill with an empty timeline that takes pushes. Returns 0 if one with this stamp exists or is being filled.
-local key, token, stamp, ms = KEYS[1], ARGV[1], ARGV[2], ARGV[3]
-
+-- Starts fills, each with an empty timeline that takes pushes. A key has three arguments: `token`, `stamp` and `ms`. For
+-- each, it returns 0 if a timeline with this stamp exists or is being filled.
 local server = this_server()
-local header = redis.call('LINDEX', key, -1)
-if header and server_of(header) == server and stamp_of(header) == stamp then return 0 end
 
-redis.call('DEL', key)
-redis.call('RPUSH', key, string.rep('\0', 16) .. server .. token .. stamp)
-redis.call('PEXPIRE', key, ms)
-return 1
+local function claim(key, token, stamp, ms)
+  local header = redis.call('LINDEX', key, -1)
+  if header and server_of(header) == server and stamp_of(header) == stamp then return 0 end
+
+  if header then redis.call('DEL', key) end
+  redis.call('RPUSH', key, string.rep('\0', 16) .. server .. token .. stamp)
+  redis.call('PEXPIRE', key, ms)
+  return 1
+end
+
+return for_each_key(claim)

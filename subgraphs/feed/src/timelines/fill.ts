@@ -1,38 +1,71 @@
-import { backgroundContext, queryContext, type Platform, type Subscriber } from '@fanline/platform';
+// When Redis has been emptied, every read starts with a fill. So a usual fill waits in no queue, and all its calls to the stores
+// are shared with the other requests of the same turn.
+import { backgroundContext, FREE_PROBES, longRead, queryContext, WORK } from '@fanline/platform';
+import type { Context, Platform, Subscriber } from '@fanline/platform';
 import { BOTTOM, newestKeys, TOP, WHOLE_FEED } from '@fanline/posts';
-import { followedIds, followIndexed, REQUESTED } from '@fanline/users';
+import {
+  fewFollowedIds,
+  followedIds,
+  followIndexed,
+  loadAccount,
+  REQUESTED,
+  roughFollowingCount,
+} from '@fanline/users';
 import { timelineMetrics } from './metrics.ts';
-import { readStamp } from './stamp.ts';
-import { claimTimeline, dropTimelines, finishTimeline, pack, type Fill } from './timeline.ts';
+import { loadStamp, readStamp } from './stamp.ts';
+import { claimTimeline, dropTimelines, finishTimeline, type Fill, type Window } from './timeline.ts';
 
 // A fill takes a few pages; pushes then grow the timeline to its cap.
-const FILL_ENTRIES = 128;
+const FILL_ENTRIES = 64;
 
 /** Takes the posts of muted and suspended authors too, since a mute or a suspension can end with no event. */
-export async function readFill(platform: Platform, readerId: bigint): Promise<Fill> {
+export async function readFill(platform: Platform, readerId: bigint, readIds = followedIds): Promise<Fill> {
   const limit = Math.min(FILL_ENTRIES, platform.config.TIMELINE_CAP);
   const wanted = { range: { before: TOP, oldest: BOTTOM }, limit, filter: WHOLE_FEED };
   // A query of its own, since the caller's replica or memory may lack a post that was pushed just before the claim.
   const context = await queryContext(backgroundContext(platform, 'fill'), platform);
-  const { candidates, next } = await newestKeys(
-    context,
-    await followedIds(context.platform, readerId),
-    wanted,
-  );
-  return { entries: pack(candidates), floor: next ?? BOTTOM };
+  // Asking for any shared row makes the memory catch up in the same round trip.
+  const [authorIds] = await Promise.all([
+    readIds(context.platform, readerId),
+    loadAccount(context, readerId),
+  ]);
+  const { candidates, next } = await newestKeys(context, authorIds, wanted);
+  return { entries: candidates, floor: next ?? BOTTOM };
 }
 
 /**
  * Claims the timeline first and reads Postgres afterwards. A post that the read misses is pushed into the claim, and
- * a follow that it misses changes the stamp. False if another request is filling it, or the claim was lost.
+ * a follow that it misses changes the stamp. Null if another request is filling it, or the claim was lost.
  */
-export async function fillTimeline(platform: Platform, readerId: bigint): Promise<boolean> {
-  const token = await claimTimeline(platform, readerId, await readStamp(platform, readerId));
-  if (token === null) return false;
-  const fill = await readFill(platform, readerId);
-  const finished = await finishTimeline(platform, readerId, token, fill);
+async function fill(
+  platform: Platform,
+  readerId: bigint,
+  stamp: bigint,
+  readIds = followedIds,
+): Promise<Window | null> {
+  const token = await claimTimeline(platform, readerId, stamp);
+  if (token === null) return null;
+  const filled = await readFill(platform, readerId, readIds);
+  const finished = await finishTimeline(platform, readerId, token, filled);
   timelineMetrics(platform).fills.inc({ result: finished ? 'finished' : 'lost' });
-  return finished;
+  return finished ? { stamp, ...filled } : null;
+}
+
+export const fillTimeline = async (platform: Platform, readerId: bigint): Promise<Window | null> =>
+  fill(platform, readerId, await readStamp(platform, readerId));
+
+/** Fills the timeline at the caller's cost, and gives all that it has read. */
+export async function fillForRead(context: Context, readerId: bigint): Promise<Window | null> {
+  const { platform, budget } = context;
+  const [stamp, follows] = await Promise.all([
+    loadStamp(context, readerId),
+    roughFollowingCount(platform, readerId),
+  ]);
+  return follows > FREE_PROBES
+    ? longRead(context, follows, () => fill(platform, readerId, stamp))
+    : budget.meter.step(WORK.batch + follows * WORK.probe, () =>
+        fill(platform, readerId, stamp, fewFollowedIds),
+      );
 }
 
 /**

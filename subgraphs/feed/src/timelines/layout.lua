@@ -32,3 +32,10 @@ local function first_older(key, entry, entries)
   end
   return low
 end
+
+-- Calls the function with each key and that key's equal part of the arguments, and gives the list of its answers.
+local function for_each_key(answer)
+  local answers, each = {}, #ARGV / #KEYS
+  for index, key in ipairs(KEYS) do answers[index] = answer(key, unpack(ARGV, (index - 1) * each + 1, index * each)) end
+  return answers
+end

@@ -14,8 +14,4 @@ local function read(key, before, count, ttl)
   return { stamp_of(header), floor_of(header), found }
 end
 
-local windows = {}
-for index, key in ipairs(KEYS) do
-  windows[index] = read(key, ARGV[3 * index - 2], tonumber(ARGV[3 * index - 1]), ARGV[3 * index])
-end
-return windows
+return for_each_key(read)

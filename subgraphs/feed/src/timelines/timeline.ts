@@ -6,7 +6,7 @@
 //   a post is delivered before a new follow is indexed: the timeline is dropped again once it is (fill.ts);
 //   Redis goes back to older data: the timeline carries Redis's replication id (layout.lua);
 //   pushes do not arrive: no timeline is trusted while delivery is late (lateness.ts).
-import { randomBytes } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { batched, defineScript, oncePer, type Config, type Platform } from '@fanline/platform';
 import type { PostKey } from '@fanline/posts';
 import claimLua from './claim.lua';
@@ -18,6 +18,7 @@ import pushLua from './push.lua';
 import readLua from './read.lua';
 
 const ENTRY_BYTES = 16;
+const TOKEN_LENGTH = 16;
 const CLAIM_MS = 10_000;
 const KEYS_PER_CALL = 500;
 export const READS_PER_CALL = 50;
@@ -27,10 +28,7 @@ const CLUSTER_GROUPS = 251;
 type Reply = [stamp: Buffer, floor: Buffer, entries: Buffer] | null;
 
 const scripts = {
-  read: defineScript<Reply[]>(layoutLua + readLua),
   push: defineScript<number>(layoutLua + pushLua),
-  claim: defineScript<number>(layoutLua + claimLua),
-  finish: defineScript<number>(layoutLua + finishLua),
   drop: defineScript<number>(dropLua),
   exist: defineScript<Buffer[]>(existLua),
 };
@@ -38,16 +36,14 @@ const scripts = {
 export type Stores = Pick<Platform, 'config' | 'redis'>;
 
 /** Some entries of a timeline, newest first. */
-export interface Window {
+export interface Window extends Fill {
   stamp: bigint;
-  floor: PostKey;
-  entries: PostKey[];
 }
 
-/** What a fill has read. Its entries are in the bytes that Redis keeps. */
+/** What a fill has read. */
 export interface Fill {
   floor: PostKey;
-  entries: Buffer;
+  entries: PostKey[];
 }
 
 /** `pack` in SQL. */
@@ -99,18 +95,28 @@ function keyBatches(config: Config, readerIds: string[]): string[][] {
   return batches;
 }
 
-/** The reads of one turn of the event loop are one call. In a cluster they lie in different slots, so each goes alone. */
-const readsOf = oncePer(({ redis, config }: Platform) =>
-  batched<{ key: string; args: (Buffer | number)[] }, Reply>(
-    config.REDIS_CLUSTER ? 1 : READS_PER_CALL,
-    (reads) =>
-      scripts.read(
+type Argument = Buffer | string | number;
+
+/** The calls of one turn of the event loop are one run of the script. In a cluster they lie in different slots, so each goes alone. */
+function defineReaderScript<Answer>(
+  lua: string,
+): (stores: Stores, readerId: bigint, ...args: Argument[]) => Promise<Answer> {
+  const script = defineScript<Answer[]>(layoutLua + lua);
+  const callsOf = oncePer(({ redis, config }: Stores) =>
+    batched<{ key: string; args: Argument[] }, Answer>(config.REDIS_CLUSTER ? 1 : READS_PER_CALL, (calls) =>
+      script(
         redis,
-        reads.map(({ key }) => key),
-        ...reads.flatMap(({ args }) => args),
+        calls.map(({ key }) => key),
+        ...calls.flatMap(({ args }) => args),
       ),
-  ),
-);
+    ),
+  );
+  return (stores, readerId, ...args) => callsOf(stores)({ key: timelineKey(stores.config, readerId), args });
+}
+
+const read = defineReaderScript<Reply>(readLua);
+const claim = defineReaderScript<number>(claimLua);
+const finish = defineReaderScript<number>(finishLua);
 
 /** Null if the timeline is missing, unfinished or from before a restart of Redis. The caller checks the stamp. */
 export async function readTimeline(
@@ -122,10 +128,7 @@ export async function readTimeline(
 ): Promise<Window | null> {
   const { config } = platform;
   const ttl = keepAlive ? config.TIMELINE_TTL_SECONDS : 0;
-  const reply = await readsOf(platform)({
-    key: timelineKey(config, readerId),
-    args: [pack([before]), count, ttl],
-  });
+  const reply = await read(platform, readerId, pack([before]), count, ttl);
   if (!reply) return null;
   const [stamp, floor, found] = reply;
   return { stamp: BigInt(stamp.toString()), floor: entryAt(floor, 0), entries: unpack(found) };
@@ -164,25 +167,22 @@ export async function dropTimelines({ redis, config }: Stores, readerIds: string
 }
 
 /** Returns the fill token, or null if the timeline is there or somebody else is filling it. */
-export async function claimTimeline(
-  { redis, config }: Stores,
-  readerId: bigint,
-  stamp: bigint,
-): Promise<string | null> {
-  const token = randomBytes(8).toString('hex');
-  return (await scripts.claim(redis, [timelineKey(config, readerId)], token, String(stamp), CLAIM_MS))
-    ? token
-    : null;
+export async function claimTimeline(stores: Stores, readerId: bigint, stamp: bigint): Promise<string | null> {
+  const token = randomUUID().slice(-TOKEN_LENGTH);
+  return (await claim(stores, readerId, token, String(stamp), CLAIM_MS)) ? token : null;
 }
 
-export async function finishTimeline(
-  { redis, config }: Platform,
+export const finishTimeline = async (
+  platform: Platform,
   readerId: bigint,
   token: string,
   { floor, entries }: Fill,
-): Promise<boolean> {
-  const key = timelineKey(config, readerId);
-  return (
-    (await scripts.finish(redis, [key], token, pack([floor]), entries, config.TIMELINE_TTL_SECONDS)) === 1
-  );
-}
+): Promise<boolean> =>
+  (await finish(
+    platform,
+    readerId,
+    token,
+    pack([floor]),
+    pack(entries),
+    platform.config.TIMELINE_TTL_SECONDS,
+  )) === 1;

@@ -1,5 +1,5 @@
 // Whole sets of ids. Each comes as one string, which costs a tenth of a row for each id.
-import { defineRead, perRequest, type Platform, type Read } from '@fanline/platform';
+import { defineOwnRead, defineRead, perRequest, type Platform, type Read } from '@fanline/platform';
 import { viewerOf } from '../accounts/caller.ts';
 import { FOLLOWING } from '../visibility/states.ts';
 
@@ -19,6 +19,11 @@ const defineOwnIds = (name: string, where: string): Read<Ids> =>
   });
 // The follows come from an index alone, which has no mutes.
 const readFollowed = defineOwnIds('read-followed-ids', `state = ${FOLLOWING}`);
+const readFewFollowed = defineOwnRead<string>({
+  name: 'read-few-followed-ids',
+  types,
+  text: `${IDS} relationships WHERE user_id = :userId AND state = ${FOLLOWING}`,
+});
 const readMuted = defineOwnIds(
   'read-muted-ids',
   'muted_at IS NOT NULL AND (muted_until IS NULL OR muted_until > :now)',
@@ -44,6 +49,10 @@ const split = ([row]: Ids[]): string[] => row?.ids?.split(',') ?? [];
 /** There are at most MAX_FOLLOWING, unless an import brought more. */
 export const followedIds = async ({ db }: Platform, userId: bigint): Promise<bigint[]> =>
   split(await readFollowed(db, { userId })).map(BigInt);
+
+/** The same for an account that is known to follow few. Its read shares a statement, which a long one would hold up. */
+export const fewFollowedIds = async ({ db }: Platform, userId: bigint): Promise<bigint[]> =>
+  split([{ ids: await readFewFollowed(db, { userId }) }]).map(BigInt);
 
 export const latestUnmutedIds = async ({ db }: Platform, userId: bigint, limit: number): Promise<bigint[]> =>
   split(await readLatest(db, { userId, limit, now: new Date() })).map(BigInt);
