@@ -2,7 +2,7 @@
 // it sees every change that had been answered by then. With Postgres down, nothing is served.
 import { isOutage } from '../errors/outage.ts';
 import type { Platform } from '../platform.ts';
-import { inThisTurn } from '../process/batch.ts';
+import { gathered, inThisTurn } from '../process/batch.ts';
 import { EVERYTHING } from './journal.ts';
 import { Memory } from './memory.ts';
 import { readJournal, type Place } from './read-journal.ts';
@@ -60,12 +60,16 @@ export class JournalReader {
     return null;
   }
 
+  readonly #readOnCitus = gathered<true, Memory | null>(Infinity, async (asks) => {
+    const memory = await this.#read().catch((error: unknown) => this.#withoutCoordinator(error));
+    return asks.map(() => memory);
+  });
+
   /** On plain Postgres the read is sent at the end of the turn, with the own reads, so all the turn's queries can share it. */
   #readInThisTurn(): Promise<Memory | null> {
-    if (this.#next) return this.#next;
-    const turnEnded = new Promise<void>((resolve) => inThisTurn(() => resolve((this.#next = undefined))));
-    const read = this.platform.db.primary.isPlain ? this.#read() : turnEnded.then(() => this.#read());
-    return (this.#next = read.catch((error: unknown) => this.#withoutCoordinator(error)));
+    if (!this.platform.db.primary.isPlain) return this.#readOnCitus(true);
+    if (!this.#next) inThisTurn(() => (this.#next = undefined));
+    return (this.#next ??= this.#read());
   }
 
   /** The memory, once it has no row that was changed before this call. Null if it cannot be used. */

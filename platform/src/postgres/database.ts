@@ -121,7 +121,10 @@ export class Primary implements Database {
   }
 
   lookUp<Row extends object>(statement: Statement<Row>, ...values: unknown[]): Promise<Row[]> {
-    return this.#pool?.lookUp(statement, values) ?? this.query(statement, ...values);
+    if (!this.#pool) return this.#open().then(() => this.lookUp(statement, ...values));
+    if (statement.isUnsharded && this.#pool.target.coordinator)
+      return this.#findCoordinator().then((node) => node.lookUp(statement, ...values));
+    return this.#pool.lookUp(statement, values);
   }
 
   #asWriter<Result>(work: (pool: Pool) => Promise<Result>): Promise<Result> {

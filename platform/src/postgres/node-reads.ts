@@ -4,7 +4,7 @@
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import pg from 'pg';
-import { batched } from '../process/batch.ts';
+import { gathered } from '../process/batch.ts';
 import { NODE_FUNCTION, fieldsIn } from './node-function.ts';
 import { PARSERS } from './parsers.ts';
 import { rowsOf } from './rows.ts';
@@ -112,7 +112,7 @@ export class NodeReads {
   #read(read: Read): Promise<Answer> {
     const { node } = read.shard;
     let batch = this.#batches.get(node);
-    if (!batch) this.#batches.set(node, (batch = batched(READS_IN_A_CALL, (reads) => this.#call(reads))));
+    if (!batch) this.#batches.set(node, (batch = gathered(READS_IN_A_CALL, (reads) => this.#call(reads))));
     return batch(read);
   }
 

@@ -62,14 +62,13 @@ export function defineOwnRead<Answer>(
     bit: 2 ** parts++,
     ...numbered({ name, types, text: `SELECT to_json((${text})) AS answer`, ofEach: true }),
   };
+  const onCitus: Part['statement'] = elsewhere
+    ? { name, text: part.statement.text, isUnsharded: true }
+    : part.statement;
   return (db, byName) => {
     const values = part.valuesIn(byName) as Value[];
-    if (!db.isPlain) {
-      const rows = elsewhere
-        ? db.coordinator.query(part.statement, ...values)
-        : db.lookUp(part.statement, ...values);
-      return rows.then(([row]) => (row?.answer ?? null) as Answer | null);
-    }
+    if (!db.isPlain)
+      return db.lookUp(onCitus, ...values).then(([row]) => (row?.answer ?? null) as Answer | null);
     const waiting = waitingOf(db);
     if (waiting.turn.size === 0)
       inThisTurn(() => {

@@ -28,6 +28,12 @@ const ABOUT_SERVER = `SELECT to_regclass('pg_catalog.pg_dist_partition') IS NOT 
 const ON_PLAIN = `SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_memoize = off;
   SET plan_cache_mode = force_generic_plan`;
 
+/** Gives one transaction on Citus those settings, so that a statement on the coordinator's own tables keeps its plan. */
+const planAsOnPlain: Statement<object> = {
+  name: 'plan-as-on-plain',
+  text: `SELECT ${ON_PLAIN.replaceAll(/SET (\w+) = (\w+)/g, "set_config('$1', '$2', true)").replaceAll(';', ',')}`,
+};
+
 // Citus keeps one connection to each node. Left to itself, it opens and closes more for any statement that takes 10 ms.
 // A generic plan of a statement on one local shard grows at every use, by a plan of that shard which Citus never finds again.
 // Citus 12.1.11, 13.2.1 and 14.0.0 brought that fault: https://github.com/citusdata/citus/pull/8824
@@ -146,6 +152,8 @@ export class Pool {
   lookUp<Row extends object>(statement: Statement<Row>, values: unknown[]): Promise<Row[]> {
     if (this.server?.isSharded && statement.ofEach)
       return (this.#nodeReads ??= new NodeReads(this)).lookUp(statement, statement.ofEach, values);
+    if (this.server?.isSharded && statement.isUnsharded)
+      return this.commitAfter([[planAsOnPlain]], [statement, ...values]);
     // On Citus a read waits for the shards, so there each has a connection of its own.
     if (!this.isPlain) return this.query(statement, values);
     return new Promise<object[]>((resolve, reject) => {
@@ -157,7 +165,7 @@ export class Pool {
   commitAfter<Row extends object>(locks: Call[], call: Call<Row>): Promise<Row[]> {
     return this.#withClient(async (client) => {
       // Citus holds a lock on another node only after a BEGIN.
-      if (this.isPlain && arePrepared(client, [...locks, call]))
+      if ((this.isPlain || call[0].isUnsharded) && arePrepared(client, [...locks, call]))
         return inOneSync(client, locks, call) as Promise<Row[]>;
       const [statement, ...values] = call;
       socketOf(client).cork();

@@ -9,6 +9,8 @@ export interface Statement<Row> {
   sharded?: string;
   /** Lets `lookUp` run `text` on each owner's shard, which is far cheaper on Citus; see `node-reads.ts`. */
   ofEach?: OfEach;
+  /** Lets `lookUp` read tables that Citus keeps on its coordinator. The statement may use no others. */
+  isUnsharded?: true;
   /** Carries the row type; never set. */
   row?: Row;
 }
