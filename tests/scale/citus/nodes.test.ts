@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } f
 import { App, startApp } from '../../support/app.ts';
 import { createCitusDatabase, offersCitus, startCitusNodes } from '../../support/citus.ts';
 import { texts } from '../../support/client.ts';
-import { fanline } from '../../support/launch.ts';
+import { fanline, until } from '../../support/launch.ts';
 import { hold } from '../../support/locks.ts';
 import { serverOptions } from '../../support/servers.ts';
 import { startSwitch } from '../../support/switch.ts';
@@ -102,6 +102,28 @@ describe.runIf(await offersCitus(inject('urls').DATABASE_URL))('on a cluster of 
       await expect(fan.follow(star)).rejects.toMatchObject({ code: 'UNAVAILABLE' });
   });
 
+  test('with the coordinator down, a process on a worker reads the shards, and not its memory', async () => {
+    const [reader, author] = [await accountOn(1), await accountOn(2)];
+    await reader.follow(author);
+    await author.post('before');
+    await app.drain();
+    const onWorker = await onNode(1);
+    const readFeed = async () => texts(await (await onWorker.signIn(reader.subject)).feed());
+    const editUnseen = (text) => onWorker.sql('UPDATE posts SET text = $1 WHERE author_id = $2', text, author.rowId);
+    let edits = 0;
+    // SQL by hand writes no journal, so the old text shows that the post is in memory.
+    await until(async () => (await editUnseen(`edit ${++edits}`), (await readFeed())[0] !== `edit ${edits}`));
+
+    await nodes[0].stop('SIGQUIT');
+    try {
+      await editUnseen('during');
+      expect([await readFeed(), await readFeed()]).toEqual([['during'], ['during']]);
+    } finally {
+      await nodes[0].start();
+    }
+    await expect.poll(() => author.post('after').then(readFeed)).toContain('after');
+  });
+
   test('with a worker down, what does not need it goes on, and the rest is UNAVAILABLE until it is back', async () => {
     const [reader, author, newcomer] = [await accountOn(1), await accountOn(1), await accountOn(1)];
     const [away, torn] = [await accountOn(2), await accountOn(1)];
@@ -112,6 +134,8 @@ describe.runIf(await offersCitus(inject('urls').DATABASE_URL))('on a cluster of 
     await app.drain();
 
     await nodes[2].stop('SIGQUIT');
+    // The process would otherwise answer with the rows that it has in memory.
+    await app.sql('INSERT INTO journal DEFAULT VALUES');
     const codeOf = (asking) =>
       asking.then(
         () => 'ok',

@@ -15,7 +15,6 @@ beforeAll(async () => {
 async function connectTo(url) {
   const platform = await openPlatform(createRuntime({ ...app.config, DATABASE_URL: url }));
   onTestFinished(() => platform.close());
-  await platform.db.query({ text: 'SELECT' });
   return platform.db;
 }
 
@@ -53,6 +52,16 @@ test.each(Object.keys(USES))('the plan of %s does not grow with use, on any node
     const warm = await bytesAfter(10);
     expect(await bytesAfter(50)).toBe(warm);
   }
+});
+
+test("a short read of the coordinator's own tables is planned once, and leaves the connection's settings", async () => {
+  const db = await connectTo(app.stores.nodes[1]);
+  await db.coordinator.query({ text: 'SELECT' });
+  const read = { name: 'test-unsharded', text: 'SELECT FROM jobs WHERE name = $1', isUnsharded: true };
+  for (let time = 0; time < 3; time++) await db.lookUp(read, 'a job');
+  const text = `SELECT generic_plans::int AS uses, current_setting('plan_cache_mode') AS mode
+    FROM pg_prepared_statements WHERE name = 'test-unsharded'`;
+  expect(await db.coordinator.query({ text })).toEqual([{ uses: 3, mode: 'force_custom_plan' }]);
 });
 
 test('a connection keeps a bounded number of plans of short reads', async () => {

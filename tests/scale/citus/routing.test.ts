@@ -76,20 +76,41 @@ test("a follower page reads the index from one shard, and checks the relationshi
   expect((await shardsReading(statements, 'relationships')).length).toBeGreaterThan(1);
 });
 
-test('a feed page is calls to single nodes, and each holds only reads of accounts on its node', async () => {
+/** A reader of new posts by authors on every shard. */
+async function readerOfNewPosts() {
   const [reader, ...authors] = await app.signUpAll('reader', ...Array(24).fill('author'));
   for (const author of authors) await reader.follow(author);
+  await reader.feed();
   await Promise.all(authors.map((author) => author.post('a post')));
   await app.drain();
-  await reader.feed({ first: 20 });
+  return reader;
+}
+
+const isAboutShards = ({ text }) => /to_regproc|pg_dist_shard|AS unplanned|pg_prepared_xacts/.test(text);
+
+test("a feed page whose posts are in memory reads only the journal and the reader's shard", async () => {
+  const reader = await readerOfNewPosts();
+  await app.pauseWorkers();
+  const readByPage = async () => {
+    const statements = await statementsOf(() => reader.feed({ first: 20 }));
+    const reads = statements.filter(isNodeCall).flatMap(readsIn);
+    return {
+      names: new Set(statements.filter((sent) => !isAboutShards(sent)).map(({ name }) => name)),
+      shards: await shardsAmong(reads.map(({ shard }) => shard)),
+    };
+  };
+  await expect
+    .poll(readByPage)
+    .toEqual({ names: new Set(['read-journal', 'read-on-node']), shards: await shardOfUser(reader) });
+});
+
+test('a page loads its posts in calls to single nodes, and each holds only reads of shards on its node', async () => {
+  const reader = await readerOfNewPosts();
   const statements = await sentDuring(() => reader.feed({ first: 20 }));
-  const others = statements.filter(
-    (sent) => !isNodeCall(sent) && !/to_regproc|pg_dist_shard/.test(sent.text),
-  );
-  expect(others).toEqual([]);
   const calls = statements.filter(isNodeCall);
-  // Two rounds on the reader's node, and one on each of the two workers.
-  expect(calls).toHaveLength(4);
+  expect(calls.filter((call) => readsIn(call).some(({ text }) => text.includes('AS "text"')))).toHaveLength(
+    2,
+  );
   for (const call of calls) {
     const nodes = `SELECT DISTINCT groupid FROM pg_dist_placement
       WHERE shardid = ANY($1) OR shardid = get_shard_id_for_distribution_column('users', $2::bigint)`;
