@@ -109,7 +109,8 @@ describe.runIf(await offersCitus(inject('urls').DATABASE_URL))('on a cluster of 
     await app.drain();
     const onWorker = await onNode(1);
     const readFeed = async () => texts(await (await onWorker.signIn(reader.subject)).feed());
-    const editUnseen = (text) => onWorker.sql('UPDATE posts SET text = $1 WHERE author_id = $2', text, author.rowId);
+    const editUnseen = (text) =>
+      onWorker.pool.query('UPDATE posts SET text = $1 WHERE author_id = $2', [text, author.rowId]);
     let edits = 0;
     // SQL by hand writes no journal, so the old text shows that the post is in memory.
     await until(async () => (await editUnseen(`edit ${++edits}`), (await readFeed())[0] !== `edit ${edits}`));
