@@ -1,7 +1,7 @@
 import { onEachSide, pairInTurns } from '../compare.ts';
 import * as pages from '../pages.ts';
 import { requireFullPage } from '../real-page.ts';
-import type { Scene, Side } from '../scene.ts';
+import { SIZES, WARM_UP, warmUp, type Scene, type Side } from '../scene.ts';
 import type { Contender } from '../turns.ts';
 
 interface Page {
@@ -11,6 +11,8 @@ interface Page {
   least?: number;
   /** Its share of the usual time. */
   time?: number;
+  /** Requests for each side before it is measured, where its code is not that of the pages before it. */
+  warmUps?: number;
 }
 
 const PAGES: Page[] = [
@@ -26,17 +28,18 @@ const PAGES: Page[] = [
   { work: 'A list of 500', reading: pages.readingList, least: 2 },
   { work: 'A thread', reading: pages.readingThread, least: 2 },
   { work: 'A profile', reading: pages.readingProfile, least: 2 },
-  { work: 'The inbox', reading: pages.readingInbox, least: 2 },
-  { work: 'The first page of For you', reading: pages.readingForYou, least: 4 },
+  { work: 'The inbox', reading: pages.readingInbox, least: 2, warmUps: WARM_UP },
+  { work: 'The first page of For you', reading: pages.readingForYou, least: 4, warmUps: WARM_UP / 5 },
   { work: 'Its second page', reading: pages.scrollingForYou, time: 0.5 },
 ];
 
 export async function otherPages(scene: Scene): Promise<void> {
   const { report, size } = scene;
-  for (const { work, reading, least, time = 1 } of PAGES) {
+  for (const { work, reading, least, time = 1, warmUps = 0 } of PAGES) {
     const contenders = await onEachSide(scene, reading);
-    for (const contender of [contenders.ours, contenders.earlier])
-      if (contender) await requireFullPage(contender);
+    const sides = [contenders.ours, contenders.earlier].filter((contender) => contender !== undefined);
+    for (const contender of sides) await requireFullPage(contender);
+    await warmUp(sides, size.accounts < SIZES.full.accounts ? 0 : warmUps);
     const { ours, earlier } = await pairInTurns(contenders, (2 / 3) * time * size.seconds);
     if (earlier)
       report.ahead(`${work}, beside the earlier commit`, 'CPU ms', ours.cpuMs, earlier.cpuMs, least);

@@ -3,6 +3,7 @@ import {
   checkEntries,
   listOfFeed,
   loadEngagement,
+  loadMutedWords,
   loadRows,
   ofPost,
   readAhead,
@@ -11,14 +12,14 @@ import {
   WHOLE_FEED,
 } from '@fanline/posts';
 import type { Engagement, PostEdge, PostKey, PostList, VisiblePost } from '@fanline/posts';
-import { roughFollowingCount } from '@fanline/users';
-import type { HomeRead } from '../home/following.ts';
+import { latestUnmutedIds } from '@fanline/users';
 import { homeOf } from '../home/home.ts';
 import { forYouOf, type Pick } from './rules.ts';
-import { MOST_LIKERS, SOURCES, type Offer, type Source } from './sources.ts';
+import { SOURCES, type Offer, type Reader, type Source } from './sources.ts';
 
 const MOST_CANDIDATES = 500;
 const FROM_HOME = 300;
+const MOST_FOLLOWED = 500;
 const FEWEST_IN_A_BATCH = 50;
 
 export interface Candidate {
@@ -45,11 +46,11 @@ async function loadAhead(context: Context, readerId: bigint, keys: PostKey[]): P
   return keys.map((key, at) => rows[at] ?? key);
 }
 
-async function newestOfHome(context: Context, readerId: bigint): Promise<PostEdge[]> {
-  // Keeping each post once costs far less than the rule against echoes.
-  const read: HomeRead = { withoutOwn: true, withEchoes: true };
+async function newestOfHome(context: Context, { id: readerId, latestFollowed }: Reader): Promise<PostEdge[]> {
   // A timeline seldom has so many entries, and a few hundred authors' newest ones come from memory.
-  if ((await roughFollowingCount(context.platform, readerId)) <= MOST_LIKERS) read.fallback = 'floor';
+  const followedIds = latestFollowed.length < MOST_FOLLOWED ? latestFollowed : undefined;
+  // Keeping each post once costs far less than the rule against echoes.
+  const read = { withoutOwn: true, withEchoes: true, followedIds };
   const list = listOfFeed(context, homeOf(readerId, WHOLE_FEED, read), TOP);
   const source: PostList['source'] = async (after, limit) => {
     const batch = await list.source(after, limit);
@@ -89,9 +90,15 @@ async function addOffers(
 
 /** Each post once, with the first reason that fits it. */
 export async function gatherCandidates(context: Context, readerId: bigint): Promise<Candidate[]> {
+  const [latestFollowed] = await Promise.all([
+    latestUnmutedIds(context.platform, readerId, MOST_FOLLOWED),
+    // The rules will need these, and here they share a round trip.
+    loadMutedWords(context, readerId),
+  ]);
+  const reader = { id: readerId, latestFollowed };
   const [home, ...offers] = await Promise.all([
-    newestOfHome(context, readerId),
-    ...SOURCES.map((source) => source.offers(context, readerId)),
+    newestOfHome(context, reader),
+    ...SOURCES.map((source) => source.offers(context, reader)),
   ]);
   const found: Found = new Map();
   // Of two entries of one post, the older stands. That is the post itself, if it is there.

@@ -1,13 +1,17 @@
 // Where For you finds posts outside the home feed. A source only offers them, and `candidates.ts` checks each for the reader.
 import type { Context } from '@fanline/platform';
 import { latestReactions, type Engagement, type PostKey } from '@fanline/posts';
-import { latestUnmutedIds } from '@fanline/users';
 import { popularPosts } from './popular.ts';
 import type { Reason } from './rules.ts';
 
-/** Whose reactions count: the accounts that the reader has followed last. */
-export const MOST_LIKERS = 500;
 const FROM_REACTIONS = 100;
+
+/** What the sources know of the account that they find posts for. */
+export interface Reader {
+  id: bigint;
+  /** The accounts that it has followed last, and has not muted. */
+  latestFollowed: bigint[];
+}
 
 /** Readers share offers, so none may be changed. */
 export interface Offer {
@@ -24,14 +28,14 @@ export interface Source {
   /** How many candidates it may add. */
   most: number;
   /** Best first, and each post once. */
-  offers(context: Context, readerId: bigint): Promise<Offer[]>;
+  offers(context: Context, reader: Reader): Promise<Offer[]>;
 }
 
 /** A page checks each liker again before it names this reason. */
-async function likedByFollowed(context: Context, readerId: bigint): Promise<Offer[]> {
-  const likerIds = await latestUnmutedIds(context.platform, readerId, MOST_LIKERS);
+async function likedByFollowed(context: Context, { latestFollowed }: Reader): Promise<Offer[]> {
+  context.budget.spendProbes('lists', latestFollowed.length);
   const offers = new Map<string, Offer>();
-  for (const reaction of await latestReactions(context, likerIds, 2 * FROM_REACTIONS))
+  for (const reaction of await latestReactions(context, latestFollowed, 2 * FROM_REACTIONS))
     offers.set(reaction.name, { name: reaction.name, post: reaction, likerId: reaction.userId });
   return [...offers.values()];
 }

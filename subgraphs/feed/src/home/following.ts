@@ -29,6 +29,8 @@ type Fallback = 'miss' | 'floor' | 'short' | 'late' | 'redis-down';
 export interface HomeRead {
   withoutOwn?: boolean;
   withEchoes?: boolean;
+  /** All whom the reader follows and has not muted, if the caller has read those. No timeline is read then. */
+  followedIds?: bigint[];
   /** Set once the timeline has been unable to answer. */
   fallback?: Fallback;
 }
@@ -165,14 +167,17 @@ export function following(readerId: bigint, read: HomeRead): FeedSource {
 
   async function readNext(context: Context, wanted: Wanted): Promise<Entries | null> {
     const size = windowSizes(wanted, (pageSize ||= wanted.limit))[windows++];
-    const found = read.fallback ?? (size ? await readFromTimeline(context, reader, wanted, size) : 'short');
+    const found =
+      read.fallback ??
+      (size && !read.followedIds ? await readFromTimeline(context, reader, wanted, size) : 'short');
     if (typeof found !== 'string') return found;
     read.fallback = found;
     const batch = await readAllFollowed(
       context,
       reader,
       wanted,
-      () => (followed ??= unmutedFollowedIds(context.platform, readerId)),
+      () =>
+        (followed ??= Promise.resolve(read.followedIds ?? unmutedFollowedIds(context.platform, readerId))),
     );
     // A page stops short only after it has passed over hidden posts. One that cannot even begin is refused.
     if (!batch && !followed)

@@ -29,12 +29,11 @@ const readMuted = defineOwnIds(
   'muted_at IS NOT NULL AND (muted_until IS NULL OR muted_until > :now)',
 );
 
-const readLatest = defineRead<Ids>({
+const readLatest = defineOwnRead<string>({
   name: 'read-latest-unmuted-ids',
   types,
   text: `${IDS} (SELECT other_id FROM relationships WHERE user_id = :userId AND state = ${FOLLOWING}
     AND (muted_at IS NULL OR muted_until <= :now) ORDER BY since DESC LIMIT :limit) AS latest`,
-  mostCalls: 1,
 });
 
 const readFollowers = defineRead<Ids>({
@@ -55,7 +54,7 @@ export const fewFollowedIds = async ({ db }: Platform, userId: bigint): Promise<
   split([{ ids: await readFewFollowed(db, { userId }) }]).map(BigInt);
 
 export const latestUnmutedIds = async ({ db }: Platform, userId: bigint, limit: number): Promise<bigint[]> =>
-  split(await readLatest(db, { userId, limit, now: new Date() })).map(BigInt);
+  (await readLatest(db, { userId, limit, now: new Date() }))?.split(',').map(BigInt) ?? [];
 
 export const followedByCaller = perRequest(async (context): Promise<bigint[]> => {
   const { id } = await viewerOf(context);

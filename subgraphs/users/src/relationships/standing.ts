@@ -76,7 +76,7 @@ export async function loadStandings(
 ): Promise<Standing[]> {
   if (userId === null) return Array<Standing>(otherIds.length).fill(noRelationship(0n, 0n));
   const known = knownOf(context, userId);
-  const lacking = otherIds.filter((id) => !known.has(id));
+  const lacking = [...new Set(otherIds.filter((id) => !known.has(id)))];
   if (lacking.length > 0) {
     const reading = readAmong(context.platform.db, { userId, otherIds: lacking }).then((rows) => {
       const [none, follow] = [known.get(userId) as Standing, followOf(userId)];
