@@ -367,6 +367,13 @@ export const SAFEGUARDS = [
     `tests/activity/hidden-items -t ${title}`,
   ]),
   [
+    "the journal entry of an account's reactions",
+    `${POSTS}/marks/association.ts`,
+    /sharedRowOfActor: .*/,
+    '',
+    'tests/feed/for-you -t since.the.one',
+  ],
+  [
     'the lock of the event log',
     `${ACTIVITY}/log/append.ts`,
     'pg_advisory_xact_lock(${EVENT_LOG_LOCK})',
