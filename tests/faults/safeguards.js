@@ -261,7 +261,7 @@ export const SAFEGUARDS = [
   [
     'the charge for rows that a source leaves out',
     'platform/src/graphql/walk.ts',
-    '(limit - given) * WORK.row',
+    'guessed * WORK.row',
     '0',
     'tests/unit/walk',
   ],
