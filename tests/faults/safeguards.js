@@ -317,6 +317,13 @@ export const SAFEGUARDS = [
     'tests/background/jobs',
   ],
   [
+    'the second check of a notice that has waited',
+    'platform/src/graphql/streams.ts',
+    '> MOST_WAIT_MS',
+    '> Infinity',
+    'tests/unit/mailbox',
+  ],
+  [
     'the memory of notifications',
     `${ACTIVITY}/inbox/store.ts`,
     'ON CONFLICT DO NOTHING RETURNING user_id, key, actor_id',

@@ -68,6 +68,24 @@ test('listeners share nothing that depends on the viewer, and no notice that the
   await expect.poll(() => shared.streams.map(textsOf)).toEqual([[], [], ['hello'], ['hello']]);
 });
 
+test('listeners who are checked together are each held to their own words, mutes and blocks', async () => {
+  const [friend, stranger] = await app.signUpAll('friend', 'stranger');
+  const { fans, streams } = await crowdOf(friend, 4, TEXTS);
+  await fans[0].ask('mutation { muteWord(text: "tea") { __typename } }');
+  await fans[1].act('mute', stranger);
+  await stranger.act('block', fans[2]);
+  await friend.mark('repost', await stranger.post('reposted'));
+  for (const text of ['tea', 'last']) await app.drain().then(() => friend.post(text));
+  await expect
+    .poll(() => streams.map(textsOf))
+    .toEqual([
+      ['reposted', 'last'],
+      ['tea', 'last'],
+      ['tea', 'last'],
+      ['reposted', 'tea', 'last'],
+    ]);
+});
+
 test('a post that is announced ahead of the follow that it came after is still noticed', async () => {
   const [reader, author] = await app.signUpAll('reader', 'author');
   const stream = open('WebSocket', reader, TEXTS);

@@ -2,6 +2,7 @@
 // and only once for each actor. A notification makes the item unread, moves it up, and emits `inbox.added`.
 import { backgroundContext, isUpgradeFinished } from '@fanline/platform';
 import type { Context, Event, Platform, Subscriber } from '@fanline/platform';
+import { loadAccount } from '@fanline/users';
 import { isInGroup } from './actors.ts';
 import { keyOf, numberOf } from './key.ts';
 import { oldestKept } from './rows.ts';
@@ -18,6 +19,8 @@ async function isShown(context: Context, action: Action): Promise<boolean> {
     openTopic(context, ownerId, action),
     findActors(context, ownerId, actorId === null ? [] : [actorId]),
     actorId === null || !type.group || isInGroup(context, action, actorId),
+    // `findActors` would load this in a round trip of its own.
+    actorId === null || loadAccount(context, actorId),
   ]);
   return topic !== null && actor !== null && isActor;
 }
