@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { Watches, type Watch } from './watch.ts';
 
 /** SQL that is typed by hand writes no journal, so no row is used for longer than this. */
-const LIFE_MS = 300_000;
+const LIFE_SECONDS = 300;
 /** What a row takes besides its value. */
 const CELL_BYTES = 250;
 
@@ -38,7 +38,7 @@ export class Memory {
   /** Nothing is read through this, so the rows that were loaded first go first. A row lives only minutes anyway. */
   readonly #kept: LRUCache<Cell, Cell>;
   readonly #watches = new Watches();
-  /** Of the latest read of the journal, which spares each use of a row a look at the clock. */
+  /** In whole seconds, and of the latest read of the journal, which spares each use of a row a look at the clock. */
   now = 0;
   /** Rows so far. */
   asked = 0;
@@ -92,7 +92,7 @@ export class Memory {
     if (known && known.value === undefined) return known;
     if (known) this.#kept.delete(known);
     if (!this.mayKeep(shelf.topic, key)) return null;
-    const cell = { shelf, key, value: undefined, usedUntil: this.now + LIFE_MS };
+    const cell = { shelf, key, value: undefined, usedUntil: this.now + LIFE_SECONDS };
     shelf.cells.set(key, cell);
     return cell;
   }

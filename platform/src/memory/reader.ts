@@ -48,7 +48,7 @@ export class JournalReader {
     if (!primary.isPlain && isWhole) this.#unsettled.add(dropped ?? [EVERYTHING]);
     [this.#place, this.#down] = [isWhole ? place : undefined, undefined];
     this.#lostConnections = primary.lostConnections;
-    this.memory.now = performance.now();
+    this.memory.now = Math.floor(performance.now() / 1000);
     return isWhole ? this.memory : null;
   }
 

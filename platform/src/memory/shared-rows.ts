@@ -43,6 +43,8 @@ export const areWatchesCurrent = async (context: Context): Promise<boolean> =>
 export function keptInMemory<Id extends Key, Value>(
   topic: string,
   loader: Loader<Id, Value>,
+  /** What the caller is charged for loading one, if that is more than a row of a page. */
+  workOfLoad = 0,
 ): SharedRows<Id, Value> {
   const shelfIn = oncePer((memory: Memory) => memory.newShelf(topic));
 
@@ -55,6 +57,7 @@ export function keptInMemory<Id extends Key, Value>(
     const values = memory.get(shelf, keys) as (Value | null | undefined)[];
     if (!values.includes(undefined)) return values as (Value | null)[];
     const lacking = keys.filter((_key, at) => values[at] === undefined);
+    context.budget.meter.charge(lacking.length * workOfLoad);
     // The query's own replica may lack a change whose entry has been read since the query began.
     const load = async (): Promise<(Value | null)[]> =>
       loader.freshMany(await upToDate(context.platform), lacking);

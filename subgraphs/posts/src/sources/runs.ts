@@ -1,6 +1,6 @@
 // A run is a stretch of one author's entries, newest first. It costs one short range of an index. The run at the top is a
 // shared row, so most pages read no index at all.
-import { defineLoader, defineRead, keptInMemory } from '@fanline/platform';
+import { defineLoader, defineRead, keptInMemory, WORK } from '@fanline/platform';
 import type { Context, Database, Read, RowName, SharedRows } from '@fanline/platform';
 import { BOTTOM, keyInText, keyText, TOP, type PostKey } from '../hydration/key.ts';
 import { loadPostRow } from '../hydration/post.ts';
@@ -100,6 +100,8 @@ export function loadTopRuns(
         fetch: (db, ids) => readRuns(db, ids, top),
         keyOf: ({ authorId }) => authorId,
       }),
+      // An index alone gives several ids for the price of one row.
+      (depth * WORK.probe) / (isEcho ? 1 : 8),
     );
   });
   return rows.many(context, authorIds);
