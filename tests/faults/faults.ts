@@ -74,12 +74,12 @@ export const FAULTS = {
     system.withClientsHeld(async () => {
       const probe = await probeOn(system);
       await Promise.all(system.workers.map((worker) => worker.stop()));
-      const run = async (program, args, input) =>
-        execa(
-          beside(await findProgram('Postgres', () => {}), program),
-          [...args, system.config.DATABASE_URL],
-          { input },
-        );
+      const postgres = await findProgram('Postgres', () => {});
+      const run = (program, args, input) =>
+        execa(beside(postgres, program).path, [...args, system.config.DATABASE_URL], {
+          input,
+          env: postgres.env,
+        });
       const { stdout: dump } = await run('pg_dump', ['--clean', '--schema=fanline']);
       await probe.edit(system.services.gateway, 'lost');
       await probe.expectEverywhere('lost');

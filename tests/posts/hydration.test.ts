@@ -32,7 +32,9 @@ test.runIf(CAN_COUNT_STATEMENTS).each([
   await app.pauseWorkers();
   const sent = await statementsOf(() => reader.ask(`{ feed { edges { node { ${fields} } } } }`));
   expect(
-    TABLES.flatMap((table) => sent.filter(({ text }) => text.includes(`FROM ${table} `)).map(() => table)),
+    TABLES.flatMap((table) =>
+      sent.filter(({ text }) => new RegExp(`FROM ${table}\\s`).test(text)).map(() => table),
+    ),
   ).toEqual(tables);
 });
 
