@@ -24,11 +24,12 @@ export async function hiddenItems({ rig, report, size }: Scene): Promise<void> {
     send(fanline.port, String(tokens[subjects.indexOf(owner)]), body);
 
   const root = /"id":"(\w+)"/.exec(await ask('deleting', CREATE_POST))?.[1];
+  const now = Date.now();
   function* posts(): Generator<Cells> {
     for (let n = 0; n < MENTIONS; n++)
-      yield { author: n % ACTORS, text: `Spam ${n} for @muting and @wording` };
+      yield { author: n % ACTORS, created_at: now - n, text: `Spam ${n} for @muting and @wording` };
     for (let n = 0; n < REPLIES; n++)
-      yield { author: n % ACTORS, text: 'A reply', reply_to: root, thread_root: root };
+      yield { author: n % ACTORS, created_at: now, text: 'A reply', reply_to: root, thread_root: root };
   }
   await site.import({ posts: posts() });
   // An import makes no items, and the API would take minutes. So they are stored as a worker would store them.
