@@ -20,7 +20,7 @@ export { auditDays } from './association/audit-days.ts';
 export { defineIndexAudit } from './association/audit-index.ts';
 export { byDay, DAY_MS, dayOf, expiryOfDays } from './association/days.ts';
 export { applyToIndex, defineIndexSubscriber, indexInBulk } from './association/inverse-index.ts';
-export { loadOwnEvents } from './association/own-links.ts';
+export { loadOwnEvents, loadOwnLinks } from './association/own-links.ts';
 export { countIn, loadCount, loadCounts, type Counts } from './association/read-counts.ts';
 export { deleteLinks, removeFromIndex, sweepActors, sweepLinks } from './association/sweep.ts';
 export * from './audit/audit.ts';

@@ -129,13 +129,8 @@ export const SAFEGUARDS = [
       '{}',
       'block',
     ],
-    [
-      'a count',
-      'platform/src/association/read-counts.ts',
-      'isKept(association) ? [...',
-      'false ? [...',
-      'counts',
-    ],
+    ['a count', 'platform/src/association/read-counts.ts', '...(isKept(association)', '...(false', 'counts'],
+    ['a reply', `${POSTS}/replies/associations.ts`, '[`${tables.index} ${post}`]', '[]', 'thread'],
     ['a pulled post', `${TIMELINES}/pulled.ts`, "[loadLatest.nameOf('latest')]", '[]', 'pulled'],
     ['an import', 'cli/src/transfer/import.ts', '${JOURNAL_EVERYTHING_SQL}; ', '', 'import'],
   ].map(([what, file, code, without, test]) => [

@@ -2,7 +2,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { importRows } from '../../cli/src/transfer/import.ts';
 import { startApp, useApp } from '../support/app.ts';
-import { Client, entryText, nodes } from '../support/client.ts';
+import { Client, entryText, nodes, texts } from '../support/client.ts';
 import { LOADED, untilKept } from './kept.ts';
 
 const app = useApp({ FANOUT_THRESHOLD: '3' });
@@ -113,6 +113,20 @@ test('counts, a pulled post, an echo and an import each reach a kept page', asyn
   expect(await after(() => elsewhere(star).post('pulled'))).toEqual(['pulled 0 0', `${repost} 2 1`]);
   const posts = [{ author: star.subject, created_at: Date.now() + 1, text: 'imported' }];
   expect(await after(() => importRows(app.config, { posts }))).toEqual(['imported 0 0', 'pulled 0 0']);
+});
+
+test('a new reply reaches both kept lists of its thread', async () => {
+  const [author, replier] = await app.signUpAll('author', 'replier');
+  const post = await author.post('root');
+  const lists = 'replies { edges { node { text } } } thread { edges { node { text } } }';
+  const read = async (client = author) => Object.values(await client.viewPost(post, lists)).map(texts);
+  await app.pauseWorkers();
+  expect(await untilKept(app, read)).toEqual([[], []]);
+  await elsewhere(replier).reply(post, 'reply');
+  expect(await read(replier)).toEqual([['reply'], ['reply']]);
+  await app.startWorkers();
+  await app.drain();
+  expect(await read()).toEqual([['reply'], ['reply']]);
 });
 
 test('a post that did not exist shows once it does', async () => {

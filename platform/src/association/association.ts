@@ -74,7 +74,7 @@ export interface Association {
   lockActor(tx: Transaction, userId: bigint): Promise<unknown>;
   /** Emits the events that are to commit with a link, if the index takes it. */
   onIndexed?(emit: Emit, link: Link): void;
-  /** The shared rows, besides the counts, that change with the counted links of a target. */
+  /** The shared rows, besides the counts, that change with the counted links to a target. */
   sharedRowsOf?(target: string): RowName[];
   /** A shared row that is to be loaded again whenever the index takes one of an actor's links. */
   sharedRowOfActor?: (actor: string) => RowName;

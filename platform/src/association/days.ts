@@ -18,6 +18,7 @@ export const byDay = oncePer((association: Association): Association => ({
   ...association,
   name: `${association.name}-day`,
   countedBy: undefined,
+  sharedRowsOf: undefined,
   tables: { ...association.tables, counts: association.tables.days },
   target: [...association.target, { type: 'int', forward: 'day', index: 'day' }],
 }));

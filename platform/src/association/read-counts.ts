@@ -50,10 +50,12 @@ const isKept = ({ tables }: Association): boolean =>
 /** The shared rows that change when links to these targets enter or leave the index. */
 export function changesOf(association: Association, targets: string[]): RowName[] {
   const namesFor = (target: string): RowName[] => [
-    `${association.tables.counts} ${split(association, target)[0]}`,
+    ...(isKept(association)
+      ? [`${association.tables.counts} ${split(association, target)[0]}` as const]
+      : []),
     ...(association.sharedRowsOf?.(target) ?? []),
   ];
-  return isKept(association) ? [...new Set(targets.flatMap(namesFor))] : [];
+  return [...new Set(targets.flatMap(namesFor))];
 }
 
 /** One statement reads the count and the own links' index rows, so each link is counted once, however far the worker has come. */

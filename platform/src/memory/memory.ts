@@ -28,6 +28,7 @@ function bytesOf(value: unknown): number {
   if (typeof value === 'string') return 24 + 2 * value.length;
   if (typeof value !== 'object' || value === null) return typeof value === 'bigint' ? 32 : 8;
   if (value instanceof Map) return 200 + 40 * value.size;
+  if (ArrayBuffer.isView(value)) return 200 + value.byteLength;
   let bytes = 64;
   for (const part of Object.values(value)) bytes += bytesOf(part);
   return bytes;

@@ -1,11 +1,11 @@
 // The home feed's source of followed accounts. A window of the reader's timeline has the pushed entries of a stretch of time.
 // The reader's own entries and the pulled authors' join them. Where the timeline cannot answer, the newest entries of every
 // followed account are merged instead.
-import { longRead, RedisOutage, Refusal, reportRefusal, type Context } from '@fanline/platform';
+import { sizedRead, RedisOutage, Refusal, reportRefusal, type Context } from '@fanline/platform';
 import {
   isNewer,
   keyText,
-  loadMutedWords,
+  MUTED_WORDS,
   loadRows,
   mayPass,
   merge,
@@ -68,7 +68,7 @@ async function withPulled(
   );
 
   const more = { accountIds: pulledIds, lowId: range.oldest.id, highId: range.before.id };
-  await readAhead(context, readerId, rows, selectedIn(context), more);
+  await readAhead(context, readerId, rows, [MUTED_WORDS, ...selectedIn(context)], more);
   const authorIds = [...pulledIds, ...rows.map(({ authorId }) => authorId)];
   const [standings, now] = [await loadStandings(context, readerId, authorIds), Date.now()];
   const isHeard = (at: number): boolean => standings[at]?.state === FOLLOWING && !isMuted(standings[at], now);
@@ -103,8 +103,6 @@ async function readWindow(
   const [entries, stamp] = await Promise.all([
     withPulled(context, reader, { range: { before, oldest }, limit, filter, isEcho }, pushed),
     loadStamp(context, reader.readerId),
-    // The rules will need these, and here they share a round trip.
-    loadMutedWords(context, reader.readerId),
   ]);
   if (stamp !== window.stamp) return 'miss';
   // The end of a bounded range is known here. The end of the feed is not: work on its way may add to it.
@@ -144,7 +142,7 @@ async function readAllFollowed(
   followed: () => Promise<bigint[]>,
 ): Promise<Entries | null> {
   const { platform, budget } = context;
-  return longRead(context, await roughFollowingCount(platform, readerId), async () => {
+  return sizedRead(context, await roughFollowingCount(platform, readerId), async () => {
     if (!budget.hasProbes('feeds')) return null;
     const authorIds = [...own, ...(await followed())];
     budget.spendProbes('feeds', authorIds.length);

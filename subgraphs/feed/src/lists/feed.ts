@@ -1,4 +1,4 @@
-import { longRead, type Context, type PageArgs } from '@fanline/platform';
+import { sizedRead, type Context, type PageArgs } from '@fanline/platform';
 import {
   byOneOf,
   feedOf,
@@ -39,7 +39,7 @@ function postsOfMembers(ownerId: bigint, members: bigint[]): FeedSource {
         const hidden = new Set(await hiddenAmong(context, ownerId, last.candidates));
         authorIds = authorIds.filter((id) => !hidden.has(id));
       }
-      return (last = await longRead(context, authorIds.length, () =>
+      return (last = await sizedRead(context, authorIds.length, () =>
         newestOf(context, authorIds, wanted, ownerId),
       ));
     },

@@ -32,7 +32,7 @@ export interface HydratedPost extends Post {
 export interface Need {
   (context: Context, posts: HydratedPost[]): Promise<unknown> | undefined;
   /** Starts its read of the viewer's own rows for posts with about these ids, so that the read shares an earlier round. */
-  readAhead?(context: Context, viewerId: bigint, ids: IdRange): Promise<unknown>;
+  readAhead?: (context: Context, viewerId: bigint, ids: IdRange) => Promise<unknown>;
 }
 
 /** The lowest and the highest id of some posts, and how many they are. */
@@ -113,12 +113,14 @@ export const defineComputedFact = <Value>(compute: (post: HydratedPost) => Value
   );
 
 /** Loads `first` for all the posts, and then `next` for only those that meet the condition. */
-export const needWhen =
-  (first: Need, condition: (post: HydratedPost) => boolean, next: Need): Need =>
-  (context, posts) => {
+export function needWhen(first: Need, condition: (post: HydratedPost) => boolean, next: Need): Need {
+  const need: Need = (context, posts) => {
     const loadNext = (): ReturnType<Need> => next(context, posts.filter(condition));
     return first(context, posts)?.then(loadNext) ?? loadNext();
   };
+  need.readAhead = first.readAhead;
+  return need;
+}
 
 /** All the loads start in one turn of the event loop, so they share a round trip. */
 export function hydrate(context: Context, posts: HydratedPost[], needs: Need[]): Promise<unknown> {

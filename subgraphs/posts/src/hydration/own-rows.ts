@@ -1,6 +1,6 @@
 // A viewer's own rows about a page's posts, such as marks and bookmarks. Few of the posts have one, so one range of an
 // index by post id costs far less than a probe for each post.
-import { defineOwnRead, loadLacking, MAX_ID, perRequestByKey, type Context } from '@fanline/platform';
+import { defineOwnRead, loadLacking, MAX_ID, perRequest, type Context } from '@fanline/platform';
 import { defineFact, type Fact, type IdRange } from './facts.ts';
 import type { PostKey } from './key.ts';
 
@@ -69,11 +69,18 @@ export function defineOwnRows<Row extends object>(
   const load: OwnRows<Row>['load'] = async (context, userId, post) =>
     rowsOn(post, await readStretch(context, userId, rangeOf([post.id]))) ?? null;
 
-  const aheadOnce = perRequestByKey<bigint, { stretch?: Promise<Stretch<Row>> }>();
-  const aheadOf = (context: Context, userId: bigint) => aheadOnce(context, userId, () => ({}));
+  // Each field that selects facts has a context of its own.
+  const aheadIn = perRequest(() => new Map<Context, { userId: bigint; stretch: Promise<Stretch<Row>> }>());
+
+  function readAhead(context: Context, userId: bigint, ids: IdRange): Promise<unknown> {
+    const stretch = readStretch(context, userId, ids);
+    aheadIn(context).set(context, { userId, stretch });
+    return stretch;
+  }
 
   async function loadPage(context: Context, posts: PostKey[], userId: bigint): Promise<(Row[] | null)[]> {
-    const ahead = await aheadOf(context, userId).stretch;
+    const begun = aheadIn(context).get(context);
+    const ahead = begun?.userId === userId ? await begun.stretch : undefined;
     return loadLacking(
       posts,
       (post) => rowsOn(post, ahead),
@@ -92,7 +99,7 @@ export function defineOwnRows<Row extends object>(
     fact: defineFact(
       (post) => (post.viewerId === null ? null : post),
       (context, posts, viewerId) => loadPage(context, posts, viewerId as bigint),
-      (context, viewerId, ids) => (aheadOf(context, viewerId).stretch = readStretch(context, viewerId, ids)),
+      readAhead,
     ),
     load,
   };

@@ -48,6 +48,7 @@ export const MUTED_WORDS = defineFact(
     const matchers = new Map(rows.map(({ id, keys }) => [id, compiled.memo(keys)]));
     return ids.map((id) => matchers.get(id) ?? null);
   },
+  loadMutedWords,
 );
 
 export const NO_MUTED_WORD: Rule = {

@@ -7,6 +7,7 @@ import { postCursor, type PostKey } from '../hydration/key.ts';
 import { isRow, loadRows } from '../hydration/load.ts';
 import { textsOf } from '../hydration/post.ts';
 import { readAhead } from '../hydration/read-ahead.ts';
+import { needsOf } from '../policy/rule.ts';
 import { checkEntries, type Entry, type Reading } from './check.ts';
 import { selectedIn } from './selection.ts';
 
@@ -40,20 +41,25 @@ export async function readPosts<Position extends PostKey>(
   const keep = async (positions: Position[]): Promise<PostEdge[]> => {
     // Most of a batch that is larger than the page will not be shown, so the selected facts wait until the page is known.
     const needs = positions.length > wanted ? [] : selected;
+    let candidates: PostKey[] = positions;
     // A source that gives rows has read ahead itself.
-    if (list.viewer.id !== null && needs.length > 0 && !positions.some(isRow)) {
-      const rows = (await loadRows(context, positions)).filter((row) => row !== null);
-      await readAhead(context, list.viewer.id, rows, needs);
+    if (list.viewer.id !== null && !positions.some(isRow)) {
+      const rows = await loadRows(context, positions);
+      candidates = rows.map((row, at) => row ?? (positions[at] as PostKey));
+      await readAhead(context, list.viewer.id, candidates.filter(isRow), [
+        ...needs,
+        ...needsOf(list.rules ?? []),
+      ]);
     }
-    const entries = await checkEntries(context, list, positions, needs);
+    const entries = await checkEntries(context, list, candidates, needs);
     const edges: PostEdge[] = [];
     for (const [index, position] of positions.entries()) {
       const entry = entries[index];
       if (!entry) continue;
-      const { key, node, repostedBy } = entry;
+      const { node, repostedBy } = entry;
       edges.push({
         cursor: list.cursorOf?.(position) ?? textsOf((node.repost ?? node).row).cursor,
-        key,
+        key: position,
         node,
         repostedBy,
       });

@@ -48,6 +48,7 @@ function defineTie(
     ],
     states: ['none', 'reply'],
     counted: REPLYING,
+    sharedRowsOf: (post) => [`${tables.index} ${post}`],
     changes: [postCreated, postDeleted],
     payloads: {
       linkIn({ kind, userId, data }) {

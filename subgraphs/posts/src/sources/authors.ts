@@ -12,6 +12,16 @@ export type Entries = Batch<PostKey, PostKey>;
 /** The lengths of the runs that are kept in memory. Passing over echoes needs longer ones. */
 const [SHORT_RUN, LONG_RUN, RUN_OF_ECHOES] = [4, 40, 100];
 
+/** The place of the first id that is lower than `bound`. For a first page that is the start. */
+function firstBelow(ids: BigInt64Array, bound: bigint): number {
+  let [low, high] = [0, ids.length];
+  for (let middle = 0; low < high; middle = (low + high) >> 1) {
+    if ((ids[middle] as bigint) < bound) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
 class Newest {
   /** Newest first. */
   readonly keys: PostKey[] = [];
@@ -57,14 +67,17 @@ class Newest {
       const run = runs[index];
       if (!run) continue;
       const { authorId, ids, originals } = run;
-      for (let at = 0, id; (id = ids[at]) !== undefined && id >= lowId; at++) {
+      for (let at = firstBelow(ids, below.id); at < ids.length; at++) {
+        const id = ids[at] as bigint;
+        if (id < lowId) break;
         const original = isEcho && originals[at];
-        if (id >= below.id || (original && isEcho(original, id, authorId))) continue;
+        if (original && isEcho(original, id, authorId)) continue;
         this.#add({ id, authorId });
         lowId = this.cutoff.id;
       }
-      const lastId = ids[depth - 1];
-      if (lastId !== undefined) full.push(lastId < below.id ? { id: lastId, authorId } : below);
+      if (ids.length < depth) continue;
+      const lastId = ids[depth - 1] as bigint;
+      full.push(lastId < below.id ? { id: lastId, authorId } : below);
     }
     this.open = full.filter(({ id }) => id > lowId);
   }

@@ -9,7 +9,7 @@ import { WANTED_TYPES, wantedValues, type Wanted } from './range.ts';
 
 export interface Run {
   authorId: bigint;
-  ids: bigint[];
+  ids: BigInt64Array;
   /** For each repost, the `keyText` of its original. These are not in the index, so they are read only to pass over echoes. */
   originals: (string | undefined)[];
 }
@@ -61,21 +61,22 @@ const reads = new Map<string, Read<Row>>();
 export async function readRuns(db: Database, authorIds: readonly bigint[], wanted: Wanted): Promise<Run[]> {
   const [narrowing, withOriginals] = [narrowingOf(wanted.filter), wanted.isEcho !== undefined];
   const read = once(reads, `${narrowing} ${withOriginals}`, () => defineRunRead(narrowing, withOriginals));
-  const runs = new Map<bigint, Run>();
+  // Where Citus plans the read itself, each entry is a row.
+  const entriesOf = new Map<bigint, string[]>();
+  for (const { authorId, entries } of await read(db, wantedValues(wanted, { authorIds: [...authorIds] })))
+    if (entries !== '') entriesOf.set(authorId, (entriesOf.get(authorId) ?? []).concat(entries.split(',')));
   // Very many reposts may have one original, and then they share its text. It is made anew, since a slice compares slowly.
   const texts = new Map<string, string>();
-  for (const { authorId, entries } of await read(db, wantedValues(wanted, { authorIds: [...authorIds] }))) {
-    if (entries === '') continue;
-    const run = runs.get(authorId) ?? { authorId, ids: [], originals: [] };
-    runs.set(authorId, run);
-    for (const entry of entries.split(',')) {
+  return Array.from(entriesOf, ([authorId, entries]) => {
+    const run: Run = { authorId, ids: new BigInt64Array(entries.length), originals: [] };
+    for (const [at, entry] of entries.entries()) {
       const [id = '', original] = withOriginals ? entry.split(' ') : [entry];
-      run.ids.push(BigInt(id));
+      run.ids[at] = BigInt(id);
       if (withOriginals)
         run.originals.push(original && once(texts, original, () => keyText(keyInText(original))));
     }
-  }
-  return [...runs.values()];
+    return run;
+  });
 }
 
 const topRuns = new Map<string, SharedRows<bigint, Run>>();

@@ -1,7 +1,8 @@
 // Whole sets of ids. Each comes as one string, which costs a tenth of a row for each id.
-import { defineOwnRead, defineRead, perRequest, type Platform, type Read } from '@fanline/platform';
+import { defineOwnRead, defineRead, FREE_PROBES, perRequest, type Platform } from '@fanline/platform';
 import { viewerOf } from '../accounts/caller.ts';
 import { FOLLOWING } from '../visibility/states.ts';
+import { roughFollowingCount } from './counts.ts';
 
 type Ids = { ids: string | null };
 
@@ -9,25 +10,20 @@ const types = { userId: 'bigint', now: 'timestamptz', limit: 'bigint' };
 
 const IDS = `SELECT string_agg(other_id::text, ',') AS ids FROM`;
 
-const defineOwnIds = (name: string, where: string): Read<Ids> =>
-  defineRead({
-    name,
-    types,
-    text: `${IDS} relationships WHERE user_id = :userId AND ${where}`,
-    ofEach: true,
-    mostCalls: 1,
-  });
 // The follows come from an index alone, which has no mutes.
-const readFollowed = defineOwnIds('read-followed-ids', `state = ${FOLLOWING}`);
-const readFewFollowed = defineOwnRead<string>({
-  name: 'read-few-followed-ids',
+const FOLLOWED = { types, text: `${IDS} relationships WHERE user_id = :userId AND state = ${FOLLOWING}` };
+const readFollowed = defineRead<Ids>({ name: 'read-followed-ids', ofEach: true, mostCalls: 1, ...FOLLOWED });
+const readFewFollowed = defineOwnRead<string>({ name: 'read-few-followed-ids', ...FOLLOWED });
+
+/** Any further muted accounts are left to the rules. */
+const MOST_MUTED = 5000;
+
+const readMuted = defineOwnRead<string>({
+  name: 'read-muted-ids',
   types,
-  text: `${IDS} relationships WHERE user_id = :userId AND state = ${FOLLOWING}`,
+  text: `${IDS} (SELECT other_id FROM relationships WHERE user_id = :userId AND muted_at IS NOT NULL
+    AND (muted_until IS NULL OR muted_until > :now) LIMIT ${MOST_MUTED}) AS muted`,
 });
-const readMuted = defineOwnIds(
-  'read-muted-ids',
-  'muted_at IS NOT NULL AND (muted_until IS NULL OR muted_until > :now)',
-);
 
 const readLatest = defineOwnRead<string>({
   name: 'read-latest-unmuted-ids',
@@ -63,8 +59,10 @@ export const followedByCaller = perRequest(async (context): Promise<bigint[]> =>
 
 export async function unmutedFollowedIds(platform: Platform, userId: bigint): Promise<bigint[]> {
   const [followed, muted] = await Promise.all([
-    followedIds(platform, userId),
-    readMuted(platform.db, { userId, now: new Date() }).then((rows) => new Set(split(rows).map(BigInt))),
+    roughFollowingCount(platform, userId).then((count) =>
+      (count > FREE_PROBES ? followedIds : fewFollowedIds)(platform, userId),
+    ),
+    readMuted(platform.db, { userId, now: new Date() }).then((ids) => new Set(ids?.split(',').map(BigInt))),
   ]);
   return muted.size > 0 ? followed.filter((id) => !muted.has(id)) : followed;
 }
