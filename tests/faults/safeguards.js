@@ -49,7 +49,7 @@ export const SAFEGUARDS = [
     ['the transactions that were running', 'read-journal.ts', '`{${running}}`', "'{}'", 'although'],
     ['the read from xmax', 'read-journal.ts', "[, from = '',", "[from = '', ,", 'again'],
     ['the limit on changes', 'read-journal.ts', 'changed.length > MOST_CHANGES', 'false', 'missed'],
-    ['the wait for the upgrade', 'read-journal.ts', 'EXISTS (SELECT FROM ${FINISHED})', 'true', 'upgrade'],
+    ['the wait for the upgrade', 'reader.ts', 'if (!this.#isUpgraded)', 'if (false)', 'upgrade'],
     ['the origin of the journal', 'read-journal.ts', ", pg_relation_filenode('journal')", '', 'restore'],
     ['the end of restored entries', 'read-journal.ts', ' AND tx < ${NEXT_TRANSACTION_SQL}', '', 'restore'],
     [
@@ -60,7 +60,7 @@ export const SAFEGUARDS = [
       'overtaken',
     ],
     ['the discarding of a load after emptying', 'memory.ts', 'cells.clear()', 'void cells', 'emptied'],
-    ['the life of a kept row', 'memory.ts', ' && cell.usedUntil > this.now', '', 'hand'],
+    ['the life of a kept row', 'memory.ts', 'LIFE_SECONDS = 300', 'LIFE_SECONDS = 3000', 'hand'],
     [
       'the emptying after a pause',
       'reader.ts',

@@ -4,7 +4,8 @@ import { pruneJournal } from '../../platform/src/memory/prune.ts';
 import { startApp, useApp } from '../support/app.ts';
 import { CITUS_URL, runOnNode } from '../support/citus.ts';
 import { holdStatement } from '../support/held.ts';
-import { hold } from '../support/locks.ts';
+import { until } from '../support/launch.ts';
+import { countWaiting, hold } from '../support/locks.ts';
 import { keptPost, LOADED, untilKept } from './kept.ts';
 
 const app = useApp({ LOG_LEVEL: 'silent' }, { split: false });
@@ -71,11 +72,18 @@ test('a change by hand shows after five minutes, or at once with an entry for ev
 
 test('nothing is kept until the upgrade is finished, since the previous release writes no journal', async () => {
   const own = await startApp({}, { split: false });
-  const { read, edit } = await keptPost(own);
   await own.pool.query('DELETE FROM finished_upgrades WHERE release = 3');
+  const author = await own.signUp('author');
+  const post = await author.post('old');
+  const read = async () => (await author.viewPost(post)).text;
   expect([await read(), await read()]).toEqual(['old', 'old']);
-  await own.pool.query(edit);
+  await own.pool.query(`UPDATE posts SET text = 'new'`);
   expect(await read()).toBe('new');
+  const finish = await hold(own, 'LOCK TABLE finished_upgrades');
+  await finish.client.query('INSERT INTO finished_upgrades (release) VALUES (3)');
+  await until(async () => (await read()) === 'new' && (await countWaiting(own)) > 0);
+  await finish.release();
+  await until(async () => (await own.growth(LOADED, read)) > 0);
 });
 
 test('a restore empties the memory, and entries from the future drop nothing', async () => {

@@ -41,7 +41,7 @@ export async function publish({ bus }: Platform, pointers: Pointer[]): Promise<v
   await Promise.all(sent);
 }
 
-/** The other lanes have long work, which a worker takes one batch at a time. */
+/** Only these lanes' rows are handed to the process's own worker. The others have long work, which is taken one batch at a time. */
 const SHORT_LANES: Lane[] = ['graph', 'posts'];
 
 const idleWorkerOf = oncePer((_platform: Platform) => new EventEmitter());

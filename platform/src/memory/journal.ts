@@ -6,7 +6,7 @@ export type RowName = `${string} ${string}`;
 
 export const EVERYTHING = '*';
 
-// A restored entry may have this transaction's number.
+// A restored entry may have this transaction's number. The entry then stands for everything.
 export const insertEntrySql = (keys: string): string =>
   `INSERT INTO journal (keys) VALUES (${keys}) ON CONFLICT (tx) DO UPDATE SET keys = DEFAULT`;
 

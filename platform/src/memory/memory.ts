@@ -40,7 +40,7 @@ export class Memory {
   readonly #kept: LRUCache<Cell, Cell>;
   readonly #watches = new Watches();
   /** In whole seconds, and of the latest read of the journal, which spares each use of a row a look at the clock. */
-  now = 0;
+  #now = 0;
   /** Rows so far. */
   asked = 0;
   loaded = 0;
@@ -56,6 +56,18 @@ export class Memory {
     return this.#kept.calculatedSize;
   }
 
+  /** Lets the rows go that have lived their time, so that erased text does not stay in the process. */
+  passTime(): void {
+    const now = Math.floor(performance.now() / 1000);
+    if (now === this.#now) return;
+    this.#now = now;
+    for (
+      let oldest;
+      (oldest = this.#kept.rvalues().next().value as Cell | undefined) && oldest.usedUntil <= now;
+    )
+      this.#kept.delete(oldest);
+  }
+
   newShelf(topic: string): Shelf {
     const shelf = { topic, cells: new Map() };
     this.#shelves.set(topic, [...(this.#shelves.get(topic) ?? []), shelf]);
@@ -67,7 +79,7 @@ export class Memory {
     this.asked += keys.length;
     return keys.map((key) => {
       const cell = cells.get(key);
-      return cell && cell.usedUntil > this.now ? cell.value : undefined;
+      return cell && cell.usedUntil > this.#now ? cell.value : undefined;
     });
   }
 
@@ -93,7 +105,7 @@ export class Memory {
     if (known && known.value === undefined) return known;
     if (known) this.#kept.delete(known);
     if (!this.mayKeep(shelf.topic, key)) return null;
-    const cell = { shelf, key, value: undefined, usedUntil: this.now + LIFE_SECONDS };
+    const cell = { shelf, key, value: undefined, usedUntil: this.#now + LIFE_SECONDS };
     shelf.cells.set(key, cell);
     return cell;
   }

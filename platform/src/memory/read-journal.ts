@@ -2,7 +2,6 @@
 import type { Database } from '../postgres/database.ts';
 import { MAX_ID } from '../postgres/ids.ts';
 import { defineOwnRead } from '../postgres/own-reads.ts';
-import { FINISHED } from '../postgres/upgrade.ts';
 import { EVERYTHING } from './journal.ts';
 
 /** With more changes than this since its last read, a process empties its memory. */
@@ -29,7 +28,7 @@ export function unendedAt({ snapshot }: Place): { from: string; running: string 
 }
 
 interface Reading extends Place {
-  /** False while the previous release, which writes no journal, may be serving; and on a standby, whose snapshots list nothing. */
+  /** False on a standby, whose snapshots do not list the running transactions. */
   isWhole: boolean;
   changed: string | null;
 }
@@ -39,7 +38,7 @@ const readEntries = defineOwnRead<Reading>(
   {
     name: 'read-journal',
     types: { from: 'bigint', running: 'bigint[]' },
-    text: `SELECT reading FROM (SELECT ${PLACE_SQL}, EXISTS (SELECT FROM ${FINISHED}) AND NOT pg_is_in_recovery() AS "isWhole",
+    text: `SELECT reading FROM (SELECT ${PLACE_SQL}, NOT pg_is_in_recovery() AS "isWhole",
       (SELECT string_agg(key, E'\\n') FROM (SELECT unnest(keys) AS key FROM (
         SELECT keys FROM journal WHERE tx >= :from AND tx < ${NEXT_TRANSACTION_SQL}
         UNION ALL SELECT keys FROM journal WHERE tx = ANY(:running)

@@ -2,6 +2,7 @@
 // it sees every change that had been answered by then. With Postgres down, nothing is served.
 import { isOutage } from '../errors/outage.ts';
 import type { Platform } from '../platform.ts';
+import { isUpgradeFinished } from '../postgres/upgrade.ts';
 import { gathered, inThisTurn } from '../process/batch.ts';
 import { EVERYTHING } from './journal.ts';
 import { Memory } from './memory.ts';
@@ -17,6 +18,9 @@ export class JournalReader {
   /** Unset while nothing may be kept. */
   #place?: Place;
   #lostConnections = 0;
+  /** Release 2 writes no journal, so nothing is kept until it is shut out. Unset until the first answer. */
+  #isUpgraded?: boolean;
+  #nextAskAt = 0;
   /** The read that has not been sent yet. */
   #next?: Promise<Memory | null>;
   /** Set while Citus's coordinator does not answer. One read at a time then tries it, and no query waits for that. */
@@ -48,7 +52,7 @@ export class JournalReader {
     if (!primary.isPlain && isWhole) this.#unsettled.add(dropped ?? [EVERYTHING]);
     [this.#place, this.#down] = [isWhole ? place : undefined, undefined];
     this.#lostConnections = primary.lostConnections;
-    this.memory.now = Math.floor(performance.now() / 1000);
+    this.memory.passTime();
     return isWhole ? this.memory : null;
   }
 
@@ -72,8 +76,20 @@ export class JournalReader {
     return (this.#next ??= this.#read());
   }
 
+  /** Only the first queries wait for the answer, since the finish of an upgrade locks the table that has it. */
+  async #ifUpgraded(): Promise<Memory | null> {
+    const isFirst = this.#isUpgraded === undefined;
+    if (!isFirst && performance.now() < this.#nextAskAt) return null;
+    this.#nextAskAt = performance.now() + 1000;
+    const asking = isUpgradeFinished(this.platform)
+      .catch(() => false)
+      .then((isFinished) => (this.#isUpgraded ||= isFinished));
+    return isFirst && (await asking) ? this.catchUp() : null;
+  }
+
   /** The memory, once it has no row that was changed before this call. Null if it cannot be used. */
   catchUp(): Promise<Memory | null> {
+    if (!this.#isUpgraded) return this.#ifUpgraded();
     const down = this.#down;
     if (!down) return this.#readInThisTurn();
     if (!down.isTrying) this.#readInThisTurn().catch(() => (down.isTrying = false));

@@ -1,5 +1,5 @@
-// A shared row is the same for every reader, as a post or a count is. Queries take it from the process's memory. Writes and
-// background work never do.
+// A shared row is the same for every reader, as a post or a count is. Queries take it from the process's memory. A write
+// never decides by it.
 import { perRequest, type Context } from '../graphql/context.ts';
 import type { Loader } from '../graphql/loader.ts';
 import { upToDate, type Platform } from '../platform.ts';
@@ -12,7 +12,7 @@ import { JournalReader } from './reader.ts';
 import type { Watch } from './watch.ts';
 
 export interface SharedRows<Id, Value> extends Loader<Id, Value> {
-  /** Every write that adds, changes or deletes a row must put this in the journal. */
+  /** A write that adds, changes or deletes a row must put this in the journal, unless the row is hidden for good already. */
   nameOf(key: Id): RowName;
 }
 

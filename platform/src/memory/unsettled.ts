@@ -1,4 +1,4 @@
-// Citus commits a transaction on the coordinator, where its journal entry is, before it does on the worker nodes. A row that is
+// Citus may commit a transaction on the coordinator, where its journal entry is, before it does on the worker nodes. A row that is
 // loaded in between is the old one. So a changed row is not kept until the worker nodes have committed too.
 import type { Platform } from '../platform.ts';
 import type { Statement } from '../postgres/statement.ts';
@@ -14,7 +14,7 @@ const readPrepared: Statement<{ success: boolean; result: string }> = {
 };
 
 /**
- * A transaction whose entry can be read has been prepared on all its nodes. So it has committed on them once all those
+ * A transaction whose entry can be read has been prepared or committed on all its nodes. So it has committed on them once all those
  * that were prepared at some later moment have gone.
  */
 export class Unsettled {

@@ -53,7 +53,8 @@ export class Watches {
       },
     };
     // While an import is unsettled no row may be kept, and then an account's own rows may be from before it too.
-    if (mayKeep('', '')) all.add(watch);
+    const mayKeepAnyRow = mayKeep('no topic', '');
+    if (mayKeepAnyRow) all.add(watch);
     return watch;
   }
 

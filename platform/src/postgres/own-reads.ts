@@ -19,12 +19,17 @@ interface Calls {
   resolvers: ((answer: unknown) => void)[];
 }
 
-let parts = 0;
+const parts: Part[] = [];
+
+/** Each connection keeps a plan for each set of parts that has met in a turn. Any further set is sent as that of all parts. */
+const MOST_SETS = 64;
 const statements = new Map<number, Statement<{ answers: unknown[][] }>>();
+
+const bitsOf = (some: Part[]): number => some.reduce((sum, { bit }) => sum + bit, 0);
 
 /** Each part's parameters are lists with an item for each call, and it gives a list of answers in that order. */
 function statementFor(chosen: Part[]): Statement<{ answers: unknown[][] }> {
-  const bits = chosen.reduce((sum, { bit }) => sum + bit, 0);
+  const bits = bitsOf(chosen);
   let statement = statements.get(bits);
   if (statement) return statement;
   let parameters = 0;
@@ -39,13 +44,19 @@ function statementFor(chosen: Part[]): Statement<{ answers: unknown[][] }> {
 }
 
 async function send(db: Database, turn: Map<Part, Calls>): Promise<void> {
-  const chosen = [...turn].toSorted(([a], [b]) => a.bit - b.bit);
+  const called = parts.filter((part) => turn.has(part));
+  const chosen = statements.size < MOST_SETS || statements.has(bitsOf(called)) ? called : [...parts];
   const values: string[] = [];
-  for (const [, { columns }] of chosen) for (const texts of columns) values.push(`{"${texts.join('","')}"}`);
-  const asked = db.lookUp(statementFor(chosen.map(([part]) => part)), ...values);
+  for (const part of chosen)
+    values.push(
+      ...(turn.get(part)?.columns.map((texts) => `{"${texts.join('","')}"}`) ?? part.types.map(() => '{}')),
+    );
+  const asked = db.lookUp(statementFor(chosen), ...values);
   const rows = await asked.catch(() => null);
-  for (const [index, [, { resolvers }]] of chosen.entries())
-    for (const [at, resolve] of resolvers.entries()) resolve(rows ? rows[0]?.answers[index]?.[at] : asked);
+  // After a failure, each caller gets the rejected promise.
+  for (const [index, part] of chosen.entries())
+    for (const [at, resolve] of turn.get(part)?.resolvers.entries() ?? [])
+      resolve(rows ? rows[0]?.answers[index]?.[at] : asked);
 }
 
 const waitingOf = oncePer((_db: Database) => ({ turn: new Map<Part, Calls>() }));
@@ -59,12 +70,13 @@ export function defineOwnRead<Answer>(
   elsewhere?: 'coordinator',
 ): OwnRead<Answer> {
   const part: Part = {
-    bit: 2 ** parts++,
+    bit: 2 ** parts.length,
     ...numbered({ name, types, text: `SELECT to_json((${text})) AS answer`, ofEach: true }),
   };
   const onCitus: Part['statement'] = elsewhere
     ? { name, text: part.statement.text, isUnsharded: true }
     : part.statement;
+  parts.push(part);
   return (db, byName) => {
     const values = part.valuesIn(byName) as Value[];
     if (!db.isPlain)

@@ -7,8 +7,7 @@ import type { Transaction } from './database.ts';
 import { RELEASE } from './release.ts';
 import type { Statement } from './statement.ts';
 
-/** Ends a SELECT that gives a row once the previous release is shut out. */
-export const FINISHED = `finished_upgrades WHERE release = ${RELEASE}`;
+const FINISHED = `finished_upgrades WHERE release = ${RELEASE}`;
 const readFinished: Statement<object> = { name: 'read-finished-upgrade', text: `SELECT FROM ${FINISHED}` };
 
 // A finish cannot be undone, so a process asks only until the answer is yes.

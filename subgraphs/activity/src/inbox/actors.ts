@@ -117,7 +117,7 @@ export async function readGroups(
       (scan) => scan.after && scan.shown.length < wanted && scan.lookedAt < MOST_LOOKED_AT,
     );
   }
-  // Once one of a scan's hidden actors has left, it comes to one more. The target's count tells a watch of that.
+  // A scan that stopped among hidden actors would reach a new actor if one of those left. So the count is loaded, for the watch to hold it.
   const cutShort = context.watch ? all.filter(({ after, shown }) => after && shown.length === 0) : [];
   await Promise.all(cutShort.map(({ association, target }) => loadCount(association, context, target)));
   return { actors: ofEach.map(actorsIn), hidden: all.reduce((sum, { hidden }) => sum + hidden, 0) };

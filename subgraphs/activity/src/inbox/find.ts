@@ -80,7 +80,7 @@ interface Wanted {
   actors: number;
 }
 
-/** Hidden rows count against the budget even if they are remembered, so every read and every process stops at the same place. */
+/** Hidden rows count against the budget even if they are remembered, though a remembered stretch is always passed over whole. */
 export async function findItems(
   context: Context,
   listing: Listing,

@@ -7,7 +7,7 @@ import type { PostKey } from '@fanline/posts';
 import { FOLLOWING } from '@fanline/users';
 
 /** With up to this many pulled authors active, each is looked up among the reader's follows; with more, the other way round. */
-export const FEW_PULLED = 256;
+const FEW_PULLED = 256;
 
 const readLatest: Statement<PostKey> = {
   name: 'read-latest-pulled',

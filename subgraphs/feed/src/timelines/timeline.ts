@@ -69,10 +69,6 @@ export function unpack(bytes: Buffer): PostKey[] {
   return keys;
 }
 
-/** The entry at a zero-based place, if there are that many. */
-export const entryNumber = (entries: Buffer, index: number): PostKey | undefined =>
-  index * ENTRY_BYTES < entries.length ? entryAt(entries, index * ENTRY_BYTES) : undefined;
-
 const groupOf = (readerId: string): number => Number(readerId.slice(-12)) % CLUSTER_GROUPS;
 
 export const timelineKey = ({ STORE_PREFIX, REDIS_CLUSTER }: Config, readerId: bigint | string): string =>

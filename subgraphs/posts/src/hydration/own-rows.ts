@@ -70,11 +70,16 @@ export function defineOwnRows<Row extends object>(
     rowsOn(post, await readStretch(context, userId, rangeOf([post.id]))) ?? null;
 
   // Each field that selects facts has a context of its own.
-  const aheadIn = perRequest(() => new Map<Context, { userId: bigint; stretch: Promise<Stretch<Row>> }>());
+  const aheadIn = perRequest(
+    () => new Map<Context, { userId: bigint; ids: IdRange; stretch: Promise<Stretch<Row>> }>(),
+  );
 
   function readAhead(context: Context, userId: bigint, ids: IdRange): Promise<unknown> {
+    const last = aheadIn(context).get(context);
+    if (last?.userId === userId && last.ids.lowId <= ids.lowId && last.ids.highId >= ids.highId)
+      return last.stretch;
     const stretch = readStretch(context, userId, ids);
-    aheadIn(context).set(context, { userId, stretch });
+    aheadIn(context).set(context, { userId, ids, stretch });
     return stretch;
   }
 

@@ -6,6 +6,7 @@ import { loadAccount } from '@fanline/users';
 import { keyInText, keyText, type PostKey } from '../hydration/key.ts';
 import { readLivePost } from '../hydration/post.ts';
 import { lockAccount } from '../posts/count.ts';
+import { changesOf } from '../sources/runs.ts';
 import { markIndexed, reactionAdded, reactionRemoved, repostCreated, repostDeleted } from './events.ts';
 
 export const MARKED = 1;
@@ -56,6 +57,8 @@ export function removeMarks({ db }: Platform, links: Link[]): Promise<void> {
     type Removed = Link & { entryId: bigint | null };
     const removed = await deleteLinks<Removed>(MARKS, tx, 'forward', links, ['entry_id AS "entryId"']);
     const entries = removed.flatMap(({ actor, entryId }) => (entryId === null ? [] : [[actor, entryId]]));
+    for (const { actor, entryId: id } of removed)
+      if (id !== null) tx.changes(...changesOf({ id, authorId: BigInt(actor) }));
     if (entries.length > 0) await tx.query(deleteEntries, ...toColumns(entries));
     await removeFromIndex(MARKS, tx, links);
   });

@@ -21,7 +21,7 @@ function toWords(written: string): Words {
   return { text: toSearched(spelt), boundaries: Uint8Array.from([...spaced, ...joined]) };
 }
 
-// Requests share the posts that the process has cached, so most texts are read once.
+// Requests share the rows that the process has in memory, so most texts are read once.
 const searchedTextOf = oncePer(({ text }: Post) => toSearched(spell(text)));
 const wordsOf = oncePer(({ text }: Post) => toWords(withoutLinkPaths(text)));
 const wordsAndPathsOf = oncePer(({ text }: Post) => toWords(text));

@@ -60,6 +60,6 @@ export const NO_MUTED_WORD: Rule = {
     if (!matches) return true;
     // A hidden post does not count, or muting a word would tell whether that post has it.
     const quoted = ifVisible(QUOTED.of(post), viewer);
-    return !matches(post) && !(quoted && matches(quoted));
+    return !matches(post.row) && !(quoted && matches(quoted.row));
   },
 };

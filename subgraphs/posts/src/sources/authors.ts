@@ -110,7 +110,7 @@ export async function newestKeys(context: Context, authorIds: bigint[], wanted: 
       depth,
     );
   }
-  // Only echoes can leave an author open. The entries are then complete only down to where that author's run has ended.
+  // Echoes, or posts that came between two runs, can leave an author open. The entries are then complete only down to where that author's run has ended.
   const [stop] = newestFirst(newest.open);
   const candidates = stop ? newest.keys.filter((key) => !isNewer(stop, key)) : newest.keys;
   return { candidates, next: candidates[limit - 1] ?? stop ?? null };
