@@ -17,7 +17,7 @@ export const WORK = {
 
 /** Past this much work an operation goes on in rounds, even if its caller is not heavy. */
 const LARGE_MS = 15;
-/** An operation is refused once it has waited this long behind its caller's earlier ones. */
+/** An operation is refused if it is still behind its caller's earlier ones after this long. */
 export const LONGEST_WAIT_MS = 1500;
 
 /** Ends an operation before its work is done. */
@@ -41,7 +41,7 @@ export class Meter {
   /** For each open request, whether its client has gone. A subgraph that runs apart gets several for one operation. */
   readonly watchers: (() => boolean)[] = [];
   readonly #since = performance.now();
-  #servedAt = this.#since;
+  #inRoundsSince?: number;
   #work = 0;
   /** The part of `#work` that its steps have named beforehand, and the part that the share has been charged. */
   #foreseen = 0;
@@ -135,21 +135,19 @@ export class Meter {
 
   /** As `step`, and in a round whatever the caller has done so far. */
   inRound<Result>(share: Share, work: number, run: () => Promise<Result>): Promise<Result> {
-    const queuedAt = performance.now();
+    const queuedAt = (this.#inRoundsSince ??= performance.now());
     return new Promise((resolve, reject) =>
       share.enqueue({
         since: this.#since,
         // If its steps have cost more than they named, so will this one.
         work: () => work * Math.max(1, this.#work / (this.#foreseen || Infinity)),
-        leaves: (now) => {
-          if (now - Math.max(queuedAt, this.#servedAt) > LONGEST_WAIT_MS)
-            this.stopped ??= new Stopped('crowded');
+        leaves: (now, isBehind) => {
+          if (isBehind && now - queuedAt > LONGEST_WAIT_MS) this.stopped ??= new Stopped('crowded');
           const stopped = this.stop(now);
           if (stopped) reject(stopped);
           return stopped !== undefined;
         },
         run: () => {
-          this.#servedAt = performance.now();
           return Promise.resolve()
             .then(() => this.#run(work, run))
             .then(resolve, reject);

@@ -24,8 +24,8 @@ export interface Step {
   /** When its operation began. */
   since: number;
   work(): number;
-  /** True if it has given up, and must not run. */
-  leaves(now: number): boolean;
+  /** True if it has given up, and must not run. `isBehind` tells whether an older operation of the caller has steps left. */
+  leaves(now: number, isBehind: boolean): boolean;
   /** Never rejects. */
   run(): Promise<unknown>;
 }
@@ -125,11 +125,13 @@ export class Share {
   /** The oldest operation comes first, and no later one while its steps are overdue. So few are half done and hold rows in memory. */
   async #startRound(): Promise<void> {
     const now = performance.now();
-    this.#waiting = this.#waiting.filter((step) => !step.leaves(now)).toSorted((a, b) => a.since - b.since);
+    const begun = Array.from(this.#running.keys(), ({ since }) => since);
+    this.#waiting.sort((a, b) => a.since - b.since);
+    const oldest = Math.min(this.#waiting[0]?.since ?? Infinity, ...begun);
+    this.#waiting = this.#waiting.filter((step) => !step.leaves(now, step.since > oldest));
     // Rest that was owed while nobody else was here is not made up for later.
     this.#restsUntil = now;
-    const latest =
-      this.#running.size > 0 ? Math.max(...Array.from(this.#running.keys(), ({ since }) => since)) : Infinity;
+    const latest = begun.length > 0 ? Math.max(...begun) : Infinity;
     const most = this.shares.hasCompany(this) ? ROUND_MS : ROUND_ALONE_MS;
     for (let work = 0; work === 0 || performance.now() - now < most;) {
       const [step] = this.#waiting;
