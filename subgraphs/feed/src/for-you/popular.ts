@@ -1,5 +1,5 @@
 // The candidates that are the same for all readers. Their rows serve only for ranking; a page reads its posts afresh.
-import { backgroundContext, oncePer, queryContext, type Platform } from '@fanline/platform';
+import { backgroundContext, oncePer, queryContext, slicesOf, type Platform } from '@fanline/platform';
 import { checkEntries, FOR_EVERYONE, loadEngagement, mostMarked, newestPublic, ofPost } from '@fanline/posts';
 import type { PostKey, Reading, VisiblePost } from '@fanline/posts';
 import { LRUCache } from 'lru-cache';
@@ -30,7 +30,8 @@ async function readPool(platform: Platform): Promise<Pool> {
       (count > OF_EACH_AUTHOR ? surplus : first).set(ofPost(entry.node), entry.node);
     }
   };
-  await take(await mostMarked(platform, DAYS, MOST_POSTS));
+  for (const keys of slicesOf(await mostMarked(platform, DAYS, MOST_POSTS), 100))
+    if (first.size < MOST_POSTS) await take(keys);
   // A young app has few reactions, and its new accounts still need a page.
   const newest = first.size < MOST_POSTS ? await newestPublic(platform, MOST_POSTS, OF_EACH_AUTHOR) : null;
   await take(newest?.keys ?? []);
