@@ -5,7 +5,7 @@ import type { ServerProcess } from '../../cli/src/local/server-process.ts';
 import { createCitusDatabase, offersCitus, runOnNode, startCitusNodes } from '../../tests/support/citus.ts';
 import { cpuMs } from '../cpu.ts';
 import { addFollows, ranks } from '../data.ts';
-import { atRate, keepBusy, refusals, type Operation } from '../load.ts';
+import { atRate, keepBusy, percentRefused, type Operation } from '../load.ts';
 import { readingCold, readingUnseen } from '../pages.ts';
 import { REAL_PAGE } from '../real-page.ts';
 import { addRichPosts } from '../rich-data.ts';
@@ -151,14 +151,17 @@ export const citusSoak = withCluster(async (scene, nodes) => {
       await pause((1000 * size.soakSeconds) / SOAK.samples);
       largest.push(Math.max(...(await backendSizes(nodes, `soak_${shards}`))));
     }
-    const refused = refusals(await load).length;
+    const refused = percentRefused(await load);
     // A backend takes some minutes to meet every statement on every shard.
     const [whole, firstHalf] = [Math.max(...largest), Math.max(...largest.slice(0, SOAK.samples / 2))];
     report.add(
       `The largest backend's private memory on ${shards} shards, through ${size.soakSeconds.toLocaleString('en')} s of mixed load`,
-      `${largest.map(() => '#').join(', ')} MB; ${SOAK.perSecond} requests a second, ${refused} refused`,
-      largest,
-      { words: `flat, and under ${MOST_MB} MB`, isMet: whole < Math.min(MOST_MB, 1.1 * firstHalf) },
+      `${largest.map(() => '#').join(', ')} MB; ${SOAK.perSecond} requests a second, #% refused`,
+      [...largest, refused],
+      {
+        words: `flat, under ${MOST_MB} MB, under 1% refused`,
+        isMet: whole < Math.min(MOST_MB, 1.1 * firstHalf) && refused < 1,
+      },
     );
     await side.fanline.stop();
   };
