@@ -24,6 +24,6 @@ export async function keptPost(app) {
     post,
     read,
     edit: `UPDATE posts SET text = 'new' WHERE author_id = ${author.rowId}`,
-    entry: `INSERT INTO journal (keys) VALUES ('{"post ${author.rowId}:${/\d+/.exec(post.id)}"}')`,
+    entry: `INSERT INTO journal (keys) VALUES ('{"post ${author.rowId}:${/\d+/.exec(post.id)[0]}"}')`,
   };
 }

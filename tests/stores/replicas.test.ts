@@ -77,7 +77,9 @@ describe('with a streaming replica', () => {
         queries.mockClear();
         expect(texts(await reader.feed())).toEqual(['first']);
         return [...onPrimary.mock.calls, ...queries.mock.calls].map(([{ name, text }]) =>
-          /^own-reads/.test(name) ? text.match(/(?<=FROM )(journal|relationships|muted_words)/)[0] : name,
+          name?.startsWith('own-reads')
+            ? text.match(/(?<=FROM )(journal|relationships|muted_words)/)[0]
+            : name,
         );
       })
       .toEqual(['read-primary-position', 'journal']);

@@ -1,4 +1,4 @@
-import { onTestFinished, vi } from 'vitest';
+import { onTestFinished } from 'vitest';
 
 /**
  * Holds back a service's next statement that matches: `before` it is sent, or `after` Postgres has answered. It returns once
@@ -9,14 +9,15 @@ export async function holdStatement({ platform: { db } }, pattern, when, start) 
   let release;
   const released = new Promise((resolve) => (release = resolve));
   const isHeld = new Promise((resolve) => {
-    const spy = vi.spyOn(db, 'lookUp').mockImplementation(async (statement, ...values) => {
+    async function holding(statement, ...values) {
       if (!pattern.test(statement.text)) return lookUp(statement, ...values);
-      spy.mockRestore();
+      delete db.lookUp;
       const rows = when === 'after' ? await lookUp(statement, ...values) : null;
       resolve();
       await released;
       return rows ?? lookUp(statement, ...values);
-    });
+    }
+    db.lookUp = holding;
   });
   onTestFinished(release);
   const answer = start();

@@ -2,7 +2,7 @@
 // Shared rows tell most of that beforehand, so one round can read it all. What this misses is only read later.
 import type { Context } from '@fanline/platform';
 import { loadStandings } from '@fanline/users';
-import type { IdRange, Need } from './facts.ts';
+import type { Need } from './facts.ts';
 import { keyOf, type PostKey } from './key.ts';
 import { loadRows } from './load.ts';
 import { rangeOf } from './own-rows.ts';
