@@ -167,7 +167,9 @@ describe.runIf(!CITUS_URL && !process.env.TEST_REPLICA)('on one server', () => {
     await app.pool.query(edit);
     const { db } = app.services.gateway.platform;
     const lookUp = db.lookUp.bind(db);
-    onTestFinished(() => void delete db.lookUp);
+    onTestFinished(() => {
+      delete db.lookUp;
+    });
     db.lookUp = async (statement, ...values) => {
       const rows = await lookUp(statement, ...values);
       if (/FROM journal/.test(statement.text)) rows[0].answers[0][0].atMs += 300_000;
