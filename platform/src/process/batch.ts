@@ -61,7 +61,9 @@ export async function loadLacking<Item, Value>(
   load: (lacking: Item[]) => Promise<Value[]>,
 ): Promise<Value[]> {
   const values = items.map(atHand);
-  const lacking = items.filter((_item, at) => values[at] === undefined);
-  const loaded = (lacking.length > 0 ? await load(lacking) : []).values();
-  return values.map((value) => (value === undefined ? (loaded.next().value as Value) : value));
+  if (!values.includes(undefined)) return values as Value[];
+  const loaded = await load(items.filter((_item, at) => values[at] === undefined));
+  if (loaded.length === items.length) return loaded;
+  let next = 0;
+  return values.map((value) => (value === undefined ? (loaded[next++] as Value) : value));
 }

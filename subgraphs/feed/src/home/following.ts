@@ -1,7 +1,7 @@
 // The home feed's source of followed accounts. A window of the reader's timeline has the pushed entries of a stretch of time.
 // The reader's own entries and the pulled authors' join them. Where the timeline cannot answer, the newest entries of every
 // followed account are merged instead.
-import { sizedRead, RedisOutage, Refusal, reportRefusal, type Context } from '@fanline/platform';
+import { batchOf, sizedRead, RedisOutage, Refusal, reportRefusal, type Context } from '@fanline/platform';
 import {
   isNewer,
   keyText,
@@ -78,10 +78,9 @@ async function withPulled(
     wanted,
     readerId,
   );
-  return merge(
-    [{ candidates: rows.filter((_row, at) => isHeard(pulledIds.length + at)), next: null }, pulled],
-    limit,
-  );
+  const heard = rows.filter((_row, at) => isHeard(pulledIds.length + at));
+  if (pulled.candidates.length === 0 && !pulled.next) return batchOf(heard.slice(0, limit), limit);
+  return merge([{ candidates: heard, next: null }, pulled], limit);
 }
 
 /** The wanted posts from the stretch of time that the next `size` entries of the timeline cover. */

@@ -9,6 +9,7 @@ import {
   defineRowLoader,
   defineTextKeyLoader,
   keptInMemory,
+  loadLacking,
   perRequestByKey,
   Prisma,
 } from '@fanline/platform';
@@ -60,15 +61,15 @@ const readAmong = defineOwnRead<string>({
 const withDates = (_field: string, value: unknown): unknown =>
   typeof value === 'string' ? new Date(value) : value;
 
-/** By the other account, a row or the read that will bring it. */
-type Known = Map<bigint, Standing | Promise<void>>;
+/** One account's rows that the request has read, by the other account. */
+type Known = Map<bigint, Standing>;
 
 const knownOnce = perRequestByKey<bigint, Known>();
 
 const knownOf = (context: Context, userId: bigint): Known =>
   knownOnce(context, userId, () => new Map([[userId, noRelationship(userId, userId)]]));
 
-/** One account's rows about a page's accounts, each once in a request. Nobody has one about themselves, and a null has none. */
+/** One account's rows about a page's accounts. Nobody has one about themselves, and a null has none. */
 export async function loadStandings(
   context: Context,
   userId: bigint | null,
@@ -76,11 +77,12 @@ export async function loadStandings(
 ): Promise<Standing[]> {
   if (userId === null) return Array<Standing>(otherIds.length).fill(noRelationship(0n, 0n));
   const known = knownOf(context, userId);
-  const lacking = [...new Set(otherIds.filter((id) => !known.has(id)))];
-  if (lacking.length > 0) {
-    const reading = readAmong(context.platform.db, { userId, otherIds: lacking }).then((rows) => {
+  return loadLacking(
+    otherIds,
+    (id) => known.get(id),
+    async (lacking) => {
+      const rows = await readAmong(context.platform.db, { userId, otherIds: lacking });
       const [none, follow] = [known.get(userId) as Standing, followOf(userId)];
-      for (const id of lacking) known.set(id, none);
       for (const row of rows?.split(';') ?? []) {
         const end = row.indexOf(' ');
         if (end < 0) known.set(BigInt(row), follow);
@@ -90,17 +92,9 @@ export async function loadStandings(
             ...(JSON.parse(row.slice(end), withDates) as object),
           });
       }
-    });
-    for (const id of lacking) known.set(id, reading);
-    await reading;
-  }
-  const standings: Standing[] = [];
-  for (const id of otherIds) {
-    let standing = known.get(id);
-    if (standing instanceof Promise) standing = (await standing, known.get(id));
-    standings.push(standing as Standing);
-  }
-  return standings;
+      return lacking.map((id) => known.get(id) ?? (known.set(id, none), none));
+    },
+  );
 }
 
 const readAlikeTowards = defineRead<Omit<Standing, 'userId'> & { userIds: string }>({
