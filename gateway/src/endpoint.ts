@@ -1,6 +1,16 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { HeaderMap, type ApolloServer, type HTTPGraphQLHead } from '@apollo/server';
-import { Budget, logCounted, messageOf, Meter, newRequest, SIGNED_OUT, WORK } from '@fanline/platform';
+import {
+  Budget,
+  Busy,
+  logCounted,
+  messageOf,
+  Meter,
+  newRequest,
+  pause,
+  SIGNED_OUT,
+  WORK,
+} from '@fanline/platform';
 import type { Authenticate, Caller, Credentials, Request, Runtime } from '@fanline/platform';
 import { OperationTypeNode, type GraphQLFormattedError } from 'graphql';
 import { LRUCache } from 'lru-cache';
@@ -32,7 +42,11 @@ interface Via extends Pick<Hosted, 'transport' | 'checkKind'> {
 export interface Answer {
   result: Result | Results;
   head: HTTPGraphQLHead;
+  isMutation: boolean;
 }
+
+/** As far as can be told without parsing. A persisted query has no text. */
+const mayBeMutation = ({ query }: Params): boolean => !query || /\bmutation\b/.test(query);
 
 /** One GraphQL schema with its limits. Every transport and every notice runs its operations through `run`. */
 export class Endpoint {
@@ -41,6 +55,7 @@ export class Endpoint {
   /** The factor on the limits of a document. */
   readonly headroom: number;
   #host!: ApolloServer<Hosted>;
+  #hasStopped = false;
   /** In a subgraph that runs apart, the budgets of the operations that gateways have lately fetched for. */
   readonly #budgets = new LRUCache<string, Budget>({ max: 20_000 });
 
@@ -66,8 +81,11 @@ export class Endpoint {
     return this;
   }
 
-  stop(): Promise<void> {
-    return this.#host.stop();
+  /** An operation whose client has gone holds no connection open, and still needs the stores to end. */
+  async stop(): Promise<void> {
+    while (!this.admission.isIdle) await pause(10);
+    this.#hasStopped = true;
+    await this.#host.stop();
   }
 
   get isPublic(): boolean {
@@ -90,9 +108,11 @@ export class Endpoint {
     const { config, log, tracer } = this.runtime;
     const fromGateway = (name: string): string | undefined =>
       this.isPublic ? undefined : headers[name]?.toString().slice(0, 36);
-    const client = clientOf(caller, fromGateway(SHARE_HEADER) ?? address);
+    const gatewayShare = fromGateway(SHARE_HEADER);
+    // A subgraph sees only its gateway's address, which all signed-out callers have in common.
+    const client = clientOf(caller, this.isPublic ? address : gatewayShare);
     await this.admission.countRequest(client);
-    const share = this.admission.shareOf(caller, client);
+    const share = this.admission.shareOf(caller, client, gatewayShare);
     const budgetId = fromGateway(BUDGET_HEADER);
     const budget =
       (budgetId && this.#budgets.get(budgetId)) || new Budget(new Meter(share, config.OPERATION_TIMEOUT_MS));
@@ -122,19 +142,22 @@ export class Endpoint {
     const progress: Hosted['progress'] = {};
     // The time includes the wait for a turn, which is most of what a client feels when the server is busy.
     const stopTimer = gatewayMetrics(this.runtime).duration.startTimer();
-    const {
-      share,
-      isGone,
-      budget: { meter },
-    } = request;
+    const { meter } = request.budget;
+    const mayWrite = mayBeMutation(params);
+    // The backend may write in bulk for one account, so its writes do not add up to a heavy caller.
+    if (mayWrite && request.caller.isService) request.share = meter.share = this.admission.newShare();
+    const { share, isGone } = request;
+    const isMutation = (): boolean => progress.operation?.definition.operation === OperationTypeNode.MUTATION;
     meter.watchers.push(isGone);
     let leave: (() => void) | undefined;
     try {
+      if (this.#hasStopped) throw new Busy('the process is stopping');
       if (transport !== 'notice') {
         progress.label = 'refused';
         leave = this.admission.enter(share);
-        // It waits before any work is done for it. A subgraph must not refuse the second write of a mutation that its gateway has let in.
-        if (share.isBehind && this.isPublic) await meter.inRound(share, WORK.batch, () => Promise.resolve());
+        // It waits before any work is done for it. A round can refuse it, so a mutation waits outside the rounds.
+        if (share.isBehind && this.isPublic)
+          await (mayWrite ? share.restInLine() : meter.inRound(share, WORK.batch, () => Promise.resolve()));
         share.chargeUntilIdle();
         progress.label = undefined;
       }
@@ -148,13 +171,21 @@ export class Endpoint {
       request.loaded.clear();
       if (body.kind !== 'single') throw new Error('A plugin has answered in several parts');
       const { errors, data } = body.singleResult;
-      if (progress.stream && !errors) return { result: progress.stream, head: http };
+      if (progress.stream && !errors) return { result: progress.stream, head: http, isMutation: false };
       void progress.stream?.return?.();
-      return { result: { errors, data, extensions: body.singleResult.extensions }, head: http };
+      return {
+        result: { errors, data, extensions: body.singleResult.extensions },
+        head: http,
+        isMutation: isMutation(),
+      };
     } catch (error) {
       void progress.stream?.return?.();
       const result = this.failure(error, request);
-      return { result, head: { status: statusOf(result.errors[0]), headers: new HeaderMap() } };
+      return {
+        result,
+        head: { status: statusOf(result.errors[0]), headers: new HeaderMap() },
+        isMutation: isMutation(),
+      };
     } finally {
       leave?.();
       meter.watchers.splice(meter.watchers.indexOf(isGone), 1);

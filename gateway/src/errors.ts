@@ -79,9 +79,11 @@ export function formatError(runtime: Runtime, log: Runtime['log'], error: unknow
   const node = known?.nodes?.[0];
   if (node?.kind === Kind.VARIABLE_DEFINITION && extensions.code === 'BAD_USER_INPUT')
     extensions.field = node.variable.name.value;
-  gatewayMetrics(runtime).errors.inc({
-    code: COUNTED_CODES.has(extensions.code) ? String(extensions.code) : 'OTHER',
-  });
+  // An alert watches this count, and must not fire for what one client does. Stopped operations have a count of their own.
+  if (extensions.stopped !== 'gone' && extensions.stopped !== 'crowded')
+    gatewayMetrics(runtime).errors.inc({
+      code: COUNTED_CODES.has(extensions.code) ? String(extensions.code) : 'OTHER',
+    });
   return { ...safe, extensions };
 }
 

@@ -16,7 +16,7 @@ import type { Executor, HostRequest, Operation, Params, Result, Results } from '
 import type { Stages } from './host/apollo-server.ts';
 import { checkAccess } from './limits/access.ts';
 import type { Admission } from './limits/admission.ts';
-import { checkAnswer } from './limits/answer.ts';
+import { chargeAnswer, isTooLarge, tooLarge } from './limits/answer.ts';
 import { checkCost } from './limits/cost.ts';
 import { checkDocument } from './limits/document.ts';
 import { gatewayMetrics } from './metrics.ts';
@@ -114,6 +114,9 @@ export class EndpointStages implements Stages<Hosted> {
     checkVariables(schema, operation);
     progress.label = mainFieldOf(operation);
     checkAccess(this.runtime.config, caller, operation);
+    // Its answer cannot be refused, so a client that is already past the limit is refused before the writes.
+    if (definition.operation === OperationTypeNode.MUTATION)
+      this.endpoint.admission.unreadMb.check(contextValue.client, 0);
     checkCost(
       schema,
       this.executor.leftOut(),
@@ -150,20 +153,19 @@ export class EndpointStages implements Stages<Hosted> {
   async #execute(operation: Operation, request: Request, hosted?: HostRequest): Promise<ExecutionResult> {
     const { errors, data } = await this.executor.execute(operation, request, hosted);
     const { meter } = request.budget;
-    try {
-      // Each list that was cut off has the same error. A mutation's answer is kept, since it says what was written.
-      if (
-        meter.stopped &&
-        this.endpoint.isPublic &&
-        operation.definition.operation === OperationTypeNode.QUERY
-      )
-        throw meter.stopped;
-      checkAnswer(data, meter, this.runtime.config.MAX_ANSWER_MB);
-    } catch (refusal) {
-      return { errors: [new Shown(formatError(this.runtime, request.log, refusal))], data: null };
-    }
+    const { MAX_ANSWER_MB } = this.runtime.config;
+    const isMutation = operation.definition.operation === OperationTypeNode.MUTATION;
     const show = (error: GraphQLError): Shown =>
       new Shown(formatError(this.runtime, request.log, error), error.originalError);
+    // Each list that was cut off has the same error. A mutation's answer is kept, since it says what was written.
+    if (meter.stopped && this.endpoint.isPublic && !isMutation)
+      return { errors: [show(meter.stopped)], data: null };
+    if (!chargeAnswer(data, meter, MAX_ANSWER_MB) || (isMutation && errors?.some(isTooLarge))) {
+      const failedWrites = errors?.filter(
+        (error) => isMutation && error.path?.length === 1 && !isTooLarge(error),
+      );
+      return { errors: [tooLarge(MAX_ANSWER_MB, isMutation), ...(failedWrites ?? [])].map(show), data: null };
+    }
     return { errors: errors && inOrderOf(data, errors.map(show)), data };
   }
 

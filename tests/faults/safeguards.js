@@ -296,7 +296,13 @@ export const SAFEGUARDS = [
     '> Infinity)',
     'tests/gateway/stopping -t query.stops',
   ],
-  ['no stop inside a write', METER, 'if (this.#writes > 0) return undefined;', '', 'tests/unit/admission'],
+  [
+    'no stop inside a write',
+    METER,
+    'if (this.#unstoppable > 0) return undefined;',
+    '',
+    'tests/unit/admission',
+  ],
   [
     'the budget of an operation',
     'platform/src/graphql/budget.ts',

@@ -179,7 +179,7 @@ test('the steps of a write neither wait nor stop, and those after it do', async 
   const meter = new Meter(heavy('greedy'));
   meter.watchers.push(() => true);
   const step = vi.fn(async () => {});
-  const writing = meter.write(() => meter.step(1, step));
+  const writing = meter.withoutStopping(() => meter.step(1, step));
   expect(step).toHaveBeenCalledOnce();
   expect([await outcomeOf(writing), await outcomeOf(meter.step(1, step))]).toEqual(['served', 'gone']);
 });

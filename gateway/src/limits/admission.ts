@@ -17,13 +17,22 @@ class Quota {
     private readonly what: string,
   ) {}
 
+  /** Refuses the client unless it has room for `count` more places. */
+  check(client: string | null, count: number): void {
+    if (client !== null && (this.#held.get(client) ?? 0) + count > this.most)
+      throw new Refusal('LIMIT_EXCEEDED', `At most ${this.most} ${this.what} may be open at once`);
+  }
+
   /** Takes places for the client, and returns the function that frees them. */
   take(client: string | null, count = 1): () => void {
+    this.check(client, count);
+    return this.takeAnyway(client, count);
+  }
+
+  /** As `take`, even past the limit. */
+  takeAnyway(client: string | null, count: number): () => void {
     if (client === null) return () => {};
-    const held = this.#held.get(client) ?? 0;
-    if (held + count > this.most)
-      throw new Refusal('LIMIT_EXCEEDED', `At most ${this.most} ${this.what} may be open at once`);
-    this.#held.set(client, held + count);
+    this.#held.set(client, (this.#held.get(client) ?? 0) + count);
     return () => {
       const left = (this.#held.get(client) ?? count) - count;
       if (left === 0) this.#held.delete(client);
@@ -32,9 +41,12 @@ class Quota {
   }
 }
 
-/** Whom a limit is counted for: the account, else the address. The app's own backend has no limits of this kind. */
-export const clientOf = (caller: Caller, address: string): string | null =>
-  caller.isService ? null : caller.subject === null ? `a:${address}` : `s:${caller.subject}`;
+/** Whom requests and quotas are counted for: the account, else the address if it is known. The app's backend is exempt from both. */
+export function clientOf({ isService, subject }: Caller, address: string | undefined): string | null {
+  if (isService) return null;
+  if (subject !== null) return `s:${subject}`;
+  return address ? `a:${address}` : null;
+}
 
 /** The limits on each client. Every process counts for itself, so that a request costs no store call before it is admitted. */
 export class Admission {
@@ -68,9 +80,18 @@ export class Admission {
     if (this.#requests && client !== null) await consume(this.#requests, client, 'requests');
   }
 
-  /** The backend has a share for each account that it acts for. */
-  shareOf({ subject }: Caller, client: string | null): Share {
-    return this.#shares.of(client ?? (subject === null ? null : `s:${subject}`));
+  /** The backend has a share for each account that it acts for, apart from the account's own. A subgraph splits it as its gateway does. */
+  shareOf({ subject }: Caller, client: string | null, gatewayShare = ''): Share {
+    return this.#shares.of(client ?? (subject === null ? null : `b:${gatewayShare}:${subject}`));
+  }
+
+  /** For an operation that is counted by itself. */
+  newShare(): Share {
+    return this.#shares.of(null);
+  }
+
+  get isIdle(): boolean {
+    return this.#inFlight === 0;
   }
 
   /** Gives the function to call when the operation has ended. A caller may hold only as many places as it leaves free. */

@@ -1,11 +1,26 @@
-import { WORK, type Meter } from '@fanline/platform';
+import { Refusal, WORK, type Meter } from '@fanline/platform';
 import { overLimit } from './document.ts';
 
 /** What a key or a value is taken to add to the JSON, besides the text in it. */
 const PER_VALUE = 4;
 
-/** Charges for writing the data as JSON, or refuses it. Aliases can repeat a long text so often that this would take seconds. */
-export function checkAnswer(data: unknown, meter: Meter, mostMb: number): void {
+const TOO_LARGE = 'An answer may have at most';
+
+/** A mutation's client must not take this for a refusal to write, or it would write twice. */
+export const tooLarge = (mostMb: number, isMutation: boolean): Refusal =>
+  isMutation
+    ? new Refusal(
+        'LIMIT_EXCEEDED',
+        `${TOO_LARGE} ${mostMb} MB. The mutation's writes were made, so do not send it again`,
+        { writesMade: true },
+      )
+    : overLimit(`${TOO_LARGE} ${mostMb} MB; ask for smaller pages or fewer fields`);
+
+/** Whether a subgraph in another process has refused its part of an answer for its size. */
+export const isTooLarge = ({ message }: Error): boolean => message.startsWith(TOO_LARGE);
+
+/** Charges for writing the data as JSON. False if it is too large: aliases can repeat a text so often that writing takes seconds. */
+export function chargeAnswer(data: unknown, meter: Meter, mostMb: number): boolean {
   const most = mostMb * 1e6;
   let size = 0;
   const add = (value: unknown): void => {
@@ -21,6 +36,5 @@ export function checkAnswer(data: unknown, meter: Meter, mostMb: number): void {
   };
   add(data);
   meter.charge(Math.min(size, most) * WORK.character);
-  if (size > most)
-    throw overLimit(`An answer may have at most ${mostMb} MB; ask for smaller pages or fewer fields`);
+  return size <= most;
 }

@@ -88,8 +88,9 @@ export function guardReferences(added: Source, sdl: string, posts: Source): Pick
     memoMethod: (query) => markReferences(schema, query),
   });
   return {
-    async execute({ query, variables, isForMutation, isTraced }, request) {
-      const result = await added.execute({ query: marked.memo(query), variables, isTraced }, request);
+    async execute(fetch, request) {
+      const { query, variables, isForMutation } = fetch;
+      const result = await added.execute({ ...fetch, query: marked.memo(query) }, request);
       const references = [
         ...referencesIn(result.data ?? {}),
         ...(isForMutation ? accountsAskedAbout(variables, result) : []),

@@ -30,16 +30,17 @@ const answerTypeFor = ({ headers }: FastifyRequest): string => answerTypes.memo(
 const LONG_TEXT = 64 * 1024;
 const UNREAD_MS = 30_000;
 
-/** Counts a long answer against its client until that has read it, or refuses it. */
+/** Counts a long answer against its client until that has read it. Past the limit it is refused, unless it says what was written. */
 export function holdUntilRead(
   endpoint: Endpoint,
   { client }: AdmittedRequest,
   { raw, request }: FastifyReply,
-  text: string,
+  { text, isMutation }: { text: string; isMutation: boolean },
 ): string {
   const { socket } = request;
   if (text.length < LONG_TEXT || socket.destroyed) return text;
-  const release = endpoint.admission.unreadMb.take(client, Math.ceil(text.length / 1e6));
+  const [{ unreadMb }, mb] = [endpoint.admission, Math.ceil(text.length / 1e6)];
+  const release = isMutation ? unreadMb.takeAnyway(client, mb) : unreadMb.take(client, mb);
   // An answer that waits behind another on its connection is not told when that closes.
   const end = (): void => {
     raw.off('finish', end);
@@ -92,13 +93,14 @@ export async function answerOverHttp(
     throw new BadRequest('Accept must allow application/json or application/graphql-response+json', 406);
   const params = paramsOf(request, (part, fault) => new BadRequest(`${part} ${fault}`));
   const { method, headers } = request;
-  const { result, head } = await endpoint.run(params, context, {
+  const { result, head, isMutation } = await endpoint.run(params, context, {
     transport: 'http',
     method,
     headers,
     checkKind: (kind) => checkKind(method, kind),
   });
-  return send(reply, result as Result, head, holdUntilRead(endpoint, context, reply, JSON.stringify(result)));
+  const text = holdUntilRead(endpoint, context, reply, { text: JSON.stringify(result), isMutation });
+  return send(reply, result as Result, head, text);
 }
 
 /** Gives whatever is refused before it reaches the endpoint the shape of a GraphQL result, and a fitting status. */

@@ -28,13 +28,17 @@ export async function answerOverSse(
     isWrongMethod = isGet && kind === OperationTypeNode.MUTATION;
     if (isWrongMethod) throw badInput('query', 'must be a query or a subscription in a GET request');
   };
-  const { result: results, head } = await endpoint.run(params, context, {
+  const {
+    result: results,
+    head,
+    isMutation,
+  } = await endpoint.run(params, context, {
     transport: 'sse',
     headers: request.headers,
     checkKind,
   });
   if (isWrongMethod) return send(reply, results as Result, head);
-  if (!isStream(results)) holdUntilRead(endpoint, context, reply, noticeText(results));
+  if (!isStream(results)) holdUntilRead(endpoint, context, reply, { text: noticeText(results), isMutation });
   const response = reply.hijack().raw;
   response.writeHead(200, {
     ...(reply.getHeaders() as OutgoingHttpHeaders),

@@ -8,7 +8,7 @@ const CODES =
 const ADAPTER_KINDS = /^(DatabaseNotReachable|ConnectionClosed|SocketTimeout|TooManyConnections)$/;
 // The `pg` package gives these no code.
 const PG_MESSAGES =
-  /Connection terminated|timeout exceeded when trying to connect|is not queryable|^timeout expired|Query read timeout/;
+  /Connection terminated|timeout exceeded when trying to connect|is not queryable|^timeout expired|Query read timeout|pool after calling end/;
 
 interface DriverError {
   code?: unknown;

@@ -24,7 +24,8 @@ interface Work {
   left: NewRow[];
 }
 
-const FEW = 4;
+/** Once a worker has handled this many of its own rows, it records them before it takes more. */
+const MOST_UNRECORDED = 4;
 
 const UNKNOWN = 'This worker has no handler for the event; is it an older release?';
 
@@ -165,14 +166,13 @@ async function workOnOwnRows(
   first: OutboxRow[],
 ): Promise<void> {
   const batch: Work[] = [];
-  for (let rows = first; rows.length > 0; rows = batch.length < FEW ? takeWaitingRows(platform, lane) : [])
-    batch.push(
-      ...(await runSubscribers(
-        platform,
-        byKind,
-        rows.map((row) => ({ ageMs: 0, ...row })),
-      )),
-    );
+  let rows = first;
+  while (rows.length > 0) {
+    const fresh = rows.map((row) => ({ ageMs: 0, ...row }));
+    batch.push(...(await runSubscribers(platform, byKind, fresh)));
+    if (batch.length >= MOST_UNRECORDED) break;
+    rows = takeWaitingRows(platform, lane);
+  }
   await record(platform, batch);
 }
 

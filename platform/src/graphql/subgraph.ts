@@ -39,7 +39,7 @@ const asWrite =
   (mutate: Resolver): Resolver =>
   async (source, args, context, info) => {
     try {
-      return await context.budget.meter.write(() => mutate(source, args, context, info));
+      return await context.budget.meter.withoutStopping(() => mutate(source, args, context, info));
     } finally {
       context.loaded.clear();
     }

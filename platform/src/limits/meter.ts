@@ -30,6 +30,7 @@ export class Stopped extends Busy {
         crowded: 'one caller asks for too much',
       }[why],
     );
+    this.extensions.stopped = why;
     if (why === 'timeout') this.message = 'The operation took too long; send it again, or ask for less';
   }
 }
@@ -46,13 +47,14 @@ export class Meter {
   /** The part of `#work` that its steps have named beforehand, and the part that the share has been charged. */
   #foreseen = 0;
   #charged = 0;
-  #writes = 0;
+  /** How many calls of `withoutStopping` are running. */
+  #unstoppable = 0;
   /** The time that `map` has taken since it last let others run. */
   #unbroken = 0;
   #break?: Promise<void>;
 
   constructor(
-    readonly share?: Share,
+    public share?: Share,
     private readonly timeoutMs = Infinity,
   ) {}
 
@@ -70,28 +72,28 @@ export class Meter {
 
   /** Whether it has used so much of its time that a list had better give what it has. */
   get isLate(): boolean {
-    return this.#writes === 0 && performance.now() - this.#since > this.timeoutMs / 2;
+    return this.#unstoppable === 0 && performance.now() - this.#since > this.timeoutMs / 2;
   }
 
   get mustRest(): boolean {
-    return this.#writes === 0 && !this.stopped && Number(this.share?.restMs) >= 1;
+    return this.#unstoppable === 0 && !this.stopped && Number(this.share?.restMs) >= 1;
   }
 
   /** Why the operation must not go on, if it must not. */
   stop(now = performance.now()): Stopped | undefined {
-    if (this.#writes > 0) return undefined;
+    if (this.#unstoppable > 0) return undefined;
     if (this.watchers.some((isGone) => isGone())) this.stopped ??= new Stopped('gone');
     if (now - this.#since > this.timeoutMs) this.stopped ??= new Stopped('timeout');
     return this.stopped;
   }
 
-  /** A write is never stopped and never waits for a round, so it is not left half done and holds no lock for long. */
-  async write<Result>(mutate: () => Result): Promise<Awaited<Result>> {
-    this.#writes++;
+  /** The work is never stopped and never waits for a round. So a write is not left half done, and holds no lock for long. */
+  async withoutStopping<Result>(work: () => Result): Promise<Awaited<Result>> {
+    this.#unstoppable++;
     try {
-      return await mutate();
+      return await work();
     } finally {
-      this.#writes--;
+      this.#unstoppable--;
     }
   }
 
@@ -100,7 +102,7 @@ export class Meter {
     const { share } = this;
     const stopped = this.stop();
     if (stopped) return Promise.reject(stopped);
-    if (share && this.#writes === 0 && (share.isHeavy || this.#work > LARGE_MS))
+    if (share && this.#unstoppable === 0 && (share.isHeavy || this.#work > LARGE_MS))
       return this.inRound(share, work, run);
     return this.#run(work, run);
   }
@@ -128,7 +130,7 @@ export class Meter {
 
   async #takeBreak(): Promise<void> {
     this.charge(this.#unbroken);
-    await (this.#writes === 0 ? this.share?.rest() : undefined);
+    await (this.#unstoppable === 0 ? this.share?.rest() : undefined);
     this.#unbroken = 0;
     this.#break = undefined;
   }

@@ -39,6 +39,7 @@ export class Share {
   #restsUntil = 0;
   #waiting: Step[] = [];
   readonly #running = new Map<Step, Promise<unknown>>();
+  #line = Promise.resolve();
   #isServing = false;
   #isTiming = false;
   #id?: string;
@@ -100,6 +101,11 @@ export class Share {
   /** Lets others run, for at least one turn of the event loop. */
   rest(): Promise<void> {
     return this.restMs >= 1 ? pause(this.restMs) : setImmediate();
+  }
+
+  /** As `rest`, one at a time. It slows down work that must not be refused, and does not put it behind the caller's rounds. */
+  restInLine(): Promise<void> {
+    return (this.#line = this.#line.then(() => this.rest()));
   }
 
   enqueue(step: Step): void {

@@ -20,7 +20,7 @@ export const resolvers: Resolvers = {
   // It cannot be null, so stopping it would leave out the mutations that follow.
   InboxState: {
     unreadInboxCount: ({ userId }, _args, context) =>
-      context.budget.meter.write(() => countUnread(context, userId)),
+      context.budget.meter.withoutStopping(() => countUnread(context, userId)),
   },
   InboxItem: {
     id: ({ topic, key }) => publicItemId(topic.ownerId, key),

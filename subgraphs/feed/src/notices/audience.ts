@@ -82,7 +82,7 @@ async function runRounds(platform: Platform, waiting: Check[]): Promise<void> {
     await new Promise(setImmediate);
     const checks = waiting.slice(0, CHECKS_IN_A_ROUND);
     await runRound(platform, checks).catch((err: unknown) => {
-      platform.log.error({ err }, 'could not check notices');
+      if (!platform.db.isClosed) platform.log.error({ err }, 'could not check notices');
       for (const check of checks) check.reject(missedNotices());
     });
     waiting.splice(0, checks.length);
