@@ -23,12 +23,13 @@ const parts: Part[] = [];
 
 /** Each connection keeps a plan for each set of parts that has met in a turn. Any further set is sent as that of all parts. */
 const MOST_SETS = 64;
-const statements = new Map<number, Statement<{ answers: unknown[][] }>>();
+type Combined = Statement<{ answers: unknown[][] }>;
+const statementsOf = oncePer((_primary: Database) => new Map<number, Combined>());
 
 const bitsOf = (some: Part[]): number => some.reduce((sum, { bit }) => sum + bit, 0);
 
 /** Each part's parameters are lists with an item for each call, and it gives a list of answers in that order. */
-function statementFor(chosen: Part[]): Statement<{ answers: unknown[][] }> {
+function statementFor(chosen: Part[], statements: Map<number, Combined>): Combined {
   const bits = bitsOf(chosen);
   let statement = statements.get(bits);
   if (statement) return statement;
@@ -44,6 +45,7 @@ function statementFor(chosen: Part[]): Statement<{ answers: unknown[][] }> {
 }
 
 async function send(db: Database, turn: Map<Part, Calls>): Promise<void> {
+  const statements = statementsOf(db.primary);
   const called = parts.filter((part) => turn.has(part));
   const chosen = statements.size < MOST_SETS || statements.has(bitsOf(called)) ? called : [...parts];
   const values: string[] = [];
@@ -51,7 +53,7 @@ async function send(db: Database, turn: Map<Part, Calls>): Promise<void> {
     values.push(
       ...(turn.get(part)?.columns.map((texts) => `{"${texts.join('","')}"}`) ?? part.types.map(() => '{}')),
     );
-  const asked = db.lookUp(statementFor(chosen), ...values);
+  const asked = db.lookUp(statementFor(chosen, statements), ...values);
   const rows = await asked.catch(() => null);
   // After a failure, each caller gets the rejected promise.
   for (const [index, part] of chosen.entries())
