@@ -52,6 +52,7 @@ export {
 } from './accounts/bulk-create.ts';
 export {
   isLiveSql,
+  likelyCallerId,
   noAccount,
   ofCaller,
   requireAccount,

@@ -16,7 +16,7 @@ import {
 import type { FilterArgs, FoundPosts, Need, PostKey, Range } from '@fanline/posts';
 import { requireAccount, viewerOf } from '@fanline/users';
 import { Counter } from 'prom-client';
-import type { HomeRead } from './following.ts';
+import { beginFirstWindow, type HomeRead } from './following.ts';
 import { homeOf } from './home.ts';
 import { toFeedPage, type FeedEdge, type FeedPage } from './page.ts';
 
@@ -39,8 +39,9 @@ export async function readFeed(
   wanted: number,
   { filter = WHOLE_FEED, withOwn = true, selected = [] as Need[] } = {},
 ): Promise<FoundPosts> {
+  const firstWindow = beginFirstWindow(context, before, { limit: wanted, filter });
   const { id } = await requireAccount(context);
-  const read: HomeRead = { withoutOwn: !withOwn };
+  const read: HomeRead = { withoutOwn: !withOwn, firstWindow };
   const list = listOfFeed(context, homeOf(id, filter, read), before, oldest);
   const found = await readPosts(context, list, wanted, selected);
   feedReads(context.platform).inc({ source: read.fallback ?? 'timeline' });

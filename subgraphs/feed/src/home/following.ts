@@ -14,7 +14,14 @@ import {
   selectedIn,
 } from '@fanline/posts';
 import type { Entries, FeedSource, PostKey, Rule, ShownRow, Wanted } from '@fanline/posts';
-import { FOLLOWING, isMuted, loadStandings, roughFollowingCount, unmutedFollowedIds } from '@fanline/users';
+import {
+  FOLLOWING,
+  isMuted,
+  likelyCallerId,
+  loadStandings,
+  roughFollowingCount,
+  unmutedFollowedIds,
+} from '@fanline/users';
 import { describeDelivery } from '../timelines/fan-out.ts';
 import { fillForRead } from '../timelines/fill.ts';
 import { isDeliveryLate } from '../timelines/lateness.ts';
@@ -31,8 +38,14 @@ export interface HomeRead {
   withEchoes?: boolean;
   /** All whom the reader follows and has not muted, if the caller has read those. No timeline is read then. */
   followedIds?: bigint[];
+  firstWindow?: EarlyWindow;
   /** Set once the timeline has been unable to answer. */
   fallback?: Fallback;
+}
+
+interface EarlyWindow {
+  readerId: bigint;
+  window: Promise<Window | null>;
 }
 
 interface Reader {
@@ -115,12 +128,13 @@ async function readFromTimeline(
   reader: Reader,
   wanted: Wanted,
   size: number,
+  begun?: Promise<Window | null>,
 ): Promise<Entries | Fallback> {
   const { platform } = context;
   if (await isDeliveryLate(platform)) return 'late';
   try {
     const { before } = wanted.range;
-    const window = await readTimeline(platform, reader.readerId, before, size);
+    const window = await (begun ?? readTimeline(platform, reader.readerId, before, size));
     const result = await readWindow(context, reader, wanted, size, window);
     if (result !== 'miss') return result;
     const filled = await fillForRead(context, reader.readerId);
@@ -153,8 +167,27 @@ async function readAllFollowed(
  * The sizes of the windows that one read tries, in entries. Timelines hold all kinds, so a feed of some kinds gets one wide
  * window, and those that are rare in it are left to Postgres.
  */
-const windowSizes = ({ limit, filter }: Wanted, pageSize: number): number[] =>
+const windowSizes = ({ limit, filter }: Omit<Wanted, 'range'>, pageSize: number): number[] =>
   filter.kinds ? [3 * limit] : [limit, 4 * limit, 10 * pageSize];
+
+/** Asks Redis for a read's first window while Postgres is still being asked who the caller is. */
+export function beginFirstWindow(
+  context: Context,
+  before: PostKey,
+  wanted: Omit<Wanted, 'range'>,
+): EarlyWindow | undefined {
+  const readerId = likelyCallerId(context);
+  if (readerId === undefined) return undefined;
+  const window = readTimeline(
+    context.platform,
+    readerId,
+    before,
+    windowSizes(wanted, wanted.limit)[0] as number,
+  );
+  // The read may turn out not to need it.
+  window.catch(() => {});
+  return { readerId, window };
+}
 
 /** The posts and reposts of the reader and of those whom the reader follows. It serves one read. */
 export function following(readerId: bigint, read: HomeRead): FeedSource {
@@ -163,10 +196,12 @@ export function following(readerId: bigint, read: HomeRead): FeedSource {
   let followed: Promise<bigint[]> | undefined;
 
   async function readNext(context: Context, wanted: Wanted): Promise<Entries | null> {
+    const begun =
+      windows === 0 && read.firstWindow?.readerId === readerId ? read.firstWindow.window : undefined;
     const size = windowSizes(wanted, (pageSize ||= wanted.limit))[windows++];
     const found =
       read.fallback ??
-      (size && !read.followedIds ? await readFromTimeline(context, reader, wanted, size) : 'short');
+      (size && !read.followedIds ? await readFromTimeline(context, reader, wanted, size, begun) : 'short');
     if (typeof found !== 'string') return found;
     read.fallback = found;
     const batch = await readAllFollowed(

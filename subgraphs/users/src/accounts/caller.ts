@@ -13,6 +13,10 @@ import { loadAccount, loadAccountByKey, readAccounts, subjectKey, type Account }
 // The account id of each recent subject. It changes only if the account is deleted, so every use checks for that.
 const accountIds = oncePer((_platform: Platform) => new LRUCache<string, bigint>({ max: 200_000 }));
 
+/** The caller's id when they last called. It is good only for starting a read early. */
+export const likelyCallerId = ({ caller: { subject }, platform }: Context): bigint | undefined =>
+  subject === null ? undefined : accountIds(platform).get(subject);
+
 export const callerAccount = perRequest(async (context): Promise<Account | null> => {
   const { subject } = context.caller;
   if (subject === null) return null;
