@@ -14,8 +14,9 @@ import {
 import type { Engagement, PostEdge, PostKey, PostList, VisiblePost } from '@fanline/posts';
 import { latestUnmutedIds } from '@fanline/users';
 import { homeOf } from '../home/home.ts';
+import type { Offer } from './offer.ts';
 import { forYouOf, type Pick } from './rules.ts';
-import { SOURCES, type Offer, type Reader, type Source } from './sources.ts';
+import { SOURCES, type Reader, type Source } from './sources.ts';
 
 const MOST_CANDIDATES = 500;
 const FROM_HOME = 300;

@@ -3,7 +3,7 @@ import { backgroundContext, oncePer, queryContext, slicesOf, type Platform } fro
 import { checkEntries, FOR_EVERYONE, loadEngagement, mostMarked, newestPublic, ofPost } from '@fanline/posts';
 import type { PostKey, Reading, VisiblePost } from '@fanline/posts';
 import { LRUCache } from 'lru-cache';
-import type { Offer } from './sources.ts';
+import type { Offer } from './offer.ts';
 
 const MOST_POSTS = 500;
 /** An author's further posts only fill what room is left, so that a reader who blocks one author still has a page. */

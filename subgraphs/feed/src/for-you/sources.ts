@@ -1,6 +1,7 @@
 // Where For you finds posts outside the home feed. A source only offers them, and `candidates.ts` checks each for the reader.
 import type { Context } from '@fanline/platform';
-import { latestReactions, type Engagement, type PostKey } from '@fanline/posts';
+import { latestReactions } from '@fanline/posts';
+import type { Offer } from './offer.ts';
 import { popularPosts } from './popular.ts';
 import type { Reason } from './rules.ts';
 
@@ -11,16 +12,6 @@ export interface Reader {
   id: bigint;
   /** The accounts that it has followed last, and has not muted. */
   latestFollowed: bigint[];
-}
-
-/** Readers share offers, so none may be changed. */
-export interface Offer {
-  /** The post's `keyText`. */
-  name: string;
-  /** Its key, or its row if the source has that. */
-  post: PostKey;
-  counts?: Engagement;
-  likerId?: bigint;
 }
 
 export interface Source {

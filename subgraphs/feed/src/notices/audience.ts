@@ -9,7 +9,14 @@ import {
   pause,
 } from '@fanline/platform';
 import type { Platform } from '@fanline/platform';
-import { checkForEach, postCursor, type PostEdge, type PostKey, type Reading } from '@fanline/posts';
+import {
+  checkForEach,
+  MUTED_WORDS,
+  postCursor,
+  type PostEdge,
+  type PostKey,
+  type Reading,
+} from '@fanline/posts';
 import { deletedAmong } from '@fanline/users';
 
 const CHECKS_IN_A_ROUND = 2000;
@@ -41,6 +48,7 @@ async function edgesFor(platform: Platform, checks: Check[]): Promise<Map<Check,
       context,
       own.map(({ home }) => home),
       key,
+      MUTED_WORDS,
     );
     let edge: PostEdge | undefined;
     for (const [at, node] of nodes.entries())

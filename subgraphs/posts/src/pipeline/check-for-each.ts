@@ -1,10 +1,9 @@
 // Checks one entry for many readers, as a notice needs it. `checkEntries` would cost each reader dozens of promises.
 import { oncePer, type Context } from '@fanline/platform';
 import { loadStandingsTowards, type Standing } from '@fanline/users';
-import type { HydratedPost } from '../hydration/facts.ts';
+import type { HydratedPost, Need } from '../hydration/facts.ts';
 import type { PostKey } from '../hydration/key.ts';
 import { forViewer, loadEntries } from '../hydration/load.ts';
-import { MUTED_WORDS } from '../muted-words/rule.ts';
 import { firstBroken, needsOf, type Rule } from '../policy/rule.ts';
 import { SEEING, type VisiblePost } from '../policy/seeing.ts';
 import type { Reading } from './check.ts';
@@ -31,18 +30,22 @@ const usualRulesOf = oncePer(({ rules = [] }: Reading) => [...SEEING, ...rules])
 
 const distinctNeedsOf = oncePer((rules: Rule[]) => [...new Set(needsOf(rules))]);
 
-/** For each reader, the post if it passes the policy and that reader's rules. Every reader has an account. */
+/**
+ * For each reader, the post if it passes the policy and that reader's rules. Every reader has an account.
+ * `ofAll` loads a fact for all the readers at once, which the rules would load for each.
+ */
 export async function checkForEach(
   context: Context,
   readings: Reading[],
   key: PostKey,
+  ofAll: Need,
 ): Promise<(VisiblePost | null)[]> {
   const copies = await loadCopies(
     context,
     readings.map(({ viewer }) => viewer.id as bigint),
     key,
   );
-  await MUTED_WORDS(context, copies);
+  await ofAll(context, copies);
   const checks = readings.map((reading, at) => ({ reading, post: copies[at] ?? null }));
   async function apply(rulesOf: (reading: Reading) => Rule[]): Promise<void> {
     const loads: Promise<unknown>[] = [];
