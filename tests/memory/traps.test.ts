@@ -88,6 +88,8 @@ test('nothing is kept until the upgrade is finished, since the previous release 
 
 test('a restore empties the memory, and entries from the future drop nothing', async () => {
   const { read, edit } = await keptPost(app);
+  // A worker would prune the entry.
+  await app.pauseWorkers();
   await app.pool.query(edit);
   await app.pool.query('TRUNCATE journal; INSERT INTO journal (tx) VALUES (1e15)');
   expect(await read()).toBe('new');
