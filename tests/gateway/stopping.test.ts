@@ -222,11 +222,15 @@ describe('the answer of a mutation', () => {
   test('is sent to a client that has all the unread answers that it may', async () => {
     const writer = await signInWordy('unread');
     const { hostname, port } = new URL(app.url);
-    const socket = connect(Number(port), hostname).pause();
-    onTestFinished(() => socket.destroy());
     const request = `GET /graphql?query=${encodeURIComponent(`{ me { ${texts(4)} } }`)} HTTP/1.1\r\nhost: test\r\nauthorization: ${writer.headers.authorization}\r\n\r\n`;
     const outcome = async () => (await writer.send(`{ me { ${texts(1)} } }`)).errors?.[0].extensions.code;
-    await expect.poll(() => (socket.write(request.repeat(5)), outcome())).toBe('LIMIT_EXCEEDED');
+    // Node stops reading a socket whose answers wait, so each try has a new one, with more than the system's buffers hold.
+    const askWithoutReading = () => {
+      const socket = connect(Number(port), hostname).pause();
+      onTestFinished(() => socket.destroy());
+      socket.write(request.repeat(25));
+    };
+    await expect.poll(() => (askWithoutReading(), outcome())).toBe('LIMIT_EXCEEDED');
     for (const transport of ['HTTP', ...STREAMS])
       expect(
         (await sendOver(transport, writer, write(1))).data.createPost.post.author.posts.edges,
