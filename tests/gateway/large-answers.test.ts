@@ -33,7 +33,7 @@ test('a client that reads none of its long answers gets no more of them, until i
   onTestFinished(() => socket.destroy());
   const request = `GET /graphql?query=${encodeURIComponent(texts(4))} HTTP/1.1\r\nhost: test\r\nauthorization: ${reader.headers.authorization}\r\n\r\n`;
   const outcome = async (client) => codeOf(await client.send(texts(1))) ?? 'served';
-  await expect.poll(() => (socket.write(request.repeat(15)), outcome(reader))).toBe('LIMIT_EXCEEDED');
+  await expect.poll(() => (socket.write(request.repeat(25)), outcome(reader))).toBe('LIMIT_EXCEEDED');
   expect(await outcome(other)).toBe('served');
   socket.destroy();
   await expect.poll(() => outcome(reader)).toBe('served');
