@@ -9,13 +9,14 @@ const aliases = (count, field) => Array.from({ length: count }, (_, at) => `a${a
 /** Each copy adds 0.2 MB to the answer. */
 const texts = (copies) =>
   `{ user(handle: "wordy") { posts(first: 100) { edges { node { ${aliases(copies, 'text')} } } } } }`;
+const NOW = Date.now();
 const codeOf = ({ errors }) => errors?.[0].extensions.code;
 
 beforeAll(() =>
   importRows(app.config, {
     posts: Array.from({ length: 100 }, (_, at) => ({
       author: 'wordy',
-      created_at: Date.now() - 1000 - at,
+      created_at: NOW - 1000 - at,
       text: 'x'.repeat(2000),
     })),
   }),

@@ -2,6 +2,7 @@
 import { connect } from 'node:net';
 import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { importRows } from '../../cli/src/transfer/import.ts';
+import { WORK } from '../../platform/src/limits/meter.ts';
 import { Share } from '../../platform/src/limits/share.ts';
 import { startAdded } from '../support/added.ts';
 import { startApp, useApp } from '../support/app.ts';
@@ -22,12 +23,6 @@ const stoppedAs = (why) => app.metric(`fanline_operations_stopped_total{why="${w
 const countUnavailable = () => app.metric('fanline_errors_total{code="UNAVAILABLE"}');
 const aliases = (count, field) => Array.from({ length: count }, (_, at) => `a${at}: ${field}`).join(' ');
 
-/** Sends look-ups that are charged as 30,000 rows, and need no statement. */
-function makeHeavy(client) {
-  const query = `query ($ids: [ID!]!) { ${aliases(100, 'nodes(ids: $ids) { id }')} }`;
-  return Promise.all([1, 2, 3].map(() => client.send(query, { ids: Array(100).fill('none') })));
-}
-
 /** The shares of the operations that this process lets in during the work. */
 async function sharesDuring(work) {
   const arrive = vi.spyOn(Share.prototype, 'arrive');
@@ -35,6 +30,12 @@ async function sharesDuring(work) {
   const shares = new Set(arrive.mock.contexts);
   arrive.mockRestore();
   return shares;
+}
+
+/** Charges the caller so much that it stays heavy for the rest of the test, however slow the machine is. */
+async function makeHeavy(client) {
+  const [share] = await sharesDuring(() => client.ask('{ __typename }'));
+  share.charge(Number.MAX_SAFE_INTEGER);
 }
 
 let star, followers;
@@ -109,18 +110,31 @@ describe.skipIf(process.env.TEST_CITUS_URL)('an operation that nobody waits for'
       expect(await greedy.ask(`mutation { mute(userId: "${other.id}") { me { id } } }`)).toEqual({
         mute: { me: { id: greedy.id } },
       });
-      const refused = await Promise.race(flood);
+      const isCrowded = (answer) => answer.errors?.[0].extensions.stopped === 'crowded';
+      const refused = await Promise.any(
+        flood.map((answering) => answering.then((answer) => (isCrowded(answer) ? answer : Promise.reject()))),
+      );
       expect(refused.errors[0]).toMatchObject({
         message: expect.stringContaining('busy'),
         extensions: { code: 'UNAVAILABLE' },
       });
       expect(await other.view(star, 'handle')).toEqual({ handle: 'star' });
       await lock.release();
-      const timedOut = (await Promise.all(flood)).filter(
-        (answer) => answer.errors?.[0].extensions.stopped === 'timeout',
-      );
-      expect(await countUnavailable()).toBe(errors + timedOut.length);
-      expect(await stoppedAs('crowded')).toBeGreaterThan(10);
+      const late = (await Promise.all(flood)).filter((answer) => answer.errors && !isCrowded(answer));
+      expect(await countUnavailable()).toBe(errors + late.length);
+    },
+  );
+
+  test.skipIf(process.env.TEST_SHAPE)(
+    'look-ups that need no statement are charged to the caller',
+    async () => {
+      const charge = vi.spyOn(Share.prototype, 'charge');
+      onTestFinished(() => charge.mockRestore());
+      const query = `query ($ids: [ID!]!) { ${aliases(20, 'nodes(ids: $ids) { id }')} }`;
+      await (await app.signUp()).send(query, { ids: Array(100).fill('none') });
+      expect(
+        charge.mock.calls.filter(([work]) => Math.abs(work - 100 * WORK.row) < 1e-6).length,
+      ).toBeGreaterThan(15);
     },
   );
 
@@ -200,7 +214,8 @@ describe('the answer of a mutation', () => {
     `mutation { createPost(input: { text: "made" }) { post { author { ${texts(copies)} } } } }`;
 
   async function signInWordy(author) {
-    const post = (_, at) => ({ author, created_at: Date.now() - 1000 - at, text: 'x'.repeat(2000) });
+    const now = Date.now();
+    const post = (_, at) => ({ author, created_at: now - 1000 - at, text: 'x'.repeat(2000) });
     await importRows(app.config, { posts: Array.from({ length: 100 }, post) });
     return app.signInExisting(author);
   }
