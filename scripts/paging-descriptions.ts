@@ -1,5 +1,5 @@
 // Every list pages in the same way, so the features' schemas need not each say how. A description of their own wins.
-import { MAX_PAGE } from '@fanline/platform';
+import { MAX_PAGE } from '../platform/src/graphql/paging.ts';
 import { Kind, visit } from 'graphql';
 import type { DocumentNode, FieldDefinitionNode, InputValueDefinitionNode } from 'graphql';
 

@@ -33,7 +33,7 @@ function entitiesIn(document: DocumentNode): [string, Entity][] {
   return objectTypesIn(document).flatMap((type) => {
     const key = directiveOf(type, 'key');
     if (!key) return [];
-    const keyNames: string[] = print(key).match(/\w+/g) ?? [];
+    const keyNames: string[] = print(key).match(/(?<=".*)\w+/g) ?? [];
     const fields = type.fields ?? [];
     const entity = {
       head: print({ ...type, description: undefined, fields: [] }),

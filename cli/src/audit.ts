@@ -1,5 +1,5 @@
 import { oncePer, type Difference, type Platform, type SharedJob } from '@fanline/platform';
-import { accountIdsAfter } from '@fanline/users';
+import { ownersAfter } from '@fanline/users';
 import { Counter } from 'prom-client';
 import { FEATURES } from './features.ts';
 
@@ -18,25 +18,26 @@ const MOST_RUNS_AT_ONCE = 4;
 
 export interface AuditedRun {
   accounts: number;
+  spaceIds: bigint[];
   differences: Difference[];
 }
 
-/** Runs every feature's audits on accounts that follow one another in id order. */
-export async function auditRun(
+/** Runs every feature's audits on accounts and spaces that follow one another in id order. */
+async function auditRun(
   platform: Platform,
   userIds: bigint[],
   repair: boolean,
   signal?: AbortSignal,
-): Promise<AuditedRun> {
+): Promise<Difference[]> {
   const found: Difference[][] = [];
   for (const audit of FEATURES.flatMap(({ audits = [] }) => audits)) {
     found.push(await audit(platform, userIds, repair));
     signal?.throwIfAborted();
   }
-  return { accounts: userIds.length, differences: found.flat() };
+  return found.flat();
 }
 
-/** Audits every account, several runs at once, and gives the runs in id order. */
+/** Audits every account and space, several runs at once, and gives the runs in id order. */
 export async function* auditEveryone(
   platform: Platform,
   repair: boolean,
@@ -47,13 +48,19 @@ export async function* auditEveryone(
   const started: Promise<AuditedRun>[] = [];
   try {
     for (let after: bigint | undefined = 0n; after !== undefined;) {
-      const userIds: bigint[] = await accountIdsAfter(platform, after, runSize);
-      if (userIds.length === 0) break;
-      const run = auditRun(platform, userIds, repair);
+      const owners = await ownersAfter(platform, after, runSize);
+      if (owners.length === 0) break;
+      const ids: bigint[] = owners.map(({ id }) => id);
+      const spaceIds = owners.filter(({ isSpace }) => isSpace).map(({ id }) => id);
+      const run = auditRun(platform, ids, repair).then((differences) => ({
+        accounts: ids.length - spaceIds.length,
+        spaceIds,
+        differences,
+      }));
       // A failure is thrown when the run's turn comes. Until then it must not count as unhandled.
       run.catch(() => {});
       if (started.push(run) === atOnce) yield* started.splice(0, 1);
-      after = userIds[runSize - 1];
+      after = ids[runSize - 1];
     }
     yield* started;
   } finally {
@@ -68,9 +75,9 @@ export const scheduledAudit: SharedJob = {
   leaseMs: 60_000,
   restRatio: 4,
   rangeSize: RUN_SIZE,
-  idsAfter: accountIdsAfter,
+  idsAfter: async (...range) => (await ownersAfter(...range)).map(({ id }) => id),
   async visit(platform, userIds, _lease, signal) {
-    for (const { kind, userId, detail } of (await auditRun(platform, userIds, true, signal)).differences) {
+    for (const { kind, userId, detail } of await auditRun(platform, userIds, true, signal)) {
       differencesFound(platform).inc({ kind });
       platform.log.warn({ kind, user: `u${userId}`, detail }, 'the audit mended a difference');
     }

@@ -1,8 +1,10 @@
 export {
   Prisma,
   type ChangeEvent,
+  type Membership as MembershipRow,
   type Post as PostRow,
   type Relationship,
+  type Space as SpaceRow,
   type User,
   type WebhookReceiver,
 } from '@fanline/prisma';
@@ -47,6 +49,7 @@ export * from './graphql/long-read.ts';
 export * from './graphql/mailbox.ts';
 export * from './graphql/paging.ts';
 export * from './graphql/public-error.ts';
+export * from './graphql/scrolls.ts';
 export * from './graphql/streams.ts';
 export * from './graphql/subgraph.ts';
 export * from './graphql/walk.ts';

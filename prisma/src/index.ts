@@ -1,2 +1,10 @@
 export { Prisma, PrismaClient } from './generated/client.ts';
-export type { ChangeEvent, Post, Relationship, User, WebhookReceiver } from './generated/client.ts';
+export type {
+  ChangeEvent,
+  Membership,
+  Post,
+  Relationship,
+  Space,
+  User,
+  WebhookReceiver,
+} from './generated/client.ts';

@@ -184,7 +184,7 @@ async function noticesOf(s, viewer, query) {
     parsePostId(s.quote.id),
     parsePostCursor(last.cursor),
   ];
-  announce(app.platform, { posts });
+  announce(app.platform, { posts: posts.map((key) => ({ key, routes: [key.authorId] })) });
   await expect.poll(() => stream.results.at(-1)?.data.postAdded.cursor).toBe(last.cursor);
   stream.close();
   return stream.results;

@@ -24,7 +24,7 @@ test('the key of a sharded table starts with the column that it is sharded by', 
 
 test('erasing an account empties its tables, but for those whose feature says why rows stay', async () => {
   const [leaver, friend, stranger] = await app.signUpAll('leaver', 'friend', 'stranger');
-  const owned = Object.entries(TABLES).filter(([, table]) => table.owner);
+  const owned = Object.entries(TABLES).filter(([, table]) => table.owner && !table.isOfSpaces);
   const withRows = async () => {
     const names = [];
     for (const [name, { owner }] of owned)
@@ -42,6 +42,9 @@ test('erasing an account empties its tables, but for those whose feature says wh
     leaver.mark('repost', liked),
     leaver.mark('bookmark', liked),
     leaver.muteWord('tea'),
+    leaver.followTag('tea'),
+    leaver.makeSpace('Tea'),
+    leaver.pin(liked),
     leaver.makeList('friends', friend),
   ]);
   await app.drain();

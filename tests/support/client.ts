@@ -7,6 +7,8 @@ export const handles = (connection) => nodes(connection)?.map((user) => user.han
 const POST_PAGE = 'edges { cursor node { id text author { handle } } } pageInfo { hasNextPage endCursor }';
 export const USER_PAGE = 'edges { node { handle } } pageInfo { hasNextPage endCursor }';
 
+const MEMBERSHIP = 'space { membership { state role } }';
+
 export const ENTRY = 'node { text } repostedBy { handle }';
 export const entryText = ({ node, repostedBy }) =>
   repostedBy ? `${node.text} via ${repostedBy.handle}` : node.text;
@@ -14,6 +16,7 @@ export const entryText = ({ node, repostedBy }) =>
 /** A selection for `Client.entries` and `Client.people`: one of a post's lists, or one of an account's. */
 export const ofPost = (post, list, args = '') => `post(id: "${post.id}") { ${list} LIST(${args}) }`;
 export const ofList = (list, field, args = '') => `userList(id: "${list.id}") { ${field} LIST(${args}) }`;
+export const ofSpace = (space, list, args = '') => `space(id: "${space.id}") { ${list} LIST(${args}) }`;
 export const ofUser = (user, list, args = '') => `user(id: "${user.id}") { ${list} LIST(${args}) }`;
 
 /** Every page of a list, checking that all but the last are full. */
@@ -176,6 +179,64 @@ export class Client {
   /** `addToUserList` or `removeFromUserList`. */
   onList(mutation, list, member) {
     return this.ask(`mutation { ${mutation}(id: "${list.id}", userId: "${member.id}") { list { id } } }`);
+  }
+
+  /** Without settings it is a club: MEMBERS, MEMBERS, REQUEST and not listed. */
+  async makeSpace(name, settings = {}) {
+    const query = 'mutation ($input: SpaceInput!) { createSpace(input: $input) { space { id name } } }';
+    return (await this.ask(query, { input: { name, ...settings } })).createSpace.space;
+  }
+
+  async updateSpace(space, input, fields = 'id') {
+    const query = `mutation ($id: ID!, $input: SpaceInput!) { updateSpace(id: $id, input: $input) { space { ${fields} } } }`;
+    return (await this.ask(query, { id: space.id, input })).updateSpace.space;
+  }
+
+  deleteSpace(space) {
+    return this.ask('mutation ($id: ID!) { deleteSpace(id: $id) { deletedId } }', { id: space.id });
+  }
+
+  /** These three give the caller's membership afterwards, or null if the space is hidden. */
+  async join(space, inHomeFeed = true) {
+    const query = `mutation ($id: ID!, $inHomeFeed: Boolean) { joinSpace(id: $id, inHomeFeed: $inHomeFeed) { ${MEMBERSHIP} } }`;
+    return (await this.ask(query, { id: space.id, inHomeFeed })).joinSpace.space?.membership ?? null;
+  }
+
+  async leave(space) {
+    const query = `mutation ($id: ID!) { leaveSpace(id: $id) { ${MEMBERSHIP} } }`;
+    return (await this.ask(query, { id: space.id })).leaveSpace.space?.membership ?? null;
+  }
+
+  async setMembership(space, other, { state, role }) {
+    const query = `mutation ($id: ID!, $userId: ID!, $state: MembershipState, $role: SpaceRole) {
+      setMembership(spaceId: $id, userId: $userId, state: $state, role: $role) { ${MEMBERSHIP} } }`;
+    const { setMembership } = await this.ask(query, { id: space.id, userId: other.id, state, role });
+    return setMembership.space?.membership ?? null;
+  }
+
+  postIn(space, text, more = {}) {
+    return this.post(text, { spaceIds: [space.id], ...more });
+  }
+
+  takeOut(space, post) {
+    return this.ask(`mutation { removeFromSpace(spaceId: "${space.id}", postId: "${post.id}") { postId } }`);
+  }
+
+  /** With no space it is on the caller's profile. */
+  pin(post, space, isPinned = true) {
+    const query =
+      'mutation ($id: ID!, $spaceId: ID, $isPinned: Boolean!) { setPinned(postId: $id, spaceId: $spaceId, isPinned: $isPinned) { postId } }';
+    return this.ask(query, { id: post.id, spaceId: space?.id, isPinned });
+  }
+
+  async viewSpace(space, fields = 'name') {
+    return (await this.ask(`query ($id: ID!) { space(id: $id) { ${fields} } }`, { id: space.id })).space;
+  }
+
+  /** `followTag`, or with `isFollowed` false `unfollowTag`. It gives the tags that are then followed. */
+  async followTag(name, isFollowed = true) {
+    const query = `mutation ($name: String!) { result: ${isFollowed ? '' : 'un'}followTag(name: $name) { followedTags } }`;
+    return (await this.ask(query, { name })).result.followedTags;
   }
 
   erase(other) {

@@ -54,10 +54,10 @@ export interface Association {
   tables: { forward: string; index: string; counts?: string; days?: string };
   /**
    * For a forward table that is a subquery of some of a table's rows: the same subquery over all of them, whose key must be
-   * the actor's columns. A row that is no link has a null target. The audit steps through this, so that no step is long.
+   * the actor's columns. A row may give several links, and one that gives none has a null target. The audit steps through this, so that no step is long.
    */
   unfilteredForward?: string;
-  /** The first column of each key is the id of the account on whose shard that side is stored. */
+  /** The first column of each key is the id of the account or space on whose shard that side is stored. */
   actor: KeyColumn[];
   target: KeyColumn[];
   /** The names of the states by number, starting with NONE. */
@@ -68,8 +68,8 @@ export interface Association {
   countedBy?: number;
   /** The kinds of event that tell of a new state. */
   changes: EventKind[];
-  /** For events whose payload is no LinkChange: the link that one tells of, if any, and what its payload must hold for a link. */
-  payloads?: { linkIn(event: Told): Link | null; partFor(link: Link): Payload };
+  /** For events whose payload is no LinkChange: the links that one tells of, and what its payload must hold for a link. */
+  payloads?: { linksIn(event: Told): Link[]; partFor(link: Link): Payload };
   /** Takes the lock under which the account's rows in the forward table change. */
   lockActor(tx: Transaction, userId: bigint): Promise<unknown>;
   /** Emits the events that are to commit with a link, if the index takes it. */
@@ -127,9 +127,9 @@ export const toChange = ({ actor, target, state, since, version, before }: Link)
   before,
 });
 
-export function linkIn({ payloads }: Association, event: Told): Link | null {
-  if (payloads) return payloads.linkIn(event);
+export function linksIn({ payloads }: Association, event: Told): Link[] {
+  if (payloads) return payloads.linksIn(event);
   const { actor, other, state, sinceMs, version, before } = event.data as LinkChange;
   const since = sinceMs === null ? null : new Date(sinceMs);
-  return { actor: actor ?? String(event.userId), target: other, state, since, version, before };
+  return [{ actor: actor ?? String(event.userId), target: other, state, since, version, before }];
 }

@@ -48,7 +48,7 @@ function defineStep(association: Association, side: Side): { statement: Statemen
     FROM (SELECT *, row_number() OVER (ORDER BY ${order.join()}) AS place FROM (
       SELECT ${namesIn(columnsIn(association, side), side).join()}, state, since, version
       FROM ${unfiltered ?? association.tables[side]}
-      WHERE (${order.join()}) > (${placeholders(key.length, 2)}) AND ${order[0]} <= $1
+      WHERE (${order.join()}) ${unfiltered ? '>=' : '>'} (${placeholders(key.length, 2)}) AND ${order[0]} <= $1
       ORDER BY ${order.join()} LIMIT ${STEP}) AS step) AS own
     WHERE place = ${STEP} OR (${isWanted})`;
   const statement = {
@@ -71,9 +71,10 @@ export async function* findSuspectLinks(
   const loadOther = linkLoadersOf(association)[otherThan(side)];
   for (let after: string | null = `${userIds[0]}:${start}`; after !== null;) {
     const rows: Row[] = await platform.db.query(statement, userIds.at(-1), ...partsOf(after));
-    const links = rows.filter(({ isWanted }) => isWanted);
+    after = rows.find(({ next }) => next !== null)?.next ?? null;
+    // A step over an unfiltered table may end among one actor's links, so the next step takes all of those.
+    const links = rows.filter(({ isWanted, actor }) => isWanted && actor !== after);
     const others = await Promise.all(links.map((link) => loadOther.fresh(platform, keyOfLink(link))));
     yield* links.filter((link, at) => (side === 'forward' ? !agree(link, others[at] ?? null) : !others[at]));
-    after = rows.find(({ next }) => next !== null)?.next ?? null;
   }
 }

@@ -9,7 +9,7 @@ import { valuesOf } from '../postgres/statement.ts';
 import { oncePer } from '../process/once-per.ts';
 import { currentScope, traceparentIn } from '../telemetry/spans.ts';
 import type { BulkSession } from '../transfer/bulk.ts';
-import { columnsIn, keyIn, keySql, linkIn, namesIn, NONE, partsOf } from './association.ts';
+import { columnsIn, keyIn, keySql, linksIn, namesIn, NONE, partsOf } from './association.ts';
 import type { Association, Link } from './association.ts';
 import { IMPORT_SLOT, moveCounts, moveCountsSql, moveCountsSteps, type IndexRow } from './counts.ts';
 import { firstCountedDay } from './days.ts';
@@ -103,8 +103,8 @@ export const defineIndexSubscriber = (association: Association): Subscriber => (
   kinds: association.changes,
   async handle(platform, events) {
     const links = events.flatMap((event) => {
-      const link = linkIn(association, event);
-      return link && event.traceparent ? { ...link, traceparent: event.traceparent } : (link ?? []);
+      const [told, { traceparent }] = [linksIn(association, event), event];
+      return traceparent ? told.map((link) => ({ traceparent, ...link })) : told;
     });
     if (links.length === 0) return;
     if (platform.db.isPlain) await applyAtOnce(association, platform, links);

@@ -6,7 +6,7 @@ import { catchUp } from '../memory/shared-rows.ts';
 import { oncePer } from '../process/once-per.ts';
 import { defineOwnRead } from '../postgres/own-reads.ts';
 import { keyOfLink, linkLoadersOf } from './links.ts';
-import { linkIn, type Association, type Link } from './association.ts';
+import { linksIn, type Association, type Link } from './association.ts';
 
 /** With more unfinished events than this, an account's oldest changes show only once they are indexed. */
 const MOST_EVENTS = 500;
@@ -51,10 +51,9 @@ export function loadOwnLinks(
   return linksOnceOf(association)(context, userId, async () => {
     const kinds = namesOf(association.changes);
     const own: OwnLinks = new Map();
-    for (const { kind, data } of await loadOwnEvents(context, userId)) {
-      const link = kinds.includes(kind) && linkIn(association, { kind, userId, data });
-      if (link) own.set(link.target, (own.get(link.target) ?? new Map<string, Link>()).set(link.actor, link));
-    }
+    for (const { kind, data } of await loadOwnEvents(context, userId))
+      for (const link of kinds.includes(kind) ? linksIn(association, { kind, userId, data }) : [])
+        own.set(link.target, (own.get(link.target) ?? new Map<string, Link>()).set(link.actor, link));
     return own;
   });
 }

@@ -37,5 +37,11 @@ export class UsageError extends Error {}
 export const badInput = (field: string, fault: string): Refusal =>
   new Refusal('BAD_USER_INPUT', `${field} ${fault}`, { field });
 
+/** For the error of one part of an argument, such as `accounts.3`. A refusal that names a field gets the whole path to it. */
+export const within = (path: string, error: unknown): unknown =>
+  error instanceof Refusal && typeof error.extensions.field === 'string'
+    ? new Refusal(error.code, `${path}.${error.message}`, { field: `${path}.${error.extensions.field}` })
+    : error;
+
 export const messageOf = (error: unknown): string =>
   error instanceof Error ? error.message || String((error as NodeJS.ErrnoException).code) : String(error);

@@ -38,6 +38,25 @@ export function checkName(field: string, name: string, maxLength: number): strin
   return name;
 }
 
+/** For the app's own word for a sort of post or space. */
+export function checkKind(field: string, kind: string): string {
+  if (!/^[a-z\d_]{1,32}$/.test(kind)) throw badInput(field, 'must be 1 to 32 of a-z, 0-9 and _');
+  return kind;
+}
+
+const MOST_KINDS = 20;
+
+/** For the argument `kinds` of a list. Null stands for all of them. */
+export const checkKinds = (kinds: string[] | null | undefined): string[] | null =>
+  kinds ? [...new Set(checkCount('kinds', kinds, MOST_KINDS).map((kind) => checkKind('kinds', kind)))] : null;
+
+const MAX_CLIENT_ID = 64;
+
+export function checkClientId(clientId: string): string {
+  if (clientId === '') throw badInput('clientId', 'must not be empty');
+  return checkText('clientId', clientId, MAX_CLIENT_ID);
+}
+
 /** Refuses a list that is longer than a page. */
 export function checkCount<Item>(field: string, items: Item[], most: number): Item[] {
   if (items.length > most) throw badInput(field, `may hold at most ${most} items`);

@@ -10,3 +10,5 @@ export const PRIVACY_LOCKS = 7_146_003;
 export const EVENT_LOG_LOCK = 7_146_004;
 /** The first half of a two-part key, with one lock for each receiver of webhooks. */
 export const WEBHOOK_LOCKS = 7_146_005;
+/** The first half of a two-part key. It orders the changes of one space and of its members. */
+export const SPACE_LOCKS = 7_146_006;

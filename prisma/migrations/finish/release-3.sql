@@ -24,7 +24,8 @@ UPDATE posts SET thread_audience = reach FROM narrow WHERE posts.author_id > $1 
 INSERT INTO post_counts (user_id, for_followers, for_close_friends, for_author)
   SELECT user_id, sum(followers), sum(close_friends), sum(author) FROM (
     SELECT author_id AS user_id, (audience = 1)::int AS followers, (audience = 2)::int AS close_friends, (audience = 3)::int AS author
-      FROM posts WHERE author_id > $1 AND author_id <= $2 AND audience > 0 AND num_nulls(deleted_at, reply_to_id, repost_id) = 3
+      FROM posts WHERE author_id > $1 AND author_id <= $2 AND audience > 0
+        AND num_nulls(deleted_at, reply_to_id, repost_id, nullif(audience = 4, false)) = 4
     UNION ALL SELECT user_id, -for_followers, -for_close_friends, -for_author FROM post_counts WHERE user_id > $1 AND user_id <= $2
   ) AS amounts WHERE user_id IN (SELECT id FROM users WHERE id > $1 AND id <= $2 AND NOT deleted)
   GROUP BY user_id HAVING sum(followers) <> 0 OR sum(close_friends) <> 0 OR sum(author) <> 0
@@ -37,6 +38,11 @@ UPDATE inboxes SET marks = marks || jsonb_object(
 ) WHERE user_id > $1 AND user_id <= $2 AND read_marks <> '{}';
 DROP INDEX IF EXISTS inbox_items_by_time;
 DROP INDEX IF EXISTS inbox_items_by_ring;
+
+-- Only release 2 reads these.
+DROP INDEX IF EXISTS posts_in_feeds;
+DROP INDEX IF EXISTS posts_by_kind;
+DROP INDEX IF EXISTS posts_without_reposts;
 
 -- From here on `isUpgradeFinished` says yes, and the gate is open. The lock waits for each transaction that was told no.
 DO $$ BEGIN

@@ -14,17 +14,23 @@ export const PAGED_LISTS: Record<string, string[]> = {
     "changeEvents",
     "closeFriends",
     "feed",
+    "findSpaces",
     "findUsers",
     "followRequests",
     "forYou",
     "inbox",
     "mutedUsers",
+    "mySpaces",
     "reactedPosts",
     "recentChangeEvents",
     "recentPosts",
     "searchUsers",
     "suggestions",
     "taggedPosts"
+  ],
+  "Space": [
+    "feed",
+    "members"
   ],
   "User": [
     "blockedUsers",

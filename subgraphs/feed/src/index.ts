@@ -7,18 +7,18 @@ import { home } from './home/feature.ts';
 import { lists } from './lists/feature.ts';
 import { notices } from './notices/feature.ts';
 import { ranking } from './ranking/feature.ts';
+import { routes } from './routes/feature.ts';
 import { timelines } from './timelines/feature.ts';
 
 export const feed: Subgraph = {
   name: 'feed',
   sdl,
-  features: [timelines, ranking, home, notices, explaining, lists, forYou],
+  features: [timelines, ranking, routes, home, notices, explaining, lists, forYou],
   borrowed: POST_ENTITIES,
 };
 
 // What the later subgraph, the commands and the benchmark may use.
 export { explainFeed } from './explaining/explain.ts';
-export { MUTE_RULES } from './home/home.ts';
 export { loadRanker } from './ranking/ranker.ts';
 export { fillTimeline } from './timelines/fill.ts';
 export { probeTimelines } from './timelines/probe.ts';

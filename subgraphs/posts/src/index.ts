@@ -1,13 +1,15 @@
 import type { Subgraph } from '@fanline/platform';
-import { ACCOUNT_ENTITIES } from '@fanline/users';
+import { USERS_ENTITIES } from '@fanline/users';
 import sdl from '../schema.graphql';
 import { bookmarks } from './bookmarks/feature.ts';
 import { hydration } from './hydration/feature.ts';
 import { marks } from './marks/feature.ts';
 import { mentions } from './mentions/feature.ts';
 import { mutedWords } from './muted-words/feature.ts';
+import { pins } from './pins/feature.ts';
 import { pipeline } from './pipeline/feature.ts';
 import { hydrating } from './pipeline/selection.ts';
+import { placements } from './placements/feature.ts';
 import { policy } from './policy/feature.ts';
 import { posts as plainPosts } from './posts/feature.ts';
 import { quotes } from './quotes/feature.ts';
@@ -15,6 +17,7 @@ import { reactions } from './reactions/feature.ts';
 import { replies } from './replies/feature.ts';
 import { reposts } from './reposts/feature.ts';
 import { sources } from './sources/feature.ts';
+import { spaceFeeds } from './space-feeds/feature.ts';
 import { tags } from './tags/feature.ts';
 import { writing } from './writing/feature.ts';
 
@@ -37,8 +40,11 @@ export const posts: Subgraph = {
     reposts,
     reactions,
     bookmarks,
+    placements,
+    spaceFeeds,
+    pins,
   ],
-  borrowed: ACCOUNT_ENTITIES,
+  borrowed: USERS_ENTITIES,
   guard: hydrating,
 };
 
@@ -59,7 +65,9 @@ export * from './pipeline/check.ts';
 export * from './pipeline/check-for-each.ts';
 export * from './pipeline/read.ts';
 export { selectedIn } from './pipeline/selection.ts';
-export { isForEveryone } from './policy/audience.ts';
+export { newestInSpaces } from './placements/read.ts';
+export { isForEveryone, isForSpace } from './policy/audience.ts';
+export { listingsOf, PLACES } from './policy/placement.ts';
 export { FOR_EVERYONE } from './policy/doing.ts';
 export type { Rule } from './policy/rule.ts';
 export { type VisiblePost } from './policy/seeing.ts';
@@ -68,7 +76,14 @@ export { lockAccounts } from './posts/bulk.ts';
 export { lockAccount } from './posts/count.ts';
 export { POST_ENTITIES } from './posts/entities.ts';
 export { asOwner, defineErasure } from './posts/erase.ts';
-export { postCreated, postDeleted, postUpdated, type PostChange } from './posts/events.ts';
+export {
+  idsIn,
+  postCreated,
+  postDeleted,
+  postTakenOut,
+  postUpdated,
+  type PostChange,
+} from './posts/events.ts';
 export { newestPublic } from './posts/recent.ts';
 export { withoutEchoes } from './reposts/echoes.ts';
 export { entriesBy, entriesIn, type Circle } from './reposts/other-entries.ts';
@@ -76,5 +91,7 @@ export { noMutedQuote } from './quotes/quoted.ts';
 export * from './sources/authors.ts';
 export * from './sources/feed.ts';
 export * from './sources/filter.ts';
-export { type Range, type Wanted } from './sources/range.ts';
+export { type Entries, type Range, type Wanted } from './sources/range.ts';
+export { mayHaveTags, tagName, tagNamesOf, tagRoute, tagsIn, withoutHash } from './tags/find.ts';
+export { TAGGED } from './tags/indexing.ts';
 export { postsTagged } from './tags/list.ts';

@@ -9,6 +9,7 @@ import { mutes } from './mutes/feature.ts';
 import { relationships } from './relationships/feature.ts';
 import { search } from './search/feature.ts';
 import { signUp } from './sign-up/feature.ts';
+import { spaces } from './spaces/feature.ts';
 import { suggestions } from './suggestions/feature.ts';
 import { visibility } from './visibility/feature.ts';
 
@@ -21,11 +22,12 @@ export const users: Subgraph = {
     accounts,
     relationships,
     blocks,
-    signUp,
     follows,
     closeFriends,
     mutes,
     search,
+    spaces,
+    signUp,
     suggestions,
   ],
   guard: blankIfMasked,
@@ -66,13 +68,13 @@ export {
   viewerOf,
 } from './accounts/caller.ts';
 export { loadData } from './accounts/data.ts';
-export { ACCOUNT_ENTITIES, type Media } from './accounts/entities.ts';
+export type { Media } from './accounts/entities.ts';
 export * from './accounts/events.ts';
 export { findAccount, findAccountByPublicId, noSuchAccount } from './accounts/find.ts';
 export { handleKey, withoutAt } from './accounts/handle.ts';
 export { pageOfAccounts, type AccountConnection } from './accounts/list.ts';
 export { checkMediaId, requireAllowedOrigins } from './accounts/media.ts';
-export { accountIdsAfter, everyAccount } from './accounts/scan.ts';
+export { accountIdsAfter, everyAccount, ownersAfter } from './accounts/scan.ts';
 export { readFollowerCount, readRelationshipChanges, roughFollowingCount } from './follows/counts.ts';
 export {
   fewFollowedIds,
@@ -86,6 +88,21 @@ export * from './relationships/events.ts';
 export { PAGE_TYPES, pageByTime, pageOfActors, type Dated } from './relationships/list.ts';
 export { FOLLOWERS, indexFollowers } from './relationships/followers.ts';
 export { findRelationship, noRelationship, readRelationship } from './relationships/relationship.ts';
+export { countRouteChange } from './relationships/lock.ts';
+export { actInSpace, requireHigherThan, requireRank, type Acting } from './spaces/acting.ts';
+export { USERS_ENTITIES } from './spaces/entities.ts';
+export * from './spaces/events.ts';
+export { OF_A_SPACE } from './spaces/feature.ts';
+export {
+  findAccesses,
+  findSpaceByPublicId,
+  noSuchSpace,
+  requireAccess,
+  whenReadable,
+} from './spaces/find.ts';
+export { findMembership, homeSpaceIds, loadAccesses, loadMemberships } from './spaces/membership.ts';
+export { markAsHavingPosts, updateSpaceRow } from './spaces/save.ts';
+export { loadSpace, parseSpaceId, publicSpaceId } from './spaces/space.ts';
 export { popularAccounts } from './suggestions/popular.ts';
 export { BATCH_SAMPLING, LIVE_SAMPLING, walkTwoHops } from './suggestions/two-hop.ts';
 export {
@@ -97,7 +114,17 @@ export {
   type Standing,
   type Viewer,
 } from './visibility/rules.ts';
-export { FOLLOWING, REQUESTED } from './visibility/states.ts';
+export * from './visibility/spaces.ts';
+export {
+  BANNED,
+  FOLLOWING,
+  INVITED,
+  JOINED,
+  MODERATOR,
+  OWNER,
+  REQUESTED,
+  ROLES,
+} from './visibility/states.ts';
 export {
   loadBlocks,
   loadRelationship,

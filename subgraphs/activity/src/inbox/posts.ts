@@ -1,7 +1,13 @@
 // All that the inbox asks about who may see a post.
 import type { Context } from '@fanline/platform';
-import { MUTE_RULES } from '@fanline/feed';
-import { checkEntries, isForEveryone, mentionedIds, type PostKey, type VisiblePost } from '@fanline/posts';
+import {
+  checkEntries,
+  isForEveryone,
+  mentionedIds,
+  MUTE_RULES,
+  type PostKey,
+  type VisiblePost,
+} from '@fanline/posts';
 import type { OpenTopic } from './topic.ts';
 
 /** Null for each post that is hidden from the owner, or muted. Staff get no more in their inbox than anyone else. */

@@ -38,7 +38,7 @@ export async function explainFeed(
     entry === post ? '' : ` as a repost by @${(await loadAccount(context, entry.authorId))?.handle}`;
   if (isPost(verdict)) {
     const source = home.sources.find(({ rule }) => rule.allows(verdict, home.viewer));
-    const way = (await source?.deliveryOf?.(context.platform, entry)) ?? 'it is pulled at each read';
+    const way = (await source?.deliveryOf?.(context.platform, entry, verdict)) ?? 'it is pulled at each read';
     return {
       shown: true,
       rule: String(source?.rule.name),

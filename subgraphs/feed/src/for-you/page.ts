@@ -4,28 +4,23 @@ import {
   encodeCursor,
   pageSize,
   perRequestByKey,
-  RedisOutage,
-  reportRefusal,
+  recallScroll,
+  startScroll,
 } from '@fanline/platform';
-import type { Connection, Context, PageArgs } from '@fanline/platform';
+import type { Connection, Context, PageArgs, Scroll } from '@fanline/platform';
 import { BOTTOM, pageOfPosts, publicPostId, type PostEdge } from '@fanline/posts';
 import { gatherCandidates } from './candidates.ts';
 import { forYouOf, reasonNow, type Reason } from './rules.ts';
 import { rankCandidates } from './score.ts';
-import { keepScroll, newScroll, picksAfter, recallScroll, type PlacedPick, type Scroll } from './scroll.ts';
+import { packPicks, picksAfter, type PlacedPick } from './scroll.ts';
 
 export type ForYouEdge = PostEdge & { reason: Reason };
 
-async function startScroll(context: Context, readerId: bigint): Promise<Scroll> {
-  const { platform } = context;
+const listOf = (readerId: bigint): string => `for-you:${readerId}`;
+
+async function rankAnew(context: Context, readerId: bigint): Promise<Scroll> {
   const picks = await rankCandidates(context, readerId, await gatherCandidates(context, readerId));
-  const scroll = newScroll(picks);
-  // With Redis down the first page is still served, and its cursor is refused later.
-  await keepScroll(platform, readerId, scroll).catch((error: unknown) => {
-    if (!(error instanceof RedisOutage)) throw error;
-    reportRefusal(platform, error);
-  });
-  return scroll;
+  return startScroll(context.platform, listOf(readerId), packPicks(picks));
 }
 
 const startOnce = perRequestByKey<bigint, Promise<Scroll>>();
@@ -39,8 +34,8 @@ export async function forYouPage(
   pageSize(args);
   const [scrollId, place] = args.after == null ? [null, 0n] : decodeCursor('for-you', args.after);
   const scroll = await (scrollId === null
-    ? startOnce(context, readerId, () => startScroll(context, readerId))
-    : recallScroll(context.platform, readerId, scrollId));
+    ? startOnce(context, readerId, () => rankAnew(context, readerId))
+    : recallScroll(context.platform, listOf(readerId), scrollId));
 
   const fromHome = new Set<string>();
   const { edges, pageInfo } = await pageOfPosts<PlacedPick>(context, args, {

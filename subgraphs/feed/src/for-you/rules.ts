@@ -1,6 +1,7 @@
 // What For you may show. The ranking and each later page decide by these.
 import type { Context } from '@fanline/platform';
 import {
+  FEED_MUTE_RULES,
   isForEveryone,
   loadMarks,
   rulesOf,
@@ -10,7 +11,7 @@ import {
   type Rule,
 } from '@fanline/posts';
 import { canSeeProfile, FOLLOWING, isMuted, loadAccount, loadRelationship } from '@fanline/users';
-import { FEED_MUTE_RULES, homeOf } from '../home/home.ts';
+import { homeOf } from '../home/home.ts';
 
 /** A scroll in Redis stores the position of a reason in this list, so the order is a data format. */
 export const REASONS = ['FOLLOWED', 'LIKED_BY_FOLLOWED', 'POPULAR'] as const;

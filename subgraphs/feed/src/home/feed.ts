@@ -1,4 +1,4 @@
-import { oncePer } from '@fanline/platform';
+import { loadOwnEvents, oncePer } from '@fanline/platform';
 import type { Context, PageArgs, Platform } from '@fanline/platform';
 import {
   BOTTOM,
@@ -14,10 +14,11 @@ import {
   WHOLE_FEED,
 } from '@fanline/posts';
 import type { FilterArgs, FoundPosts, Need, PostKey, Range } from '@fanline/posts';
-import { requireAccount, viewerOf } from '@fanline/users';
+import { likelyCallerId, requireAccount, viewerOf } from '@fanline/users';
 import { Counter } from 'prom-client';
+import { loadReaderCounts } from '../timelines/stamp.ts';
 import { beginFirstWindow, type HomeRead } from './following.ts';
-import { homeOf } from './home.ts';
+import { homeOf, withRoute } from './home.ts';
 import { toFeedPage, type FeedEdge, type FeedPage } from './page.ts';
 
 const MOST_NEW_POSTS = 100;
@@ -32,6 +33,14 @@ export const feedReads = oncePer(
     }),
 );
 
+/** The sources need these before they can name a post, so they join the statement that reads the journal. */
+function beginOwnReads(context: Context, readerId: bigint, selected: Need[]): void {
+  const isCounting = selected.some(({ readAhead }) => readAhead === loadOwnEvents);
+  // A failure is met again by whatever needs those rows.
+  loadReaderCounts(context, readerId).catch(() => {});
+  if (isCounting) loadOwnEvents(context, readerId).catch(() => {});
+}
+
 /** The caller's feed within a range, newest first. */
 export async function readFeed(
   context: Context,
@@ -39,13 +48,17 @@ export async function readFeed(
   wanted: number,
   { filter = WHOLE_FEED, withOwn = true, selected = [] as Need[] } = {},
 ): Promise<FoundPosts> {
-  const firstWindow = beginFirstWindow(context, before, { limit: wanted, filter });
+  const likelyId = likelyCallerId(context);
+  const firstWindow = likelyId
+    ? beginFirstWindow(context, likelyId, before, { limit: wanted, filter })
+    : undefined;
+  if (likelyId) beginOwnReads(context, likelyId, selected);
   const { id } = await requireAccount(context);
   const read: HomeRead = { withoutOwn: !withOwn, firstWindow };
   const list = listOfFeed(context, homeOf(id, filter, read), before, oldest);
   const found = await readPosts(context, list, wanted, selected);
   feedReads(context.platform).inc({ source: read.fallback ?? 'timeline' });
-  return found;
+  return { edges: found.edges.map(withRoute), stoppedAt: found.stoppedAt };
 }
 
 export const feedPage = (
@@ -62,7 +75,7 @@ export async function newPostCount(context: Context, args: FilterArgs & { since:
   const head = parsePostCursor(args.since, 'since');
   const options = { filter: checkFilter(args), withOwn: false };
   const { edges } = await readFeed(context, { before: TOP, oldest: head }, MOST_NEW_POSTS, options);
-  return edges.filter(({ key, node }) => isNewer(key, head) && key.authorId !== node.viewerId).length;
+  return edges.filter(({ key }) => isNewer(key, head)).length;
 }
 
 /** Null unless the post is in the caller's feed, in its own place or in that of the cursor. */
@@ -75,6 +88,6 @@ export async function feedEdgeOf(
   const { id } = await viewerOf(context);
   const [entry] = id === null ? [] : await checkEntries(context, homeOf(id), [key]);
   return entry && publicPostId(entry.node) === publicPostId(post)
-    ? { cursor: postCursor(key), ...entry }
+    ? withRoute({ cursor: postCursor(key), ...entry })
     : null;
 }

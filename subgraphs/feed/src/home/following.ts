@@ -3,6 +3,7 @@
 // followed account are merged instead.
 import { batchOf, sizedRead, RedisOutage, Refusal, reportRefusal, type Context } from '@fanline/platform';
 import {
+  isForSpace,
   isNewer,
   keyText,
   MUTED_WORDS,
@@ -14,14 +15,7 @@ import {
   selectedIn,
 } from '@fanline/posts';
 import type { Entries, FeedSource, PostKey, Rule, ShownRow, Wanted } from '@fanline/posts';
-import {
-  FOLLOWING,
-  isMuted,
-  likelyCallerId,
-  loadStandings,
-  roughFollowingCount,
-  unmutedFollowedIds,
-} from '@fanline/users';
+import { FOLLOWING, isMuted, loadStandings, roughFollowingCount, unmutedFollowedIds } from '@fanline/users';
 import { describeDelivery } from '../timelines/fan-out.ts';
 import { fillForRead } from '../timelines/fill.ts';
 import { isDeliveryLate } from '../timelines/lateness.ts';
@@ -54,12 +48,22 @@ interface Reader {
   own: bigint[];
 }
 
-const OWN_OR_FOLLOWED: Rule = {
+export const OWN_OR_FOLLOWED: Rule = {
   name: 'own or followed',
-  cause: 'this account follows neither its author nor anyone who has reposted it',
-  allows: ({ authorId, relationship, repost }, viewer) =>
-    (repost?.by.id ?? authorId) === viewer.id || (repost?.relationship ?? relationship).state === FOLLOWING,
+  cause: 'it does not come from this account or one that it follows, as a post for followers or as a repost',
+  allows: (post, viewer) =>
+    ((post.repost?.by.id ?? post.authorId) === viewer.id ||
+      (post.repost ?? post).relationship.state === FOLLOWING) &&
+    !isForSpace(post),
 };
+
+/** The rows of what the feed's other sources have from `oldest` on. */
+async function rowsBeside(context: Context, { range, others }: Wanted): Promise<ShownRow[]> {
+  const keys: PostKey[] = [];
+  for (const batch of (await others) ?? [])
+    for (const key of batch?.candidates ?? []) if (!isNewer(range.oldest, key)) keys.push(key);
+  return keys.length === 0 ? [] : (await loadRows(context, keys)).filter((row) => row !== null);
+}
 
 /** The wanted entries of a range: the pushed ones that are given, the reader's own, and the pulled ones. */
 async function withPulled(
@@ -69,9 +73,10 @@ async function withPulled(
   pushed: PostKey[],
 ): Promise<Entries> {
   const { range, limit, filter, isEcho } = wanted;
-  const [loaded, pulledIds] = await Promise.all([
+  const [loaded, pulledIds, beside] = await Promise.all([
     loadRows(context, pushed),
     pulledSince(context, readerId, range.oldest.id),
+    rowsBeside(context, wanted),
   ]);
   const isKnownEcho = ({ id, authorId, repostId, repostAuthorId }: ShownRow): boolean =>
     repostId !== null &&
@@ -81,7 +86,7 @@ async function withPulled(
   );
 
   const more = { accountIds: pulledIds, lowId: range.oldest.id, highId: range.before.id };
-  await readAhead(context, readerId, rows, [MUTED_WORDS, ...selectedIn(context)], more);
+  await readAhead(context, readerId, rows.concat(beside), [MUTED_WORDS, ...selectedIn(context)], more);
   const authorIds = [...pulledIds, ...rows.map(({ authorId }) => authorId)];
   const [standings, now] = [await loadStandings(context, readerId, authorIds), Date.now()];
   const isHeard = (at: number): boolean => standings[at]?.state === FOLLOWING && !isMuted(standings[at], now);
@@ -104,7 +109,7 @@ async function readWindow(
   size: number,
   window: Window | null,
 ): Promise<Entries | Fallback> {
-  const { range, limit, filter, isEcho } = wanted;
+  const { range, limit, filter, isEcho, others } = wanted;
   const { before } = range;
   if (!window) return 'miss';
   if (!isNewer(before, window.floor)) return 'floor';
@@ -113,7 +118,7 @@ async function readWindow(
 
   const pushed = window.entries.filter((entry) => !isNewer(oldest, entry));
   const [entries, stamp] = await Promise.all([
-    withPulled(context, reader, { range: { before, oldest }, limit, filter, isEcho }, pushed),
+    withPulled(context, reader, { range: { before, oldest }, limit, filter, isEcho, others }, pushed),
     loadStamp(context, reader.readerId),
   ]);
   if (stamp !== window.stamp) return 'miss';
@@ -173,11 +178,10 @@ const windowSizes = ({ limit, filter }: Omit<Wanted, 'range'>, pageSize: number)
 /** Asks Redis for a read's first window while Postgres is still being asked who the caller is. */
 export function beginFirstWindow(
   context: Context,
+  readerId: bigint,
   before: PostKey,
   wanted: Omit<Wanted, 'range'>,
-): EarlyWindow | undefined {
-  const readerId = likelyCallerId(context);
-  if (readerId === undefined) return undefined;
+): EarlyWindow {
   const window = readTimeline(
     context.platform,
     readerId,

@@ -1,22 +1,10 @@
 // What is in an account's home feed. Pages, notices and `explainFeed` all decide by this.
-import { feedOf, NO_MUTED_WORD, noMutedQuote, WHOLE_FEED, withoutEchoes } from '@fanline/posts';
+import { FEED_MUTE_RULES, feedOf, WHOLE_FEED, withoutEchoes } from '@fanline/posts';
 import type { Circle, Feed, Filter, Rule } from '@fanline/posts';
-import { followedIds, FOLLOWING, isMuted, loadStandings, roughFollowingCount } from '@fanline/users';
-import { following, type HomeRead } from './following.ts';
-
-/** What an account has chosen not to hear, in its home feed, For you and its inbox. */
-export const MUTE_RULES: Rule[] = [
-  {
-    name: 'not muted',
-    cause: 'this account has muted its author or the reposter',
-    allows: ({ relationship, repost, now }) =>
-      !isMuted(relationship, now) && !(repost && isMuted(repost.relationship, now)),
-  },
-  NO_MUTED_WORD,
-];
-
-/** The home feed and For you leave out quotes of muted accounts too. */
-export const FEED_MUTE_RULES: Rule[] = [...MUTE_RULES, noMutedQuote()];
+import { followedIds, FOLLOWING, loadStandings, roughFollowingCount } from '@fanline/users';
+import { homeSpaceOf, homeTagOf, spacesOf, tagsOf } from '../routes/sources.ts';
+import { following, OWN_OR_FOLLOWED, type HomeRead } from './following.ts';
+import type { FeedEdge } from './page.ts';
 
 export const followedBy = (readerId: bigint): Circle => ({
   name: `followed by ${readerId}`,
@@ -32,8 +20,28 @@ export const followedBy = (readerId: bigint): Circle => ({
   },
 });
 
+const BY_ANOTHER: Rule = {
+  name: 'by another',
+  allows: ({ authorId, repost }, viewer) => (repost?.by.id ?? authorId) !== viewer.id,
+};
+
 /** Staff get no more in their feed than anyone else. `read` is left out by a caller who only checks posts against the feed. */
 export function homeOf(readerId: bigint, filter: Filter = WHOLE_FEED, read: HomeRead = {}): Feed {
-  const feed = feedOf({ id: readerId, isStaff: false }, [following(readerId, read)], filter, FEED_MUTE_RULES);
+  const feed = feedOf(
+    { id: readerId, isStaff: false },
+    [following(readerId, read), spacesOf(readerId), tagsOf(readerId)],
+    filter,
+    FEED_MUTE_RULES,
+  );
+  // A space may bring the reader's own post. That is not among `rules`, since a repost of it is still an echo.
+  if (read.withoutOwn) feed.costlyRules = [BY_ANOTHER];
   return read.withEchoes ? feed : withoutEchoes(feed, followedBy(readerId));
+}
+
+/** An edge of the home feed, with its space or its tag if no author or reposter has brought it. */
+export function withRoute(edge: FeedEdge): FeedEdge {
+  const { node } = edge;
+  if (OWN_OR_FOLLOWED.allows(node, { id: node.viewerId, isStaff: false })) return edge;
+  const space = homeSpaceOf(node);
+  return { space, tag: space ? null : homeTagOf(node), ...edge };
 }

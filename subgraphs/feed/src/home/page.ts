@@ -3,9 +3,10 @@ import { pageSize, perRequestByKey, toConnection } from '@fanline/platform';
 import type { Connection, Context, PageArgs } from '@fanline/platform';
 import { BOTTOM, checkFilter, parsePostCursor, postCursor, selectedIn, TOP } from '@fanline/posts';
 import type { Filter, FilterArgs, FoundPosts, Need, PostEdge, PostKey } from '@fanline/posts';
+import type { Space } from '@fanline/users';
 import { rank } from '../ranking/rank.ts';
 
-export type FeedEdge = PostEdge;
+export type FeedEdge = PostEdge & { space?: Space | null; tag?: string | null };
 
 export interface FeedPage extends Connection<FeedEdge> {
   /** The page's `headCursor`. A first page knows it, and any other must read it. */

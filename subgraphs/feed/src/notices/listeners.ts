@@ -1,10 +1,11 @@
-import { Mailbox, oncePer, pause, type Platform } from '@fanline/platform';
-import type { PostKey } from '@fanline/posts';
+import { backgroundContext, Mailbox, oncePer, pause, type Platform } from '@fanline/platform';
+import { tagRoute, type PostKey } from '@fanline/posts';
 import { followedIds } from '@fanline/users';
 import { Gauge } from 'prom-client';
+import { loadRoutes } from '../routes/routes.ts';
 import { onAnnounced } from '../timelines/announce.ts';
-import { readStamp, readStamps } from '../timelines/stamp.ts';
-import { ReadersByAuthor, tellOfGap, type Reader } from './readers.ts';
+import { loadReaderCounts, loadStamp } from '../timelines/stamp.ts';
+import { ReadersByRoute, tellOfGap, type Reader } from './readers.ts';
 
 const CHECK_EVERY_MS = 1000;
 const READERS_IN_A_CHECK = 1000;
@@ -13,18 +14,26 @@ interface Known extends Reader {
   /** Settles once its follows have first been read. */
   ready?: Promise<void>;
   /** Its stamp before its follows were last read, and the last time at which that was found to be current. */
-  stamp?: bigint;
+  stamp?: string;
   checkedAt: number;
 }
 
+/** For each reader, a text that changes with each new route. */
+function readStamps(platform: Platform, readerIds: bigint[]): Promise<string[]> {
+  const context = backgroundContext(platform, 'stamps');
+  const read = async (id: bigint): Promise<string> =>
+    `${await loadStamp(context, id)}:${(await loadReaderCounts(context, id)).routeChanges}`;
+  return Promise.all(readerIds.map(read));
+}
+
 /**
- * The listeners in this process, filed under the authors whom their accounts follow. Workers announce each new follow, and a
+ * The listeners in this process, filed under the authors, spaces and tags that their accounts follow. Workers announce each new follow, and a
  * check of the stamps finds the follows that nobody announces.
  */
 class Listeners {
   /** The one that was checked longest ago is first. */
   readonly #readers = new Map<bigint, Known>();
-  readonly #byAuthor = new ReadersByAuthor();
+  readonly #byRoute = new ReadersByRoute();
   #isChecking = false;
   readonly #gauge: Gauge;
 
@@ -36,18 +45,22 @@ class Listeners {
     });
     onAnnounced(platform, ({ posts, follows, isAfterGap }) => {
       if (isAfterGap) for (const reader of this.#readers.values()) tellOfGap(reader);
-      for (const { readerId, authorId, sinceMs } of follows) {
+      for (const { readerId, route, sinceMs } of follows) {
         const reader = this.#readers.get(readerId);
-        if (reader) this.#byAuthor.add(reader, [authorId], sinceMs);
+        if (reader) this.#byRoute.add(reader, [route], sinceMs);
       }
-      this.#byAuthor.deliver(posts);
+      this.#byRoute.deliver(posts);
     });
   }
 
-  async #readFollows(reader: Known, stamp: bigint): Promise<void> {
-    this.#byAuthor.add(
+  async #readFollows(reader: Known, stamp?: string): Promise<void> {
+    const [authorIds, { spaceIds, tags }] = await Promise.all([
+      followedIds(this.platform, reader.id),
+      loadRoutes(backgroundContext(this.platform, 'routes'), reader.id),
+    ]);
+    this.#byRoute.add(
       reader,
-      [reader.id, ...(await followedIds(this.platform, reader.id))],
+      [reader.id, ...authorIds, ...spaceIds, ...tags.map(tagRoute)],
       reader.checkedAt,
     );
     reader.stamp = stamp;
@@ -63,9 +76,8 @@ class Listeners {
       this.platform,
       due.map(({ id }) => id),
     );
-    for (const reader of due) {
-      const stamp = stamps.get(reader.id);
-      if (stamp !== undefined && stamp !== reader.stamp) await this.#readFollows(reader, stamp);
+    for (const [at, reader] of due.entries()) {
+      if (stamps[at] !== reader.stamp) await this.#readFollows(reader, stamps[at]);
       reader.checkedAt = checkedAt;
       if (reader.mailboxes.size > 0 && this.#readers.delete(reader.id)) this.#readers.set(reader.id, reader);
     }
@@ -86,7 +98,7 @@ class Listeners {
     const reader: Known = this.#readers.get(id) ?? {
       id,
       mailboxes: new Set(),
-      authorIds: new Set(),
+      routes: new Set(),
       checkedAt: Date.now(),
     };
     let counted = 0;
@@ -94,13 +106,15 @@ class Listeners {
       this.#gauge.dec(counted);
       if (!reader.mailboxes.delete(mailbox) || reader.mailboxes.size > 0) return;
       this.#readers.delete(id);
-      this.#byAuthor.remove(reader);
+      this.#byRoute.remove(reader);
     });
     // The reader is listed before its follows are read, so a follow is either in the answer or announced to it.
     reader.mailboxes.add(mailbox);
     this.#readers.set(id, reader);
     try {
-      await (reader.ready ??= readStamp(this.platform, id).then((stamp) => this.#readFollows(reader, stamp)));
+      await (reader.ready ??= readStamps(this.platform, [id]).then(([stamp]) =>
+        this.#readFollows(reader, stamp),
+      ));
     } catch (error) {
       mailbox.close();
       throw error;

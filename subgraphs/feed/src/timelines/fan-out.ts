@@ -7,10 +7,10 @@ import {
   type Platform,
   type Subscriber,
 } from '@fanline/platform';
-import { postCreated, repostCreated, type PostChange, type PostKey } from '@fanline/posts';
+import { idsIn, postCreated, repostCreated, type PostChange, type PostKey } from '@fanline/posts';
 import { readFollowerCount, someFollowerIds } from '@fanline/users';
 import pLimit from 'p-limit';
-import { announce } from './announce.ts';
+import { announce, type Delivered } from './announce.ts';
 import { timelineMetrics } from './metrics.ts';
 import { notePulled } from './pulled.ts';
 import { pushToTimelines } from './timeline.ts';
@@ -33,6 +33,15 @@ const AUTHORS_AT_ONCE = 16;
 const keyOf = ({ userId, data }: Created): PostKey => ({ id: BigInt(data.post), authorId: userId });
 
 const isForFeeds = ({ data }: Created): boolean => data.parent === undefined;
+
+/** Spaces and tags are pulled, so a post costs them no delivery. They only hear of it. */
+function toDelivered(event: Created): Delivered {
+  const { isForSpace, listedIn, tags } = event.data;
+  return {
+    key: keyOf(event),
+    routes: [...(isForSpace ? [] : [event.userId, ...idsIn(tags)]), ...idsIn(listedIn)],
+  };
+}
 
 const leastLarge = ({ config }: Platform): number => Math.ceil(config.FANOUT_THRESHOLD / 10);
 
@@ -79,7 +88,7 @@ export const fanOut: Subscriber<PostChange> = {
   name: 'fan-out',
   kinds: [postCreated, repostCreated],
   async handle(platform, all) {
-    const events = all.filter(isForFeeds);
+    const events = all.filter((event) => isForFeeds(event) && !event.data.isForSpace);
     const threshold = platform.config.FANOUT_THRESHOLD;
     const isLargeLane = events[0]?.lane === 'large';
     const limit = pLimit(isLargeLane ? 1 : AUTHORS_AT_ONCE);
@@ -97,7 +106,7 @@ export const fanOut: Subscriber<PostChange> = {
   },
   afterFinish: (platform, events) =>
     announce(platform, {
-      posts: events.filter((event) => isForFeeds(event) && !event.data.backdated).map(keyOf),
+      posts: events.filter((event) => isForFeeds(event) && !event.data.backdated).map(toDelivered),
     }),
 };
 

@@ -1,7 +1,14 @@
 // A timeline carries the stamp that was current when it was filled, and one with any other stamp reads as missing.
 // The stamp has two parts: the epoch, which all readers share, and the number of follows that the reader has started.
 // So a new follow shows at once. `fanline rebuild --all`, a large import, and a restart or restore of Postgres raise the epoch.
-import { backgroundContext, defineLoader, defineOwnRead, journalCall, keptInMemory } from '@fanline/platform';
+import {
+  backgroundContext,
+  defineLoader,
+  defineOwnRead,
+  journalCall,
+  keptInMemory,
+  perRequestByKey,
+} from '@fanline/platform';
 import type { Context, Database, Platform, Statement } from '@fanline/platform';
 
 const readEpoch: Statement<{ epoch: bigint }> = {
@@ -27,25 +34,41 @@ export const raiseEpoch = (db: Database, run?: string): Promise<unknown> =>
       : [{ text: `${raiseEpochSql()}, database_run = $1 WHERE database_run IS DISTINCT FROM $1` }, run],
   );
 
-const readFollowsStarted = defineOwnRead<number>({
-  name: 'read-follows-started',
+const readCounts = defineOwnRead<[followsStarted: number, routeChanges: number]>({
+  name: 'read-reader-counts',
   types: { readerId: 'bigint' },
-  text: 'SELECT follows_started FROM following_counts WHERE user_id = :readerId',
+  text: 'SELECT ARRAY[follows_started, route_changes] FROM following_counts WHERE user_id = :readerId',
 });
+
+interface ReaderCounts {
+  followsStarted: number;
+  routeChanges: number;
+}
+
+const countsOnce = perRequestByKey<bigint, Promise<ReaderCounts>>();
+
+/** One row tells whether what is kept of a reader's follows, spaces and tags still holds. */
+export const loadReaderCounts = (context: Context, readerId: bigint): Promise<ReaderCounts> =>
+  countsOnce(context, readerId, async () => {
+    const [followsStarted, routeChanges] = (await readCounts(context.platform.db, { readerId })) ?? [0, 0];
+    return { followsStarted, routeChanges };
+  });
 
 /** As it was at some moment since the request began. */
 export async function loadStamp(context: Context, readerId: bigint): Promise<bigint> {
-  const [row, followsStarted] = await Promise.all([
+  const [row, { followsStarted }] = await Promise.all([
     loadEpoch(context, 'now'),
-    readFollowsStarted(context.platform.db, { readerId }),
+    loadReaderCounts(context, readerId),
   ]);
   if (!row) throw new Error('The timeline_epoch table has lost its row');
   // The epoch is a time in milliseconds, so it fits in the lower bits.
-  return (BigInt(followsStarted ?? 0) << 48n) + row.epoch;
+  return (BigInt(followsStarted) << 48n) + row.epoch;
 }
 
 export const readStamp = (platform: Platform, readerId: bigint): Promise<bigint> =>
   loadStamp(backgroundContext(platform, 'stamp'), readerId);
 
-export const readStamps = async (platform: Platform, readerIds: bigint[]): Promise<Map<bigint, bigint>> =>
-  new Map(await Promise.all(readerIds.map(async (id) => [id, await readStamp(platform, id)] as const)));
+export async function readStamps(platform: Platform, readerIds: bigint[]): Promise<Map<bigint, bigint>> {
+  const context = backgroundContext(platform, 'stamps');
+  return new Map(await Promise.all(readerIds.map(async (id) => [id, await loadStamp(context, id)] as const)));
+}

@@ -1,5 +1,6 @@
 // The timeline audit's first look, at many readers together. It passes nearly all of them, and the rest are looked at alone.
 import { slicesOf, toColumns, type Platform, type Statement } from '@fanline/platform';
+import { NARROWINGS } from '@fanline/posts';
 import { FOLLOWING } from '@fanline/users';
 import { absentFrom, isDisordered, readPulled, readWhole } from './compare.ts';
 import { readStamps } from './stamp.ts';
@@ -16,7 +17,7 @@ const readDue: Statement<{ due: Buffer | null }> = {
   name: 'read-due-posts',
   text: `SELECT (SELECT CASE WHEN count(*) < ${MOST_ROWS} THEN ${PACKED} END FROM (
       SELECT post.id, other_id AS "authorId" FROM relationships LEFT JOIN LATERAL (
-        SELECT id FROM posts WHERE author_id = other_id AND deleted_at IS NULL AND reply_to_id IS NULL
+        SELECT id FROM posts WHERE author_id = other_id AND ${NARROWINGS['in-feeds']}
           AND id >= floor_id AND (id > floor_id OR author_id >= floor_author_id) ORDER BY id LIMIT ${MOST_ROWS}
       ) AS post ON true
       WHERE user_id = reader_id AND state = ${FOLLOWING} LIMIT ${MOST_ROWS}) AS found) AS due

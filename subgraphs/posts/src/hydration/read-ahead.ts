@@ -1,7 +1,7 @@
 // The rules and the fields of a page ask for the viewer's own rows step by step, as they learn which posts are linked.
 // Shared rows tell most of that beforehand, so one round can read it all. What this misses is only read later.
 import type { Context } from '@fanline/platform';
-import { loadStandings } from '@fanline/users';
+import { loadMemberships, loadStandings } from '@fanline/users';
 import type { Need } from './facts.ts';
 import { keyOf, type PostKey } from './key.ts';
 import { loadRows } from './load.ts';
@@ -21,9 +21,11 @@ export async function readAhead(
     .filter((key): key is PostKey => key !== null);
   const accountIds = [...(more?.accountIds ?? [])];
   const postIds = more ? [more.lowId, more.highId] : [];
+  const spaceIds: bigint[] = [];
   for (const row of [...entries, ...(await loadRows(context, reposted))]) {
     if (!row) continue;
     accountIds.push(row.authorId);
+    for (const id of row.spaceIds) spaceIds.push(id);
     if (row.repostId === null) postIds.push(row.id);
     if (row.quoteAuthorId !== null) accountIds.push(row.quoteAuthorId);
     if (row.rootAuthorId !== null) accountIds.push(row.rootAuthorId);
@@ -33,6 +35,7 @@ export async function readAhead(
   // A failure is met again by whatever needs those rows.
   await Promise.allSettled([
     loadStandings(context, viewerId, accountIds),
+    spaceIds.length > 0 ? loadMemberships(context, viewerId, spaceIds) : undefined,
     ...Array.from(new Set(needs), async (need) => need.readAhead?.(context, viewerId, range)),
   ]);
 }

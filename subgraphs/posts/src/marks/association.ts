@@ -1,13 +1,20 @@
 // A mark is an account's reaction to a post, or its repost of it. Both are one association, whose target is a post and a
 // kind, so one read gives all the counts of a post.
-import { deleteByKeys, deleteLinks, partsOf, removeFromIndex, toColumns } from '@fanline/platform';
-import type { Association, Link, Platform } from '@fanline/platform';
+import { deleteByKeys, deleteLinks, partsOf, removeFromIndex, toColumns, write } from '@fanline/platform';
+import type { Association, Emit, Link, Platform } from '@fanline/platform';
 import { loadAccount } from '@fanline/users';
 import { keyInText, keyText, type PostKey } from '../hydration/key.ts';
-import { readLivePost } from '../hydration/post.ts';
+import { readLivePost, type Post } from '../hydration/post.ts';
 import { lockAccount } from '../posts/count.ts';
 import { changesOf } from '../sources/runs.ts';
-import { markIndexed, reactionAdded, reactionRemoved, repostCreated, repostDeleted } from './events.ts';
+import {
+  markIndexed,
+  reactionAdded,
+  reactionRemoved,
+  reactionsCounted,
+  repostCreated,
+  repostDeleted,
+} from './events.ts';
 
 export const MARKED = 1;
 
@@ -43,7 +50,7 @@ export const MARKS: Association = {
     const [authorId = '', post = '', kind = ''] = partsOf(target);
     if (since) emit(markIndexed, BigInt(authorId), { marker: actor, post, kind, sinceMs: since.getTime() });
   },
-  afterIndexed: removeIfGone,
+  afterIndexed,
 };
 
 const deleteEntries = deleteByKeys<object>('delete-repost-rows', 'id', 'posts', {
@@ -51,9 +58,23 @@ const deleteEntries = deleteByKeys<object>('delete-repost-rows', 'id', 'posts', 
   id: 'bigint',
 });
 
-/** Deletes marks with all that stands for them. It emits nothing, so that a deletion stays one event. */
-export function removeMarks({ db }: Platform, links: Link[]): Promise<void> {
-  return db.transaction(async (tx) => {
+/** For each link its post, or null if that is gone. */
+const postsOf = (platform: Platform, links: Link[]): Promise<(Post | null)[]> =>
+  Promise.all(links.map(({ target }) => readLivePost(platform, keyInText(target))));
+
+const isPlaced = (post: Post | null): post is Post => post !== null && post.spaceIds.length > 0;
+
+/** Spaces sort their posts by these counts. */
+function tellSpaces(emit: Emit, posts: Post[]): void {
+  for (const { authorId, id, spaceIds } of new Map(posts.map((post) => [keyText(post), post])).values())
+    emit(reactionsCounted, authorId, { post: String(id), spaces: spaceIds.join() });
+}
+
+/** Deletes marks with all that stands for them. It emits nothing for the log, so that a deletion stays one event. */
+export async function removeMarks(platform: Platform, links: Link[]): Promise<void> {
+  const placed = (await postsOf(platform, links)).filter(isPlaced);
+  return write(platform, async (tx, emit) => {
+    tellSpaces(emit, placed);
     type Removed = Link & { entryId: bigint | null };
     const removed = await deleteLinks<Removed>(MARKS, tx, 'forward', links, ['entry_id AS "entryId"']);
     const entries = removed.flatMap(({ actor, entryId }) => (entryId === null ? [] : [[actor, entryId]]));
@@ -73,11 +94,13 @@ export async function dropCounts({ db }: Platform, { authorId, id }: PostKey): P
  * A sweep misses a mark that the index takes after the sweep has passed. So each mark is compared with its post and its
  * account once it is indexed: either this sees the deletion, or the sweep that the deletion starts sees the index row.
  */
-async function removeIfGone(platform: Platform, links: Link[]): Promise<void> {
+async function afterIndexed(platform: Platform, links: Link[]): Promise<void> {
   const [actors, posts] = await Promise.all([
     Promise.all(links.map(({ actor }) => loadAccount.fresh(platform, BigInt(actor)))),
-    Promise.all(links.map(({ target }) => readLivePost(platform, keyInText(target)))),
+    postsOf(platform, links),
   ]);
+  const placed = posts.filter(isPlaced);
+  if (placed.length > 0) await write(platform, (_tx, emit) => Promise.resolve(tellSpaces(emit, placed)));
   const gone = links.filter((_link, index) => posts[index] === null || actors[index]?.deleted);
   if (gone.length > 0) await removeMarks(platform, gone);
   for (const [index, { target }] of links.entries())

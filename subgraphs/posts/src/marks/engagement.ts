@@ -1,4 +1,4 @@
-import { countIn, loadCounts, type Context } from '@fanline/platform';
+import { countIn, loadCounts, type Context, type Counts } from '@fanline/platform';
 import { ofPost, type HydratedPost } from '../hydration/facts.ts';
 import { REPLIES } from '../replies/associations.ts';
 import { MARKS, REPOST } from './association.ts';
@@ -9,6 +9,9 @@ export interface Engagement {
   reposts: number;
 }
 
+export const reactionsIn = ({ platform }: Context, counts?: Counts): number =>
+  platform.config.REACTION_KINDS.reduce((sum, kind) => sum + countIn(counts, kind), 0);
+
 /** All the counts of many posts, for ranking. They may lack what the caller has only just done. */
 export async function loadEngagement(context: Context, posts: HydratedPost[]): Promise<Engagement[]> {
   const keys = posts.map(ofPost);
@@ -17,7 +20,7 @@ export async function loadEngagement(context: Context, posts: HydratedPost[]): P
     loadCounts(REPLIES, context, keys),
   ]);
   return marks.map((counts, at) => ({
-    reactions: context.platform.config.REACTION_KINDS.reduce((sum, kind) => sum + countIn(counts, kind), 0),
+    reactions: reactionsIn(context, counts),
     replies: countIn(replies[at]),
     reposts: countIn(counts, REPOST),
   }));

@@ -15,3 +15,9 @@ export const markIndexed: EventKind<{ marker: string; post: string; kind: string
   name: 'mark.indexed',
   lane: 'graph',
 };
+
+/** The reactions to a post that is placed in these spaces have been counted anew. It is stored under the author's id. */
+export const reactionsCounted: EventKind<{ post: string; spaces?: string }> = {
+  name: 'reactions.counted',
+  lane: 'graph',
+};

@@ -6,7 +6,7 @@ import {
   type Feature,
 } from '@fanline/platform';
 import { MARKS } from './association.ts';
-import { markIndexed } from './events.ts';
+import { markIndexed, reactionsCounted } from './events.ts';
 import { settings } from './settings.ts';
 import { eraseMarkCounts, eraseMarksOnPosts, eraseOwnMarks, sweepMarks } from './sweeps.ts';
 
@@ -24,7 +24,7 @@ export const marks: Feature = {
       expiry: expiryOfDays(MARKS),
     },
   },
-  events: [...MARKS.changes, markIndexed],
+  events: [...MARKS.changes, markIndexed, reactionsCounted],
   subscribers: [defineIndexSubscriber(MARKS), sweepMarks],
   audits: [defineIndexAudit(MARKS), defineCountAudit(MARKS)],
   erasure: [eraseOwnMarks, eraseMarksOnPosts, eraseMarkCounts],

@@ -1,9 +1,10 @@
 import { byOwners, defineOwnRead, perRequestByKey, type Context } from '@fanline/platform';
+import { isMuted } from '@fanline/users';
 import { LRUCache } from 'lru-cache';
 import { defineFact, needWhen } from '../hydration/facts.ts';
 import type { Rule } from '../policy/rule.ts';
 import { ifVisible } from '../policy/seeing.ts';
-import { QUOTED } from '../quotes/quoted.ts';
+import { noMutedQuote, QUOTED } from '../quotes/quoted.ts';
 import { matcherOf, type Matcher } from './match.ts';
 
 /** An account's keys come as one text, with a line for each. */
@@ -63,3 +64,17 @@ export const NO_MUTED_WORD: Rule = {
     return !matches(post.row) && !(quoted && matches(quoted.row));
   },
 };
+
+/** What an account has chosen not to hear, in its feeds and its inbox. */
+export const MUTE_RULES: Rule[] = [
+  {
+    name: 'not muted',
+    cause: 'this account has muted its author or the reposter',
+    allows: ({ relationship, repost, now }) =>
+      !isMuted(relationship, now) && !(repost && isMuted(repost.relationship, now)),
+  },
+  NO_MUTED_WORD,
+];
+
+/** The home feed, For you and a space's feed leave out quotes of muted accounts too. */
+export const FEED_MUTE_RULES: Rule[] = [...MUTE_RULES, noMutedQuote()];

@@ -1,11 +1,15 @@
 import { FOLLOWING, type Standing } from '@fanline/users';
-import { isReply, type Post } from '../hydration/post.ts';
+import { isReply, type Post, type ShownRow } from '../hydration/post.ts';
 
-/** Widest first. A post stores the position of its audience in this list, so the order is a data format. */
-export const AUDIENCES = ['PUBLIC', 'FOLLOWERS', 'CLOSE_FRIENDS', 'ONLY_ME'] as const;
+/** The first four are widest first. A post stores the position of its audience in this list, so the order is a data format. */
+export const AUDIENCES = ['PUBLIC', 'FOLLOWERS', 'CLOSE_FRIENDS', 'ONLY_ME', 'SPACE'] as const;
 export type Audience = (typeof AUDIENCES)[number];
 
-export const [PUBLIC, FOLLOWERS, CLOSE_FRIENDS, ONLY_ME] = [0, 1, 2, 3];
+export const [PUBLIC, FOLLOWERS, CLOSE_FRIENDS, ONLY_ME, SPACE] = [0, 1, 2, 3, 4];
+
+/** Whether it is a SPACE post, or a reply in the thread of one. Such a post is not its author's to send to followers. */
+export const isForSpace = ({ audience, threadAudience }: ShownRow): boolean =>
+  audience === SPACE || threadAudience === SPACE;
 
 /** Who can see a post that is no reply. A private account's PUBLIC is its followers. */
 export const reachOf = ({ audience, author }: Post): number =>

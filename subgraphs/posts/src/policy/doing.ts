@@ -1,8 +1,18 @@
 // Who may do what with a post. Taking something back, such as a reaction, is always allowed.
-import { isSelfOrStaff } from '@fanline/users';
+import { BANNED, canPostIn, canReplyIn, isBlockedEitherWay, isSelfOrStaff } from '@fanline/users';
+import { isReply } from '../hydration/post.ts';
 import { isForEveryone } from './audience.ts';
+import { listingsOf } from './placement.ts';
 import { needsOf, type Rule } from './rule.ts';
-import { ifVisible, NO_BLOCK_IN_THREAD, SEEING, THREAD_VISIBLE } from './seeing.ts';
+import {
+  ifVisible,
+  NO_BLOCK_IN_THREAD,
+  NOT_REMOVED,
+  rootOf,
+  SEEING,
+  spaceOf,
+  THREAD_VISIBLE,
+} from './seeing.ts';
 
 export interface Condition extends Rule {
   /** What a caller who can see the post is told. Without it, the answer is that there is no such post. */
@@ -29,14 +39,63 @@ const OWN: Condition = {
   allows: ({ authorId }, viewer) => authorId === viewer.id,
 };
 
+// The conditions about spaces read only facts that SEEN has loaded.
+
+/** A ban holds for a space's own posts, and for any that it lists for everyone. Of a post's other spaces the caller must not learn. */
+const NOT_BANNED: Condition = {
+  name: 'not banned',
+  refusal: "The caller is banned from the post's space",
+  allows: (post) =>
+    spaceOf(post)?.state !== BANNED &&
+    !listingsOf(rootOf(post)).some(({ space, state }) => state === BANNED && space.reading === 'EVERYONE'),
+};
+
+/** A moderator sees past a block in order to moderate, and for nothing else. */
+const NO_BLOCK_IN_SPACE: Condition = {
+  name: 'no block',
+  refusal: 'A block stands between the two accounts',
+  allows: (post) => !spaceOf(post) || ![post, rootOf(post)].some((it) => isBlockedEitherWay(it.relationship)),
+};
+
+const MAY_REPLY_IN_SPACE: Condition = {
+  name: 'may reply in its space',
+  refusal: 'Only members of the space may reply',
+  allows(post) {
+    const access = spaceOf(post);
+    return !access || canReplyIn(access);
+  },
+};
+
+const MAY_STILL_WRITE_IN_SPACE: Condition = {
+  name: 'may write in its space',
+  refusal: 'Only one who may still write in the space can edit a post there',
+  allows(post) {
+    const access = spaceOf(post);
+    return !access || (isReply(post) ? canReplyIn : canPostIn)(access);
+  },
+};
+
+const THREAD_NOT_REMOVED: Condition = {
+  name: 'not removed',
+  refusal: 'The post has been taken out of its space',
+  allows: (post, viewer) => [post, rootOf(post)].every((it) => NOT_REMOVED.allows(it, viewer)),
+};
+
 /** Each action on a post, with the conditions that must all hold for it. */
 export const DOING = {
   see: [SEEN],
   bookmark: [SEEN],
-  react: [SEEN],
-  quote: [SEEN],
+  react: [SEEN, NOT_BANNED, NO_BLOCK_IN_SPACE],
+  quote: [SEEN, NO_BLOCK_IN_SPACE],
   // An author sees their own reply in a thread that is hidden from them, and must not go on writing there.
-  reply: [SEEN, asAccount(THREAD_VISIBLE)],
+  reply: [
+    SEEN,
+    asAccount(THREAD_VISIBLE),
+    THREAD_NOT_REMOVED,
+    NOT_BANNED,
+    NO_BLOCK_IN_SPACE,
+    MAY_REPLY_IN_SPACE,
+  ],
   repost: [
     SEEN,
     { ...FOR_EVERYONE, refusal: 'Only a PUBLIC post of a public account can be reposted, and no reply' },
@@ -50,6 +109,8 @@ export const DOING = {
       ...NO_BLOCK_IN_THREAD,
       refusal: "A reply cannot be edited while there is a block with its thread's author",
     },
+    NOT_BANNED,
+    MAY_STILL_WRITE_IN_SPACE,
   ],
   // The post may be hidden from the caller, or be deleted already.
   delete: [

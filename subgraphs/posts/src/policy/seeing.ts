@@ -1,19 +1,22 @@
 // Who may see a post, by whichever way they come to it.
 import type { Context } from '@fanline/platform';
 import {
+  canReadSpace,
   canSeeContent,
   canSeeProfile,
   FOLLOWING,
   isBlockedEitherWay,
+  isModerator,
   isSelfOrStaff,
   loadBlocks,
 } from '@fanline/users';
-import type { Pair, Viewer } from '@fanline/users';
+import type { Access, Pair, Viewer } from '@fanline/users';
 import { defineFact, hydrate, type Fact, type HydratedPost } from '../hydration/facts.ts';
 import { keyOf, type PostKey } from '../hydration/key.ts';
 import { loadStored } from '../hydration/load.ts';
 import { isReply, type Post } from '../hydration/post.ts';
-import { isForEveryone, narrowestAudienceOf, PUBLIC, reachOf } from './audience.ts';
+import { isForEveryone, narrowestAudienceOf, PUBLIC, reachOf, SPACE } from './audience.ts';
+import { PLACES, REMOVED } from './placement.ts';
 import { firstBroken, needsOf, type Rule } from './rule.ts';
 
 declare const passedRules: unique symbol;
@@ -47,6 +50,20 @@ export const ROOT = defineLinkedPost(
   (root) => root.rootId === null,
 );
 
+/** The post that began its thread, which may be the post itself. */
+export const rootOf = (post: HydratedPost): HydratedPost => ROOT.of(post) ?? post;
+
+/** For a SPACE post or a reply to one: its space, unless that has been deleted. It needs ROOT and PLACES. */
+export function spaceOf(post: HydratedPost): Access | null {
+  const root = rootOf(post);
+  return (root.audience === SPACE && PLACES.of(root)?.[0]) || null;
+}
+
+export function moderatesItsSpace(post: HydratedPost): boolean {
+  const access = spaceOf(post);
+  return access !== null && isModerator(access);
+}
+
 /** For another account's reply: whether a block stands between its author and the root's. */
 const BLOCK_IN_THREAD = defineFact(
   ({ rootAuthorId, authorId }): Pair | null =>
@@ -62,6 +79,8 @@ export const repostHolds = async (context: Context, post: Post, reposterId: bigi
   allowsRepost(post, (await loadBlocks(context, [`${reposterId}:${post.authorId}`]))[0] !== false);
 
 function isInAudience(post: HydratedPost, viewer: Viewer): boolean {
+  // The rule "may read its space" decides alone, whether or not the author is private.
+  if (spaceOf(post)) return true;
   const root = ROOT.of(post);
   if (!root) return reachOf(post) <= narrowestAudienceOf(post.relationship);
   const isInThreadAudience =
@@ -83,10 +102,17 @@ export const NOT_DELETED: Rule = {
   allows: ({ deletedAt, repostId, author }) => deletedAt === null && repostId === null && !author.deleted,
 };
 
+export const NOT_REMOVED: Rule = {
+  name: 'not removed',
+  cause: 'it has been taken out of its space',
+  allows: ({ moderation }) => moderation !== REMOVED,
+};
+
 const NO_BLOCK: Rule = {
   name: 'no block',
   cause: 'a block stands between the author and this account, or the author of its thread',
-  allows: ({ relationship }) => !isBlockedEitherWay(relationship),
+  needs: [ROOT, PLACES],
+  allows: (post) => !isBlockedEitherWay(post.relationship) || moderatesItsSpace(post),
 };
 
 export const NO_BLOCK_IN_THREAD: Rule = {
@@ -106,6 +132,12 @@ export const THREAD_VISIBLE: Rule = {
 export const SEEING: Rule[] = [
   NOT_DELETED,
   {
+    name: 'space not deleted',
+    cause: 'it is for a space that has been deleted',
+    needs: [ROOT, PLACES],
+    allows: (post) => post.audience !== SPACE || spaceOf(post) !== null,
+  },
+  {
     name: 'author not suspended',
     cause: 'its author is suspended',
     allows: ({ author }, viewer) => canSeeProfile(viewer, author),
@@ -121,9 +153,19 @@ export const SEEING: Rule[] = [
       );
     },
   },
+  forOthers(NOT_REMOVED),
   forOthers(NO_BLOCK),
   forOthers(THREAD_VISIBLE),
   forOthers(NO_BLOCK_IN_THREAD),
+  forOthers({
+    name: 'may read its space',
+    cause: 'it is for the members of a space, and this account is not one',
+    needs: [ROOT, PLACES],
+    allows(post, viewer) {
+      const access = spaceOf(post);
+      return !access || canReadSpace(viewer, access);
+    },
+  }),
   forOthers({
     name: 'in the audience',
     cause: 'this account is not in its audience, or does not follow its private author',

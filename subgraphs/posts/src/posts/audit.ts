@@ -1,29 +1,32 @@
 import { defineSumComparison } from '@fanline/platform';
 import type { Audit, Difference, Statement, Transaction } from '@fanline/platform';
 import { deletedAmong } from '@fanline/users';
-import { AUDIENCES } from '../policy/audience.ts';
-import { addToPostCounts, amountsSql, COUNT_COLUMNS, lockAccount, readPostCounts } from './count.ts';
+import {
+  addToPostCounts,
+  amountsSql,
+  COUNT_COLUMNS,
+  IS_COUNTED_SQL,
+  lockAccount,
+  readPostCounts,
+} from './count.ts';
 
 const STEP = 20_000;
 
-// This is IS_COUNTED_SQL, as the index `posts_without_reposts` spells it.
-const IS_COUNTED = 'num_nulls(deleted_at, reply_to_id, repost_id) = 3';
-
 const findSuspects = defineSumComparison(
-  { table: 'posts', key: ['author_id'], amounts: amountsSql('audience'), where: IS_COUNTED },
+  { table: 'posts', key: ['author_id'], amounts: amountsSql('audience'), where: IS_COUNTED_SQL },
   { table: 'post_counts', key: ['user_id'], amounts: COUNT_COLUMNS },
 );
 
 const countStep: Statement<{ audience: number; count: number; last: bigint }> = {
   name: 'count-posts-step',
   text: `SELECT audience, count(*)::int AS count, max(id) AS last
-    FROM (SELECT id, audience FROM posts WHERE author_id = $1 AND id > $2 AND ${IS_COUNTED} ORDER BY id LIMIT ${STEP}) AS step
+    FROM (SELECT id, audience FROM posts WHERE author_id = $1 AND id > $2 AND ${IS_COUNTED_SQL} ORDER BY id LIMIT ${STEP}) AS step
     GROUP BY audience ORDER BY last DESC`,
 };
 
 /** For each audience. */
 async function countPosts(tx: Transaction, authorId: bigint): Promise<number[]> {
-  const totals = AUDIENCES.map(() => 0);
+  const totals = COUNT_COLUMNS.map(() => 0);
   for (
     let step = await tx.query(countStep, authorId, -1);
     step[0];

@@ -1,17 +1,18 @@
 import { byOwners, defineIdLoader } from '@fanline/platform';
 import type { Call, Context, Statement, Transaction } from '@fanline/platform';
 import { canSeeContent, isSelfOrStaff, loadRelationship, viewerOf, type Account } from '@fanline/users';
-import { narrowestAudienceOf, ONLY_ME, PUBLIC } from '../policy/audience.ts';
+import { narrowestAudienceOf, ONLY_ME, PUBLIC, SPACE } from '../policy/audience.ts';
+import { NARROWINGS } from '../sources/filter.ts';
 
-/** Replies and reposts are not counted. */
-export const IS_COUNTED_SQL = 'deleted_at IS NULL AND reply_to_id IS NULL AND repost_id IS NULL';
+/** Replies, reposts and SPACE posts are not counted. */
+export const IS_COUNTED_SQL = NARROWINGS['no-reposts'];
 
-/** The columns of `post_counts`, in the order of AUDIENCES. The first counts the posts of every audience, and each other those of its own. */
+/** The columns of `post_counts`, in the order of AUDIENCES. The first counts the posts of all four audiences, and each other those of its own. */
 export const COUNT_COLUMNS = ['count', 'for_followers', 'for_close_friends', 'for_author'];
 
 /** SQL for what a post of this audience adds to each of those columns. */
 export const amountsSql = (audience: string): string[] =>
-  COUNT_COLUMNS.map((_column, own) => (own === PUBLIC ? '1' : `(${audience} = ${own})::int`));
+  COUNT_COLUMNS.map((_column, own) => `(${audience} ${own === PUBLIC ? `<> ${SPACE}` : `= ${own}`})::int`);
 
 /** The assignments that count one new post. */
 export const countOnePostSql = (audience: string): string =>
@@ -39,7 +40,11 @@ export function addToPostCounts(
   changes: [audience: number, amount: number][],
 ): Promise<unknown> {
   const sumFor = (own: number): number =>
-    changes.reduce((sum, [audience, amount]) => (own === PUBLIC || own === audience ? sum + amount : sum), 0);
+    changes.reduce(
+      (sum, [audience, amount]) =>
+        (own === PUBLIC ? audience !== SPACE : own === audience) ? sum + amount : sum,
+      0,
+    );
   return tx.query(add, authorId, ...COUNT_COLUMNS.map((_column, own) => sumFor(own)));
 }
 

@@ -1,5 +1,5 @@
 import { oncePer, type Context } from '@fanline/platform';
-import { ACCOUNT_ENTITIES, type Media } from '@fanline/users';
+import { USERS_ENTITIES, type Media } from '@fanline/users';
 import type { GraphQLResolveInfo } from 'graphql';
 import { textsOf } from '../hydration/post.ts';
 import { findPost } from '../pipeline/check.ts';
@@ -22,4 +22,4 @@ export const postFields = {
 };
 
 /** Resolvers for the keys and `@shareable` fields of Post and of the entities in it, for the later subgraphs. */
-export const POST_ENTITIES = { ...ACCOUNT_ENTITIES, Post: postFields };
+export const POST_ENTITIES = { ...USERS_ENTITIES, Post: postFields };

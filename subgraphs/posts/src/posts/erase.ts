@@ -1,5 +1,16 @@
-import type { Context, Statement, SweepStep, Transaction } from '@fanline/platform';
-import { requireNotDeleted, requireWriter } from '@fanline/users';
+import { removeFromIndex, write } from '@fanline/platform';
+import type {
+  Association,
+  Context,
+  Emit,
+  Link,
+  Platform,
+  Statement,
+  SweepStep,
+  Transaction,
+} from '@fanline/platform';
+import { deletedAmong, requireNotDeleted, requireWriter } from '@fanline/users';
+import { keyInText } from '../hydration/key.ts';
 import { lockAccount } from './count.ts';
 
 const BATCH = 1000;
@@ -13,13 +24,13 @@ const deleteBatch: Statement<{ id: bigint }> = {
 /** Changes the caller's own rows under the lock that their erasure takes too, so that no write can outlive its account. */
 export async function asOwner<Result>(
   context: Context,
-  change: (tx: Transaction, userId: bigint) => Promise<Result>,
+  change: (tx: Transaction, userId: bigint, emit: Emit) => Promise<Result>,
 ): Promise<Result> {
   const { id } = await requireWriter(context);
-  return context.platform.db.transaction(async (tx) => {
+  return write(context.platform, async (tx, emit) => {
     await lockAccount(tx, id);
     await requireNotDeleted(tx, id);
-    return change(tx, id);
+    return change(tx, id, emit);
   });
 }
 
@@ -44,3 +55,15 @@ export const erasePosts = defineErasure('posts', async (tx, userId, after) => {
   if (erased.length === BATCH) return String(erased.reduce((last, { id }) => (id > last ? id : last), 0n));
   await tx.prisma.postCount.delete({ where: { userId } });
 });
+
+/** For an association whose actors are posts. An erasure leaves no row in the index, so a late event may have put one back. */
+export async function removeErased(
+  association: Association,
+  platform: Platform,
+  links: Link[],
+): Promise<void> {
+  const authorOf = ({ actor }: Link): bigint => keyInText(actor).authorId;
+  const deleted = await deletedAmong(platform, links.map(authorOf));
+  const erased = links.filter((link) => deleted.has(authorOf(link)));
+  if (erased.length > 0) await platform.db.transaction((tx) => removeFromIndex(association, tx, erased));
+}

@@ -1,6 +1,8 @@
-import type { EventKind } from '@fanline/platform';
-import { keyText } from '../hydration/key.ts';
+import type { EventKind, Link, Payload } from '@fanline/platform';
+import { keyInText, keyText } from '../hydration/key.ts';
 import type { ShownRow } from '../hydration/post.ts';
+import { SPACE } from '../policy/audience.ts';
+import { isListedIn } from '../policy/placement.ts';
 
 /** These events are stored under the author's id. */
 export type PostChange = {
@@ -16,6 +18,13 @@ export type PostChange = {
   quote?: string;
   /** Only in a creation: 1 if the text has no tags. */
   untagged?: number;
+  /** Only in the creation of a post that is no reply: the `tagRoute` of each of its tags, with commas between them. */
+  tags?: string;
+  /** The ids of the spaces in which it was placed, and of those that list it after this change, with commas between them. */
+  spaces?: string;
+  listedIn?: string;
+  /** 1 if its audience is SPACE. */
+  isForSpace?: number;
   /** The ids of the accounts that this change mentions and the post did not name before, with commas between them. */
   mentioned?: string;
   /** From `staffOf`. */
@@ -25,6 +34,17 @@ export type PostChange = {
 export const postCreated: EventKind<PostChange> = { name: 'post.created', lane: 'posts' };
 export const postUpdated: EventKind<PostChange> = { name: 'post.updated', lane: 'posts' };
 export const postDeleted: EventKind<PostChange> = { name: 'post.deleted', lane: 'posts' };
+/** `space` is the one that it has left, and `by` the account that took it out. */
+export const postTakenOut: EventKind<PostChange & { space: string; by?: string }> = {
+  name: 'post.taken-out',
+  lane: 'posts',
+};
+
+/** For an association whose actors are posts: what the payload of a link's event holds. */
+export const partForPost = ({ actor }: Link): Payload => ({ post: String(keyInText(actor).id) });
+
+/** Reads a list of ids in a payload. */
+export const idsIn = (list?: string): bigint[] => (list ? list.split(',').map(BigInt) : []);
 
 export const textOfKey = (authorId: bigint | null, id: bigint | null): string | undefined =>
   authorId === null || id === null ? undefined : keyText({ authorId, id });
@@ -35,4 +55,7 @@ export const toPostChange = (row: ShownRow & { version: number }): PostChange =>
   clientId: row.clientId,
   parent: textOfKey(row.replyToAuthorId, row.replyToId),
   root: textOfKey(row.rootAuthorId, row.rootId),
+  spaces: row.spaceIds.join() || undefined,
+  listedIn: row.spaceIds.filter((id) => isListedIn(row, id)).join() || undefined,
+  isForSpace: row.audience === SPACE ? 1 : undefined,
 });

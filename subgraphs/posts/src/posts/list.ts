@@ -12,12 +12,23 @@ export const postsOf = (authorId: bigint): FeedSource => ({
   newest: (context, wanted) => newestKeys(context, [authorId], wanted),
 });
 
+/** The same with its SPACE posts, which only the index that has the replies too can find. */
+const withSpacePostsOf = (authorId: bigint): FeedSource => ({
+  rule: { name: 'by the author', allows: (post) => (post.repost?.by.id ?? post.authorId) === authorId },
+  newest: (context, wanted) =>
+    newestKeys(context, [authorId], { ...wanted, filter: { kinds: null, reposts: true, replies: true } }),
+});
+
 export async function listPosts(
   context: Context,
   authorId: bigint,
-  args: PageArgs & FilterArgs,
+  args: PageArgs & FilterArgs & { spaces?: boolean | null },
 ): Promise<Connection<PostEdge>> {
   const filter = checkFilter(args, { kinds: null, reposts: false, replies: false });
-  const feed = feedOf(await viewerOf(context), [postsOf(authorId)], filter);
+  const feed = feedOf(
+    await viewerOf(context),
+    [(args.spaces ? withSpacePostsOf : postsOf)(authorId)],
+    filter,
+  );
   return pageOfPosts(context, args, listOfFeed(context, feed, parsePostCursor(args.after)));
 }

@@ -1,13 +1,14 @@
 import { checkCount, MAX_PAGE, WORK, Refusal, textFault, type Context } from '@fanline/platform';
 import {
   findAccountByPublicId,
+  findSpaceByPublicId,
   isSelfOrStaff,
   parseUserId,
   requireSignedIn,
   viewerOf,
   whenContentVisible,
 } from '@fanline/users';
-import type { Account, Viewer } from '@fanline/users';
+import type { Account, Space, Viewer } from '@fanline/users';
 import type { Resolvers } from '../generated/resolvers.ts';
 import { isReply } from '../hydration/post.ts';
 import { findPost, findPostByKey } from '../pipeline/check.ts';
@@ -19,8 +20,10 @@ import { postFields } from './entities.ts';
 import { listPosts } from './list.ts';
 import { listRecent } from './recent.ts';
 
-const findNode = async (context: Context, id: string): Promise<VisiblePost | Account | null> =>
-  (await findPost(context, id)) ?? findAccountByPublicId(context, id);
+const findNode = async (context: Context, id: string): Promise<VisiblePost | Account | Space | null> =>
+  (await findPost(context, id)) ??
+  (await findAccountByPublicId(context, id)) ??
+  findSpaceByPublicId(context, id);
 
 async function findByClientId(
   context: Context,
@@ -57,7 +60,7 @@ export const resolvers: Resolvers = {
     postByClientId: (_root, { authorId, clientId }, context) => findByClientId(context, authorId, clientId),
     recentPosts: (_root, args, context) => listRecent(context, args),
   },
-  Node: { __resolveType: (node) => ('authorId' in node ? 'Post' : 'User') },
+  Node: { __resolveType: (node) => ('authorId' in node ? 'Post' : 'handle' in node ? 'User' : 'Space') },
   Post: {
     ...postFields,
     audience: fromFacts([ROOT], audienceOf),

@@ -1,12 +1,11 @@
 // A reply is tied to two posts: the one that it answers, and its thread's root. The reply's own row is the source of truth for
 // both ties. A tie begins with the reply and ends with its deletion, so it has only the versions 1 and 2.
-import { NONE, removeFromIndex, timeOfId } from '@fanline/platform';
-import type { Association, Link, Platform } from '@fanline/platform';
-import { deletedAmong } from '@fanline/users';
-import { keyInText, keyText } from '../hydration/key.ts';
+import { NONE, timeOfId, type Association } from '@fanline/platform';
+import { keyText } from '../hydration/key.ts';
 import { timeOfIdSql } from '../posts/bulk.ts';
 import { lockAccount } from '../posts/count.ts';
-import { postCreated, postDeleted, type PostChange } from '../posts/events.ts';
+import { removeErased } from '../posts/erase.ts';
+import { partForPost, postCreated, postDeleted, type PostChange } from '../posts/events.ts';
 
 export const REPLYING = 1;
 
@@ -20,14 +19,6 @@ const rowsSql = (
 
 /** The replies of a table with the columns of `posts`, as a forward table. */
 export const linksSql = (table: string): string => `(${rowsSql(table)} WHERE reply_to_id IS NOT NULL)`;
-
-/** An erasure leaves no row in the index, so a late event may have put an erased account's reply back. */
-async function removeErased(association: Association, platform: Platform, links: Link[]): Promise<void> {
-  const replierOf = ({ actor }: Link): bigint => keyInText(actor).authorId;
-  const deleted = await deletedAmong(platform, links.map(replierOf));
-  const erased = links.filter((link) => deleted.has(replierOf(link)));
-  if (erased.length > 0) await platform.db.transaction((tx) => removeFromIndex(association, tx, erased));
-}
 
 function defineTie(
   name: string,
@@ -51,15 +42,15 @@ function defineTie(
     sharedRowsOf: (post) => [`${tables.index} ${post}`],
     changes: [postCreated, postDeleted],
     payloads: {
-      linkIn({ kind, userId, data }) {
+      linksIn({ kind, userId, data }) {
         const { post, [payload]: target } = data as PostChange;
-        if (target === undefined) return null;
+        if (target === undefined) return [];
         const actor = keyText({ authorId: userId, id: BigInt(post) });
         return kind === postDeleted.name
-          ? { actor, target, state: NONE, since: null, version: 2 }
-          : { actor, target, state: REPLYING, since: timeOfId(BigInt(post)), version: 1 };
+          ? [{ actor, target, state: NONE, since: null, version: 2 }]
+          : [{ actor, target, state: REPLYING, since: timeOfId(BigInt(post)), version: 1 }];
       },
-      partFor: ({ actor }) => ({ post: String(keyInText(actor).id) }),
+      partFor: partForPost,
     },
     lockActor: lockAccount,
     afterIndexed: (platform, links) => removeErased(association, platform, links),

@@ -132,7 +132,10 @@ export function withoutEchoes(feed: Feed, circle: Circle): Feed {
   const isEcho = echoFact((context, posts) => echoesIn(context).areEchoes(posts));
   return {
     ...feed,
-    costlyRules: [{ name: 'no echo', needs: [isEcho], allows: (post) => !isEcho.of(post) }],
+    costlyRules: [
+      ...(feed.costlyRules ?? []),
+      { name: 'no echo', needs: [isEcho], allows: (post) => !isEcho.of(post) },
+    ],
     knownEchoes(context) {
       const { found, isKnown } = echoesIn(context);
       return found >= MANY_ECHOES ? isKnown : undefined;

@@ -1,16 +1,16 @@
 // The newest entries of a set of authors. It takes a short run of each, and then longer ones of only those who may have
 // more for the page. The first runs come from memory, and the rest from Postgres.
-import type { Batch, Context } from '@fanline/platform';
+import type { Context } from '@fanline/platform';
 import { canSeeProfile, loadAccount, type Account } from '@fanline/users';
 import { isNewer, newestFirst, type PostKey } from '../hydration/key.ts';
+import { isForSpace } from '../policy/audience.ts';
 import type { Rule } from '../policy/rule.ts';
-import type { Wanted } from './range.ts';
+import { NewestKeys } from './newest-keys.ts';
+import type { Entries, Wanted } from './range.ts';
 import { loadTopRuns, readRuns, type Run } from './runs.ts';
 
-export type Entries = Batch<PostKey, PostKey>;
-
 /** The lengths of the runs that are kept in memory. Passing over echoes needs longer ones. */
-const [SHORT_RUN, LONG_RUN, RUN_OF_ECHOES] = [4, 40, 100];
+export const [SHORT_RUN, LONG_RUN, RUN_OF_ECHOES] = [4, 40, 100];
 
 /** The place of the first id that is lower than `bound`. For a first page that is the start. */
 function firstBelow(ids: BigInt64Array, bound: bigint): number {
@@ -22,9 +22,7 @@ function firstBelow(ids: BigInt64Array, bound: bigint): number {
   return low;
 }
 
-class Newest {
-  /** Newest first. */
-  readonly keys: PostKey[] = [];
+class Newest extends NewestKeys {
   /** The authors who may have more for the page, each with the id below which that would be. */
   open: PostKey[];
 
@@ -32,30 +30,13 @@ class Newest {
     authorIds: bigint[],
     private readonly wanted: Wanted,
   ) {
+    super(wanted.limit, wanted.range.oldest);
     const { before } = wanted.range;
     const above = before.id + 1n;
     this.open = authorIds.map((authorId) => ({
       id: authorId < before.authorId ? above : before.id,
       authorId,
     }));
-  }
-
-  /** No older entry can be on the page. */
-  get cutoff(): PostKey {
-    return this.keys[this.wanted.limit - 1] ?? this.wanted.range.oldest;
-  }
-
-  #add(key: PostKey): void {
-    const { keys } = this;
-    if (isNewer(this.cutoff, key)) return;
-    let at = 0;
-    for (let end = keys.length; at < end;) {
-      const middle = (at + end) >> 1;
-      if (isNewer(key, keys[middle] as PostKey)) end = middle;
-      else at = middle + 1;
-    }
-    keys.splice(at, 0, key);
-    if (keys.length > this.wanted.limit) keys.pop();
   }
 
   /** Takes a run of each open author. One that is shorter than `depth` is all that the author has. */
@@ -72,7 +53,7 @@ class Newest {
         if (id < lowId) break;
         const original = isEcho && originals[at];
         if (original && isEcho(original, id, authorId)) continue;
-        this.#add({ id, authorId });
+        this.add({ id, authorId });
         lowId = this.cutoff.id;
       }
       if (ids.length < depth) continue;
@@ -139,5 +120,5 @@ export async function newestOf(
 /** The rule of a source of authors. A page asks about few of them, which costs less than making a set of all. */
 export const byOneOf = (authorIds: bigint[]): Rule => ({
   name: 'by one of the authors',
-  allows: ({ authorId, repost }) => authorIds.includes(repost?.by.id ?? authorId),
+  allows: (post) => authorIds.includes(post.repost?.by.id ?? post.authorId) && !isForSpace(post),
 });

@@ -1,26 +1,27 @@
 // A feed merges sources. The home feed, a list's feed, a profile and a tag's page differ only in their sources and rules.
 import type { Context, Platform } from '@fanline/platform';
 import type { Viewer } from '@fanline/users';
-import { BOTTOM, isNewer, newestFirst, type PostKey } from '../hydration/key.ts';
+import { BOTTOM, newestFirst, type PostKey } from '../hydration/key.ts';
 import type { Reading } from '../pipeline/check.ts';
 import type { PostList } from '../pipeline/read.ts';
 import { needsOf, type Rule } from '../policy/rule.ts';
-import type { Entries } from './authors.ts';
+import type { VisiblePost } from '../policy/seeing.ts';
 import { rulesOf, type Filter } from './filter.ts';
-import type { Wanted } from './range.ts';
+import { NewestKeys } from './newest-keys.ts';
+import type { Entries, Wanted } from './range.ts';
 
-/** Some of a feed's entries, such as the posts of some authors or of a tag. */
+/** Some of a feed's entries, such as the posts of some authors, spaces or tags. */
 export interface FeedSource {
   /** Whether a post belongs to this source. This decides, since `newest` may read an index that lags. */
   rule: Rule;
   /** Up to `limit` candidates in the range, newest first; null if it cannot go on. The filter only helps it to narrow. */
   newest(context: Context, wanted: Wanted): Promise<Entries | null>;
   /** How an entry gets to the reader, as `explainFeed` says it. Without this, it is looked up when the feed is read. */
-  deliveryOf?(platform: Platform, entry: PostKey): Promise<string>;
+  deliveryOf?(platform: Platform, entry: PostKey, post: VisiblePost): string | Promise<string>;
 }
 
 export interface Feed extends Reading {
-  sources: FeedSource[];
+  sources: [FeedSource, ...FeedSource[]];
   /** One of `rules`: the post must belong to at least one source. It has the first source's name. */
   inSomeSource: Rule;
   filter: Filter;
@@ -60,10 +61,9 @@ export function feedOf(
 export function merge(batches: Entries[], limit: number): Entries {
   // A source with more to give may have any entry below the place where it has stopped.
   const [stop = null] = newestFirst(batches.map(({ next }) => next).filter((next) => next !== null));
-  const known = newestFirst(([] as PostKey[]).concat(...batches.map(({ candidates }) => candidates))).filter(
-    (key, at, all) => !isNewer(stop ?? BOTTOM, key) && (at === 0 || isNewer(all[at - 1] as PostKey, key)),
-  );
-  return { candidates: known.slice(0, limit), next: known[limit - 1] ?? stop };
+  const newest = new NewestKeys(limit, stop ?? BOTTOM);
+  for (const { candidates } of batches) for (const key of candidates) newest.add(key);
+  return { candidates: newest.keys, next: newest.keys[limit - 1] ?? stop };
 }
 
 /** One echo of a post teaches the sources to pass over the others, so small batches get further than large ones. */
@@ -78,10 +78,19 @@ export const listOfFeed = (context: Context, feed: Feed, before: PostKey, oldest
   async source(position, most) {
     const isEcho = feed.knownEchoes?.(context);
     const limit = isEcho ? Math.min(most, MOST_AMONG_ECHOES) : most;
-    const wanted = { range: { before: position, oldest }, limit, filter: feed.filter, isEcho };
-    const batches = await Promise.all(feed.sources.map((source) => source.newest(context, wanted)));
-    if (!batches.every((batch) => batch !== null)) return null;
-    const batch = batches.length === 1 ? (batches[0] as Entries) : merge(batches, limit);
+    const wanted: Wanted = {
+      range: { before: position, oldest },
+      limit,
+      filter: feed.filter,
+      isEcho,
+      others: undefined,
+    };
+    const [first, ...rest] = feed.sources;
+    wanted.others = Promise.all(rest.map((source) => source.newest(context, wanted)));
+    const [own, others] = await Promise.all([first.newest(context, wanted), wanted.others]);
+    if (!own || !others.every((batch) => batch !== null)) return null;
+    const isAlone = others.every(({ candidates, next }) => candidates.length === 0 && !next);
+    const batch = isAlone ? own : merge([own, ...others], limit);
     return isEcho ? { leftOut: 0, ...batch } : batch;
   },
 });

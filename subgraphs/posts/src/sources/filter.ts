@@ -1,8 +1,7 @@
-import { badInput, checkCount } from '@fanline/platform';
+import { checkKinds } from '@fanline/platform';
 import { isReply, type ShownRow } from '../hydration/post.ts';
+import { SPACE } from '../policy/audience.ts';
 import type { Rule } from '../policy/rule.ts';
-
-const MOST_KINDS = 20;
 
 /** Which of their authors' posts a list takes. */
 export interface Filter {
@@ -15,18 +14,11 @@ export interface Filter {
 /** What a feed takes unless it is asked for less, and what timelines hold. */
 export const WHOLE_FEED: Filter = { kinds: null, reposts: true, replies: false };
 
-export function checkKind(field: string, kind: string): string {
-  if (!/^[a-z\d_]{1,32}$/.test(kind)) throw badInput(field, 'must be 1 to 32 of a-z, 0-9 and _');
-  return kind;
-}
-
 export type FilterArgs = { [Name in keyof Filter]?: Filter[Name] | null };
 
 /** An argument that is null is taken from `usual`. */
 export const checkFilter = ({ kinds, reposts, replies }: FilterArgs, usual = WHOLE_FEED): Filter => ({
-  kinds: kinds
-    ? [...new Set(checkCount('kinds', kinds, MOST_KINDS).map((kind) => checkKind('kinds', kind)))]
-    : null,
+  kinds: checkKinds(kinds),
   reposts: reposts ?? usual.reposts,
   replies: replies ?? usual.replies,
 });
@@ -51,12 +43,15 @@ export const mayPass = ({ kinds, reposts, replies }: Filter, row: ShownRow): boo
   (reposts || row.repostId === null) &&
   (kinds?.includes(row.kind) ?? true);
 
-/** Conditions on `posts` that each match one of its partial indexes. */
+/** Null unless the audience is SPACE. A condition with `num_nulls` can use no partial index but the one that spells it alike. */
+const FOR_SPACE = `nullif(audience = ${SPACE}, false)`;
+
+/** Conditions on `posts` that each match one of its indexes. Only the first takes SPACE posts. */
 export const NARROWINGS = {
   'with-replies': 'deleted_at IS NULL',
-  'by-kind': 'num_nulls(deleted_at, reply_to_id) = 2',
-  'in-feeds': 'deleted_at IS NULL AND reply_to_id IS NULL',
-  'no-reposts': 'num_nulls(deleted_at, reply_to_id, repost_id) = 3',
+  'by-kind': `num_nulls(deleted_at, reply_to_id, ${FOR_SPACE}) = 3`,
+  'in-feeds': `deleted_at IS NULL AND reply_to_id IS NULL AND audience <> ${SPACE}`,
+  'no-reposts': `num_nulls(deleted_at, reply_to_id, repost_id, ${FOR_SPACE}) = 4`,
 };
 
 export type Narrowing = keyof typeof NARROWINGS;

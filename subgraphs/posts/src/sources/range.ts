@@ -1,6 +1,8 @@
-import type { Value } from '@fanline/platform';
+import type { Batch, Value } from '@fanline/platform';
 import type { PostKey } from '../hydration/key.ts';
 import type { Filter } from './filter.ts';
+
+export type Entries = Batch<PostKey, PostKey>;
 
 /** From `oldest`, included, up to `before`, left out. */
 export interface Range {
@@ -15,6 +17,8 @@ export interface Wanted {
   filter: Filter;
   /** Set once the feed has met many echoes. A source may leave out a repost of which it is true, given the original's `keyText`. */
   isEcho?: (original: string, id: bigint, reposterId: bigint) => boolean;
+  /** For a feed's first source, what the others give. If it reads ahead, it can do so for those in the same round. */
+  others?: Promise<(Entries | null)[]>;
 }
 
 /** The parameters of a statement that reads what is wanted. */

@@ -1,4 +1,5 @@
-import { foldWords, textFault } from '@fanline/platform';
+import { hash } from 'node:crypto';
+import { foldWords, oncePer, textFault } from '@fanline/platform';
 import { defineWordFinder } from '../posts/marked-words.ts';
 
 const MOST_TAGS = 30;
@@ -45,3 +46,16 @@ export function tagName(written: string): string | null {
   const name = foldWords(written).replace(/(?<!\u0F0B)\u0F0B+$/, '');
   return hasLetter(name) && !textFault(name, LONGEST_NAME) ? name : null;
 }
+
+/** For a name as a person types it, with or without the #. */
+export const withoutHash = (typed: string): string => typed.trim().replace(/^[#＃]/, '');
+
+export const mayHaveTags = ({ text }: { text: string }): boolean => text.includes('#') || text.includes('＃');
+
+export const namesIn = (text: string): string[] => [...new Set(tagsIn(text).map(({ name }) => name))];
+
+/** `namesIn`, worked out once for a row that is kept in memory. */
+export const tagNamesOf = oncePer((row: { text: string }) => namesIn(row.text));
+
+/** A number that stands for a tag where notices name authors and spaces by their ids. Two that are alike do no harm. */
+export const tagRoute = (name: string): bigint => hash('sha256', name, 'buffer').readBigUInt64BE() >> 1n;

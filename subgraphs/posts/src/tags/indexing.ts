@@ -1,15 +1,16 @@
 // Keeps `tagged_posts` equal to the tags of the live posts that are for everyone. No other post has a row, so that the work
 // of passing over it cannot give it away.
-import { byKeys, defineRowsLoader, deleteByKeys, toColumns, valuesOf } from '@fanline/platform';
-import type { BulkSession, Platform, Subscriber } from '@fanline/platform';
+import { byKeys, defineRowsLoader, deleteByKeys, journalCall, toColumns, valuesOf } from '@fanline/platform';
+import type { BulkSession, Call, Platform, Subscriber } from '@fanline/platform';
 import type { PostKey } from '../hydration/key.ts';
 import { readLivePost } from '../hydration/post.ts';
 import { isForEveryone } from '../policy/audience.ts';
 import { FOR_EVERYONE_SQL } from '../policy/prefilters.ts';
 import { postCreated, postDeleted, postUpdated, type PostChange } from '../posts/events.ts';
-import { tagsIn } from './find.ts';
+import { defineListing } from '../sources/listing.ts';
+import { namesIn } from './find.ts';
 
-const namesIn = (text: string): string[] => [...new Set(tagsIn(text).map(({ name }) => name))];
+export const TAGGED = defineListing<string>('tagged_posts', 'text', 'tag = :name');
 
 /** A condition that every post with a row in the index meets. */
 export const MAY_HAVE_TAGS = `${FOR_EVERYONE_SQL.post} AND (strpos(text, '#') > 0 OR strpos(text, '＃') > 0)`;
@@ -57,7 +58,6 @@ export async function findDrift(platform: Platform, keys: PostKey[]): Promise<Dr
  * texts, the later one mends it.
  */
 export async function syncTags(platform: Platform, keys: PostKey[]): Promise<void> {
-  const { db } = platform;
   for (
     let drift = await findDrift(platform, keys);
     drift.length > 0;
@@ -68,14 +68,12 @@ export async function syncTags(platform: Platform, keys: PostKey[]): Promise<voi
         .flatMap((post) => post[which].map((tag) => [tag, post.id, post.authorId]))
         .toSorted((a, b) => (a.join() < b.join() ? -1 : 1));
     const [missing, stale] = [rowsOf('missing'), rowsOf('stale')];
-    if (missing.length > 0)
-      await db.query(
-        {
-          text: `INSERT INTO tagged_posts (tag, post_id, author_id) ${valuesOf(missing)} ON CONFLICT DO NOTHING`,
-        },
-        ...missing.flat(),
-      );
-    if (stale.length > 0) await db.query(deleteRows, ...toColumns(stale));
+    const changed = [...missing, ...stale].map(([tag]) => TAGGED.nameOf(String(tag)));
+    const commit = (...call: Call): Promise<unknown> =>
+      platform.db.commitAfter([journalCall([...new Set(changed)])], call);
+    const text = `INSERT INTO tagged_posts (tag, post_id, author_id) ${valuesOf(missing)} ON CONFLICT DO NOTHING`;
+    if (missing.length > 0) await commit({ text }, ...missing.flat());
+    if (stale.length > 0) await commit(deleteRows, ...toColumns(stale));
   }
 }
 

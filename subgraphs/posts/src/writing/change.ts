@@ -1,4 +1,11 @@
-import { badInput, defineRateLimit, write, type Config, type Context } from '@fanline/platform';
+import {
+  badInput,
+  defineRateLimit,
+  write,
+  type Config,
+  type Context,
+  type Platform,
+} from '@fanline/platform';
 import {
   findAccount,
   requireStaffWriter,
@@ -7,9 +14,10 @@ import {
   viewerOf,
   type Account,
 } from '@fanline/users';
-import { parsePostId } from '../hydration/key.ts';
+import { parsePostId, type PostKey } from '../hydration/key.ts';
 import { isReply, type Post, type ShownRow } from '../hydration/post.ts';
 import { bindingsFor, lookUpHandles } from '../mentions/bind.ts';
+import { SPACE } from '../policy/audience.ts';
 import type { VisiblePost } from '../policy/seeing.ts';
 import { noSuchPost, requireAllowed, requirePostTo } from '../posts/act.ts';
 import { addToPostCounts, lockAccount } from '../posts/count.ts';
@@ -37,6 +45,8 @@ function applyInput(before: ShownRow, input: UpdateInput, config: Config): Updat
   for (const { name, initial } of cleared) if (initial !== null) throw badInput(name, 'cannot be null');
   if (isReply(before)) refuseRootFields(input, 'set');
   const fields = checkFields(input, { config }, { ...before, ...initialValuesOf(cleared) });
+  if ((fields.audience === SPACE) !== (before.audience === SPACE))
+    throw badInput('audience', 'cannot change to or from SPACE');
   const changed = changedFields(fields, before);
   const isEdited = changed.some(({ isContent }) => isContent);
   if (isEdited) requireContent(fields, before.quoteId !== null);
@@ -87,25 +97,32 @@ export async function updatePost(context: Context, input: UpdateInput): Promise<
   return requirePostTo(context, 'see', post);
 }
 
-/** Erases the content. Timelines keep the id, which reads then pass over. */
+/** Erases the content. Timelines keep the id, which reads then pass over. False if there is no such row. */
+export const markDeleted = (
+  platform: Platform,
+  { authorId, id }: PostKey,
+  staff?: string,
+): Promise<boolean> =>
+  write(platform, async (tx, emit) => {
+    const where = { authorId_id: { authorId, id } };
+    await lockAccount(tx, authorId);
+    const before = await tx.prisma.post.findUnique({ where });
+    if (!before || before.deletedAt) return before !== null;
+    tx.changes(...changesOf(before));
+    const data = { ...initialValuesOf(ERASED), version: before.version + 1, deletedAt: new Date() };
+    emit(postDeleted, authorId, { ...toPostChange(await tx.prisma.post.update({ where, data })), staff });
+    if (!isReply(before)) await addToPostCounts(tx, authorId, [[before.audience, -1]]);
+    return true;
+  });
+
 export async function deletePost(
   context: Context,
   publicId: string,
 ): Promise<{ deletedId: string; author: Account | null }> {
   await (context.caller.isStaff ? requireStaffWriter(context) : requireWriter(context));
-  const { authorId, id } = await requireAllowed(context, 'delete', parsePostId(publicId));
+  const post = await requireAllowed(context, 'delete', parsePostId(publicId));
   const viewer = await viewerOf(context);
-  const staff = viewer.isStaff && viewer.id !== authorId ? staffOf(context) : undefined;
-  await write(context.platform, async (tx, emit) => {
-    const where = { authorId_id: { authorId, id } };
-    await lockAccount(tx, authorId);
-    const before = await tx.prisma.post.findUnique({ where });
-    if (!before) throw noSuchPost();
-    if (before.deletedAt) return;
-    tx.changes(...changesOf(before));
-    const data = { ...initialValuesOf(ERASED), version: before.version + 1, deletedAt: new Date() };
-    emit(postDeleted, authorId, { ...toPostChange(await tx.prisma.post.update({ where, data })), staff });
-    if (!isReply(before)) await addToPostCounts(tx, authorId, [[before.audience, -1]]);
-  });
-  return { deletedId: publicId, author: await findAccount(context, authorId) };
+  const staff = viewer.isStaff && viewer.id !== post.authorId ? staffOf(context) : undefined;
+  if (!(await markDeleted(context.platform, post, staff))) throw noSuchPost();
+  return { deletedId: publicId, author: await findAccount(context, post.authorId) };
 }

@@ -1,5 +1,5 @@
 // Checks and compares the fields of a post, for the API and for an import alike.
-import { badInput, checkText, isBlank, type Context } from '@fanline/platform';
+import { badInput, isBlank, type Context } from '@fanline/platform';
 import { requireAllowedOrigins } from '@fanline/users';
 import {
   FIELDS,
@@ -9,8 +9,6 @@ import {
   type Fields,
   type FieldsInput,
 } from './fields.ts';
-
-const MAX_CLIENT_ID = 64;
 
 const INITIAL = initialValuesOf(FIELDS) as Fields;
 
@@ -58,9 +56,4 @@ export async function requireStorable(context: Context, post: Fields, before = I
     requireAllowedOrigins(context, field.name, mediaIn(post), mediaIn(before));
     await field.gate?.(context.platform);
   }
-}
-
-export function checkClientId(clientId: string): string {
-  if (clientId === '') throw badInput('clientId', 'must not be empty');
-  return checkText('clientId', clientId, MAX_CLIENT_ID);
 }

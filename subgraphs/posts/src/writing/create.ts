@@ -6,13 +6,14 @@ import {
   Refusal,
 } from '@fanline/platform';
 import type { Context, Platform, PostRow, Statement } from '@fanline/platform';
-import { isLiveSql, noAccount, requireStillLive, requireWriter } from '@fanline/users';
+import { isLiveSql, markAsHavingPosts, noAccount, requireStillLive, requireWriter } from '@fanline/users';
 import type { Post } from '../hydration/post.ts';
+import { SPACE } from '../policy/audience.ts';
 import type { VisiblePost } from '../policy/seeing.ts';
 import { requirePostTo } from '../posts/act.ts';
 import { accountLock, countOnePostSql } from '../posts/count.ts';
 import { postCreated, textOfKey, toPostChange } from '../posts/events.ts';
-import { tagsIn } from '../tags/find.ts';
+import { namesIn, tagRoute } from '../tags/find.ts';
 import { changesOf } from '../sources/runs.ts';
 import { digestOf } from './digest.ts';
 import {
@@ -68,19 +69,27 @@ async function findRepeated(
     clientId === null ? null : await db.prisma.post.findFirst({ where: { authorId, clientId } });
   if (earlier?.deletedAt)
     throw new Refusal('CONFLICT', 'This clientId belongs to a deleted post', { field: 'clientId' });
+  // The first attempt may have got this audience from its space.
+  const asked = earlier?.audience === SPACE && !input.isAudienceGiven ? { ...input, audience: SPACE } : input;
   if (
     earlier &&
-    (earlier.kind !== input.kind || (earlier.firstDigest ?? digestOf(earlier)) !== digestOf(input))
+    (earlier.kind !== input.kind || (earlier.firstDigest ?? digestOf(earlier)) !== digestOf(asked))
   )
     throw new Refusal('CONFLICT', 'This clientId was used for other content', { field: 'clientId' });
   return earlier;
 }
 
 /** Null if the author has a post with this clientId, which is then not counted against the limit. */
-async function store(context: Context, draft: Draft, createdAt: Date | null): Promise<PostRow | null> {
+async function store(
+  context: Context,
+  { row: draft, spaces }: Draft,
+  createdAt: Date | null,
+): Promise<PostRow | null> {
   const { platform } = context;
   const { authorId, clientId } = draft;
   const uncount = await postsPerMinute(context, String(authorId));
+  for (const space of spaces) await markAsHavingPosts(platform, space);
+  const tags = namesIn(draft.text);
   // A backdated post can have taken the id, and then the next turn has another.
   for (;;) {
     const post = {
@@ -92,7 +101,8 @@ async function store(context: Context, draft: Draft, createdAt: Date | null): Pr
       ...toPostChange(post),
       backdated: createdAt ? 1 : undefined,
       quote: textOfKey(post.quoteAuthorId, post.quoteId),
-      untagged: tagsIn(post.text).length === 0 ? 1 : undefined,
+      untagged: tags.length === 0 ? 1 : undefined,
+      tags: (post.replyToId === null && tags.map(tagRoute).join()) || undefined,
       mentioned: newlyMentioned(post),
     };
     if (

@@ -4,7 +4,8 @@ import { changedFields, inKeyOrder, textOf } from './content.ts';
 import type { Fields } from './fields.ts';
 
 /** All that the author gives a post. */
-export type Content = Fields & Pick<PostRow, 'replyToAuthorId' | 'replyToId' | 'quoteAuthorId' | 'quoteId'>;
+export type Content = Fields &
+  Pick<PostRow, 'replyToAuthorId' | 'replyToId' | 'quoteAuthorId' | 'quoteId' | 'spaceIds'>;
 
 /** These have fixed places in a digest, except the kind, which a retry compares by itself. */
 const PLACED = ['text', 'mediaIds', 'kind', 'data', 'audience'];
@@ -26,6 +27,7 @@ export function digestOf(post: Content): string {
       .filter(({ name }) => !PLACED.includes(name))
       .map((field) => `${field.name}=${textOf(field, post)}`)
       .toSorted(),
+    ...(post.spaceIds.length > 0 ? [`spaceIds=${post.spaceIds.join()}`] : []),
   ];
   return hash('sha256', JSON.stringify(parts), 'base64url');
 }

@@ -1,27 +1,42 @@
 // Turns the input of createPost into all of a post's row but its id.
-import { badInput, checkTime, Refusal, type Config, type Context, type PostRow } from '@fanline/platform';
-import type { Account } from '@fanline/users';
+import {
+  badInput,
+  checkClientId,
+  checkTime,
+  Refusal,
+  type Config,
+  type Context,
+  type PostRow,
+} from '@fanline/platform';
+import type { Account, Space } from '@fanline/users';
 import { keyOf, parsePostId, type PostKey } from '../hydration/key.ts';
 import { bindingsFor, lookUpHandles } from '../mentions/bind.ts';
 import { reachOf } from '../policy/audience.ts';
+import { CLEAR } from '../policy/placement.ts';
 import { ROOT } from '../policy/seeing.ts';
 import { noSuchPost, requireAllowed } from '../posts/act.ts';
-import { checkClientId, checkFields, refuseRootFields, requireContent, requireStorable } from './content.ts';
+import { checkFields, refuseRootFields, requireContent, requireStorable } from './content.ts';
 import type { Content } from './digest.ts';
 import type { FieldsInput } from './fields.ts';
+import { audienceIn, parseSpaceIds, requireSpacesToPostIn } from './placing.ts';
 
 export interface PostInput extends FieldsInput {
   clientId?: string | null;
   replyToId?: string | null;
   quoteId?: string | null;
+  spaceIds?: string[] | null;
   createdAt?: unknown;
 }
 
 export interface CheckedInput extends Content {
   clientId: string | null;
+  isAudienceGiven: boolean;
 }
 
-export type Draft = Omit<PostRow, 'id'>;
+export interface Draft {
+  row: Omit<PostRow, 'id'>;
+  spaces: Space[];
+}
 
 function checkPostId(field: string, publicId: string | null | undefined): PostKey | null {
   const key = publicId == null ? null : parsePostId(publicId);
@@ -33,6 +48,9 @@ function checkPostId(field: string, publicId: string | null | undefined): PostKe
 export function checkInput(input: PostInput, config: Config): CheckedInput {
   const [parent, quote] = [checkPostId('replyToId', input.replyToId), checkPostId('quoteId', input.quoteId)];
   if (parent) refuseRootFields(input, 'given');
+  const spaceIds = parseSpaceIds(input.spaceIds);
+  if (parent && spaceIds.length > 0)
+    throw badInput('spaceIds', "cannot be given for a reply, which is where its thread's root is");
   const fields = checkFields(input, { config });
   requireContent(fields, quote !== null);
   return {
@@ -41,6 +59,8 @@ export function checkInput(input: PostInput, config: Config): CheckedInput {
     replyToId: parent?.id ?? null,
     quoteAuthorId: quote?.authorId ?? null,
     quoteId: quote?.id ?? null,
+    spaceIds,
+    isAudienceGiven: input.audience != null,
     clientId: input.clientId == null ? null : checkClientId(input.clientId),
   };
 }
@@ -55,21 +75,27 @@ export function checkCreatedAt({ caller }: Context, { createdAt }: PostInput): D
   return time;
 }
 
-/** Checks the posts that the input names, and binds its mentions. */
-export async function toDraft(context: Context, author: Account, input: CheckedInput): Promise<Draft> {
+/** Checks the posts and spaces that the input names, and binds its mentions. */
+export async function toDraft(
+  context: Context,
+  author: Account,
+  { isAudienceGiven, ...input }: CheckedInput,
+): Promise<Draft> {
   await requireStorable(context, input);
   const [parent, quote] = [
     keyOf(input.replyToAuthorId, input.replyToId),
     keyOf(input.quoteAuthorId, input.quoteId),
   ];
-  const [answered, handles] = await Promise.all([
+  const [spaces, answered, handles] = await Promise.all([
+    requireSpacesToPostIn(context, input.spaceIds),
     parent && requireAllowed(context, 'reply', parent, 'replyToId'),
     lookUpHandles(context, input.text),
     quote && requireAllowed(context, 'quote', quote, 'quoteId'),
   ]);
   const root = answered && (ROOT.of(answered) ?? answered);
-  return {
+  const row = {
     ...input,
+    audience: audienceIn(spaces, input.audience, isAudienceGiven),
     authorId: author.id,
     mentions: bindingsFor(input.text, handles),
     rootAuthorId: root?.authorId ?? null,
@@ -77,9 +103,12 @@ export async function toDraft(context: Context, author: Account, input: CheckedI
     threadAudience: root && reachOf(root),
     repostAuthorId: null,
     repostId: null,
+    takenOutOf: [],
+    moderation: CLEAR,
     version: 1,
     firstDigest: null,
     editedAt: null,
     deletedAt: null,
   };
+  return { row, spaces };
 }

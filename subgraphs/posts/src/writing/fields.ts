@@ -1,8 +1,7 @@
-import { badInput, checkData, checkText, columnOf } from '@fanline/platform';
+import { badInput, checkData, checkKind, checkText, columnOf } from '@fanline/platform';
 import type { defineGate, ImportRow, PostRow, StageOptions } from '@fanline/platform';
 import { checkMediaId, TIME_TYPE } from '@fanline/users';
 import { AUDIENCES, PUBLIC, type Audience } from '../policy/audience.ts';
-import { checkKind } from '../sources/filter.ts';
 import { audienceIn, audienceNameSql } from './audience-names.ts';
 
 const MAX_TEXT = 2048;
@@ -99,9 +98,10 @@ export const POST_FIELDS = {
   },
 } satisfies Partial<Record<keyof PostRow, PostField>>;
 
-/** The columns that Fanline works out for a new post, from the posts and accounts that it names. */
+/** The columns that Fanline works out for a new post, from the posts, accounts and spaces that it names. */
 const LINKS = {
   mentions: { sql: 'text[]', initial: [] },
+  spaceIds: { sql: 'bigint[]', initial: [], isKept: true },
   replyToAuthorId: { sql: 'bigint', initial: null, isKept: true },
   replyToId: { sql: 'bigint', initial: null, isKept: true },
   rootAuthorId: { sql: 'bigint', initial: null, isKept: true },

@@ -1,13 +1,19 @@
 // Checks one row of a posts file.
 import { hash } from 'node:crypto';
-import { RowFault, type ImportRow, type StagedValue, type StageOptions } from '@fanline/platform';
+import {
+  checkClientId,
+  RowFault,
+  type ImportRow,
+  type StagedValue,
+  type StageOptions,
+} from '@fanline/platform';
 import { NAME_TYPE, TIME_TYPE } from '@fanline/users';
 import { parsePostId } from '../hydration/key.ts';
 import { BINDING, possibleHandles } from '../mentions/find.ts';
 import { AUDIENCES } from '../policy/audience.ts';
 import { referenceIn, stagedReference, type Reference } from '../posts/references.ts';
 import { audienceIn } from './audience-names.ts';
-import { changedFields, checkClientId, checkFields, inKeyOrder, requireContent } from './content.ts';
+import { changedFields, checkFields, inKeyOrder, requireContent } from './content.ts';
 import { FIELDS, POST_FIELDS, type Field, type Fields, type FieldsInput } from './fields.ts';
 
 export const STAGED_POST = {

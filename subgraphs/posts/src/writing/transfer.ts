@@ -61,7 +61,9 @@ async function placePosts(session: BulkSession): Promise<void> {
 }
 
 async function storeNewPosts(session: BulkSession): Promise<number> {
-  const values = COLUMNS.map((it) => `coalesce(${it.column}, ${initialSql(it)}) AS ${it.column}`);
+  const values = COLUMNS.map(
+    (it) => `coalesce(${it.name === 'spaceIds' ? 'NULL' : it.column}, ${initialSql(it)}) AS ${it.column}`,
+  );
   const others = 'first_digest, edited_at, deleted_at';
   const count = await session.derive(
     'fresh',

@@ -16,7 +16,8 @@ export const ACCOUNT_ENTITIES = {
     __resolveReference: ({ id }: { id: string }, context: Context): Promise<Account | null> =>
       findAccountByPublicId(context, id),
     id: ({ id }: Account): string => publicUserId(id),
-    avatar: ({ avatarId }: Account): Media | null => (avatarId === null ? null : { mediaId: avatarId }),
+    avatar: ({ avatarId }: Pick<Account, 'avatarId'>): Media | null =>
+      avatarId === null ? null : { mediaId: avatarId },
   },
   Media: {
     __resolveReference: ({ mediaId }: Media): Media => ({ mediaId }),

@@ -1,8 +1,9 @@
 // What stays of a deleted account, under a keyed hash of its subject: that it was deleted, whether it was suspended, and
-// for a time who had blocked it. Without the last two, deleting an account and signing up again would undo both.
+// for a time who had blocked or banned it. Without the last two, deleting an account and signing up again would undo both.
 import { hash } from 'node:crypto';
 import { isUpgradeFinished } from '@fanline/platform';
 import type { BulkSession, Statement, Transaction, User } from '@fanline/platform';
+import { BANNED } from '../visibility/states.ts';
 
 const BLOCKS_KEPT_DAYS = 90;
 
@@ -33,10 +34,14 @@ const markDeletedSql = (rows: string): string =>
   `INSERT INTO withheld_subjects (digest, was_suspended, reason) ${rows}
     ON CONFLICT (digest) DO UPDATE SET reason = 'deleted', was_suspended = excluded.was_suspended`;
 
-/** `from` has the deleted accounts' own rows of `relationships`. */
+/** Each account's blockers, with the spaces that have banned it among them. */
+const BLOCKERS = `(SELECT user_id, other_id FROM relationships WHERE blocked_by
+  UNION ALL SELECT user_id, space_id FROM memberships WHERE state = ${BANNED}) AS blockers`;
+
+/** `from` has the deleted accounts' rows of BLOCKERS. */
 const keepBlocksSql = (digest: string, from: string, now: string): string =>
   `INSERT INTO kept_blocks (digest, blocker_id, kept_until)
-    SELECT ${digest}, other_id, ${now} + interval '${BLOCKS_KEPT_DAYS} days' FROM ${from} AND blocked_by
+    SELECT ${digest}, other_id, ${now} + interval '${BLOCKS_KEPT_DAYS} days' FROM ${from}
     ON CONFLICT (digest, blocker_id) DO UPDATE SET kept_until = excluded.kept_until`;
 
 const markDeleted: Statement<never> = {
@@ -45,7 +50,7 @@ const markDeleted: Statement<never> = {
 };
 const keepBlocks: Statement<never> = {
   name: 'keep-blocks',
-  text: keepBlocksSql('$1::text', 'relationships WHERE user_id = $2', '$3::timestamptz'),
+  text: keepBlocksSql('$1::text', `${BLOCKERS} WHERE user_id = $2`, '$3::timestamptz'),
 };
 
 /** Call it in the transaction that deletes the account. */
@@ -64,10 +69,6 @@ export async function keepRemainsInBulk(session: BulkSession, table: string): Pr
   );
   await session.run(markDeletedSql(`SELECT digest, suspended, 'deleted' FROM remains`));
   await session.run(
-    keepBlocksSql(
-      'digest',
-      'remains, relationships WHERE relationships.user_id = remains.user_id AND length(digest) < 64',
-      'now()',
-    ),
+    keepBlocksSql('digest', `remains JOIN ${BLOCKERS} USING (user_id) WHERE length(digest) < 64`, 'now()'),
   );
 }

@@ -9,6 +9,21 @@ const readIds: Statement<{ id: bigint }> = {
 export const accountIdsAfter = async ({ db }: Platform, after: bigint, take: number): Promise<bigint[]> =>
   (await db.query(readIds, after, take)).map((row) => row.id);
 
+export interface Owner {
+  id: bigint;
+  isSpace: boolean;
+}
+
+const readOwners: Statement<Owner> = {
+  name: 'scan-owner-ids',
+  text: `SELECT * FROM ((SELECT id, false AS "isSpace" FROM users WHERE id > $1 ORDER BY id LIMIT $2)
+    UNION ALL (SELECT id, true FROM spaces WHERE id > $1 ORDER BY id LIMIT $2)) AS owners ORDER BY id LIMIT $2`,
+};
+
+/** The same with the spaces among them. No space has the id of an account. */
+export const ownersAfter = ({ db }: Platform, after: bigint, take: number): Promise<Owner[]> =>
+  db.query(readOwners, after, take);
+
 const ACCOUNTS_AT_ONCE = 200;
 
 /** The step of a sweep that visits all accounts, 200 at a time. */

@@ -33,7 +33,7 @@ const readChanges = defineOwnRead<number>({
   text: 'SELECT changes FROM following_counts WHERE user_id = :userId',
 });
 
-/** It rises with each change of one of the account's relationships, unless an import makes that change. */
+/** It rises with each change of one of the account's relationships or memberships, unless an import makes that change. */
 export const readRelationshipChanges = async ({ db }: Platform, userId: bigint): Promise<number> =>
   (await readChanges(db, { userId })) ?? 0;
 

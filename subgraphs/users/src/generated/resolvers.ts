@@ -2,6 +2,8 @@
 import type { GraphQLResolveInfo, GraphQLScalarType, GraphQLScalarTypeConfig } from 'graphql';
 import type { Account as UserModel } from '../accounts/account.ts';
 import type { Media as MediaModel } from '../accounts/entities.ts';
+import type { Space as SpaceModel } from '../visibility/spaces.ts';
+import type { MemberEdge as MemberEdgeModel } from '../spaces/lists.ts';
 import type { Context } from '@fanline/platform';
 export type Maybe<T> = T | null;
 export type InputMaybe<T> = Maybe<T>;
@@ -44,6 +46,10 @@ export type Query = {
   mutedUsers?: Maybe<UserConnection>;
   searchUsers?: Maybe<UserConnection>;
   findUsers?: Maybe<UserConnection>;
+  space?: Maybe<Space>;
+  spacesByKey?: Maybe<Array<Maybe<Space>>>;
+  findSpaces?: Maybe<SpaceConnection>;
+  mySpaces?: Maybe<SpaceConnection>;
   suggestions?: Maybe<SuggestionConnection>;
   _entities: Array<Maybe<_Entity>>;
   _service: _Service;
@@ -100,6 +106,33 @@ export type QueryFindUsersArgs = {
 };
 
 
+export type QuerySpaceArgs = {
+  id?: InputMaybe<Scalars['ID']['input']>;
+  key?: InputMaybe<Scalars['String']['input']>;
+};
+
+
+export type QuerySpacesByKeyArgs = {
+  keys: Array<Scalars['String']['input']>;
+};
+
+
+export type QueryFindSpacesArgs = {
+  text: Scalars['String']['input'];
+  kinds?: InputMaybe<Array<Scalars['String']['input']>>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+  after?: InputMaybe<Scalars['String']['input']>;
+};
+
+
+export type QueryMySpacesArgs = {
+  state?: InputMaybe<MembershipState>;
+  kinds?: InputMaybe<Array<Scalars['String']['input']>>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+  after?: InputMaybe<Scalars['String']['input']>;
+};
+
+
 export type QuerySuggestionsArgs = {
   first?: InputMaybe<Scalars['Int']['input']>;
   after?: InputMaybe<Scalars['String']['input']>;
@@ -117,8 +150,6 @@ export type Mutation = {
   setSuspended: AccountPayload;
   block: RelationshipPayload;
   unblock: RelationshipPayload;
-  createAccount: AccountPayload;
-  upsertAccounts: UpsertAccountsPayload;
   follow: RelationshipPayload;
   unfollow: RelationshipPayload;
   acceptFollowRequest: RelationshipPayload;
@@ -126,6 +157,15 @@ export type Mutation = {
   setCloseFriend: RelationshipPayload;
   mute: RelationshipPayload;
   unmute: RelationshipPayload;
+  createSpace: SpacePayload;
+  updateSpace: SpacePayload;
+  deleteSpace: DeleteSpacePayload;
+  upsertSpaces: UpsertSpacesPayload;
+  joinSpace: MembershipPayload;
+  leaveSpace: MembershipPayload;
+  setMembership: MembershipPayload;
+  createAccount: AccountPayload;
+  upsertAccounts: UpsertAccountsPayload;
   dismissSuggestion: RelationshipPayload;
 };
 
@@ -153,16 +193,6 @@ export type MutationBlockArgs = {
 
 export type MutationUnblockArgs = {
   userId: Scalars['ID']['input'];
-};
-
-
-export type MutationCreateAccountArgs = {
-  input: CreateAccountInput;
-};
-
-
-export type MutationUpsertAccountsArgs = {
-  accounts: Array<UpsertAccountInput>;
 };
 
 
@@ -200,6 +230,57 @@ export type MutationMuteArgs = {
 
 export type MutationUnmuteArgs = {
   userId: Scalars['ID']['input'];
+};
+
+
+export type MutationCreateSpaceArgs = {
+  input: SpaceInput;
+  clientId?: InputMaybe<Scalars['String']['input']>;
+};
+
+
+export type MutationUpdateSpaceArgs = {
+  id: Scalars['ID']['input'];
+  input: SpaceInput;
+};
+
+
+export type MutationDeleteSpaceArgs = {
+  id: Scalars['ID']['input'];
+};
+
+
+export type MutationUpsertSpacesArgs = {
+  spaces: Array<UpsertSpaceInput>;
+};
+
+
+export type MutationJoinSpaceArgs = {
+  id: Scalars['ID']['input'];
+  inHomeFeed?: InputMaybe<Scalars['Boolean']['input']>;
+};
+
+
+export type MutationLeaveSpaceArgs = {
+  id: Scalars['ID']['input'];
+};
+
+
+export type MutationSetMembershipArgs = {
+  spaceId: Scalars['ID']['input'];
+  userId: Scalars['ID']['input'];
+  state?: InputMaybe<MembershipState>;
+  role?: InputMaybe<SpaceRole>;
+};
+
+
+export type MutationCreateAccountArgs = {
+  input: CreateAccountInput;
+};
+
+
+export type MutationUpsertAccountsArgs = {
+  accounts: Array<UpsertAccountInput>;
 };
 
 
@@ -326,6 +407,121 @@ export type RelationshipPayload = {
   me: User;
 };
 
+export type Space = Node & {
+  id: Scalars['ID']['output'];
+  key?: Maybe<Scalars['String']['output']>;
+  kind: Scalars['String']['output'];
+  name: Scalars['String']['output'];
+  about?: Maybe<Scalars['String']['output']>;
+  avatar?: Maybe<Media>;
+  data?: Maybe<Scalars['JSON']['output']>;
+  reading: SpaceReading;
+  posting: SpacePosting;
+  joining: SpaceJoining;
+  isListed: Scalars['Boolean']['output'];
+  createdAt: Scalars['DateTime']['output'];
+  memberCount: Scalars['Int']['output'];
+  membership?: Maybe<Membership>;
+  members?: Maybe<MemberConnection>;
+};
+
+
+export type SpaceMembersArgs = {
+  state?: InputMaybe<MembershipState>;
+  role?: InputMaybe<SpaceRole>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+  after?: InputMaybe<Scalars['String']['input']>;
+};
+
+export type SpaceReading =
+  | 'EVERYONE'
+  | 'MEMBERS';
+
+export type SpacePosting =
+  | 'EVERYONE'
+  | 'MEMBERS'
+  | 'MODERATORS';
+
+export type SpaceJoining =
+  | 'OPEN'
+  | 'REQUEST'
+  | 'INVITE';
+
+export type SpaceRole =
+  | 'MEMBER'
+  | 'MODERATOR'
+  | 'OWNER';
+
+export type MembershipState =
+  | 'NONE'
+  | 'REQUESTED'
+  | 'INVITED'
+  | 'MEMBER'
+  | 'BANNED';
+
+export type Membership = {
+  id: Scalars['ID']['output'];
+  state: MembershipState;
+  role?: Maybe<SpaceRole>;
+  inHomeFeed: Scalars['Boolean']['output'];
+  canPost: Scalars['Boolean']['output'];
+};
+
+export type MemberConnection = {
+  edges: Array<MemberEdge>;
+  pageInfo: PageInfo;
+};
+
+export type MemberEdge = {
+  cursor: Scalars['String']['output'];
+  node?: Maybe<User>;
+  role?: Maybe<SpaceRole>;
+};
+
+export type SpaceConnection = {
+  edges: Array<SpaceEdge>;
+  pageInfo: PageInfo;
+};
+
+export type SpaceEdge = {
+  cursor: Scalars['String']['output'];
+  node?: Maybe<Space>;
+};
+
+export type SpaceInput = {
+  name?: InputMaybe<Scalars['String']['input']>;
+  kind?: InputMaybe<Scalars['String']['input']>;
+  about?: InputMaybe<Scalars['String']['input']>;
+  avatarId?: InputMaybe<Scalars['String']['input']>;
+  data?: InputMaybe<Scalars['JSON']['input']>;
+  reading?: InputMaybe<SpaceReading>;
+  posting?: InputMaybe<SpacePosting>;
+  joining?: InputMaybe<SpaceJoining>;
+  isListed?: InputMaybe<Scalars['Boolean']['input']>;
+};
+
+export type UpsertSpaceInput = {
+  key: Scalars['String']['input'];
+  space: SpaceInput;
+};
+
+export type SpacePayload = {
+  space: Space;
+};
+
+export type MembershipPayload = {
+  spaceId: Scalars['ID']['output'];
+  space?: Maybe<Space>;
+};
+
+export type UpsertSpacesPayload = {
+  spaces: Array<Space>;
+};
+
+export type DeleteSpacePayload = {
+  deletedId: Scalars['ID']['output'];
+};
+
 export type CreateAccountInput = {
   handle: Scalars['String']['input'];
   displayName?: InputMaybe<Scalars['String']['input']>;
@@ -368,7 +564,7 @@ export type _Service = {
   sdl?: Maybe<Scalars['String']['output']>;
 };
 
-export type _Entity = Media | User;
+export type _Entity = Media | Space | User;
 
 
 
@@ -443,13 +639,17 @@ export type DirectiveResolverFn<TResult = Record<PropertyKey, never>, TParent = 
 export type ResolversUnionTypes<_RefType extends Record<string, unknown>> = {
   _Entity:
     | ( MediaModel )
+    | ( SpaceModel )
     | ( UserModel )
   ;
 };
 
 /** Mapping of interface types */
 export type ResolversInterfaceTypes<_RefType extends Record<string, unknown>> = {
-  Node: ( UserModel );
+  Node:
+    | ( UserModel )
+    | ( SpaceModel )
+  ;
 };
 
 /** Mapping between all available schema types and the resolvers types */
@@ -472,6 +672,23 @@ export type ResolversTypes = {
   UserEdge: ResolverTypeWrapper<Omit<UserEdge, 'node'> & { node?: Maybe<ResolversTypes['User']> }>;
   Relationship: ResolverTypeWrapper<Relationship>;
   RelationshipPayload: ResolverTypeWrapper<Omit<RelationshipPayload, 'user' | 'me'> & { user: ResolversTypes['User'], me: ResolversTypes['User'] }>;
+  Space: ResolverTypeWrapper<SpaceModel>;
+  SpaceReading: SpaceReading;
+  SpacePosting: SpacePosting;
+  SpaceJoining: SpaceJoining;
+  SpaceRole: SpaceRole;
+  MembershipState: MembershipState;
+  Membership: ResolverTypeWrapper<Membership>;
+  MemberConnection: ResolverTypeWrapper<Omit<MemberConnection, 'edges'> & { edges: Array<ResolversTypes['MemberEdge']> }>;
+  MemberEdge: ResolverTypeWrapper<MemberEdgeModel>;
+  SpaceConnection: ResolverTypeWrapper<Omit<SpaceConnection, 'edges'> & { edges: Array<ResolversTypes['SpaceEdge']> }>;
+  SpaceEdge: ResolverTypeWrapper<Omit<SpaceEdge, 'node'> & { node?: Maybe<ResolversTypes['Space']> }>;
+  SpaceInput: SpaceInput;
+  UpsertSpaceInput: UpsertSpaceInput;
+  SpacePayload: ResolverTypeWrapper<Omit<SpacePayload, 'space'> & { space: ResolversTypes['Space'] }>;
+  MembershipPayload: ResolverTypeWrapper<Omit<MembershipPayload, 'space'> & { space?: Maybe<ResolversTypes['Space']> }>;
+  UpsertSpacesPayload: ResolverTypeWrapper<Omit<UpsertSpacesPayload, 'spaces'> & { spaces: Array<ResolversTypes['Space']> }>;
+  DeleteSpacePayload: ResolverTypeWrapper<DeleteSpacePayload>;
   CreateAccountInput: CreateAccountInput;
   UpsertAccountInput: UpsertAccountInput;
   UpsertAccountsPayload: ResolverTypeWrapper<Omit<UpsertAccountsPayload, 'users'> & { users: Array<ResolversTypes['User']> }>;
@@ -508,6 +725,18 @@ export type ResolversParentTypes = {
   UserEdge: Omit<UserEdge, 'node'> & { node?: Maybe<ResolversParentTypes['User']> };
   Relationship: Relationship;
   RelationshipPayload: Omit<RelationshipPayload, 'user' | 'me'> & { user: ResolversParentTypes['User'], me: ResolversParentTypes['User'] };
+  Space: SpaceModel;
+  Membership: Membership;
+  MemberConnection: Omit<MemberConnection, 'edges'> & { edges: Array<ResolversParentTypes['MemberEdge']> };
+  MemberEdge: MemberEdgeModel;
+  SpaceConnection: Omit<SpaceConnection, 'edges'> & { edges: Array<ResolversParentTypes['SpaceEdge']> };
+  SpaceEdge: Omit<SpaceEdge, 'node'> & { node?: Maybe<ResolversParentTypes['Space']> };
+  SpaceInput: SpaceInput;
+  UpsertSpaceInput: UpsertSpaceInput;
+  SpacePayload: Omit<SpacePayload, 'space'> & { space: ResolversParentTypes['Space'] };
+  MembershipPayload: Omit<MembershipPayload, 'space'> & { space?: Maybe<ResolversParentTypes['Space']> };
+  UpsertSpacesPayload: Omit<UpsertSpacesPayload, 'spaces'> & { spaces: Array<ResolversParentTypes['Space']> };
+  DeleteSpacePayload: DeleteSpacePayload;
   CreateAccountInput: CreateAccountInput;
   UpsertAccountInput: UpsertAccountInput;
   UpsertAccountsPayload: Omit<UpsertAccountsPayload, 'users'> & { users: Array<ResolversParentTypes['User']> };
@@ -610,7 +839,7 @@ export interface JsonScalarConfig extends GraphQLScalarTypeConfig<ResolversTypes
 }
 
 export type NodeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Node'] = ResolversParentTypes['Node']> = {
-  __resolveType: TypeResolveFn<'User', ParentType, ContextType>;
+  __resolveType: TypeResolveFn<'User' | 'Space', ParentType, ContextType>;
 };
 
 export type PageInfoResolvers<ContextType = Context, ParentType extends ResolversParentTypes['PageInfo'] = ResolversParentTypes['PageInfo']> = {
@@ -631,6 +860,10 @@ export type QueryResolvers<ContextType = Context, ParentType extends ResolversPa
   mutedUsers?: Resolver<Maybe<ResolversTypes['UserConnection']>, ParentType, ContextType, RequireFields<QueryMutedUsersArgs, 'first'>>;
   searchUsers?: Resolver<Maybe<ResolversTypes['UserConnection']>, ParentType, ContextType, RequireFields<QuerySearchUsersArgs, 'prefix' | 'first'>>;
   findUsers?: Resolver<Maybe<ResolversTypes['UserConnection']>, ParentType, ContextType, RequireFields<QueryFindUsersArgs, 'text' | 'first'>>;
+  space?: Resolver<Maybe<ResolversTypes['Space']>, ParentType, ContextType, Partial<QuerySpaceArgs>>;
+  spacesByKey?: Resolver<Maybe<Array<Maybe<ResolversTypes['Space']>>>, ParentType, ContextType, RequireFields<QuerySpacesByKeyArgs, 'keys'>>;
+  findSpaces?: Resolver<Maybe<ResolversTypes['SpaceConnection']>, ParentType, ContextType, RequireFields<QueryFindSpacesArgs, 'text' | 'first'>>;
+  mySpaces?: Resolver<Maybe<ResolversTypes['SpaceConnection']>, ParentType, ContextType, RequireFields<QueryMySpacesArgs, 'state' | 'first'>>;
   suggestions?: Resolver<Maybe<ResolversTypes['SuggestionConnection']>, ParentType, ContextType, RequireFields<QuerySuggestionsArgs, 'first'>>;
   _entities?: Resolver<Array<Maybe<ResolversTypes['_Entity']>>, ParentType, ContextType, RequireFields<Query_EntitiesArgs, 'representations'>>;
   _service?: Resolver<ResolversTypes['_Service'], ParentType, ContextType>;
@@ -643,8 +876,6 @@ export type MutationResolvers<ContextType = Context, ParentType extends Resolver
   setSuspended?: Resolver<ResolversTypes['AccountPayload'], ParentType, ContextType, RequireFields<MutationSetSuspendedArgs, 'userId' | 'suspended'>>;
   block?: Resolver<ResolversTypes['RelationshipPayload'], ParentType, ContextType, RequireFields<MutationBlockArgs, 'userId'>>;
   unblock?: Resolver<ResolversTypes['RelationshipPayload'], ParentType, ContextType, RequireFields<MutationUnblockArgs, 'userId'>>;
-  createAccount?: Resolver<ResolversTypes['AccountPayload'], ParentType, ContextType, RequireFields<MutationCreateAccountArgs, 'input'>>;
-  upsertAccounts?: Resolver<ResolversTypes['UpsertAccountsPayload'], ParentType, ContextType, RequireFields<MutationUpsertAccountsArgs, 'accounts'>>;
   follow?: Resolver<ResolversTypes['RelationshipPayload'], ParentType, ContextType, RequireFields<MutationFollowArgs, 'userId'>>;
   unfollow?: Resolver<ResolversTypes['RelationshipPayload'], ParentType, ContextType, RequireFields<MutationUnfollowArgs, 'userId'>>;
   acceptFollowRequest?: Resolver<ResolversTypes['RelationshipPayload'], ParentType, ContextType, RequireFields<MutationAcceptFollowRequestArgs, 'userId'>>;
@@ -652,6 +883,15 @@ export type MutationResolvers<ContextType = Context, ParentType extends Resolver
   setCloseFriend?: Resolver<ResolversTypes['RelationshipPayload'], ParentType, ContextType, RequireFields<MutationSetCloseFriendArgs, 'userId' | 'close'>>;
   mute?: Resolver<ResolversTypes['RelationshipPayload'], ParentType, ContextType, RequireFields<MutationMuteArgs, 'userId'>>;
   unmute?: Resolver<ResolversTypes['RelationshipPayload'], ParentType, ContextType, RequireFields<MutationUnmuteArgs, 'userId'>>;
+  createSpace?: Resolver<ResolversTypes['SpacePayload'], ParentType, ContextType, RequireFields<MutationCreateSpaceArgs, 'input'>>;
+  updateSpace?: Resolver<ResolversTypes['SpacePayload'], ParentType, ContextType, RequireFields<MutationUpdateSpaceArgs, 'id' | 'input'>>;
+  deleteSpace?: Resolver<ResolversTypes['DeleteSpacePayload'], ParentType, ContextType, RequireFields<MutationDeleteSpaceArgs, 'id'>>;
+  upsertSpaces?: Resolver<ResolversTypes['UpsertSpacesPayload'], ParentType, ContextType, RequireFields<MutationUpsertSpacesArgs, 'spaces'>>;
+  joinSpace?: Resolver<ResolversTypes['MembershipPayload'], ParentType, ContextType, RequireFields<MutationJoinSpaceArgs, 'id' | 'inHomeFeed'>>;
+  leaveSpace?: Resolver<ResolversTypes['MembershipPayload'], ParentType, ContextType, RequireFields<MutationLeaveSpaceArgs, 'id'>>;
+  setMembership?: Resolver<ResolversTypes['MembershipPayload'], ParentType, ContextType, RequireFields<MutationSetMembershipArgs, 'spaceId' | 'userId'>>;
+  createAccount?: Resolver<ResolversTypes['AccountPayload'], ParentType, ContextType, RequireFields<MutationCreateAccountArgs, 'input'>>;
+  upsertAccounts?: Resolver<ResolversTypes['UpsertAccountsPayload'], ParentType, ContextType, RequireFields<MutationUpsertAccountsArgs, 'accounts'>>;
   dismissSuggestion?: Resolver<ResolversTypes['RelationshipPayload'], ParentType, ContextType, RequireFields<MutationDismissSuggestionArgs, 'userId'>>;
 };
 
@@ -726,6 +966,71 @@ export type RelationshipPayloadResolvers<ContextType = Context, ParentType exten
   me?: Resolver<ResolversTypes['User'], ParentType, ContextType>;
 };
 
+export type SpaceResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Space'] = ResolversParentTypes['Space']> = {
+  id?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+  key?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  kind?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  name?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  about?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  avatar?: Resolver<Maybe<ResolversTypes['Media']>, ParentType, ContextType>;
+  data?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
+  reading?: Resolver<ResolversTypes['SpaceReading'], ParentType, ContextType>;
+  posting?: Resolver<ResolversTypes['SpacePosting'], ParentType, ContextType>;
+  joining?: Resolver<ResolversTypes['SpaceJoining'], ParentType, ContextType>;
+  isListed?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  createdAt?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
+  memberCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  membership?: Resolver<Maybe<ResolversTypes['Membership']>, ParentType, ContextType>;
+  members?: Resolver<Maybe<ResolversTypes['MemberConnection']>, ParentType, ContextType, RequireFields<SpaceMembersArgs, 'state' | 'first'>>;
+  __isTypeOf?: IsTypeOfResolverFn<ParentType, ContextType>;
+};
+
+export type MembershipResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Membership'] = ResolversParentTypes['Membership']> = {
+  id?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+  state?: Resolver<ResolversTypes['MembershipState'], ParentType, ContextType>;
+  role?: Resolver<Maybe<ResolversTypes['SpaceRole']>, ParentType, ContextType>;
+  inHomeFeed?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  canPost?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+};
+
+export type MemberConnectionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['MemberConnection'] = ResolversParentTypes['MemberConnection']> = {
+  edges?: Resolver<Array<ResolversTypes['MemberEdge']>, ParentType, ContextType>;
+  pageInfo?: Resolver<ResolversTypes['PageInfo'], ParentType, ContextType>;
+};
+
+export type MemberEdgeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['MemberEdge'] = ResolversParentTypes['MemberEdge']> = {
+  cursor?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  node?: Resolver<Maybe<ResolversTypes['User']>, ParentType, ContextType>;
+  role?: Resolver<Maybe<ResolversTypes['SpaceRole']>, ParentType, ContextType>;
+};
+
+export type SpaceConnectionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['SpaceConnection'] = ResolversParentTypes['SpaceConnection']> = {
+  edges?: Resolver<Array<ResolversTypes['SpaceEdge']>, ParentType, ContextType>;
+  pageInfo?: Resolver<ResolversTypes['PageInfo'], ParentType, ContextType>;
+};
+
+export type SpaceEdgeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['SpaceEdge'] = ResolversParentTypes['SpaceEdge']> = {
+  cursor?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  node?: Resolver<Maybe<ResolversTypes['Space']>, ParentType, ContextType>;
+};
+
+export type SpacePayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['SpacePayload'] = ResolversParentTypes['SpacePayload']> = {
+  space?: Resolver<ResolversTypes['Space'], ParentType, ContextType>;
+};
+
+export type MembershipPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['MembershipPayload'] = ResolversParentTypes['MembershipPayload']> = {
+  spaceId?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+  space?: Resolver<Maybe<ResolversTypes['Space']>, ParentType, ContextType>;
+};
+
+export type UpsertSpacesPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['UpsertSpacesPayload'] = ResolversParentTypes['UpsertSpacesPayload']> = {
+  spaces?: Resolver<Array<ResolversTypes['Space']>, ParentType, ContextType>;
+};
+
+export type DeleteSpacePayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['DeleteSpacePayload'] = ResolversParentTypes['DeleteSpacePayload']> = {
+  deletedId?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+};
+
 export type UpsertAccountsPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['UpsertAccountsPayload'] = ResolversParentTypes['UpsertAccountsPayload']> = {
   users?: Resolver<Array<ResolversTypes['User']>, ParentType, ContextType>;
 };
@@ -762,7 +1067,7 @@ export type _ServiceResolvers<ContextType = Context, ParentType extends Resolver
 };
 
 export type _EntityResolvers<ContextType = Context, ParentType extends ResolversParentTypes['_Entity'] = ResolversParentTypes['_Entity']> = {
-  __resolveType: TypeResolveFn<'Media' | 'User', ParentType, ContextType>;
+  __resolveType: TypeResolveFn<'Media' | 'Space' | 'User', ParentType, ContextType>;
 };
 
 export type Resolvers<ContextType = Context> = {
@@ -781,6 +1086,16 @@ export type Resolvers<ContextType = Context> = {
   UserEdge?: UserEdgeResolvers<ContextType>;
   Relationship?: RelationshipResolvers<ContextType>;
   RelationshipPayload?: RelationshipPayloadResolvers<ContextType>;
+  Space?: SpaceResolvers<ContextType>;
+  Membership?: MembershipResolvers<ContextType>;
+  MemberConnection?: MemberConnectionResolvers<ContextType>;
+  MemberEdge?: MemberEdgeResolvers<ContextType>;
+  SpaceConnection?: SpaceConnectionResolvers<ContextType>;
+  SpaceEdge?: SpaceEdgeResolvers<ContextType>;
+  SpacePayload?: SpacePayloadResolvers<ContextType>;
+  MembershipPayload?: MembershipPayloadResolvers<ContextType>;
+  UpsertSpacesPayload?: UpsertSpacesPayloadResolvers<ContextType>;
+  DeleteSpacePayload?: DeleteSpacePayloadResolvers<ContextType>;
   UpsertAccountsPayload?: UpsertAccountsPayloadResolvers<ContextType>;
   SuggestionConnection?: SuggestionConnectionResolvers<ContextType>;
   SuggestionEdge?: SuggestionEdgeResolvers<ContextType>;

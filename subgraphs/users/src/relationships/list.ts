@@ -24,19 +24,25 @@ export const PAGE_TYPES = { userId: 'bigint', at: 'timestamptz', id: 'bigint', l
 /** As many pages as one request can ask for under one page of accounts. */
 export const PAGES_IN_A_STATEMENT = 100;
 
-export function pageByTime(
+/** Where a list by time starts, and its cursors. `kind` names what it lists. */
+export function orderByTime(
+  kind: string,
+  { after }: PageArgs,
+): Pick<AccountList<Dated>, 'start' | 'cursorOf'> {
+  const [ms, id] = after == null ? [END_OF_TIME, MAX_ID] : decodeCursor(kind, after);
+  if (ms > END_OF_TIME) throw badCursor();
+  return {
+    start: { id, at: new Date(Number(ms)) },
+    cursorOf: (row) => encodeCursor(kind, row.at.getTime(), row.id),
+  };
+}
+
+export const pageByTime = (
   context: Context,
   args: PageArgs,
   list: Pick<AccountList<Dated>, 'source' | 'holds'>,
-): Promise<AccountConnection> {
-  const [ms, id] = args.after == null ? [END_OF_TIME, MAX_ID] : decodeCursor('user', args.after);
-  if (ms > END_OF_TIME) throw badCursor();
-  return pageOfAccounts<Dated>(context, args, {
-    ...list,
-    start: { id, at: new Date(Number(ms)) },
-    cursorOf: (row) => encodeCursor('user', row.at.getTime(), row.id),
-  });
-}
+): Promise<AccountConnection> =>
+  pageOfAccounts<Dated>(context, args, { ...list, ...orderByTime('user', args) });
 
 const toDated = ({ actor, since }: ActorPosition): Dated => ({ id: BigInt(actor), at: since });
 

@@ -12,3 +12,13 @@ export const lockRelationships = (tx: Transaction, userId: bigint): Promise<unkn
 
 /** `lockRelationships` for a conditional write. */
 export const relationshipsLock = (userId: bigint): Call => [lockCounts, userId];
+
+const countRoutes: Statement<never> = {
+  name: 'count-route-change',
+  text: `INSERT INTO following_counts (user_id, changes, route_changes) VALUES ($1, 1, 1) ON CONFLICT (user_id)
+    DO UPDATE SET changes = following_counts.changes + 1, route_changes = following_counts.route_changes + 1`,
+};
+
+/** For each change of an account's memberships or followed tags. A home feed keeps its routes until this count moves. */
+export const countRouteChange = (tx: Transaction, userId: bigint): Promise<unknown> =>
+  tx.query(countRoutes, userId);

@@ -21,7 +21,7 @@ import { endOfPrefix, termsOf, toPrefix } from './terms.ts';
 
 const MOST_TEXT = 256;
 
-interface Match {
+export interface Match {
   id: bigint;
   term: string;
   isFollowed: boolean;
@@ -67,23 +67,26 @@ async function holds(context: Context, prefix: string, match: Match, account: Ac
 }
 
 // A cursor has colons between its parts, and a term has no line breaks.
-const cursorOf = ({ id, term, isFollowed }: Match): string =>
+export const cursorOfMatch = ({ id, term, isFollowed }: Match): string =>
   encodeCursor('match', Number(isFollowed), term.replaceAll(':', '\n'), id);
 
-function positionOf(cursor: string, prefix: string): Match {
+export function matchAt(cursor: string | null | undefined, prefix: string): Match {
+  if (cursor == null) return { id: 0n, term: prefix, isFollowed: true };
   const [list, written = '', number] = cursorParts('match', cursor, 3);
   const [id, term] = [parseId(number), written.replaceAll('\n', ':')];
   if (id === null || !term.startsWith(prefix) || textFault(term, MOST_TEXT)) throw badCursor();
   return { id, term, isFollowed: list === '1' };
 }
 
+export const prefixIn = (text: string): string => toPrefix(checkText('text', text, MOST_TEXT));
+
 export function findUsers(context: Context, args: PageArgs & { text: string }): Promise<AccountConnection> {
-  const prefix = toPrefix(checkText('text', args.text, MOST_TEXT));
+  const prefix = prefixIn(args.text);
   return pageOfAccounts<Match>(context, args, {
-    start: args.after == null ? { id: 0n, term: prefix, isFollowed: true } : positionOf(args.after, prefix),
+    start: matchAt(args.after, prefix),
     source: (after, limit) => readMatches(context, prefix, after, limit),
     holds: (match, account) => holds(context, prefix, match, account),
-    cursorOf,
+    cursorOf: cursorOfMatch,
     isSearch: true,
   });
 }

@@ -4,6 +4,11 @@ import { accountCreated, accountSuspended } from '../accounts/events.ts';
 import type { Profile } from '../accounts/profile.ts';
 import { digestOf } from '../accounts/remains.ts';
 import { blockStarted } from '../relationships/events.ts';
+import { findMembership } from '../spaces/membership.ts';
+import { saveMembership } from '../spaces/save-membership.ts';
+import { readSpaces } from '../spaces/space.ts';
+import type { Space } from '../visibility/spaces.ts';
+import { BANNED } from '../visibility/states.ts';
 
 /** Blocks for one statement, which must end well within its time limit. */
 const BATCH = 10_000;
@@ -31,19 +36,26 @@ const emitBlocks: Statement<never> = {
   text: emitSql(blockStarted, BLOCKERS, { other: '$1::text', version: '1' }),
 };
 
-async function blockAgain(tx: Transaction, digest: string, id: bigint): Promise<void> {
+async function banAgain(tx: Transaction, emit: Emit, userId: bigint, space: Space): Promise<void> {
+  const none = await findMembership(tx, userId, space.id);
+  await saveMembership({ tx, emit, space, changedBy: {}, isShared: true }, none, { ...none, state: BANNED });
+}
+
+async function blockAgain(tx: Transaction, emit: Emit, digest: string, id: bigint): Promise<void> {
   const now = new Date();
   const kept = (await tx.query(takeBlocks, digest)).filter(({ keptUntil }) => keptUntil > now);
   while (kept.length > 0) {
     const ids = kept.splice(0, BATCH).map((row) => row.id);
-    const gone = new Set((await tx.query(readDeleted, ids)).map((row) => row.id));
-    const blockers = ids.filter((blocker) => !gone.has(blocker));
+    const [gone, spaces] = [await tx.query(readDeleted, ids), await tx.query(readSpaces, ids)];
+    for (const space of spaces) if (!space.deleted) await banAgain(tx, emit, id, space);
+    const others = new Set([...gone, ...spaces].map((row) => row.id));
+    const blockers = ids.filter((blocker) => !others.has(blocker));
     await tx.query(insertBlocks, id, blockers, now);
     await tx.query(emitBlocks, id, blockers);
   }
 }
 
-/** The caller has claimed the subject's key and the handle's. A subject that has had an account gets its suspension and blocks back. */
+/** The caller has claimed the subject's key and the handle's. A subject that has had an account gets its suspension, blocks and bans back. */
 export async function insertAccount(
   tx: Transaction,
   emit: Emit,
@@ -52,7 +64,7 @@ export async function insertAccount(
 ): Promise<User> {
   const digest = await digestOf(tx, account.subject);
   const [deletion] = await tx.query(takeDeletion, digest);
-  if (deletion) await blockAgain(tx, digest, account.id);
+  if (deletion) await blockAgain(tx, emit, digest, account.id);
   const suspended = deletion?.wasSuspended ?? false;
   const version = suspended ? 2 : 1;
   emit(accountCreated, account.id, { version: 1, staff });

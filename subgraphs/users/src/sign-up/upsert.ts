@@ -4,7 +4,7 @@ import {
   checkText,
   MAX_PAGE,
   MAX_SUBJECT_LENGTH,
-  Refusal,
+  within,
   write,
 } from '@fanline/platform';
 import type { Config, Context, Transaction, User } from '@fanline/platform';
@@ -34,10 +34,7 @@ function checkAll(inputs: UpsertInput[], config: Config): Upsert[] {
         throw badInput('subject', 'is given twice');
       return { path, subject, profile: checkProfile(withoutUnsetFields(input), config) };
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      throw new Refusal(error.code, `${path}.${error.message}`, {
-        field: `${path}.${String(error.extensions.field)}`,
-      });
+      throw within(path, error);
     }
   });
 }

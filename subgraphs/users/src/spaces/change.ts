@@ -1,0 +1,40 @@
+import { Refusal, type Context } from '@fanline/platform';
+import { viewerOf } from '../accounts/caller.ts';
+import { requireAllowedOrigins } from '../accounts/media.ts';
+import type { Space } from '../visibility/spaces.ts';
+import { OWNER } from '../visibility/states.ts';
+import { actInSpace, requireRank } from './acting.ts';
+import { spaceDeleted } from './events.ts';
+import { checkSpaceFields, INITIAL_FIELDS, type SpaceInput } from './fields.ts';
+import { saveFields, updateSpaceRow } from './save.ts';
+import { loadSpace, loadSpaceKey, parseSpaceId } from './space.ts';
+
+export const updateSpace = (context: Context, publicId: string, input: SpaceInput): Promise<Space> =>
+  actInSpace(context, publicId, (acting) => {
+    requireRank(acting, OWNER);
+    const changes = checkSpaceFields(input);
+    requireAllowedOrigins(context, 'avatarId', [changes.avatarId], [acting.space.avatarId]);
+    return saveFields(acting, changes);
+  });
+
+/** Others must not learn that a secret space was there. */
+async function isRepeat(context: Context, publicId: string): Promise<boolean> {
+  const [id, viewer] = [parseSpaceId(publicId), await viewerOf(context)];
+  const space = id === null ? null : await loadSpace.fresh(context.platform, id);
+  return space?.deleted === true && (viewer.isStaff || (viewer.id !== null && space.deletedBy === viewer.id));
+}
+
+/** Marking the space as deleted hides it and its SPACE posts at once. Sweeps then end its memberships and delete those posts. */
+export async function deleteSpace(context: Context, publicId: string): Promise<void> {
+  await actInSpace(context, publicId, async (acting) => {
+    requireRank(acting, OWNER);
+    const { tx, space, userId } = acting;
+    await updateSpaceRow(acting, { ...INITIAL_FIELDS, deleted: true, deletedBy: userId }, spaceDeleted);
+    if (space.key === null) return;
+    await tx.prisma.spaceKey.deleteMany({ where: { key: space.key } });
+    tx.changes(loadSpaceKey.nameOf(space.key));
+  }).catch(async (error: unknown) => {
+    const isMissing = error instanceof Refusal && error.code === 'NOT_FOUND';
+    if (!isMissing || !(await isRepeat(context, publicId))) throw error;
+  });
+}

@@ -1,0 +1,69 @@
+import { badInput, checkData, checkKind, checkName, checkText, Refusal } from '@fanline/platform';
+import { checkMediaId } from '../accounts/media.ts';
+import type { Space } from '../visibility/spaces.ts';
+
+interface SpaceField {
+  /** Its value in a new space that is not given one, and in a deleted space. If that is null, the field may be cleared. */
+  initial: string | boolean | null;
+  /** Returns the value to store. */
+  check?(value: unknown): string;
+}
+
+/** The fields that an owner edits. Checking, deleting, import and export all follow this table. */
+export const SPACE_FIELDS = {
+  name: { initial: '', check: (name: string) => checkName('name', name, 200) },
+  kind: { initial: 'space', check: (kind: string) => checkKind('kind', kind) },
+  about: { initial: null, check: (about: string) => checkText('about', about, 2048) },
+  avatarId: { initial: null, check: (id: string) => checkMediaId('avatarId', id) },
+  data: { initial: null, check: (data) => checkData('data', data) },
+  reading: { initial: 'MEMBERS' },
+  posting: { initial: 'MEMBERS' },
+  joining: { initial: 'REQUEST' },
+  isListed: { initial: false },
+} satisfies Partial<Record<keyof Space, SpaceField>>;
+
+export type SpaceFields = Pick<Space, keyof typeof SPACE_FIELDS>;
+export type SpaceInput = { [Name in keyof SpaceFields]?: unknown };
+
+const FIELDS = Object.entries(SPACE_FIELDS) as [keyof SpaceFields, SpaceField][];
+
+export const INITIAL_FIELDS = Object.fromEntries(
+  FIELDS.map(([name, { initial }]) => [name, initial]),
+) as SpaceFields;
+
+/** Returns the fields that were given, as they are stored. Null for a field that cannot be cleared counts as left out. */
+export function checkSpaceFields(input: SpaceInput): Partial<SpaceFields> {
+  const given = FIELDS.flatMap(([name, field]) => {
+    const value = input[name];
+    if (value === undefined || (value === null && field.initial !== null)) return [];
+    return [[name, value !== null && field.check ? field.check(value) : value]];
+  });
+  return Object.fromEntries(given) as Partial<SpaceFields>;
+}
+
+export function fieldsOfNewSpace(given: Partial<SpaceFields>): SpaceFields {
+  if (given.name === undefined) throw badInput('name', 'must be given for a new space');
+  return { ...INITIAL_FIELDS, ...given };
+}
+
+/** What was written for members must not become readable by anyone, with or without a click on "join". */
+export function refuseOpening(before: Space, { reading, joining }: Partial<SpaceFields>): void {
+  const field =
+    reading === 'EVERYONE' ? 'reading' : joining === 'OPEN' && before.joining !== 'OPEN' && 'joining';
+  if (field && before.reading === 'MEMBERS' && before.hasPosts)
+    throw new Refusal(
+      'FORBIDDEN',
+      `${field} cannot be opened to everyone once a space for members has had posts`,
+      { field },
+    );
+}
+
+export const checkSpaceKey = (key: string): string => checkName('key', key, 256);
+
+export function isKey(key: string): boolean {
+  try {
+    return checkSpaceKey(key) === key;
+  } catch {
+    return false;
+  }
+}
