@@ -6,6 +6,7 @@ import { startApp, useApp } from '../support/app.ts';
 import { Client } from '../support/client.ts';
 import { cases } from '../support/long.ts';
 import { queries } from '../support/operations.ts';
+import { OPEN_CLUB, PAGE, upsertSpaces } from '../support/spaces.ts';
 
 const app = useApp({ EXECUTOR: 'compiled', MAX_QUERY_COST: '1000000' }, { split: false });
 let planned, viewers, values, reader, suspended;
@@ -27,6 +28,23 @@ beforeAll(async () => {
     await Promise.all([one.mark('react', posts[3]), one.mark('repost', posts[(2 * index + 3) % 12])]);
     await one.mark('bookmark', posts[3]);
   }
+  const [film] = await upsertSpaces(app.staff, [
+    { key: 'film', space: { name: 'Film', isListed: true, ...PAGE } },
+  ]);
+  const club = await friend.makeSpace('Club', { avatarId: 'badge', data: { km: 5 }, ...OPEN_CLUB });
+  for (const space of [film, club]) {
+    for (const one of [reader, friend, blocker]) await one.join(space);
+    posts.push(
+      await friend.postIn(space, 'in a space'),
+      await reader.postIn(space, 'for a space', { audience: 'SPACE' }),
+    );
+    await Promise.all([reader.mark('react', posts.at(-2)), app.staff.pin(posts.at(-1), space)]);
+  }
+  await Promise.all([
+    friend.pin(posts[3]),
+    reader.followTag('tea'),
+    friend.setMembership(club, closed, { state: 'INVITED' }),
+  ]);
   await friend.setCloseFriend(reader);
   const list = await reader.makeList('everyone', ...accounts);
   await friend.muteWord('first');
@@ -36,14 +54,20 @@ beforeAll(async () => {
   await Promise.all([app.staff.suspend(suspended), gone.deleteAccount()]);
   await app.drain();
   viewers = [reader, reader, friend, closed, suspended, app.staff, app.signedOut, await app.signIn('nobody')];
-  const ids = [...accounts, ...posts].map(({ id }) => id).concat('nonsense');
+  const ids = [...accounts, ...posts, film, club, film, club].map(({ id }) => id).concat('nonsense');
   const subjects = accounts.map(({ subject }) => subject);
   const cursor = (await reader.feed()).edges[1].cursor;
   values = {
     first: [0, 1, 2, 3, 3, 3, -1],
     after: [null, null, null, cursor],
     since: [cursor, 'bad'],
-    order: ['NEWEST', 'RANKED'],
+    FeedOrder: ['NEWEST', 'RANKED'],
+    PostOrder: ['NEWEST', 'OLDEST', 'TOP'],
+    state: ['MEMBER', 'MEMBER', 'INVITED', 'NONE'],
+    role: ['OWNER', 'MEMBER'],
+    key: ['film', 'other'],
+    keys: [['film', 'other'], []],
+    spaces: [true, false],
     id: [...ids, list.id, list.id, (await friend.edges('inbox LIST()', 'node { id }'))[0].node.id],
     userId: ids.slice(0, accounts.length),
     ids: [[], ids.slice(0, 8), ids.slice(8)],
@@ -69,10 +93,13 @@ afterAll(() => planned.stop());
 /** An operation is interpreted at its first use and compiled at its second. */
 async function expectAlike(viewer, query, variables) {
   const other = new Client(`${planned.url}/graphql`, viewer.headers);
-  // Each ranking of For you has cursors of its own.
+  // Each ranking of For you or TOP may have cursors of its own.
   const answerOf = async (client) =>
     JSON.parse(
-      JSON.stringify(await client.send(query, variables)).replaceAll(/"Zm9yLXlvdT[\w-]+"/g, '"a scroll"'),
+      JSON.stringify(await client.send(query, variables)).replaceAll(
+        /"(Zm9yLXlvdT|dG9wO)[\w-]+"/g,
+        '"a scroll"',
+      ),
     );
   const expected = await answerOf(other);
   for (const client of [viewer, viewer, other]) expect(await answerOf(client), query).toEqual(expected);

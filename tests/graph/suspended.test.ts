@@ -65,7 +65,11 @@ test('the answer says nothing of a suspended account but its id, in any field of
     displayName: 'A name',
     data: { a: 1 },
   });
-  await Promise.all([busy.follow(me), blank.follow(busy), busy.post('a post')]);
+  await Promise.all([
+    busy.follow(me),
+    blank.follow(busy),
+    busy.post('a post').then((post) => busy.pin(post)),
+  ]);
   await blank.act('unfollow', busy).then(() => app.signUp().then((fan) => fan.follow(busy)));
   await busy.update({ isPrivate: true });
   await app.drain();
@@ -73,6 +77,7 @@ test('the answer says nothing of a suspended account but its id, in any field of
   const INNER = { Media: '{ mediaId }', Relationship: `{ ${Object.keys(NO_RELATIONSHIP).join()} }` };
   const { fields } = (await me.ask('{ __type(name: "User") { fields { name type { name } } } }')).__type;
   const selection = fields.map(({ name, type }) => {
+    if (name === 'pinnedPosts') return 'pinnedPosts { id }';
     if (name === 'follows') return `follows(userId: "${me.id}")`;
     return `${name} ${type.name?.endsWith('Connection') ? '{ edges { cursor } }' : (INNER[type.name] ?? '')}`;
   });

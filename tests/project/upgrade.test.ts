@@ -13,6 +13,7 @@ import { differencesIn } from '../support/audit.ts';
 import { ofPost } from '../support/client.ts';
 import { fanline } from '../support/launch.ts';
 import { askAsRelease2, connectAsRelease2, restoreDump, SHUT_OUT } from '../support/old-releases.ts';
+import { upsertSpaces } from '../support/spaces.ts';
 import { folderWith, load } from '../transfer/files.ts';
 
 const FINISH = 'fanline migrate --finish';
@@ -77,6 +78,21 @@ test('a write that shows replies to more people waits for the finish', async () 
   for (const kind of Object.keys(files)) expect((await sync(kind)).error).toBeUndefined();
   expect((await app.cli(['migrate', '--finish'])).stdout).toBe('The database is up to date.');
   expect((await app.cli(['status', '--wait'])).stdout).not.toContain(FINISH);
+});
+
+test('spaces, pins and followed tags wait for the finish', async () => {
+  const app = await unfinishedApp();
+  const user = await app.signUp();
+  const post = await user.post('pinned');
+  const writes = [
+    () => user.makeSpace('Club'),
+    () => upsertSpaces(app.staff, [{ key: 'film', space: { name: 'Film' } }]),
+    () => user.pin(post),
+    () => user.followTag('tea'),
+  ];
+  for (const write of writes) await expect(write()).rejects.toThrow(FINISH);
+  await finish(app);
+  for (const write of writes) await write();
 });
 
 test("the finish shuts an open session of release 2 out of every table, and leaves the app's sessions alone", async () => {

@@ -45,7 +45,7 @@ function generate(pick, valuesByArgument) {
   }
 
   function argument({ name, type }) {
-    const values = valuesByArgument[name];
+    const values = valuesByArgument[getNamedType(type).name] ?? valuesByArgument[name];
     if (!values) throw new Error(`Give the test some values for the argument ${name}`);
     const value = pick(isNonNullType(type) ? values : [...values, null]);
     const way = pick(['literal', 'sent', 'default', isNonNullType(type) ? 'items' : 'unsent']);

@@ -22,6 +22,8 @@ function scene({ viewer, author, relationship, post } = {}) {
       authorId: AUTHOR,
       deletedAt: null,
       audience: 0,
+      text: '',
+      spaceIds: [],
       replyToId: null,
       rootAuthorId: null,
       repostId: null,

@@ -57,6 +57,7 @@ export const PLACEMENTS: Association = {
   payloads: {
     linksIn({ userId, data }) {
       const { post, spaces, listedIn, version = 1 } = data as PostChange;
+      if (spaces === undefined) return [];
       const key = { authorId: userId, id: BigInt(post) };
       return idsIn(spaces).map((spaceId) => {
         const since = idsIn(listedIn).includes(spaceId) ? timeOfId(key.id) : null;
