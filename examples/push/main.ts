@@ -19,6 +19,9 @@ const WORDS: Record<string, string> = {
   REPLIED: 'replied to you',
   QUOTED: 'quoted your post',
   MENTIONED: 'mentioned you',
+  SPACE_INVITED: 'invited you to a space',
+  SPACE_REQUESTED: 'asked to join your space',
+  SPACE_ACCEPTED: 'accepted you into a space',
 };
 
 // During a rotation Fanline signs with both of its secrets, so the first is enough.
@@ -35,9 +38,10 @@ async function receive(request: IncomingMessage): Promise<void> {
     await text(request),
     request.headers as Record<string, string>,
   ) as Delivery;
+  // Only this event says that its person may see the thing. A `post.created` may be for a space's members alone.
   if (type !== 'inbox.added' || handled.has(data.id)) return;
   // A subject is your own id for the person, so this is where to look up their devices and the actor's name.
-  const message = `${data.targetSubject} ${WORDS[data.detail] ?? 'has news for you'}`;
+  const message = `${data.targetSubject ?? 'The team'} ${WORDS[data.detail] ?? 'has news for you'}`;
   console.log(`Push to ${JSON.stringify(data.userSubject)}: ${JSON.stringify(message)}`);
   handled.set(data.id, true);
 }

@@ -2,6 +2,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { headOf, inTurn, itemsOf, markRead, putIntoOutbox, unreadOf } from '../support/activity.ts';
 import { useApp } from '../support/app.ts';
+import { OPEN_CLUB } from '../support/spaces.ts';
 import { CAN_COUNT_STATEMENTS, statementsOf } from '../support/statements.ts';
 import { load } from '../transfer/files.ts';
 
@@ -57,6 +58,33 @@ async function mentionsForCloseFriends(s) {
   await s.actor.setCloseFriend(s.me);
   await many(() => s.actor.post(`@${s.me.handle}`, { audience: 'CLOSE_FRIENDS' }));
 }
+
+async function mentionsInClub(s) {
+  s.space = await s.actor.makeSpace('A club', OPEN_CLUB);
+  await s.me.join(s.space);
+  await many(() => s.actor.postIn(s.space, `@${s.me.handle}`));
+}
+
+async function requestsToJoin(s) {
+  s.space = await s.actor.makeSpace('A club');
+  await setRole(s, 'MODERATOR');
+  s.askers = await many(() => app.signUp('asker'));
+  await many((n) => s.askers[n].join(s.space));
+}
+
+const setRole = (s, role) => app.staff.setMembership(s.space, s.me, { state: 'MEMBER', role });
+
+async function askAgain(s) {
+  await many((n) => s.askers[n].join(s.space));
+  await inTurn(app, () => app.startWorkers());
+}
+
+async function invitations(s) {
+  s.spaces = await many(() => s.actor.makeSpace('A club'));
+  await setEach(s, 'INVITED');
+}
+
+const setEach = (s, state) => many((n) => s.actor.setMembership(s.spaces[n], s.me, { state }));
 
 test.each([
   ['an unmute', mentions, (s) => s.me.act('mute', s.actor), (s) => s.me.act('unmute', s.actor)],
@@ -114,6 +142,10 @@ test.each([
     (s) => s.me.muteWord('spam'),
     (s) => s.third.deletePost(s.quoted),
   ],
+  ['joining a space', mentionsInClub, (s) => s.me.leave(s.space), (s) => s.me.join(s.space)],
+  ['a promotion', requestsToJoin, (s) => setRole(s, 'MEMBER'), (s) => setRole(s, 'MODERATOR')],
+  ['repeated requests to join', requestsToJoin, (s) => many((n) => s.askers[n].leave(s.space)), askAgain],
+  ['repeated invitations', invitations, (s) => setEach(s, 'NONE'), (s) => setEach(s, 'INVITED')],
 ])('hidden items cost no second check, and show at once after %s', async (_name, fill, hide, reveal) => {
   const [me, actor, third] = await app.signUpAll('me', 'actor', 'third');
   const s = { me, actor, third };

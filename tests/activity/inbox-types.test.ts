@@ -59,7 +59,7 @@ test('every value of InboxItemType has a description', () => {
   expect(new Set(ITEM_TYPES.map(({ name }) => name))).toEqual(new Set(values.map(({ name }) => name)));
 });
 
-test('items of twelve types are listed, paged, found by id and logged', async () => {
+test('items of added types are listed, paged, found by id and logged', async () => {
   const [me, actor] = await app.signUpAll('me', 'actor');
   const events = await eventsOf(app, () => inTurn(app, () => actor.follow(me), ...giveAll(actor, me)));
   expect(await prefixesOf(me)).toEqual(['CASE-CLOSED', 'CLUB-INVITED', 'NUDGED', 'WAVED', '0']);
@@ -76,7 +76,7 @@ test('items of twelve types are listed, paged, found by id and logged', async ()
   ]);
 });
 
-test('each of twelve types has its own read mark', async () => {
+test('each added type has its own read mark', async () => {
   const [me, actor, late] = await app.signUpAll('me', 'actor', 'late');
   await inTurn(app, () => actor.follow(me), ...giveAll(actor, me));
   expect(await markRead(me, await headOf(me, 'types: [FOLLOWED]'))).toBe(4);

@@ -49,6 +49,10 @@ test('an event names the post by both ids, and holds no text', async () => {
     occurredAt: expect.any(String),
     postId: post.id,
     postClientId: 'key',
+    spaceId: null,
+    spaceKey: null,
+    spaceIds: [],
+    spaceKeys: [],
     staff: null,
   };
   const between = (user, target) => ({

@@ -36,7 +36,7 @@ export async function markRead(client, upTo) {
 }
 
 const EVENT =
-  'id type occurredAt version userId userSubject targetId targetSubject postId postClientId detail staff';
+  'id type occurredAt version userId userSubject targetId targetSubject postId postClientId spaceId spaceKey spaceIds spaceKeys detail staff';
 
 export async function pageOfLog(app, variables) {
   const query = `query ($after: String, $first: Int, $types: [String!]) {

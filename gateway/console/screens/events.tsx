@@ -16,13 +16,15 @@ interface ChangeEvent {
   targetId: string | null;
   targetSubject: string | null;
   postId: string | null;
+  spaceIds: string[];
+  spaceKeys: (string | null)[];
   detail: string | null;
   staff: string | null;
 }
 
 const EVENTS = `query ($after: String, $types: [String!]) {
   page: recentChangeEvents(first: 50, after: $after, types: $types) {
-    ${pageOf('type occurredAt userId userSubject targetId targetSubject postId detail staff')}
+    ${pageOf('type occurredAt userId userSubject targetId targetSubject postId spaceIds spaceKeys detail staff')}
   }
 }`;
 
@@ -32,17 +34,26 @@ const Party = ({ id, subject }: { id: string; subject: string | null }): ReactNo
   </a>
 );
 
+function wordBeforeTarget(type: string): string {
+  if (type.startsWith('membership.') || type === 'post.taken-out') return 'by';
+  return type === 'inbox.added' ? 'from' : 'to';
+}
+
 const EventRow = (event: ChangeEvent): ReactNode => (
   <div className="line">
     <code className="strong event-type">{event.type}</code>
     {event.userId && <Party id={event.userId} subject={event.userSubject} />}
     {event.targetId && (
       <span>
-        {event.type === 'inbox.added' ? 'from' : 'to'}{' '}
-        <Party id={event.targetId} subject={event.targetSubject} />
+        {wordBeforeTarget(event.type)} <Party id={event.targetId} subject={event.targetSubject} />
       </span>
     )}
     {event.postId && <a href={linkTo(`posts/${event.postId}`)}>post</a>}
+    {event.spaceIds.map((id, at) => (
+      <span key={id}>
+        space <bdi>{spelledOut(event.spaceKeys[at] ?? id)}</bdi>
+      </span>
+    ))}
     {event.detail && <Badge>{event.detail}</Badge>}
     {event.staff && (
       <Badge tone="warning">

@@ -60,4 +60,4 @@ export const POST_LISTS: string[] = [
   "posts"
 ];
 
-export type InboxItemType = 'FOLLOWED' | 'FOLLOW_REQUESTED' | 'MENTIONED' | 'QUOTED' | 'REACTED' | 'REPLIED' | 'REPOSTED' | 'REQUEST_ACCEPTED';
+export type InboxItemType = 'FOLLOWED' | 'FOLLOW_REQUESTED' | 'MENTIONED' | 'QUOTED' | 'REACTED' | 'REPLIED' | 'REPOSTED' | 'REQUEST_ACCEPTED' | 'SPACE_ACCEPTED' | 'SPACE_INVITED' | 'SPACE_REQUESTED';

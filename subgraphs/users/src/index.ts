@@ -100,7 +100,14 @@ export {
   requireAccess,
   whenReadable,
 } from './spaces/find.ts';
-export { findMembership, homeSpaceIds, loadAccesses, loadMemberships } from './spaces/membership.ts';
+export { membersWithRole } from './spaces/members.ts';
+export {
+  findMembership,
+  homeSpaceIds,
+  loadAccesses,
+  loadMembershipRow,
+  loadMemberships,
+} from './spaces/membership.ts';
 export { markAsHavingPosts, updateSpaceRow } from './spaces/save.ts';
 export { loadSpace, parseSpaceId, publicSpaceId } from './spaces/space.ts';
 export { popularAccounts } from './suggestions/popular.ts';

@@ -1,12 +1,15 @@
 import { useInbox, type InboxItem, type InboxItemType } from 'fanline/react';
 import {
   AtSign,
+  DoorOpen,
   Heart,
+  MailPlus,
   MessageCircle,
   Quote,
   Repeat2,
   UserCheck,
   UserPlus,
+  Users,
   type LucideIcon,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -37,6 +40,9 @@ const ACTIONS: Record<InboxItemType, [string, LucideIcon]> = {
   REACTED: ['reacted to your post', Heart],
   REPLIED: ['replied to you', MessageCircle],
   REPOSTED: ['reposted your post', Repeat2],
+  SPACE_INVITED: ['invited you to a space', MailPlus],
+  SPACE_REQUESTED: ['asked to join your space', DoorOpen],
+  SPACE_ACCEPTED: ['accepted you into a space', Users],
 };
 
 type Item = InboxItem<Person, PostContent>;
@@ -44,7 +50,8 @@ type Item = InboxItem<Person, PostContent>;
 function pathOf({ type, post, actors: [actor], actorCount }: Item, me: Person): string {
   if (post) return postPath(post.id);
   if (type === 'FOLLOW_REQUESTED') return '/inbox/requests';
-  return actor && actorCount === 1 ? profilePath(actor.handle) : `${profilePath(me.handle)}/followers`;
+  if (!actor) return '/inbox';
+  return actorCount === 1 ? profilePath(actor.handle) : `${profilePath(me.handle)}/followers`;
 }
 
 function Row({ item }: { item: Item }): ReactNode {
@@ -62,7 +69,7 @@ function Row({ item }: { item: Item }): ReactNode {
         <p>
           {item.isUnread && <span className="unseen">Unread: </span>}
           <strong>
-            <bdi>{item.actors[0]?.displayName}</bdi>
+            <bdi>{item.actors[0]?.displayName ?? 'The team'}</bdi>
           </strong>
           {others > 0 && ` and ${others.toLocaleString('en')} ${plural(others, 'other')}`} {action}
         </p>

@@ -1,7 +1,7 @@
 // Every action is stored, since the rules run when an inbox is read. It also notifies the owner if the inbox shows it now,
 // and only once for each actor. A notification makes the item unread, moves it up, and emits `inbox.added`.
 import { backgroundContext, isUpgradeFinished } from '@fanline/platform';
-import type { Context, Event, Platform, Subscriber } from '@fanline/platform';
+import type { Context, Deferral, Event, Platform, Subscriber } from '@fanline/platform';
 import { loadAccount } from '@fanline/users';
 import { isInGroup } from './actors.ts';
 import { keyOf, numberOf } from './key.ts';
@@ -12,6 +12,8 @@ import type { Action } from './topic.ts';
 import { ITEM_TYPES } from './types.ts';
 
 const ACTIONS_IN_A_TRANSACTION = 500;
+/** An event with more actions than this goes on in the sweep lane, so that it delays no other. */
+const FIRST_PORTION = 10;
 
 async function isShown(context: Context, action: Action): Promise<boolean> {
   const { ownerId, actorId, type } = action;
@@ -48,18 +50,21 @@ async function storeActions(platform: Platform, all: Action[]): Promise<void> {
 
 const SOURCES = ITEM_TYPES.flatMap((type) => type.from.map((source) => ({ type, source })));
 
-const actionsIn = (platform: Platform, event: Event): Promise<Action[]>[] =>
-  SOURCES.filter(({ source }) => source.kind.name === event.kind).map(async ({ type, source }) =>
-    (await source.read(event, platform)).map((action) => ({
-      ...action,
-      type,
-      traceparent: event.traceparent,
-    })),
-  );
-
 export const fillInboxes: Subscriber = {
   name: 'fill-inboxes',
   kinds: [...new Set(SOURCES.map(({ source }) => source.kind))],
-  handle: async (platform, events) =>
-    storeActions(platform, (await Promise.all(events.flatMap((event) => actionsIn(platform, event)))).flat()),
+  async handle(platform, events) {
+    const context = backgroundContext(platform, 'inbox');
+    const share = Math.max(FIRST_PORTION, Math.floor(ACTIONS_IN_A_TRANSACTION / events.length));
+    const deferrals: Deferral[] = [];
+    const actionsIn = (event: Event): Promise<Action[]>[] =>
+      SOURCES.filter(({ source }) => source.kind.name === event.kind).map(async ({ type, source }) => {
+        const read = await source.read(event, context, event.lane === 'sweep' ? share : FIRST_PORTION);
+        const { actions, next } = Array.isArray(read) ? { actions: read, next: null } : read;
+        if (next !== null) deferrals.push({ event, lane: 'sweep', position: next });
+        return actions.map((action) => ({ ...action, type, traceparent: event.traceparent }));
+      });
+    await storeActions(platform, (await Promise.all(events.flatMap(actionsIn))).flat());
+    return deferrals;
+  },
 };

@@ -25,6 +25,7 @@ export const resolvers: Resolvers = {
   InboxItem: {
     id: ({ topic, key }) => publicItemId(topic.ownerId, key),
     type: ({ topic }) => topic.type.name as InboxItemType,
+    space: ({ topic }) => topic.access?.space ?? null,
     actors({ actors }, args) {
       const first = args.first ?? 3;
       if (first < 1 || first > MOST_ACTORS) throw badInput('first', `must be from 1 to ${MOST_ACTORS}`);

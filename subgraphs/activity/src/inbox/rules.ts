@@ -1,26 +1,51 @@
 // What an inbox may show. Reading, counting and notifying all decide by these.
 import { loadLacking, type Context } from '@fanline/platform';
 import type { PostKey } from '@fanline/posts';
-import { canSeeProfile, isBlockedEitherWay, isMuted, loadAccount, loadStandings } from '@fanline/users';
-import type { Account } from '@fanline/users';
+import {
+  canSeeProfile,
+  canSeeSpace,
+  isBlockedEitherWay,
+  isMuted,
+  loadAccesses,
+  loadAccount,
+  loadStandings,
+} from '@fanline/users';
+import type { Access, Account } from '@fanline/users';
 import { findPostsFor } from './posts.ts';
-import { postOf, type OpenTopic, type Topic } from './topic.ts';
+import { postOf, spaceOf, type OpenTopic, type Topic } from './topic.ts';
 
-/** Null for each topic whose post is hidden from the owner, or of which its type's condition does not hold. */
+async function findSpacesFor(context: Context, ownerId: bigint, ids: bigint[]): Promise<(Access | null)[]> {
+  const viewer = { id: ownerId, isStaff: false };
+  return (await loadAccesses(context, ownerId, ids)).map((access) =>
+    access && canSeeSpace(viewer, access) ? access : null,
+  );
+}
+
+/** Null for each topic whose post or space is hidden from the owner, or of which its type's condition does not hold. */
 export async function openTopics(
   context: Context,
   ownerId: bigint,
   topics: Topic[],
 ): Promise<(OpenTopic | null)[]> {
-  const keys = topics.map(postOf);
-  const posts = await loadLacking(
-    keys,
-    (key) => (key ? undefined : null),
-    (some) => findPostsFor(context, ownerId, some as PostKey[]),
-  );
-  const opened = posts.map((post, at) =>
-    keys[at] && !post ? null : { ownerId, post, ...(topics[at] as Topic) },
-  );
+  const [keys, spaceIds] = [topics.map(postOf), topics.map(spaceOf)];
+  const [posts, accesses] = await Promise.all([
+    loadLacking(
+      keys,
+      (key) => (key ? undefined : null),
+      (some) => findPostsFor(context, ownerId, some as PostKey[]),
+    ),
+    loadLacking(
+      spaceIds,
+      (id) => (id === undefined ? null : undefined),
+      (some) => findSpacesFor(context, ownerId, some as bigint[]),
+    ),
+  ]);
+  const opened = topics.map((topic, at) => {
+    const [post = null, access = null] = [posts[at], accesses[at]];
+    return (keys[at] && !post) || (spaceIds[at] !== undefined && !access)
+      ? null
+      : { ownerId, post, access, ...topic };
+  });
   return loadLacking(
     opened,
     (topic) => (topic?.type.holds ? undefined : topic),

@@ -1,9 +1,9 @@
 // An inbox can hold thousands of hidden items, and an app asks for its count again and again. So a process remembers the
 // stretches of a listing in which it has found such items, and later reads check only the other rows of those. Nothing is
 // ever shown from here unchecked, so a revocation needs no care. A stretch is forgotten once any of its rows may show again:
-//   a post, an account or a block between others has changed: the journal ends the watch on the rows that the rules read;
+//   a post, an account, a space or a block between others has changed: the journal ends the watch on the rows that the rules read;
 //   a mute has run out: the watch ends at that time;
-//   the owner has changed a relationship or a muted word: `Choices` differ;
+//   one of the owner's relationships, memberships or muted words has changed: `Choices` differ;
 //   an item is new, has moved, or has had a follow, a request or a mark again: its row has a number above `lastNumber`.
 import { areWatchesCurrent, oncePer, type Context, type Platform, type Watch } from '@fanline/platform';
 import { loadMutedWords } from '@fanline/posts';

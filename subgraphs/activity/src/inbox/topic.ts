@@ -1,15 +1,7 @@
 // What describes a type of inbox item, and what an item is about.
-import type {
-  Association,
-  Config,
-  Context,
-  Event,
-  EventKind,
-  Payload,
-  Platform,
-  Traced,
-} from '@fanline/platform';
+import type { Association, Config, Context, Event, EventKind, Payload, Traced } from '@fanline/platform';
 import type { PostKey, VisiblePost } from '@fanline/posts';
+import type { Access } from '@fanline/users';
 
 /** What an inbox item is about. An inbox has one item for each topic. */
 export interface Topic {
@@ -23,10 +15,11 @@ export interface Topic {
   detail?: string;
 }
 
-/** A topic in one account's inbox, with its post if it has one. */
+/** A topic in one account's inbox, with its post and its space if it has those. */
 export interface OpenTopic extends Topic {
   ownerId: bigint;
   post: VisiblePost | null;
+  access: Access | null;
 }
 
 /** Something that has happened, for the inbox of `ownerId`. */
@@ -41,9 +34,16 @@ export interface Action extends Topic, Traced {
 
 export type UntypedAction = Omit<Action, 'type'>;
 
+/** Some of an event's actions. Unless `next` is null, the event comes again with that as its position. */
+export interface Portion {
+  actions: UntypedAction[];
+  next: string | null;
+}
+
 interface Source<Data extends Payload = Payload> {
   kind: EventKind<Data>;
-  read(event: Event<Data>, platform: Platform): UntypedAction[] | Promise<UntypedAction[]>;
+  /** An event that can have any number of actions gives them in portions of up to `limit`. A batch of events shares the context. */
+  read(event: Event<Data>, context: Context, limit: number): UntypedAction[] | Promise<Portion>;
 }
 
 export const on = <Data extends Payload>(kind: EventKind<Data>, read: Source<Data>['read']): Source => ({
@@ -61,13 +61,15 @@ export interface Description {
   /** The events from which its actions are read. */
   from: Source[];
   /**
-   * A further condition for the item to show. The inbox itself checks that its post and its actors are visible. Only a
+   * A further condition for the item to show. The inbox itself checks that its post, its space and its actors are visible. Only a
    * change that `stretches.ts` lists may turn it from false to true.
    */
   holds?(context: Context, topic: OpenTopic): boolean | Promise<boolean>;
   group?: Group;
   /** The one actor of an item that is not grouped, if that is not `accountId`. With null, the item is listed with no actors. */
   actorOf?(topic: Topic): bigint | null;
+  /** The id of the space that the item is about. */
+  spaceOf?(topic: Topic): bigint;
   /** For how long a repeat by the same actor does not notify. By default, until the day of the action is well over. */
   daysRemembered?(config: Config): number;
 }
@@ -79,3 +81,5 @@ export interface ItemType extends Description {
 
 export const postOf = ({ accountId, postId }: Topic): PostKey | null =>
   postId === undefined ? null : { authorId: accountId, id: postId };
+
+export const spaceOf = (topic: Topic): bigint | undefined => topic.type.spaceOf?.(topic);

@@ -10,6 +10,7 @@ import {
   REQUESTED,
 } from '@fanline/users';
 import { mayBeReposted, mentionsOwner } from './posts.ts';
+import { SPACE_DESCRIPTIONS } from './spaces.ts';
 import { on, postOf, type Description, type ItemType, type UntypedAction } from './topic.ts';
 
 const byActor = (ownerId: bigint, actorId: bigint, at: Date): UntypedAction => ({
@@ -115,6 +116,7 @@ const DESCRIPTIONS: Record<string, Description> = {
     // An edit can mention someone again long after.
     daysRemembered: (config) => config.INBOX_DAYS,
   },
+  ...SPACE_DESCRIPTIONS,
 };
 
 export const ITEM_TYPES: ItemType[] = Object.entries(DESCRIPTIONS).map(([name, type]) => ({ ...type, name }));

@@ -15,6 +15,7 @@ import {
 import { publicPostId, readPostRow, type PostKey } from '@fanline/posts';
 import { changeIn, LOGGED_KINDS, type Change } from './changes.ts';
 import { NOW_POSITION_SQL } from './position.ts';
+import { PLACES_SQL, readSpacesOf, spaceIdsOf, spacesSql } from './spaces.ts';
 import { subjectsOf } from './subjects.ts';
 
 const lock: Statement<object> = {
@@ -23,7 +24,7 @@ const lock: Statement<object> = {
 };
 
 const COLUMNS = `id, type, occurred_at, version, user_id, target_id, post_id, detail, staff, traceparent,
-  user_subject, target_subject, post_client_id`;
+  user_subject, target_subject, post_client_id, spaces`;
 
 /** The reads of up to this many changes may run under the lock. */
 const FEW = 10;
@@ -40,28 +41,29 @@ const insert: Statement<object> = { name: 'append-events', text: insertSql(GIVEN
 
 const subjectSql = (id: string): string => `(SELECT nullif(subject, '') FROM users WHERE users.id = ${id})`;
 
-/** Finds the subjects and the client ids itself. If one of the accounts has been deleted, it appends nothing and gives a row. */
+/** Finds the subjects, the client ids and the spaces itself. If one of the accounts has been deleted, it appends nothing and gives a row. */
 const insertIfLive: Statement<object> = {
   name: 'append-events-of-live',
   text: `WITH found AS (
       SELECT ordinality, id, type, occurred_at, version, user_id, target_id, post_id, detail, staff, traceparent,
         ${subjectSql('user_id')} AS user_subject, ${subjectSql('target_id')} AS target_subject,
-        coalesce(post_client_id, (SELECT client_id FROM posts
-          WHERE author_id = ($2::bigint[])[ordinality] AND posts.id = ($3::bigint[])[ordinality])) AS post_client_id
-      FROM ${GIVEN}
+        coalesce(post_client_id, client_id) AS post_client_id,
+        ${spacesSql('coalesce(($4::text[])[ordinality]::bigint[], placed_in)')} AS spaces
+      FROM ${GIVEN} LEFT JOIN LATERAL (SELECT client_id, ${PLACES_SQL} AS placed_in FROM posts
+        WHERE author_id = ($2::bigint[])[ordinality] AND posts.id = ($3::bigint[])[ordinality] OFFSET 0) AS post ON true
     ), gone AS (SELECT FROM found WHERE num_nulls(user_subject, target_subject) > num_nulls(user_id, target_id)
     ), appended AS (${insertSql('found WHERE NOT EXISTS (SELECT FROM gone)')}) SELECT FROM gone`,
 };
 
 /** The same for each delivery of one change, which is how the log holds it once. So its recipe is a data format. */
-function idOf({ type, userId, targetId, post, detail, version }: Change): string {
+function idOf({ type, userId, targetId, post, spaceId, detail, version }: Change): string {
   const identity = [type, userId, targetId, post && publicPostId(post), detail, version].join(' ');
-  return `e${hash('sha256', identity, 'base64url').slice(0, 22)}`;
+  return `e${hash('sha256', spaceId ? `${identity} ${spaceId}` : identity, 'base64url').slice(0, 22)}`;
 }
 
-/** The post whose row must tell its client id. */
-const postToRead = ({ post, postClientId }: Change): PostKey | null =>
-  post && postClientId === undefined ? post : null;
+/** The post whose row must tell its client id or its spaces. */
+const postToRead = (change: Change): PostKey | null =>
+  change.post && (change.postClientId === undefined || !spaceIdsOf(change)) ? change.post : null;
 
 const toRow = (platform: Platform, change: Change): object => ({
   id: idOf(change),
@@ -82,7 +84,8 @@ async function appendAtOnce(platform: Platform, changes: Change[]): Promise<bool
   if (!platform.db.isPlain || changes.length > FEW) return false;
   const rows = toJson(changes.map((change) => toRow(platform, change)));
   const posts = toColumns(changes.map(postToRead).map((post) => [post?.authorId, post?.id]));
-  return (await platform.db.commitAfter([[lock]], [insertIfLive, rows, ...posts])).length === 0;
+  const spaceIds = changes.map(spaceIdsOf).map((ids) => ids && `{${ids.join()}}`);
+  return (await platform.db.commitAfter([[lock]], [insertIfLive, rows, ...posts, spaceIds])).length === 0;
 }
 
 async function readAndAppend(platform: Platform, changes: Change[]): Promise<void> {
@@ -93,11 +96,15 @@ async function readAndAppend(platform: Platform, changes: Change[]): Promise<voi
     subjectsOf(platform, [...accountIds]),
     Promise.all(changes.map(postToRead).map(async (post) => post && readPostRow(platform, post))),
   ]);
+  const spaces = await Promise.all(
+    changes.map((change, index) => readSpacesOf(platform, change, posts[index] ?? null)),
+  );
   const rows = changes.map((change, index) =>
     Object.assign(toRow(platform, change), {
       user_subject: subjectOf(change.userId, change.occurredAt),
       target_subject: subjectOf(change.targetId, change.occurredAt),
       post_client_id: change.postClientId ?? posts[index]?.clientId,
+      spaces: spaces[index],
     }),
   );
   await platform.db.commitAfter([[lock]], [insert, toJson(rows)]);

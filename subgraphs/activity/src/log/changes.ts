@@ -11,7 +11,7 @@ import * as posts from '@fanline/posts';
 import * as users from '@fanline/users';
 import { inboxAdded } from '../inbox/events.ts';
 import { topicOf } from '../inbox/key.ts';
-import { postOf } from '../inbox/topic.ts';
+import { postOf, spaceOf } from '../inbox/topic.ts';
 import { importFinished } from './events.ts';
 
 /** All of a logged event that its outbox row gives. */
@@ -24,6 +24,10 @@ export interface Change extends Traced {
   post?: posts.PostKey | null;
   /** Left out if the post's row must tell it. */
   postClientId?: string | null;
+  /** The space that the change is about, unless that is only where its post is. */
+  spaceId?: bigint;
+  /** Those in which the post, or its thread's root, was placed. Left out if their rows must tell them. */
+  placedIn?: bigint[];
   detail?: string;
   staff?: string;
 }
@@ -45,6 +49,24 @@ const ofPair = ({ data }: Event<{ other: string; version: number }>): ReturnType
   targetId: BigInt(data.other),
 });
 
+function ofPost({ userId, data }: Event<posts.PostChange>): ReturnType<Reader> {
+  return {
+    version: data.version ?? 1,
+    targetId: data.parent ? posts.keyInText(data.parent).authorId : undefined,
+    post: { authorId: userId, id: BigInt(data.post) },
+    postClientId: data.clientId,
+    placedIn:
+      data.parent && data.threadSpaces === undefined
+        ? undefined
+        : posts.idsIn(data.threadSpaces ?? data.spaces),
+    staff: data.staff,
+  };
+}
+
+/** The account that has acted on another's membership or post. */
+const otherActorIn = ({ userId, data: { by } }: Event<users.ChangedBy>): bigint | undefined =>
+  by && BigInt(by) !== userId ? BigInt(by) : undefined;
+
 const READERS = [
   ...on(
     [
@@ -58,12 +80,24 @@ const READERS = [
   ),
   ...on([users.followRequested, users.followStarted, users.followEnded], ofPair),
   ...on([users.blockStarted, users.blockEnded], ofPair),
-  ...on([posts.postCreated, posts.postUpdated, posts.postDeleted], ({ userId, data }) => ({
-    version: data.version ?? 1,
-    targetId: data.parent ? posts.keyInText(data.parent).authorId : undefined,
-    post: { authorId: userId, id: BigInt(data.post) },
-    postClientId: data.clientId,
+  ...on([users.spaceCreated, users.spaceUpdated, users.spaceDeleted], ({ userId: spaceId, data }) => ({
+    version: data.version,
+    userId: data.by ? BigInt(data.by) : null,
+    spaceId,
     staff: data.staff,
+  })),
+  ...on([...users.MEMBERSHIP_EVENTS, users.membershipUpdated], (event) => ({
+    version: event.data.version,
+    targetId: otherActorIn(event),
+    spaceId: BigInt(event.data.other),
+    detail: users.ROLES[event.data.role] ?? undefined,
+    staff: event.data.staff,
+  })),
+  ...on([posts.postCreated, posts.postUpdated, posts.postDeleted], ofPost),
+  ...on([posts.postTakenOut], (event) => ({
+    ...ofPost(event),
+    targetId: otherActorIn(event),
+    spaceId: BigInt(event.data.space),
   })),
   ...on<LinkChange>([posts.repostCreated, posts.repostDeleted], ofMark),
   ...on([posts.reactionAdded, posts.reactionRemoved], (event) => ({
@@ -73,7 +107,15 @@ const READERS = [
   ...on([inboxAdded], ({ data }) => {
     const topic = topicOf(data.key);
     const targetId = data.actor ? BigInt(data.actor) : undefined;
-    return { version: data.ring, targetId, post: postOf(topic), detail: topic.type.name };
+    // It becomes a push message, and the inbox's owner may not be allowed to know of the post's spaces.
+    return {
+      version: data.ring,
+      targetId,
+      post: postOf(topic),
+      placedIn: [],
+      spaceId: spaceOf(topic),
+      detail: topic.type.name,
+    };
   }),
   ...on([importFinished], ({ createdAt }) => ({ version: createdAt.getTime(), userId: null })),
 ];

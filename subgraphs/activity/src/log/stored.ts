@@ -1,29 +1,46 @@
 import { columnsOf, Prisma, type ChangeEvent } from '@fanline/platform';
-import { publicUserId } from '@fanline/users';
+import { publicSpaceId, publicUserId } from '@fanline/users';
 
 export const EVENT_COLUMNS = columnsOf(Prisma.ChangeEventScalarFieldEnum, 'change_events');
+
+export type StoredSpace = [id: string, key: string | null];
 
 /** An event as the API and the webhooks give it. */
 export interface PublicEvent extends Omit<
   ChangeEvent,
-  'position' | 'version' | 'userId' | 'targetId' | 'traceparent'
+  'position' | 'version' | 'userId' | 'targetId' | 'spaces' | 'traceparent'
 > {
   version: string;
   userId: string | null;
   targetId: string | null;
+  spaceId: string | null;
+  spaceKey: string | null;
+  spaceIds: string[];
+  spaceKeys: (string | null)[];
 }
 
-export const toPublicEvent = (event: ChangeEvent): PublicEvent => ({
-  id: event.id,
-  type: event.type,
-  occurredAt: event.occurredAt,
-  version: String(event.version),
-  userId: event.userId === null ? null : publicUserId(event.userId),
-  userSubject: event.userSubject,
-  targetId: event.targetId === null ? null : publicUserId(event.targetId),
-  targetSubject: event.targetSubject,
-  postId: event.postId,
-  postClientId: event.postClientId,
-  detail: event.detail,
-  staff: event.staff,
-});
+export function toPublicEvent(event: ChangeEvent): PublicEvent {
+  const spaces = (event.spaces ?? []) as StoredSpace[];
+  const [spaceIds, spaceKeys] = [
+    spaces.map(([id]) => publicSpaceId(BigInt(id))),
+    spaces.map(([, key]) => key),
+  ];
+  return {
+    id: event.id,
+    type: event.type,
+    occurredAt: event.occurredAt,
+    version: String(event.version),
+    userId: event.userId === null ? null : publicUserId(event.userId),
+    userSubject: event.userSubject,
+    targetId: event.targetId === null ? null : publicUserId(event.targetId),
+    targetSubject: event.targetSubject,
+    postId: event.postId,
+    postClientId: event.postClientId,
+    spaceId: spaceIds[0] ?? null,
+    spaceKey: spaceKeys[0] ?? null,
+    spaceIds,
+    spaceKeys,
+    detail: event.detail,
+    staff: event.staff,
+  };
+}

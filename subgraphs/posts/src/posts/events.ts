@@ -23,6 +23,8 @@ export type PostChange = {
   /** The ids of the spaces in which it was placed, and of those that list it after this change, with commas between them. */
   spaces?: string;
   listedIn?: string;
+  /** For a reply: the `spaces` of its root, or an empty text. Left out if the writer did not have the root at hand. */
+  threadSpaces?: string;
   /** 1 if its audience is SPACE. */
   isForSpace?: number;
   /** The ids of the accounts that this change mentions and the post did not name before, with commas between them. */
@@ -49,7 +51,7 @@ export const idsIn = (list?: string): bigint[] => (list ? list.split(',').map(Bi
 export const textOfKey = (authorId: bigint | null, id: bigint | null): string | undefined =>
   authorId === null || id === null ? undefined : keyText({ authorId, id });
 
-export const toPostChange = (row: ShownRow & { version: number }): PostChange => ({
+export const toPostChange = (row: ShownRow & { version: number }, root?: ShownRow | null): PostChange => ({
   post: String(row.id),
   version: row.version,
   clientId: row.clientId,
@@ -57,5 +59,6 @@ export const toPostChange = (row: ShownRow & { version: number }): PostChange =>
   root: textOfKey(row.rootAuthorId, row.rootId),
   spaces: row.spaceIds.join() || undefined,
   listedIn: row.spaceIds.filter((id) => isListedIn(row, id)).join() || undefined,
+  threadSpaces: root?.spaceIds.join(),
   isForSpace: row.audience === SPACE ? 1 : undefined,
 });

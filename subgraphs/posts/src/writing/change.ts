@@ -18,7 +18,7 @@ import { parsePostId, type PostKey } from '../hydration/key.ts';
 import { isReply, type Post, type ShownRow } from '../hydration/post.ts';
 import { bindingsFor, lookUpHandles } from '../mentions/bind.ts';
 import { SPACE } from '../policy/audience.ts';
-import type { VisiblePost } from '../policy/seeing.ts';
+import { ROOT, type VisiblePost } from '../policy/seeing.ts';
 import { noSuchPost, requireAllowed, requirePostTo } from '../posts/act.ts';
 import { addToPostCounts, lockAccount } from '../posts/count.ts';
 import { postDeleted, postUpdated, toPostChange } from '../posts/events.ts';
@@ -90,7 +90,10 @@ export async function updatePost(context: Context, input: UpdateInput): Promise<
         [before.audience, -1],
         [audience, 1],
       ]);
-    emit(postUpdated, author.id, { ...toPostChange(after), mentioned: newlyMentioned(after, before) });
+    emit(postUpdated, author.id, {
+      ...toPostChange(after, ROOT.of(seen)),
+      mentioned: newlyMentioned(after, before),
+    });
     return after;
   });
   const post: Post = { ...row, author };
@@ -101,7 +104,7 @@ export async function updatePost(context: Context, input: UpdateInput): Promise<
 export const markDeleted = (
   platform: Platform,
   { authorId, id }: PostKey,
-  staff?: string,
+  { staff, root }: { staff?: string; root?: ShownRow | null } = {},
 ): Promise<boolean> =>
   write(platform, async (tx, emit) => {
     const where = { authorId_id: { authorId, id } };
@@ -110,7 +113,10 @@ export const markDeleted = (
     if (!before || before.deletedAt) return before !== null;
     tx.changes(...changesOf(before));
     const data = { ...initialValuesOf(ERASED), version: before.version + 1, deletedAt: new Date() };
-    emit(postDeleted, authorId, { ...toPostChange(await tx.prisma.post.update({ where, data })), staff });
+    emit(postDeleted, authorId, {
+      ...toPostChange(await tx.prisma.post.update({ where, data }), root),
+      staff,
+    });
     if (!isReply(before)) await addToPostCounts(tx, authorId, [[before.audience, -1]]);
     return true;
   });
@@ -123,6 +129,6 @@ export async function deletePost(
   const post = await requireAllowed(context, 'delete', parsePostId(publicId));
   const viewer = await viewerOf(context);
   const staff = viewer.isStaff && viewer.id !== post.authorId ? staffOf(context) : undefined;
-  if (!(await markDeleted(context.platform, post, staff))) throw noSuchPost();
+  if (!(await markDeleted(context.platform, post, { staff, root: ROOT.of(post) }))) throw noSuchPost();
   return { deletedId: publicId, author: await findAccount(context, post.authorId) };
 }

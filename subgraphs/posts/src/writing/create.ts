@@ -82,7 +82,7 @@ async function findRepeated(
 /** Null if the author has a post with this clientId, which is then not counted against the limit. */
 async function store(
   context: Context,
-  { row: draft, spaces }: Draft,
+  { row: draft, spaces, root }: Draft,
   createdAt: Date | null,
 ): Promise<PostRow | null> {
   const { platform } = context;
@@ -98,7 +98,7 @@ async function store(
     };
     const values = { ...post, userId: authorId };
     const data = {
-      ...toPostChange(post),
+      ...toPostChange(post, root),
       backdated: createdAt ? 1 : undefined,
       quote: textOfKey(post.quoteAuthorId, post.quoteId),
       untagged: tags.length === 0 ? 1 : undefined,

@@ -10,6 +10,7 @@ import {
 } from '@fanline/platform';
 import type { Account, Space } from '@fanline/users';
 import { keyOf, parsePostId, type PostKey } from '../hydration/key.ts';
+import type { ShownRow } from '../hydration/post.ts';
 import { bindingsFor, lookUpHandles } from '../mentions/bind.ts';
 import { reachOf } from '../policy/audience.ts';
 import { CLEAR } from '../policy/placement.ts';
@@ -36,6 +37,7 @@ export interface CheckedInput extends Content {
 export interface Draft {
   row: Omit<PostRow, 'id'>;
   spaces: Space[];
+  root: ShownRow | null;
 }
 
 function checkPostId(field: string, publicId: string | null | undefined): PostKey | null {
@@ -110,5 +112,5 @@ export async function toDraft(
     editedAt: null,
     deletedAt: null,
   };
-  return { row, spaces };
+  return { row, spaces, root };
 }

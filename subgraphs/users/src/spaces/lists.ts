@@ -1,13 +1,5 @@
 // A space's members, and an account's spaces.
-import {
-  badInput,
-  batchOf,
-  byKeys,
-  checkKinds,
-  defineActorSource,
-  defineRead,
-  defineRowLoader,
-} from '@fanline/platform';
+import { badInput, batchOf, checkKinds, defineActorSource, defineRead } from '@fanline/platform';
 import type { Connection, Context, PageArgs } from '@fanline/platform';
 import type { Account } from '../accounts/account.ts';
 import { viewerOf } from '../accounts/caller.ts';
@@ -18,6 +10,7 @@ import { isModerator, type Space } from '../visibility/spaces.ts';
 import { JOINED, MEMBERSHIP_STATES, NONE, ROLES } from '../visibility/states.ts';
 import { findAccess, pageOfSpaces, type SpaceConnection } from './find.ts';
 import { MEMBERS, membersWithRole } from './members.ts';
+import { loadMembershipRow } from './membership.ts';
 
 type StateArgs = PageArgs & { state?: (typeof MEMBERSHIP_STATES)[number] | null };
 type Role = (typeof ROLES)[number];
@@ -30,16 +23,6 @@ function stateIn({ state }: StateArgs): number {
 
 const membersByState = MEMBERSHIP_STATES.map((_name, state) => defineActorSource(MEMBERS, state));
 
-const loadRole = defineRowLoader(
-  byKeys<{ userId: bigint; spaceId: bigint; role: number }>(
-    'read-roles',
-    'user_id AS "userId", space_id AS "spaceId", role',
-    'memberships',
-    { user_id: 'bigint', space_id: 'bigint' },
-  ),
-  ({ userId, spaceId }): [bigint, bigint] => [userId, spaceId],
-);
-
 export interface MemberEdge {
   cursor: string;
   node: Account;
@@ -47,7 +30,7 @@ export interface MemberEdge {
 }
 
 export const roleOf = async (context: Context, { node, spaceId }: MemberEdge): Promise<Role> =>
-  ROLES[(await loadRole(context, [node.id, spaceId]))?.role ?? 0] ?? null;
+  ROLES[(await loadMembershipRow(context, [node.id, spaceId]))?.role ?? 0] ?? null;
 
 /** Null unless the caller may know who has this state. Only moderators and staff see an account with which they have a block. */
 export async function listMembers(

@@ -1,5 +1,5 @@
 // Reads an account's own rows about spaces. They come from Postgres in every request.
-import { defineOwnRead, loadLacking, perRequestByKey } from '@fanline/platform';
+import { byKeys, defineOwnRead, defineRowLoader, loadLacking, perRequestByKey } from '@fanline/platform';
 import type { Context, Database, MembershipRow, Sql } from '@fanline/platform';
 import type { Access, Membership } from '../visibility/spaces.ts';
 import { JOINED, NO_ROLE, NONE } from '../visibility/states.ts';
@@ -21,10 +21,22 @@ export const findMembership = async (
     spaceId,
     ...NO_MEMBERSHIP,
     since: null,
+    invitedBy: null,
     version: 0,
     clientId: null,
     firstDigest: null,
   };
+
+/** Any account's row, whoever is asking. */
+export const loadMembershipRow = defineRowLoader(
+  byKeys<Pick<MembershipRow, 'userId' | 'spaceId' | 'state' | 'role' | 'since' | 'invitedBy'>>(
+    'read-membership-rows',
+    'user_id AS "userId", space_id AS "spaceId", state, role, since, invited_by AS "invitedBy"',
+    'memberships',
+    { user_id: 'bigint', space_id: 'bigint' },
+  ),
+  ({ userId, spaceId }): [bigint, bigint] => [userId, spaceId],
+);
 
 const readAmong = defineOwnRead<[spaceId: string, state: number, role: number, inHomeFeed: boolean][]>({
   name: 'read-memberships',

@@ -5,7 +5,7 @@ import { readDeleted } from '../accounts/account.ts';
 import { noSuchAccount } from '../accounts/find.ts';
 import { countRouteChange, lockRelationships } from '../relationships/lock.ts';
 import type { Membership, Space } from '../visibility/spaces.ts';
-import { JOINED, MEMBER, MODERATOR, NONE, OWNER, REQUESTED } from '../visibility/states.ts';
+import { INVITED, JOINED, MEMBER, MODERATOR, NONE, OWNER, REQUESTED } from '../visibility/states.ts';
 import { MEMBERSHIP_EVENTS, membershipUpdated, type ChangedBy } from './events.ts';
 import { lockSpace } from './lock.ts';
 import { MEMBERS, OF_SPACE_SQL } from './members.ts';
@@ -46,7 +46,8 @@ async function saveRow(saving: Saving, before: MembershipRow, wanted: Membership
   if (takesRoom(wanted) && !takesRoom(before)) await requireRoom(tx, userId);
 
   const since = state === NONE ? null : state === before.state ? before.since : new Date();
-  const update = { state, role, inHomeFeed, since, version: before.version + 1 };
+  const invitedBy = state === INVITED && changedBy?.by ? BigInt(changedBy.by) : null;
+  const update = { state, role, inHomeFeed, since, invitedBy, version: before.version + 1 };
   const where = { userId_spaceId: { userId, spaceId } };
   await tx.prisma.membership.upsert({
     where,

@@ -1,0 +1,3 @@
+ALTER TABLE change_events ADD COLUMN spaces jsonb;
+
+ALTER TABLE memberships ADD COLUMN invited_by bigint;
