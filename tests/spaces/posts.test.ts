@@ -120,6 +120,12 @@ test.each([
   }
 });
 
+test('canPost is false for a suspended member', async () => {
+  const [space, owner] = await spaceWith(app, PAGE);
+  await app.staff.suspend(owner);
+  expect(await owner.viewSpace(space, 'membership { canPost }')).toEqual({ membership: { canPost: false } });
+});
+
 test('a ban holds under the public posts of a page, and tells nothing of a club', async () => {
   for (const [settings, outcome] of [
     [PAGE, 'FORBIDDEN'],

@@ -1,5 +1,5 @@
 import { countIn, loadCounts, type Context } from '@fanline/platform';
-import { ofCaller, viewerOf } from '../accounts/caller.ts';
+import { callerAccount, ofCaller, viewerOf } from '../accounts/caller.ts';
 import type { Resolvers } from '../generated/resolvers.ts';
 import { canPostIn, type Space } from '../visibility/spaces.ts';
 import { JOINED, MEMBERSHIP_STATES, ROLES } from '../visibility/states.ts';
@@ -47,14 +47,14 @@ export const resolvers: Resolvers = {
     memberCount: async ({ id }, _args, context) =>
       countIn((await loadCounts(MEMBERS, context, [String(id)], (await viewerOf(context)).id))[0]),
     async membership({ id }, _args, context) {
-      const [viewer, access] = [await viewerOf(context), await findAccess(context, id)];
-      if (!access || viewer.id === null) return null;
+      const [account, access] = [await callerAccount(context), await findAccess(context, id)];
+      if (!access || !account) return null;
       return {
-        id: `m${id}_${viewer.id}`,
+        id: `m${id}_${account.id}`,
         state: MEMBERSHIP_STATES[access.state] ?? 'NONE',
         role: ROLES[access.role],
         inHomeFeed: access.state === JOINED && access.inHomeFeed,
-        canPost: canPostIn(access),
+        canPost: !account.suspended && canPostIn(access),
       };
     },
     members: (space, args, context) => listMembers(context, space, args),
