@@ -43,9 +43,9 @@ test('the graph composes whichever name outside the core an added subgraph uses'
   const log = { child: () => log, warn() {}, error() {} };
   // Only an entity or a root type can be given a field by another subgraph.
   const usable = yieldingNames().filter((it) => !/(Input|Edge|^Relationship)\./.test(it));
-  for (const later of usable.filter((_, index) => IS_LONG || index % 5 === 0)) {
+  for (const later of usable.filter((it, index) => IS_LONG || index % 5 === 0 || /^\w+\.spaces?$/.test(it))) {
     const [type, field] = later.split('.');
-    const key = ['User', 'Post'].includes(type) ? '@key(fields: "id") { id: ID!' : '{';
+    const key = ['User', 'Post', 'Space'].includes(type) ? '@key(fields: "id") { id: ID!' : '{';
     added.sdl = field
       ? `type ${type} ${key} ${field}: Float }`
       : `type ${type} { theirs: Float } type Query { theirs: ${type} }`;
@@ -58,6 +58,31 @@ test('the graph composes whichever name outside the core an added subgraph uses'
     ]);
   }
 });
+
+test.each(['compiled', 'gateway'])(
+  'an app that has spaces of its own keeps them, and its feed (%s)',
+  async (EXECUTOR) => {
+    const theirs = { space: { id: 's1', floor: 3, membership: { fee: 9 } } };
+    const added = await startAdded(
+      'own',
+      `type Space @key(fields: "id") { id: ID! floor: Int membership: Membership } type Membership { fee: Int }
+      enum Moderation { STRICT } type Query { space: Space, mode: Moderation }`,
+      theirs,
+    );
+    const app = await startApp(
+      { EXTRA_SUBGRAPHS: added.setting, EXECUTOR },
+      { workers: false, split: false },
+    );
+    const me = await app.signUp();
+    const post = await me.post('mine');
+    expect(await me.ask('{ space { id floor membership { fee } } }')).toEqual(theirs);
+    expect(await me.wholeFeed()).toEqual(['mine']);
+    expect(await me.ask(`{ nodes(ids: ["${post.id}", "s1"]) { id } }`)).toEqual({
+      nodes: [{ id: post.id }, null],
+    });
+    await expect(me.makeSpace('Ours')).rejects.toMatchObject({ code: 'GRAPHQL_VALIDATION_FAILED' });
+  },
+);
 
 test('only a mutation outside the core waits for an added subgraph that has never answered', async () => {
   const added = await startAdded('own', null);

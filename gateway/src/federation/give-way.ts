@@ -108,6 +108,23 @@ function without(document: DocumentNode, leftOut: Set<string>): DocumentNode {
   );
 }
 
+const isExternal = ({ directives }: Field): boolean =>
+  directives?.some(({ name }) => name.value === 'external') ?? false;
+
+/** A subgraph may borrow an entity's fields only while one of its own fields leads to that entity, and so provides them. */
+function withoutUnprovided(document: DocumentNode): DocumentNode {
+  const types = typesIn(document);
+  const ownFields = types
+    .flatMap(({ name }) => fieldsOf(name.value, types))
+    .filter((field) => !isExternal(field));
+  const provided = new Set(ownFields.map(typeNameOf));
+  for (const name of provided) for (const field of fieldsOf(name, types)) provided.add(typeNameOf(field));
+  return visit(document, {
+    FieldDefinition: (field, _key, _parent, _path, ancestors) =>
+      isExternal(field) && !provided.has((ancestors.at(-1) as TypeNode).name.value) ? null : undefined,
+  });
+}
+
 /** The built-in schemas without those of the `yielding` names that the added ones use, and the names of all that is left out. */
 export function giveWay(
   own: DocumentNode[],
@@ -119,5 +136,5 @@ export function giveWay(
   const sharedScalars = scalarsIn(own).filter((name) => scalarsIn(added).includes(name));
   const leftOut = new Set(yielding.filter((name) => used.includes(name) && !sharedScalars.includes(name)));
   addDependents(own.flatMap(typesIn), leftOut);
-  return { own: own.map((document) => without(document, leftOut)), leftOut };
+  return { own: own.map((document) => withoutUnprovided(without(document, leftOut))), leftOut };
 }
