@@ -118,6 +118,16 @@ test('newPostCount and For you take the new routes as followed', async () => {
       reason === 'FOLLOWED' ? node.text : [],
     );
   expect((await followed()).toSorted()).toEqual(['#counted', 'club']);
+  // With no reactions, a later post comes first unless its weight is lower.
+  const friend = await app.signUp('friend');
+  await reader.follow(friend);
+  await friend.post('by a friend');
+  const newer = await app.signUp('newer');
+  await newer.post('#counted later');
+  await app.drain();
+  const ranked = (await reader.edges('forYou LIST()', 'node { text }', 100)).map(({ node }) => node.text);
+  expect(ranked.indexOf('#counted later')).toBeLessThan(ranked.indexOf('by a friend'));
+  await Promise.all([reader.act('unfollow', friend), newer.deleteAccount()]);
   await reader.leave(space);
   expect(await followed()).toEqual(['#counted']);
 });

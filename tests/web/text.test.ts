@@ -62,3 +62,11 @@ test('many lines are folded, a long name leaves the handle in sight, and an emoj
   await button(page, 'Show all').click();
   await link(page, '#bottom').waitFor();
 });
+
+test("a post for a space shows that space's name as text", async () => {
+  const author = await app.signUp('author');
+  await author.postIn(await author.makeSpace('<b>Club</b>'), 'for the club');
+  const page = await open(author, '/');
+  await expectPosts(page, ['for the club']);
+  expect(await page.locator('.chips').innerText()).toContain('<b>Club</b>');
+});

@@ -11,6 +11,7 @@ const AUDIENCES = {
   FOLLOWERS: 'Followers',
   CLOSE_FRIENDS: 'Close friends',
   ONLY_ME: 'Only me',
+  SPACE: 'Space',
 };
 
 export interface Post {

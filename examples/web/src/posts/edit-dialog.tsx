@@ -11,7 +11,8 @@ import { POST, type Post } from './fragment.ts';
 export function EditDialog({ post, onClose }: { post: Post; onClose: () => void }): ReactNode {
   const { updatePost } = usePostActions(POST);
   const [changes, setChanges] = useState<PostChanges>({});
-  const draft = { text: post.text, audience: post.audience, ...changes };
+  const audience = post.audience === 'SPACE' ? undefined : post.audience;
+  const draft = { text: post.text, audience, ...changes };
   const [{ isSending, error }, setOutcome] = useState<{ isSending: boolean; error?: unknown }>({
     isSending: false,
   });
@@ -29,7 +30,7 @@ export function EditDialog({ post, onClose }: { post: Post; onClose: () => void 
         {...{ draft, isSending, error }}
         change={(more) => setChanges({ ...changes, ...more })}
         onSend={save}
-        hasAudience={!post.isReply}
+        hasAudience={!post.isReply && audience !== undefined}
         mayBeBlank={post.isQuote || post.data !== null || post.media.length > 0}
       />
     </Dialog>

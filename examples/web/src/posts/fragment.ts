@@ -41,7 +41,8 @@ export interface Post extends PostContent {
   kind: string;
   data: Record<string, unknown> | null;
   media: { mediaId: string; url: string | null }[];
-  audience: Audience;
+  audience: Audience | 'SPACE';
+  spaces: { id: string; name: string }[];
   editedAt: string | null;
   isReply: boolean;
   replyTo: { author: { handle: string } } | null;
@@ -64,6 +65,10 @@ export const POST: Fragment<Post> = gql`
       url
     }
     audience
+    spaces {
+      id
+      name
+    }
     editedAt
     isReply
     replyTo {

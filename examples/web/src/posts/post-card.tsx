@@ -1,4 +1,4 @@
-import { Footprints, Paperclip } from 'lucide-react';
+import { Footprints, Paperclip, Tent } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import { isWebAddress, WebLink } from '../parts/linked-text.tsx';
 import { fullTime } from '../parts/time.tsx';
@@ -9,7 +9,11 @@ import type { Post } from './fragment.ts';
 import { PostButtons } from './post-buttons.tsx';
 import { PostText } from './post-text.tsx';
 
-function Chips({ post: { kind, data, media, audience, isReply, editedAt } }: { post: Post }): ReactNode {
+function Chips({
+  post: { kind, data, media, audience, spaces, isReply, editedAt },
+}: {
+  post: Post;
+}): ReactNode {
   return (
     <div className="chips">
       {/* The app's own kind of post. Its author can write anything into `data`, so check what is there. */}
@@ -28,7 +32,12 @@ function Chips({ post: { kind, data, media, audience, isReply, editedAt } }: { p
           </WebLink>
         ) : null,
       )}
-      {audience !== 'PUBLIC' && !isReply && <AudienceChip audience={audience} />}
+      {spaces.map(({ id, name }) => (
+        <span key={id} className="chip">
+          <Tent size={13} /> {name}
+        </span>
+      ))}
+      {audience !== 'PUBLIC' && audience !== 'SPACE' && !isReply && <AudienceChip audience={audience} />}
       {editedAt && (
         <span className="chip" title={fullTime(editedAt)}>
           Edited

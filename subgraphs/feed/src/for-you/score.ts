@@ -27,14 +27,16 @@ const measure = ({ pick, post, counts }: Candidate, now: number): Measured => ({
 const byScore = (all: Measured[]): Measured[] =>
   all.toSorted((a, b) => b.score - a.score || (isNewer(a.post, b.post) ? -1 : 1));
 
-function builtInScore(config: Config, { ageHours, counts, isAuthorFollowed }: Measured): number {
+function builtInScore(config: Config, { pick, post, ageHours, counts, isAuthorFollowed }: Measured): number {
   const engagement =
     counts.reactions * config.FOR_YOU_REACTION_WEIGHT +
     counts.replies * config.FOR_YOU_REPLY_WEIGHT +
     counts.reposts * config.FOR_YOU_REPOST_WEIGHT;
   // The 2 gives a post with no engagement the score 1, so that its age still counts.
   const fresh = Math.log2(2 + Math.max(0, engagement)) * 0.5 ** (ageHours / config.FOR_YOU_HALF_LIFE_HOURS);
-  return isAuthorFollowed ? fresh : fresh * config.FOR_YOU_UNFOLLOWED_WEIGHT;
+  // A space or a tag has brought it, if no author or reposter has.
+  const isFollowed = isAuthorFollowed || (pick.reason === 'FOLLOWED' && !post.repost);
+  return isFollowed ? fresh : fresh * config.FOR_YOU_UNFOLLOWED_WEIGHT;
 }
 
 /** Lowers each score once for each higher-ranked post by the same author. */

@@ -56,6 +56,7 @@ export async function topFirst(
   const { scrollId, start } = parseCursor(cursor);
   const scroll = await scrollOf(context, spaceId, scrollId);
   const best = scroll === EMPTY ? [] : String(scroll.picks).split(',');
+  context.budget.meter.countKeys(best.length);
   const at = (isRanked: boolean, { id, authorId }: PostKey): Position => ({ isRanked, id, authorId });
   return {
     ...newest,
