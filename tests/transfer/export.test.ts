@@ -7,7 +7,7 @@ import { filesIn } from '../../cli/src/transfer/folder.ts';
 import { importFiles } from '../../cli/src/transfer/import.ts';
 import { startApp } from '../support/app.ts';
 import { until } from '../support/launch.ts';
-import { folderWith, load } from './files.ts';
+import { contentsOf, folderWith, load } from './files.ts';
 import { everyRow } from './tables.ts';
 
 const AWKWARD = [' a,b;c\td ', '"quoted" \\ \\N', 'one\r\ntwo\n', '# 🦉 \u2028 \u0001\u0002', 'NULL', '\\.'];
@@ -18,13 +18,6 @@ const EVERYTHING = `{
   me { id subject handle displayName bio avatar { mediaId } isPrivate isSuspended createdAt followerCount
     followingCount postCount followers { ${LIST} } following { ${LIST} } posts { ${POSTS} } }
   feed(first: 50) { ${POSTS} } blockedUsers { ${LIST} } mutedUsers { ${LIST} } followRequests { ${LIST} } }`;
-
-async function contentsOf(folder) {
-  const names = await readdir(folder);
-  return Object.fromEntries(
-    await Promise.all(names.map(async (name) => [name, await readFile(join(folder, name), 'utf8')])),
-  );
-}
 
 test('an export imports into an empty database as the same ids, profiles, relationships and feeds', async () => {
   const [from, to] = await Promise.all([startApp(), startApp()]);

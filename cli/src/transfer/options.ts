@@ -68,8 +68,8 @@ export function checkOptions(files: { kind: Transfer; path: string }[], options:
     !isFolder && files.map(({ kind }) => faultOf(kind, options)).find(Boolean),
     options.extraColumns
       ?.split(',')
-      .some((place) => !(isFolder ? /^((users|posts)\.)?data$/ : /^data$/).test(place)) &&
-      '--extra-columns takes data, or with `import all` also users.data or posts.data',
+      .some((place) => !(isFolder ? /^((users|spaces|posts)\.)?data$/ : /^data$/).test(place)) &&
+      '--extra-columns takes data, or with `import all` also users.data, spaces.data or posts.data',
     options.force && !options.sync && '--force is for --sync',
     idMap && options.dryRun && '--id-map needs a real import, since a dry run keeps none of its ids',
     (idMap ?? rejects) &&

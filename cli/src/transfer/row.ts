@@ -51,6 +51,12 @@ const FUTURE_SLACK_MS = 60_000;
 
 const toIso = (ms: number | null): string | null => (ms === null ? null : new Date(ms).toISOString());
 
+function checkStorable(column: string, text: string): string {
+  const fault = textFault(text, Infinity);
+  if (fault) throw new RowFault(`${column} ${fault}`);
+  return text;
+}
+
 /** One row's cells by column. An empty cell, JSON's null, Postgres's \N and, except as a post, NULL are all absent. */
 export class Row implements ImportRow {
   constructor(
@@ -78,16 +84,25 @@ export class Row implements ImportRow {
 
   text(column: string): string | undefined {
     const value = this.#value(column);
-    if (value === undefined) return undefined;
-    const text = toText(column, value);
-    const fault = textFault(text, Infinity);
-    if (fault) throw new RowFault(`${column} ${fault}`);
-    return text;
+    return value === undefined ? undefined : checkStorable(column, toText(column, value));
   }
 
   key(column: string): string | undefined {
     const text = this.text(column);
-    if (text === undefined || this.options.isExport) return text;
+    return text === undefined ? text : this.#toKey(column, text);
+  }
+
+  /** A key may hold any sign, so only an array is several. */
+  keys(column: string): string[] {
+    const read = (value: unknown): string[] =>
+      Array.isArray(value) || (typeof value === 'string' && /^[[{]/.test(value))
+        ? toList(column, value)
+        : [toText(column, value)];
+    return this.#typed(column, read)?.map((text) => this.#toKey(column, checkStorable(column, text))) ?? [];
+  }
+
+  #toKey(column: string, text: string): string {
+    if (this.options.isExport) return text;
     // A data frame writes 17 as 17.0 in a column that has empty cells.
     if ((ROUNDED.test(text) || /^\d+\.0+$/.test(text)) && !this.options.oddNames)
       throw new RowFault(`${column} ${quote(text)} ${IS_FORMATTED} (if it is a real id, pass --odd-names)`);

@@ -63,7 +63,7 @@ export async function stage(session: FileSession): Promise<Staged> {
       if (as !== undefined) claim(cells, as);
       for (const column in cells) session.columns.add(column);
       // Losing a block would show more than losing its date.
-      if (kind.onlyHides)
+      if (kind.onlyHides || kind.rowOnlyHides?.(new Row(cells, options)))
         for (const text of [flaw ?? [], dropFaultyCells(kind, cells, stageCells)].flat())
           faults.onFlaw(row.line, text);
       const values = stageCells(cells);

@@ -8,7 +8,7 @@ import type { Transaction } from '../postgres/database.ts';
 import { valuesOf } from '../postgres/statement.ts';
 import { oncePer } from '../process/once-per.ts';
 import { currentScope, traceparentIn } from '../telemetry/spans.ts';
-import type { BulkSession } from '../transfer/bulk.ts';
+import type { ImportSession } from '../transfer/bulk.ts';
 import { columnsIn, keyIn, keySql, linksIn, namesIn, NONE, partsOf } from './association.ts';
 import type { Association, Link } from './association.ts';
 import { IMPORT_SLOT, moveCounts, moveCountsSql, moveCountsSteps, type IndexRow } from './counts.ts';
@@ -119,7 +119,7 @@ export const defineIndexSubscriber = (association: Association): Subscriber => (
  */
 export async function indexInBulk(
   association: Association,
-  session: BulkSession,
+  session: ImportSession,
   changes: string,
 ): Promise<void> {
   const { tables, target, counted } = association;

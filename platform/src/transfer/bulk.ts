@@ -70,6 +70,9 @@ export interface BulkSession extends ImportSession {
 /** How many rows met each fate, such as `imported`. The keys are printed in the report, so write their nouns in the plural. */
 export type Tally = Record<string, number>;
 
+/** A pattern for the digits in an id of the API, which a bigint can hold. */
+export const API_ID_DIGITS = String.raw`(\d{1,18}|[1-8]\d{18})`;
+
 export const isoTimeSql = (column: string): string =>
   `to_char(${column} AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
 

@@ -14,6 +14,8 @@ export interface ImportRow {
   text(column: string): string | undefined;
   /** An id that the app has given something other than an account. */
   key(column: string): string | undefined;
+  /** One such id, or a JSON or Postgres array of them. */
+  keys(column: string): string[];
   boolean(column: string): boolean | null;
   /** The value of the first pattern that the cell matches. `expected` names the choices in a fault. */
   choice<Value>(column: string, choices: [RegExp, Value][], expected: string): Value | null;
@@ -52,6 +54,8 @@ export interface Transfer {
   signs?: { headers: string[]; file: string };
   /** Its rows can only hide things, as blocks do. So no unknown column and no bad optional cell keeps one out. */
   onlyHides?: boolean;
+  /** Whether this row only hides things, as a ban does, so that no bad optional cell keeps it out. */
+  rowOnlyHides?(row: ImportRow): boolean;
   /** Its rows protect people, so `--skip-invalid` drops none. Only `--rejects`, which keeps them, sets bad ones aside. */
   isNeverSkipped?: boolean;
   /** Its required columns come in one usual order, as a pair of accounts does, so the file needs no header. */

@@ -83,6 +83,7 @@ export {
   someFollowerIds,
   unmutedFollowedIds,
 } from './follows/ids.ts';
+export { countRouteChanges } from './relationships/bulk-change.ts';
 export { whenContentVisible } from './relationships/content.ts';
 export * from './relationships/events.ts';
 export { PAGE_TYPES, pageByTime, pageOfActors, type Dated } from './relationships/list.ts';
@@ -90,6 +91,7 @@ export { FOLLOWERS, indexFollowers } from './relationships/followers.ts';
 export { findRelationship, noRelationship, readRelationship } from './relationships/relationship.ts';
 export { countRouteChange } from './relationships/lock.ts';
 export { actInSpace, requireHigherThan, requireRank, type Acting } from './spaces/acting.ts';
+export * from './spaces/bulk-names.ts';
 export { USERS_ENTITIES } from './spaces/entities.ts';
 export * from './spaces/events.ts';
 export { OF_A_SPACE } from './spaces/feature.ts';

@@ -126,7 +126,8 @@ export class Columns {
     if (this.kind.onlyHides) return -1;
     // Rows that people add by hand to a list of follows often leave out the state.
     const isExempt = (name: string, index: number): boolean =>
-      this.#ignored.includes(plain(name)) || positions.get('state') === index;
+      this.#ignored.includes(plain(name)) ||
+      (this.kind.name === 'follows' && positions.get('state') === index);
     return headers.findLastIndex(
       (name, index) => shownTestFor(name, this.kind.name) && !isExempt(name, index),
     );

@@ -33,7 +33,11 @@ const SORTS: { header: RegExp; shows(value: string): boolean; kinds?: string[] }
     header: named('public visible active enabled published approved'),
     shows: (value) => YES_OR_TIME.test(value),
   },
-  { header: named('accepted confirmed'), kinds: ['follows'], shows: (value) => YES_OR_TIME.test(value) },
+  {
+    header: named('accepted confirmed'),
+    kinds: ['follows', 'members'],
+    shows: (value) => YES_OR_TIME.test(value),
+  },
   {
     header:
       /privat|protected|hidden|unlisted|delet|removed|erased|discarded|trashed|tombstone|suspend|banned|deactivat|only$|^only/,
@@ -50,15 +54,25 @@ const SORTS: { header: RegExp; shows(value: string): boolean; kinds?: string[] }
 /** A header in lower case and with no punctuation. */
 export const plain = (header: string): string => header.toLowerCase().replaceAll(/[^\p{L}\p{N}]/gu, '');
 
+const PLACE =
+  /^(space|group|club|community|communities|channel|forum|team|room|circle|board|workspace)s?(id|ids|key|keys|name|slug)?$/;
+
+/** Whether a column of posts may name the club that a post is in, and so say that it is only for the members. */
+export const namesPlace = (header: string, kind: string): boolean =>
+  kind === 'posts' && PLACE.test(plain(header));
+
 /** Whether a value lets its row be shown; undefined for a header that hides nothing. */
 export function shownTestFor(header: string, kind: string): ((value: unknown) => boolean) | undefined {
+  const textOf = (value: unknown): string =>
+    typeof value === 'string' ? value.trim() : JSON.stringify(value ?? null);
+  if (namesPlace(header, kind)) return (value) => /^(|null|\\N|\[\]|\{\})$/i.test(textOf(value));
   // A flattened export writes a nested field as `settings.locked`.
   const names = [plain(header), plain(header.slice(header.lastIndexOf('.') + 1))];
   const sort = SORTS.find(
     ({ header: shape, kinds }) => names.some((name) => shape.test(name)) && (kinds?.includes(kind) ?? true),
   );
   if (!sort || ABOUT_SOMETHING_ELSE.test(plain(header).replace(/account$/, ''))) return undefined;
-  return (value) => sort.shows(typeof value === 'string' ? value.trim() : JSON.stringify(value ?? null));
+  return (value) => sort.shows(textOf(value));
 }
 
 /** The first field of a cell's JSON object, or of an object in that, which may hide the row. */

@@ -2,7 +2,7 @@
 // whose rows would show something to others is refused until each such column is mapped, ignored or sent to `data`.
 import { UsageError, type Transfer } from '@fanline/platform';
 import { isAbsent, quote } from '../cells.ts';
-import { findHidingField, plain, shownTestFor } from './hiding-columns.ts';
+import { findHidingField, namesPlace, plain, shownTestFor } from './hiding-columns.ts';
 import { checkUnreadHeader } from './other-kinds.ts';
 import { findSecretField, looksSecret } from './secret-fields.ts';
 
@@ -29,6 +29,9 @@ const ignoring = (names: string[]): string => `--ignore-columns ${listed(names.m
 
 const mayHide = (name: string, value: unknown, column = name): string =>
   `${name} is ${quote(value ?? '')}, which may hide the row; take such rows out, or pass ${ignoring([column])} if it hides nothing`;
+
+const mayPlace = (name: string): string =>
+  `${name} may name a space whose posts are only for its members; import the spaces and pass --columns spaces=${toWord(name)}, or pass ${ignoring([name])} if it hides nothing`;
 
 /** The columns of one file that are neither read nor ignored. */
 export class UnreadColumns {
@@ -62,7 +65,7 @@ export class UnreadColumns {
     return this.kind.onlyHides ? [] : names.map((name) => this.#checkOfLeftOut(name));
   }
 
-  /** Users and posts. Any of their rows shows something to others. */
+  /** Users, spaces and posts. Any of their rows shows something to others. */
   get isOfContent(): boolean {
     return 'data' in this.kind.columns;
   }
@@ -80,7 +83,8 @@ export class UnreadColumns {
   #checkOfName(name: string): CellCheck {
     const isShown = shownTestFor(name, this.kind.name);
     return (value) => {
-      if (isShown?.(value) === false) return mayHide(name, value);
+      if (isShown?.(value) === false)
+        return namesPlace(name, this.kind.name) ? mayPlace(name) : mayHide(name, value);
       const inner = findHidingField(value, this.kind.name);
       return inner && mayHide(`${name}.${inner[0]}`, inner[1], name);
     };
@@ -135,6 +139,7 @@ export class UnreadColumns {
     throw new UsageError(
       [
         `Fanline does not know the ${names.length === 1 ? 'column' : 'columns'} ${listed(names)}.`,
+        ...names.filter((name) => namesPlace(name, this.kind.name)).map((name) => `${mayPlace(name)}.`),
         'Take out any rows that such a column marks as private, unapproved or deleted. Then add:',
         `  ${ignoring(names)}  to leave out what is unknown`,
         ...(canKeep ? [`  ${keep}  to keep it in data, which others can read`] : []),

@@ -13,6 +13,10 @@ export const STAGED_MARK = { ...STAGED_ACT, kind: NAME_TYPE };
 
 export const stageMark = (row: ImportRow, kind: string): StagedValue[] => [...stageAct(row), kind];
 
+/** The table of the posts whose marks an import changes, so that spaces can sort them. It lasts for all of the import's files. */
+export const CREATE_IMPORTED_MARKS =
+  'CREATE TEMPORARY TABLE imported_marks (author_id bigint, post_id bigint)';
+
 /** Writes marks with their index. `rows` is a query for KEY, `state`, `since`, `version` and `entry_id`. */
 async function writeMarks(session: BulkSession, rows: string): Promise<void> {
   const columns = `${KEY}, state, since, version, entry_id`;
@@ -22,6 +26,10 @@ async function writeMarks(session: BulkSession, rows: string): Promise<void> {
   await session.run(`${insert} WHERE version > 1 ON CONFLICT (${KEY})
     DO UPDATE SET state = excluded.state, since = excluded.since, version = excluded.version, entry_id = excluded.entry_id`);
   await indexInBulk(MARKS, session, `(${rows})`);
+  if ((await session.count('(SELECT id FROM spaces LIMIT 1) AS any_space')) > 0)
+    await session.run(
+      `INSERT INTO imported_marks SELECT DISTINCT author_id, post_id FROM (${rows}) AS changes`,
+    );
 }
 
 /** Deletes the rows among the posts that stand for reposts. The table has their `user_id` and `old_entry_id`. */

@@ -6,6 +6,7 @@ import {
   type Feature,
 } from '@fanline/platform';
 import { MARKS } from './association.ts';
+import { CREATE_IMPORTED_MARKS } from './bulk.ts';
 import { markIndexed, reactionsCounted } from './events.ts';
 import { settings } from './settings.ts';
 import { eraseMarkCounts, eraseMarksOnPosts, eraseOwnMarks, sweepMarks } from './sweeps.ts';
@@ -28,4 +29,5 @@ export const marks: Feature = {
   subscribers: [defineIndexSubscriber(MARKS), sweepMarks],
   audits: [defineIndexAudit(MARKS), defineCountAudit(MARKS)],
   erasure: [eraseOwnMarks, eraseMarksOnPosts, eraseMarkCounts],
+  beforeImportStarts: (session) => session.run(CREATE_IMPORTED_MARKS),
 };

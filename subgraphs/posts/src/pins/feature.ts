@@ -3,6 +3,7 @@ import { erasePins, sweepPins } from './erase.ts';
 import { MOST_PINS } from './read.ts';
 import { resolvers } from './resolvers.ts';
 import sdl from './schema.graphql';
+import { pinsTransfer } from './transfer.ts';
 
 const PRICE = { usualItems: 2, mostItems: MOST_PINS };
 
@@ -14,4 +15,5 @@ export const pins: Feature = {
   tables: { pins: { owner: 'owner_id' } },
   subscribers: [sweepPins],
   erasure: [erasePins],
+  transfers: [pinsTransfer],
 };

@@ -1,8 +1,14 @@
-import { defineCountAudit, defineIndexAudit, defineIndexSubscriber, type Feature } from '@fanline/platform';
+import {
+  defineCountAudit,
+  defineIndexAudit,
+  defineIndexSubscriber,
+  indexInBulk,
+  type Feature,
+} from '@fanline/platform';
 import { OF_A_SPACE } from '@fanline/users';
 import { postTakenOut } from '../posts/events.ts';
 import { MOST_PLACES } from '../writing/placing.ts';
-import { PLACEMENTS } from './association.ts';
+import { PLACEMENTS, placementsSql } from './association.ts';
 import { resolvers } from './resolvers.ts';
 import sdl from './schema.graphql';
 import { erasePlacements, sweepSpacePosts } from './sweeps.ts';
@@ -18,4 +24,5 @@ export const placements: Feature = {
   subscribers: [defineIndexSubscriber(PLACEMENTS), sweepSpacePosts],
   audits: [defineIndexAudit(PLACEMENTS), defineCountAudit(PLACEMENTS)],
   erasure: [erasePlacements],
+  beforeImportCommits: (session) => indexInBulk(PLACEMENTS, session, placementsSql('imported_placements')),
 };

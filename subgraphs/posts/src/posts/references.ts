@@ -1,6 +1,6 @@
 // A row of a file names a post by the app's own id, which is the post's `client_id`, or by its id in the API. Only one
 // author's client ids are sure to differ, so a further column may give the author.
-import type { BulkSession, ImportRow } from '@fanline/platform';
+import { API_ID_DIGITS, type BulkSession, type ImportRow } from '@fanline/platform';
 import { NAME_TYPE } from '@fanline/users';
 
 /** The two staged columns of a reference. The author is empty if the file does not give one. */
@@ -20,8 +20,7 @@ export const referenceIn = (row: ImportRow, column: string): Reference => [
 export const joinNamedSql = (column: string): string =>
   `JOIN named_posts ${column}_post ON (${column}_post.name, ${column}_post.author_name) = (${column}, ${column}_author)`;
 
-const DIGITS = String.raw`(\d{1,18}|[1-8]\d{18})`;
-const IS_API_ID = `name ~ '^p${DIGITS}_${DIGITS}$'`;
+const IS_API_ID = `name ~ '^p${API_ID_DIGITS}_${API_ID_DIGITS}$'`;
 
 /** What the table `named_posts` tells of a post. A reply that is not stored yet has no root. */
 const FACTS = 'author_id, id, client_id, kind, is_reply, root_author_id, root_id, is_gone';

@@ -2,6 +2,7 @@ import type { BulkSession, Transfer } from '@fanline/platform';
 import { parsePostId } from '../hydration/key.ts';
 import { REPOST } from '../marks/association.ts';
 import { exportMarksSql, findNewMarks, STAGED_MARK, stageMark, storeMarks } from '../marks/bulk.ts';
+import { SPACE } from '../policy/audience.ts';
 import { noteEntries, numberPosts, publicIdSql, timeOfIdSql } from '../posts/bulk.ts';
 import { ACT_COLUMNS, findPostsOfActs } from '../posts/bulk-acts.ts';
 import { joinNamedSql } from '../posts/references.ts';
@@ -31,6 +32,8 @@ export const repostsTransfer: Transfer = {
     await session.reject(
       `SELECT line, 'a reply cannot be reposted' FROM staged ${joinNamedSql('post')} WHERE is_reply`,
     );
+    await session.reject(`SELECT line, 'a SPACE post cannot be reposted' FROM (SELECT line, author_id, id FROM staged ${joinNamedSql('post')}) AS given
+      JOIN posts USING (author_id, id) WHERE audience = ${SPACE}`);
     await rejectTakenIds(session);
     const tally = await findNewMarks(session, `kind = '${REPOST}'`);
     await session.derive(

@@ -1,5 +1,6 @@
 import type { Feature } from '@fanline/platform';
 import { OF_A_SPACE } from '@fanline/users';
+import { scoreImportedReactions } from './bulk-scores.ts';
 import { resolvers } from './resolvers.ts';
 import sdl from './schema.graphql';
 import { auditScores, eraseScores, scorePosts } from './scores.ts';
@@ -13,4 +14,5 @@ export const spaceFeeds: Feature = {
   subscribers: [scorePosts],
   audits: [auditScores],
   erasure: [eraseScores],
+  beforeImportCommits: scoreImportedReactions,
 };

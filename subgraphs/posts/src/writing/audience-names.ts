@@ -8,10 +8,11 @@ const WORDS: [RegExp, Audience | null][] = [
   [/^followers([ _-]?only)?$/i, 'FOLLOWERS'],
   [/^close[ _-]?friends$/i, 'CLOSE_FRIENDS'],
   [/^only[ _-]?me$/i, 'ONLY_ME'],
+  [/^space$/i, 'SPACE'],
   [/^null$/i, null],
 ];
 
 export const audienceIn = (row: ImportRow, column: string): Audience | null =>
-  row.choice(column, WORDS, 'PUBLIC, FOLLOWERS, CLOSE_FRIENDS or ONLY_ME');
+  row.choice(column, WORDS, 'PUBLIC, FOLLOWERS, CLOSE_FRIENDS, ONLY_ME or SPACE');
 
 export const audienceNameSql = (number: string): string => `('{${AUDIENCES.join()}}'::text[])[${number} + 1]`;

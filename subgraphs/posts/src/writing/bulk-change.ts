@@ -3,26 +3,37 @@
 import { emitSql, ID_TIME_SHIFT, type BulkSession, type Tally } from '@fanline/platform';
 import { isNotDeletedSql } from '@fanline/users';
 import { bindInBulk } from '../mentions/bind.ts';
+import { SPACE } from '../policy/audience.ts';
 import { lockAccounts, publicIdSql } from '../posts/bulk.ts';
 import { countPostsSql } from '../posts/count.ts';
-import { postDeleted, postUpdated } from '../posts/events.ts';
+import { postDeleted, postTakenOut, postUpdated } from '../posts/events.ts';
+import { compareStoredPlaces, moderationSql, NOT_REMOVABLE } from './bulk-placing.ts';
 import { digestOf, type Content } from './digest.ts';
 import { COLUMNS, ERASED, FIELDS, initialSql, type Field } from './fields.ts';
 import { wideningGate } from './widening.ts';
 
 /** The rows of the file whose posts are stored, beside those posts. */
-const ROWS_AND_POSTS = `(SELECT staged.*, numbered.author_id, new_id AS id, reply_to_author_id, reply_to_id, quote_author_id, quote_id
-    FROM staged JOIN numbered USING (line) LEFT JOIN links USING (line) WHERE NOT numbered.is_new) AS given
+const ROWS_AND_POSTS = `(SELECT staged.*, numbered.author_id, new_id AS id, reply_to_author_id, reply_to_id, quote_author_id, quote_id, taken_out_of
+    FROM staged JOIN numbered USING (line) LEFT JOIN links USING (line) LEFT JOIN places USING (line) WHERE NOT numbered.is_new) AS given
   JOIN posts stored USING (author_id, id)`;
 
 const NAME_OF_POST = `coalesce(client_id, ${publicIdSql('author_id', 'id')})`;
 
+const idsSql = (ids: string): string => `nullif(array_to_string(${ids}, ','), '')`;
+
+/** `toPostChange`, for a deleted post. */
 const EVENT_FIELDS = {
   post: 'id::text',
   version: 'version',
   clientId: 'client_id',
   parent: `reply_to_author_id || ':' || reply_to_id`,
   root: `root_author_id || ':' || root_id`,
+  spaces: idsSql('space_ids'),
+  isForSpace: `CASE WHEN audience = ${SPACE} THEN 1 END`,
+};
+const LIVE_EVENT_FIELDS = {
+  ...EVENT_FIELDS,
+  listedIn: idsSql('array(SELECT space FROM unnest(space_ids) AS space WHERE space <> ALL(taken_out_of))'),
 };
 
 const hasReplyColumn = (session: BulkSession): boolean =>
@@ -44,6 +55,9 @@ function wantedColumns(session: BulkSession): Record<string, string> {
     ...Object.fromEntries(FIELDS.map((field) => [field.column, wantedSql(session, field)])),
     quote_author_id: quoted('quote_author_id'),
     quote_id: quoted('quote_id'),
+    // Nothing puts a post back into a space.
+    taken_out_of: 'stored.taken_out_of || given.taken_out_of',
+    moderation: moderationSql('stored.audience', 'given.taken_out_of', 'stored.moderation'),
   };
 }
 
@@ -61,6 +75,8 @@ async function findDiffering(session: BulkSession): Promise<void> {
       THEN 'the stored post has another reply_to, and a post cannot move between threads'
     WHEN ${session.isSync} AND given_id IS NULL AND micros / 1000 <> id >> ${ID_TIME_SHIFT}
       THEN 'the stored post has another created_at, which is part of its id and cannot change'
+    WHEN (given.audience = ${SPACE}) <> (stored.audience = ${SPACE}) THEN 'audience cannot change to or from SPACE'
+    WHEN is_removed AND greatest(stored.audience, stored.thread_audience) <> ${SPACE} THEN ${NOT_REMOVABLE}
     WHEN quote IS NOT NULL AND coalesce(given.quote_id, stored.quote_id) IS NULL THEN 'quote names no post, or several' END`;
   await session.derive(
     'differing',
@@ -74,6 +90,7 @@ async function findDiffering(session: BulkSession): Promise<void> {
 
 /** Runs before new posts are stored, since it rejects rows. */
 export async function compareWithStored(session: BulkSession): Promise<void> {
+  await compareStoredPlaces(session);
   await findDiffering(session);
   await session.reject('SELECT line, fault FROM differing WHERE fault IS NOT NULL');
   if (session.isSync) return;
@@ -81,7 +98,8 @@ export async function compareWithStored(session: BulkSession): Promise<void> {
   await session.reject(`SELECT line, 'the author has a post with this client_id and other content; to update it, pass --sync'
     FROM differing WHERE NOT was_edited`);
   const shown = await session.count(`${ROWS_AND_POSTS}
-    WHERE stored.deleted_at IS NULL AND (given.deleted_at IS NOT NULL OR given.audience > stored.audience)`);
+    WHERE stored.deleted_at IS NULL AND (given.deleted_at IS NOT NULL OR given.audience > stored.audience
+      OR given.taken_out_of <> '{}' OR is_removed::int > stored.moderation)`);
   if (shown > 0)
     session.note(
       `the file deletes ${shown} of the stored posts or narrows their audience, and they stay as they are; to change them, pass --sync`,
@@ -97,6 +115,21 @@ const findFirstDigests = (session: BulkSession): Promise<void> =>
     FROM differing JOIN posts USING (author_id, id) WHERE posts.client_id IS NOT NULL AND first_digest IS NULL`,
     (post) => [[post.line, digestOf(post)]],
   );
+
+/** One event for each space that a post in the table `updates` has left. A reply leaves the space of its thread's root. */
+async function emitTakingOut(session: BulkSession): Promise<void> {
+  await session.derive(
+    'taken_out',
+    'SELECT updates.*, space_id FROM updates, unnest(taken_out_of) AS space_id WHERE space_id <> ALL(old_taken_out_of)',
+  );
+  await session.derive(
+    'removed_replies',
+    `SELECT * FROM updates WHERE root_id IS NOT NULL AND fields ~ 'moderation'`,
+  );
+  await session.run(`INSERT INTO taken_out SELECT reply.*, root.space_ids[1] FROM removed_replies reply
+    JOIN posts root ON root.author_id = reply.root_author_id AND root.id = reply.root_id WHERE root.space_ids <> '{}'`);
+  await session.run(emitSql(postTakenOut, 'taken_out', { ...LIVE_EVENT_FIELDS, space: 'space_id::text' }));
+}
 
 async function updatePosts(session: BulkSession): Promise<number> {
   await session.run(
@@ -116,7 +149,8 @@ async function updatePosts(session: BulkSession): Promise<number> {
       CASE WHEN differing.text = posts.text THEN posts.mentions ELSE bound.mentions || differing.mentions || posts.mentions END AS mentions,
       coalesce(differing.edited_at, CASE WHEN string_to_array(fields, ', ') && '{${content.join()}}' THEN now() END, posts.edited_at) AS edited_at,
       coalesce(first_digest, digest) AS first_digest, version + 1 AS version,
-      posts.client_id, reply_to_author_id, reply_to_id, root_author_id, root_id, posts.audience AS old_audience
+      posts.client_id, reply_to_author_id, reply_to_id, root_author_id, root_id, posts.audience AS old_audience,
+      space_ids, posts.taken_out_of AS old_taken_out_of
     FROM (SELECT differing.*, digest FROM differing LEFT JOIN first_digests USING (line)) AS differing
       LEFT JOIN bound USING (line) JOIN posts USING (author_id, id)`,
   );
@@ -132,7 +166,9 @@ async function updatePosts(session: BulkSession): Promise<number> {
   if ((await session.count(`updates WHERE fields ~ 'kind'`)) > 0)
     await session.run(`UPDATE posts SET kind = updates.kind FROM updates
       WHERE repost_author_id = updates.author_id AND repost_id = updates.id AND posts.kind <> updates.kind`);
-  await session.run(emitSql(postUpdated, 'updates', EVENT_FIELDS));
+  const changed = `updates WHERE NOT string_to_array(fields, ', ') <@ '{taken_out_of,moderation}'`;
+  await session.run(emitSql(postUpdated, changed, LIVE_EVENT_FIELDS));
+  await emitTakingOut(session);
   return count;
 }
 
@@ -160,7 +196,7 @@ async function deleteGonePosts(session: BulkSession): Promise<void> {
   await lockAccounts(session, '(SELECT user_id AS id FROM gone) AS authors');
   await session.derive(
     'ending',
-    `SELECT user_id, author_id, posts.id, audience, version + 1 AS version, client_id, reply_to_author_id, reply_to_id, root_author_id, root_id, now() AS at
+    `SELECT user_id, author_id, posts.id, audience, space_ids, version + 1 AS version, client_id, reply_to_author_id, reply_to_id, root_author_id, root_id, now() AS at
     FROM gone JOIN posts ON author_id = user_id AND posts.id = gone.id WHERE deleted_at IS NULL`,
   );
   await session.run(`UPDATE posts SET ${ERASED.map((it) => `${it.column} = ${initialSql(it)}`).join()},

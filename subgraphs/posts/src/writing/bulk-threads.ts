@@ -30,7 +30,7 @@ async function findRoots(session: BulkSession): Promise<void> {
 }
 
 /** Rejects the new rows that depend, however indirectly, on a new row that has been rejected. */
-async function rejectDependants(session: BulkSession): Promise<void> {
+export async function rejectDependants(session: BulkSession): Promise<void> {
   await session.derive(
     'needs',
     `SELECT links.line, needed.line AS needed FROM links,

@@ -13,6 +13,7 @@ import { BINDING, possibleHandles } from '../mentions/find.ts';
 import { AUDIENCES } from '../policy/audience.ts';
 import { referenceIn, stagedReference, type Reference } from '../posts/references.ts';
 import { audienceIn } from './audience-names.ts';
+import { STAGED_PLACES, stagePlaces } from './bulk-placing.ts';
 import { changedFields, checkFields, inKeyOrder, requireContent } from './content.ts';
 import { FIELDS, POST_FIELDS, type Field, type Fields, type FieldsInput } from './fields.ts';
 
@@ -28,6 +29,7 @@ export const STAGED_POST = {
   handles: 'text[]',
   ...Object.fromEntries(FIELDS.map(({ column, sql }) => [column, sql])),
   thread_audience: 'smallint',
+  ...STAGED_PLACES,
   ...stagedReference('reply_to'),
   ...stagedReference('thread_root'),
   ...stagedReference('quote'),
@@ -101,6 +103,7 @@ export function stagePost(row: ImportRow, options: StageOptions): StagedValue[] 
     // In an export, a handle with no binding named nobody when it was written.
     handles: options.isExport ? [] : possibleHandles(text, options.config.HANDLES === 'wide'),
     ...Object.fromEntries(FIELDS.map((field) => [field.column, stagedValue(field, cells, fields)])),
+    ...stagePlaces(row, parent[0] !== null),
     reply_to: parent[0],
     reply_to_author: parent[1],
     thread_root: root[0],

@@ -1,7 +1,15 @@
 import { CREATED_AT_HEADERS, headers, indexInBulk, isoTimeSql, ofOwnerSql } from '@fanline/platform';
 import type { BulkSession, Tally, Transfer } from '@fanline/platform';
-import { dropUnusedAccounts, NAMED_BEFORE, resolveNames } from '@fanline/users';
+import {
+  dropUnusedAccounts,
+  EXPORTED_SPACES,
+  NAMED_BEFORE,
+  resolveNames,
+  SPACE_HEADERS,
+} from '@fanline/users';
 import { bindInBulk } from '../mentions/bind.ts';
+import { SPACE } from '../policy/audience.ts';
+import { MODERATION_STATES } from '../policy/placement.ts';
 import { createdAtSql, lockAccounts, noteEntries, numberPosts, publicIdSql } from '../posts/bulk.ts';
 import { countPostsSql, IS_COUNTED_SQL } from '../posts/count.ts';
 import { linksSql, REPLIES, THREADS } from '../replies/associations.ts';
@@ -9,6 +17,7 @@ import { indexTagsInBulk } from '../tags/indexing.ts';
 import { audienceNameSql } from './audience-names.ts';
 import { compareWithStored, syncStoredPosts } from './bulk-change.ts';
 import { noteGivenIds } from './bulk-orphans.ts';
+import { checkPlaces, findPlaces, moderationSql, notePlacements, STAGED_PLACES } from './bulk-placing.ts';
 import { fillThreadAudiences, linkPosts } from './bulk-threads.ts';
 import { COLUMNS, FIELDS, initialSql, type Field } from './fields.ts';
 import { STAGED_POST, stageBadPost, stagePost } from './stage.ts';
@@ -17,7 +26,13 @@ const GIVEN = '(SELECT staged.*, names.id AS author_id FROM staged JOIN names ON
 
 /** Leaves the first row of each post in `staged`, and returns how many others only repeated it. */
 async function dropRepeats(session: BulkSession): Promise<number> {
-  const columns = [...FIELDS.map(({ column }) => column), 'reply_to', 'quote', 'deleted_at'];
+  const columns = [
+    ...FIELDS.map(({ column }) => column),
+    ...Object.keys(STAGED_PLACES),
+    'reply_to',
+    'quote',
+    'deleted_at',
+  ];
   const contentOf = (table: string): string => `ROW(${columns.map((column) => `${table}.${column}`).join()})`;
   let repeats = 0;
   for (const [column, name] of Object.entries({ client_id: 'client_id', given_id: 'fanline_id' })) {
@@ -61,24 +76,24 @@ async function placePosts(session: BulkSession): Promise<void> {
 }
 
 async function storeNewPosts(session: BulkSession): Promise<number> {
-  const values = COLUMNS.map(
-    (it) => `coalesce(${it.name === 'spaceIds' ? 'NULL' : it.column}, ${initialSql(it)}) AS ${it.column}`,
-  );
+  const values = COLUMNS.map((it) => `coalesce(${it.column}, ${initialSql(it)}) AS ${it.column}`);
   const others = 'first_digest, edited_at, deleted_at';
   const count = await session.derive(
     'fresh',
-    `SELECT line, numbered.author_id, new_id AS id, staged.client_id, ${others}, ${values.join()}, handles, NULL::bigint AS repost_id
-    FROM staged JOIN numbered USING (line) LEFT JOIN links USING (line) LEFT JOIN roots USING (line) WHERE numbered.is_new`,
+    `SELECT line, numbered.author_id, new_id AS id, staged.client_id, ${others}, ${values.join()}, handles, NULL::bigint AS repost_id,
+      coalesce(taken_out_of, '{}') AS taken_out_of, ${moderationSql('audience', 'taken_out_of')} AS moderation
+    FROM staged JOIN numbered USING (line) LEFT JOIN links USING (line) LEFT JOIN roots USING (line) LEFT JOIN places USING (line) WHERE numbered.is_new`,
   );
   await session.show('add', 'SELECT author_id, client_id, text FROM fresh');
   await bindInBulk(session, 'fresh');
   await fillThreadAudiences(session);
-  const columns = `author_id, id, client_id, ${others}, ${COLUMNS.flatMap(({ column }) => (column === 'mentions' ? [] : column)).join()}`;
+  const columns = `author_id, id, client_id, taken_out_of, moderation, ${others}, ${COLUMNS.flatMap(({ column }) => (column === 'mentions' ? [] : column)).join()}`;
   await session.run(`INSERT INTO posts (${columns}, mentions)
     SELECT ${columns}, bound.mentions || fresh.mentions FROM fresh LEFT JOIN bound USING (line) ORDER BY 1, 2`);
   await session.run(countPostsSql(`fresh WHERE ${IS_COUNTED_SQL}`, '+'));
   await noteEntries(session, `fresh WHERE ${IS_COUNTED_SQL}`);
   await indexTagsInBulk(session, 'fresh');
+  await notePlacements(session);
   for (const association of [REPLIES, THREADS]) await indexInBulk(association, session, linksSql('fresh'));
   return count;
 }
@@ -91,10 +106,12 @@ async function loadPosts(session: BulkSession): Promise<Tally> {
   }
   const repeats = await dropRepeats(session);
   const created = await resolveNames(session, ['author']);
+  await findPlaces(session);
   await lockAccounts(session, `${NAMED_BEFORE} AS authors`);
   if (session.hasColumn('client_id')) await adoptPosts(session);
   await placePosts(session);
   await linkPosts(session);
+  await checkPlaces(session);
   await compareWithStored(session);
   const unused = await dropUnusedAccounts(session, ['author']);
   const changed = session.isSync ? await syncStoredPosts(session) : { tally: {}, rows: 0 };
@@ -118,6 +135,15 @@ function exportedSql({ column, type, storedAs }: Field): string {
   return type === 'time' ? isoTimeSql(value) : type === 'json' ? `${value}::json` : value;
 }
 
+/** The names of each placed post's spaces. One person's export has only their ids, since a space may be hidden from them by now. */
+function placesSql(ownerId?: bigint): string {
+  const names = `array_agg(${ownerId === undefined ? 'space_name' : `'s' || space_id`} ORDER BY at)`;
+  return `(SELECT author_id AS placer_id, id AS placed_id, ${names} AS spaces, ${names} FILTER (WHERE space_id = ANY(taken_out_of)) AS spaces_left,
+      bool_or(is_space_deleted) AS has_deleted
+    FROM posts CROSS JOIN unnest(space_ids) WITH ORDINALITY AS placed (space_id, at) JOIN ${EXPORTED_SPACES} USING (space_id)
+    WHERE space_ids <> '{}' ${ofOwnerSql('author_id', ownerId)} GROUP BY 1, 2) AS places`;
+}
+
 const OWN_ID_HEADERS = headers('id commentid replyid');
 
 export const postsTransfer: Transfer = {
@@ -127,12 +153,13 @@ export const postsTransfer: Transfer = {
     created_at: [...CREATED_AT_HEADERS, 'postedat', 'publishedat'],
     ...Object.fromEntries(FIELDS.map((field) => [field.column, field.headers ? headers(field.headers) : []])),
     client_id: ['id'],
+    spaces: [...SPACE_HEADERS, 'spaceids', 'spacekeys'],
     reply_to: headers('replytoid inreplyto inreplytoid parent parentid parentpostid parentcommentid'),
     thread_root: headers('threadrootid rootid'),
     quote: headers('quoteid quotedid quoteofid quotedpostid'),
     ...Object.fromEntries(
       headers(
-        'reply_to_author thread_root_author quote_author thread_audience mentions edited_at deleted_at first_digest fanline_id',
+        'reply_to_author thread_root_author quote_author thread_audience taken_out_of moderation mentions edited_at deleted_at first_digest fanline_id',
       ).map((column) => [column, []]),
     ),
   },
@@ -155,14 +182,17 @@ export const postsTransfer: Transfer = {
   stageBad: stageBadPost,
   load: loadPosts,
   // Deleted posts are exported with no content, so that a retry of their createPost still cannot revive them.
+  // A deleted space's own posts are left out until its sweep has deleted them.
   exportSql: (
     ownerId,
   ) => `SELECT subject AS author, ${publicIdSql('author_id', 'posts.id')} AS fanline_id, ${createdAtSql('posts.id')} AS created_at,
     ${FIELDS.map((field) => `${exportedSql(field)} AS ${field.column}`).join()},
     ${audienceNameSql('thread_audience')} AS thread_audience,
+    spaces, spaces_left AS taken_out_of, ('{${MODERATION_STATES.join()}}'::text[])[moderation + 1] AS moderation,
     ${publicIdSql('reply_to_author_id', 'reply_to_id')} AS reply_to, ${publicIdSql('root_author_id', 'root_id')} AS thread_root,
     ${publicIdSql('quote_author_id', 'quote_id')} AS quote, CASE WHEN deleted_at IS NULL THEN mentions END AS mentions, client_id, first_digest,
     ${isoTimeSql('edited_at')} AS edited_at, ${isoTimeSql('deleted_at')} AS deleted_at
-  FROM posts JOIN users ON users.id = author_id WHERE NOT deleted AND repost_id IS NULL ${ofOwnerSql('author_id', ownerId)}
+  FROM posts JOIN users ON users.id = author_id LEFT JOIN ${placesSql(ownerId)} ON placer_id = author_id AND placed_id = posts.id
+  WHERE NOT deleted AND repost_id IS NULL AND (audience = ${SPACE} AND has_deleted AND deleted_at IS NULL) IS NOT TRUE ${ofOwnerSql('author_id', ownerId)}
     ORDER BY author_id, posts.id`,
 };

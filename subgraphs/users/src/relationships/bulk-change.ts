@@ -36,6 +36,11 @@ export const lockOwners = (session: BulkSession, from: string): Promise<number> 
   session.run(`INSERT INTO following_counts (user_id) SELECT DISTINCT user_id FROM ${from} ORDER BY 1
     ON CONFLICT (user_id) DO UPDATE SET following = following_counts.following`);
 
+/** `countRouteChange` for each `user_id` of a FROM clause. */
+export const countRouteChanges = (session: BulkSession, from: string): Promise<number> =>
+  session.run(`INSERT INTO following_counts (user_id, changes, route_changes) SELECT DISTINCT user_id, 1, 1 FROM ${from} ORDER BY 1
+    ON CONFLICT (user_id) DO UPDATE SET changes = following_counts.changes + 1, route_changes = following_counts.route_changes + 1`);
+
 /** SQL for a condition's new value, which is null if that is the old one. */
 const ifChanged = (before: string, after: string): string => `nullif(${after}, ${before})`;
 

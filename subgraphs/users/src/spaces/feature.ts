@@ -5,12 +5,15 @@ import {
   type Feature,
   type Table,
 } from '@fanline/platform';
+import { CREATE_SKIPPED_SPACES } from './bulk-names.ts';
 import { eraseMemberships, sweepMembers } from './erase.ts';
 import { spaceCreated, spaceDeleted, spaceUpdated } from './events.ts';
 import { MEMBERS } from './members.ts';
 import { resolvers } from './resolvers.ts';
 import sdl from './schema.graphql';
 import { settings } from './settings.ts';
+import { membersTransfer } from './transfer-members.ts';
+import { spacesTransfer } from './transfer.ts';
 
 export const OF_A_SPACE: Table = { owner: 'space_id', isOfSpaces: true };
 
@@ -38,4 +41,6 @@ export const spaces: Feature = {
   subscribers: [defineIndexSubscriber(MEMBERS), sweepMembers],
   audits: [defineIndexAudit(MEMBERS), defineCountAudit(MEMBERS)],
   erasure: [eraseMemberships],
+  transfers: [spacesTransfer, membersTransfer],
+  beforeImportStarts: (session) => session.run(CREATE_SKIPPED_SPACES),
 };

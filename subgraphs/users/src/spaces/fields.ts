@@ -2,38 +2,53 @@ import { badInput, checkData, checkKind, checkName, checkText, Refusal } from '@
 import { checkMediaId } from '../accounts/media.ts';
 import type { Space } from '../visibility/spaces.ts';
 
-interface SpaceField {
+export interface SpaceField {
+  type: 'text' | 'json' | 'boolean';
   /** Its value in a new space that is not given one, and in a deleted space. If that is null, the field may be cleared. */
   initial: string | boolean | null;
   /** Returns the value to store. */
   check?(value: unknown): string;
+  /** For a setting: its values, from the one that lets most people in. */
+  widestFirst?: (string | boolean)[];
+  /** Other names for its column in an imported file. */
+  headers?: string;
 }
 
 /** The fields that an owner edits. Checking, deleting, import and export all follow this table. */
 export const SPACE_FIELDS = {
-  name: { initial: '', check: (name: string) => checkName('name', name, 200) },
-  kind: { initial: 'space', check: (kind: string) => checkKind('kind', kind) },
-  about: { initial: null, check: (about: string) => checkText('about', about, 2048) },
-  avatarId: { initial: null, check: (id: string) => checkMediaId('avatarId', id) },
-  data: { initial: null, check: (data) => checkData('data', data) },
-  reading: { initial: 'MEMBERS' },
-  posting: { initial: 'MEMBERS' },
-  joining: { initial: 'REQUEST' },
-  isListed: { initial: false },
+  name: {
+    type: 'text',
+    headers: 'title',
+    initial: '',
+    check: (name: string) => checkName('name', name, 200),
+  },
+  kind: { type: 'text', initial: 'space', check: (kind: string) => checkKind('kind', kind) },
+  about: {
+    type: 'text',
+    headers: 'description',
+    initial: null,
+    check: (about: string) => checkText('about', about, 2048),
+  },
+  avatarId: { type: 'text', initial: null, check: (id: string) => checkMediaId('avatarId', id) },
+  data: { type: 'json', initial: null, check: (data) => checkData('data', data) },
+  reading: { type: 'text', initial: 'MEMBERS', widestFirst: ['EVERYONE', 'MEMBERS'] },
+  posting: { type: 'text', initial: 'MEMBERS', widestFirst: ['EVERYONE', 'MEMBERS', 'MODERATORS'] },
+  joining: { type: 'text', initial: 'REQUEST', widestFirst: ['OPEN', 'REQUEST', 'INVITE'] },
+  isListed: { type: 'boolean', initial: false, widestFirst: [true, false] },
 } satisfies Partial<Record<keyof Space, SpaceField>>;
 
 export type SpaceFields = Pick<Space, keyof typeof SPACE_FIELDS>;
 export type SpaceInput = { [Name in keyof SpaceFields]?: unknown };
 
-const FIELDS = Object.entries(SPACE_FIELDS) as [keyof SpaceFields, SpaceField][];
+export const SPACE_FIELD_LIST = Object.entries(SPACE_FIELDS) as [keyof SpaceFields, SpaceField][];
 
 export const INITIAL_FIELDS = Object.fromEntries(
-  FIELDS.map(([name, { initial }]) => [name, initial]),
+  SPACE_FIELD_LIST.map(([name, { initial }]) => [name, initial]),
 ) as SpaceFields;
 
 /** Returns the fields that were given, as they are stored. Null for a field that cannot be cleared counts as left out. */
 export function checkSpaceFields(input: SpaceInput): Partial<SpaceFields> {
-  const given = FIELDS.flatMap(([name, field]) => {
+  const given = SPACE_FIELD_LIST.flatMap(([name, field]) => {
     const value = input[name];
     if (value === undefined || (value === null && field.initial !== null)) return [];
     return [[name, value !== null && field.check ? field.check(value) : value]];

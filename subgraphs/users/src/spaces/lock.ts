@@ -12,6 +12,12 @@ const LOCKS: Record<'alone' | 'shared', Statement<never>> = {
   shared: { name: 'share-space-lock', text: `SELECT pg_advisory_xact_lock_shared(${OF_SPACE})` },
 };
 
+// An import may name more spaces than Postgres has advisory locks, so it locks their rows.
+const waitForImport: Statement<object> = {
+  name: 'lock-space-row',
+  text: 'SELECT 1 FROM spaces WHERE id = $1 FOR NO KEY UPDATE',
+};
+
 /** Takes the lock, and then reads the space, which may be a deleted one. */
 export async function lockSpace(
   tx: Transaction,
@@ -19,5 +25,6 @@ export async function lockSpace(
   how: keyof typeof LOCKS = 'alone',
 ): Promise<Space | null> {
   await tx.query(LOCKS[how], id);
+  if (how === 'alone') await tx.query(waitForImport, id);
   return (await tx.query(readSpaces, [id]))[0] ?? null;
 }

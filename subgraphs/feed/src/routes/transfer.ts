@@ -1,0 +1,67 @@
+import { CREATED_AT_HEADERS, headers, isoTimeSql, ofOwnerSql } from '@fanline/platform';
+import type { BulkSession, Tally, Transfer } from '@fanline/platform';
+import { lockAccounts } from '@fanline/posts';
+import { countRouteChanges, isNotDeletedSql, NAME_TYPE, resolveNames, TIME_TYPE } from '@fanline/users';
+import { checkTag, MOST_TAGS, tagsGate } from './tags.ts';
+
+async function loadTags(session: BulkSession): Promise<Tally> {
+  if ((await session.count('staged')) > 0) await tagsGate(session);
+  const created = await resolveNames(session, ['user_name']);
+  await session.derive(
+    'given',
+    `SELECT DISTINCT ON (names.id, tag) line, names.id AS user_id, tag, at FROM staged JOIN names ON name = user_name
+    ORDER BY names.id, tag, line`,
+  );
+  await session.findGone({
+    stored: `SELECT user_id, tag FROM followed_tags WHERE ${isNotDeletedSql('user_id')}`,
+    given: 'given',
+    key: 'user_id, tag',
+  });
+  await lockAccounts(session, '(SELECT id FROM names UNION SELECT user_id FROM gone) AS owners');
+  await session.run(
+    'DELETE FROM followed_tags stored USING gone WHERE stored.user_id = gone.user_id AND stored.tag = gone.tag',
+  );
+  await session.derive('kept', 'SELECT * FROM followed_tags WHERE user_id IN (SELECT id FROM names)');
+  await session.reject(`SELECT line, 'the account would follow more than ${MOST_TAGS} tags' FROM (
+    SELECT line, row_number() OVER (PARTITION BY user_id ORDER BY created_at IS NULL, line) AS number
+    FROM given FULL JOIN kept USING (user_id, tag)) AS tags WHERE number > ${MOST_TAGS}`);
+  const changed = await session.derive(
+    'changes',
+    `SELECT user_id, tag, coalesce(at, now()) AS at, created_at IS NULL AS is_new FROM given LEFT JOIN kept USING (user_id, tag)
+    WHERE line IN (SELECT line FROM staged) AND (created_at IS NULL OR (${session.isSync} AND at <> created_at))`,
+  );
+  await session.show('add', 'SELECT user_id, tag FROM changes WHERE is_new');
+  await session.show('update', 'SELECT user_id, tag FROM changes WHERE NOT is_new');
+  await session.run(`INSERT INTO followed_tags (user_id, tag, created_at) SELECT user_id, tag, at FROM changes
+    ON CONFLICT (user_id, tag) DO UPDATE SET created_at = excluded.created_at`);
+  await countRouteChanges(
+    session,
+    '(SELECT user_id FROM changes UNION ALL SELECT user_id FROM gone) AS changed',
+  );
+  const updated = await session.count('changes WHERE NOT is_new');
+  const repeats = (await session.count('staged')) - changed;
+  return { imported: changed - updated, updated, 'accounts created': created, 'repeats skipped': repeats };
+}
+
+export const followedTagsTransfer: Transfer = {
+  name: 'followed_tags',
+  columns: {
+    user: headers('userid accountid subject follower followerid'),
+    tag: headers('hashtag tagname name'),
+    created_at: [...CREATED_AT_HEADERS, 'followedat'],
+  },
+  required: 2,
+  isPair: true,
+  hasOwnWords: true,
+  staged: { user_name: NAME_TYPE, tag: NAME_TYPE, at: TIME_TYPE },
+  stage(row, { isExport }) {
+    const tag = row.text('tag') ?? '';
+    // An export has the stored names, which folding may have made longer than a tag can be typed.
+    return [row.name('user'), isExport ? tag : checkTag('tag', tag), row.pastTime('created_at')];
+  },
+  load: loadTags,
+  exportSql: (
+    ownerId,
+  ) => `SELECT subject AS "user", tag, ${isoTimeSql('followed_tags.created_at')} AS created_at
+    FROM followed_tags JOIN users ON users.id = user_id WHERE NOT deleted ${ofOwnerSql('user_id', ownerId)} ORDER BY user_id, tag`,
+};
