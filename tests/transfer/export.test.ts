@@ -54,7 +54,7 @@ test('an export imports into an empty database as the same ids, profiles, relati
 
   const [folder, again] = [await folderWith(), await folderWith()];
   expect((await from.cli(['export', folder])).stdout).toMatch(
-    /^Wrote 6 users, 1 block, 7 follows, 0 close_friends, 2 mutes, 1 dismissal/,
+    /^Wrote 6 users, 1 block, 7 follows, 0 close_friends, 2 mutes, 0 spaces, 0 members, 1 dismissal/,
   );
   expect(await to.cli(['import', 'all', folder])).toMatchObject({ exitCode: 0, stderr: '' });
   for (const person of [ann, shy, bob, foe, banned, odd])
