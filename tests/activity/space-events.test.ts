@@ -22,14 +22,24 @@ test('every change of a membership is told with its role and who made it, and a 
   const [space, owner, member] = [...(await spaceWith(app, {})), await app.signUp('member')];
   const set = (by, change) => () => by.setMembership(space, member, change);
   const steps = [
-    [() => member.join(space), 'requested'],
-    [set(owner, { state: 'MEMBER' }), 'started', { detail: 'MEMBER', targetSubject: owner.subject }],
-    [set(app.staff, { role: 'MODERATOR' }), 'updated', { detail: 'MODERATOR', staff: 'service' }],
-    [() => member.join(space, false), 'updated', { detail: 'MODERATOR' }],
-    [() => member.leave(space), 'ended'],
-    [set(owner, { state: 'INVITED' }), 'invited', { targetSubject: owner.subject }],
-    [set(owner, { state: 'BANNED' }), 'banned', { targetSubject: owner.subject }],
-    [set(owner, { state: 'NONE' }), 'ended', { targetSubject: owner.subject }],
+    { act: () => member.join(space), type: 'membership.requested' },
+    {
+      act: set(owner, { state: 'MEMBER' }),
+      type: 'membership.started',
+      detail: 'MEMBER',
+      targetSubject: owner.subject,
+    },
+    {
+      act: set(app.staff, { role: 'MODERATOR' }),
+      type: 'membership.updated',
+      detail: 'MODERATOR',
+      staff: 'service',
+    },
+    { act: () => member.join(space, false), type: 'membership.updated', detail: 'MODERATOR' },
+    { act: () => member.leave(space), type: 'membership.ended' },
+    { act: set(owner, { state: 'INVITED' }), type: 'membership.invited', targetSubject: owner.subject },
+    { act: set(owner, { state: 'BANNED' }), type: 'membership.banned', targetSubject: owner.subject },
+    { act: set(owner, { state: 'NONE' }), type: 'membership.ended', targetSubject: owner.subject },
   ];
   const usual = {
     userSubject: member.subject,
@@ -39,9 +49,9 @@ test('every change of a membership is told with its role and who made it, and a 
     detail: null,
     staff: null,
   };
-  for (const [at, [act, ending, more]] of steps.entries())
+  for (const [at, { act, ...told }] of steps.entries())
     expect(await changesOf(() => act().then(act))).toMatchObject([
-      { ...usual, type: `membership.${ending}`, version: String(at + 1), ...more },
+      { ...usual, version: String(at + 1), ...told },
     ]);
 });
 
@@ -152,6 +162,19 @@ test.each(['one by one', 'in one batch'])(
       expect(event, event.type).toMatchObject(event.postId === s.outside.id ? inNone : inBoth);
   },
 );
+
+test("a reply's event that lacks its thread's spaces, as an import's does, gets them from the root", async () => {
+  const [film, fan] = [await makeFilm(), await app.signUp('fan')];
+  const reply = await fan.reply(await fan.postIn(film, 'a review'), 'a reply');
+  await app.pauseWorkers();
+  await fan.deletePost(reply);
+  const rows = await app.sql('DELETE FROM outbox RETURNING *');
+  for (const { payload } of rows) delete payload.threadSpaces;
+  await app.startWorkers();
+  expect(await changesOf(() => putIntoOutbox(app, rows))).toMatchObject([
+    { type: 'post.deleted', spaceKey: film.key },
+  ]);
+});
 
 test('the notification of a mention does not name a secret space in which its post is', async () => {
   const [[space, owner], outsider] = [await spaceWith(app, SECRET), await app.signUp('outsider')];

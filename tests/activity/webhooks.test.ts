@@ -13,6 +13,18 @@ test('every type is sent as the log has it, signed with both secrets of a rotati
   const receiver = await startReceiver();
   const app = await appFor(receiver, { WEBHOOK_SECRET: `${secretOf('new')},${SECRET}` });
   const [a, b] = await app.signUpAll('a', 'b');
+  const club = await a.makeSpace('A club');
+  await b.join(club);
+  for (const change of [
+    { state: 'MEMBER' },
+    { role: 'MODERATOR' },
+    { state: 'NONE' },
+    { state: 'INVITED' },
+    { state: 'BANNED' },
+  ])
+    await a.setMembership(club, b, change);
+  await a.takeOut(club, await a.postIn(club, 'in the club'));
+  await a.updateSpace(club, { about: 'Running' }).then(() => a.deleteSpace(club));
   const post = await a.post('first');
   await a.updatePost(post, { text: 'second' });
   for (const mutation of ['react', 'repost', 'unreact', 'undoRepost']) await b.mark(mutation, post);

@@ -133,5 +133,13 @@ test('the event log follows what happens, filters by type, and stands still whil
 
   await page.getByLabel('Type').selectOption('block.started');
   await expectText(events.first()).toMatch('block.started');
+
+  const club = await author.makeSpace('A club');
+  await author.setMembership(club, fan, { state: 'BANNED' });
+  await app.drain();
+  await page.getByLabel('Type').selectOption('membership.banned');
+  await expectText(events.first()).toMatch(
+    `membership.banned${fan.subject}by ${author.subject}space ${club.id}`,
+  );
   expect(await accessFaults(page)).toEqual([]);
 });

@@ -134,6 +134,17 @@ test('For you gives its reasons, and a list is made, filled, read, renamed and d
   expect(await reader.ask('{ userLists { id } }')).toEqual({ userLists: [] });
 });
 
+test('the inbox has phrases for the items about spaces, with or without an actor', async () => {
+  const [me, other] = await app.signUpAll('me', 'other');
+  const [mine, theirs] = [await me.makeSpace('Mine'), await other.makeSpace('Theirs')];
+  await other.join(mine);
+  await app.staff.setMembership(theirs, me, { state: 'INVITED' });
+  await app.drain();
+  const page = await open(me, '/inbox');
+  await page.getByText('asked to join your space').waitFor();
+  await page.getByText('The team invited you to a space').waitFor();
+});
+
 test('the badge and the inbox are live, and marking it read clears both', async () => {
   const [author, first, second] = await app.signUpAll('author', 'fan', 'fan');
   const post = await author.post('Mine');
