@@ -65,17 +65,30 @@ async function givenStores() {
   return urls;
 }
 
-test('demo data goes into a database that was given only with --demo', async () => {
-  const urls = await givenStores();
-  const demoAccountAfter = async (flags) => {
-    const { child, url } = await startDev(flags, urls);
-    const { user } = await new Client(url).ask('{ user(handle: "demo_1") { handle } }');
-    child.kill();
-    await child;
-    return user;
-  };
-  expect(await demoAccountAfter([])).toBeNull();
-  expect(await demoAccountAfter(['--demo'])).toEqual({ handle: 'demo_1' });
+test('a database that was given gets no demo data without --demo', async () => {
+  const { url } = await startDev([], await givenStores());
+  expect(await new Client(url).ask('{ user(handle: "demo_1") { handle } }')).toEqual({ user: null });
+});
+
+test('with --demo it gets the community, which has a space of each sort and a followed tag', async () => {
+  const { url } = await startDev(['--demo'], await givenStores());
+  const owner = bearer(url, (await run(['token', 'demo_1'])).stdout);
+  const { club, film, news } = await owner.ask(`{
+    club: space(key: "club:runners") {
+      requests: members(state: REQUESTED) { edges { node { handle } } }
+      moderators: members(role: MODERATOR) { edges { node { handle } } }
+    }
+    film: space(key: "film:1") { feed(order: TOP) { edges { node { kind } } } }
+    news: space(key: "announcements") { posting postCount }
+  }`);
+  expect(club.requests.edges).toContainEqual({ node: { handle: 'demo_5' } });
+  expect(club.moderators.edges).toEqual([{ node: { handle: 'demo_2' } }]);
+  expect(new Set(film.feed.edges.map(({ node }) => node.kind))).toEqual(new Set(['comment', 'review']));
+  expect(news).toEqual({ posting: 'MODERATORS', postCount: 3 });
+  const { feed } = await owner.ask('{ feed(first: 100) { edges { space { key } tag } } }');
+  expect(feed.edges.map(({ space, tag }) => space?.key ?? tag)).toEqual(
+    expect.arrayContaining(['club:runners', 'film:1', 'meetup']),
+  );
 });
 
 test('tokens go only to requests for loopback or a named host, and never to a page of another site', async () => {

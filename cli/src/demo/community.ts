@@ -1,7 +1,9 @@
 import { ID_TIME_SHIFT, type Config } from '@fanline/platform';
 import type { Rows } from '../transfer/input.ts';
-import { demoConversations, type DemoAccount } from './conversations.ts';
+import { addConversations } from './conversations.ts';
 import { seededRandom, skewedPicker } from './random.ts';
+import { demoSpaces } from './spaces.ts';
+import { stageOf, type DemoAccount } from './stage.ts';
 import { ANIMALS, COLOURS, HOBBIES } from './words.ts';
 
 const ACCOUNTS = 1500;
@@ -45,7 +47,8 @@ export function demoCommunity({ REACTION_KINDS }: Config): Record<string, Rows> 
       };
     });
   });
-  const author = (): DemoAccount => at(random() < 0.05 ? popular() : random() * ACCOUNTS);
+  const stage = stageOf(random, now - TWO_WEEKS_MS, now, REACTION_KINDS);
+  addConversations(stage, () => at(random() < 0.05 ? popular() : random() * ACCOUNTS));
   return {
     users: accounts.map(({ subject, id, isPrivate }, index) => ({
       subject,
@@ -59,6 +62,7 @@ export function demoCommunity({ REACTION_KINDS }: Config): Record<string, Rows> 
     close_friends: accounts.flatMap(({ subject, followers }) =>
       followers.slice(0, 2).map((friend) => ({ user: subject, target: friend.subject })),
     ),
-    ...demoConversations({ random, author, fromMs: now - TWO_WEEKS_MS, toMs: now }, REACTION_KINDS),
+    ...demoSpaces(stage, accounts),
+    ...stage.rows,
   };
 }

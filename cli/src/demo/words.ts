@@ -67,3 +67,21 @@ export const ANSWERS = [
   'It gets easier after the first month.',
   'I would love to see a picture.',
 ];
+
+export const PLANS = [
+  'Easy loop of the lake on Saturday. Who is in?',
+  'Hill repeats tomorrow, so bring a lamp.',
+  'The river path is flooded; we start from the bridge.',
+  'Someone left a green jacket at the track.',
+];
+export const VERDICTS = [
+  'The last ten minutes make up for the slow start.',
+  'Better the second time.',
+  'Can anyone explain the scene with the lighthouse?',
+  'The music stayed with me all week.',
+];
+export const ANNOUNCEMENTS = [
+  'Every account, space and post here is generated.',
+  'Only moderators post in this channel, and members may reply.',
+  'Demo runners takes new members. Ask to join.',
+];
