@@ -179,6 +179,7 @@ test("after an erasure, no store has the account's text or handle, and only the 
   await Promise.all([leaver.follow(friend), friend.follow(leaver)]);
   await Promise.all([
     leaver.muteWord('numbat'),
+    leaver.followTag('numbat'),
     leaver.makeList('numbat', friend),
     friend.makeList('pals', leaver),
   ]);

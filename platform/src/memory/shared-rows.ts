@@ -45,6 +45,8 @@ export function keptInMemory<Id extends Key, Value>(
   loader: Loader<Id, Value>,
   /** What the caller is charged for loading one, if that is more than a row of a page. */
   workOfLoad = 0,
+  /** For keys that people have written: what stands for one in the journal, which an erasure does not reach. */
+  standIn?: (key: Id) => string,
 ): SharedRows<Id, Value> {
   const shelfIn = oncePer((memory: Memory) => memory.newShelf(topic));
 
@@ -52,9 +54,10 @@ export function keptInMemory<Id extends Key, Value>(
     const memory = await memoryFor(context);
     if (!memory) return loader.many(context, keys);
     context.budget.meter.countKeys(keys.length);
-    context.watch?.add(topic, keys);
+    const names: Key[] = standIn ? keys.map(standIn) : keys;
+    context.watch?.add(topic, names);
     const shelf = shelfIn(memory);
-    const values = memory.get(shelf, keys) as (Value | null | undefined)[];
+    const values = memory.get(shelf, names) as (Value | null | undefined)[];
     if (!values.includes(undefined)) return values as (Value | null)[];
     const lacking = keys.filter((_key, at) => values[at] === undefined);
     context.budget.meter.charge(lacking.length * workOfLoad);
@@ -64,7 +67,7 @@ export function keptInMemory<Id extends Key, Value>(
     return loadLacking(
       values,
       (value) => value,
-      () => memory.keep(shelf, lacking, load),
+      () => memory.keep(shelf, standIn ? lacking.map(standIn) : lacking, load),
     );
   }
 
@@ -72,6 +75,6 @@ export function keptInMemory<Id extends Key, Value>(
     many,
     fresh: loader.fresh,
     freshMany: loader.freshMany,
-    nameOf: (key: Id): RowName => `${topic} ${key}`,
+    nameOf: (key: Id): RowName => `${topic} ${standIn?.(key) ?? key}`,
   });
 }

@@ -1,5 +1,6 @@
 // A listing is an index of the posts under a name, such as a space's id or a tag. It is pulled at each read, however many
 // follow it. As with authors, a short run of each name comes from memory, and longer ones only of those that may have more.
+import { hash } from 'node:crypto';
 import { batchOf, defineLoader, defineRead, keptInMemory, sizedRead, WORK } from '@fanline/platform';
 import type { Context, Database, RowName, SharedRows } from '@fanline/platform';
 import { BOTTOM, isNewer, TOP, type PostKey } from '../hydration/key.ts';
@@ -54,13 +55,15 @@ export function defineListing<Name extends bigint | string>(
   const readRuns = (db: Database, names: readonly Name[], wanted: Wanted): Promise<Run<Name>[]> =>
     Promise.all(names.map(async (name) => ({ name, keys: await read(db, wantedValues(wanted, { name })) })));
 
+  const standIn =
+    type === 'text' ? (name: Name): string => hash('sha256', String(name), 'base64url') : undefined;
   function defineTopRuns(limit: number): SharedRows<Name, Run<Name>> {
     const top = { range: { before: TOP, oldest: BOTTOM }, limit, filter: WHOLE_FEED };
     const loader = defineLoader<Name, Run<Name>>({
       fetch: (db, names) => readRuns(db, names, top),
       keyOf: ({ name }) => name,
     });
-    return keptInMemory(table, loader, WORK.row + limit * WORK.probe);
+    return keptInMemory(table, loader, WORK.row + limit * WORK.probe, standIn);
   }
   const [shortRuns, longRuns] = [defineTopRuns(SHORT_RUN), defineTopRuns(LONG_RUN)];
 
