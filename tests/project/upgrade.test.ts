@@ -90,6 +90,12 @@ test('spaces, pins and followed tags wait for the finish', async () => {
     () => user.pin(post),
     () => user.followTag('tea'),
   ];
+  for (const [kind, row] of Object.entries({
+    spaces: { key: 'club', name: 'Club' },
+    pins: { user: user.subject, post: post.id },
+    followed_tags: { user: user.subject, tag: 'coffee' },
+  }))
+    writes.push(() => importRows(app.config, { [kind]: [row] }));
   for (const write of writes) await expect(write()).rejects.toThrow(FINISH);
   await finish(app);
   for (const write of writes) await write();

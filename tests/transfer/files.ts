@@ -36,3 +36,13 @@ export async function load(app, kind, content, { name = 'file', ...options } = {
 }
 
 export const jsonLines = (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join('');
+
+/** Imports the good rows, and gives what was printed about the bad ones. */
+export async function faultsIn(app, kind, content, options = {}) {
+  const { error, printed } = await load(app, kind, content, { skipInvalid: true, ...options });
+  if (error) throw new Error(error);
+  return printed.filter((line) => line.startsWith('line'));
+}
+
+export const spaceOf = async (app, key, fields = 'id') =>
+  (await app.staff.ask(`{ space(key: "${key}") { ${fields} } }`)).space;

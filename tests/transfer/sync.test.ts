@@ -34,6 +34,15 @@ function oldApp(seed, step) {
       ),
       share,
     );
+  const placing = (n) =>
+    n % 9 === 3
+      ? { spaces: 'club', moderation: n < 2 * step ? 'removed' : null }
+      : {
+          audience: any('public', 'followers'),
+          spaces: n % 9 ? ['film', 'club'] : [],
+          taken_out_of: n === 6 && step > 1 ? 'film' : null,
+        };
+  const spaces = ['club', 'film', 'brief'].slice(0, step < 2 ? 3 : 2);
   const posts = Array.from({ length: 16 + 2 * step }, (_, n) => ({
     id: `n${n}`,
     author: subjects[n % 4],
@@ -41,7 +50,7 @@ function oldApp(seed, step) {
     text: `${any('one', 'two')} #${any('tea', 'coffee')}`,
     kind: any('post', 'run'),
     data: any(null, { km: 1 }, { km: 2 }),
-    ...(n % 3 === 0 ? { audience: any('public', 'followers'), reply_to: null } : { reply_to: `n${n - 1}` }),
+    ...(n % 3 === 0 ? { reply_to: null, ...placing(n) } : { reply_to: `n${n - 1}` }),
     quote: any(null, n > 0 ? 'n0' : null),
     deleted_at: n < step ? '2022-01-01' : null,
   })).filter((_, n) => n % 3 !== 2 || n > 3 * step);
@@ -65,17 +74,43 @@ function oldApp(seed, step) {
     follows: ties(0.7, () => ({ state: any('following', 'following', 'requested') })),
     close_friends: ties(0.5),
     mutes: ties(0.2, () => ({ until: any(null, '2999-01-01') })),
+    spaces: spaces.map((key) => ({
+      key,
+      name: any('One club', 'Two'),
+      about: any(null, 'about'),
+      reading: key === 'film' ? 'everyone' : 'members',
+      joining: any('request', 'invite'),
+      is_listed: any(true, false),
+      created_at: '2019-01-01',
+    })),
+    members: ofEach(spaces.map((space) => ({ space }))).map((row) => ({
+      ...row,
+      state: any('member', 'member', 'requested', 'invited', 'banned'),
+      role: any('member', 'moderator', 'owner'),
+      in_home_feed: any(true, false),
+      created_at: time(),
+    })),
     dismissals: ties(0.2).map(({ source, target }) => ({ source, target })),
     muted_words: ofEach(
       ['x', 'y', 'z'].map((text) => ({ text, created_at: time(), until: any(null, '2999-01-01') })),
     ),
     posts: posts.toReversed(),
-    reposts: some(marks(posts.filter((post) => !post.reply_to)), 0.3),
+    reposts: some(marks(posts.filter((post) => !post.reply_to && post.audience)), 0.3),
     reactions: some(marks(posts), 0.3).map((row) => ({ ...row, kind: any('like', 'wow') })),
     lists: ofEach(
       ['one', 'two'].flatMap((list) => ['a', 'b'].map((member) => ({ list, member, created_at: time() }))),
     ),
     bookmarks: some(marks(posts), 0.3),
+    pins: some(
+      [
+        { post: 'n6', space: 'film' },
+        { post: 'n12', space: 'club' },
+        { post: 'n15', space: 'club' },
+        { post: 'n9', user: 'b' },
+      ],
+      0.7,
+    ).map((row) => ({ ...row, created_at: time() })),
+    followed_tags: ofEach(['tea', 'coffee'].map((tag) => ({ tag, created_at: time() }))),
   };
 }
 
@@ -102,6 +137,7 @@ async function stored() {
       .map(JSON.parse);
   const ids = new Map(files.posts.map((post) => [post.fanline_id, post.client_id]));
   files.posts = files.posts.filter((post) => !post.deleted_at);
+  files.spaces = files.spaces.filter((space) => !space.deleted);
   const own = (key, value) =>
     /fanline_id|edited_at|first_digest|thread_audience/.test(key) ? undefined : (ids.get(value) ?? value);
   return {
@@ -110,6 +146,8 @@ async function stored() {
       .toSorted(),
     otherSides: [await pairs(app, 'blocked_by'), await pairs(app, 'close_friend_of')],
     tags: await app.sql('SELECT tag, count(*) FROM tagged_posts GROUP BY 1 ORDER BY 1'),
+    terms: await app.sql('SELECT term, count(*) FROM space_terms GROUP BY 1 ORDER BY 1'),
+    keys: await app.sql('SELECT key FROM space_keys ORDER BY 1'),
     reposts: await app.sql(
       'SELECT kind, count(*) FROM posts WHERE repost_id IS NOT NULL GROUP BY 1 ORDER BY 1',
     ),
@@ -129,7 +167,7 @@ test.for(SEEDS)(
     }
     const again = await importAll(oldApp(seed, 3), { sync: true });
     expect(Object.values(again).map(({ imported, updated, ended }) => imported + updated + ended)).toEqual(
-      Array(12).fill(0),
+      Array(16).fill(0),
     );
     const synced = await stored();
     await clear().then(() => importAll(oldApp(seed, 3)));

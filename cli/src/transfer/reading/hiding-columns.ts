@@ -27,6 +27,7 @@ const SORTS: { header: RegExp; shows(value: string): boolean; kinds?: string[] }
   },
   // In a file of people, a state is as likely to be a place.
   { header: /^state$/, kinds: ['users'], shows: (value) => !HIDING_WORD.test(value) },
+  { header: /^(moderation|takenoutof)$/, kinds: ['posts'], shows: (value) => NO.test(value) },
   { header: named('status state'), shows: (value) => LIVE.test(value) },
   { header: named('type kind mode'), shows: (value) => !HIDING_WORD.test(value) },
   {
