@@ -3,6 +3,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { importRows } from '../../cli/src/transfer/import.ts';
 import { startApp, useApp } from '../support/app.ts';
 import { Client, entryText, nodes, texts } from '../support/client.ts';
+import { PAGE as OPEN_PAGE, spaceWith, upsertSpaces } from '../support/spaces.ts';
 import { LOADED, untilKept } from './kept.ts';
 
 const app = useApp({ FANOUT_THRESHOLD: '3' });
@@ -113,6 +114,103 @@ test('counts, a pulled post, an echo and an import each reach a kept page', asyn
   expect(await after(() => elsewhere(star).post('pulled'))).toEqual(['pulled 0 0', `${repost} 2 1`]);
   const posts = [{ author: star.subject, created_at: Date.now() + 1, text: 'imported' }];
   expect(await after(() => importRows(app.config, { posts }))).toEqual(['imported 0 0', 'pulled 0 0']);
+});
+
+/** Gives what `read` answers after a change that it had the rows for in memory. */
+async function keptAfter(read, change) {
+  await untilKept(app, read);
+  await change();
+  return read();
+}
+
+const TEXTS = '{ edges { node { text } } }';
+const GONE = { post: undefined, feed: null, pinned: undefined };
+const CHANGES_IN_SPACE = {
+  'a new name of a space': [({ owner, space }) => elsewhere(owner).updateSpace(space, { name: 'New' }), { name: 'New' }],
+  'a space that closes': [({ owner, space }) => elsewhere(owner).updateSpace(space, { reading: 'MEMBERS' }), GONE],
+  'a deleted space': [({ owner, space }) => elsewhere(owner).deleteSpace(space), { ...GONE, name: undefined }],
+  'a post that is taken out': [
+    ({ owner, space, post }) => elsewhere(owner).takeOut(space, post),
+    { post: undefined, feed: [], pinned: [] },
+  ],
+  'an undone pin': [({ owner, space, post }) => elsewhere(owner).pin(post, space, false), { pinned: [] }],
+};
+
+test.each(Object.keys(CHANGES_IN_SPACE))('a visitor sees %s at the next read', async (name) => {
+  const [change, expected] = CHANGES_IN_SPACE[name];
+  const [space, owner, author] = await spaceWith(app, OPEN_PAGE, 'author');
+  const post = await author.postIn(space, 'secret', { audience: 'SPACE' });
+  await owner.pin(post, space);
+  await app.pauseWorkers();
+  const read = async () => {
+    const got = await app.signedOut.viewSpace(space, `name feed ${TEXTS} pinnedPosts { text }`);
+    const { text } = (await app.signedOut.viewPost(post)) ?? {};
+    return { name: got?.name, post: text, feed: texts(got?.feed), pinned: got?.pinnedPosts?.map((it) => it.text) };
+  };
+  const before = await untilKept(app, read);
+  expect(before).toEqual({ name: 'A space', post: 'secret', feed: ['secret'], pinned: ['secret'] });
+  await change({ owner, space, post });
+  expect(await read()).toEqual({ ...before, ...expected });
+});
+
+test('a kept key follows its space through making, deleting and making again', async () => {
+  const staff = elsewhere(app.staff);
+  const read = async () => (await app.signedOut.ask('{ space(key: "film:1") { id name } }')).space;
+  const make = (name) => () => upsertSpaces(staff, [{ key: 'film:1', space: { name, ...OPEN_PAGE } }]);
+  await app.pauseWorkers();
+  const first = await keptAfter(read, make('First'));
+  expect(first).toMatchObject({ name: 'First' });
+  expect(await keptAfter(read, make('Renamed'))).toEqual({ id: first.id, name: 'Renamed' });
+  expect(await keptAfter(read, () => staff.deleteSpace(first))).toBeNull();
+  expect(await keptAfter(read, make('Second'))).toMatchObject({ name: 'Second' });
+});
+
+test("a space's kept totals and newest entries follow its members and posts", async () => {
+  const [space, owner, reader] = await spaceWith(app, OPEN_PAGE, 'reader');
+  const visitor = await app.signUp('visitor');
+  const read = async () => {
+    const { memberCount, postCount } = await app.signedOut.viewSpace(space, 'memberCount postCount');
+    return [memberCount, postCount, texts(await reader.feed({ first: 2 }))];
+  };
+  const after = (change) => app.drain().then(() => keptAfter(read, () => change().then(() => app.drain())));
+  let post;
+  expect(await after(() => elsewhere(visitor).join(space))).toEqual([3, 0, []]);
+  expect(await after(async () => (post = await elsewhere(visitor).postIn(space, 'hello')))).toEqual([3, 1, ['hello']]);
+  expect(await after(() => elsewhere(owner).takeOut(space, post))).toEqual([3, 0, []]);
+  expect(await after(() => elsewhere(visitor).leave(space))).toEqual([2, 0, []]);
+});
+
+test("a tag's kept entries gain a new post, an edited one, and those of an account that goes public", async () => {
+  const [reader, author, shy] = await app.signUpAll('reader', 'author', 'shy');
+  await Promise.all([reader.followTag('kept'), shy.update({ isPrivate: true })]);
+  const [, plain] = [await shy.post('first #kept'), await author.post('second')];
+  const read = async () => texts(await reader.feed({ first: 3 }));
+  const after = (change) => app.drain().then(() => keptAfter(read, () => change().then(() => app.drain())));
+  expect(await after(() => elsewhere(author).post('third #kept'))).toEqual(['third #kept']);
+  expect(await after(() => elsewhere(author).updatePost(plain, { text: 'second #kept' }))).toHaveLength(2);
+  expect(await after(() => elsewhere(shy).update({ isPrivate: false }))).toHaveLength(3);
+});
+
+test("a reader's kept routes follow each change of a membership or a followed tag", async () => {
+  const [space, owner] = await spaceWith(app, { ...OPEN_PAGE, joining: 'REQUEST' });
+  const reader = await app.signUp('reader');
+  await owner.postIn(space, 'placed');
+  await owner.post('#routed');
+  await elsewhere(reader).join(space);
+  await app.pauseWorkers();
+  const read = async () => texts(await reader.feed());
+  const set = (by, state) => () => elsewhere(by).setMembership(space, reader, { state });
+  for (const [change, expected] of [
+    [set(owner, 'MEMBER'), ['placed']],
+    [() => elsewhere(reader).join(space, false), []],
+    [() => elsewhere(reader).join(space), ['placed']],
+    [() => elsewhere(reader).leave(space), []],
+    [set(app.staff, 'MEMBER'), ['placed']],
+    [set(owner, 'BANNED'), []],
+    [() => elsewhere(reader).followTag('routed'), ['#routed']],
+    [() => elsewhere(reader).followTag('routed', false), []],
+  ])
+    expect(await keptAfter(read, change), String(change)).toEqual(expected);
 });
 
 test('a new reply reaches both kept lists of its thread', async () => {
