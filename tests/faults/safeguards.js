@@ -3,6 +3,7 @@ const [USERS, POSTS, ACTIVITY] = ['users', 'posts', 'activity'].map((name) => `s
 const MEMORY = 'platform/src/memory';
 const TIMELINES = 'subgraphs/feed/src/timelines';
 const INBOX = `${ACTIVITY}/inbox`;
+const SPACES = `${USERS}/spaces`;
 const METER = 'platform/src/limits/meter.ts';
 
 export const SAFEGUARDS = [
@@ -18,8 +19,8 @@ export const SAFEGUARDS = [
   [
     'the stamp of the follows',
     `${TIMELINES}/stamp.ts`,
-    'followsStarted ?? 0',
-    '0',
+    'return { followsStarted, routeChanges };',
+    'return { followsStarted: 0, routeChanges };',
     'tests/feed/feed -t answered',
   ],
   [
@@ -129,6 +130,17 @@ export const SAFEGUARDS = [
       '{}',
       'block',
     ],
+    ['a space', `${SPACES}/save.ts`, 'tx.changes(loadSpace.nameOf(id));', '', 'visitor'],
+    ["a space's key", `${SPACES}/upsert.ts`, 'tx.changes(loadSpaceKey.nameOf(key));', '', 'key'],
+    ['a taking out', `${POSTS}/placements/take-out.ts`, 'tx.changes(...changesOf(before));', '', 'taken'],
+    [
+      "a space's entries",
+      `${POSTS}/placements/association.ts`,
+      '[IN_SPACES.nameOf(BigInt(space))]',
+      '[]',
+      'totals',
+    ],
+    ["a tag's entries", `${POSTS}/tags/indexing.ts`, '[...missing, ...stale].map(', '[].map(', 'gain'],
     ['a count', 'platform/src/association/read-counts.ts', '...(isKept(association)', '...(false', 'counts'],
     ['a reply', `${POSTS}/replies/associations.ts`, '[`${tables.index} ${post}`]', '[]', 'thread'],
     ['a pulled post', `${TIMELINES}/pulled.ts`, "[loadLatest.nameOf('latest')]", '[]', 'pulled'],
@@ -140,6 +152,59 @@ export const SAFEGUARDS = [
     without,
     `tests/memory/revoking -t ${test}`,
   ]),
+  ...[
+    ['a change of a membership', `${SPACES}/save-membership.ts`, 'await countRouteChange(tx, userId);'],
+    ['a followed tag', 'subgraphs/feed/src/routes/tags.ts', 'await countRouteChange(tx, userId);'],
+  ].map(([what, file, code]) => [
+    `the route count of ${what}`,
+    file,
+    code,
+    '',
+    'tests/memory/revoking -t routes',
+  ]),
+  ...[
+    ['a deleted space', 'seeing', 'post.audience !== SPACE || spaceOf(post) !== null', 'true', 'space'],
+    ['a REMOVED post', 'seeing', '  forOthers(NOT_REMOVED),', '', 'taking'],
+    ['reading a space', 'seeing', '!access || canReadSpace(viewer, access)', 'true', 'club'],
+    [
+      'a moderator past a block',
+      'seeing',
+      'access !== null && isModerator(access)',
+      'access !== null',
+      'moderator',
+    ],
+    ['a ban', 'doing', 'react: [SEEN, NOT_BANNED, ', 'react: [SEEN, ', 'channel'],
+    ['acting past a block', 'doing', 'quote: [SEEN, NO_BLOCK_IN_SPACE]', 'quote: [SEEN]', 'moderator'],
+    ['editing in a space', 'doing', '    MAY_STILL_WRITE_IN_SPACE,', '', 'channel'],
+  ].map(([what, file, code, without, test]) => [
+    `the rule about ${what}`,
+    `${POSTS}/policy/${file}.ts`,
+    code,
+    without,
+    `tests/posts/ways -t ${test}`,
+  ]),
+  [
+    'the rule about replying in a space',
+    `${POSTS}/policy/doing.ts`,
+    '    MAY_REPLY_IN_SPACE,',
+    '',
+    'tests/spaces/posts -t channel',
+  ],
+  [
+    'the secrecy of a space',
+    `${USERS}/visibility/spaces.ts`,
+    'return !isSecret || ',
+    'return true || ',
+    'tests/spaces/spaces -t secret',
+  ],
+  ['the lock of a space', `${SPACES}/lock.ts`, 'await tx.query(LOCKS[how], id);', '', 'tests/spaces/members'],
+  [
+    'the kept ban',
+    `${USERS}/sign-up/insert.ts`,
+    'if (!space.deleted) await banAgain(tx, emit, id, space);',
+    ';',
+    'tests/spaces/members -t outlasts',
+  ],
   [
     'the audience of a post',
     `${POSTS}/policy/seeing.ts`,

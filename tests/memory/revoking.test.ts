@@ -126,9 +126,18 @@ async function keptAfter(read, change) {
 const TEXTS = '{ edges { node { text } } }';
 const GONE = { post: undefined, feed: null, pinned: undefined };
 const CHANGES_IN_SPACE = {
-  'a new name of a space': [({ owner, space }) => elsewhere(owner).updateSpace(space, { name: 'New' }), { name: 'New' }],
-  'a space that closes': [({ owner, space }) => elsewhere(owner).updateSpace(space, { reading: 'MEMBERS' }), GONE],
-  'a deleted space': [({ owner, space }) => elsewhere(owner).deleteSpace(space), { ...GONE, name: undefined }],
+  'a new name of a space': [
+    ({ owner, space }) => elsewhere(owner).updateSpace(space, { name: 'New' }),
+    { name: 'New' },
+  ],
+  'a space that closes': [
+    ({ owner, space }) => elsewhere(owner).updateSpace(space, { reading: 'MEMBERS' }),
+    GONE,
+  ],
+  'a deleted space': [
+    ({ owner, space }) => elsewhere(owner).deleteSpace(space),
+    { ...GONE, name: undefined },
+  ],
   'a post that is taken out': [
     ({ owner, space, post }) => elsewhere(owner).takeOut(space, post),
     { post: undefined, feed: [], pinned: [] },
@@ -145,7 +154,12 @@ test.each(Object.keys(CHANGES_IN_SPACE))('a visitor sees %s at the next read', a
   const read = async () => {
     const got = await app.signedOut.viewSpace(space, `name feed ${TEXTS} pinnedPosts { text }`);
     const { text } = (await app.signedOut.viewPost(post)) ?? {};
-    return { name: got?.name, post: text, feed: texts(got?.feed), pinned: got?.pinnedPosts?.map((it) => it.text) };
+    return {
+      name: got?.name,
+      post: text,
+      feed: texts(got?.feed),
+      pinned: got?.pinnedPosts?.map((it) => it.text),
+    };
   };
   const before = await untilKept(app, read);
   expect(before).toEqual({ name: 'A space', post: 'secret', feed: ['secret'], pinned: ['secret'] });
@@ -175,7 +189,11 @@ test("a space's kept totals and newest entries follow its members and posts", as
   const after = (change) => app.drain().then(() => keptAfter(read, () => change().then(() => app.drain())));
   let post;
   expect(await after(() => elsewhere(visitor).join(space))).toEqual([3, 0, []]);
-  expect(await after(async () => (post = await elsewhere(visitor).postIn(space, 'hello')))).toEqual([3, 1, ['hello']]);
+  expect(await after(async () => (post = await elsewhere(visitor).postIn(space, 'hello')))).toEqual([
+    3,
+    1,
+    ['hello'],
+  ]);
   expect(await after(() => elsewhere(owner).takeOut(space, post))).toEqual([3, 0, []]);
   expect(await after(() => elsewhere(visitor).leave(space))).toEqual([2, 0, []]);
 });

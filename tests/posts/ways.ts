@@ -1,19 +1,32 @@
-// The table of ways to a post. `s` is a scene of ways.test.ts, `own` what one viewer has in it, and `v` what holds for that viewer.
-export const INSIDERS = ['author', 'staff'];
-export const OTHERS = ['friend', 'follower', 'stranger'];
-
+// The table of ways to a post. `s` is a scene of ways-scenes.ts, `own` what one viewer has in it, and `v` what holds for that
+// viewer, from ways-revocations.ts.
 const PAGE = '{ edges { node { text } } }';
 const on = (post, fields) => `{ post(id: "${post.id}") { ${fields} } }`;
 const marking = (mutation) => (s) => `mutation { ${mutation}(postId: "${s.secret.id}") { post { text } } }`;
 const seesPost = (v) => v.seesPost;
 const withAccount = (v) => v.seesPost && v.hasAccount;
-const inFeed = (v) => withAccount(v) && (v.name !== 'stranger' || v.isReposted);
-const inInbox = (v) => v.seesPost && OTHERS.includes(v.name);
+const inFeed = (v) => withAccount(v) && (v.hasRoute || v.isReposted);
+const inInbox = (v) => withAccount(v) && v.name !== 'author' && !v.isPastBlock;
 const asRepost = (v) => v.seesPost && v.isReposted;
 const asWriter = (v) => withAccount(v) && !(v.name === 'author' && v.stopsAuthor);
-/** A viewer with no account goes through the stranger's reply. */
+const unlessInSpace = (shows) => (v) => shows(v) && !v.isSpacePost;
+const asActor = (v) => asWriter(v) && !v.isPastBlock;
+const asReplier = (v) =>
+  asActor(v) && (!v.isSpacePost || v.isMember || (v.takesAnyReply && v.name !== 'banned'));
+/** A viewer with no account goes through another's reply. */
 const throughOwnReply = (v) => v.seesPost && !(v.name === 'signedOut' && v.hidesOthersReplies);
 const throughHost = (shows) => (v) => shows(v) && !(v.name === 'author' && v.hidesHostFromAuthor);
+const throughRoot = (shows) => (v) => shows(v) && !(v.name === 'author' && v.hidesRootFromAuthor);
+const inThread = throughRoot((v) => v.seesReply && !v.isSpaceGone);
+
+const IN_SPACE = `{ feed ${PAGE} }`;
+const inSpace = (v) => v.seesPost && v.isListed && (v.isOpen || v.isMember || v.name === 'staff');
+const asRole =
+  (...names) =>
+  (v) =>
+    inSpace(v) && ['staff', ...names].includes(v.name);
+const changing = (call) => (s) =>
+  `mutation { ${call.replace('SPACE', `"${s.space.id}"`).replace('MEMBER_ID', `"${s.member.id}"`)} { space ${IN_SPACE} } }`;
 
 /** The fields that a way goes through, its operation, and whether a viewer gets the secret by it. The writes are last. */
 export const WAYS = [
@@ -27,30 +40,78 @@ export const WAYS = [
   [
     'Query.postByClientId',
     (s) => `{ postByClientId(authorId: "${s.author.id}", clientId: "key") { text } }`,
-    (v) => v.seesPost && INSIDERS.includes(v.name),
+    (v) => v.seesPost && ['author', 'staff'].includes(v.name),
   ],
   [
     'User.posts PostConnection.edges PostEdge.node',
     (s) => `{ user(id: "${s.author.id}") { posts ${PAGE} } }`,
-    seesPost,
+    unlessInSpace(seesPost),
+  ],
+  [
+    'User.posts',
+    (s) => `{ user(id: "${s.author.id}") { posts(spaces: true) ${PAGE} } }`,
+    (v) => v.seesPost && !v.isPastBlock,
+  ],
+  [
+    'User.posts',
+    (s) => `{ user(id: "${s.author.id}") { posts(spaces: true, replies: true, kinds: ["answer"]) ${PAGE} } }`,
+    (v) => v.seesReply && !v.isPastBlock,
+  ],
+  [
+    'User.pinnedPosts',
+    (s) => `{ user(id: "${s.author.id}") { pinnedPosts { text } } }`,
+    unlessInSpace(seesPost),
+  ],
+  ...['NEWEST', 'OLDEST', 'TOP'].map((order) => [
+    'Query.space Space.feed',
+    (s) => `{ space(id: "${s.space.id}") { feed(order: ${order}) ${PAGE} } }`,
+    inSpace,
+  ]),
+  [
+    'Space.pinnedPosts',
+    (s) => `{ node(id: "${s.space.id}") { ... on Space { pinnedPosts { text } } } }`,
+    inSpace,
+  ],
+  [
+    'Query.spacesByKey',
+    (s) => `{ spacesByKey(keys: ["${s.space.key}"]) { feed(kinds: ["post"]) ${PAGE} } }`,
+    inSpace,
+  ],
+  [
+    'Query.findSpaces SpaceConnection.edges SpaceEdge.node',
+    (s) => `{ findSpaces(text: "${s.space.name}", first: 1) { edges { node ${IN_SPACE} } } }`,
+    (v) => inSpace(v) && v.isFound,
+  ],
+  [
+    'Query.mySpaces',
+    () =>
+      `{ ${['REQUESTED', 'INVITED', 'BANNED'].map((state) => `${state}: mySpaces(state: ${state}, first: 1) { edges { node ${IN_SPACE} } }`).join(' ')} }`,
+    (v) => inSpace(v) && ['requested', 'invited', 'banned'].includes(v.name),
+  ],
+  ['Post.spaces', (s) => on(s.root, `spaces ${IN_SPACE}`), throughRoot(inSpace)],
+  [
+    'FeedEdge.space',
+    () => `{ feed(first: 10) { edges { space { pinnedPosts { text } } } } }`,
+    (v) => inSpace(v) && v.isMember,
+  ],
+  [
+    'InboxItem.space',
+    () => `{ inbox(first: 1, types: [SPACE_INVITED]) { edges { node { space ${IN_SPACE} } } } }`,
+    (v) => inSpace(v) && v.name === 'invited',
   ],
   [
     'User.posts',
     (s) => `{ user(id: "${s.author.id}") { posts(replies: true, kinds: ["answer"]) ${PAGE} } }`,
-    (v) => v.seesReply,
+    unlessInSpace((v) => v.seesReply),
   ],
   ['User.posts', (s) => `{ user(id: "${s.host.id}") { posts(reposts: true) ${PAGE} } }`, asRepost],
   ['Query.feed FeedConnection.edges FeedEdge.node', () => `{ feed ${PAGE} }`, inFeed],
   ['Query.feed', () => `{ feed(kinds: ["post"], order: RANKED) ${PAGE} }`, inFeed],
-  [
-    'Post.feedEdge',
-    (s) => on(s.secret, 'feedEdge { node { text } }'),
-    (v) => withAccount(v) && v.name !== 'stranger',
-  ],
+  ['Post.feedEdge', (s) => on(s.secret, 'feedEdge { node { text } }'), (v) => withAccount(v) && v.hasRoute],
   [
     'Post.feedEdge',
     (s) => on(s.secret, `feedEdge(cursor: "${s.repostCursor}") { node { text } }`),
-    (v) => v.name === 'stranger' && asRepost(v),
+    (v) => v.hasAccount && !v.hasRoute && asRepost(v),
   ],
   [
     'Query.taggedPosts',
@@ -60,9 +121,9 @@ export const WAYS = [
   [
     'Query.userList UserList.feed',
     (_s, own) => `{ userList(id: "${own.list.id}") { feed ${PAGE} } }`,
-    withAccount,
+    unlessInSpace(withAccount),
   ],
-  ['Query.userLists', () => `{ userLists { feed(reposts: false) ${PAGE} } }`, withAccount],
+  ['Query.userLists', () => `{ userLists { feed(reposts: false) ${PAGE} } }`, unlessInSpace(withAccount)],
   [
     'Query.forYou ForYouConnection.edges ForYouEdge.node',
     (_s, own) => `{ forYou(first: 100, after: "${own.scroll}") ${PAGE} }`,
@@ -71,9 +132,9 @@ export const WAYS = [
   ['Query.reactedPosts', () => `{ reactedPosts ${PAGE} }`, withAccount],
   ['Query.bookmarkedPosts', () => `{ bookmarkedPosts ${PAGE} }`, withAccount],
   ['Post.quoted', (s) => on(s.quote, 'quoted { text }'), throughHost(seesPost)],
-  ['Post.replies', (s) => on(s.root, `replies ${PAGE}`), throughHost((v) => v.seesReply)],
-  ['Post.thread', (s) => on(s.root, `thread ${PAGE}`), throughHost((v) => v.seesReply)],
-  ['Post.replyTo', (s) => on(s.answer, 'replyTo { text }'), throughHost((v) => v.seesReply)],
+  ['Post.replies', (s) => on(s.root, `replies ${PAGE}`), inThread],
+  ['Post.thread', (s) => on(s.root, `thread ${PAGE}`), inThread],
+  ['Post.replyTo', (s) => on(s.answer, 'replyTo { text }'), throughRoot((v) => v.seesReply)],
   ['Post.replyTo', (s, own) => on(own.reply, 'replyTo { text }'), throughOwnReply],
   ['Post.threadRoot', (s, own) => on(own.reply, 'threadRoot { text }'), throughOwnReply],
   [
@@ -119,9 +180,9 @@ export const WAYS = [
     `Mutation.${call.split('(')[0]} UserListPayload.list`,
     (s, own) =>
       `mutation { ${call.replace('LIST', `"${own.list.id}"`).replace('HOST', `"${s.host.id}"`)} { list { feed(reposts: false) ${PAGE} } } }`,
-    asWriter,
+    unlessInSpace(asWriter),
   ]),
-  ['Mutation.react PostPayload.post', marking('react'), asWriter],
+  ['Mutation.react PostPayload.post', marking('react'), (v) => asActor(v) && v.name !== 'banned'],
   ['Mutation.unreact UndoPayload.post', marking('unreact'), asWriter],
   ['Mutation.repost', marking('repost'), (v) => asWriter(v) && v.isPublic],
   ['Mutation.undoRepost', marking('undoRepost'), asWriter],
@@ -131,17 +192,52 @@ export const WAYS = [
     'Mutation.createPost CreatePostPayload.post',
     (s) =>
       `mutation { createPost(input: { text: "", quoteId: "${s.secret.id}" }) { post { quoted { text } } } }`,
-    asWriter,
+    asActor,
   ],
   [
     'Mutation.editPost EditPostPayload.post',
     (s, own) => `mutation { editPost(id: "${own.reply.id}", text: "a") { post { replyTo { text } } } }`,
-    asWriter,
+    asReplier,
   ],
   [
     'Mutation.updatePost',
     (s, own) =>
       `mutation { updatePost(input: { id: "${own.reply.id}", text: "b" }) { post { threadRoot { text } } } }`,
+    asReplier,
+  ],
+  [
+    'Mutation.createSpace SpacePayload.space',
+    () =>
+      `mutation { createSpace(clientId: "key", input: { name: "mine", reading: EVERYONE, posting: EVERYONE, joining: OPEN }) { space ${IN_SPACE} } }`,
+    unlessInSpace((v) => asWriter(v) && v.name === 'author'),
+  ],
+  ['Mutation.updateSpace', changing('updateSpace(id: SPACE, input: { about: "a" })'), asRole('owner')],
+  [
+    'Mutation.upsertSpaces UpsertSpacesPayload.spaces',
+    (s) =>
+      `mutation { upsertSpaces(spaces: { key: "${s.space.key}", space: { about: "b" } }) { spaces ${IN_SPACE} } }`,
+    asRole(),
+  ],
+  [
+    'Mutation.setMembership MembershipPayload.space',
+    changing('setMembership(spaceId: SPACE, userId: MEMBER_ID, state: MEMBER)'),
+    asRole('owner', 'moderator', 'member'),
+  ],
+  [
+    'Mutation.setPinned',
+    (s) => `mutation { setPinned(postId: "${s.secret.id}", isPinned: false) { post { text } } }`,
     asWriter,
+  ],
+  [
+    'Mutation.removeFromSpace',
+    (s, own) =>
+      `mutation { removeFromSpace(spaceId: "${own.space.id}", postId: "${s.secret.id}") { post { text } } }`,
+    (v) => asWriter(v) || (v.seesPost && v.name === 'staff'),
+  ],
+  ['Mutation.leaveSpace', changing('leaveSpace(id: SPACE)'), (v) => asWriter(v) && inSpace(v) && v.isOpen],
+  [
+    'Mutation.joinSpace',
+    changing('joinSpace(id: SPACE)'),
+    (v) => asWriter(v) && v.isListed && (v.isOpen || !v.isSpacePost) && v.name !== 'banned',
   ],
 ];

@@ -182,9 +182,10 @@ export class Client {
   }
 
   /** Without settings it is a club: MEMBERS, MEMBERS, REQUEST and not listed. */
-  async makeSpace(name, settings = {}) {
-    const query = 'mutation ($input: SpaceInput!) { createSpace(input: $input) { space { id name } } }';
-    return (await this.ask(query, { input: { name, ...settings } })).createSpace.space;
+  async makeSpace(name, settings = {}, clientId) {
+    const query =
+      'mutation ($input: SpaceInput!, $clientId: String) { createSpace(input: $input, clientId: $clientId) { space { id name } } }';
+    return (await this.ask(query, { input: { name, ...settings }, clientId })).createSpace.space;
   }
 
   async updateSpace(space, input, fields = 'id') {
