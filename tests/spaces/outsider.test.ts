@@ -52,4 +52,10 @@ test.each([
     );
   const aboutMissing = await answersAbout(`p1_${author.rowId}`);
   for (const { id } of [post, reply]) expect(await answersAbout(id)).toEqual(aboutMissing);
+
+  // Nor does a refusal tell which public posts the space lists.
+  const listed = await author.postIn(space, 'listed', { audience: 'PUBLIC' });
+  const refusals = (it) =>
+    Promise.all([outsider.pin(it, space), outsider.takeOut(space, it)].map((asking) => asking.catch(String)));
+  expect(await refusals(listed)).toEqual(await refusals(open));
 });

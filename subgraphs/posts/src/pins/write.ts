@@ -67,7 +67,10 @@ export async function setPinned(
     isPinned ? pinning(context, board, key) : unpinning(board, key);
   if (spaceId == null) await asOwner(context, await changeOn(onProfile((await requireWriter(context)).id)));
   else {
-    const change = await changeOn(inSpace((await requireAccess(context, spaceId)).space.id));
+    const { space, role } = await requireAccess(context, spaceId);
+    // The refusal of a post tells whether the space lists it, which an outsider must not learn.
+    if (!context.caller.isStaff) requireRank({ rank: role }, MODERATOR);
+    const change = await changeOn(inSpace(space.id));
     await actInSpace(context, spaceId, async (acting) => {
       requireRank(acting, MODERATOR);
       if (await change(acting.tx)) await updateSpaceRow(acting);
