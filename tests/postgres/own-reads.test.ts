@@ -18,8 +18,7 @@ test.runIf(CAN_COUNT_STATEMENTS)(
     );
     const { db } = app.platform;
     await db.query({ text: 'SELECT' });
-    const names = new Set();
-    for (let set = 1; set < 2 ** reads.length; set++) {
+    async function nameFor(set) {
       const calls = [...reads.keys()]
         .filter((part) => set & (1 << part))
         .flatMap((part) => [
@@ -32,8 +31,19 @@ test.runIf(CAN_COUNT_STATEMENTS)(
         ),
       );
       expect(sent).toHaveLength(1);
-      names.add(sent[0].name);
+      return sent[0].name;
     }
-    expect(names.size).toBe(65);
+    const names = new Set();
+    for (let set = 1; set < 2 ** reads.length; set++) names.add(await nameFor(set));
+    expect(names.size).toBe(33);
+
+    // Sets that come late get statements of their own once they are common, until the room is full.
+    for (let set = 64; set < 104; set++) {
+      const some = reads.filter((_read, part) => set & (1 << part));
+      for (let use = 0; use < 100; use++) await Promise.all(some.map((read) => read(db, { id: 1 })));
+      names.add(await nameFor(set));
+    }
+    expect(names).toContain('own-reads-64');
+    expect(names.size).toBe(64);
   },
 );

@@ -21,10 +21,14 @@ interface Calls {
 
 const parts: Part[] = [];
 
-/** Each connection keeps a plan for each set of parts that has met in a turn. Any further set is sent as that of all parts. */
-const MOST_SETS = 64;
+/**
+ * Each connection keeps a plan for each set of parts that has a statement. Any other set is sent as that of all parts, which
+ * costs more. A server's start brings many rare sets, so half of the room is kept for those that prove common.
+ */
+const [MOST_SETS, COMMON_AFTER] = [64, 100];
 type Combined = Statement<{ answers: unknown[][] }>;
 const statementsOf = oncePer((_primary: Database) => new Map<number, Combined>());
+const usesOf = oncePer((_primary: Database) => new Map<number, number>());
 
 const bitsOf = (some: Part[]): number => some.reduce((sum, { bit }) => sum + bit, 0);
 
@@ -44,10 +48,19 @@ function statementFor(chosen: Part[], statements: Map<number, Combined>): Combin
   return statement;
 }
 
+function getsStatement(primary: Database, bits: number): boolean {
+  const [statements, uses] = [statementsOf(primary), usesOf(primary)];
+  if (statements.has(bits) || statements.size < MOST_SETS / 2) return true;
+  if (statements.size >= MOST_SETS) return false;
+  const count = (uses.get(bits) ?? 0) + 1;
+  uses.set(bits, count);
+  return count >= COMMON_AFTER;
+}
+
 async function send(db: Database, turn: Map<Part, Calls>): Promise<void> {
   const statements = statementsOf(db.primary);
   const called = parts.filter((part) => turn.has(part));
-  const chosen = statements.size < MOST_SETS || statements.has(bitsOf(called)) ? called : [...parts];
+  const chosen = getsStatement(db.primary, bitsOf(called)) ? called : [...parts];
   const values: string[] = [];
   for (const part of chosen)
     values.push(
