@@ -2,6 +2,7 @@
 import { expect, test } from 'vitest';
 import { useApp } from '../support/app.ts';
 import { outcomeOf, PAGE, spaceWith } from '../support/spaces.ts';
+import { CAN_COUNT_STATEMENTS, statementsOf } from '../support/statements.ts';
 import { open, STREAMS } from '../support/streams.ts';
 
 const app = useApp();
@@ -82,13 +83,13 @@ test('tags are followed under their folded names, up to 100', async () => {
 test('a feed of many spaces, tags and authors has every post once, newest first, in full pages', async () => {
   const [reader, friend, stranger] = await app.signUpAll('reader', 'friend', 'stranger');
   await reader.follow(friend);
-  const spaces = await Promise.all(Array.from({ length: 6 }, (_, at) => stranger.makeSpace(`s${at}`, PAGE)));
+  const spaces = await Promise.all(Array.from({ length: 12 }, (_, at) => stranger.makeSpace(`s${at}`, PAGE)));
   for (const [at, space] of spaces.entries())
     await Promise.all([reader.join(space), reader.followTag(`many${at}`)]);
   const written = [];
   // One space has more than the runs that are kept in memory.
   for (let n = 0; n < 90; n++) {
-    const spaceIds = n % 9 === 0 ? [] : [spaces[0].id, spaces[n % 6].id];
+    const spaceIds = n % 9 === 0 ? [] : [spaces[0].id, spaces[n % 12].id];
     written.unshift((await (n % 5 === 0 ? friend : stranger).post(`${n} #many${n % 4}`, { spaceIds })).text);
   }
   await app.drain();
@@ -164,3 +165,23 @@ test.each(STREAMS)(
     await hears(reader.post('last'), 'last');
   },
 );
+
+test.runIf(CAN_COUNT_STATEMENTS)('spaces and tags add no statement to a page that is in memory', async () => {
+  const [space, author, reader] = await spaceWith(app, {}, 'reader');
+  const [friend, stranger] = await app.signUpAll('friend', 'stranger');
+  await reader.follow(friend);
+  for (let n = 0; n < 4; n++) await friend.post('before');
+  const read = () => reader.ask('{ feed(first: 3) { edges { node { text myReactions replyCount } } } }');
+  const statementsOfPage = async () => {
+    await app.drain();
+    await read();
+    return (await statementsOf(read)).filter(
+      ({ name }) => name?.startsWith('own-reads') || name?.startsWith('list-'),
+    );
+  };
+  const { length } = await statementsOfPage();
+
+  await reader.followTag('counted');
+  await Promise.all([author.postIn(space, 'in the club'), stranger.post('#counted')]);
+  expect(await statementsOfPage()).toHaveLength(length);
+});

@@ -9,6 +9,8 @@ import { WHOLE_FEED } from './filter.ts';
 import { NewestKeys } from './newest-keys.ts';
 import { WANTED_TYPES, wantedValues, type Entries, type Wanted } from './range.ts';
 
+const FEW_NAMES = 8;
+
 interface Run<Name> {
   name: Name;
   /** Newest first. */
@@ -43,17 +45,38 @@ export function defineListing<Name extends bigint | string>(
   type: Name extends bigint ? 'bigint' : 'text',
   where: string,
 ): Listing<Name> {
-  const read = defineRead<PostKey>({
+  const text = `SELECT post_id AS id, author_id AS "authorId" FROM ${table} WHERE ${where}
+    AND (post_id, author_id) < (:beforeId, :beforeAuthorId) AND (post_id, author_id) >= (:oldestId, :oldestAuthorId)
+    ORDER BY post_id DESC, author_id DESC LIMIT :limit`;
+  const readOne = defineRead<PostKey>({
     name: `list-${table}`,
     types: { name: type, ...WANTED_TYPES },
-    text: `SELECT post_id AS id, author_id AS "authorId" FROM ${table} WHERE ${where}
-      AND (post_id, author_id) < (:beforeId, :beforeAuthorId) AND (post_id, author_id) >= (:oldestId, :oldestAuthorId)
-      ORDER BY post_id DESC, author_id DESC LIMIT :limit`,
+    text,
     ofEach: type === 'bigint' ? true : undefined,
     mostCalls: 250,
   });
-  const readRuns = (db: Database, names: readonly Name[], wanted: Wanted): Promise<Run<Name>[]> =>
-    Promise.all(names.map(async (name) => ({ name, keys: await read(db, wantedValues(wanted, { name })) })));
+  const readMany = defineRead<PostKey & { at: number }>({
+    name: `list-${table}-of-many`,
+    types: { names: `${type}[]`, ...WANTED_TYPES },
+    text: `SELECT at::int - 1 AS at, run.* FROM unnest(:names) WITH ORDINALITY AS given (name, at),
+      LATERAL (${text.replaceAll(':name', 'given.name')}) AS run`,
+    mostCalls: 1,
+  });
+
+  /** A call for each name can share a statement with other requests, and Citus can route it. One call for many costs far less. */
+  async function readRuns(db: Database, names: readonly Name[], wanted: Wanted): Promise<Run<Name>[]> {
+    if (!db.isPlain || names.length <= FEW_NAMES)
+      return Promise.all(
+        names.map(async (name) => ({ name, keys: await readOne(db, wantedValues(wanted, { name })) })),
+      );
+    const runs = names.map((name): Run<Name> => ({ name, keys: [] }));
+    for (const { at, id, authorId } of await readMany(
+      db,
+      wantedValues(wanted, { names: [...names] as string[] | bigint[] }),
+    ))
+      runs[at]?.keys.push({ id, authorId });
+    return runs;
+  }
 
   const standIn =
     type === 'text' ? (name: Name): string => hash('sha256', String(name), 'base64url') : undefined;
