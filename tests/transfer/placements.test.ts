@@ -123,6 +123,14 @@ test("--sync changes no audience to or from SPACE, and no post's spaces", async 
   expect(await seenBy(outsider)).toEqual(['c', 'b']);
 });
 
+test('a row may leave out one of its stored spaces only once that is deleted', async () => {
+  const placed = (spaces) => posts({ both: { spaces, audience: 'public' } });
+  await load(app, 'posts', placed(['film', 'run club']));
+  expect(await faultsIn(app, 'posts', placed('film'), SYNC)).toEqual([expect.stringContaining('other spaces')]);
+  await app.staff.deleteSpace(club);
+  expect(await faultsIn(app, 'posts', placed('film'), SYNC)).toEqual([]);
+});
+
 test('--sync edits, deletes and takes out placed posts, with events that name their spaces', async () => {
   const both = { spaces: ['film', 'run club'], audience: 'public' };
   const first = { edited: IN_CLUB, spam: IN_CLUB, both, rude: { reply_to: 'edited' } };

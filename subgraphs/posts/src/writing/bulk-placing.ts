@@ -129,9 +129,8 @@ export async function compareStoredPlaces(session: BulkSession): Promise<void> {
   // A file cannot name a deleted space by its key.
   await session.derive('deleted_spaces', 'SELECT id FROM spaces WHERE deleted');
   await session.reject(`SELECT line, 'the stored post has other spaces, which cannot change; to take it out of one, name that in taken_out_of too'
-    FROM places JOIN stored_places USING (line) WHERE NOT space_ids <@ stored_ids OR line IN (
-      SELECT line FROM places JOIN stored_places USING (line), unnest(stored_ids) AS id
-      WHERE id <> ALL(space_ids) AND id NOT IN (SELECT id FROM deleted_spaces))`);
+    FROM places JOIN stored_places USING (line) WHERE NOT space_ids <@ stored_ids
+      OR EXISTS (SELECT FROM unnest(stored_ids) AS id WHERE id <> ALL(space_ids) AND id NOT IN (SELECT id FROM deleted_spaces))`);
   await session.run(`UPDATE places SET taken_out_of = array(SELECT unnest(taken_out_of) EXCEPT SELECT unnest(stored_out))
     FROM stored_places WHERE places.line = stored_places.line AND taken_out_of IS NOT NULL`);
 }
