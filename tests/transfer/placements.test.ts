@@ -126,7 +126,9 @@ test("--sync changes no audience to or from SPACE, and no post's spaces", async 
 test('a row may leave out one of its stored spaces only once that is deleted', async () => {
   const placed = (spaces) => posts({ both: { spaces, audience: 'public' } });
   await load(app, 'posts', placed(['film', 'run club']));
-  expect(await faultsIn(app, 'posts', placed('film'), SYNC)).toEqual([expect.stringContaining('other spaces')]);
+  expect(await faultsIn(app, 'posts', placed('film'), SYNC)).toEqual([
+    expect.stringContaining('other spaces'),
+  ]);
   await app.staff.deleteSpace(club);
   expect(await faultsIn(app, 'posts', placed('film'), SYNC)).toEqual([]);
 });

@@ -72,8 +72,8 @@ test('an export carries spaces, members, placements, pins and tags, and exports 
   expect((await exported(to)).files).toEqual(files);
   const everything = `{ feed { ${POSTS} } me { postCount } followedTags findSpaces(text: "tra") { edges { node { id } } }
     user(id: "${bob.id}") { pinnedPosts { id } }
-    ${[club, film, twin, left, closed].map(({ id }) => `${id}: space(id: "${id}") { ${SPACE} }`)}
-    ${posts.map(({ id }) => `${id}: post(id: "${id}") { text moderation { state } }`)} }`;
+    ${[club, film, twin, left, closed].map(({ id }) => `${id}: space(id: "${id}") { ${SPACE} }`).join()}
+    ${posts.map(({ id }) => `${id}: post(id: "${id}") { text moderation { state } }`).join()} }`;
   for (const person of [owner, mod, ann, bob, asker, guest, foe])
     expect(await (await to.signIn(person.subject)).ask(everything)).toEqual(await person.ask(everything));
 
