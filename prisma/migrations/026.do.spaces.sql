@@ -26,9 +26,11 @@ CREATE TABLE space_keys (
 CREATE TABLE space_terms (
   space_id bigint NOT NULL,
   term     text COLLATE "C" NOT NULL,
+  kind     text NOT NULL,
   PRIMARY KEY (space_id, term)
 );
 CREATE INDEX space_terms_by_term ON space_terms (term, space_id) WHERE term <> '';
+CREATE INDEX space_terms_by_kind ON space_terms (kind, term, space_id) WHERE kind <> '';
 
 CREATE TABLE memberships (
   user_id      bigint NOT NULL,
@@ -72,9 +74,12 @@ CREATE TABLE space_posts (
   version      integer NOT NULL,
   state        smallint NOT NULL,
   state_before smallint NOT NULL DEFAULT 0,
+  audience     smallint NOT NULL DEFAULT 0,
+  kind         text NOT NULL DEFAULT 'post',
   PRIMARY KEY (space_id, author_id, post_id)
 );
-CREATE INDEX space_posts_by_time ON space_posts (space_id, post_id, author_id) WHERE state = 1;
+CREATE INDEX space_posts_by_time ON space_posts (space_id, post_id, author_id) INCLUDE (audience, kind) WHERE state = 1;
+CREATE INDEX space_posts_by_kind ON space_posts (space_id, kind, post_id, author_id) INCLUDE (audience) WHERE num_nulls(since) = 0;
 
 CREATE TABLE space_post_counts (
   space_id bigint NOT NULL,

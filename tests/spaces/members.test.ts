@@ -149,6 +149,18 @@ test('nobody takes over a space that the backend made', async () => {
   expect(await membershipOf(fan, space)).toEqual(MEMBER);
 });
 
+test('a space whose only member is erased loses what they wrote about it', async () => {
+  const [space, owner] = await spaceWith(app, { about: 'my words', isListed: true, data: { mine: 1 } });
+  await owner.deleteAccount();
+  await app.drain();
+  expect(await app.staff.viewSpace(space, 'name about data isListed')).toEqual({
+    name: space.id,
+    about: null,
+    data: null,
+    isListed: false,
+  });
+});
+
 const demote = (space, actor, other) => actor.setMembership(space, other, { role: 'MEMBER' });
 
 test.each([

@@ -1,7 +1,9 @@
+import { SPACE_LOCKS } from '@fanline/platform';
 import { expect, test } from 'vitest';
 import { useApp } from '../support/app.ts';
 import { differencesIn } from '../support/audit.ts';
 import { ofPost, ofSpace, ofUser, texts } from '../support/client.ts';
+import { hold } from '../support/locks.ts';
 import { CHANNEL, outcomeOf, PAGE, SECRET, spaceWith } from '../support/spaces.ts';
 
 const app = useApp();
@@ -141,14 +143,59 @@ test('a ban holds under the public posts of a page, and tells nothing of a club'
   }
 });
 
+test('a banned author cannot bring new text into a club through a post that it lists', async () => {
+  const [space, owner, troll] = await spaceWith(app, {}, 'troll');
+  const [shown, kept] = [
+    await troll.postIn(space, 'a', { audience: 'PUBLIC' }),
+    await troll.postIn(space, 'b', { audience: 'ONLY_ME' }),
+  ];
+  await owner.setMembership(space, troll, { state: 'BANNED' });
+  const tries = [
+    troll.updatePost(shown, { text: 'x' }),
+    troll.reply(shown, 'x'),
+    troll.updatePost(kept, { audience: 'PUBLIC' }),
+  ];
+  expect(await Promise.all(tries.map(outcomeOf))).toEqual(Array(3).fill('FORBIDDEN'));
+  await troll.updatePost(shown, { audience: 'FOLLOWERS' });
+  await troll.takeOut(space, shown);
+  await troll.updatePost(shown, { text: 'mine again' });
+});
+
+test('an outsider learns nothing from trying to pin, and cannot make a space wait for its lock', async () => {
+  const [space, owner] = await spaceWith(app, {});
+  const [outsider, placed, other] = [
+    await app.signUp(),
+    await owner.postIn(space, 'a', { audience: 'PUBLIC' }),
+    await owner.post('b'),
+  ];
+  const lock = await hold(
+    app,
+    'SELECT pg_advisory_xact_lock_shared($1, hashint8($2))',
+    SPACE_LOCKS,
+    space.id.slice(1),
+  );
+  const tries = [
+    outsider.pin(placed, space),
+    outsider.pin(other, space),
+    outsider.takeOut(space, placed),
+    outsider.updateSpace(space, { name: 'x' }),
+    outsider.setMembership(space, outsider, { state: 'MEMBER' }),
+  ];
+  expect(await Promise.all(tries.map(outcomeOf))).toEqual(Array(5).fill('FORBIDDEN'));
+  await lock.release();
+});
+
 test('one who has left a club keeps their post, and can neither edit it nor read its thread', async () => {
   const [space, owner, member] = await spaceWith(app, SECRET, 'member');
   const post = await member.postIn(space, 'mine');
-  await owner.reply(post, 'between us');
+  const [reply] = [await owner.reply(post, 'between us'), await owner.mark('react', post)];
   await app.drain();
   await member.leave(space);
   expect(await member.viewPost(post, 'text spaces { id }')).toEqual({ text: 'mine', spaces: [] });
   expect(await member.entries(ofPost(post, 'thread'))).toEqual([]);
+  expect(await member.people(ofPost(post, 'reactors'))).toEqual([]);
+  expect(await member.ask('{ unreadInboxCount }')).toEqual({ unreadInboxCount: 0 });
+  expect(await outcomeOf(member.deletePost(reply))).toBe('NOT_FOUND');
   expect([
     await outcomeOf(member.updatePost(post, { text: 'x' })),
     await outcomeOf(member.reply(post, 'x')),
@@ -167,7 +214,7 @@ test('blocks and mutes hold inside a space, but a block hides no SPACE post from
     expect([await feedOf(client, space), await client.wholeFeed()]).toEqual([[], []]);
   expect(await blocker.viewPost(post)).toBeNull();
   expect(await blocker.ask('{ unreadInboxCount }')).toEqual({ unreadInboxCount: 0 });
-  expect(await feedOf(owner, space)).toEqual([post.text]);
+  expect([await feedOf(owner, space), await owner.wholeFeed()]).toEqual([[post.text], []]);
   expect([await outcomeOf(owner.reply(post, 'x')), await outcomeOf(owner.mark('react', post))]).toEqual([
     'FORBIDDEN',
     'FORBIDDEN',
@@ -199,6 +246,7 @@ test('a SPACE post that is taken out is REMOVED with its thread, and any other s
     await outcomeOf(moderator.takeOut(space, rules)),
   ]).toEqual(['FORBIDDEN', 'FORBIDDEN']);
 
+  expect(await outcomeOf(moderator.takeOut(space, await reader.reply(shared, 'x')))).toBe('BAD_USER_INPUT');
   await author.takeOut(other, rude);
   expect(await state(author, rude)).toBe('CLEAR');
   await moderator.takeOut(space, rude);

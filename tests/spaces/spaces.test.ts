@@ -184,6 +184,11 @@ test('a search finds listed spaces once, by any word of their present names', as
     'Zébra zebras',
   ]);
   expect(await names(owner, 'findSpaces LIST(text: "ZEB", kinds: ["film"])')).toEqual(['The Zebra Film']);
+  await owner.updateSpace(renamed, { kind: 'band' });
+  expect(await names(owner, 'findSpaces LIST(text: "zeb", kinds: ["band", "film"])')).toEqual([
+    'The Zebra Film',
+    'Zebra Old',
+  ]);
   await owner.updateSpace(renamed, { name: 'Okapi' });
   expect(await names(owner, 'findSpaces LIST(text: "okapi")')).toEqual(['Okapi']);
   await owner.updateSpace(renamed, { isListed: false });
@@ -251,6 +256,7 @@ test('the audit finds and mends each table of a space that is newer than every a
       'DELETE FROM space_post_counts',
     ),
   ).toEqual(['member-index', 'placement-index']);
+  expect(await kindsAfter(`UPDATE space_posts SET kind = 'other'`)).toEqual(['placement-index']);
   expect(await owner.viewSpace(space, 'memberCount postCount')).toEqual({ memberCount: 1, postCount: 1 });
 });
 

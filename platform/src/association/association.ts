@@ -25,6 +25,8 @@ export interface Link extends Traced {
   version: number;
   /** The state that the actor's row had before, if the link comes from an event that tells it. */
   before?: number;
+  /** The values of the association's `copied` columns, with colons between them. */
+  copied?: string;
 }
 
 /** The payload of an event about a link. `other` is the target; `actor` is left out if it is the event's account. */
@@ -60,6 +62,8 @@ export interface Association {
   /** The first column of each key is the id of the account or space on whose shard that side is stored. */
   actor: KeyColumn[];
   target: KeyColumn[];
+  /** Further columns of the forward table that the index has under the same names, so that a read can narrow by them. */
+  copied?: string[];
   /** The names of the states by number, starting with NONE. */
   states: string[];
   /** The state that the counts count. */
@@ -111,8 +115,25 @@ export const matchSql = (columns: KeyColumn[], side: Side): string =>
   columns.map((column, index) => `${column[side]} = $${index + 1}`).join(' AND ');
 
 /** The select list that gives a Link from either table. */
-export const linkSql = ({ actor, target }: Association, side: Side): string =>
-  `${keySql(actor, side)} AS actor, ${keySql(target, side)} AS target, state, since, version`;
+export const linkSql = ({ actor, target, copied }: Association, side: Side): string =>
+  `${keySql(actor, side)} AS actor, ${keySql(target, side)} AS target, state, since, version
+    ${copied ? `, ${copied.map((column) => `${column}::text`).join(` || ':' || `)} AS copied` : ''}`;
+
+/** The columns that both tables have besides the key. */
+export const valueColumns = ({ copied = [] }: Association): string[] => [
+  'state',
+  'since',
+  'version',
+  ...copied,
+];
+
+/** A link's values for those. */
+export const valuesIn = ({ state, since, version, copied }: Link): unknown[] => [
+  state,
+  since,
+  version,
+  ...(copied === undefined ? [] : partsOf(copied)),
+];
 
 /** The key before every real one. */
 export const firstKey = (columns: KeyColumn[]): string =>

@@ -44,7 +44,7 @@ function confirm(
     if (agree(truth, copy) || (truth && !(await read('forward')))) return [];
     if (repair) await mend(association, tx, emit, link, truth);
     const [real, indexed] = [truth, copy].map((row) => states[row?.state ?? NONE]);
-    const fault = real === indexed ? 'with another time or version' : `as "${indexed}"`;
+    const fault = real === indexed ? 'with other values' : `as "${indexed}"`;
     const detail = `the row of u${actorId} says "${real}" and is indexed ${fault}`;
     return [{ kind: `${name}-index`, userId: ownerOf(link.target), detail }];
   });

@@ -2,7 +2,7 @@
 // It makes two probes for each link, one from each side, which is most of what `fanline audit` costs.
 import type { Platform } from '../platform.ts';
 import { placeholders, type Statement } from '../postgres/statement.ts';
-import { columnsIn, firstKey, keySql, linkSql, namesIn, NONE, partsOf } from './association.ts';
+import { columnsIn, firstKey, keySql, linkSql, namesIn, NONE, partsOf, valueColumns } from './association.ts';
 import type { Association, Link, Side } from './association.ts';
 import { keyOfLink, linkLoadersOf } from './links.ts';
 
@@ -13,18 +13,20 @@ const STEP = 2000;
 export const agree = (truth: Link | null, copy: Link | null): boolean =>
   (truth?.state ?? NONE) === (copy?.state ?? NONE) &&
   truth?.since?.getTime() === copy?.since?.getTime() &&
+  (!truth?.since || truth.copied === copy?.copied) &&
   (truth?.version ?? 0) >= (copy?.version ?? 0);
 
 const otherThan = (side: Side): Side => (side === 'forward' ? 'index' : 'forward');
 
 /** SQL that is true if the row `own` is a suspect. For a row of the forward table, it is the opposite of `agree`. */
-function isSuspectSql({ tables, actor, target }: Association, side: Side): string {
+function isSuspectSql({ tables, actor, target, copied = [] }: Association, side: Side): string {
   const other = otherThan(side);
   const isSameLink = [...actor, ...target].map((column) => `${column[other]} = own.${column[side]}`);
   const fromOther = `FROM ${tables[other]} WHERE ${isSameLink.join(' AND ')}`;
   if (side === 'index') return `(SELECT true ${fromOther}) IS NULL`;
   return `NOT coalesce(
-    (SELECT state = own.state AND since IS NOT DISTINCT FROM own.since AND version <= own.version ${fromOther}),
+    (SELECT state = own.state AND since IS NOT DISTINCT FROM own.since AND version <= own.version
+      ${copied.map((column) => `AND (since IS NULL OR ${column} = own.${column})`).join(' ')} ${fromOther}),
     own.state = ${NONE} AND own.since IS NULL)`;
 }
 
@@ -46,7 +48,7 @@ function defineStep(association: Association, side: Side): { statement: Statemen
   ): string => `SELECT ${linkSql(association, side)}, ${isWanted} AS "isWanted",
       CASE WHEN place = ${STEP} THEN ${keySql(key, side)} END AS next
     FROM (SELECT *, row_number() OVER (ORDER BY ${order.join()}) AS place FROM (
-      SELECT ${namesIn(columnsIn(association, side), side).join()}, state, since, version
+      SELECT ${namesIn(columnsIn(association, side), side).join()}, ${valueColumns(association).join()}
       FROM ${unfiltered ?? association.tables[side]}
       WHERE (${order.join()}) ${unfiltered ? '>=' : '>'} (${placeholders(key.length, 2)}) AND ${order[0]} <= $1
       ORDER BY ${order.join()} LIMIT ${STEP}) AS step) AS own

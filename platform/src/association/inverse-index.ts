@@ -9,7 +9,17 @@ import { valuesOf } from '../postgres/statement.ts';
 import { oncePer } from '../process/once-per.ts';
 import { currentScope, traceparentIn } from '../telemetry/spans.ts';
 import type { ImportSession } from '../transfer/bulk.ts';
-import { columnsIn, keyIn, keySql, linksIn, namesIn, NONE, partsOf } from './association.ts';
+import {
+  columnsIn,
+  keyIn,
+  keySql,
+  linksIn,
+  namesIn,
+  NONE,
+  partsOf,
+  valueColumns,
+  valuesIn,
+} from './association.ts';
 import type { Association, Link } from './association.ts';
 import { IMPORT_SLOT, moveCounts, moveCountsSql, moveCountsSteps, type IndexRow } from './counts.ts';
 import { firstCountedDay } from './days.ts';
@@ -19,12 +29,14 @@ const keyColumns = (association: Association): string =>
   namesIn(columnsIn(association, 'index'), 'index').join();
 
 const insertSql = (association: Association, rows: string): string =>
-  `INSERT INTO ${association.tables.index} (${keyColumns(association)}, state, since, version) ${rows}`;
+  `INSERT INTO ${association.tables.index} (${keyColumns(association)}, ${valueColumns(association).join()}) ${rows}`;
 
 const upsertSql = (association: Association, rows: string): string => `${insertSql(association, rows)}
   ON CONFLICT (${keyColumns(association)}) DO UPDATE SET state_before = ${association.tables.index}.state,
     ${association.tables.days ? `since_before = ${association.tables.index}.since,` : ''}
-    state = excluded.state, since = excluded.since, version = excluded.version`;
+    ${valueColumns(association)
+      .map((column) => `${column} = excluded.${column}`)
+      .join()}`;
 
 const ifNewerSql = ({ tables }: Association): string => `WHERE excluded.version > ${tables.index}.version`;
 
@@ -48,7 +60,7 @@ export async function applyToIndex(
 ): Promise<void> {
   const { tables } = association;
   const newest = newestOfEach(links);
-  const rows = newest.map((link) => [...partsOf(keyIn(link, 'index')), link.state, link.since, link.version]);
+  const rows = newest.map((link) => [...partsOf(keyIn(link, 'index')), ...valuesIn(link)]);
   const text = `${upsertSql(association, valuesOf(rows))}
     ${overwrite ? '' : ifNewerSql(association)}
     RETURNING ${keySql(columnsIn(association, 'index'), 'index')} AS key, ${keySql(association.target, 'index')} AS target,
@@ -63,7 +75,7 @@ export async function applyToIndex(
 }
 
 const writeOf = oncePer((association: Association) => {
-  const links = `SELECT ${keyColumns(association)}, state, since, version
+  const links = `SELECT ${keyColumns(association)}, ${valueColumns(association).join()}
     FROM json_populate_recordset(NULL::${association.tables.index}, :links)`;
   return defineWriteAtOnce({
     name: `index-${association.name}`,
@@ -80,16 +92,16 @@ const writeOf = oncePer((association: Association) => {
 
 /** `applyToIndex` in one statement, which Citus could not route. */
 function applyAtOnce(association: Association, platform: Platform, links: Link[]): Promise<unknown> {
-  const names = namesIn(columnsIn(association, 'index'), 'index');
+  const names = [...namesIn(columnsIn(association, 'index'), 'index'), ...valueColumns(association)];
   const scope = currentScope(platform);
   const events: object[] = [];
   const rows = newestOfEach(links).map((link) => {
-    const [key, { state, since, version }] = [keyIn(link, 'index'), link];
+    const key = keyIn(link, 'index');
     association.onIndexed?.(({ name, lane }, userId, data) => {
       events.push({ link: key, userId, name, lane, data, traceparent: traceparentIn(scope, link) });
     }, link);
-    const parts = partsOf(key);
-    return { state, since, version, ...Object.fromEntries(names.map((name, at) => [name, parts[at]])) };
+    const values = [...partsOf(key), ...valuesIn(link)];
+    return Object.fromEntries(names.map((name, at) => [name, values[at]]));
   });
   const changed = changesOf(
     association,
@@ -125,7 +137,7 @@ export async function indexInBulk(
   const { tables, target, counted } = association;
   const key = columnsIn(association, 'index');
   const select = (where: string): string =>
-    `SELECT ${namesIn(key, 'forward').join()}, state, since, version FROM ${changes} AS changed
+    `SELECT ${namesIn(key, 'forward').join()}, ${valueColumns(association).join()} FROM ${changes} AS changed
       WHERE ${where} ORDER BY ${namesIn(key, 'forward').join()}`;
   // The first version of a link has no row yet, and a plain insert takes half the time of an upsert.
   await session.run(insertSql(association, select('version = 1')));

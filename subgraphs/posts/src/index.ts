@@ -70,7 +70,7 @@ export { isForEveryone, isForSpace } from './policy/audience.ts';
 export { listingsOf, PLACES } from './policy/placement.ts';
 export { FOR_EVERYONE } from './policy/doing.ts';
 export type { Rule } from './policy/rule.ts';
-export { type VisiblePost } from './policy/seeing.ts';
+export { mayReadItsSpace, NO_BLOCK, type VisiblePost } from './policy/seeing.ts';
 export { noSuchPost } from './posts/act.ts';
 export { lockAccounts } from './posts/bulk.ts';
 export { lockAccount } from './posts/count.ts';

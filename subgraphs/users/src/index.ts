@@ -90,18 +90,12 @@ export { PAGE_TYPES, pageByTime, pageOfActors, type Dated } from './relationship
 export { FOLLOWERS, indexFollowers } from './relationships/followers.ts';
 export { findRelationship, noRelationship, readRelationship } from './relationships/relationship.ts';
 export { countRouteChange } from './relationships/lock.ts';
-export { actInSpace, requireHigherThan, requireRank, type Acting } from './spaces/acting.ts';
+export { actInSpace, requireHigherThan, requireRole, type Acting } from './spaces/acting.ts';
 export * from './spaces/bulk-names.ts';
 export { USERS_ENTITIES } from './spaces/entities.ts';
 export * from './spaces/events.ts';
 export { OF_A_SPACE } from './spaces/feature.ts';
-export {
-  findAccesses,
-  findSpaceByPublicId,
-  noSuchSpace,
-  requireAccess,
-  whenReadable,
-} from './spaces/find.ts';
+export { findAccesses, findSpaceByPublicId, noSuchSpace, whenReadable } from './spaces/find.ts';
 export { membersWithRole } from './spaces/members.ts';
 export {
   findMembership,

@@ -3,6 +3,7 @@ import type { Context } from '@fanline/platform';
 import {
   checkEntries,
   isForEveryone,
+  mayReadItsSpace,
   mentionedIds,
   MUTE_RULES,
   type PostKey,
@@ -10,13 +11,16 @@ import {
 } from '@fanline/posts';
 import type { OpenTopic } from './topic.ts';
 
+/** Someone who has left a space hears no more of their posts in it. */
+const RULES = [...MUTE_RULES, { name: 'may read its space', allows: mayReadItsSpace }];
+
 /** Null for each post that is hidden from the owner, or muted. Staff get no more in their inbox than anyone else. */
 export async function findPostsFor(
   context: Context,
   ownerId: bigint,
   keys: PostKey[],
 ): Promise<(VisiblePost | null)[]> {
-  const reading = { viewer: { id: ownerId, isStaff: false }, rules: MUTE_RULES };
+  const reading = { viewer: { id: ownerId, isStaff: false }, rules: RULES };
   return (await checkEntries(context, reading, keys)).map((entry) => entry?.node ?? null);
 }
 

@@ -1,7 +1,6 @@
 // What For you may show. The ranking and each later page decide by these.
 import type { Context } from '@fanline/platform';
 import {
-  FEED_MUTE_RULES,
   isForEveryone,
   loadMarks,
   rulesOf,
@@ -11,7 +10,7 @@ import {
   type Rule,
 } from '@fanline/posts';
 import { canSeeProfile, FOLLOWING, isMuted, loadAccount, loadRelationship } from '@fanline/users';
-import { homeOf } from '../home/home.ts';
+import { HOME_RULES, homeOf } from '../home/home.ts';
 
 /** A scroll in Redis stores the position of a reason in this list, so the order is a data format. */
 export const REASONS = ['FOLLOWED', 'LIKED_BY_FOLLOWED', 'POPULAR'] as const;
@@ -42,7 +41,7 @@ export function forYouOf(readerId: bigint, isFromHome: (entry: PostKey) => boole
   };
   return {
     viewer,
-    rules: [...rulesOf(WHOLE_FEED), BY_ANOTHER, ofItsSource, ...FEED_MUTE_RULES],
+    rules: [...rulesOf(WHOLE_FEED), BY_ANOTHER, ofItsSource, ...HOME_RULES],
   };
 }
 

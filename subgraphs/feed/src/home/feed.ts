@@ -35,6 +35,7 @@ export const feedReads = oncePer(
 
 /** The sources need these before they can name a post, so they join the statement that reads the journal. */
 function beginOwnReads(context: Context, readerId: bigint, selected: Need[]): void {
+  // A page with counts reads the reader's unfinished events anyway.
   const isCounting = selected.some(({ readAhead }) => readAhead === loadOwnEvents);
   // A failure is met again by whatever needs those rows.
   loadReaderCounts(context, readerId).catch(() => {});

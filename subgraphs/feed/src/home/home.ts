@@ -1,5 +1,5 @@
 // What is in an account's home feed. Pages, notices and `explainFeed` all decide by this.
-import { FEED_MUTE_RULES, feedOf, WHOLE_FEED, withoutEchoes } from '@fanline/posts';
+import { FEED_MUTE_RULES, feedOf, NO_BLOCK, WHOLE_FEED, withoutEchoes } from '@fanline/posts';
 import type { Circle, Feed, Filter, Rule } from '@fanline/posts';
 import { followedIds, FOLLOWING, loadStandings, roughFollowingCount } from '@fanline/users';
 import { homeSpaceOf, homeTagOf, spacesOf, tagsOf } from '../routes/sources.ts';
@@ -20,8 +20,11 @@ export const followedBy = (readerId: bigint): Circle => ({
   },
 });
 
-const BY_ANOTHER: Rule = {
-  name: 'by another',
+/** What the home feed and For you leave out, by whichever route it comes. */
+export const HOME_RULES: Rule[] = [NO_BLOCK, ...FEED_MUTE_RULES];
+
+const NOT_OWN_ENTRY: Rule = {
+  name: 'not an own entry',
   allows: ({ authorId, repost }, viewer) => (repost?.by.id ?? authorId) !== viewer.id,
 };
 
@@ -31,10 +34,10 @@ export function homeOf(readerId: bigint, filter: Filter = WHOLE_FEED, read: Home
     { id: readerId, isStaff: false },
     [following(readerId, read), spacesOf(readerId), tagsOf(readerId)],
     filter,
-    FEED_MUTE_RULES,
+    HOME_RULES,
   );
-  // A space may bring the reader's own post. That is not among `rules`, since a repost of it is still an echo.
-  if (read.withoutOwn) feed.costlyRules = [BY_ANOTHER];
+  // A space or a tag may bring the reader's own post. Echoes are found by `rules` alone, for which that post must still count.
+  if (read.withoutOwn) feed.costlyRules = [NOT_OWN_ENTRY];
   return read.withEchoes ? feed : withoutEchoes(feed, followedBy(readerId));
 }
 

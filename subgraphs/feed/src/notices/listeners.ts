@@ -19,7 +19,7 @@ interface Known extends Reader {
 }
 
 /** For each reader, a text that changes with each new route. */
-function readStamps(platform: Platform, readerIds: bigint[]): Promise<string[]> {
+function readRouteStamps(platform: Platform, readerIds: bigint[]): Promise<string[]> {
   const context = backgroundContext(platform, 'stamps');
   const read = async (id: bigint): Promise<string> =>
     `${await loadStamp(context, id)}:${(await loadReaderCounts(context, id)).routeChanges}`;
@@ -72,7 +72,7 @@ class Listeners {
     for (const reader of this.#readers.values())
       if (reader.stamp !== undefined && due.push(reader) === READERS_IN_A_CHECK) break;
     const checkedAt = Date.now();
-    const stamps = await readStamps(
+    const stamps = await readRouteStamps(
       this.platform,
       due.map(({ id }) => id),
     );
@@ -112,7 +112,7 @@ class Listeners {
     reader.mailboxes.add(mailbox);
     this.#readers.set(id, reader);
     try {
-      await (reader.ready ??= readStamps(this.platform, [id]).then(([stamp]) =>
+      await (reader.ready ??= readRouteStamps(this.platform, [id]).then(([stamp]) =>
         this.#readFollows(reader, stamp),
       ));
     } catch (error) {

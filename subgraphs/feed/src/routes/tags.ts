@@ -10,7 +10,7 @@ import {
 import { asOwner, defineErasure, tagName, tagRoute, tagsIn, withoutHash } from '@fanline/posts';
 import { countRouteChange, requireWriter } from '@fanline/users';
 
-export const MOST_TAGS = 100;
+export const MOST_FOLLOWED_TAGS = 100;
 
 /** `other` is the `tagRoute`. It tells the account's listeners, and is in no log. */
 export const tagFollowed: EventKind<{ other: string; sinceMs: number | null }> = {
@@ -53,8 +53,8 @@ export async function followTag(context: Context, name: string): Promise<string[
   await asOwner(context, async (tx, _userId, emit) => {
     const [{ followedTag }, createdAt] = [tx.prisma, new Date()];
     await followedTag.createMany({ data: { userId, tag, createdAt }, skipDuplicates: true });
-    if ((await followedTag.count({ where: { userId } })) > MOST_TAGS)
-      throw new Refusal('LIMIT_EXCEEDED', `An account may follow at most ${MOST_TAGS} tags`);
+    if ((await followedTag.count({ where: { userId } })) > MOST_FOLLOWED_TAGS)
+      throw new Refusal('LIMIT_EXCEEDED', `An account may follow at most ${MOST_FOLLOWED_TAGS} tags`);
     await countRouteChange(tx, userId);
     emit(tagFollowed, userId, { other: String(tagRoute(tag)), sinceMs: createdAt.getTime() });
   });

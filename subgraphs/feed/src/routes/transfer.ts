@@ -2,7 +2,7 @@ import { CREATED_AT_HEADERS, headers, isoTimeSql, ofOwnerSql } from '@fanline/pl
 import type { BulkSession, Tally, Transfer } from '@fanline/platform';
 import { lockAccounts } from '@fanline/posts';
 import { countRouteChanges, isNotDeletedSql, NAME_TYPE, resolveNames, TIME_TYPE } from '@fanline/users';
-import { checkTag, MOST_TAGS, tagsGate } from './tags.ts';
+import { checkTag, MOST_FOLLOWED_TAGS, tagsGate } from './tags.ts';
 
 async function loadTags(session: BulkSession): Promise<Tally> {
   if ((await session.count('staged')) > 0) await tagsGate(session);
@@ -22,9 +22,9 @@ async function loadTags(session: BulkSession): Promise<Tally> {
     'DELETE FROM followed_tags stored USING gone WHERE stored.user_id = gone.user_id AND stored.tag = gone.tag',
   );
   await session.derive('kept', 'SELECT * FROM followed_tags WHERE user_id IN (SELECT id FROM names)');
-  await session.reject(`SELECT line, 'the account would follow more than ${MOST_TAGS} tags' FROM (
+  await session.reject(`SELECT line, 'the account would follow more than ${MOST_FOLLOWED_TAGS} tags' FROM (
     SELECT line, row_number() OVER (PARTITION BY user_id ORDER BY created_at IS NULL, line) AS number
-    FROM given FULL JOIN kept USING (user_id, tag)) AS tags WHERE number > ${MOST_TAGS}`);
+    FROM given FULL JOIN kept USING (user_id, tag)) AS tags WHERE number > ${MOST_FOLLOWED_TAGS}`);
   const changed = await session.derive(
     'changes',
     `SELECT user_id, tag, coalesce(at, now()) AS at, created_at IS NULL AS is_new FROM given LEFT JOIN kept USING (user_id, tag)

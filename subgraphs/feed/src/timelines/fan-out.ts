@@ -36,10 +36,10 @@ const isForFeeds = ({ data }: Created): boolean => data.parent === undefined;
 
 /** Spaces and tags are pulled, so a post costs them no delivery. They only hear of it. */
 function toDelivered(event: Created): Delivered {
-  const { isForSpace, listedIn, tags } = event.data;
+  const { isSpacePost, listedIn, tags } = event.data;
   return {
     key: keyOf(event),
-    routes: [...(isForSpace ? [] : [event.userId, ...idsIn(tags)]), ...idsIn(listedIn)],
+    routes: [...(isSpacePost ? [] : [event.userId, ...idsIn(tags)]), ...idsIn(listedIn)],
   };
 }
 
@@ -88,7 +88,7 @@ export const fanOut: Subscriber<PostChange> = {
   name: 'fan-out',
   kinds: [postCreated, repostCreated],
   async handle(platform, all) {
-    const events = all.filter((event) => isForFeeds(event) && !event.data.isForSpace);
+    const events = all.filter((event) => isForFeeds(event) && !event.data.isSpacePost);
     const threshold = platform.config.FANOUT_THRESHOLD;
     const isLargeLane = events[0]?.lane === 'large';
     const limit = pLimit(isLargeLane ? 1 : AUTHORS_AT_ONCE);

@@ -70,6 +70,7 @@ export const MUTE_RULES: Rule[] = [
   {
     name: 'not muted',
     cause: 'this account has muted its author or the reposter',
+    isByAuthor: true,
     allows: ({ relationship, repost, now }) =>
       !isMuted(relationship, now) && !(repost && isMuted(repost.relationship, now)),
   },

@@ -1,13 +1,5 @@
 import { badInput, defineGate, Refusal, type Context, type Transaction } from '@fanline/platform';
-import {
-  actInSpace,
-  MODERATOR,
-  requireAccess,
-  requireRank,
-  requireWriter,
-  updateSpaceRow,
-  viewerOf,
-} from '@fanline/users';
+import { actInSpace, MODERATOR, requireRole, requireWriter, updateSpaceRow, viewerOf } from '@fanline/users';
 import { keyText, parsePostId, type PostKey } from '../hydration/key.ts';
 import { findPostByKey } from '../pipeline/check.ts';
 import { noSuchPost, type Undone } from '../posts/act.ts';
@@ -67,12 +59,9 @@ export async function setPinned(
     isPinned ? pinning(context, board, key) : unpinning(board, key);
   if (spaceId == null) await asOwner(context, await changeOn(onProfile((await requireWriter(context)).id)));
   else {
-    const { space, role } = await requireAccess(context, spaceId);
     // The refusal of a post tells whether the space lists it, which an outsider must not learn.
-    if (!context.caller.isStaff) requireRank({ rank: role }, MODERATOR);
-    const change = await changeOn(inSpace(space.id));
-    await actInSpace(context, spaceId, async (acting) => {
-      requireRank(acting, MODERATOR);
+    const change = await changeOn(inSpace((await requireRole(context, spaceId, MODERATOR)).space.id));
+    await actInSpace(context, spaceId, MODERATOR, async (acting) => {
       if (await change(acting.tx)) await updateSpaceRow(acting);
     });
   }

@@ -13,24 +13,35 @@ import {
   postCreated,
   postDeleted,
   postTakenOut,
+  postUpdated,
   type PostChange,
 } from '../posts/events.ts';
 import { defineListing } from '../sources/listing.ts';
+import type { ListingIndex } from '../sources/listing-runs.ts';
 import { markDeleted } from '../writing/change.ts';
 
 export const LISTED = 1;
 
-/** A deleted space lists nothing, so that no feed passes over its posts until its members have been swept. */
-export const IN_SPACES = defineListing<bigint>(
-  'space_posts',
-  'bigint',
-  `space_id = :name AND state = ${LISTED} AND EXISTS (SELECT 1 FROM spaces WHERE id = :name AND NOT deleted)`,
-);
+// A deleted space lists nothing, so that no feed passes over its posts until its members have been swept.
+const OF_SPACE = 'space_id = :name AND EXISTS (SELECT 1 FROM spaces WHERE id = :name AND NOT deleted)';
 
-/** `isListedIn`. */
+export const SPACE_INDEX: ListingIndex = {
+  table: 'space_posts',
+  type: 'bigint',
+  where: `${OF_SPACE} AND state = ${LISTED}`,
+  whereByKind: `${OF_SPACE} AND num_nulls(since) = 0`,
+  group: `CASE audience WHEN ${SPACE} THEN space_id ELSE audience END`,
+};
+
+export const IN_SPACES = defineListing<bigint>(SPACE_INDEX);
+
+/** The function `isListedIn`, in SQL. */
 const IS_LISTED = 'deleted_at IS NULL AND space_id <> ALL(taken_out_of)';
 
-const rowsSql = (table: string, join: string): string => `(SELECT author_id, id, space_id, version,
+const rowsSql = (
+  table: string,
+  join: string,
+): string => `(SELECT author_id, id, space_id, version, audience, kind,
     CASE WHEN ${IS_LISTED} THEN ${LISTED} ELSE ${NONE} END AS state, CASE WHEN ${IS_LISTED} THEN ${timeOfIdSql('id')} END AS since
   FROM ${table} ${join} unnest(space_ids) AS space_id ON true)`;
 
@@ -50,18 +61,26 @@ export const PLACEMENTS: Association = {
     { type: 'bigint', forward: 'id', index: 'post_id' },
   ],
   target: [{ type: 'bigint', forward: 'space_id', index: 'space_id' }],
+  copied: ['audience', 'kind'],
   states: ['none', 'listed'],
   counted: LISTED,
   sharedRowsOf: (space) => [IN_SPACES.nameOf(BigInt(space))],
-  changes: [postCreated, postDeleted, postTakenOut],
+  changes: [postCreated, postUpdated, postDeleted, postTakenOut],
   payloads: {
     linksIn({ userId, data }) {
-      const { post, spaces, listedIn, version = 1 } = data as PostChange;
+      const { post, spaces, listedIn, sort, version = 1 } = data as PostChange;
       if (spaces === undefined) return [];
       const key = { authorId: userId, id: BigInt(post) };
       return idsIn(spaces).map((spaceId) => {
         const since = idsIn(listedIn).includes(spaceId) ? timeOfId(key.id) : null;
-        return { actor: keyText(key), target: String(spaceId), state: since ? LISTED : NONE, since, version };
+        return {
+          actor: keyText(key),
+          target: String(spaceId),
+          state: since ? LISTED : NONE,
+          since,
+          version,
+          copied: sort,
+        };
       });
     },
     partFor: partForPost,

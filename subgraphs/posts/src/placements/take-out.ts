@@ -1,4 +1,4 @@
-import { write, type Context, type Emit, type Transaction } from '@fanline/platform';
+import { badInput, write, type Context, type Emit, type Transaction } from '@fanline/platform';
 import {
   actInSpace,
   findMembership,
@@ -6,7 +6,6 @@ import {
   noSuchSpace,
   parseSpaceId,
   requireHigherThan,
-  requireRank,
   requireWriter,
   viewerOf,
 } from '@fanline/users';
@@ -40,10 +39,12 @@ async function takeOut(
     rootAuthorId && rootId
       ? await post.findUnique({ where: { authorId_id: { authorId: rootAuthorId, id: rootId } } })
       : null;
-  if (
-    !(isReply(before) ? isForSpace(before) && root?.spaceIds.includes(spaceId) : isListedIn(before, spaceId))
-  )
-    return;
+  if (root && !isForSpace(before) && isListedIn(root, spaceId) && requireRight)
+    throw badInput(
+      'postId',
+      'is a reply under a post that is not for the space alone; take that post out instead',
+    );
+  if (!(root ? isForSpace(before) && root.spaceIds.includes(spaceId) : isListedIn(before, spaceId))) return;
   await requireRight?.();
 
   const data = {
@@ -61,7 +62,6 @@ async function takeOut(
 
 function takeOutAsModerator(acting: Acting, key: PostKey): Promise<void> {
   const { tx, space } = acting;
-  requireRank(acting, MODERATOR);
   return takeOut(acting, space.id, key, async () =>
     requireHigherThan(acting, (await findMembership(tx, key.authorId, space.id)).role),
   );
@@ -78,6 +78,6 @@ export async function removeFromSpace(
   if (key.authorId === (await viewerOf(context)).id) {
     const changedBy = { by: String((await requireWriter(context)).id) };
     await write(context.platform, (tx, emit) => takeOut({ tx, emit, changedBy }, spaceId, key));
-  } else await actInSpace(context, args.spaceId, (acting) => takeOutAsModerator(acting, key));
+  } else await actInSpace(context, args.spaceId, MODERATOR, (acting) => takeOutAsModerator(acting, key));
   return { postId: args.postId, post: await findPostByKey(context, key) };
 }

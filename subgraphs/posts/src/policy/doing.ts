@@ -1,11 +1,19 @@
 // Who may do what with a post. Taking something back, such as a reaction, is always allowed.
-import { BANNED, canPostIn, canReplyIn, isBlockedEitherWay, isSelfOrStaff } from '@fanline/users';
+import {
+  BANNED,
+  canPostIn,
+  canReplyIn,
+  isBlockedEitherWay,
+  isSelfOrStaff,
+  type Access,
+} from '@fanline/users';
 import { isReply } from '../hydration/post.ts';
 import { isForEveryone } from './audience.ts';
 import { listingsOf } from './placement.ts';
 import { needsOf, type Rule } from './rule.ts';
 import {
   ifVisible,
+  mayReadItsSpace,
   NO_BLOCK_IN_THREAD,
   NOT_REMOVED,
   rootOf,
@@ -41,13 +49,18 @@ const OWN: Condition = {
 
 // The conditions about spaces read only facts that SEEN has loaded.
 
-/** A ban holds for a space's own posts, and for any that it lists for everyone. Of a post's other spaces the caller must not learn. */
+/** A ban holds for a space's own posts, and for those that it lists. But only a post's author may learn that a space for members lists it. */
 const NOT_BANNED: Condition = {
   name: 'not banned',
   refusal: "The caller is banned from the post's space",
-  allows: (post) =>
-    spaceOf(post)?.state !== BANNED &&
-    !listingsOf(rootOf(post)).some(({ space, state }) => state === BANNED && space.reading === 'EVERYONE'),
+  allows(post, viewer) {
+    const root = rootOf(post);
+    const isKnown = ({ space }: Access): boolean =>
+      space.reading === 'EVERYONE' || root.authorId === viewer.id;
+    return (
+      spaceOf(post)?.state !== BANNED && !listingsOf(root).some((it) => it.state === BANNED && isKnown(it))
+    );
+  },
 };
 
 /** A moderator sees past a block in order to moderate, and for nothing else. */
@@ -101,7 +114,7 @@ export const DOING = {
     { ...FOR_EVERYONE, refusal: 'Only a PUBLIC post of a public account can be reposted, and no reply' },
   ],
   update: [OWN, SEEN],
-  /** An update that changes what the post says. */
+  /** An update that changes what the post says, or shows it to more people. */
   edit: [
     OWN,
     SEEN,
@@ -117,7 +130,8 @@ export const DOING = {
     {
       ...OWN,
       allows: (post, viewer) =>
-        isSelfOrStaff(viewer, post.author) || (viewer.id !== null && post.rootAuthorId === viewer.id),
+        isSelfOrStaff(viewer, post.author) ||
+        (viewer.id !== null && post.rootAuthorId === viewer.id && mayReadItsSpace(post, viewer)),
     },
   ],
 } satisfies Record<string, Condition[]>;

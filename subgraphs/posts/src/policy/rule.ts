@@ -6,6 +6,8 @@ export interface Rule {
   name: string;
   /** What it means that the rule does not hold, as `explainFeed` says it. */
   cause?: string;
+  /** Set if it decides alike for all the live posts, other than replies, that one author has written for one audience or space. */
+  isByAuthor?: true;
   /** The facts that `allows` reads. */
   needs?: Need[];
   allows(post: HydratedPost, viewer: Viewer): boolean;

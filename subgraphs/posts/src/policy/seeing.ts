@@ -59,6 +59,12 @@ export function spaceOf(post: HydratedPost): Access | null {
   return (root.audience === SPACE && PLACES.of(root)?.[0]) || null;
 }
 
+/** False for a SPACE post's author who has left. They still see the post, and nothing of what members do with it. */
+export function mayReadItsSpace(post: HydratedPost, viewer: Viewer): boolean {
+  const access = spaceOf(post);
+  return !access || canReadSpace(viewer, access);
+}
+
 export function moderatesItsSpace(post: HydratedPost): boolean {
   const access = spaceOf(post);
   return access !== null && isModerator(access);
@@ -99,6 +105,7 @@ const forOthers = (rule: Rule): Rule => ({
 export const NOT_DELETED: Rule = {
   name: 'not deleted',
   cause: 'it or its author has been deleted',
+  isByAuthor: true,
   allows: ({ deletedAt, repostId, author }) => deletedAt === null && repostId === null && !author.deleted,
 };
 
@@ -108,11 +115,12 @@ export const NOT_REMOVED: Rule = {
   allows: ({ moderation }) => moderation !== REMOVED,
 };
 
-const NO_BLOCK: Rule = {
+/** The policy lets a moderator see past a block. A list that is not for moderating adds this. */
+export const NO_BLOCK: Rule = {
   name: 'no block',
   cause: 'a block stands between the author and this account, or the author of its thread',
-  needs: [ROOT, PLACES],
-  allows: (post) => !isBlockedEitherWay(post.relationship) || moderatesItsSpace(post),
+  isByAuthor: true,
+  allows: ({ relationship }) => !isBlockedEitherWay(relationship),
 };
 
 export const NO_BLOCK_IN_THREAD: Rule = {
@@ -140,6 +148,7 @@ export const SEEING: Rule[] = [
   {
     name: 'author not suspended',
     cause: 'its author is suspended',
+    isByAuthor: true,
     allows: ({ author }, viewer) => canSeeProfile(viewer, author),
   },
   {
@@ -154,21 +163,23 @@ export const SEEING: Rule[] = [
     },
   },
   forOthers(NOT_REMOVED),
-  forOthers(NO_BLOCK),
+  forOthers({
+    ...NO_BLOCK,
+    needs: [ROOT, PLACES],
+    allows: (post, viewer) => NO_BLOCK.allows(post, viewer) || moderatesItsSpace(post),
+  }),
   forOthers(THREAD_VISIBLE),
   forOthers(NO_BLOCK_IN_THREAD),
   forOthers({
     name: 'may read its space',
     cause: 'it is for the members of a space, and this account is not one',
     needs: [ROOT, PLACES],
-    allows(post, viewer) {
-      const access = spaceOf(post);
-      return !access || canReadSpace(viewer, access);
-    },
+    allows: mayReadItsSpace,
   }),
   forOthers({
     name: 'in the audience',
     cause: 'this account is not in its audience, or does not follow its private author',
+    isByAuthor: true,
     needs: [ROOT],
     allows: isInAudience,
   }),

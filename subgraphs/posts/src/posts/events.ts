@@ -23,10 +23,12 @@ export type PostChange = {
   /** The ids of the spaces in which it was placed, and of those that list it after this change, with commas between them. */
   spaces?: string;
   listedIn?: string;
+  /** With `spaces`: its audience and its kind, with a colon between them. */
+  sort?: string;
   /** For a reply: the `spaces` of its root, or an empty text. Left out if the writer did not have the root at hand. */
   threadSpaces?: string;
-  /** 1 if its audience is SPACE. */
-  isForSpace?: number;
+  /** 1 if its own audience is SPACE. */
+  isSpacePost?: number;
   /** The ids of the accounts that this change mentions and the post did not name before, with commas between them. */
   mentioned?: string;
   /** From `staffOf`. */
@@ -59,6 +61,7 @@ export const toPostChange = (row: ShownRow & { version: number }, root?: ShownRo
   root: textOfKey(row.rootAuthorId, row.rootId),
   spaces: row.spaceIds.join() || undefined,
   listedIn: row.spaceIds.filter((id) => isListedIn(row, id)).join() || undefined,
+  sort: row.spaceIds.length > 0 ? `${row.audience}:${row.kind}` : undefined,
   threadSpaces: root?.spaceIds.join(),
-  isForSpace: row.audience === SPACE ? 1 : undefined,
+  isSpacePost: row.audience === SPACE ? 1 : undefined,
 });

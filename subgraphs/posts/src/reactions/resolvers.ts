@@ -1,8 +1,10 @@
-import { ofCaller } from '@fanline/users';
+import { toConnection } from '@fanline/platform';
+import { ofCaller, viewerOf } from '@fanline/users';
 import type { Resolvers } from '../generated/resolvers.ts';
 import { targetOf } from '../marks/association.ts';
 import { isMarkedByViewer, listMarkers, MARK_COUNTS, markCountOf, OWN_MARKS } from '../marks/read.ts';
 import { fromFacts } from '../pipeline/selection.ts';
+import { mayReadItsSpace } from '../policy/seeing.ts';
 import { checkReactionKind } from './kinds.ts';
 import { react, unreact } from './react.ts';
 import { listReacted } from './reacted.ts';
@@ -22,7 +24,11 @@ export const resolvers: Resolvers = {
     myReactions: fromFacts([OWN_MARKS], (post, _viewer, { platform }) =>
       platform.config.REACTION_KINDS.filter((kind) => isMarkedByViewer(post, kind)),
     ),
-    reactors: (post, args, context) =>
-      listMarkers(context, targetOf(post, checkReactionKind(context.platform.config, args.kind)), args),
+    async reactors(post, args, context) {
+      const target = targetOf(post, checkReactionKind(context.platform.config, args.kind));
+      return mayReadItsSpace(post, await viewerOf(context))
+        ? listMarkers(context, target, args)
+        : toConnection([], 0, args, null);
+    },
   },
 };

@@ -7,6 +7,7 @@ import type { PostList } from '../pipeline/read.ts';
 import { needsOf, type Rule } from '../policy/rule.ts';
 import type { VisiblePost } from '../policy/seeing.ts';
 import { rulesOf, type Filter } from './filter.ts';
+import { hiddenGroupsAmong } from './hidden-groups.ts';
 import { NewestKeys } from './newest-keys.ts';
 import type { Entries, Wanted } from './range.ts';
 
@@ -70,27 +71,36 @@ export function merge(batches: Entries[], limit: number): Entries {
 const MOST_AMONG_ECHOES = 50;
 
 /** The feed's entries below `before`, down to `oldest`. */
-export const listOfFeed = (context: Context, feed: Feed, before: PostKey, oldest = BOTTOM): PostList => ({
-  viewer: feed.viewer,
-  rules: feed.rules,
-  costlyRules: feed.costlyRules,
-  start: before,
-  async source(position, most) {
+export function listOfFeed(context: Context, feed: Feed, before: PostKey, oldest = BOTTOM): PostList {
+  const { viewer, rules, costlyRules, filter } = feed;
+  const [first, ...rest] = feed.sources;
+  let [hidden, unjudged] = [Promise.resolve<string[]>([]), [] as PostKey[]];
+  function hiddenGroups(): Promise<string[]> {
+    if (unjudged.length > 0)
+      hidden = Promise.all([hidden, hiddenGroupsAmong(context, feed, unjudged)]).then((lists) => [
+        ...new Set(lists.flat()),
+      ]);
+    unjudged = [];
+    return hidden;
+  }
+  async function source(position: PostKey, most: number): Promise<Entries | null> {
     const isEcho = feed.knownEchoes?.(context);
     const limit = isEcho ? Math.min(most, MOST_AMONG_ECHOES) : most;
     const wanted: Wanted = {
       range: { before: position, oldest },
       limit,
-      filter: feed.filter,
+      filter,
       isEcho,
+      hiddenGroups,
       others: undefined,
     };
-    const [first, ...rest] = feed.sources;
-    wanted.others = Promise.all(rest.map((source) => source.newest(context, wanted)));
+    wanted.others = Promise.all(rest.map((each) => each.newest(context, wanted)));
     const [own, others] = await Promise.all([first.newest(context, wanted), wanted.others]);
     if (!own || !others.every((batch) => batch !== null)) return null;
     const isAlone = others.every(({ candidates, next }) => candidates.length === 0 && !next);
     const batch = isAlone ? own : merge([own, ...others], limit);
+    unjudged = batch.candidates;
     return isEcho ? { leftOut: 0, ...batch } : batch;
-  },
-});
+  }
+  return { viewer, rules, costlyRules, start: before, source };
+}

@@ -8,7 +8,7 @@ async function mendScores(session: ImportSession): Promise<void> {
   await session.derive(
     'reaction_totals',
     `SELECT author_id, post_id, sum(count) AS total FROM placed_and_marked JOIN marker_counts USING (author_id, post_id)
-    WHERE kind = ANY('{${session.config.REACTION_KINDS.join()}}'::text[]) GROUP BY 1, 2`,
+    WHERE marker_counts.kind = ANY('{${session.config.REACTION_KINDS.join()}}'::text[]) GROUP BY 1, 2`,
   );
   await session.derive(
     'right_scores',
@@ -26,7 +26,7 @@ export async function scoreImportedReactions(session: ImportSession): Promise<vo
     return;
   const count = await session.derive(
     'placed_and_marked',
-    `SELECT posts.author_id, id, post_id, version, space_ids, taken_out_of, deleted_at
+    `SELECT posts.author_id, id, post_id, version, space_ids, taken_out_of, deleted_at, audience, kind
     FROM marked JOIN posts ON posts.author_id = marked.author_id AND id = post_id WHERE space_ids <> '{}'`,
   );
   if (count === 0) return;

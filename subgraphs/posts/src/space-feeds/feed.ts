@@ -1,58 +1,40 @@
-import {
-  batchOf,
-  defineRead,
-  pageSize,
-  type Connection,
-  type Context,
-  type PageArgs,
-} from '@fanline/platform';
+import { batchOf, pageSize, type Connection, type Context, type PageArgs } from '@fanline/platform';
 import { viewerOf } from '@fanline/users';
-import { BOTTOM, isNewer, newestFirst, parsePostCursor, TOP, type PostKey } from '../hydration/key.ts';
+import { BOTTOM, isNewer, keyText, newestFirst, parsePostCursor, TOP } from '../hydration/key.ts';
 import { FEED_MUTE_RULES } from '../muted-words/rule.ts';
 import { pageOfPosts, type PostEdge, type PostList } from '../pipeline/read.ts';
-import { LISTED } from '../placements/association.ts';
+import { SPACE_INDEX } from '../placements/association.ts';
 import { newestInSpaces, ownPostsIn } from '../placements/read.ts';
 import { isListedIn } from '../policy/placement.ts';
 import { feedOf, listOfFeed, type FeedSource } from '../sources/feed.ts';
-import { checkFilter, type FilterArgs } from '../sources/filter.ts';
+import { checkFilter, type Filter, type FilterArgs } from '../sources/filter.ts';
+import { defineRunReads } from '../sources/listing-runs.ts';
 import { topFirst } from './top.ts';
 
-export const postsIn = (spaceId: bigint, readerId: bigint | null): FeedSource => ({
+const postsIn = (spaceId: bigint, readerId: bigint | null): FeedSource => ({
   rule: { name: 'in the space', allows: (post) => !post.repost && isListedIn(post, spaceId) },
   newest: (context, wanted) => newestInSpaces(context, readerId, [spaceId], wanted),
 });
 
-const readOldest = defineRead<PostKey>({
-  name: 'list-oldest-space-posts',
-  types: { spaceId: 'bigint', id: 'bigint', authorId: 'bigint', limit: 'bigint' },
-  text: `SELECT post_id AS id, author_id AS "authorId" FROM space_posts WHERE space_id = :spaceId AND state = ${LISTED}
-    AND (post_id, author_id) > (:id, :authorId) ORDER BY post_id, author_id LIMIT :limit`,
-  ofEach: true,
-  mostCalls: 100,
-});
+const readOldest = defineRunReads<bigint>(SPACE_INDEX, 'ASC');
 
+/** The same list as `newest`, the other way round. */
 const oldestFirst = (
   context: Context,
   spaceId: bigint,
   newest: PostList,
+  filter: Filter,
   cursor?: string | null,
 ): PostList => ({
   ...newest,
   start: cursor == null ? BOTTOM : parsePostCursor(cursor),
-  async source({ id, authorId }, limit) {
-    const own = (await ownPostsIn(context, newest.viewer.id, [spaceId])).filter((key) =>
-      isNewer(key, { id, authorId }),
-    );
-    const indexed = await readOldest(context.platform.db, { spaceId, id, authorId, limit });
-    const lacking = own.filter(
-      (key) => !indexed.some((other) => other.id === key.id && other.authorId === key.authorId),
-    );
-    return batchOf(
-      newestFirst([...indexed, ...lacking])
-        .toReversed()
-        .slice(0, limit),
-      limit,
-    );
+  async source(after, limit) {
+    const own = await ownPostsIn(context, newest.viewer.id, [spaceId]);
+    const wanted = { range: { before: TOP, oldest: after }, limit: limit + 1, filter };
+    const [run] = await readOldest(context.platform.db, [spaceId], wanted);
+    const keys = new Map([...own, ...(run?.keys ?? [])].map((key) => [keyText(key), key]));
+    const later = newestFirst([...keys.values()].filter((key) => isNewer(key, after)));
+    return batchOf(later.toReversed().slice(0, limit), limit);
   },
 });
 
@@ -64,15 +46,15 @@ export async function listSpacePosts(
 ): Promise<Connection<PostEdge>> {
   // A bad size is refused before the work of ranking.
   pageSize(args);
-  const viewer = await viewerOf(context);
+  const [viewer, filter] = [await viewerOf(context), checkFilter(args)];
   const newest = listOfFeed(
     context,
-    feedOf(viewer, [postsIn(spaceId, viewer.id)], checkFilter(args), FEED_MUTE_RULES),
+    feedOf(viewer, [postsIn(spaceId, viewer.id)], filter, FEED_MUTE_RULES),
     TOP,
   );
   if (args.order === 'TOP')
     return pageOfPosts(context, args, await topFirst(context, spaceId, newest, args.after));
   if (args.order === 'OLDEST')
-    return pageOfPosts(context, args, oldestFirst(context, spaceId, newest, args.after));
+    return pageOfPosts(context, args, oldestFirst(context, spaceId, newest, filter, args.after));
   return pageOfPosts(context, args, { ...newest, start: parsePostCursor(args.after) });
 }

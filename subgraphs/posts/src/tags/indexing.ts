@@ -4,13 +4,18 @@ import { byKeys, defineRowsLoader, deleteByKeys, journalCall, toColumns, valuesO
 import type { BulkSession, Call, Platform, Subscriber } from '@fanline/platform';
 import type { PostKey } from '../hydration/key.ts';
 import { readLivePost } from '../hydration/post.ts';
-import { isForEveryone } from '../policy/audience.ts';
+import { isForEveryone, PUBLIC } from '../policy/audience.ts';
 import { FOR_EVERYONE_SQL } from '../policy/prefilters.ts';
 import { postCreated, postDeleted, postUpdated, type PostChange } from '../posts/events.ts';
 import { defineListing } from '../sources/listing.ts';
 import { namesIn } from './find.ts';
 
-export const TAGGED = defineListing<string>('tagged_posts', 'text', 'tag = :name');
+export const TAGGED = defineListing<string>({
+  table: 'tagged_posts',
+  type: 'text',
+  where: 'tag = :name',
+  group: String(PUBLIC),
+});
 
 /** A condition that every post with a row in the index meets. */
 export const MAY_HAVE_TAGS = `${FOR_EVERYONE_SQL.post} AND (strpos(text, '#') > 0 OR strpos(text, '＃') > 0)`;

@@ -29,7 +29,8 @@ const EVENT_FIELDS = {
   parent: `reply_to_author_id || ':' || reply_to_id`,
   root: `root_author_id || ':' || root_id`,
   spaces: idsSql('space_ids'),
-  isForSpace: `CASE WHEN audience = ${SPACE} THEN 1 END`,
+  sort: `CASE WHEN space_ids <> '{}' THEN audience || ':' || kind END`,
+  isSpacePost: `CASE WHEN audience = ${SPACE} THEN 1 END`,
 };
 const LIVE_EVENT_FIELDS = {
   ...EVENT_FIELDS,
@@ -196,7 +197,7 @@ async function deleteGonePosts(session: BulkSession): Promise<void> {
   await lockAccounts(session, '(SELECT user_id AS id FROM gone) AS authors');
   await session.derive(
     'ending',
-    `SELECT user_id, author_id, posts.id, audience, space_ids, version + 1 AS version, client_id, reply_to_author_id, reply_to_id, root_author_id, root_id, now() AS at
+    `SELECT user_id, author_id, posts.id, audience, kind, space_ids, version + 1 AS version, client_id, reply_to_author_id, reply_to_id, root_author_id, root_id, now() AS at
     FROM gone JOIN posts ON author_id = user_id AND posts.id = gone.id WHERE deleted_at IS NULL`,
   );
   await session.run(`UPDATE posts SET ${ERASED.map((it) => `${it.column} = ${initialSql(it)}`).join()},

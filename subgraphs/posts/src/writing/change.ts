@@ -58,7 +58,7 @@ export async function updatePost(context: Context, input: UpdateInput): Promise<
   const author = await requireWriter(context);
   const seen = await requireAllowed(context, 'update', parsePostId(input.id));
   const wanted = applyInput(seen, input, platform.config);
-  if (wanted.isEdited) await requireAllowed(context, 'edit', seen);
+  if (wanted.isEdited || wanted.fields.audience < seen.audience) await requireAllowed(context, 'edit', seen);
   await requireStorable(context, wanted.fields, seen);
   if (wanted.changed.some((field) => !field.takesBack?.(wanted.fields[field.name], seen[field.name])))
     await editsPerMinute(context, String(author.id));

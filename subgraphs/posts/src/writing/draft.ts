@@ -19,7 +19,7 @@ import { noSuchPost, requireAllowed } from '../posts/act.ts';
 import { checkFields, refuseRootFields, requireContent, requireStorable } from './content.ts';
 import type { Content } from './digest.ts';
 import type { FieldsInput } from './fields.ts';
-import { audienceIn, parseSpaceIds, requireSpacesToPostIn } from './placing.ts';
+import { chooseAudience, parseSpaceIds, requireSpacesToPostIn } from './placing.ts';
 
 export interface PostInput extends FieldsInput {
   clientId?: string | null;
@@ -97,7 +97,7 @@ export async function toDraft(
   const root = answered && (ROOT.of(answered) ?? answered);
   const row = {
     ...input,
-    audience: audienceIn(spaces, input.audience, isAudienceGiven),
+    audience: chooseAudience(spaces, input.audience, isAudienceGiven),
     authorId: author.id,
     mentions: bindingsFor(input.text, handles),
     rootAuthorId: root?.authorId ?? null,

@@ -23,7 +23,7 @@ export async function requireSpacesToPostIn(context: Context, spaceIds: bigint[]
 }
 
 /** Unless its author says otherwise, a post in a space for members is for those members. */
-export function audienceIn(spaces: Space[], audience: number, isGiven: boolean): number {
+export function chooseAudience(spaces: Space[], audience: number, isGiven: boolean): number {
   const isForSpace = isGiven ? audience === SPACE : spaces.some(({ reading }) => reading === 'MEMBERS');
   if (!isForSpace) return audience;
   if (spaces.length === 1) return SPACE;

@@ -1,13 +1,13 @@
 // What the mutations of moderators, owners and staff share.
 import { Refusal, write, type Context, type Emit, type Transaction } from '@fanline/platform';
 import { requireStaffWriter, requireWriter, staffOf, viewerOf } from '../accounts/caller.ts';
-import { canSeeSpace, type Space } from '../visibility/spaces.ts';
+import type { Viewer } from '../visibility/rules.ts';
+import { canSeeSpace, type Access, type Membership, type Space } from '../visibility/spaces.ts';
 import { OWNER } from '../visibility/states.ts';
 import type { ChangedBy } from './events.ts';
-import { noSuchSpace } from './find.ts';
+import { noSuchSpace, requireAccess } from './find.ts';
 import { lockSpace } from './lock.ts';
 import { findMembership, NO_MEMBERSHIP } from './membership.ts';
-import { parseSpaceId } from './space.ts';
 
 /** Staff rank above every role. */
 export const STAFF = OWNER + 1;
@@ -23,21 +23,33 @@ export interface Acting {
   changedBy: ChangedBy;
 }
 
-/** Refuses a caller who may not write, or may not see the space. `work` checks the rank. */
+const rankOf = ({ isStaff }: Viewer, { role }: Membership): number => (isStaff ? STAFF : role);
+
+/** Refuses a caller who may not write, may not see the space, or has a lower role. It takes no lock. */
+export async function requireRole(context: Context, publicId: string, least: number): Promise<Access> {
+  await (context.caller.isStaff ? requireStaffWriter(context) : requireWriter(context));
+  const access = await requireAccess(context, publicId);
+  requireRank({ rank: rankOf(await viewerOf(context), access) }, least);
+  return access;
+}
+
+/** Checks the caller's role before it takes the lock, so that no outsider can hold up a space, and again under the lock. */
 export async function actInSpace<Result>(
   context: Context,
   publicId: string,
+  least: number,
   work: (acting: Acting) => Promise<Result>,
 ): Promise<Result> {
-  await (context.caller.isStaff ? requireStaffWriter(context) : requireWriter(context));
-  const [viewer, id] = [await viewerOf(context), parseSpaceId(publicId)];
-  if (id === null) throw noSuchSpace();
+  const { id } = (await requireRole(context, publicId, least)).space;
+  const viewer = await viewerOf(context);
   return write(context.platform, async (tx, emit) => {
     const space = await lockSpace(tx, id);
     const own = viewer.id === null ? NO_MEMBERSHIP : await findMembership(tx, viewer.id, id);
     if (!space || space.deleted || !canSeeSpace(viewer, { space, ...own })) throw noSuchSpace();
     const changedBy = { by: viewer.id?.toString(), staff: viewer.isStaff ? staffOf(context) : undefined };
-    return work({ tx, emit, space, userId: viewer.id, rank: viewer.isStaff ? STAFF : own.role, changedBy });
+    const acting = { tx, emit, space, userId: viewer.id, rank: rankOf(viewer, own), changedBy };
+    requireRank(acting, least);
+    return work(acting);
   });
 }
 

@@ -16,15 +16,17 @@ const COLUMNS = [...FIELDS.map(({ column }) => column), 'created_at', 'has_posts
 /** The rows of the file whose spaces are stored, beside those spaces. */
 export const ROWS_AND_SPACES = 'staged JOIN matched USING (line) JOIN spaces stored ON stored.id = space_id';
 
-/** The table has the `space_id`, `name` and `is_listed` of spaces that have no terms. */
+/** The table has the `space_id`, `name`, `kind` and `is_listed` of spaces that have no terms. */
 async function storeTerms(session: BulkSession, table: string): Promise<void> {
-  await session.deriveRows<{ id: bigint; name: string }>(
+  await session.deriveRows<{ id: bigint; name: string; kind: string }>(
     'new_terms',
-    `space_id bigint, term ${NAME_TYPE}`,
-    `SELECT space_id AS id, name FROM ${table} WHERE is_listed`,
-    ({ id, name }) => termsOfSpace({ name, isListed: true }).map((term) => [id, term]),
+    `space_id bigint, term ${NAME_TYPE}, kind text`,
+    `SELECT space_id AS id, name, kind FROM ${table} WHERE is_listed`,
+    ({ id, name, kind }) => termsOfSpace({ name, isListed: true }).map((term) => [id, term, kind]),
   );
-  await session.run('INSERT INTO space_terms (space_id, term) SELECT space_id, term FROM new_terms');
+  await session.run(
+    'INSERT INTO space_terms (space_id, term, kind) SELECT space_id, term, kind FROM new_terms',
+  );
 }
 
 const deleteTerms = (session: BulkSession, table: string): Promise<number> =>

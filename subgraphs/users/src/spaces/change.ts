@@ -3,15 +3,14 @@ import { viewerOf } from '../accounts/caller.ts';
 import { requireAllowedOrigins } from '../accounts/media.ts';
 import type { Space } from '../visibility/spaces.ts';
 import { OWNER } from '../visibility/states.ts';
-import { actInSpace, requireRank } from './acting.ts';
+import { actInSpace } from './acting.ts';
 import { spaceDeleted } from './events.ts';
 import { checkSpaceFields, INITIAL_FIELDS, type SpaceInput } from './fields.ts';
 import { saveFields, updateSpaceRow } from './save.ts';
 import { loadSpace, loadSpaceKey, parseSpaceId } from './space.ts';
 
 export const updateSpace = (context: Context, publicId: string, input: SpaceInput): Promise<Space> =>
-  actInSpace(context, publicId, (acting) => {
-    requireRank(acting, OWNER);
+  actInSpace(context, publicId, OWNER, (acting) => {
     const changes = checkSpaceFields(input);
     requireAllowedOrigins(context, 'avatarId', [changes.avatarId], [acting.space.avatarId]);
     return saveFields(acting, changes);
@@ -26,8 +25,7 @@ async function isRepeat(context: Context, publicId: string): Promise<boolean> {
 
 /** Marking the space as deleted hides it and its SPACE posts at once. Sweeps then end its memberships and delete those posts. */
 export async function deleteSpace(context: Context, publicId: string): Promise<void> {
-  await actInSpace(context, publicId, async (acting) => {
-    requireRank(acting, OWNER);
+  await actInSpace(context, publicId, OWNER, async (acting) => {
     const { tx, space, userId } = acting;
     await updateSpaceRow(acting, { ...INITIAL_FIELDS, deleted: true, deletedBy: userId }, spaceDeleted);
     if (space.key === null) return;

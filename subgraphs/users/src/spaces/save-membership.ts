@@ -10,6 +10,8 @@ import { MEMBERSHIP_EVENTS, membershipUpdated, type ChangedBy } from './events.t
 import { lockSpace } from './lock.ts';
 import { MEMBERS, OF_SPACE_SQL } from './members.ts';
 import { findMembership, MOST_SPACES } from './membership.ts';
+import { updateSpaceRow } from './save.ts';
+import { publicSpaceId } from './space.ts';
 
 /** A transaction that holds the space's lock. */
 export interface Saving {
@@ -38,7 +40,7 @@ async function requireRoom({ prisma }: Transaction, userId: bigint): Promise<voi
 }
 
 /** The transaction holds the account's lock too. */
-async function saveRow(saving: Saving, before: MembershipRow, wanted: Membership): Promise<void> {
+async function saveRow(saving: Saving, before: MembershipRow, wanted: Membership): Promise<Link> {
   const { tx, emit, changedBy } = saving;
   const [{ userId, spaceId }, { state, role, inHomeFeed }] = [before, wanted];
   if (state !== before.state && state !== NONE && (await tx.query(readDeleted, [userId])).length > 0)
@@ -68,8 +70,7 @@ async function saveRow(saving: Saving, before: MembershipRow, wanted: Membership
   };
   const kind = state === before.state ? membershipUpdated : MEMBERSHIP_EVENTS[state];
   if (changedBy && kind) emit(kind, userId, { ...toChange(link), ...changedBy, role });
-  // So a moderator's change is in the space's lists at once.
-  if (!saving.isShared || !changedBy) await applyToIndex(MEMBERS, tx, emit, [link]);
+  return link;
 }
 
 const readLongestServing = numbered<{ id: bigint }>({
@@ -91,6 +92,12 @@ async function findHeir(tx: Transaction, { userId, spaceId }: MembershipRow): Pr
 const markOwnerless = ({ tx, space }: Saving, lacksOwner: boolean): Promise<unknown> =>
   tx.prisma.space.update({ where: { id: space.id }, data: { lacksOwner }, select: { id: true } });
 
+/** When a space's only member is erased, so is what they have said of it. Others' posts may still be in it. */
+function eraseProfile({ tx, emit, space }: Saving): Promise<unknown> {
+  const blank = { name: publicSpaceId(space.id), about: null, avatarId: null, data: null, isListed: false };
+  return updateSpaceRow({ tx, emit, space, changedBy: {} }, blank);
+}
+
 /** A space that the backend made needs no owner. */
 const losesOwner = (space: Space, before: Membership, wanted: Membership): boolean =>
   before.role === OWNER && wanted.role !== OWNER && space.key === null && !space.deleted;
@@ -108,12 +115,18 @@ export async function saveMembership(
   if (heir === null && wanted.state === JOINED)
     throw new Refusal('FORBIDDEN', "A space's only member must stay its owner");
   if (heir === null || getsOwner(space, wanted)) await markOwnerless(saving, heir === null);
+  if (heir === null && !saving.changedBy) await eraseProfile(saving);
 
   const promoted = heir && heir.role !== OWNER ? [heir] : [];
   for (const { userId } of [before, ...promoted].toSorted((a, b) => (a.userId < b.userId ? -1 : 1)))
     await lockRelationships(tx, userId);
-  await saveRow(saving, before, getsOwner(space, wanted) ? { ...wanted, role: OWNER } : wanted);
-  for (const row of promoted) await saveRow({ ...saving, changedBy: {} }, row, { ...row, role: OWNER });
+  const links = [
+    await saveRow(saving, before, getsOwner(space, wanted) ? { ...wanted, role: OWNER } : wanted),
+  ];
+  for (const row of promoted)
+    links.push(await saveRow({ ...saving, changedBy: {} }, row, { ...row, role: OWNER }));
+  // So a moderator's change is in the space's lists at once. A sweep's change has no event that would index it.
+  if (!saving.isShared || !saving.changedBy) await applyToIndex(MEMBERS, tx, saving.emit, links);
 }
 
 /** Applies what `decide` makes of an account's own row. It shares the space's lock, unless the change is one of owners. */

@@ -20,9 +20,11 @@ export const spacesGate = defineGate('Making a space');
 
 async function saveTerms({ prisma }: Transaction, space: Space, before?: Space): Promise<void> {
   const [terms, stored] = [termsOfSpace(space), before ? termsOfSpace(before) : []];
-  if (String(terms) === String(stored)) return;
+  if (String(terms) === String(stored) && space.kind === before?.kind) return;
   if (before) await prisma.spaceTerm.deleteMany({ where: { spaceId: space.id } });
-  await prisma.spaceTerm.createMany({ data: terms.map((term) => ({ spaceId: space.id, term })) });
+  await prisma.spaceTerm.createMany({
+    data: terms.map((term) => ({ spaceId: space.id, term, kind: space.kind })),
+  });
 }
 
 export async function insertSpace(
@@ -54,10 +56,12 @@ export async function updateSpaceRow(
   return space;
 }
 
+export const changesNothing = (space: Space, changes: Partial<SpaceFields>): boolean =>
+  Object.entries(changes).every(([name, value]) => space[name as keyof SpaceFields] === value);
+
 export async function saveFields(locked: Locked, changes: Partial<SpaceFields>): Promise<Space> {
   const { space } = locked;
-  if (Object.entries(changes).every(([name, value]) => space[name as keyof SpaceFields] === value))
-    return space;
+  if (changesNothing(space, changes)) return space;
   refuseOpening(space, changes);
   return updateSpaceRow(locked, changes);
 }

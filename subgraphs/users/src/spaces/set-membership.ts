@@ -12,11 +12,12 @@ import {
   MEMBER,
   MEMBERSHIP_STATES,
   MODERATOR,
+  NO_ROLE,
   OWNER,
   REQUESTED,
   ROLES,
 } from '../visibility/states.ts';
-import { actInSpace, requireHigherThan, requireRank, STAFF, type Acting } from './acting.ts';
+import { actInSpace, requireHigherThan, requireRank, requireRole, STAFF, type Acting } from './acting.ts';
 import { findMembership, NO_MEMBERSHIP } from './membership.ts';
 import { isSame, saveMembership } from './save-membership.ts';
 
@@ -67,23 +68,26 @@ export async function setMembership(context: Context, args: Args): Promise<bigin
   if (args.state === 'REQUESTED')
     throw badInput('state', 'cannot be REQUESTED, since only an account itself asks to join');
   const [id, viewer] = [parseUserId(args.userId), await viewerOf(context)];
+  if (id === viewer.id) {
+    // Someone who has stepped down may be no moderator when they send that again.
+    const own = await requireRole(context, args.spaceId, NO_ROLE);
+    if (isSame(own, wantedBy(args, own))) return own.space.id;
+  }
+  const { id: spaceId } = (await requireRole(context, args.spaceId, MODERATOR)).space;
   const account = id === null ? null : await loadAccount(context, id);
+  if (!account || account.deleted) throw noSuchAccount();
+  const seen = await findMembership(context.platform.db, account.id, spaceId);
+  if (seen.state !== INVITED && wantedBy(args, seen).state === INVITED) {
+    if (!canSeeProfile(viewer, account)) throw noSuchAccount();
+    await invitationsPerDay(context, String(viewer.id ?? context.caller.subject));
+  }
 
-  return actInSpace(context, args.spaceId, async (acting) => {
-    const { tx, space } = acting;
-    // The repeat of one's own step down comes from someone who may have no rank left.
-    if (id !== viewer.id) requireRank(acting, MODERATOR);
-    if (!account || account.deleted) throw noSuchAccount();
-    const before = await findMembership(tx, account.id, space.id);
+  await actInSpace(context, args.spaceId, MODERATOR, async (acting) => {
+    const before = await findMembership(acting.tx, account.id, spaceId);
     const wanted = wantedBy(args, before);
-    if (isSame(before, wanted)) return space.id;
-    requireRank(acting, MODERATOR);
+    if (isSame(before, wanted)) return;
     await requireRight(acting, before, wanted);
-    if (wanted.state === INVITED) {
-      if (!canSeeProfile(viewer, account)) throw noSuchAccount();
-      await invitationsPerDay(context, String(viewer.id ?? context.caller.subject));
-    }
     await saveMembership(acting, before, wanted);
-    return space.id;
   });
+  return spaceId;
 }

@@ -11,8 +11,8 @@ import {
   type SpaceInput,
 } from './fields.ts';
 import { lockSpace } from './lock.ts';
-import { insertSpace, saveFields, spacesGate } from './save.ts';
-import { loadSpaceKey } from './space.ts';
+import { changesNothing, insertSpace, saveFields, spacesGate } from './save.ts';
+import { loadSpaceKey, readSpaces } from './space.ts';
 
 interface Item {
   key: string;
@@ -48,6 +48,9 @@ async function upsert(
       return insertSpace(tx, emit, { id: newId, key, ...fieldsOfNewSpace(fields) }, changedBy);
     }
     const taken = await tx.prisma.spaceKey.findUnique({ where: { key } });
+    // A backend may send a space whenever its own row is saved. That must not hold up those who join it.
+    const [stored] = taken ? await tx.query(readSpaces, [taken.spaceId]) : [];
+    if (stored?.deleted === false && changesNothing(stored, fields)) return stored;
     const space = taken && (await lockSpace(tx, taken.spaceId));
     if (!space || space.deleted) continue;
     requireAllowedOrigins(context, 'avatarId', [fields.avatarId], [space.avatarId]);
