@@ -1,7 +1,27 @@
 import fc from 'fast-check';
 
 export const WORLD_SIZE = 6;
+const IN_SPACES = {
+  placedPost: 24,
+  inSpace: 24,
+  peekAtSpace: 6,
+  join: 12,
+  leave: 3,
+  invite: 4,
+  accept: 5,
+  remove: 3,
+  ban: 3,
+  giveRole: 5,
+  blockInSpace: 1,
+  takeOut: 4,
+  pin: 3,
+  pinOwn: 2,
+  followTag: 4,
+  updateSpace: 4,
+  newSpace: 1,
+};
 const WEIGHTS = {
+  ...IN_SPACES,
   post: 60,
   reply: 24,
   repost: 24,
@@ -42,6 +62,7 @@ const actionsWith = (weights) =>
     who: fc.nat(WORLD_SIZE - 1),
     step: fc.integer({ min: 1, max: WORLD_SIZE - 1 }),
     number: fc.nat(999),
+    dice: fc.maxSafeNat(),
   });
 
 export const actions = actionsWith(WEIGHTS);
@@ -60,6 +81,20 @@ export const followsAndPosts = actionsWith({
   post: 4,
   deletePost: 1,
   read: 3,
+});
+
+export const spaceActions = actionsWith({
+  ...IN_SPACES,
+  leave: 10,
+  giveRole: 10,
+  newSpace: 2,
+  post: 12,
+  read: 12,
+  unblock: 6,
+  unreact: 4,
+  deletePost: 4,
+  suspension: 2,
+  deleteAccount: 2,
 });
 
 const CONFLICTING = {

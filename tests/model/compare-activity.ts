@@ -1,13 +1,14 @@
 // What the inboxes and the event log must hold, given a model and its history.
+import { isDeepStrictEqual } from 'node:util';
 import { oncePer } from '@fanline/platform';
 import pLimit from 'p-limit';
 import { expect } from 'vitest';
-import { itemsOf, markRead, readLog, unreadOf } from '../support/activity.ts';
+import { ITEM, markRead, readLog, unreadOf } from '../support/activity.ts';
 import { thingOf } from './history.ts';
 
 /** One reader for all the worlds of an app. It reads on from its cursor while they write, and never reads back. */
 export const logOf = oncePer((app) => {
-  const [byAccount, ids, oneAtATime] = [new Map(), new Set(), pLimit(1)];
+  const [byOwner, ids, oneAtATime] = [new Map(), new Set(), pLimit(1)];
   let after;
   const readOn = (attempt) =>
     oneAtATime(async () => {
@@ -16,15 +17,20 @@ export const logOf = oncePer((app) => {
       for (const event of events) {
         expect(ids.has(event.id), 'an event comes once').toBe(false);
         ids.add(event.id);
-        byAccount.set(event.userId, [...(byAccount.get(event.userId) ?? []), event]);
+        const owner = event.type.startsWith('space.') ? event.spaceId : event.userId;
+        byOwner.set(owner, [...(byOwner.get(owner) ?? []), event]);
       }
     });
-  return { byAccount, readOn };
+  const eventsOf = ({ accounts, spaces }) =>
+    [...accounts, ...spaces].flatMap(({ id }) => byOwner.get(id) ?? []);
+  return { byOwner, eventsOf, readOn };
 });
+
+const wordOf = ({ type, detail }) => `${type}:${detail ?? ''} `;
 
 export async function compareLog({ app, attempt, model, history }) {
   await logOf(app).readOn(attempt);
-  const events = model.accounts.flatMap(({ id }) => logOf(app).byAccount.get(id) ?? []);
+  const events = logOf(app).eventsOf(model);
   const subjectOf = (id) => model.accounts.find((account) => account.id === id)?.client.subject ?? null;
   const deletions = events.filter(({ type }) => type === 'account.deleted');
   const isRight = (id, subject, at) =>
@@ -38,16 +44,29 @@ export async function compareLog({ app, attempt, model, history }) {
     ),
   ).toEqual([]);
 
+  const misplaced = events.filter(({ type, postId, spaceId, spaceIds, spaceKeys }) => {
+    const post =
+      /^(post|repost|reaction)\.(?!taken-out)/.test(type) && model.posts.find(({ id }) => id === postId);
+    // The spaces of a mark are read from posts, which an erasure may have taken by then.
+    if (post && !type.startsWith('post') && (post.author.deleted || post.root?.author.deleted)) return false;
+    const spaces = post ? (post.root ?? post).placedIn : model.spaces.filter(({ id }) => id === spaceId);
+    return !isDeepStrictEqual(
+      [spaceIds, spaceKeys],
+      [spaces.map(({ id }) => id), spaces.map(({ key }) => key)],
+    );
+  });
+  expect(misplaced, 'an event names its spaces').toEqual([]);
+
   const added = events.filter(({ type }) => type === 'inbox.added');
   const addedNames = added.map((event) => `${thingOf(event)} ${event.occurredAt.slice(0, 10)}`);
   expect(addedNames, 'an actor notifies once for each item').toEqual([...new Set(addedNames)]);
 
   const changes = events.filter((event) => !added.includes(event)).toSorted((a, b) => a.version - b.version);
   for (const thing of new Set([...history.events.keys(), ...changes.map(thingOf)])) {
-    const wanted = (history.events.get(thing) ?? []).map(({ type, isUnsure, isLive }, at, all) =>
-      isUnsure && !(at === all.length - 1 && isLive()) ? `(${type} )?` : `${type} `,
+    const wanted = (history.events.get(thing) ?? []).map((event, at, all) =>
+      event.isUnsure && !(at === all.length - 1 && event.isDue()) ? `(${wordOf(event)})?` : wordOf(event),
     );
-    const got = changes.filter((event) => thingOf(event) === thing).map(({ type }) => `${type} `);
+    const got = changes.filter((event) => thingOf(event) === thing).map(wordOf);
     expect(got.join(''), thing).toMatch(new RegExp(`^${wanted.join('')}$`));
   }
 }
@@ -55,7 +74,7 @@ export async function compareLog({ app, attempt, model, history }) {
 /** The receiver gets every event of the log as it stands there, and nothing else. Retries may take a while. */
 export async function compareWebhooks(app, attempt, { accepted }) {
   await logOf(app).readOn(attempt);
-  const events = [...logOf(app).byAccount.values()].flat();
+  const events = [...logOf(app).byOwner.values()].flat();
   const missing = () => events.filter(({ id }) => !accepted.has(id)).length;
   await expect.poll(missing, { timeout: 180_000, interval: 250 }).toBe(0);
   expect(accepted.size).toBe(events.length);
@@ -72,17 +91,21 @@ export async function compareWebhooks(app, attempt, { accepted }) {
 /** A line for each actor of each item, so that a run across midnight, which splits the groups, compares alike. */
 const linesOf = (items) => [
   ...new Set(
-    items.flatMap(({ type, post, actors }) => actors.map(({ handle }) => `${type} ${handle} ${post?.text}`)),
+    items.flatMap(({ type, post, space, actors }) =>
+      (actors.length > 0 ? actors : [{}]).map(({ handle }) => `${type} ${handle} ${post?.text ?? space?.id}`),
+    ),
   ),
 ];
 
-/** `without` is a type of item whose presence is not compared. */
-export async function compareInbox({ attempt, history }, me, first, { without } = {}) {
-  const items = await attempt(() => itemsOf(me.client, '', first));
+/** `without` has the types of item whose presence is not compared. */
+export async function compareInbox({ attempt, history }, me, first, { without = [] } = {}) {
+  const items = (
+    await attempt(() => me.client.edges('inbox LIST()', `node { ${ITEM} space { id } }`, first))
+  ).map(({ node }) => node);
   const wanted = history.inboxOf(me);
   const unsure = linesOf(wanted.filter(({ isUnsure }) => isUnsure));
   const sureOf = (all) =>
-    linesOf(all.filter(({ type }) => type !== without))
+    linesOf(all.filter(({ type }) => !without.includes(type)))
       .filter((line) => !unsure.includes(line))
       .toSorted();
   expect(sureOf(items), 'the inbox').toEqual(sureOf(wanted));

@@ -1,11 +1,14 @@
 // What the product must answer, given a model. Each function takes the world, and the account that asks.
 import { expect } from 'vitest';
 import { ENTRY, entryText, handles, ofList, ofPost, ofUser, USER_PAGE } from '../support/client.ts';
+import { compareSpaces } from './compare-spaces.ts';
 import { Model } from './model.ts';
 
 export const REACTION_KINDS = ['like', 'wow'];
 
 const textOf = ({ post, by }) => (by ? `${post.text} via ${by.handle}` : post.text);
+const isPlain = ({ post, by }) => !by && !post.parent;
+const isOutside = ({ post }) => !post.space;
 const handlesOf = (accounts) => [...accounts].map(({ handle }) => handle).toSorted();
 const shown = (accounts) => handlesOf([...accounts].filter((account) => !account.suspended));
 
@@ -33,11 +36,7 @@ export async function readLoosely({ model, attempt }, me, first) {
 export async function readForYou({ model, attempt }, me) {
   if (me.mayLag) return;
   const { forYou } = await attempt(() => me.client.ask('{ forYou(first: 10) { edges { node { id } } } }'));
-  const isHidden = (post) =>
-    !Model.sees(me, post) ||
-    me.mutes.has(post.author) ||
-    Model.quotesMuted(me, post) ||
-    Model.hasMutedWord(me, post);
+  const isHidden = (post) => !Model.sees(me, post) || Model.isMuted(me, post);
   const ids = forYou.edges.map(({ node }) => node.id);
   expect(
     model.posts.filter((post) => ids.includes(post.id) && isHidden(post)).map(({ text }) => text),
@@ -50,12 +49,12 @@ export async function peek({ model, attempt }, me, other, post) {
   if (me.mayLag) return;
   const { user, found } = await attempt(() =>
     me.client
-      .ask(`{ user(id: "${other.id}") { postCount posts(first: 3, replies: true, reposts: true) { edges { ${ENTRY} } } }
+      .ask(`{ user(id: "${other.id}") { postCount posts(first: 3, replies: true, reposts: true, spaces: true) { edges { ${ENTRY} } } }
       found: post(id: "${post?.id}") { text repostedByMe bookmarkedByMe myReactions replies(first: 100) { edges { node { text } } } } }`),
   );
   expect(user?.posts?.edges.map(entryText)).toEqual(model.postsOf(me, other)?.slice(0, 3).map(textOf));
   expect(user?.postCount ?? 0).toBe(
-    (model.postsOf(me, other) ?? []).filter((it) => !it.by && !it.post.parent).length,
+    (model.postsOf(me, other) ?? []).filter(isPlain).filter(isOutside).length,
   );
   if (!post || !Model.sees(me, post)) return expect(found).toBeNull();
   const replies = model.repliesTo(me, post, 'parent');
@@ -75,7 +74,8 @@ const ownMarks = (model, me, post) => ({
 });
 
 const POST_FIELDS = `id text kind author { handle } isReply replyTo { id } threadRoot { id } isQuote quoted { id }
-  mentions { user { handle } } replyCount repostCount repostedByMe bookmarkedByMe myReactions reactionCounts { kind count }`;
+  mentions { user { handle } } replyCount repostCount repostedByMe bookmarkedByMe myReactions reactionCounts { kind count }
+  spaces { id } moderation { state }`;
 
 function fieldsOf(model, me, post) {
   const ifSeen = (other) => (other && Model.sees(me, other) ? { id: other.id } : null);
@@ -89,6 +89,9 @@ function fieldsOf(model, me, post) {
     isReply: Boolean(parent),
     replyTo: ifSeen(parent),
     threadRoot: ifSeen(root ?? post),
+    spaces: post.spaces.filter((space) => space.isReadBy(me)).map((space) => ({ id: space.id })),
+    moderation:
+      author === me || post.space?.isModeratedBy(me) ? { state: post.removed ? 'REMOVED' : 'CLEAR' } : null,
     isQuote: Boolean(quoted),
     quoted: ifSeen(quoted),
     mentions: mentioned.map((account) => ({
@@ -104,23 +107,28 @@ function fieldsOf(model, me, post) {
 }
 
 async function comparePosts({ model, attempt, tag }, me, other, first) {
-  const whole = async (selection, entries) =>
+  const whole = async (selection, entries, more = '') =>
     expect(
-      await attempt(() => me.client.edges(selection, `node { ${POST_FIELDS} } repostedBy { handle }`, first)),
+      await attempt(() =>
+        me.client.edges(selection, `node { ${POST_FIELDS} } repostedBy { handle } ${more}`, first),
+      ),
       selection,
     ).toEqual(
-      entries.map(({ post, by }) => ({
+      entries.map(({ post, by, route }) => ({
         node: fieldsOf(model, me, post),
         repostedBy: by && { handle: by.handle },
+        ...(route && {
+          space: route.space ? { id: route.space.id } : null,
+          tag: route.byTag ? tag.slice(1) : null,
+        }),
       })),
     );
   const texts = async (selection, entries) =>
     expect(await attempt(() => me.client.entries(selection, first)), selection).toEqual(entries.map(textOf));
   const [feed, theirs] = [model.feedOf(me), model.postsOf(me, other) ?? []];
-  const isPlain = ({ post, by }) => !by && !post.parent;
   const isRun = ({ post }) => post.kind === 'run';
-  await whole('feed LIST()', feed);
-  await whole(ofUser(other, 'posts', 'replies: true, reposts: true'), theirs);
+  await whole('feed LIST()', feed, 'space { id } tag');
+  await whole(ofUser(other, 'posts', 'replies: true, reposts: true, spaces: true'), theirs);
   await texts('feed LIST(kinds: ["run", "photo"])', feed.filter(isRun));
   await texts(ofList(me.list, 'feed'), model.listFeedOf(me));
   await texts(ofList(me.list, 'feed', 'kinds: "run"'), model.listFeedOf(me).filter(isRun));
@@ -128,19 +136,16 @@ async function comparePosts({ model, attempt, tag }, me, other, first) {
     handlesOf([...me.listed].filter((member) => Model.seesProfile(me, member))),
   );
   await texts('feed LIST(reposts: false)', feed.filter(isPlain));
-  await texts(ofUser(other, 'posts'), theirs.filter(isPlain));
+  await texts(ofUser(other, 'posts'), theirs.filter(isPlain).filter(isOutside));
   await texts(
-    ofUser(other, 'posts', 'kinds: "run", reposts: true'),
-    theirs.filter((it) => isRun(it) && !it.post.parent),
+    ofUser(other, 'posts', `kinds: "run", reposts: true, replies: ${first % 2 === 0}`),
+    theirs.filter((it) => isRun(it) && isOutside(it) && (first % 2 === 0 || !it.post.parent)),
   );
   await texts(
     `taggedPosts LIST(tag: "${tag}")`,
     model
       .entriesFor(me)
-      .filter(
-        ({ post, by }) =>
-          !by && Model.isForEveryone(post) && post.text.includes(tag) && !Model.hasMutedWord(me, post),
-      ),
+      .filter(({ post, by }) => !by && Model.isTagged(post) && !Model.hasMutedWord(me, post)),
   );
   const liked = model.reactions.filter(
     ({ by, post, kind }) => by === me && kind === 'like' && Model.sees(me, post),
@@ -198,7 +203,7 @@ async function compareAccounts({ model, attempt }, me) {
   expect([got.followerCount, got.followingCount, got.postCount]).toEqual([
     followers.length,
     me.follows.size,
-    model.postsOf(me, me).filter(({ post, by }) => !by && !post.parent).length,
+    model.postsOf(me, me).filter(isPlain).filter(isOutside).length,
   ]);
 }
 
@@ -208,4 +213,5 @@ export const compareAll = (world, me, other, first) =>
     comparePosts(world, me, other, first),
     compareUnderPosts(world, me, first),
     compareAccounts(world, me),
+    compareSpaces(world, me, other, first),
   ]);

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { TIMELINE_READS, useApp } from '../support/app.ts';
 import { cases } from '../support/long.ts';
-import { accountChanges, conflictingActions, followsAndPosts } from './actions.ts';
+import { accountChanges, conflictingActions, followsAndPosts, spaceActions } from './actions.ts';
 import { Race } from './race.ts';
 import { TINY } from './world.ts';
 
@@ -16,6 +16,7 @@ test.each([
   ['follows, blocks and privacy switches', followsAndPosts, 10],
   ['every kind of write', conflictingActions, 10],
   ['suspensions, renames and deletions of accounts', accountChanges, 1],
+  ['memberships, roles and posts in spaces', spaceActions, 1],
 ])(
   'all that is derived ends equal to the truth when clients race with %s',
   async (_name, actions, leastFromTimelines) => {

@@ -1,10 +1,19 @@
 // What the log and the inboxes must know of the past. It follows from the model's states alone: after each action, this
 // compares the model with what it was before.
 import { Model } from './model.ts';
+import { changeInSpace, itemsAboutSpaces, thingsInSpaces } from './space-history.ts';
 
-/** Names an account, a follow, a block, a post, a repost or a reaction. */
-export const thingOf = ({ type, userId, targetId, postId, detail }) =>
-  [type.split('.')[0], userId, targetId, postId, detail].join(' ');
+/** Names an account, a follow, a block, a space, a membership, a post, its taking out, a repost, a reaction or an inbox item. */
+export function thingOf({ type, userId, targetId, postId, spaceId, detail }) {
+  const sort = type === 'post.taken-out' ? type : type.split('.')[0];
+  const parts = {
+    space: [spaceId],
+    membership: [userId, spaceId],
+    'post.taken-out': [postId, spaceId],
+    inbox: [userId, targetId, postId, spaceId, detail],
+  };
+  return [sort, ...(parts[sort] ?? [userId, targetId, postId, detail])].join(' ');
+}
 
 const ENDS = {
   follow: 'follow.ended',
@@ -15,7 +24,7 @@ const ENDS = {
 };
 
 export class History {
-  /** By thing, its events in order. One that is `isUnsure` has raced with background work, and may be missing. */
+  /** By thing, its events in order. One that is `isUnsure` has raced with background work, and may be missing unless it is the last and `isDue`. */
   events = new Map();
   /** By post, whose inbox it has come to, and as which type. */
   named = new Map();
@@ -48,16 +57,24 @@ export class History {
         })),
       ...reposts.map(mark('repost.created')),
       ...reactions.map(mark('reaction.added')),
+      ...thingsInSpaces(this.model),
     ];
     return new Map(
       things.map((it) => [
-        thingOf({ ...it, userId: it.me.id, targetId: it.other?.id, postId: it.post?.id }),
+        thingOf({
+          ...it,
+          userId: it.me?.id,
+          targetId: it.other?.id,
+          spaceId: it.space?.id,
+          postId: it.post?.id,
+        }),
         it,
       ]),
     );
   }
 
   static #changeOf(before, now) {
+    if ((now ?? before).space) return changeInSpace(before, now);
     // Deleting an account is one event.
     if (!now)
       return before.me.deleted || (!before.post && before.other.deleted)
@@ -90,17 +107,25 @@ export class History {
       if (!type) continue;
       const { me, post } = now ?? before;
       const isAccepted = before?.type === 'follow.requested' && type === 'follow.started';
-      const isUnsure = (isAccepted && me.mayLag) || (!type.startsWith('post') && post?.deleted);
+      // A worker deletes the posts of a deleted space, unless their author's erasure comes first.
+      const isSwept = type === 'post.deleted' && post.space?.deleted;
+      const isUnsure = (isAccepted && me.mayLag) || (!type.startsWith('post') && post?.deleted) || isSwept;
       this.events.set(name, [
         ...(this.events.get(name) ?? []),
-        { type, isAccepted, isUnsure, isLive: () => this.#before.has(name) },
+        {
+          type,
+          detail: (now ?? (before.space ? {} : before)).detail,
+          isAccepted,
+          isUnsure,
+          isDue: () => (isSwept ? !me.deleted : this.#before.has(name)),
+        },
       ]);
       if (type === 'post.created' || type === 'post.updated') this.#name(post, before?.was);
     }
     this.#before = things;
   }
 
-  /** Each item has its `type`, its `actors`, and perhaps a `post`. A group stands for those of all days. */
+  /** Each item has its `type`, its `actors`, and perhaps a `post` or a `space`. A group stands for those of all days. */
   inboxOf(me) {
     const { accounts, posts, reposts, reactions } = this.model;
     const isHeard = (actor) =>
@@ -130,8 +155,9 @@ export class History {
       ...this.model.requestsTo(me).map((actor) => ({ type: 'FOLLOW_REQUESTED', actors: [actor] })),
       ...accepted,
       ...onPosts,
+      ...itemsAboutSpaces(this.model, me),
     ]
       .map((item) => ({ ...item, actors: [...new Set(item.actors)].filter(isHeard) }))
-      .filter(({ actors }) => actors.length > 0);
+      .filter(({ actors, isByStaff }) => isByStaff || actors.length > 0);
   }
 }

@@ -3,13 +3,17 @@ import { expect, test } from 'vitest';
 import { readsOn } from '../stores/replicas.ts';
 import { TIMELINE_READS, useApp } from '../support/app.ts';
 import { cases } from '../support/long.ts';
-import { actions } from './actions.ts';
+import { actions, spaceActions } from './actions.ts';
 import { TINY, World } from './world.ts';
 
 const app = useApp(TINY);
 
 test('whatever accounts do, every feed, list and count equals the model', async () => {
-  const script = fc.array(fc.array(actions, { minLength: 30, maxLength: 60 }), {
+  const mixes = [
+    fc.array(actions, { minLength: 45, maxLength: 65 }),
+    fc.array(spaceActions, { minLength: 20, maxLength: 30 }),
+  ];
+  const script = fc.array(fc.tuple(...mixes), {
     minLength: 3,
     maxLength: 3,
   });
@@ -17,7 +21,7 @@ test('whatever accounts do, every feed, list and count equals the model', async 
     fc.asyncProperty(fc.noBias(script), fc.integer({ min: 2, max: 4 }), async (stretches, pageSize) => {
       const world = await new World(app).populate();
       for (const stretch of stretches) {
-        for (const action of stretch) await world.perform(action);
+        for (const action of stretch.flat()) await world.perform(action);
         await app.drain();
         await world.compare(pageSize);
       }

@@ -2,7 +2,13 @@
 // A method changes the state and returns nothing, or returns the error code that the API must give.
 export class Model {
   accounts = [];
-  /** Deleted ones too. A post has `author`, `text`, `kind`, `audience`, `place`, and perhaps `quoted`. A reply has `parent`, `root` and `threadAudience`. */
+  /** Deleted ones too. See space.ts. */
+  spaces = [];
+  /**
+   * Deleted ones too. A post has `author`, `text`, `kind`, `audience`, `place`, and perhaps `quoted`.
+   * Its `spaces` are those that it was `placedIn`, less those that it was `takenOutOf`.
+   * A reply has `parent`, `root` and `threadAudience`. A SPACE post and its replies have a `space`, and may be `removed`.
+   */
   posts = [];
   /** Each has `by`, `post` and `place`. */
   reposts = [];
@@ -11,10 +17,9 @@ export class Model {
 
   newAccount(identity) {
     const sets = Object.fromEntries(
-      ['follows', 'asks', 'blocks', 'mutes', 'closeFriends', 'listed', 'bookmarks'].map((name) => [
-        name,
-        new Set(),
-      ]),
+      ['follows', 'asks', 'blocks', 'mutes', 'closeFriends', 'listed', 'bookmarks', 'pins', 'bannedFrom'].map(
+        (name) => [name, new Set()],
+      ),
     );
     const account = { ...identity, ...sets, isPrivate: false, suspended: false, deleted: false };
     this.accounts.push(account);
@@ -65,6 +70,7 @@ export class Model {
 
   deleteAccount(me) {
     me.deleted = true;
+    for (const space of this.spaces) space.forget(me);
     for (const post of this.posts) post.deleted ||= post.author === me;
     this.reposts = this.reposts.filter(({ by }) => by !== me);
     this.reactions = this.reactions.filter(({ by }) => by !== me);
@@ -82,11 +88,16 @@ export class Model {
       !Model.blocked(me, other) &&
       (!other.isPrivate || me.follows.has(other)));
 
-  static sees(me, post) {
-    const { author } = post;
+  static sees(me, post, { pastBlocks = post.space?.isModeratedBy(me) } = {}) {
+    const { author, space, root } = post;
     if (post.deleted) return false;
     if (author === me) return true;
-    if (author.suspended || Model.blocked(me, author)) return false;
+    if (author.suspended || post.removed || (Model.blocked(me, author) && !pastBlocks)) return false;
+    if (space)
+      return (
+        space.isReadBy(me) &&
+        (!root || (Model.sees(me, root, { pastBlocks }) && !Model.blocked(author, root.author)))
+      );
     const follows = me.follows.has(author);
     if (!post.parent) return Model.isIn(me, author, Model.reachOf(post));
     return (
@@ -109,15 +120,36 @@ export class Model {
       ONLY_ME: false,
     }[audience];
 
-  static refusalOfEdit = (me, { root }) =>
-    me.suspended || (root && Model.blocked(me, root.author)) ? 'FORBIDDEN' : undefined;
+  /** A moderator sees past a block, and does nothing past one. */
+  static reaches = (me, post) => Model.sees(me, post, { pastBlocks: false });
+
+  static isBannedUnder(me, post) {
+    const { space, spaces = [] } = post.root ?? post;
+    return (space ? [space] : spaces.filter(({ reading }) => reading === 'EVERYONE')).some((it) =>
+      it.has(me, 'BANNED'),
+    );
+  }
+
+  static mayWriteUnder = (me, post) =>
+    !Model.isBannedUnder(me, post) && (post.space?.takesRepliesOf(me) ?? true);
+
+  static refusalOfEdit(me, post, { audience }) {
+    const { root, space } = post;
+    if (me.suspended || (root && Model.blocked(me, root.author))) return 'FORBIDDEN';
+    if (audience) return space && 'BAD_USER_INPUT';
+    if (!Model.mayWriteUnder(me, post) || (space && !root && !space.takesPostsOf(me))) return 'FORBIDDEN';
+  }
 
   static isForEveryone = (post) => post.audience === 'PUBLIC' && !post.author.isPrivate && !post.parent;
 
   /** For a post that answers or quotes others. */
   static refusalOfPost(me, { parent, quoted }) {
     if (me.suspended) return 'FORBIDDEN';
-    if (![parent, parent?.root, quoted].every((post) => !post || Model.sees(me, post))) return 'NOT_FOUND';
+    const others = [parent, parent?.root, quoted].filter(Boolean);
+    if (!others.every((post) => Model.sees(me, post))) return 'NOT_FOUND';
+    if (!others.every((post) => Model.reaches(me, post))) return 'FORBIDDEN';
+    if (parent && (parent.removed || parent.root?.removed || !Model.mayWriteUnder(me, parent)))
+      return 'FORBIDDEN';
   }
 
   deletePost(me, post) {
@@ -134,7 +166,8 @@ export class Model {
     const list = kind ? 'reactions' : 'reposts';
     if (mutation.startsWith('un')) return void (this[list] = this[list].filter(isOther));
     if (!Model.sees(me, post)) return 'NOT_FOUND';
-    if (!kind && !Model.isForEveryone(post)) return 'FORBIDDEN';
+    if (kind ? !Model.reaches(me, post) || Model.isBannedUnder(me, post) : !Model.isForEveryone(post))
+      return 'FORBIDDEN';
     if (this[list].every(isOther)) this[list].push({ by: me, post, kind });
   }
 
@@ -166,16 +199,27 @@ export class Model {
   static quotesMuted = (me, { author, quoted }) =>
     author !== me && quoted && me.mutes.has(quoted.author) && Model.sees(me, quoted);
 
+  static isMuted = (me, post) =>
+    me.mutes.has(post.author) || Model.quotesMuted(me, post) || Model.hasMutedWord(me, post);
+
+  /** Each world has one tag, so any # in a text is that one. */
+  static isTagged = (post) => Model.isForEveryone(post) && post.text.includes('#');
+
+  /** How an entry comes into the home feed: by an account, or else by a `space`, or else `byTag`. */
+  static routeOf(me, { post, by }) {
+    const from = by ?? post.author;
+    if (!post.space && (from === me || (me.follows.has(from) && !me.mutes.has(from)))) return {};
+    if (by) return null;
+    const space = post.spaces.find((it) => it.isInHomeOf(me));
+    if (space) return { space };
+    return me.followsTag && Model.isTagged(post) ? { byTag: true } : null;
+  }
+
   feedWithEchoes(me) {
-    const isHeard = (account) => account === me || (me.follows.has(account) && !me.mutes.has(account));
-    return this.entriesFor(me).filter(
-      ({ post, by }) =>
-        !post.parent &&
-        isHeard(by ?? post.author) &&
-        !me.mutes.has(post.author) &&
-        !Model.quotesMuted(me, post) &&
-        !Model.hasMutedWord(me, post),
-    );
+    return this.entriesFor(me)
+      .filter(({ post }) => !post.parent && !Model.isMuted(me, post))
+      .map((entry) => ({ route: Model.routeOf(me, entry), ...entry }))
+      .filter(({ route }) => route);
   }
 
   feedOf(me) {
@@ -186,7 +230,8 @@ export class Model {
   listFeedOf(me) {
     const entries = this.entriesFor(me)
       .filter(
-        ({ post, by }) => !post.parent && me.listed.has(by ?? post.author) && !Model.hasMutedWord(me, post),
+        ({ post, by }) =>
+          !post.parent && !post.space && me.listed.has(by ?? post.author) && !Model.hasMutedWord(me, post),
       )
       .filter(({ post }) => me.listed.has(post.author) || !me.mutes.has(post.author))
       .filter(({ post }) => !Model.quotesMuted(me, post) || me.listed.has(post.quoted.author));
@@ -210,7 +255,7 @@ export class Model {
     );
   }
 
-  /** With replies and reposts. Null if `me` may not see the list. */
+  /** With replies, reposts and SPACE posts. Null if `me` may not see the list. */
   postsOf(me, other) {
     return Model.seesContent(me, other)
       ? this.entriesFor(me).filter(({ post, by }) => (by ?? post.author) === other)

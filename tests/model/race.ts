@@ -4,12 +4,30 @@ import { compareInbox, logOf } from './compare-activity.ts';
 import { compareAll, REACTION_KINDS } from './compare.ts';
 import { History, thingOf } from './history.ts';
 import { Model } from './model.ts';
+import { stepsOf } from './space-actions.ts';
 import { loadModel } from './stored-model.ts';
 import { AUDIENCES, World } from './world.ts';
 
 /** What the loser of a race may be told. */
-const REFUSALS = /^(FORBIDDEN|NOT_FOUND|CONFLICT|ACCOUNT_REQUIRED)$/;
-const STARTS = /\.(started|requested|created|added)$/;
+const REFUSALS = /^(FORBIDDEN|NOT_FOUND|CONFLICT|BAD_USER_INPUT|LIMIT_EXCEEDED|ACCOUNT_REQUIRED)$/;
+const STARTS = /\.(started|requested|created|added|invited|banned)$/;
+
+function impossibleIn(space, posts) {
+  const members = space.accountsIn('MEMBER');
+  const placed = posts.filter(
+    (post) => !post.deleted && !post.parent && (post.space === space || post.spaces.includes(space)),
+  );
+  return Object.entries({
+    'members without an owner':
+      !space.key && members.length > 0 && members.every((it) => space.tieOf(it).role !== 'OWNER'),
+    'a membership of a deleted account or space': [...space.ties.keys()].some(
+      (it) => it.deleted || space.deleted,
+    ),
+    'a SPACE post of a deleted space': space.deleted && placed.some((post) => post.space),
+    'a post in a space that can still be opened': !space.deleted && !space.hasPosts && placed.length > 0,
+    'too many pins': space.pins.size > 5,
+  }).flatMap(([what, isSo]) => (isSo ? what : []));
+}
 
 /**
  * A world in which several clients call `perform` at once, on the same accounts and the newest few posts. No model can say
@@ -23,11 +41,16 @@ export class Race extends World {
   /** Few, so that accounts compete for them. */
   #handles = [1, 2, 3].map((number) => `${this.tag.slice(1)}_r${number}`);
 
-  async #post(me, number, more) {
+  recentPosts() {
+    return this.#made.slice(-12);
+  }
+
+  async #post(me, number, { spaces = [], ...more }) {
     const text = `race ${++this.#written}${number % 5 === 0 ? ' Tea!' : ''}${number % 3 === 0 ? ` ${this.tag}` : ''}`;
     const input = { clientId: `key ${this.#written}`, kind: number % 4 === 0 ? 'run' : 'post', ...more };
+    if (spaces.length > 0) input.spaceIds = spaces.map(({ id }) => id);
     const { id } = await this.attempt(() => me.client.post(text, input));
-    this.#made.push({ id, author: me, isReply: Boolean(more.replyToId) });
+    this.#made.push({ id, author: me, spaces, isReply: Boolean(more.replyToId) });
   }
 
   /** It is not always the account that was asked to post, since its subject may have signed up again meanwhile. */
@@ -60,10 +83,10 @@ export class Race extends World {
     expect(edges.filter(({ node }) => deleted.includes(node.id))).toEqual([]);
   }
 
-  #act({ kind, who, step, number }) {
-    const [me, other] = [this.seats[who], this.seats[(who + step) % WORLD_SIZE]];
+  #act({ kind, who, step, number, placing, ...named }) {
+    const { me = this.seats[who], other = this.seats[(who + step) % WORLD_SIZE] } = named;
     const { client } = me;
-    const post = this.#made.at(-1 - (number % Math.min(this.#made.length, 3)));
+    const post = named.post ?? this.#made.at(-1 - (number % Math.min(this.#made.length, 3)));
     const audience = AUDIENCES[number % AUDIENCES.length];
     const send = (request) => this.attempt(request);
     const onPost = (request) => post && send(request);
@@ -71,11 +94,12 @@ export class Race extends World {
     switch (kind) {
       case 'read':
       case 'peek':
+      case 'peekAtSpace':
       case 'forYou':
       case 'newList':
         return this.#read(me);
       case 'post':
-        return this.#post(me, number, { audience, quoteId: step === 1 ? post?.id : undefined });
+        return this.#post(me, number, { audience, ...placing, quoteId: step === 1 ? post?.id : undefined });
       case 'reply':
         return this.#post(me, number, { replyToId: post?.id });
       case 'repost':
@@ -129,10 +153,12 @@ export class Race extends World {
   }
 
   async perform(action) {
-    try {
-      await this.#act(action);
-    } catch (error) {
-      if (!REFUSALS.test(error.code)) throw error;
+    for (const { request, ...ordinary } of stepsOf(this, action)) {
+      try {
+        await (request ? this.attempt(request) : this.#act({ ...action, ...ordinary }));
+      } catch (error) {
+        if (!REFUSALS.test(error.code)) throw error;
+      }
     }
   }
 
@@ -143,7 +169,7 @@ export class Race extends World {
       expect(Boolean(stored), 'an acknowledged post is stored until its author is erased').toBe(
         !this.#authorOf({ id }).isGone,
       );
-      if (stored && (isDeleted || !mayBeDeleted))
+      if (stored && !stored.space?.deleted && (isDeleted || !mayBeDeleted))
         expect(stored.deleted, 'a post is deleted if asked').toBe(Boolean(isDeleted));
     }
     const texts = posts.filter(({ deleted }) => !deleted).map(({ text }) => text);
@@ -167,7 +193,7 @@ export class Race extends World {
         () => 'a row of a deleted account',
       ),
     ]);
-    expect(impossible).toEqual([]);
+    expect([...impossible, ...this.model.spaces.flatMap((space) => impossibleIn(space, posts))]).toEqual([]);
     expect(posts.filter(({ author }) => author.deleted).length, 'posts of deleted accounts').toBe(0);
     expect(
       [...reposts, ...reactions].filter(({ by, post }) => by.deleted || post.deleted).length,
@@ -178,9 +204,9 @@ export class Race extends World {
   /** The newest event of each thing says whether that thing exists, and no version of it comes twice. */
   async #compareLog() {
     await logOf(this.app).readOn(this.attempt);
-    const { accounts, posts } = this.model;
-    const events = accounts
-      .flatMap(({ id }) => logOf(this.app).byAccount.get(id) ?? [])
+    const { accounts, posts, spaces } = this.model;
+    const events = logOf(this.app)
+      .eventsOf(this.model)
       .filter(({ type }) => !/^inbox\.|\.updated$/.test(type))
       .toSorted((a, b) => a.version - b.version);
     const versions = events.map((event) => `${thingOf(event)} ${event.version}`);
@@ -190,10 +216,16 @@ export class Race extends World {
       expect(newest.get(thingOf({ type: 'account', userId: id })).type).toMatch(
         deleted ? 'deleted' : suspended ? 'suspended' : /created|restored/,
       );
-    // The deletion of an account is one event, and so is that of a post with its marks.
-    const gone = new Set([...accounts, ...posts].filter(({ deleted }) => deleted).map(({ id }) => id));
-    const endedWith = ({ type, userId, targetId, postId }) =>
-      type === 'post.created' ? [userId] : [userId, targetId, postId];
+    // The deletion of an account is one event, and so is that of a post with its marks, or a space with its members.
+    const gone = new Set(
+      [...accounts, ...posts, ...spaces].filter(({ deleted }) => deleted).map(({ id }) => id),
+    );
+    const endedWith = ({ type, userId, targetId, postId, spaceId }) =>
+      ({ post: [userId], space: [], membership: [userId, spaceId] })[type.split('.')[0]] ?? [
+        userId,
+        targetId,
+        postId,
+      ];
     const logged = [...newest.values()]
       .filter(
         (event) =>
@@ -224,8 +256,9 @@ export class Race extends World {
     this.history.note();
     for (const [seat, me] of this.seats.entries())
       await compareAll(this, me, this.seats[(seat + first) % WORLD_SIZE], first);
-    // Whether a follow began as a request is not in its final state.
-    const inboxes = this.seats.map((me) => compareInbox(this, me, first, { without: 'REQUEST_ACCEPTED' }));
+    // How a follow or a membership began is not in its final state.
+    const without = ['REQUEST_ACCEPTED', 'SPACE_INVITED', 'SPACE_ACCEPTED'];
+    const inboxes = this.seats.map((me) => compareInbox(this, me, first, { without }));
     await Promise.all([this.#compareLog(), this.#compareHandles(), ...inboxes]);
   }
 }

@@ -1,5 +1,7 @@
 // Puts what Postgres holds as the truth into a model. It reads no index, count or timeline.
-const AUDIENCES = ['PUBLIC', 'FOLLOWERS', 'CLOSE_FRIENDS', 'ONLY_ME'];
+import { loadSpaces } from './stored-spaces.ts';
+
+const AUDIENCES = ['PUBLIC', 'FOLLOWERS', 'CLOSE_FRIENDS', 'ONLY_ME', 'SPACE'];
 const rowIdOf = (account) => account.id.slice(1);
 
 /** The model orders posts by the numbers in their ids, which start with their times. */
@@ -13,7 +15,7 @@ export async function loadModel(app, model) {
   const accounts = new Map(model.accounts.map((account) => [rowIdOf(account), account]));
   const rowsOf = (table, owner = 'user_id') =>
     app.sql(`SELECT * FROM ${table} WHERE ${owner} = ANY($1::bigint[])`, [...accounts.keys()]);
-  const [users, relationships, members, words, posts, marks, bookmarks] = await Promise.all([
+  const [users, relationships, members, words, posts, marks, bookmarks, ties, tags] = await Promise.all([
     rowsOf('users', 'id'),
     rowsOf('relationships'),
     rowsOf('list_members'),
@@ -21,7 +23,10 @@ export async function loadModel(app, model) {
     rowsOf('posts', 'author_id'),
     rowsOf('marks'),
     rowsOf('bookmarks'),
+    rowsOf('memberships'),
+    rowsOf('followed_tags'),
   ]);
+  const spaces = await loadSpaces(app, model, accounts, ties);
 
   for (const { id, handle, is_private: isPrivate, suspended, deleted } of users) {
     const own = (rows) => rows.filter((row) => row.user_id === id);
@@ -38,6 +43,7 @@ export async function loadModel(app, model) {
       mutes: others((row) => row.muted_at),
       closeFriends: others((row) => row.close_friend_at),
       listed: new Set(own(members).map((row) => accounts.get(row.member_id))),
+      followsTag: own(tags).length > 0,
       mutesTea: own(words).length > 0,
     });
   }
@@ -59,12 +65,24 @@ export async function loadModel(app, model) {
       threadAudience: AUDIENCES[row.thread_audience],
       deleted: row.deleted_at !== null,
       mentioned: [],
+      takenOutOf: [],
+      removed: row.moderation === 1,
+      spaces: row.space_ids.filter((id) => !row.taken_out_of.includes(id)).map((id) => spaces.get(id)),
+      space: AUDIENCES[row.audience] === 'SPACE' ? spaces.get(row.space_ids[0]) : undefined,
       place: placeOf(row.id, row.author_id),
       parent: postAt(row.reply_to_id, row.reply_to_author_id),
       root: postAt(row.root_id, row.root_author_id),
       quoted: postAt(row.quote_id, row.quote_author_id),
     }),
   );
+  for (const post of model.posts) if (post.root) post.space = post.root.space;
+
+  const boards = new Map([...accounts, ...spaces]);
+  for (const board of boards.values()) board.pins.clear();
+  for (const row of await app.sql('SELECT * FROM pins WHERE owner_id = ANY($1::bigint[])', [
+    ...boards.keys(),
+  ]))
+    boards.get(row.owner_id).pins.add(postAt(row.post_id, row.author_id));
 
   for (const account of model.accounts) account.bookmarks.clear();
   for (const row of bookmarks) accounts.get(row.user_id).bookmarks.add(postAt(row.post_id, row.author_id));

@@ -2,10 +2,14 @@ import { expect } from 'vitest';
 import { ofUser, removing } from '../support/client.ts';
 import { WORLD_SIZE } from './actions.ts';
 import { compareInbox, compareLog, logOf } from './compare-activity.ts';
+import { peekAtSpace } from './compare-spaces.ts';
 import { compareAll, peek, REACTION_KINDS, readForYou, readLoosely } from './compare.ts';
 import { History } from './history.ts';
 import { Model } from './model.ts';
+import { placingOf } from './placements.ts';
+import { stepsOf } from './space-actions.ts';
 import { placeOf } from './stored-model.ts';
+import { dateNewTies, untilLeft } from './stored-spaces.ts';
 
 /** Small enough that a few dozen posts cross every boundary. */
 export const TINY = { TIMELINE_CAP: '12', FANOUT_THRESHOLD: '4', REACTION_KINDS: REACTION_KINDS.join() };
@@ -20,6 +24,8 @@ export class World {
   model = new Model();
   history = new History(this.model);
   seats = [];
+  /** Those that are not deleted. */
+  spaces = [];
   #name = `w${process.pid}_${++worlds}`;
   #written = 0;
   #signUps = 0;
@@ -38,7 +44,16 @@ export class World {
     }
     // The first seat gets a fourth follower, so that its posts are pulled from the start.
     await this.perform({ kind: 'follow', who: 3, step: 3, number: 0 });
+    await this.perform({ kind: 'firstSpaces', who: 0, dice: worlds });
     return this;
+  }
+
+  newName() {
+    return `${this.#name}_r${++this.#written}`;
+  }
+
+  recentPosts() {
+    return this.model.posts.filter(({ author }) => !author.deleted).slice(-40);
   }
 
   /** `former` is the deleted account of someone who signs up again. */
@@ -57,6 +72,7 @@ export class World {
       list: await this.attempt(() => client.makeList('mine')),
     });
     for (const other of this.seats) if (other.blocks.has(former)) other.blocks.add(this.seats[seat]);
+    for (const space of former?.bannedFrom ?? []) space.banAgain(this.seats[seat]);
     this.history.note();
   }
 
@@ -88,12 +104,20 @@ export class World {
     return { text, mentioned, bindings: mentioned.map((account) => [account, account.handle]) };
   }
 
-  async #post(me, other, number, { parent, quoted }) {
+  async #post(me, other, number, { parent, quoted, placing }) {
+    const { spaces, audience } = placing ?? {
+      spaces: [],
+      audience: parent ? undefined : AUDIENCES[number % AUDIENCES.length],
+    };
+    const { refusal, ...placed } = parent ? { space: parent.space } : placingOf(me, spaces, audience);
     const post = {
       ...this.#newText(other, number),
       author: me,
       kind: number % 5 === 0 ? 'run' : 'post',
-      audience: parent ? undefined : AUDIENCES[number % AUDIENCES.length],
+      ...placed,
+      spaces,
+      placedIn: spaces,
+      takenOutOf: [],
       parent,
       root: parent?.root ?? parent,
       threadAudience: parent && Model.reachOf(parent.root ?? parent),
@@ -103,7 +127,7 @@ export class World {
     const createdAt =
       number % 7 === 0 ? new Date(Date.now() - (1 + (number % 47)) * HOUR_MS + 1e5) : undefined;
     const client = createdAt ? this.app.backendFor(me.client) : me.client;
-    const { text, kind, audience } = post;
+    const { text, kind } = post;
     const input = {
       clientId: `key ${this.#written}`,
       kind,
@@ -111,15 +135,17 @@ export class World {
       createdAt,
       replyToId: parent?.id,
       quoteId: quoted?.id,
+      spaceIds: placing?.spaces.map(({ id }) => id),
     };
-    const made = await this.#write(Model.refusalOfPost(me, post), () => client.post(text, input));
-    if (made)
-      this.model.posts.push({
-        ...post,
-        id: made.id,
-        isBackdated: Boolean(createdAt),
-        place: placeOf(...made.id.slice(1).split('_')),
-      });
+    const made = await this.#write(refusal ?? Model.refusalOfPost(me, post), () => client.post(text, input));
+    if (!made) return;
+    for (const space of spaces) space.hasPosts = true;
+    this.model.posts.push({
+      ...post,
+      id: made.id,
+      isBackdated: Boolean(createdAt),
+      place: placeOf(...made.id.slice(1).split('_')),
+    });
   }
 
   async #mark(mutation, me, post, kind) {
@@ -137,30 +163,34 @@ export class World {
   }
 
   async perform(action) {
-    await this.#act(action);
-    this.history.note();
+    for (const { rule, request, ...ordinary } of stepsOf(this, action)) {
+      await (request ? this.#write(rule(), request) : this.#act({ ...action, ...ordinary }));
+      await dateNewTies(this);
+      this.history.note();
+    }
   }
 
-  async #act({ kind, who, step, number }) {
+  async #act({ kind, who, step, number, placing, ...named }) {
     const { model } = this;
-    const [me, other] = [this.seats[who], this.seats[(who + step) % WORLD_SIZE]];
+    const { me = this.seats[who], other = this.seats[(who + step) % WORLD_SIZE] } = named;
     const { client } = me;
-    const oneOf = (posts, latest) => posts.at(-1 - (number % Math.min(posts.length, latest)));
+    const oneOf = (all, latest) => all.at(-1 - (number % Math.min(all.length, latest)));
+    const posts = named.post ? [named.post] : model.posts;
     const own = oneOf(
-      model.posts.filter(({ author, deleted }) => author === me && !deleted),
+      posts.filter(({ author, deleted }) => author === me && !deleted),
       4,
     );
     // Several accounts often meet on one post. While a follow is on its way, nobody can say what its owner may see.
     const post = me.mayLag
       ? undefined
       : oneOf(
-          model.posts.filter((it) => !it.author.deleted),
+          posts.filter((it) => !it.author.deleted),
           5,
         );
     const older = me.mayLag
       ? undefined
       : oneOf(
-          model.posts.filter((it, at) => at % 6 === 0 && !it.author.deleted),
+          posts.filter((it, at) => at % 6 === 0 && !it.author.deleted),
           3,
         );
     const unlessSuspended = me.suspended ? 'FORBIDDEN' : undefined;
@@ -172,8 +202,13 @@ export class World {
       case 'peek':
         await logOf(this.app).readOn(this.attempt);
         return peek(this, me, other, step % 2 ? post : older);
+      case 'peekAtSpace':
+        return peekAtSpace(this, me, oneOf(this.spaces, 3));
       case 'post':
-        return this.#post(me, other, number, { quoted: step === 1 ? post : undefined });
+        return this.#post(me, other, number, {
+          placing,
+          quoted: step === 1 || named.post ? post : undefined,
+        });
       case 'reply':
         return this.#post(me, other, number, { parent: step % 2 ? post : older });
       case 'repost':
@@ -219,7 +254,7 @@ export class World {
             : { audience: AUDIENCES[number % AUDIENCES.length] };
         const { text, audience } = changes;
         return (
-          (await this.#write(Model.refusalOfEdit(me, own), () =>
+          (await this.#write(Model.refusalOfEdit(me, own, changes), () =>
             client.updatePost(own, { text, audience }),
           )) && Object.assign(own, changes)
         );
@@ -229,7 +264,7 @@ export class World {
         return target && this.#write(model.deletePost(me, target), () => client.deletePost(target));
       }
       case 'rename': {
-        const handle = `${this.#name}_r${++this.#written}`;
+        const handle = this.newName();
         return (
           (await this.#write(unlessSuspended, () => client.update({ handle }))) &&
           Object.assign(me, { handle })
@@ -276,11 +311,12 @@ export class World {
         target.suspended = !target.suspended;
         return this.#write(undefined, () => this.app.staff.suspend(target, target.suspended));
       }
-      case 'deleteAccount':
-        return (
-          (await this.#write(model.deleteAccount(me), this.deletionOf(me, step))) &&
-          this.signUp(who, number % 2 === 0 && !me.suspended ? me : undefined)
-        );
+      case 'deleteAccount': {
+        const joined = this.spaces.filter((space) => space.has(me));
+        await this.#write(model.deleteAccount(me), this.deletionOf(me, step));
+        await this.signUp(who, number % 2 === 0 && !me.suspended ? me : undefined);
+        return untilLeft(this.app, joined, me);
+      }
       case 'mute': {
         const until = [null, '2999-01-01T00:00:00Z', '2001-01-01T00:00:00Z'][number % 3];
         const mute =

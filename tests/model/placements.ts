@@ -1,0 +1,68 @@
+// The rules of placing a post in spaces, taking it out and pinning it, and what a space then lists.
+import { Model } from './model.ts';
+import { STAFF } from './space.ts';
+
+const MOST_PINS = 5;
+
+/** The `audience` and the `space` of a new post, or its `refusal`. */
+export function placingOf(me, spaces, wanted) {
+  const isForMembers = spaces.some(({ reading }) => reading === 'MEMBERS');
+  const audience = wanted ?? (isForMembers ? 'SPACE' : 'PUBLIC');
+  if (me.suspended) return { refusal: 'FORBIDDEN' };
+  const closed = spaces.find((space) => !space.takesPostsOf(me));
+  if (closed) return { refusal: closed.isSeenBy(me) ? 'FORBIDDEN' : 'NOT_FOUND' };
+  if (audience !== 'SPACE') return { audience };
+  return spaces.length === 1 ? { audience, space: spaces[0] } : { refusal: 'BAD_USER_INPUT' };
+}
+
+export const isListedIn = (space, post) => !post.deleted && !space.deleted && post.spaces.includes(space);
+
+export function takeOut(me, space, post) {
+  if (me.suspended) return 'FORBIDDEN';
+  const isOwn = post.author === me;
+  const refusal = isOwn ? undefined : space.refusalOf(me, 'MODERATOR');
+  if (refusal) return refusal;
+  const isReplyThere = post.parent && post.space === space && !post.deleted && !post.removed;
+  if (!isListedIn(space, post) && !isReplyThere) return;
+  if (!isOwn && space.rankOf(post.author) >= space.rankOf(me)) return 'FORBIDDEN';
+  post.spaces = post.spaces.filter((other) => other !== space);
+  post.takenOutOf = [...post.takenOutOf, space];
+  post.removed = post.space === space;
+}
+
+const sees = (me, post) => (me === STAFF ? !post.deleted : Model.sees(me, post));
+
+/** If there is no room for a pin, those of which one must give way. */
+export function pinsInTheWay(me, space) {
+  const { pins } = space ?? me;
+  const isShown = (post) =>
+    sees(me, post) && (!space || (isListedIn(space, post) && (me === STAFF || !Model.isMuted(me, post))));
+  return pins.size === MOST_PINS ? [...pins].filter((post) => !isShown(post)) : [];
+}
+
+/** With no space, it is on the profile of `me`. */
+export function setPinned(me, space, post, isPinned) {
+  if (me.suspended) return 'FORBIDDEN';
+  const refusal = space?.refusalOf(me, 'MODERATOR');
+  if (refusal) return refusal;
+  const { pins } = space ?? me;
+  if (!isPinned) return void pins.delete(post);
+  if (!sees(me, post)) return 'NOT_FOUND';
+  if (space ? !isListedIn(space, post) : post.author !== me || post.parent || post.space)
+    return 'BAD_USER_INPUT';
+  if (pins.has(post)) return;
+  pins.delete(pinsInTheWay(me, space)[0]);
+  if (pins.size === MOST_PINS) return 'LIMIT_EXCEEDED';
+  pins.add(post);
+}
+
+/** Null unless `me` may read the space. */
+export function feedOfSpace(model, me, space, order = 'NEWEST') {
+  if (!space.isReadBy(me)) return null;
+  const newest = model.posts
+    .filter((post) => isListedIn(space, post) && Model.sees(me, post) && !Model.isMuted(me, post))
+    .toSorted(Model.newestFirst);
+  const scoreOf = (post) => model.reactions.filter((mark) => mark.post === post).length;
+  if (order === 'TOP') return newest.toSorted((a, b) => scoreOf(b) - scoreOf(a));
+  return order === 'OLDEST' ? newest.toReversed() : newest;
+}
