@@ -3,9 +3,11 @@ import { backgroundContext, numbered } from '@fanline/platform';
 import { checkEntries, FOR_EVERYONE, NARROWINGS, narrowingOf, rulesOf } from '@fanline/posts';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { reachOf } from '../../subgraphs/posts/src/policy/audience.ts';
+import { reachOf, SPACE } from '../../subgraphs/posts/src/policy/audience.ts';
 import * as prefilters from '../../subgraphs/posts/src/policy/prefilters.ts';
+import { byOneOf } from '../../subgraphs/posts/src/sources/authors.ts';
 import { useApp } from '../support/app.ts';
+import { PAGE, upsertSpaces } from '../support/spaces.ts';
 
 const app = useApp();
 const { FOR_EVERYONE_SQL, REACH_SQL } = prefilters;
@@ -35,7 +37,7 @@ const scenes = fc.record({
       by: fc.nat(ACCOUNTS - 1),
       form: fc.constantFrom('plain', 'plain', 'reply', 'repost'),
       of: fc.nat(),
-      audience: fc.constantFrom(0, 0, 1, 2, 3),
+      audience: fc.constantFrom(0, 0, 1, 2, 3, SPACE),
       kind: fc.constantFrom('post', 'review'),
       isDeleted: seldom,
     }),
@@ -45,7 +47,7 @@ const scenes = fc.record({
 let lastId = 1000n;
 
 /** Stores a scene's rows as they are, which reaches states that are rare through the API. Its first account is the viewer. */
-async function store({ accounts, ties, posts }) {
+async function store({ accounts, ties, posts }, spaceId) {
   const { prisma } = app.platform.db;
   const users = accounts.map((flags) => {
     const name = `generated_${++lastId}`;
@@ -62,7 +64,8 @@ async function store({ accounts, ties, posts }) {
       kind,
       deletedAt: isDeleted ? new Date() : null,
     };
-    if (!other || form === 'plain') rows.push({ ...own, audience });
+    if (!other || form === 'plain')
+      rows.push({ ...own, audience, spaceIds: audience === SPACE ? [spaceId] : [] });
     else if (form === 'repost')
       rows.push({
         ...own,
@@ -101,7 +104,9 @@ const FILTERS = [null, ['review']].flatMap((kinds) =>
   [true, false].flatMap((reposts) => [true, false].map((replies) => ({ kinds, reposts, replies }))),
 );
 
-const asViewer = (rules) => (id) => ({ viewer: { id, isStaff: false }, rules });
+const asViewer =
+  (rules) =>
+  ({ viewerId }) => ({ viewer: { id: viewerId, isStaff: false }, rules });
 const forEveryone = asViewer([FOR_EVERYONE, NO_REPOST]);
 
 /** Each prefilter as a query for the ids that pass it, with the reading that it runs ahead of. */
@@ -109,10 +114,13 @@ const CASES = [
   [ofPost(FOR_EVERYONE_SQL.post), forEveryone],
   [ofPost(FOR_EVERYONE_SQL.postByTime), forEveryone],
   [ofAuthor(FOR_EVERYONE_SQL.author), forEveryone],
-  [ofAuthor(FOR_EVERYONE_SQL.shownAuthor), () => forEveryone(null)],
+  [ofAuthor(FOR_EVERYONE_SQL.shownAuthor), () => forEveryone({ viewerId: null })],
   ...FILTERS.map((filter) => {
     const [where, isByKind] = [NARROWINGS[narrowingOf(filter)], narrowingOf(filter) === 'by-kind'];
-    return [ofPost(isByKind ? `${where} AND kind = 'review'` : where), asViewer(rulesOf(filter))];
+    // The narrowing with replies also serves the list that has SPACE posts.
+    const readingOf = (stored) =>
+      asViewer([...rulesOf(filter), ...(filter.replies ? [] : [byOneOf(stored.authorIds)])])(stored);
+    return [ofPost(isByKind ? `${where} AND kind = 'review'` : where), readingOf];
   }),
 ];
 
@@ -130,12 +138,13 @@ test('every prefilter of the policy has a case here', () => {
 
 test('no prefilter drops an entry that the rules show, and each drops some', async () => {
   const totals = CASES.map(() => ({ shown: 0, dropped: 0 }));
+  const [space] = await upsertSpaces(app.staff, [{ key: 'page', space: { name: 'A page', ...PAGE } }]);
   const holds = async (scene) => {
-    const stored = await store(scene);
+    const stored = await store(scene, BigInt(space.id.slice(1)));
     const context = backgroundContext(app.platform, 'test');
     for (const [at, [text, readingOf]] of CASES.entries()) {
       const passed = (await select(text, stored)).map(({ id }) => id);
-      const shown = (await checkEntries(context, readingOf(stored.viewerId), stored.keys)).filter(Boolean);
+      const shown = (await checkEntries(context, readingOf(stored), stored.keys)).filter(Boolean);
       expect(
         shown.map(({ key }) => key.id).filter((id) => !passed.includes(id)),
         text,
