@@ -45,7 +45,11 @@ test.each([
   const scene = await flooded(name, audience);
   await Promise.all([hide(scene), scene.reader.followTag(name)]);
   await app.drain();
-  for (const selection of ['feed LIST()', ofSpace(scene.space, 'feed')])
+  for (const selection of [
+    'feed LIST()',
+    ofSpace(scene.space, 'feed'),
+    ofSpace(scene.space, 'feed', 'order: OLDEST'),
+  ])
     await expectReviews(scene.reader, selection);
 });
 

@@ -67,8 +67,8 @@ test.for([
   [{ spaces: 'film', taken_out_of: 'run club' }, 'taken_out_of may name only'],
   [{ reply_to: 'open', ...IN_CLUB }, "a reply is where its thread's root is"],
   [{ reply_to: 'open', moderation: 'removed' }, 'only a SPACE post'],
-  [{ reply_to: 'open', thread_audience: 'space' }, 'thread_audience must be SPACE under a SPACE post'],
-  [{ reply_to: 'inside', thread_audience: 'only_me' }, 'thread_audience must be SPACE under a SPACE post'],
+  [{ reply_to: 'open', thread_audience: 'space' }, "a reply's audience must be SPACE under a SPACE post"],
+  [{ reply_to: 'inside', thread_audience: 'only_me' }, "a reply's audience must be SPACE under a SPACE post"],
 ])('a post with %j is a bad row, and so is a reply to it', async ([row, fault]) => {
   const file = posts({ bad: row, below: { reply_to: 'bad' }, open: {}, inside: IN_CLUB });
   expect(await faultsIn(app, 'posts', file, { keepOrphans: true })).toEqual([

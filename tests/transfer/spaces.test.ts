@@ -52,7 +52,7 @@ test('only --sync opens a space, and not one for members that has had posts', as
   await load(app, 'posts', 'author,created_at,text,space\nann,2020-01-01,inside,club');
   for (const [column, value] of Object.entries({ reading: 'everyone', joining: 'open' }))
     expect(await faultsIn(app, 'spaces', `key,${column}\nclub,${value}`, SYNC)).toEqual([
-      `line 2: ${column} cannot be opened to everyone once a space for members has had posts`,
+      `line 2: ${column} cannot be opened to everyone once a space for members has had posts; keep the stored value in the file`,
     ]);
   expect(await spaceOf(app, 'club', 'reading joining')).toEqual({ reading: 'MEMBERS', joining: 'INVITE' });
 });
@@ -188,4 +188,77 @@ test('rows beyond 1,000 spaces or 100 tags are bad, but a ban takes no room', as
     'line 102: the account would follow more than 100 tags',
   ]);
   expect((await me.ask('{ followedTags }')).followedTags).toHaveLength(100);
+});
+
+test('no file makes a member of someone whom it may have banned', async () => {
+  await load(app, 'spaces', 'key,name\nclub,Club');
+  const faults = [
+    ['user,space\neve,club', { name: 'group_bans.csv' }, "the file's name"],
+    ['user,space,banned_at\neve,club,2020-01-01', {}, 'write banned in a column state'],
+    ['user,space,left_at\neve,club,2020-01-01', {}, 'may hide the row'],
+    ['user,space,state\neve,club,active\neve,club,blocked', {}, 'another row of this account'],
+  ];
+  for (const [file, options, cause] of faults)
+    expect(String(await faultsIn(app, 'members', file, options))).toContain(cause);
+  expect(await app.sql('SELECT FROM memberships')).toEqual([]);
+});
+
+test('--sync takes an empty role away, and counts the bans that it lifts', async () => {
+  await load(app, 'spaces', 'key,name\nclub,Club');
+  await load(app, 'members', 'user,space,state,role\nann,club,,moderator\neve,club,banned,');
+  const [ann, club] = [await app.signInExisting('ann'), await spaceOf(app, 'club')];
+  await load(app, 'members', 'user,space,state\nann,club,\neve,club,', SYNC);
+  expect((await membershipOf(ann, club)).role).toBe('MODERATOR');
+  expect((await load(app, 'members', 'user,space,role\nann,club,', SYNC)).tally).toMatchObject({
+    updated: 1,
+    'bans lifted': 1,
+  });
+  expect((await membershipOf(ann, club)).role).toBe('MEMBER');
+});
+
+test("one person's own list joins as they could themselves, and lifts no ban", async () => {
+  await load(app, 'spaces', 'key,name,joining\nopen,A,open\nclub,B,request\nsecret,C,invite\nbarred,D,open');
+  await load(app, 'members', 'user,space,state\nann,barred,banned');
+  const file = 'space,state,role\nopen,,\nclub,member,\nsecret,,';
+  expect(await faultsIn(app, 'members', 'space,role\nclub,owner', { as: 'ann' })).toEqual([
+    expect.stringContaining('only ask to join'),
+  ]);
+  expect(await faultsIn(app, 'members', file, { as: 'ann' })).toEqual([
+    expect.stringContaining('only by invitation'),
+  ]);
+  await load(app, 'members', 'space\nopen\nclub', { as: 'ann', ...SYNC });
+  const ann = await app.signInExisting('ann');
+  const stateIn = async (key) => (await membershipOf(ann, await spaceOf(app, key))).state;
+  expect(await Promise.all(['open', 'club', 'barred'].map(stateIn))).toEqual([
+    'MEMBER',
+    'REQUESTED',
+    'BANNED',
+  ]);
+});
+
+test('every row of a table of comments may have the audience SPACE, and closing a space tells of its other posts', async () => {
+  await load(app, 'spaces', OPEN);
+  const header = 'id,author,created_at,text,spaces,audience,reply_to';
+  const rows = [
+    'c1,ann,2020-01-01,comment,club,space,',
+    'c2,bob,2020-01-02,answer,club,space,c1',
+    'r1,ann,2020-01-03,review,club,,',
+  ];
+  const faults = await faultsIn(
+    app,
+    'posts',
+    [header, ...rows, 'c3,bob,2020-01-04,secret,club,space,r1'].join('\n'),
+  );
+  expect(faults).toEqual([expect.stringContaining("line 5: a reply's audience")]);
+  expect((await load(app, 'posts', [header, ...rows].join('\n'), SYNC)).tally).toMatchObject({
+    imported: 0,
+    updated: 0,
+  });
+  expect(String((await load(app, 'spaces', 'key,reading\nclub,members', SYNC)).printed)).toContain(
+    'stay as visible',
+  );
+  const bob = await app.signInExisting('bob');
+  expect(
+    await app.signedOut.entries(`user(id: "${bob.id}") { posts LIST(spaces: true, replies: true) }`),
+  ).toEqual([]);
 });

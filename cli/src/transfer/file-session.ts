@@ -12,6 +12,7 @@ const NOT_ENDED = 'missing from the file and not ended, since it has bad rows';
 export class FileSession extends Session implements BulkSession {
   readonly isSync: boolean;
   readonly isExport: boolean;
+  readonly isOwnList: boolean;
   readonly onlyHides: boolean;
   readonly keepsOrphans: boolean;
   /** Those of the header, and of every row that has been staged. */
@@ -27,6 +28,7 @@ export class FileSession extends Session implements BulkSession {
     super(run);
     this.isSync = input.options.sync === true;
     this.isExport = input.exportedRows !== undefined;
+    this.isOwnList = input.options.as !== undefined && !records.isIncoming;
     this.onlyHides = input.kind.onlyHides === true;
     this.keepsOrphans = input.options.keepOrphans === true;
     this.columns = new Set(records.columns);

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { columnOf, Refusal, RowFault, UsageError } from '@fanline/platform';
 import type { StagedValue, Tally, Transfer } from '@fanline/platform';
 import { Ambiguity, quote, toName } from './cells.ts';
@@ -32,10 +33,10 @@ function dropFaultyCells(kind: Transfer, cells: Cells, stageCells: (cells: Cells
 
 /** Streams the valid rows into the table `staged` and reports the others. */
 export async function stage(session: FileSession): Promise<Staged> {
-  const { config, isExport, input, records, faults } = session;
+  const { config, isExport, isOwnList, input, records, faults } = session;
   const { kind } = input;
-  const as = records.isIncoming ? undefined : input.options.as;
-  const options = { config, isExport, isOwnList: as !== undefined, ...input.options };
+  const as = isOwnList ? input.options.as : undefined;
+  const options = { config, isExport, fileName: basename(input.path), isOwnList, ...input.options };
   const found: Staged = { rows: 0, skipped: {} };
   const [ownerColumn = '', otherColumn = ''] = Object.keys(kind.columns);
   const claim = (cells: Cells, owner: string): void => {

@@ -46,6 +46,8 @@ export interface BulkSession extends ImportSession {
   /** The stored rows are to become equal to the file. */
   readonly isSync: boolean;
   readonly isExport: boolean;
+  /** As in `StageOptions`. */
+  readonly isOwnList: boolean;
   /** As its `Transfer` says. */
   readonly onlyHides: boolean;
   /** A reply to a post that is missing is to be kept, and is no bad row. */

@@ -34,6 +34,8 @@ export interface ImportRow {
 
 export interface StageOptions {
   config: Config;
+  /** Without its folder. */
+  fileName: string;
   /** The file is one account's own list, under `--as`. */
   isOwnList: boolean;
   /** The file is part of an export, whose rows a release of Fanline has already accepted. */

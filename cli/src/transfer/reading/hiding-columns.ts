@@ -39,6 +39,7 @@ const SORTS: { header: RegExp; shows(value: string): boolean; kinds?: string[] }
     kinds: ['follows', 'members'],
     shows: (value) => YES_OR_TIME.test(value),
   },
+  { header: named('left kicked'), kinds: ['members'], shows: (value) => NO.test(value) },
   {
     header:
       /privat|protected|hidden|unlisted|delet|removed|erased|discarded|trashed|tombstone|suspend|banned|deactivat|only$|^only/,

@@ -30,6 +30,10 @@ const ignoring = (names: string[]): string => `--ignore-columns ${listed(names.m
 const mayHide = (name: string, value: unknown, column = name): string =>
   `${name} is ${quote(value ?? '')}, which may hide the row; take such rows out, or pass ${ignoring([column])} if it hides nothing`;
 
+/** Taking such a row out would lose a ban, and ignoring the column would let the account in. */
+const mayBan = (name: string): string =>
+  `${name} says that the account may be banned; write banned in a column state, and leave this one out`;
+
 const mayPlace = (name: string): string =>
   `${name} may name a space whose posts are only for its members; import the spaces and pass --columns spaces=${toWord(name)}, or pass ${ignoring([name])} if it hides nothing`;
 
@@ -83,8 +87,9 @@ export class UnreadColumns {
   #checkOfName(name: string): CellCheck {
     const isShown = shownTestFor(name, this.kind.name);
     return (value) => {
-      if (isShown?.(value) === false)
-        return namesPlace(name, this.kind.name) ? mayPlace(name) : mayHide(name, value);
+      const isHidden = isShown?.(value) === false;
+      if (isHidden && this.kind.name === 'members' && /ban|block/.test(plain(name))) return mayBan(name);
+      if (isHidden) return namesPlace(name, this.kind.name) ? mayPlace(name) : mayHide(name, value);
       const inner = findHidingField(value, this.kind.name);
       return inner && mayHide(`${name}.${inner[0]}`, inner[1], name);
     };
@@ -140,6 +145,9 @@ export class UnreadColumns {
       [
         `Fanline does not know the ${names.length === 1 ? 'column' : 'columns'} ${listed(names)}.`,
         ...names.filter((name) => namesPlace(name, this.kind.name)).map((name) => `${mayPlace(name)}.`),
+        ...(this.kind.name === 'spaces'
+          ? ['Say who may read a space in a column reading, as everyone or members.']
+          : []),
         'Take out any rows that such a column marks as private, unapproved or deleted. Then add:',
         `  ${ignoring(names)}  to leave out what is unknown`,
         ...(canKeep ? [`  ${keep}  to keep it in data, which others can read`] : []),

@@ -29,6 +29,7 @@ export const SPACE_INDEX: ListingIndex = {
   table: 'space_posts',
   type: 'bigint',
   where: `${OF_SPACE} AND state = ${LISTED}`,
+  // The same rows, in the spelling that only the index `space_posts_by_kind` matches.
   whereByKind: `${OF_SPACE} AND num_nulls(since) = 0`,
   group: `CASE audience WHEN ${SPACE} THEN space_id ELSE audience END`,
 };
@@ -68,7 +69,7 @@ export const PLACEMENTS: Association = {
   changes: [postCreated, postUpdated, postDeleted, postTakenOut],
   payloads: {
     linksIn({ userId, data }) {
-      const { post, spaces, listedIn, sort, version = 1 } = data as PostChange;
+      const { post, spaces, listedIn, audienceAndKind: copied, version = 1 } = data as PostChange;
       if (spaces === undefined) return [];
       const key = { authorId: userId, id: BigInt(post) };
       return idsIn(spaces).map((spaceId) => {
@@ -79,7 +80,7 @@ export const PLACEMENTS: Association = {
           state: since ? LISTED : NONE,
           since,
           version,
-          copied: sort,
+          copied,
         };
       });
     },

@@ -124,7 +124,8 @@ export const NO_BLOCK: Rule = {
 };
 
 export const NO_BLOCK_IN_THREAD: Rule = {
-  ...NO_BLOCK,
+  name: NO_BLOCK.name,
+  cause: NO_BLOCK.cause,
   needs: [BLOCK_IN_THREAD],
   allows: (post) => !BLOCK_IN_THREAD.of(post),
 };

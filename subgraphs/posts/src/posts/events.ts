@@ -24,7 +24,7 @@ export type PostChange = {
   spaces?: string;
   listedIn?: string;
   /** With `spaces`: its audience and its kind, with a colon between them. */
-  sort?: string;
+  audienceAndKind?: string;
   /** For a reply: the `spaces` of its root, or an empty text. Left out if the writer did not have the root at hand. */
   threadSpaces?: string;
   /** 1 if its own audience is SPACE. */
@@ -61,7 +61,7 @@ export const toPostChange = (row: ShownRow & { version: number }, root?: ShownRo
   root: textOfKey(row.rootAuthorId, row.rootId),
   spaces: row.spaceIds.join() || undefined,
   listedIn: row.spaceIds.filter((id) => isListedIn(row, id)).join() || undefined,
-  sort: row.spaceIds.length > 0 ? `${row.audience}:${row.kind}` : undefined,
+  audienceAndKind: row.spaceIds.length > 0 ? `${row.audience}:${row.kind}` : undefined,
   threadSpaces: root?.spaceIds.join(),
   isSpacePost: row.audience === SPACE ? 1 : undefined,
 });

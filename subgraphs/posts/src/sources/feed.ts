@@ -7,7 +7,7 @@ import type { PostList } from '../pipeline/read.ts';
 import { needsOf, type Rule } from '../policy/rule.ts';
 import type { VisiblePost } from '../policy/seeing.ts';
 import { rulesOf, type Filter } from './filter.ts';
-import { hiddenGroupsAmong } from './hidden-groups.ts';
+import { HiddenGroups } from './hidden-groups.ts';
 import { NewestKeys } from './newest-keys.ts';
 import type { Entries, Wanted } from './range.ts';
 
@@ -74,15 +74,7 @@ const MOST_AMONG_ECHOES = 50;
 export function listOfFeed(context: Context, feed: Feed, before: PostKey, oldest = BOTTOM): PostList {
   const { viewer, rules, costlyRules, filter } = feed;
   const [first, ...rest] = feed.sources;
-  let [hidden, unjudged] = [Promise.resolve<string[]>([]), [] as PostKey[]];
-  function hiddenGroups(): Promise<string[]> {
-    if (unjudged.length > 0)
-      hidden = Promise.all([hidden, hiddenGroupsAmong(context, feed, unjudged)]).then((lists) => [
-        ...new Set(lists.flat()),
-      ]);
-    unjudged = [];
-    return hidden;
-  }
+  const hiddenGroups = new HiddenGroups(context, feed);
   async function source(position: PostKey, most: number): Promise<Entries | null> {
     const isEcho = feed.knownEchoes?.(context);
     const limit = isEcho ? Math.min(most, MOST_AMONG_ECHOES) : most;
@@ -99,7 +91,7 @@ export function listOfFeed(context: Context, feed: Feed, before: PostKey, oldest
     if (!own || !others.every((batch) => batch !== null)) return null;
     const isAlone = others.every(({ candidates, next }) => candidates.length === 0 && !next);
     const batch = isAlone ? own : merge([own, ...others], limit);
-    unjudged = batch.candidates;
+    hiddenGroups.unjudged = batch.candidates;
     return isEcho ? { leftOut: 0, ...batch } : batch;
   }
   return { viewer, rules, costlyRules, start: before, source };

@@ -15,23 +15,40 @@ const LEAST_POSTS = 8;
 const groupOf = ({ authorId, audience, spaceIds }: ShownRow): string =>
   `${authorId}:${audience === SPACE ? spaceIds[0] : audience}`;
 
-export async function hiddenGroupsAmong(
+async function hiddenAmong(
   context: Context,
   { viewer, rules }: Reading,
   candidates: PostKey[],
 ): Promise<string[]> {
   const groups = new Map<string, ShownRow[]>();
-  for (const row of await loadRows(context, candidates))
-    if (
-      row?.deletedAt === null &&
-      row.repostId === null &&
-      !isReply(row) &&
-      !groups.get(groupOf(row))?.push(row)
-    )
-      groups.set(groupOf(row), [row]);
+  for (const row of await loadRows(context, candidates)) {
+    if (row?.deletedAt !== null || row.repostId !== null || isReply(row)) continue;
+    const group = groups.get(groupOf(row)) ?? [];
+    groups.set(groupOf(row), group);
+    group.push(row);
+  }
   const samples = [...groups.values()].flatMap((rows) => rows[LEAST_POSTS - 1] ?? []);
   const verdicts = await judge(context, { viewer, rules }, samples);
   return samples
     .filter((_row, at) => verdicts[at] && !isPost(verdicts[at]) && verdicts[at].isByAuthor)
     .map(groupOf);
+}
+
+/** What one read of a list has learnt. A batch is judged only if a later one asks. */
+export class HiddenGroups {
+  #known = Promise.resolve<string[]>([]);
+  /** The candidates of the last batch. */
+  unjudged: PostKey[] = [];
+
+  constructor(
+    private readonly context: Context,
+    private readonly reading: Reading,
+  ) {}
+
+  all(): Promise<string[]> {
+    if (this.unjudged.length === 0) return this.#known;
+    const more = hiddenAmong(this.context, this.reading, this.unjudged);
+    this.unjudged = [];
+    return (this.#known = Promise.all([this.#known, more]).then((lists) => [...new Set(lists.flat())]));
+  }
 }

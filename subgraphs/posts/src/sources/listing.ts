@@ -68,7 +68,7 @@ export function defineListing<Name extends bigint | string>(index: ListingIndex)
       for (let depth = 0; open.length > 0 && depth < limit;) {
         depth = Math.min(limit, Math.max(8 * depth, Math.ceil((2 * limit) / open.length)));
         const [some, within] = [open, { range: { before, oldest: newest.cutoff }, limit: depth, filter }];
-        const hidden = (await wanted.hiddenGroups?.()) ?? [];
+        const hidden = (await wanted.hiddenGroups?.all()) ?? [];
         if (!context.budget.spendProbes('feeds', some.length * depth)) return null;
         // Nobody knows beforehand how many rows the hidden groups have.
         const probes = Math.max(some.length, hidden.length > 0 ? FREE_PROBES : 0);

@@ -18,7 +18,7 @@ export interface Wanted {
   /** Set once the feed has met many echoes. A source may leave out a repost of which it is true, given the original's `keyText`. */
   isEcho?: (original: string, id: bigint, reposterId: bigint) => boolean;
   /** The groups of posts that the feed has found hidden so far, which a source may leave out; see `hidden-groups.ts`. */
-  hiddenGroups?: () => Promise<string[]>;
+  hiddenGroups?: { all(): Promise<string[]> };
   /** For a feed's first source, what the others give. If it reads ahead, it can do so for those in the same round. */
   others?: Promise<(Entries | null)[]>;
 }

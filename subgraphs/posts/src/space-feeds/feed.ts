@@ -1,6 +1,14 @@
 import { batchOf, pageSize, type Connection, type Context, type PageArgs } from '@fanline/platform';
 import { viewerOf } from '@fanline/users';
-import { BOTTOM, isNewer, keyText, newestFirst, parsePostCursor, TOP } from '../hydration/key.ts';
+import {
+  BOTTOM,
+  isNewer,
+  keyText,
+  newestFirst,
+  parsePostCursor,
+  TOP,
+  type PostKey,
+} from '../hydration/key.ts';
 import { FEED_MUTE_RULES } from '../muted-words/rule.ts';
 import { pageOfPosts, type PostEdge, type PostList } from '../pipeline/read.ts';
 import { SPACE_INDEX } from '../placements/association.ts';
@@ -8,7 +16,9 @@ import { newestInSpaces, ownPostsIn } from '../placements/read.ts';
 import { isListedIn } from '../policy/placement.ts';
 import { feedOf, listOfFeed, type FeedSource } from '../sources/feed.ts';
 import { checkFilter, type Filter, type FilterArgs } from '../sources/filter.ts';
+import { HiddenGroups } from '../sources/hidden-groups.ts';
 import { defineRunReads } from '../sources/listing-runs.ts';
+import type { Entries } from '../sources/range.ts';
 import { topFirst } from './top.ts';
 
 const postsIn = (spaceId: bigint, readerId: bigint | null): FeedSource => ({
@@ -19,24 +29,24 @@ const postsIn = (spaceId: bigint, readerId: bigint | null): FeedSource => ({
 const readOldest = defineRunReads<bigint>(SPACE_INDEX, 'ASC');
 
 /** The same list as `newest`, the other way round. */
-const oldestFirst = (
+function oldestFirst(
   context: Context,
   spaceId: bigint,
   newest: PostList,
   filter: Filter,
   cursor?: string | null,
-): PostList => ({
-  ...newest,
-  start: cursor == null ? BOTTOM : parsePostCursor(cursor),
-  async source(after, limit) {
+): PostList {
+  const hiddenGroups = new HiddenGroups(context, newest);
+  async function source(after: PostKey, limit: number): Promise<Entries> {
     const own = await ownPostsIn(context, newest.viewer.id, [spaceId]);
     const wanted = { range: { before: TOP, oldest: after }, limit: limit + 1, filter };
-    const [run] = await readOldest(context.platform.db, [spaceId], wanted);
+    const [run] = await readOldest(context.platform.db, [spaceId], wanted, await hiddenGroups.all());
     const keys = new Map([...own, ...(run?.keys ?? [])].map((key) => [keyText(key), key]));
     const later = newestFirst([...keys.values()].filter((key) => isNewer(key, after)));
-    return batchOf(later.toReversed().slice(0, limit), limit);
-  },
-});
+    return batchOf((hiddenGroups.unjudged = later.toReversed().slice(0, limit)), limit);
+  }
+  return { ...newest, start: cursor == null ? BOTTOM : parsePostCursor(cursor), source };
+}
 
 /** For a caller who may read the space. */
 export async function listSpacePosts(

@@ -29,7 +29,7 @@ const EVENT_FIELDS = {
   parent: `reply_to_author_id || ':' || reply_to_id`,
   root: `root_author_id || ':' || root_id`,
   spaces: idsSql('space_ids'),
-  sort: `CASE WHEN space_ids <> '{}' THEN audience || ':' || kind END`,
+  audienceAndKind: `CASE WHEN space_ids <> '{}' THEN audience || ':' || kind END`,
   isSpacePost: `CASE WHEN audience = ${SPACE} THEN 1 END`,
 };
 const LIVE_EVENT_FIELDS = {

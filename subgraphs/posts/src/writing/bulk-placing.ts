@@ -10,7 +10,7 @@ import { MOST_PLACES } from './placing.ts';
 /** The names of a row's spaces, and of those that it was taken out of. An empty list is staged as null. */
 export const STAGED_PLACES = {
   spaces: 'text[] COLLATE "C"',
-  spaces_left: 'text[] COLLATE "C"',
+  taken_out_names: 'text[] COLLATE "C"',
   is_removed: 'boolean',
 };
 
@@ -31,7 +31,7 @@ export function stagePlaces(
   if (isRemoved && !isReply && spaces.length === 0) throw new RowFault('a REMOVED post must name its space');
   return {
     spaces: spaces.length > 0 ? spaces : null,
-    spaces_left: left.length > 0 ? left : null,
+    taken_out_names: left.length > 0 ? left : null,
     is_removed: isRemoved || (isReply && left.length > 0),
   };
 }
@@ -49,14 +49,14 @@ export async function findPlaces(session: BulkSession): Promise<void> {
   await resolveSpaces(session, NAMES);
   await session.derive(
     'places',
-    `SELECT line, array_agg(space_id ORDER BY at) AS space_ids, array_agg(space_id) FILTER (WHERE space = ANY(spaces_left)) AS taken_out_of,
+    `SELECT line, array_agg(space_id ORDER BY at) AS space_ids, array_agg(space_id) FILTER (WHERE space = ANY(taken_out_names)) AS taken_out_of,
       bool_or(reading = 'MEMBERS') AS is_for_members, bool_or(deleted) AS has_deleted, min(space) FILTER (WHERE space_id IS NULL) AS unknown_space
-    FROM (SELECT DISTINCT ON (line, space_id) line, at, space, spaces_left, space_id, reading, deleted
+    FROM (SELECT DISTINCT ON (line, space_id) line, at, space, taken_out_names, space_id, reading, deleted
       FROM ${NAMES} LEFT JOIN named_spaces USING (space) ORDER BY line, space_id, at) AS named GROUP BY line`,
   );
 }
 
-/** `audienceIn`, for the new posts that are no replies. */
+/** What `chooseAudience` does for one post, for the new posts that are no replies. */
 async function checkNewPosts(session: BulkSession): Promise<number> {
   const isForSpace = `coalesce(audience = ${SPACE}, is_for_members, false)`;
   await session.derive(
@@ -77,7 +77,7 @@ async function checkNewPosts(session: BulkSession): Promise<number> {
     : await session.count(`placed_posts WHERE is_for_members AND audience <> ${SPACE}`);
   if (open > 0)
     session.note(
-      `in spaces for members, the file gives ${open} of the new posts an audience of their own, which decides who sees them; to keep a post to the members, leave its audience empty`,
+      `in spaces for members, the file gives ${open} of the new posts an audience of their own, which decides who sees them; to keep a post to the members, give it the audience space`,
     );
   return rejected;
 }
@@ -99,7 +99,7 @@ async function checkNewReplies(session: BulkSession): Promise<number> {
     FROM staged JOIN numbered USING (line) LEFT JOIN places USING (line) WHERE is_new AND reply_to IS NULL`);
   return session.reject(`SELECT * FROM (SELECT line, CASE
       WHEN NOT given_ids <@ space_ids THEN 'a reply is where its thread''s root is, and spaces names another space'
-      WHEN (given_audience = ${SPACE}) <> (audience = ${SPACE}) THEN 'thread_audience must be SPACE under a SPACE post, and under no other'
+      WHEN (given_audience = ${SPACE}) <> (audience = ${SPACE}) THEN 'a reply''s audience must be SPACE under a SPACE post, and under no other'
       WHEN is_removed AND coalesce(given_audience, audience) <> ${SPACE} THEN ${NOT_REMOVABLE} END AS fault
     FROM placed_replies LEFT JOIN root_places USING (author_id, id)) AS checked WHERE fault IS NOT NULL`);
 }

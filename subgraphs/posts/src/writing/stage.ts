@@ -68,10 +68,13 @@ export function stagePost(row: ImportRow, options: StageOptions): StagedValue[] 
   const cells: FieldsInput = Object.fromEntries(
     FIELDS.filter(({ isKept }) => isLive || isKept).map((field) => [field.name, cellOf(row, field)]),
   );
-  const fields = checkFields(cells, options);
   const [root, answered] = [referenceIn(row, 'thread_root'), referenceIn(row, 'reply_to')];
   // A comment that answers no other comment answers the post itself.
   const parent = answered[0] === null ? root : answered;
+  // A table of comments may give every row the audience SPACE. For a reply that is its thread's, and is checked against the root.
+  const isSpaceReply = parent[0] !== null && cells.audience === 'SPACE';
+  if (isSpaceReply) cells.audience = null;
+  const fields = checkFields(cells, options);
   const quote = isLive ? referenceIn(row, 'quote') : NO_POST;
   const ofRoot = parent[0] !== null && changedFields(fields).find(({ isRootOnly }) => isRootOnly);
   if (ofRoot)
@@ -80,7 +83,8 @@ export function stagePost(row: ImportRow, options: StageOptions): StagedValue[] 
     );
   // An export may hold a post of invisible characters, which must still import.
   if (isLive && !options.isExport) requireContent(fields, quote[0] !== null);
-  const threadAudience = parent[0] === null ? null : audienceIn(row, 'thread_audience');
+  const threadAudience =
+    parent[0] === null ? null : isSpaceReply ? 'SPACE' : audienceIn(row, 'thread_audience');
   const mentions = row.list('mentions');
   if (!mentions.every((binding) => BINDING.test(binding)))
     throw new RowFault('mentions is not as an export writes it');

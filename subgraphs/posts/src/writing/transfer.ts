@@ -64,7 +64,7 @@ async function adoptPosts(session: BulkSession): Promise<void> {
 }
 
 /** Fills the table `numbered` with each line's `author_id` and `new_id`, which is the stored id unless it `is_new`. */
-async function placePosts(session: BulkSession): Promise<void> {
+async function identifyPosts(session: BulkSession): Promise<void> {
   await session.derive(
     'matched',
     `SELECT line, given.author_id, coalesce(same_id.id, same_key.id, given_id) AS id, micros, given.client_id,
@@ -109,7 +109,7 @@ async function loadPosts(session: BulkSession): Promise<Tally> {
   await findPlaces(session);
   await lockAccounts(session, `${NAMED_BEFORE} AS authors`);
   if (session.hasColumn('client_id')) await adoptPosts(session);
-  await placePosts(session);
+  await identifyPosts(session);
   await linkPosts(session);
   await checkPlaces(session);
   await compareWithStored(session);
@@ -138,7 +138,7 @@ function exportedSql({ column, type, storedAs }: Field): string {
 /** The names of each placed post's spaces. One person's export has only their ids, since a space may be hidden from them by now. */
 function placesSql(ownerId?: bigint): string {
   const names = `array_agg(${ownerId === undefined ? 'space_name' : `'s' || space_id`} ORDER BY at)`;
-  return `(SELECT author_id AS placer_id, id AS placed_id, ${names} AS spaces, ${names} FILTER (WHERE space_id = ANY(taken_out_of)) AS spaces_left,
+  return `(SELECT author_id AS placer_id, id AS placed_id, ${names} AS spaces, ${names} FILTER (WHERE space_id = ANY(taken_out_of)) AS taken_out_names,
       bool_or(is_space_deleted) AS has_deleted
     FROM posts CROSS JOIN unnest(space_ids) WITH ORDINALITY AS placed (space_id, at) JOIN ${EXPORTED_SPACES} USING (space_id)
     WHERE space_ids <> '{}' ${ofOwnerSql('author_id', ownerId)} GROUP BY 1, 2) AS places`;
@@ -188,7 +188,7 @@ export const postsTransfer: Transfer = {
   ) => `SELECT subject AS author, ${publicIdSql('author_id', 'posts.id')} AS fanline_id, ${createdAtSql('posts.id')} AS created_at,
     ${FIELDS.map((field) => `${exportedSql(field)} AS ${field.column}`).join()},
     ${audienceNameSql('thread_audience')} AS thread_audience,
-    spaces, spaces_left AS taken_out_of, ('{${MODERATION_STATES.join()}}'::text[])[moderation + 1] AS moderation,
+    spaces, taken_out_names AS taken_out_of, ('{${MODERATION_STATES.join()}}'::text[])[moderation + 1] AS moderation,
     ${publicIdSql('reply_to_author_id', 'reply_to_id')} AS reply_to, ${publicIdSql('root_author_id', 'root_id')} AS thread_root,
     ${publicIdSql('quote_author_id', 'quote_id')} AS quote, CASE WHEN deleted_at IS NULL THEN mentions END AS mentions, client_id, first_digest,
     ${isoTimeSql('edited_at')} AS edited_at, ${isoTimeSql('deleted_at')} AS deleted_at

@@ -19,10 +19,12 @@ const takesRoomSql = (state: string): string => `${state} IN (${JOINED}, ${REQUE
  */
 async function lockAndRead(session: BulkSession): Promise<void> {
   await session.findGone({
-    stored: `SELECT ${KEY} FROM memberships WHERE state <> ${NONE} AND ${isNotDeletedSql('user_id')} AND ${isLiveSpaceSql('space_id')}`,
+    stored: `SELECT ${KEY}, state, coalesce(key, 's' || space_id) AS name
+      FROM memberships JOIN (SELECT id AS space_id, key FROM spaces WHERE NOT deleted OFFSET 0) AS live USING (space_id)
+      WHERE state <> ${NONE} AND ${isNotDeletedSql('user_id')} ${session.isOwnList ? `AND state <> ${BANNED}` : ''}`,
     given: 'given',
     key: KEY,
-    shown: `user_id, 's' || space_id`,
+    shown: `user_id, name, CASE state WHEN ${BANNED} THEN 'a ban' ELSE 'a membership' END`,
   });
   await lockSpaces(session, 'gone');
   await session.derive('touched', 'SELECT space_id FROM named_spaces UNION SELECT space_id FROM gone');
@@ -30,13 +32,14 @@ async function lockAndRead(session: BulkSession): Promise<void> {
     'keyless',
     'SELECT space_id FROM touched JOIN spaces ON id = space_id WHERE key IS NULL AND NOT deleted',
   );
+  // Only a condition with `num_nulls` matches the index `memberships_by_role`.
   await session.derive(
-    'fellows',
+    'possible_heirs',
     `SELECT user_id FROM memberships JOIN keyless USING (space_id) WHERE ${keyless > 0} AND num_nulls(since) = 0 AND state = ${JOINED}`,
   );
   await session.derive(
     'owners',
-    `SELECT id AS user_id FROM ${NAMED_BEFORE} AS known UNION SELECT user_id FROM gone UNION SELECT user_id FROM fellows`,
+    `SELECT id AS user_id FROM ${NAMED_BEFORE} AS known UNION SELECT user_id FROM gone UNION SELECT user_id FROM possible_heirs`,
   );
   await lockOwners(session, 'owners');
   await session.derive('held', 'SELECT memberships.* FROM memberships JOIN owners USING (user_id)');
@@ -59,14 +62,18 @@ async function keepStored(session: BulkSession): Promise<Tally> {
   return { 'ended here and not brought back': ended, 'left unchanged': left };
 }
 
-/** Fills the table `wanted` with the rows of `given` and `held` as they are to be. An empty cell leaves what is stored. */
+/** Fills the table `wanted` with the rows of `given` and `held` as they are to be. An empty cell leaves what is stored, but for a role. */
 async function findWanted(session: BulkSession): Promise<void> {
+  const unsaid =
+    session.hasColumn('role') && !session.isOwnList
+      ? `CASE WHEN line IS NOT NULL THEN ${MEMBER} END`
+      : 'NULL';
   const state = `CASE WHEN gone.user_id IS NOT NULL THEN ${NONE} WHEN line IS NULL THEN held.state
-    ELSE coalesce(given.state, nullif(held.state, ${NONE}), usual_state) END`;
+    ELSE coalesce(given.state, nullif(held.state, ${NONE}), state_if_new) END`;
   await session.derive(
     'wanted',
-    `SELECT ${KEY}, line, next.state, held.state AS state_before, coalesce(held.version, 0) + 1 AS version,
-      CASE WHEN next.state = ${JOINED} THEN coalesce(given.role, nullif(held.role, ${NO_ROLE}), ${MEMBER}) ELSE ${NO_ROLE} END AS role,
+    `SELECT ${KEY}, line, space, next.state, held.state AS state_before, coalesce(held.version, 0) + 1 AS version,
+      CASE WHEN next.state = ${JOINED} THEN coalesce(given.role, ${unsaid}, nullif(held.role, ${NO_ROLE}), ${MEMBER}) ELSE ${NO_ROLE} END AS role,
       ${takesRoomSql('next.state')} AND coalesce(given.in_home_feed, held.in_home_feed OR NOT ${takesRoomSql('held.state')}, true) AS in_home_feed,
       CASE WHEN next.state <> ${NONE} THEN coalesce(at, CASE WHEN next.state = held.state THEN held.since END, now()::timestamptz(3)) END AS since,
       coalesce(held.client_id, given.client_id) AS client_id, coalesce(held.first_digest, given.first_digest) AS first_digest
@@ -137,12 +144,13 @@ export async function storeMembers(session: BulkSession): Promise<Tally> {
     FROM wanted LEFT JOIN held USING (${KEY}) WHERE ${rowOf('wanted')} IS DISTINCT FROM ${rowOf('held')}`,
   );
   const updates = 'changes WHERE NOT is_new AND line IS NOT NULL';
-  await session.show('add', `SELECT user_id, 's' || space_id FROM changes WHERE is_new`);
-  await session.show('update', `SELECT user_id, 's' || space_id FROM ${updates}`);
+  await session.show('add', 'SELECT user_id, space FROM changes WHERE is_new');
+  await session.show('update', `SELECT user_id, space FROM ${updates}`);
   await storeChanges(session);
   return {
     imported: await session.count('changes WHERE is_new'),
     updated: await session.count(updates),
+    'bans lifted': await session.count(`changes WHERE state_before = ${BANNED} AND state <> ${BANNED}`),
     ...kept,
   };
 }

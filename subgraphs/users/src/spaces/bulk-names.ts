@@ -14,7 +14,7 @@ export const EXPORTED_SPACES = `(SELECT id AS space_id, deleted AS is_space_dele
 export const isLiveSpaceSql = (spaceId: string): string =>
   `${spaceId} NOT IN (SELECT id FROM spaces WHERE deleted)`;
 
-/** For each `space_id` of a FROM clause, keeps out those who would hold the lock of `lockSpace` alone. */
+/** For each `space_id` of a FROM clause, makes moderators' changes wait until the import commits. Joining and leaving go on. */
 export const lockSpaces = (session: BulkSession, from: string): Promise<number> =>
   session.run(
     `UPDATE spaces SET version = version FROM (SELECT DISTINCT space_id FROM ${from}) AS locked WHERE id = space_id`,
@@ -22,7 +22,8 @@ export const lockSpaces = (session: BulkSession, from: string): Promise<number> 
 
 /**
  * Locks the spaces that the `space` of a FROM clause names. It fills the table `named_spaces` with each such name, and
- * with the `space_id`, `reading` and `deleted` of its space. A skipped row may have closed its space, so that has none.
+ * with the `space_id`, `reading`, `joining` and `deleted` of its space. A space whose own row was skipped is left out, since that
+ * row may have closed it.
  */
 export async function resolveSpaces(session: BulkSession, from: string): Promise<void> {
   await session.derive(
@@ -41,7 +42,7 @@ export async function resolveSpaces(session: BulkSession, from: string): Promise
   // An export writes no key that looks like an id.
   await session.derive(
     'named_spaces',
-    `SELECT DISTINCT ON (space) space, space_id, reading, deleted FROM found_spaces JOIN spaces ON id = space_id
+    `SELECT DISTINCT ON (space) space, space_id, reading, joining, deleted FROM found_spaces JOIN spaces ON id = space_id
     ORDER BY space, is_key = ${session.isExport}`,
   );
   await session.run('DELETE FROM named_spaces WHERE space_id IN (SELECT space_id FROM skipped_spaces)');

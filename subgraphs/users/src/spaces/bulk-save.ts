@@ -62,10 +62,10 @@ const OPENS: Record<string, string> = Object.fromEntries(
   }),
 );
 
-/** `refuseOpening`. Only `--sync` opens a space at all. */
+/** What `refuseOpening` does for one space. Without `--sync` no space is opened, so there is nothing to refuse. */
 export const rejectOpenings = (session: BulkSession): Promise<number> =>
   session.reject(`SELECT line, CASE WHEN ${OPENS.reading} THEN 'reading' ELSE 'joining' END
-      || ' cannot be opened to everyone once a space for members has had posts'
+      || ' cannot be opened to everyone once a space for members has had posts; keep the stored value in the file'
     FROM ${ROWS_AND_SPACES} WHERE ${session.isSync} AND stored.reading = 'MEMBERS' AND stored.has_posts
       AND (${OPENS.reading} OR (${OPENS.joining} AND staged.joining = 'OPEN'))`);
 
@@ -97,6 +97,13 @@ export async function updateSpaces(session: BulkSession): Promise<Tally> {
     `SELECT space_id, stored.key, ${COLUMNS.map((column) => `${wantedSql(session, column)} AS ${column}`).join()},
       concat_ws(', ', ${differences.join()}) AS fields FROM ${live} AND num_nonnulls(${differences.join()}) > 0`,
   );
+  const closed = await session.count(
+    `updates WHERE has_posts AND reading = 'MEMBERS' AND fields ~ 'reading'`,
+  );
+  if (closed > 0)
+    session.note(
+      `${closed} of the spaces with posts are closed to all but members; those of their posts whose audience is not SPACE stay as visible as they were`,
+    );
   await session.show('update', `SELECT coalesce(key, 's' || space_id), fields FROM updates`);
   await session.run(`UPDATE spaces SET ${COLUMNS.map((column) => `${column} = updates.${column}`).join()},
     version = version + 1 FROM updates WHERE id = space_id`);

@@ -34,26 +34,46 @@ const ROLE_WORDS: [RegExp, number][] = [
 const stateIn = (row: ImportRow): number | null =>
   row.choice('state', STATE_WORDS, 'MEMBER, REQUESTED, INVITED, BANNED or NONE');
 
+/** An app may keep such rows in a table of their own, which has no column that tells them from members. */
+const NOT_OF_MEMBERS = /(?<![a-z])(ban(s|ned)?|block(s|ed)?|requests?|pending|invit[a-z]*)(?![a-z])/i;
+
+/** A bad row may have been a ban, so the account's other rows for that space are bad too. */
+async function skipPairsOfBadRows(session: BulkSession): Promise<void> {
+  await session.derive('bad_pairs', 'SELECT DISTINCT user_name, space FROM staged WHERE is_bad');
+  await session.run('DELETE FROM staged WHERE is_bad');
+  await session.reject(`SELECT line, 'another row of this account in this space is bad'
+    FROM staged JOIN bad_pairs USING (user_name, space) WHERE state IS DISTINCT FROM ${BANNED}`);
+}
+
 async function loadMembers(session: BulkSession): Promise<Tally> {
+  await skipPairsOfBadRows(session);
   await resolveSpaceColumn(session);
   const named = 'staged JOIN named_spaces USING (space)';
   await session.reject(
     `SELECT line, 'the space was deleted' FROM ${named} WHERE deleted AND state IS DISTINCT FROM ${NONE}`,
   );
-  const state = 'coalesce(state, usual_state)';
+  // One person's list is no proof that a space let them in, so it does what `joinSpace` would.
+  if (session.isOwnList)
+    await session.reject(
+      `SELECT line, 'the space can be joined only by invitation' FROM ${named} WHERE joining = 'INVITE'`,
+    );
+  const newState = session.isOwnList
+    ? `CASE joining WHEN 'OPEN' THEN ${JOINED} ELSE ${REQUESTED} END`
+    : JOINED;
+  const state = `coalesce(state, ${newState})`;
   const admitted = `${named} WHERE ${state} IN (${JOINED}, ${INVITED}) AND (reading = 'MEMBERS' OR role > ${MEMBER})`;
   if (await session.count(`(SELECT 1 FROM ${admitted} LIMIT 1) AS admitted`)) session.refuseUnknownColumns();
   const created = await resolveNames(session, ['user_name']);
   // An app may keep bans, members and requests in separate tables. Of several rows, a ban counts, and then the highest role.
   await session.derive(
     'given',
-    `SELECT DISTINCT ON (names.id, space_id) names.id AS user_id, space_id, line, state, usual_state, role, in_home_feed, at, client_id, first_digest
+    `SELECT DISTINCT ON (names.id, space_id) names.id AS user_id, space_id, space, line, state, ${newState} AS state_if_new, role, in_home_feed, at, client_id, first_digest
     FROM ${named} JOIN names ON name = user_name
     ORDER BY names.id, space_id, ${state} <> ${BANNED}, ${state} <> ${JOINED}, role DESC NULLS LAST, line`,
   );
-  const tally = await storeMembers(session);
+  const { 'bans lifted': lifted = 0, ...tally } = await storeMembers(session);
   const repeats = Object.values(tally).reduce((left, count) => left - count, await session.count('staged'));
-  return { ...tally, 'accounts created': created, 'repeats skipped': repeats };
+  return { ...tally, 'bans lifted': lifted, 'accounts created': created, 'repeats skipped': repeats };
 }
 
 const nameSql = (names: readonly (string | null)[], number: string): string =>
@@ -92,7 +112,7 @@ export const membersTransfer: Transfer = {
     user_name: NAME_TYPE,
     space: NAME_TYPE,
     state: 'smallint',
-    usual_state: 'smallint',
+    is_bad: 'boolean',
     role: 'smallint',
     in_home_feed: 'boolean',
     at: TIME_TYPE,
@@ -100,22 +120,30 @@ export const membersTransfer: Transfer = {
     first_digest: 'text',
   },
   rowOnlyHides: (row) => stateIn(row) === BANNED,
-  stage(row, { isOwnList }) {
+  stage(row, { isOwnList, fileName }) {
     const [user, space, clientId] = [row.name('user'), row.key('space'), row.text('creation_client_id')];
+    const [state, role] = [stateIn(row), row.choice('role', ROLE_WORDS, 'MEMBER, MODERATOR or OWNER')];
     if (space === undefined) throw new RowFault('space is missing');
+    if (state === null && NOT_OF_MEMBERS.test(fileName))
+      throw new RowFault(
+        "the file's name says that this may be no member; give the row a state, such as banned",
+      );
+    if (isOwnList && ((state ?? JOINED) !== JOINED || (role ?? MEMBER) !== MEMBER))
+      throw new RowFault('under --as a row can only ask to join, and has no other state or role');
     return [
       user,
       space,
-      stateIn(row),
-      // One person's list is no proof that a space let them in.
-      isOwnList ? REQUESTED : JOINED,
-      row.choice('role', ROLE_WORDS, 'MEMBER, MODERATOR or OWNER'),
+      isOwnList ? null : state,
+      false,
+      isOwnList ? null : role,
       row.boolean('in_home_feed'),
       row.pastTime('created_at'),
       clientId === undefined ? null : checkClientId(clientId),
       row.text('creation_digest') ?? null,
     ];
   },
+  stageBad: (row) =>
+    row ? [row.name('user'), row.key('space') ?? null, null, true, ...Array<null>(5).fill(null)] : undefined,
   load: loadMembers,
   exportSql: (ownerId) =>
     ownerId === undefined
