@@ -8,7 +8,6 @@ import { pick, warm, type Scene, type Side } from './scene.ts';
 import type { Site } from './site.ts';
 
 async function serve(site: Site, accounts: number): Promise<Side> {
-  await addRichPosts(site, accounts);
   const [fanline, tokens] = await Promise.all([site.fanline(), site.tokens(ranks(accounts))]);
   await site.drain();
   await warm(fanline, tokens);
@@ -21,12 +20,21 @@ export async function loadScene(
   checkout?: string,
 ): Promise<Scene> {
   const { rig, size } = setting;
-  const loadOurs = async (): Promise<Side & { graph: Site }> => {
+  const loadOurs = async (): Promise<Side & Pick<Scene, 'graph' | 'spare'>> => {
     const { site } = await followsSite(rig, 'base', size.accounts);
-    return { graph: await rig.site('graph', undefined, 'base'), ...(await serve(site, size.accounts)) };
+    const graph = await rig.site('graph', undefined, 'base');
+    await addRichPosts(site, size.accounts);
+    return {
+      graph,
+      spare: await rig.site('spare', undefined, 'base'),
+      ...(await serve(site, size.accounts)),
+    };
   };
-  const loadEarlier = async (): Promise<Side> =>
-    serve((await followsSite(rig, 'earlier', size.accounts, checkout)).site, size.accounts);
+  const loadEarlier = async (): Promise<Side> => {
+    const { site } = await followsSite(rig, 'earlier', size.accounts, checkout);
+    await addRichPosts(site, size.accounts);
+    return serve(site, size.accounts);
+  };
   const [ours, earlier] = await Promise.all([loadOurs(), checkout ? loadEarlier() : undefined]);
   const pageOf = async ({ fanline, tokens }: Side, turn: number): Promise<unknown> =>
     withoutIds(await edgesOf(fanline, pick(tokens, turn)));

@@ -29,6 +29,7 @@ import { realGraph } from './parts/real-graph.ts';
 import { realPage } from './parts/real-page.ts';
 import { replica } from './parts/replica.ts';
 import { soak } from './parts/soak.ts';
+import { spaces } from './parts/spaces.ts';
 import { stalls } from './parts/stalls.ts';
 import { underWrites } from './parts/under-writes.ts';
 import { viral } from './parts/viral.ts';
@@ -58,6 +59,7 @@ const PARTS = {
   replica,
   hot,
   citus,
+  spaces,
   'fan-out': fanOut,
   writes,
   reactions,

@@ -8,7 +8,7 @@ export const RARE_KIND = 'rare';
 export const THREAD_LENGTH = 30;
 
 // Every site gets the same times, so that their pages can be compared.
-const START_MS = Date.now() - MONTH_MS;
+export const START_MS = Date.now() - MONTH_MS;
 
 function followersOfEach(accounts: number): number[][] {
   const followers = Array.from({ length: accounts }, (_, rank) => [rank]);

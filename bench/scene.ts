@@ -43,6 +43,8 @@ export interface Scene extends Side {
   size: (typeof SIZES)['full'];
   /** The base data's follows, with no posts. */
   graph: Site;
+  /** A copy of the base data that no server uses, to which spaces can be added. */
+  spare: Site;
   earlier?: Side;
 }
 
