@@ -100,5 +100,6 @@ export * from './telemetry/runtime.ts';
 export * from './telemetry/spans.ts';
 export * from './telemetry/start-tracing.ts';
 export type { Traced, Tracer } from './telemetry/tracer.ts';
+export * from './transfer/bounded.ts';
 export * from './transfer/bulk.ts';
 export * from './transfer/transfer.ts';

@@ -1,4 +1,4 @@
-import { CREATED_AT_HEADERS, headers, isoTimeSql, ofOwnerSql } from '@fanline/platform';
+import { CREATED_AT_HEADERS, headers, isoTimeSql, ofOwnerSql, storeBounded } from '@fanline/platform';
 import type { BulkSession, Tally, Transfer } from '@fanline/platform';
 import { lockAccounts } from '@fanline/posts';
 import { countRouteChanges, isNotDeletedSql, NAME_TYPE, resolveNames, TIME_TYPE } from '@fanline/users';
@@ -22,25 +22,18 @@ async function loadTags(session: BulkSession): Promise<Tally> {
     'DELETE FROM followed_tags stored USING gone WHERE stored.user_id = gone.user_id AND stored.tag = gone.tag',
   );
   await session.derive('kept', 'SELECT * FROM followed_tags WHERE user_id IN (SELECT id FROM names)');
-  await session.reject(`SELECT line, 'the account would follow more than ${MOST_FOLLOWED_TAGS} tags' FROM (
-    SELECT line, row_number() OVER (PARTITION BY user_id ORDER BY created_at IS NULL, line) AS number
-    FROM given FULL JOIN kept USING (user_id, tag)) AS tags WHERE number > ${MOST_FOLLOWED_TAGS}`);
-  const changed = await session.derive(
-    'changes',
-    `SELECT user_id, tag, coalesce(at, now()) AS at, created_at IS NULL AS is_new FROM given LEFT JOIN kept USING (user_id, tag)
-    WHERE line IN (SELECT line FROM staged) AND (created_at IS NULL OR (${session.isSync} AND at <> created_at))`,
-  );
-  await session.show('add', 'SELECT user_id, tag FROM changes WHERE is_new');
-  await session.show('update', 'SELECT user_id, tag FROM changes WHERE NOT is_new');
-  await session.run(`INSERT INTO followed_tags (user_id, tag, created_at) SELECT user_id, tag, at FROM changes
-    ON CONFLICT (user_id, tag) DO UPDATE SET created_at = excluded.created_at`);
+  const tally = await storeBounded(session, {
+    table: 'followed_tags',
+    key: 'user_id, tag',
+    most: MOST_FOLLOWED_TAGS,
+    fault: `the account would follow more than ${MOST_FOLLOWED_TAGS} tags`,
+    shown: 'user_id, changes.tag',
+  });
   await countRouteChanges(
     session,
     '(SELECT user_id FROM changes UNION ALL SELECT user_id FROM gone) AS changed',
   );
-  const updated = await session.count('changes WHERE NOT is_new');
-  const repeats = (await session.count('staged')) - changed;
-  return { imported: changed - updated, updated, 'accounts created': created, 'repeats skipped': repeats };
+  return { ...tally, 'accounts created': created };
 }
 
 export const followedTagsTransfer: Transfer = {

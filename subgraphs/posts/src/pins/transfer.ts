@@ -1,5 +1,5 @@
 // A row pins a post in a space, or with no space on the profile of its `user`.
-import { CREATED_AT_HEADERS, isoTimeSql, ofOwnerSql, RowFault } from '@fanline/platform';
+import { CREATED_AT_HEADERS, isoTimeSql, ofOwnerSql, RowFault, storeBounded } from '@fanline/platform';
 import type { BulkSession, Tally, Transfer } from '@fanline/platform';
 import {
   EXPORTED_SPACES,
@@ -61,17 +61,20 @@ async function removeOld(session: BulkSession): Promise<void> {
     shown: `CASE WHEN owner_id <> author_id THEN 's' || owner_id END, ${POST_ID}`,
   });
   await session.derive(
-    'boards',
+    'pin_owners',
     'SELECT owner_id, owner_id = author_id AS is_profile FROM given UNION SELECT owner_id, owner_id = author_id FROM gone',
   );
-  await lockSpaces(session, '(SELECT owner_id AS space_id FROM boards WHERE NOT is_profile) AS boards');
-  await lockAccounts(session, '(SELECT owner_id AS id FROM boards WHERE is_profile) AS boards');
+  await lockSpaces(
+    session,
+    '(SELECT owner_id AS space_id FROM pin_owners WHERE NOT is_profile) AS pin_owners',
+  );
+  await lockAccounts(session, '(SELECT owner_id AS id FROM pin_owners WHERE is_profile) AS pin_owners');
   await session.derive('shown', shownPinsSql());
   await session.derive(
     'kept',
-    `SELECT ${KEY}, created_at FROM shown JOIN boards USING (owner_id) LEFT JOIN gone USING (${KEY}) WHERE gone.post_id IS NULL`,
+    `SELECT ${KEY}, created_at FROM shown JOIN pin_owners USING (owner_id) LEFT JOIN gone USING (${KEY}) WHERE gone.post_id IS NULL`,
   );
-  await session.derive('held', `SELECT ${KEY} FROM pins JOIN boards USING (owner_id)`);
+  await session.derive('held', `SELECT ${KEY} FROM pins JOIN pin_owners USING (owner_id)`);
   await session.derive('old', `SELECT ${KEY} FROM held EXCEPT SELECT ${KEY} FROM kept`);
   await session.run(`DELETE FROM pins USING old
     WHERE pins.owner_id = old.owner_id AND pins.author_id = old.author_id AND pins.post_id = old.post_id`);
@@ -83,28 +86,15 @@ async function loadPins(session: BulkSession): Promise<Tally> {
   const skipped = await findPostsOfActs(session);
   const takenOut = await findGiven(session);
   await removeOld(session);
-  await session.reject(`SELECT line, 'at most ${MOST_PINS} posts may be pinned in one place' FROM (
-    SELECT line, row_number() OVER (PARTITION BY owner_id ORDER BY created_at IS NULL, line) AS number
-    FROM given FULL JOIN kept USING (${KEY})) AS pins WHERE number > ${MOST_PINS}`);
-  const changed = await session.derive(
-    'changes',
-    `SELECT line, ${KEY}, coalesce(at, now()) AS at, created_at IS NULL AS is_new FROM given LEFT JOIN kept USING (${KEY})
-    WHERE line IN (SELECT line FROM staged) AND (created_at IS NULL OR (${session.isSync} AND at <> created_at))`,
-  );
-  const shown = 'SELECT space, post FROM changes JOIN staged USING (line)';
-  await session.show('add', `${shown} WHERE is_new`);
-  await session.show('update', `${shown} WHERE NOT is_new`);
-  await session.run(`INSERT INTO pins (${KEY}, created_at) SELECT ${KEY}, at FROM changes
-    ON CONFLICT (${KEY}) DO UPDATE SET created_at = excluded.created_at`);
-  const updated = await session.count('changes WHERE NOT is_new');
-  const repeats = (await session.count('staged')) - changed;
-  return {
-    imported: changed - updated,
-    updated,
-    'repeats skipped': repeats,
-    ...skipped,
-    'taken out and skipped': takenOut,
-  };
+  const fault = `at most ${MOST_PINS} posts may be pinned in one place`;
+  const tally = await storeBounded(session, {
+    table: 'pins',
+    key: KEY,
+    most: MOST_PINS,
+    fault,
+    shown: 'space, post',
+  });
+  return { ...tally, ...skipped, 'taken out and skipped': takenOut };
 }
 
 export const pinsTransfer: Transfer = {
