@@ -86,6 +86,7 @@ export const followsAndPosts = actionsWith({
 export const spaceActions = actionsWith({
   ...IN_SPACES,
   leave: 10,
+  pin: 8,
   giveRole: 10,
   newSpace: 2,
   post: 12,

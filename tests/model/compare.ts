@@ -36,7 +36,7 @@ export async function readLoosely({ model, attempt }, me, first) {
 export async function readForYou({ model, attempt }, me) {
   if (me.mayLag) return;
   const { forYou } = await attempt(() => me.client.ask('{ forYou(first: 10) { edges { node { id } } } }'));
-  const isHidden = (post) => !Model.sees(me, post) || Model.isMuted(me, post);
+  const isHidden = (post) => !Model.reaches(me, post) || Model.isMuted(me, post);
   const ids = forYou.edges.map(({ node }) => node.id);
   expect(
     model.posts.filter((post) => ids.includes(post.id) && isHidden(post)).map(({ text }) => text),

@@ -138,7 +138,7 @@ export class History {
       return isItem ? { type: 'REQUEST_ACCEPTED', actors: [other], isUnsure: sure.length === 0 } : [];
     });
     const onPosts = posts
-      .filter((post) => Model.sees(me, post) && !Model.hasMutedWord(me, post))
+      .filter((post) => Model.sees(me, post) && !Model.hasLeft(me, post) && !Model.hasMutedWord(me, post))
       .flatMap((post) => {
         const type = this.named.get(post)?.get(me);
         if (post.author !== me)

@@ -1,3 +1,5 @@
+const WIDEST_FIRST = ['PUBLIC', 'FOLLOWERS', 'CLOSE_FRIENDS', 'ONLY_ME'];
+
 // The rules of the API in the plainest form. It imports nothing, so it can share no mistake with the product.
 // A method changes the state and returns nothing, or returns the error code that the API must give.
 export class Model {
@@ -123,20 +125,26 @@ export class Model {
   /** A moderator sees past a block, and does nothing past one. */
   static reaches = (me, post) => Model.sees(me, post, { pastBlocks: false });
 
+  /** Someone who has left a space still sees their own posts in it, and nothing of what others do with those. */
+  static hasLeft = (me, { space, root }) =>
+    space && !space.deleted && !root?.author.deleted && !space.isReadBy(me);
+
   static isBannedUnder(me, post) {
-    const { space, spaces = [] } = post.root ?? post;
-    return (space ? [space] : spaces.filter(({ reading }) => reading === 'EVERYONE')).some((it) =>
-      it.has(me, 'BANNED'),
+    const { author, space, deleted, spaces: listing } = post.root ?? post;
+    const spaces = deleted ? [] : listing;
+    return (space ? [space] : spaces.filter(({ reading }) => reading === 'EVERYONE' || author === me)).some(
+      (it) => it.has(me, 'BANNED'),
     );
   }
 
   static mayWriteUnder = (me, post) =>
-    !Model.isBannedUnder(me, post) && (post.space?.takesRepliesOf(me) ?? true);
+    !Model.isBannedUnder(me, post) && (!post.space || post.space.deleted || post.space.takesRepliesOf(me));
 
   static refusalOfEdit(me, post, { audience }) {
     const { root, space } = post;
     if (me.suspended || (root && Model.blocked(me, root.author))) return 'FORBIDDEN';
-    if (audience) return space && 'BAD_USER_INPUT';
+    if (audience && space) return 'BAD_USER_INPUT';
+    if (audience && WIDEST_FIRST.indexOf(audience) >= WIDEST_FIRST.indexOf(post.audience)) return;
     if (!Model.mayWriteUnder(me, post) || (space && !root && !space.takesPostsOf(me))) return 'FORBIDDEN';
   }
 
@@ -155,7 +163,7 @@ export class Model {
   deletePost(me, post) {
     if (me.suspended) return 'FORBIDDEN';
     if (post.author.deleted) return 'NOT_FOUND';
-    if (post.author !== me && post.root?.author !== me)
+    if (post.author !== me && (post.root?.author !== me || Model.hasLeft(me, post)))
       return Model.sees(me, post) ? 'FORBIDDEN' : 'NOT_FOUND';
     post.deleted = true;
   }
@@ -217,7 +225,7 @@ export class Model {
 
   feedWithEchoes(me) {
     return this.entriesFor(me)
-      .filter(({ post }) => !post.parent && !Model.isMuted(me, post))
+      .filter(({ post }) => !post.parent && !Model.blocked(me, post.author) && !Model.isMuted(me, post))
       .map((entry) => ({ route: Model.routeOf(me, entry), ...entry }))
       .filter(({ route }) => route);
   }
@@ -275,6 +283,7 @@ export class Model {
   /** The accounts of the marks that `me` may know of. */
   static markersFor(me, marks) {
     return marks
+      .filter(({ post }) => !Model.hasLeft(me, post))
       .filter(({ by }) => Model.seesProfile(me, by) && !Model.blocked(me, by))
       .filter(({ by, post, kind }) => kind || post.author === me || Model.seesContent(me, by))
       .filter(({ by, post, kind }) => kind || (Model.isForEveryone(post) && !Model.blocked(by, post.author)))

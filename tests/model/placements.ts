@@ -22,6 +22,8 @@ export function takeOut(me, space, post) {
   const isOwn = post.author === me;
   const refusal = isOwn ? undefined : space.refusalOf(me, 'MODERATOR');
   if (refusal) return refusal;
+  if (!isOwn && post.root && !post.deleted && !post.space && isListedIn(space, post.root))
+    return 'BAD_USER_INPUT';
   const isReplyThere = post.parent && post.space === space && !post.deleted && !post.removed;
   if (!isListedIn(space, post) && !isReplyThere) return;
   if (!isOwn && space.rankOf(post.author) >= space.rankOf(me)) return 'FORBIDDEN';

@@ -13,8 +13,15 @@ export function thingsInSpaces({ spaces, posts }) {
   const inSpaces = spaces
     .filter(({ deleted }) => !deleted)
     .flatMap((space) => {
-      const { reading, posting, joining, isListed, pins, ties } = space;
-      const state = [reading, posting, joining, isListed, ...[...pins].map(({ id }) => id)].join();
+      const { reading, posting, joining, isListed, erasedWith, pins, ties } = space;
+      const state = [
+        reading,
+        posting,
+        joining,
+        isListed,
+        erasedWith?.id,
+        ...[...pins].map(({ id }) => id),
+      ].join();
       return [
         { type: 'space.created', space, state },
         ...[...ties].map(([me, tie]) => ({

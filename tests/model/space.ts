@@ -110,13 +110,13 @@ export class Space {
   setMembership(me, other, wanted) {
     const refusal = this.refusalOf(me, me === other ? undefined : 'MODERATOR');
     if (refusal) return refusal;
-    if (other.suspended && me !== STAFF && wanted.state === 'INVITED') return 'NOT_FOUND';
     const before = this.tieOf(other);
     const hasAsked = ['REQUESTED', 'MEMBER'].includes(before.state);
     const state = wanted.state === 'INVITED' && hasAsked ? 'MEMBER' : (wanted.state ?? before.state);
     if (wanted.role && state !== 'MEMBER') return 'BAD_USER_INPUT';
     const role = state === 'MEMBER' ? (wanted.role ?? before.role ?? 'MEMBER') : null;
     if (state === before.state && role === before.role) return;
+    if (other.suspended && me !== STAFF && state === 'INVITED') return 'NOT_FOUND';
 
     if (me === other) {
       const isAlone = !this.key && this.accountsIn('MEMBER').length === 1;
@@ -132,9 +132,11 @@ export class Space {
     this.#set(other, { state, role, inHomeFeed: hasAsked ? before.inHomeFeed : true }, me);
   }
 
-  /** For an account that is deleted. A ban waits for its subject's next account. */
+  /** For an account that is deleted. A ban waits for its subject's next account, and a space loses the profile that its only member gave it. */
   forget(me) {
     if (this.has(me, 'BANNED')) me.bannedFrom.add(this);
+    if (!this.key && this.has(me) && this.accountsIn('MEMBER').length === 1)
+      Object.assign(this, { isListed: false, erasedWith: me });
     this.#set(me, NO_TIE);
   }
 

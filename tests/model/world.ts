@@ -17,6 +17,10 @@ export const TINY = { TIMELINE_CAP: '12', FANOUT_THRESHOLD: '4', REACTION_KINDS:
 export const AUDIENCES = [...Array(7).fill('PUBLIC'), 'FOLLOWERS', 'FOLLOWERS', 'CLOSE_FRIENDS', 'ONLY_ME'];
 const HOUR_MS = 3_600_000;
 
+/** What holds for such a post depends on how far the erasure of an account has come. */
+const isBeingErased = ({ author, root }) =>
+  author.deleted || (root?.author.deleted && root.placedIn.length > 0);
+
 let worlds = 0;
 
 /** A few accounts, driven one action at a time in both the product and the model. */
@@ -53,7 +57,7 @@ export class World {
   }
 
   recentPosts() {
-    return this.model.posts.filter(({ author }) => !author.deleted).slice(-40);
+    return this.model.posts.filter((post) => !isBeingErased(post)).slice(-40);
   }
 
   /** `former` is the deleted account of someone who signs up again. */
@@ -175,22 +179,17 @@ export class World {
     const { me = this.seats[who], other = this.seats[(who + step) % WORLD_SIZE] } = named;
     const { client } = me;
     const oneOf = (all, latest) => all.at(-1 - (number % Math.min(all.length, latest)));
-    const posts = named.post ? [named.post] : model.posts;
+    const posts = named.post ? [named.post] : model.posts.filter((it) => !isBeingErased(it));
     const own = oneOf(
       posts.filter(({ author, deleted }) => author === me && !deleted),
       4,
     );
     // Several accounts often meet on one post. While a follow is on its way, nobody can say what its owner may see.
-    const post = me.mayLag
-      ? undefined
-      : oneOf(
-          posts.filter((it) => !it.author.deleted),
-          5,
-        );
+    const post = me.mayLag ? undefined : oneOf(posts, 5);
     const older = me.mayLag
       ? undefined
       : oneOf(
-          posts.filter((it, at) => at % 6 === 0 && !it.author.deleted),
+          posts.filter((_post, at) => at % 6 === 0),
           3,
         );
     const unlessSuspended = me.suspended ? 'FORBIDDEN' : undefined;
