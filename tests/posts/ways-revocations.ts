@@ -221,7 +221,7 @@ export function factsOf(revocation, name) {
     seesPost: post.includes(name),
     seesReply: reply.includes(name),
     isMember: members.includes(name),
-    hasRoute: routed.includes(name),
+    hasRoute: routed.includes(name) && name !== pastBlock,
     isPastBlock: name === pastBlock,
   };
 }

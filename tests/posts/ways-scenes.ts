@@ -35,7 +35,7 @@ export const inSpace = (reading) => ({
 /** Everyone follows the host, who quotes the author's post, and reposts it if that can be. The author answers in the host's thread. */
 export async function makeScene(app, sort) {
   const [host, fan, ...accounts] = await app.signUpAll('host', 'fan', ...sort.accounts);
-  const s = { host, signedOut: app.signedOut, staff: app.staff, own: {} };
+  const s = { host, fan, signedOut: app.signedOut, staff: app.staff, own: {} };
   const forEach = (work) => Promise.all(sort.accounts.map((name, at) => work(accounts[at], name)));
   await forEach(async (account, name) => {
     [s[name], s.own[name]] = [account, {}];

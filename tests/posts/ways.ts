@@ -26,7 +26,7 @@ const asRole =
   (v) =>
     inSpace(v) && ['staff', ...names].includes(v.name);
 const changing = (call) => (s) =>
-  `mutation { ${call.replace('SPACE', `"${s.space.id}"`).replace('MEMBER_ID', `"${s.member.id}"`)} { space ${IN_SPACE} } }`;
+  `mutation { ${call.replace('SPACE', `"${s.space.id}"`).replace('FAN', `"${s.fan.id}"`)} { space ${IN_SPACE} } }`;
 
 /** The fields that a way goes through, its operation, and whether a viewer gets the secret by it. The writes are last. */
 export const WAYS = [
@@ -220,8 +220,8 @@ export const WAYS = [
   ],
   [
     'Mutation.setMembership MembershipPayload.space',
-    changing('setMembership(spaceId: SPACE, userId: MEMBER_ID, state: MEMBER)'),
-    asRole('owner', 'moderator', 'member'),
+    changing('setMembership(spaceId: SPACE, userId: FAN, state: NONE)'),
+    asRole('owner', 'moderator'),
   ],
   [
     'Mutation.setPinned',
