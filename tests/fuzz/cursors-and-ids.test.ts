@@ -21,8 +21,17 @@ const isFuzzed = ({ name, type }) => CURSORS.includes(name) || getNamedType(type
 let server, targets;
 
 /** One for each argument: who may send it, an operation with `$it` in its place, and real values. */
-async function targetsOf(clients, { user, post, list, item, head }) {
-  const usual = { userId: user, authorId: user, postId: post, text: 'r', prefix: 'r', tag: 'tea' };
+async function targetsOf(clients, { user, post, list, space, item, head }) {
+  const usual = {
+    userId: user,
+    authorId: user,
+    postId: post,
+    spaceId: space,
+    text: 'r',
+    prefix: 'r',
+    tag: 'tea',
+  };
+  const literals = { close: 'true', isPinned: 'true', input: '{}' };
   const ways = {
     Query: (field) => `query VARIABLE { ${field} }`,
     Mutation: (field) => `mutation VARIABLE { ${field} }`,
@@ -30,13 +39,15 @@ async function targetsOf(clients, { user, post, list, item, head }) {
     Post: (field) => `query VARIABLE { post(id: "${post}") { ${field} } }`,
     UserList: (field) => `query VARIABLE { userList(id: "${list}") { ${field} } }`,
   };
+  ways.Space = (field) => `query VARIABLE { space(id: "${space}") { ${field} } }`;
+  const byTop = (field) => ways.Space(field.replace('feed(', 'feed(order: TOP, '));
   const found = [];
-  for (const [typeName, wrap] of Object.entries(ways)) {
+  for (const [typeName, wrap] of [...Object.entries(ways), ['Space', byTop]]) {
     for (const { name, args, type, description } of Object.values(schema.getType(typeName).getFields())) {
       const client =
         description?.startsWith('For staff') && typeName === 'Query' ? clients.staff : clients.reader;
       const valueOf = (arg) =>
-        JSON.stringify(arg.name === 'id' ? list : (usual[arg.name] ?? (arg.name === 'close' || 'x')));
+        literals[arg.name] ?? JSON.stringify(arg.name === 'id' ? list : (usual[arg.name] ?? 'x'));
       for (const fuzzed of DESTRUCTIVE.test(name) ? [] : args.filter(isFuzzed)) {
         const others = args.filter((arg) => arg !== fuzzed && isRequiredArgument(arg));
         const given = [`${fuzzed.name}: $it`, ...others.map((arg) => `${arg.name}: ${valueOf(arg)}`)];
@@ -59,13 +70,14 @@ async function targetsOf(clients, { user, post, list, item, head }) {
   for (const input of [
     'createPost(input: { text: "x", replyToId: $it })',
     'createPost(input: { text: "x", quoteId: $it })',
+    'createPost(input: { text: "x", spaceIds: [$it] })',
     'updatePost(input: { id: $it, text: "#tea" })',
   ])
     found.push({ client: clients.reader, query: `mutation ($it: ID!) { ${input} { __typename } }` });
   const cursors = found.flatMap(({ own }) => own ?? []);
   return found.map((it) => ({
     ...it,
-    real: it.own ? [it.own] : it.isCursor ? cursors : [user, post, list, item],
+    real: it.own ? [it.own] : it.isCursor ? cursors : [user, post, list, space, item],
   }));
 }
 
@@ -81,7 +93,8 @@ beforeAll(async () => {
     rival.follow(stranger),
     stranger.post('by another'),
   ]);
-  const post = await reader.post('#tea');
+  const space = await reader.makeSpace('runners', { isListed: true });
+  const post = await reader.postIn(space, '#tea', { audience: 'PUBLIC' });
   await Promise.all([rival.reply(post, 'yes'), rival.mark('repost', post), reader.mark('react', post)]);
   const [asker, blocked, muted] = await app.signUpAll('asker', 'blocked', 'muted');
   await Promise.all([reader.act('block', blocked), reader.act('mute', muted), reader.setCloseFriend(rival)]);
@@ -96,7 +109,14 @@ beforeAll(async () => {
   const onServer = ({ headers }) => new Client(`${server.url}/graphql`, headers);
   targets = await targetsOf(
     { reader: onServer(reader), staff: onServer(app.staff) },
-    { user: stranger.id, post: post.id, list: list.id, item: item.id, head: await headOf(reader) },
+    {
+      user: stranger.id,
+      post: post.id,
+      list: list.id,
+      space: space.id,
+      item: item.id,
+      head: await headOf(reader),
+    },
   );
 });
 afterAll(() => server.stop());
