@@ -15,7 +15,7 @@ import { defineFact, hydrate, type Fact, type HydratedPost } from '../hydration/
 import { keyOf, type PostKey } from '../hydration/key.ts';
 import { loadStored } from '../hydration/load.ts';
 import { isReply, type Post } from '../hydration/post.ts';
-import { isForEveryone, narrowestAudienceOf, PUBLIC, reachOf, SPACE } from './audience.ts';
+import { isForEveryone, isForSpace, narrowestAudienceOf, PUBLIC, reachOf, SPACE } from './audience.ts';
 import { PLACES, REMOVED } from './placement.ts';
 import { firstBroken, needsOf, type Rule } from './rule.ts';
 
@@ -54,10 +54,8 @@ export const ROOT = defineLinkedPost(
 export const rootOf = (post: HydratedPost): HydratedPost => ROOT.of(post) ?? post;
 
 /** For a SPACE post or a reply to one: its space, unless that has been deleted. It needs ROOT and PLACES. */
-export function spaceOf(post: HydratedPost): Access | null {
-  const root = rootOf(post);
-  return (root.audience === SPACE && PLACES.of(root)?.[0]) || null;
-}
+export const spaceOf = (post: HydratedPost): Access | null =>
+  (isForSpace(post) && PLACES.of(rootOf(post))?.[0]) || null;
 
 /** False for a SPACE post's author who has left. They still see the post, and nothing of what members do with it. */
 export function mayReadItsSpace(post: HydratedPost, viewer: Viewer): boolean {
