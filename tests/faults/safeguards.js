@@ -197,7 +197,13 @@ export const SAFEGUARDS = [
     'return true || ',
     'tests/spaces/spaces -t secret',
   ],
-  ['the lock of a space', `${SPACES}/lock.ts`, 'await tx.query(LOCKS[how], id);', '', 'tests/spaces/members'],
+  [
+    'the lock of a space',
+    `${SPACES}/lock.ts`,
+    'await tx.query(LOCKS[how], id);',
+    '',
+    'tests/spaces/members -t inherits',
+  ],
   [
     'the kept ban',
     `${USERS}/sign-up/insert.ts`,

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { useApp } from '../support/app.ts';
 import { differencesIn } from '../support/audit.ts';
 import { ofSpace } from '../support/client.ts';
+import { hold, untilWaiting } from '../support/locks.ts';
 import { OPEN_CLUB, outcomeOf, PAGE, SECRET, spaceWith, upsertSpaces } from '../support/spaces.ts';
 
 const app = useApp();
@@ -184,6 +185,20 @@ test.each([
     expect(await Promise.all(race(space, a, b, member, joiner).map(outcomeOf))).not.toContain('UNAVAILABLE');
     expect(await members(app.staff, space, 'role: OWNER')).not.toEqual([]);
   }
+});
+
+test('a join that is under way when the only member leaves inherits the space', async () => {
+  const [[space, owner], joiner] = await Promise.all([spaceWith(app, OPEN_CLUB), app.signUp()]);
+  await joiner.act('follow', owner);
+  await app.drain();
+  const account = await hold(app, 'SELECT FROM following_counts WHERE user_id = $1 FOR UPDATE', joiner.rowId);
+  const joining = joiner.join(space);
+  await untilWaiting(app);
+  const leaving = owner.leave(space);
+  await untilWaiting(app, 2);
+  await account.release();
+  await Promise.all([joining, leaving]);
+  expect(await membershipOf(joiner, space)).toEqual({ state: 'MEMBER', role: 'OWNER' });
 });
 
 test('a ban outlasts leaving and a new account, until a moderator lifts it', async () => {

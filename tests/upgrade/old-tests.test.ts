@@ -13,6 +13,7 @@ const COMMAND = JSON.stringify(PACKED_COMMAND);
 const UPGRADE = `(await import('node:child_process')).execFileSync(process.execPath, [${COMMAND}, 'migrate', '--finish'],
   { env: { DATABASE_URL: new URL('/template', DATABASE_URL).href } });`;
 const NUMBER = "'#1-' + crypto.randomUUID() + '_1 '";
+const JOURNAL = "pool.query('INSERT INTO journal DEFAULT VALUES')";
 
 const CHANGES = [
   ['support/packed-command.ts', /(?<=PACKED_COMMAND = ).*/, `${COMMAND};`],
@@ -32,6 +33,24 @@ const CHANGES = [
     '}).then(() => {}),',
     "}).then(() => app.cli(['audit', '--repair'])).then(() => {}),",
   ],
+  // SQL that is typed by hand, and release 2's import code, must tell the processes to forget what they have in memory.
+  [
+    'support/app.ts',
+    'return (await this.pool.query(text, values)).rows;',
+    `const { rows } = await this.pool.query(text, values);
+    if (/(INSERT INTO|UPDATE|DELETE FROM) (?!outbox|jobs)/.test(text)) await this.${JOURNAL};
+    return rows;`,
+  ],
+  ['transfer/files.ts', '[{ kind, path }], options)', `$&.finally(() => app.${JOURNAL})`],
+  // These require every field, or every kind of row, so they must know the new ones.
+  ['support/activity.ts', 'postClientId', '$& spaceId spaceKey spaceIds spaceKeys'],
+  [
+    'graph/suspended.test.ts',
+    "if (name === 'follows')",
+    "if (name === 'pinnedPosts') return 'pinnedPosts { id }'; $&",
+  ],
+  ['activity/staff.test.ts', '1 mutes,', '$& 0 spaces, 0 members,'],
+  ['activity/staff.test.ts', '1 bookmarks,', '$& 0 pins, 0 followed_tags,'],
   // The rest are the corrections that the changelog lists.
   ['activity/staff.test.ts', /'1 users, .*'/, (counts) => counts.replaceAll(/\b(1 \w+)s\b/g, '$1')],
   ['feed/for-you.test.ts', "launchHere(['gateway', ", "$&'activity', "],
@@ -69,6 +88,9 @@ const LEFT_OUT = [
   'an old name stops matching at once',
   'tune measures on the data',
   'the audit mends what a process of release 1 changes',
+  'events in any order, repeated and in any batches',
+  'one account runs one long read at a time',
+  'fills take a few connections',
   // These require what the changelog says has changed.
   'JWKS_URL with no STAFF_CLAIM is warned of',
   'the admin scope makes staff',
