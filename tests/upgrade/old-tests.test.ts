@@ -45,6 +45,11 @@ const CHANGES = [
   // These require every field, or every kind of row, so they must know the new ones.
   ['support/activity.ts', 'postClientId', '$& spaceId spaceKey spaceIds spaceKeys'],
   [
+    'activity/log.test.ts',
+    "postClientId: 'key',",
+    '$& spaceId: null, spaceKey: null, spaceIds: [], spaceKeys: [],',
+  ],
+  [
     'graph/suspended.test.ts',
     "if (name === 'follows')",
     "if (name === 'pinnedPosts') return 'pinnedPosts { id }'; $&",
