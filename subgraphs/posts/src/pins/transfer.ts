@@ -6,6 +6,7 @@ import {
   isLiveSpaceSql,
   lockSpaces,
   NAME_TYPE,
+  publicSpaceIdSql,
   resolveSpaceColumn,
   SPACE_HEADERS,
   TIME_TYPE,
@@ -58,7 +59,7 @@ async function removeOld(session: BulkSession): Promise<void> {
     stored: `SELECT ${KEY} FROM (${shownPinsSql()}) AS shown`,
     given: 'given',
     key: KEY,
-    shown: `CASE WHEN owner_id <> author_id THEN 's' || owner_id END, ${POST_ID}`,
+    shown: `CASE WHEN owner_id <> author_id THEN ${publicSpaceIdSql('owner_id')} END, ${POST_ID}`,
   });
   await session.derive(
     'pin_owners',

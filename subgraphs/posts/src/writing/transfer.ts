@@ -4,6 +4,7 @@ import {
   dropUnusedAccounts,
   EXPORTED_SPACES,
   NAMED_BEFORE,
+  publicSpaceIdSql,
   resolveNames,
   SPACE_HEADERS,
 } from '@fanline/users';
@@ -137,7 +138,7 @@ function exportedSql({ column, type, storedAs }: Field): string {
 
 /** The names of each placed post's spaces. One person's export has only their ids, since a space may be hidden from them by now. */
 function placesSql(ownerId?: bigint): string {
-  const names = `array_agg(${ownerId === undefined ? 'space_name' : `'s' || space_id`} ORDER BY at)`;
+  const names = `array_agg(${ownerId === undefined ? 'space_name' : publicSpaceIdSql('space_id')} ORDER BY at)`;
   return `(SELECT author_id AS placer_id, id AS placed_id, ${names} AS spaces, ${names} FILTER (WHERE space_id = ANY(taken_out_of)) AS taken_out_names,
       bool_or(is_space_deleted) AS has_deleted
     FROM posts CROSS JOIN unnest(space_ids) WITH ORDINALITY AS placed (space_id, at) JOIN ${EXPORTED_SPACES} USING (space_id)

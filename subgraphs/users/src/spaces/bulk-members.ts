@@ -4,7 +4,7 @@ import { indexInBulk, type BulkSession, type Tally } from '@fanline/platform';
 import { isNotDeletedSql, NAMED_BEFORE } from '../accounts/bulk-create.ts';
 import { countRouteChanges, lockOwners } from '../relationships/bulk-change.ts';
 import { BANNED, JOINED, MEMBER, NO_ROLE, NONE, OWNER, REQUESTED } from '../visibility/states.ts';
-import { isLiveSpaceSql, lockSpaces } from './bulk-names.ts';
+import { isLiveSpaceSql, lockSpaces, shownSpaceSql } from './bulk-names.ts';
 import { MEMBERS } from './members.ts';
 import { MOST_SPACES } from './membership.ts';
 
@@ -19,7 +19,7 @@ const takesRoomSql = (state: string): string => `${state} IN (${JOINED}, ${REQUE
  */
 async function lockAndRead(session: BulkSession): Promise<void> {
   await session.findGone({
-    stored: `SELECT ${KEY}, state, coalesce(key, 's' || space_id) AS name
+    stored: `SELECT ${KEY}, state, ${shownSpaceSql('key', 'space_id')} AS name
       FROM memberships JOIN (SELECT id AS space_id, key FROM spaces WHERE NOT deleted OFFSET 0) AS live USING (space_id)
       WHERE state <> ${NONE} AND ${isNotDeletedSql('user_id')} ${session.isOwnList ? `AND state <> ${BANNED}` : ''}`,
     given: 'given',

@@ -6,9 +6,15 @@ export const CREATE_SKIPPED_SPACES = 'CREATE TEMPORARY TABLE skipped_spaces (spa
 
 const isApiIdSql = (name: string): string => `${name} ~ '^s${API_ID_DIGITS}$'`;
 
+/** `publicSpaceId` in SQL. */
+export const publicSpaceIdSql = (id: string): string => `'s' || ${id}`;
+
+/** What an import's report calls a space. */
+export const shownSpaceSql = (key: string, id: string): string => `coalesce(${key}, ${publicSpaceIdSql(id)})`;
+
 /** A FROM clause with each `space_id` and its `space_name` in an export. OFFSET 0 makes Citus gather it, so that any shard can join it. */
 export const EXPORTED_SPACES = `(SELECT id AS space_id, deleted AS is_space_deleted,
-    CASE WHEN NOT deleted AND NOT ${isApiIdSql('key')} THEN key ELSE 's' || id END AS space_name FROM spaces OFFSET 0) AS exported_spaces`;
+    CASE WHEN NOT deleted AND NOT ${isApiIdSql('key')} THEN key ELSE ${publicSpaceIdSql('id')} END AS space_name FROM spaces OFFSET 0) AS exported_spaces`;
 
 /** A condition for stored rows that `--sync` compares. Those of a deleted space are left to its sweeps. */
 export const isLiveSpaceSql = (spaceId: string): string =>

@@ -1,7 +1,7 @@
 // What `save.ts` and `change.ts` do for one space, an import does here for a whole file.
 import { columnOf, emitSql, type BulkSession, type Tally } from '@fanline/platform';
 import { NAME_TYPE } from '../accounts/bulk-create.ts';
-import { lockSpaces } from './bulk-names.ts';
+import { lockSpaces, publicSpaceIdSql, shownSpaceSql } from './bulk-names.ts';
 import { spaceDeleted } from './events.ts';
 import { SPACE_FIELD_LIST } from './fields.ts';
 import { termsOfSpace } from './search.ts';
@@ -35,7 +35,7 @@ const deleteTerms = (session: BulkSession, table: string): Promise<number> =>
 /** Under `--sync`, deletes the spaces that the file lacks or calls deleted. Their sweeps do the rest. */
 export async function deleteGoneSpaces(session: BulkSession): Promise<void> {
   const count = await session.findGone({
-    stored: `SELECT id AS space_id, key, coalesce(key, 's' || id) AS name FROM spaces WHERE NOT deleted`,
+    stored: `SELECT id AS space_id, key, ${shownSpaceSql('key', 'id')} AS name FROM spaces WHERE NOT deleted`,
     given: 'matched JOIN staged USING (line) WHERE NOT deleted',
     key: 'space_id',
     shown: 'name',
@@ -87,7 +87,7 @@ export async function updateSpaces(session: BulkSession): Promise<Tally> {
     session.note(
       'the file may be old, so it opens no space to more people; --sync does, and also deletes the spaces that its file lacks',
     );
-  await session.show('open', `SELECT coalesce(stored.key, 's' || space_id) FROM ${opening}`);
+  await session.show('open', `SELECT ${shownSpaceSql('stored.key', 'space_id')} FROM ${opening}`);
   const differences = COLUMNS.map(
     (column) =>
       `CASE WHEN ${wantedSql(session, column)} IS DISTINCT FROM stored.${column} THEN '${column}' END`,
@@ -104,7 +104,7 @@ export async function updateSpaces(session: BulkSession): Promise<Tally> {
     session.note(
       `${closed} of the spaces with posts are closed to all but members; those of their posts whose audience is not SPACE stay as visible as they were`,
     );
-  await session.show('update', `SELECT coalesce(key, 's' || space_id), fields FROM updates`);
+  await session.show('update', `SELECT ${shownSpaceSql('key', 'space_id')}, fields FROM updates`);
   await session.run(`UPDATE spaces SET ${COLUMNS.map((column) => `${column} = updates.${column}`).join()},
     version = version + 1 FROM updates WHERE id = space_id`);
   await deleteTerms(session, 'updates');
@@ -121,13 +121,16 @@ export async function createSpaces(session: BulkSession): Promise<number> {
     `SELECT coalesce(id, ${newId}) AS space_id, key, deleted, coalesce(created_at, now()) AS created_at, has_posts IS TRUE AS has_posts,
       ${FIELDS.map(({ column, initialSql }) => `coalesce(${column}, ${initialSql}) AS ${column}`).join()} FROM ${rows}`,
   );
-  await session.show('add', `SELECT coalesce(key, 's' || space_id) FROM fresh`);
+  await session.show('add', `SELECT ${shownSpaceSql('key', 'space_id')} FROM fresh`);
   await session.run(`INSERT INTO spaces (id, key, deleted, lacks_owner, ${COLUMNS.join()})
     SELECT space_id, key, deleted, key IS NULL AND NOT deleted, ${COLUMNS.join()} FROM fresh ORDER BY 1`);
   await session.run(
     'INSERT INTO space_keys (key, space_id) SELECT key, space_id FROM fresh WHERE key IS NOT NULL',
   );
   await storeTerms(session, 'fresh');
-  await session.mapIds('space', `SELECT key, NULL, 's' || space_id FROM fresh WHERE NOT deleted`);
+  await session.mapIds(
+    'space',
+    `SELECT key, NULL, ${publicSpaceIdSql('space_id')} FROM fresh WHERE NOT deleted`,
+  );
   return count;
 }

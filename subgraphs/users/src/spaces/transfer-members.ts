@@ -14,7 +14,7 @@ import {
   ROLES,
 } from '../visibility/states.ts';
 import { storeMembers } from './bulk-members.ts';
-import { EXPORTED_SPACES, resolveSpaceColumn, SPACE_HEADERS } from './bulk-names.ts';
+import { EXPORTED_SPACES, publicSpaceIdSql, resolveSpaceColumn, SPACE_HEADERS } from './bulk-names.ts';
 
 const STATE_WORDS: [RegExp, number][] = [
   [/^(member|joined|accepted|approved|active)$/i, JOINED],
@@ -150,7 +150,7 @@ export const membersTransfer: Transfer = {
       ? `SELECT subject AS "user", space_name AS space, ${exportedSql()}
         FROM memberships JOIN users ON users.id = user_id JOIN ${EXPORTED_SPACES} USING (space_id)
         WHERE NOT deleted AND ${IS_EXPORTED} ORDER BY user_id, space_id`
-      : `SELECT 's' || space_id AS space_id, CASE WHEN ${IS_SEEN} THEN name END AS space_name, ${exportedSql()}
+      : `SELECT ${publicSpaceIdSql('space_id')} AS space_id, CASE WHEN ${IS_SEEN} THEN name END AS space_name, ${exportedSql()}
         FROM (SELECT * FROM memberships WHERE user_id = ${ownerId} OFFSET 0) AS own
           JOIN (SELECT *, deleted AS is_space_deleted FROM spaces) AS spaces ON id = space_id WHERE ${IS_EXPORTED} ORDER BY id`,
 };

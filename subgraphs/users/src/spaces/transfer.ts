@@ -1,7 +1,7 @@
 import { columnOf, CREATED_AT_HEADERS, headers, isoTimeSql, RowFault } from '@fanline/platform';
 import type { BulkSession, ImportRow, StagedValue, Tally, Transfer } from '@fanline/platform';
 import { NAME_TYPE, TIME_TYPE } from '../accounts/bulk-create.ts';
-import { lockSpaces, SPACE_HEADERS } from './bulk-names.ts';
+import { lockSpaces, publicSpaceIdSql, SPACE_HEADERS } from './bulk-names.ts';
 import {
   createSpaces,
   deleteGoneSpaces,
@@ -99,7 +99,10 @@ async function loadSpaces(session: BulkSession): Promise<Tally> {
   await skipSpacesOfBadRows(session);
   await deleteGoneSpaces(session);
   const stored = 'staged JOIN matched USING (line) WHERE space_id IS NOT NULL';
-  await session.mapIds('space', `SELECT key, NULL, 's' || space_id FROM ${stored} AND NOT deleted`);
+  await session.mapIds(
+    'space',
+    `SELECT key, NULL, ${publicSpaceIdSql('space_id')} FROM ${stored} AND NOT deleted`,
+  );
   const { updated = 0, ...opened } = await updateSpaces(session);
   const unchanged = (await session.count(stored)) - updated;
   return {
@@ -135,7 +138,9 @@ export const spacesTransfer: Transfer = {
   ],
   load: loadSpaces,
   // A deleted space has a row with no content, since posts still name it. No space is one person's own.
-  exportSql: (ownerId) => `SELECT CASE WHEN NOT deleted THEN key END AS key, 's' || id AS fanline_id,
+  exportSql: (
+    ownerId,
+  ) => `SELECT CASE WHEN NOT deleted THEN key END AS key, ${publicSpaceIdSql('id')} AS fanline_id,
       ${SPACE_FIELD_LIST.map(([name, { type }]) => `${columnOf(name)}::${type}`).join()},
       ${isoTimeSql('created_at')} AS created_at, has_posts, deleted FROM spaces WHERE ${ownerId === undefined} ORDER BY id`,
 };
