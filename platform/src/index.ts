@@ -1,9 +1,12 @@
 export {
   Prisma,
   type ChangeEvent,
+  type Decision as DecisionRow,
   type Membership as MembershipRow,
+  type ModerationCase as CaseRow,
   type Post as PostRow,
   type Relationship,
+  type Report as ReportRow,
   type Space as SpaceRow,
   type User,
   type WebhookReceiver,
@@ -27,6 +30,7 @@ export { countIn, loadCount, loadCounts, type Counts } from './association/read-
 export { deleteLinks, removeFromIndex, sweepActors, sweepLinks } from './association/sweep.ts';
 export * from './audit/audit.ts';
 export * from './audit/sums.ts';
+export * from './backend/signed-request.ts';
 export * from './errors/errors.ts';
 export * from './errors/outage.ts';
 export { retryAfterOutages } from './events/after-outage.ts';

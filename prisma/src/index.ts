@@ -1,9 +1,12 @@
 export { Prisma, PrismaClient } from './generated/client.ts';
 export type {
   ChangeEvent,
+  Decision,
   Membership,
+  ModerationCase,
   Post,
   Relationship,
+  Report,
   Space,
   User,
   WebhookReceiver,

@@ -3,7 +3,7 @@ import { parentPort } from 'node:worker_threads';
 import { UsageError } from '@fanline/platform';
 import { TRANSFERS } from '../../cli/src/features.ts';
 import { openRecords } from '../../cli/src/transfer/reading/records.ts';
-import { mentionsIn, possibleHandles, toBinding } from '../../subgraphs/posts/src/mentions/find.ts';
+import { mentionsIn, possibleHandles, toBinding } from '../../subgraphs/posts/src/text/mentions.ts';
 import { matcherOf } from '../../subgraphs/posts/src/muted-words/match.ts';
 import { toKey } from '../../subgraphs/posts/src/muted-words/spelling.ts';
 import { tagsIn } from '../../subgraphs/posts/src/tags/find.ts';

@@ -240,6 +240,37 @@ export class Client {
     return (await this.ask(query, { name })).result.followedTags;
   }
 
+  /** The target of these is a post, a space or an account. */
+  report(target, reason = 'spam', text) {
+    const query =
+      'mutation ($id: ID!, $reason: String!, $text: String) { report(targetId: $id, reason: $reason, text: $text) { targetId } }';
+    return this.ask(query, { id: target.id, reason, text });
+  }
+
+  /** An action that needs a reason gets `spam`, unless `more` has another. */
+  decide(target, action, more = {}) {
+    const reason = ['LIMIT', 'REMOVE', 'SUSPEND'].includes(action) ? 'spam' : undefined;
+    const query = 'mutation ($input: DecisionInput!) { decide(input: $input) { targetId } }';
+    return this.ask(query, { input: { targetId: target.id, action, reason, ...more } });
+  }
+
+  appeal(target, text = 'Please look again') {
+    const query = 'mutation ($id: ID!, $text: String!) { appeal(targetId: $id, text: $text) { targetId } }';
+    return this.ask(query, { id: target.id, text });
+  }
+
+  setServerData(target, data) {
+    const query =
+      'mutation ($id: ID!, $data: JSON) { setServerData(targetId: $id, data: $data) { targetId } }';
+    return this.ask(query, { id: target.id, data });
+  }
+
+  /** The same fields of whichever sort of node the target is. */
+  async viewNode(target, fields) {
+    const each = ['Post', 'User', 'Space'].map((type) => `... on ${type} { ${fields} }`).join(' ');
+    return (await this.ask(`query ($id: ID!) { node(id: $id) { ${each} } }`, { id: target.id })).node;
+  }
+
   erase(other) {
     return this.ask('mutation ($id: ID!) { eraseAccount(userId: $id) { deletedId } }', { id: other.id });
   }

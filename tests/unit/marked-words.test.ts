@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { mentionsIn, possibleHandles } from '../../subgraphs/posts/src/mentions/find.ts';
+import { mentionsIn, possibleHandles } from '../../subgraphs/posts/src/text/mentions.ts';
 import { tagName, tagsIn } from '../../subgraphs/posts/src/tags/find.ts';
 
 const written = (text, found) => found.map(({ start, end }) => text.slice(start, end));

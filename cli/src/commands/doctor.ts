@@ -1,6 +1,7 @@
 import { loadRanker } from '@fanline/feed';
 import { loadPlugins } from '@fanline/gateway';
 import { createRuntime } from '@fanline/platform';
+import { checkCheckUrl } from '../doctor/check.ts';
 import { faultFrom, ok, type Finding } from '../doctor/finding.ts';
 import { checkNats } from '../doctor/nats.ts';
 import { checkPostgres } from '../doctor/postgres.ts';
@@ -21,6 +22,7 @@ export async function doctor({ token }: { token?: string }): Promise<void> {
     Prefix: () => checkPrefix(runtime),
     'Sign-in': () => checkSignIn(runtime, token),
     Subgraphs: () => checkSubgraphs(runtime),
+    Check: () => checkCheckUrl(runtime),
     Ranker: () => loadRanker(runtime).then(() => (runtime.config.RANKER ? [ok('RANKER loads')] : [])),
     Plugins: () =>
       loadPlugins(runtime).then(() => (runtime.config.APOLLO_PLUGINS ? [ok('APOLLO_PLUGINS loads')] : [])),

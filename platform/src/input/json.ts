@@ -1,5 +1,6 @@
 // The app's own data: a JSON object that Fanline stores and gives back, and never reads.
 import { badInput } from '../errors/errors.ts';
+import { oncePer } from '../process/once-per.ts';
 
 const MOST_BYTES = 8192;
 const MOST_LEVELS = 16;
@@ -32,4 +33,24 @@ export function checkData(field: string, value: unknown): string {
   if (Buffer.byteLength(text) > MOST_BYTES)
     throw badInput(field, `may be at most ${MOST_BYTES} bytes as JSON`);
   return text;
+}
+
+/** The values that a table of fields names, as the API has them. JSON is stored as text. */
+export const contentOf = <Row>(
+  fields: [keyof Row, { type: string }][],
+  row: Partial<Row>,
+): Record<string, unknown> =>
+  Object.fromEntries(
+    fields.map(([name, { type }]) => [
+      name,
+      type === 'json' ? parsedOrNull(row[name] as string) : (row[name] ?? null),
+    ]),
+  );
+
+export const parsedOrNull = (json?: string | null): unknown => JSON.parse(json ?? 'null');
+
+/** Makes the resolver of a field that is stored as text. Aliases may ask for it a hundred times, so it is parsed once. */
+export function jsonIn<Name extends string>(name: Name): (row: Record<Name, string | null>) => unknown {
+  const parseOnce = oncePer((row: Record<Name, string | null>) => parsedOrNull(row[name]));
+  return (row) => (row[name] === null ? null : parseOnce(row));
 }

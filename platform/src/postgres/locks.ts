@@ -12,3 +12,5 @@ export const EVENT_LOG_LOCK = 7_146_004;
 export const WEBHOOK_LOCKS = 7_146_005;
 /** The first half of a two-part key. It orders the changes of one space and of its members. */
 export const SPACE_LOCKS = 7_146_006;
+/** The first half of a two-part key. It orders the reports and decisions about one account or space, and about its posts. */
+export const CASE_LOCKS = 7_146_007;

@@ -51,6 +51,7 @@ export const PLATFORM_SETTINGS = {
   JWT_LEEWAY_SECONDS: whole(0, 300).default(30),
   STAFF_CLAIM: z.string().optional(),
   SERVICE_KEY: secretList.optional(),
+  WEBHOOK_SECRET: listOf(z.string()).default([]),
 
   LAG_DEADLINE_SECONDS: whole(1).default(30),
   OUTBOX_RETRY_MS: whole(10, 30_000).default(2000),

@@ -1,4 +1,5 @@
 // The kinds of value that settings take. Each parses the text of an environment variable.
+import { urlToHttpOptions } from 'node:url';
 import { z } from 'zod';
 
 function numberOf(kind: string, form: RegExp, least: number, most: number): z.ZodType<number, string> {
@@ -21,6 +22,17 @@ export const url = (...schemes: string[]): z.ZodString =>
       error: `must be a URL that starts with ${schemes.map((scheme) => `${scheme}://`).join(' or ')}`,
     });
 export const httpUrl = url('http', 'https');
+/** An address of the app's backend, which may hold a user and a password. */
+export const backendUrl = httpUrl.refine(
+  (value) => {
+    try {
+      return Boolean(urlToHttpOptions(new URL(value)));
+    } catch {
+      return !URL.canParse(value);
+    }
+  },
+  { error: 'must have its user and password percent-encoded' },
+);
 export const listOf = <Item>(item: z.ZodType<Item, string>): z.ZodType<Item[], string> =>
   z
     .string()

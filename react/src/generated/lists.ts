@@ -19,6 +19,7 @@ export const PAGED_LISTS: Record<string, string[]> = {
     "followRequests",
     "forYou",
     "inbox",
+    "moderationCases",
     "mutedUsers",
     "mySpaces",
     "reactedPosts",
@@ -60,4 +61,4 @@ export const POST_LISTS: string[] = [
   "posts"
 ];
 
-export type InboxItemType = 'FOLLOWED' | 'FOLLOW_REQUESTED' | 'MENTIONED' | 'QUOTED' | 'REACTED' | 'REPLIED' | 'REPOSTED' | 'REQUEST_ACCEPTED' | 'SPACE_ACCEPTED' | 'SPACE_INVITED' | 'SPACE_REQUESTED';
+export type InboxItemType = 'FOLLOWED' | 'FOLLOW_REQUESTED' | 'MENTIONED' | 'MODERATED' | 'QUOTED' | 'REACTED' | 'REPLIED' | 'REPORT_DECIDED' | 'REPOSTED' | 'REQUEST_ACCEPTED' | 'SPACE_ACCEPTED' | 'SPACE_INVITED' | 'SPACE_REQUESTED';

@@ -4,13 +4,14 @@ import sdl from '../schema.graphql';
 import { backlog } from './backlog/feature.ts';
 import { inbox } from './inbox/feature.ts';
 import { log } from './log/feature.ts';
+import { moderation } from './moderation/feature.ts';
 import { retention } from './retention/feature.ts';
 import { webhooks } from './webhooks/feature.ts';
 
 export const activity: Subgraph = {
   name: 'activity',
   sdl,
-  features: [inbox, log, webhooks, retention, backlog],
+  features: [moderation, inbox, log, webhooks, retention, backlog],
   borrowed: POST_ENTITIES,
 };
 

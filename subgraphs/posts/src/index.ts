@@ -1,6 +1,7 @@
 import type { Subgraph } from '@fanline/platform';
 import { USERS_ENTITIES } from '@fanline/users';
 import sdl from '../schema.graphql';
+import { abilities } from './abilities/feature.ts';
 import { bookmarks } from './bookmarks/feature.ts';
 import { hydration } from './hydration/feature.ts';
 import { marks } from './marks/feature.ts';
@@ -19,17 +20,20 @@ import { reposts } from './reposts/feature.ts';
 import { sources } from './sources/feature.ts';
 import { spaceFeeds } from './space-feeds/feature.ts';
 import { tags } from './tags/feature.ts';
+import { text } from './text/feature.ts';
 import { writing } from './writing/feature.ts';
 
 export const posts: Subgraph = {
   name: 'posts',
   sdl,
   features: [
+    text,
     hydration,
     policy,
     pipeline,
     sources,
     plainPosts,
+    abilities,
     quotes,
     mutedWords,
     mentions,
@@ -59,19 +63,26 @@ export * from './marks/events.ts';
 export { latestReactions, mostMarked } from './marks/lately.ts';
 export { loadEngagement, type Engagement } from './marks/engagement.ts';
 export { loadMarks } from './marks/read.ts';
-export { mentionedIds } from './mentions/find.ts';
+export { mentionedIds } from './text/mentions.ts';
 export * from './muted-words/rule.ts';
 export * from './pipeline/check.ts';
 export * from './pipeline/check-for-each.ts';
 export * from './pipeline/read.ts';
 export { selectedIn } from './pipeline/selection.ts';
 export { newestInSpaces } from './placements/read.ts';
-export { isForEveryone, isForSpace } from './policy/audience.ts';
-export { listingsOf, PLACES } from './policy/placement.ts';
-export { FOR_EVERYONE } from './policy/doing.ts';
+export { AUDIENCES, isDiscoverable, isForEveryone, isForSpace, isUnlimited } from './policy/audience.ts';
+export { isWithheld, REMOVED } from './policy/moderation.ts';
+export { PLACES, placesOf } from './policy/placement.ts';
+export * from './policy/reporting.ts';
 export type { Rule } from './policy/rule.ts';
-export { mayReadItsSpace, NO_BLOCK, type VisiblePost } from './policy/seeing.ts';
-export { noSuchPost } from './posts/act.ts';
+export {
+  ifVisible,
+  mayReadItsSpace,
+  moderatesItsSpace,
+  NO_BLOCK,
+  type VisiblePost,
+} from './policy/seeing.ts';
+export { loadForPolicy, noSuchPost } from './posts/act.ts';
 export { lockAccounts } from './posts/bulk.ts';
 export { lockAccount } from './posts/count.ts';
 export { POST_ENTITIES } from './posts/entities.ts';
@@ -80,6 +91,7 @@ export {
   idsIn,
   postCreated,
   postDeleted,
+  postReleased,
   postTakenOut,
   postUpdated,
   type PostChange,
@@ -95,3 +107,5 @@ export { type Entries, type Range, type Wanted } from './sources/range.ts';
 export { mayHaveTags, tagName, tagNamesOf, tagRoute, tagsIn, withoutHash } from './tags/find.ts';
 export { TAGGED } from './tags/indexing.ts';
 export { postsTagged } from './tags/list.ts';
+export { contentOfPost } from './writing/content.ts';
+export { lockPostTarget, statusOfPost } from './writing/moderated.ts';

@@ -3,6 +3,8 @@ import sdl from '../schema.graphql';
 import { accounts } from './accounts/feature.ts';
 import { blankIfMasked } from './accounts/mask.ts';
 import { blocks } from './blocks/feature.ts';
+import { cases } from './cases/feature.ts';
+import { check } from './check/feature.ts';
 import { closeFriends } from './close-friends/feature.ts';
 import { follows } from './follows/feature.ts';
 import { mutes } from './mutes/feature.ts';
@@ -19,6 +21,8 @@ export const users: Subgraph = {
   // Blocks come before follows, so that an imported follow finds the blocks in place.
   features: [
     visibility,
+    cases,
+    check,
     accounts,
     relationships,
     blocks,
@@ -57,6 +61,7 @@ export {
   likelyCallerId,
   noAccount,
   ofCaller,
+  refuseIfSuspended,
   requireAccount,
   requireNotDeleted,
   requireSignedIn,
@@ -74,7 +79,18 @@ export { findAccount, findAccountByPublicId, noSuchAccount } from './accounts/fi
 export { handleKey, withoutAt } from './accounts/handle.ts';
 export { pageOfAccounts, type AccountConnection } from './accounts/list.ts';
 export { checkMediaId, requireAllowedOrigins } from './accounts/media.ts';
+export { lockAccountTarget, refuseOwnSuspension, statusOfAccount } from './accounts/moderated.ts';
+export { contentOfProfile } from './accounts/profile.ts';
 export { accountIdsAfter, everyAccount, ownersAfter } from './accounts/scan.ts';
+export * from './cases/decide.ts';
+export { eraseOwned } from './cases/erase.ts';
+export * from './cases/events.ts';
+export { casesLock, lockCases } from './cases/lock.ts';
+export { decisionBehind, STATE_AFTER, type Action, type Ruling } from './cases/outcome.ts';
+export * from './cases/queues.ts';
+export * from './cases/status.ts';
+export { askCheck, checkMessage, type Verdict } from './check/ask.ts';
+export { columnsAfter, isChecked, runCheck } from './check/run.ts';
 export { readFollowerCount, readRelationshipChanges, roughFollowingCount } from './follows/counts.ts';
 export {
   fewFollowedIds,
@@ -90,11 +106,20 @@ export { PAGE_TYPES, pageByTime, pageOfActors, type Dated } from './relationship
 export { FOLLOWERS, indexFollowers } from './relationships/followers.ts';
 export { findRelationship, noRelationship, readRelationship } from './relationships/relationship.ts';
 export { countRouteChange } from './relationships/lock.ts';
-export { actInSpace, requireHigherThan, requireRole, type Acting } from './spaces/acting.ts';
+export {
+  actInSpace,
+  deciderOf,
+  requireHigherThan,
+  requireRole,
+  requireRoleToRead,
+  type Acting,
+} from './spaces/acting.ts';
 export * from './spaces/bulk-names.ts';
 export { USERS_ENTITIES } from './spaces/entities.ts';
 export * from './spaces/events.ts';
 export { OF_A_SPACE } from './spaces/feature.ts';
+export { contentOfSpace } from './spaces/fields.ts';
+export { lockSpaceTarget, statusOfSpace } from './spaces/moderated.ts';
 export { findAccesses, findSpaceByPublicId, noSuchSpace, whenReadable } from './spaces/find.ts';
 export { membersWithRole } from './spaces/members.ts';
 export {

@@ -7,6 +7,8 @@ import {
   MessageCircle,
   Quote,
   Repeat2,
+  Shield,
+  ShieldCheck,
   UserCheck,
   UserPlus,
   Users,
@@ -43,6 +45,8 @@ const ACTIONS: Record<InboxItemType, [string, LucideIcon]> = {
   SPACE_INVITED: ['invited you to a space', MailPlus],
   SPACE_REQUESTED: ['asked to join your space', DoorOpen],
   SPACE_ACCEPTED: ['accepted you into a space', Users],
+  MODERATED: ['made a decision about something of yours', Shield],
+  REPORT_DECIDED: ['looked into your report', ShieldCheck],
 };
 
 type Item = InboxItem<Person, PostContent>;

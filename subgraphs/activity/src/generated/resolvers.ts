@@ -2,6 +2,8 @@
 import type { GraphQLResolveInfo, GraphQLScalarType, GraphQLScalarTypeConfig } from 'graphql';
 import type { Account as UserModel, Media as MediaModel, Space as SpaceModel } from '@fanline/users';
 import type { VisiblePost as PostModel } from '@fanline/posts';
+import type { ShownCase as ModerationCaseModel } from '../moderation/queue.ts';
+import type { ShownReport as ReportModel } from '../moderation/case.ts';
 import type { Item as InboxItemModel } from '../inbox/items.ts';
 import type { MarkedInbox as InboxStateModel } from '../inbox/read-marks.ts';
 import type { PublicEvent as ChangeEventModel } from '../log/stored.ts';
@@ -33,6 +35,7 @@ export type User = Node & {
   avatar?: Maybe<Media>;
   isPrivate: Scalars['Boolean']['output'];
   createdAt: Scalars['DateTime']['output'];
+  moderation?: Maybe<Moderation>;
 };
 
 export type Media = {
@@ -50,6 +53,7 @@ export type Space = Node & {
   data?: Maybe<Scalars['JSON']['output']>;
   isListed: Scalars['Boolean']['output'];
   createdAt: Scalars['DateTime']['output'];
+  moderation?: Maybe<Moderation>;
 };
 
 export type Post = Node & {
@@ -61,6 +65,7 @@ export type Post = Node & {
   editedAt?: Maybe<Scalars['DateTime']['output']>;
   kind: Scalars['String']['output'];
   data?: Maybe<Scalars['JSON']['output']>;
+  moderation?: Maybe<Moderation>;
 };
 
 export type Node = {
@@ -75,6 +80,9 @@ export type PageInfo = {
 };
 
 export type Query = {
+  reportReasons?: Maybe<Array<Scalars['String']['output']>>;
+  moderationCases?: Maybe<ModerationCaseConnection>;
+  moderationCase?: Maybe<ModerationCase>;
   inbox?: Maybe<InboxConnection>;
   inboxEdge?: Maybe<InboxEdge>;
   unreadInboxCount?: Maybe<Scalars['Int']['output']>;
@@ -84,6 +92,19 @@ export type Query = {
   backlog?: Maybe<Backlog>;
   _entities: Array<Maybe<_Entity>>;
   _service: _Service;
+};
+
+
+export type QueryModerationCasesArgs = {
+  spaceId?: InputMaybe<Scalars['ID']['input']>;
+  isOpen?: InputMaybe<Scalars['Boolean']['input']>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+  after?: InputMaybe<Scalars['String']['input']>;
+};
+
+
+export type QueryModerationCaseArgs = {
+  targetId: Scalars['ID']['input'];
 };
 
 
@@ -118,12 +139,124 @@ export type Query_EntitiesArgs = {
 };
 
 export type Mutation = {
+  report: TargetPayload;
+  decide: TargetPayload;
+  appeal: TargetPayload;
+  setServerData: TargetPayload;
   markInboxRead: InboxState;
+};
+
+
+export type MutationReportArgs = {
+  targetId: Scalars['ID']['input'];
+  reason: Scalars['String']['input'];
+  text?: InputMaybe<Scalars['String']['input']>;
+};
+
+
+export type MutationDecideArgs = {
+  input: DecisionInput;
+};
+
+
+export type MutationAppealArgs = {
+  targetId: Scalars['ID']['input'];
+  text: Scalars['String']['input'];
+};
+
+
+export type MutationSetServerDataArgs = {
+  targetId: Scalars['ID']['input'];
+  data?: InputMaybe<Scalars['JSON']['input']>;
 };
 
 
 export type MutationMarkInboxReadArgs = {
   upTo: Scalars['String']['input'];
+};
+
+export type Moderation = {
+  state: ModerationState;
+  labels: Array<Scalars['String']['output']>;
+  reason?: Maybe<Scalars['String']['output']>;
+  message?: Maybe<Scalars['String']['output']>;
+  until?: Maybe<Scalars['DateTime']['output']>;
+  canAppeal: Scalars['Boolean']['output'];
+};
+
+export type ModerationState =
+  | 'CLEAR'
+  | 'HELD'
+  | 'LIMITED'
+  | 'REMOVED'
+  | 'SUSPENDED';
+
+export type ModerationAction =
+  | 'DISMISS'
+  | 'LABEL'
+  | 'LIMIT'
+  | 'REMOVE'
+  | 'SUSPEND'
+  | 'RESTORE';
+
+export type DecisionInput = {
+  targetId: Scalars['ID']['input'];
+  action: ModerationAction;
+  reason?: InputMaybe<Scalars['String']['input']>;
+  message?: InputMaybe<Scalars['String']['input']>;
+  labels?: InputMaybe<Array<Scalars['String']['input']>>;
+  until?: InputMaybe<Scalars['DateTime']['input']>;
+};
+
+export type TargetPayload = {
+  targetId: Scalars['ID']['output'];
+};
+
+export type ModerationCase = {
+  id: Scalars['ID']['output'];
+  targetId: Scalars['ID']['output'];
+  target?: Maybe<Node>;
+  content?: Maybe<Scalars['JSON']['output']>;
+  isOpen: Scalars['Boolean']['output'];
+  since: Scalars['DateTime']['output'];
+  reasons: Array<ReasonCount>;
+  latestReports: Array<Report>;
+  decisions: Array<Decision>;
+  appeal?: Maybe<Scalars['String']['output']>;
+};
+
+export type ReasonCount = {
+  reason: Scalars['String']['output'];
+  count: Scalars['Int']['output'];
+};
+
+export type Report = {
+  reason: Scalars['String']['output'];
+  text?: Maybe<Scalars['String']['output']>;
+  createdAt: Scalars['DateTime']['output'];
+  reporter?: Maybe<User>;
+  content?: Maybe<Scalars['JSON']['output']>;
+};
+
+export type Decision = {
+  action: ModerationAction;
+  reason?: Maybe<Scalars['String']['output']>;
+  message?: Maybe<Scalars['String']['output']>;
+  labels: Array<Scalars['String']['output']>;
+  until?: Maybe<Scalars['DateTime']['output']>;
+  decidedAt: Scalars['DateTime']['output'];
+  by?: Maybe<Scalars['String']['output']>;
+  appeal?: Maybe<Scalars['String']['output']>;
+};
+
+export type ModerationCaseEdge = {
+  cursor: Scalars['String']['output'];
+  node?: Maybe<ModerationCase>;
+};
+
+export type ModerationCaseConnection = {
+  edges: Array<ModerationCaseEdge>;
+  pageInfo: PageInfo;
 };
 
 export type Subscription = {
@@ -141,7 +274,9 @@ export type InboxItemType =
   | 'MENTIONED'
   | 'SPACE_INVITED'
   | 'SPACE_REQUESTED'
-  | 'SPACE_ACCEPTED';
+  | 'SPACE_ACCEPTED'
+  | 'MODERATED'
+  | 'REPORT_DECIDED';
 
 export type InboxItem = {
   id: Scalars['ID']['output'];
@@ -150,6 +285,8 @@ export type InboxItem = {
   actorCount: Scalars['Int']['output'];
   post?: Maybe<Post>;
   space?: Maybe<Space>;
+  targetId?: Maybe<Scalars['ID']['output']>;
+  decision?: Maybe<Decision>;
   updatedAt: Scalars['DateTime']['output'];
   isUnread: Scalars['Boolean']['output'];
 };
@@ -367,6 +504,17 @@ export type ResolversTypes = {
   Query: ResolverTypeWrapper<Record<PropertyKey, never>>;
   Int: ResolverTypeWrapper<Scalars['Int']['output']>;
   Mutation: ResolverTypeWrapper<Record<PropertyKey, never>>;
+  Moderation: ResolverTypeWrapper<Moderation>;
+  ModerationState: ModerationState;
+  ModerationAction: ModerationAction;
+  DecisionInput: DecisionInput;
+  TargetPayload: ResolverTypeWrapper<TargetPayload>;
+  ModerationCase: ResolverTypeWrapper<ModerationCaseModel>;
+  ReasonCount: ResolverTypeWrapper<ReasonCount>;
+  Report: ResolverTypeWrapper<ReportModel>;
+  Decision: ResolverTypeWrapper<Decision>;
+  ModerationCaseEdge: ResolverTypeWrapper<Omit<ModerationCaseEdge, 'node'> & { node?: Maybe<ResolversTypes['ModerationCase']> }>;
+  ModerationCaseConnection: ResolverTypeWrapper<Omit<ModerationCaseConnection, 'edges'> & { edges: Array<ResolversTypes['ModerationCaseEdge']> }>;
   Subscription: ResolverTypeWrapper<Record<PropertyKey, never>>;
   InboxItemType: InboxItemType;
   InboxItem: ResolverTypeWrapper<InboxItemModel>;
@@ -408,6 +556,15 @@ export type ResolversParentTypes = {
   Query: Record<PropertyKey, never>;
   Int: Scalars['Int']['output'];
   Mutation: Record<PropertyKey, never>;
+  Moderation: Moderation;
+  DecisionInput: DecisionInput;
+  TargetPayload: TargetPayload;
+  ModerationCase: ModerationCaseModel;
+  ReasonCount: ReasonCount;
+  Report: ReportModel;
+  Decision: Decision;
+  ModerationCaseEdge: Omit<ModerationCaseEdge, 'node'> & { node?: Maybe<ResolversParentTypes['ModerationCase']> };
+  ModerationCaseConnection: Omit<ModerationCaseConnection, 'edges'> & { edges: Array<ResolversParentTypes['ModerationCaseEdge']> };
   Subscription: Record<PropertyKey, never>;
   InboxItem: InboxItemModel;
   InboxEdge: Omit<InboxEdge, 'node'> & { node?: Maybe<ResolversParentTypes['InboxItem']> };
@@ -518,6 +675,7 @@ export type UserResolvers<ContextType = Context, ParentType extends ResolversPar
   avatar?: Resolver<Maybe<ResolversTypes['Media']>, ParentType, ContextType>;
   isPrivate?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   createdAt?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
+  moderation?: Resolver<Maybe<ResolversTypes['Moderation']>, ParentType, ContextType>;
   __isTypeOf?: IsTypeOfResolverFn<ParentType, ContextType>;
 };
 
@@ -537,6 +695,7 @@ export type SpaceResolvers<ContextType = Context, ParentType extends ResolversPa
   data?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
   isListed?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   createdAt?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
+  moderation?: Resolver<Maybe<ResolversTypes['Moderation']>, ParentType, ContextType>;
   __isTypeOf?: IsTypeOfResolverFn<ParentType, ContextType>;
 };
 
@@ -549,6 +708,7 @@ export type PostResolvers<ContextType = Context, ParentType extends ResolversPar
   editedAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
   kind?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   data?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
+  moderation?: Resolver<Maybe<ResolversTypes['Moderation']>, ParentType, ContextType>;
   __isTypeOf?: IsTypeOfResolverFn<ParentType, ContextType>;
 };
 
@@ -572,6 +732,9 @@ export type PageInfoResolvers<ContextType = Context, ParentType extends Resolver
 };
 
 export type QueryResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Query'] = ResolversParentTypes['Query']> = {
+  reportReasons?: Resolver<Maybe<Array<ResolversTypes['String']>>, ParentType, ContextType>;
+  moderationCases?: Resolver<Maybe<ResolversTypes['ModerationCaseConnection']>, ParentType, ContextType, RequireFields<QueryModerationCasesArgs, 'isOpen' | 'first'>>;
+  moderationCase?: Resolver<Maybe<ResolversTypes['ModerationCase']>, ParentType, ContextType, RequireFields<QueryModerationCaseArgs, 'targetId'>>;
   inbox?: Resolver<Maybe<ResolversTypes['InboxConnection']>, ParentType, ContextType, RequireFields<QueryInboxArgs, 'first'>>;
   inboxEdge?: Resolver<Maybe<ResolversTypes['InboxEdge']>, ParentType, ContextType, RequireFields<QueryInboxEdgeArgs, 'id'>>;
   unreadInboxCount?: Resolver<Maybe<ResolversTypes['Int']>, ParentType, ContextType>;
@@ -584,7 +747,71 @@ export type QueryResolvers<ContextType = Context, ParentType extends ResolversPa
 };
 
 export type MutationResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Mutation'] = ResolversParentTypes['Mutation']> = {
+  report?: Resolver<ResolversTypes['TargetPayload'], ParentType, ContextType, RequireFields<MutationReportArgs, 'targetId' | 'reason'>>;
+  decide?: Resolver<ResolversTypes['TargetPayload'], ParentType, ContextType, RequireFields<MutationDecideArgs, 'input'>>;
+  appeal?: Resolver<ResolversTypes['TargetPayload'], ParentType, ContextType, RequireFields<MutationAppealArgs, 'targetId' | 'text'>>;
+  setServerData?: Resolver<ResolversTypes['TargetPayload'], ParentType, ContextType, RequireFields<MutationSetServerDataArgs, 'targetId'>>;
   markInboxRead?: Resolver<ResolversTypes['InboxState'], ParentType, ContextType, RequireFields<MutationMarkInboxReadArgs, 'upTo'>>;
+};
+
+export type ModerationResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Moderation'] = ResolversParentTypes['Moderation']> = {
+  state?: Resolver<ResolversTypes['ModerationState'], ParentType, ContextType>;
+  labels?: Resolver<Array<ResolversTypes['String']>, ParentType, ContextType>;
+  reason?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  message?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  until?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
+  canAppeal?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+};
+
+export type TargetPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['TargetPayload'] = ResolversParentTypes['TargetPayload']> = {
+  targetId?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+};
+
+export type ModerationCaseResolvers<ContextType = Context, ParentType extends ResolversParentTypes['ModerationCase'] = ResolversParentTypes['ModerationCase']> = {
+  id?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+  targetId?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+  target?: Resolver<Maybe<ResolversTypes['Node']>, ParentType, ContextType>;
+  content?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
+  isOpen?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  since?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
+  reasons?: Resolver<Array<ResolversTypes['ReasonCount']>, ParentType, ContextType>;
+  latestReports?: Resolver<Array<ResolversTypes['Report']>, ParentType, ContextType>;
+  decisions?: Resolver<Array<ResolversTypes['Decision']>, ParentType, ContextType>;
+  appeal?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+};
+
+export type ReasonCountResolvers<ContextType = Context, ParentType extends ResolversParentTypes['ReasonCount'] = ResolversParentTypes['ReasonCount']> = {
+  reason?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  count?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+};
+
+export type ReportResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Report'] = ResolversParentTypes['Report']> = {
+  reason?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  text?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  createdAt?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
+  reporter?: Resolver<Maybe<ResolversTypes['User']>, ParentType, ContextType>;
+  content?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
+};
+
+export type DecisionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Decision'] = ResolversParentTypes['Decision']> = {
+  action?: Resolver<ResolversTypes['ModerationAction'], ParentType, ContextType>;
+  reason?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  message?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  labels?: Resolver<Array<ResolversTypes['String']>, ParentType, ContextType>;
+  until?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
+  decidedAt?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
+  by?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  appeal?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+};
+
+export type ModerationCaseEdgeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['ModerationCaseEdge'] = ResolversParentTypes['ModerationCaseEdge']> = {
+  cursor?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  node?: Resolver<Maybe<ResolversTypes['ModerationCase']>, ParentType, ContextType>;
+};
+
+export type ModerationCaseConnectionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['ModerationCaseConnection'] = ResolversParentTypes['ModerationCaseConnection']> = {
+  edges?: Resolver<Array<ResolversTypes['ModerationCaseEdge']>, ParentType, ContextType>;
+  pageInfo?: Resolver<ResolversTypes['PageInfo'], ParentType, ContextType>;
 };
 
 export type SubscriptionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Subscription'] = ResolversParentTypes['Subscription']> = {
@@ -598,6 +825,8 @@ export type InboxItemResolvers<ContextType = Context, ParentType extends Resolve
   actorCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   post?: Resolver<Maybe<ResolversTypes['Post']>, ParentType, ContextType>;
   space?: Resolver<Maybe<ResolversTypes['Space']>, ParentType, ContextType>;
+  targetId?: Resolver<Maybe<ResolversTypes['ID']>, ParentType, ContextType>;
+  decision?: Resolver<Maybe<ResolversTypes['Decision']>, ParentType, ContextType>;
   updatedAt?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
   isUnread?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
 };
@@ -726,6 +955,14 @@ export type Resolvers<ContextType = Context> = {
   PageInfo?: PageInfoResolvers<ContextType>;
   Query?: QueryResolvers<ContextType>;
   Mutation?: MutationResolvers<ContextType>;
+  Moderation?: ModerationResolvers<ContextType>;
+  TargetPayload?: TargetPayloadResolvers<ContextType>;
+  ModerationCase?: ModerationCaseResolvers<ContextType>;
+  ReasonCount?: ReasonCountResolvers<ContextType>;
+  Report?: ReportResolvers<ContextType>;
+  Decision?: DecisionResolvers<ContextType>;
+  ModerationCaseEdge?: ModerationCaseEdgeResolvers<ContextType>;
+  ModerationCaseConnection?: ModerationCaseConnectionResolvers<ContextType>;
   Subscription?: SubscriptionResolvers<ContextType>;
   InboxItem?: InboxItemResolvers<ContextType>;
   InboxEdge?: InboxEdgeResolvers<ContextType>;

@@ -50,6 +50,10 @@ async function storeActions(platform: Platform, all: Action[]): Promise<void> {
 
 const SOURCES = ITEM_TYPES.flatMap((type) => type.from.map((source) => ({ type, source })));
 
+/** Several types may read one event, so its position has that of each type which has more to give. Null at first. */
+const positionsIn = ({ position }: Event): Map<string, string> | null =>
+  position === null ? null : new Map(position.split(' ').map((each) => each.split('=') as [string, string]));
+
 export const fillInboxes: Subscriber = {
   name: 'fill-inboxes',
   kinds: [...new Set(SOURCES.map(({ source }) => source.kind))],
@@ -57,14 +61,25 @@ export const fillInboxes: Subscriber = {
     const context = backgroundContext(platform, 'inbox');
     const share = Math.max(FIRST_PORTION, Math.floor(ACTIONS_IN_A_TRANSACTION / events.length));
     const deferrals: Deferral[] = [];
-    const actionsIn = (event: Event): Promise<Action[]>[] =>
-      SOURCES.filter(({ source }) => source.kind.name === event.kind).map(async ({ type, source }) => {
-        const read = await source.read(event, context, event.lane === 'sweep' ? share : FIRST_PORTION);
-        const { actions, next } = Array.isArray(read) ? { actions: read, next: null } : read;
-        if (next !== null) deferrals.push({ event, lane: 'sweep', position: next });
-        return actions.map((action) => ({ ...action, type, traceparent: event.traceparent }));
-      });
-    await storeActions(platform, (await Promise.all(events.flatMap(actionsIn))).flat());
+    async function actionsIn(event: Event): Promise<Action[]> {
+      const limit = event.lane === 'sweep' ? share : FIRST_PORTION;
+      const sources = SOURCES.filter(({ source }) => source.kind.name === event.kind);
+      const positions = positionsIn(event);
+      const portions = await Promise.all(
+        sources.map(async ({ type, source }) => {
+          const position = positions ? positions.get(type.name) : null;
+          const read =
+            position === undefined ? [] : await source.read({ ...event, position }, context, limit);
+          return { type, ...(Array.isArray(read) ? { actions: read, next: null } : read) };
+        }),
+      );
+      const unfinished = portions.flatMap(({ type, next }) => (next === null ? [] : `${type.name}=${next}`));
+      if (unfinished.length > 0) deferrals.push({ event, lane: 'sweep', position: unfinished.join(' ') });
+      return portions.flatMap(({ type, actions }) =>
+        actions.map((action) => ({ type, traceparent: event.traceparent, ...action })),
+      );
+    }
+    await storeActions(platform, (await Promise.all(events.map(actionsIn))).flat());
     return deferrals;
   },
 };

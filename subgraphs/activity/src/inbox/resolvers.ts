@@ -3,6 +3,7 @@ import { ofCaller } from '@fanline/users';
 import type { InboxItemType, Resolvers } from '../generated/resolvers.ts';
 import { countActors } from './actors.ts';
 import { publicItemId } from './key.ts';
+import { decisionOf, targetOf } from './moderation.ts';
 import { listen } from './notices.ts';
 import { markRead } from './read-marks.ts';
 import { countUnread, findEdge, listInbox, MOST_ACTORS, type ItemEdge } from './read.ts';
@@ -26,6 +27,8 @@ export const resolvers: Resolvers = {
     id: ({ topic, key }) => publicItemId(topic.ownerId, key),
     type: ({ topic }) => topic.type.name as InboxItemType,
     space: ({ topic }) => topic.access?.space ?? null,
+    targetId: ({ topic }) => targetOf(topic)?.targetId ?? null,
+    decision: ({ topic }, _args, context) => decisionOf(context, topic),
     actors({ actors }, args) {
       const first = args.first ?? 3;
       if (first < 1 || first > MOST_ACTORS) throw badInput('first', `must be from 1 to ${MOST_ACTORS}`);

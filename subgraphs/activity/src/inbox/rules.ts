@@ -42,9 +42,8 @@ export async function openTopics(
   ]);
   const opened = topics.map((topic, at) => {
     const [post = null, access = null] = [posts[at], accesses[at]];
-    return (keys[at] && !post) || (spaceIds[at] !== undefined && !access)
-      ? null
-      : { ownerId, post, access, ...topic };
+    const isHidden = (keys[at] && !post) || (spaceIds[at] !== undefined && !access);
+    return isHidden && !topic.type.outlivesTarget ? null : { ownerId, post, access, ...topic };
   });
   return loadLacking(
     opened,

@@ -29,44 +29,45 @@ function toMember({ userId, data, createdAt }: Event<MembershipChange>, detail: 
 }
 
 /** Some of a space's owners and moderators, and the position after them. */
-interface Moderators {
+interface Leaders {
   ids: bigint[];
   next: string | null;
 }
 
 const START = [END_OF_TIME, MAX_ID].join(':');
 
-/** Owners come first. A position is a role, and the time and the id of the last member with that role. */
-async function readModerators(
+/** The members with at least this role, owners first. A position is a role, and the time and the id of the last member with that role. */
+export async function readLeaders(
   context: Context,
   spaceId: bigint,
-  position: string,
+  least: number,
+  position: string | null,
   limit: number,
-): Promise<Moderators> {
-  const [role, ms, id = ''] = position.split(':');
+): Promise<Leaders> {
+  const [role, ms, id = ''] = (position ?? `${OWNER}:${START}`).split(':');
   const after = { at: new Date(Number(ms)), id: BigInt(id) };
   const members = await membersWithRole(context.platform.db, spaceId, Number(role), after, limit);
   const [ids, last] = [members.map((member) => member.id), members[limit - 1]];
   if (last) return { ids, next: [role, last.at.getTime(), last.id].join(':') };
-  if (Number(role) === MODERATOR) return { ids, next: null };
-  const rest = await readModerators(context, spaceId, `${MODERATOR}:${START}`, limit - ids.length);
+  if (Number(role) === least) return { ids, next: null };
+  const rest = await readLeaders(context, spaceId, least, `${MODERATOR}:${START}`, limit - ids.length);
   return { ids: [...ids, ...rest.ids], next: rest.next };
 }
 
-const moderatorsOnce = perRequestByKey<string, Promise<Moderators>>();
+const moderatorsOnce = perRequestByKey<string, Promise<Leaders>>();
 
 async function toModerators(
   { userId, data, createdAt, position }: Event<MembershipChange>,
   context: Context,
   limit: number,
 ): Promise<Portion> {
-  const [spaceId, from] = [BigInt(data.other), position ?? `${OWNER}:${START}`];
+  const spaceId = BigInt(data.other);
   // A later request has an event of its own, so one who asks and withdraws in a loop leaves little work.
   const request = await loadMembershipRow(context, [userId, spaceId]);
   if (request?.state !== REQUESTED || request.since?.getTime() !== data.sinceMs)
     return { actions: [], next: null };
-  const { ids, next } = await moderatorsOnce(context, `${spaceId} ${from} ${limit}`, () =>
-    readModerators(context, spaceId, from, limit),
+  const { ids, next } = await moderatorsOnce(context, `${spaceId} ${position} ${limit}`, () =>
+    readLeaders(context, spaceId, MODERATOR, position, limit),
   );
   const action = { actorId: userId, accountId: userId, detail: data.other, at: createdAt };
   return { actions: ids.map((ownerId) => ({ ownerId, ...action })), next };

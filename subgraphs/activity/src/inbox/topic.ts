@@ -69,7 +69,9 @@ export interface Description {
   /** The one actor of an item that is not grouped, if that is not `accountId`. With null, the item is listed with no actors. */
   actorOf?(topic: Topic): bigint | null;
   /** The id of the space that the item is about. */
-  spaceOf?(topic: Topic): bigint;
+  spaceOf?(topic: Topic): bigint | undefined;
+  /** The item is listed even if its post or its space is hidden, and then has none. */
+  outlivesTarget?: true;
   /** For how long a repeat by the same actor does not notify. By default, until the day of the action is well over. */
   daysRemembered?(config: Config): number;
 }

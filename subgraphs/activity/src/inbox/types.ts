@@ -1,5 +1,14 @@
 import { dayOf, type EventKind } from '@fanline/platform';
-import { keyInText, markIndexed, MARKS, postCreated, postUpdated, REPOST, targetOf } from '@fanline/posts';
+import {
+  keyInText,
+  markIndexed,
+  MARKS,
+  postCreated,
+  postReleased,
+  postUpdated,
+  REPOST,
+  targetOf,
+} from '@fanline/posts';
 import type { PostChange, PostKey } from '@fanline/posts';
 import {
   FOLLOWERS,
@@ -9,6 +18,7 @@ import {
   loadRelationship,
   REQUESTED,
 } from '@fanline/users';
+import { MODERATION_DESCRIPTIONS } from './moderation.ts';
 import { mayBeReposted, mentionsOwner } from './posts.ts';
 import { SPACE_DESCRIPTIONS } from './spaces.ts';
 import { on, postOf, type Description, type ItemType, type UntypedAction } from './topic.ts';
@@ -103,20 +113,24 @@ const DESCRIPTIONS: Record<string, Description> = {
     },
     holds: (_context, topic) => mayBeReposted(topic),
   },
-  REPLIED: { from: fromPosts([postCreated], ({ parent }) => authorIn(parent)) },
+  REPLIED: { from: fromPosts([postCreated, postReleased], ({ parent }) => authorIn(parent)) },
   QUOTED: {
-    from: fromPosts([postCreated], ({ parent, quote }) =>
+    from: fromPosts([postCreated, postReleased], ({ parent, quote }) =>
       authorIn(quote).filter((id) => !authorIn(parent).includes(id)),
     ),
   },
   MENTIONED: {
     // The post's writer has left the authors whom it answers and quotes out of `mentioned`.
-    from: fromPosts([postCreated, postUpdated], ({ mentioned }) => mentioned?.split(',').map(BigInt) ?? []),
+    from: fromPosts(
+      [postCreated, postUpdated, postReleased],
+      ({ mentioned }) => mentioned?.split(',').map(BigInt) ?? [],
+    ),
     holds: (_context, topic) => mentionsOwner(topic),
     // An edit can mention someone again long after.
     daysRemembered: (config) => config.INBOX_DAYS,
   },
   ...SPACE_DESCRIPTIONS,
+  ...MODERATION_DESCRIPTIONS,
 };
 
 export const ITEM_TYPES: ItemType[] = Object.entries(DESCRIPTIONS).map(([name, type]) => ({ ...type, name }));

@@ -12,6 +12,8 @@ import * as users from '@fanline/users';
 import { inboxAdded } from '../inbox/events.ts';
 import { topicOf } from '../inbox/key.ts';
 import { postOf, spaceOf } from '../inbox/topic.ts';
+import { appealMade, reportMade } from '../moderation/events.ts';
+import { requireTarget } from '../moderation/targets.ts';
 import { importFinished } from './events.ts';
 
 /** All of a logged event that its outbox row gives. */
@@ -59,8 +61,15 @@ function ofPost({ userId, data }: Event<posts.PostChange>): ReturnType<Reader> {
       data.parent && data.threadSpaces === undefined
         ? undefined
         : posts.idsIn(data.threadSpaces ?? data.spaces),
+    detail: data.held ? 'HELD' : undefined,
     staff: data.staff,
   };
+}
+
+/** What a report, a decision or an appeal is about. `accountId` is that account, or the post's author. */
+function aboutTarget(target: string): Pick<Change, 'post' | 'spaceId'> & { accountId?: bigint } {
+  const { sort, ownerId, post } = requireTarget(target);
+  return sort === 'space' ? { spaceId: ownerId } : { accountId: ownerId, post };
 }
 
 /** The account that has acted on another's membership or post. */
@@ -104,6 +113,23 @@ const READERS = [
     ...ofMark(event),
     detail: partsOf(event.data.other)[2],
   })),
+  ...on([reportMade], ({ data }) => {
+    const { accountId, ...about } = aboutTarget(data.target);
+    return { version: data.round, targetId: accountId, detail: data.reason, ...about };
+  }),
+  ...on([users.decisionMade], ({ data }) => {
+    const { accountId = null, ...about } = aboutTarget(data.target);
+    const targetId = data.by ? BigInt(data.by) : undefined;
+    return {
+      version: data.number,
+      userId: accountId,
+      targetId,
+      detail: data.action,
+      staff: data.staff,
+      ...about,
+    };
+  }),
+  ...on([appealMade], ({ data }) => ({ version: data.number, ...aboutTarget(data.target) })),
   ...on([inboxAdded], ({ data }) => {
     const topic = topicOf(data.key);
     const targetId = data.actor ? BigInt(data.actor) : undefined;

@@ -15,7 +15,7 @@ import type { Engagement, PostEdge, PostKey, PostList, VisiblePost } from '@fanl
 import { latestUnmutedIds } from '@fanline/users';
 import { homeOf } from '../home/home.ts';
 import type { Offer } from './offer.ts';
-import { forYouOf, type Pick } from './rules.ts';
+import { forYouOf, NOT_LIMITED, type Pick } from './rules.ts';
 import { SOURCES, type Reader, type Source } from './sources.ts';
 
 const MOST_CANDIDATES = 500;
@@ -57,7 +57,9 @@ async function newestOfHome(context: Context, { id: readerId, latestFollowed }: 
     const batch = await list.source(after, limit);
     return batch && { candidates: await loadAhead(context, readerId, batch.candidates), next: batch.next };
   };
-  return (await readPosts(context, { ...list, source }, FROM_HOME)).edges;
+  return (
+    await readPosts(context, { ...list, rules: [...(list.rules ?? []), NOT_LIMITED], source }, FROM_HOME)
+  ).edges;
 }
 
 async function addOffers(

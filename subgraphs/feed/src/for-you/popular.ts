@@ -1,6 +1,13 @@
 // The candidates that are the same for all readers. Their rows serve only for ranking; a page reads its posts afresh.
 import { backgroundContext, oncePer, queryContext, slicesOf, type Platform } from '@fanline/platform';
-import { checkEntries, FOR_EVERYONE, loadEngagement, mostMarked, newestPublic, ofPost } from '@fanline/posts';
+import {
+  checkEntries,
+  isDiscoverable,
+  loadEngagement,
+  mostMarked,
+  newestPublic,
+  ofPost,
+} from '@fanline/posts';
 import type { PostKey, Reading, VisiblePost } from '@fanline/posts';
 import { LRUCache } from 'lru-cache';
 import type { Offer } from './offer.ts';
@@ -16,7 +23,10 @@ interface Pool {
   isSmall: boolean;
 }
 
-const SIGNED_OUT: Reading = { viewer: { id: null, isStaff: false }, rules: [FOR_EVERYONE] };
+const SIGNED_OUT: Reading = {
+  viewer: { id: null, isStaff: false },
+  rules: [{ name: 'discoverable', allows: isDiscoverable }],
+};
 
 async function readPool(platform: Platform): Promise<Pool> {
   const context = await queryContext(backgroundContext(platform, 'popular'), platform);

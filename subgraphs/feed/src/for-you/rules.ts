@@ -2,6 +2,7 @@
 import type { Context } from '@fanline/platform';
 import {
   isForEveryone,
+  isUnlimited,
   loadMarks,
   rulesOf,
   WHOLE_FEED,
@@ -28,6 +29,11 @@ const BY_ANOTHER: Rule = {
   allows: ({ authorId }, viewer) => authorId !== viewer.id,
 };
 
+export const NOT_LIMITED: Rule = {
+  name: 'not limited',
+  allows: (post) => isUnlimited(post) && !post.repost?.by.limited,
+};
+
 /** `isFromHome` tells of an entry's key whether its reason is FOLLOWED. Any other post must be for everyone. */
 export function forYouOf(readerId: bigint, isFromHome: (entry: PostKey) => boolean): Reading {
   const { viewer, inSomeSource } = homeOf(readerId);
@@ -41,7 +47,7 @@ export function forYouOf(readerId: bigint, isFromHome: (entry: PostKey) => boole
   };
   return {
     viewer,
-    rules: [...rulesOf(WHOLE_FEED), BY_ANOTHER, ofItsSource, ...HOME_RULES],
+    rules: [...rulesOf(WHOLE_FEED), BY_ANOTHER, NOT_LIMITED, ofItsSource, ...HOME_RULES],
   };
 }
 

@@ -1,29 +1,34 @@
 // The home feed's sources of spaces and tags.
 import {
   defineFact,
-  isForEveryone,
-  listingsOf,
+  isDiscoverable,
+  isWithheld,
   mayHaveTags,
   newestInSpaces,
   PLACES,
+  placesOf,
   TAGGED,
   tagNamesOf,
 } from '@fanline/posts';
 import type { Entries, FeedSource, HydratedPost } from '@fanline/posts';
-import { FOLLOWING, JOINED, publicSpaceId, type Space } from '@fanline/users';
+import { FOLLOWING, isRemoved, JOINED, loadSpace, publicSpaceId, type Space } from '@fanline/users';
 import { loadRoutes } from './routes.ts';
 
 const NO_ENTRIES: Entries = { candidates: [], next: null };
 
 /** The first space that brings the post to the viewer's home feed. The viewer's own membership decides. */
-export const homeSpaceOf = (post: HydratedPost): Space | null =>
-  (!post.repost && listingsOf(post).find(({ state, inHomeFeed }) => state === JOINED && inHomeFeed)?.space) ||
-  null;
+export function homeSpaceOf(post: HydratedPost): Space | null {
+  if (post.repost || isWithheld(post)) return null;
+  return (
+    placesOf(post).find(({ state, inHomeFeed, space }) => state === JOINED && inHomeFeed && !isRemoved(space))
+      ?.space ?? null
+  );
+}
 
 /** It is not looked for in the post of a followed author, which is in the feed anyway. */
 const FOLLOWED_TAG = defineFact(
   (post) =>
-    post.relationship.state !== FOLLOWING && mayHaveTags(post) && isForEveryone(post) ? post.row : null,
+    post.relationship.state !== FOLLOWING && mayHaveTags(post) && isDiscoverable(post) ? post.row : null,
   async (context, rows, viewerId) => {
     const { tags } = await loadRoutes(context, viewerId as bigint);
     if (tags.length === 0) return rows.map(() => null);
@@ -46,7 +51,11 @@ export const spacesOf = (readerId: bigint): FeedSource => ({
   },
   async newest(context, wanted) {
     const { spaceIds } = await loadRoutes(context, readerId);
-    return spaceIds.length === 0 ? NO_ENTRIES : newestInSpaces(context, readerId, spaceIds, wanted);
+    if (spaceIds.length === 0) return NO_ENTRIES;
+    // A removed space keeps its members and its posts, which every page would otherwise pass over.
+    const spaces = await loadSpace.many(context, spaceIds);
+    const kept = spaceIds.filter((_id, at) => spaces[at] && !isRemoved(spaces[at]));
+    return newestInSpaces(context, readerId, kept, wanted);
   },
   deliveryOf: (_platform, _entry, post) =>
     `it is pulled from the space ${publicSpaceId(homeSpaceOf(post)?.id ?? 0n)} at each read`,

@@ -7,7 +7,14 @@ import {
   type Platform,
   type Subscriber,
 } from '@fanline/platform';
-import { idsIn, postCreated, repostCreated, type PostChange, type PostKey } from '@fanline/posts';
+import {
+  idsIn,
+  postCreated,
+  postReleased,
+  repostCreated,
+  type PostChange,
+  type PostKey,
+} from '@fanline/posts';
 import { readFollowerCount, someFollowerIds } from '@fanline/users';
 import pLimit from 'p-limit';
 import { announce, type Delivered } from './announce.ts';
@@ -106,7 +113,20 @@ export const fanOut: Subscriber<PostChange> = {
   },
   afterFinish: (platform, events) =>
     announce(platform, {
-      posts: events.filter((event) => isForFeeds(event) && !event.data.backdated).map(toDelivered),
+      posts: events
+        .filter((event) => isForFeeds(event) && !event.data.backdated && !event.data.held)
+        .map(toDelivered),
+    }),
+};
+
+/** A held post is delivered like any other, and the policy hides it. So letting it through takes only a notice. */
+export const announceReleased: Subscriber<PostChange & { edited?: number }> = {
+  name: 'announce-released',
+  kinds: [postReleased],
+  handle: () => Promise.resolve(),
+  afterFinish: (platform, events) =>
+    announce(platform, {
+      posts: events.filter((event) => isForFeeds(event) && !event.data.edited).map(toDelivered),
     }),
 };
 

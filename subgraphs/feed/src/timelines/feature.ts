@@ -1,6 +1,6 @@
 import type { Feature } from '@fanline/platform';
 import { auditTimelines } from './audit.ts';
-import { fanOut } from './fan-out.ts';
+import { announceReleased, fanOut } from './fan-out.ts';
 import { dropOnFollow } from './fill.ts';
 import { deliverImportedPosts } from './imported.ts';
 import { deliveryStatus } from './lateness.ts';
@@ -20,7 +20,7 @@ export const timelines: Feature = {
   // A database that has been restored, or has failed over, may lack changes that the timelines were built on.
   onDatabaseRun: ({ db }, run) => raiseEpoch(db, run),
   tables: { pull_authors: { unsharded: 'everywhere' }, timeline_epoch: { unsharded: 'everywhere' } },
-  subscribers: [fanOut, dropOnFollow],
+  subscribers: [fanOut, announceReleased, dropOnFollow],
   audits: [auditTimelines],
   status: deliveryStatus,
   beforeImportCommits: deliverImportedPosts,

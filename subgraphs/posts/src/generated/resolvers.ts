@@ -3,7 +3,7 @@ import type { GraphQLResolveInfo, GraphQLScalarType, GraphQLScalarTypeConfig } f
 import type { Account as UserModel, Media as MediaModel, Space as SpaceModel } from '@fanline/users';
 import type { VisiblePost as PostModel } from '../policy/seeing.ts';
 import type { PostEdge as PostEdgeModel } from '../pipeline/read.ts';
-import type { Mention as MentionModel } from '../mentions/find.ts';
+import type { Mention as MentionModel } from '../text/mentions.ts';
 import type { Context } from '@fanline/platform';
 export type Maybe<T> = T | null;
 export type InputMaybe<T> = Maybe<T>;
@@ -161,8 +161,13 @@ export type Post = Node & {
   editedAt?: Maybe<Scalars['DateTime']['output']>;
   kind: Scalars['String']['output'];
   data?: Maybe<Scalars['JSON']['output']>;
+  labels: Array<Scalars['String']['output']>;
+  serverData?: Maybe<Scalars['JSON']['output']>;
   audience: Audience;
   clientId?: Maybe<Scalars['String']['output']>;
+  can: PostAbilities;
+  replyPolicy: ReplyPolicy;
+  isQuotable: Scalars['Boolean']['output'];
   isQuote: Scalars['Boolean']['output'];
   quoted?: Maybe<Post>;
   mentions: Array<Mention>;
@@ -181,7 +186,6 @@ export type Post = Node & {
   reactors?: Maybe<UserConnection>;
   bookmarkedByMe: Scalars['Boolean']['output'];
   spaces: Array<Space>;
-  moderation?: Maybe<Moderation>;
 };
 
 
@@ -235,6 +239,22 @@ export type PostEdge = {
   node?: Maybe<Post>;
   repostedBy?: Maybe<User>;
 };
+
+export type PostAbilities = {
+  reply: Scalars['Boolean']['output'];
+  quote: Scalars['Boolean']['output'];
+  repost: Scalars['Boolean']['output'];
+  react: Scalars['Boolean']['output'];
+  edit: Scalars['Boolean']['output'];
+  delete: Scalars['Boolean']['output'];
+};
+
+export type ReplyPolicy =
+  | 'EVERYONE'
+  | 'FOLLOWERS'
+  | 'FOLLOWED'
+  | 'MENTIONED'
+  | 'NOBODY';
 
 export type Mutation = {
   muteWord: MutedWordsPayload;
@@ -361,6 +381,9 @@ export type CreatePostInput = {
   spaceIds?: InputMaybe<Array<Scalars['ID']['input']>>;
   replyToId?: InputMaybe<Scalars['ID']['input']>;
   quoteId?: InputMaybe<Scalars['ID']['input']>;
+  replyPolicy?: InputMaybe<ReplyPolicy>;
+  isQuotable?: InputMaybe<Scalars['Boolean']['input']>;
+  labels?: InputMaybe<Array<Scalars['String']['input']>>;
   createdAt?: InputMaybe<Scalars['DateTime']['input']>;
 };
 
@@ -370,6 +393,9 @@ export type UpdatePostInput = {
   mediaIds?: InputMaybe<Array<Scalars['String']['input']>>;
   data?: InputMaybe<Scalars['JSON']['input']>;
   audience?: InputMaybe<Audience>;
+  replyPolicy?: InputMaybe<ReplyPolicy>;
+  isQuotable?: InputMaybe<Scalars['Boolean']['input']>;
+  labels?: InputMaybe<Array<Scalars['String']['input']>>;
 };
 
 export type CreatePostPayload = {
@@ -389,14 +415,6 @@ export type ReactionCount = {
   kind: Scalars['String']['output'];
   count: Scalars['Int']['output'];
 };
-
-export type Moderation = {
-  state: ModerationState;
-};
-
-export type ModerationState =
-  | 'CLEAR'
-  | 'REMOVED';
 
 export type PostOrder =
   | 'NEWEST'
@@ -529,6 +547,8 @@ export type ResolversTypes = {
   UndoPayload: ResolverTypeWrapper<Omit<UndoPayload, 'post'> & { post?: Maybe<ResolversTypes['Post']> }>;
   PostConnection: ResolverTypeWrapper<Omit<PostConnection, 'edges'> & { edges: Array<ResolversTypes['PostEdge']> }>;
   PostEdge: ResolverTypeWrapper<PostEdgeModel>;
+  PostAbilities: ResolverTypeWrapper<PostAbilities>;
+  ReplyPolicy: ReplyPolicy;
   Mutation: ResolverTypeWrapper<Record<PropertyKey, never>>;
   MutedWord: ResolverTypeWrapper<MutedWord>;
   MutedWordsPayload: ResolverTypeWrapper<MutedWordsPayload>;
@@ -540,8 +560,6 @@ export type ResolversTypes = {
   EditPostPayload: ResolverTypeWrapper<Omit<EditPostPayload, 'post'> & { post: ResolversTypes['Post'] }>;
   DeletePostPayload: ResolverTypeWrapper<Omit<DeletePostPayload, 'author'> & { author?: Maybe<ResolversTypes['User']> }>;
   ReactionCount: ResolverTypeWrapper<ReactionCount>;
-  Moderation: ResolverTypeWrapper<Moderation>;
-  ModerationState: ModerationState;
   PostOrder: PostOrder;
   UserConnection: ResolverTypeWrapper<Omit<UserConnection, 'edges'> & { edges: Array<ResolversTypes['UserEdge']> }>;
   UserEdge: ResolverTypeWrapper<Omit<UserEdge, 'node'> & { node?: Maybe<ResolversTypes['User']> }>;
@@ -573,6 +591,7 @@ export type ResolversParentTypes = {
   UndoPayload: Omit<UndoPayload, 'post'> & { post?: Maybe<ResolversParentTypes['Post']> };
   PostConnection: Omit<PostConnection, 'edges'> & { edges: Array<ResolversParentTypes['PostEdge']> };
   PostEdge: PostEdgeModel;
+  PostAbilities: PostAbilities;
   Mutation: Record<PropertyKey, never>;
   MutedWord: MutedWord;
   MutedWordsPayload: MutedWordsPayload;
@@ -584,7 +603,6 @@ export type ResolversParentTypes = {
   EditPostPayload: Omit<EditPostPayload, 'post'> & { post: ResolversParentTypes['Post'] };
   DeletePostPayload: Omit<DeletePostPayload, 'author'> & { author?: Maybe<ResolversParentTypes['User']> };
   ReactionCount: ReactionCount;
-  Moderation: Moderation;
   UserConnection: Omit<UserConnection, 'edges'> & { edges: Array<ResolversParentTypes['UserEdge']> };
   UserEdge: Omit<UserEdge, 'node'> & { node?: Maybe<ResolversParentTypes['User']> };
   link__Import: Scalars['link__Import']['output'];
@@ -753,8 +771,13 @@ export type PostResolvers<ContextType = Context, ParentType extends ResolversPar
   editedAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
   kind?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   data?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
+  labels?: Resolver<Array<ResolversTypes['String']>, ParentType, ContextType>;
+  serverData?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
   audience?: Resolver<ResolversTypes['Audience'], ParentType, ContextType>;
   clientId?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  can?: Resolver<ResolversTypes['PostAbilities'], ParentType, ContextType>;
+  replyPolicy?: Resolver<ResolversTypes['ReplyPolicy'], ParentType, ContextType>;
+  isQuotable?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   isQuote?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   quoted?: Resolver<Maybe<ResolversTypes['Post']>, ParentType, ContextType>;
   mentions?: Resolver<Array<ResolversTypes['Mention']>, ParentType, ContextType>;
@@ -773,7 +796,6 @@ export type PostResolvers<ContextType = Context, ParentType extends ResolversPar
   reactors?: Resolver<Maybe<ResolversTypes['UserConnection']>, ParentType, ContextType, RequireFields<PostReactorsArgs, 'kind' | 'first'>>;
   bookmarkedByMe?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   spaces?: Resolver<Array<ResolversTypes['Space']>, ParentType, ContextType>;
-  moderation?: Resolver<Maybe<ResolversTypes['Moderation']>, ParentType, ContextType>;
   __isTypeOf?: IsTypeOfResolverFn<ParentType, ContextType>;
 };
 
@@ -795,6 +817,15 @@ export type PostEdgeResolvers<ContextType = Context, ParentType extends Resolver
   cursor?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   node?: Resolver<Maybe<ResolversTypes['Post']>, ParentType, ContextType>;
   repostedBy?: Resolver<Maybe<ResolversTypes['User']>, ParentType, ContextType>;
+};
+
+export type PostAbilitiesResolvers<ContextType = Context, ParentType extends ResolversParentTypes['PostAbilities'] = ResolversParentTypes['PostAbilities']> = {
+  reply?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  quote?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  repost?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  react?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  edit?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  delete?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
 };
 
 export type MutationResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Mutation'] = ResolversParentTypes['Mutation']> = {
@@ -853,10 +884,6 @@ export type ReactionCountResolvers<ContextType = Context, ParentType extends Res
   count?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
 };
 
-export type ModerationResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Moderation'] = ResolversParentTypes['Moderation']> = {
-  state?: Resolver<ResolversTypes['ModerationState'], ParentType, ContextType>;
-};
-
 export type UserConnectionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['UserConnection'] = ResolversParentTypes['UserConnection']> = {
   edges?: Resolver<Array<ResolversTypes['UserEdge']>, ParentType, ContextType>;
   pageInfo?: Resolver<ResolversTypes['PageInfo'], ParentType, ContextType>;
@@ -905,6 +932,7 @@ export type Resolvers<ContextType = Context> = {
   UndoPayload?: UndoPayloadResolvers<ContextType>;
   PostConnection?: PostConnectionResolvers<ContextType>;
   PostEdge?: PostEdgeResolvers<ContextType>;
+  PostAbilities?: PostAbilitiesResolvers<ContextType>;
   Mutation?: MutationResolvers<ContextType>;
   MutedWord?: MutedWordResolvers<ContextType>;
   MutedWordsPayload?: MutedWordsPayloadResolvers<ContextType>;
@@ -914,7 +942,6 @@ export type Resolvers<ContextType = Context> = {
   EditPostPayload?: EditPostPayloadResolvers<ContextType>;
   DeletePostPayload?: DeletePostPayloadResolvers<ContextType>;
   ReactionCount?: ReactionCountResolvers<ContextType>;
-  Moderation?: ModerationResolvers<ContextType>;
   UserConnection?: UserConnectionResolvers<ContextType>;
   UserEdge?: UserEdgeResolvers<ContextType>;
   link__Import?: GraphQLScalarType;

@@ -1,6 +1,6 @@
 import type { BulkSession, Context } from '@fanline/platform';
 import { handleKey, loadAccountByKey, NAME_TYPE } from '@fanline/users';
-import { BEFORE_DOT, mentionsIn, possibleHandles, toBinding } from './find.ts';
+import { BEFORE_DOT, mentionsIn, possibleHandles, toBinding } from '../text/mentions.ts';
 
 /** A binding for each handle in the text that names an account now. */
 export async function lookUpHandles(context: Context, text: string): Promise<string[]> {

@@ -1,5 +1,5 @@
 import type { Feature } from '@fanline/platform';
-import { MOST_MENTIONS } from './find.ts';
+import { MOST_MENTIONS } from '../text/mentions.ts';
 import { resolvers } from './resolvers.ts';
 import sdl from './schema.graphql';
 
@@ -7,6 +7,6 @@ export const mentions: Feature = {
   name: 'mentions',
   sdl,
   resolvers,
-  models: { Mention: 'find.ts#Mention' },
+  models: { Mention: '../text/mentions.ts#Mention' },
   prices: { 'Post.mentions': { usualItems: 5, mostItems: MOST_MENTIONS } },
 };

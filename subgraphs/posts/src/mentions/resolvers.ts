@@ -2,7 +2,7 @@ import { findAccount } from '@fanline/users';
 import type { Resolvers } from '../generated/resolvers.ts';
 import { defineComputedFact } from '../hydration/facts.ts';
 import { fromFacts } from '../pipeline/selection.ts';
-import { mentionsIn } from './find.ts';
+import { mentionsIn } from '../text/mentions.ts';
 
 const MENTIONS = defineComputedFact(mentionsIn);
 

@@ -1,4 +1,4 @@
-import { UNSPACED } from '../posts/marked-words.ts';
+import { UNSPACED } from '../text/marked-words.ts';
 
 // It follows Unicode's rules for all scripts, whatever the locale.
 const segmenter = new Intl.Segmenter('en', { granularity: 'word' });

@@ -1,5 +1,5 @@
 import { oncePer } from '@fanline/platform';
-import { withoutLinkPaths } from '../posts/marked-words.ts';
+import { withoutLinkPaths } from '../text/marked-words.ts';
 import { boundariesIn, START_OR_END } from './boundaries.ts';
 import { GAP, spell } from './spelling.ts';
 

@@ -4,6 +4,7 @@ import { loadSpace } from '@fanline/users';
 import { keyInText, keyText } from '../hydration/key.ts';
 import { readPostRow } from '../hydration/post.ts';
 import { SPACE } from '../policy/audience.ts';
+import { isWithheldSql } from '../policy/moderation.ts';
 import { timeOfIdSql } from '../posts/bulk.ts';
 import { lockAccount } from '../posts/count.ts';
 import { removeErased } from '../posts/erase.ts';
@@ -12,13 +13,14 @@ import {
   partForPost,
   postCreated,
   postDeleted,
+  postModerated,
   postTakenOut,
   postUpdated,
   type PostChange,
 } from '../posts/events.ts';
 import { defineListing } from '../sources/listing.ts';
 import type { ListingIndex } from '../sources/listing-runs.ts';
-import { markDeleted } from '../writing/change.ts';
+import { markDeleted } from '../writing/delete.ts';
 
 export const LISTED = 1;
 
@@ -37,7 +39,7 @@ export const SPACE_INDEX: ListingIndex = {
 export const IN_SPACES = defineListing<bigint>(SPACE_INDEX);
 
 /** The function `isListedIn`, in SQL. */
-const IS_LISTED = 'deleted_at IS NULL AND space_id <> ALL(taken_out_of)';
+const IS_LISTED = `deleted_at IS NULL AND space_id <> ALL(taken_out_of) AND NOT ${isWithheldSql()}`;
 
 const rowsSql = (
   table: string,
@@ -66,7 +68,7 @@ export const PLACEMENTS: Association = {
   states: ['none', 'listed'],
   counted: LISTED,
   sharedRowsOf: (space) => [IN_SPACES.nameOf(BigInt(space))],
-  changes: [postCreated, postUpdated, postDeleted, postTakenOut],
+  changes: [postCreated, postUpdated, postDeleted, postTakenOut, postModerated],
   payloads: {
     linksIn({ userId, data }) {
       const { post, spaces, listedIn, audienceAndKind: copied, version = 1 } = data as PostChange;

@@ -1,7 +1,10 @@
 import { badInput, write, type Context, type Emit, type Transaction } from '@fanline/platform';
 import {
   actInSpace,
+  applyRuling,
+  deciderOf,
   findMembership,
+  leaveQueue,
   MODERATOR,
   noSuchSpace,
   parseSpaceId,
@@ -14,57 +17,52 @@ import { parsePostId, type PostKey } from '../hydration/key.ts';
 import { isReply } from '../hydration/post.ts';
 import { findPostByKey } from '../pipeline/check.ts';
 import { isForSpace } from '../policy/audience.ts';
-import { isListedIn, REMOVED } from '../policy/placement.ts';
+import { isWithheld, WITHDRAWN } from '../policy/moderation.ts';
+import { isPlacedIn } from '../policy/placement.ts';
 import { noSuchPost, type Undone } from '../posts/act.ts';
-import { lockAccount } from '../posts/count.ts';
 import { postTakenOut, toPostChange } from '../posts/events.ts';
 import { changesOf } from '../sources/runs.ts';
+import { lockPost, postTarget } from '../writing/moderated.ts';
 
 /** Does nothing unless the space lists the post, or it is a reply to one of the space's SPACE posts. */
 async function takeOut(
   { tx, emit, changedBy }: { tx: Transaction; emit: Emit; changedBy: ChangedBy },
   spaceId: bigint,
   { authorId, id }: PostKey,
-  requireRight?: () => Promise<void>,
+  /** Left out if the post's author does it. */
+  moderator?: Acting,
 ): Promise<void> {
   const { post } = tx.prisma;
   const where = { authorId_id: { authorId, id } };
-  // Taking the lock would store a row for whatever author the id names.
-  if (!(await post.findUnique({ where, select: { id: true } }))) return;
-  await lockAccount(tx, authorId);
-  const before = await post.findUnique({ where });
-  if (!before || before.deletedAt || before.moderation === REMOVED) return;
+  const before = await lockPost(tx, { authorId, id });
+  if (!before || before.deletedAt || before.moderation === WITHDRAWN) return;
   const { rootAuthorId, rootId } = before;
   const root =
     rootAuthorId && rootId
       ? await post.findUnique({ where: { authorId_id: { authorId: rootAuthorId, id: rootId } } })
       : null;
-  if (root && !isForSpace(before) && isListedIn(root, spaceId) && requireRight)
+  if (root && !isForSpace(before) && isPlacedIn(root, spaceId) && moderator)
     throw badInput(
       'postId',
       'is a reply under a post that is not for the space alone; take that post out instead',
     );
-  if (!(root ? isForSpace(before) && root.spaceIds.includes(spaceId) : isListedIn(before, spaceId))) return;
-  await requireRight?.();
+  const isThere = isForSpace(before)
+    ? (root ?? before).spaceIds.includes(spaceId) && !(moderator && isWithheld(before))
+    : isPlacedIn(before, spaceId);
+  if (!isThere) return;
+  if (moderator) requireHigherThan(moderator, (await findMembership(tx, authorId, spaceId)).role);
 
   const data = {
     version: before.version + 1,
-    takenOutOf: isReply(before) ? [] : [...before.takenOutOf, spaceId],
-    moderation: isForSpace(before) ? REMOVED : before.moderation,
+    takenOutOf: isReply(before) ? [] : [...new Set([...before.takenOutOf, spaceId])],
+    moderation: isForSpace(before) && !moderator ? WITHDRAWN : before.moderation,
   };
   tx.changes(...changesOf(before));
-  emit(postTakenOut, authorId, {
-    ...toPostChange(await post.update({ where, data })),
-    ...changedBy,
-    space: String(spaceId),
-  });
-}
-
-function takeOutAsModerator(acting: Acting, key: PostKey): Promise<void> {
-  const { tx, space } = acting;
-  return takeOut(acting, space.id, key, async () =>
-    requireHigherThan(acting, (await findMembership(tx, key.authorId, space.id)).role),
-  );
+  const after = await post.update({ where, data });
+  emit(postTakenOut, authorId, { ...toPostChange(after), ...changedBy, space: String(spaceId) });
+  const target = postTarget({ tx, emit }, after);
+  if (!isForSpace(before)) await leaveQueue(tx, target, spaceId);
+  else if (moderator) await applyRuling(moderator, target, { action: 'REMOVE', ...deciderOf(moderator) });
 }
 
 /** An author may take their own post out of a space that is hidden from them by now. */
@@ -78,6 +76,9 @@ export async function removeFromSpace(
   if (key.authorId === (await viewerOf(context)).id) {
     const changedBy = { by: String((await requireWriter(context)).id) };
     await write(context.platform, (tx, emit) => takeOut({ tx, emit, changedBy }, spaceId, key));
-  } else await actInSpace(context, args.spaceId, MODERATOR, (acting) => takeOutAsModerator(acting, key));
+  } else
+    await actInSpace(context, args.spaceId, MODERATOR, (acting) =>
+      takeOut(acting, acting.space.id, key, acting),
+    );
   return { postId: args.postId, post: await findPostByKey(context, key) };
 }

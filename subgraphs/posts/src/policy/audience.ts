@@ -1,5 +1,6 @@
 import { FOLLOWING, type Standing } from '@fanline/users';
 import { isReply, type Post, type ShownRow } from '../hydration/post.ts';
+import { CLEAR, isWithheld } from './moderation.ts';
 
 /** The first four are widest first. A post stores the position of its audience in this list, so the order is a data format. */
 export const AUDIENCES = ['PUBLIC', 'FOLLOWERS', 'CLOSE_FRIENDS', 'ONLY_ME', 'SPACE'] as const;
@@ -15,8 +16,14 @@ export const isForSpace = ({ audience, threadAudience }: ShownRow): boolean =>
 export const reachOf = ({ audience, author }: Post): number =>
   Math.max(audience, author.isPrivate ? FOLLOWERS : PUBLIC);
 
-/** Only such a post can be reposted, be on a tag's page, or be recommended. */
-export const isForEveryone = (post: Post): boolean => reachOf(post) === PUBLIC && !isReply(post);
+/** Only such a post can be reposted. */
+export const isForEveryone = (post: Post): boolean =>
+  reachOf(post) === PUBLIC && !isReply(post) && !isWithheld(post);
+
+export const isUnlimited = ({ moderation, author }: Post): boolean => moderation === CLEAR && !author.limited;
+
+/** Only such a post is offered to strangers, as on a tag's page. */
+export const isDiscoverable = (post: Post): boolean => isForEveryone(post) && isUnlimited(post);
 
 /** The narrowest of an author's audiences that another account is in, given its row about the author. It is in the wider ones too. */
 export const narrowestAudienceOf = ({ state, closeFriendOf }: Standing): number =>

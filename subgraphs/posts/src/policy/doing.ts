@@ -9,13 +9,15 @@ import {
 } from '@fanline/users';
 import { isReply } from '../hydration/post.ts';
 import { isForEveryone } from './audience.ts';
-import { listingsOf } from './placement.ts';
+import { isWithheld } from './moderation.ts';
+import { placesOf } from './placement.ts';
+import { REPLY_POLICY_ALLOWS } from './replying.ts';
 import { needsOf, type Rule } from './rule.ts';
 import {
   ifVisible,
   mayReadItsSpace,
   NO_BLOCK_IN_THREAD,
-  NOT_REMOVED,
+  NOT_WITHHELD,
   rootOf,
   SEEING,
   spaceOf,
@@ -33,13 +35,11 @@ const asAccount = (rule: Rule): Rule => ({
   allows: (post, { id }) => rule.allows(post, { id, isStaff: false }),
 });
 
-const SEEN = asAccount({
+export const SEEN = asAccount({
   name: 'visible',
   needs: needsOf(SEEING),
   allows: (post, viewer) => ifVisible(post, viewer) !== null,
 });
-
-export const FOR_EVERYONE: Rule = { name: 'for everyone', allows: isForEveryone };
 
 const OWN: Condition = {
   name: 'own',
@@ -58,7 +58,7 @@ const NOT_BANNED: Condition = {
     const isKnown = ({ space }: Access): boolean =>
       space.reading === 'EVERYONE' || root.authorId === viewer.id;
     return (
-      spaceOf(post)?.state !== BANNED && !listingsOf(root).some((it) => it.state === BANNED && isKnown(it))
+      spaceOf(post)?.state !== BANNED && !placesOf(root).some((it) => it.state === BANNED && isKnown(it))
     );
   },
 };
@@ -88,36 +88,51 @@ const MAY_STILL_WRITE_IN_SPACE: Condition = {
   },
 };
 
-const THREAD_NOT_REMOVED: Condition = {
-  name: 'not removed',
-  refusal: 'The post has been taken out of its space',
-  allows: (post, viewer) => [post, rootOf(post)].every((it) => NOT_REMOVED.allows(it, viewer)),
+const THREAD_NOT_WITHHELD: Condition = {
+  name: NOT_WITHHELD.name,
+  refusal: 'The post is held or has been removed',
+  allows: (post) => !isWithheld(post) && !isWithheld(rootOf(post)),
 };
+
+const QUOTABLE: Condition = {
+  name: 'quotable',
+  refusal: "The post's author has turned quotes off",
+  allows: ({ isQuotable, authorId }, viewer) => isQuotable || authorId === viewer.id,
+};
+
+export const CANNOT_EDIT_WITHHELD = 'A post cannot be edited while it is held or removed';
 
 /** Each action on a post, with the conditions that must all hold for it. */
 export const DOING = {
   see: [SEEN],
   bookmark: [SEEN],
   react: [SEEN, NOT_BANNED, NO_BLOCK_IN_SPACE],
-  quote: [SEEN, NO_BLOCK_IN_SPACE],
+  quote: [SEEN, NO_BLOCK_IN_SPACE, QUOTABLE],
   // An author sees their own reply in a thread that is hidden from them, and must not go on writing there.
   reply: [
     SEEN,
     asAccount(THREAD_VISIBLE),
-    THREAD_NOT_REMOVED,
+    THREAD_NOT_WITHHELD,
     NOT_BANNED,
     NO_BLOCK_IN_SPACE,
     MAY_REPLY_IN_SPACE,
+    { ...REPLY_POLICY_ALLOWS, refusal: "The thread's author has limited who may reply" },
   ],
   repost: [
     SEEN,
-    { ...FOR_EVERYONE, refusal: 'Only a PUBLIC post of a public account can be reposted, and no reply' },
+    {
+      name: 'for everyone',
+      refusal: 'Only a PUBLIC post of a public account can be reposted, and no reply',
+      allows: isForEveryone,
+    },
   ],
   update: [OWN, SEEN],
   /** An update that changes what the post says, or shows it to more people. */
   edit: [
     OWN,
     SEEN,
+    // Otherwise a moderator would let through what nobody has read.
+    { ...NOT_WITHHELD, refusal: CANNOT_EDIT_WITHHELD },
     {
       ...NO_BLOCK_IN_THREAD,
       refusal: "A reply cannot be edited while there is a block with its thread's author",

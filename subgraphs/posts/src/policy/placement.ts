@@ -2,13 +2,14 @@
 import { loadAccesses, type Access } from '@fanline/users';
 import { defineFact, type HydratedPost } from '../hydration/facts.ts';
 import type { ShownRow } from '../hydration/post.ts';
+import { isWithheld } from './moderation.ts';
 
-/** A post stores the position of its state in this list, so the order is a data format. */
-export const MODERATION_STATES = ['CLEAR', 'REMOVED'] as const;
-export const [CLEAR, REMOVED] = [0, 1];
-
-export const isListedIn = (post: ShownRow, spaceId: bigint): boolean =>
+export const isPlacedIn = (post: ShownRow, spaceId: bigint): boolean =>
   post.deletedAt === null && post.spaceIds.includes(spaceId) && !post.takenOutOf.includes(spaceId);
+
+/** A held or removed post keeps its places, and is listed in none. */
+export const isListedIn = (post: ShownRow, spaceId: bigint): boolean =>
+  isPlacedIn(post, spaceId) && !isWithheld(post);
 
 /** The spaces in which a post was placed, less the deleted ones, each with the viewer's membership. */
 export const PLACES = defineFact(
@@ -19,6 +20,6 @@ export const PLACES = defineFact(
   },
 );
 
-/** Those of its PLACES that list it now. */
-export const listingsOf = (post: HydratedPost): Access[] =>
-  PLACES.of(post)?.filter(({ space }) => isListedIn(post, space.id)) ?? [];
+/** Those of its PLACES that it has not been taken out of. */
+export const placesOf = (post: HydratedPost): Access[] =>
+  PLACES.of(post)?.filter(({ space }) => isPlacedIn(post, space.id)) ?? [];

@@ -8,8 +8,8 @@ export const FOR_EVERYONE_SQL = {
   /** The same, in the form that only the index `public_posts_by_time` matches. */
   postByTime: `num_nulls(deleted_at, reply_to_id, repost_id, nullif(audience, ${PUBLIC})) = 4`,
   author: 'NOT is_private',
-  /** For a list that nobody in particular reads. */
-  shownAuthor: 'NOT (is_private OR suspended OR deleted)',
+  /** For a list of what is discoverable, which nobody in particular reads. */
+  shownAuthor: 'NOT (is_private OR suspended OR limited OR deleted)',
 };
 
 /** `reachOf`, for a row with the post's `audience` and its author's `is_private`. */

@@ -16,7 +16,8 @@ import { keyOf, type PostKey } from '../hydration/key.ts';
 import { loadStored } from '../hydration/load.ts';
 import { isReply, type Post } from '../hydration/post.ts';
 import { isForEveryone, isForSpace, narrowestAudienceOf, PUBLIC, reachOf, SPACE } from './audience.ts';
-import { PLACES, REMOVED } from './placement.ts';
+import { isWithheld } from './moderation.ts';
+import { PLACES } from './placement.ts';
 import { firstBroken, needsOf, type Rule } from './rule.ts';
 
 declare const passedRules: unique symbol;
@@ -107,10 +108,10 @@ export const NOT_DELETED: Rule = {
   allows: ({ deletedAt, repostId, author }) => deletedAt === null && repostId === null && !author.deleted,
 };
 
-export const NOT_REMOVED: Rule = {
+export const NOT_WITHHELD: Rule = {
   name: 'not removed',
-  cause: 'it has been taken out of its space',
-  allows: ({ moderation }) => moderation !== REMOVED,
+  cause: 'it is held or has been removed',
+  allows: (post) => !isWithheld(post),
 };
 
 /** The policy lets a moderator see past a block. A list that is not for moderating adds this. */
@@ -161,7 +162,7 @@ export const SEEING: Rule[] = [
       );
     },
   },
-  forOthers(NOT_REMOVED),
+  forOthers(NOT_WITHHELD),
   forOthers({
     ...NO_BLOCK,
     needs: [ROOT, PLACES],
@@ -171,7 +172,7 @@ export const SEEING: Rule[] = [
   forOthers(NO_BLOCK_IN_THREAD),
   forOthers({
     name: 'may read its space',
-    cause: 'it is for the members of a space, and this account is not one',
+    cause: 'it is for a space that has been removed, or for members, and this account is not one',
     needs: [ROOT, PLACES],
     allows: mayReadItsSpace,
   }),

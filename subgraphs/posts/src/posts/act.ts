@@ -6,7 +6,7 @@ import { parsePostId, type PostKey } from '../hydration/key.ts';
 import { loadStored } from '../hydration/load.ts';
 import { findPostByKey } from '../pipeline/check.ts';
 import { DOING, type Action, type Condition } from '../policy/doing.ts';
-import { firstBroken, needsOf } from '../policy/rule.ts';
+import { firstBroken, needsOf, type Rule } from '../policy/rule.ts';
 import { ifVisible, SEEING, type VisiblePost } from '../policy/seeing.ts';
 
 /** `field` names the argument, where a mutation has several posts. */
@@ -14,6 +14,22 @@ export const noSuchPost = (field?: string): Refusal =>
   field
     ? new Refusal('NOT_FOUND', `${field} names no post`, { field })
     : new Refusal('NOT_FOUND', 'No such post');
+
+/** Whoever may see them, and deleted ones too, with the facts that the policy needs about the caller. */
+export async function loadForPolicy(
+  context: Context,
+  candidates: PostKey[],
+  more: Rule[] = [],
+): Promise<(HydratedPost | null)[]> {
+  const stored = await loadStored(context, (await viewerOf(context)).id, candidates);
+  const posts = stored.map((post) => (post?.repostId === null ? post : null));
+  await hydrate(
+    context,
+    posts.filter((post) => post !== null),
+    needsOf([...SEEING, ...more]),
+  );
+  return posts;
+}
 
 /** The post, if the policy lets the caller do this with it. A refusal gives its reason only to one who can see the post. */
 export async function requireAllowed(
@@ -23,9 +39,8 @@ export async function requireAllowed(
   field?: string,
 ): Promise<HydratedPost> {
   const viewer = await viewerOf(context);
-  const [post] = candidate ? await loadStored(context, viewer.id, [candidate]) : [];
-  if (!post || post.repostId !== null) throw noSuchPost(field);
-  await hydrate(context, [post], needsOf([...SEEING, ...DOING[action]]));
+  const [post] = candidate ? await loadForPolicy(context, [candidate], DOING[action]) : [];
+  if (!post) throw noSuchPost(field);
   const broken = firstBroken<Condition>(DOING[action], post, viewer);
   if (!broken) return post;
   throw broken.refusal && ifVisible(post, viewer)

@@ -5,6 +5,7 @@ import {
   addToPostCounts,
   amountsSql,
   COUNT_COLUMNS,
+  countedAsSql,
   IS_COUNTED_SQL,
   lockAccount,
   readPostCounts,
@@ -13,14 +14,14 @@ import {
 const STEP = 20_000;
 
 const findSuspects = defineSumComparison(
-  { table: 'posts', key: ['author_id'], amounts: amountsSql('audience'), where: IS_COUNTED_SQL },
+  { table: 'posts', key: ['author_id'], amounts: amountsSql(countedAsSql()), where: IS_COUNTED_SQL },
   { table: 'post_counts', key: ['user_id'], amounts: COUNT_COLUMNS },
 );
 
 const countStep: Statement<{ audience: number; count: number; last: bigint }> = {
   name: 'count-posts-step',
   text: `SELECT audience, count(*)::int AS count, max(id) AS last
-    FROM (SELECT id, audience FROM posts WHERE author_id = $1 AND id > $2 AND ${IS_COUNTED_SQL} ORDER BY id LIMIT ${STEP}) AS step
+    FROM (SELECT id, ${countedAsSql()} AS audience FROM posts WHERE author_id = $1 AND id > $2 AND ${IS_COUNTED_SQL} ORDER BY id LIMIT ${STEP}) AS step
     GROUP BY audience ORDER BY last DESC`,
 };
 

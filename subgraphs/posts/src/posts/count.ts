@@ -1,14 +1,25 @@
 import { byOwners, defineIdLoader } from '@fanline/platform';
 import type { Call, Context, Statement, Transaction } from '@fanline/platform';
 import { canSeeContent, isSelfOrStaff, loadRelationship, viewerOf, type Account } from '@fanline/users';
+import { isReply, type ShownRow } from '../hydration/post.ts';
 import { narrowestAudienceOf, ONLY_ME, PUBLIC, SPACE } from '../policy/audience.ts';
+import { isWithheld, isWithheldSql } from '../policy/moderation.ts';
 import { NARROWINGS } from '../sources/filter.ts';
+
+type Counted = Pick<ShownRow, 'audience' | 'moderation'>;
 
 /** Replies, reposts and SPACE posts are not counted. */
 export const IS_COUNTED_SQL = NARROWINGS['no-reposts'];
 
 /** The columns of `post_counts`, in the order of AUDIENCES. The first counts the posts of all four audiences, and each other those of its own. */
 export const COUNT_COLUMNS = ['count', 'for_followers', 'for_close_friends', 'for_author'];
+
+/** The audience under which a post is counted. A held or removed one is seen by the same people as an ONLY_ME one. */
+const countedAs = (post: Counted): number =>
+  isWithheld(post) && post.audience !== SPACE ? ONLY_ME : post.audience;
+
+export const countedAsSql = (audience = 'audience', moderation = 'moderation'): string =>
+  `CASE WHEN ${isWithheldSql(moderation)} AND ${audience} <> ${SPACE} THEN ${ONLY_ME} ELSE ${audience} END`;
 
 /** SQL for what a post of this audience adds to each of those columns. */
 export const amountsSql = (audience: string): string[] =>
@@ -24,10 +35,10 @@ const addRowsSql = (rows: string): string =>
   `INSERT INTO post_counts (user_id, ${COUNT_COLUMNS.join()}) ${rows} ON CONFLICT (user_id)
     DO UPDATE SET ${COUNT_COLUMNS.map((column) => `${column} = post_counts.${column} + excluded.${column}`).join()}`;
 
-/** For an import: counts the posts of a FROM clause that has `author_id` and `audience`, or with the sign `-` uncounts them. */
+/** For an import: counts the posts of a FROM clause that has `author_id`, `audience` and `moderation`, or with the sign `-` uncounts them. */
 export const countPostsSql = (from: string, sign: '+' | '-'): string =>
   addRowsSql(
-    `SELECT author_id, ${amountsSql('audience')
+    `SELECT author_id, ${amountsSql(countedAsSql())
       .map((amount) => `${sign}sum(${amount})`)
       .join()} FROM ${from} GROUP BY 1`,
   );
@@ -46,6 +57,22 @@ export function addToPostCounts(
       0,
     );
   return tx.query(add, authorId, ...COUNT_COLUMNS.map((_column, own) => sumFor(own)));
+}
+
+/** For a stored post that changes, or with no `after` is deleted. */
+export async function recountPost(tx: Transaction, before: ShownRow, after?: Counted): Promise<void> {
+  const [from, to] = [countedAs(before), after && countedAs(after)];
+  if (isReply(before) || from === to) return;
+  await addToPostCounts(
+    tx,
+    before.authorId,
+    to === undefined
+      ? [[from, -1]]
+      : [
+          [from, -1],
+          [to, 1],
+        ],
+  );
 }
 
 const lock: Statement<object> = {

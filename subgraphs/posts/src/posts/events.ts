@@ -2,6 +2,7 @@ import type { EventKind, Link, Payload } from '@fanline/platform';
 import { keyInText, keyText } from '../hydration/key.ts';
 import type { ShownRow } from '../hydration/post.ts';
 import { SPACE } from '../policy/audience.ts';
+import { HELD } from '../policy/moderation.ts';
 import { isListedIn } from '../policy/placement.ts';
 
 /** These events are stored under the author's id. */
@@ -31,6 +32,8 @@ export type PostChange = {
   isSpacePost?: number;
   /** The ids of the accounts that this change mentions and the post did not name before, with commas between them. */
   mentioned?: string;
+  /** 1 if the post is held after this change. */
+  held?: number;
   /** From `staffOf`. */
   staff?: string;
 };
@@ -38,6 +41,13 @@ export type PostChange = {
 export const postCreated: EventKind<PostChange> = { name: 'post.created', lane: 'posts' };
 export const postUpdated: EventKind<PostChange> = { name: 'post.updated', lane: 'posts' };
 export const postDeleted: EventKind<PostChange> = { name: 'post.deleted', lane: 'posts' };
+/** A decision has changed its state. */
+export const postModerated: EventKind<PostChange> = { name: 'post.moderated', lane: 'posts' };
+/** A held post has been let through. The payload is as a creation's, or with `edited` as that of the edit that was held. */
+export const postReleased: EventKind<PostChange & { edited?: number }> = {
+  name: 'post.released',
+  lane: 'posts',
+};
 /** `space` is the one that it has left, and `by` the account that took it out. */
 export const postTakenOut: EventKind<PostChange & { space: string; by?: string }> = {
   name: 'post.taken-out',
@@ -64,4 +74,5 @@ export const toPostChange = (row: ShownRow & { version: number }, root?: ShownRo
   audienceAndKind: row.spaceIds.length > 0 ? `${row.audience}:${row.kind}` : undefined,
   threadSpaces: root?.spaceIds.join(),
   isSpacePost: row.audience === SPACE ? 1 : undefined,
+  held: row.moderation === HELD ? 1 : undefined,
 });

@@ -2,7 +2,7 @@ import type { Feature } from '@fanline/platform';
 import { auditPostCounts } from './audit.ts';
 import { CREATE_IMPORTED_ENTRIES } from './bulk.ts';
 import { erasePosts } from './erase.ts';
-import { postCreated, postDeleted, postUpdated } from './events.ts';
+import { postCreated, postDeleted, postModerated, postReleased, postUpdated } from './events.ts';
 import { resolvers } from './resolvers.ts';
 import sdl from './schema.graphql';
 
@@ -15,12 +15,12 @@ export const posts: Feature = {
   prices: { 'Query.nodes': { forEachOf: 'ids' }, 'Query.postByClientId': 10 },
   sameForAll: [
     'Node.id',
-    ...['id', 'author', 'text', 'media', 'createdAt', 'editedAt', 'kind', 'data'].map(
+    ...['id', 'author', 'text', 'media', 'createdAt', 'editedAt', 'kind', 'data', 'labels', 'serverData'].map(
       (field) => `Post.${field}`,
     ),
   ],
   tables: { posts: { owner: 'author_id' }, post_counts: { owner: 'user_id' } },
-  events: [postCreated, postUpdated, postDeleted],
+  events: [postCreated, postUpdated, postDeleted, postModerated, postReleased],
   audits: [auditPostCounts],
   erasure: [erasePosts],
   beforeImportStarts: (session) => session.run(CREATE_IMPORTED_ENTRIES),

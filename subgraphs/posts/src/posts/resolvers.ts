@@ -1,4 +1,4 @@
-import { checkCount, MAX_PAGE, WORK, Refusal, textFault, type Context } from '@fanline/platform';
+import { checkCount, jsonIn, MAX_PAGE, WORK, Refusal, textFault, type Context } from '@fanline/platform';
 import {
   findAccountByPublicId,
   findSpaceByPublicId,
@@ -16,7 +16,7 @@ import { fromFacts } from '../pipeline/selection.ts';
 import { AUDIENCES, PUBLIC, type Audience } from '../policy/audience.ts';
 import { ifVisible, ROOT, type VisiblePost } from '../policy/seeing.ts';
 import { countVisiblePosts } from './count.ts';
-import { postFields } from './entities.ts';
+import { POST_ENTITIES, postFields } from './entities.ts';
 import { listPosts } from './list.ts';
 import { listRecent } from './recent.ts';
 
@@ -60,9 +60,12 @@ export const resolvers: Resolvers = {
     postByClientId: (_root, { authorId, clientId }, context) => findByClientId(context, authorId, clientId),
     recentPosts: (_root, args, context) => listRecent(context, args),
   },
-  Node: { __resolveType: (node) => ('authorId' in node ? 'Post' : 'handle' in node ? 'User' : 'Space') },
+  Node: POST_ENTITIES.Node,
   Post: {
     ...postFields,
+    labels: ({ labels, moderatorLabels }) =>
+      moderatorLabels.length === 0 ? labels : [...new Set([...labels, ...moderatorLabels])],
+    serverData: jsonIn('serverData'),
     audience: fromFacts([ROOT], audienceOf),
     clientId: fromFacts([], (post, viewer) => (isSelfOrStaff(viewer, post.author) ? post.clientId : null)),
   },

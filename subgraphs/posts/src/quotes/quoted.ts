@@ -1,10 +1,16 @@
-import { isMuted, loadStandings } from '@fanline/users';
+import { isMuted, loadStandings, type Viewer } from '@fanline/users';
 import { defineFact, needWhen, type HydratedPost } from '../hydration/facts.ts';
 import { keyOf } from '../hydration/key.ts';
 import type { Rule } from '../policy/rule.ts';
-import { defineLinkedPost, ifVisible } from '../policy/seeing.ts';
+import { defineLinkedPost, ifVisible, type VisiblePost } from '../policy/seeing.ts';
 
 export const QUOTED = defineLinkedPost((post) => keyOf(post.quoteAuthorId, post.quoteId));
+
+/** An author who turns quotes off leaves the quotes that others have written with nothing in them. */
+export function shownQuoteOf(post: HydratedPost, viewer: Viewer): VisiblePost | null {
+  const quoted = QUOTED.of(post);
+  return quoted?.isQuotable || quoted?.authorId === post.authorId ? ifVisible(quoted, viewer) : null;
+}
 
 /** For another account's quote: the viewer's own row about the quoted author. */
 const TOWARDS_QUOTED = defineFact(
@@ -28,7 +34,7 @@ export const noMutedQuote = (heardAnyway: bigint[] = []): Rule => ({
   cause: 'it quotes an account that this account has muted',
   needs,
   allows(post, viewer) {
-    const quoted = quotesMuted(post) ? ifVisible(QUOTED.of(post), viewer) : null;
+    const quoted = quotesMuted(post) ? shownQuoteOf(post, viewer) : null;
     return !quoted || heardAnyway.includes(quoted.authorId);
   },
 });

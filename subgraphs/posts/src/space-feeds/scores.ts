@@ -19,7 +19,7 @@ import { reactionsIn } from '../marks/engagement.ts';
 import { reactionsCounted } from '../marks/events.ts';
 import { nextPlaced, type Placed } from '../placements/sweeps.ts';
 import { isListedIn } from '../policy/placement.ts';
-import { idsIn, postDeleted, postTakenOut } from '../posts/events.ts';
+import { idsIn, postDeleted, postModerated, postTakenOut } from '../posts/events.ts';
 
 type Placement = PostKey & { spaceId: bigint };
 type Scored = Placement & { score: number };
@@ -71,7 +71,7 @@ const placementsOf = ({ id, authorId, spaceIds }: Placed): Placement[] =>
 
 export const scorePosts: Subscriber<{ post: string; spaces?: string }> = {
   name: 'score-posts',
-  kinds: [reactionsCounted, postDeleted, postTakenOut],
+  kinds: [reactionsCounted, postDeleted, postModerated, postTakenOut],
   handle: (platform, events) =>
     syncScores(
       platform,

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { foldWords, oncePer, textFault } from '@fanline/platform';
-import { defineWordFinder } from '../posts/marked-words.ts';
+import { defineWordFinder } from '../text/marked-words.ts';
 
 const MOST_TAGS = 30;
 const LONGEST_TAG = 100;

@@ -1,12 +1,13 @@
-// Keeps `tagged_posts` equal to the tags of the live posts that are for everyone. No other post has a row, so that the work
+// Keeps `tagged_posts` equal to the tags of the live posts that are discoverable. No other post has a row, so that the work
 // of passing over it cannot give it away.
 import { byKeys, defineRowsLoader, deleteByKeys, journalCall, toColumns, valuesOf } from '@fanline/platform';
 import type { BulkSession, Call, Platform, Subscriber } from '@fanline/platform';
 import type { PostKey } from '../hydration/key.ts';
 import { readLivePost } from '../hydration/post.ts';
-import { isForEveryone, PUBLIC } from '../policy/audience.ts';
+import { isDiscoverable, PUBLIC } from '../policy/audience.ts';
+import { CLEAR } from '../policy/moderation.ts';
 import { FOR_EVERYONE_SQL } from '../policy/prefilters.ts';
-import { postCreated, postDeleted, postUpdated, type PostChange } from '../posts/events.ts';
+import { postCreated, postDeleted, postModerated, postUpdated, type PostChange } from '../posts/events.ts';
 import { defineListing } from '../sources/listing.ts';
 import { namesIn } from './find.ts';
 
@@ -18,7 +19,7 @@ export const TAGGED = defineListing<string>({
 });
 
 /** A condition that every post with a row in the index meets. */
-export const MAY_HAVE_TAGS = `${FOR_EVERYONE_SQL.post} AND (strpos(text, '#') > 0 OR strpos(text, '＃') > 0)`;
+export const MAY_HAVE_TAGS = `${FOR_EVERYONE_SQL.post} AND moderation = ${CLEAR} AND (strpos(text, '#') > 0 OR strpos(text, '＃') > 0)`;
 
 const loadStored = defineRowsLoader(
   byKeys<PostKey & { tag: string }>(
@@ -49,7 +50,7 @@ export async function findDrift(platform: Platform, keys: PostKey[]): Promise<Dr
       readLivePost(platform, { id, authorId }),
       loadStored.fresh(platform, [authorId, id]),
     ]);
-    const wanted = post && isForEveryone(post) ? namesIn(post.text) : [];
+    const wanted = post && isDiscoverable(post) ? namesIn(post.text) : [];
     const stored = rows?.map(({ tag }) => tag) ?? [];
     const missing = wanted.filter((tag) => !stored.includes(tag));
     const stale = stored.filter((tag) => !wanted.includes(tag));
@@ -84,7 +85,7 @@ export async function syncTags(platform: Platform, keys: PostKey[]): Promise<voi
 
 export const indexTags: Subscriber<PostChange> = {
   name: 'index-tags',
-  kinds: [postCreated, postUpdated, postDeleted],
+  kinds: [postCreated, postUpdated, postDeleted, postModerated],
   handle: (platform, events) =>
     syncTags(
       platform,
@@ -100,7 +101,7 @@ export async function indexTagsInBulk(session: BulkSession, table: string): Prom
     'new_tags',
     'tag text COLLATE "C", post_id bigint, author_id bigint',
     `SELECT id, author_id, text FROM ${table} WHERE ${MAY_HAVE_TAGS}
-      AND author_id IN (SELECT id FROM users WHERE ${FOR_EVERYONE_SQL.author})`,
+      AND author_id IN (SELECT id FROM users WHERE ${FOR_EVERYONE_SQL.author} AND NOT limited)`,
     ({ id, author_id, text }) => namesIn(text).map((tag) => [tag, id, author_id]),
   );
   await session.run(

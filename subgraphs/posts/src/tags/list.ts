@@ -3,18 +3,18 @@ import { viewerOf } from '@fanline/users';
 import { parsePostCursor } from '../hydration/key.ts';
 import { NO_MUTED_WORD } from '../muted-words/rule.ts';
 import { pageOfPosts, type PostEdge } from '../pipeline/read.ts';
-import { isForEveryone } from '../policy/audience.ts';
+import { isDiscoverable } from '../policy/audience.ts';
 import { feedOf, listOfFeed, type FeedSource } from '../sources/feed.ts';
 import { WHOLE_FEED } from '../sources/filter.ts';
 import { tagName, tagNamesOf, withoutHash } from './find.ts';
 import { TAGGED } from './indexing.ts';
 
-/** The posts for everyone that have the tag; none if it is null. The index may lag, so each is checked against its text. */
+/** The discoverable posts that have the tag; none if it is null. The index may lag, so each is checked against its text. */
 export const postsTagged = (tag: string | null): FeedSource => ({
   rule: {
     name: 'has the tag',
     allows: (post) =>
-      !post.repost && isForEveryone(post) && tagNamesOf(post.row).some((name) => name === tag),
+      !post.repost && isDiscoverable(post) && tagNamesOf(post.row).some((name) => name === tag),
   },
   newest: (context, wanted) => TAGGED.newest(context, tag === null ? [] : [tag], wanted),
 });

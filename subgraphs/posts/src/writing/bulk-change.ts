@@ -160,7 +160,7 @@ async function updatePosts(session: BulkSession): Promise<number> {
     FROM updates WHERE posts.author_id = updates.author_id AND posts.id = updates.id`);
   const moved = 'updates WHERE audience <> old_audience';
   await session.run(
-    countPostsSql(`(SELECT author_id, old_audience AS audience FROM ${moved}) AS moved`, '-'),
+    countPostsSql(`(SELECT author_id, old_audience AS audience, moderation FROM ${moved}) AS moved`, '-'),
   );
   await session.run(countPostsSql(moved, '+'));
   // The row of a repost has the kind of its post, so that feeds can be filtered by it.
@@ -197,7 +197,7 @@ async function deleteGonePosts(session: BulkSession): Promise<void> {
   await lockAccounts(session, '(SELECT user_id AS id FROM gone) AS authors');
   await session.derive(
     'ending',
-    `SELECT user_id, author_id, posts.id, audience, kind, space_ids, version + 1 AS version, client_id, reply_to_author_id, reply_to_id, root_author_id, root_id, now() AS at
+    `SELECT user_id, author_id, posts.id, audience, moderation, kind, space_ids, version + 1 AS version, client_id, reply_to_author_id, reply_to_id, root_author_id, root_id, now() AS at
     FROM gone JOIN posts ON author_id = user_id AND posts.id = gone.id WHERE deleted_at IS NULL`,
   );
   await session.run(`UPDATE posts SET ${ERASED.map((it) => `${it.column} = ${initialSql(it)}`).join()},

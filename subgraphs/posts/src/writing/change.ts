@@ -1,31 +1,22 @@
-import {
-  badInput,
-  defineRateLimit,
-  write,
-  type Config,
-  type Context,
-  type Platform,
-} from '@fanline/platform';
-import {
-  findAccount,
-  requireStaffWriter,
-  requireWriter,
-  staffOf,
-  viewerOf,
-  type Account,
-} from '@fanline/users';
-import { parsePostId, type PostKey } from '../hydration/key.ts';
+import { badInput, defineRateLimit, Refusal, write, type Config, type Context } from '@fanline/platform';
+import { applyRuling, columnsAfter, isChecked, requireWriter, type Verdict } from '@fanline/users';
+import type { HydratedPost } from '../hydration/facts.ts';
+import { parsePostId, publicPostId } from '../hydration/key.ts';
 import { isReply, type Post, type ShownRow } from '../hydration/post.ts';
 import { bindingsFor, lookUpHandles } from '../mentions/bind.ts';
 import { SPACE } from '../policy/audience.ts';
+import { CANNOT_EDIT_WITHHELD } from '../policy/doing.ts';
+import { isWithheld } from '../policy/moderation.ts';
 import { ROOT, type VisiblePost } from '../policy/seeing.ts';
 import { noSuchPost, requireAllowed, requirePostTo } from '../posts/act.ts';
-import { addToPostCounts, lockAccount } from '../posts/count.ts';
-import { postDeleted, postUpdated, toPostChange } from '../posts/events.ts';
+import { lockAccount, recountPost } from '../posts/count.ts';
+import { postUpdated, toPostChange } from '../posts/events.ts';
 import { changesOf } from '../sources/runs.ts';
+import { checkPost } from './checking.ts';
 import { changedFields, checkFields, refuseRootFields, requireContent, requireStorable } from './content.ts';
 import { digestOf } from './digest.ts';
-import { ERASED, FIELDS, initialValuesOf, type Field, type Fields, type FieldsInput } from './fields.ts';
+import { FIELDS, initialValuesOf, type Field, type Fields, type FieldsInput } from './fields.ts';
+import { postTarget } from './moderated.ts';
 import { newlyMentioned } from './named.ts';
 import { wideningGate } from './widening.ts';
 
@@ -37,6 +28,10 @@ interface Update {
   fields: Fields;
   changed: Field[];
   isEdited: boolean;
+  /** It changes what the post says or its labels, or shows it to more people. */
+  isEdit: boolean;
+  /** It does more than take something back. */
+  isAdding: boolean;
 }
 
 /** What the post would be with the input. */
@@ -50,34 +45,57 @@ function applyInput(before: ShownRow, input: UpdateInput, config: Config): Updat
   const changed = changedFields(fields, before);
   const isEdited = changed.some(({ isContent }) => isContent);
   if (isEdited) requireContent(fields, before.quoteId !== null);
-  return { fields, changed, isEdited };
+  const isAdding = changed.some((field) => !field.takesBack?.(fields[field.name], before[field.name]));
+  const isEdit =
+    isEdited || fields.audience < before.audience || changed.some(({ name }) => name === 'labels');
+  return { fields, changed, isEdited, isEdit, isAdding };
+}
+
+/** Asks the policy, the rate limit and the check. The verdict is about the post as it is in `seen`. */
+async function requireMayUpdate(
+  context: Context,
+  input: UpdateInput,
+): Promise<{ seen: HydratedPost; verdict?: Verdict }> {
+  const seen = await requireAllowed(context, 'update', parsePostId(input.id));
+  const { fields, isEdit, isAdding } = applyInput(seen, input, context.platform.config);
+  if (isEdit) await requireAllowed(context, 'edit', seen);
+  await requireStorable(context, fields, seen);
+  if (isAdding) await editsPerMinute(context, String(seen.authorId));
+  if (!isAdding || !isEdit || !isChecked(context)) return { seen };
+  const verdict = await checkPost(context, { ...seen, ...fields }, seen);
+  // A suspension or a ban may have come while the check was asked.
+  await requireWriter(context);
+  await requireAllowed(context, 'edit', { id: seen.id, authorId: seen.authorId });
+  return { seen, verdict };
 }
 
 export async function updatePost(context: Context, input: UpdateInput): Promise<VisiblePost> {
   const { platform } = context;
   const author = await requireWriter(context);
-  const seen = await requireAllowed(context, 'update', parsePostId(input.id));
-  const wanted = applyInput(seen, input, platform.config);
-  if (wanted.isEdited || wanted.fields.audience < seen.audience) await requireAllowed(context, 'edit', seen);
-  await requireStorable(context, wanted.fields, seen);
-  if (wanted.changed.some((field) => !field.takesBack?.(wanted.fields[field.name], seen[field.name])))
-    await editsPerMinute(context, String(author.id));
-  const handles = await lookUpHandles(context, input.text === undefined ? '' : wanted.fields.text);
+  const { seen, verdict } = await requireMayUpdate(context, input);
+  const handles = await lookUpHandles(context, typeof input.text === 'string' ? input.text : '');
 
   const row = await write(platform, async (tx, emit) => {
     const where = { authorId_id: { authorId: author.id, id: seen.id } };
     await lockAccount(tx, author.id);
     const before = await tx.prisma.post.findUnique({ where });
     if (!before || before.deletedAt) throw noSuchPost();
-    const { fields, changed, isEdited } = applyInput(before, input, platform.config);
+    const { fields, changed, isEdited, isEdit, isAdding } = applyInput(before, input, platform.config);
     if (changed.length === 0) return before;
+    if (isEdit && isWithheld(before)) throw new Refusal('FORBIDDEN', CANNOT_EDIT_WITHHELD);
+    // Two edits that each pass the check could add up to a post that it has never seen.
+    if (isAdding && isEdit && isChecked(context) && changedFields(before, seen).some((it) => !it.isOfBackend))
+      throw new Refusal('CONFLICT', 'The post has just been changed; send the edit again');
     const { text, audience } = fields;
     if (audience < before.audience) await wideningGate(tx);
     tx.changes(...changesOf(before));
+    const checked = await columnsAfter(tx, { ownerId: author.id, targetId: publicPostId(seen) }, verdict);
     const after = await tx.prisma.post.update({
       where,
       data: {
         ...Object.fromEntries(changed.map(({ name }) => [name, fields[name]])),
+        moderatorLabels: checked.labels,
+        serverData: checked.serverData,
         version: before.version + 1,
         firstDigest: before.clientId === null ? null : (before.firstDigest ?? digestOf(before)),
         ...(isEdited && { editedAt: new Date() }),
@@ -85,50 +103,16 @@ export async function updatePost(context: Context, input: UpdateInput): Promise<
         ...(text !== before.text && { mentions: bindingsFor(text, [...handles, ...before.mentions]) }),
       },
     });
-    if (audience !== before.audience)
-      await addToPostCounts(tx, author.id, [
-        [before.audience, -1],
-        [audience, 1],
-      ]);
+    await recountPost(tx, before, after);
+    const target = postTarget({ tx, emit }, after);
+    if (verdict?.verdict === 'hold')
+      await applyRuling({ tx, emit }, target, { action: 'HOLD', message: verdict.message });
     emit(postUpdated, author.id, {
-      ...toPostChange(after, ROOT.of(seen)),
+      ...toPostChange(target.row, ROOT.of(seen)),
       mentioned: newlyMentioned(after, before),
     });
-    return after;
+    return target.row;
   });
   const post: Post = { ...row, author };
   return requirePostTo(context, 'see', post);
-}
-
-/** Erases the content. Timelines keep the id, which reads then pass over. False if there is no such row. */
-export const markDeleted = (
-  platform: Platform,
-  { authorId, id }: PostKey,
-  { staff, root }: { staff?: string; root?: ShownRow | null } = {},
-): Promise<boolean> =>
-  write(platform, async (tx, emit) => {
-    const where = { authorId_id: { authorId, id } };
-    await lockAccount(tx, authorId);
-    const before = await tx.prisma.post.findUnique({ where });
-    if (!before || before.deletedAt) return before !== null;
-    tx.changes(...changesOf(before));
-    const data = { ...initialValuesOf(ERASED), version: before.version + 1, deletedAt: new Date() };
-    emit(postDeleted, authorId, {
-      ...toPostChange(await tx.prisma.post.update({ where, data }), root),
-      staff,
-    });
-    if (!isReply(before)) await addToPostCounts(tx, authorId, [[before.audience, -1]]);
-    return true;
-  });
-
-export async function deletePost(
-  context: Context,
-  publicId: string,
-): Promise<{ deletedId: string; author: Account | null }> {
-  await (context.caller.isStaff ? requireStaffWriter(context) : requireWriter(context));
-  const post = await requireAllowed(context, 'delete', parsePostId(publicId));
-  const viewer = await viewerOf(context);
-  const staff = viewer.isStaff && viewer.id !== post.authorId ? staffOf(context) : undefined;
-  if (!(await markDeleted(context.platform, post, { staff, root: ROOT.of(post) }))) throw noSuchPost();
-  return { deletedId: publicId, author: await findAccount(context, post.authorId) };
 }

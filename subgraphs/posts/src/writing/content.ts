@@ -1,5 +1,5 @@
 // Checks and compares the fields of a post, for the API and for an import alike.
-import { badInput, isBlank, type Context } from '@fanline/platform';
+import { badInput, contentOf, isBlank, type Context } from '@fanline/platform';
 import { requireAllowedOrigins } from '@fanline/users';
 import {
   FIELDS,
@@ -56,4 +56,16 @@ export async function requireStorable(context: Context, post: Fields, before = I
     requireAllowedOrigins(context, field.name, mediaIn(post), mediaIn(before));
     await field.gate?.(context.platform);
   }
+}
+
+const OF_AUTHOR = FIELDS.filter(({ isOfBackend }) => !isOfBackend);
+
+/** What the author has given it, as the check and a case show it. */
+export function contentOfPost(post: Fields): Record<string, unknown> {
+  const content = contentOf(
+    OF_AUTHOR.map((field) => [field.name, field]),
+    post,
+  );
+  for (const { name, names } of OF_AUTHOR) if (names) content[name] = names[post[name] as number];
+  return content;
 }

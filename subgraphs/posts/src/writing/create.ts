@@ -5,16 +5,29 @@ import {
   inWriteQueue,
   Refusal,
 } from '@fanline/platform';
-import type { Context, Platform, PostRow, Statement } from '@fanline/platform';
-import { isLiveSql, markAsHavingPosts, noAccount, requireStillLive, requireWriter } from '@fanline/users';
+import type { Context, Platform, PostRow, RateLimit, Statement } from '@fanline/platform';
+import {
+  casesLock,
+  HOLD,
+  isChecked,
+  loadAccount,
+  markAsHavingPosts,
+  noAccount,
+  refuseIfSuspended,
+  requireStillLive,
+  requireWriter,
+  type Account,
+} from '@fanline/users';
+import { publicPostId } from '../hydration/key.ts';
 import type { Post } from '../hydration/post.ts';
 import { SPACE } from '../policy/audience.ts';
+import { CLEAR, HELD } from '../policy/moderation.ts';
 import type { VisiblePost } from '../policy/seeing.ts';
 import { requirePostTo } from '../posts/act.ts';
-import { accountLock, countOnePostSql } from '../posts/count.ts';
-import { postCreated, textOfKey, toPostChange } from '../posts/events.ts';
-import { namesIn, tagRoute } from '../tags/find.ts';
+import { accountLock, countedAsSql, countOnePostSql } from '../posts/count.ts';
+import { postCreated } from '../posts/events.ts';
 import { changesOf } from '../sources/runs.ts';
+import { checkPost } from './checking.ts';
 import { digestOf } from './digest.ts';
 import {
   checkCreatedAt,
@@ -25,26 +38,42 @@ import {
   type PostInput,
 } from './draft.ts';
 import { COLUMNS, type Column } from './fields.ts';
-import { newlyMentioned } from './named.ts';
+import { toCreation } from './named.ts';
 
 const postsPerMinute = defineRateLimit('posts in a minute', 60, (config) => config.POSTS_PER_MINUTE);
 
 const WRITTEN: Omit<Column, 'initial'>[] = [
   { name: 'id', column: 'id', sql: 'bigint' },
   { name: 'clientId', column: 'client_id', sql: 'text' },
+  { name: 'moderation', column: 'moderation', sql: 'smallint' },
   ...COLUMNS,
 ];
 
-const insertPost = defineConditionalWrite(
-  'create-post',
-  Object.fromEntries(WRITTEN.map(({ name, sql }) => [name, sql])),
-  `written AS (
+const TYPES = Object.fromEntries(WRITTEN.map(({ name, sql }) => [name, sql]));
+
+const STEPS = `written AS (
     INSERT INTO posts (author_id, ${WRITTEN.map(({ column }) => column).join()})
-    SELECT :userId, ${WRITTEN.map(({ name }) => `:${name}`).join()} WHERE ${isLiveSql(':userId')}
+    SELECT :userId, ${WRITTEN.map(({ name }) => `:${name}`).join()}
+    WHERE EXISTS (SELECT 1 FROM users WHERE id = :userId AND NOT deleted AND NOT suspended)
     ON CONFLICT DO NOTHING RETURNING reply_to_id
   ), counted AS (
-    UPDATE post_counts SET ${countOnePostSql(':audience')} WHERE user_id = :userId AND EXISTS (SELECT 1 FROM written WHERE reply_to_id IS NULL))`,
+    UPDATE post_counts SET ${countOnePostSql(countedAsSql(':audience', ':moderation'))}
+    WHERE user_id = :userId AND EXISTS (SELECT 1 FROM written WHERE reply_to_id IS NULL))`;
+
+const insertPost = defineConditionalWrite('create-post', TYPES, STEPS);
+const insertHeld = defineConditionalWrite(
+  'create-held-post',
+  { ...TYPES, ...HOLD.types },
+  `${STEPS}, ${HOLD.steps}`,
 );
+
+const readByClientId: Statement<object> = {
+  name: 'find-post-by-client-id',
+  text: 'SELECT FROM posts WHERE author_id = $1 AND client_id = $2',
+};
+
+const isStored = async ({ db }: Platform, authorId: bigint, clientId: string | null): Promise<boolean> =>
+  clientId !== null && (await db.lookUp(readByClientId, authorId, clientId)).length > 0;
 
 const readLastId: Statement<{ id: bigint }> = {
   name: 'read-last-post-id',
@@ -82,45 +111,66 @@ async function findRepeated(
 /** Null if the author has a post with this clientId, which is then not counted against the limit. */
 async function store(
   context: Context,
-  { row: draft, spaces, root }: Draft,
+  { row: draft, spaces, root, holdMessage }: Draft,
   createdAt: Date | null,
+  limit: RateLimit,
 ): Promise<PostRow | null> {
   const { platform } = context;
   const { authorId, clientId } = draft;
-  const uncount = await postsPerMinute(context, String(authorId));
+  const uncount = await limit(context, String(authorId));
   for (const space of spaces) await markAsHavingPosts(platform, space);
-  const tags = namesIn(draft.text);
   // A backdated post can have taken the id, and then the next turn has another.
   for (;;) {
     const post = {
       ...draft,
       id: await (createdAt ? backdatedId(platform, authorId, createdAt) : platform.ids.next()),
     };
-    const values = { ...post, userId: authorId };
-    const data = {
-      ...toPostChange(post, root),
-      backdated: createdAt ? 1 : undefined,
-      quote: textOfKey(post.quoteAuthorId, post.quoteId),
-      untagged: tags.length === 0 ? 1 : undefined,
-      tags: (post.replyToId === null && tags.map(tagRoute).join()) || undefined,
-      mentioned: newlyMentioned(post),
+    const hold = post.moderation === HELD && {
+      targetId: publicPostId(post),
+      holdMessage,
+      heldAt: new Date(),
     };
-    if (
-      await insertPost(platform, {
-        locks: [accountLock(authorId)],
-        values,
-        changed: changesOf(post),
-        kind: postCreated,
-        data,
-      })
-    )
-      return post;
-    if (clientId !== null && (await platform.db.prisma.post.count({ where: { authorId, clientId } })) > 0) {
+    const isWritten = await (hold ? insertHeld : insertPost)(platform, {
+      locks: hold ? [accountLock(authorId), casesLock(authorId)] : [accountLock(authorId)],
+      values: { userId: authorId, ...post, ...hold },
+      changed: changesOf(post),
+      kind: postCreated,
+      data: { backdated: createdAt ? 1 : undefined, ...toCreation(post, root) },
+    });
+    if (isWritten) return post;
+    if (await isStored(platform, authorId, clientId)) {
       await uncount();
       return null;
     }
     await requireStillLive(platform, authorId);
+    refuseIfSuspended(await loadAccount.fresh(platform, authorId));
   }
+}
+
+/** As `store`, with all that comes before it. The account's other writes do not wait for the check. */
+async function checkAndStore(
+  context: Context,
+  author: Account,
+  input: CheckedInput,
+  createdAt: Date | null,
+): Promise<PostRow | null> {
+  const { platform } = context;
+  let [draft, limit] = [await toDraft(context, author, input), postsPerMinute];
+  if (isChecked(context)) {
+    if (await isStored(platform, author.id, input.clientId)) return null;
+    const counted = await postsPerMinute(context, String(author.id));
+    limit = () => Promise.resolve(counted);
+    const { verdict, message, labels = [], serverData = null } = await checkPost(context, draft.row, null);
+    // A block or a ban may have come while the check was asked.
+    draft = await toDraft(context, author, input);
+    Object.assign(draft.row, {
+      moderation: verdict === 'hold' ? HELD : CLEAR,
+      moderatorLabels: labels,
+      serverData,
+    });
+    draft.holdMessage = message;
+  }
+  return inWriteQueue(platform, author.id, () => store(context, draft, createdAt, limit));
 }
 
 export async function createPost(context: Context, given: PostInput): Promise<VisiblePost> {
@@ -129,13 +179,11 @@ export async function createPost(context: Context, given: PostInput): Promise<Vi
   const [input, createdAt] = [checkInput(given, platform.config), checkCreatedAt(context, given)];
   // A repeat succeeds even if it is over the limit, or if the post that it answers has been hidden since.
   let refusal: Refusal | undefined;
-  const stored = await toDraft(context, author, input)
-    .then((draft) => inWriteQueue(platform, author.id, () => store(context, draft, createdAt)))
-    .catch((error: unknown) => {
-      if (!(error instanceof Refusal)) throw error;
-      refusal = error;
-      return null;
-    });
+  const stored = await checkAndStore(context, author, input, createdAt).catch((error: unknown) => {
+    if (!(error instanceof Refusal)) throw error;
+    refusal = error;
+    return null;
+  });
   const row = stored ?? (await findRepeated(platform, author.id, input));
   if (!row) throw refusal ?? noAccount();
   const post: Post = { ...row, author };

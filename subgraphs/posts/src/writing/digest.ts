@@ -16,7 +16,7 @@ const PLACED = ['text', 'mediaIds', 'kind', 'data', 'audience'];
  */
 export function digestOf(post: Content): string {
   const links = [post.replyToAuthorId, post.replyToId, post.quoteAuthorId, post.quoteId];
-  const set = changedFields(post);
+  const set = changedFields(post).filter(({ isOfBackend }) => !isOfBackend);
   const isPlain =
     links.every((id) => id === null) && !set.some(({ name }) => name === 'data' || name === 'audience');
   const parts = [

@@ -13,7 +13,7 @@ import { keyOf, parsePostId, type PostKey } from '../hydration/key.ts';
 import type { ShownRow } from '../hydration/post.ts';
 import { bindingsFor, lookUpHandles } from '../mentions/bind.ts';
 import { reachOf } from '../policy/audience.ts';
-import { CLEAR } from '../policy/placement.ts';
+import { CLEAR } from '../policy/moderation.ts';
 import { ROOT } from '../policy/seeing.ts';
 import { noSuchPost, requireAllowed } from '../posts/act.ts';
 import { checkFields, refuseRootFields, requireContent, requireStorable } from './content.ts';
@@ -38,6 +38,8 @@ export interface Draft {
   row: Omit<PostRow, 'id'>;
   spaces: Space[];
   root: ShownRow | null;
+  /** If the check has held it: what its author is told. */
+  holdMessage?: string | null;
 }
 
 function checkPostId(field: string, publicId: string | null | undefined): PostKey | null {

@@ -1,7 +1,8 @@
 import { badInput, checkData, checkKind, checkText, columnOf } from '@fanline/platform';
 import type { defineGate, ImportRow, PostRow, StageOptions } from '@fanline/platform';
-import { checkMediaId, TIME_TYPE } from '@fanline/users';
+import { checkLabels, checkMediaId, moderationGate, TIME_TYPE } from '@fanline/users';
 import { AUDIENCES, PUBLIC, type Audience } from '../policy/audience.ts';
+import { REPLY_POLICIES, type ReplyPolicy } from '../policy/moderation.ts';
 import { audienceIn, audienceNameSql } from './audience-names.ts';
 
 const MAX_TEXT = 2048;
@@ -27,11 +28,15 @@ interface PostField extends PostColumn {
   isRestriction?: boolean;
   /** A reply takes none, since the root's value holds for the whole thread. */
   isRootOnly?: boolean;
+  /** Only the backend and moderators set it, so it is no part of what the author has given. */
+  isOfBackend?: boolean;
+  /** For a field that is stored as a position in this list, and that the API has by name. */
+  names?: readonly string[];
   /** Checks a value from the API or a file, and returns the value to store. */
   check?(value: unknown, rules: FieldRules): unknown;
   /** The media ids in a stored value, which must meet MEDIA_ORIGINS. */
   mediaIn?(value: unknown): string[];
-  /** Whether a change only takes something back, which no rate limit may stop. */
+  /** Whether a change only takes something back, which no rate limit and no check may stop. */
   takesBack?(after: unknown, before: unknown): boolean;
   /** Refuses a value other than `initial` while a release that does not know the field may be serving. */
   gate?: ReturnType<typeof defineGate>;
@@ -52,8 +57,22 @@ function checkMediaIds(ids: string[]): string[] {
   return ids.map((id) => checkMediaId('mediaIds', id));
 }
 
+const hasAll = (list: string[], items: string[]): boolean => items.every((item) => list.includes(item));
+
+/** Files have the name, in any letter case. */
+const storedByName = (names: readonly string[]): PostField['storedAs'] => ({
+  sql: 'smallint',
+  read: (row, column) =>
+    row.choice(
+      column,
+      names.map((name) => [new RegExp(`^${name}$`, 'i'), name]),
+      `${names.slice(0, -1).join(', ')} or ${names.at(-1)}`,
+    ),
+  exportSql: (column) => `('{${names.join()}}'::text[])[${column} + 1]`,
+});
+
 /**
- * The fields that an author gives a post, under their names in the API and in the Prisma model. Writing, editing, erasing,
+ * The fields that a post is given, under their names in the API and in the Prisma model. Writing, editing, erasing,
  * the retry digest, import and export all follow this table. `UpdatePostInput` says which of them can be changed.
  */
 export const POST_FIELDS = {
@@ -62,6 +81,7 @@ export const POST_FIELDS = {
     initial: '',
     isContent: true,
     check: (text: string) => checkText('text', text, MAX_TEXT),
+    takesBack: (after: string) => after === '',
     headers: 'body content message',
   },
   mediaIds: {
@@ -70,6 +90,7 @@ export const POST_FIELDS = {
     isContent: true,
     check: checkMediaIds,
     mediaIn: (ids: string[]) => ids,
+    takesBack: (after: string[], before: string[]) => after.length < before.length && hasAll(before, after),
     headers: 'media',
   },
   kind: {
@@ -84,6 +105,7 @@ export const POST_FIELDS = {
     initial: null,
     isContent: true,
     check: (data) => checkData('data', data),
+    takesBack: (after) => after === null,
     onlyIfAsked: 'everyone who sees the post could read it',
   },
   audience: {
@@ -92,9 +114,50 @@ export const POST_FIELDS = {
     isKept: true,
     isRestriction: true,
     isRootOnly: true,
+    names: AUDIENCES,
     check: (name: Audience) => AUDIENCES.indexOf(name),
     takesBack: (after: number, before: number) => after > before,
     storedAs: { sql: 'smallint', read: audienceIn, exportSql: audienceNameSql },
+  },
+  replyPolicy: {
+    type: 'text',
+    initial: 0,
+    isRestriction: true,
+    isRootOnly: true,
+    names: REPLY_POLICIES,
+    check: (name: ReplyPolicy) => REPLY_POLICIES.indexOf(name),
+    takesBack: (after: number, before: number) => after > before,
+    gate: moderationGate,
+    storedAs: storedByName(REPLY_POLICIES),
+  },
+  isQuotable: {
+    type: 'boolean',
+    initial: true,
+    isRestriction: true,
+    takesBack: (after: boolean) => !after,
+    gate: moderationGate,
+  },
+  labels: {
+    type: 'list',
+    initial: [],
+    check: (labels: string[]) => checkLabels('labels', labels),
+    gate: moderationGate,
+    onlyIfAsked: 'everyone who sees the post could read them',
+  },
+  moderatorLabels: {
+    type: 'list',
+    initial: [],
+    isOfBackend: true,
+    check: (labels: string[]) => checkLabels('moderator_labels', labels),
+    gate: moderationGate,
+  },
+  serverData: {
+    type: 'json',
+    initial: null,
+    isOfBackend: true,
+    check: (data) => checkData('serverData', data),
+    gate: moderationGate,
+    onlyIfAsked: 'everyone who sees the post could read it',
   },
 } satisfies Partial<Record<keyof PostRow, PostField>>;
 

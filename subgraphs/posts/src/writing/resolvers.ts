@@ -1,6 +1,7 @@
 import type { Resolvers } from '../generated/resolvers.ts';
-import { deletePost, updatePost } from './change.ts';
+import { updatePost } from './change.ts';
 import { createPost } from './create.ts';
+import { deletePost } from './delete.ts';
 
 export const resolvers: Resolvers = {
   Mutation: {

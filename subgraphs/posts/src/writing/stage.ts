@@ -9,7 +9,7 @@ import {
 } from '@fanline/platform';
 import { NAME_TYPE, TIME_TYPE } from '@fanline/users';
 import { parsePostId } from '../hydration/key.ts';
-import { BINDING, possibleHandles } from '../mentions/find.ts';
+import { BINDING, possibleHandles } from '../text/mentions.ts';
 import { AUDIENCES } from '../policy/audience.ts';
 import { referenceIn, stagedReference, type Reference } from '../posts/references.ts';
 import { audienceIn } from './audience-names.ts';

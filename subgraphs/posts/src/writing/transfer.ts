@@ -10,7 +10,7 @@ import {
 } from '@fanline/users';
 import { bindInBulk } from '../mentions/bind.ts';
 import { SPACE } from '../policy/audience.ts';
-import { MODERATION_STATES } from '../policy/placement.ts';
+import { MODERATION_STATES } from '../policy/moderation.ts';
 import { createdAtSql, lockAccounts, noteEntries, numberPosts, publicIdSql } from '../posts/bulk.ts';
 import { countPostsSql, IS_COUNTED_SQL } from '../posts/count.ts';
 import { linksSql, REPLIES, THREADS } from '../replies/associations.ts';

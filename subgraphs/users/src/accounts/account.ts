@@ -8,9 +8,10 @@ import {
   Prisma,
 } from '@fanline/platform';
 import type { Context, Platform, Statement, Transaction, User } from '@fanline/platform';
+import { readDeleted } from '../cases/lock.ts';
 
 /** What the resolvers of `User` get, in every subgraph. */
-export interface Account extends Omit<User, 'data' | 'version'> {
+export interface Account extends Omit<User, 'data' | 'serverData' | 'version'> {
   /** Set on a stand-in that has only the id of a hidden account; see `maskAccount`. */
   isMasked?: true;
 }
@@ -22,7 +23,7 @@ export const parseUserId = (id: string): bigint | null => (id.startsWith('u') ? 
 export const subjectKey = (subject: string): string => `s:${subject}`;
 
 // The app's data can be 8 KB, so it is read only for an operation that selects it. Only writes need the version.
-const { data: _data, version: _version, ...fields } = Prisma.UserScalarFieldEnum;
+const { data: _data, serverData: _serverData, version: _version, ...fields } = Prisma.UserScalarFieldEnum;
 export const ACCOUNT_FIELDS: Record<string, string> = fields;
 
 export const readAccounts = byOwners<Account>(
@@ -33,13 +34,6 @@ export const readAccounts = byOwners<Account>(
 
 /** Loads an account whoever is asking. To show one, use `find.ts`. */
 export const loadAccount = keptInMemory('account', defineIdLoader(readAccounts));
-
-export const readDeleted = byOwners<{ id: bigint }>(
-  'read-deleted-accounts',
-  'SELECT id FROM users',
-  'id',
-  'AND deleted',
-);
 
 /** For a check of many accounts at once, which needs nothing else of them. */
 export async function deletedAmong({ db }: Platform, ids: bigint[], tx?: Transaction): Promise<Set<bigint>> {

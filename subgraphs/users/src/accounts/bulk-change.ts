@@ -33,7 +33,7 @@ export async function deleteGoneAccounts(session: BulkSession): Promise<void> {
     ([name, { blank }]) => `${columnOf(name)} = ${blank === '' ? `''` : blank}`,
   );
   await session.run(
-    `UPDATE users SET ${blanks.join()}, subject = '', deleted = true FROM leaving WHERE id = user_id`,
+    `UPDATE users SET ${blanks.join()}, labels = '{}', server_data = NULL, subject = '', deleted = true FROM leaving WHERE id = user_id`,
   );
   await freeHandles(session, 'SELECT handle FROM leaving');
   await session.run(`DELETE FROM user_keys USING leaving WHERE key = 's:' || subject`);

@@ -60,7 +60,7 @@ export const ofCaller =
   async (_root: unknown, args: Args, context: Context): Promise<Result> =>
     read(context, (await requireAccount(context)).id, args);
 
-function refuseIfSuspended(account: Account | null): void {
+export function refuseIfSuspended(account: Account | null): void {
   if (account?.suspended) throw new Refusal('FORBIDDEN', 'A suspended account cannot write');
 }
 

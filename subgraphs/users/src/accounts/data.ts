@@ -1,17 +1,21 @@
-import { defineRowLoader, perRequestByKey, type Context } from '@fanline/platform';
+import { byOwners, defineIdLoader, keptInMemory, perRequestByKey, type Context } from '@fanline/platform';
 
-const loadRow = defineRowLoader<[bigint], { id: bigint; data: string }>(
-  {
-    name: 'read-account-data',
-    text: 'SELECT id, data FROM users WHERE id = ANY($1::bigint[]) AND data IS NOT NULL',
-  },
-  ({ id }) => [id],
-);
+type Row = { id: bigint; json: string };
 
-/** Aliases may ask for it a hundred times. */
-const parseOnce = perRequestByKey<bigint, unknown>();
-
-export async function loadData(context: Context, id: bigint): Promise<unknown> {
-  const row = await loadRow(context, [id]);
-  return row && parseOnce(context, id, () => JSON.parse(row.data));
+/** Whatever changes the account drops this row from memory too. */
+function defineJsonLoader(column: string): (context: Context, id: bigint) => Promise<unknown> {
+  const select = `SELECT id, ${column} AS json FROM users`;
+  const load = keptInMemory(
+    'account',
+    defineIdLoader(byOwners<Row>(`read-account-${column}`, select, 'id', `AND ${column} IS NOT NULL`)),
+  );
+  // Aliases may ask for it a hundred times.
+  const parseOnce = perRequestByKey<bigint, unknown>();
+  return async (context, id) => {
+    const row = await load(context, id);
+    return row && parseOnce(context, id, () => JSON.parse(row.json));
+  };
 }
+
+export const loadData = defineJsonLoader('data');
+export const loadServerData = defineJsonLoader('server_data');

@@ -18,7 +18,14 @@ function markDeleted(platform: Platform, id: bigint, staff?: string): Promise<bo
     if (!account) return false;
     const { handle, subject } = account;
     const version = account.version + 1;
-    await updateRow(tx, id, { ...BLANK_PROFILE, subject: '', deleted: true, version });
+    await updateRow(tx, id, {
+      ...BLANK_PROFILE,
+      labels: [],
+      serverData: null,
+      subject: '',
+      deleted: true,
+      version,
+    });
     for (const key of [handleKey(handle), subjectKey(subject)])
       await tx.prisma.userKey.deleteMany({ where: { key } });
     await keepRemains(tx, account);

@@ -15,5 +15,5 @@ export const accountDeleted: EventKind<AccountChange & { subject?: string }> = {
   name: 'account.deleted',
   lane: 'graph',
 };
-/** An account has gone private or public. */
+/** An account has gone private or public, or its limit has begun or ended. */
 export const privacyChanged: EventKind = { name: 'account.privacy-changed', lane: 'sweep' };

@@ -18,9 +18,18 @@ export const accounts: Feature = {
     'Query.usersBySubject': { forEachOf: 'subjects' },
   },
   sameForAll: [
-    ...['id', 'handle', 'displayName', 'bio', 'avatar', 'isPrivate', 'createdAt', 'data'].map(
-      (field) => `User.${field}`,
-    ),
+    ...[
+      'id',
+      'handle',
+      'displayName',
+      'bio',
+      'avatar',
+      'isPrivate',
+      'createdAt',
+      'data',
+      'labels',
+      'serverData',
+    ].map((field) => `User.${field}`),
     'Media.mediaId',
     'Media.url',
   ],

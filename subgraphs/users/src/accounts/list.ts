@@ -1,6 +1,8 @@
 import { pageSize, toConnection, walk } from '@fanline/platform';
 import type { Connection, Context, PageArgs, Source } from '@fanline/platform';
+import { canFind } from '../visibility/rules.ts';
 import type { Account } from './account.ts';
+import { viewerOf } from './caller.ts';
 import { findAccount } from './find.ts';
 
 export type AccountConnection<Row = object> = Connection<Row & { cursor: string; node: Account }>;
@@ -12,7 +14,7 @@ export interface AccountList<Row extends { id: bigint }> {
   /** The list's own condition, beyond the caller's right to see the account. */
   holds?(row: Row, account: Account): Promise<boolean>;
   cursorOf(row: Row): string;
-  /** Set if the caller's own words choose the accounts; see `Budget.forOneList`. */
+  /** Set if the caller's own words choose the accounts. It then has no limited ones; see also `Budget.forOneList`. */
   isSearch?: true;
 }
 
@@ -23,10 +25,10 @@ export async function pageOfAccounts<Row extends { id: bigint }>(
   list: AccountList<Row>,
 ): Promise<AccountConnection<Row>> {
   type Edges = AccountConnection<Row>['edges'];
-  const size = pageSize(args);
+  const [size, viewer] = [pageSize(args), await viewerOf(context)];
   const toEdges = async (row: Row): Promise<Edges> => {
     const node = await findAccount(context, row.id);
-    return node && (!list.holds || (await list.holds(row, node)))
+    return node && (!list.isSearch || canFind(viewer, node)) && (!list.holds || (await list.holds(row, node)))
       ? [{ cursor: list.cursorOf(row), node, ...row }]
       : [];
   };

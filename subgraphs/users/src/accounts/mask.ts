@@ -17,6 +17,8 @@ export const maskAccount = (id: bigint): Account => ({
   subject: '',
   createdAt: new Date(0),
   suspended: true,
+  limited: false,
+  labels: [],
   deleted: false,
   isMasked: true,
 });

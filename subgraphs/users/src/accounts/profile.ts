@@ -1,4 +1,12 @@
-import { badInput, checkData, checkName, checkText, type Config, type User } from '@fanline/platform';
+import {
+  badInput,
+  checkData,
+  checkName,
+  checkText,
+  contentOf,
+  type Config,
+  type User,
+} from '@fanline/platform';
 import { checkHandle } from './handle.ts';
 import { checkMediaId } from './media.ts';
 
@@ -73,3 +81,7 @@ export const withoutUnsetFields = (input: ProfileInput): ProfileInput =>
       blank === null ? input[name] : (input[name] ?? undefined),
     ]),
   );
+
+/** As the check and a case show it. */
+export const contentOfProfile = (profile: Partial<Profile>): Record<string, unknown> =>
+  contentOf(PROFILE_FIELDS, profile);

@@ -29,10 +29,18 @@ const readDigest: Statement<{ digest: string }> = {
 export const digestOf = async (tx: Transaction, subject: string): Promise<string> =>
   String((await tx.query(readDigest, subject))[0]?.digest);
 
-/** `rows` gives a digest and whether its account was suspended. */
+/** `rows` gives a digest, whether its account was suspended, and until when. */
 const markDeletedSql = (rows: string): string =>
-  `INSERT INTO withheld_subjects (digest, was_suspended, reason) ${rows}
-    ON CONFLICT (digest) DO UPDATE SET reason = 'deleted', was_suspended = excluded.was_suspended`;
+  `INSERT INTO withheld_subjects (digest, was_suspended, suspended_until, reason) ${rows}
+    ON CONFLICT (digest) DO UPDATE SET reason = 'deleted', was_suspended = excluded.was_suspended, suspended_until = excluded.suspended_until`;
+
+const suspendedUntilSql = (id: string): string =>
+  `(SELECT max(until) FROM decisions WHERE owner_id = ${id} AND in_force AND action = 'SUSPEND')`;
+
+const readUntil: Statement<{ until: Date | null }> = {
+  name: 'read-end-of-suspension',
+  text: `SELECT ${suspendedUntilSql('$1')} AS until`,
+};
 
 /** Each account's blockers, with the spaces that have banned it among them. */
 const BLOCKERS = `(SELECT user_id, other_id FROM relationships WHERE blocked_by
@@ -46,7 +54,7 @@ const keepBlocksSql = (digest: string, from: string, now: string): string =>
 
 const markDeleted: Statement<never> = {
   name: 'withhold-subject',
-  text: markDeletedSql(`VALUES ($1, $2, 'deleted')`),
+  text: markDeletedSql(`VALUES ($1, $2, $3, 'deleted')`),
 };
 const keepBlocks: Statement<never> = {
   name: 'keep-blocks',
@@ -56,8 +64,9 @@ const keepBlocks: Statement<never> = {
 /** Call it in the transaction that deletes the account. */
 export async function keepRemains(tx: Transaction, { id, subject, suspended }: User): Promise<void> {
   const digest = await digestOf(tx, subject);
-  await tx.query(markDeleted, digest, suspended);
-  if (!(await isUpgradeFinished(tx))) await tx.query(markDeleted, hash('sha256', subject), suspended);
+  const until = suspended ? (await tx.query(readUntil, id))[0]?.until : null;
+  await tx.query(markDeleted, digest, suspended, until);
+  if (!(await isUpgradeFinished(tx))) await tx.query(markDeleted, hash('sha256', subject), suspended, until);
   await tx.query(keepBlocks, digest, id, new Date());
 }
 
@@ -65,9 +74,10 @@ export async function keepRemains(tx: Transaction, { id, subject, suspended }: U
 export async function keepRemainsInBulk(session: BulkSession, table: string): Promise<void> {
   await session.derive(
     'remains',
-    `SELECT user_id, ${(await digestsToWrite(session))(`${table}.subject`)} AS digest, suspended FROM ${table} JOIN users ON id = user_id`,
+    `SELECT user_id, ${(await digestsToWrite(session))(`${table}.subject`)} AS digest, suspended, until FROM ${table}
+      JOIN (SELECT id, suspended, CASE WHEN suspended THEN ${suspendedUntilSql('users.id')} END AS until FROM users) AS users ON id = user_id`,
   );
-  await session.run(markDeletedSql(`SELECT digest, suspended, 'deleted' FROM remains`));
+  await session.run(markDeletedSql(`SELECT digest, suspended, until, 'deleted' FROM remains`));
   await session.run(
     keepBlocksSql('digest', `remains JOIN ${BLOCKERS} USING (user_id) WHERE length(digest) < 64`, 'now()'),
   );

@@ -2,11 +2,12 @@ import type { Resolvers } from '../generated/resolvers.ts';
 import { isSelfOrStaff } from '../visibility/rules.ts';
 import { publicUserId } from './account.ts';
 import { callerAccount, viewerOf } from './caller.ts';
-import { loadData } from './data.ts';
+import { loadData, loadServerData } from './data.ts';
 import { deleteAccount, eraseAccount } from './delete.ts';
 import { ACCOUNT_ENTITIES } from './entities.ts';
 import { findBySubjects, findUser } from './find.ts';
-import { setSuspended, updateAccount } from './update.ts';
+import { setSuspended } from './moderated.ts';
+import { updateAccount } from './update.ts';
 
 export const resolvers: Resolvers = {
   Query: {
@@ -34,6 +35,7 @@ export const resolvers: Resolvers = {
       return isShown ? user.subject : null;
     },
     data: (user, _args, context) => loadData(context, user.id),
+    serverData: (user, _args, context) => loadServerData(context, user.id),
     isSuspended: (user) => user.suspended,
   },
   Media: ACCOUNT_ENTITIES.Media,

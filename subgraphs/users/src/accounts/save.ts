@@ -1,6 +1,7 @@
 // The steps that every way of creating or changing an account shares. Each runs in the caller's transaction.
 import { columnsOf, Prisma, Refusal } from '@fanline/platform';
 import type { Emit, Statement, Transaction, User } from '@fanline/platform';
+import type { CheckedColumns } from '../check/run.ts';
 import { loadAccount } from './account.ts';
 import { accountOpened, accountUpdated, privacyChanged } from './events.ts';
 import { handleKey } from './handle.ts';
@@ -62,7 +63,7 @@ export async function saveProfile(
   emit: Emit,
   before: User,
   changes: Partial<Profile>,
-  staff?: string,
+  { staff, checked }: { staff?: string; checked?: CheckedColumns },
 ): Promise<User> {
   const { id } = before;
   if (Object.entries(changes).every(([name, value]) => before[name as keyof Profile] === value))
@@ -75,5 +76,5 @@ export async function saveProfile(
     emit(accountOpened, id, {});
     await addOpening(tx, id);
   }
-  return updateRow(tx, id, { ...changes, version });
+  return updateRow(tx, id, { ...changes, ...checked, version });
 }

@@ -299,6 +299,8 @@ export type User = Node & {
   isSuspended: Scalars['Boolean']['output'];
   createdAt: Scalars['DateTime']['output'];
   data?: Maybe<Scalars['JSON']['output']>;
+  labels: Array<Scalars['String']['output']>;
+  serverData?: Maybe<Scalars['JSON']['output']>;
   relationship?: Maybe<Relationship>;
   blockedUsers?: Maybe<UserConnection>;
   followerCount: Scalars['Int']['output'];
@@ -415,6 +417,8 @@ export type Space = Node & {
   about?: Maybe<Scalars['String']['output']>;
   avatar?: Maybe<Media>;
   data?: Maybe<Scalars['JSON']['output']>;
+  labels: Array<Scalars['String']['output']>;
+  serverData?: Maybe<Scalars['JSON']['output']>;
   reading: SpaceReading;
   posting: SpacePosting;
   joining: SpaceJoining;
@@ -906,6 +910,8 @@ export type UserResolvers<ContextType = Context, ParentType extends ResolversPar
   isSuspended?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   createdAt?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
   data?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
+  labels?: Resolver<Array<ResolversTypes['String']>, ParentType, ContextType>;
+  serverData?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
   relationship?: Resolver<Maybe<ResolversTypes['Relationship']>, ParentType, ContextType>;
   blockedUsers?: Resolver<Maybe<ResolversTypes['UserConnection']>, ParentType, ContextType, RequireFields<UserBlockedUsersArgs, 'first'>>;
   followerCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
@@ -974,6 +980,8 @@ export type SpaceResolvers<ContextType = Context, ParentType extends ResolversPa
   about?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   avatar?: Resolver<Maybe<ResolversTypes['Media']>, ParentType, ContextType>;
   data?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
+  labels?: Resolver<Array<ResolversTypes['String']>, ParentType, ContextType>;
+  serverData?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
   reading?: Resolver<ResolversTypes['SpaceReading'], ParentType, ContextType>;
   posting?: Resolver<ResolversTypes['SpacePosting'], ParentType, ContextType>;
   joining?: Resolver<ResolversTypes['SpaceJoining'], ParentType, ContextType>;

@@ -3,8 +3,14 @@ import { subjectKey, type Account } from '../accounts/account.ts';
 import { callerAccount, requireSignedIn } from '../accounts/caller.ts';
 import { handleKey } from '../accounts/handle.ts';
 import { requireAllowedOrigins } from '../accounts/media.ts';
-import { checkProfile, withoutUnsetFields, type ProfileInput } from '../accounts/profile.ts';
+import {
+  checkProfile,
+  contentOfProfile,
+  withoutUnsetFields,
+  type ProfileInput,
+} from '../accounts/profile.ts';
 import { claimKey, moveHandles } from '../accounts/save.ts';
+import { columnsFrom, isChecked, runCheck } from '../check/run.ts';
 import { insertAccount } from './insert.ts';
 
 export async function createAccount(
@@ -19,13 +25,26 @@ export async function createAccount(
   const { handle } = input;
   const profile = checkProfile(withoutUnsetFields(input), platform.config);
   requireAllowedOrigins(context, 'avatarId', [profile.avatarId]);
+  // A repeat stores nothing.
+  const verdict =
+    isChecked(context) && !(await callerAccount(context))
+      ? await runCheck(context, {
+          type: 'profile',
+          id: null,
+          input: contentOfProfile({ displayName: handle, isPrivate: false, ...profile }),
+        })
+      : undefined;
 
   const id = await platform.ids.next();
-  const created = await write(platform, async (tx, emit) => {
-    if (!(await claimKey(tx, subjectKey(subject), id))) return null;
-    await moveHandles(tx, [{ userId: id, to: handle }]);
-    return insertAccount(tx, emit, { ...profile, id, subject, handle });
-  });
+  // The account that spared it the check may have been deleted since.
+  const mayCreate = verdict || !isChecked(context);
+  const created =
+    mayCreate &&
+    (await write(platform, async (tx, emit) => {
+      if (!(await claimKey(tx, subjectKey(subject), id))) return null;
+      await moveHandles(tx, [{ userId: id, to: handle }]);
+      return insertAccount(tx, emit, { ...profile, ...columnsFrom(verdict), id, subject, handle });
+    }));
   if (created) return created;
 
   context.loaded.clear();

@@ -1,8 +1,12 @@
 import { emitSql, type Emit, type Statement, type Transaction, type User } from '@fanline/platform';
-import { loadAccount, readDeleted } from '../accounts/account.ts';
-import { accountCreated, accountSuspended } from '../accounts/events.ts';
+import { loadAccount } from '../accounts/account.ts';
+import { accountCreated } from '../accounts/events.ts';
+import { accountTarget } from '../accounts/moderated.ts';
 import type { Profile } from '../accounts/profile.ts';
 import { digestOf } from '../accounts/remains.ts';
+import { applyRuling } from '../cases/decide.ts';
+import { readDeleted } from '../cases/lock.ts';
+import type { CheckedColumns } from '../check/run.ts';
 import { blockStarted } from '../relationships/events.ts';
 import { findMembership } from '../spaces/membership.ts';
 import { saveMembership } from '../spaces/save-membership.ts';
@@ -13,9 +17,10 @@ import { BANNED } from '../visibility/states.ts';
 /** Blocks for one statement, which must end well within its time limit. */
 const BATCH = 10_000;
 
-const takeDeletion: Statement<{ wasSuspended: boolean }> = {
+const takeDeletion: Statement<{ wasSuspended: boolean; until: Date | null }> = {
   name: 'take-deleted-subject',
-  text: `DELETE FROM withheld_subjects WHERE digest = $1 AND reason = 'deleted' RETURNING was_suspended AS "wasSuspended"`,
+  text: `DELETE FROM withheld_subjects WHERE digest = $1 AND reason = 'deleted'
+    RETURNING was_suspended AS "wasSuspended", suspended_until AS until`,
 };
 
 const takeBlocks: Statement<{ id: bigint; keptUntil: Date }> = {
@@ -59,18 +64,19 @@ async function blockAgain(tx: Transaction, emit: Emit, digest: string, id: bigin
 export async function insertAccount(
   tx: Transaction,
   emit: Emit,
-  account: Pick<User, 'id' | 'subject' | 'handle'> & Partial<Profile>,
+  account: Pick<User, 'id' | 'subject' | 'handle'> & Partial<Profile & CheckedColumns>,
   staff?: string,
 ): Promise<User> {
   const digest = await digestOf(tx, account.subject);
   const [deletion] = await tx.query(takeDeletion, digest);
   if (deletion) await blockAgain(tx, emit, digest, account.id);
-  const suspended = deletion?.wasSuspended ?? false;
-  const version = suspended ? 2 : 1;
   emit(accountCreated, account.id, { version: 1, staff });
-  if (suspended) emit(accountSuspended, account.id, { version });
   tx.changes(loadAccount.nameOf(account.id));
-  return tx.prisma.user.create({
-    data: { displayName: account.handle, ...account, suspended, version, createdAt: new Date() },
+  const row = await tx.prisma.user.create({
+    data: { displayName: account.handle, ...account, createdAt: new Date() },
   });
+  if (!deletion?.wasSuspended || (deletion.until && deletion.until <= new Date())) return row;
+  const target = accountTarget({ tx, emit }, row);
+  await applyRuling({ tx, emit }, target, { action: 'SUSPEND', until: deletion.until });
+  return target.row;
 }

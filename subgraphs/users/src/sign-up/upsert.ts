@@ -76,7 +76,7 @@ export async function upsertAccounts(context: Context, inputs: UpsertInput[]): P
     for (const { newId: id, subject, before, profile } of upserts) {
       saved.push(
         await (before
-          ? saveProfile(tx, emit, before, profile, staffOf(context))
+          ? saveProfile(tx, emit, before, profile, { staff: staffOf(context) })
           : insertAccount(tx, emit, { id, subject, handle: handleFromId(id), ...profile }, staffOf(context))),
       );
     }

@@ -1,6 +1,7 @@
 // What the mutations of moderators, owners and staff share.
 import { Refusal, write, type Context, type Emit, type Transaction } from '@fanline/platform';
-import { requireStaffWriter, requireWriter, staffOf, viewerOf } from '../accounts/caller.ts';
+import { requireSignedIn, requireStaffWriter, requireWriter, staffOf, viewerOf } from '../accounts/caller.ts';
+import type { Ruling } from '../cases/outcome.ts';
 import type { Viewer } from '../visibility/rules.ts';
 import { canSeeSpace, type Access, type Membership, type Space } from '../visibility/spaces.ts';
 import { OWNER } from '../visibility/states.ts';
@@ -25,12 +26,18 @@ export interface Acting {
 
 const rankOf = ({ isStaff }: Viewer, { role }: Membership): number => (isStaff ? STAFF : role);
 
-/** Refuses a caller who may not write, may not see the space, or has a lower role. It takes no lock. */
-export async function requireRole(context: Context, publicId: string, least: number): Promise<Access> {
-  await (context.caller.isStaff ? requireStaffWriter(context) : requireWriter(context));
+/** Refuses a caller who may not see the space, or has a lower role. */
+export async function requireRoleToRead(context: Context, publicId: string, least: number): Promise<Access> {
+  requireSignedIn(context);
   const access = await requireAccess(context, publicId);
   requireRank({ rank: rankOf(await viewerOf(context), access) }, least);
   return access;
+}
+
+/** The same for a caller who must be allowed to write too. It takes no lock. */
+export async function requireRole(context: Context, publicId: string, least: number): Promise<Access> {
+  await (context.caller.isStaff ? requireStaffWriter(context) : requireWriter(context));
+  return requireRoleToRead(context, publicId, least);
 }
 
 /** Checks the caller's role before it takes the lock, so that no outsider can hold up a space, and again under the lock. */
@@ -65,3 +72,14 @@ export function requireHigherThan({ rank }: Acting, role: number): void {
   if (rank <= role)
     throw new Refusal('FORBIDDEN', 'Nobody may act on an account with an equal or higher role');
 }
+
+/** Who makes a decision about one of the space's posts. */
+export const deciderOf = ({
+  userId,
+  space,
+  changedBy: { staff },
+}: Acting): Pick<Ruling, 'by' | 'staff' | 'spaceId'> => ({
+  by: userId,
+  staff,
+  spaceId: staff === undefined ? space.id : undefined,
+});

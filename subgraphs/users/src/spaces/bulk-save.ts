@@ -47,7 +47,7 @@ export async function deleteGoneSpaces(session: BulkSession): Promise<void> {
     'SELECT space_id, space_id AS user_id, gone.key, version + 1 AS version FROM gone JOIN spaces ON id = space_id WHERE NOT deleted',
   );
   await session.run(`UPDATE spaces SET ${FIELDS.map(({ column, initialSql }) => `${column} = ${initialSql}`).join()},
-    deleted = true, version = ending.version FROM ending WHERE id = space_id`);
+    labels = '{}', server_data = NULL, deleted = true, version = ending.version FROM ending WHERE id = space_id`);
   await session.run('DELETE FROM space_keys USING ending WHERE space_keys.key = ending.key COLLATE "C"');
   await deleteTerms(session, 'ending');
   await session.run(emitSql(spaceDeleted, 'ending', { version: 'version' }));

@@ -2,10 +2,11 @@ import { hash } from 'node:crypto';
 import { checkClientId, defineRateLimit, Refusal, write, type Context, type Sql } from '@fanline/platform';
 import { requireNotDeleted, requireWriter } from '../accounts/caller.ts';
 import { requireAllowedOrigins } from '../accounts/media.ts';
+import { columnsFrom, isChecked, runCheck } from '../check/run.ts';
 import { lockRelationships } from '../relationships/lock.ts';
 import type { Space } from '../visibility/spaces.ts';
 import { JOINED, OWNER } from '../visibility/states.ts';
-import { checkSpaceFields, fieldsOfNewSpace, type SpaceInput } from './fields.ts';
+import { checkSpaceFields, contentOfSpace, fieldsOfNewSpace, type SpaceInput } from './fields.ts';
 import { findSpaceById } from './find.ts';
 import { findMembership } from './membership.ts';
 import { saveMembership } from './save-membership.ts';
@@ -36,6 +37,10 @@ export async function createSpace(
 
   async function store(): Promise<bigint> {
     await spacesPerDay(context, String(userId));
+    const verdict = isChecked(context)
+      ? await runCheck(context, { type: 'space', id: null, input: contentOfSpace(fields) })
+      : undefined;
+    await requireWriter(context);
     const [id, changedBy] = [await platform.ids.next(), { by: String(userId) }];
     // Nobody knows the new id yet, so the space's lock is not needed.
     return write(platform, async (tx, emit) => {
@@ -43,7 +48,12 @@ export async function createSpace(
       await requireNotDeleted(tx, userId);
       const repeated = await findRepeated(tx);
       if (repeated !== undefined) return repeated;
-      const space = await insertSpace(tx, emit, { id, key: null, ...fields }, changedBy);
+      const space = await insertSpace(
+        tx,
+        emit,
+        { id, key: null, ...fields, ...columnsFrom(verdict) },
+        changedBy,
+      );
       const none = { ...(await findMembership(tx, userId, id)), clientId, firstDigest };
       await saveMembership({ tx, emit, space, changedBy }, none, {
         state: JOINED,

@@ -1,4 +1,4 @@
-import { badInput, checkData, checkKind, checkName, checkText, Refusal } from '@fanline/platform';
+import { badInput, checkData, checkKind, checkName, checkText, contentOf, Refusal } from '@fanline/platform';
 import { checkMediaId } from '../accounts/media.ts';
 import type { Space } from '../visibility/spaces.ts';
 
@@ -82,3 +82,18 @@ export function isKey(key: string): boolean {
     return false;
   }
 }
+
+/** As the check and a case show it. */
+export const contentOfSpace = (fields: SpaceFields): Record<string, unknown> =>
+  contentOf(SPACE_FIELD_LIST, fields);
+
+/** Whether the changes only clear fields and let fewer people in. */
+export const onlyTakesBack = (before: Space, changes: Partial<SpaceFields>): boolean =>
+  SPACE_FIELD_LIST.every(([name, { widestFirst }]) => {
+    const value = changes[name];
+    if (value == null || value === '' || value === before[name]) return true;
+    return (
+      widestFirst !== undefined &&
+      widestFirst.indexOf(value) > widestFirst.indexOf(before[name] as typeof value)
+    );
+  });

@@ -1,4 +1,4 @@
-import { countIn, loadCounts, type Context } from '@fanline/platform';
+import { countIn, jsonIn, loadCounts, type Context } from '@fanline/platform';
 import { callerAccount, ofCaller, viewerOf } from '../accounts/caller.ts';
 import type { Resolvers } from '../generated/resolvers.ts';
 import { canPostIn, type Space } from '../visibility/spaces.ts';
@@ -44,6 +44,7 @@ export const resolvers: Resolvers = {
   },
   Space: {
     ...spaceFields,
+    serverData: jsonIn('serverData'),
     memberCount: async ({ id }, _args, context) =>
       countIn((await loadCounts(MEMBERS, context, [String(id)], (await viewerOf(context)).id))[0]),
     async membership({ id }, _args, context) {

@@ -1,7 +1,7 @@
 // Every write of a membership goes through here, which keeps the limit on an account's spaces, and keeps a space owned.
 import { applyToIndex, numbered, Refusal, toChange, write } from '@fanline/platform';
 import type { Emit, Link, MembershipRow, Platform, Transaction } from '@fanline/platform';
-import { readDeleted } from '../accounts/account.ts';
+import { readDeleted } from '../cases/lock.ts';
 import { noSuchAccount } from '../accounts/find.ts';
 import { countRouteChange, lockRelationships } from '../relationships/lock.ts';
 import type { Membership, Space } from '../visibility/spaces.ts';

@@ -7,6 +7,7 @@ import {
   type Statement,
   type Transaction,
 } from '@fanline/platform';
+import type { CheckedColumns } from '../check/run.ts';
 import type { Space } from '../visibility/spaces.ts';
 import type { Acting } from './acting.ts';
 import { spaceCreated, spaceUpdated, type ChangedBy } from './events.ts';
@@ -30,7 +31,7 @@ async function saveTerms({ prisma }: Transaction, space: Space, before?: Space):
 export async function insertSpace(
   tx: Transaction,
   emit: Emit,
-  fields: SpaceFields & Pick<Space, 'id' | 'key'>,
+  fields: SpaceFields & CheckedColumns & Pick<Space, 'id' | 'key'>,
   changedBy: ChangedBy,
 ): Promise<Space> {
   const space = (await tx.prisma.space.create({ data: { createdAt: new Date(), ...fields } })) as Space;
@@ -59,11 +60,15 @@ export async function updateSpaceRow(
 export const changesNothing = (space: Space, changes: Partial<SpaceFields>): boolean =>
   Object.entries(changes).every(([name, value]) => space[name as keyof SpaceFields] === value);
 
-export async function saveFields(locked: Locked, changes: Partial<SpaceFields>): Promise<Space> {
+export async function saveFields(
+  locked: Locked,
+  changes: Partial<SpaceFields>,
+  checked?: CheckedColumns,
+): Promise<Space> {
   const { space } = locked;
   if (changesNothing(space, changes)) return space;
   refuseOpening(space, changes);
-  return updateSpaceRow(locked, changes);
+  return updateSpaceRow(locked, { ...changes, ...checked });
 }
 
 const markPosts: Statement<never> = {

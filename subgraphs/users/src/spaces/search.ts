@@ -46,6 +46,7 @@ export function findSpaces(
     },
     // One that matches twice is listed at its first term.
     holds: ({ term }, space) =>
+      space.moderation === 'CLEAR' &&
       term === termsOfSpace(space).find((each) => each.startsWith(prefix)) &&
       (kinds?.includes(space.kind) ?? true),
     cursorOf: cursorOfMatch,

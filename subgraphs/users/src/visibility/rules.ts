@@ -4,7 +4,7 @@ import type { Relationship, User } from '@fanline/platform';
 import { FOLLOWING, NONE } from './states.ts';
 
 /** What the rules read of an account. */
-type AccountState = Pick<User, 'id' | 'isPrivate' | 'suspended' | 'deleted'>;
+type AccountState = Pick<User, 'id' | 'isPrivate' | 'suspended' | 'limited' | 'deleted'>;
 
 /** What reads need of a relationship: how one account stands to another now. Many others may share one such object. */
 export type Standing = Omit<
@@ -37,9 +37,14 @@ export function canSeeContent(viewer: Viewer, account: AccountState, relationshi
   return !isBlockedEitherWay(relationship) && (!account.isPrivate || relationship.state === FOLLOWING);
 }
 
+/** Whether a search may give an account whose profile the viewer can see. */
+export const canFind = (viewer: Viewer, account: AccountState): boolean =>
+  !account.limited || isSelfOrStaff(viewer, account);
+
 export const isSuggestible = (account: AccountState, relationship: Standing, now: number): boolean =>
   !account.deleted &&
   !account.suspended &&
+  !account.limited &&
   relationship.userId !== account.id &&
   relationship.state === NONE &&
   !relationship.dismissed &&

@@ -1,13 +1,14 @@
 // Who may see a space, read it and write in it. A rule reads only the space and the viewer's own membership.
 import type { MembershipRow, SpaceRow } from '@fanline/platform';
 import type { Viewer } from './rules.ts';
-import { BANNED, INVITED, JOINED, MODERATOR } from './states.ts';
+import { BANNED, INVITED, JOINED, MODERATOR, OWNER } from './states.ts';
 
 /** What the resolvers of `Space` get, in every subgraph. */
 export interface Space extends SpaceRow {
   reading: 'EVERYONE' | 'MEMBERS';
   posting: 'EVERYONE' | 'MEMBERS' | 'MODERATORS';
   joining: 'OPEN' | 'REQUEST' | 'INVITE';
+  moderation: 'CLEAR' | 'LIMITED' | 'REMOVED';
 }
 
 /** What reads need of a membership. */
@@ -20,17 +21,21 @@ export interface Access extends Membership {
 
 export const isModerator = ({ role }: Membership): boolean => role >= MODERATOR;
 
-/** A secret space does not exist for anyone but its members, those invited, and staff. */
-export function canSeeSpace({ isStaff }: Viewer, { space, state }: Access): boolean {
+export const isRemoved = ({ moderation }: Space): boolean => moderation === 'REMOVED';
+
+/** A secret space does not exist for anyone but its members, those invited, and staff. A removed one is left to its owners and staff. */
+export function canSeeSpace({ isStaff }: Viewer, { space, state, role }: Access): boolean {
+  if (isRemoved(space)) return isStaff || role === OWNER;
   const isSecret = !space.isListed && space.reading === 'MEMBERS' && space.joining === 'INVITE';
   return !isSecret || isStaff || state === JOINED || state === INVITED;
 }
 
-export const canReadSpace = ({ isStaff }: Viewer, { space, state }: Access): boolean =>
-  space.reading === 'EVERYONE' || state === JOINED || isStaff;
+export const canReadSpace = (viewer: Viewer, access: Access): boolean =>
+  (access.space.reading === 'EVERYONE' || access.state === JOINED || viewer.isStaff) &&
+  canSeeSpace(viewer, access);
 
 export const canReplyIn = ({ space, state }: Access): boolean =>
-  state === JOINED || (space.posting === 'EVERYONE' && state !== BANNED);
+  !isRemoved(space) && (state === JOINED || (space.posting === 'EVERYONE' && state !== BANNED));
 
 export const canPostIn = (access: Access): boolean =>
-  access.space.posting === 'MODERATORS' ? isModerator(access) : canReplyIn(access);
+  canReplyIn(access) && (access.space.posting !== 'MODERATORS' || isModerator(access));

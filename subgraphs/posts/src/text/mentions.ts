@@ -1,7 +1,7 @@
 // A post stores bindings: which account each handle in its text named when it was written. Where the mentions stand is
 // read from the text itself, so the two cannot disagree.
 import { foldCase } from '@fanline/platform';
-import { defineWordFinder, type MarkedWord } from '../posts/marked-words.ts';
+import { defineWordFinder, type MarkedWord } from './marked-words.ts';
 
 export const MOST_MENTIONS = 50;
 const LONGEST_HANDLE = 64;

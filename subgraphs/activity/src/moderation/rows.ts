@@ -1,0 +1,66 @@
+// The reads of one target's rows. A page's calls are sent together.
+import {
+  columnsOf,
+  defineRead,
+  Prisma,
+  type CaseRow,
+  type Context,
+  type DecisionRow,
+} from '@fanline/platform';
+import { STAFF_QUEUE, type CaseKey } from '@fanline/users';
+
+export const [MOST_REPORTS, MOST_DECISIONS] = [10, 50];
+
+const OF_TARGET = 'owner_id = :ownerId AND target_id = :targetId';
+
+function defineTargetRead<Row extends object>(
+  name: string,
+  text: string,
+): (context: Context, key: CaseKey, number?: number) => Promise<Row[]> {
+  const types = { ownerId: 'bigint', targetId: 'text', number: 'int' };
+  const read = defineRead<Row>({ name, types, text, ofEach: true, mostCalls: 100, isShort: true });
+  return ({ platform }, { ownerId, targetId }, number = 0) =>
+    read(platform.db, { ownerId, targetId, number });
+}
+
+export const CASE_COLUMNS = columnsOf(Prisma.ModerationCaseScalarFieldEnum, 'cases');
+
+export const loadStaffRow = defineTargetRead<CaseRow>(
+  'read-case',
+  `SELECT ${CASE_COLUMNS} FROM cases WHERE ${OF_TARGET} AND space_id = ${STAFF_QUEUE}`,
+);
+
+const DECISIONS = `SELECT ${columnsOf(Prisma.DecisionScalarFieldEnum, 'decisions')} FROM decisions WHERE ${OF_TARGET}`;
+
+export const loadInForce = defineTargetRead<DecisionRow>(
+  'read-decisions-in-force',
+  `${DECISIONS} AND in_force IS TRUE ORDER BY number`,
+);
+export const loadDecision = defineTargetRead<DecisionRow>(
+  'read-decision',
+  `${DECISIONS} AND number = :number`,
+);
+export const loadHistory = defineTargetRead<DecisionRow>(
+  'read-decisions',
+  `${DECISIONS} AND action <> 'HOLD' ORDER BY number DESC LIMIT ${MOST_DECISIONS}`,
+);
+
+export const loadReasons = defineTargetRead<{ reason: string; count: number }>(
+  'read-report-counts',
+  `SELECT reason, sum(count)::int AS count FROM report_counts WHERE ${OF_TARGET} GROUP BY reason HAVING sum(count) > 0 ORDER BY 2 DESC, 1`,
+);
+
+export interface StoredReport {
+  reporterId: bigint;
+  reason: string;
+  text: string | null;
+  createdAt: Date;
+  content: string | null;
+}
+
+export const loadReports = defineTargetRead<StoredReport>(
+  'read-latest-reports',
+  `SELECT reporter_id AS "reporterId", reason, text, created_at AS "createdAt",
+      (SELECT content FROM reported_contents WHERE ${OF_TARGET} AND digest = reports.digest) AS content
+    FROM reports WHERE ${OF_TARGET} AND num_nulls(round) = 0 ORDER BY round DESC, created_at DESC, reporter_id DESC LIMIT ${MOST_REPORTS}`,
+);

@@ -1,0 +1,14 @@
+import type { Feature } from '@fanline/platform';
+import { eraseOwned } from './erase.ts';
+import { decisionMade } from './events.ts';
+
+/**
+ * The record of moderation: which cases are open, and what has been decided. The features that own posts, accounts and spaces
+ * write it in their own transactions. The activity subgraph has its API.
+ */
+export const cases: Feature = {
+  name: 'cases',
+  tables: { cases: { owner: 'owner_id' }, decisions: { owner: 'owner_id' } },
+  events: [decisionMade],
+  erasure: [eraseOwned('cases', 'space_id'), eraseOwned('decisions', 'number')],
+};

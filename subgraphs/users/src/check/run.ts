@@ -1,0 +1,81 @@
+import {
+  FairQueue,
+  logCounted,
+  oncePer,
+  Refusal,
+  type Context,
+  type Platform,
+  type Transaction,
+} from '@fanline/platform';
+import { readInForce } from '../cases/decide.ts';
+import type { CaseKey } from '../cases/queues.ts';
+import { moderationGate } from '../cases/status.ts';
+import { askCheck, type Question, type Verdict } from './ask.ts';
+import { checkMetrics } from './metrics.ts';
+
+/** The backend has no need to check its own writes. */
+export const isChecked = ({ platform, caller }: Context): boolean =>
+  platform.config.CHECK_URL !== undefined && !caller.isService;
+
+const placesOf = oncePer(
+  ({ config }: Platform) =>
+    new FairQueue<string>({
+      name: 'checks',
+      all: config.CHECK_CONCURRENCY,
+      each: Math.ceil(config.CHECK_CONCURRENCY / 8),
+      longestWaitMs: config.CHECK_TIMEOUT_MS / 2,
+    }),
+);
+
+/** The wait for a place is part of CHECK_TIMEOUT_MS. */
+async function verdictOn({ platform, traceparent }: Context, question: Question): Promise<Verdict> {
+  const [{ config }, { checks, seconds }, since] = [platform, checkMetrics(platform), performance.now()];
+  let release: () => void;
+  try {
+    release = await placesOf(platform).take(question.subject);
+  } catch (error) {
+    checks.inc({ result: 'busy' });
+    throw error;
+  }
+  const askedAt = performance.now();
+  const timeoutMs = Math.max(1, config.CHECK_TIMEOUT_MS - Math.floor(askedAt - since));
+  const answer = await askCheck(config, question, timeoutMs, traceparent).finally(release);
+  seconds.observe((performance.now() - askedAt) / 1000);
+  checks.inc({ result: typeof answer === 'string' ? 'failed' : answer.verdict });
+  if (typeof answer !== 'string') return answer;
+  logCounted(platform, 'refused writes because CHECK_URL gave no verdict', answer);
+  throw new Refusal('UNAVAILABLE', 'It could not be checked, and is not stored; send it again');
+}
+
+/**
+ * Refuses the write unless the backend allows it, or holds it if it is a post. Call it after the limits and the policy, and
+ * with no lock held. It forgets what the request has loaded, so that the policy can be asked again after the wait.
+ */
+export async function runCheck(context: Context, question: Omit<Question, 'subject'>): Promise<Verdict> {
+  const { type, id, input } = question;
+  const answer = await verdictOn(context, { type, subject: String(context.caller.subject), id, input });
+  context.loaded.clear();
+  const { verdict, message, labels, serverData } = answer;
+  if (verdict === 'refuse' || (verdict === 'hold' && type !== 'post' && type !== 'edit'))
+    throw new Refusal('FORBIDDEN', message ?? "The app's rules do not allow this", { refusedBy: 'check' });
+  if (verdict === 'hold' || labels?.length || serverData) await moderationGate(context.platform);
+  return answer;
+}
+
+/** What the check sets in the row of an account or a space. Prisma leaves a column that is undefined as it is. */
+export type CheckedColumns = Pick<Verdict, 'labels' | 'serverData'>;
+
+export const columnsFrom = ({ labels, serverData }: CheckedColumns = {}): CheckedColumns => ({
+  labels,
+  serverData,
+});
+
+/** The same for a change of a stored row, under its lock. The check's labels replace its earlier ones, and those of decisions stay. */
+export async function columnsAfter(
+  tx: Transaction,
+  key: CaseKey,
+  { labels, serverData }: CheckedColumns = {},
+): Promise<CheckedColumns> {
+  const decided = labels ? (await readInForce(tx, key)).flatMap((each) => each.labels) : [];
+  return { labels: labels && [...new Set([...decided, ...labels])], serverData };
+}

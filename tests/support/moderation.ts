@@ -1,0 +1,60 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { text as textOf } from 'node:stream/consumers';
+import { Webhook } from 'standardwebhooks';
+import { SECRET } from './activity.ts';
+
+export const MODERATION = 'moderation { state labels reason message until canAppeal }';
+
+export const moderationOf = async (client, target) => (await client.viewNode(target, MODERATION))?.moderation;
+
+export const CASE = `targetId isOpen target { id } content appeal reasons { reason count }
+  latestReports { reason text reporter { handle } content } decisions { action reason message labels by appeal }`;
+
+/** A whole queue. `args` are those of `moderationCases`. */
+export const casesOf = async (client, args = '', fields = CASE) =>
+  (await client.edges(`moderationCases LIST(${args})`, `node { ${fields} }`)).map(({ node }) => node);
+
+export const caseOf = async (staff, target, fields = CASE) =>
+  (await staff.ask(`query ($id: ID!) { moderationCase(targetId: $id) { ${fields} } }`, { id: target.id }))
+    .moderationCase;
+
+/** It holds what has the word HOLD, refuses what has REFUSE, and labels what has LABEL. */
+export function verdictByWords({ input }) {
+  const words = JSON.stringify(input);
+  const verdict = words.includes('REFUSE') ? 'refuse' : words.includes('HOLD') ? 'hold' : 'allow';
+  return { verdict, labels: words.includes('LABEL') ? ['checked'] : [] };
+}
+
+/**
+ * A backend for CHECK_URL, which answers 401 to a wrong signature. A test may replace `answer`. That gets the question and the
+ * response, and gives the verdict, or nothing if it has answered by itself.
+ */
+export class Check {
+  asked = [];
+  answer = verdictByWords;
+  #server = createServer(async (request, response) => {
+    let question;
+    try {
+      question = new Webhook(SECRET).verify(await textOf(request), request.headers);
+    } catch {
+      return response.writeHead(401).end();
+    }
+    this.asked.push(question);
+    const verdict = await this.answer(question, response);
+    return verdict === undefined || response.end(JSON.stringify(verdict));
+  });
+
+  async start() {
+    await once(this.#server.listen(0, '127.0.0.1'), 'listening');
+    this.settings = {
+      CHECK_URL: `http://127.0.0.1:${this.#server.address().port}/check`,
+      WEBHOOK_SECRET: SECRET,
+    };
+    return this;
+  }
+
+  stop() {
+    this.#server.close().closeAllConnections();
+  }
+}
