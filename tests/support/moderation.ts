@@ -33,7 +33,9 @@ export function verdictByWords({ input }) {
 export class Check {
   asked = [];
   answer = verdictByWords;
-  #server = createServer(async (request, response) => {
+  #server = createServer((request, response) => void this.#take(request, response));
+
+  async #take(request, response) {
     let question;
     try {
       question = new Webhook(SECRET).verify(await textOf(request), request.headers);
@@ -41,9 +43,9 @@ export class Check {
       return response.writeHead(401).end();
     }
     this.asked.push(question);
-    const verdict = await this.answer(question, response);
+    const verdict = await Promise.resolve(this.answer(question, response));
     return verdict === undefined || response.end(JSON.stringify(verdict));
-  });
+  }
 
   async start() {
     await once(this.#server.listen(0, '127.0.0.1'), 'listening');
