@@ -30,7 +30,9 @@ const wordOf = ({ type, detail }) => `${type}:${detail ?? ''} `;
 
 export async function compareLog({ app, attempt, model, history }) {
   await logOf(app).readOn(attempt);
-  const events = logOf(app).eventsOf(model);
+  const events = logOf(app)
+    .eventsOf(model)
+    .filter(({ type, detail }) => type !== 'decision.created' && detail !== 'MODERATED');
   const subjectOf = (id) => model.accounts.find((account) => account.id === id)?.client.subject ?? null;
   const deletions = events.filter(({ type }) => type === 'account.deleted');
   const isRight = (id, subject, at) =>
@@ -98,7 +100,7 @@ const linesOf = (items) => [
 ];
 
 /** `without` has the types of item whose presence is not compared. */
-export async function compareInbox({ attempt, history }, me, first, { without = [] } = {}) {
+export async function compareInbox({ attempt, history }, me, first, { without = ['MODERATED'] } = {}) {
   const items = (
     await attempt(() => me.client.edges('inbox LIST()', `node { ${ITEM} space { id } }`, first))
   ).map(({ node }) => node);

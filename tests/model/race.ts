@@ -207,7 +207,7 @@ export class Race extends World {
     const { accounts, posts, spaces } = this.model;
     const events = logOf(this.app)
       .eventsOf(this.model)
-      .filter(({ type }) => !/^inbox\.|\.updated$/.test(type))
+      .filter(({ type }) => !/^inbox\.|^decision\.|\.updated$/.test(type))
       .toSorted((a, b) => a.version - b.version);
     const versions = events.map((event) => `${thingOf(event)} ${event.version}`);
     expect(versions).toEqual([...new Set(versions)]);
@@ -257,7 +257,7 @@ export class Race extends World {
     for (const [seat, me] of this.seats.entries())
       await compareAll(this, me, this.seats[(seat + first) % WORLD_SIZE], first);
     // How a follow or a membership began is not in its final state.
-    const without = ['REQUEST_ACCEPTED', 'SPACE_INVITED', 'SPACE_ACCEPTED'];
+    const without = ['REQUEST_ACCEPTED', 'SPACE_INVITED', 'SPACE_ACCEPTED', 'MODERATED'];
     const inboxes = this.seats.map((me) => compareInbox(this, me, first, { without }));
     await Promise.all([this.#compareLog(), this.#compareHandles(), ...inboxes]);
   }

@@ -66,7 +66,7 @@ export async function loadModel(app, model) {
       deleted: row.deleted_at !== null,
       mentioned: [],
       takenOutOf: [],
-      removed: row.moderation === 1,
+      removed: [1, 4].includes(row.moderation),
       spaces: row.space_ids.filter((id) => !row.taken_out_of.includes(id)).map((id) => spaces.get(id)),
       space: AUDIENCES[row.audience] === 'SPACE' ? spaces.get(row.space_ids[0]) : undefined,
       place: placeOf(row.id, row.author_id),
