@@ -46,7 +46,9 @@ test('erasing an account empties its tables, but for those whose feature says wh
     leaver.makeSpace('Tea'),
     leaver.pin(liked),
     leaver.makeList('friends', friend),
+    friend.report(liked),
   ]);
+  await app.staff.decide(liked, 'DISMISS');
   await app.drain();
   await leaver.ask('{ suggestions { edges { cursor } } }');
   await app.pauseWorkers();

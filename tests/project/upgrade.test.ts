@@ -4,7 +4,7 @@ import { hash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { migrate } from '@fanline/platform';
 import { execa } from 'execa';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { importRows } from '../../cli/src/transfer/import.ts';
 import { TABLES } from '../../cli/src/features.ts';
 import { MIGRATIONS } from '../../cli/src/files.ts';
@@ -12,16 +12,17 @@ import { startApp } from '../support/app.ts';
 import { differencesIn } from '../support/audit.ts';
 import { ofPost } from '../support/client.ts';
 import { fanline } from '../support/launch.ts';
+import { Check } from '../support/moderation.ts';
 import { askAsRelease2, connectAsRelease2, restoreDump, SHUT_OUT } from '../support/old-releases.ts';
 import { upsertSpaces } from '../support/spaces.ts';
 import { folderWith, load } from '../transfer/files.ts';
 
 const FINISH = 'fanline migrate --finish';
 
-async function unfinishedApp() {
+async function unfinishedApp(settings) {
   const { urls } = await restoreDump();
   expect((await fanline(['migrate'], urls)).stderr).toContain(FINISH);
-  return startApp({ REACTION_KINDS: 'like,wow' }, { urls });
+  return startApp({ REACTION_KINDS: 'like,wow', ...settings }, { urls });
 }
 
 const finish = (app) => migrate(app.config, MIGRATIONS, undefined, { finish: true });
@@ -97,6 +98,35 @@ test('spaces, pins and followed tags wait for the finish', async () => {
   }))
     writes.push(() => importRows(app.config, { [kind]: [row] }));
   for (const write of writes) await expect(write()).rejects.toThrow(FINISH);
+  await finish(app);
+  for (const write of writes) await write();
+});
+
+test('moderation waits for the finish, and until then a suspension leaves no record', async () => {
+  const check = await new Check().start();
+  onTestFinished(() => check.stop());
+  const app = await unfinishedApp(check.settings);
+  const [author, reporter] = await app.signUpAll('author', 'reporter');
+  const post = await author.post('hello');
+  await expect(author.post('REFUSE')).rejects.toMatchObject({ refusedBy: 'check' });
+  await app.staff.deletePost(await author.post('gone'));
+  await app.staff.suspend(reporter);
+  expect(await author.view(reporter, 'id')).toBeNull();
+  await app.staff.suspend(reporter, false);
+  const writes = [
+    () => reporter.report(post),
+    () => app.staff.decide(post, 'LIMIT'),
+    () => author.appeal(post),
+    () => app.staff.setServerData(author, { verified: true }),
+    () => author.post('HOLD'),
+    () => author.update({ bio: 'LABEL' }),
+    ...[{ replyPolicy: 'NOBODY' }, { isQuotable: false }, { labels: ['spoiler'] }].flatMap((more) => [
+      () => author.post('a', more),
+      () => author.updatePost(post, more),
+    ]),
+  ];
+  for (const write of writes) await expect(write()).rejects.toThrow(FINISH);
+  expect(await app.sql('SELECT owner_id FROM decisions UNION ALL SELECT owner_id FROM cases')).toEqual([]);
   await finish(app);
   for (const write of writes) await write();
 });
