@@ -114,6 +114,24 @@ tests:
 
   - interval: 1m
     input_series:
+      - series: fanline_checks_total{result="allow"}
+        values: 0+900x40
+      - series: fanline_checks_total{result="refuse"}
+        values: 0+100x40
+      - series: fanline_checks_total{result="failed"}
+        values: 0+7x40
+      - series: fanline_checks_total{result="busy"}
+        values: 0x20 0+7x20
+    alert_rule_test:
+      - { alertname: FanlineCheckFailing, eval_time: 20m }
+      - alertname: FanlineCheckFailing
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: { severity: critical }
+            exp_annotations: { summary: Over 1 write in 100 gets no verdict from the check }
+
+  - interval: 1m
+    input_series:
       - series: fanline_webhook_lag_seconds{receiver="1 https://app.example"}
         values: 0+60x40
       - series: fanline_webhook_expired_total{receiver="1 https://app.example"}

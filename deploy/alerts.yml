@@ -56,6 +56,14 @@ groups:
         labels: { severity: warning }
         annotations: { summary: The ranker fails and is passed over }
 
+      - alert: FanlineCheckFailing
+        expr: >
+          sum(rate(fanline_checks_total{result=~"failed|busy"}[5m]))
+          / sum(rate(fanline_checks_total[5m])) > 0.01
+        for: 5m
+        labels: { severity: critical }
+        annotations: { summary: Over 1 write in 100 gets no verdict from the check }
+
       - alert: FanlineWebhooksLate
         expr: max by (receiver) (fanline_webhook_lag_seconds) > 900
         for: 5m

@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { freePort } from '../../cli/src/local/server-process.ts';
 import { startReceiver } from '../support/activity.ts';
 import { startApp, useApp } from '../support/app.ts';
 import { Client } from '../support/client.ts';
+import { Check } from '../support/moderation.ts';
 
 const app = useApp();
 
@@ -52,7 +53,12 @@ function seriesOfAlerts() {
 
 test('when things go wrong, there is a series with the labels that each alert selects and groups by', async () => {
   const receiver = await startReceiver(() => 503);
-  const own = await startApp({ ...receiver.settings, LOG_LEVEL: 'silent' }, { split: false, workers: false });
+  const check = await new Check().start();
+  onTestFinished(() => check.stop());
+  const own = await startApp(
+    { ...receiver.settings, ...check.settings, LOG_LEVEL: 'silent' },
+    { split: false, workers: false },
+  );
   const author = await own.signUp();
   await author.post('a post');
   const nowhere = `127.0.0.1:${await freePort()}`;
