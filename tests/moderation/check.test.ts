@@ -209,6 +209,7 @@ test('a held post reaches nobody until it is restored, and then keeps its time a
   expect(await differencesIn(app)).toEqual([]);
 
   await app.staff.decide(post, 'RESTORE');
+  await app.staff.decide(post, 'RESTORE');
   expect(await seen()).toEqual([['later', text], [text], [text], 2, 1, 1]);
   await expect.poll(heard).toEqual(['later', text]);
   expect(await named.viewPost(post, 'labels')).toEqual({ labels: ['nsfw'] });
@@ -271,6 +272,7 @@ test("the check's labels replace its earlier ones, and leave those of a decision
       labels: ['second'],
       serverData: { score: 2 },
     });
+    await app.staff.decide(target, 'LIMIT', { labels: ['replaced'] });
     await app.staff.decide(target, 'LABEL', { labels: ['decided'] });
     expect(await after({ labels: [] })).toEqual({ labels: ['decided'], serverData: { score: 2 } });
   }

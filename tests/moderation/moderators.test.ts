@@ -90,9 +90,10 @@ test('a moderator cannot undo staff, and sees nothing of what staff have removed
       [],
     );
   await app.staff.decide(post, 'LIMIT', { labels: ['rude'] });
-  expect(await tries('RESTORE', 'LIMIT', 'REMOVE', 'RESTORE')).toEqual([
+  expect(await tries('RESTORE', 'LIMIT', 'REMOVE', 'RESTORE', 'RESTORE')).toEqual([
     'FORBIDDEN',
     'FORBIDDEN',
+    'ok',
     'ok',
     'ok',
   ]);
@@ -119,6 +120,13 @@ test('a moderator cannot undo staff, and sees nothing of what staff have removed
   expect(await outcomeOf(moderator.takeOut(space, post))).toBe('FORBIDDEN');
   await author.updatePost(post, { text: 'rude again' });
   expect(await tries('REMOVE')).toEqual(['ok']);
+});
+
+test('a moderator cannot get at the copy of a post that staff have deleted', async () => {
+  const { space, moderator, post } = await reportedInClub();
+  await app.staff.deletePost(post);
+  await moderator.decide(post, 'REMOVE');
+  expect(await queueOf(moderator, space, false)).toMatchObject([{ latestReports: [{ content: null }] }]);
 });
 
 test('no decision puts back a post that its author has taken out', async () => {

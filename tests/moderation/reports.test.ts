@@ -228,6 +228,7 @@ test("open cases are oldest first and closed ones latest first, with the operato
     await reporter.report({ id: ids.at(-1) }, 'rude');
   }
   expect(await outcomeOf(reporter.report(author, 'rude'))).toBe('RATE_LIMITED');
+  await reporter.report({ id: ids[0] }, 'rude');
   await later.report({ id: ids[0] }, 'off-topic');
   const queue = async (args) => (await casesOf(own.staff, args, 'targetId')).map(({ targetId }) => targetId);
   expect(await queue()).toEqual(ids);

@@ -1,15 +1,9 @@
-import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { useApp } from '../support/app.ts';
 import { handles, nodes, texts } from '../support/client.ts';
+import { stepsIn } from '../support/manual.ts';
 
 const app = useApp();
-
-const STEPS = [
-  ...readFileSync('docs/apps/spaces.md', 'utf8').matchAll(
-    /^# (\w+)\n((?:query|mutation) (\w+)[^]*?)\n(?:\n|```)/gm,
-  ),
-];
 
 /** The id that a step's answer gives to the later steps. */
 const GIVES = { MakeClub: 'club', MakeFilm: 'film', MakeNews: 'news', Review: 'review', Announce: 'notice' };
@@ -19,7 +13,7 @@ test("the guide's steps make a club, a film's page and announcements", async () 
   const senders = { owner, runner, coach, backend: app.staff, anyone: app.signedOut };
   const ids = { owner: owner.id, runner: runner.id, coach: coach.id, troll: troll.id };
   const answers = {};
-  for (const [, sender, operation, name] of STEPS) {
+  for (const [, sender, operation, name] of stepsIn('docs/apps/spaces.md')) {
     answers[name] = await senders[sender].ask(operation, ids);
     if (GIVES[name]) ids[GIVES[name]] = /"id":"(\w+)"/.exec(JSON.stringify(answers[name]))[1];
     await app.drain();

@@ -19,3 +19,8 @@ export async function runScript(script, { cwd, env } = {}) {
   const PATH = [dirname(psql.path), process.env.PATH].join(delimiter);
   return execa('bash', ['-c', `${FANLINE}\n${script}`], { cwd, env: { ...env, ...psql.env, PATH } });
 }
+
+/** The operations of a guide, each with the sender that the comment above it names, and with its own name. */
+export const stepsIn = (page) => [
+  ...readFileSync(page, 'utf8').matchAll(/^# (\w+)\n((?:query|mutation) (\w+)[^]*?)\n(?:\n|```)/gm),
+];

@@ -112,13 +112,13 @@ export async function report(
   await moderationGate(platform);
   const key = requireTarget(args.targetId);
   const [{ ownerId, targetId }, found] = [key, await findTarget(context, key)];
+  const earlier = await readReport(platform.db, { ownerId, targetId, reporterId });
   if (!found?.mayReport) {
     // The first attempt may have had it removed.
-    if (await readReport(platform.db, { ownerId, targetId, reporterId })) return;
+    if (earlier) return;
     throw noSuchTarget();
   }
   if (found.isOwn) throw new Refusal('FORBIDDEN', 'Nobody can report what is their own');
-  await reportsPerHour(context, String(reporterId));
   const content = JSON.stringify(await found.content());
   const row = {
     ownerId,
@@ -129,6 +129,8 @@ export async function report(
     digest: digestOf(content),
     createdAt: new Date(),
   };
+  if (earlier && isRepeat(earlier, row, (await readCase(platform.db, key)).round)) return;
+  await reportsPerHour(context, String(reporterId));
   await inWriteQueue(platform, reporterId, () =>
     write(platform, (tx, emit) => store({ tx, emit }, row, content, found.spaceIds)),
   );

@@ -46,8 +46,7 @@ function applyInput(before: ShownRow, input: UpdateInput, config: Config): Updat
   const isEdited = changed.some(({ isContent }) => isContent);
   if (isEdited) requireContent(fields, before.quoteId !== null);
   const isAdding = changed.some((field) => !field.takesBack?.(fields[field.name], before[field.name]));
-  const isEdit =
-    isEdited || fields.audience < before.audience || changed.some(({ name }) => name === 'labels');
+  const isEdit = fields.audience < before.audience || changed.some(({ isRestriction }) => !isRestriction);
   return { fields, changed, isEdited, isEdit, isAdding };
 }
 
@@ -89,7 +88,11 @@ export async function updatePost(context: Context, input: UpdateInput): Promise<
     const { text, audience } = fields;
     if (audience < before.audience) await wideningGate(tx);
     tx.changes(...changesOf(before));
-    const checked = await columnsAfter(tx, { ownerId: author.id, targetId: publicPostId(seen) }, verdict);
+    const checked = await columnsAfter(
+      tx,
+      { ownerId: author.id, targetId: publicPostId(seen), labels: before.moderatorLabels },
+      verdict,
+    );
     const after = await tx.prisma.post.update({
       where,
       data: {

@@ -38,7 +38,11 @@ export async function updateAccount(context: Context, input: ProfileInput): Prom
     const before = await lockProfile(tx, id);
     if (!before) throw noAccount();
     await moveHandles(tx, [{ userId: id, from: before.handle, to: changes.handle ?? before.handle }]);
-    const checked = await columnsAfter(tx, { ownerId: id, targetId: publicUserId(id) }, verdict);
+    const checked = await columnsAfter(
+      tx,
+      { ownerId: id, targetId: publicUserId(id), labels: before.labels },
+      verdict,
+    );
     return saveProfile(tx, emit, before, changes, { checked });
   });
 }

@@ -9,8 +9,16 @@ import {
 } from '@fanline/platform';
 import { decisionMade } from './events.ts';
 import { lockCases } from './lock.ts';
-import { cannotUndoStaff, outcomeOf, STATE_AFTER, type Outcome, type Ruling } from './outcome.ts';
-import { closeCase, openCase, openQueuesOf, readCase, STAFF_QUEUE, type CaseKey } from './queues.ts';
+import { cannotUndoStaff, outcomeOf, STATE_AFTER, type Ruling } from './outcome.ts';
+import {
+  closeCase,
+  openCase,
+  openQueuesOf,
+  readCase,
+  STAFF_QUEUE,
+  type Case,
+  type CaseKey,
+} from './queues.ts';
 import type { Status } from './status.ts';
 
 export interface Writing {
@@ -63,65 +71,88 @@ const saidIn = (
   labels,
 });
 
+/** Whether it is the last decision again, by the same sort of caller. */
+const saysAsLast = (last: DecisionRow | undefined, ruling: Ruling, labels: string[]): boolean =>
+  last !== undefined &&
+  (last.moderatorId === null) === (ruling.spaceId === undefined) &&
+  isDeepStrictEqual(saidIn(last, last.labels), saidIn(ruling, labels));
+
+/** Closes the case, and emits the event. `isIdle` says that the decision has left its target as it was. */
+async function conclude(
+  { tx, emit }: Writing,
+  found: Case,
+  ruling: Ruling,
+  number: number,
+  isIdle: boolean,
+): Promise<void> {
+  const [{ ownerId, targetId, round }, { spaceId }] = [found, ruling];
+  const appealed = await tx.prisma.decision.findMany({ where: { ownerId, targetId, appealRound: round } });
+  // An appeal against staff waits for staff, and the end of a decision answers no report.
+  const staysOpen =
+    ruling.undoes?.number !== undefined ||
+    (spaceId !== undefined && appealed.some(({ moderatorId }) => moderatorId === null));
+  const queueIds = staysOpen ? [] : [STAFF_QUEUE, ...openQueuesOf(found)];
+  await closeCase(tx, found, spaceId === undefined ? queueIds : [...queueIds, spaceId]);
+  emit(decisionMade, ownerId, {
+    target: targetId,
+    number,
+    action: ruling.action,
+    by: ruling.by?.toString(),
+    staff: ruling.staff,
+    // To tell of a dismissal would be to tell of the report.
+    isTold: !isIdle || (appealed.length > 0 && !staysOpen) ? 1 : undefined,
+    closedRound: found.isOpen && !staysOpen ? round : undefined,
+  });
+}
+
 /** Changes the target, records the decision and closes the case. A repeat does nothing. */
-export async function applyRuling({ tx, emit }: Writing, target: Target, ruling: Ruling): Promise<void> {
-  const [{ ownerId, targetId, status: before }, { action, spaceId }] = [target, ruling];
-  // Until then only suspensions and deletions get here, and the previous release would not erase their record.
-  const isRecorded = (await isUpgradeFinished(tx)) && (await lockCases(tx, [ownerId]));
-  const inForce = isRecorded ? await readInForce(tx, target) : [];
-  const outcome: Omit<Outcome, 'status'> & { status: Status | null } = before
+export async function applyRuling(writing: Writing, target: Target, ruling: Ruling): Promise<void> {
+  const [{ tx }, { ownerId, targetId, status: before }, { action, spaceId }] = [writing, target, ruling];
+  // Until the finish only suspensions and deletions get here, and the previous release would not erase their record.
+  if (!(await isUpgradeFinished(tx)) || !(await lockCases(tx, [ownerId]))) {
+    if (before) await target.save(outcomeOf(before, [], ruling).status);
+    return;
+  }
+  const [found, inForce, [last]] = [
+    await readCase(tx, target),
+    await readInForce(tx, target),
+    await readLatest(tx, target, 1),
+  ];
+  const isOpen = openQueuesOf(found).includes(spaceId ?? STAFF_QUEUE);
+  if (spaceId !== undefined) {
+    // What is left after a moderator's RESTORE is not theirs to undo, so its repeat would be refused.
+    if (!isOpen && (!before || (action === 'RESTORE' && saysAsLast(last, ruling, ruling.labels ?? []))))
+      return;
+    if (STATE_AFTER[action]) await refuseOverruling(tx, target);
+  }
+  const { status, ended, labels } = before
     ? outcomeOf(before, inForce, ruling)
     : { status: null, ended: inForce, labels: [] };
-  if (spaceId !== undefined && STATE_AFTER[action]) await refuseOverruling(tx, target);
-  const isChange = !isDeepStrictEqual(outcome.status, before);
-  if (isChange && outcome.status) await target.save(outcome.status);
-  if (!isRecorded) return;
-
-  const [found, [last]] = [await readCase(tx, target), await readLatest(tx, target, 1)];
-  const said = saidIn(ruling, outcome.labels);
-  const isIdle = action === 'DISMISS' || (action === 'RESTORE' && !isChange && outcome.ended.length === 0);
-  const isAsLast =
-    last &&
-    (last.moderatorId === null) === (spaceId === undefined) &&
-    isDeepStrictEqual(saidIn(last, last.labels), said);
+  const isChange = !isDeepStrictEqual(status, before);
+  const isIdle = action === 'DISMISS' || (action === 'RESTORE' && !isChange && ended.length === 0);
   const isRepeat =
-    isAsLast && !isChange && outcome.ended.every((each) => before && each.number === last.number);
-  const isOpen = openQueuesOf(found).includes(spaceId ?? STAFF_QUEUE);
+    !isChange &&
+    saysAsLast(last, ruling, labels) &&
+    ended.every((each) => before && each.number === last?.number);
   if (!isOpen && (isIdle || isRepeat)) return;
 
+  if (status && isChange) await target.save(status);
   const number = (last?.number ?? 0) + 1;
   await tx.prisma.decision.updateMany({
-    where: { ownerId, targetId, number: { in: outcome.ended.map((each) => each.number) } },
+    where: { ownerId, targetId, number: { in: ended.map((each) => each.number) } },
     data: { inForce: false },
   });
   await tx.prisma.decision.create({
     data: {
-      ...said,
+      ...saidIn(ruling, labels),
       ownerId,
       targetId,
       number,
       decidedAt: new Date(),
       staff: ruling.staff,
       moderatorId: spaceId === undefined ? null : ruling.by,
-      inForce: before !== null && (action in STATE_AFTER || outcome.labels.length > 0),
+      inForce: before !== null && (action in STATE_AFTER || labels.length > 0),
     },
   });
-  if (action === 'HOLD') return openCase(tx, found);
-
-  const appealed = found.isOpen ? inForce.find(({ appealRound }) => appealRound === found.round) : undefined;
-  const hasEnded = ruling.undoes?.number !== undefined;
-  // An appeal against staff waits for staff.
-  const isForStaff = spaceId !== undefined && appealed?.moderatorId === null;
-  const others = hasEnded || isForStaff ? [] : [STAFF_QUEUE, ...openQueuesOf(found)];
-  await closeCase(tx, found, spaceId === undefined ? others : [...others, spaceId]);
-  emit(decisionMade, ownerId, {
-    target: targetId,
-    number,
-    action,
-    by: ruling.by?.toString(),
-    staff: ruling.staff,
-    // To tell of a dismissal would be to tell of the report.
-    isTold: !isIdle || (appealed && !isForStaff) ? 1 : undefined,
-    closedRound: found.isOpen && others.length > 0 ? found.round : undefined,
-  });
+  await (action === 'HOLD' ? openCase(tx, found) : conclude(writing, found, ruling, number, isIdle));
 }

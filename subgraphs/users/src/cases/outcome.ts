@@ -42,7 +42,7 @@ const ENDS: Record<Action, string[]> = {
 export const cannotUndoStaff = (): Refusal =>
   new Refusal('FORBIDDEN', 'A moderator cannot undo what staff or the check have decided');
 
-export interface Outcome {
+interface Outcome {
   status: Status;
   ended: DecisionRow[];
   /** The labels that are this decision's own. */
@@ -51,10 +51,7 @@ export interface Outcome {
 
 export function outcomeOf(before: Status, inForce: DecisionRow[], ruling: Ruling): Outcome {
   const isByModerator = ruling.spaceId !== undefined;
-  // Letting a held post through says nothing against its labels.
-  const undoes: Ruling['undoes'] =
-    ruling.undoes ??
-    (ruling.action === 'RESTORE' && before.state === 'HELD' ? { action: 'HOLD' } : undefined);
+  const { undoes } = ruling;
   const ends = [...(undoes ? [undoes.action] : ENDS[ruling.action]), ...(ruling.labels ? LABELLING : [])];
   const ended = inForce.filter(
     ({ action, number, moderatorId }) =>
@@ -78,7 +75,7 @@ export function outcomeOf(before: Status, inForce: DecisionRow[], ruling: Ruling
   const restored = kept.some(({ action }) => action === 'LIMIT') ? 'LIMITED' : 'CLEAR';
   const has = (some: DecisionRow[], label: string): boolean =>
     some.some(({ labels }) => labels.includes(label));
-  const replacesAll = !isByModerator && !undoes?.number && ends.includes('LABEL');
+  const replacesAll = !isByModerator && ruling.labels !== undefined;
   const staying = replacesAll ? [] : before.labels.filter((label) => !has(ended, label) || has(kept, label));
   const labels = ruling.labels?.filter((label) => !staying.includes(label)) ?? [];
   const state = STATE_AFTER[ruling.action] ?? (endsState ? restored : before.state);

@@ -73,9 +73,10 @@ export const columnsFrom = ({ labels, serverData }: CheckedColumns = {}): Checke
 /** The same for a change of a stored row, under its lock. The check's labels replace its earlier ones, and those of decisions stay. */
 export async function columnsAfter(
   tx: Transaction,
-  key: CaseKey,
+  stored: CaseKey & { labels: string[] },
   { labels, serverData }: CheckedColumns = {},
 ): Promise<CheckedColumns> {
-  const decided = labels ? (await readInForce(tx, key)).flatMap((each) => each.labels) : [];
+  const inForce = labels ? await readInForce(tx, stored) : [];
+  const decided = stored.labels.filter((label) => inForce.some((each) => each.labels.includes(label)));
   return { labels: labels && [...new Set([...decided, ...labels])], serverData };
 }

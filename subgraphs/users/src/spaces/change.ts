@@ -27,7 +27,11 @@ export async function updateSpace(context: Context, publicId: string, input: Spa
       ? await runCheck(context, { type: 'space', id, input: contentOfSpace({ ...seen, ...changes }) })
       : undefined;
   return actInSpace(context, publicId, OWNER, async (acting) =>
-    saveFields(acting, changes, await columnsAfter(acting.tx, { ownerId: seen.id, targetId: id }, verdict)),
+    saveFields(
+      acting,
+      changes,
+      await columnsAfter(acting.tx, { ownerId: seen.id, targetId: id, labels: acting.space.labels }, verdict),
+    ),
   );
 }
 
