@@ -18,6 +18,7 @@ import { bareCopy } from './parts/import.ts';
 import { hiddenItems } from './parts/hidden-items.ts';
 import { inbox } from './parts/inbox.ts';
 import { mixed, overload } from './parts/mixed.ts';
+import { moderation } from './parts/moderation.ts';
 import { jsonArrays, move, smallImports } from './parts/move.ts';
 import { notices } from './parts/notices.ts';
 import { otherPages } from './parts/other-pages.ts';
@@ -66,6 +67,7 @@ const PARTS = {
   'quiet-writes': quietWrites,
   flush,
   webhooks,
+  moderation,
   burst,
   notices,
   crowd,

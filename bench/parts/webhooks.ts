@@ -1,8 +1,5 @@
-import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { pause } from '@fanline/platform';
+import { startBackend, WEBHOOK_SECRET } from '../backend.ts';
 import { residentMb } from '../cpu.ts';
 import { atRate, latencies, percentile, secondsOf } from '../load.ts';
 import { asking, warm, type Scene } from '../scene.ts';
@@ -94,7 +91,7 @@ async function outage({ site, report, size }: Scene, server: Server, receiver: R
 
 export async function webhooks(scene: Scene): Promise<void> {
   const receiver: Receiver = { answer: { status: 204, afterMs: 0 }, requests: 0, accepted: new Set() };
-  const listener = createServer((request, response) => {
+  const { url, listener } = await startBackend((request, response) => {
     const { status, afterMs } = receiver.answer;
     receiver.requests++;
     request.resume();
@@ -103,11 +100,7 @@ export async function webhooks(scene: Scene): Promise<void> {
       response.writeHead(status).end();
     }, afterMs);
   });
-  await once(listener.listen(0, '127.0.0.1'), 'listening');
-  const server = await scene.site.fanline({
-    WEBHOOK_URLS: `http://127.0.0.1:${(listener.address() as AddressInfo).port}/`,
-    WEBHOOK_SECRET: randomBytes(32).toString('base64'),
-  });
+  const server = await scene.site.fanline({ WEBHOOK_URLS: url, WEBHOOK_SECRET });
   await warm(server, scene.tokens);
   await addEvents(scene.site, 5000).then(() => untilAccepted(receiver, 5000));
   await slowReceiver(scene, server, receiver);

@@ -18,7 +18,7 @@ export const READERS = 2000;
 const FIRST_ID = BigInt(FOUNDED_MS) << ID_TIME_SHIFT;
 const FIRST_SPACE_ID = BigInt(FOUNDED_MS + 1) << ID_TIME_SHIFT;
 
-const accountId = (number: number): bigint => FIRST_ID + BigInt(number);
+export const accountId = (number: number): bigint => FIRST_ID + BigInt(number);
 export const spaceId = (number: number): bigint => FIRST_SPACE_ID + BigInt(number);
 export const spaceKey = (number: number): string => `film:${number}`;
 
@@ -26,8 +26,8 @@ export const spaceKey = (number: number): string => `film:${number}`;
 export const postId = (space: number, author: number): bigint =>
   (BigInt(FOUNDED_MS + 1000 + author) << ID_TIME_SHIFT) + BigInt(space);
 
-const numbers = (count: number): string => `generate_series(0::bigint, ${count - 1}) AS n`;
-const timeSql = (ms: string): string => `to_timestamp((${FOUNDED_MS} + ${ms}) / 1000.0)`;
+export const numbers = (count: number): string => `generate_series(0::bigint, ${count - 1}) AS n`;
+export const timeSql = (ms: string): string => `to_timestamp((${FOUNDED_MS} + ${ms}) / 1000.0)`;
 
 export const addAccounts = (site: Site, count: number): Promise<unknown> =>
   site.sql(`INSERT INTO users (id, subject, handle, display_name, created_at)

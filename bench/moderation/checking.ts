@@ -1,0 +1,82 @@
+// What the check costs a post, and what one that hangs costs everybody else.
+import { strictEqual } from 'node:assert';
+import { startBackend, WEBHOOK_SECRET } from '../backend.ts';
+import { residentMb } from '../cpu.ts';
+import { atRate, latencies, percentile, refusals } from '../load.ts';
+import { posting } from '../parts/writes.ts';
+import { asking, warm, warmUp, type Scene } from '../scene.ts';
+import type { Server } from '../site.ts';
+import { inTurns, type Contender } from '../turns.ts';
+
+const POSTS_PER_SECOND = 200;
+const READS_PER_SECOND = 100;
+const ROUNDS = 3;
+
+async function answering(scene: Scene, checked: Server): Promise<void> {
+  const { site, fanline, report, size } = scene;
+  const unchecked = await site.fanline();
+  // Any of the three processes may do a post's background work.
+  const pids = [...checked.pids, ...unchecked.pids, ...fanline.pids];
+  const postingTo = ({ port, stop }: Server): Contender =>
+    posting({ ...scene, fanline: { port, pids, stop } });
+  const contenders = { checked: postingTo(checked), unchecked: postingTo(unchecked) };
+  await warmUp(Object.values(contenders), size.accounts / 2);
+  await site.drain();
+  const costs = await inTurns(contenders, size.seconds / 6, 15);
+  const work = '`createPost` with its delivery and a check that answers at once, beside it without';
+  report.within(
+    work,
+    "CPU ms, not counting the check's own",
+    costs.checked.cpuMs,
+    costs.unchecked.cpuMs,
+    1.5,
+  );
+  await unchecked.stop();
+}
+
+/** Feed reads alone take turns with feed reads beside the posts, in the process that waits for the check. */
+async function hanging(scene: Scene, fanline: Server): Promise<void> {
+  const { report, size, tokens } = scene;
+  const readers = tokens.slice(0, size.accounts / 5);
+  const read = async (seconds: number): Promise<number[]> =>
+    latencies(await atRate(asking(fanline, readers).operation, READS_PER_SECOND, seconds));
+  async function post(): Promise<number> {
+    const { operation } = posting({ ...scene, fanline });
+    const outcomes = await atRate(operation, POSTS_PER_SECOND, size.steadySeconds);
+    strictEqual(refusals(outcomes).length, outcomes.length);
+    return residentMb(Number(fanline.pids[0]));
+  }
+  const [, before] = await Promise.all([warm(fanline, readers), post()]);
+  await warmUp([asking(fanline, readers)]);
+  const [calm, busy, memory]: [number[], number[], number[]] = [[], [], []];
+  for (let round = 0; round < ROUNDS; round++) {
+    calm.push(...(await read(size.seconds)));
+    const [times, megabytes] = await Promise.all([read(size.steadySeconds), post()]);
+    busy.push(...times);
+    memory.push(megabytes);
+  }
+  const work = `Feed p95 while the check hangs under ${POSTS_PER_SECOND} posts a second, beside no posts`;
+  report.within(work, 'ms', percentile(busy, 0.95), percentile(calm, 0.95), 1.5);
+  report.add(
+    `The process's memory after each ${POSTS_PER_SECOND * size.steadySeconds} of those posts`,
+    [before, ...memory].map(() => '# MB').join(', '),
+    [before, ...memory],
+    { words: 'flat', isMet: Number(memory.at(-1)) <= 1.1 * Math.min(before, ...memory) },
+  );
+}
+
+export async function checking(scene: Scene): Promise<void> {
+  let hangs = false;
+  const { url, listener } = await startBackend((request, response) =>
+    request.resume().on('end', () => hangs || response.end('{"verdict":"allow"}')),
+  );
+  const checked = await scene.site.fanline({ CHECK_URL: url, WEBHOOK_SECRET });
+  try {
+    await answering(scene, checked);
+    hangs = true;
+    await hanging(scene, checked);
+  } finally {
+    await checked.stop();
+    listener.close();
+  }
+}
