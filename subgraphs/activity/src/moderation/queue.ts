@@ -13,8 +13,15 @@ import {
 } from '@fanline/platform';
 import type { CaseRow, Connection, Context, PageArgs, Read } from '@fanline/platform';
 import { moderatorSeesCase } from '@fanline/posts';
-import { MODERATOR, requireRoleToRead, requireStaff, STAFF_QUEUE, viewerOf } from '@fanline/users';
-import { CASE_COLUMNS, loadStaffRow } from './rows.ts';
+import {
+  CASE_COLUMNS,
+  MODERATOR,
+  requireRoleToRead,
+  requireStaff,
+  STAFF_QUEUE,
+  viewerOf,
+} from '@fanline/users';
+import { loadStaffRow } from './rows.ts';
 import { findTarget, parseTarget, type Found } from './targets.ts';
 
 /** What the resolvers of `ModerationCase` get. */

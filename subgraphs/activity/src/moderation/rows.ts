@@ -7,7 +7,7 @@ import {
   type Context,
   type DecisionRow,
 } from '@fanline/platform';
-import { STAFF_QUEUE, type CaseKey } from '@fanline/users';
+import { CASE_COLUMNS, STAFF_QUEUE, type CaseKey } from '@fanline/users';
 
 export const [MOST_REPORTS, MOST_DECISIONS] = [10, 50];
 
@@ -22,8 +22,6 @@ function defineTargetRead<Row extends object>(
   return ({ platform }, { ownerId, targetId }, number = 0) =>
     read(platform.db, { ownerId, targetId, number });
 }
-
-export const CASE_COLUMNS = columnsOf(Prisma.ModerationCaseScalarFieldEnum, 'cases');
 
 export const loadStaffRow = defineTargetRead<CaseRow>(
   'read-case',

@@ -1,5 +1,12 @@
 // A case waits in the staff's queue. That of a post also waits in the queue of each of its spaces. Callers hold `lockCases`.
-import type { CaseRow, Sql, Statement, Transaction } from '@fanline/platform';
+import {
+  columnsOf,
+  Prisma,
+  type CaseRow,
+  type Sql,
+  type Statement,
+  type Transaction,
+} from '@fanline/platform';
 import { lockCases } from './lock.ts';
 
 export interface CaseKey {
@@ -19,8 +26,15 @@ export interface Case extends CaseKey {
   round: number;
 }
 
-export async function readCase({ prisma }: Sql, { ownerId, targetId }: CaseKey): Promise<Case> {
-  const queues = await prisma.moderationCase.findMany({ where: { ownerId, targetId } });
+export const CASE_COLUMNS = columnsOf(Prisma.ModerationCaseScalarFieldEnum, 'cases');
+
+const readQueues: Statement<CaseRow> = {
+  name: 'read-queues-of-case',
+  text: `SELECT ${CASE_COLUMNS} FROM cases WHERE owner_id = $1 AND target_id = $2`,
+};
+
+export async function readCase(sql: Sql, { ownerId, targetId }: CaseKey): Promise<Case> {
+  const queues = await sql.query(readQueues, ownerId, targetId);
   const { isOpen = false, round = 1 } = queues.find(({ spaceId }) => spaceId === STAFF_QUEUE) ?? {};
   return { ownerId, targetId, queues, isOpen, round };
 }
