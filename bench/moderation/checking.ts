@@ -2,11 +2,12 @@
 import { strictEqual } from 'node:assert';
 import { startBackend, WEBHOOK_SECRET } from '../backend.ts';
 import { residentMb } from '../cpu.ts';
-import { atRate, latencies, percentile, refusals } from '../load.ts';
+import { atRate, refusals, type Outcome } from '../load.ts';
 import { posting } from '../parts/writes.ts';
-import { asking, warm, warmUp, type Scene } from '../scene.ts';
+import { asking, warmUp, type Scene } from '../scene.ts';
 import type { Server } from '../site.ts';
 import { inTurns, type Contender } from '../turns.ts';
+import { reportBesideCalm, type Stretches } from './beside-calm.ts';
 
 const POSTS_PER_SECOND = 200;
 const READS_PER_SECOND = 100;
@@ -37,31 +38,29 @@ async function answering(scene: Scene, checked: Server): Promise<void> {
 /** Feed reads alone take turns with feed reads beside the posts, in the process that waits for the check. */
 async function hanging(scene: Scene, fanline: Server): Promise<void> {
   const { report, size, tokens } = scene;
-  const readers = tokens.slice(0, size.accounts / 5);
-  const read = async (seconds: number): Promise<number[]> =>
-    latencies(await atRate(asking(fanline, readers).operation, READS_PER_SECOND, seconds));
+  const reading = asking(fanline, tokens.slice(0, size.accounts / 5));
+  const read = (seconds: number): Promise<Outcome[]> => atRate(reading.operation, READS_PER_SECOND, seconds);
   async function post(): Promise<number> {
     const { operation } = posting({ ...scene, fanline });
     const outcomes = await atRate(operation, POSTS_PER_SECOND, size.steadySeconds);
     strictEqual(refusals(outcomes).length, outcomes.length);
     return residentMb(Number(fanline.pids[0]));
   }
-  const [, before] = await Promise.all([warm(fanline, readers), post()]);
-  await warmUp([asking(fanline, readers)]);
-  const [calm, busy, memory]: [number[], number[], number[]] = [[], [], []];
+  await warmUp([reading]);
+  const [reads, memory]: [Stretches, number[]] = [{ busy: [], calm: [] }, [await post()]];
   for (let round = 0; round < ROUNDS; round++) {
-    calm.push(...(await read(size.seconds)));
-    const [times, megabytes] = await Promise.all([read(size.steadySeconds), post()]);
-    busy.push(...times);
+    reads.calm.push(...(await read(size.seconds)));
+    const [outcomes, megabytes] = await Promise.all([read(size.steadySeconds), post()]);
+    reads.busy.push(...outcomes);
     memory.push(megabytes);
   }
-  const work = `Feed p95 while the check hangs under ${POSTS_PER_SECOND} posts a second, beside no posts`;
-  report.within(work, 'ms', percentile(busy, 0.95), percentile(calm, 0.95), 1.5);
+  const work = `Feed pages while the check hangs under ${POSTS_PER_SECOND} posts a second, beside no posts`;
+  reportBesideCalm(report, work, reads, 1.5);
   report.add(
-    `The process's memory after each ${POSTS_PER_SECOND * size.steadySeconds} of those posts`,
-    [before, ...memory].map(() => '# MB').join(', '),
-    [before, ...memory],
-    { words: 'flat', isMet: Number(memory.at(-1)) <= 1.1 * Math.min(before, ...memory) },
+    `The process's memory after each ${(POSTS_PER_SECOND * size.steadySeconds).toLocaleString('en')} of those posts`,
+    memory.map(() => '# MB').join(', '),
+    memory,
+    { words: 'flat', isMet: Number(memory.at(-1)) <= 1.1 * Math.min(...memory) },
   );
 }
 

@@ -1,7 +1,8 @@
 // What one more report of a much reported post costs, and whether others wait for such reports.
-import { atRate, latencies, percentile, send } from '../load.ts';
+import { atRate, latencies, send } from '../load.ts';
 import { asking, CREATE_POST, warmUp, type Scene } from '../scene.ts';
 import { inTurns, type Contender } from '../turns.ts';
+import { reportBesideCalm, type Stretches } from './beside-calm.ts';
 import { MUCH_REPORTED, postOf, UNREPORTED, type Reported } from './reported-data.ts';
 
 const PER_SECOND = { reports: 100, reads: 100, posts: 30 };
@@ -31,23 +32,31 @@ export async function reporting({ report, size }: Scene, { site, fanline, tokens
   ];
   await warmUp([reads, posts], size.accounts / 5);
   await site.drain();
-  const time = async ({ operation }: Contender, perSecond: number): Promise<number[]> =>
-    latencies(await atRate(operation, perSecond, size.seconds));
-  const timeOthers = (): Promise<[number[], number[]]> =>
-    Promise.all([time(reads, PER_SECOND.reads), time(posts, PER_SECOND.posts)]);
-  const [calm, busy]: [number[][][], number[][][]] = [[], []];
+  const [ofReads, ofPosts]: [Stretches, Stretches] = [
+    { busy: [], calm: [] },
+    { busy: [], calm: [] },
+  ];
+  async function timeOthers(stretch: keyof Stretches): Promise<void> {
+    const [read, posted] = await Promise.all([
+      atRate(reads.operation, PER_SECOND.reads, size.seconds),
+      atRate(posts.operation, PER_SECOND.posts, size.seconds),
+    ]);
+    ofReads[stretch].push(...read);
+    ofPosts[stretch].push(...posted);
+  }
   for (let round = 0; round < ROUNDS; round++) {
-    calm.push(await timeOthers());
-    busy.push((await Promise.all([timeOthers(), time(contenders.much, PER_SECOND.reports)]))[0]);
+    await timeOthers('calm');
+    await Promise.all([
+      timeOthers('busy'),
+      atRate(contenders.much.operation, PER_SECOND.reports, size.seconds).then(latencies),
+    ]);
     await site.drain();
   }
-  const pouring = `Feed p95 while that post gets ${PER_SECOND.reports} reports a second, beside none`;
-  for (const [at, name] of [pouring, "The same for other accounts' `createPost`"].entries()) {
-    const p95 = (rounds: number[][][]): number =>
-      percentile(
-        rounds.flatMap((each) => each[at] ?? []),
-        0.95,
-      );
-    report.within(name, 'ms', p95(busy), p95(calm), 3);
-  }
+  reportBesideCalm(
+    report,
+    `Feed pages while that post gets ${PER_SECOND.reports} reports a second, beside none`,
+    ofReads,
+    3,
+  );
+  reportBesideCalm(report, "The same for other accounts' `createPost`", ofPosts, 3);
 }

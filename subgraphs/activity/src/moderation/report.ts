@@ -1,7 +1,16 @@
 // A report adds a row of its own, and one to a count. It writes the case only to open it, so a million reports of one post
 // wait for nothing but their slot of that count.
 import { hash, randomInt } from 'node:crypto';
-import { checkText, DAY_MS, defineRateLimit, inWriteQueue, Refusal, write } from '@fanline/platform';
+import {
+  checkText,
+  columnsOf,
+  DAY_MS,
+  defineRateLimit,
+  inWriteQueue,
+  Prisma,
+  Refusal,
+  write,
+} from '@fanline/platform';
 import type { Context, ReportRow, Sql, Statement, Transaction } from '@fanline/platform';
 import {
   lockCases,
@@ -23,11 +32,14 @@ const reportsPerHour = defineRateLimit('reports in an hour', 3600, (config) => c
 
 type ReportKey = Pick<ReportRow, 'ownerId' | 'targetId' | 'reporterId'>;
 
-const readReport = (
-  { prisma }: Sql,
-  { ownerId, targetId, reporterId }: ReportKey,
-): Promise<ReportRow | null> =>
-  prisma.report.findUnique({ where: { ownerId_targetId_reporterId: { ownerId, targetId, reporterId } } });
+const readByKey: Statement<ReportRow> = {
+  name: 'read-report',
+  text: `SELECT ${columnsOf(Prisma.ReportScalarFieldEnum, 'reports')} FROM reports
+    WHERE owner_id = $1 AND target_id = $2 AND reporter_id = $3`,
+};
+
+const readReport = async (sql: Sql, key: ReportKey): Promise<ReportRow | undefined> =>
+  (await sql.query(readByKey, key.ownerId, key.targetId, key.reporterId))[0];
 
 const save: Statement<object> = {
   name: 'save-report',
