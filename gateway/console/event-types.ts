@@ -7,6 +7,9 @@ const ENDINGS = {
   post: ['created', 'updated', 'deleted', 'taken-out'],
   repost: ['created', 'deleted'],
   reaction: ['added', 'removed'],
+  report: ['created'],
+  decision: ['created'],
+  appeal: ['created'],
   inbox: ['added'],
   import: ['finished'],
 };

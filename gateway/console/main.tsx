@@ -1,10 +1,12 @@
 import { useState, type ReactNode } from 'react';
 import { createRoot } from 'react-dom/client';
+import { Failures } from './cases/failures.tsx';
 import { SignIn } from './screens/sign-in.tsx';
 import { openSession, SessionContext, type Session } from './session.ts';
 import { Shell } from './shell.tsx';
 import './styles/page.css';
 import './styles/parts.css';
+import './styles/cases.css';
 
 function Console(): ReactNode {
   const [{ session, notice }, setState] = useState<{ session?: Session; notice?: string }>({});
@@ -27,4 +29,9 @@ function Console(): ReactNode {
 
 // A browser may keep a page that was left, with its memory, for the Back button.
 addEventListener('pageshow', ({ persisted }) => persisted && location.reload());
-createRoot(document.getElementById('console') as HTMLElement).render(<Console />);
+createRoot(document.getElementById('console') as HTMLElement).render(
+  <>
+    <Console />
+    <Failures />
+  </>,
+);

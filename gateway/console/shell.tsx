@@ -3,6 +3,7 @@ import { Boundary } from './parts/boundary.tsx';
 import { Title } from './parts/title.tsx';
 import { linkTo, useRoute, type Route } from './route.ts';
 import { AccountScreen } from './screens/account.tsx';
+import { Cases } from './screens/cases.tsx';
 import { Events } from './screens/events.tsx';
 import { Explain } from './screens/explain.tsx';
 import { Find } from './screens/find.tsx';
@@ -14,6 +15,7 @@ const SECTIONS = {
   health: 'Health',
   webhooks: 'Webhooks',
   events: 'Events',
+  cases: 'Cases',
   accounts: 'Accounts',
   posts: 'Posts',
   explain: 'Explain',
@@ -28,6 +30,8 @@ function Screen({ parts: [section = 'health', id, list], search }: Route): React
       return <Webhooks />;
     case 'events':
       return <Events />;
+    case 'cases':
+      return <Cases id={id} />;
     case 'accounts':
       return id ? <AccountScreen key={id} id={id} list={list} /> : <Find text={given('text')} />;
     case 'posts': {

@@ -28,13 +28,17 @@ interface Paging<Node> {
 
 /**
  * A list's pages as one. The query takes `$after`, and names its list `page`, at the top or in an object that it names `owner`.
- * A list that is null, as that of an account which has just been erased, is empty.
+ * A list that is null, as that of an account which has just been erased, is empty. An `after` among the variables starts it there.
  */
-export function usePages<Node>(query: string, variables: object = {}, everyMs?: number): Pages<Node> {
+export function usePages<Node>(
+  query: string,
+  variables: Record<string, unknown> = {},
+  everyMs?: number,
+): Pages<Node> {
   const ask = useAsk();
   async function read(after: string | null): Promise<Page<Node>> {
     type Data = { page?: Page<Node> | null; owner?: Data | null };
-    const data = await ask<Data>(query, { ...variables, after });
+    const data = await ask<Data>(query, { ...variables, after: after ?? variables.after });
     return (data.owner ?? data).page ?? { edges: [], pageInfo: { hasNextPage: false, endCursor: null } };
   }
   const first = useAnswer(() => read(null), everyMs);

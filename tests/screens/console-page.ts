@@ -15,8 +15,8 @@ export async function signIn(page, credential) {
 }
 
 /** An app with the console and a browser for the tests of a file. `open` signs in as the staff member `agent`. */
-export function useConsole() {
-  const app = useApp(SETTINGS, { split: false });
+export function useConsole(settings = {}) {
+  const app = useApp({ ...SETTINGS, ...settings }, { split: false });
   const newProfile = useBrowser();
   const staffToken = () => signToken(app.config, 'agent', { admin: true });
 

@@ -195,11 +195,44 @@ test('by keyboard alone, staff suspend, restore, delete and erase, and nothing h
     await press('Enter');
     await expectText(focused(page)).toBe(`@${target.handle} is erased`);
   });
-  expect(events.map(({ type, staff }) => `${type} by ${staff}`)).toEqual(
+  const told = events.map(({ type, staff }) => `${type} by ${staff}`);
+  const [decision, notice] = ['decision.created by agent', 'inbox.added by null'];
+  expect(told.filter((event) => event !== decision && event !== notice)).toEqual(
     ['account.suspended', 'account.restored', 'post.deleted', 'account.deleted'].map(
       (type) => `${type} by agent`,
     ),
   );
+  expect(told.filter((event) => event === decision)).toHaveLength(3);
+});
+
+test('a post is removed with a reason and restored, and posts and accounts show their standing and their case', async () => {
+  const author = await app.signUp();
+  const post = await author.post('borderline');
+  await app.staff.decide(author, 'LIMIT', { labels: ['bot'], message: 'Slow down' });
+  const page = await open(`accounts/${author.id}`);
+  const [card, dialog] = [page.getByRole('article'), page.getByRole('dialog')];
+  await expectText(page.getByRole('region', { name: 'Profile' })).toContain(
+    'LimitedLabel: botfor spamSlow down',
+  );
+
+  await button(card, 'Remove…').click();
+  await dialog.getByLabel('Reason').selectOption('hate');
+  await button(dialog, 'Remove').click();
+  await expectText(card).toContain('Removedfor hate');
+  expect(await app.signedOut.viewPost(post)).toBeNull();
+  await button(card, 'Restore…').click();
+  await button(dialog, 'Restore').click();
+  await button(card, 'Remove…').waitFor();
+  expect(await app.signedOut.viewPost(post)).toEqual({ text: 'borderline' });
+
+  await link(card, 'Case').click();
+  await expectText(page.getByRole('list', { name: 'Decisions' })).toMatch(
+    /^Restored by agent.*Removed for hate by agent/,
+  );
+  await app.drain();
+  await link(page, 'Events').click();
+  await link(rows(page, 'Events').filter({ hasText: 'LIMIT' }), 'Case').click();
+  await expectText(focused(page)).toBe(`Account @${author.handle}`);
 });
 
 test('a question opens again at once, before the browser has reported the closing of the last one', async () => {

@@ -3,7 +3,7 @@ import type { Ask } from '../api.ts';
 import { useAsk } from '../session.ts';
 import { Alert } from './values.tsx';
 
-interface Props {
+interface Props<Result> {
   /** The verb on both buttons. */
   action: string;
   question: string;
@@ -12,11 +12,11 @@ interface Props {
   /** Text that must be typed first, for what cannot be undone. */
   mustType?: string;
   isHarmless?: boolean;
-  run: (ask: Ask) => Promise<unknown>;
-  onDone: () => void;
+  run: (ask: Ask) => Promise<Result>;
+  onDone: (result: Result) => void;
 }
 
-function Question({ onClose, ...props }: Props & { onClose: () => void }): ReactNode {
+function Question<Result>({ onClose, ...props }: Props<Result> & { onClose: () => void }): ReactNode {
   const { action, question, children, mustType, isHarmless, run, onDone } = props;
   const ask = useAsk();
   const id = useId();
@@ -32,9 +32,9 @@ function Question({ onClose, ...props }: Props & { onClose: () => void }): React
     if (!mayRun) return;
     setState({ isRunning: true });
     run(ask).then(
-      () => {
+      (result) => {
         dialog.current?.close();
-        onDone();
+        onDone(result);
       },
       (failure: Error) => setState({ problem: failure.message }),
     );
@@ -87,7 +87,7 @@ function Question({ onClose, ...props }: Props & { onClose: () => void }): React
 }
 
 /** A button that asks first. The question stays open until the server has done it, and shows a refusal. */
-export function Confirmed(props: Props): ReactNode {
+export function Confirmed<Result>(props: Props<Result>): ReactNode {
   // A dialog tells of its closing a moment later. Numbering the questions keeps that from closing the next one.
   const [question, setQuestion] = useState(0);
   return (

@@ -1,7 +1,8 @@
 import { useState, type ReactNode } from 'react';
 import { linkTo } from '../route.ts';
-import { Confirmed } from './confirm.tsx';
+import { CaseLink, MODERATED, Standing, type Moderated } from './moderation.tsx';
 import { PERSON, PersonLink, type Person } from './person.tsx';
+import { Delete, Remove } from './post-actions.tsx';
 import { takeFocus } from './title.tsx';
 import { AppData, MediaLink, UserText, type Media } from './user-content.tsx';
 import { Badge, counted, Time } from './values.tsx';
@@ -14,7 +15,7 @@ const AUDIENCES = {
   SPACE: 'Space',
 };
 
-export interface Post {
+export interface Post extends Moderated {
   id: string;
   author: Person;
   text: string;
@@ -36,45 +37,38 @@ export interface Post {
 
 export const POST = `id author { ${PERSON} } text media { mediaId url } data kind audience createdAt editedAt
   isReply replyTo { id author { handle } } isQuote quoted { id text author { handle } }
-  replyCount repostCount reactionCounts { kind count }`;
+  replyCount repostCount reactionCounts { kind count } ${MODERATED}`;
 
-const Other = ({ verb, post }: { verb: string; post: Post['replyTo'] }): ReactNode => (
-  <p className="quiet">
-    {verb}{' '}
-    {post ? (
-      <a href={linkTo(`posts/${post.id}`)}>
-        a post by @<bdi>{post.author.handle}</bdi>
-      </a>
-    ) : (
-      'a deleted post'
-    )}
-  </p>
-);
+export const Audience = ({ of }: { of: Post['audience'] }): ReactNode =>
+  of !== 'PUBLIC' && <Badge tone="warning">{AUDIENCES[of]}</Badge>;
 
-/** One short paragraph, so that the question above it stays in view. */
-const excerptOf = (text: string): string => text.replace(/\s+/g, ' ').replace(/(?<=^.{280}).+/su, '…');
-
-function Delete({ post, onDone }: { post: Post; onDone: () => void }): ReactNode {
-  return (
-    <Confirmed
-      action="Delete"
-      question={`Delete this ${post.isReply ? 'reply' : 'post'} by @${post.author.handle}?`}
-      run={(ask) => ask('mutation ($id: ID!) { deletePost(id: $id) { deletedId } }', { id: post.id })}
-      onDone={onDone}
-    >
-      {post.text && <blockquote dir="auto">{excerptOf(post.text)}</blockquote>}
-      <p>
-        Its content is erased for good.{' '}
-        {post.isReply ? 'The replies below it stay.' : 'Its replies and reposts are hidden with it.'}
-      </p>
-    </Confirmed>
-  );
+interface OtherProps {
+  verb: string;
+  post?: { id: string; text?: string; author: { handle: string } } | null;
 }
 
-export function PostCard({ post }: { post: Post }): ReactNode {
-  const [isDeleted, setIsDeleted] = useState(false);
+/** The post that another answers or quotes. */
+export const Other = ({ verb, post }: OtherProps): ReactNode => (
+  <blockquote>
+    <p className="quiet">
+      {verb}{' '}
+      {post ? (
+        <a href={linkTo(`posts/${post.id}`)}>
+          a post by @<bdi>{post.author.handle}</bdi>
+        </a>
+      ) : (
+        'a post that is deleted or cannot be shown'
+      )}
+    </p>
+    <UserText text={post?.text ?? ''} />
+  </blockquote>
+);
+
+export function PostCard({ post: read }: { post: Post }): ReactNode {
+  const [change, setChange] = useState<{ of: Post; now: Moderated | null }>();
+  const post = change?.of === read ? { ...read, ...change.now } : read;
   // The row stays, so that no other post takes its place under the pointer.
-  if (isDeleted)
+  if (change?.now === null)
     return (
       <p className="notice" data-tone="good" tabIndex={-1} ref={takeFocus}>
         The post by @{post.author.handle} is deleted.
@@ -89,13 +83,14 @@ export function PostCard({ post }: { post: Post }): ReactNode {
     <article className="stack" aria-label={`Post by @${post.author.handle}`}>
       <div className="line">
         <PersonLink person={post.author} />
-        {post.audience !== 'PUBLIC' && <Badge tone="warning">{AUDIENCES[post.audience]}</Badge>}
+        <Audience of={post.audience} />
         {post.kind !== 'post' && <Badge>{post.kind}</Badge>}
         {post.editedAt && <Badge>Edited</Badge>}
         <a className="quiet end" href={linkTo(`posts/${post.id}`)}>
           <Time at={post.createdAt} />
         </a>
       </div>
+      <Standing of={post} />
       {post.isReply && <Other verb="Answers" post={post.replyTo} />}
       <UserText text={post.text} />
       {post.media.map((media, index) => (
@@ -103,18 +98,15 @@ export function PostCard({ post }: { post: Post }): ReactNode {
           Media: <MediaLink media={media} />
         </p>
       ))}
-      {post.isQuote && (
-        <blockquote>
-          <Other verb="Quotes" post={post.quoted} />
-          <UserText text={post.quoted?.text ?? ''} />
-        </blockquote>
-      )}
+      {post.isQuote && <Other verb="Quotes" post={post.quoted} />}
       <AppData data={post.data} />
       <div className="line">
         <span className="quiet">{counts.filter(Boolean).join(' · ')}</span>
         <span className="actions end">
           <a href={linkTo('explain', { post: post.id })}>Explain</a>
-          <Delete post={post} onDone={() => setIsDeleted(true)} />
+          <CaseLink targetId={post.id} />
+          <Remove post={post} onDone={(now) => setChange({ of: read, now })} />
+          <Delete post={post} onDone={() => setChange({ of: read, now: null })} />
         </span>
       </div>
     </article>

@@ -22,12 +22,26 @@ function Address({ text }: { text: string }): ReactNode {
   );
 }
 
-export const UserText = ({ text }: { text: string }): ReactNode =>
-  text && (
+const linked = (text: string): ReactNode =>
+  text.split(ADDRESS).map((part, index) => (index % 2 ? <Address key={index} text={part} /> : part));
+
+interface TextProps {
+  text: string;
+  /** A stretch of whole words, so that no address is cut. */
+  marked?: { Mark: 'del' | 'ins'; from: number; to: number };
+}
+
+export function UserText({ text, marked }: TextProps): ReactNode {
+  if (!text) return null;
+  const { Mark = 'ins', from = 0, to = 0 } = marked ?? {};
+  return (
     <p className="user-text" dir="auto" tabIndex={text.split('\n').length > MOST_LINES ? 0 : undefined}>
-      {text.split(ADDRESS).map((part, index) => (index % 2 ? <Address key={index} text={part} /> : part))}
+      {linked(text.slice(0, from))}
+      {from < to && <Mark>{linked(text.slice(from, to))}</Mark>}
+      {linked(text.slice(to))}
     </p>
   );
+}
 
 export interface Media {
   mediaId: string;

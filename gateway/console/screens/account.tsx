@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import { AccountActions } from '../parts/account-actions.tsx';
 import { Loaded, PagedList } from '../parts/loaded.tsx';
+import { CaseLink, MODERATED, Standing, type Moderated } from '../parts/moderation.tsx';
 import { PERSON, PersonBadges, PersonLink, type Person } from '../parts/person.tsx';
 import { POST, PostCard, type Post } from '../parts/post.tsx';
 import { Title } from '../parts/title.tsx';
@@ -10,7 +11,7 @@ import { linkTo } from '../route.ts';
 import { useAnswer } from '../use-answer.ts';
 import { pageOf, usePages } from '../use-pages.ts';
 
-interface Account extends Person {
+interface Account extends Person, Moderated {
   subject: string;
   bio: string | null;
   avatar: Media | null;
@@ -22,7 +23,7 @@ interface Account extends Person {
 }
 
 const ACCOUNT = `query ($id: ID!) { user(id: $id) {
-  ${PERSON} subject bio avatar { mediaId url } data createdAt postCount followerCount followingCount
+  ${PERSON} ${MODERATED} subject bio avatar { mediaId url } data createdAt postCount followerCount followingCount
 } }`;
 
 /** By their names in the address. */
@@ -51,8 +52,9 @@ const Profile = ({ account, children }: { account: Account; children: ReactNode 
   <section className="card stack" aria-label="Profile">
     <div className="line">
       <bdi className="strong">{account.displayName}</bdi>
-      <PersonBadges person={account} />
+      <PersonBadges person={{ ...account, isSuspended: false }} />
     </div>
+    <Standing of={account} />
     <UserText text={account.bio ?? ''} />
     <Facts
       of={{
@@ -70,7 +72,7 @@ const Profile = ({ account, children }: { account: Account; children: ReactNode 
   </section>
 );
 
-function Found({ found, list }: { found: Account; list: string }): ReactNode {
+function Found({ found, list, reload }: { found: Account; list: string; reload: () => void }): ReactNode {
   const [changed, setChanged] = useState<'suspended' | 'restored' | 'erased'>();
   const account = { ...found, isSuspended: changed ? changed === 'suspended' : found.isSuspended };
   const shown = LISTS.get(list);
@@ -88,7 +90,14 @@ function Found({ found, list }: { found: Account; list: string }): ReactNode {
       <Title>{`@${account.handle}`}</Title>
       <Profile account={account}>
         <div className="actions">
-          <AccountActions person={account} onDone={setChanged} />
+          <AccountActions
+            person={account}
+            onDone={(state) => {
+              setChanged(state);
+              if (state !== 'erased') reload();
+            }}
+          />
+          <CaseLink targetId={account.id} />
           <a href={linkTo('explain', { account: account.id })}>Explain its feed</a>
           <span role="status" className="strong">
             {changed && `The account is ${changed}.`}
@@ -119,7 +128,7 @@ export function AccountScreen({ id, list = 'posts' }: { id: string; list?: strin
       <Loaded answer={answer}>
         {({ user }) =>
           user ? (
-            <Found found={user} list={list} />
+            <Found found={user} list={list} reload={answer.reload} />
           ) : (
             <>
               <Title>No such account</Title>

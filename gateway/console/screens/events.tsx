@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import { EVENT_TYPES } from '../event-types.ts';
 import { PagedList } from '../parts/loaded.tsx';
+import { CaseLink } from '../parts/moderation.tsx';
 import { Title } from '../parts/title.tsx';
 import { Badge, spelledOut, Time } from '../parts/values.tsx';
 import { linkTo } from '../route.ts';
@@ -35,8 +36,14 @@ const Party = ({ id, subject }: { id: string; subject: string | null }): ReactNo
 );
 
 function wordBeforeTarget(type: string): string {
-  if (type.startsWith('membership.') || type === 'post.taken-out') return 'by';
+  if (type.startsWith('membership.') || type === 'post.taken-out' || type === 'decision.created') return 'by';
+  if (type === 'report.created') return 'about';
   return type === 'inbox.added' ? 'from' : 'to';
+}
+
+function LinkToCase({ type, postId, spaceIds, userId, targetId }: ChangeEvent): ReactNode {
+  const id = postId ?? spaceIds[0] ?? (type === 'report.created' ? targetId : userId);
+  return /^(report|decision|appeal)\./.test(type) && id && <CaseLink targetId={id} />;
 }
 
 const EventRow = (event: ChangeEvent): ReactNode => (
@@ -54,6 +61,7 @@ const EventRow = (event: ChangeEvent): ReactNode => (
         space <bdi>{spelledOut(event.spaceKeys[at] ?? id)}</bdi>
       </span>
     ))}
+    <LinkToCase {...event} />
     {event.detail && <Badge>{event.detail}</Badge>}
     {event.staff && (
       <Badge tone="warning">
