@@ -95,6 +95,9 @@ test('what staff do is told with who did it', async () => {
     'account.suspended 3 moderator',
     'account.updated 2 service',
     'account.updated 5 null',
+    'decision.created 1 moderator',
+    'decision.created 1 moderator',
+    'decision.created 2 moderator',
     'post.deleted 2 moderator',
   ]);
 });

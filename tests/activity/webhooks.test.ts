@@ -34,7 +34,8 @@ test('every type is sent as the log has it, signed with both secrets of a rotati
     .then(() => a.act('acceptFollowRequest', b))
     .then(() => app.drain());
   for (const mutation of ['block', 'unblock']) await a.act(mutation, b);
-  for (const suspended of [true, false]) await app.staff.suspend(b, suspended);
+  await a.report(b).then(() => app.staff.suspend(b));
+  await b.appeal(b).then(() => app.staff.suspend(b, false));
   await Promise.all([b.deleteAccount(), load(app, 'users', 'subject\nimported')]);
 
   const events = await expectWholeLog(app, receiver);

@@ -30,6 +30,7 @@ async function targetsOf(clients, { user, post, list, space, item, head }) {
     text: 'r',
     prefix: 'r',
     tag: 'tea',
+    reason: 'spam',
   };
   const literals = { close: 'true', isPinned: 'true', input: '{}' };
   const ways = {
@@ -44,8 +45,11 @@ async function targetsOf(clients, { user, post, list, space, item, head }) {
   const found = [];
   for (const [typeName, wrap] of [...Object.entries(ways), ['Space', byTop]]) {
     for (const { name, args, type, description } of Object.values(schema.getType(typeName).getFields())) {
-      const client =
-        description?.startsWith('For staff') && typeName === 'Query' ? clients.staff : clients.reader;
+      const isForStaff =
+        typeName === 'Query'
+          ? /^For staff/.test(description) || name === 'moderationCases'
+          : name === 'setServerData';
+      const client = isForStaff ? clients.staff : clients.reader;
       const valueOf = (arg) =>
         literals[arg.name] ?? JSON.stringify(arg.name === 'id' ? list : (usual[arg.name] ?? 'x'));
       for (const fuzzed of DESTRUCTIVE.test(name) ? [] : args.filter(isFuzzed)) {
@@ -72,6 +76,7 @@ async function targetsOf(clients, { user, post, list, space, item, head }) {
     'createPost(input: { text: "x", quoteId: $it })',
     'createPost(input: { text: "x", spaceIds: [$it] })',
     'updatePost(input: { id: $it, text: "#tea" })',
+    'decide(input: { targetId: $it, action: DISMISS })',
   ])
     found.push({ client: clients.reader, query: `mutation ($it: ID!) { ${input} { __typename } }` });
   const cursors = found.flatMap(({ own }) => own ?? []);
@@ -95,7 +100,12 @@ beforeAll(async () => {
   ]);
   const space = await reader.makeSpace('runners', { isListed: true });
   const post = await reader.postIn(space, '#tea', { audience: 'PUBLIC' });
-  await Promise.all([rival.reply(post, 'yes'), rival.mark('repost', post), reader.mark('react', post)]);
+  await Promise.all([
+    rival.reply(post, 'yes'),
+    rival.mark('repost', post),
+    reader.mark('react', post),
+    rival.report(post),
+  ]);
   const [asker, blocked, muted] = await app.signUpAll('asker', 'blocked', 'muted');
   await Promise.all([reader.act('block', blocked), reader.act('mute', muted), reader.setCloseFriend(rival)]);
   await Promise.all([

@@ -5,6 +5,7 @@ import { onUser, startAdded } from '../support/added.ts';
 import { startApp, useApp } from '../support/app.ts';
 import { Client } from '../support/client.ts';
 import { cases } from '../support/long.ts';
+import { CASE, MODERATION } from '../support/moderation.ts';
 import { queries } from '../support/operations.ts';
 import { OPEN_CLUB, PAGE, upsertSpaces } from '../support/spaces.ts';
 
@@ -51,6 +52,9 @@ beforeAll(async () => {
   await closed.update({ isPrivate: true });
   await closed.act('removeFollower', reader).then(() => reader.follow(closed));
   await Promise.all([blocker.act('block', reader), friend.act('mute', blocker), friend.deletePost(posts[2])]);
+  await app.staff.decide(friend, 'LABEL', { labels: ['bot'] });
+  for (const target of [posts[0], friend, film]) await closed.report(target, 'spam', 'Look');
+  await app.staff.setServerData(posts[0], { verified: true });
   await Promise.all([app.staff.suspend(suspended), gone.deleteAccount()]);
   await app.drain();
   viewers = [reader, reader, friend, closed, suspended, app.staff, app.signedOut, await app.signIn('nobody')];
@@ -83,6 +87,9 @@ beforeAll(async () => {
     authorId: ids.slice(0, accounts.length),
     clientId: ['key', 'other'],
     postId: ids.slice(accounts.length - 1),
+    targetId: [posts[0].id, friend.id, film.id, 'nonsense'],
+    spaceId: [film.id, club.id],
+    isOpen: [true, false],
     types: [[]],
     prefix: ['f', 're', ''],
     text: ['f', 'c', ''],
@@ -131,6 +138,19 @@ test(
   },
   CASES.numRuns * 240,
 );
+
+test('a queue of cases is the same in both, with each sort of target', async () => {
+  const target = ['Post', 'User', 'Space']
+    .map((type) => `... on ${type} { labels serverData ${MODERATION} }`)
+    .join(' ');
+  const query = `{ moderationCases { edges { node { ${CASE} target { __typename ${target} ... on Post { author { handle } can { delete } } } } } } }`;
+  const { data } = await expectAlike(app.staff, query);
+  expect(data.moderationCases.edges.map(({ node }) => node.target.__typename)).toEqual([
+    'Post',
+    'User',
+    'Space',
+  ]);
+});
 
 test('a required variable that is not sent has its default', async () => {
   const { data } = await expectAlike(reader, 'query ($n: Int! = 1) { feed(first: $n) { edges { cursor } } }');

@@ -50,7 +50,16 @@ test.each(Object.keys(SIGN_UPS))(
         .filter((it) => it.userId === pest.id || it.targetId === pest.id)
         .map(({ type }) => type)
         .toSorted(),
-    ).toEqual(['account.created', 'account.restored', 'account.suspended', 'block.started']);
+    ).toEqual([
+      'account.created',
+      'account.restored',
+      'account.suspended',
+      'block.started',
+      'decision.created',
+      'decision.created',
+      'inbox.added',
+      'inbox.added',
+    ]);
     await victim.act('unblock', pest);
     expect(await pest.viewPost(post)).toEqual({ text: 'hello' });
     expect(await differencesIn(app)).toEqual([]);

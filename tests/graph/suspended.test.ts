@@ -72,9 +72,16 @@ test('the answer says nothing of a suspended account but its id, in any field of
   ]);
   await blank.act('unfollow', busy).then(() => app.signUp().then((fan) => fan.follow(busy)));
   await busy.update({ isPrivate: true });
+  await app.staff
+    .decide(busy, 'LABEL', { labels: ['bot'] })
+    .then(() => app.staff.setServerData(busy, { a: 1 }));
   await app.drain();
 
-  const INNER = { Media: '{ mediaId }', Relationship: `{ ${Object.keys(NO_RELATIONSHIP).join()} }` };
+  const INNER = {
+    Moderation: '{ state }',
+    Media: '{ mediaId }',
+    Relationship: `{ ${Object.keys(NO_RELATIONSHIP).join()} }`,
+  };
   const { fields } = (await me.ask('{ __type(name: "User") { fields { name type { name } } } }')).__type;
   const selection = fields.map(({ name, type }) => {
     if (name === 'pinnedPosts') return 'pinnedPosts { id }';

@@ -58,7 +58,11 @@ function generate(pick, valuesByArgument) {
     const fields = Object.values(type.getFields()).filter(
       (it) => depth < MOST_DEPTH || isLeafType(getNamedType(it.type)),
     );
-    const chosen = pick([...fields, null]);
+    // However many fields the schema gains, a good part of the queries must reach real rows.
+    const leading = fields.filter(
+      ({ name }) => ['id', 'edges', 'node'].includes(name) && type !== schema.getQueryType(),
+    );
+    const chosen = pick([...pick([fields, fields, leading.length > 0 ? leading : fields]), null]);
     if (!chosen) return '__typename';
     // A small page by default keeps nested lists within the limit on cost.
     const given = chosen.args.filter(

@@ -22,6 +22,7 @@ function scene({ viewer, author, relationship, post } = {}) {
       authorId: AUTHOR,
       deletedAt: null,
       audience: 0,
+      moderation: 0,
       text: '',
       spaceIds: [],
       replyToId: null,
