@@ -36,6 +36,7 @@ CREATE TABLE decisions (
   number       integer NOT NULL,
   appeal_round integer,
   in_force     boolean NOT NULL,
+  is_told      boolean NOT NULL DEFAULT true,
   target_id    text COLLATE "C" NOT NULL,
   action       text NOT NULL,
   reason       text,

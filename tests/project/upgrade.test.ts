@@ -124,6 +124,11 @@ test('moderation waits for the finish, and until then a suspension leaves no rec
       () => author.post('a', more),
       () => author.updatePost(post, more),
     ]),
+    ...[
+      { users: [{ subject: 'imported', limited: true }] },
+      { posts: [{ author: author.subject, created_at: '2020-01-01', text: 'a', moderation: 'held' }] },
+      { cases: [{ target: reporter.id, queue: 'staff', is_open: true, since: '2020-01-01', round: 1 }] },
+    ].map((rows) => () => importRows(app.config, rows)),
   ];
   for (const write of writes) await expect(write()).rejects.toThrow(FINISH);
   expect(await app.sql('SELECT owner_id FROM decisions UNION ALL SELECT owner_id FROM cases')).toEqual([]);

@@ -63,10 +63,8 @@ test.for([
   [{ spaces: ['film', 'run club'] }, 'only if an audience is given'],
   [{ audience: 'space' }, 'exactly one space'],
   [{ spaces: Array.from('abcdefghijk') }, 'at most 10'],
-  [{ spaces: 'film', moderation: 'removed' }, 'only a SPACE post or a reply to one can be REMOVED'],
   [{ spaces: 'film', taken_out_of: 'run club' }, 'taken_out_of may name only'],
   [{ reply_to: 'open', ...IN_CLUB }, "a reply is where its thread's root is"],
-  [{ reply_to: 'open', moderation: 'removed' }, 'only a SPACE post'],
   [{ reply_to: 'open', thread_audience: 'space' }, "a reply's audience must be SPACE under a SPACE post"],
   [{ reply_to: 'inside', thread_audience: 'only_me' }, "a reply's audience must be SPACE under a SPACE post"],
 ])('a post with %j is a bad row, and so is a reply to it', async ([row, fault]) => {
@@ -139,7 +137,7 @@ test('--sync edits, deletes and takes out placed posts, with events that name th
   await load(app, 'posts', posts({ ...first, gone: IN_CLUB })).then(() => app.drain());
   const file = posts({
     edited: { ...IN_CLUB, text: 'new' },
-    spam: { ...IN_CLUB, moderation: 'removed' },
+    spam: { ...IN_CLUB, taken_out_of: 'run club' },
     both: { ...both, taken_out_of: 'film' },
     rude: { reply_to: 'edited', moderation: 'removed' },
   });
@@ -152,19 +150,24 @@ test('--sync edits, deletes and takes out placed posts, with events that name th
     'import.finished null',
     'post.deleted gone run club',
     'post.taken-out both film',
-    'post.taken-out rude run club',
     'post.taken-out spam run club',
     'post.updated edited run club',
+    'post.updated rude run club',
+    'post.updated spam run club',
   ]);
   expect(await member.entries(ofSpace(club, 'feed'))).toEqual(['both', 'new']);
   expect(await outsider.entries(ofSpace(film, 'feed'))).toEqual([]);
   expect(await seenBy(member)).not.toContain('rude');
-  const back = posts({
-    ...first,
-    edited: { ...IN_CLUB, text: 'new' },
-    spam: { ...IN_CLUB, moderation: 'clear' },
-  });
-  expect((await load(app, 'posts', back, SYNC)).tally).toMatchObject({ updated: 0, 'repeats skipped': 4 });
+  const back = (spam) =>
+    posts({ ...first, edited: { ...IN_CLUB, text: 'new' }, spam: { ...IN_CLUB, ...spam } });
+  for (const spam of [{}, { moderation: 'clear', taken_out_of: 'run club' }])
+    expect((await load(app, 'posts', back(spam), SYNC)).tally).toMatchObject({
+      updated: 0,
+      'repeats skipped': 4,
+    });
+  await load(app, 'posts', back({ moderation: 'clear' }), SYNC).then(() => app.drain());
+  expect(await member.entries(ofSpace(club, 'feed'))).toEqual(['both', 'spam', 'new']);
+  expect(await outsider.entries(ofSpace(film, 'feed'))).toEqual([]);
 });
 
 test('imported reactions sort a space, and so do those that a sync ends', async () => {

@@ -76,6 +76,10 @@ export class Row implements ImportRow {
     return value === undefined || value === 'null' ? null : read(value);
   }
 
+  has(column: string): boolean {
+    return this.#typed(column, () => true) ?? false;
+  }
+
   name(column: string): string {
     const value = this.#value(column);
     if (value === undefined) throw new RowFault(`${column} is missing`);

@@ -9,6 +9,8 @@ export class RowFault extends Error {}
 
 /** One row of a file, read by column. A method throws a RowFault if the cell is not of its type. */
 export interface ImportRow {
+  /** Whether the cell has a value, which may be an empty list. */
+  has(column: string): boolean;
   /** An account's subject; it must be there. */
   name(column: string): string;
   text(column: string): string | undefined;

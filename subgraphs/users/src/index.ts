@@ -82,6 +82,7 @@ export { checkMediaId, requireAllowedOrigins } from './accounts/media.ts';
 export { lockAccountTarget, refuseOwnSuspension, statusOfAccount } from './accounts/moderated.ts';
 export { contentOfProfile } from './accounts/profile.ts';
 export { accountIdsAfter, everyAccount, ownersAfter } from './accounts/scan.ts';
+export { noteStatuses } from './cases/bulk.ts';
 export * from './cases/decide.ts';
 export { eraseOwned } from './cases/erase.ts';
 export * from './cases/events.ts';

@@ -27,7 +27,10 @@ const SORTS: { header: RegExp; shows(value: string): boolean; kinds?: string[] }
   },
   // In a file of people, a state is as likely to be a place.
   { header: /^state$/, kinds: ['users'], shows: (value) => !HIDING_WORD.test(value) },
-  { header: /^(moderation|takenoutof)$/, kinds: ['posts'], shows: (value) => NO.test(value) },
+  { header: /^(moderation|takenoutof)$/, kinds: ['posts', 'spaces'], shows: (value) => NO.test(value) },
+  { header: /^limited$/, kinds: ['users'], shows: (value) => NO.test(value) },
+  { header: /^replypolicy$/, kinds: ['posts'], shows: (value) => EVERYONE.test(value) },
+  { header: /^isquotable$/, kinds: ['posts'], shows: (value) => YES_OR_TIME.test(value) },
   { header: named('status state'), shows: (value) => LIVE.test(value) },
   { header: named('type kind mode'), shows: (value) => !HIDING_WORD.test(value) },
   {
@@ -62,6 +65,32 @@ const PLACE =
 /** Whether a column of posts may name the club that a post is in, and so say that it is only for the members. */
 export const namesPlace = (header: string, kind: string): boolean =>
   kind === 'posts' && PLACE.test(plain(header));
+
+/** What an app's own columns about moderation are called in a file for Fanline. */
+const OWN_COLUMNS: [header: RegExp, kinds: string[], column: string][] = [
+  [/nsfw|sensitive|spoiler|contentwarning/, ['users', 'spaces', 'posts'], 'labels, as a list of words'],
+  [/silenced|shadow|limited|restricted/, ['users'], 'limited, as true or false'],
+  [
+    /moderat(ed|ion)|removed|banned|suspended|quarantin|shadow/,
+    ['spaces'],
+    'moderation, as clear, limited or removed',
+  ],
+  [
+    /moderat(ed|ion)|removed|hidden|held|pending|approved|flagged|spam|quarantin|shadow/,
+    ['posts'],
+    'moderation, as clear, held, limited or removed',
+  ],
+  [
+    /^(is)?locked|(allow|can)(comment|repl)|(comments?|reply|replies)(allowed|enabled|disabled|closed|locked|settings?)/,
+    ['posts'],
+    'reply_policy, as everyone, followers, followed, mentioned or nobody',
+  ],
+  [/(allow|can)quot|quotable|quotes?(allowed|enabled|disabled)/, ['posts'], 'is_quotable, as true or false'],
+];
+
+/** The column of Fanline's that may say what this one does, with the values that it takes. */
+export const ownColumnFor = (header: string, kind: string): string | undefined =>
+  OWN_COLUMNS.find(([shape, kinds]) => kinds.includes(kind) && shape.test(plain(header)))?.[2];
 
 /** Whether a value lets its row be shown; undefined for a header that hides nothing. */
 export function shownTestFor(header: string, kind: string): ((value: unknown) => boolean) | undefined {

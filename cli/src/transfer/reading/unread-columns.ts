@@ -2,7 +2,7 @@
 // whose rows would show something to others is refused until each such column is mapped, ignored or sent to `data`.
 import { UsageError, type Transfer } from '@fanline/platform';
 import { isAbsent, quote } from '../cells.ts';
-import { findHidingField, namesPlace, plain, shownTestFor } from './hiding-columns.ts';
+import { findHidingField, namesPlace, ownColumnFor, plain, shownTestFor } from './hiding-columns.ts';
 import { checkUnreadHeader } from './other-kinds.ts';
 import { findSecretField, looksSecret } from './secret-fields.ts';
 
@@ -54,7 +54,7 @@ export class UnreadColumns {
     for (const name of fresh) {
       this.#seen.add(name);
       checkUnreadHeader(name, plain(name), this.kind.name);
-      const reason = Object.entries(this.kind.onlyIfAsked ?? {}).find(([column]) => column === plain(name));
+      const reason = this.#ifAsked(name);
       if (reason)
         this.onNote(
           `${name} is imported only with --columns ${reason[0]}=${toWord(name)}, since ${reason[1]}`,
@@ -67,6 +67,16 @@ export class UnreadColumns {
     if (!this.isOfContent && fresh.length > 0) this.onNote(`columns left out: ${listed(fresh)}`);
     // Skipping a block would show more than importing one that has ended.
     return this.kind.onlyHides ? [] : names.map((name) => this.#checkOfLeftOut(name));
+  }
+
+  /** The column of this name that is read only if asked for, with the reason. */
+  #ifAsked(name: string): [string, string] | undefined {
+    return Object.entries(this.kind.onlyIfAsked ?? {}).find(([column]) => plain(column) === plain(name));
+  }
+
+  #adviceFor(name: string): string[] {
+    const column = ownColumnFor(name, this.kind.name);
+    return column ? [`${name} may belong in a column ${column}`] : [];
   }
 
   /** Users, spaces and posts. Any of their rows shows something to others. */
@@ -89,7 +99,10 @@ export class UnreadColumns {
     return (value) => {
       const isHidden = isShown?.(value) === false;
       if (isHidden && this.kind.name === 'members' && /ban|block/.test(plain(name))) return mayBan(name);
-      if (isHidden) return namesPlace(name, this.kind.name) ? mayPlace(name) : mayHide(name, value);
+      if (isHidden)
+        return namesPlace(name, this.kind.name)
+          ? mayPlace(name)
+          : [mayHide(name, value), ...this.#adviceFor(name)].join('; ');
       const inner = findHidingField(value, this.kind.name);
       return inner && mayHide(`${name}.${inner[0]}`, inner[1], name);
     };
@@ -137,7 +150,7 @@ export class UnreadColumns {
   refuseUnknown(): void {
     const names = [...this.#unknown];
     if (names[0] === undefined) return;
-    const field = Object.hasOwn(this.kind.onlyIfAsked ?? {}, plain(names[0])) ? plain(names[0]) : 'FIELD';
+    const field = this.#ifAsked(names[0])?.[0] ?? 'FIELD';
     const secrets = names.filter(looksSecret);
     const canKeep = this.isOfContent && secrets.length < names.length;
     const keep = `${secrets.length > 0 ? `${ignoring(secrets)} ` : ''}--extra-columns data`;
@@ -145,6 +158,7 @@ export class UnreadColumns {
       [
         `Fanline does not know the ${names.length === 1 ? 'column' : 'columns'} ${listed(names)}.`,
         ...names.filter((name) => namesPlace(name, this.kind.name)).map((name) => `${mayPlace(name)}.`),
+        ...names.flatMap((name) => this.#adviceFor(name)).map((advice) => `${advice}.`),
         ...(this.kind.name === 'spaces'
           ? ['Say who may read a space in a column reading, as everyone or members.']
           : []),

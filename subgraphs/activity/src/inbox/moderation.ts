@@ -1,7 +1,7 @@
 // The types of item that tell of a decision. They name no moderator and no reporter. An item's `detail` is the first letter
 // of its target's id, and then the number of the decision or of the case's round.
 import { defineRead, partsOf, type Context, type Event } from '@fanline/platform';
-import { decisionMade, OWNER, type DecisionMade } from '@fanline/users';
+import { decisionMade, loadAccount, OWNER, type DecisionMade } from '@fanline/users';
 import type { Decision } from '../generated/resolvers.ts';
 import { toDecision } from '../moderation/case.ts';
 import { loadDecision } from '../moderation/rows.ts';
@@ -77,9 +77,14 @@ async function toReporters(
   const after = { at: new Date(Number(ms)), id: BigInt(id) };
   const rows = await readReporters(platform.db, { ownerId: event.userId, targetId, round, limit, ...after });
   const last = rows[limit - 1];
+  // A database that was restored from an export has no row at all for an erased reporter.
+  const accounts = await loadAccount.freshMany(
+    platform,
+    rows.map((row) => row.id),
+  );
   return {
     actions: actionsFor(
-      rows.map((row) => row.id),
+      accounts.filter((account) => account !== null).map((account) => account.id),
       event,
       round,
     ),

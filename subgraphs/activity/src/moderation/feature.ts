@@ -2,10 +2,12 @@ import { LONG_READ_PRICE, type Feature } from '@fanline/platform';
 import { eraseOwned } from '@fanline/users';
 import { endDecisions } from './end-decisions.ts';
 import { appealMade, reportMade } from './events.ts';
+import { completeImportedStatuses } from './imported.ts';
 import { resolvers } from './resolvers.ts';
 import { MOST_DECISIONS, MOST_REPORTS } from './rows.ts';
 import sdl from './schema.graphql';
 import { settings } from './settings.ts';
+import { transfers } from './transfer.ts';
 import { auditReportCounts, eraseReportTexts } from './upkeep.ts';
 
 /** Reports, the queues of cases, and the mutations that decide and appeal. The users subgraph's `cases` stores the decisions. */
@@ -34,4 +36,6 @@ export const moderation: Feature = {
     eraseOwned('report_counts', 'reason, slot'),
     eraseReportTexts,
   ],
+  transfers,
+  beforeImportCommits: completeImportedStatuses,
 };

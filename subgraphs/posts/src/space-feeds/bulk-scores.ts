@@ -26,7 +26,7 @@ export async function scoreImportedReactions(session: ImportSession): Promise<vo
     return;
   const count = await session.derive(
     'placed_and_marked',
-    `SELECT posts.author_id, id, post_id, version, space_ids, taken_out_of, deleted_at, audience, kind
+    `SELECT posts.author_id, id, post_id, version, space_ids, taken_out_of, deleted_at, audience, kind, moderation
     FROM marked JOIN posts ON posts.author_id = marked.author_id AND id = post_id WHERE space_ids <> '{}'`,
   );
   if (count === 0) return;

@@ -4,10 +4,12 @@ import { emitSql, ID_TIME_SHIFT, type BulkSession, type Tally } from '@fanline/p
 import { isNotDeletedSql } from '@fanline/users';
 import { bindInBulk } from '../mentions/bind.ts';
 import { SPACE } from '../policy/audience.ts';
+import { CLEAR, HELD, isWithheldSql, WITHDRAWN } from '../policy/moderation.ts';
 import { lockAccounts, publicIdSql } from '../posts/bulk.ts';
 import { countPostsSql } from '../posts/count.ts';
-import { postDeleted, postTakenOut, postUpdated } from '../posts/events.ts';
-import { compareStoredPlaces, moderationSql, NOT_REMOVABLE } from './bulk-placing.ts';
+import { postDeleted, postModerated, postTakenOut, postUpdated } from '../posts/events.ts';
+import { notePostStatuses } from './bulk-moderated.ts';
+import { compareStoredPlaces } from './bulk-placing.ts';
 import { digestOf, type Content } from './digest.ts';
 import { COLUMNS, ERASED, FIELDS, initialSql, type Field } from './fields.ts';
 import { wideningGate } from './widening.ts';
@@ -34,15 +36,22 @@ const EVENT_FIELDS = {
 };
 const LIVE_EVENT_FIELDS = {
   ...EVENT_FIELDS,
-  listedIn: idsSql('array(SELECT space FROM unnest(space_ids) AS space WHERE space <> ALL(taken_out_of))'),
+  listedIn: idsSql(
+    `array(SELECT space FROM unnest(space_ids) AS space WHERE space <> ALL(taken_out_of) AND NOT ${isWithheldSql()})`,
+  ),
+  held: `CASE WHEN moderation = ${HELD} THEN 1 END`,
 };
 
 const hasReplyColumn = (session: BulkSession): boolean =>
   ['reply_to', 'thread_root'].some((column) => session.hasColumn(column));
 
-/** What the file does not say stays as it is, the audience above all. */
-function wantedSql(session: BulkSession, { column, isRestriction, isRootOnly }: Field): string {
+/** What the file does not say stays as it is, the audience above all. Without `--sync`, so does what moderators may have changed since. */
+function wantedSql(session: BulkSession, { column, isRestriction, isRootOnly, isOfBackend }: Field): string {
   const [given, stored] = [`given.${column}`, `stored.${column}`];
+  if (isOfBackend && !session.isSync) return stored;
+  // Nothing undoes an author's withdrawal.
+  if (column === 'moderation')
+    return `coalesce(CASE WHEN ${stored} <> ${WITHDRAWN} THEN ${given} END, ${stored})`;
   if (!session.hasColumn(column)) return stored;
   const value = isRestriction ? `coalesce(${given}, ${stored})` : given;
   return isRootOnly ? `CASE WHEN stored.reply_to_id IS NULL THEN ${value} ELSE ${stored} END` : value;
@@ -52,13 +61,14 @@ function wantedSql(session: BulkSession, { column, isRestriction, isRootOnly }: 
 function wantedColumns(session: BulkSession): Record<string, string> {
   const quoted = (column: string): string =>
     `CASE WHEN quote IS NOT NULL OR ${!session.hasColumn('quote')} THEN coalesce(given.${column}, stored.${column}) END`;
+  const fields = Object.fromEntries(FIELDS.map((field) => [field.column, wantedSql(session, field)]));
   return {
-    ...Object.fromEntries(FIELDS.map((field) => [field.column, wantedSql(session, field)])),
+    ...fields,
     quote_author_id: quoted('quote_author_id'),
     quote_id: quoted('quote_id'),
-    // Nothing puts a post back into a space.
-    taken_out_of: 'stored.taken_out_of || given.taken_out_of',
-    moderation: moderationSql('stored.audience', 'given.taken_out_of', 'stored.moderation'),
+    // Only a SPACE post comes back into a space, when it is restored.
+    taken_out_of: `CASE WHEN stored.audience = ${SPACE} AND taken_out_names IS NULL AND NOT ${isWithheldSql(fields.moderation)}
+      THEN '{}' ELSE stored.taken_out_of || given.taken_out_of END`,
   };
 }
 
@@ -77,7 +87,6 @@ async function findDiffering(session: BulkSession): Promise<void> {
     WHEN ${session.isSync} AND given_id IS NULL AND micros / 1000 <> id >> ${ID_TIME_SHIFT}
       THEN 'the stored post has another created_at, which is part of its id and cannot change'
     WHEN (given.audience = ${SPACE}) <> (stored.audience = ${SPACE}) THEN 'audience cannot change to or from SPACE'
-    WHEN is_removed AND greatest(stored.audience, stored.thread_audience) <> ${SPACE} THEN ${NOT_REMOVABLE}
     WHEN quote IS NOT NULL AND coalesce(given.quote_id, stored.quote_id) IS NULL THEN 'quote names no post, or several' END`;
   await session.derive(
     'differing',
@@ -100,10 +109,10 @@ export async function compareWithStored(session: BulkSession): Promise<void> {
     FROM differing WHERE NOT was_edited`);
   const shown = await session.count(`${ROWS_AND_POSTS}
     WHERE stored.deleted_at IS NULL AND (given.deleted_at IS NOT NULL OR given.audience > stored.audience
-      OR given.taken_out_of <> '{}' OR is_removed::int > stored.moderation)`);
+      OR given.taken_out_of <> '{}' OR nullif(given.moderation, ${CLEAR}) <> stored.moderation OR NOT given.moderator_labels <@ stored.moderator_labels)`);
   if (shown > 0)
     session.note(
-      `the file deletes ${shown} of the stored posts or narrows their audience, and they stay as they are; to change them, pass --sync`,
+      `the file deletes ${shown} of the stored posts, narrows their audience or moderates them, and they stay as they are; to change them, pass --sync`,
     );
 }
 
@@ -117,19 +126,12 @@ const findFirstDigests = (session: BulkSession): Promise<void> =>
     (post) => [[post.line, digestOf(post)]],
   );
 
-/** One event for each space that a post in the table `updates` has left. A reply leaves the space of its thread's root. */
-async function emitTakingOut(session: BulkSession): Promise<void> {
-  await session.derive(
-    'taken_out',
-    'SELECT updates.*, space_id FROM updates, unnest(taken_out_of) AS space_id WHERE space_id <> ALL(old_taken_out_of)',
-  );
-  await session.derive(
-    'removed_replies',
-    `SELECT * FROM updates WHERE root_id IS NOT NULL AND fields ~ 'moderation'`,
-  );
-  await session.run(`INSERT INTO taken_out SELECT reply.*, root.space_ids[1] FROM removed_replies reply
-    JOIN posts root ON root.author_id = reply.root_author_id AND root.id = reply.root_id WHERE root.space_ids <> '{}'`);
-  await session.run(emitSql(postTakenOut, 'taken_out', { ...LIVE_EVENT_FIELDS, space: 'space_id::text' }));
+/** For the posts in the table `updates`. One that leaves spaces has an event for each. */
+async function emitUpdates(session: BulkSession): Promise<void> {
+  await session.run(emitSql(postUpdated, `updates WHERE fields <> 'taken_out_of'`, LIVE_EVENT_FIELDS));
+  await session.run(emitSql(postModerated, 'updates WHERE moderation <> old_moderation', LIVE_EVENT_FIELDS));
+  const takenOut = 'updates, unnest(taken_out_of) AS space_id WHERE space_id <> ALL(old_taken_out_of)';
+  await session.run(emitSql(postTakenOut, takenOut, { ...LIVE_EVENT_FIELDS, space: 'space_id::text' }));
 }
 
 async function updatePosts(session: BulkSession): Promise<number> {
@@ -150,7 +152,7 @@ async function updatePosts(session: BulkSession): Promise<number> {
       CASE WHEN differing.text = posts.text THEN posts.mentions ELSE bound.mentions || differing.mentions || posts.mentions END AS mentions,
       coalesce(differing.edited_at, CASE WHEN string_to_array(fields, ', ') && '{${content.join()}}' THEN now() END, posts.edited_at) AS edited_at,
       coalesce(first_digest, digest) AS first_digest, version + 1 AS version,
-      posts.client_id, reply_to_author_id, reply_to_id, root_author_id, root_id, posts.audience AS old_audience,
+      posts.client_id, reply_to_author_id, reply_to_id, root_author_id, root_id, posts.audience AS old_audience, posts.moderation AS old_moderation,
       space_ids, posts.taken_out_of AS old_taken_out_of
     FROM (SELECT differing.*, digest FROM differing LEFT JOIN first_digests USING (line)) AS differing
       LEFT JOIN bound USING (line) JOIN posts USING (author_id, id)`,
@@ -158,18 +160,24 @@ async function updatePosts(session: BulkSession): Promise<number> {
   if ((await session.count('updates WHERE audience < old_audience')) > 0) await wideningGate(session);
   await session.run(`UPDATE posts SET ${[...columns, 'mentions', 'edited_at', 'first_digest', 'version'].map((column) => `${column} = updates.${column}`).join()}
     FROM updates WHERE posts.author_id = updates.author_id AND posts.id = updates.id`);
-  const moved = 'updates WHERE audience <> old_audience';
+  const moved =
+    'updates WHERE (audience, moderation) <> (old_audience, old_moderation) AND reply_to_id IS NULL';
   await session.run(
-    countPostsSql(`(SELECT author_id, old_audience AS audience, moderation FROM ${moved}) AS moved`, '-'),
+    countPostsSql(
+      `(SELECT author_id, old_audience AS audience, old_moderation AS moderation FROM ${moved}) AS moved`,
+      '-',
+    ),
   );
   await session.run(countPostsSql(moved, '+'));
   // The row of a repost has the kind of its post, so that feeds can be filtered by it.
   if ((await session.count(`updates WHERE fields ~ 'kind'`)) > 0)
     await session.run(`UPDATE posts SET kind = updates.kind FROM updates
       WHERE repost_author_id = updates.author_id AND repost_id = updates.id AND posts.kind <> updates.kind`);
-  const changed = `updates WHERE NOT string_to_array(fields, ', ') <@ '{taken_out_of,moderation}'`;
-  await session.run(emitSql(postUpdated, changed, LIVE_EVENT_FIELDS));
-  await emitTakingOut(session);
+  await notePostStatuses(session, 'updates', {
+    before: 'old_moderation',
+    hasNewLabels: `fields ~ 'moderator_labels'`,
+  });
+  await emitUpdates(session);
   return count;
 }
 
@@ -203,6 +211,10 @@ async function deleteGonePosts(session: BulkSession): Promise<void> {
   await session.run(`UPDATE posts SET ${ERASED.map((it) => `${it.column} = ${initialSql(it)}`).join()},
     version = ending.version, deleted_at = at FROM ending WHERE posts.author_id = user_id AND posts.id = ending.id`);
   await session.run(countPostsSql('ending WHERE reply_to_id IS NULL', '-'));
+  await notePostStatuses(session, `ending WHERE moderation = ${HELD}`, {
+    before: 'moderation',
+    after: String(CLEAR),
+  });
   await session.run(emitSql(postDeleted, 'ending', EVENT_FIELDS));
 }
 

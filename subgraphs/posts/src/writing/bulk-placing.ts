@@ -3,7 +3,7 @@
 import { checkCount, RowFault, type BulkSession, type ImportRow, type StagedValue } from '@fanline/platform';
 import { resolveSpaces, unknownSpaceSql } from '@fanline/users';
 import { SPACE } from '../policy/audience.ts';
-import { CLEAR, REMOVED } from '../policy/moderation.ts';
+import { REMOVED, WITHDRAWN } from '../policy/moderation.ts';
 import { rejectDependants } from './bulk-threads.ts';
 import { MOST_PLACES } from './placing.ts';
 
@@ -11,36 +11,26 @@ import { MOST_PLACES } from './placing.ts';
 export const STAGED_PLACES = {
   spaces: 'text[] COLLATE "C"',
   taken_out_names: 'text[] COLLATE "C"',
-  is_removed: 'boolean',
 };
 
-const IS_REMOVED: [RegExp, boolean][] = [
-  [/^clear$/i, false],
-  [/^removed$/i, true],
-];
-
-export function stagePlaces(
-  row: ImportRow,
-  isReply: boolean,
-): Record<keyof typeof STAGED_PLACES, StagedValue> {
-  const spaces = checkCount('spaces', row.keys('spaces'), MOST_PLACES);
-  const isRemoved = row.choice('moderation', IS_REMOVED, 'CLEAR or REMOVED') === true;
-  const left = isRemoved ? spaces : row.keys('taken_out_of');
+export function stagePlaces(row: ImportRow): Record<keyof typeof STAGED_PLACES, StagedValue> {
+  const [spaces, left] = [checkCount('spaces', row.keys('spaces'), MOST_PLACES), row.keys('taken_out_of')];
   if (!left.every((name) => spaces.includes(name)))
     throw new RowFault('taken_out_of may name only those that spaces names');
-  if (isRemoved && !isReply && spaces.length === 0) throw new RowFault('a REMOVED post must name its space');
-  return {
-    spaces: spaces.length > 0 ? spaces : null,
-    taken_out_names: left.length > 0 ? left : null,
-    is_removed: isRemoved || (isReply && left.length > 0),
-  };
+  return { spaces: spaces.length > 0 ? spaces : null, taken_out_names: left.length > 0 ? left : null };
 }
 
-export const NOT_REMOVABLE = `'only a SPACE post or a reply to one can be REMOVED'`;
-
-/** SQL for the `moderation` of a row of `staged` and `places`. */
-export const moderationSql = (audience: string, takenOutOf: string, otherwise = String(CLEAR)): string =>
-  `CASE WHEN is_removed OR (${audience} = ${SPACE} AND ${takenOutOf} <> '{}') THEN ${REMOVED} ELSE ${otherwise} END`;
+/** Runs once each row's audience is known. To take a SPACE post or a reply out of its space is to remove it. */
+async function removeTakenOut(session: BulkSession): Promise<void> {
+  const taken = 'staged JOIN numbered USING (line) WHERE taken_out_names IS NOT NULL';
+  if ((await session.derive('leaving', `SELECT line, author_id, new_id AS id FROM ${taken}`)) === 0) return;
+  await session.derive(
+    'for_spaces',
+    `SELECT line FROM leaving JOIN posts USING (author_id, id) WHERE audience = ${SPACE}`,
+  );
+  await session.run(`UPDATE staged SET moderation = ${REMOVED} WHERE taken_out_names IS NOT NULL AND moderation IS DISTINCT FROM ${WITHDRAWN}
+    AND (audience = ${SPACE} OR reply_to IS NOT NULL OR line IN (SELECT line FROM for_spaces))`);
+}
 
 const NAMES = 'staged CROSS JOIN unnest(spaces) WITH ORDINALITY AS given (space, at)';
 
@@ -64,10 +54,9 @@ async function checkNewPosts(session: BulkSession): Promise<number> {
     `SELECT line, audience, is_for_members, CASE
       WHEN audience = ${SPACE} AND cardinality(space_ids) IS DISTINCT FROM 1 THEN 'spaces must name exactly one space for the audience SPACE'
       WHEN ${isForSpace} AND cardinality(space_ids) > 1 THEN 'spaces may name a space for members together with others only if an audience is given'
-      WHEN ${isForSpace} AND has_deleted AND deleted_at IS NULL THEN 'the space was deleted'
-      WHEN is_removed AND NOT ${isForSpace} THEN ${NOT_REMOVABLE} END AS fault
+      WHEN ${isForSpace} AND has_deleted AND deleted_at IS NULL THEN 'the space was deleted' END AS fault
     FROM staged JOIN numbered USING (line) LEFT JOIN places USING (line)
-    WHERE is_new AND reply_to IS NULL AND (spaces IS NOT NULL OR audience = ${SPACE} OR is_removed)`,
+    WHERE is_new AND reply_to IS NULL AND (spaces IS NOT NULL OR audience = ${SPACE})`,
   );
   const rejected = await session.reject('SELECT line, fault FROM placed_posts WHERE fault IS NOT NULL');
   await session.run(`UPDATE staged SET audience = ${SPACE} FROM placed_posts
@@ -86,8 +75,8 @@ async function checkNewPosts(session: BulkSession): Promise<number> {
 async function checkNewReplies(session: BulkSession): Promise<number> {
   const count = await session.derive(
     'placed_replies',
-    `SELECT line, root_author_id AS author_id, root_id AS id, space_ids AS given_ids, thread_audience AS given_audience, is_removed
-    FROM staged JOIN roots USING (line) LEFT JOIN places USING (line) WHERE spaces IS NOT NULL OR thread_audience IS NOT NULL OR is_removed`,
+    `SELECT line, root_author_id AS author_id, root_id AS id, space_ids AS given_ids, thread_audience AS given_audience
+    FROM staged JOIN roots USING (line) LEFT JOIN places USING (line) WHERE spaces IS NOT NULL OR thread_audience IS NOT NULL`,
   );
   if (count === 0) return 0;
   await session.derive('their_roots', 'SELECT DISTINCT author_id, id FROM placed_replies');
@@ -99,8 +88,7 @@ async function checkNewReplies(session: BulkSession): Promise<number> {
     FROM staged JOIN numbered USING (line) LEFT JOIN places USING (line) WHERE is_new AND reply_to IS NULL`);
   return session.reject(`SELECT * FROM (SELECT line, CASE
       WHEN NOT given_ids <@ space_ids THEN 'a reply is where its thread''s root is, and spaces names another space'
-      WHEN (given_audience = ${SPACE}) <> (audience = ${SPACE}) THEN 'a reply''s audience must be SPACE under a SPACE post, and under no other'
-      WHEN is_removed AND coalesce(given_audience, audience) <> ${SPACE} THEN ${NOT_REMOVABLE} END AS fault
+      WHEN (given_audience = ${SPACE}) <> (audience = ${SPACE}) THEN 'a reply''s audience must be SPACE under a SPACE post, and under no other' END AS fault
     FROM placed_replies LEFT JOIN root_places USING (author_id, id)) AS checked WHERE fault IS NOT NULL`);
 }
 
@@ -112,6 +100,7 @@ export async function checkPlaces(session: BulkSession): Promise<void> {
   rejected += await checkNewPosts(session);
   rejected += await checkNewReplies(session);
   if (rejected > 0) await rejectDependants(session);
+  await removeTakenOut(session);
   await session.run('DELETE FROM places USING numbered WHERE places.line = numbered.line AND is_reply');
 }
 

@@ -45,7 +45,6 @@ const postsPerMinute = defineRateLimit('posts in a minute', 60, (config) => conf
 const WRITTEN: Omit<Column, 'initial'>[] = [
   { name: 'id', column: 'id', sql: 'bigint' },
   { name: 'clientId', column: 'client_id', sql: 'text' },
-  { name: 'moderation', column: 'moderation', sql: 'smallint' },
   ...COLUMNS,
 ];
 

@@ -13,7 +13,6 @@ import { keyOf, parsePostId, type PostKey } from '../hydration/key.ts';
 import type { ShownRow } from '../hydration/post.ts';
 import { bindingsFor, lookUpHandles } from '../mentions/bind.ts';
 import { reachOf } from '../policy/audience.ts';
-import { CLEAR } from '../policy/moderation.ts';
 import { ROOT } from '../policy/seeing.ts';
 import { noSuchPost, requireAllowed } from '../posts/act.ts';
 import { checkFields, refuseRootFields, requireContent, requireStorable } from './content.ts';
@@ -108,7 +107,6 @@ export async function toDraft(
     repostAuthorId: null,
     repostId: null,
     takenOutOf: [],
-    moderation: CLEAR,
     version: 1,
     firstDigest: null,
     editedAt: null,

@@ -1,8 +1,8 @@
 import { badInput, checkData, checkKind, checkText, columnOf } from '@fanline/platform';
 import type { defineGate, ImportRow, PostRow, StageOptions } from '@fanline/platform';
-import { checkLabels, checkMediaId, moderationGate, TIME_TYPE } from '@fanline/users';
+import { checkLabels, checkMediaId, checkStoredLabels, moderationGate, TIME_TYPE } from '@fanline/users';
 import { AUDIENCES, PUBLIC, type Audience } from '../policy/audience.ts';
-import { REPLY_POLICIES, type ReplyPolicy } from '../policy/moderation.ts';
+import { CLEAR, MODERATION_STATES, REPLY_POLICIES, type ReplyPolicy } from '../policy/moderation.ts';
 import { audienceIn, audienceNameSql } from './audience-names.ts';
 
 const MAX_TEXT = 2048;
@@ -140,6 +140,7 @@ export const POST_FIELDS = {
   labels: {
     type: 'list',
     initial: [],
+    isRestriction: true,
     check: (labels: string[]) => checkLabels('labels', labels),
     gate: moderationGate,
     onlyIfAsked: 'everyone who sees the post could read them',
@@ -147,9 +148,21 @@ export const POST_FIELDS = {
   moderatorLabels: {
     type: 'list',
     initial: [],
+    isRestriction: true,
     isOfBackend: true,
-    check: (labels: string[]) => checkLabels('moderator_labels', labels),
+    check: (labels: string[]) => checkStoredLabels('moderatorLabels', labels),
     gate: moderationGate,
+    onlyIfAsked: 'everyone who sees the post could read them',
+  },
+  moderation: {
+    type: 'text',
+    initial: CLEAR,
+    isKept: true,
+    isRestriction: true,
+    isOfBackend: true,
+    check: (name: (typeof MODERATION_STATES)[number]) => MODERATION_STATES.indexOf(name),
+    gate: moderationGate,
+    storedAs: storedByName(MODERATION_STATES),
   },
   serverData: {
     type: 'json',

@@ -47,7 +47,7 @@ const deriveClientId = (parts: unknown[]): string =>
   `import-${hash('sha256', JSON.stringify(parts), 'base64url').slice(0, 22)}`;
 
 const cellOf = (row: ImportRow, { storedAs, type, column }: Field): unknown =>
-  storedAs ? storedAs.read(row, column) : row[type](column);
+  storedAs ? storedAs.read(row, column) : type === 'list' && !row.has(column) ? null : row[type](column);
 
 /** A restriction is staged as null if its cell is empty, so that a sync can leave it as it is. */
 function stagedValue({ name, isRestriction }: Field, cells: FieldsInput, fields: Fields): StagedValue {
@@ -107,7 +107,7 @@ export function stagePost(row: ImportRow, options: StageOptions): StagedValue[] 
     // In an export, a handle with no binding named nobody when it was written.
     handles: options.isExport ? [] : possibleHandles(text, options.config.HANDLES === 'wide'),
     ...Object.fromEntries(FIELDS.map((field) => [field.column, stagedValue(field, cells, fields)])),
-    ...stagePlaces(row, parent[0] !== null),
+    ...stagePlaces(row),
     reply_to: parent[0],
     reply_to_author: parent[1],
     thread_root: root[0],

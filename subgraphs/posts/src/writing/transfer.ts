@@ -10,15 +10,15 @@ import {
 } from '@fanline/users';
 import { bindInBulk } from '../mentions/bind.ts';
 import { SPACE } from '../policy/audience.ts';
-import { MODERATION_STATES } from '../policy/moderation.ts';
 import { createdAtSql, lockAccounts, noteEntries, numberPosts, publicIdSql } from '../posts/bulk.ts';
 import { countPostsSql, IS_COUNTED_SQL } from '../posts/count.ts';
 import { linksSql, REPLIES, THREADS } from '../replies/associations.ts';
 import { indexTagsInBulk } from '../tags/indexing.ts';
 import { audienceNameSql } from './audience-names.ts';
 import { compareWithStored, syncStoredPosts } from './bulk-change.ts';
+import { notePostStatuses } from './bulk-moderated.ts';
 import { noteGivenIds } from './bulk-orphans.ts';
-import { checkPlaces, findPlaces, moderationSql, notePlacements, STAGED_PLACES } from './bulk-placing.ts';
+import { checkPlaces, findPlaces, notePlacements, STAGED_PLACES } from './bulk-placing.ts';
 import { fillThreadAudiences, linkPosts } from './bulk-threads.ts';
 import { COLUMNS, FIELDS, initialSql, type Field } from './fields.ts';
 import { STAGED_POST, stageBadPost, stagePost } from './stage.ts';
@@ -82,19 +82,20 @@ async function storeNewPosts(session: BulkSession): Promise<number> {
   const count = await session.derive(
     'fresh',
     `SELECT line, numbered.author_id, new_id AS id, staged.client_id, ${others}, ${values.join()}, handles, NULL::bigint AS repost_id,
-      coalesce(taken_out_of, '{}') AS taken_out_of, ${moderationSql('audience', 'taken_out_of')} AS moderation
+      coalesce(taken_out_of, '{}') AS taken_out_of
     FROM staged JOIN numbered USING (line) LEFT JOIN links USING (line) LEFT JOIN roots USING (line) LEFT JOIN places USING (line) WHERE numbered.is_new`,
   );
   await session.show('add', 'SELECT author_id, client_id, text FROM fresh');
   await bindInBulk(session, 'fresh');
   await fillThreadAudiences(session);
-  const columns = `author_id, id, client_id, taken_out_of, moderation, ${others}, ${COLUMNS.flatMap(({ column }) => (column === 'mentions' ? [] : column)).join()}`;
+  const columns = `author_id, id, client_id, taken_out_of, ${others}, ${COLUMNS.flatMap(({ column }) => (column === 'mentions' ? [] : column)).join()}`;
   await session.run(`INSERT INTO posts (${columns}, mentions)
     SELECT ${columns}, bound.mentions || fresh.mentions FROM fresh LEFT JOIN bound USING (line) ORDER BY 1, 2`);
   await session.run(countPostsSql(`fresh WHERE ${IS_COUNTED_SQL}`, '+'));
   await noteEntries(session, `fresh WHERE ${IS_COUNTED_SQL}`);
   await indexTagsInBulk(session, 'fresh');
   await notePlacements(session);
+  await notePostStatuses(session, 'fresh WHERE deleted_at IS NULL');
   for (const association of [REPLIES, THREADS]) await indexInBulk(association, session, linksSql('fresh'));
   return count;
 }
@@ -160,7 +161,7 @@ export const postsTransfer: Transfer = {
     quote: headers('quoteid quotedid quoteofid quotedpostid'),
     ...Object.fromEntries(
       headers(
-        'reply_to_author thread_root_author quote_author thread_audience taken_out_of moderation mentions edited_at deleted_at first_digest fanline_id',
+        'reply_to_author thread_root_author quote_author thread_audience taken_out_of mentions edited_at deleted_at first_digest fanline_id',
       ).map((column) => [column, []]),
     ),
   },
@@ -189,7 +190,7 @@ export const postsTransfer: Transfer = {
   ) => `SELECT subject AS author, ${publicIdSql('author_id', 'posts.id')} AS fanline_id, ${createdAtSql('posts.id')} AS created_at,
     ${FIELDS.map((field) => `${exportedSql(field)} AS ${field.column}`).join()},
     ${audienceNameSql('thread_audience')} AS thread_audience,
-    spaces, taken_out_names AS taken_out_of, ('{${MODERATION_STATES.join()}}'::text[])[moderation + 1] AS moderation,
+    spaces, taken_out_names AS taken_out_of,
     ${publicIdSql('reply_to_author_id', 'reply_to_id')} AS reply_to, ${publicIdSql('root_author_id', 'root_id')} AS thread_root,
     ${publicIdSql('quote_author_id', 'quote_id')} AS quote, CASE WHEN deleted_at IS NULL THEN mentions END AS mentions, client_id, first_digest,
     ${isoTimeSql('edited_at')} AS edited_at, ${isoTimeSql('deleted_at')} AS deleted_at

@@ -1,5 +1,6 @@
 // What a users file does to the accounts that are already there.
 import { columnOf, emitSql, type BulkSession, type Tally } from '@fanline/platform';
+import { noteStatuses, wantedLabelsSql } from '../cases/bulk.ts';
 import { REQUESTED } from '../visibility/states.ts';
 import { IMPORTED_COLUMNS, NAME_TYPE } from './bulk-create.ts';
 import { accountDeleted, accountOpened, privacyChanged } from './events.ts';
@@ -9,7 +10,10 @@ import { PROFILE_FIELDS } from './profile.ts';
 import { keepRemainsInBulk } from './remains.ts';
 
 const COLUMNS = Object.keys(IMPORTED_COLUMNS);
-const CLEARABLE = PROFILE_FIELDS.flatMap(([name, { blank }]) => (blank === null ? columnOf(name) : []));
+const CLEARABLE = [
+  'server_data',
+  ...PROFILE_FIELDS.flatMap(([name, { blank }]) => (blank === null ? columnOf(name) : [])),
+];
 
 /** Deletes the keys of the handles that a query gives. */
 async function freeHandles(session: BulkSession, select: string): Promise<void> {
@@ -42,8 +46,8 @@ export async function deleteGoneAccounts(session: BulkSession): Promise<void> {
 }
 
 /**
- * Without `--sync`, a file may be older than the stored rows, so it opens no account and lifts no suspension. This empties
- * the cells that would, and counts the accounts that they leave hidden.
+ * Without `--sync`, a file may be older than the stored rows, so it opens no account and lifts no suspension or limit. This
+ * empties the cells that would, and counts the accounts that they leave hidden.
  */
 export async function keepHidden(session: BulkSession): Promise<Tally> {
   const keep = async (column: string): Promise<number> => {
@@ -54,10 +58,14 @@ export async function keepHidden(session: BulkSession): Promise<Tally> {
     );
     return left;
   };
-  const left = { 'left private': await keep('is_private'), 'left suspended': await keep('suspended') };
+  const left = {
+    'left private': await keep('is_private'),
+    'left suspended': await keep('suspended'),
+    'left limited': await keep('limited'),
+  };
   if (Object.values(left).some(Boolean))
     session.note(
-      'the file may be old, so it makes no account public and lifts no suspension; --sync does, and also deletes the accounts that its file lacks',
+      'the file may be old, so it makes no account public and lifts no suspension or limit; --sync does, and also deletes the accounts that its file lacks',
     );
   return left;
 }
@@ -78,25 +86,45 @@ async function reportShown(session: BulkSession): Promise<Tally> {
   await session.show('accept the request', 'SELECT * FROM accepted');
   await session.show('lift the suspension of', 'SELECT user_id FROM updates WHERE lifts');
   const lifted = await session.count('updates WHERE lifts');
-  return { 'made public': opened, 'requests accepted': accepted, 'suspensions lifted': lifted };
+  const freed = 'updates WHERE was_limited AND NOT limited AND NOT suspended';
+  await session.show('lift the limit of', `SELECT user_id FROM ${freed}`);
+  return {
+    'made public': opened,
+    'requests accepted': accepted,
+    'suspensions lifted': lifted,
+    'limits lifted': await session.count(freed),
+  };
 }
 
+/** A limit waits under a suspension as a decision. */
+const HAS_LIMIT = `EXISTS (SELECT FROM decisions WHERE owner_id = users.id AND target_id = 'u' || users.id AND in_force AND action = 'LIMIT')`;
+
 /** An empty cell leaves its field as it is. Under `--sync` it clears one that may be empty, which privacy may not. */
+function wantedSql(session: BulkSession, column: string): string {
+  const [given, stored] = [`staged.${column}`, `users.${column}`];
+  if (column === 'labels') return wantedLabelsSql(session, given, stored);
+  if (column === 'limited')
+    return `(NOT ${wantedSql(session, 'suspended')} AND coalesce(${given}, ${stored} OR (users.suspended AND ${HAS_LIMIT})))`;
+  return session.isSync && CLEARABLE.includes(column) && session.hasColumn(column)
+    ? given
+    : `coalesce(${given}, ${stored})`;
+}
+
+const stateSql = (suspended: string, limited: string): string =>
+  `CASE WHEN ${suspended} THEN 'SUSPENDED' WHEN ${limited} THEN 'LIMITED' ELSE 'CLEAR' END`;
+
 export async function updateAccounts(session: BulkSession): Promise<Tally> {
-  const wanted = (table: string, column: string): string =>
-    session.isSync && CLEARABLE.includes(column) && session.hasColumn(column)
-      ? `${table}.${column}`
-      : `coalesce(${table}.${column}, users.${column})`;
   const differences = COLUMNS.map(
-    (column) => `CASE WHEN ${wanted('staged', column)} IS DISTINCT FROM users.${column} THEN '${column}' END`,
+    (column) =>
+      `CASE WHEN ${wantedSql(session, column)} IS DISTINCT FROM users.${column} THEN '${column}' END`,
   );
   const findUpdates = (lines: string): Promise<number> =>
     session.derive(
       'updates',
-      `SELECT line, user_id, ${COLUMNS.map((column) => `staged.${column}`).join()}, concat_ws(', ', ${differences.join()}) AS fields,
+      `SELECT line, user_id, ${COLUMNS.map((column) => `${wantedSql(session, column)} AS ${column}`).join()}, concat_ws(', ', ${differences.join()}) AS fields,
       users.handle AS old_handle, users.display_name AS old_name, handle_key AS new_key,
       users.is_private AND staged.is_private IS FALSE AS opens, users.suspended AND staged.suspended IS FALSE AS lifts,
-      users.is_private <> staged.is_private AS changes_privacy
+      users.suspended AS was_suspended, users.limited AS was_limited, staged.limited AS says_limited
     FROM staged JOIN ${lines} USING (line) JOIN users ON users.id = user_id
     WHERE NOT deleted AND num_nonnulls(${differences.join()}) > 0`,
     );
@@ -107,15 +135,20 @@ export async function updateAccounts(session: BulkSession): Promise<Tally> {
   const updated = await findUpdates('locked');
   await session.show('update', 'SELECT user_id, fields FROM updates');
   const shown = await reportShown(session);
-  await session.run(`UPDATE users SET ${COLUMNS.map((column) => `${column} = ${wanted('updates', column)}`).join()},
+  await session.run(`UPDATE users SET ${COLUMNS.map((column) => `${column} = updates.${column}`).join()},
     times_opened = times_opened + opens::int
     FROM updates WHERE users.id = user_id`);
   const renamed = 'updates WHERE handle <> old_handle';
   await freeHandles(session, `SELECT old_handle AS handle FROM ${renamed}`);
   await session.run(`INSERT INTO user_keys (key, user_id) SELECT new_key, user_id FROM ${renamed}`);
-  await session.run(`INSERT INTO imported_accounts SELECT user_id, coalesce(handle, old_handle), coalesce(display_name, old_name), false
+  await session.run(`INSERT INTO imported_accounts SELECT user_id, handle, display_name, false
     FROM ${renamed} OR display_name <> old_name`);
   await session.run(emitSql(accountOpened, 'updates WHERE opens'));
-  await session.run(emitSql(privacyChanged, 'updates WHERE changes_privacy'));
+  await session.run(emitSql(privacyChanged, `updates WHERE fields ~ 'is_private|limited'`));
+  await noteStatuses(
+    session,
+    `SELECT user_id, 'u' || user_id, ${stateSql('was_suspended', 'was_limited')}, ${stateSql('suspended', 'limited')},
+    says_limited, fields ~ 'labels' FROM updates`,
+  );
   return { updated, ...shown };
 }

@@ -1,4 +1,5 @@
 import { columnOf, type BulkSession } from '@fanline/platform';
+import { BACKEND_COLUMNS } from '../cases/bulk.ts';
 import { PROFILE_FIELDS } from './profile.ts';
 import { rejectWithheldNames } from './withheld.ts';
 
@@ -12,6 +13,8 @@ export const IMPORTED_COLUMNS: Record<string, string> = {
   ),
   created_at: TIME_TYPE,
   suspended: 'boolean',
+  limited: 'boolean',
+  ...BACKEND_COLUMNS,
 };
 
 /** The table of the accounts that an import creates or renames, for later features. A new one has its subject. It lasts for all of the import's files. */
@@ -25,6 +28,8 @@ function valueOrDefault([column, type]: [string, string]): string {
   if (column === 'handle') return HANDLE;
   if (column === 'display_name') return `coalesce(display_name, ${HANDLE})`;
   if (column === 'created_at') return 'coalesce(created_at, now())';
+  if (column === 'limited') return 'limited IS TRUE AND suspended IS NOT TRUE';
+  if (column === 'labels') return `coalesce(labels, '{}')`;
   return type === 'boolean' ? `coalesce(${column}, false)` : column;
 }
 

@@ -1,5 +1,7 @@
 import { columnOf, CREATED_AT_HEADERS, headers, isoTimeSql, ofOwnerSql } from '@fanline/platform';
 import type { BulkSession, ImportRow, StagedValue, StageOptions, Transfer } from '@fanline/platform';
+import { BACKEND_IF_ASKED, noteLimits, stageBackendColumns } from '../cases/bulk.ts';
+import { moderationGate } from '../cases/status.ts';
 import { parseUserId } from './account.ts';
 import { deleteGoneAccounts, keepHidden, updateAccounts } from './bulk-change.ts';
 import { createAccounts, IMPORTED_COLUMNS, NAME_TYPE } from './bulk-create.ts';
@@ -62,6 +64,9 @@ export const usersTransfer: Transfer = {
     ),
     created_at: CREATED_AT_HEADERS,
     suspended: [],
+    limited: [],
+    labels: [],
+    server_data: [],
     fanline_id: [],
   },
   required: 1,
@@ -70,7 +75,7 @@ export const usersTransfer: Transfer = {
     first === 'id' && second === 'label' ? { display_name: ['label'] } : {},
   isPair: false,
   // An app's table may well have a column of this name that was never meant to be public.
-  onlyIfAsked: { data: 'everyone could read it' },
+  onlyIfAsked: { data: 'everyone could read it', ...BACKEND_IF_ASKED },
   staged: STAGED,
   stageBad(row, isWhole) {
     // No other file can name the owner of a whole row that has no subject.
@@ -85,11 +90,15 @@ export const usersTransfer: Transfer = {
     ...profileCells(row, options),
     row.pastTime('created_at'),
     row.boolean('suspended'),
+    row.boolean('limited'),
+    ...stageBackendColumns(row),
   ],
   async load(session) {
+    if (await session.count(`staged WHERE limited OR labels <> '{}' OR server_data IS NOT NULL`))
+      await moderationGate(session);
     const repeats = await session.run(`DELETE FROM staged WHERE NOT is_bad AND line IN (SELECT line FROM (
       SELECT line, min(line) OVER (PARTITION BY subject, is_bad, id, ${COLUMNS.join()}) AS first FROM staged) AS rows WHERE line > first)`);
-    await session.derive('given', 'SELECT line, subject, is_bad, is_private, suspended FROM staged');
+    await session.derive('given', 'SELECT line, subject, is_bad, is_private, suspended, limited FROM staged');
     await session.run('DELETE FROM staged WHERE is_bad');
     await rejectClashes(session);
     await rejectDeletedAccounts(session);
@@ -112,10 +121,16 @@ export const usersTransfer: Transfer = {
       session,
       'SELECT staged.* FROM staged LEFT JOIN owners USING (line) WHERE user_id IS NULL',
     );
+    // A suspended account's own row has no limit, so the limits are noted from the file.
+    await noteLimits(
+      session,
+      `SELECT user_id, 'u' || user_id FROM (SELECT 's:' || subject AS key FROM staged WHERE limited) AS named JOIN user_keys USING (key)`,
+    );
     return { imported: created, updated, ...shown, ...left, 'repeats skipped': repeats + existing - updated };
   },
   exportSql: (
     ownerId,
   ) => `SELECT subject, 'u' || id AS fanline_id, ${PROFILE_FIELDS.map(([name, { type }]) => `${columnOf(name)}::${type}`).join()},
-    ${isoTimeSql('created_at')} AS created_at, suspended FROM users WHERE NOT deleted ${ofOwnerSql('id', ownerId)} ORDER BY id`,
+    ${isoTimeSql('created_at')} AS created_at, suspended, limited, labels, server_data::json
+    FROM users WHERE NOT deleted ${ofOwnerSql('id', ownerId)} ORDER BY id`,
 };

@@ -48,7 +48,8 @@ export async function skipAccountsOfBadRows(session: BulkSession): Promise<void>
   );
   await session.run(`INSERT INTO skipped_accounts SELECT DISTINCT subject FROM lost LEFT JOIN staged kept USING (subject)
     WHERE subject IS NOT NULL AND (kept.line IS NULL OR lost.is_bad
-      OR (lost.is_private AND kept.is_private IS NOT TRUE) OR (lost.suspended AND kept.suspended IS NOT TRUE))`);
+      OR (lost.is_private AND kept.is_private IS NOT TRUE) OR (lost.suspended AND kept.suspended IS NOT TRUE)
+      OR (lost.limited AND kept.limited IS NOT TRUE))`);
   await session.reject(
     `SELECT line, 'another row of this account is bad' FROM staged JOIN skipped_accounts ON name = subject`,
   );

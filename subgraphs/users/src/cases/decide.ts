@@ -93,14 +93,16 @@ async function conclude(
     (spaceId !== undefined && appealed.some(({ moderatorId }) => moderatorId === null));
   const queueIds = staysOpen ? [] : [STAFF_QUEUE, ...openQueuesOf(found)];
   await closeCase(tx, found, spaceId === undefined ? queueIds : [...queueIds, spaceId]);
+  // To tell of a dismissal would be to tell of the report.
+  const isTold = !isIdle || (appealed.length > 0 && !staysOpen);
+  if (!isTold) await tx.prisma.decision.updateMany({ where: { ownerId, targetId, number }, data: { isTold } });
   emit(decisionMade, ownerId, {
     target: targetId,
     number,
     action: ruling.action,
     by: ruling.by?.toString(),
     staff: ruling.staff,
-    // To tell of a dismissal would be to tell of the report.
-    isTold: !isIdle || (appealed.length > 0 && !staysOpen) ? 1 : undefined,
+    isTold: isTold ? 1 : undefined,
     closedRound: found.isOpen && !staysOpen ? round : undefined,
   });
 }

@@ -1,4 +1,5 @@
 import type { Feature } from '@fanline/platform';
+import { CREATE_IMPORTED_STATUSES } from './bulk.ts';
 import { eraseOwned } from './erase.ts';
 import { decisionMade } from './events.ts';
 
@@ -11,4 +12,5 @@ export const cases: Feature = {
   tables: { cases: { owner: 'owner_id' }, decisions: { owner: 'owner_id' } },
   events: [decisionMade],
   erasure: [eraseOwned('cases', 'space_id'), eraseOwned('decisions', 'number')],
+  beforeImportStarts: (session) => session.run(CREATE_IMPORTED_STATUSES),
 };

@@ -1,12 +1,26 @@
 // What `save.ts` and `change.ts` do for one space, an import does here for a whole file.
 import { columnOf, emitSql, type BulkSession, type Tally } from '@fanline/platform';
 import { NAME_TYPE } from '../accounts/bulk-create.ts';
+import { noteStatuses, wantedLabelsSql } from '../cases/bulk.ts';
 import { lockSpaces, publicSpaceIdSql, shownSpaceSql } from './bulk-names.ts';
 import { spaceDeleted } from './events.ts';
-import { SPACE_FIELD_LIST } from './fields.ts';
+import { SPACE_FIELD_LIST, type SpaceField } from './fields.ts';
 import { termsOfSpace } from './search.ts';
 
-const FIELDS = SPACE_FIELD_LIST.map(([name, field]) => ({
+/** A file sets it as it does a setting. */
+export const MODERATION: SpaceField = {
+  type: 'text',
+  initial: 'CLEAR',
+  widestFirst: ['CLEAR', 'LIMITED', 'REMOVED'],
+};
+
+const OTHERS: [string, Omit<SpaceField, 'type'>][] = [
+  ['moderation', MODERATION],
+  ['labels', { initial: '{}' }],
+  ['serverData', { initial: null }],
+];
+
+const FIELDS = [...SPACE_FIELD_LIST, ...OTHERS].map(([name, field]) => ({
   column: columnOf(name),
   initialSql: field.initial === null ? 'NULL' : `'${field.initial}'`,
   ...field,
@@ -46,8 +60,9 @@ export async function deleteGoneSpaces(session: BulkSession): Promise<void> {
     'ending',
     'SELECT space_id, space_id AS user_id, gone.key, version + 1 AS version FROM gone JOIN spaces ON id = space_id WHERE NOT deleted',
   );
-  await session.run(`UPDATE spaces SET ${FIELDS.map(({ column, initialSql }) => `${column} = ${initialSql}`).join()},
-    labels = '{}', server_data = NULL, deleted = true, version = ending.version FROM ending WHERE id = space_id`);
+  const erased = FIELDS.filter(({ column }) => column !== 'moderation');
+  await session.run(`UPDATE spaces SET ${erased.map(({ column, initialSql }) => `${column} = ${initialSql}`).join()},
+    deleted = true, version = ending.version FROM ending WHERE id = space_id`);
   await session.run('DELETE FROM space_keys USING ending WHERE space_keys.key = ending.key COLLATE "C"');
   await deleteTerms(session, 'ending');
   await session.run(emitSql(spaceDeleted, 'ending', { version: 'version' }));
@@ -73,11 +88,15 @@ export const rejectOpenings = (session: BulkSession): Promise<number> =>
 function wantedSql(session: BulkSession, column: string): string {
   const [given, stored] = [`staged.${column}`, `stored.${column}`];
   if (column === 'has_posts') return `(${given} IS TRUE OR ${stored})`;
+  if (column === 'labels') return wantedLabelsSql(session, given, stored);
   if (!session.isSync && OPENS[column])
     return `CASE WHEN ${OPENS[column]} THEN ${stored} ELSE coalesce(${given}, ${stored}) END`;
   const isClearable = FIELDS.some((field) => field.column === column && field.initial === null);
   return session.isSync && isClearable && session.hasColumn(column) ? given : `coalesce(${given}, ${stored})`;
 }
+
+const statusesSql = (from: string, before: string, hasNewLabels: string): string =>
+  `SELECT space_id, ${publicSpaceIdSql('space_id')}, ${before}, moderation, moderation = 'LIMITED', ${hasNewLabels} FROM ${from}`;
 
 export async function updateSpaces(session: BulkSession): Promise<Tally> {
   const live = `${ROWS_AND_SPACES} WHERE NOT stored.deleted AND NOT staged.deleted`;
@@ -94,7 +113,7 @@ export async function updateSpaces(session: BulkSession): Promise<Tally> {
   );
   const updated = await session.derive(
     'updates',
-    `SELECT space_id, stored.key, ${COLUMNS.map((column) => `${wantedSql(session, column)} AS ${column}`).join()},
+    `SELECT space_id, stored.key, stored.moderation AS old_moderation, ${COLUMNS.map((column) => `${wantedSql(session, column)} AS ${column}`).join()},
       concat_ws(', ', ${differences.join()}) AS fields FROM ${live} AND num_nonnulls(${differences.join()}) > 0`,
   );
   const closed = await session.count(
@@ -109,6 +128,7 @@ export async function updateSpaces(session: BulkSession): Promise<Tally> {
     version = version + 1 FROM updates WHERE id = space_id`);
   await deleteTerms(session, 'updates');
   await storeTerms(session, 'updates');
+  await noteStatuses(session, statusesSql('updates', 'old_moderation', `fields ~ 'labels'`));
   return { updated, [session.isSync ? 'opened' : 'left closed']: opened };
 }
 
@@ -128,6 +148,7 @@ export async function createSpaces(session: BulkSession): Promise<number> {
     'INSERT INTO space_keys (key, space_id) SELECT key, space_id FROM fresh WHERE key IS NOT NULL',
   );
   await storeTerms(session, 'fresh');
+  await noteStatuses(session, statusesSql('fresh WHERE NOT deleted', 'NULL::text', 'false'));
   await session.mapIds(
     'space',
     `SELECT key, NULL, ${publicSpaceIdSql('space_id')} FROM fresh WHERE NOT deleted`,

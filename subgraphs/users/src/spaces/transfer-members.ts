@@ -92,7 +92,8 @@ function exportedSql(): string {
 const IS_EXPORTED = `((state <> ${NONE} AND NOT is_space_deleted) OR client_id IS NOT NULL)`;
 
 /** `canSeeSpace`. Of any other space the person gets only the id in their own row. */
-const IS_SEEN = `NOT is_space_deleted AND (is_listed OR reading <> 'MEMBERS' OR joining <> 'INVITE' OR state IN (${JOINED}, ${INVITED}))`;
+const IS_SEEN = `NOT is_space_deleted AND CASE moderation WHEN 'REMOVED' THEN role = ${OWNER}
+  ELSE is_listed OR reading <> 'MEMBERS' OR joining <> 'INVITE' OR state IN (${JOINED}, ${INVITED}) END`;
 
 export const membersTransfer: Transfer = {
   name: 'members',

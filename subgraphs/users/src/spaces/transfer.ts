@@ -1,10 +1,12 @@
 import { columnOf, CREATED_AT_HEADERS, headers, isoTimeSql, RowFault } from '@fanline/platform';
 import type { BulkSession, ImportRow, StagedValue, Tally, Transfer } from '@fanline/platform';
 import { NAME_TYPE, TIME_TYPE } from '../accounts/bulk-create.ts';
+import { BACKEND_COLUMNS, BACKEND_IF_ASKED, stageBackendColumns } from '../cases/bulk.ts';
 import { lockSpaces, publicSpaceIdSql, SPACE_HEADERS } from './bulk-names.ts';
 import {
   createSpaces,
   deleteGoneSpaces,
+  MODERATION,
   rejectOpenings,
   ROWS_AND_SPACES,
   updateSpaces,
@@ -20,6 +22,8 @@ const CONTENT = {
   ),
   created_at: TIME_TYPE,
   has_posts: 'boolean',
+  moderation: 'text',
+  ...BACKEND_COLUMNS,
 };
 const STAGED = { key: NAME_TYPE, id: 'bigint', is_bad: 'boolean', ...CONTENT };
 
@@ -44,6 +48,8 @@ function stageSpace(row: ImportRow): StagedValue[] {
     ...SPACE_FIELD_LIST.map(([name]) => fields[name] ?? null),
     row.pastTime('created_at'),
     row.boolean('has_posts'),
+    cellOf(row, 'moderation', MODERATION) as string | null,
+    ...(isDeleted ? [null, null] : stageBackendColumns(row)),
   ];
 }
 
@@ -121,13 +127,16 @@ export const spacesTransfer: Transfer = {
       SPACE_FIELD_LIST.map(([name, field]) => [columnOf(name), field.headers ? headers(field.headers) : []]),
     ),
     created_at: CREATED_AT_HEADERS,
+    moderation: [],
+    labels: [],
+    server_data: [],
     has_posts: [],
     deleted: [],
     fanline_id: [],
   },
   required: 1,
   isPair: false,
-  onlyIfAsked: { data: 'everyone who sees the space could read it' },
+  onlyIfAsked: { data: 'everyone who sees the space could read it', ...BACKEND_IF_ASKED },
   staged: STAGED,
   stage: stageSpace,
   stageBad: (row) => [
@@ -142,5 +151,6 @@ export const spacesTransfer: Transfer = {
     ownerId,
   ) => `SELECT CASE WHEN NOT deleted THEN key END AS key, ${publicSpaceIdSql('id')} AS fanline_id,
       ${SPACE_FIELD_LIST.map(([name, { type }]) => `${columnOf(name)}::${type}`).join()},
-      ${isoTimeSql('created_at')} AS created_at, has_posts, deleted FROM spaces WHERE ${ownerId === undefined} ORDER BY id`,
+      ${isoTimeSql('created_at')} AS created_at, moderation, labels, server_data::json, has_posts, deleted
+    FROM spaces WHERE ${ownerId === undefined} ORDER BY id`,
 };
