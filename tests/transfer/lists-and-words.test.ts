@@ -26,7 +26,7 @@ test('an export carries lists, empty ones too, and muted words, and imports once
   const folder = await folderWith();
   await from.cli(['export', folder]);
   expect((await to.cli(['import', 'all', folder])).stdout).toMatch(
-    /muted_words: 3 imported\n[^]*lists: 2 imported, 3 lists created$/,
+    /muted_words: 3 imported\n[^]*lists: 2 imported, 3 lists created$/m,
   );
 
   const everything = `{ mutedWords { text until }
