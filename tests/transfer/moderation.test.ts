@@ -202,11 +202,12 @@ test('only --sync restores a space', async () => {
 });
 
 test.for([
-  ['users', 'subject', 'ann', ann],
-  ['spaces', 'key', 'film', (fields) => spaceOf(app, 'film', fields)],
+  ['users', 'subject', 'ann'],
+  ['spaces', 'key', 'film'],
 ])(
   'the labels and server data of %s are read only if asked for, and only --sync takes them off',
-  async ([kind, key, name, view]) => {
+  async ([kind, key, name]) => {
+    const view = (fields) => (kind === 'users' ? ann(fields) : spaceOf(app, name, fields));
     const file = (cells) => `${key},labels,server_data\n${name},${cells}`;
     const after = (cells, options) =>
       load(app, kind, file(cells), { ...ASKED, ...options }).then(() => view('labels serverData'));
@@ -223,28 +224,30 @@ test.for([
   },
 );
 
-const POST = ['author,created_at,text', 'ann,2020-01-01,a'];
+const FILES = {
+  posts: ['author,created_at,text', 'ann,2020-01-01,a'],
+  users: ['subject,bio', 'ann,hi'],
+  spaces: ['key,name', 'film,Film'],
+};
 
 test.for([
-  ['posts', POST, 'is_spam', 'moderation'],
-  ['posts', POST, 'comments_disabled', 'reply_policy'],
-  ['posts', POST, 'NSFW', 'labels'],
-  ['users', ['subject', 'ann'], 'silenced_at', 'limited'],
-  ['spaces', ['key', 'film'], 'quarantined', 'moderation'],
-])(
-  "an app's own column in %s is pointed at Fanline's: %j, %s, %s",
-  async ([kind, [header, row], own, column]) => {
-    expect((await load(app, kind, `${header},${own}\n${row},1`)).error).toContain(
-      `${own} may belong in a column ${column}`,
-    );
-  },
-);
+  ['posts', 'is_spam', 'moderation'],
+  ['posts', 'comments_disabled', 'reply_policy'],
+  ['posts', 'NSFW', 'labels'],
+  ['users', 'silenced_at', 'limited'],
+  ['spaces', 'quarantined', 'moderation'],
+])("in a file of %s, an app's column %s is pointed at %s", async ([kind, own, column]) => {
+  const { error } = await load(app, kind, `${FILES[kind].join(`,${own}\n`)},1`);
+  expect(error).toContain(`${own} may belong in a column ${column}`);
+});
 
 test.for([
-  ['posts', POST, 'reply_policy'],
-  ['posts', POST, 'is_quotable'],
-  ['users', ['subject,bio', 'ann,hi'], 'limited'],
-  ['spaces', ['key,name', 'film,Film'], 'moderation'],
-])('a row of %s that ends early is a bad row: %j, %s', async ([kind, [header, row], column]) => {
-  expect(await faultsIn(app, kind, `${header},${column}\n${row}`)).toEqual([expect.stringContaining(column)]);
+  ['posts', 'reply_policy'],
+  ['posts', 'is_quotable'],
+  ['users', 'limited'],
+  ['spaces', 'moderation'],
+])('a row of %s that ends before its %s is a bad row', async ([kind, column]) => {
+  expect(await faultsIn(app, kind, FILES[kind].join(`,${column}\n`))).toEqual([
+    expect.stringContaining(column),
+  ]);
 });

@@ -73,7 +73,9 @@ const reports = defineRecords({
     reason: REASON,
     text: {
       ...words('text'),
-      exportSql: (text) => `CASE WHEN ${isNotDeletedSql('reporter_id')} THEN ${text} END`,
+      // An erasure may not have come to it yet. OFFSET 0 makes Citus gather the accounts first.
+      exportSql: (text) =>
+        `CASE WHEN reporter_id NOT IN (SELECT id FROM users WHERE deleted OFFSET 0) THEN ${text} END`,
     },
     created_at: TIME,
     round: COUNTER,

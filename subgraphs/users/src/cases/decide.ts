@@ -95,7 +95,8 @@ async function conclude(
   await closeCase(tx, found, spaceId === undefined ? queueIds : [...queueIds, spaceId]);
   // To tell of a dismissal would be to tell of the report.
   const isTold = !isIdle || (appealed.length > 0 && !staysOpen);
-  if (!isTold) await tx.prisma.decision.updateMany({ where: { ownerId, targetId, number }, data: { isTold } });
+  if (!isTold)
+    await tx.prisma.decision.updateMany({ where: { ownerId, targetId, number }, data: { isTold } });
   emit(decisionMade, ownerId, {
     target: targetId,
     number,
