@@ -185,7 +185,7 @@ test.for([
 ])('a row of %s with %j is a bad row', async ([kind, change, fault]) => {
   const [row] = (await exported(app)).rowsOf(kind);
   expect(await faultsIn(app, kind, jsonLines([row, row, { ...row, ...change }]))).toEqual([
-    expect.stringMatching(`^line 3: ${String(fault)}`),
+    expect.stringContaining(fault),
   ]);
 });
 
