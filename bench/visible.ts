@@ -9,16 +9,16 @@ export const BURST_PER_SECOND = 50;
 export interface Tie {
   author: string;
   reader: string;
-  /** The request that posts, if not CREATE_POST. */
-  post?: string;
+  /** The author's request, if not CREATE_POST. Its answer names the post to look for. */
+  write?: string;
 }
 
 /** The authors post one after another. The ties hold tokens, and the times are milliseconds. */
 export async function timesToVisible(port: number, ties: Tie[], read = FEED): Promise<number[]> {
   const times: number[] = [];
-  for (const { author, reader, post = CREATE_POST } of ties) {
+  for (const { author, reader, write = CREATE_POST } of ties) {
     const startedAt = performance.now();
-    const id = String(/p\d+_\d+/.exec(await send(port, author, post)));
+    const id = String(/p\d+_\d+/.exec(await send(port, author, write)));
     while (!(await send(port, reader, read)).includes(id)) {
       if (performance.now() - startedAt > 30_000) throw new Error('A post did not reach its follower');
       await pause(2);

@@ -1,7 +1,9 @@
 // What the check costs a post, and what one that hangs costs everybody else.
 import { strictEqual } from 'node:assert';
+import { freePort } from '../../cli/src/local/server-process.ts';
 import { startBackend, WEBHOOK_SECRET } from '../backend.ts';
 import { residentMb } from '../cpu.ts';
+import { inspectedAt, liveHeapMb } from '../heap.ts';
 import { atRate, refusals, type Outcome } from '../load.ts';
 import { posting } from '../parts/writes.ts';
 import { asking, warmUp, type Scene } from '../scene.ts';
@@ -18,8 +20,7 @@ async function answering(scene: Scene, checked: Server): Promise<void> {
   const unchecked = await site.fanline();
   // Any of the three processes may do a post's background work.
   const pids = [...checked.pids, ...unchecked.pids, ...fanline.pids];
-  const postingTo = ({ port, stop }: Server): Contender =>
-    posting({ ...scene, fanline: { port, pids, stop } });
+  const postingTo = (server: Server): Contender => posting({ ...scene, fanline: { ...server, pids } });
   const contenders = { checked: postingTo(checked), unchecked: postingTo(unchecked) };
   await warmUp(Object.values(contenders), size.accounts / 2);
   await site.drain();
@@ -36,7 +37,7 @@ async function answering(scene: Scene, checked: Server): Promise<void> {
 }
 
 /** Feed reads alone take turns with feed reads beside the posts, in the process that waits for the check. */
-async function hanging(scene: Scene, fanline: Server): Promise<void> {
+async function hanging(scene: Scene, fanline: Server, inspectorPort: number): Promise<void> {
   const { report, size, tokens } = scene;
   const reading = asking(fanline, tokens.slice(0, size.accounts / 5));
   const read = (seconds: number): Promise<Outcome[]> => atRate(reading.operation, READS_PER_SECOND, seconds);
@@ -48,6 +49,7 @@ async function hanging(scene: Scene, fanline: Server): Promise<void> {
   }
   await warmUp([reading]);
   const [reads, memory]: [Stretches, number[]] = [{ busy: [], calm: [] }, [await post()]];
+  const before = await liveHeapMb(inspectorPort);
   for (let round = 0; round < ROUNDS; round++) {
     reads.calm.push(...(await read(size.seconds)));
     const [outcomes, megabytes] = await Promise.all([read(size.steadySeconds), post()]);
@@ -56,11 +58,12 @@ async function hanging(scene: Scene, fanline: Server): Promise<void> {
   }
   const work = `Feed pages while the check hangs under ${POSTS_PER_SECOND} posts a second, beside no posts`;
   reportBesideCalm(report, work, reads, 1.5);
+  const after = await liveHeapMb(inspectorPort);
   report.add(
-    `The process's memory after each ${(POSTS_PER_SECOND * size.steadySeconds).toLocaleString('en')} of those posts`,
-    memory.map(() => '# MB').join(', '),
-    memory,
-    { words: 'flat', isMet: Number(memory.at(-1)) <= 1.1 * Math.min(...memory) },
+    `The process's memory over ${(ROUNDS * POSTS_PER_SECOND * size.steadySeconds).toLocaleString('en')} of those posts`,
+    '# MB of live heap before, # MB after; # to # MB resident',
+    [before, after, Math.min(...memory), Math.max(...memory)],
+    { words: 'a flat live heap', isMet: after <= 1.1 * before },
   );
 }
 
@@ -69,11 +72,12 @@ export async function checking(scene: Scene): Promise<void> {
   const { url, listener } = await startBackend((request, response) =>
     request.resume().on('end', () => hangs || response.end('{"verdict":"allow"}')),
   );
-  const checked = await scene.site.fanline({ CHECK_URL: url, WEBHOOK_SECRET });
+  const inspectorPort = await freePort();
+  const checked = await scene.site.fanline({ CHECK_URL: url, WEBHOOK_SECRET, ...inspectedAt(inspectorPort) });
   try {
     await answering(scene, checked);
     hangs = true;
-    await hanging(scene, checked);
+    await hanging(scene, checked, inspectorPort);
   } finally {
     await checked.stop();
     listener.close();
