@@ -106,8 +106,9 @@ test('a decided report opens the case again only if something is new, or a day h
   await author.updatePost(post, { text: 'two' });
   expect(await reopens('hate')).toEqual([true, once('hate')]);
   await app.sql(
-    `UPDATE reports SET created_at = created_at - interval '25 hours' WHERE target_id = $1`,
+    'UPDATE reports SET created_at = $2 WHERE target_id = $1',
     post.id,
+    new Date(Date.now() - 25 * 3_600_000),
   );
   expect(await reopens('hate')).toEqual([true, once('hate')]);
   expect(await inboxOf(reporter)).toHaveLength(4);
@@ -126,6 +127,18 @@ test('a report that is under way when its case is decided is decided with it', a
   await Promise.all([reporting, deciding]);
   await app.drain();
   expect(await inboxOf(second)).toEqual(['REPORT_DECIDED by : hello']);
+});
+
+test('reports that wait leave other writes their connections', async () => {
+  const [author, ...reporters] = await many(1 + app.config.DATABASE_POOL_SIZE);
+  const post = await author.post('hello');
+  const { release } = await hold(app, 'LOCK TABLE report_counts');
+  const reporting = Promise.all(reporters.map((reporter) => reporter.report(post)));
+  await untilWaiting(app, Math.floor(app.config.DATABASE_POOL_SIZE / 4));
+  await author.postMany('meanwhile', 3);
+  await release();
+  await reporting;
+  expect((await caseOf(app.staff, post)).reasons).toEqual([{ reason: 'spam', count: reporters.length }]);
 });
 
 test('a block either way does not stop a report, and what is hidden otherwise cannot be reported', async () => {

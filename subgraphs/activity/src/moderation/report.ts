@@ -6,12 +6,15 @@ import {
   columnsOf,
   DAY_MS,
   defineRateLimit,
+  FairQueue,
   inWriteQueue,
+  oncePer,
   Prisma,
   Refusal,
   write,
+  WRITE_QUEUE_MS,
 } from '@fanline/platform';
-import type { Context, ReportRow, Sql, Statement, Transaction } from '@fanline/platform';
+import type { Context, Platform, ReportRow, Sql, Statement, Transaction } from '@fanline/platform';
 import {
   lockCases,
   moderationGate,
@@ -29,6 +32,18 @@ export const MOST_TEXT = 2000;
 const SLOTS = 16;
 
 const reportsPerHour = defineRateLimit('reports in an hour', 3600, (config) => config.REPORTS_PER_HOUR);
+
+/** Reports get half of the connections that writes have, and targets take turns. So a flood of them holds up no other write. */
+const placesOf = oncePer(({ config }: Platform) => {
+  const all = Math.floor(config.DATABASE_POOL_SIZE / 4);
+  return new FairQueue<string>({
+    name: 'reports',
+    all,
+    each: all,
+    longestWaitMs: WRITE_QUEUE_MS,
+    isPatient: true,
+  });
+});
 
 type ReportKey = Pick<ReportRow, 'ownerId' | 'targetId' | 'reporterId'>;
 
@@ -143,9 +158,10 @@ export async function report(
   };
   if (earlier && isRepeat(earlier, row, (await readCase(platform.db, key)).round)) return;
   await reportsPerHour(context, String(reporterId));
-  await inWriteQueue(platform, reporterId, () =>
-    write(platform, (tx, emit) => store({ tx, emit }, row, content, found.spaceIds)),
-  );
+  await inWriteQueue(platform, reporterId, async () => {
+    const release = await placesOf(platform).take(targetId);
+    await write(platform, (tx, emit) => store({ tx, emit }, row, content, found.spaceIds)).finally(release);
+  });
 }
 
 export const digestOf = (content: string): string => hash('sha256', content, 'base64url');
