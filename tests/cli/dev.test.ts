@@ -8,6 +8,7 @@ import { text as textOf } from 'node:stream/consumers';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { Client } from '../support/client.ts';
 import { fanline, until } from '../support/launch.ts';
+import { casesOf } from '../support/moderation.ts';
 import { freshStores } from '../support/stores.ts';
 import { descendantsOf, stillRunning } from './processes.ts';
 
@@ -70,7 +71,7 @@ test('a database that was given gets no demo data without --demo', async () => {
   expect(await new Client(url).ask('{ user(handle: "demo_1") { handle } }')).toEqual({ user: null });
 });
 
-test('with --demo it gets the community, which has a space of each sort and a followed tag', async () => {
+test('with --demo it gets the community, which has a space and a case of each sort, and a followed tag', async () => {
   const { url } = await startDev(['--demo'], await givenStores());
   const owner = bearer(url, (await run(['token', 'demo_1'])).stdout);
   const { club, film, news } = await owner.ask(`{
@@ -89,6 +90,16 @@ test('with --demo it gets the community, which has a space of each sort and a fo
   expect(feed.edges.map(({ space, tag }) => space?.key ?? tag)).toEqual(
     expect.arrayContaining(['club:runners', 'film:1', 'meetup']),
   );
+  const staff = bearer(url, (await run(['token', 'me', '--admin'])).stdout);
+  const cases = await casesOf(staff, '', 'target { __typename } appeal');
+  expect(cases.map(({ target, appeal }) => (appeal ? 'appeal' : (target?.__typename ?? 'deleted')))).toEqual([
+    'Post',
+    'Post',
+    'deleted',
+    'User',
+    'Space',
+    'appeal',
+  ]);
 });
 
 test('tokens go only to requests for loopback or a named host, and never to a page of another site', async () => {

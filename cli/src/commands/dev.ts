@@ -6,6 +6,8 @@ import { createServer } from 'node:net';
 import { join, resolve } from 'node:path';
 import { migrate, UsageError, withConnection, type Config, type Environment } from '@fanline/platform';
 import { readConfig, SETTING_NAMES } from '../config.ts';
+import { demoAsk } from '../demo/ask.ts';
+import { openDemoCases } from '../demo/cases.ts';
 import { demoCommunity } from '../demo/community.ts';
 import { fillDemoInboxes } from '../demo/inboxes.ts';
 import { devParts } from '../demo/routes.ts';
@@ -91,7 +93,8 @@ export async function dev(options: DevOptions): Promise<void> {
     const isDemoNew = loadsDemo && (await loadDemoOnce(config, options.demo === true));
     const service = await startService(config, [...ROLES], devParts(config, options.allowHost));
     stops.push(() => service.stop(), announceRunning(root, settings));
-    if (isDemoNew) await fillDemoInboxes(config, `${service.url}/graphql`);
+    const ask = demoAsk(config, `${service.url}/graphql`);
+    if (isDemoNew) await Promise.all([fillDemoInboxes(config, ask), openDemoCases(config, ask)]);
     const place = givenSettings().DATABASE_URL ? 'the database at DATABASE_URL' : root;
     say(`\nFanline is running. Ctrl-C stops it; the data stays in ${place}\n`);
     if (!loadsDemo && options.demo === undefined)

@@ -1,5 +1,6 @@
-import { signToken, type Config } from '@fanline/platform';
-import { demoSubject, SIGN_INS } from './community.ts';
+import type { Config } from '@fanline/platform';
+import type { DemoAsk } from './ask.ts';
+import { SIGN_INS } from './community.ts';
 import { ANSWERS } from './words.ts';
 
 const OWN_POSTS = '{ me { posts { edges { node { id audience } } } } }';
@@ -9,21 +10,8 @@ const REPLY =
 
 type OwnPosts = { me: { posts: { edges: { node: { id: string; audience: string } }[] } } | null };
 
-/**
- * An import makes no inbox items, so the first three sign-ins, who follow all six, react and reply through the API.
- * What the settings refuse, as BACKEND_ONLY may, is left undone.
- */
-export async function fillDemoInboxes(config: Config, url: string): Promise<void> {
-  async function ask<Data>(number: number, query: string, variables?: object): Promise<Data | undefined> {
-    const authorization = `Bearer ${await signToken(config, demoSubject(number))}`;
-    const headers = { authorization, 'content-type': 'application/json' };
-    const response = await fetch(url, {
-      method: 'POST',
-      headers,
-      body: JSON.stringify({ query, variables }),
-    });
-    return ((await response.json()) as { data?: Data }).data;
-  }
+/** An import makes no inbox items, so the first three sign-ins, who follow all six, react and reply through the API. */
+export async function fillDemoInboxes(config: Config, ask: DemoAsk): Promise<void> {
   await Promise.all(
     SIGN_INS.map(async (owner) => {
       const posts = (await ask<OwnPosts>(owner, OWN_POSTS))?.me?.posts.edges;
