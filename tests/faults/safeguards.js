@@ -109,13 +109,13 @@ export const SAFEGUARDS = [
     [
       'an edit',
       `${POSTS}/writing/change.ts`,
-      'tx.changes(...changesOf(before));\n    const after',
-      'const after',
+      'tx.changes(...changesOf(before));\n    const checked',
+      'const checked',
       'edit',
     ],
     [
       'a deletion',
-      `${POSTS}/writing/change.ts`,
+      `${POSTS}/writing/delete.ts`,
       'tx.changes(...changesOf(before));\n    const data',
       'const data',
       'deletion',
@@ -164,7 +164,7 @@ export const SAFEGUARDS = [
   ]),
   ...[
     ['a deleted space', 'seeing', 'post.audience !== SPACE || spaceOf(post) !== null', 'true', 'space'],
-    ['a REMOVED post', 'seeing', '  forOthers(NOT_REMOVED),', '', 'taking'],
+    ['a REMOVED post', 'seeing', '  forOthers(NOT_WITHHELD),', '', 'taking'],
     ['reading a space', 'seeing', '!access || canReadSpace(viewer, access)', 'true', 'club'],
     [
       'a moderator past a block',
@@ -174,7 +174,7 @@ export const SAFEGUARDS = [
       'moderator',
     ],
     ['a ban', 'doing', 'react: [SEEN, NOT_BANNED, ', 'react: [SEEN, ', 'channel'],
-    ['acting past a block', 'doing', 'quote: [SEEN, NO_BLOCK_IN_SPACE]', 'quote: [SEEN]', 'moderator'],
+    ['acting past a block', 'doing', 'quote: [SEEN, NO_BLOCK_IN_SPACE,', 'quote: [SEEN,', 'moderator'],
     ['editing in a space', 'doing', '    MAY_STILL_WRITE_IN_SPACE,', '', 'channel'],
   ].map(([what, file, code, without, test]) => [
     `the rule about ${what}`,
@@ -212,13 +212,6 @@ export const SAFEGUARDS = [
     'tests/spaces/members -t outlasts',
   ],
   ...[
-    [
-      'the hiding of a held or removed post',
-      `${POSTS}/policy/seeing.ts`,
-      '  forOthers(NOT_WITHHELD),',
-      '',
-      'decisions',
-    ],
     [
       'the hiding of a removed space',
       `${USERS}/visibility/spaces.ts`,
@@ -354,7 +347,7 @@ export const SAFEGUARDS = [
   [
     'the withholding of a deleted subject',
     `${USERS}/accounts/remains.ts`,
-    'await tx.query(markDeleted, digest, suspended);',
+    'await tx.query(markDeleted, digest, suspended, until);',
     '',
     'tests/transfer/fail-closed',
   ],

@@ -47,7 +47,7 @@ async function targetsOf(clients, { user, post, list, space, item, head }) {
     for (const { name, args, type, description } of Object.values(schema.getType(typeName).getFields())) {
       const isForStaff =
         typeName === 'Query'
-          ? /^For staff/.test(description) || name === 'moderationCases'
+          ? description?.startsWith('For staff') || name === 'moderationCases'
           : name === 'setServerData';
       const client = isForStaff ? clients.staff : clients.reader;
       const valueOf = (arg) =>

@@ -114,6 +114,19 @@ test('a decided report opens the case again only if something is new, or a day h
   expect(await inboxOf(reporter)).toHaveLength(4);
 });
 
+test('an author is not told of a decision that only a report has caused to be made again', async () => {
+  const [author, reporter] = await app.signUpAll('author', 'reporter');
+  const post = await author.post('hello');
+  await app.staff.decide(post, 'LIMIT');
+  await reporter.report(post);
+  await app.staff.decide(post, 'LIMIT');
+  await app.drain();
+  expect([await inboxOf(author), await inboxOf(reporter)]).toEqual([
+    ['MODERATED by : hello'],
+    ['REPORT_DECIDED by : hello'],
+  ]);
+});
+
 test('a report that is under way when its case is decided is decided with it', async () => {
   const [author, first, second] = await app.signUpAll('author', 'first', 'second');
   const post = await author.post('hello');

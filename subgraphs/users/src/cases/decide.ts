@@ -157,5 +157,7 @@ export async function applyRuling(writing: Writing, target: Target, ruling: Ruli
       inForce: before !== null && (action in STATE_AFTER || labels.length > 0),
     },
   });
-  await (action === 'HOLD' ? openCase(tx, found) : conclude(writing, found, ruling, number, isIdle));
+  await (action === 'HOLD'
+    ? openCase(tx, found)
+    : conclude(writing, found, ruling, number, isIdle || isRepeat));
 }
