@@ -14,6 +14,8 @@ import { ITEM_TYPES } from './types.ts';
 const ACTIONS_IN_A_TRANSACTION = 500;
 /** An event with more actions than this goes on in the sweep lane, so that it delays no other. */
 const FIRST_PORTION = 10;
+/** The later portions of one batch together. Their `inbox.added` events go to the graph lane, where others wait behind them. */
+const ACTIONS_IN_A_SWEEP = 100;
 
 async function isShown(context: Context, action: Action): Promise<boolean> {
   const { ownerId, actorId, type } = action;
@@ -59,7 +61,7 @@ export const fillInboxes: Subscriber = {
   kinds: [...new Set(SOURCES.map(({ source }) => source.kind))],
   async handle(platform, events) {
     const context = backgroundContext(platform, 'inbox');
-    const share = Math.max(FIRST_PORTION, Math.floor(ACTIONS_IN_A_TRANSACTION / events.length));
+    const share = Math.max(FIRST_PORTION, Math.floor(ACTIONS_IN_A_SWEEP / events.length));
     const deferrals: Deferral[] = [];
     async function actionsIn(event: Event): Promise<Action[]> {
       const limit = event.lane === 'sweep' ? share : FIRST_PORTION;
