@@ -8,9 +8,11 @@ import { TINY, World } from '../model/world.ts';
 import { readsOn } from '../stores/replicas.ts';
 import { TIMELINE_READS } from '../support/app.ts';
 import { until } from '../support/launch.ts';
+import { useCheck } from '../support/moderation.ts';
 import { FAULTS, LATE_COMMIT_TRIGGER } from './faults.ts';
 import { System } from './system.ts';
 
+const CHECK = await useCheck();
 const NAMES = Object.keys(FAULTS);
 const IS_FULL = process.env.npm_lifecycle_event === 'test:faults';
 const SEED = Number(process.env.SEED ?? (IS_FULL ? Date.now() % 1e6 : 1));
@@ -34,7 +36,7 @@ test(
   'under every kind of fault, nothing acknowledged is lost, nothing revoked is shown, and all ends exact',
   async () => {
     console.log(`Fault run with SEED=${SEED}: ${FAULT_COUNT} faults, at least ${ACTIONS} actions`);
-    const system = await new System().boot(TINY);
+    const system = await new System().boot({ ...TINY, ...CHECK });
     onTestFinished(() => system.shutDown());
     await system.sql(LATE_COMMIT_TRIGGER);
     const random = seededRandom(SEED);

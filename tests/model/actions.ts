@@ -20,8 +20,10 @@ const IN_SPACES = {
   updateSpace: 4,
   newSpace: 1,
 };
+const IN_MODERATION = { dispute: 8, disputeInSpace: 5, checkedPost: 6, terms: 4, endOfDecision: 1 };
 const WEIGHTS = {
   ...IN_SPACES,
+  ...IN_MODERATION,
   post: 60,
   reply: 24,
   repost: 24,
@@ -67,6 +69,8 @@ const actionsWith = (weights) =>
 
 export const actions = actionsWith(WEIGHTS);
 
+export const moderationActions = actionsWith({ ...IN_MODERATION, dispute: 12, disputeInSpace: 12, read: 4 });
+
 // The mixes for racing clients. Each has far more of some actions that conflict, so that a short race brings them together.
 
 export const followsAndPosts = actionsWith({
@@ -85,6 +89,7 @@ export const followsAndPosts = actionsWith({
 
 export const spaceActions = actionsWith({
   ...IN_SPACES,
+  disputeInSpace: 5,
   leave: 10,
   pin: 8,
   giveRole: 10,
@@ -109,6 +114,17 @@ const CONFLICTING = {
   privacy: 32,
 };
 
-export const conflictingActions = actionsWith({ ...CONFLICTING, suspension: 0, deleteAccount: 0 });
+export const conflictingActions = actionsWith({
+  ...CONFLICTING,
+  suspension: 0,
+  dispute: 0,
+  deleteAccount: 0,
+});
 
-export const accountChanges = actionsWith({ ...CONFLICTING, suspension: 16, rename: 24, deleteAccount: 10 });
+export const accountChanges = actionsWith({
+  ...CONFLICTING,
+  suspension: 16,
+  dispute: 30,
+  rename: 24,
+  deleteAccount: 10,
+});

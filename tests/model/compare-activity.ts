@@ -4,6 +4,7 @@ import { oncePer } from '@fanline/platform';
 import pLimit from 'p-limit';
 import { expect } from 'vitest';
 import { ITEM, markRead, readLog, unreadOf } from '../support/activity.ts';
+import { NOTICE_TYPES } from './compare-moderation.ts';
 import { thingOf } from './history.ts';
 
 /** One reader for all the worlds of an app. It reads on from its cursor while they write, and never reads back. */
@@ -17,7 +18,7 @@ export const logOf = oncePer((app) => {
       for (const event of events) {
         expect(ids.has(event.id), 'an event comes once').toBe(false);
         ids.add(event.id);
-        const owner = event.type.startsWith('space.') ? event.spaceId : event.userId;
+        const owner = event.type.startsWith('space.') ? event.spaceId : (event.userId ?? event.spaceId);
         byOwner.set(owner, [...(byOwner.get(owner) ?? []), event]);
       }
     });
@@ -30,9 +31,7 @@ const wordOf = ({ type, detail }) => `${type}:${detail ?? ''} `;
 
 export async function compareLog({ app, attempt, model, history }) {
   await logOf(app).readOn(attempt);
-  const events = logOf(app)
-    .eventsOf(model)
-    .filter(({ type, detail }) => type !== 'decision.created' && detail !== 'MODERATED');
+  const events = logOf(app).eventsOf(model);
   const subjectOf = (id) => model.accounts.find((account) => account.id === id)?.client.subject ?? null;
   const deletions = events.filter(({ type }) => type === 'account.deleted');
   const isRight = (id, subject, at) =>
@@ -48,7 +47,8 @@ export async function compareLog({ app, attempt, model, history }) {
 
   const misplaced = events.filter(({ type, postId, spaceId, spaceIds, spaceKeys }) => {
     const post =
-      /^(post|repost|reaction)\.(?!taken-out)/.test(type) && model.posts.find(({ id }) => id === postId);
+      /^(post|repost|reaction|report|decision|appeal)\.(?!taken-out)/.test(type) &&
+      model.posts.find(({ id }) => id === postId);
     // The spaces of a mark are read from posts, which an erasure may have taken by then.
     if (post && !type.startsWith('post') && (post.author.deleted || post.root?.author.deleted)) return false;
     const spaces = post ? (post.root ?? post).placedIn : model.spaces.filter(({ id }) => id === spaceId);
@@ -60,8 +60,23 @@ export async function compareLog({ app, attempt, model, history }) {
   expect(misplaced, 'an event names its spaces').toEqual([]);
 
   const added = events.filter(({ type }) => type === 'inbox.added');
-  const addedNames = added.map((event) => `${thingOf(event)} ${event.occurredAt.slice(0, 10)}`);
+  const addedNames = added
+    .filter(({ detail }) => !NOTICE_TYPES.includes(detail))
+    .map((event) => `${thingOf(event)} ${event.occurredAt.slice(0, 10)}`);
   expect(addedNames, 'an actor notifies once for each item').toEqual([...new Set(addedNames)]);
+  const ringsOf = (post) =>
+    added.filter(({ postId, targetId }) => postId === post.id && targetId === post.author.id);
+  expect(
+    model.posts.filter((post) => post.isAsFirstHeld).flatMap(ringsOf),
+    'a held post rings nobody',
+  ).toEqual([]);
+  const silent = history.ringing.filter(
+    ({ me, type, post }) => !ringsOf(post).some(({ userId, detail }) => userId === me.id && detail === type),
+  );
+  expect(
+    silent.map(({ type, post }) => `${type} ${post.text}`),
+    'a post rings once it is let through',
+  ).toEqual([]);
 
   const changes = events.filter((event) => !added.includes(event)).toSorted((a, b) => a.version - b.version);
   for (const thing of new Set([...history.events.keys(), ...changes.map(thingOf)])) {
@@ -99,15 +114,15 @@ const linesOf = (items) => [
   ),
 ];
 
-/** `without` has the types of item whose presence is not compared. */
-export async function compareInbox({ attempt, history }, me, first, { without = ['MODERATED'] } = {}) {
+/** `without` has the types of item whose presence is not compared. Those about decisions are in compare-moderation.ts. */
+export async function compareInbox({ attempt, history }, me, first, { without = [] } = {}) {
   const items = (
     await attempt(() => me.client.edges('inbox LIST()', `node { ${ITEM} space { id } }`, first))
   ).map(({ node }) => node);
   const wanted = history.inboxOf(me);
   const unsure = linesOf(wanted.filter(({ isUnsure }) => isUnsure));
   const sureOf = (all) =>
-    linesOf(all.filter(({ type }) => !without.includes(type)))
+    linesOf(all.filter(({ type }) => ![...without, ...NOTICE_TYPES].includes(type)))
       .filter((line) => !unsure.includes(line))
       .toSorted();
   expect(sureOf(items), 'the inbox').toEqual(sureOf(wanted));

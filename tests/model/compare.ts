@@ -32,11 +32,11 @@ export async function readLoosely({ model, attempt }, me, first) {
   expect(got, 'own posts and reposts show at once').toEqual(expect.arrayContaining(own.map(textOf)));
 }
 
-/** For you may hold any post, of another world too, but none that its reader may not see or has muted. */
+/** For you may hold any post, of another world too, but none that its reader may not see or has muted, and none that is limited. */
 export async function readForYou({ model, attempt }, me) {
   if (me.mayLag) return;
   const { forYou } = await attempt(() => me.client.ask('{ forYou(first: 10) { edges { node { id } } } }'));
-  const isHidden = (post) => !Model.reaches(me, post) || Model.isMuted(me, post);
+  const isHidden = (post) => !Model.reaches(me, post) || Model.isMuted(me, post) || Model.isLimited(post);
   const ids = forYou.edges.map(({ node }) => node.id);
   expect(
     model.posts.filter((post) => ids.includes(post.id) && isHidden(post)).map(({ text }) => text),
@@ -75,7 +75,7 @@ const ownMarks = (model, me, post) => ({
 
 const POST_FIELDS = `id text kind author { handle } isReply replyTo { id } threadRoot { id } isQuote quoted { id }
   mentions { user { handle } } replyCount repostCount repostedByMe bookmarkedByMe myReactions reactionCounts { kind count }
-  spaces { id } moderation { state }`;
+  spaces { id } moderation { state } replyPolicy isQuotable can { reply quote repost react edit delete }`;
 
 function fieldsOf(model, me, post) {
   const ifSeen = (other) => (other && Model.sees(me, other) ? { id: other.id } : null);
@@ -90,10 +90,12 @@ function fieldsOf(model, me, post) {
     replyTo: ifSeen(parent),
     threadRoot: ifSeen(root ?? post),
     spaces: post.spaces.filter((space) => space.isReadBy(me)).map((space) => ({ id: space.id })),
-    moderation:
-      author === me || post.space?.isModeratedBy(me) ? { state: post.removed ? 'REMOVED' : 'CLEAR' } : null,
+    moderation: author === me || post.space?.isModeratedBy(me) ? { state: Model.statusOf(post).state } : null,
+    replyPolicy: Model.sees(me, root ?? post) ? (root ?? post).replyPolicy : 'NOBODY',
+    isQuotable: post.isQuotable,
+    can: Model.abilitiesOf(me, post),
     isQuote: Boolean(quoted),
-    quoted: ifSeen(quoted),
+    quoted: ifSeen(Model.quotedFor(me, post)),
     mentions: mentioned.map((account) => ({
       user: Model.seesProfile(me, account) ? { handle: account.handle } : null,
     })),

@@ -2,11 +2,12 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { TIMELINE_READS, useApp } from '../support/app.ts';
 import { cases } from '../support/long.ts';
+import { useCheck } from '../support/moderation.ts';
 import { accountChanges, conflictingActions, followsAndPosts, spaceActions } from './actions.ts';
 import { Race } from './race.ts';
 import { TINY } from './world.ts';
 
-const app = useApp(TINY);
+const app = useApp({ ...TINY, ...(await useCheck()) });
 const { seed: SEED, numRuns: ROUNDS } = cases(5);
 const [CLIENTS, ACTIONS_EACH, ROUNDS_IN_ONE_WORLD] = [8, 20, 2];
 
@@ -15,7 +16,7 @@ const [CLIENTS, ACTIONS_EACH, ROUNDS_IN_ONE_WORLD] = [8, 20, 2];
 test.each([
   ['follows, blocks and privacy switches', followsAndPosts, 10],
   ['every kind of write', conflictingActions, 10],
-  ['suspensions, renames and deletions of accounts', accountChanges, 1],
+  ['decisions, suspensions, renames and deletions of accounts', accountChanges, 1],
   ['memberships, roles and posts in spaces', spaceActions, 1],
 ])(
   'all that is derived ends equal to the truth when clients race with %s',

@@ -3,10 +3,15 @@
 import { Model } from './model.ts';
 import { changeInSpace, itemsAboutSpaces, thingsInSpaces } from './space-history.ts';
 
-/** Names an account, a follow, a block, a space, a membership, a post, its taking out, a repost, a reaction or an inbox item. */
+/** Names an account, a follow, a block, a space, a membership, a post, its taking out, a repost, a reaction, an inbox item, or the reports, decisions or appeals about a target. */
 export function thingOf({ type, userId, targetId, postId, spaceId, detail }) {
   const sort = type === 'post.taken-out' ? type : type.split('.')[0];
+  const aboutTarget = [userId, targetId, postId ?? spaceId];
   const parts = {
+    post: [userId, targetId, postId],
+    report: aboutTarget,
+    decision: aboutTarget,
+    appeal: aboutTarget,
     space: [spaceId],
     membership: [userId, spaceId],
     'post.taken-out': [postId, spaceId],
@@ -14,6 +19,9 @@ export function thingOf({ type, userId, targetId, postId, spaceId, detail }) {
   };
   return [sort, ...(parts[sort] ?? [userId, targetId, postId, detail])].join(' ');
 }
+
+const nameOf = (it) =>
+  thingOf({ ...it, userId: it.me?.id, targetId: it.other?.id, spaceId: it.space?.id, postId: it.post?.id });
 
 const ENDS = {
   follow: 'follow.ended',
@@ -28,6 +36,9 @@ export class History {
   events = new Map();
   /** By post, whose inbox it has come to, and as which type. */
   named = new Map();
+  /** The items that letting a held post through must have rung, since their owners have been shown them ever since. */
+  ringing = [];
+  #held = new Set();
   #before = new Map();
 
   constructor(model) {
@@ -53,24 +64,14 @@ export class History {
           me: post.author,
           other: post.parent?.author,
           post,
+          detail: post.state === 'HELD' ? 'HELD' : undefined,
           was: { ...post },
         })),
       ...reposts.map(mark('repost.created')),
       ...reactions.map(mark('reaction.added')),
       ...thingsInSpaces(this.model),
     ];
-    return new Map(
-      things.map((it) => [
-        thingOf({
-          ...it,
-          userId: it.me?.id,
-          targetId: it.other?.id,
-          spaceId: it.space?.id,
-          postId: it.post?.id,
-        }),
-        it,
-      ]),
-    );
+    return new Map(things.map((it) => [nameOf(it), it]));
   }
 
   static #changeOf(before, now) {
@@ -82,7 +83,8 @@ export class History {
         : ENDS[before.type.split('.')[0]];
     if (before?.type !== now.type) return now.type;
     const differs = (...fields) => fields.some((field) => before.was?.[field] !== now.was?.[field]);
-    if (now.post) return differs('text', 'audience') ? 'post.updated' : null;
+    if (now.post)
+      return differs('text', 'audience', 'replyPolicy', 'isQuotable', 'label') ? 'post.updated' : null;
     if (differs('deleted')) return 'account.deleted';
     if (differs('suspended')) return now.me.suspended ? 'account.suspended' : 'account.restored';
     return differs('handle', 'isPrivate') ? 'account.updated' : null;
@@ -123,6 +125,30 @@ export class History {
       if (type === 'post.created' || type === 'post.updated') this.#name(post, before?.was);
     }
     this.#before = things;
+    this.#noteModeration();
+  }
+
+  #noteModeration() {
+    const { accounts, spaces, posts } = this.model;
+    for (const { docket } of [...accounts, ...spaces, ...posts].filter((target) => target.docket)) {
+      for (const { type, detail, ...about } of docket.events.splice(0)) {
+        const name = nameOf({ type, ...about });
+        this.events.set(name, [...(this.events.get(name) ?? []), { type, detail }]);
+      }
+      for (const notice of docket.notices) if (notice.decision) notice.to = notice.to.filter(docket.isOwnOf);
+    }
+    for (const post of posts) {
+      if (post.state === 'HELD') this.#held.add(post);
+      if (Model.isWithheld(post) || !this.#held.delete(post)) continue;
+      this.#name(post, { mentioned: [] });
+      for (const [me, type] of this.named.get(post))
+        if (me && !me.mayLag && (type === 'MENTIONED' || !post.isEdited))
+          this.ringing.push({ me, type, post });
+    }
+    this.ringing = this.ringing.filter(
+      ({ me, type, post }) =>
+        !me.deleted && this.inboxOf(me).some((it) => it.type === type && it.post === post),
+    );
   }
 
   /** Each item has its `type`, its `actors`, and perhaps a `post` or a `space`. A group stands for those of all days. */

@@ -3,15 +3,17 @@ import { expect, test } from 'vitest';
 import { readsOn } from '../stores/replicas.ts';
 import { TIMELINE_READS, useApp } from '../support/app.ts';
 import { cases } from '../support/long.ts';
-import { actions, spaceActions } from './actions.ts';
+import { useCheck } from '../support/moderation.ts';
+import { actions, moderationActions, spaceActions } from './actions.ts';
 import { TINY, World } from './world.ts';
 
-const app = useApp(TINY);
+const app = useApp({ ...TINY, ...(await useCheck()) });
 
 test('whatever accounts do, every feed, list and count equals the model', async () => {
   const mixes = [
     fc.array(actions, { minLength: 45, maxLength: 65 }),
-    fc.array(spaceActions, { minLength: 20, maxLength: 30 }),
+    fc.array(spaceActions, { minLength: 15, maxLength: 25 }),
+    fc.array(moderationActions, { minLength: 6, maxLength: 9 }),
   ];
   const script = fc.array(fc.tuple(...mixes), {
     minLength: 3,
@@ -38,5 +40,8 @@ test('whatever accounts do, every feed, list and count equals the model', async 
   const executor = app.split ? 'gateway' : app.config.EXECUTOR;
   expect(await app.metric(`fanline_operations_total{executor="${executor}"}`)).toBeGreaterThan(500);
   expect((await app.metric(readsOn(1))) > 500).toBe(app.config.DATABASE_REPLICA_URLS.length > 0);
+  const made = await app.sql('SELECT DISTINCT action FROM decisions ORDER BY action');
+  expect(made.map(({ action }) => action).join(' ')).toBe('DISMISS HOLD LABEL LIMIT REMOVE RESTORE SUSPEND');
+  console.log(JSON.stringify(await app.sql(`SELECT left(target_id,1) t, action a, moderator_id IS NOT NULL m, count(*) n, count(appeal) ap FROM decisions GROUP BY 1,2,3 ORDER BY 1,2,3`)), await app.sql('SELECT count(*) FROM reports'), await app.metric('fanline_posts_delivered_total{way="pulled"}')); //TMP
   expect(await app.cli(['audit'])).toMatchObject({ exitCode: 0 });
 }, 1_800_000);

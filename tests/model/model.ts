@@ -1,5 +1,8 @@
 const WIDEST_FIRST = ['PUBLIC', 'FOLLOWERS', 'CLOSE_FRIENDS', 'ONLY_ME'];
 
+export const UNMODERATED = { state: 'CLEAR', moderatorLabels: [], serverData: null };
+export const USUAL_TERMS = { replyPolicy: 'EVERYONE', isQuotable: true, label: null };
+
 // The rules of the API in the plainest form. It imports nothing, so it can share no mistake with the product.
 // A method changes the state and returns nothing, or returns the error code that the API must give.
 export class Model {
@@ -7,9 +10,10 @@ export class Model {
   /** Deleted ones too. See space.ts. */
   spaces = [];
   /**
-   * Deleted ones too. A post has `author`, `text`, `kind`, `audience`, `place`, and perhaps `quoted`.
-   * Its `spaces` are those that it was `placedIn`, less those that it was `takenOutOf`.
-   * A reply has `parent`, `root` and `threadAudience`. A SPACE post and its replies have a `space`, and may be `removed`.
+   * Deleted ones too. A post has `author`, `text`, `kind`, `audience`, `place`, its terms, and perhaps `quoted`.
+   * Its `spaces` are those that it was `placedIn`, less those that it was taken out of.
+   * A reply has `parent`, `root` and `threadAudience`. A SPACE post and its replies have a `space`.
+   * Posts, accounts and spaces have a `state`, `moderatorLabels` and `serverData`. See docket.ts.
    */
   posts = [];
   /** Each has `by`, `post` and `place`. */
@@ -23,7 +27,14 @@ export class Model {
         (name) => [name, new Set()],
       ),
     );
-    const account = { ...identity, ...sets, isPrivate: false, suspended: false, deleted: false };
+    const account = {
+      ...identity,
+      ...sets,
+      ...UNMODERATED,
+      isPrivate: false,
+      suspended: false,
+      deleted: false,
+    };
     this.accounts.push(account);
     return account;
   }
@@ -90,11 +101,22 @@ export class Model {
       !Model.blocked(me, other) &&
       (!other.isPrivate || me.follows.has(other)));
 
+  /** A SPACE post that its own author has taken out is WITHDRAWN. */
+  static isWithheld = ({ state }) => ['HELD', 'REMOVED', 'WITHDRAWN'].includes(state);
+
+  static isLimited = (post) => post.state === 'LIMITED' || post.author.state === 'LIMITED';
+
+  static statusOf = ({ state, moderatorLabels: labels }) =>
+    state === 'WITHDRAWN' ? { state: 'REMOVED', labels: [] } : { state, labels };
+
+  static labelsOf = ({ label, moderatorLabels }) => [label ?? [], moderatorLabels].flat().toSorted();
+
   static sees(me, post, { pastBlocks = post.space?.isModeratedBy(me) } = {}) {
     const { author, space, root } = post;
     if (post.deleted) return false;
     if (author === me) return true;
-    if (author.suspended || post.removed || (Model.blocked(me, author) && !pastBlocks)) return false;
+    if (author.suspended || Model.isWithheld(post) || (Model.blocked(me, author) && !pastBlocks))
+      return false;
     if (space)
       return (
         space.isReadBy(me) &&
@@ -140,15 +162,32 @@ export class Model {
   static mayWriteUnder = (me, post) =>
     !Model.isBannedUnder(me, post) && (!post.space || post.space.deleted || post.space.takesRepliesOf(me));
 
-  static refusalOfEdit(me, post, { audience }) {
+  /** Whether the changes say something new, or show the post to more people. */
+  static isEdit = (post, { text, audience = post.audience, label = post.label }) =>
+    Boolean(text) ||
+    label !== post.label ||
+    WIDEST_FIRST.indexOf(audience) < WIDEST_FIRST.indexOf(post.audience);
+
+  static refusalOfEdit(me, post, changes) {
     const { root, space } = post;
     if (me.suspended || (root && Model.blocked(me, root.author))) return 'FORBIDDEN';
-    if (audience && space) return 'BAD_USER_INPUT';
-    if (audience && WIDEST_FIRST.indexOf(audience) >= WIDEST_FIRST.indexOf(post.audience)) return;
+    if (changes.audience && space) return 'BAD_USER_INPUT';
+    if (!Model.isEdit(post, changes)) return;
+    if (Model.isWithheld(post)) return 'FORBIDDEN';
     if (!Model.mayWriteUnder(me, post) || (space && !root && !space.takesPostsOf(me))) return 'FORBIDDEN';
   }
 
-  static isForEveryone = (post) => post.audience === 'PUBLIC' && !post.author.isPrivate && !post.parent;
+  static isForEveryone = (post) =>
+    post.audience === 'PUBLIC' && !post.author.isPrivate && !post.parent && !Model.isWithheld(post);
+
+  static mayReplyTo = (me, { author, replyPolicy, mentioned }) =>
+    me === author ||
+    (replyPolicy !== 'NOBODY' && mentioned.includes(me)) ||
+    { EVERYONE: true, FOLLOWERS: me.follows.has(author), FOLLOWED: author.follows.has(me) }[replyPolicy];
+
+  /** The post that shows inside a quote. */
+  static quotedFor = (me, { author, quoted }) =>
+    quoted && (quoted.isQuotable || quoted.author === author) && Model.sees(me, quoted) ? quoted : undefined;
 
   /** For a post that answers or quotes others. */
   static refusalOfPost(me, { parent, quoted }) {
@@ -156,26 +195,52 @@ export class Model {
     const others = [parent, parent?.root, quoted].filter(Boolean);
     if (!others.every((post) => Model.sees(me, post))) return 'NOT_FOUND';
     if (!others.every((post) => Model.reaches(me, post))) return 'FORBIDDEN';
-    if (parent && (parent.removed || parent.root?.removed || !Model.mayWriteUnder(me, parent)))
+    if (quoted && !quoted.isQuotable && quoted.author !== me) return 'FORBIDDEN';
+    if (!parent) return;
+    const { root = parent } = parent;
+    if (
+      [parent, root].some(Model.isWithheld) ||
+      !Model.mayWriteUnder(me, parent) ||
+      !Model.mayReplyTo(me, root)
+    )
       return 'FORBIDDEN';
   }
 
-  deletePost(me, post) {
+  static refusalOfDeletion(me, post) {
     if (me.suspended) return 'FORBIDDEN';
     if (post.author.deleted) return 'NOT_FOUND';
     if (post.author !== me && (post.root?.author !== me || Model.hasLeft(me, post)))
       return Model.sees(me, post) ? 'FORBIDDEN' : 'NOT_FOUND';
-    post.deleted = true;
   }
+
+  deletePost(me, post) {
+    return Model.refusalOfDeletion(me, post) ?? void (post.deleted = true);
+  }
+
+  /** A reaction has a `kind`, and a repost has none. */
+  static refusalOfMark(me, post, kind) {
+    if (me.suspended) return 'FORBIDDEN';
+    if (!Model.sees(me, post)) return 'NOT_FOUND';
+    if (kind ? !Model.reaches(me, post) || Model.isBannedUnder(me, post) : !Model.isForEveryone(post))
+      return 'FORBIDDEN';
+  }
+
+  static abilitiesOf = (me, post) => ({
+    reply: !Model.refusalOfPost(me, { parent: post }),
+    quote: !Model.refusalOfPost(me, { quoted: post }),
+    repost: !Model.refusalOfMark(me, post),
+    react: !Model.refusalOfMark(me, post, 'like'),
+    edit: post.author === me && !Model.refusalOfEdit(me, post, { text: 'new' }),
+    delete: !Model.refusalOfDeletion(me, post),
+  });
 
   mark(mutation, me, post, kind) {
     if (me.suspended) return 'FORBIDDEN';
     const isOther = (mark) => mark.by !== me || mark.post !== post || mark.kind !== kind;
     const list = kind ? 'reactions' : 'reposts';
     if (mutation.startsWith('un')) return void (this[list] = this[list].filter(isOther));
-    if (!Model.sees(me, post)) return 'NOT_FOUND';
-    if (kind ? !Model.reaches(me, post) || Model.isBannedUnder(me, post) : !Model.isForEveryone(post))
-      return 'FORBIDDEN';
+    const refusal = Model.refusalOfMark(me, post, kind);
+    if (refusal) return refusal;
     if (this[list].every(isOther)) this[list].push({ by: me, post, kind });
   }
 
@@ -202,23 +267,22 @@ export class Model {
   static hasMutedWord = (me, post) =>
     me.mutesTea &&
     post.author !== me &&
-    [post, post.quoted].some((it) => it && Model.sees(me, it) && it.text.includes('Tea!'));
+    [post, Model.quotedFor(me, post)].some((it) => it && Model.sees(me, it) && it.text.includes('Tea!'));
 
-  static quotesMuted = (me, { author, quoted }) =>
-    author !== me && quoted && me.mutes.has(quoted.author) && Model.sees(me, quoted);
+  static quotesMuted = (me, post) => post.author !== me && me.mutes.has(Model.quotedFor(me, post)?.author);
 
   static isMuted = (me, post) =>
     me.mutes.has(post.author) || Model.quotesMuted(me, post) || Model.hasMutedWord(me, post);
 
   /** Each world has one tag, so any # in a text is that one. */
-  static isTagged = (post) => Model.isForEveryone(post) && post.text.includes('#');
+  static isTagged = (post) => Model.isForEveryone(post) && !Model.isLimited(post) && post.text.includes('#');
 
   /** How an entry comes into the home feed: by an account, or else by a `space`, or else `byTag`. */
   static routeOf(me, { post, by }) {
     const from = by ?? post.author;
     if (!post.space && (from === me || (me.follows.has(from) && !me.mutes.has(from)))) return {};
-    if (by) return null;
-    const space = post.spaces.find((it) => it.isInHomeOf(me));
+    if (by || Model.isWithheld(post)) return null;
+    const space = post.spaces.find((it) => it.isInHomeOf(me) && it.state !== 'REMOVED');
     if (space) return { space };
     return me.followsTag && Model.isTagged(post) ? { byTag: true } : null;
   }

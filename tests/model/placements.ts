@@ -1,5 +1,7 @@
 // The rules of placing a post in spaces, taking it out and pinning it, and what a space then lists.
+import { docketOf } from './docket.ts';
 import { Model } from './model.ts';
+import { rule } from './moderation.ts';
 import { STAFF } from './space.ts';
 
 const MOST_PINS = 5;
@@ -15,21 +17,29 @@ export function placingOf(me, spaces, wanted) {
   return spaces.length === 1 ? { audience, space: spaces[0] } : { refusal: 'BAD_USER_INPUT' };
 }
 
-export const isListedIn = (space, post) => !post.deleted && !space.deleted && post.spaces.includes(space);
+const isPlacedIn = (space, post) => !post.deleted && post.spaces.includes(space);
+
+export const isListedIn = (space, post) =>
+  isPlacedIn(space, post) && !space.deleted && !Model.isWithheld(post);
 
 export function takeOut(me, space, post) {
   if (me.suspended) return 'FORBIDDEN';
   const isOwn = post.author === me;
   const refusal = isOwn ? undefined : space.refusalOf(me, 'MODERATOR');
   if (refusal) return refusal;
-  if (!isOwn && post.root && !post.deleted && !post.space && isListedIn(space, post.root))
+  if (!isOwn && post.root && !post.deleted && !post.space && isPlacedIn(space, post.root))
     return 'BAD_USER_INPUT';
-  const isReplyThere = post.parent && post.space === space && !post.deleted && !post.removed;
-  if (!isListedIn(space, post) && !isReplyThere) return;
+  const docket = docketOf(post);
+  const isThere = post.space
+    ? post.space === space && !docket.isGone() && (isOwn || !Model.isWithheld(post))
+    : isPlacedIn(space, post);
+  if (!isThere) return;
   if (!isOwn && space.rankOf(post.author) >= space.rankOf(me)) return 'FORBIDDEN';
-  post.spaces = post.spaces.filter((other) => other !== space);
-  post.takenOutOf = [...post.takenOutOf, space];
-  post.removed = post.space === space;
+  if (post.space && !isOwn && rule(me, post, { action: 'REMOVE' })) return 'FORBIDDEN';
+  if (post.space && isOwn) post.state = 'WITHDRAWN';
+  if (!post.space && docket.queues.has(space)) docket.queues.set(space, false);
+  Object.assign(post, { spaces: post.spaces.filter((other) => other !== space), isAsFirstHeld: false });
+  docket.tell('post.taken-out', post.author, undefined, post.state === 'HELD' ? 'HELD' : undefined, space);
 }
 
 const sees = (me, post) => (me === STAFF ? !post.deleted : Model.sees(me, post));

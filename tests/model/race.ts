@@ -4,8 +4,9 @@ import { compareInbox, logOf } from './compare-activity.ts';
 import { compareAll, REACTION_KINDS } from './compare.ts';
 import { History, thingOf } from './history.ts';
 import { Model } from './model.ts';
-import { stepsOf } from './space-actions.ts';
+import { inputOf, stepsOf } from './steps.ts';
 import { loadModel } from './stored-model.ts';
+import { impossibleInCases } from './stored-moderation.ts';
 import { AUDIENCES, World } from './world.ts';
 
 /** What the loser of a race may be told. */
@@ -45,8 +46,8 @@ export class Race extends World {
     return this.#made.slice(-12);
   }
 
-  async #post(me, number, { spaces = [], ...more }) {
-    const text = `race ${++this.#written}${number % 5 === 0 ? ' Tea!' : ''}${number % 3 === 0 ? ` ${this.tag}` : ''}`;
+  async #post(me, number, { spaces = [], word, ...more }) {
+    const text = `race ${++this.#written} ${word}${number % 5 === 0 ? ' Tea!' : ''}${number % 3 === 0 ? ` ${this.tag}` : ''}`;
     const input = { clientId: `key ${this.#written}`, kind: number % 4 === 0 ? 'run' : 'post', ...more };
     if (spaces.length > 0) input.spaceIds = spaces.map(({ id }) => id);
     const { id } = await this.attempt(() => me.client.post(text, input));
@@ -83,7 +84,7 @@ export class Race extends World {
     expect(edges.filter(({ node }) => deleted.includes(node.id))).toEqual([]);
   }
 
-  #act({ kind, who, step, number, placing, ...named }) {
+  #act({ kind, who, step, number, placing, terms, word = '', ...named }) {
     const { me = this.seats[who], other = this.seats[(who + step) % WORLD_SIZE] } = named;
     const { client } = me;
     const post = named.post ?? this.#made.at(-1 - (number % Math.min(this.#made.length, 3)));
@@ -99,9 +100,15 @@ export class Race extends World {
       case 'newList':
         return this.#read(me);
       case 'post':
-        return this.#post(me, number, { audience, ...placing, quoteId: step === 1 ? post?.id : undefined });
+        return this.#post(me, number, {
+          audience,
+          word,
+          ...inputOf(terms),
+          ...placing,
+          quoteId: step === 1 ? post?.id : undefined,
+        });
       case 'reply':
-        return this.#post(me, number, { replyToId: post?.id });
+        return this.#post(me, number, { word, replyToId: post?.id });
       case 'repost':
       case 'undoRepost':
       case 'bookmark':
@@ -111,7 +118,11 @@ export class Race extends World {
       case 'unreact':
         return onPost(() => client.mark(kind, post, reaction));
       case 'edit':
-        return onPost(() => post.author.client.updatePost(post, { text: `edit of ${post.id} ${number}` }));
+        return onPost(() =>
+          post.author.client.updatePost(post, { text: `edit of ${post.id} ${number} ${word}` }),
+        );
+      case 'terms':
+        return onPost(() => client.updatePost(post, inputOf(terms)));
       case 'audience':
         return post?.isReply || onPost(() => post.author.client.updatePost(post, { audience }));
       case 'deletePost':
@@ -207,7 +218,7 @@ export class Race extends World {
     const { accounts, posts, spaces } = this.model;
     const events = logOf(this.app)
       .eventsOf(this.model)
-      .filter(({ type }) => !/^inbox\.|^decision\.|\.updated$/.test(type))
+      .filter(({ type }) => !/^(inbox|report|decision|appeal)\.|\.updated$/.test(type))
       .toSorted((a, b) => a.version - b.version);
     const versions = events.map((event) => `${thingOf(event)} ${event.version}`);
     expect(versions).toEqual([...new Set(versions)]);
@@ -252,12 +263,13 @@ export class Race extends World {
   async compare(first = 3) {
     await loadModel(this.app, this.model);
     this.#requirePossibleOutcome();
+    expect(await impossibleInCases(this.app, this.model)).toEqual([]);
     this.history = new History(this.model);
     this.history.note();
     for (const [seat, me] of this.seats.entries())
       await compareAll(this, me, this.seats[(seat + first) % WORLD_SIZE], first);
     // How a follow or a membership began is not in its final state.
-    const without = ['REQUEST_ACCEPTED', 'SPACE_INVITED', 'SPACE_ACCEPTED', 'MODERATED'];
+    const without = ['REQUEST_ACCEPTED', 'SPACE_INVITED', 'SPACE_ACCEPTED'];
     const inboxes = this.seats.map((me) => compareInbox(this, me, first, { without }));
     await Promise.all([this.#compareLog(), this.#compareHandles(), ...inboxes]);
   }

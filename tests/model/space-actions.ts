@@ -1,44 +1,15 @@
-// Turns a generated action about spaces into steps. A step has a `request`, and a `rule` that changes the model and gives the
-// refusal. A world checks the one by the other, and racing clients only send the requests.
+// Turns a generated action about spaces into steps. See steps.ts.
 import { removing } from '../support/client.ts';
 import { CHANNEL, OPEN_CLUB, PAGE, SECRET, upsertSpaces } from '../support/spaces.ts';
+import { changeIfAllowed, verdictOn } from './moderation.ts';
 import { isListedIn, pinsInTheWay, setPinned, takeOut } from './placements.ts';
-import { Space, STAFF } from './space.ts';
+import { Space, STAFF, WIDEST_FIRST } from './space.ts';
 
 const SORTS = [{}, OPEN_CLUB, PAGE, PAGE, CHANNEL, SECRET, { posting: 'EVERYONE', isListed: true }];
-const SETTINGS = Object.entries({
-  reading: ['EVERYONE', 'MEMBERS'],
-  posting: ['EVERYONE', 'MEMBERS', 'MODERATORS'],
-  joining: ['OPEN', 'REQUEST', 'INVITE'],
-  isListed: [true, false],
-}).flatMap(([field, values]) => values.map((value) => ({ [field]: value })));
+const SETTINGS = Object.entries(WIDEST_FIRST).flatMap(([field, values]) =>
+  values.map((value) => ({ [field]: value })),
+);
 const ROLES = ['MEMBER', 'MODERATOR', 'MODERATOR', 'OWNER'];
-
-/** All the choices of one action follow from its `dice`. */
-class Turn {
-  constructor(world, { who, dice }) {
-    Object.assign(this, { world, dice, me: world.seats[who] });
-    this.space = this.pick(world.spaces);
-  }
-
-  pick(choices) {
-    const chosen = choices[this.dice % choices.length];
-    this.dice = Math.floor(this.dice / Math.max(choices.length, 1));
-    return chosen;
-  }
-
-  mostly = () => this.pick([true, true, true, true, false]);
-
-  /** Mostly one that fits, so that most actions succeed. */
-  prefer(choices, fits) {
-    return this.pick(this.mostly() && choices.some(fits) ? choices.filter(fits) : choices);
-  }
-
-  account = (fits) => this.prefer(this.world.seats, fits);
-  post = (fits) => this.prefer(this.world.recentPosts(), fits);
-  manager = (role) => this.prefer([STAFF, ...this.world.seats], (it) => !this.space.refusalOf(it, role));
-  clientOf = (actor) => actor.client ?? this.world.app.staff;
-}
 
 function makeSpace({ world, me }, slot, settings, byBackend) {
   const name = world.newName();
@@ -49,7 +20,7 @@ function makeSpace({ world, me }, slot, settings, byBackend) {
       const [{ id }] = key
         ? await upsertSpaces(world.app.staff, [{ key, space: { name, ...settings } }])
         : [await me.client.makeSpace(name, settings, name)];
-      world.spaces[slot] = new Space({ id, key, ...settings }, key ? undefined : me);
+      world.spaces[slot] = new Space({ id, key, name, ...settings }, key ? undefined : me);
       world.model.spaces.push(world.spaces[slot]);
     },
   };
@@ -91,7 +62,14 @@ function* pinningSome(turn, me, space, fits) {
   }
 }
 
-const STEPS = {
+export function takingOut(turn, space, post) {
+  const me = turn.mostly()
+    ? turn.prefer([STAFF, ...turn.world.seats], (it) => !space.refusalOf(it, 'MODERATOR'))
+    : post.author;
+  return { rule: () => takeOut(me, space, post), request: () => turn.clientOf(me).takeOut(space, post) };
+}
+
+export const SPACE_STEPS = {
   /** A club, a page of the backend's and one more space, each with a moderator and some members. */
   *firstSpaces(turn) {
     const { seats, spaces } = turn.world;
@@ -118,9 +96,13 @@ const STEPS = {
   updateSpace(turn) {
     const [{ space }, me] = [turn, turn.manager('OWNER')];
     const settings = { ...turn.pick(SETTINGS), ...turn.pick(SETTINGS) };
+    const word = turn.pick([null, null, '', ' LABEL', ' HOLD']);
+    if (word !== null && me !== STAFF) settings.name = `${turn.world.newName()}${word}`;
+    const isChecked = turn.world.hasCheck && me !== STAFF && space.wouldAdd(settings);
+    const verdict = isChecked ? verdictOn(settings.name ?? space.name) : undefined;
     return [
       {
-        rule: () => space.update(me, settings),
+        rule: () => space.refusalOfUpdate(me, settings) ?? changeIfAllowed(space, settings, verdict),
         request: () => turn.clientOf(me).updateSpace(space, settings),
       },
     ];
@@ -149,9 +131,7 @@ const STEPS = {
   takeOut(turn) {
     const { space } = turn;
     const post = turn.post((it) => isListedIn(space, it) || it.space === space);
-    if (!post) return [];
-    const me = turn.mostly() ? turn.manager('MODERATOR') : post.author;
-    return [{ rule: () => takeOut(me, space, post), request: () => turn.clientOf(me).takeOut(space, post) }];
+    return post ? [takingOut(turn, space, post)] : [];
   },
 
   pin: (turn) => pinningSome(turn, turn.manager('MODERATOR'), turn.space, (it) => isListedIn(turn.space, it)),
@@ -200,10 +180,3 @@ const STEPS = {
         ];
   },
 };
-
-/**
- * An action that is not about spaces is its own one step. A step without a `request` is such an ordinary action, and may
- * name its `me`, `other` and `post`, or a new post's `placing`.
- */
-export const stepsOf = (world, action) =>
-  action.kind in STEPS ? STEPS[action.kind](new Turn(world, action)) : [{}];

@@ -8,13 +8,14 @@ const STARTS = {
   BANNED: 'membership.banned',
 };
 
-/** Each space, membership and taking out, with the type of event that brings it about, and the `state` that can change in it. */
-export function thingsInSpaces({ spaces, posts }) {
-  const inSpaces = spaces
+/** Each space and membership, with the type of event that brings it about, and the `state` that can change in it. */
+export function thingsInSpaces({ spaces }) {
+  return spaces
     .filter(({ deleted }) => !deleted)
     .flatMap((space) => {
-      const { reading, posting, joining, isListed, erasedWith, pins, ties } = space;
+      const { name, reading, posting, joining, isListed, erasedWith, pins, ties } = space;
       const state = [
+        name,
         reading,
         posting,
         joining,
@@ -33,10 +34,6 @@ export function thingsInSpaces({ spaces, posts }) {
         })),
       ];
     });
-  const takenOut = posts.flatMap((post) =>
-    post.takenOutOf.map((space) => ({ type: 'post.taken-out', space, me: post.author, post })),
-  );
-  return [...inSpaces, ...takenOut];
 }
 
 /** The type of the event between two states of such a thing, if there is one. */
@@ -51,22 +48,24 @@ export function changeInSpace(before, now) {
 
 /** A worker looks up the moderators, so one who was made after a request may have got its item. */
 export function itemsAboutSpaces({ spaces }, me) {
-  return spaces.flatMap((space) => {
-    const { invitedBy, acceptedBy } = space.tieOf(me);
-    const from = (type, actor) => ({
-      type,
-      space,
-      actors: actor === STAFF ? [] : [actor],
-      isByStaff: actor === STAFF,
+  return spaces
+    .filter((space) => space.isSeenBy(me))
+    .flatMap((space) => {
+      const { invitedBy, acceptedBy } = space.tieOf(me);
+      const from = (type, actor) => ({
+        type,
+        space,
+        actors: actor === STAFF ? [] : [actor],
+        isByStaff: actor === STAFF,
+      });
+      const requests = space.isModeratedBy(me) ? space.accountsIn('REQUESTED') : [];
+      return [
+        ...(invitedBy ? [from('SPACE_INVITED', invitedBy)] : []),
+        ...(acceptedBy ? [from('SPACE_ACCEPTED', acceptedBy)] : []),
+        ...requests.map((actor) => ({
+          ...from('SPACE_REQUESTED', actor),
+          isUnsure: !space.tieOf(actor).askedOf.includes(me),
+        })),
+      ];
     });
-    const requests = space.isModeratedBy(me) ? space.accountsIn('REQUESTED') : [];
-    return [
-      ...(invitedBy ? [from('SPACE_INVITED', invitedBy)] : []),
-      ...(acceptedBy ? [from('SPACE_ACCEPTED', acceptedBy)] : []),
-      ...requests.map((actor) => ({
-        ...from('SPACE_REQUESTED', actor),
-        isUnsure: !space.tieOf(actor).askedOf.includes(me),
-      })),
-    ];
-  });
 }

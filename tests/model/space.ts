@@ -2,6 +2,13 @@
 // that the API must give, or nothing.
 export const STAFF = { blocks: new Set() };
 
+export const WIDEST_FIRST = {
+  reading: ['EVERYONE', 'MEMBERS'],
+  posting: ['EVERYONE', 'MEMBERS', 'MODERATORS'],
+  joining: ['OPEN', 'REQUEST', 'INVITE'],
+  isListed: [true, false],
+};
+
 const RANKS = { MEMBER: 1, MODERATOR: 2, OWNER: 3 };
 const NO_TIE = { state: 'NONE', role: null, inHomeFeed: false };
 
@@ -14,6 +21,9 @@ export class Space {
   key = null;
   hasPosts = false;
   deleted = false;
+  state = 'CLEAR';
+  moderatorLabels = [];
+  serverData = null;
   /**
    * By account: its `state`, `role` and `inHomeFeed`, and `since` when it has been in that state. It may have been `invitedBy`
    * or `acceptedBy` someone. A request was `askedOf` those who have been moderators ever since.
@@ -30,18 +40,21 @@ export class Space {
   has = (me, state = 'MEMBER') => this.tieOf(me).state === state;
   rankOf = (me) => (me === STAFF ? 4 : (RANKS[this.tieOf(me).role] ?? 0));
   isModeratedBy = (me) => this.rankOf(me) >= RANKS.MODERATOR;
-  isReadBy = (me) => !this.deleted && (this.reading === 'EVERYONE' || this.rankOf(me) > 0);
+  existsFor = (me) => !this.deleted && (this.state !== 'REMOVED' || this.rankOf(me) >= RANKS.OWNER);
+  isReadBy = (me) => this.existsFor(me) && (this.reading === 'EVERYONE' || this.rankOf(me) > 0);
   isInHomeOf = (me) => this.has(me) && this.tieOf(me).inHomeFeed;
-  takesRepliesOf = (me) => this.has(me) || this.takesPostsOf(me);
+  takesRepliesOf = (me) => (this.has(me) && this.state !== 'REMOVED') || this.takesPostsOf(me);
 
   isSeenBy(me) {
     const isSecret = !this.isListed && this.joining === 'INVITE';
-    return this.isReadBy(me) || (!this.deleted && (!isSecret || this.has(me, 'INVITED')));
+    return this.isReadBy(me) || (this.existsFor(me) && (!isSecret || this.has(me, 'INVITED')));
   }
 
   takesPostsOf(me) {
     const least = { EVERYONE: 0, MEMBERS: RANKS.MEMBER, MODERATORS: RANKS.MODERATOR }[this.posting];
-    return this.isSeenBy(me) && !this.has(me, 'BANNED') && this.rankOf(me) >= least;
+    return (
+      this.state !== 'REMOVED' && this.isSeenBy(me) && !this.has(me, 'BANNED') && this.rankOf(me) >= least
+    );
   }
 
   /** Earliest first. */
@@ -78,12 +91,17 @@ export class Space {
     if (this.rankOf(me) < RANKS[role]) return 'FORBIDDEN';
   }
 
-  update(me, settings) {
+  /** Whether the settings give it a new name, or let more people in. */
+  wouldAdd = ({ name, ...settings }) =>
+    Boolean(name) ||
+    Object.entries(settings).some(
+      ([field, value]) => WIDEST_FIRST[field].indexOf(value) < WIDEST_FIRST[field].indexOf(this[field]),
+    );
+
+  refusalOfUpdate(me, settings) {
     const opens = settings.reading === 'EVERYONE' || (settings.joining === 'OPEN' && this.joining !== 'OPEN');
     const isShut = this.hasPosts && this.reading === 'MEMBERS';
-    return (
-      this.refusalOf(me, 'OWNER') ?? (opens && isShut ? 'FORBIDDEN' : void Object.assign(this, settings))
-    );
+    return this.refusalOf(me, 'OWNER') ?? (opens && isShut ? 'FORBIDDEN' : undefined);
   }
 
   delete(me, posts) {
@@ -136,7 +154,7 @@ export class Space {
   forget(me) {
     if (this.has(me, 'BANNED')) me.bannedFrom.add(this);
     if (!this.key && this.has(me) && this.accountsIn('MEMBER').length === 1)
-      Object.assign(this, { isListed: false, erasedWith: me });
+      Object.assign(this, { name: '', isListed: false, erasedWith: me });
     this.#set(me, NO_TIE);
   }
 

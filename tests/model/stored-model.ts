@@ -1,4 +1,5 @@
 // Puts what Postgres holds as the truth into a model. It reads no index, count or timeline.
+import { statusIn, statusInPost } from './stored-moderation.ts';
 import { loadSpaces } from './stored-spaces.ts';
 
 const AUDIENCES = ['PUBLIC', 'FOLLOWERS', 'CLOSE_FRIENDS', 'ONLY_ME', 'SPACE'];
@@ -28,11 +29,13 @@ export async function loadModel(app, model) {
   ]);
   const spaces = await loadSpaces(app, model, accounts, ties);
 
-  for (const { id, handle, is_private: isPrivate, suspended, deleted } of users) {
+  for (const user of users) {
+    const { id, handle, is_private: isPrivate, suspended, deleted } = user;
     const own = (rows) => rows.filter((row) => row.user_id === id);
     const others = (isIn) =>
       new Set(own(relationships).flatMap((row) => (isIn(row) ? accounts.get(row.other_id) : [])));
     Object.assign(accounts.get(id), {
+      ...statusIn(user),
       handle,
       isPrivate,
       suspended,
@@ -65,8 +68,7 @@ export async function loadModel(app, model) {
       threadAudience: AUDIENCES[row.thread_audience],
       deleted: row.deleted_at !== null,
       mentioned: [],
-      takenOutOf: [],
-      removed: [1, 4].includes(row.moderation),
+      ...statusInPost(row),
       spaces: row.space_ids.filter((id) => !row.taken_out_of.includes(id)).map((id) => spaces.get(id)),
       space: AUDIENCES[row.audience] === 'SPACE' ? spaces.get(row.space_ids[0]) : undefined,
       place: placeOf(row.id, row.author_id),

@@ -1,6 +1,7 @@
 // Reads the truth about spaces from Postgres. It reads no index and no count.
 import { until } from '../support/launch.ts';
 import { Space } from './space.ts';
+import { statusIn } from './stored-moderation.ts';
 
 const STATES = ['NONE', 'REQUESTED', 'MEMBER', 'INVITED', 'BANNED'];
 const ROLES = [null, 'MEMBER', 'MODERATOR', 'OWNER'];
@@ -42,7 +43,15 @@ export async function loadSpaces(app, model, accounts, ties) {
   for (const space of model.spaces) Object.assign(space, { deleted: true, ties: new Map() });
   for (const row of await app.sql('SELECT * FROM spaces WHERE id = ANY($1::bigint[])', [...spaces.keys()])) {
     const { key, reading, posting, joining, deleted, is_listed: isListed, has_posts: hasPosts } = row;
-    Object.assign(spaces.get(row.id), { key, reading, posting, joining, deleted, isListed, hasPosts });
+    Object.assign(spaces.get(row.id), statusIn(row), {
+      key,
+      reading,
+      posting,
+      joining,
+      deleted,
+      isListed,
+      hasPosts,
+    });
   }
   for (const row of ties.filter(({ state }) => state !== 0)) {
     const state = STATES[row.state];

@@ -2,12 +2,15 @@ import { expect } from 'vitest';
 import { ofUser, removing } from '../support/client.ts';
 import { WORLD_SIZE } from './actions.ts';
 import { compareInbox, compareLog, logOf } from './compare-activity.ts';
+import { compareModeration } from './compare-moderation.ts';
 import { peekAtSpace } from './compare-spaces.ts';
 import { compareAll, peek, REACTION_KINDS, readForYou, readLoosely } from './compare.ts';
+import { docketOf } from './docket.ts';
 import { History } from './history.ts';
-import { Model } from './model.ts';
+import { Model, UNMODERATED, USUAL_TERMS } from './model.ts';
+import { changeIfAllowed, setSuspended, suspendAgain, verdictOn } from './moderation.ts';
 import { placingOf } from './placements.ts';
-import { stepsOf } from './space-actions.ts';
+import { inputOf, stepsOf } from './steps.ts';
 import { placeOf } from './stored-model.ts';
 import { dateNewTies, untilLeft } from './stored-spaces.ts';
 
@@ -39,6 +42,7 @@ export class World {
   constructor(app, attempt = (request) => request()) {
     this.app = app;
     this.attempt = attempt;
+    this.hasCheck = Boolean(app.config.CHECK_URL);
   }
 
   async populate() {
@@ -67,14 +71,16 @@ export class World {
     const create =
       'mutation ($handle: String!) { createAccount(input: { handle: $handle }) { user { id } } }';
     const { id } = (await this.attempt(() => client.ask(create, { handle }))).createAccount.user;
-    // A racer may have suspended the former account, and a suspension outlasts signing up again.
-    if (former?.mayBeSuspended) await this.attempt(() => this.app.staff.suspend({ id }, false));
-    this.seats[seat] = this.model.newAccount({
-      id,
-      handle,
-      client,
-      list: await this.attempt(() => client.makeList('mine')),
-    });
+    const me = this.model.newAccount({ id, handle, client });
+    this.history.note();
+    // A suspension outlasts signing up again. A racer may have suspended the former account.
+    if (former?.suspended) suspendAgain(me, former);
+    this.history.note();
+    if (former?.suspended || former?.mayBeSuspended)
+      await this.attempt(() => this.app.staff.suspend(me, false));
+    setSuspended(me, false);
+    me.list = await this.attempt(() => client.makeList('mine'));
+    this.seats[seat] = me;
     for (const other of this.seats) if (other.blocks.has(former)) other.blocks.add(this.seats[seat]);
     for (const space of former?.bannedFrom ?? []) space.banAgain(this.seats[seat]);
     this.history.note();
@@ -97,31 +103,33 @@ export class World {
     return outcome.data;
   }
 
-  /** A text that no other post has. Some have the world's tag, and some mention `other`. */
-  #newText(other, number, earlier = []) {
+  /** A text that no other post has. Some have the world's tag, and some mention `other`. `forCheck` is a word that the check knows. */
+  #newText(other, number, forCheck, earlier = []) {
     const isMention = number % 4 === 0;
     const word = ['', ' Tea!', ' team', '', ''][this.#written % 5];
-    const text = `${this.#name} ${++this.#written}${word}${number % 3 === 0 ? ` ${this.tag}` : ''}${isMention ? ` @${other.handle}` : ''}`;
+    const text = `${this.#name} ${++this.#written}${word}${forCheck ? ` ${forCheck}` : ''}${number % 3 === 0 ? ` ${this.tag}` : ''}${isMention ? ` @${other.handle}` : ''}`;
     const isBound =
       !other.suspended || earlier.some(([account, handle]) => account === other && handle === other.handle);
     const mentioned = isMention && isBound ? [other] : [];
     return { text, mentioned, bindings: mentioned.map((account) => [account, account.handle]) };
   }
 
-  async #post(me, other, number, { parent, quoted, placing }) {
+  async #post(me, other, number, { parent, quoted, placing, terms, word }) {
     const { spaces, audience } = placing ?? {
       spaces: [],
       audience: parent ? undefined : AUDIENCES[number % AUDIENCES.length],
     };
     const { refusal, ...placed } = parent ? { space: parent.space } : placingOf(me, spaces, audience);
     const post = {
-      ...this.#newText(other, number),
+      ...this.#newText(other, number, word),
+      ...UNMODERATED,
+      ...USUAL_TERMS,
+      ...terms,
       author: me,
       kind: number % 5 === 0 ? 'run' : 'post',
       ...placed,
       spaces,
       placedIn: spaces,
-      takenOutOf: [],
       parent,
       root: parent?.root ?? parent,
       threadAudience: parent && Model.reachOf(parent.root ?? parent),
@@ -129,10 +137,11 @@ export class World {
     };
     // Some are written up to two days back, so that reposts of them fall on both sides of the rule against echoes.
     const createdAt =
-      number % 7 === 0 ? new Date(Date.now() - (1 + (number % 47)) * HOUR_MS + 1e5) : undefined;
+      number % 7 === 0 && !word ? new Date(Date.now() - (1 + (number % 47)) * HOUR_MS + 1e5) : undefined;
     const client = createdAt ? this.app.backendFor(me.client) : me.client;
     const { text, kind } = post;
     const input = {
+      ...inputOf(terms),
       clientId: `key ${this.#written}`,
       kind,
       audience,
@@ -141,15 +150,32 @@ export class World {
       quoteId: quoted?.id,
       spaceIds: placing?.spaces.map(({ id }) => id),
     };
-    const made = await this.#write(refusal ?? Model.refusalOfPost(me, post), () => client.post(text, input));
+    const verdict = this.hasCheck && !createdAt ? verdictOn(text, { isPost: true }) : undefined;
+    const made = await this.#write(refusal ?? Model.refusalOfPost(me, post) ?? verdict?.refusal, () =>
+      client.post(text, input),
+    );
     if (!made) return;
     for (const space of spaces) space.hasPosts = true;
-    this.model.posts.push({
-      ...post,
+    Object.assign(post, {
       id: made.id,
       isBackdated: Boolean(createdAt),
       place: placeOf(...made.id.slice(1).split('_')),
     });
+    this.model.posts.push(post);
+    if (verdict) docketOf(post).takeVerdict(verdict);
+    post.isAsFirstHeld = verdict?.isHeld;
+  }
+
+  async #update(me, post, changes) {
+    const { text, audience, replyPolicy, isQuotable, label } = changes;
+    const isChecked = this.hasCheck && Model.isEdit(post, changes);
+    const verdict = isChecked ? verdictOn(text ?? post.text, { isPost: true }) : undefined;
+    const input = inputOf({ text, audience, replyPolicy, isQuotable, label });
+    const refusal = Model.refusalOfEdit(me, post, changes) ?? verdict?.refusal;
+    if (!(await this.#write(refusal, () => me.client.updatePost(post, input)))) return;
+    if (Object.entries(changes).some(([field, value]) => post[field] !== value)) post.isAsFirstHeld = false;
+    if (text) docketOf(post).noteEdit();
+    changeIfAllowed(post, changes, verdict);
   }
 
   async #mark(mutation, me, post, kind) {
@@ -174,7 +200,7 @@ export class World {
     }
   }
 
-  async #act({ kind, who, step, number, placing, ...named }) {
+  async #act({ kind, who, step, number, placing, terms, word = '', ...named }) {
     const { model } = this;
     const { me = this.seats[who], other = this.seats[(who + step) % WORLD_SIZE] } = named;
     const { client } = me;
@@ -206,10 +232,12 @@ export class World {
       case 'post':
         return this.#post(me, other, number, {
           placing,
+          terms,
+          word,
           quoted: step === 1 || named.post ? post : undefined,
         });
       case 'reply':
-        return this.#post(me, other, number, { parent: step % 2 ? post : older });
+        return this.#post(me, other, number, { word, parent: step % 2 ? post : older });
       case 'repost':
       case 'react':
         return (
@@ -245,28 +273,22 @@ export class World {
         );
       }
       case 'edit':
-      case 'audience': {
-        if (!own || (kind === 'audience' && own.parent)) return;
-        const changes =
-          kind === 'edit'
-            ? this.#newText(other, number, own.bindings)
-            : { audience: AUDIENCES[number % AUDIENCES.length] };
-        const { text, audience } = changes;
+        return own && this.#update(me, own, this.#newText(other, number, word, own.bindings));
+      case 'audience':
         return (
-          (await this.#write(Model.refusalOfEdit(me, own, changes), () =>
-            client.updatePost(own, { text, audience }),
-          )) && Object.assign(own, changes)
+          own && !own.parent && this.#update(me, own, { audience: AUDIENCES[number % AUDIENCES.length] })
         );
-      }
+      case 'terms':
+        return own && this.#update(me, own, terms);
       case 'deletePost': {
-        const target = step % 2 ? own : post;
+        const target = step % 2 || named.post ? own : post;
         return target && this.#write(model.deletePost(me, target), () => client.deletePost(target));
       }
       case 'rename': {
-        const handle = this.newName();
-        return (
-          (await this.#write(unlessSuspended, () => client.update({ handle }))) &&
-          Object.assign(me, { handle })
+        const handle = `${this.newName()}${word}`;
+        const verdict = this.hasCheck ? verdictOn(handle) : undefined;
+        return this.#write(unlessSuspended ?? changeIfAllowed(me, { handle }, verdict), () =>
+          client.update({ handle }),
         );
       }
       case 'listed': {
@@ -307,13 +329,14 @@ export class World {
       }
       case 'suspension': {
         const target = this.seats.find((account) => account.suspended) ?? me;
-        target.suspended = !target.suspended;
-        return this.#write(undefined, () => this.app.staff.suspend(target, target.suspended));
+        return this.#write(setSuspended(target, !target.suspended), () =>
+          this.app.staff.suspend(target, target.suspended),
+        );
       }
       case 'deleteAccount': {
         const joined = this.spaces.filter((space) => space.has(me));
         await this.#write(model.deleteAccount(me), this.deletionOf(me, step));
-        await this.signUp(who, number % 2 === 0 && !me.suspended ? me : undefined);
+        await this.signUp(who, number % 2 === 0 ? me : undefined);
         return untilLeft(this.app, joined, me);
       }
       case 'mute': {
@@ -334,6 +357,10 @@ export class World {
     for (const me of this.seats) me.mayLag = false;
     for (const [seat, me] of this.seats.entries())
       await compareAll(this, me, this.seats[(seat + first) % WORLD_SIZE], first);
-    await Promise.all([compareLog(this), ...this.seats.map((me) => compareInbox(this, me, first))]);
+    await Promise.all([
+      compareLog(this),
+      compareModeration(this),
+      ...this.seats.map((me) => compareInbox(this, me, first)),
+    ]);
   }
 }

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text as textOf } from 'node:stream/consumers';
 import { Webhook } from 'standardwebhooks';
+import { afterAll } from 'vitest';
 import { SECRET } from './activity.ts';
 
 export const MODERATION = 'moderation { state labels reason message until canAppeal }';
@@ -59,4 +60,11 @@ export class Check {
   stop() {
     this.#server.close().closeAllConnections();
   }
+}
+
+/** The settings for a check that serves the tests of a file, and that a busy machine cannot make late. */
+export async function useCheck() {
+  const check = await new Check().start();
+  afterAll(() => check.stop());
+  return { ...check.settings, CHECK_TIMEOUT_MS: '20000' };
 }
