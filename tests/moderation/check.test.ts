@@ -237,6 +237,18 @@ test('a held reply notifies once it is restored, and a held edit only those whom
   );
 });
 
+test('a held post that staff remove and later restore notifies then', async () => {
+  const [author, named] = await app.signUpAll('author', 'named');
+  const post = await author.post(`HOLD @${named.handle}`);
+  const unreadAfter = (action) =>
+    app
+      .drain()
+      .then(() => app.staff.decide(post, action))
+      .then(() => app.drain())
+      .then(() => unreadOf(named));
+  expect([await unreadAfter('REMOVE'), await unreadAfter('RESTORE')]).toEqual([0, 1]);
+});
+
 test('a held post that its author deletes leaves the queue, and one that staff leave held can be appealed', async () => {
   const author = await app.signUp();
   const [gone, left] = [await author.post('HOLD one'), await author.post('HOLD two')];

@@ -1,10 +1,10 @@
 // A post as a target of moderation.
 import type { PostRow, Transaction } from '@fanline/platform';
-import type { Status, Target, Writing } from '@fanline/users';
+import { readLatest, type CaseKey, type Status, type Target, type Writing } from '@fanline/users';
 import { publicPostId, type PostKey } from '../hydration/key.ts';
 import type { ShownRow } from '../hydration/post.ts';
 import { isForSpace } from '../policy/audience.ts';
-import { HELD, isWithheld, MODERATION_STATES } from '../policy/moderation.ts';
+import { HELD, isWithheld, MODERATION_STATES, REMOVED } from '../policy/moderation.ts';
 import { lockAccount, recountPost } from '../posts/count.ts';
 import { postModerated, postReleased, toPostChange } from '../posts/events.ts';
 import { changesOf } from '../sources/runs.ts';
@@ -14,6 +14,12 @@ import { newlyMentioned, toCreation } from './named.ts';
 export function statusOfPost({ moderation, moderatorLabels: labels, deletedAt }: ShownRow): Status | null {
   const state = MODERATION_STATES[moderation];
   return deletedAt || !state || state === 'WITHDRAWN' ? null : { state, labels };
+}
+
+/** Whether it is held, or was removed while it was. */
+async function awaitsRelease(tx: Transaction, key: CaseKey, post: PostRow): Promise<boolean> {
+  if (post.moderation !== REMOVED) return post.moderation === HELD;
+  return (await readLatest(tx, key, 1, ['HOLD', 'LIMIT', 'RESTORE']))[0]?.action === 'HOLD';
 }
 
 /** The transaction holds the lock of its author. */
@@ -40,7 +46,7 @@ export function postTarget({ tx, emit }: Writing, before: PostRow): Target & { r
       }));
       await recountPost(tx, before, after);
       emit(postModerated, authorId, toPostChange(after));
-      if (before.moderation === HELD && !isWithheld(after))
+      if (!isWithheld(after) && (await awaitsRelease(tx, this, before)))
         emit(
           postReleased,
           authorId,
