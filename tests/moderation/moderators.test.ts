@@ -129,6 +129,17 @@ test('a moderator cannot get at the copy of a post that staff have deleted', asy
   expect(await queueOf(moderator, space, false)).toMatchObject([{ latestReports: [{ content: null }] }]);
 });
 
+test("a moderator's labels replace all those of moderators, and none of staff's", async () => {
+  const { moderator, post } = await reportedInClub();
+  await app.staff.decide(post, 'LABEL', { labels: ['staff'] });
+  await moderator.decide(post, 'LIMIT', { labels: ['first'] });
+  await moderator.decide(post, 'LABEL', { labels: ['second'] });
+  expect(await moderationOf(moderator, post)).toMatchObject({
+    state: 'LIMITED',
+    labels: ['staff', 'second'],
+  });
+});
+
 test('no decision puts back a post that its author has taken out', async () => {
   const { space, moderator, author, reporter, post } = await reportedInClub();
   await moderator.decide(post, 'REMOVE');

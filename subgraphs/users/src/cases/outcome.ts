@@ -75,11 +75,16 @@ export function outcomeOf(before: Status, inForce: DecisionRow[], ruling: Ruling
   const restored = kept.some(({ action }) => action === 'LIMIT') ? 'LIMITED' : 'CLEAR';
   const has = (some: DecisionRow[], label: string): boolean =>
     some.some(({ labels }) => labels.includes(label));
-  const replacesAll = !isByModerator && ruling.labels !== undefined;
-  const staying = replacesAll ? [] : before.labels.filter((label) => !has(ended, label) || has(kept, label));
+  const isOfModerator = (label: string): boolean =>
+    inForce.findLast(({ labels }) => labels.includes(label))?.moderatorId != null;
+  const staying = before.labels.filter((label) =>
+    ruling.labels ? isByModerator && !isOfModerator(label) : !has(ended, label) || has(kept, label),
+  );
   const labels = ruling.labels?.filter((label) => !staying.includes(label)) ?? [];
   const state = STATE_AFTER[ruling.action] ?? (endsState ? restored : before.state);
-  return { status: { state, labels: [...staying, ...labels] }, ended, labels };
+  // A label keeps its place, so that giving it again is no change.
+  const remaining = before.labels.filter((label) => staying.includes(label) || labels.includes(label));
+  return { status: { state, labels: [...new Set([...remaining, ...labels])] }, ended, labels };
 }
 
 /** The decision that explains a status: the one behind its state, or else the latest behind its labels. */
