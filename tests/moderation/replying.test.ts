@@ -66,3 +66,13 @@ test("turning quotes off empties other people's quotes, old ones too, until they
   await author.updatePost(post, { isQuotable: true });
   expect(await quoted(other)).toEqual(['hello', 'hello']);
 });
+
+test('a muted word in a post whose quotes are off does not hide a quote of it', async () => {
+  const [author, quoter, reader] = await app.signUpAll('author', 'quoter', 'reader');
+  const post = await author.post('spoiler');
+  await quoter.post('look', { quoteId: post.id });
+  await Promise.all([reader.follow(quoter), reader.muteWord('spoiler')]);
+  expect(await reader.wholeFeed()).toEqual([]);
+  await author.updatePost(post, { isQuotable: false });
+  expect(await reader.wholeFeed()).toEqual(['look']);
+});

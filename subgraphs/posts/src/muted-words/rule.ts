@@ -3,8 +3,7 @@ import { isMuted } from '@fanline/users';
 import { LRUCache } from 'lru-cache';
 import { defineFact, needWhen } from '../hydration/facts.ts';
 import type { Rule } from '../policy/rule.ts';
-import { ifVisible } from '../policy/seeing.ts';
-import { noMutedQuote, QUOTED } from '../quotes/quoted.ts';
+import { noMutedQuote, QUOTED, shownQuoteOf } from '../quotes/quoted.ts';
 import { matcherOf, type Matcher } from './match.ts';
 
 /** An account's keys come as one text, with a line for each. */
@@ -60,7 +59,7 @@ export const NO_MUTED_WORD: Rule = {
     const matches = MUTED_WORDS.of(post);
     if (!matches) return true;
     // A hidden post does not count, or muting a word would tell whether that post has it.
-    const quoted = ifVisible(QUOTED.of(post), viewer);
+    const quoted = shownQuoteOf(post, viewer);
     return !matches(post.row) && !(quoted && matches(quoted.row));
   },
 };
