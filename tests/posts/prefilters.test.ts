@@ -1,9 +1,22 @@
 // SQL narrows a read ahead of the rules. Whatever the rows are, it must never drop an entry that the rules show.
 import { backgroundContext, numbered } from '@fanline/platform';
-import { checkEntries, FOR_EVERYONE, NARROWINGS, narrowingOf, rulesOf } from '@fanline/posts';
+import {
+  checkEntries,
+  isDiscoverable,
+  isForEveryone,
+  NARROWINGS,
+  narrowingOf,
+  rulesOf,
+} from '@fanline/posts';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { reachOf, SPACE } from '../../subgraphs/posts/src/policy/audience.ts';
+import {
+  CLEAR,
+  isWithheld,
+  isWithheldSql,
+  MODERATION_STATES,
+} from '../../subgraphs/posts/src/policy/moderation.ts';
 import * as prefilters from '../../subgraphs/posts/src/policy/prefilters.ts';
 import { byOneOf } from '../../subgraphs/posts/src/sources/authors.ts';
 import { useApp } from '../support/app.ts';
@@ -16,7 +29,10 @@ const [ACCOUNTS, POSTS] = [5, 30];
 const seldom = fc.nat(5).map((value) => value === 0);
 const exactly = (length, item) => fc.array(item, { minLength: length, maxLength: length });
 const scenes = fc.record({
-  accounts: exactly(ACCOUNTS, fc.record({ isPrivate: seldom, suspended: seldom, deleted: seldom })),
+  accounts: exactly(
+    ACCOUNTS,
+    fc.record({ isPrivate: seldom, suspended: seldom, limited: seldom, deleted: seldom }),
+  ),
   ties: exactly(
     ACCOUNTS,
     fc.record({
@@ -39,6 +55,7 @@ const scenes = fc.record({
       of: fc.nat(),
       audience: fc.constantFrom(0, 0, 1, 2, 3, SPACE),
       kind: fc.constantFrom('post', 'review'),
+      moderation: fc.constantFrom(...Array(5).fill(CLEAR), ...MODERATION_STATES.keys()),
       isDeleted: seldom,
     }),
   ),
@@ -54,7 +71,7 @@ async function store({ accounts, ties, posts }, spaceId) {
     return { ...flags, id: lastId, subject: name, handle: name, displayName: name, createdAt: new Date() };
   });
   const rows = [];
-  for (const { by, form, of, audience, kind, isDeleted } of posts) {
+  for (const { by, form, of, audience, kind, moderation, isDeleted } of posts) {
     const plain = rows.filter((row) => !row.repostId && !row.replyToId);
     const other = plain[of % plain.length];
     const own = {
@@ -62,6 +79,7 @@ async function store({ accounts, ties, posts }, spaceId) {
       authorId: users[by].id,
       text: '',
       kind,
+      moderation,
       deletedAt: isDeleted ? new Date() : null,
     };
     if (!other || form === 'plain')
@@ -70,6 +88,7 @@ async function store({ accounts, ties, posts }, spaceId) {
       rows.push({
         ...own,
         deletedAt: null,
+        moderation: CLEAR,
         kind: other.kind,
         repostId: other.id,
         repostAuthorId: other.authorId,
@@ -107,14 +126,15 @@ const FILTERS = [null, ['review']].flatMap((kinds) =>
 const asViewer =
   (rules) =>
   ({ viewerId }) => ({ viewer: { id: viewerId, isStaff: false }, rules });
-const forEveryone = asViewer([FOR_EVERYONE, NO_REPOST]);
+const forEveryone = asViewer([{ name: 'for everyone', allows: isForEveryone }, NO_REPOST]);
+const discoverable = asViewer([{ name: 'discoverable', allows: isDiscoverable }, NO_REPOST]);
 
 /** Each prefilter as a query for the ids that pass it, with the reading that it runs ahead of. */
 const CASES = [
   [ofPost(FOR_EVERYONE_SQL.post), forEveryone],
   [ofPost(FOR_EVERYONE_SQL.postByTime), forEveryone],
   [ofAuthor(FOR_EVERYONE_SQL.author), forEveryone],
-  [ofAuthor(FOR_EVERYONE_SQL.shownAuthor), () => forEveryone({ viewerId: null })],
+  [ofAuthor(FOR_EVERYONE_SQL.shownAuthor), () => discoverable({ viewerId: null })],
   ...FILTERS.map((filter) => {
     const [where, isByKind] = [NARROWINGS[narrowingOf(filter)], narrowingOf(filter) === 'by-kind'];
     // The narrowing with replies also serves the list that has SPACE posts.
@@ -153,11 +173,13 @@ test('no prefilter drops an entry that the rules show, and each drops some', asy
       totals[at].dropped += POSTS - passed.length;
     }
     const reaches = await select(
-      `SELECT audience, is_private AS "author.isPrivate", ${REACH_SQL} AS reach FROM posts JOIN users ON users.id = author_id
+      `SELECT audience, is_private AS "author.isPrivate", ${REACH_SQL} AS reach,
+        moderation, ${isWithheldSql()} AS withheld FROM posts JOIN users ON users.id = author_id
         WHERE author_id = ANY(:authorIds)`,
       stored,
     );
     expect(reaches.map(({ reach }) => reach)).toEqual(reaches.map(reachOf));
+    expect(reaches.map(({ withheld }) => withheld)).toEqual(reaches.map(isWithheld));
   };
   await fc.assert(fc.asyncProperty(fc.noBias(scenes), holds), {
     seed: Number(process.env.SEED ?? 1),

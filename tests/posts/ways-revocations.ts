@@ -9,6 +9,20 @@ const FOLLOWERS = [...INSIDERS, 'friend', 'follower'];
 
 const narrow = (audience) => (s) => s.author.updatePost(s.secret, { audience });
 const each = (names, act) => (s) => Promise.all(names.map((name) => act(s[name], s)));
+const removeSpace = (s) => s.staff.decide(s.space, 'REMOVE');
+
+/** Of the author's post and reply. */
+const WITHHOLDINGS = Object.entries({
+  'a removal': (it, s) => s.staff.decide(it, 'REMOVE'),
+  'a held edit': (it, s) => s.author.updatePost(it, { text: `${it.text} HOLD` }),
+}).map(([name, act]) => ({
+  name,
+  steps: [each(['secret', 'secretReply'], act)],
+  post: INSIDERS,
+  reply: INSIDERS,
+  isListed: false,
+  isWithheld: true,
+}));
 
 /**
  * `post` and `reply` list who still sees the author's post, and the author's reply in the host's thread. `isPublic` says
@@ -95,7 +109,13 @@ const OF_PUBLIC_POST = [
     post: [],
     reply: [],
   },
-  { name: 'deleting the account', steps: [(s) => s.author.deleteAccount()], post: [], reply: [] },
+  {
+    name: 'deleting the account',
+    steps: [(s) => s.author.deleteAccount()],
+    post: [],
+    reply: [],
+    isErased: true,
+  },
   {
     name: 'leaving the page and unfollowing the tag',
     steps: [
@@ -123,6 +143,35 @@ const OF_PUBLIC_POST = [
     isPublic: true,
     isReposted: true,
     isOpen: false,
+  },
+  ...WITHHOLDINGS,
+  ...['secret', 'author'].map((target) => ({
+    name: `a limit of the ${target}`,
+    steps: [(s) => s.staff.decide(s[target], 'LIMIT')],
+    post: EVERYONE,
+    isPublic: true,
+    isReposted: true,
+    isLimited: true,
+    routed: [...FOLLOWERS, 'member'],
+  })),
+  {
+    name: 'removing the page',
+    steps: [(s) => s.host.mark('undoRepost', s.secret), removeSpace],
+    post: EVERYONE,
+    isPublic: true,
+    isSpaceRemoved: true,
+    isOpen: false,
+    isFound: false,
+    members: [],
+    routed: [...FOLLOWERS, 'tagFollower'],
+  },
+  {
+    name: 'turning quotes off',
+    steps: [(s) => s.author.updatePost(s.secret, { isQuotable: false })],
+    post: EVERYONE,
+    isPublic: true,
+    isReposted: true,
+    hasQuotesOff: true,
   },
 ].map((revocation) => ({
   sort: IN_PUBLIC,
@@ -175,6 +224,19 @@ const OF_SPACE_POST = [
     steps: [each(['secret', 'secretReply'], (it, s) => s.moderator.takeOut(s.space, it))],
     post: INSIDERS,
     isListed: false,
+    isByModerator: true,
+  },
+  ...WITHHOLDINGS.map(({ name, ...revocation }) => ({ name: `${name} in a club`, ...revocation })),
+  {
+    name: 'removing the space',
+    sort: OPEN,
+    steps: [removeSpace],
+    post: [...INSIDERS, 'owner'],
+    members: ['owner'],
+    routed: [],
+    isSpaceRemoved: true,
+    isFound: false,
+    hidesRootFromAuthor: true,
   },
   {
     name: 'deleting the space',

@@ -32,7 +32,10 @@ export const inSpace = (reading) => ({
   },
 });
 
-/** Everyone follows the host, who quotes the author's post, and reposts it if that can be. The author answers in the host's thread. */
+/**
+ * Everyone follows the host, who quotes the author's post, and reposts it if that can be. The author answers in the host's thread.
+ * All but the author report the post, and staff label it.
+ */
 export async function makeScene(app, sort) {
   const [host, fan, ...accounts] = await app.signUpAll('host', 'fan', ...sort.accounts);
   const s = { host, fan, signedOut: app.signedOut, staff: app.staff, own: {} };
@@ -68,9 +71,11 @@ export async function makeScene(app, sort) {
     const own = s.own[name];
     own.reply = await account.reply(s.secret, 'mine');
     await Promise.all(['react', 'bookmark'].map((mutation) => account.mark(mutation, s.secret)));
+    if (name !== 'author') await account.report(s.secret);
     own.list = await account.makeList('author', s.author);
     own.itemId = (await account.edges('inbox LIST(types: [MENTIONED])', 'node { id }'))[0]?.node.id;
   });
+  await app.staff.decide(s.secret, 'LABEL', { labels: ['reported'] });
   // This cannot wait for the revocation, because a worker must make its inbox item.
   if (s.invited)
     for (const state of ['NONE', 'INVITED']) await s.owner.setMembership(s.space, s.invited, { state });

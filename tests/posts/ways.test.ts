@@ -8,12 +8,13 @@ import { parsePostCursor, parsePostId } from '../../subgraphs/posts/src/hydratio
 import { tagRoute } from '../../subgraphs/posts/src/tags/find.ts';
 import { useApp } from '../support/app.ts';
 import { ofUser } from '../support/client.ts';
+import { useCheck } from '../support/moderation.ts';
 import { open } from '../support/streams.ts';
 import { factsOf, REVOCATIONS } from './ways-revocations.ts';
 import { makeScene, startOfScroll } from './ways-scenes.ts';
 import { WAYS } from './ways.ts';
 
-const app = useApp();
+const app = useApp(await useCheck());
 
 test('the table has every field that leads to a post', () => {
   const schema = buildSchema(readFileSync('schema.graphql', 'utf8'));

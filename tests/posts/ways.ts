@@ -12,12 +12,22 @@ const asWriter = (v) => withAccount(v) && !(v.name === 'author' && v.stopsAuthor
 const unlessInSpace = (shows) => (v) => shows(v) && !v.isSpacePost;
 const asActor = (v) => asWriter(v) && !v.isPastBlock;
 const asReplier = (v) =>
-  asActor(v) && (!v.isSpacePost || v.isMember || (v.takesAnyReply && v.name !== 'banned'));
+  asActor(v) &&
+  !(v.isSpacePost && v.isSpaceRemoved) &&
+  (!v.isSpacePost || v.isMember || (v.takesAnyReply && v.name !== 'banned'));
 /** A viewer with no account goes through another's reply. */
 const throughOwnReply = (v) => v.seesPost && !(v.name === 'signedOut' && v.hidesOthersReplies);
 const throughHost = (shows) => (v) => shows(v) && !(v.name === 'author' && v.hidesHostFromAuthor);
 const throughRoot = (shows) => (v) => shows(v) && !(v.name === 'author' && v.hidesRootFromAuthor);
 const inThread = throughRoot((v) => v.seesReply && !v.isSpaceGone);
+
+const inQuote = (shows) => throughHost((v) => shows(v) && !v.hasQuotesOff);
+const inItems = (type) => () => `{ inbox(types: [${type}]) { edges { node { post { text } } } } }`;
+
+const TARGET = 'target { ... on Post { text } }';
+const inQueues = (fields, args = '') =>
+  `{ ${[true, false].map((isOpen) => `${isOpen}: moderationCases(isOpen: ${isOpen}, first: 100 ${args}) { edges { node { ${fields} } } }`).join(' ')} }`;
+const isModerator = (v) => ['owner', 'moderator'].includes(v.name);
 
 const IN_SPACE = `{ feed ${PAGE} }`;
 const inSpace = (v) => v.seesPost && v.isListed && (v.isOpen || v.isMember || v.name === 'staff');
@@ -92,7 +102,7 @@ export const WAYS = [
   [
     'FeedEdge.space',
     () => `{ feed(first: 10) { edges { space { pinnedPosts { text } } } } }`,
-    (v) => inSpace(v) && v.isMember,
+    (v) => inSpace(v) && v.isMember && !v.isSpaceRemoved,
   ],
   [
     'InboxItem.space',
@@ -116,7 +126,7 @@ export const WAYS = [
   [
     'Query.taggedPosts',
     (s) => `{ taggedPosts(tag: "${s.author.handle}") ${PAGE} }`,
-    (v) => v.seesPost && v.isPublic,
+    (v) => v.seesPost && v.isPublic && !v.isLimited,
   ],
   [
     'Query.userList UserList.feed',
@@ -127,11 +137,11 @@ export const WAYS = [
   [
     'Query.forYou ForYouConnection.edges ForYouEdge.node',
     (_s, own) => `{ forYou(first: 100, after: "${own.scroll}") ${PAGE} }`,
-    (v) => v.name !== 'author' && inFeed(v),
+    (v) => v.name !== 'author' && inFeed(v) && !v.isLimited,
   ],
   ['Query.reactedPosts', () => `{ reactedPosts ${PAGE} }`, withAccount],
   ['Query.bookmarkedPosts', () => `{ bookmarkedPosts ${PAGE} }`, withAccount],
-  ['Post.quoted', (s) => on(s.quote, 'quoted { text }'), throughHost(seesPost)],
+  ['Post.quoted', (s) => on(s.quote, 'quoted { text }'), inQuote(seesPost)],
   ['Post.replies', (s) => on(s.root, `replies ${PAGE}`), inThread],
   ['Post.thread', (s) => on(s.root, `thread ${PAGE}`), inThread],
   ['Post.replyTo', (s) => on(s.answer, 'replyTo { text }'), throughRoot((v) => v.seesReply)],
@@ -154,10 +164,34 @@ export const WAYS = [
       `{ recentChangeEvents(first: 1, after: "${s.afterSecret}", types: ["post.created"]) { edges { node { post { text } } } } }`,
     (v) => v.seesPost && v.name === 'staff',
   ],
+  ['Query.inbox InboxConnection.edges InboxEdge.node InboxItem.post', inItems('MENTIONED'), inInbox],
   [
-    'Query.inbox InboxConnection.edges InboxEdge.node InboxItem.post',
-    () => '{ inbox(types: [MENTIONED]) { edges { node { post { text } } } } }',
-    inInbox,
+    'InboxItem.post',
+    inItems('MODERATED'),
+    (v) => v.seesPost && v.name === 'author' && (!v.isSpacePost || v.isMember),
+  ],
+  ['InboxItem.post', inItems('REPORT_DECIDED'), (v) => withAccount(v) && v.name !== 'author'],
+  [
+    'Query.moderationCase ModerationCase.target',
+    (s) => `{ moderationCase(targetId: "${s.secret.id}") { ${TARGET} } }`,
+    (v) => v.seesPost && v.name === 'staff',
+  ],
+  [
+    'Query.moderationCases ModerationCaseConnection.edges ModerationCaseEdge.node',
+    () => inQueues(TARGET),
+    (v) => v.seesPost && v.name === 'staff',
+  ],
+  [
+    'Query.moderationCases',
+    (s) => inQueues(TARGET, `spaceId: "${s.space.id}"`),
+    (v) => v.seesPost && (v.name === 'staff' || isModerator(v)),
+  ],
+  // A case's copies are no posts, and outlast some revocations.
+  [
+    'Query.moderationCases',
+    (s) => inQueues('content latestReports { content }', `spaceId: "${s.space.id}"`),
+    (v) =>
+      v.name === 'staff' ? !v.isErased && !v.isSpaceGone : isModerator(v) && (v.seesPost || v.isByModerator),
   ],
   ['Query.inboxEdge', (_s, own) => `{ inboxEdge(id: "${own.itemId}") { node { post { text } } } }`, inInbox],
   [
@@ -169,7 +203,7 @@ export const WAYS = [
   [
     'Subscription.postAdded',
     () => 'subscription { postAdded { node { id quoted { text } } } }',
-    throughHost(withAccount),
+    inQuote(withAccount),
   ],
   ...[
     'createUserList(name: "author")',
@@ -192,7 +226,7 @@ export const WAYS = [
     'Mutation.createPost CreatePostPayload.post',
     (s) =>
       `mutation { createPost(input: { text: "", quoteId: "${s.secret.id}" }) { post { quoted { text } } } }`,
-    asActor,
+    (v) => asActor(v) && (!v.hasQuotesOff || v.name === 'author'),
   ],
   [
     'Mutation.editPost EditPostPayload.post',
@@ -209,7 +243,7 @@ export const WAYS = [
     'Mutation.createSpace SpacePayload.space',
     () =>
       `mutation { createSpace(clientId: "key", input: { name: "mine", reading: EVERYONE, posting: EVERYONE, joining: OPEN }) { space ${IN_SPACE} } }`,
-    unlessInSpace((v) => asWriter(v) && v.name === 'author'),
+    unlessInSpace((v) => asWriter(v) && v.name === 'author' && !v.isWithheld),
   ],
   ['Mutation.updateSpace', changing('updateSpace(id: SPACE, input: { about: "a" })'), asRole('owner')],
   [
@@ -238,6 +272,7 @@ export const WAYS = [
   [
     'Mutation.joinSpace',
     changing('joinSpace(id: SPACE)'),
-    (v) => asWriter(v) && v.isListed && (v.isOpen || !v.isSpacePost) && v.name !== 'banned',
+    (v) =>
+      asWriter(v) && v.isListed && (v.isOpen || !v.isSpacePost) && !v.isSpaceRemoved && v.name !== 'banned',
   ],
 ];
