@@ -3,10 +3,11 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { importRows } from '../../cli/src/transfer/import.ts';
 import { startApp, useApp } from '../support/app.ts';
 import { Client, entryText, nodes, texts } from '../support/client.ts';
+import { useCheck } from '../support/moderation.ts';
 import { PAGE as OPEN_PAGE, spaceWith, upsertSpaces } from '../support/spaces.ts';
 import { LOADED, untilKept } from './kept.ts';
 
-const app = useApp({ FANOUT_THRESHOLD: '3' });
+const app = useApp({ FANOUT_THRESHOLD: '3', ...(await useCheck()) });
 let other;
 beforeAll(async () => void (other = await app.launchGateway()));
 afterAll(() => other.stop());
@@ -56,6 +57,16 @@ const CHANGES = {
   'going private': [({ author }) => elsewhere(author).update({ isPrivate: true }), HIDDEN],
   'a new name': [({ author }) => elsewhere(author).update({ displayName: 'New' }), { name: 'New' }],
   'a suspension': [({ author }) => elsewhere(app.staff).suspend(author), { ...HIDDEN, name: undefined }],
+  'a decision to suspend': [
+    ({ author }) => elsewhere(app.staff).decide(author, 'SUSPEND'),
+    { ...HIDDEN, name: undefined },
+  ],
+  'a removal': [({ post }) => elsewhere(app.staff).decide(post, 'REMOVE'), HIDDEN],
+  'a held edit': [({ author, post }) => elsewhere(author).updatePost(post, { text: 'HOLD' }), HIDDEN],
+  'quotes turned off': [
+    ({ author, post }) => elsewhere(author).updatePost(post, { isQuotable: false }),
+    { quoted: undefined },
+  ],
   'a deleted account': [({ author }) => elsewhere(author).deleteAccount(), { ...HIDDEN, name: undefined }],
   'a block between two others': [
     ({ author, sharer }) => elsewhere(author).act('block', sharer),
@@ -142,6 +153,14 @@ const CHANGES_IN_SPACE = {
     ({ owner, space, post }) => elsewhere(owner).takeOut(space, post),
     { post: undefined, feed: [], pinned: [] },
   ],
+  "a moderator's removal": [
+    ({ owner, post }) => elsewhere(owner).decide(post, 'REMOVE'),
+    { post: undefined, feed: [], pinned: [] },
+  ],
+  'a removed space': [
+    ({ space }) => elsewhere(app.staff).decide(space, 'REMOVE'),
+    { ...GONE, name: undefined },
+  ],
   'an undone pin': [({ owner, space, post }) => elsewhere(owner).pin(post, space, false), { pinned: [] }],
 };
 
@@ -165,6 +184,75 @@ test.each(Object.keys(CHANGES_IN_SPACE))('a visitor sees %s at the next read', a
   expect(before).toEqual({ name: 'A space', post: 'secret', feed: ['secret'], pinned: ['secret'] });
   await change({ owner, space, post });
   expect(await read()).toEqual({ ...before, ...expected });
+});
+
+/** Each gives a target, and a function with which its owner makes it say something else. */
+const TARGETS = {
+  'a post': async (owner) => {
+    const post = await owner.post('plain');
+    return [post, (text) => elsewhere(owner).updatePost(post, { text })];
+  },
+  'an account': (owner) => [owner, (bio) => elsewhere(owner).update({ bio })],
+  'a space': async (owner) => {
+    const space = await owner.makeSpace('plain', OPEN_PAGE);
+    return [space, (name) => elsewhere(owner).updateSpace(space, { name })];
+  },
+};
+
+test.each(Object.keys(TARGETS))(
+  'the kept row of %s follows the check, decisions and serverData',
+  async (sort) => {
+    const [owner, staff] = [await app.signUp('owner'), elsewhere(app.staff)];
+    const [target, say] = await TARGETS[sort](owner);
+    await app.pauseWorkers();
+    const read = async () => {
+      const { labels, serverData, moderation } = await owner.viewNode(
+        target,
+        'labels serverData moderation { state }',
+      );
+      return [moderation.state, labels, serverData];
+    };
+    for (const [change, expected] of [
+      [() => say('LABEL'), ['CLEAR', ['checked'], null]],
+      [() => say('plain'), ['CLEAR', [], null]],
+      [() => staff.decide(target, 'LABEL', { labels: ['decided'] }), ['CLEAR', ['decided'], null]],
+      [() => staff.decide(target, 'LIMIT'), ['LIMITED', ['decided'], null]],
+      [() => staff.decide(target, 'RESTORE'), ['CLEAR', [], null]],
+      [() => staff.setServerData(target, { score: 1 }), ['CLEAR', [], { score: 1 }]],
+      [() => staff.setServerData(target, null), ['CLEAR', [], null]],
+    ])
+      expect(await keptAfter(read, change), String(change)).toEqual(expected);
+  },
+);
+
+test("an account's kept data follows each update", async () => {
+  const owner = await app.signUp('owner');
+  await app.pauseWorkers();
+  const read = async () => (await app.signedOut.view(owner, 'data')).data;
+  for (const data of [{ city: 'Lund' }, { city: 'Turku' }, null])
+    expect(await keptAfter(read, () => elsewhere(owner).update({ data }))).toEqual(data);
+});
+
+test('kept lists lose a limited or removed post, and gain it again when it is restored', async () => {
+  const [space, , author, member] = await spaceWith(app, OPEN_PAGE, 'author', 'member');
+  const [tagFollower, staff] = [await app.signUp('reader'), elsewhere(app.staff)];
+  await tagFollower.followTag('restored');
+  const post = await author.postIn(space, '#restored');
+  const read = async () => [
+    texts(await tagFollower.feed()).length,
+    texts(await member.feed()).length,
+    (await app.signedOut.viewSpace(space, 'postCount')).postCount,
+    (await app.signedOut.view(author, 'postCount')).postCount,
+  ];
+  const after = (change) => app.drain().then(() => keptAfter(read, () => change().then(() => app.drain())));
+  for (const [target, action, expected] of [
+    [post, 'REMOVE', [0, 0, 0, 0]],
+    [post, 'LIMIT', [0, 1, 1, 1]],
+    [author, 'LIMIT', [0, 1, 1, 1]],
+    [post, 'RESTORE', [0, 1, 1, 1]],
+    [author, 'RESTORE', [1, 1, 1, 1]],
+  ])
+    expect(await after(() => staff.decide(target, action)), action).toEqual(expected);
 });
 
 test('a kept key follows its space through making, deleting and making again', async () => {
