@@ -42,6 +42,5 @@ test('whatever accounts do, every feed, list and count equals the model', async 
   expect((await app.metric(readsOn(1))) > 500).toBe(app.config.DATABASE_REPLICA_URLS.length > 0);
   const made = await app.sql('SELECT DISTINCT action FROM decisions ORDER BY action');
   expect(made.map(({ action }) => action).join(' ')).toBe('DISMISS HOLD LABEL LIMIT REMOVE RESTORE SUSPEND');
-  console.log(JSON.stringify(await app.sql(`SELECT left(target_id,1) t, action a, moderator_id IS NOT NULL m, count(*) n, count(appeal) ap FROM decisions GROUP BY 1,2,3 ORDER BY 1,2,3`)), await app.sql('SELECT count(*) FROM reports'), await app.metric('fanline_posts_delivered_total{way="pulled"}')); //TMP
   expect(await app.cli(['audit'])).toMatchObject({ exitCode: 0 });
 }, 1_800_000);

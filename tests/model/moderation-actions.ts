@@ -146,11 +146,14 @@ export const MODERATION_STEPS = {
     return disputing(turn, target, `${USUAL_MOVES}${turn.mostly() ? '' : ' moderatorDecides'}`);
   },
 
-  disputeInSpace(turn) {
-    const isForSpace = turn.mostly();
-    const fits = ({ deleted, space, spaces, author }) =>
-      !deleted && (isForSpace ? space && !space.isModeratedBy(author) : spaces.length > 0);
-    return disputing(turn, turn.post(fits), MOVES_IN_SPACE);
+  /** Mostly about a new post by someone who ranks below the moderators. */
+  *disputeInSpace(turn) {
+    const { space, world } = turn;
+    const me = turn.account((it) => space.takesPostsOf(it) && !space.isModeratedBy(it));
+    const audience = turn.pick([null, 'PUBLIC', 'SPACE', 'SPACE', 'SPACE']);
+    if (audience) yield { kind: 'post', me, placing: { spaces: [space], audience } };
+    const post = audience ? world.recentPosts().at(-1) : turn.post((it) => it.space && !it.deleted);
+    yield* disputing(turn, post, MOVES_IN_SPACE);
   },
 
   /** The check reads a new post, and staff mostly answer if it is held. */
