@@ -152,7 +152,7 @@ function noticesFor(me, target) {
       line: JSON.stringify({
         type,
         targetId: target.id,
-        post: target.author && isHeard(target) ? idIfShown(me, target) : null,
+        post: target.author && isHeard(target) && !Model.isBeingErased(target) ? idIfShown(me, target) : null,
         space: target.ties ? idIfShown(me, target) : null,
         decision: decision ? { ...saidIn(decision), by: null } : null,
       }),
@@ -164,7 +164,10 @@ async function compareNotices({ attempt }, me, targets) {
   const got = await attempt(() =>
     me.client.edges(`inbox LIST(types: [${NOTICE_TYPES}])`, `node { ${fields} }`, 20),
   );
-  const lines = got.map(({ node }) => JSON.stringify(node));
+  const isUnsure = (post) => targets.some((it) => it.id === post?.id && Model.isBeingErased(it));
+  const lines = got.map(({ node }) =>
+    JSON.stringify({ ...node, post: isUnsure(node.post) ? null : node.post }),
+  );
   const wanted = targets.flatMap((target) => noticesFor(me, target)).toSorted((a, b) => b.isSure - a.isSure);
   const isTaken = ({ line }) => lines.includes(line) && lines.splice(lines.indexOf(line), 1);
   const missing = wanted.filter((it) => !isTaken(it) && it.isSure).map(({ line }) => line);

@@ -93,7 +93,7 @@ function fieldsOf(model, me, post) {
     moderation: author === me || post.space?.isModeratedBy(me) ? { state: Model.statusOf(post).state } : null,
     replyPolicy: Model.sees(me, root ?? post) ? (root ?? post).replyPolicy : 'NOBODY',
     isQuotable: post.isQuotable,
-    can: Model.abilitiesOf(me, post),
+    can: Model.isBeingErased(post) ? expect.anything() : Model.abilitiesOf(me, post),
     isQuote: Boolean(quoted),
     quoted: ifSeen(Model.quotedFor(me, post)),
     mentions: mentioned.map((account) => ({

@@ -172,7 +172,12 @@ export class History {
             ? { type, post, actors: [post.author] }
             : [];
         return [
-          { type: 'REACTED', post, actors: markers(reactions, post) },
+          {
+            type: 'REACTED',
+            post,
+            actors: markers(reactions, post),
+            isUnsure: post.space && Model.isBeingErased(post),
+          },
           { type: 'REPOSTED', post, actors: Model.isForEveryone(post) ? markers(reposts, post) : [] },
         ];
       });

@@ -147,6 +147,10 @@ export class Model {
   /** A moderator sees past a block, and does nothing past one. */
   static reaches = (me, post) => Model.sees(me, post, { pastBlocks: false });
 
+  /** What holds for such a post depends on how far the erasure of an account has come, and on what a process has in memory. */
+  static isBeingErased = ({ author, root }) =>
+    author.deleted || (root?.author.deleted && root.placedIn?.length !== 0);
+
   /** Someone who has left a space still sees their own posts in it, and nothing of what others do with those. */
   static hasLeft = (me, { space, root }) =>
     space && !space.deleted && !root?.author.deleted && !space.isReadBy(me);

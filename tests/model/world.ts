@@ -1,3 +1,4 @@
+import { oncePer } from '@fanline/platform';
 import { expect } from 'vitest';
 import { ofUser, removing } from '../support/client.ts';
 import { WORLD_SIZE } from './actions.ts';
@@ -20,11 +21,9 @@ export const TINY = { TIMELINE_CAP: '12', FANOUT_THRESHOLD: '4', REACTION_KINDS:
 export const AUDIENCES = [...Array(7).fill('PUBLIC'), 'FOLLOWERS', 'FOLLOWERS', 'CLOSE_FRIENDS', 'ONLY_ME'];
 const HOUR_MS = 3_600_000;
 
-/** What holds for such a post depends on how far the erasure of an account has come. */
-const isBeingErased = ({ author, root }) =>
-  author.deleted || (root?.author.deleted && root.placedIn.length > 0);
-
 let worlds = 0;
+/** Test files share this module, and a seed must give the same worlds whichever ran before. */
+const worldsOf = oncePer(() => ({ count: 1 }));
 
 /** A few accounts, driven one action at a time in both the product and the model. */
 export class World {
@@ -52,7 +51,7 @@ export class World {
     }
     // The first seat gets a fourth follower, so that its posts are pulled from the start.
     await this.perform({ kind: 'follow', who: 3, step: 3, number: 0 });
-    await this.perform({ kind: 'firstSpaces', who: 0, dice: worlds });
+    await this.perform({ kind: 'firstSpaces', who: 0, dice: worldsOf(this.app).count++ });
     return this;
   }
 
@@ -61,7 +60,7 @@ export class World {
   }
 
   recentPosts() {
-    return this.model.posts.filter((post) => !isBeingErased(post)).slice(-40);
+    return this.model.posts.filter((post) => !Model.isBeingErased(post)).slice(-40);
   }
 
   /** `former` is the deleted account of someone who signs up again. */
@@ -205,7 +204,7 @@ export class World {
     const { me = this.seats[who], other = this.seats[(who + step) % WORLD_SIZE] } = named;
     const { client } = me;
     const oneOf = (all, latest) => all.at(-1 - (number % Math.min(all.length, latest)));
-    const posts = named.post ? [named.post] : model.posts.filter((it) => !isBeingErased(it));
+    const posts = named.post ? [named.post] : model.posts.filter((it) => !Model.isBeingErased(it));
     const own = oneOf(
       posts.filter(({ author, deleted }) => author === me && !deleted),
       4,
