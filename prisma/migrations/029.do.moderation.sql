@@ -15,6 +15,8 @@ ALTER TABLE spaces
   ADD COLUMN labels text[] NOT NULL DEFAULT '{}',
   ADD COLUMN server_data text;
 
+ALTER TABLE relationships ADD COLUMN audience_before_block smallint NOT NULL DEFAULT 0;
+
 ALTER TABLE withheld_subjects ADD COLUMN suspended_until timestamptz(3);
 
 CREATE TABLE cases (

@@ -234,9 +234,23 @@ export const SAFEGUARDS = [
     [
       'the last word of staff',
       `${USERS}/cases/outcome.ts`,
-      'if (isByModerator) {',
+      'if (spaceId !== undefined) {',
       'if (false) {',
       'moderators',
+    ],
+    [
+      'a post that staff have let back',
+      `${USERS}/cases/decide.ts`,
+      'await refuseOverruling(tx, target);',
+      ';',
+      'moderators',
+    ],
+    [
+      'the audience before a block',
+      `${POSTS}/policy/reporting.ts`,
+      'row.audienceBeforeBlock',
+      '2',
+      'reports',
     ],
     [
       'the policy after the check',
@@ -263,7 +277,7 @@ export const SAFEGUARDS = [
   [
     'the audience of a post',
     `${POSTS}/policy/seeing.ts`,
-    'reachOf(post) <= narrowestAudienceOf(post.relationship)',
+    'reachOf(post) <= audienceIn(post.relationship)',
     'true',
     'tests/posts/ways',
   ],

@@ -221,7 +221,7 @@ test.each(Object.keys(TARGETS))(
       [() => staff.setServerData(target, { score: 1 }), ['CLEAR', [], { score: 1 }]],
       [() => staff.setServerData(target, null), ['CLEAR', [], null]],
     ])
-      expect(await keptAfter(read, change), String(change)).toEqual(expected);
+      expect(await keptAfter(read, change)).toEqual(expected);
   },
 );
 

@@ -63,12 +63,8 @@ const comparable = ({ content, latestReports, ...fields }) => ({
 function caseFor(me, target, queue) {
   const { decisions, reports, isOpenIn, isGone, appeals } = docketOf(target);
   const isStaff = me === STAFF;
-  const removal = decisions.findLast(({ action }) => action === 'REMOVE' || action === 'RESTORE');
-  const isKeptBack =
-    !isStaff &&
-    (target.deleted || Model.isWithheld(target)) &&
-    removal?.action === 'REMOVE' &&
-    !removal.space;
+  const removal = decisions.findLast(({ action }) => action === 'REMOVE');
+  const isKeptBack = !isStaff && (target.deleted || Model.isWithheld(target)) && removal && !removal.space;
   const appealIn = (decision) => ((isStaff || decision?.space) && decision?.appeal) || null;
   const all = [...reports.values()];
   const wasInReach = ({ reach }) => isStaff || reach === 'SPACE' || Model.isIn(me, target.author, reach);
@@ -162,7 +158,7 @@ function noticesFor(me, target) {
 async function compareNotices({ attempt }, me, targets) {
   const fields = 'type targetId post { id } space { id } decision { action reason message labels by }';
   const got = await attempt(() =>
-    me.client.edges(`inbox LIST(types: [${NOTICE_TYPES}])`, `node { ${fields} }`, 20),
+    me.client.edges(`inbox LIST(types: [${NOTICE_TYPES.join()}])`, `node { ${fields} }`, 20),
   );
   const isUnsure = (post) => targets.some((it) => it.id === post?.id && Model.isBeingErased(it));
   const lines = got.map(({ node }) =>

@@ -123,18 +123,23 @@ export class Docket {
     const { action, space, labels, lifts } = decision;
     const mayEnd = (it) => !space || Boolean(it.space);
     const ends = (it) => this.isGone() || (lifts ? it === lifts : mayEnd(it) && ENDS[action](it));
-    const losesLabels = (it) => ends(it) || (labels && mayEnd(it));
+    const takesOver = ['LABEL', 'RESTORE'].includes(action) && !decision.until;
+    const stays = ([label, source]) =>
+      !ends(source) &&
+      (!labels || !mayEnd(source) || (labels.includes(label) && !takesOver && !source.until));
+    const staying = new Map([...this.labels].filter(stays));
+    const lost = [...this.labels].filter((it) => !stays(it));
     const isInForce = !this.isGone();
+    const inherited = isInForce && action in STATE_AFTER ? lost.map(([label]) => label) : [];
+    const own = (labels ?? inherited).filter((label) => !staying.has(label));
     return {
-      undone: [...this.standing.filter(ends), ...[...this.labels.values()].filter(losesLabels)],
+      undone: [...this.standing.filter(ends), ...lost.map(([, source]) => source)],
       standing: [
         ...this.standing.filter((it) => !ends(it)),
         ...(isInForce && action in STATE_AFTER ? [decision] : []),
       ],
-      labels: new Map([
-        ...[...this.labels].filter(([, source]) => !losesLabels(source)),
-        ...(labels ?? []).map((label) => [label, decision]),
-      ]),
+      labels: new Map([...staying, ...own.map((label) => [label, decision])]),
+      own,
     };
   }
 
@@ -148,11 +153,18 @@ export class Docket {
   /** Whether a moderator's decision would undo what staff or the check have done. */
   overrules(decision) {
     const { action } = decision;
-    const [last, before] = this.decisions
-      .filter((it) => it.action === 'RESTORE' || it.action in STATE_AFTER)
-      .toReversed();
-    const isRestored = last?.action === 'RESTORE' && last.by === STAFF && before && before.action !== 'HOLD';
-    if (action in STATE_AFTER && isRestored && !last.isEditedSince) return true;
+    const rulings = this.decisions.filter(
+      (it) => it.action in STATE_AFTER || (it.action === 'RESTORE' && it.by === STAFF),
+    );
+    const isLetBack = rulings.some(
+      (it, index) =>
+        it.by === STAFF &&
+        !it.isEditedSince &&
+        ['REMOVE RESTORE', 'LIMIT RESTORE', 'REMOVE LIMIT'].includes(
+          `${rulings[index - 1]?.action} ${it.action}`,
+        ),
+    );
+    if (action in STATE_AFTER && isLetBack) return true;
     if (this.isGone()) return false;
     const top = this.standing.at(-1);
     if (top && !top.space && (top.action !== 'LIMIT' || ['LIMIT', 'RESTORE'].includes(action))) return true;
@@ -167,7 +179,8 @@ export class Docket {
   decide(given) {
     const decision = { ...given, labels: this.isGone() ? undefined : given.labels };
     const { action, by, space } = decision;
-    const [{ undone, standing, labels }, last] = [this.#outcomeOf(decision), this.decisions.at(-1)];
+    const [{ undone, standing, labels, own }, last] = [this.#outcomeOf(decision), this.decisions.at(-1)];
+    decision.labels = own;
     const isChange =
       !this.isGone() &&
       !isDeepStrictEqual(statusFrom(standing, labels), statusFrom(this.standing, this.labels));
@@ -178,14 +191,17 @@ export class Docket {
       !isChange &&
       undone.every((it) => (this.isGone() ? it === CHECK : it === last));
     if ((isIdle || isRepeat) && !this.isOpenIn(space ?? STAFF)) return;
+    if (decision.isAtItsEnd && !isChange) return void Object.assign(this, { standing, labels });
 
     this.decisions.push(decision);
     Object.assign(this, { standing, labels });
     if (!this.isGone()) this.#show();
     this.tell('decision.created', this.account, space && by, action);
 
-    const isLeftToStaff = space && this.appeals().some((it) => !it.space);
-    if (!isIdle || (this.appeals().length > 0 && !isLeftToStaff)) {
+    const isLeftToStaff =
+      (space && this.appeals().some((it) => !it.space)) ||
+      (action === 'LABEL' && this.target.state === 'HELD');
+    if (!(isIdle || isRepeat) || (this.appeals().length > 0 && !isLeftToStaff)) {
       const to = this.account ? [this.account] : this.target.accountsIn('MEMBER').filter(this.isOwnOf);
       this.notices.push({ type: 'MODERATED', to, decision });
     }

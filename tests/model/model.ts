@@ -31,6 +31,8 @@ export class Model {
       ...identity,
       ...sets,
       ...UNMODERATED,
+      /** By another account, the audiences of theirs that this one was in when a block began. */
+      beforeBlock: new Map(),
       isPrivate: false,
       suspended: false,
       deleted: false,
@@ -57,6 +59,16 @@ export class Model {
     if (mutation === 'acceptFollowRequest') {
       if (!other.asks.delete(me) && !other.follows.has(me)) return 'NOT_FOUND';
       other.follows.add(me);
+    }
+    if (mutation === 'block' && !Model.blocked(me, other)) {
+      me.beforeBlock.set(
+        other,
+        WIDEST_FIRST.filter((it) => Model.isIn(me, other, it)),
+      );
+      other.beforeBlock.set(
+        me,
+        WIDEST_FIRST.filter((it) => Model.isIn(other, me, it)),
+      );
     }
     if (mutation === 'unfollow' || mutation === 'block') Model.end(me, other);
     if (mutation === 'removeFollower' || mutation === 'block') Model.end(other, me);

@@ -42,20 +42,35 @@ export function contentOf(target) {
 /** The spaces whose moderators get its case. */
 const queuesOf = ({ space, spaces = [] }) => (space ? [space] : spaces).filter(({ deleted }) => !deleted);
 
-/** Whether `me` would see the post if it had been neither deleted nor removed. */
-export const moderatorSeesCase = (me, post) =>
-  post.author !== me &&
-  !post.author.deleted &&
-  post.state !== 'HELD' &&
-  Model.sees(me, { ...post, deleted: false, state: 'CLEAR' });
+/** Whether `me` would see the post if it had been neither deleted nor removed, whatever the author of a space's thread has done. */
+export function moderatorSeesCase(me, post) {
+  const { author, space, root } = post;
+  if (author === me || author.deleted || post.state === 'HELD') return false;
+  if (!space) return Model.sees(me, { ...post, deleted: false, state: 'CLEAR' });
+  return (
+    !author.suspended &&
+    !space.deleted &&
+    !Model.hasLeft(me, post) &&
+    !['HELD', 'REMOVED'].includes(root?.state)
+  );
+}
 
 function isReportablePastBlock(me, post) {
   const both = [post, post.root ?? post];
+  const wasIn = (author, audience) =>
+    Model.blocked(me, author)
+      ? (me.beforeBlock.get(author) ?? ['PUBLIC']).includes(audience)
+      : Model.isIn(me, author, audience);
+  const wasInAudience = (it) =>
+    it.root
+      ? wasIn(it.root.author, it.threadAudience) &&
+        (!it.author.isPrivate || wasIn(it.author, 'FOLLOWERS') || it.parent.author === me)
+      : wasIn(it.author, Model.reachOf(it));
   const stands = (it) =>
     !it.deleted &&
     !Model.isWithheld(it) &&
     Model.seesProfile(me, it.author) &&
-    (it.audience !== 'ONLY_ME' || it.author === me);
+    (it.author === me || (it.space && !it.space.deleted) || wasInAudience(it));
   return (
     both.some(({ author }) => Model.blocked(me, author)) && both.every(stands) && !Model.hasLeft(me, post)
   );

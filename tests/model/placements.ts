@@ -30,6 +30,7 @@ export function takeOut(me, space, post) {
   if (!isOwn && post.root && !post.deleted && !post.space && isPlacedIn(space, post.root))
     return 'BAD_USER_INPUT';
   const docket = docketOf(post);
+  if (!isOwn && post.deleted && !post.space && docket.queues.has(space)) docket.queues.set(space, false);
   const isThere = post.space
     ? post.space === space && !docket.isGone() && (isOwn || !Model.isWithheld(post))
     : isPlacedIn(space, post);

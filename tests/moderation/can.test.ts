@@ -153,7 +153,8 @@ test('each mutation succeeds exactly if `can` says so', async () => {
         expect(other, `${name} by ${way}`).toEqual(can);
         ways.add(way);
       }
-      for (const [ability, isAllowed] of Object.entries(can ?? {})) seen.add(`${ability} ${isAllowed}`);
+      for (const [ability, isAllowed] of Object.entries(can ?? {}))
+        seen.add(`${ability} ${String(isAllowed)}`);
       return { name, client, can };
     });
     await allAtOnce(callers, async ({ name, client, can }) => {

@@ -290,6 +290,23 @@ test("the check's labels replace its earlier ones, and leave those of a decision
   }
 });
 
+test('a held post stays in the queue when it is labelled, and its author cannot change its labels', async () => {
+  const author = await app.signUp();
+  const [held, post] = [await author.post('HOLD'), await author.post('hello')];
+  await app.staff.decide(held, 'LABEL', { labels: ['rude'] });
+  expect(await caseOf(app.staff, held)).toMatchObject({ isOpen: true });
+  expect(await outcomeOf(author.updatePost(held, { labels: ['fine'] }))).toBe('FORBIDDEN');
+  expect(await askedDuring(() => author.updatePost(post, { labels: ['fine'] }))).toHaveLength(1);
+});
+
+test('an account can send only so many changes of its profile to the check', async () => {
+  const small = await startApp({ ...check.settings, RATE_LIMITS: 'on', EDITS_PER_MINUTE: '2' });
+  const account = await small.signUp();
+  await account.update({ bio: 'One' });
+  expect(await outcomeOf(account.update({ bio: 'Two' }))).toBe('RATE_LIMITED');
+  await account.update({ bio: null });
+});
+
 test('a write that waits for the check holds no connection and no lock', async () => {
   const [author, other] = await app.signUpAll('author', 'other');
   const [post, space] = [await author.post('one'), await author.makeSpace('Club')];

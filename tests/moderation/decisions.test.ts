@@ -3,19 +3,12 @@ import { eventsOf, inboxOf, unreadOf } from '../support/activity.ts';
 import { useApp } from '../support/app.ts';
 import { differencesIn } from '../support/audit.ts';
 import { ofPost, ofSpace, ofUser } from '../support/client.ts';
-import { caseOf, casesOf, moderationOf } from '../support/moderation.ts';
+import { caseOf, casesOf, endNow, inAnHour, moderationOf } from '../support/moderation.ts';
 import { outcomeOf, PAGE, spaceWith } from '../support/spaces.ts';
 
 const app = useApp();
 
-const inAnHour = () => new Date(Date.now() + 3_600_000).toISOString();
 const stateOf = async (client, target) => (await moderationOf(client, target))?.state;
-const endNow = (target, action) =>
-  app.sql(
-    'UPDATE decisions SET until = now() WHERE target_id = $1 AND action = $2 AND in_force',
-    target.id,
-    action,
-  );
 
 async function toldTo(client) {
   await app.drain();
@@ -141,11 +134,11 @@ test('a decision undoes itself at its end, and leaves what was there before it',
   await app.staff.decide(account, 'SUSPEND', { until });
   expect(await moderationOf(account, account)).toMatchObject({ state: 'SUSPENDED', until, labels: ['bot'] });
 
-  await endNow(account, 'SUSPEND');
+  await endNow(app, account, 'SUSPEND');
   await expect
     .poll(() => moderationOf(account, account))
     .toMatchObject({ state: 'LIMITED', reason: 'other', labels: ['bot'] });
-  await endNow(account, 'LABEL');
+  await endNow(app, account, 'LABEL');
   await expect.poll(() => moderationOf(account, account)).toMatchObject({ state: 'LIMITED', labels: [] });
   expect((await caseOf(app.staff, account)).decisions.map(({ action, by }) => `${action} ${by}`)).toEqual([
     'RESTORE null',
@@ -156,6 +149,33 @@ test('a decision undoes itself at its end, and leaves what was there before it',
   ]);
 });
 
+test('a decision takes with it only the labels that it added, and a milder one keeps them', async () => {
+  const author = await app.signUp();
+  const post = await author.post('hello');
+  const labels = async () => (await moderationOf(author, post)).labels;
+  await app.staff.decide(post, 'LABEL', { labels: ['graphic'] });
+  for (const action of ['LABEL', 'LIMIT']) {
+    await app.staff.decide(post, action, { labels: ['graphic', 'disputed'], until: inAnHour() });
+    await endNow(app, post, action);
+    expect(await labels()).toEqual(['graphic']);
+  }
+  await app.staff.decide(post, 'REMOVE', { labels: ['graphic', 'gore'] });
+  await app.staff.decide(post, 'LIMIT');
+  expect(await labels()).toEqual(['graphic', 'gore']);
+  await app.staff.decide(post, 'RESTORE');
+  expect(await labels()).toEqual([]);
+});
+
+test('a limit that ends under a removal is not told as a RESTORE', async () => {
+  const author = await app.signUp();
+  const post = await author.post('hello');
+  await app.staff.decide(post, 'LIMIT', { until: inAnHour() });
+  await app.staff.decide(post, 'REMOVE');
+  await endNow(app, post, 'LIMIT');
+  expect((await toldTo(author)).map(({ decision }) => decision.action)).toEqual(['REMOVE', 'LIMIT']);
+  expect(await stateOf(author, post)).toBe('REMOVED');
+});
+
 test('a suspension keeps its end through deleting the account and signing up again', async () => {
   const [account, until] = [await app.signUp(), inAnHour()];
   await app.staff.decide(account, 'SUSPEND', { until });
@@ -164,7 +184,7 @@ test('a suspension keeps its end through deleting the account and signing up aga
   await account.ask(`mutation { createAccount(input: { handle: "${account.handle}" }) { user { id } } }`);
   const again = await app.signInExisting(account.subject);
   expect(await moderationOf(again, again)).toMatchObject({ state: 'SUSPENDED', until });
-  await endNow(again, 'SUSPEND');
+  await endNow(app, again, 'SUSPEND');
   await expect.poll(() => stateOf(again, again)).toBe('CLEAR');
 });
 

@@ -3,7 +3,7 @@ import { inboxOf } from '../support/activity.ts';
 import { useApp } from '../support/app.ts';
 import { differencesIn } from '../support/audit.ts';
 import { ofSpace } from '../support/client.ts';
-import { caseOf, casesOf, moderationOf } from '../support/moderation.ts';
+import { caseOf, casesOf, endNow, inAnHour, moderationOf } from '../support/moderation.ts';
 import { outcomeOf, PAGE, SECRET, spaceWith } from '../support/spaces.ts';
 
 const app = useApp();
@@ -179,4 +179,49 @@ test("a moderator sees only what the post's audience has included them in", asyn
   expect(await queueOf(moderator, space)).toMatchObject([
     { latestReports: [{ content: { text: 'for followers' } }] },
   ]);
+});
+
+test("a reply's case stays with the moderators when the root's author blocks its author, or deletes the root", async () => {
+  const [space, owner, victim, abuser] = await spaceWith(app, SECRET, 'victim', 'abuser');
+  const root = await victim.postIn(space, 'hello');
+  const reply = await abuser.reply(root, 'rude');
+  await victim.report(reply);
+  for (const act of [() => victim.act('block', abuser), () => victim.deletePost(root)]) {
+    await act();
+    expect(await queueOf(owner, space)).toMatchObject([{ targetId: reply.id, content: { text: 'rude' } }]);
+  }
+  await owner.decide(reply, 'REMOVE');
+  expect(await queueOf(owner, space)).toEqual([]);
+});
+
+test('what staff have removed stays hidden from a moderator when another decision ends', async () => {
+  const { space, moderator, post } = await reportedInClub();
+  await app.staff.decide(post, 'LABEL', { labels: ['rude'], until: inAnHour() });
+  await app.staff.decide(post, 'REMOVE');
+  await endNow(app, post, 'LABEL');
+  expect(await queueOf(moderator, space, false)).toMatchObject([
+    { content: null, latestReports: [{ content: null }] },
+  ]);
+});
+
+test.each(['RESTORE', 'LIMIT'])(
+  "no steps of a moderator remove a post that staff's %s has let back",
+  async (action) => {
+    const { moderator, post } = await reportedInClub();
+    await moderator.decide(post, 'REMOVE');
+    await app.staff.decide(post, action);
+    await moderator.decide(post, 'LABEL', { labels: ['rude'] });
+    await outcomeOf(moderator.decide(post, 'RESTORE'));
+    expect(await outcomeOf(moderator.decide(post, 'REMOVE'))).toBe('FORBIDDEN');
+  },
+);
+
+test('taking out a post that its author has deleted closes its case in the space', async () => {
+  const [space, moderator, author, reporter] = await spaceWith(app, PAGE, 'author', 'reporter');
+  const post = await author.postIn(space, 'for all');
+  await reporter.report(post);
+  await author.deletePost(post);
+  expect(await idsIn(queueOf(moderator, space))).toEqual([post.id]);
+  await moderator.takeOut(space, post);
+  expect(await queueOf(moderator, space)).toEqual([]);
 });

@@ -187,6 +187,29 @@ test('a block either way does not stop a report, and what is hidden otherwise ca
   expect(await inboxOf(victim)).toEqual(['REPORT_DECIDED by ']);
 });
 
+test('a block lets nobody report, or find out about, a post whose audience they were not in', async () => {
+  const [author, follower, stranger] = await app.signUpAll('author', 'follower', 'stranger');
+  await follower.follow(author);
+  const forFollowers = await author.post('a', { audience: 'FOLLOWERS' });
+  const forFriends = await author.post('b', { audience: 'CLOSE_FRIENDS' });
+  const outcomesOf = (client) =>
+    Promise.all([forFollowers, forFriends].map((post) => outcomeOf(client.report(post))));
+  for (const client of [follower, stranger]) await client.act('block', author);
+  await author.act('block', follower);
+  expect(await outcomesOf(stranger)).toEqual(['NOT_FOUND', 'NOT_FOUND']);
+  expect(await outcomesOf(follower)).toEqual(['ok', 'NOT_FOUND']);
+});
+
+test('later reports of an edited post do not push out the one that opened its case', async () => {
+  const [author, victim] = await app.signUpAll('author', 'victim');
+  const post = await author.post('rude');
+  await victim.report(post);
+  await author.updatePost(post, { text: 'kind' });
+  for (const friend of await many(11)) await friend.report(post);
+  const { latestReports } = await caseOf(app.staff, post);
+  expect(latestReports.map(({ content }) => content.text)).toEqual([...Array(9).fill('kind'), 'rude']);
+});
+
 test('a bad report is refused with its cause', async () => {
   const [author, reporter] = await app.signUpAll('author', 'reporter');
   const post = await author.post('hello');

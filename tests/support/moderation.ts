@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text as textOf } from 'node:stream/consumers';
 import { Webhook } from 'standardwebhooks';
-import { afterAll } from 'vitest';
+import { afterAll, expect } from 'vitest';
 import { SECRET } from './activity.ts';
 
 export const MODERATION = 'moderation { state labels reason message until canAppeal }';
@@ -19,6 +19,15 @@ export const casesOf = async (client, args = '', fields = CASE) =>
 export const caseOf = async (staff, target, fields = CASE) =>
   (await staff.ask(`query ($id: ID!) { moderationCase(targetId: $id) { ${fields} } }`, { id: target.id }))
     .moderationCase;
+
+export const inAnHour = () => new Date(Date.now() + 3_600_000).toISOString();
+
+/** Brings the end of a decision forward, and waits until a worker has ended it. */
+export async function endNow(app, target, action) {
+  const isTimed = 'target_id = $1 AND action = $2 AND in_force AND until IS NOT NULL';
+  await app.sql(`UPDATE decisions SET until = now() WHERE ${isTimed}`, target.id, action);
+  await expect.poll(() => app.sql(`SELECT FROM decisions WHERE ${isTimed}`, target.id, action)).toEqual([]);
+}
 
 /** It holds what has the word HOLD, refuses what has REFUSE, and labels what has LABEL. */
 export function verdictByWords({ input }) {

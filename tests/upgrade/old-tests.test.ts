@@ -52,10 +52,11 @@ const CHANGES = [
   [
     'graph/suspended.test.ts',
     "if (name === 'follows')",
-    "if (name === 'pinnedPosts') return 'pinnedPosts { id }'; $&",
+    "if (name === 'pinnedPosts') return 'pinnedPosts { id }'; if (name === 'moderation') return 'moderation { state }'; $&",
   ],
   ['activity/staff.test.ts', '1 mutes,', '$& 0 spaces, 0 members,'],
   ['activity/staff.test.ts', '1 bookmarks,', '$& 0 pins, 0 followed_tags,'],
+  ['activity/staff.test.ts', /(?<='1 users, .*)'/, ", 0 reports, 0 reported_contents, 0 decisions, 0 cases'"],
   // The rest are the corrections that the changelog lists.
   ['activity/staff.test.ts', /'1 users, .*'/, (counts) => counts.replaceAll(/\b(1 \w+)s\b/g, '$1')],
   ['feed/for-you.test.ts', "launchHere(['gateway', ", "$&'activity', "],

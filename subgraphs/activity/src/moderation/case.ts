@@ -5,7 +5,7 @@ import { AUDIENCES, isWithheld, statusOfPost, wasInReach } from '@fanline/posts'
 import { findAccount, publicUserId, type Account } from '@fanline/users';
 import type { Decision, ModerationAction } from '../generated/resolvers.ts';
 import type { ShownCase } from './queue.ts';
-import { loadHistory, loadInForce, loadReports, loadStaffRow } from './rows.ts';
+import { loadHistory, loadInForce, loadLastRemoval, loadReports, loadStaffRow } from './rows.ts';
 
 type Reader = 'staff' | 'moderator' | 'the one concerned';
 
@@ -41,14 +41,10 @@ export async function appealOf(context: Context, shown: ShownCase): Promise<stri
 async function isKeptFromModerator(context: Context, shown: ShownCase): Promise<boolean> {
   const { post } = shown.found;
   if (context.caller.isStaff || !post) return false;
-  const removal = (await loadHistory(context, shown)).find(
-    ({ action }) => action === 'REMOVE' || action === 'RESTORE',
-  );
-  return (
-    (isWithheld(post) || post.deletedAt !== null) &&
-    removal?.action === 'REMOVE' &&
-    removal.moderatorId === null
-  );
+  if (!isWithheld(post) && post.deletedAt === null) return false;
+  const [removal] = await loadLastRemoval(context, shown);
+  // An import leaves no decision.
+  return removal ? removal.moderatorId === null : statusOfPost(post)?.state === 'REMOVED';
 }
 
 export async function contentOf(context: Context, shown: ShownCase): Promise<unknown> {

@@ -19,7 +19,7 @@ const end = (platform: Platform, { ownerId, targetId, number, action }: Due): Pr
     // Another decision may have taken its place while this waited for the lock.
     if (target?.status && (await readInForce(tx, target)).some((each) => each.number === number))
       await applyRuling({ tx, emit }, target, { action: 'RESTORE', undoes: { action, number } });
-    // That leaves the decisions about what has been deleted.
+    // That leaves those whose end changes nothing, as when the target has been deleted.
     await tx.prisma.decision.updateMany({ where: { ownerId, targetId, number }, data: { inForce: false } });
   });
 

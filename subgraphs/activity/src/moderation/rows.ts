@@ -38,6 +38,10 @@ export const loadDecision = defineTargetRead<DecisionRow>(
   'read-decision',
   `${DECISIONS} AND number = :number`,
 );
+export const loadLastRemoval = defineTargetRead<DecisionRow>(
+  'read-last-removal',
+  `${DECISIONS} AND action = 'REMOVE' ORDER BY number DESC LIMIT 1`,
+);
 export const loadHistory = defineTargetRead<DecisionRow>(
   'read-decisions',
   `${DECISIONS} AND action <> 'HOLD' ORDER BY number DESC LIMIT ${MOST_DECISIONS}`,
@@ -56,9 +60,19 @@ export interface StoredReport {
   content: string | null;
 }
 
-export const loadReports = defineTargetRead<StoredReport>(
+const REPORTS = `FROM reports WHERE ${OF_TARGET} AND num_nulls(round) = 0`;
+
+const loadLatestAndOpening = defineTargetRead<StoredReport>(
   'read-latest-reports',
   `SELECT reporter_id AS "reporterId", reason, text, created_at AS "createdAt",
-      (SELECT content FROM reported_contents WHERE ${OF_TARGET} AND digest = reports.digest) AS content
-    FROM reports WHERE ${OF_TARGET} AND num_nulls(round) = 0 ORDER BY round DESC, created_at DESC, reporter_id DESC LIMIT ${MOST_REPORTS}`,
+      (SELECT content FROM reported_contents WHERE ${OF_TARGET} AND digest = chosen.digest) AS content
+    FROM ((SELECT * ${REPORTS} ORDER BY round DESC, created_at DESC, reporter_id DESC LIMIT ${MOST_REPORTS})
+      UNION (SELECT * ${REPORTS} AND round = (SELECT max(round) ${REPORTS}) ORDER BY created_at, reporter_id LIMIT 1)) AS chosen
+    ORDER BY round DESC, created_at DESC, reporter_id DESC`,
 );
+
+/** The one that opened the case is always among them. Else an author could edit the post, and have friends report that. */
+export async function loadReports(context: Context, key: CaseKey): Promise<StoredReport[]> {
+  const rows = await loadLatestAndOpening(context, key);
+  return rows.length > MOST_REPORTS ? rows.toSpliced(-2, 1) : rows;
+}

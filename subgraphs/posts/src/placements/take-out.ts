@@ -35,7 +35,12 @@ async function takeOut(
   const { post } = tx.prisma;
   const where = { authorId_id: { authorId, id } };
   const before = await lockPost(tx, { authorId, id });
-  if (!before || before.deletedAt || before.moderation === WITHDRAWN) return;
+  if (!before || before.moderation === WITHDRAWN) return;
+  if (before.deletedAt) {
+    // Its case has outlived it, and a moderator has no other way to close that.
+    if (moderator && !isForSpace(before)) await leaveQueue(tx, postTarget({ tx, emit }, before), spaceId);
+    return;
+  }
   const { rootAuthorId, rootId } = before;
   const root =
     rootAuthorId && rootId

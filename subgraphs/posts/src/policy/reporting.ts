@@ -1,13 +1,26 @@
 // Who may report a post, and which moderators see its case. These read the facts that SEEING needs.
-import { canSeeProfile, isBlockedEitherWay, isModerator, type Access, type Viewer } from '@fanline/users';
+import { canSeeProfile, isBlockedEitherWay, isModerator } from '@fanline/users';
+import type { Access, Standing, Viewer } from '@fanline/users';
 import type { HydratedPost } from '../hydration/facts.ts';
-import { isForSpace, narrowestAudienceOf, ONLY_ME, PUBLIC, reachOf, SPACE } from './audience.ts';
-import { HELD, isWithheld } from './moderation.ts';
+import { isForSpace, narrowestAudienceOf, PUBLIC, reachOf, SPACE } from './audience.ts';
+import { HELD, isWithheld, REMOVED } from './moderation.ts';
 import { PLACES } from './placement.ts';
 import { firstBroken } from './rule.ts';
-import { ifVisible, mayReadItsSpace, NOT_DELETED, NOT_WITHHELD, rootOf, SEEING } from './seeing.ts';
+import {
+  ifVisible,
+  isInAudience,
+  mayReadItsSpace,
+  NOT_DELETED,
+  NOT_WITHHELD,
+  rootOf,
+  SEEING,
+  spaceOf,
+} from './seeing.ts';
 
-/** A block also ends the follow that put the viewer in the audience, so under one the audience is not asked. */
+const audienceButForBlock = (row: Standing): number =>
+  isBlockedEitherWay(row) ? row.audienceBeforeBlock : narrowestAudienceOf(row);
+
+/** A block also ends the follow that put the viewer in the audience, so the audience is asked as it was before. */
 export function mayReport(post: HydratedPost, viewer: Viewer): boolean {
   if (ifVisible(post, viewer)) return true;
   const both = [post, rootOf(post)];
@@ -18,7 +31,7 @@ export function mayReport(post: HydratedPost, viewer: Viewer): boolean {
         NOT_DELETED.allows(it, viewer) &&
         !isWithheld(it) &&
         canSeeProfile(viewer, it.author) &&
-        (it.audience !== ONLY_ME || it.authorId === viewer.id),
+        (it.authorId === viewer.id || isInAudience(it, viewer, audienceButForBlock)),
     ) &&
     mayReadItsSpace(post, viewer)
   );
@@ -32,9 +45,17 @@ export function queuesOf(post: HydratedPost): Access[] {
 
 const IN_AUDIENCE = SEEING.filter(({ name }) => name !== NOT_DELETED.name && name !== NOT_WITHHELD.name);
 
-/** For a moderator of one of its spaces. The post may have been deleted or removed since it was reported. */
-export const moderatorSeesCase = (post: HydratedPost, viewer: Viewer): boolean =>
-  post.authorId !== viewer.id && post.moderation !== HELD && !firstBroken(IN_AUDIENCE, post, viewer);
+/**
+ * For a moderator of one of its spaces. The post may have been deleted or removed since it was reported. In a space's own
+ * thread, nothing that the root's author does, such as blocking the one whom they have reported, takes the case away.
+ */
+export function moderatorSeesCase(post: HydratedPost, viewer: Viewer): boolean {
+  if (post.authorId === viewer.id || post.moderation === HELD) return false;
+  if (!spaceOf(post)) return !firstBroken(IN_AUDIENCE, post, viewer);
+  const root = rootOf(post);
+  const isThreadShut = root !== post && (root.moderation === HELD || root.moderation === REMOVED);
+  return canSeeProfile(viewer, post.author) && mayReadItsSpace(post, viewer) && !isThreadShut;
+}
 
 export const moderatesAPlace = (post: HydratedPost): boolean => queuesOf(post).some(isModerator);
 

@@ -4,13 +4,12 @@ import {
   canReadSpace,
   canSeeContent,
   canSeeProfile,
-  FOLLOWING,
   isBlockedEitherWay,
   isModerator,
   isSelfOrStaff,
   loadBlocks,
 } from '@fanline/users';
-import type { Access, Pair, Viewer } from '@fanline/users';
+import type { Access, Pair, Standing, Viewer } from '@fanline/users';
 import { defineFact, hydrate, type Fact, type HydratedPost } from '../hydration/facts.ts';
 import { keyOf, type PostKey } from '../hydration/key.ts';
 import { loadStored } from '../hydration/load.ts';
@@ -83,15 +82,20 @@ const allowsRepost = (post: Post, isBlocked: boolean): boolean => isForEveryone(
 export const repostHolds = async (context: Context, post: Post, reposterId: bigint): Promise<boolean> =>
   allowsRepost(post, (await loadBlocks(context, [`${reposterId}:${post.authorId}`]))[0] !== false);
 
-function isInAudience(post: HydratedPost, viewer: Viewer): boolean {
+/** `audienceIn` gives the narrowest of an author's audiences that the viewer is in. */
+export function isInAudience(
+  post: HydratedPost,
+  viewer: Viewer,
+  audienceIn: (relationship: Standing) => number = narrowestAudienceOf,
+): boolean {
   // The rule "may read its space" decides alone, whether or not the author is private.
   if (spaceOf(post)) return true;
   const root = ROOT.of(post);
-  if (!root) return reachOf(post) <= narrowestAudienceOf(post.relationship);
+  if (!root) return reachOf(post) <= audienceIn(post.relationship);
   const isInThreadAudience =
-    viewer.id === root.authorId || (post.threadAudience ?? PUBLIC) <= narrowestAudienceOf(root.relationship);
+    viewer.id === root.authorId || (post.threadAudience ?? PUBLIC) <= audienceIn(root.relationship);
   const isOpen =
-    !post.author.isPrivate || post.relationship.state === FOLLOWING || post.replyToAuthorId === viewer.id;
+    !post.author.isPrivate || audienceIn(post.relationship) > PUBLIC || post.replyToAuthorId === viewer.id;
   return isInThreadAudience && isOpen;
 }
 

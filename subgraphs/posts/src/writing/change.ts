@@ -46,7 +46,9 @@ function applyInput(before: ShownRow, input: UpdateInput, config: Config): Updat
   const isEdited = changed.some(({ isContent }) => isContent);
   if (isEdited) requireContent(fields, before.quoteId !== null);
   const isAdding = changed.some((field) => !field.takesBack?.(fields[field.name], before[field.name]));
-  const isEdit = fields.audience < before.audience || changed.some(({ isRestriction }) => !isRestriction);
+  const isEdit =
+    fields.audience < before.audience ||
+    changed.some(({ name, isRestriction }) => !isRestriction || name === 'labels');
   return { fields, changed, isEdited, isEdit, isAdding };
 }
 

@@ -2,7 +2,6 @@ import { setting, type ValuesOf } from '@fanline/platform';
 
 export const settings = {
   POSTS_PER_MINUTE: setting.whole(1).default(60),
-  EDITS_PER_MINUTE: setting.whole(1).default(120),
 };
 
 declare module '@fanline/platform' {

@@ -51,11 +51,22 @@ export const readLatest = (
     take,
   });
 
+/** The actions that each one is milder than. */
+const SOFTENS: Record<string, string[] | undefined> = { RESTORE: ['REMOVE', 'LIMIT'], LIMIT: ['REMOVE'] };
+
 /** Staff have let a post stand, and a moderator may not take that back while the post says the same. */
-async function refuseOverruling(tx: Transaction, target: Target): Promise<void> {
-  const [last, before] = await readLatest(tx, target, 2, ['RESTORE', ...Object.keys(STATE_AFTER)]);
-  const isRestored = last?.action === 'RESTORE' && last.staff !== null && before && before.action !== 'HOLD';
-  if (isRestored && !(target.editedAt && target.editedAt > last.decidedAt)) throw cannotUndoStaff();
+async function refuseOverruling({ prisma }: Sql, { ownerId, targetId, editedAt }: Target): Promise<void> {
+  const OR = [{ action: { in: Object.keys(STATE_AFTER) } }, { action: 'RESTORE', staff: { not: null } }];
+  const history = await prisma.decision.findMany({
+    where: { ownerId, targetId, OR },
+    orderBy: { number: 'desc' },
+    take: 50,
+  });
+  for (const [index, { staff, action, decidedAt }] of history.entries()) {
+    if (editedAt && editedAt > decidedAt) return;
+    if (staff !== null && SOFTENS[action]?.includes(String(history[index + 1]?.action)))
+      throw cannotUndoStaff();
+  }
 }
 
 type Said = Pick<DecisionRow, 'action' | 'reason' | 'message' | 'until' | 'labels'>;
@@ -83,12 +94,13 @@ async function conclude(
   found: Case,
   ruling: Ruling,
   number: number,
-  isIdle: boolean,
+  { isIdle, isHeld }: { isIdle: boolean; isHeld: boolean },
 ): Promise<void> {
   const [{ ownerId, targetId, round }, { spaceId }] = [found, ruling];
   const appealed = await tx.prisma.decision.findMany({ where: { ownerId, targetId, appealRound: round } });
-  // An appeal against staff waits for staff, and the end of a decision answers no report.
+  // An appeal against staff waits for staff. The end of a decision answers no report, and a label no hold.
   const staysOpen =
+    (isHeld && ruling.action === 'LABEL') ||
     ruling.undoes?.number !== undefined ||
     (spaceId !== undefined && appealed.some(({ moderatorId }) => moderatorId === null));
   const queueIds = staysOpen ? [] : [STAFF_QUEUE, ...openQueuesOf(found)];
@@ -138,6 +150,8 @@ export async function applyRuling(writing: Writing, target: Target, ruling: Ruli
     saysAsLast(last, ruling, labels) &&
     ended.every((each) => before && each.number === last?.number);
   if (!isOpen && (isIdle || isRepeat)) return;
+  // A limit has run out under a removal, say. Nothing is restored, so nobody is told that it is.
+  if (ruling.undoes?.number !== undefined && !isChange) return;
 
   if (status && isChange) await target.save(status);
   const number = (last?.number ?? 0) + 1;
@@ -159,5 +173,8 @@ export async function applyRuling(writing: Writing, target: Target, ruling: Ruli
   });
   await (action === 'HOLD'
     ? openCase(tx, found)
-    : conclude(writing, found, ruling, number, isIdle || isRepeat));
+    : conclude(writing, found, ruling, number, {
+        isIdle: isIdle || isRepeat,
+        isHeld: status?.state === 'HELD',
+      }));
 }

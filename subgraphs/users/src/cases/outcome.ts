@@ -49,42 +49,58 @@ interface Outcome {
   labels: string[];
 }
 
+/** The decision that a label ends with. The check's labels have none. */
+const ownerOf = (inForce: DecisionRow[], label: string): DecisionRow | undefined =>
+  inForce.findLast(({ labels }) => labels.includes(label));
+
+/** The labels that stay with whoever put them on, and those that become the ruling's own. */
+function labelsAfter(
+  before: string[],
+  inForce: DecisionRow[],
+  undone: DecisionRow[],
+  { action, labels, until, spaceId }: Ruling,
+): { staying: string[]; own: string[] } {
+  const lost = before.filter((label) => undone.some((each) => each === ownerOf(inForce, label)));
+  // A decision that will end must not take with it a label that was there for good.
+  const takesOver = LABELLING.includes(action) && !until;
+  const staying = before.filter((label) => {
+    if (lost.includes(label)) return false;
+    const owner = ownerOf(inForce, label);
+    if (!labels || (spaceId !== undefined && owner?.moderatorId == null)) return true;
+    return labels.includes(label) && !takesOver && !owner?.until;
+  });
+  const wanted = labels ?? (STATE_AFTER[action] ? lost : []);
+  return { staying, own: wanted.filter((label) => !staying.includes(label)) };
+}
+
 export function outcomeOf(before: Status, inForce: DecisionRow[], ruling: Ruling): Outcome {
-  const isByModerator = ruling.spaceId !== undefined;
-  const { undoes } = ruling;
-  const ends = [...(undoes ? [undoes.action] : ENDS[ruling.action]), ...(ruling.labels ? LABELLING : [])];
-  const ended = inForce.filter(
-    ({ action, number, moderatorId }) =>
-      ends.includes(action) &&
-      (undoes?.number ?? number) === number &&
-      (!isByModerator || moderatorId !== null),
+  const { undoes, spaceId } = ruling;
+  const ends = undoes ? [undoes.action] : ENDS[ruling.action];
+  const mayEnd = inForce.filter(({ moderatorId }) => spaceId === undefined || moderatorId !== null);
+  const undone = mayEnd.filter(
+    ({ action, number }) => ends.includes(action) && (undoes?.number ?? number) === number,
   );
-  const kept = inForce.filter((each) => !ended.includes(each));
+  const { staying, own } = labelsAfter(before.labels, inForce, undone, ruling);
+  const hasLostItsLabels = (each: DecisionRow): boolean =>
+    ruling.labels !== undefined &&
+    LABELLING.includes(each.action) &&
+    !staying.some((label) => ownerOf(inForce, label) === each);
+  const ended = mayEnd.filter((each) => undone.includes(each) || hasLostItsLabels(each));
   const endsState = ends.some((action) => STATE_AFTER[action] === before.state);
 
-  if (isByModerator) {
+  if (spaceId !== undefined) {
     const isOthers =
-      before.state !== 'CLEAR' &&
-      !inForce.some(
-        ({ action, moderatorId }) => STATE_AFTER[action] === before.state && moderatorId !== null,
-      );
+      before.state !== 'CLEAR' && !mayEnd.some(({ action }) => STATE_AFTER[action] === before.state);
     const restoresOthers = ruling.action === 'RESTORE' && ended.length === 0 && before.labels.length > 0;
     if (restoresOthers || (isOthers && (endsState || before.state !== 'LIMITED'))) throw cannotUndoStaff();
   }
 
-  const restored = kept.some(({ action }) => action === 'LIMIT') ? 'LIMITED' : 'CLEAR';
-  const has = (some: DecisionRow[], label: string): boolean =>
-    some.some(({ labels }) => labels.includes(label));
-  const isOfModerator = (label: string): boolean =>
-    inForce.findLast(({ labels }) => labels.includes(label))?.moderatorId != null;
-  const staying = before.labels.filter((label) =>
-    ruling.labels ? isByModerator && !isOfModerator(label) : !has(ended, label) || has(kept, label),
-  );
-  const labels = ruling.labels?.filter((label) => !staying.includes(label)) ?? [];
-  const state = STATE_AFTER[ruling.action] ?? (endsState ? restored : before.state);
+  const staysLimited = inForce.some((each) => each.action === 'LIMIT' && !ended.includes(each));
+  const state =
+    STATE_AFTER[ruling.action] ?? (!endsState ? before.state : staysLimited ? 'LIMITED' : 'CLEAR');
   // A label keeps its place, so that giving it again is no change.
-  const remaining = before.labels.filter((label) => staying.includes(label) || labels.includes(label));
-  return { status: { state, labels: [...new Set([...remaining, ...labels])] }, ended, labels };
+  const remaining = before.labels.filter((label) => staying.includes(label) || own.includes(label));
+  return { status: { state, labels: [...new Set([...remaining, ...own])] }, ended, labels: own };
 }
 
 /** The decision that explains a status: the one behind its state, or else the latest behind its labels. */

@@ -1,4 +1,5 @@
 import {
+  defineRateLimit,
   FairQueue,
   logCounted,
   oncePer,
@@ -16,6 +17,13 @@ import { checkMetrics } from './metrics.ts';
 /** The backend has no need to check its own writes. */
 export const isChecked = ({ platform, caller }: Context): boolean =>
   platform.config.CHECK_URL !== undefined && !caller.isService;
+
+/** Posts and edits have limits of their own. */
+const changesPerMinute = defineRateLimit(
+  'changes of profiles and spaces in a minute',
+  60,
+  (config) => config.EDITS_PER_MINUTE,
+);
 
 const placesOf = oncePer(
   ({ config }: Platform) =>
@@ -53,10 +61,12 @@ async function verdictOn({ platform, traceparent }: Context, question: Question)
  */
 export async function runCheck(context: Context, question: Omit<Question, 'subject'>): Promise<Verdict> {
   const { type, id, input } = question;
-  const answer = await verdictOn(context, { type, subject: String(context.caller.subject), id, input });
+  const [subject, isPost] = [String(context.caller.subject), type === 'post' || type === 'edit'];
+  if (!isPost) await changesPerMinute(context, subject);
+  const answer = await verdictOn(context, { type, subject, id, input });
   context.loaded.clear();
   const { verdict, message, labels, serverData } = answer;
-  if (verdict === 'refuse' || (verdict === 'hold' && type !== 'post' && type !== 'edit'))
+  if (verdict === 'refuse' || (verdict === 'hold' && !isPost))
     throw new Refusal('FORBIDDEN', message ?? "The app's rules do not allow this", { refusedBy: 'check' });
   if (verdict === 'hold' || labels?.length || serverData) await moderationGate(context.platform);
   return answer;

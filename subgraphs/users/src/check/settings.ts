@@ -3,6 +3,7 @@ import { requireWebhookSecret, setting, type Config, type ValuesOf } from '@fanl
 export const settings = {
   CHECK_URL: setting.backendUrl.optional(),
   CHECK_TIMEOUT_MS: setting.whole(50, 20_000).default(2000),
+  EDITS_PER_MINUTE: setting.whole(1).default(120),
   CHECK_CONCURRENCY: setting.whole(1, 1000).default(128),
 };
 

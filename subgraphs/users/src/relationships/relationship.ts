@@ -18,6 +18,7 @@ export const noRelationship = (userId: bigint, otherId: bigint): Relationship =>
   closeFriendAt: null,
   closeFriendOf: false,
   wasCloseFriend: false,
+  audienceBeforeBlock: 0,
 });
 
 export const KEY = { user_id: 'bigint', other_id: 'bigint' };
