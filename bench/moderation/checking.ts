@@ -9,7 +9,7 @@ import { posting } from '../parts/writes.ts';
 import { asking, warmUp, type Scene } from '../scene.ts';
 import type { Server } from '../site.ts';
 import { inTurns, type Contender } from '../turns.ts';
-import { reportBesideCalm, type Stretches } from './beside-calm.ts';
+import { reportBesideCalm } from './beside-calm.ts';
 
 const POSTS_PER_SECOND = 200;
 const READS_PER_SECOND = 100;
@@ -36,28 +36,33 @@ async function answering(scene: Scene, checked: Server): Promise<void> {
   await unchecked.stop();
 }
 
-/** Feed reads alone take turns with feed reads beside the posts, in the process that waits for the check. */
-async function hanging(scene: Scene, fanline: Server, inspectorPort: number): Promise<void> {
-  const { report, size, tokens } = scene;
+/** In the process that waits for the check, feed reads take turns: alone, beside posts that it answers, and beside posts that hang. */
+async function hanging(
+  scene: Scene,
+  fanline: Server,
+  inspectorPort: number,
+  check: { hangs: boolean },
+): Promise<void> {
+  const { report, size, tokens, site } = scene;
   const reading = asking(fanline, tokens.slice(0, size.accounts / 5));
   const read = (seconds: number): Promise<Outcome[]> => atRate(reading.operation, READS_PER_SECOND, seconds);
-  async function post(): Promise<number> {
+  async function post(hangs: boolean): Promise<number> {
+    check.hangs = hangs;
     const { operation } = posting({ ...scene, fanline });
     const outcomes = await atRate(operation, POSTS_PER_SECOND, size.steadySeconds);
-    strictEqual(refusals(outcomes).length, outcomes.length);
+    strictEqual(refusals(outcomes).length, hangs ? outcomes.length : 0);
     return residentMb(Number(fanline.pids[0]));
   }
   await warmUp([reading]);
-  const [reads, memory]: [Stretches, number[]] = [{ busy: [], calm: [] }, [await post()]];
+  const [busy, calm, answered]: [Outcome[], Outcome[], Outcome[]] = [[], [], []];
+  const memory = [await post(true)];
   const before = await liveHeapMb(inspectorPort);
   for (let round = 0; round < ROUNDS; round++) {
-    reads.calm.push(...(await read(size.seconds)));
-    const [outcomes, megabytes] = await Promise.all([read(size.steadySeconds), post()]);
-    reads.busy.push(...outcomes);
+    calm.push(...(await read(size.seconds)));
+    const [outcomes, megabytes] = await Promise.all([read(size.steadySeconds), post(true)]);
+    busy.push(...outcomes);
     memory.push(megabytes);
   }
-  const work = `Feed pages while the check hangs under ${POSTS_PER_SECOND} posts a second, beside no posts`;
-  reportBesideCalm(report, work, reads, 1.5);
   const after = await liveHeapMb(inspectorPort);
   report.add(
     `The process's memory over ${(ROUNDS * POSTS_PER_SECOND * size.steadySeconds).toLocaleString('en')} of those posts`,
@@ -65,19 +70,31 @@ async function hanging(scene: Scene, fanline: Server, inspectorPort: number): Pr
     [before, after, Math.min(...memory), Math.max(...memory)],
     { words: 'a flat live heap', isMet: after <= 1.1 * before },
   );
+  // These posts are stored, and so come after the heap is measured.
+  for (let round = 0; round < ROUNDS; round++) {
+    answered.push(...(await Promise.all([read(size.steadySeconds), post(false)]))[0]);
+    await site.drain();
+  }
+  const work = `Feed pages while the check hangs under ${POSTS_PER_SECOND} posts a second, beside no posts`;
+  reportBesideCalm(report, work, { busy, calm }, 1.5);
+  reportBesideCalm(
+    report,
+    'The same, beside as many posts that the check answers',
+    { busy, calm: answered },
+    1.5,
+  );
 }
 
 export async function checking(scene: Scene): Promise<void> {
-  let hangs = false;
+  const check = { hangs: false };
   const { url, listener } = await startBackend((request, response) =>
-    request.resume().on('end', () => hangs || response.end('{"verdict":"allow"}')),
+    request.resume().on('end', () => check.hangs || response.end('{"verdict":"allow"}')),
   );
   const inspectorPort = await freePort();
   const checked = await scene.site.fanline({ CHECK_URL: url, WEBHOOK_SECRET, ...inspectedAt(inspectorPort) });
   try {
     await answering(scene, checked);
-    hangs = true;
-    await hanging(scene, checked, inspectorPort);
+    await hanging(scene, checked, inspectorPort, check);
   } finally {
     await checked.stop();
     listener.close();
