@@ -59,6 +59,12 @@ const CHANGES = [
   ['activity/staff.test.ts', /(?<='1 users, .*)'/, ", 0 reports, 0 reported_contents, 0 decisions, 0 cases'"],
   // The rest are the corrections that the changelog lists.
   ['activity/staff.test.ts', /'1 users, .*'/, (counts) => counts.replaceAll(/\b(1 \w+)s\b/g, '$1')],
+  [
+    'activity/log.test.ts',
+    "'account.updated 5 null',",
+    '$& ...[1, 1, 2].map((number) => `decision.created ${number} moderator`),',
+  ],
+  ['activity/webhooks.test.ts', 'new Set(TYPES)', "new Set([...TYPES, 'decision.created'])"],
   ['feed/for-you.test.ts', "launchHere(['gateway', ", "$&'activity', "],
   ['graph/names.test.ts', "useApp({ HANDLES: 'wide',", "$& MEDIA_ORIGINS: '*',"],
   ['graph/visibility.test.ts', 'postCount: 1', 'postCount: content ? 1 : 0'],
