@@ -121,7 +121,7 @@ test('a plain migrate shards the tables that a later release brings', async () =
     ),
   );
   expect(await succeed(['migrate', '--finish'], urls)).toContain(
-    'Distributed: secret_keys, withheld_subjects, kept_blocks, follower_days',
+    'Distributed: secret_keys, cases, decisions, withheld_subjects, kept_blocks, follower_days',
   );
   const app = await startApp({}, { urls });
   await app.drain();
