@@ -68,11 +68,11 @@ const rfc3339 = z.iso.datetime({ offset: true });
 export function checkTime(field: string, value: unknown): Date {
   const text = typeof value === 'string' ? value.toUpperCase() : '';
   const time = new Date(text);
-  if (!rfc3339.safeParse(text).success || time.getUTCFullYear() < 1970 || time.getUTCFullYear() > 9999) {
+  if (!rfc3339.safeParse(text).success || time.getTime() < 0 || time.getTime() > END_OF_TIME) {
     throw badInput(field, 'must be an RFC 3339 time from 1970 on, such as 2030-01-31T12:00:00Z');
   }
   return time;
 }
 
 /** The latest time that may be stored. */
-export const END_OF_TIME = Date.UTC(9999, 11, 31);
+export const END_OF_TIME = Date.UTC(9999, 11, 31, 23, 59, 59, 999);
