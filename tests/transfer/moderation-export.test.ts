@@ -13,7 +13,8 @@ const check = await new Check().start();
 afterAll(() => check.stop());
 const app = useApp(check.settings);
 
-const UNTIL = { until: '2099-01-01T00:00:00Z' };
+// The last time that the API accepts.
+const UNTIL = { until: '9999-12-31T23:59:59.999Z' };
 let club, closed, owner, mod, ann, bob, gone, targets, rude;
 
 // Every sort of row that moderation stores.
@@ -57,6 +58,7 @@ beforeAll(async () => {
   await app.staff.deletePost(deleted);
   await app.staff.decide(closed, 'REMOVE', { labels: ['shut'] });
   await app.staff.decide(club, 'LIMIT');
+  await owner.appeal(club, 'Any owner could have written this');
   await app.staff.decide(ann, 'LIMIT', { labels: ['loud'], message: 'Rule 3' });
   await app.staff.decide(bob, 'LIMIT');
   await app.staff.decide(bob, 'SUSPEND', UNTIL);
@@ -164,7 +166,7 @@ test("one person's export has the decisions about them and their reports, and no
 
   const ofOwner = await exported(app, owner.subject);
   expect(ofOwner.rowsOf('decisions')).toMatchObject([
-    { target: club.id, action: 'LIMIT' },
+    { target: club.id, action: 'LIMIT', appeal: null },
     { target: closed.id, action: 'REMOVE' },
   ]);
   expect(ofOwner.files['members.jsonl']).toContain('Shut down');
@@ -204,4 +206,19 @@ test("a sync does not bring back the text of an erased account's report", async 
     updated: 0,
     'repeats skipped': rows.length,
   });
+});
+
+test('a moderator does not see a post that a sync has removed, though they once removed it themselves', async () => {
+  const own = await startApp();
+  const [space, keeper, author, reader] = await spaceWith(own, {}, 'author', 'reader');
+  const post = await author.postIn(space, 'secret');
+  await reader.report(post);
+  await keeper.decide(post, 'REMOVE');
+  const closedCases = () => casesOf(keeper, `spaceId: "${space.id}", isOpen: false`);
+  expect(await closedCases()).toMatchObject([{ content: { text: 'secret' } }]);
+  await keeper.decide(post, 'RESTORE');
+  await own.drain();
+  const rows = (await exported(own)).rowsOf('posts').map((row) => ({ ...row, moderation: 'REMOVED' }));
+  await load(own, 'posts', jsonLines(rows), { sync: true });
+  expect(await closedCases()).toMatchObject([{ content: null }]);
 });

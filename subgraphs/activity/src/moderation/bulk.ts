@@ -51,7 +51,12 @@ interface Records {
   /** Runs if any row has changed. */
   finish?(session: BulkSession): Promise<unknown>;
   /** What one person's export has, if anything. */
-  own?: { columns: string[]; where(ownerId: bigint): string };
+  own?: {
+    columns: string[];
+    /** By column, what is exported in place of the stored value. */
+    instead?: Record<string, string>;
+    where(ownerId: bigint): string;
+  };
 }
 
 const storedNames = ({ columns }: Records): string[] =>
@@ -153,9 +158,12 @@ export function defineRecords(records: Records): Transfer {
     },
     load: (session) => load(session, records),
     exportSql(ownerId) {
+      const instead = ownerId === undefined ? undefined : own?.instead;
       const shown = columns
         .filter(({ name }) => ownerId === undefined || own?.columns.includes(name))
-        .map((column) => `${column.exportSql?.(column.stored) ?? column.stored} AS "${column.name}"`);
+        .map(
+          ({ name, stored, exportSql }) => `${instead?.[name] ?? exportSql?.(stored) ?? stored} AS "${name}"`,
+        );
       const where = ownerId === undefined ? true : (own?.where(ownerId) ?? false);
       return `SELECT ${['target_id AS target', ...shown].join()} FROM ${table}
         WHERE ${isNotDeletedSql('owner_id')} AND ${where} ORDER BY owner_id, target_id, ${table}.${columns[0]?.stored}`;

@@ -44,7 +44,7 @@ async function isKeptFromModerator(context: Context, shown: ShownCase): Promise<
   if (!isWithheld(post) && post.deletedAt === null) return false;
   const [removal] = await loadLastRemoval(context, shown);
   // An import leaves no decision.
-  return removal ? removal.moderatorId === null : statusOfPost(post)?.state === 'REMOVED';
+  return removal?.moderatorId === null || (statusOfPost(post)?.state === 'REMOVED' && !removal?.inForce);
 }
 
 export async function contentOf(context: Context, shown: ShownCase): Promise<unknown> {

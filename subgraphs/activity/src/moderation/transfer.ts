@@ -119,6 +119,8 @@ const decisions = defineRecords({
   fixed: ['action', 'decided_at'],
   own: {
     columns: ['action', 'reason', 'message', 'labels', 'until', 'decided_at', 'in_force', 'appeal'],
+    // Another of a space's owners may have written its appeal.
+    instead: { appeal: `CASE WHEN target_id !~ '^s' THEN appeal END` },
     // OFFSET 0 makes Citus gather the spaces first.
     where: (id) => `is_told AND owner_id IN (SELECT ${id} UNION ALL
       (SELECT space_id FROM memberships WHERE user_id = ${id} AND state = ${JOINED} AND role = ${OWNER} OFFSET 0))`,
