@@ -162,7 +162,8 @@ export function defineRecords(records: Records): Transfer {
       const shown = columns
         .filter(({ name }) => ownerId === undefined || own?.columns.includes(name))
         .map(
-          ({ name, stored, exportSql }) => `${instead?.[name] ?? exportSql?.(stored) ?? stored} AS "${name}"`,
+          (column) =>
+            `${instead?.[column.name] ?? column.exportSql?.(column.stored) ?? column.stored} AS "${column.name}"`,
         );
       const where = ownerId === undefined ? true : (own?.where(ownerId) ?? false);
       return `SELECT ${['target_id AS target', ...shown].join()} FROM ${table}
