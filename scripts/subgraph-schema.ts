@@ -3,12 +3,17 @@
 // An entity such as User is owned by the first subgraph that gives it a @key. A later subgraph that uses the entity
 // borrows it: its resolvers get the same object as the owner's do, so it can answer the owner's @shareable fields
 // without another fetch. The @external fields and @provides that say so to the gateway are written here.
-// A type that is @shareable as a whole, such as UserConnection, is copied into each later subgraph that uses it.
+// An enum, or a type that is @shareable as a whole such as UserConnection, is copied into each later subgraph that uses it.
 import { readFileSync } from 'node:fs';
 import type { Subgraph } from '@fanline/platform';
 import { mergeTypeDefs } from '@graphql-tools/merge';
 import { Kind, parse, print, visit } from 'graphql';
-import type { DocumentNode, FieldDefinitionNode, ObjectTypeDefinitionNode } from 'graphql';
+import type {
+  DocumentNode,
+  EnumTypeDefinitionNode,
+  FieldDefinitionNode,
+  ObjectTypeDefinitionNode,
+} from 'graphql';
 import { typeNameOf } from '../gateway/src/federation/names.ts';
 import { describePaging } from './paging-descriptions.ts';
 
@@ -28,6 +33,11 @@ const directiveOf = (node: ObjectTypeDefinitionNode | FieldDefinitionNode, name:
 
 const objectTypesIn = ({ definitions }: DocumentNode): ObjectTypeDefinitionNode[] =>
   definitions.filter((node) => node.kind === Kind.OBJECT_TYPE_DEFINITION);
+
+const enumsIn = ({ definitions }: DocumentNode): EnumTypeDefinitionNode[] =>
+  definitions.filter((node) => node.kind === Kind.ENUM_TYPE_DEFINITION);
+
+type Shared = ObjectTypeDefinitionNode | EnumTypeDefinitionNode;
 
 function entitiesIn(document: DocumentNode): [string, Entity][] {
   return objectTypesIn(document).flatMap((type) => {
@@ -55,14 +65,12 @@ function borrowedBy(document: DocumentNode, entities: Map<string, Entity>): Map<
 }
 
 /** The document with the shared types that it uses, and those that they use. */
-function withSharedTypes(
-  document: DocumentNode,
-  shared: Map<string, ObjectTypeDefinitionNode>,
-): DocumentNode {
-  const usedBy = (type?: ObjectTypeDefinitionNode): string[] => (type?.fields ?? []).map(typeNameOf);
+function withSharedTypes(document: DocumentNode, shared: Map<string, Shared>): DocumentNode {
+  const usedBy = (type?: Shared): string[] =>
+    ((type && 'fields' in type && type.fields) || []).map(typeNameOf);
   const names = new Set(objectTypesIn(document).flatMap(usedBy));
   for (const name of names) for (const inner of usedBy(shared.get(name))) names.add(inner);
-  for (const { name } of objectTypesIn(document)) names.delete(name.value);
+  for (const { name } of [...objectTypesIn(document), ...enumsIn(document)]) names.delete(name.value);
   return {
     ...document,
     definitions: [...document.definitions, ...[...names].flatMap((name) => shared.get(name) ?? [])],
@@ -101,7 +109,7 @@ function addProvides(document: DocumentNode, borrowed: Map<string, Entity>): Doc
 /** The SDL of each subgraph, by name. */
 export function subgraphSchemas(subgraphs: Subgraph[]): Record<string, string> {
   const entities = new Map<string, Entity>();
-  const shared = new Map<string, ObjectTypeDefinitionNode>();
+  const shared = new Map<string, Shared>();
   const schemas: Record<string, string> = {};
   const options = { useSchemaDefinition: false, throwOnConflict: true };
   for (const { name, features } of subgraphs) {
@@ -115,6 +123,7 @@ export function subgraphSchemas(subgraphs: Subgraph[]): Record<string, string> {
     for (const [type, entity] of entitiesIn(own)) entities.set(type, entity);
     for (const type of objectTypesIn(own))
       if (directiveOf(type, 'shareable')) shared.set(type.name.value, type);
+    for (const type of enumsIn(own)) shared.set(type.name.value, type);
   }
   return schemas;
 }

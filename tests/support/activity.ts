@@ -66,6 +66,10 @@ export async function eventsOf(app, work) {
   return (await readLog(app, { after })).events;
 }
 
+/** A webhook's event without the fields that are found at each delivery. */
+const storedOf = ({ postKind: _kind, postAudience: _audience, push: _push, message: _message, ...stored }) =>
+  stored;
+
 export const secretOf = (word) => `whsec_${Buffer.from(word.padEnd(32, '.')).toString('base64')}`;
 export const SECRET = secretOf('test');
 
@@ -86,7 +90,7 @@ export async function startReceiver(answer = () => 204, secret = SECRET) {
         return response.writeHead(401).end();
       }
       const status = receiver.answer(delivery, response);
-      if (status < 300) receiver.accepted.set(delivery.data.id, delivery.data);
+      if (status < 300) receiver.accepted.set(delivery.data.id, storedOf(delivery.data));
       if (typeof status === 'number') response.writeHead(status).end();
     });
   });

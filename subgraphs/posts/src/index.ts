@@ -71,8 +71,9 @@ export * from './pipeline/read.ts';
 export { selectedIn } from './pipeline/selection.ts';
 export { newestInSpaces } from './placements/read.ts';
 export { AUDIENCES, isDiscoverable, isForEveryone, isForSpace, isUnlimited } from './policy/audience.ts';
-export { isWithheld, REMOVED } from './policy/moderation.ts';
+export { isWithheld, labelsOf, REMOVED } from './policy/moderation.ts';
 export { PLACES, placesOf } from './policy/placement.ts';
+export { loadReach, type Reach } from './policy/reach.ts';
 export * from './policy/reporting.ts';
 export type { Rule } from './policy/rule.ts';
 export {

@@ -6,7 +6,7 @@ import type { ShownCase as ModerationCaseModel } from '../moderation/queue.ts';
 import type { ShownReport as ReportModel } from '../moderation/case.ts';
 import type { Item as InboxItemModel } from '../inbox/items.ts';
 import type { MarkedInbox as InboxStateModel } from '../inbox/read-marks.ts';
-import type { PublicEvent as ChangeEventModel } from '../log/stored.ts';
+import type { ListedEvent as ChangeEventModel } from '../log/stored.ts';
 import type { Context } from '@fanline/platform';
 export type Maybe<T> = T | null;
 export type InputMaybe<T> = Maybe<T>;
@@ -329,6 +329,21 @@ export type ChangeEvent = {
   detail?: Maybe<Scalars['String']['output']>;
   staff?: Maybe<Scalars['String']['output']>;
   post?: Maybe<Post>;
+  postKind?: Maybe<Scalars['String']['output']>;
+  postAudience?: Maybe<Audience>;
+  push: Scalars['Boolean']['output'];
+  message?: Maybe<InboxMessage>;
+};
+
+export type InboxMessage = {
+  itemId: Scalars['ID']['output'];
+  kind?: Maybe<Scalars['String']['output']>;
+  data?: Maybe<Scalars['JSON']['output']>;
+  actorName?: Maybe<Scalars['String']['output']>;
+  actorCount: Scalars['Int']['output'];
+  spaceName?: Maybe<Scalars['String']['output']>;
+  text?: Maybe<Scalars['String']['output']>;
+  labels: Array<Scalars['String']['output']>;
 };
 
 export type ChangeEventEdge = {
@@ -391,6 +406,13 @@ export type BacklogEvent = {
   error: Scalars['String']['output'];
   createdAt: Scalars['DateTime']['output'];
 };
+
+export type Audience =
+  | 'PUBLIC'
+  | 'FOLLOWERS'
+  | 'CLOSE_FRIENDS'
+  | 'ONLY_ME'
+  | 'SPACE';
 
 export type Link__Purpose =
   | 'SECURITY'
@@ -522,6 +544,7 @@ export type ResolversTypes = {
   InboxConnection: ResolverTypeWrapper<Omit<InboxConnection, 'edges'> & { edges: Array<ResolversTypes['InboxEdge']> }>;
   InboxState: ResolverTypeWrapper<InboxStateModel>;
   ChangeEvent: ResolverTypeWrapper<ChangeEventModel>;
+  InboxMessage: ResolverTypeWrapper<InboxMessage>;
   ChangeEventEdge: ResolverTypeWrapper<Omit<ChangeEventEdge, 'node'> & { node?: Maybe<ResolversTypes['ChangeEvent']> }>;
   ChangeEventConnection: ResolverTypeWrapper<Omit<ChangeEventConnection, 'edges'> & { edges: Array<ResolversTypes['ChangeEventEdge']> }>;
   WebhookReceiver: ResolverTypeWrapper<WebhookReceiver>;
@@ -531,6 +554,7 @@ export type ResolversTypes = {
   Backlog: ResolverTypeWrapper<Backlog>;
   BacklogLane: ResolverTypeWrapper<BacklogLane>;
   BacklogEvent: ResolverTypeWrapper<BacklogEvent>;
+  Audience: Audience;
   link__Purpose: Link__Purpose;
   link__Import: ResolverTypeWrapper<Scalars['link__Import']['output']>;
   federation__FieldSet: ResolverTypeWrapper<Scalars['federation__FieldSet']['output']>;
@@ -571,6 +595,7 @@ export type ResolversParentTypes = {
   InboxConnection: Omit<InboxConnection, 'edges'> & { edges: Array<ResolversParentTypes['InboxEdge']> };
   InboxState: InboxStateModel;
   ChangeEvent: ChangeEventModel;
+  InboxMessage: InboxMessage;
   ChangeEventEdge: Omit<ChangeEventEdge, 'node'> & { node?: Maybe<ResolversParentTypes['ChangeEvent']> };
   ChangeEventConnection: Omit<ChangeEventConnection, 'edges'> & { edges: Array<ResolversParentTypes['ChangeEventEdge']> };
   WebhookReceiver: WebhookReceiver;
@@ -864,6 +889,21 @@ export type ChangeEventResolvers<ContextType = Context, ParentType extends Resol
   detail?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   staff?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   post?: Resolver<Maybe<ResolversTypes['Post']>, ParentType, ContextType>;
+  postKind?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  postAudience?: Resolver<Maybe<ResolversTypes['Audience']>, ParentType, ContextType>;
+  push?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  message?: Resolver<Maybe<ResolversTypes['InboxMessage']>, ParentType, ContextType>;
+};
+
+export type InboxMessageResolvers<ContextType = Context, ParentType extends ResolversParentTypes['InboxMessage'] = ResolversParentTypes['InboxMessage']> = {
+  itemId?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+  kind?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  data?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
+  actorName?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  actorCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  spaceName?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  text?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  labels?: Resolver<Array<ResolversTypes['String']>, ParentType, ContextType>;
 };
 
 export type ChangeEventEdgeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['ChangeEventEdge'] = ResolversParentTypes['ChangeEventEdge']> = {
@@ -969,6 +1009,7 @@ export type Resolvers<ContextType = Context> = {
   InboxConnection?: InboxConnectionResolvers<ContextType>;
   InboxState?: InboxStateResolvers<ContextType>;
   ChangeEvent?: ChangeEventResolvers<ContextType>;
+  InboxMessage?: InboxMessageResolvers<ContextType>;
   ChangeEventEdge?: ChangeEventEdgeResolvers<ContextType>;
   ChangeEventConnection?: ChangeEventConnectionResolvers<ContextType>;
   WebhookReceiver?: WebhookReceiverResolvers<ContextType>;

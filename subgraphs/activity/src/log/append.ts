@@ -13,6 +13,7 @@ import {
   type Subscriber,
 } from '@fanline/platform';
 import { publicPostId, readPostRow, type PostKey } from '@fanline/posts';
+import { bulkAmong } from './bulk.ts';
 import { changeIn, LOGGED_KINDS, type Change } from './changes.ts';
 import { NOW_POSITION_SQL } from './position.ts';
 import { PLACES_SQL, readSpacesOf, spaceIdsOf, spacesSql } from './spaces.ts';
@@ -23,7 +24,7 @@ const lock: Statement<object> = {
   text: `SELECT pg_advisory_xact_lock(${EVENT_LOG_LOCK})`,
 };
 
-const COLUMNS = `id, type, occurred_at, version, user_id, target_id, post_id, detail, staff, traceparent,
+const COLUMNS = `id, type, occurred_at, version, user_id, target_id, post_id, detail, staff, traceparent, item_key, is_bulk,
   user_subject, target_subject, post_client_id, spaces`;
 
 /** The reads of up to this many changes may run under the lock. */
@@ -45,7 +46,7 @@ const subjectSql = (id: string): string => `(SELECT nullif(subject, '') FROM use
 const insertIfLive: Statement<object> = {
   name: 'append-events-of-live',
   text: `WITH found AS (
-      SELECT ordinality, id, type, occurred_at, version, user_id, target_id, post_id, detail, staff, traceparent,
+      SELECT ordinality, id, type, occurred_at, version, user_id, target_id, post_id, detail, staff, traceparent, item_key, is_bulk,
         ${subjectSql('user_id')} AS user_subject, ${subjectSql('target_id')} AS target_subject,
         coalesce(post_client_id, client_id) AS post_client_id,
         ${spacesSql('coalesce(($4::text[])[ordinality]::bigint[], placed_in)')} AS spaces
@@ -65,7 +66,7 @@ function idOf({ type, userId, targetId, post, spaceId, detail, version }: Change
 const postToRead = (change: Change): PostKey | null =>
   change.post && (change.postClientId === undefined || !spaceIdsOf(change)) ? change.post : null;
 
-const toRow = (platform: Platform, change: Change): object => ({
+const toRow = (platform: Platform, change: Change, bulk: Set<Change>): object => ({
   id: idOf(change),
   type: change.type,
   occurred_at: change.occurredAt,
@@ -77,18 +78,20 @@ const toRow = (platform: Platform, change: Change): object => ({
   detail: change.detail,
   staff: change.staff,
   traceparent: traceparentIn(currentScope(platform), change),
+  item_key: change.itemKey,
+  is_bulk: bulk.has(change),
 });
 
 /** False if it has appended nothing. Citus could not join the log to accounts and posts. */
-async function appendAtOnce(platform: Platform, changes: Change[]): Promise<boolean> {
+async function appendAtOnce(platform: Platform, changes: Change[], bulk: Set<Change>): Promise<boolean> {
   if (!platform.db.isPlain || changes.length > FEW) return false;
-  const rows = toJson(changes.map((change) => toRow(platform, change)));
+  const rows = toJson(changes.map((change) => toRow(platform, change, bulk)));
   const posts = toColumns(changes.map(postToRead).map((post) => [post?.authorId, post?.id]));
   const spaceIds = changes.map(spaceIdsOf).map((ids) => ids && `{${ids.join()}}`);
   return (await platform.db.commitAfter([[lock]], [insertIfLive, rows, ...posts, spaceIds])).length === 0;
 }
 
-async function readAndAppend(platform: Platform, changes: Change[]): Promise<void> {
+async function readAndAppend(platform: Platform, changes: Change[], bulk: Set<Change>): Promise<void> {
   const accountIds = new Set(
     changes.flatMap(({ userId, targetId }) => [userId ?? [], targetId ?? []].flat()),
   );
@@ -100,7 +103,7 @@ async function readAndAppend(platform: Platform, changes: Change[]): Promise<voi
     changes.map((change, index) => readSpacesOf(platform, change, posts[index] ?? null)),
   );
   const rows = changes.map((change, index) =>
-    Object.assign(toRow(platform, change), {
+    Object.assign(toRow(platform, change, bulk), {
       user_subject: subjectOf(change.userId, change.occurredAt),
       target_subject: subjectOf(change.targetId, change.occurredAt),
       post_client_id: change.postClientId ?? posts[index]?.clientId,
@@ -117,6 +120,7 @@ export const appendToLog: Subscriber = {
     if (platform.config.EVENT_DAYS === 0) return;
     const oldestFirst = events.toSorted((a, b) => a.createdAt.getTime() - b.createdAt.getTime());
     const changes = oldestFirst.map(changeIn);
-    if (!(await appendAtOnce(platform, changes))) await readAndAppend(platform, changes);
+    const bulk = await bulkAmong(platform, changes);
+    if (!(await appendAtOnce(platform, changes, bulk))) await readAndAppend(platform, changes, bulk);
   },
 };

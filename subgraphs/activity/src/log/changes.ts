@@ -32,6 +32,9 @@ export interface Change extends Traced {
   placedIn?: bigint[];
   detail?: string;
   staff?: string;
+  itemKey?: string;
+  /** What the notifications of many inboxes have in common, if they have one cause. */
+  campaign?: string;
 }
 
 type Reader = (event: Event) => Pick<Change, 'version'> & Partial<Change>;
@@ -141,6 +144,8 @@ const READERS = [
       placedIn: [],
       spaceId: spaceOf(topic),
       detail: topic.type.name,
+      itemKey: data.key,
+      campaign: data.key,
     };
   }),
   ...on([importFinished], ({ createdAt }) => ({ version: createdAt.getTime(), userId: null })),

@@ -10,7 +10,7 @@ export const log: Feature = {
   settings,
   sdl,
   resolvers,
-  models: { ChangeEvent: 'stored.ts#PublicEvent' },
+  models: { ChangeEvent: 'stored.ts#ListedEvent' },
   prices: { 'Query.changeEvents': LONG_READ_PRICE, 'Query.recentChangeEvents': LONG_READ_PRICE },
   tables: { change_events: { unsharded: 'coordinator' }, change_log: { unsharded: 'coordinator' } },
   events: [importFinished],

@@ -13,14 +13,14 @@ import {
 import type { ChangeEvent, Connection, Context, PageArgs, Queries, Statement } from '@fanline/platform';
 import { requireStaff } from '@fanline/users';
 import { TYPES } from './changes.ts';
-import { EVENT_COLUMNS, toPublicEvent, type PublicEvent } from './stored.ts';
+import { EVENT_COLUMNS, toPublicEvent, type ListedEvent } from './stored.ts';
 
 /** A page looks at this many events at most, however few of them have the wanted types. */
 const WINDOW = 20_000;
 
 type Row = ChangeEvent & { seen: bigint };
 type Args = PageArgs & { types?: string[] | null };
-type Edge = { cursor: string; node: PublicEvent };
+type Edge = { cursor: string; node: ListedEvent };
 
 // The window's last event is given whatever its type, so that a reader of rare types still moves on with the log.
 const defineRead = (name: string, beyond: '>' | '<', order: string): Statement<Row> => ({
@@ -65,7 +65,7 @@ function checkRead(context: Context, args: Args): string[] {
 const edgesOf = (rows: Row[], types: string[]): Edge[] =>
   rows
     .filter(({ type }) => types.includes(type))
-    .map((row) => ({ cursor: cursorOf(row.position), node: toPublicEvent(row) }));
+    .map((row) => ({ cursor: cursorOf(row.position), node: { stored: row, ...toPublicEvent(row) } }));
 
 export async function listEvents(context: Context, args: Args): Promise<Connection<Edge>> {
   const { db } = context.platform;

@@ -5,10 +5,10 @@ export const EVENT_COLUMNS = columnsOf(Prisma.ChangeEventScalarFieldEnum, 'chang
 
 export type StoredSpace = [id: string, key: string | null];
 
-/** An event as the API and the webhooks give it. */
+/** What the API and the webhooks give of an event's row. */
 export interface PublicEvent extends Omit<
   ChangeEvent,
-  'position' | 'version' | 'userId' | 'targetId' | 'spaces' | 'traceparent'
+  'position' | 'version' | 'userId' | 'targetId' | 'spaces' | 'traceparent' | 'itemKey' | 'isBulk'
 > {
   version: string;
   userId: string | null;
@@ -17,6 +17,11 @@ export interface PublicEvent extends Omit<
   spaceKey: string | null;
   spaceIds: string[];
   spaceKeys: (string | null)[];
+}
+
+/** What the resolvers of `ChangeEvent` get. */
+export interface ListedEvent extends PublicEvent {
+  stored: ChangeEvent;
 }
 
 export function toPublicEvent(event: ChangeEvent): PublicEvent {

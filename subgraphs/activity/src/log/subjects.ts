@@ -29,7 +29,7 @@ export async function subjectsOf(
   ids: bigint[],
 ): Promise<(id: bigint | null | undefined, at: Date) => string | null> {
   const known = new Map<bigint, { subject: string; until: number }>();
-  for (const account of await Promise.all(ids.map((id) => loadAccount.fresh(platform, id))))
+  for (const account of await loadAccount.freshMany(platform, ids))
     if (account?.subject) known.set(account.id, { subject: account.subject, until: Infinity });
   for (const read of READS_OF_DELETED) {
     const missing = ids.filter((id) => !known.has(id));

@@ -1,6 +1,7 @@
 import { DAY_MS, type Job, type Platform, type Statement, type Transaction } from '@fanline/platform';
 import { NOW_POSITION_SQL, timeAt } from '../log/position.ts';
 import { webhookMetrics } from '../webhooks/metrics.ts';
+import { untakenSql } from '../webhooks/queues.ts';
 import { receiverLock, receiversOf } from '../webhooks/receivers.ts';
 
 const BATCH = 10_000;
@@ -21,9 +22,9 @@ interface Loss {
 const writeOff: Statement<Loss> = {
   name: 'write-off-deliveries',
   text: `WITH dropped AS (DELETE FROM webhook_deliveries WHERE digest = $1 AND position <= $2 RETURNING 1),
-    counted AS (SELECT ((SELECT count(*) FROM dropped) + count(*))::int AS lost FROM change_events
-      WHERE position > (SELECT position FROM webhook_receivers WHERE digest = $1) AND position <= $2)
-    UPDATE webhook_receivers SET position = greatest(position, $2), expired = expired + lost FROM counted
+    counted AS (SELECT ((SELECT count(*) FROM dropped) + count(*))::int AS lost FROM ${untakenSql('$1')} AND position <= $2)
+    UPDATE webhook_receivers SET position = greatest(position, $2), bulk_position = greatest(bulk_position, $2),
+      expired = expired + lost FROM counted
     WHERE digest = $1 RETURNING digest, lost, (SELECT count(*) FROM dropped WHERE NOT replayed)::int AS failed`,
 };
 

@@ -1,6 +1,7 @@
 // Each worker keeps up to WEBHOOK_CONCURRENCY requests in flight to each receiver. No request waits for another, so a
 // slow event holds only its own place, and all that waits is in Postgres.
-import { pause, type Platform } from '@fanline/platform';
+import { backgroundContext, pause, type Platform } from '@fanline/platform';
+import { toWholeEvent, type WholeEvent } from '../log/present.ts';
 import { claim, claimProbe, register, type Delivery } from './claim.ts';
 import { webhookMetrics } from './metrics.ts';
 import { GONE, receiversOf, WHY_STOPPED, type Receiver } from './receivers.ts';
@@ -30,10 +31,10 @@ class Sender {
     private readonly receiver: Receiver,
   ) {}
 
-  async #send(delivery: Delivery): Promise<void> {
+  async #send(delivery: Delivery, event: WholeEvent): Promise<void> {
     const number = ++this.#sent;
     const slow = setTimeout(() => this.#places++, SLOW_MS);
-    const answer = await sendInSpan(this.platform, this.receiver, delivery);
+    const answer = await sendInSpan(this.platform, this.receiver, event, delivery.traceparent);
     clearTimeout(slow);
     const result = answer.error === null ? 'accepted' : 'failed';
     webhookMetrics(this.platform).requests.inc({ receiver: this.receiver.name, result });
@@ -44,6 +45,19 @@ class Sender {
     this.#inFlight.delete(delivery);
     const { position, failures } = delivery;
     this.#answered.push({ position, failures, isOvertaken: number < this.#lastAccepted, ...answer });
+  }
+
+  /** An event whose post or item cannot be read is left until its row is due again, and fails none of the others. */
+  async #sendAll(deliveries: Delivery[]): Promise<void> {
+    const context = backgroundContext(this.platform, 'webhooks');
+    const reads = await Promise.allSettled(deliveries.map((delivery) => toWholeEvent(context, delivery)));
+    for (const [at, delivery] of deliveries.entries()) {
+      const read = reads[at];
+      if (read?.status === 'fulfilled') this.#inFlight.set(delivery, this.#send(delivery, read.value));
+      // The process may serve requests too, and those run in between.
+      await new Promise(setImmediate);
+    }
+    for (const read of reads) if (read.status === 'rejected') throw read.reason;
   }
 
   async #record(): Promise<void> {
@@ -75,11 +89,7 @@ class Sender {
     const probes = claimed.length > 0 ? [] : await claimProbe(this.platform, this.receiver, this.#probes);
     this.#probes += probes.length;
     if (claimed.length + this.#inFlight.size === 0) this.#places = FIRST_PLACES;
-    for (const delivery of [...claimed, ...probes]) {
-      this.#inFlight.set(delivery, this.#send(delivery));
-      // The process may serve requests too, and those run in between.
-      await new Promise(setImmediate);
-    }
+    await this.#sendAll([...claimed, ...probes]);
     return claimed.length > 0;
   }
 

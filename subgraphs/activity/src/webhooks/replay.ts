@@ -3,11 +3,12 @@ import { positionAt, timeAt } from '../log/position.ts';
 import { expiredUpTo } from '../log/read.ts';
 import { receiverLock, receiversOf, type Receiver } from './receivers.ts';
 
-// The rows of the events that are to be sent anew go, since a receiver has rows only up to its position.
+// The rows of the events that are to be sent anew go, since a receiver has rows only up to its positions.
 // Other receivers keep their rows, since one that this command does not know may still be live for the workers.
 const rewind: Statement<object> = {
   name: 'rewind-receiver',
-  text: `WITH rewound AS (UPDATE webhook_receivers SET position = least(position, $2), not_before = NULL, probe_at = now()
+  text: `WITH rewound AS (UPDATE webhook_receivers SET position = least(position, $2), bulk_position = least(bulk_position, $2),
+      not_before = NULL, probe_at = now()
       WHERE digest = $1 RETURNING 1),
     dropped AS (DELETE FROM webhook_deliveries
       WHERE digest = $1 AND position > $2),

@@ -9,6 +9,7 @@ import {
   type WebhookReceiver,
 } from '@fanline/platform';
 import { NOW_POSITION_SQL, timeAt } from '../log/position.ts';
+import { untakenSql } from './queues.ts';
 import { receiversOf, WHY_STOPPED, type Receiver } from './receivers.ts';
 
 const MOST_COUNTED = 1_000_000;
@@ -26,7 +27,7 @@ const readState: Statement<State> = {
       coalesce(not_before = $2, false) AS "isStopped",
       greatest(0, ${NOW_POSITION_SQL} - least(
         (SELECT min(position) FROM webhook_deliveries WHERE digest = $1),
-        (SELECT min(position) FROM change_events WHERE position > receiver.position))) / 1e6::float8 AS "lagSeconds"
+        (SELECT min(position) FROM ${untakenSql('$1')}))) / 1e6::float8 AS "lagSeconds"
     FROM webhook_receivers AS receiver WHERE digest = $1`,
 };
 
@@ -48,17 +49,13 @@ interface Counts {
 const countDeliveries: Statement<Counts> = {
   name: 'count-deliveries',
   text: `SELECT count(*) FILTER (WHERE failures > 0)::int AS failing,
-      (count(*) + (SELECT count(*) FROM (SELECT FROM change_events WHERE position > $2 LIMIT $3) AS unsent))::int AS waiting
+      (count(*) + (SELECT count(*) FROM (SELECT FROM ${untakenSql('$1')} LIMIT $2) AS unsent))::int AS waiting
     FROM webhook_deliveries WHERE digest = $1`,
 };
 
 /** Of the events that have not been sent yet, it counts no more than `most`. */
-export const countWaiting = async (
-  sql: Queries,
-  { digest, position }: State,
-  most: number,
-): Promise<Counts> =>
-  (await sql.query(countDeliveries, digest, position, most))[0] ?? { waiting: 0, failing: 0 };
+export const countWaiting = async (sql: Queries, { digest }: State, most: number): Promise<Counts> =>
+  (await sql.query(countDeliveries, digest, most))[0] ?? { waiting: 0, failing: 0 };
 
 async function describeReceiver(sql: Queries, receiver: Receiver): Promise<Finding> {
   const state = await stateOf(sql, receiver);

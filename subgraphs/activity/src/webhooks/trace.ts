@@ -1,5 +1,5 @@
-import type { ChangeEvent, Runtime } from '@fanline/platform';
-import { toPublicEvent } from '../log/stored.ts';
+import type { Runtime } from '@fanline/platform';
+import type { WholeEvent } from '../log/present.ts';
 import type { Receiver } from './receivers.ts';
 import { send, type Answer } from './send.ts';
 
@@ -7,11 +7,12 @@ import { send, type Answer } from './send.ts';
 export async function sendInSpan(
   { config, tracer }: Runtime,
   receiver: Receiver,
-  event: ChangeEvent,
+  event: WholeEvent,
+  traceparent: string | null,
 ): Promise<Answer> {
-  if (!tracer || !event.traceparent) return send(config, receiver, toPublicEvent(event));
-  const span = tracer.start({ name: `webhook ${event.type}`, kind: 'client' }, event.traceparent);
-  const answer = await send(config, receiver, toPublicEvent(event), span.traceparent);
+  if (!tracer || !traceparent) return send(config, receiver, event);
+  const span = tracer.start({ name: `webhook ${event.type}`, kind: 'client' }, traceparent);
+  const answer = await send(config, receiver, event, span.traceparent);
   const { status, error } = answer;
   span.end({
     attributes: {

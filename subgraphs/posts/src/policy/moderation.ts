@@ -14,6 +14,10 @@ export const isWithheld = ({ moderation }: Pick<ShownRow, 'moderation'>): boolea
 export const isWithheldSql = (moderation = 'moderation'): string =>
   `${moderation} NOT IN (${CLEAR}, ${LIMITED})`;
 
+/** The author's and the moderators' together. */
+export const labelsOf = ({ labels, moderatorLabels }: ShownRow): string[] =>
+  moderatorLabels.length === 0 ? labels : [...new Set([...labels, ...moderatorLabels])];
+
 /** Widest first. A post stores the position of its policy in this list, so the order is a data format. */
 export const REPLY_POLICIES = ['EVERYONE', 'FOLLOWERS', 'FOLLOWED', 'MENTIONED', 'NOBODY'] as const;
 export type ReplyPolicy = (typeof REPLY_POLICIES)[number];

@@ -12,6 +12,7 @@ import type { Account, Space, Viewer } from '@fanline/users';
 import type { Resolvers } from '../generated/resolvers.ts';
 import { isReply } from '../hydration/post.ts';
 import { findPost, findPostByKey } from '../pipeline/check.ts';
+import { labelsOf } from '../policy/moderation.ts';
 import { fromFacts } from '../pipeline/selection.ts';
 import { AUDIENCES, PUBLIC, type Audience } from '../policy/audience.ts';
 import { ifVisible, ROOT, type VisiblePost } from '../policy/seeing.ts';
@@ -63,8 +64,7 @@ export const resolvers: Resolvers = {
   Node: POST_ENTITIES.Node,
   Post: {
     ...postFields,
-    labels: ({ labels, moderatorLabels }) =>
-      moderatorLabels.length === 0 ? labels : [...new Set([...labels, ...moderatorLabels])],
+    labels: labelsOf,
     serverData: jsonIn('serverData'),
     audience: fromFacts([ROOT], audienceOf),
     clientId: fromFacts([], (post, viewer) => (isSelfOrStaff(viewer, post.author) ? post.clientId : null)),
