@@ -1,8 +1,8 @@
 import type { Platform } from '../platform.ts';
 import type { Traced } from '../telemetry/tracer.ts';
 
-/** A lane is a queue with its own consumer, so that a large fan-out or a long sweep holds up no follow or small post. */
-export const LANES = ['graph', 'posts', 'large', 'sweep'] as const;
+/** A lane is a queue with its own consumer, so that a large fan-out, a long sweep or a campaign holds up no follow or small post. */
+export const LANES = ['graph', 'posts', 'large', 'sweep', 'bulk'] as const;
 export type Lane = (typeof LANES)[number];
 
 export type Payload = Record<string, string | number | null | undefined>;

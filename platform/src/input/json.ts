@@ -24,14 +24,14 @@ function faultIn(value: unknown): string | undefined {
 }
 
 /** Returns the text to store. A `text` column keeps all of it, while `jsonb` refuses U+0000 and lone surrogates. */
-export function checkData(field: string, value: unknown): string {
+export function checkData(field: string, value: unknown, mostBytes = MOST_BYTES): string {
   if (!isNested(value) || Array.isArray(value)) throw badInput(field, 'must be a JSON object');
   if (isDeeperThan(value, MOST_LEVELS)) throw badInput(field, `may be at most ${MOST_LEVELS} levels deep`);
   const fault = faultIn(value);
   if (fault) throw badInput(field, fault);
   const text = JSON.stringify(value);
-  if (Buffer.byteLength(text) > MOST_BYTES)
-    throw badInput(field, `may be at most ${MOST_BYTES} bytes as JSON`);
+  if (Buffer.byteLength(text) > mostBytes)
+    throw badInput(field, `may be at most ${mostBytes} bytes as JSON`);
   return text;
 }
 

@@ -41,6 +41,7 @@ export const users: Subgraph = {
 export {
   ACCOUNT_FIELDS,
   deletedAmong,
+  idsOfSubjects,
   loadAccount,
   loadAccountByKey,
   parseUserId,

@@ -17,7 +17,7 @@ import type { Topic } from './topic.ts';
  * A read looks at this many of a group's latest actors at most. The limit is the group's own and not the operation's,
  * so that one wave of suspended accounts cannot use up a page's budget, and the list and the count agree.
  */
-const MOST_LOOKED_AT = 500;
+export const MOST_LOOKED_AT = 500;
 const LAST_ACTOR = String(MAX_ID);
 
 /** The links to one target that began on one day. */
@@ -91,6 +91,8 @@ export interface Actors {
   accounts: Account[];
   /** The scans that have stopped before the end of their links. */
   unfinished: Scan[];
+  /** Of an APP item: how many further actors its read has not come to. */
+  unseen?: number;
 }
 
 function actorsIn(scans: Scan[]): Actors {
@@ -124,8 +126,8 @@ export async function readGroups(
 }
 
 /** The links that the scans have not come to count too. */
-export function countActors(context: Context, { accounts, unfinished }: Actors): number | Promise<number> {
-  if (unfinished.length === 0) return accounts.length;
+export function countActors(context: Context, { accounts, unfinished, unseen = 0 }: Actors): number | Promise<number> {
+  if (unfinished.length === 0) return accounts.length + unseen;
   const countRest = async ({ association, target, day, lookedAt }: Scan): Promise<number> =>
     Math.max(0, (await loadCount(byDay(association), context, `${target}:${day}`)) - lookedAt);
   return Promise.all(unfinished.map(countRest)).then((rests) =>

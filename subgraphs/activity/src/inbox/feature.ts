@@ -1,4 +1,5 @@
-import { LONG_READ_PRICE, type Feature } from '@fanline/platform';
+import { DAY_MS, LONG_READ_PRICE, type Feature } from '@fanline/platform';
+import { eraseAppData } from './app/erase.ts';
 import { inboxAdded } from './events.ts';
 import { announceItems, listenersOf } from './notices.ts';
 import { fillInboxes } from './notify.ts';
@@ -26,6 +27,15 @@ export const inbox: Feature = {
       owner: 'user_id',
       expiry: { key: ['user_id', 'key'], column: 'updated_at', before: oldestKept },
     },
+    inbox_app_actions: {
+      owner: 'user_id',
+      // An item's actions are of one day, so none expires before the item does.
+      expiry: {
+        key: ['user_id', 'call_hash'],
+        column: 'created_at',
+        before: (config) => new Date(oldestKept(config).getTime() - DAY_MS),
+      },
+    },
     inbox_rings: {
       owner: 'user_id',
       expiry: { key: ['user_id', 'key', 'actor_id'], column: 'kept_until', before: () => new Date() },
@@ -34,5 +44,5 @@ export const inbox: Feature = {
   events: [inboxAdded],
   subscribers: [fillInboxes, announceItems],
   audits: [auditGroupCounts],
-  erasure: [eraseInbox],
+  erasure: [eraseInbox, eraseAppData],
 };

@@ -3,17 +3,21 @@ import type { Context } from '@fanline/platform';
 import { loadMutedWords } from '@fanline/posts';
 import type { Account } from '@fanline/users';
 import { readGroups, type Actors } from './actors.ts';
+import { readAppItems } from './app/read.ts';
 import { topicOf } from './key.ts';
 import type { Inbox } from './read-marks.ts';
 import { isUnread, type Row } from './rows.ts';
 import { findActors, openTopics } from './rules.ts';
 import type { OpenTopic, Topic } from './topic.ts';
+import { APP } from './types.ts';
 
 export interface Item extends Row {
   topic: OpenTopic;
   post: OpenTopic['post'];
   actors: Actors;
   isUnread: boolean;
+  /** Of an APP item, as JSON text. */
+  data: string | null;
 }
 
 export interface Checked {
@@ -72,18 +76,22 @@ export async function toItems(
   const topics = rows.map(({ key }) => topicOf(key));
   const [grouped, ungrouped] = [
     topics.filter(({ type }) => type.group),
-    topics.filter(({ type }) => !type.group),
+    topics.filter(({ type }) => !type.group && type !== APP),
   ];
   const shown: Shown = new Map();
-  const [hiddenActors] = await Promise.all([
+  const appRows = rows.filter((_row, at) => topics[at]?.type === APP);
+  const [app, hiddenActors] = await Promise.all([
+    readAppItems(context, inbox, appRows, actorsWanted),
     addGrouped(shown, context, inbox.userId, grouped, actorsWanted),
     addUngrouped(shown, context, inbox.userId, ungrouped),
   ]);
   const items: Item[] = [];
   for (const [at, row] of rows.entries()) {
     const [topic, actors] = shown.get(topics[at] as Topic) ?? [];
-    if (topic && actors)
-      items.push({ topic, post: topic.post, actors, isUnread: isUnread(inbox, row, topic), ...row });
+    const ofApp = app.items.get(row);
+    if (ofApp) items.push(ofApp);
+    else if (topic && actors)
+      items.push({ topic, post: topic.post, actors, data: null, isUnread: isUnread(inbox, row, topic), ...row });
   }
-  return { items, hiddenItems: rows.length - items.length, hiddenActors };
+  return { items, hiddenItems: rows.length - items.length, hiddenActors: hiddenActors + app.hidden };
 }

@@ -28,7 +28,7 @@ const BY_PREFIX = new Map(ITEM_TYPES.map((type) => [prefixOf(type), type]));
 export const keyOf = ({ type, accountId, postId, day, detail }: Topic): string =>
   [prefixOf(type), accountId, postId, day, ...(detail ? [detail] : [])].join('_');
 
-export const KEY = /^(\d|[A-Z-]+)_\d+_\d*_\d*(_[\w-]+)?$/;
+export const KEY = /^(\d|[A-Z-]+)_\d+_\d*_\d*(_[\w.-]+)?$/;
 
 export function topicOf(key: string): Topic {
   const [prefix = '', accountId = '', postId, day, ...detail] = key.split('_');

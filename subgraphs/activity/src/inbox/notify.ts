@@ -17,7 +17,7 @@ const FIRST_PORTION = 10;
 /** The later portions of one batch together. Their `inbox.added` events go to the graph lane, where others wait behind them. */
 const ACTIONS_IN_A_SWEEP = 100;
 
-async function isShown(context: Context, action: Action): Promise<boolean> {
+export async function isShown(context: Context, action: Action): Promise<boolean> {
   const { ownerId, actorId, type } = action;
   const [topic, [actor], isActor] = await Promise.all([
     openTopic(context, ownerId, action),

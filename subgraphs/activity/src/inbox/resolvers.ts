@@ -1,12 +1,14 @@
-import { badInput } from '@fanline/platform';
+import { badInput, jsonIn } from '@fanline/platform';
 import { ofCaller } from '@fanline/users';
 import type { InboxItemType, Resolvers } from '../generated/resolvers.ts';
 import { countActors } from './actors.ts';
+import { notify } from './app/notify.ts';
 import { publicItemId } from './key.ts';
 import { decisionOf, targetOf } from './moderation.ts';
 import { listen } from './notices.ts';
 import { markRead } from './read-marks.ts';
 import { countUnread, findEdge, listInbox, MOST_ACTORS, type ItemEdge } from './read.ts';
+import { kindOf } from './topic.ts';
 
 export const resolvers: Resolvers = {
   Query: {
@@ -16,6 +18,7 @@ export const resolvers: Resolvers = {
   },
   Mutation: {
     markInboxRead: async (_root, { upTo }, context) => ({ userId: await markRead(context, upTo) }),
+    notify: async (_root, { input }, context) => ({ accepted: await notify(context, input) }),
   },
   Subscription: { inboxItemAdded: { subscribe: ofCaller(listen), resolve: (edge: ItemEdge) => edge } },
   // It cannot be null, so stopping it would leave out the mutations that follow.
@@ -26,6 +29,8 @@ export const resolvers: Resolvers = {
   InboxItem: {
     id: ({ topic, key }) => publicItemId(topic.ownerId, key),
     type: ({ topic }) => topic.type.name as InboxItemType,
+    kind: ({ topic }) => kindOf(topic),
+    data: jsonIn('data'),
     space: ({ topic }) => topic.access?.space ?? null,
     targetId: ({ topic }) => targetOf(topic)?.targetId ?? null,
     decision: ({ topic }, _args, context) => decisionOf(context, topic),

@@ -10,13 +10,13 @@ import {
   valuesOf,
   write,
 } from '@fanline/platform';
-import type { Config, Platform, Statement } from '@fanline/platform';
+import type { Config, Platform, Statement, Transaction } from '@fanline/platform';
 import { deletedAmong } from '@fanline/users';
 import { inboxAdded } from './events.ts';
 import { numberOf } from './key.ts';
 import type { Action } from './topic.ts';
 
-const DAYS_REMEMBERED = 2;
+export const DAYS_REMEMBERED = 2;
 
 export interface Checked extends Action {
   key: string;
@@ -46,13 +46,13 @@ const identityOf = ({ userId, key, actor }: Pick<Row, 'userId' | 'key' | 'actor'
 const lockSql = (rows: string): string => `INSERT INTO inboxes (user_id, last_ring) ${rows}
   ON CONFLICT (user_id) DO UPDATE SET last_ring = inboxes.last_ring + excluded.last_ring RETURNING user_id, last_ring`;
 
-const rememberSql = (
+export const rememberSql = (
   rows: string,
 ): string => `INSERT INTO inbox_rings (user_id, key, actor_id, kept_until) ${rows}
   ON CONFLICT DO NOTHING RETURNING user_id, key, actor_id`;
 
 /** An item takes the values of its last action that notifies, or else of its first. That one's number is then its `quiet_ring`. */
-const saveSql = (
+export const saveSql = (
   rows: string,
 ): string => `INSERT INTO inbox_items (user_id, key, type, ring, quiet_ring, updated_at) ${rows}
   ON CONFLICT (user_id, key) DO UPDATE SET ring = greatest(inbox_items.ring, excluded.ring), quiet_ring = excluded.quiet_ring,
@@ -80,24 +80,34 @@ const storeAtOnce = defineWriteAtOnce({
     jsonb_strip_nulls(jsonb_build_object('key', key, 'actor', actor::text, 'ring', ring::text)), traceparent FROM numbered WHERE ring <> 0`,
 });
 
-/** `storeAtOnce` for Citus, which routes only lists of values well. */
+/** Runs an INSERT on a list of values, which is the only form that Citus routes well. */
+export const insert = <Result extends object>(tx: Transaction, sqlOf: typeof lockSql, values: unknown[][]): Promise<Result[]> =>
+  values.length > 0
+    ? tx.query<Result>({ text: sqlOf(valuesOf(values)) }, ...values.flat())
+    : Promise.resolve([]);
+
+/** Locks inboxes, given in the order of their ids and each with its number of new actions. Returns the last number of each whose account is not deleted. */
+export async function lockInboxes(platform: Platform, tx: Transaction, counts: bigint[][]): Promise<Map<bigint, bigint>> {
+  const locked = await insert<{ user_id: bigint; last_ring: bigint }>(tx, lockSql, counts);
+  const lastRings = new Map(locked.map((row) => [row.user_id, row.last_ring]));
+  for (const userId of await deletedAmong(platform, [...lastRings.keys()], tx)) {
+    await tx.prisma.inbox.delete({ where: { userId } });
+    lastRings.delete(userId);
+  }
+  return lastRings;
+}
+
+/** `storeAtOnce` for Citus. */
 const storeInSteps = (platform: Platform, counts: bigint[][], all: Row[]): Promise<void> =>
   write(platform, async (tx, emit) => {
-    const insert = <Result extends object>(sqlOf: typeof lockSql, values: unknown[][]): Promise<Result[]> =>
-      values.length > 0
-        ? tx.query<Result>({ text: sqlOf(valuesOf(values)) }, ...values.flat())
-        : Promise.resolve([]);
-    const locked = await insert<{ user_id: bigint; last_ring: bigint }>(lockSql, counts);
-    const lastRings = new Map(locked.map((row) => [row.user_id, row.last_ring]));
-    const deleted = await deletedAmong(platform, [...lastRings.keys()], tx);
-    for (const userId of deleted) await tx.prisma.inbox.delete({ where: { userId } });
-    const rows = all.filter(({ userId }) => !deleted.has(userId));
+    const lastRings = await lockInboxes(platform, tx, counts);
+    const rows = all.filter(({ userId }) => lastRings.has(userId));
 
     const toRemember = rows
       .filter(({ keptUntil }) => keptUntil)
       .map((row) => [...identityOf(row), row.keptUntil]);
     const remembered = new Set(
-      (await insert(rememberSql, toRemember)).map((row) => Object.values(row).join()),
+      (await insert(tx, rememberSql, toRemember)).map((row) => Object.values(row).join()),
     );
     const items = new Map<string, unknown[]>();
     for (const row of rows) {
@@ -109,7 +119,7 @@ const storeInSteps = (platform: Platform, counts: bigint[][], all: Row[]): Promi
       if (notifies || !items.has(`${userId} ${key}`))
         items.set(`${userId} ${key}`, [userId, key, type, ring, quietRing, at]);
     }
-    await insert(saveSql, [...items.values()]);
+    await insert(tx, saveSql, [...items.values()]);
   });
 
 const keptUntilOf = ({ type }: Action, config: Config): Date =>

@@ -1,4 +1,5 @@
 // What describes a type of inbox item, and what an item is about.
+import { badInput } from '@fanline/platform';
 import type { Association, Config, Context, Event, EventKind, Payload, Traced } from '@fanline/platform';
 import type { PostKey, VisiblePost } from '@fanline/posts';
 import type { Access } from '@fanline/users';
@@ -11,8 +12,10 @@ export interface Topic {
   postId?: bigint;
   /** Set for a grouped item, which has the actors of this day. */
   day?: number;
-  /** Whatever else tells two items of its type apart, such as another id. It may hold letters, digits, - and _. */
+  /** Whatever else tells two items of its type apart, such as another id. It may hold letters, digits, dots, - and _. */
   detail?: string;
+  /** The space of one action of an APP item. It is no part of the key. */
+  spaceId?: bigint;
 }
 
 /** A topic in one account's inbox, with its post and its space if it has those. */
@@ -85,3 +88,13 @@ export const postOf = ({ accountId, postId }: Topic): PostKey | null =>
   postId === undefined ? null : { authorId: accountId, id: postId };
 
 export const spaceOf = (topic: Topic): bigint | undefined => topic.type.spaceOf?.(topic);
+
+/** For the app's own word for a sort of APP item. */
+export function checkItemKind(field: string, kind: string): string {
+  if (!/^[a-z\d_.-]{1,32}$/.test(kind)) throw badInput(field, 'must be 1 to 32 of a-z, 0-9, _, . and -');
+  return kind;
+}
+
+/** Null for an item of another type than APP. That type's `detail` is the kind, an underscore and a hash in hex. */
+export const kindOf = ({ type, detail = '' }: Topic): string | null =>
+  type.name === 'APP' ? detail.slice(0, detail.lastIndexOf('_')) : null;

@@ -61,8 +61,11 @@ const fromPosts = (
 
 const authorIn = (key?: string): bigint[] => (key ? [keyInText(key).authorId] : []);
 
+/** No event leads to it: `notify` stores its actions, and `app/read.ts` reads them. */
+export const APP: ItemType = { name: 'APP', from: [], spaceOf: ({ spaceId }) => spaceId };
+
 /**
- * Each value of `InboxItemType`. A new type needs an entry here and a line in `schema.graphql`.
+ * Each other value of `InboxItemType`. A new type needs an entry here and a line in `schema.graphql`.
  * A post gives one person one item, the first that fits of REPLIED, QUOTED and MENTIONED.
  */
 const DESCRIPTIONS: Record<string, Description> = {
@@ -133,4 +136,4 @@ const DESCRIPTIONS: Record<string, Description> = {
   ...MODERATION_DESCRIPTIONS,
 };
 
-export const ITEM_TYPES: ItemType[] = Object.entries(DESCRIPTIONS).map(([name, type]) => ({ ...type, name }));
+export const ITEM_TYPES: ItemType[] = [...Object.entries(DESCRIPTIONS).map(([name, type]) => ({ ...type, name })), APP];

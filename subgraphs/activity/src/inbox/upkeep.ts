@@ -6,7 +6,7 @@ import { oldestKept } from './rows.ts';
 
 const BATCH = 2000;
 
-const deleteBatches = Object.entries({ inbox_items: 'key', inbox_rings: 'key, actor_id' }).map(
+const deleteBatches = Object.entries({ inbox_items: 'key', inbox_rings: 'key, actor_id', inbox_app_actions: 'call_hash' }).map(
   ([table, key]): Statement<object> => ({
     name: `erase-${table}`,
     text: `DELETE FROM ${table} WHERE user_id = $1
@@ -14,7 +14,7 @@ const deleteBatches = Object.entries({ inbox_items: 'key', inbox_rings: 'key, ac
   }),
 );
 
-/** The items that the account has caused in others' inboxes hold only ids. They are hidden at once, and expire. */
+/** The items that the account has caused in others' inboxes are hidden at once, and expire. */
 export const eraseInbox: SweepStep = {
   name: 'inbox',
   run: ({ db }, { userId }) =>

@@ -55,3 +55,7 @@ export async function loadAccountByKey(context: Context, key: string): Promise<A
   const row = await loadKey(context, key);
   return row && loadAccount(context, row.id);
 }
+
+/** For each subject the id of its account, without loading that. It may be one that has just been deleted. */
+export const idsOfSubjects = async (platform: Platform, subjects: string[]): Promise<(bigint | null)[]> =>
+  (await loadKey.freshMany(platform, subjects.map(subjectKey))).map((row) => row?.id ?? null);
