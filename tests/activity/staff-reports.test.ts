@@ -88,6 +88,7 @@ test('the backlog has each lane with its lag, and the events that fail', async (
   expect(lanes).toEqual([
     ...['graph', 'posts', 'large'].map((name) => ({ name, ...idle })),
     { name: 'sweep', events: 1, failing: 1, lagSeconds: expect.closeTo(3600, -3), isLate: true },
+    { name: 'bulk', ...idle },
   ]);
   expect(failingEvents).toMatchObject([
     { kind: 'bell.rang', userId: 'u7', error: expect.stringContaining('no handler') },

@@ -99,3 +99,14 @@ export async function startReceiver(answer = () => 204, secret = SECRET) {
   const url = `http://127.0.0.1:${server.address().port}/hooks`;
   return Object.assign(receiver, { url, settings: { WEBHOOK_URLS: url, WEBHOOK_SECRET: SECRET } });
 }
+
+let calls = 0;
+
+/** `notify`, with accounts, posts and spaces in place of their names. It gives `accepted`. */
+export async function notify(caller, owners, { actor, post, space, ...more } = {}) {
+  const subjects = owners.map((owner) => owner.subject ?? owner);
+  const named = { actorSubject: actor?.subject, postId: post?.id, spaceId: space?.id };
+  const input = { subjects, kind: 'gift', clientId: `call-${++calls}`, ...named, ...more };
+  const query = 'mutation ($input: NotifyInput!) { notify(input: $input) { accepted } }';
+  return (await caller.ask(query, { input })).notify.accepted;
+}

@@ -144,6 +144,7 @@ export type Mutation = {
   appeal: TargetPayload;
   setServerData: TargetPayload;
   markInboxRead: InboxState;
+  notify: NotifyPayload;
 };
 
 
@@ -173,6 +174,11 @@ export type MutationSetServerDataArgs = {
 
 export type MutationMarkInboxReadArgs = {
   upTo: Scalars['String']['input'];
+};
+
+
+export type MutationNotifyArgs = {
+  input: NotifyInput;
 };
 
 export type Moderation = {
@@ -276,11 +282,29 @@ export type InboxItemType =
   | 'SPACE_REQUESTED'
   | 'SPACE_ACCEPTED'
   | 'MODERATED'
-  | 'REPORT_DECIDED';
+  | 'REPORT_DECIDED'
+  | 'APP';
+
+export type NotifyInput = {
+  subjects: Array<Scalars['String']['input']>;
+  kind: Scalars['String']['input'];
+  clientId: Scalars['String']['input'];
+  data?: InputMaybe<Scalars['JSON']['input']>;
+  actorSubject?: InputMaybe<Scalars['String']['input']>;
+  postId?: InputMaybe<Scalars['ID']['input']>;
+  spaceId?: InputMaybe<Scalars['ID']['input']>;
+  groupKey?: InputMaybe<Scalars['String']['input']>;
+};
+
+export type NotifyPayload = {
+  accepted: Scalars['Int']['output'];
+};
 
 export type InboxItem = {
   id: Scalars['ID']['output'];
   type: InboxItemType;
+  kind?: Maybe<Scalars['String']['output']>;
+  data?: Maybe<Scalars['JSON']['output']>;
   actors: Array<User>;
   actorCount: Scalars['Int']['output'];
   post?: Maybe<Post>;
@@ -539,6 +563,8 @@ export type ResolversTypes = {
   ModerationCaseConnection: ResolverTypeWrapper<Omit<ModerationCaseConnection, 'edges'> & { edges: Array<ResolversTypes['ModerationCaseEdge']> }>;
   Subscription: ResolverTypeWrapper<Record<PropertyKey, never>>;
   InboxItemType: InboxItemType;
+  NotifyInput: NotifyInput;
+  NotifyPayload: ResolverTypeWrapper<NotifyPayload>;
   InboxItem: ResolverTypeWrapper<InboxItemModel>;
   InboxEdge: ResolverTypeWrapper<Omit<InboxEdge, 'node'> & { node?: Maybe<ResolversTypes['InboxItem']> }>;
   InboxConnection: ResolverTypeWrapper<Omit<InboxConnection, 'edges'> & { edges: Array<ResolversTypes['InboxEdge']> }>;
@@ -590,6 +616,8 @@ export type ResolversParentTypes = {
   ModerationCaseEdge: Omit<ModerationCaseEdge, 'node'> & { node?: Maybe<ResolversParentTypes['ModerationCase']> };
   ModerationCaseConnection: Omit<ModerationCaseConnection, 'edges'> & { edges: Array<ResolversParentTypes['ModerationCaseEdge']> };
   Subscription: Record<PropertyKey, never>;
+  NotifyInput: NotifyInput;
+  NotifyPayload: NotifyPayload;
   InboxItem: InboxItemModel;
   InboxEdge: Omit<InboxEdge, 'node'> & { node?: Maybe<ResolversParentTypes['InboxItem']> };
   InboxConnection: Omit<InboxConnection, 'edges'> & { edges: Array<ResolversParentTypes['InboxEdge']> };
@@ -777,6 +805,7 @@ export type MutationResolvers<ContextType = Context, ParentType extends Resolver
   appeal?: Resolver<ResolversTypes['TargetPayload'], ParentType, ContextType, RequireFields<MutationAppealArgs, 'targetId' | 'text'>>;
   setServerData?: Resolver<ResolversTypes['TargetPayload'], ParentType, ContextType, RequireFields<MutationSetServerDataArgs, 'targetId'>>;
   markInboxRead?: Resolver<ResolversTypes['InboxState'], ParentType, ContextType, RequireFields<MutationMarkInboxReadArgs, 'upTo'>>;
+  notify?: Resolver<ResolversTypes['NotifyPayload'], ParentType, ContextType, RequireFields<MutationNotifyArgs, 'input'>>;
 };
 
 export type ModerationResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Moderation'] = ResolversParentTypes['Moderation']> = {
@@ -843,9 +872,15 @@ export type SubscriptionResolvers<ContextType = Context, ParentType extends Reso
   inboxItemAdded?: SubscriptionResolver<ResolversTypes['InboxEdge'], "inboxItemAdded", ParentType, ContextType>;
 };
 
+export type NotifyPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['NotifyPayload'] = ResolversParentTypes['NotifyPayload']> = {
+  accepted?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+};
+
 export type InboxItemResolvers<ContextType = Context, ParentType extends ResolversParentTypes['InboxItem'] = ResolversParentTypes['InboxItem']> = {
   id?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
   type?: Resolver<ResolversTypes['InboxItemType'], ParentType, ContextType>;
+  kind?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  data?: Resolver<Maybe<ResolversTypes['JSON']>, ParentType, ContextType>;
   actors?: Resolver<Array<ResolversTypes['User']>, ParentType, ContextType, RequireFields<InboxItemActorsArgs, 'first'>>;
   actorCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   post?: Resolver<Maybe<ResolversTypes['Post']>, ParentType, ContextType>;
@@ -1004,6 +1039,7 @@ export type Resolvers<ContextType = Context> = {
   ModerationCaseEdge?: ModerationCaseEdgeResolvers<ContextType>;
   ModerationCaseConnection?: ModerationCaseConnectionResolvers<ContextType>;
   Subscription?: SubscriptionResolvers<ContextType>;
+  NotifyPayload?: NotifyPayloadResolvers<ContextType>;
   InboxItem?: InboxItemResolvers<ContextType>;
   InboxEdge?: InboxEdgeResolvers<ContextType>;
   InboxConnection?: InboxConnectionResolvers<ContextType>;

@@ -140,9 +140,9 @@ const READERS = [
     return {
       version: data.ring,
       targetId,
-      post: postOf(topic),
+      post: data.post ? posts.keyInText(data.post) : postOf(topic),
       placedIn: [],
-      spaceId: spaceOf(topic),
+      spaceId: data.space ? BigInt(data.space) : spaceOf(topic),
       detail: topic.type.name,
       itemKey: data.key,
       campaign: data.key,
