@@ -5,11 +5,14 @@ import { spaceWith } from '../support/spaces.ts';
 
 const app = useApp();
 
-const ITEM = 'id type kind data actors(first: 10) { handle } actorCount post { text } space { name } isUnread';
+const ITEM =
+  'id type kind data actors(first: 10) { handle } actorCount post { text } space { name } isUnread';
 
 /** It checks that the count agrees with the list. */
 async function itemsOf(client) {
-  const items = (await client.edges('inbox LIST(types: [APP])', `node { ${ITEM} }`, 2)).map(({ node }) => node);
+  const items = (await client.edges('inbox LIST(types: [APP])', `node { ${ITEM} }`, 2)).map(
+    ({ node }) => node,
+  );
   expect(await unreadOf(client)).toBe(items.filter(({ isUnread }) => isUnread).length);
   return items;
 }
@@ -26,9 +29,17 @@ test('an item is in the inbox when the call answers, even with no worker', async
   const data = { text: 'a\0 \ud800 <b>', list: [1, null] };
   await send([owner], { kind: 'gift.sent_v-2', data, actor: giver, post, space });
   const [item] = await itemsOf(owner);
-  expect(item).toMatchObject({ type: 'APP', kind: 'gift.sent_v-2', data, actors: named(giver), actorCount: 1 });
+  expect(item).toMatchObject({
+    type: 'APP',
+    kind: 'gift.sent_v-2',
+    data,
+    actors: named(giver),
+    actorCount: 1,
+  });
   expect(item).toMatchObject({ post: { text: 'for you' }, space: { name: space.name }, isUnread: true });
-  expect((await owner.ask(`{ inboxEdge(id: "${item.id}") { node { ${ITEM} } } }`)).inboxEdge.node).toEqual(item);
+  expect((await owner.ask(`{ inboxEdge(id: "${item.id}") { node { ${ITEM} } } }`)).inboxEdge.node).toEqual(
+    item,
+  );
 });
 
 test('an item with no actor is listed', async () => {
@@ -51,7 +62,9 @@ test('a repeat notifies only those whom no call with its clientId has named', as
   await send([early], { clientId: 'sale', data: { page: 1 } });
   await markRead(early);
   const again = () => send([early, late], { clientId: 'sale', groupKey: 'other', data: { page: 2 } });
-  const told = await toldBy(async () => expect(await Promise.all([again(), again(), again()])).toEqual([2, 2, 2]));
+  const told = await toldBy(async () =>
+    expect(await Promise.all([again(), again(), again()])).toEqual([2, 2, 2]),
+  );
   expect(told).toMatchObject([{ userId: late.id }]);
   expect(await itemsOf(early)).toMatchObject([{ data: { page: 1 }, isUnread: false }]);
   expect(await itemsOf(late)).toMatchObject([{ data: { page: 2 }, isUnread: true }]);
@@ -61,7 +74,8 @@ test('calls of one kind, key and day are one item, with the data of the latest',
   const [owner, a, b] = await app.signUpAll('owner', 'a', 'b');
   await send([owner], { groupKey: 'other' });
   await send([owner], { groupKey: 'k', kind: 'wave' });
-  for (const [n, actor] of [a, b, undefined, a].entries()) await send([owner], { groupKey: 'k', actor, data: { n } });
+  for (const [n, actor] of [a, b, undefined, a].entries())
+    await send([owner], { groupKey: 'k', actor, data: { n } });
   expect(await itemsOf(owner)).toMatchObject([
     { kind: 'gift', data: { n: 3 }, actors: named(a, b), actorCount: 2 },
     { kind: 'wave' },
@@ -72,7 +86,9 @@ test('calls of one kind, key and day are one item, with the data of the latest',
 test('a group counts each of many actors once', async () => {
   const [owner, ...actors] = await app.signUpAll(...Array(14).fill('user'));
   for (const actor of [...actors, ...actors]) await send([owner], { groupKey: 'k', actor });
-  expect(await itemsOf(owner)).toMatchObject([{ actors: named(...actors.toReversed().slice(0, 10)), actorCount: 13 }]);
+  expect(await itemsOf(owner)).toMatchObject([
+    { actors: named(...actors.toReversed().slice(0, 10)), actorCount: 13 },
+  ]);
 });
 
 test('a call after the head cursor leaves its group unread', async () => {
@@ -90,7 +106,7 @@ const HIDINGS = {
   'its actor is suspended': ({ actor }) => app.staff.suspend(actor),
   'its post is narrowed': ({ author, post }) => author.updatePost(post, { audience: 'ONLY_ME' }),
   'its post has a muted word': ({ owner }) => owner.muteWord('secret'),
-  'the owner leaves its space': ({ owner, space }) => owner.leave(space),
+  'its space is deleted': ({ author, space }) => author.deleteSpace(space),
 };
 
 async function scene() {
@@ -138,7 +154,8 @@ test("neither the item's id nor its stored events hold the app's texts", async (
   await app.pauseWorkers();
   await send([owner], { ...input, clientId: 'secret' });
   await send([owner], { ...input, groupKey: 'secret' });
-  const stored = async (table) => (await app.sql(`SELECT t::text AS row FROM ${table} t`)).map(({ row }) => row).join();
+  const stored = async (table) =>
+    (await app.sql(`SELECT t::text AS row FROM ${table} t`)).map(({ row }) => row).join();
   expect(await stored('outbox')).toMatch(/^(?!.*secret).*inbox\.added/);
   await app.startWorkers();
   await app.drain();
@@ -164,17 +181,30 @@ test("erasing an actor erases the data of their calls from others' inboxes", asy
   await actor.deleteAccount();
   await app.drain();
   expect(await itemsOf(owner)).toHaveLength(1);
-  const rows = await app.sql('SELECT data FROM inbox_app_actions WHERE user_id = $1 ORDER BY ring', owner.rowId);
+  const rows = await app.sql(
+    'SELECT data FROM inbox_app_actions WHERE user_id = $1 ORDER BY ring',
+    owner.rowId,
+  );
   expect(rows).toEqual([{ data: null }, { data: '{"name":"public"}' }]);
 });
 
 test('a call is remembered until a day after its item has expired', async () => {
   const owner = await app.signUp();
-  for (const [clientId, days] of [['kept', 0.5], ['old', 1.5]]) {
+  for (const [clientId, days] of [
+    ['kept', 0.5],
+    ['old', 1.5],
+  ]) {
     await send([owner], { clientId, kind: clientId });
-    const values = [new Date(Date.now() - (app.config.INBOX_DAYS + days) * 86_400_000), owner.rowId, `%${clientId}%`];
+    const values = [
+      new Date(Date.now() - (app.config.INBOX_DAYS + days) * 86_400_000),
+      owner.rowId,
+      `%${clientId}%`,
+    ];
     await app.sql('UPDATE inbox_items SET updated_at = $1 WHERE user_id = $2 AND key LIKE $3', ...values);
-    await app.sql('UPDATE inbox_app_actions SET created_at = $1 WHERE user_id = $2 AND key LIKE $3', ...values);
+    await app.sql(
+      'UPDATE inbox_app_actions SET created_at = $1 WHERE user_id = $2 AND key LIKE $3',
+      ...values,
+    );
   }
   expect(await itemsOf(owner)).toEqual([]);
   await app.sql(`DELETE FROM jobs WHERE name = 'expire-rows'`);

@@ -8,7 +8,8 @@ const TYPES_FILE = '../../subgraphs/activity/src/inbox/types.ts';
 
 vi.resetModules();
 const { postCreated } = await import('@fanline/posts');
-const { ITEM_TYPES } = await import(TYPES_FILE);
+const types = await import(TYPES_FILE);
+const { ITEM_TYPES } = types;
 
 /** A post whose clientId is "NAME OWNER" gives that owner an item of the type. */
 const typeNamed = (name, action = {}, description = {}) => ({
@@ -34,7 +35,7 @@ const ADDED = [
   typeNamed('CLUB_INVITED', { detail: 'club_7' }, { holds: (_context, { detail }) => !closed.has(detail) }),
   typeNamed('CASE_CLOSED', { actorId: null }, { actorOf: () => null }),
 ];
-vi.doMock(TYPES_FILE, () => ({ ITEM_TYPES: [...ADDED, ...ITEM_TYPES] }));
+vi.doMock(TYPES_FILE, () => ({ ...types, ITEM_TYPES: [...ADDED, ...ITEM_TYPES] }));
 
 const { startApp, useApp } = await import('../support/app.ts');
 const app = useApp({}, { split: false });

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { FEATURES, TABLES } from '../../cli/src/features.ts';
+import { notify } from '../support/activity.ts';
 import { useApp } from '../support/app.ts';
 
 const app = useApp();
@@ -47,6 +48,7 @@ test('erasing an account empties its tables, but for those whose feature says wh
     leaver.pin(liked),
     leaver.makeList('friends', friend),
     friend.report(liked),
+    notify(app.staff, [leaver]),
   ]);
   await app.staff.decide(liked, 'DISMISS');
   await app.drain();

@@ -8,6 +8,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { importRows } from '../../cli/src/transfer/import.ts';
 import { TABLES } from '../../cli/src/features.ts';
 import { MIGRATIONS } from '../../cli/src/files.ts';
+import { notify } from '../support/activity.ts';
 import { startApp } from '../support/app.ts';
 import { differencesIn } from '../support/audit.ts';
 import { ofPost } from '../support/client.ts';
@@ -284,4 +285,12 @@ test('a database of release 2 whose own upgrade was never finished opens whole',
   await fan.follow(star).then(() => app.drain());
   expect(await app.sql('SELECT DISTINCT data FROM users WHERE deleted')).toEqual([{ data: null }]);
   expect(await differencesIn(app)).toEqual([]);
+});
+
+test('notify waits for the finish', async () => {
+  const app = await unfinishedApp();
+  const user = await app.signUp();
+  await expect(notify(app.staff, [user])).rejects.toThrow(FINISH);
+  await finish(app);
+  expect(await notify(app.staff, [user])).toBe(1);
 });

@@ -30,8 +30,7 @@ export function checkData(field: string, value: unknown, mostBytes = MOST_BYTES)
   const fault = faultIn(value);
   if (fault) throw badInput(field, fault);
   const text = JSON.stringify(value);
-  if (Buffer.byteLength(text) > mostBytes)
-    throw badInput(field, `may be at most ${mostBytes} bytes as JSON`);
+  if (Buffer.byteLength(text) > mostBytes) throw badInput(field, `may be at most ${mostBytes} bytes as JSON`);
   return text;
 }
 

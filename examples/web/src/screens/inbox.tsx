@@ -1,6 +1,7 @@
 import { useInbox, type InboxItem, type InboxItemType } from 'fanline/react';
 import {
   AtSign,
+  Bell,
   DoorOpen,
   Heart,
   MailPlus,
@@ -47,6 +48,7 @@ const ACTIONS: Record<InboxItemType, [string, LucideIcon]> = {
   SPACE_ACCEPTED: ['accepted you into a space', Users],
   MODERATED: ['made a decision about something of yours', Shield],
   REPORT_DECIDED: ['looked into your report', ShieldCheck],
+  APP: ['sent you a notification', Bell],
 };
 
 type Item = InboxItem<Person, PostContent>;
@@ -55,7 +57,9 @@ function pathOf({ type, post, actors: [actor], actorCount }: Item, me: Person): 
   if (post) return postPath(post.id);
   if (type === 'FOLLOW_REQUESTED') return '/inbox/requests';
   if (!actor) return '/inbox';
-  return actorCount === 1 ? profilePath(actor.handle) : `${profilePath(me.handle)}/followers`;
+  return type === 'FOLLOWED' && actorCount > 1
+    ? `${profilePath(me.handle)}/followers`
+    : profilePath(actor.handle);
 }
 
 function Row({ item }: { item: Item }): ReactNode {

@@ -126,7 +126,10 @@ export async function readGroups(
 }
 
 /** The links that the scans have not come to count too. */
-export function countActors(context: Context, { accounts, unfinished, unseen = 0 }: Actors): number | Promise<number> {
+export function countActors(
+  context: Context,
+  { accounts, unfinished, unseen = 0 }: Actors,
+): number | Promise<number> {
   if (unfinished.length === 0) return accounts.length + unseen;
   const countRest = async ({ association, target, day, lookedAt }: Scan): Promise<number> =>
     Math.max(0, (await loadCount(byDay(association), context, `${target}:${day}`)) - lookedAt);

@@ -99,7 +99,11 @@ export async function findItems(
   }
 
   async function keep(rows: Row[]): Promise<Item[]> {
-    const check = (within: Context): Promise<Checked> => toItems(within, listing.inbox, rows, wanted.actors);
+    async function check(within: Context): Promise<Checked> {
+      const checked = await toItems(within, listing.inbox, rows, wanted.actors);
+      const items = listing.isOfUnread ? checked.items.filter(({ isUnread }) => isUnread) : checked.items;
+      return { ...checked, items, hiddenItems: rows.length - items.length };
+    }
     if (!progress) return (await check(context)).items;
     const last = rows.at(-1) as Row;
     const bounds = { from: progress.from, to: last === progress.last ? null : last };

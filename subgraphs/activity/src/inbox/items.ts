@@ -91,7 +91,14 @@ export async function toItems(
     const ofApp = app.items.get(row);
     if (ofApp) items.push(ofApp);
     else if (topic && actors)
-      items.push({ topic, post: topic.post, actors, data: null, isUnread: isUnread(inbox, row, topic), ...row });
+      items.push({
+        topic,
+        post: topic.post,
+        actors,
+        data: null,
+        isUnread: isUnread(inbox, row, topic),
+        ...row,
+      });
   }
   return { items, hiddenItems: rows.length - items.length, hiddenActors: hiddenActors + app.hidden };
 }

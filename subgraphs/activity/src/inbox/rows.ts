@@ -20,6 +20,8 @@ export interface Listing {
   inbox: Inbox;
   /** Two listings of one name have the same rows. */
   name: string;
+  /** An item that proves to be read is left out, like a hidden one. */
+  isOfUnread?: true;
   read(platform: Platform, after: Row, limit: number): Promise<Row[]>;
   has(row: Row): boolean;
   isBelow(row: Row, other: Row): boolean;
@@ -81,12 +83,13 @@ const readAbove = ofEachType(
 export const isUnread = ({ marks }: Inbox, { key, number }: Row, { type } = topicOf(key)): boolean =>
   number > (marks.get(type) ?? 0n);
 
-/** The unread rows, latest notification first. */
+/** The rows with a notification above their mark, latest notification first. */
 export function unreadOf(inbox: Inbox): Listing {
   const [{ userId }, marks] = [inbox, [...inbox.marks.values()]];
   return {
     inbox,
     name: `${userId} unread ${marks.join()}`,
+    isOfUnread: true,
     read: ({ db, config }, { number }, limit) =>
       readAbove(db, { userId, oldest: oldestKept(config), limit, marks, number }),
     has: (row) => isUnread(inbox, row),

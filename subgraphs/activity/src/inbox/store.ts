@@ -81,13 +81,21 @@ const storeAtOnce = defineWriteAtOnce({
 });
 
 /** Runs an INSERT on a list of values, which is the only form that Citus routes well. */
-export const insert = <Result extends object>(tx: Transaction, sqlOf: typeof lockSql, values: unknown[][]): Promise<Result[]> =>
+export const insert = <Result extends object>(
+  tx: Transaction,
+  sqlOf: typeof lockSql,
+  values: unknown[][],
+): Promise<Result[]> =>
   values.length > 0
     ? tx.query<Result>({ text: sqlOf(valuesOf(values)) }, ...values.flat())
     : Promise.resolve([]);
 
 /** Locks inboxes, given in the order of their ids and each with its number of new actions. Returns the last number of each whose account is not deleted. */
-export async function lockInboxes(platform: Platform, tx: Transaction, counts: bigint[][]): Promise<Map<bigint, bigint>> {
+export async function lockInboxes(
+  platform: Platform,
+  tx: Transaction,
+  counts: bigint[][],
+): Promise<Map<bigint, bigint>> {
   const locked = await insert<{ user_id: bigint; last_ring: bigint }>(tx, lockSql, counts);
   const lastRings = new Map(locked.map((row) => [row.user_id, row.last_ring]));
   for (const userId of await deletedAmong(platform, [...lastRings.keys()], tx)) {

@@ -136,4 +136,7 @@ const DESCRIPTIONS: Record<string, Description> = {
   ...MODERATION_DESCRIPTIONS,
 };
 
-export const ITEM_TYPES: ItemType[] = [...Object.entries(DESCRIPTIONS).map(([name, type]) => ({ ...type, name })), APP];
+export const ITEM_TYPES: ItemType[] = [
+  ...Object.entries(DESCRIPTIONS).map(([name, type]) => ({ ...type, name })),
+  APP,
+];

@@ -6,13 +6,15 @@ import { oldestKept } from './rows.ts';
 
 const BATCH = 2000;
 
-const deleteBatches = Object.entries({ inbox_items: 'key', inbox_rings: 'key, actor_id', inbox_app_actions: 'call_hash' }).map(
-  ([table, key]): Statement<object> => ({
-    name: `erase-${table}`,
-    text: `DELETE FROM ${table} WHERE user_id = $1
+const deleteBatches = Object.entries({
+  inbox_items: 'key',
+  inbox_rings: 'key, actor_id',
+  inbox_app_actions: 'call_hash',
+}).map(([table, key]): Statement<object> => ({
+  name: `erase-${table}`,
+  text: `DELETE FROM ${table} WHERE user_id = $1
       AND (${key}) IN (SELECT ${key} FROM ${table} WHERE user_id = $1 ORDER BY ${key} LIMIT ${BATCH}) RETURNING 1`,
-  }),
-);
+}));
 
 /** The items that the account has caused in others' inboxes are hidden at once, and expire. */
 export const eraseInbox: SweepStep = {

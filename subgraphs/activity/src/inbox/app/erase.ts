@@ -21,7 +21,8 @@ export const eraseAppData: SweepStep = {
   name: 'app-actions',
   async run({ db }, { userId }) {
     const found = await db.query(findActions, userId);
-    if (found.length > 0) await db.query(blank, ...toColumns(found.map((row) => [row.userId, row.callHash])), userId);
+    if (found.length > 0)
+      await db.query(blank, ...toColumns(found.map((row) => [row.userId, row.callHash])), userId);
     return found.length === BATCH ? 'more' : null;
   },
 };

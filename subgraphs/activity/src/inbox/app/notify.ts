@@ -95,8 +95,15 @@ export async function notify(context: Context, input: NotifyInput): Promise<numb
       .filter((id) => id !== null)
       .filter((id) => id !== call.action.actorId);
     const checking = backgroundContext(platform, 'inbox');
-    const areShown = await Promise.all(ownerIds.map((ownerId) => isShown(checking, { ownerId, ...call.action })));
-    accepted += await storeCall(platform, call, ownerIds, new Set(ownerIds.filter((_id, at) => areShown[at])));
+    const areShown = await Promise.all(
+      ownerIds.map((ownerId) => isShown(checking, { ownerId, ...call.action })),
+    );
+    accepted += await storeCall(
+      platform,
+      call,
+      ownerIds,
+      new Set(ownerIds.filter((_id, at) => areShown[at])),
+    );
   }
   return accepted;
 }

@@ -84,8 +84,16 @@ async function advance(context: Context, ownerId: bigint, scans: Scan[], wanted:
   const all = batches.flat();
   const named = all.filter(({ action }) => action.actorId !== null);
   const [opened, accounts] = await Promise.all([
-    openTopics(context, ownerId, all.map(({ topic }) => topic)),
-    findActors(context, ownerId, named.map(({ action }) => action.actorId as bigint)),
+    openTopics(
+      context,
+      ownerId,
+      all.map(({ topic }) => topic),
+    ),
+    findActors(
+      context,
+      ownerId,
+      named.map(({ action }) => action.actorId as bigint),
+    ),
   ]);
   const actors = accounts.values();
   for (const [at, { scan, action }] of all.entries()) {
@@ -110,13 +118,14 @@ export async function readAppItems(
   actorsWanted: number,
 ): Promise<{ items: Map<Row, Item>; hidden: number }> {
   const mark = inbox.marks.get(APP) ?? 0n;
-  const mayBeUnread = ({ row, notified, below }: Scan): boolean => row.number > mark && (notified || below - 1n) > mark;
+  const mayBeUnread = ({ row, notified, below }: Scan): boolean =>
+    row.number > mark && (notified || below - 1n) > mark;
   const isSettled = (scan: Scan): boolean =>
     scan.latest !== undefined &&
     scan.accounts.size >= Math.min(actorsWanted, scan.actorCount) &&
     (scan.notified > 0n || !mayBeUnread(scan));
   const all = rows.map(scanOf);
-  for (let scans = all; scans.length > 0; ) {
+  for (let scans = all; scans.length > 0;) {
     await advance(context, inbox.userId, scans, actorsWanted);
     scans = scans.filter((scan) => scan.below > 0n && scan.lookedAt < MOST_LOOKED_AT && !isSettled(scan));
   }
@@ -128,5 +137,8 @@ export async function readAppItems(
     const actors = { accounts: [...accounts.values()], unfinished: [], unseen };
     items.set(row, { post: latest.topic.post, actors, isUnread: mayBeUnread(scan), ...latest, ...row });
   }
-  return { items, hidden: all.reduce((sum, { topic, hidden }) => sum + (topic.day === undefined ? 0 : hidden), 0) };
+  return {
+    items,
+    hidden: all.reduce((sum, { topic, hidden }) => sum + (topic.day === undefined ? 0 : hidden), 0),
+  };
 }

@@ -33,12 +33,22 @@ async function addActor(tx: Transaction, { key, action }: AppCall, ownerIds: big
 }
 
 /** It notifies those in `shownTo`. Returns how many of the owners are not deleted. */
-export function storeCall(platform: Platform, call: AppCall, ownerIds: bigint[], shownTo: Set<bigint>): Promise<number> {
+export function storeCall(
+  platform: Platform,
+  call: AppCall,
+  ownerIds: bigint[],
+  shownTo: Set<bigint>,
+): Promise<number> {
   const { key, callHash, action, data, lane } = call;
   const { actorId, spaceId, at } = action;
   const post = postOf(action);
   const shared = [callHash, key, at, actorId, post?.authorId, post?.id, spaceId, data];
-  const told = { key, actor: actorId?.toString(), post: post ? keyText(post) : undefined, space: spaceId?.toString() };
+  const told = {
+    key,
+    actor: actorId?.toString(),
+    post: post ? keyText(post) : undefined,
+    space: spaceId?.toString(),
+  };
   const counts = ownerIds.toSorted((a, b) => (a < b ? -1 : 1)).map((id) => [id, 1n]);
   return write(platform, async (tx, emit) => {
     const numbers = await lockInboxes(platform, tx, counts);
@@ -50,10 +60,20 @@ export function storeCall(platform: Platform, call: AppCall, ownerIds: bigint[],
     await insert(
       tx,
       saveSql,
-      added.map(({ userId, ring, hasNotified }) => [userId, key, null, ...(hasNotified ? [ring, null] : [0n, ring]), at]),
+      added.map(({ userId, ring, hasNotified }) => [
+        userId,
+        key,
+        null,
+        ...(hasNotified ? [ring, null] : [0n, ring]),
+        at,
+      ]),
     );
     if (actorId !== null && action.day !== undefined)
-      await addActor(tx, call, added.map(({ userId }) => userId));
+      await addActor(
+        tx,
+        call,
+        added.map(({ userId }) => userId),
+      );
     for (const { userId, ring, hasNotified } of added)
       if (hasNotified) emit({ ...inboxAdded, lane }, userId, { ring: String(ring), ...told });
     return numbers.size;
