@@ -35,6 +35,7 @@ CREATE TABLE decisions (
   decided_at   timestamptz(3) NOT NULL,
   until        timestamptz(3),
   moderator_id bigint,
+  appellant_id bigint,
   number       integer NOT NULL,
   appeal_round integer,
   in_force     boolean NOT NULL,
@@ -44,11 +45,15 @@ CREATE TABLE decisions (
   reason       text,
   message      text,
   labels       text[] NOT NULL DEFAULT '{}',
+  held_labels  text[] NOT NULL DEFAULT '{}',
+  check_labels text[] NOT NULL DEFAULT '{}',
+  lifted       text,
   staff        text,
   appeal       text,
   PRIMARY KEY (owner_id, target_id, number)
 );
 CREATE INDEX decisions_to_end ON decisions (until) WHERE in_force AND num_nulls(until) = 0;
+CREATE INDEX decisions_by_appellant ON decisions (appellant_id) WHERE num_nulls(appellant_id) = 0;
 
 CREATE TABLE reports (
   owner_id    bigint NOT NULL,

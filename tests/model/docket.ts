@@ -7,12 +7,12 @@ export const STATE_AFTER = { HOLD: 'HELD', LIMIT: 'LIMITED', REMOVE: 'REMOVED', 
 /** It stands in the place of a decision, for the labels of the check. */
 const CHECK = {};
 
-/** Which earlier decisions each action ends. A decision's labels end with it. */
+/** Which earlier decisions each action ends. */
 const ENDS = {
   DISMISS: () => false,
   LABEL: () => false,
   LIMIT: ({ action }) => action in STATE_AFTER,
-  REMOVE: ({ action }) => action === 'HOLD' || action === 'REMOVE',
+  REMOVE: ({ action }) => action === 'REMOVE',
   SUSPEND: ({ action }) => action === 'SUSPEND',
   RESTORE: (it) => it !== CHECK,
 };
@@ -22,7 +22,7 @@ const saidIn = ({ action, space, reason, message, until, labels = [] }) =>
 
 const statusFrom = (standing, labels) => ({
   state: STATE_AFTER[standing.at(-1)?.action] ?? 'CLEAR',
-  moderatorLabels: [...labels.keys()].toSorted(),
+  moderatorLabels: [...new Set(labels.map(([label]) => label))].toSorted(),
 });
 
 export class Docket {
@@ -30,8 +30,8 @@ export class Docket {
   decisions = [];
   /** The decisions that hold the target in a state. The last one gives the state, and those before it lie underneath. */
   standing = [];
-  /** By label, the decision that put it on. */
-  labels = new Map();
+  /** Pairs of a label and a decision for whose sake it is on. */
+  labels = [];
   /** By STAFF or by space, whether the case is open there. */
   queues = new Map();
   /** By reporter. */
@@ -62,7 +62,7 @@ export class Docket {
 
   /** The decision that `moderation` describes, and that an appeal is against. */
   behind() {
-    const labelling = [...this.labels.values()];
+    const labelling = this.labels.map(([, source]) => source);
     return this.standing.at(-1) ?? this.decisions.findLast((it) => labelling.includes(it));
   }
 
@@ -89,9 +89,11 @@ export class Docket {
     for (const queue of [STAFF, ...spaces]) this.queues.set(queue, true);
   }
 
+  isUnderDecision = () => this.standing.length > 0 || this.labels.some(([, source]) => source !== CHECK);
+
   takeVerdict({ isHeld, labels }) {
-    for (const [label, source] of this.labels) if (source === CHECK) this.labels.delete(label);
-    for (const label of labels) this.labels.set(label, CHECK);
+    const decided = this.labels.filter(([, source]) => source !== CHECK);
+    this.labels = [...decided, ...labels.map((label) => [label, CHECK])];
     if (isHeld) {
       this.decisions.push({ action: 'HOLD' });
       this.standing.push(this.decisions.at(-1));
@@ -123,23 +125,27 @@ export class Docket {
     const { action, space, labels, lifts } = decision;
     const mayEnd = (it) => !space || Boolean(it.space);
     const ends = (it) => this.isGone() || (lifts ? it === lifts : mayEnd(it) && ENDS[action](it));
-    const takesOver = ['LABEL', 'RESTORE'].includes(action) && !decision.until;
-    const stays = ([label, source]) =>
-      !ends(source) &&
-      (!labels || !mayEnd(source) || (labels.includes(label) && !takesOver && !source.until));
-    const staying = new Map([...this.labels].filter(stays));
-    const lost = [...this.labels].filter((it) => !stays(it));
     const isInForce = !this.isGone();
+    function stays([label, source]) {
+      if (source === CHECK) return !labels || space || decision.until || labels.includes(label);
+      if (lifts || !isInForce) return !ends(source);
+      if (!mayEnd(source)) return true;
+      return labels
+        ? decision.until && !source.until
+        : action !== 'RESTORE' && !(source.until && ends(source));
+    }
+    const lost = this.labels.filter((it) => !stays(it));
     const inherited = isInForce && action in STATE_AFTER ? lost.map(([label]) => label) : [];
-    const own = (labels ?? inherited).filter((label) => !staying.has(label));
     return {
       undone: [...this.standing.filter(ends), ...lost.map(([, source]) => source)],
       standing: [
         ...this.standing.filter((it) => !ends(it)),
         ...(isInForce && action in STATE_AFTER ? [decision] : []),
       ],
-      labels: new Map([...staying, ...own.map((label) => [label, decision])]),
-      own,
+      labels: [
+        ...this.labels.filter(stays),
+        ...((isInForce && labels) || inherited).map((label) => [label, decision]),
+      ],
     };
   }
 
@@ -153,22 +159,12 @@ export class Docket {
   /** Whether a moderator's decision would undo what staff or the check have done. */
   overrules(decision) {
     const { action } = decision;
-    const rulings = this.decisions.filter(
-      (it) => it.action in STATE_AFTER || (it.action === 'RESTORE' && it.by === STAFF),
-    );
-    const isLetBack = rulings.some(
-      (it, index) =>
-        it.by === STAFF &&
-        !it.isEditedSince &&
-        ['REMOVE RESTORE', 'LIMIT RESTORE', 'REMOVE LIMIT'].includes(
-          `${rulings[index - 1]?.action} ${it.action}`,
-        ),
-    );
+    const isLetBack = this.decisions.some((it) => it.by === STAFF && it.isMilder && !it.isEditedSince);
     if (action in STATE_AFTER && isLetBack) return true;
     if (this.isGone()) return false;
     const top = this.standing.at(-1);
     if (top && !top.space && (top.action !== 'LIMIT' || ['LIMIT', 'RESTORE'].includes(action))) return true;
-    return action === 'RESTORE' && this.labels.size > 0 && this.#outcomeOf(decision).undone.length === 0;
+    return action === 'RESTORE' && this.labels.length > 0 && this.#outcomeOf(decision).undone.length === 0;
   }
 
   noteEdit() {
@@ -177,10 +173,9 @@ export class Docket {
   }
 
   decide(given) {
-    const decision = { ...given, labels: this.isGone() ? undefined : given.labels };
+    const decision = { ...given };
     const { action, by, space } = decision;
-    const [{ undone, standing, labels, own }, last] = [this.#outcomeOf(decision), this.decisions.at(-1)];
-    decision.labels = own;
+    const [{ undone, standing, labels }, last] = [this.#outcomeOf(decision), this.decisions.at(-1)];
     const isChange =
       !this.isGone() &&
       !isDeepStrictEqual(statusFrom(standing, labels), statusFrom(this.standing, this.labels));
@@ -191,11 +186,15 @@ export class Docket {
       !isChange &&
       undone.every((it) => (this.isGone() ? it === CHECK : it === last));
     if ((isIdle || isRepeat) && !this.isOpenIn(space ?? STAFF)) return;
-    if (decision.isAtItsEnd && !isChange) return void Object.assign(this, { standing, labels });
-
-    this.decisions.push(decision);
+    const { state: before } = this.target;
     Object.assign(this, { standing, labels });
     if (!this.isGone()) this.#show();
+    const { state } = this.target;
+    if (state === 'HELD' && before !== state) this.#open();
+    if (decision.isAtItsEnd && (!isChange || !['CLEAR', 'LIMITED'].includes(state))) return;
+
+    decision.isMilder = ['REMOVED CLEAR', 'REMOVED LIMITED', 'LIMITED CLEAR'].includes(`${before} ${state}`);
+    this.decisions.push(decision);
     this.tell('decision.created', this.account, space && by, action);
 
     const isLeftToStaff =

@@ -186,7 +186,7 @@ export const MODERATION_STEPS = {
     const due = [...world.seats, ...world.spaces, ...world.recentPosts()]
       .filter((target) => target.docket && !target.docket.isGone() && !isBeingSwept(target))
       .flatMap(({ docket }) =>
-        [...docket.standing, ...docket.labels.values()]
+        [...docket.standing, ...docket.labels.map(([, decision]) => decision)]
           .filter(({ until }) => until)
           .map((it) => [docket, it]),
       );

@@ -92,13 +92,13 @@ export class World {
       : removing('ACCOUNT_REQUIRED', () => me.client.deleteAccount());
   }
 
-  /** Sends the request and requires the model's outcome. */
-  async #write(expectedCode, request) {
+  /** Sends the request and requires the model's outcome. Where two refusals apply, either is right. */
+  async #write(expectedCode, request, otherCode) {
     const outcome = await this.attempt(request).then(
       (data) => ({ data }),
       (error) => ({ code: error.code ?? error }),
     );
-    expect(outcome.code).toBe(expectedCode);
+    expect(outcome.code).toBeOneOf([expectedCode, otherCode ?? expectedCode]);
     return outcome.data;
   }
 
@@ -150,8 +150,10 @@ export class World {
       spaceIds: placing?.spaces.map(({ id }) => id),
     };
     const verdict = this.hasCheck && !createdAt ? verdictOn(text, { isPost: true }) : undefined;
-    const made = await this.#write(refusal ?? Model.refusalOfPost(me, post) ?? verdict?.refusal, () =>
-      client.post(text, input),
+    const made = await this.#write(
+      Model.refusalOfPost(me, post) ?? refusal ?? verdict?.refusal,
+      () => client.post(text, input),
+      refusal,
     );
     if (!made) return;
     for (const space of spaces) space.hasPosts = true;
@@ -170,7 +172,10 @@ export class World {
     const isChecked = this.hasCheck && Model.isEdit(post, changes);
     const verdict = isChecked ? verdictOn(text ?? post.text, { isPost: true }) : undefined;
     const input = inputOf({ text, audience, replyPolicy, isQuotable, label });
-    const refusal = Model.refusalOfEdit(me, post, changes) ?? verdict?.refusal;
+    const refusal =
+      Model.refusalOfEdit(me, post, changes) ??
+      verdict?.refusal ??
+      (verdict?.isHeld && docketOf(post).isUnderDecision() ? 'FORBIDDEN' : undefined);
     if (!(await this.#write(refusal, () => me.client.updatePost(post, input)))) return;
     if (Object.entries(changes).some(([field, value]) => post[field] !== value)) post.isAsFirstHeld = false;
     if (text) docketOf(post).noteEdit();

@@ -5,7 +5,7 @@ import { importFiles } from '../../cli/src/transfer/import.ts';
 import { startApp, useApp } from '../support/app.ts';
 import { differencesIn } from '../support/audit.ts';
 import { CASE, casesOf, Check, MODERATION } from '../support/moderation.ts';
-import { OPEN_CLUB, spaceWith } from '../support/spaces.ts';
+import { OPEN_CLUB, outcomeOf, PAGE, spaceWith } from '../support/spaces.ts';
 import { contentsOf, faultsIn, folderWith, jsonLines, load } from './files.ts';
 import { everyRow } from './tables.ts';
 
@@ -58,7 +58,7 @@ beforeAll(async () => {
   await app.staff.deletePost(deleted);
   await app.staff.decide(closed, 'REMOVE', { labels: ['shut'] });
   await app.staff.decide(club, 'LIMIT');
-  await owner.appeal(club, 'Any owner could have written this');
+  await owner.appeal(club, 'It is a fine club');
   await app.staff.decide(ann, 'LIMIT', { labels: ['loud'], message: 'Rule 3' });
   await app.staff.decide(bob, 'LIMIT');
   await app.staff.decide(bob, 'SUSPEND', UNTIL);
@@ -166,10 +166,24 @@ test("one person's export has the decisions about them and their reports, and no
 
   const ofOwner = await exported(app, owner.subject);
   expect(ofOwner.rowsOf('decisions')).toMatchObject([
-    { target: club.id, action: 'LIMIT', appeal: null },
+    { target: club.id, action: 'LIMIT', appeal: 'It is a fine club' },
     { target: closed.id, action: 'REMOVE' },
   ]);
   expect(ofOwner.files['members.jsonl']).toContain('Shut down');
+});
+
+test("an appeal about a space is in no other owner's export, and its text goes with its writer", async () => {
+  const own = await startApp();
+  const [space, writer, other] = await spaceWith(own, PAGE, 'other');
+  await writer.setMembership(space, other, { role: 'OWNER' });
+  await own.staff.decide(space, 'LIMIT');
+  await writer.appeal(space, 'My own words');
+  expect((await exported(own, other.subject)).rowsOf('decisions')).toMatchObject([{ appeal: null }]);
+  await writer.deleteAccount().then(() => own.drain());
+  expect(await own.sql('SELECT appeal, appellant_id FROM decisions')).toEqual([
+    { appeal: null, appellant_id: null },
+  ]);
+  expect(await outcomeOf(other.appeal(space, 'Once more'))).toBe('FORBIDDEN');
 });
 
 test.for([

@@ -92,7 +92,7 @@ export { decisionBehind, STATE_AFTER, type Action, type Ruling } from './cases/o
 export * from './cases/queues.ts';
 export * from './cases/status.ts';
 export { askCheck, checkMessage, type Verdict } from './check/ask.ts';
-export { columnsAfter, isChecked, runCheck } from './check/run.ts';
+export { columnsAfter, isChecked, refusedByCheck, runCheck } from './check/run.ts';
 export { readFollowerCount, readRelationshipChanges, roughFollowingCount } from './follows/counts.ts';
 export {
   fewFollowedIds,

@@ -13,11 +13,10 @@ import {
   moderationGate,
   openCase,
   readCase,
-  readInForce,
-  readLatest,
+  readStanding,
+  recordState,
   requireAccount,
   STAFF_QUEUE,
-  STATE_AFTER,
 } from '@fanline/users';
 import type { Status, Target, Writing } from '@fanline/users';
 import { appealMade } from './events.ts';
@@ -26,40 +25,24 @@ import { findTarget, lockTarget, noSuchTarget, requireTarget } from './targets.t
 
 /** `behind` is from `decisionBehind`. A held post is in the queue already, unless staff have closed its case and left it held. */
 export const canAppeal = (status: Status, behind: DecisionRow | undefined, isOpen: boolean): boolean =>
-  (behind ? behind.appeal === null : status.state !== 'CLEAR') && !(status.state === 'HELD' && isOpen);
-
-/** An import or an earlier release has set the state, and left no decision to appeal against. */
-async function recordState({ tx }: Writing, target: Target, { state }: Status): Promise<DecisionRow> {
-  const [{ ownerId, targetId }, [last]] = [target, await readLatest(tx, target, 1)];
-  const action = String(Object.keys(STATE_AFTER).find((each) => STATE_AFTER[each] === state));
-  return tx.prisma.decision.create({
-    data: {
-      ownerId,
-      targetId,
-      number: (last?.number ?? 0) + 1,
-      action,
-      decidedAt: new Date(),
-      inForce: true,
-    },
-  });
-}
+  (behind ? behind.appealRound === null : status.state !== 'CLEAR') && !(status.state === 'HELD' && isOpen);
 
 async function store(writing: Writing, target: Target, userId: bigint, text: string): Promise<void> {
   const [{ tx, emit }, { ownerId, targetId, status }] = [writing, target];
-  if (!(await lockCases(tx, [ownerId]))) throw noSuchTarget();
-  const [found, inForce] = [await readCase(tx, target), await readInForce(tx, target)];
-  const behind = status ? decisionBehind(status, inForce) : undefined;
+  if (!(await lockCases(tx, [ownerId, userId]))) throw noSuchTarget();
+  const [found, standing] = [await readCase(tx, target), await readStanding(tx, target)];
+  const behind = status ? decisionBehind(status, standing) : undefined;
   if (!status || !canAppeal(status, behind, found.isOpen)) {
     if ((await tx.prisma.decision.count({ where: { ownerId, targetId, appeal: text } })) > 0) return;
     throw new Refusal(
       'FORBIDDEN',
-      behind?.appeal ? 'This decision has been appealed already' : 'There is no decision to appeal',
+      behind?.appealRound ? 'This decision has been appealed already' : 'There is no decision to appeal',
     );
   }
-  const { number, moderatorId } = behind ?? (await recordState(writing, target, status));
+  const { number, moderatorId } = behind ?? (await recordState(tx, target, status));
   await tx.prisma.decision.update({
     where: { ownerId_targetId_number: { ownerId, targetId, number } },
-    data: { appeal: text, appealRound: found.round },
+    data: { appeal: text, appealRound: found.round, appellantId: userId === ownerId ? null : userId },
   });
   const spaceIds = found.queues.map(({ spaceId }) => spaceId).filter((id) => id !== STAFF_QUEUE);
   await openCase(tx, found, moderatorId === null ? [] : spaceIds);

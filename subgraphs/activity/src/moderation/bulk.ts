@@ -10,14 +10,15 @@ export interface Column {
   /** Its name in the table, if the file has another. */
   stored?: string;
   read(row: ImportRow, name: string): StagedValue;
-  exportSql?(stored: string): string;
+  /** `ownerId` is set for one person's export. */
+  exportSql?(stored: string, ownerId?: bigint): string;
   isOptional?: boolean;
 }
 
 export const TIME: Column = {
   type: 'timestamptz(3)',
   read: (row, name) => row.time(name),
-  exportSql: isoTimeSql,
+  exportSql: (stored) => isoTimeSql(stored),
 };
 export const BOOLEAN: Column = { type: 'boolean', read: (row, name) => row.boolean(name) };
 export const TEXT: Column = { type: NAME_TYPE, read: (row, name) => row.text(name) ?? null };
@@ -51,12 +52,7 @@ interface Records {
   /** Runs if any row has changed. */
   finish?(session: BulkSession): Promise<unknown>;
   /** What one person's export has, if anything. */
-  own?: {
-    columns: string[];
-    /** By column, what is exported in place of the stored value. */
-    instead?: Record<string, string>;
-    where(ownerId: bigint): string;
-  };
+  own?: { columns: string[]; where(ownerId: bigint): string };
 }
 
 const storedNames = ({ columns }: Records): string[] =>
@@ -158,12 +154,10 @@ export function defineRecords(records: Records): Transfer {
     },
     load: (session) => load(session, records),
     exportSql(ownerId) {
-      const instead = ownerId === undefined ? undefined : own?.instead;
       const shown = columns
         .filter(({ name }) => ownerId === undefined || own?.columns.includes(name))
         .map(
-          (column) =>
-            `${instead?.[column.name] ?? column.exportSql?.(column.stored) ?? column.stored} AS "${column.name}"`,
+          (column) => `${column.exportSql?.(column.stored, ownerId) ?? column.stored} AS "${column.name}"`,
         );
       const where = ownerId === undefined ? true : (own?.where(ownerId) ?? false);
       return `SELECT ${['target_id AS target', ...shown].join()} FROM ${table}

@@ -5,7 +5,7 @@ import { AUDIENCES, isWithheld, statusOfPost, wasInReach } from '@fanline/posts'
 import { findAccount, publicUserId, type Account } from '@fanline/users';
 import type { Decision, ModerationAction } from '../generated/resolvers.ts';
 import type { ShownCase } from './queue.ts';
-import { loadHistory, loadInForce, loadLastRemoval, loadReports, loadStaffRow } from './rows.ts';
+import { loadHistory, loadStanding, loadLastRemoval, loadReports, loadStaffRow } from './rows.ts';
 
 type Reader = 'staff' | 'moderator' | 'the one concerned';
 
@@ -28,12 +28,12 @@ export const decisionsOf = async (context: Context, shown: ShownCase): Promise<D
 
 export async function appealOf(context: Context, shown: ShownCase): Promise<string | null> {
   if (!shown.isOpen) return null;
-  const [[ofStaff], history, inForce] = await Promise.all([
+  const [[ofStaff], history, standing] = await Promise.all([
     loadStaffRow(context, shown),
     loadHistory(context, shown),
-    loadInForce(context, shown),
+    loadStanding(context, shown),
   ]);
-  const appealed = [...history, ...inForce].find(({ appealRound }) => appealRound === ofStaff?.round);
+  const appealed = [...history, ...standing].find(({ appealRound }) => appealRound === ofStaff?.round);
   return (appealed && toDecision(appealed, readerOf(context)).appeal) ?? null;
 }
 
@@ -42,7 +42,7 @@ async function isKeptFromModerator(context: Context, shown: ShownCase): Promise<
   const { post } = shown.found;
   if (context.caller.isStaff || !post) return false;
   if (!isWithheld(post) && post.deletedAt === null) return false;
-  const [removal] = await loadLastRemoval(context, shown);
+  const removal = (await loadLastRemoval(context, shown)).find(({ action }) => action === 'REMOVE');
   // An import leaves no decision.
   return removal?.moderatorId === null || (statusOfPost(post)?.state === 'REMOVED' && !removal?.inForce);
 }

@@ -1,6 +1,6 @@
 // Undoes each decision whose `until` has come. While no worker runs, such a decision stays in force.
 import { write, type DecisionRow, type Job, type Platform, type Statement } from '@fanline/platform';
-import { applyRuling, readInForce } from '@fanline/users';
+import { applyRuling, readStanding } from '@fanline/users';
 import { lockTarget, requireTarget } from './targets.ts';
 
 const BATCH = 50;
@@ -17,9 +17,12 @@ const end = (platform: Platform, { ownerId, targetId, number, action }: Due): Pr
   write(platform, async (tx, emit) => {
     const target = await lockTarget({ tx, emit }, requireTarget(targetId));
     // Another decision may have taken its place while this waited for the lock.
-    if (target?.status && (await readInForce(tx, target)).some((each) => each.number === number))
+    if (
+      target?.status &&
+      (await readStanding(tx, target)).some((each) => each.inForce && each.number === number)
+    )
       await applyRuling({ tx, emit }, target, { action: 'RESTORE', undoes: { action, number } });
-    // That leaves those whose end changes nothing, as when the target has been deleted.
+    // That leaves the decisions about a target that has been deleted.
     await tx.prisma.decision.updateMany({ where: { ownerId, targetId, number }, data: { inForce: false } });
   });
 

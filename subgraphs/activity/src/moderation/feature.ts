@@ -8,7 +8,7 @@ import { MOST_DECISIONS, MOST_REPORTS } from './rows.ts';
 import sdl from './schema.graphql';
 import { settings } from './settings.ts';
 import { transfers } from './transfer.ts';
-import { auditReportCounts, eraseReportTexts } from './upkeep.ts';
+import { auditReportCounts, eraseAppealTexts, eraseReportTexts } from './upkeep.ts';
 
 /** Reports, the queues of cases, and the mutations that decide and appeal. The users subgraph's `cases` stores the decisions. */
 export const moderation: Feature = {
@@ -35,6 +35,7 @@ export const moderation: Feature = {
     eraseOwned('reports', 'reporter_id'),
     eraseOwned('report_counts', 'reason, slot'),
     eraseReportTexts,
+    eraseAppealTexts,
   ],
   transfers,
   beforeImportCommits: completeImportedStatuses,

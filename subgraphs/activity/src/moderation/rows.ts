@@ -30,17 +30,18 @@ export const loadStaffRow = defineTargetRead<CaseRow>(
 
 const DECISIONS = `SELECT ${columnsOf(Prisma.DecisionScalarFieldEnum, 'decisions')} FROM decisions WHERE ${OF_TARGET}`;
 
-export const loadInForce = defineTargetRead<DecisionRow>(
-  'read-decisions-in-force',
-  `${DECISIONS} AND in_force IS TRUE ORDER BY number`,
+export const loadStanding = defineTargetRead<DecisionRow>(
+  'read-standing-decisions',
+  `${DECISIONS} AND (in_force OR held_labels <> '{}') IS TRUE ORDER BY number`,
 );
 export const loadDecision = defineTargetRead<DecisionRow>(
   'read-decision',
   `${DECISIONS} AND number = :number`,
 );
+/** The decision that last removed it, or that brought it back. */
 export const loadLastRemoval = defineTargetRead<DecisionRow>(
   'read-last-removal',
-  `${DECISIONS} AND action = 'REMOVE' ORDER BY number DESC LIMIT 1`,
+  `${DECISIONS} AND (action = 'REMOVE' OR lifted = 'REMOVED') ORDER BY number DESC LIMIT 1`,
 );
 export const loadHistory = defineTargetRead<DecisionRow>(
   'read-decisions',

@@ -12,7 +12,7 @@ import {
 import type { Account, CaseKey, Space, Status } from '@fanline/users';
 import type { Moderation } from '../generated/resolvers.ts';
 import { canAppeal } from './appeal.ts';
-import { loadInForce, loadStaffRow } from './rows.ts';
+import { loadStanding, loadStaffRow } from './rows.ts';
 import { keyOfAccount, keyOfPost, keyOfSpace } from './targets.ts';
 
 /** A status of null is that of a post which its author has taken out of its space. */
@@ -24,11 +24,11 @@ async function describe(
 ): Promise<Moderation> {
   if (!status || (status.state === 'CLEAR' && status.labels.length === 0))
     return { state: status ? 'CLEAR' : 'REMOVED', labels: [], canAppeal: false };
-  const [inForce, [row]] = await Promise.all([
-    loadInForce(context, key),
+  const [standing, [row]] = await Promise.all([
+    loadStanding(context, key),
     status.state === 'HELD' ? loadStaffRow(context, key) : [],
   ]);
-  const behind = decisionBehind(status, inForce);
+  const behind = decisionBehind(status, standing);
   const { reason, message, until } = behind ?? {};
   return {
     reason,

@@ -27,6 +27,11 @@ const COUNTER: Column = { ...matching(/^[1-9]\d{0,8}$/, 'a whole number from 1')
 const REASON = matching(REASON_SHAPE, 'a word of up to 32 letters, digits, _ and -');
 const DIGEST = matching(/^[\w-]{43}$/, 'as an export writes it');
 
+const LABELS: Column = { type: 'text[]', read: (row, name) => checkStoredLabels(name, row.list(name)) };
+
+/** An erasure may not have come to an account's words yet. OFFSET 0 makes Citus gather the accounts first. */
+const isAliveSql = (id: string): string => `${id} NOT IN (SELECT id FROM users WHERE deleted OFFSET 0)`;
+
 const words = (name: string): Column =>
   optional(parsed('text', 'text', (text) => checkText(name, text, MOST_TEXT)));
 
@@ -73,9 +78,7 @@ const reports = defineRecords({
     reason: REASON,
     text: {
       ...words('text'),
-      // An erasure may not have come to it yet. OFFSET 0 makes Citus gather the accounts first.
-      exportSql: (text) =>
-        `CASE WHEN reporter_id NOT IN (SELECT id FROM users WHERE deleted OFFSET 0) THEN ${text} END`,
+      exportSql: (text) => `CASE WHEN ${isAliveSql('reporter_id')} THEN ${text} END`,
     },
     created_at: TIME,
     round: COUNTER,
@@ -106,21 +109,28 @@ const decisions = defineRecords({
     action: matching(new RegExp(`^(${ACTIONS.join('|')})$`), `one of ${ACTIONS.join(', ')}`),
     reason: optional(REASON),
     message: optional({ type: 'text', read: (row, name) => checkMessage(row.text(name)) }),
-    labels: { type: 'text[]', read: (row, name) => checkStoredLabels(name, row.list(name)) },
+    labels: LABELS,
+    held_labels: LABELS,
+    check_labels: LABELS,
+    lifted: optional(matching(/^(CLEAR|HELD|LIMITED|REMOVED|SUSPENDED)$/, 'a state, such as REMOVED')),
     until: optional(TIME),
     decided_at: TIME,
     staff: optional(TEXT),
     moderator: optional(account('moderator_id')),
     in_force: BOOLEAN,
     is_told: BOOLEAN,
-    appeal: words('appeal'),
+    appeal: {
+      ...words('appeal'),
+      // Another of a space's owners may have written it.
+      exportSql: (text, id) =>
+        `CASE WHEN appellant_id IS NULL OR ${id ? `appellant_id = ${id}` : isAliveSql('appellant_id')} THEN ${text} END`,
+    },
+    appellant: optional(account('appellant_id')),
     appeal_round: optional(COUNTER),
   },
   fixed: ['action', 'decided_at'],
   own: {
     columns: ['action', 'reason', 'message', 'labels', 'until', 'decided_at', 'in_force', 'appeal'],
-    // Another of a space's owners may have written its appeal.
-    instead: { appeal: `CASE WHEN target_id !~ '^s' THEN appeal END` },
     // OFFSET 0 makes Citus gather the spaces first.
     where: (id) => `is_told AND owner_id IN (SELECT ${id} UNION ALL
       (SELECT space_id FROM memberships WHERE user_id = ${id} AND state = ${JOINED} AND role = ${OWNER} OFFSET 0))`,

@@ -1,6 +1,6 @@
-// The erasure of what a reporter has written, and the audit of the counts of reports.
+// The erasure of what a reporter or an appellant has written, and the audit of the counts of reports.
 import { defineSumComparison, partsOf, SWEEP_BATCH } from '@fanline/platform';
-import type { Audit, Difference, Statement, SweepStep } from '@fanline/platform';
+import type { Audit, DecisionRow, Difference, Statement, SweepStep } from '@fanline/platform';
 import { lockCases } from '@fanline/users';
 import { addToCounts } from './report.ts';
 
@@ -20,6 +20,25 @@ export const eraseReportTexts: SweepStep = {
       for (const { ownerId, targetId } of keys)
         await tx.prisma.report.updateMany({ where: { ownerId, targetId, reporterId }, data: { text: null } });
       return keys[SWEEP_BATCH - 1]?.targetId ?? null;
+    }),
+};
+
+const readAppeals: Statement<Pick<DecisionRow, 'ownerId' | 'targetId' | 'number'>> = {
+  name: 'read-appeals-to-erase',
+  text: `SELECT owner_id AS "ownerId", target_id AS "targetId", number FROM decisions
+    WHERE num_nulls(appellant_id) = 0 AND appellant_id = $1 LIMIT ${SWEEP_BATCH}`,
+};
+
+/** A space's decisions outlive the owner who appealed against them. */
+export const eraseAppealTexts: SweepStep = {
+  name: 'appeal-texts',
+  run: ({ db }, { userId }) =>
+    db.transaction(async (tx) => {
+      await lockCases(tx, [userId]);
+      const keys = await tx.query(readAppeals, userId);
+      for (const where of keys)
+        await tx.prisma.decision.updateMany({ where, data: { appeal: null, appellantId: null } });
+      return keys.length === SWEEP_BATCH ? 'more' : null;
     }),
 };
 

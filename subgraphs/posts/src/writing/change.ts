@@ -1,5 +1,15 @@
 import { badInput, defineRateLimit, Refusal, write, type Config, type Context } from '@fanline/platform';
-import { applyRuling, columnsAfter, isChecked, requireWriter, type Verdict } from '@fanline/users';
+import {
+  applyRuling,
+  readStanding,
+  refusedByCheck,
+  type Target,
+  type Writing,
+  columnsAfter,
+  isChecked,
+  requireWriter,
+  type Verdict,
+} from '@fanline/users';
 import type { HydratedPost } from '../hydration/facts.ts';
 import { parsePostId, publicPostId } from '../hydration/key.ts';
 import { isReply, type Post, type ShownRow } from '../hydration/post.ts';
@@ -70,6 +80,13 @@ async function requireMayUpdate(
   return { seen, verdict };
 }
 
+/** Letting a held post through undoes every decision, so an author could shed a limit or a label by a held edit. */
+async function holdEdit(writing: Writing, target: Target, message?: string | null): Promise<void> {
+  if (target.status?.state === 'LIMITED' || (await readStanding(writing.tx, target)).length > 0)
+    throw refusedByCheck(message);
+  await applyRuling(writing, target, { action: 'HOLD', message });
+}
+
 export async function updatePost(context: Context, input: UpdateInput): Promise<VisiblePost> {
   const { platform } = context;
   const author = await requireWriter(context);
@@ -110,8 +127,7 @@ export async function updatePost(context: Context, input: UpdateInput): Promise<
     });
     await recountPost(tx, before, after);
     const target = postTarget({ tx, emit }, after);
-    if (verdict?.verdict === 'hold')
-      await applyRuling({ tx, emit }, target, { action: 'HOLD', message: verdict.message });
+    if (verdict?.verdict === 'hold') await holdEdit({ tx, emit }, target, verdict.message);
     emit(postUpdated, author.id, {
       ...toPostChange(target.row, ROOT.of(seen)),
       mentioned: newlyMentioned(after, before),

@@ -1,6 +1,6 @@
 // A post as a target of moderation.
 import type { PostRow, Transaction } from '@fanline/platform';
-import { readLatest, type CaseKey, type Status, type Target, type Writing } from '@fanline/users';
+import { readStanding, type CaseKey, type Status, type Target, type Writing } from '@fanline/users';
 import { publicPostId, type PostKey } from '../hydration/key.ts';
 import type { ShownRow } from '../hydration/post.ts';
 import { isForSpace } from '../policy/audience.ts';
@@ -17,10 +17,9 @@ export function statusOfPost({ moderation, moderatorLabels: labels, deletedAt }:
 }
 
 /** Whether it is held, or was removed while it was. */
-async function awaitsRelease(tx: Transaction, key: CaseKey, post: PostRow): Promise<boolean> {
-  if (post.moderation !== REMOVED) return post.moderation === HELD;
-  return (await readLatest(tx, key, 1, ['HOLD', 'LIMIT', 'RESTORE']))[0]?.action === 'HOLD';
-}
+const awaitsRelease = async (tx: Transaction, key: CaseKey, { moderation }: PostRow): Promise<boolean> =>
+  moderation === HELD ||
+  (moderation === REMOVED && (await readStanding(tx, key)).some(({ action }) => action === 'HOLD'));
 
 /** The transaction holds the lock of its author. */
 export function postTarget({ tx, emit }: Writing, before: PostRow): Target & { row: PostRow } {

@@ -46,7 +46,7 @@ export async function noteStatuses(session: BulkSession, select: string): Promis
     WHERE coalesce(old_state, 'CLEAR') <> state OR has_new_labels`,
   );
   if (count === 0) return;
-  await session.run(`UPDATE decisions SET in_force = false FROM statuses
+  await session.run(`UPDATE decisions SET in_force = false, held_labels = '{}' FROM statuses
     WHERE decisions.owner_id = statuses.owner_id AND decisions.target_id = statuses.target_id AND in_force AND CASE
       WHEN action IN ('LABEL', 'RESTORE') THEN has_new_labels
       ELSE old_state <> state AND (action <> 'LIMIT' OR (state IN ('CLEAR', 'LIMITED') AND is_limited IS NOT NULL)) END`);

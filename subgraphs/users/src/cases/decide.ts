@@ -9,7 +9,14 @@ import {
 } from '@fanline/platform';
 import { decisionMade } from './events.ts';
 import { lockCases } from './lock.ts';
-import { cannotUndoStaff, outcomeOf, STATE_AFTER, type Ruling } from './outcome.ts';
+import {
+  cannotUndoStaff,
+  decisionBehind,
+  outcomeOf,
+  STATE_AFTER,
+  type Outcome,
+  type Ruling,
+} from './outcome.ts';
 import {
   closeCase,
   openCase,
@@ -35,47 +42,43 @@ export interface Target extends CaseKey {
   saveServerData(json: string | null): Promise<unknown>;
 }
 
-/** Oldest first. */
-export const readInForce = ({ prisma }: Sql, { ownerId, targetId }: CaseKey): Promise<DecisionRow[]> =>
-  prisma.decision.findMany({ where: { ownerId, targetId, inForce: true }, orderBy: { number: 'asc' } });
-
-export const readLatest = (
-  { prisma }: Sql,
-  { ownerId, targetId }: CaseKey,
-  take: number,
-  actions?: string[],
-): Promise<DecisionRow[]> =>
+/** The decisions that are in force or hold a label, oldest first. */
+export const readStanding = ({ prisma }: Sql, { ownerId, targetId }: CaseKey): Promise<DecisionRow[]> =>
   prisma.decision.findMany({
-    where: { ownerId, targetId, action: actions && { in: actions } },
-    orderBy: { number: 'desc' },
-    take,
+    where: { ownerId, targetId, OR: [{ inForce: true }, { heldLabels: { isEmpty: false } }] },
+    orderBy: { number: 'asc' },
   });
 
-/** The actions that each one is milder than. */
-const SOFTENS: Record<string, string[] | undefined> = { RESTORE: ['REMOVE', 'LIMIT'], LIMIT: ['REMOVE'] };
+const readLast = ({ prisma }: Sql, { ownerId, targetId }: CaseKey): Promise<DecisionRow | null> =>
+  prisma.decision.findFirst({ where: { ownerId, targetId }, orderBy: { number: 'desc' } });
+
+/** For a state that an import or an earlier release has set, and so has no decision behind it. */
+export async function recordState(tx: Sql, key: CaseKey, { state }: Status): Promise<DecisionRow> {
+  const [{ ownerId, targetId }, last] = [key, await readLast(tx, key)];
+  const action = String(Object.keys(STATE_AFTER).find((each) => STATE_AFTER[each] === state));
+  const number = (last?.number ?? 0) + 1;
+  return tx.prisma.decision.create({
+    data: { ownerId, targetId, number, action, decidedAt: new Date(), inForce: true },
+  });
+}
 
 /** Staff have let a post stand, and a moderator may not take that back while the post says the same. */
 async function refuseOverruling({ prisma }: Sql, { ownerId, targetId, editedAt }: Target): Promise<void> {
-  const OR = [{ action: { in: Object.keys(STATE_AFTER) } }, { action: 'RESTORE', staff: { not: null } }];
-  const history = await prisma.decision.findMany({
-    where: { ownerId, targetId, OR },
-    orderBy: { number: 'desc' },
-    take: 50,
-  });
-  for (const [index, { staff, action, decidedAt }] of history.entries()) {
-    if (editedAt && editedAt > decidedAt) return;
-    if (staff !== null && SOFTENS[action]?.includes(String(history[index + 1]?.action)))
-      throw cannotUndoStaff();
-  }
+  const OR = [{ lifted: 'REMOVED' }, { lifted: 'LIMITED', action: 'RESTORE' }];
+  const where = { ownerId, targetId, OR, staff: { not: null }, decidedAt: { gte: editedAt ?? undefined } };
+  if ((await prisma.decision.count({ where })) > 0) throw cannotUndoStaff();
 }
 
 type Said = Pick<DecisionRow, 'action' | 'reason' | 'message' | 'until' | 'labels'>;
 
-const saidIn = (
-  { action, reason = null, message = null, until = null }: Partial<Said>,
-  labels: string[],
-): Said => ({
-  action: String(action),
+const saidIn = ({
+  action,
+  reason = null,
+  message = null,
+  until = null,
+  labels = [],
+}: Ruling | Said): Said => ({
+  action,
   reason,
   message,
   until,
@@ -83,10 +86,27 @@ const saidIn = (
 });
 
 /** Whether it is the last decision again, by the same sort of caller. */
-const saysAsLast = (last: DecisionRow | undefined, ruling: Ruling, labels: string[]): boolean =>
-  last !== undefined &&
+const saysAsLast = (last: DecisionRow | null, ruling: Ruling): boolean =>
+  last !== null &&
   (last.moderatorId === null) === (ruling.spaceId === undefined) &&
-  isDeepStrictEqual(saidIn(last, last.labels), saidIn(ruling, labels));
+  isDeepStrictEqual(saidIn(last), saidIn(ruling));
+
+async function retire(
+  { prisma }: Sql,
+  { ownerId, targetId }: CaseKey,
+  { ended, unlabelled }: Outcome,
+): Promise<void> {
+  const changes = [
+    [ended, { inForce: false }],
+    [unlabelled, { heldLabels: [] }],
+  ] satisfies [DecisionRow[], object][];
+  for (const [rows, data] of changes)
+    if (rows.length > 0)
+      await prisma.decision.updateMany({
+        where: { ownerId, targetId, number: { in: rows.map((each) => each.number) } },
+        data,
+      });
+}
 
 /** Closes the case, and emits the event. `isIdle` says that the decision has left its target as it was. */
 async function conclude(
@@ -120,55 +140,55 @@ async function conclude(
   });
 }
 
+const HIDING = ['HELD', 'REMOVED', 'SUSPENDED'];
+
 /** Changes the target, records the decision and closes the case. A repeat does nothing. */
 export async function applyRuling(writing: Writing, target: Target, ruling: Ruling): Promise<void> {
   const [{ tx }, { ownerId, targetId, status: before }, { action, spaceId }] = [writing, target, ruling];
   // Until the finish only suspensions and deletions get here, and the previous release would not erase their record.
   if (!(await isUpgradeFinished(tx)) || !(await lockCases(tx, [ownerId]))) {
-    if (before) await target.save(outcomeOf(before, [], ruling).status);
+    const { status } = outcomeOf(before, [], ruling);
+    if (status) await target.save(status);
     return;
   }
-  const [found, inForce, [last]] = [
-    await readCase(tx, target),
-    await readInForce(tx, target),
-    await readLatest(tx, target, 1),
-  ];
-  const isOpen = openQueuesOf(found).includes(spaceId ?? STAFF_QUEUE);
+  const [found, standing] = [await readCase(tx, target), await readStanding(tx, target)];
+  // The hold must be there again when the removal ends.
+  if (before?.state === 'HELD' && action === 'REMOVE' && !decisionBehind(before, standing))
+    standing.push(await recordState(tx, target, before));
+  const [last, isOpen] = [await readLast(tx, target), openQueuesOf(found).includes(spaceId ?? STAFF_QUEUE)];
   if (spaceId !== undefined) {
     // What is left after a moderator's RESTORE is not theirs to undo, so its repeat would be refused.
-    if (!isOpen && (!before || (action === 'RESTORE' && saysAsLast(last, ruling, ruling.labels ?? []))))
-      return;
+    if (!isOpen && (!before || (action === 'RESTORE' && saysAsLast(last, ruling)))) return;
     if (STATE_AFTER[action]) await refuseOverruling(tx, target);
   }
-  const { status, ended, labels } = before
-    ? outcomeOf(before, inForce, ruling)
-    : { status: null, ended: inForce, labels: [] };
-  const isChange = !isDeepStrictEqual(status, before);
-  const isIdle = action === 'DISMISS' || (action === 'RESTORE' && !isChange && ended.length === 0);
+  const outcome = outcomeOf(before, standing, ruling);
+  const { status, heldLabels, checkLabels } = outcome;
+  const [isChange, undone] = [!isDeepStrictEqual(status, before), [...outcome.ended, ...outcome.unlabelled]];
+  const isIdle = action === 'DISMISS' || (action === 'RESTORE' && !isChange && undone.length === 0);
   const isRepeat =
-    !isChange &&
-    saysAsLast(last, ruling, labels) &&
-    ended.every((each) => before && each.number === last?.number);
+    !isChange && saysAsLast(last, ruling) && undone.every((each) => before && each.number === last?.number);
   if (!isOpen && (isIdle || isRepeat)) return;
-  // A limit has run out under a removal, say. Nothing is restored, so nobody is told that it is.
-  if (ruling.undoes?.number !== undefined && !isChange) return;
 
   if (status && isChange) await target.save(status);
+  await retire(tx, target, outcome);
+  const lifted = status?.state === before?.state ? null : before?.state;
+  // A limit has run out under a removal, say. Nothing is restored, so nobody is told that it is.
+  if (ruling.undoes?.number !== undefined && (!isChange || (status && HIDING.includes(status.state))))
+    return lifted && status?.state === 'HELD' ? openCase(tx, found) : undefined;
   const number = (last?.number ?? 0) + 1;
-  await tx.prisma.decision.updateMany({
-    where: { ownerId, targetId, number: { in: ended.map((each) => each.number) } },
-    data: { inForce: false },
-  });
   await tx.prisma.decision.create({
     data: {
-      ...saidIn(ruling, labels),
+      ...saidIn(ruling),
       ownerId,
       targetId,
       number,
+      heldLabels,
+      checkLabels,
+      lifted,
       decidedAt: new Date(),
       staff: ruling.staff,
       moderatorId: spaceId === undefined ? null : ruling.by,
-      inForce: before !== null && (action in STATE_AFTER || labels.length > 0),
+      inForce: before !== null && (action in STATE_AFTER || heldLabels.length > 0),
     },
   });
   await (action === 'HOLD'

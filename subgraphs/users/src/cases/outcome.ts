@@ -1,5 +1,6 @@
-// What a ruling does to its target, given the decisions that are in force. It is pure.
+// What a ruling does to its target, given the decisions that still stand. It is pure.
 import { Refusal, type DecisionRow } from '@fanline/platform';
+import { checkLabelsIn, labelsAfter } from './labels.ts';
 import type { ModerationState, Status } from './status.ts';
 
 /** HOLD is the check's verdict, which is recorded as a decision and is shown as none. */
@@ -8,7 +9,7 @@ export type Action = 'DISMISS' | 'LABEL' | 'HOLD' | 'LIMIT' | 'REMOVE' | 'SUSPEN
 /** A decision that is to be made. */
 export interface Ruling extends Partial<Pick<DecisionRow, 'reason' | 'message' | 'until'>> {
   action: Action;
-  /** They replace those that the target has. */
+  /** They replace those that the target has. With `until`, they replace only those that have an end too. */
   labels?: string[];
   /** For a RESTORE that undoes only this, and not all. With a number, that decision has reached its end. */
   undoes?: { action: string; number?: number };
@@ -26,88 +27,89 @@ export const STATE_AFTER: Record<string, ModerationState | undefined> = {
   SUSPEND: 'SUSPENDED',
 };
 
-const LABELLING = ['LABEL', 'RESTORE'];
-
-/** The earlier actions that each one ends. A limit stays under a removal or a suspension, for when that is over. */
+/** The earlier actions that each one ends. A limit or a hold stays under a removal or a suspension, for when that is over. */
 const ENDS: Record<Action, string[]> = {
   DISMISS: [],
   LABEL: [],
   HOLD: ['HOLD'],
   LIMIT: Object.keys(STATE_AFTER),
-  REMOVE: ['HOLD', 'REMOVE'],
+  REMOVE: ['REMOVE'],
   SUSPEND: ['SUSPEND'],
-  RESTORE: [...Object.keys(STATE_AFTER), ...LABELLING],
+  RESTORE: Object.keys(STATE_AFTER),
 };
 
 export const cannotUndoStaff = (): Refusal =>
   new Refusal('FORBIDDEN', 'A moderator cannot undo what staff or the check have decided');
 
-interface Outcome {
-  status: Status;
+export interface Outcome extends Pick<DecisionRow, 'heldLabels' | 'checkLabels'> {
+  status: Status | null;
+  /** The decisions that go out of force. */
   ended: DecisionRow[];
-  /** The labels that are this decision's own. */
-  labels: string[];
+  /** Those that let go of their labels. */
+  unlabelled: DecisionRow[];
 }
 
-/** The decision that a label ends with. The check's labels have none. */
-const ownerOf = (inForce: DecisionRow[], label: string): DecisionRow | undefined =>
-  inForce.findLast(({ labels }) => labels.includes(label));
-
-/** The labels that stay with whoever put them on, and those that become the ruling's own. */
-function labelsAfter(
-  before: string[],
-  inForce: DecisionRow[],
-  undone: DecisionRow[],
-  { action, labels, until, spaceId }: Ruling,
-): { staying: string[]; own: string[] } {
-  const lost = before.filter((label) => undone.some((each) => each === ownerOf(inForce, label)));
-  // A decision that will end must not take with it a label that was there for good.
-  const takesOver = LABELLING.includes(action) && !until;
-  const staying = before.filter((label) => {
-    if (lost.includes(label)) return false;
-    const owner = ownerOf(inForce, label);
-    if (!labels || (spaceId !== undefined && owner?.moderatorId == null)) return true;
-    return labels.includes(label) && !takesOver && !owner?.until;
-  });
-  const wanted = labels ?? (STATE_AFTER[action] ? lost : []);
-  return { staying, own: wanted.filter((label) => !staying.includes(label)) };
-}
-
-export function outcomeOf(before: Status, inForce: DecisionRow[], ruling: Ruling): Outcome {
-  const { undoes, spaceId } = ruling;
-  const ends = undoes ? [undoes.action] : ENDS[ruling.action];
-  const mayEnd = inForce.filter(({ moderatorId }) => spaceId === undefined || moderatorId !== null);
-  const undone = mayEnd.filter(
-    ({ action, number }) => ends.includes(action) && (undoes?.number ?? number) === number,
+/** What a ruling does to the decisions that it may touch. */
+function effectOn(
+  touched: DecisionRow[],
+  { action, labels, until, undoes }: Ruling,
+): Pick<Outcome, 'ended' | 'unlabelled' | 'heldLabels'> {
+  if (undoes) {
+    const ended = touched.filter(
+      (each) =>
+        each.inForce && each.action === undoes.action && each.number === (undoes.number ?? each.number),
+    );
+    return { ended, unlabelled: ended, heldLabels: [] };
+  }
+  const isReplaced = (each: DecisionRow): boolean => each.inForce && ENDS[action].includes(each.action);
+  // Labels that have an end pass to the decision that takes their decision's place.
+  const unlabelled = touched.filter((each) =>
+    labels ? !until || each.until : action === 'RESTORE' || (isReplaced(each) && each.until),
   );
-  const { staying, own } = labelsAfter(before.labels, inForce, undone, ruling);
-  const hasLostItsLabels = (each: DecisionRow): boolean =>
-    ruling.labels !== undefined &&
-    LABELLING.includes(each.action) &&
-    !staying.some((label) => ownerOf(inForce, label) === each);
-  const ended = mayEnd.filter((each) => undone.includes(each) || hasLostItsLabels(each));
-  const endsState = ends.some((action) => STATE_AFTER[action] === before.state);
+  return {
+    ended: touched.filter(
+      (each) => isReplaced(each) || (!STATE_AFTER[each.action] && unlabelled.includes(each)),
+    ),
+    unlabelled: unlabelled.filter(({ heldLabels }) => heldLabels.length > 0),
+    heldLabels: labels ?? (action === 'RESTORE' ? [] : unlabelled.flatMap((each) => each.heldLabels)),
+  };
+}
+
+/** `standing` has the decisions that are in force or hold a label, oldest first. */
+export function outcomeOf(before: Status | null, standing: DecisionRow[], ruling: Ruling): Outcome {
+  if (!before)
+    return { status: null, ended: standing, unlabelled: standing, heldLabels: [], checkLabels: [] };
+  const { action, labels, until, undoes, spaceId } = ruling;
+  const touched = standing.filter(({ moderatorId }) => spaceId === undefined || moderatorId !== null);
+  const { ended, unlabelled, heldLabels } = effectOn(touched, ruling);
+  const givesState = (each: { action: string }): boolean => STATE_AFTER[each.action] === before.state;
+  const endsState = (undoes ? [undoes.action] : ENDS[action]).some((each) => givesState({ action: each }));
 
   if (spaceId !== undefined) {
-    const isOthers =
-      before.state !== 'CLEAR' && !mayEnd.some(({ action }) => STATE_AFTER[action] === before.state);
-    const restoresOthers = ruling.action === 'RESTORE' && ended.length === 0 && before.labels.length > 0;
+    const isOthers = before.state !== 'CLEAR' && !touched.some((each) => each.inForce && givesState(each));
+    const restoresOthers = action === 'RESTORE' && touched.length === 0 && before.labels.length > 0;
     if (restoresOthers || (isOthers && (endsState || before.state !== 'LIMITED'))) throw cannotUndoStaff();
   }
 
-  const staysLimited = inForce.some((each) => each.action === 'LIMIT' && !ended.includes(each));
+  const beneath = standing.findLast(
+    (each) => each.inForce && STATE_AFTER[each.action] && !ended.includes(each),
+  );
   const state =
-    STATE_AFTER[ruling.action] ?? (!endsState ? before.state : staysLimited ? 'LIMITED' : 'CLEAR');
-  // A label keeps its place, so that giving it again is no change.
-  const remaining = before.labels.filter((label) => staying.includes(label) || own.includes(label));
-  return { status: { state, labels: [...new Set([...remaining, ...own])] }, ended, labels: own };
+    STATE_AFTER[action] ?? (endsState ? (STATE_AFTER[beneath?.action ?? ''] ?? 'CLEAR') : before.state);
+  const replacesChecks = labels && !until && spaceId === undefined;
+  const checkLabels = checkLabelsIn(before.labels, standing).filter(
+    (label) => !replacesChecks || labels.includes(label),
+  );
+  const holding = standing.filter((each) => !unlabelled.includes(each));
+  const status = { state, labels: labelsAfter(before.labels, holding, [...heldLabels, ...checkLabels]) };
+  return { status, ended, unlabelled, heldLabels, checkLabels };
 }
 
 /** The decision that explains a status: the one behind its state, or else the latest behind its labels. */
-export function decisionBehind({ state, labels }: Status, inForce: DecisionRow[]): DecisionRow | undefined {
-  return inForce.findLast((each) =>
+export function decisionBehind({ state, labels }: Status, standing: DecisionRow[]): DecisionRow | undefined {
+  return standing.findLast((each) =>
     state === 'CLEAR'
-      ? each.labels.some((label) => labels.includes(label))
-      : STATE_AFTER[each.action] === state,
+      ? each.heldLabels.some((label) => labels.includes(label))
+      : each.inForce && STATE_AFTER[each.action] === state,
   );
 }

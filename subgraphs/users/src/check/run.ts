@@ -8,7 +8,8 @@ import {
   type Platform,
   type Transaction,
 } from '@fanline/platform';
-import { readInForce } from '../cases/decide.ts';
+import { readStanding } from '../cases/decide.ts';
+import { labelsAfter } from '../cases/labels.ts';
 import type { CaseKey } from '../cases/queues.ts';
 import { moderationGate } from '../cases/status.ts';
 import { askCheck, type Question, type Verdict } from './ask.ts';
@@ -55,6 +56,9 @@ async function verdictOn({ platform, traceparent }: Context, question: Question)
   throw new Refusal('UNAVAILABLE', 'It could not be checked, and is not stored; send it again');
 }
 
+export const refusedByCheck = (message?: string | null): Refusal =>
+  new Refusal('FORBIDDEN', message ?? "The app's rules do not allow this", { refusedBy: 'check' });
+
 /**
  * Refuses the write unless the backend allows it, or holds it if it is a post. Call it after the limits and the policy, and
  * with no lock held. It forgets what the request has loaded, so that the policy can be asked again after the wait.
@@ -66,8 +70,7 @@ export async function runCheck(context: Context, question: Omit<Question, 'subje
   const answer = await verdictOn(context, { type, subject, id, input });
   context.loaded.clear();
   const { verdict, message, labels, serverData } = answer;
-  if (verdict === 'refuse' || (verdict === 'hold' && !isPost))
-    throw new Refusal('FORBIDDEN', message ?? "The app's rules do not allow this", { refusedBy: 'check' });
+  if (verdict === 'refuse' || (verdict === 'hold' && !isPost)) throw refusedByCheck(message);
   if (verdict === 'hold' || labels?.length || serverData) await moderationGate(context.platform);
   return answer;
 }
@@ -86,7 +89,11 @@ export async function columnsAfter(
   stored: CaseKey & { labels: string[] },
   { labels, serverData }: CheckedColumns = {},
 ): Promise<CheckedColumns> {
-  const inForce = labels ? await readInForce(tx, stored) : [];
-  const decided = stored.labels.filter((label) => inForce.some((each) => each.labels.includes(label)));
-  return { labels: labels && [...new Set([...decided, ...labels])], serverData };
+  if (!labels) return { serverData };
+  const [{ ownerId, targetId }, standing] = [stored, await readStanding(tx, stored)];
+  if (standing.length > 0) {
+    const where = { ownerId, targetId, heldLabels: { isEmpty: false } };
+    await tx.prisma.decision.updateMany({ where, data: { checkLabels: labels } });
+  }
+  return { labels: labelsAfter(stored.labels, standing, labels), serverData };
 }
