@@ -204,6 +204,14 @@ test('one who has left a club keeps their post, and can neither edit it nor read
   expect(await feedOf(owner, space)).toEqual([]);
 });
 
+test('one who has left a secret space cannot write there, even if everyone may post', async () => {
+  const [space, , leaver] = await spaceWith(app, { ...SECRET, posting: 'EVERYONE' }, 'leaver');
+  const post = await leaver.postIn(space, 'mine');
+  await app.staff.setMembership(space, leaver, { state: 'NONE' });
+  expect(await outcomeOf(leaver.updatePost(post, { text: 'new' }))).toBe('FORBIDDEN');
+  expect(await outcomeOf(leaver.reply(post, 'more'))).toBe('FORBIDDEN');
+});
+
 test('blocks and mutes hold inside a space, but a block hides no SPACE post from a moderator', async () => {
   const [space, owner, blocker, muter, author] = await spaceWith(app, {}, 'blocker', 'muter', 'author');
   await Promise.all([blocker.act('block', author), muter.act('mute', author), author.act('block', owner)]);

@@ -34,8 +34,12 @@ export const canReadSpace = (viewer: Viewer, access: Access): boolean =>
   (access.space.reading === 'EVERYONE' || access.state === JOINED || viewer.isStaff) &&
   canSeeSpace(viewer, access);
 
-export const canReplyIn = ({ space, state }: Access): boolean =>
-  !isRemoved(space) && (state === JOINED || (space.posting === 'EVERYONE' && state !== BANNED));
+export function canReplyIn(access: Access): boolean {
+  const { space, state } = access;
+  const isOpenToThem =
+    space.posting === 'EVERYONE' && state !== BANNED && canSeeSpace({ id: null, isStaff: false }, access);
+  return !isRemoved(space) && (state === JOINED || isOpenToThem);
+}
 
 export const canPostIn = (access: Access): boolean =>
   canReplyIn(access) && (access.space.posting !== 'MODERATORS' || isModerator(access));
