@@ -71,6 +71,9 @@ const files: Record<string, string> = {
   'gateway/src/generated/supergraph.graphql': `# ${BANNER}\n\n${composed.supergraphSdl}\n`,
   'gateway/src/generated/subgraphs.json': json(sdls),
   'gateway/src/generated/prices.json': json(Object.fromEntries(prices)),
+  'gateway/src/generated/same-for-all.json': json(
+    subgraphs.flatMap(({ features }) => features.flatMap(({ sameForAll = [] }) => sameForAll)),
+  ),
   'react/src/generated/lists.ts': `// ${BANNER}\n\n${pagedListsSource(lexicographicSortSchema(publicSchema))}`,
 };
 for (const subgraph of subgraphs) {

@@ -18,7 +18,7 @@ import { typeNameOf } from '../gateway/src/federation/names.ts';
 import { describePaging } from './paging-descriptions.ts';
 
 const LINK = `extend schema
-  @link(url: "https://specs.apollo.dev/federation/v2.5", import: ["@key", "@shareable", "@external", "@provides"])`;
+  @link(url: "https://specs.apollo.dev/federation/v2.5", import: ["@key", "@shareable", "@external", "@provides", "@inaccessible"])`;
 const COMMON = readFileSync('platform/src/graphql/common.graphql', 'utf8');
 
 interface Entity {

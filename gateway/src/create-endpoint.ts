@@ -105,7 +105,7 @@ export async function gatewayEndpoint(
       if (isCompiled) return whole.run(operation, await contextFor(operation, request, local.platform));
       return gateway.execute(operation, request, hosted);
     },
-    subscribe: subscribeThrough(own, (operation) => whole.isSameForAll(operation)),
+    subscribe: subscribeThrough(runtime, own, () => whole),
   };
   return new Endpoint(runtime, executor, { authenticate, isPublic: true }).start();
 }

@@ -29,6 +29,12 @@ export const gatewayMetrics = oncePer(({ metrics }: Runtime) => {
       labelNames: ['why'],
       registers,
     }),
+    changeListeners: new Gauge({
+      name: 'fanline_change_listeners',
+      help: 'Open subscriptions to changes, by field: postChanged, relationshipChanged or inboxChanged.',
+      labelNames: ['field'],
+      registers,
+    }),
     sockets: new Gauge({ name: 'fanline_sockets', help: 'Open WebSockets.', registers }),
     subscriptions: new Gauge({
       name: 'fanline_subscriptions',

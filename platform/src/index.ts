@@ -67,6 +67,7 @@ export * from './limits/meter.ts';
 export * from './limits/rate-limit.ts';
 export * from './limits/share.ts';
 export { JOURNAL_EVERYTHING_SQL, journalCall, type RowName } from './memory/journal.ts';
+export * from './memory/live.ts';
 export * from './memory/shared-rows.ts';
 export type { Watch } from './memory/watch.ts';
 export * from './platform.ts';

@@ -511,7 +511,7 @@ export const SAFEGUARDS = [
   [
     "the journal entry of an account's reactions",
     `${POSTS}/marks/association.ts`,
-    /sharedRowOfActor: .*/,
+    /rowsOfLink: .*/,
     '',
     'tests/feed/for-you -t since.the.one',
   ],

@@ -89,6 +89,33 @@ const inboxNoticesOf = (s, query) =>
     return names.map(() => 'FOLLOWED');
   });
 
+const CHANGES = WAYS.find(([fields]) => fields === 'Subscription.postChanged')[1];
+
+/** Every viewer listens from before the revocation. After it, the post's count changes as a worker would change it. */
+async function listenThrough(s, revoke) {
+  const names = [...Object.keys(s.own), 'signedOut', 'staff'];
+  const listeners = () => expect.poll(() => app.metric('fanline_change_listeners'));
+  await listeners().toBe(0);
+  s.changes = names.map((name) => [name, open('WebSocket', s[name], CHANGES(s))]);
+  await listeners().toBe(names.length);
+  await revoke();
+  const { authorId, id } = parsePostId(s.secret.id);
+  await app.pool
+    .query(`INSERT INTO reply_counts (author_id, post_id, slot, count) VALUES (${authorId}, ${id}, 99, 1);
+    INSERT INTO journal (keys) VALUES ('{"reply_counts ${authorId}:${id}"}')`);
+}
+
+/** Each viewer's last notice, once that agrees with a query. */
+const lastChanges = (s) =>
+  Promise.all(
+    s.changes.map(async ([name, stream]) => {
+      const last = () => stream.results.at(-1)?.data.postChanged.post ?? null;
+      await expect.poll(last).toEqual(await s[name].viewPost(s.secret, 'text replyCount'));
+      stream.close();
+      return [name, last()];
+    }),
+  );
+
 /** Takes the ids out of an operation, so that the server need not compile it again for each scene. */
 function withVariables(operation) {
   const ids = [];
@@ -103,6 +130,7 @@ function withVariables(operation) {
 function answersBy(s, [fields, operationOf]) {
   if (fields === 'Subscription.postAdded') return noticesOf(s, operationOf());
   if (fields === 'Subscription.inboxItemAdded') return inboxNoticesOf(s, operationOf());
+  if (fields === 'Subscription.postChanged') return lastChanges(s);
   const accounts = Object.keys(s.own);
   const ask = (name) => s[name].send(...withVariables(operationOf(s, s.own[name] ?? s.own[accounts.at(-1)])));
   return Promise.all([...accounts, 'signedOut', 'staff'].map(async (name) => [name, await ask(name)]));
@@ -113,7 +141,9 @@ test.each(REVOCATIONS)(
   async (revocation) => {
     const s = scenes.get(revocation);
     await Promise.all(Object.keys(s.own).map((name) => s[name].post('the end', { kind: 'last' })));
-    for (const step of revocation.steps) await step(s);
+    await listenThrough(s, async () => {
+      for (const step of revocation.steps) await step(s);
+    });
     const [got, wanted] = [[], []];
     for (const way of WAYS) {
       const [fields, operationOf, shows] = way;

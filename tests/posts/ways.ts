@@ -41,6 +41,11 @@ const changing = (call) => (s) =>
 /** The fields that a way goes through, its operation, and whether a viewer gets the secret by it. The writes are last. */
 export const WAYS = [
   ['Query.post', (s) => on(s.secret, 'text'), seesPost],
+  [
+    'Query.postChanges PostChange.post',
+    (s) => `{ postChanges(ids: ["${s.secret.id}"]) { post { text } } }`,
+    seesPost,
+  ],
   ['Query.node', (s) => `{ node(id: "${s.secret.id}") { ... on Post { text } } }`, seesPost],
   [
     'Query.nodes',
@@ -204,6 +209,11 @@ export const WAYS = [
     'Subscription.postAdded',
     () => 'subscription { postAdded { node { id quoted { text } } } }',
     inQuote(withAccount),
+  ],
+  [
+    'Subscription.postChanged',
+    (s) => `subscription { postChanged(ids: ["${s.secret.id}"]) { post { text replyCount } } }`,
+    seesPost,
   ],
   ...[
     'createUserList(name: "author")',

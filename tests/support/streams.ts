@@ -12,14 +12,13 @@ const STREAM_CLIENTS = {
       connectionParams: headers,
       retryAttempts: 0,
     }),
-  SSE: ({ url, headers }) => createSseClient({ url, headers, retryAttempts: 0 }),
+  SSE: ({ url, headers }, connected) =>
+    createSseClient({ url, headers, retryAttempts: 0, on: { connected } }),
 };
 
 export const STREAMS = Object.keys(STREAM_CLIENTS);
 
-/** Collects what an operation gives until the test ends. `ended` is true, or what the stream failed with. */
-export function open(transport, client, query, variables) {
-  const streamClient = STREAM_CLIENTS[transport](client);
+function collect(streamClient, query, variables) {
   const stream = { results: [], ended: false };
   stream.close = streamClient.subscribe(
     { query, variables },
@@ -32,7 +31,25 @@ export function open(transport, client, query, variables) {
       complete: () => (stream.ended ||= true),
     },
   );
+  return stream;
+}
+
+/** Collects what an operation gives until the test ends. `ended` is true, or what the stream failed with. */
+export function open(transport, client, query, variables) {
+  const streamClient = STREAM_CLIENTS[transport](client);
   onTestFinished(() => streamClient.dispose());
+  return collect(streamClient, query, variables);
+}
+
+/** As `open`, and waits until the subscription has begun. It takes the test's context, so tests may run side by side. */
+export async function listen(context, transport, client, query, variables) {
+  let isConnected = false;
+  const streamClient = STREAM_CLIENTS[transport](client, () => (isConnected = true));
+  context.onTestFinished(() => streamClient.dispose());
+  const stream = collect(streamClient, query, variables);
+  // A socket answers a query only once its earlier subscriptions have begun.
+  const answer = transport === 'WebSocket' ? collect(streamClient, '{ __typename }') : stream;
+  await until(() => isConnected || answer.ended);
   return stream;
 }
 

@@ -16,6 +16,7 @@ import { LRUCache } from 'lru-cache';
 import { rootFieldsOf, type Operation } from '../executor.ts';
 import { namesIn, overridesIn } from '../federation/names.ts';
 import type { Supergraph } from '../federation/supergraph.ts';
+import sameForAll from '../generated/same-for-all.json' with { type: 'json' };
 import { Compiler, interpret } from './compiler.ts';
 import { alone, isCondition, settleConditions, variantOf } from './conditions.ts';
 import { selectionCounter } from './count-selections.ts';
@@ -34,11 +35,15 @@ function hasEmptyField(operation: Operation): boolean {
 /** Apollo Server puts the hook `willResolveField` on the context under a private symbol, and wraps the resolvers of its schema. */
 const hasFieldHook = (context: Context): boolean => Object.getOwnPropertySymbols(context).length > 0;
 
+/** What subscriptions ask about the fields that an operation selects. */
+export type Selections = Pick<WholeSchema, 'isSameForAll' | 'builtInFieldsOf'>;
+
 export class WholeSchema {
   readonly #compiler: Compiler;
-  /** As `Type.field`: the fields that this process answers, and those of them that are the same for every viewer. */
+  /** As `Type.field`: the fields that this process answers, and those that are the same for every viewer. */
   readonly #local: Set<string>;
   readonly #sameForAll: Set<string>;
+  readonly #isBuiltIn: (name: string) => boolean;
   readonly #verdicts = new LRUCache<string, boolean, Operation>({
     max: 5000,
     memoMethod: (_variant, _stale, { context }) => this.#decide(context),
@@ -50,14 +55,10 @@ export class WholeSchema {
     { leftOut, added }: Pick<Supergraph, 'leftOut' | 'added'>,
   ) {
     const overridden = [...added.values()].flatMap((sdl) => overridesIn(parse(sdl)));
-    const isOurs = (name: string): boolean =>
+    this.#isBuiltIn = (name) =>
       !leftOut.has(name) && !leftOut.has(String(name.split('.')[0])) && !overridden.includes(name);
-    this.#local = new Set(subgraphs.flatMap(({ sdl }) => namesIn(parse(sdl))).filter(isOurs));
-    this.#sameForAll = new Set(
-      subgraphs
-        .flatMap(({ features }) => features.flatMap(({ sameForAll = [] }) => sameForAll))
-        .filter(isOurs),
-    );
+    this.#local = new Set(subgraphs.flatMap(({ sdl }) => namesIn(parse(sdl))).filter(this.#isBuiltIn));
+    this.#sameForAll = new Set(sameForAll.filter(this.#isBuiltIn));
     const resolvers = mergedResolvers(subgraphs);
     // Code is compiled from a copy, so that it does not pay for the wrappers which plugins need.
     this.#compiler = new Compiler(withResolvers(buildSchema(printSchema(publicSchema)), resolvers));
@@ -99,6 +100,11 @@ export class WholeSchema {
   /** Whether all who may see an event of the subscription get the same answer for it. */
   isSameForAll(operation: Operation): boolean {
     return this.#namesUsedBy(alone(operation)).every((name) => this.#sameForAll.has(name));
+  }
+
+  /** As `Type.field`, the selected fields whose names no added subgraph has taken. */
+  builtInFieldsOf(operation: Operation): string[] {
+    return this.#namesUsedBy(alone(operation)).filter(this.#isBuiltIn);
   }
 
   async run(operation: Operation, context: Context): Promise<ExecutionResult> {

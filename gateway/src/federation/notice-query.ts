@@ -8,17 +8,21 @@ import {
   valueFromASTUntyped,
   visit,
 } from 'graphql';
-import type { ArgumentNode, DocumentNode, FieldNode, OperationDefinitionNode } from 'graphql';
+import type { ArgumentNode, DocumentNode, FieldNode, OperationDefinitionNode, SelectionNode } from 'graphql';
 import { alone } from '../compiled/conditions.ts';
 import type { Operation } from '../executor.ts';
 
-const [TEMPLATE] = parse(`query ($fanlineNoticeId: ID!, $fanlineNoticeCursor: String) {
-  post(id: $fanlineNoticeId) { id } feedEdge(cursor: $fanlineNoticeCursor) { cursor } inboxEdge(id: $fanlineNoticeId) { cursor } }`)
-  .definitions as [OperationDefinitionNode];
-const [POST, FEED_EDGE, INBOX_EDGE] = TEMPLATE.selectionSet.selections as [FieldNode, FieldNode, FieldNode];
+const [TEMPLATE] =
+  parse(`query ($fanlineNoticeId: ID!, $fanlineNoticeIds: [ID!]!, $fanlineNoticeCursor: String) {
+  post(id: $fanlineNoticeId) { id } feedEdge(cursor: $fanlineNoticeCursor) { cursor } inboxEdge(id: $fanlineNoticeId) { cursor }
+  user(id: $fanlineNoticeId) { id } postChanges(ids: $fanlineNoticeIds) { id } }`).definitions as [
+    OperationDefinitionNode,
+  ];
+const fieldOf = (name: string): FieldNode =>
+  (TEMPLATE.selectionSet.selections as FieldNode[]).find((field) => field.name.value === name) as FieldNode;
 
-/** The values of the arguments of `postAdded`. Wherever a valid operation names that field, they are the same. */
-export function argumentsOf(operation: Operation): Record<string, unknown> {
+/** The values of the arguments of the field `subscribed`. Wherever a valid operation names that field, they are the same. */
+export function argumentsOf(operation: Operation, subscribed: string): Record<string, unknown> {
   const defaults = (operation.definition.variableDefinitions ?? []).map(({ variable, defaultValue }) => [
     variable.name.value,
     defaultValue && valueFromASTUntyped(defaultValue),
@@ -27,7 +31,7 @@ export function argumentsOf(operation: Operation): Record<string, unknown> {
   let given: readonly ArgumentNode[] = [];
   visit(alone(operation), {
     Field(field) {
-      if (field.name.value === 'postAdded') given = field.arguments ?? [];
+      if (field.name.value === subscribed) given = field.arguments ?? [];
     },
   });
   return Object.fromEntries(
@@ -44,12 +48,21 @@ function withoutUnusedVariables(document: DocumentNode): DocumentNode {
   });
 }
 
+interface Replacement {
+  subscribed: string;
+  field: string;
+  parent?: 'Query' | 'Post';
+  /** Selected besides the listener's own fields. */
+  more?: readonly SelectionNode[];
+}
+
 /** The subscription as a query in which `field` stands for the field `subscribed`: at the root, or under `Query.post`. */
 function toQuery(
   { document, definition: operation }: Operation,
-  { subscribed, field, parent }: { subscribed: string; field: FieldNode; parent: 'Query' | 'Post' },
+  { subscribed, field, parent = 'Query', more = [] }: Replacement,
 ): string {
-  const post = { ...POST, selectionSet: operation.selectionSet };
+  const { name, arguments: args } = fieldOf(field);
+  const post = { ...fieldOf('post'), selectionSet: operation.selectionSet };
   const query: OperationDefinitionNode = {
     ...operation,
     operation: OperationTypeNode.QUERY,
@@ -64,7 +77,16 @@ function toQuery(
       visit(own, {
         Field: (node) =>
           node.name.value === subscribed
-            ? { ...node, alias: node.alias ?? node.name, name: field.name, arguments: field.arguments }
+            ? {
+                ...node,
+                alias: node.alias ?? node.name,
+                name,
+                arguments: args,
+                selectionSet: {
+                  kind: Kind.SELECTION_SET,
+                  selections: [...(node.selectionSet?.selections ?? []), ...more],
+                },
+              }
             : undefined,
         NamedType: (type) =>
           type.name.value === 'Subscription' ? { ...type, name: { ...type.name, value: parent } } : undefined,
@@ -75,8 +97,21 @@ function toQuery(
 
 /** `subscription { postAdded { … } }` becomes `query { post(id) { postAdded: feedEdge { … } } }`. */
 export const toPostQuery = (operation: Operation): string =>
-  toQuery(operation, { subscribed: 'postAdded', field: FEED_EDGE, parent: 'Post' });
+  toQuery(operation, { subscribed: 'postAdded', field: 'feedEdge', parent: 'Post' });
 
 /** `subscription { inboxItemAdded { … } }` becomes `query { inboxItemAdded: inboxEdge(id) { … } }`. */
 export const toInboxQuery = (operation: Operation): string =>
-  toQuery(operation, { subscribed: 'inboxItemAdded', field: INBOX_EDGE, parent: 'Query' });
+  toQuery(operation, { subscribed: 'inboxItemAdded', field: 'inboxEdge' });
+
+export const toUserQuery = (operation: Operation): string =>
+  toQuery(operation, { subscribed: 'relationshipChanged', field: 'user' });
+
+/** `subscription { postChanged { … } }` becomes `query { postChanged: postChanges(ids) { … more } }`. */
+export function toChangesQuery(operation: Operation, more: string): string {
+  const { selections } = (parse(`{ ${more} }`).definitions[0] as OperationDefinitionNode).selectionSet;
+  return toQuery(operation, { subscribed: 'postChanged', field: 'postChanges', more: selections });
+}
+
+/** Those of the subscription's variables that one of these queries still declares. */
+export const variablesOf = (query: string, { variables }: Operation): Record<string, unknown> =>
+  Object.fromEntries(Object.entries(variables).filter(([name]) => query.includes(`$${name}:`)));

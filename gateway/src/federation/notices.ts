@@ -1,32 +1,28 @@
 // Apollo Gateway cannot run subscriptions. The gateway subscribes to a subgraph for ids and cursors alone, and runs the
-// listener's own selection for each as an ordinary federated query, on Post.feedEdge or Query.inboxEdge.
+// listener's own selection for each as an ordinary federated query, such as on Post.feedEdge.
 import {
   allowGroups,
-  FairQueue,
   filterMap,
   missedNotices,
   NOTICE_WAIT_MS,
   oncePer,
-  type Request,
+  type Runtime,
+  type SubgraphName,
 } from '@fanline/platform';
+import { print } from 'graphql';
+import { alone } from '../compiled/conditions.ts';
+import type { Selections } from '../compiled/whole-schema.ts';
 import { rootFieldsOf, type Executor, type Operation, type Result } from '../executor.ts';
+import { gatewayMetrics } from '../metrics.ts';
 import type { Source } from '../sources/source.ts';
-import { argumentsOf, toInboxQuery, toPostQuery } from './notice-query.ts';
+import { argumentsOf, toInboxQuery, toPostQuery, toUserQuery } from './notice-query.ts';
+import { newQueue, type Queue } from './notice-queue.ts';
+import { subscribeToChanges } from './post-changes.ts';
 
 const POST_IDS = `subscription ($kinds: [String!], $reposts: Boolean) {
   postAdded(kinds: $kinds, reposts: $reposts) { cursor node { id } } }`;
-const ITEM_IDS = 'subscription { inboxItemAdded { node { id } } }';
-
-type Queue = (listener: Request, query: () => Promise<Result | null>) => Promise<Result | null>;
-
-/** The queries of notices run a few at a time, and ordinary requests run in between. No account can take all of the places. */
-function newQueue(): Queue {
-  const places = new FairQueue<unknown>({ name: 'notices', all: 32, each: 4, isPatient: true });
-  return async ({ caller }, query) => {
-    const release = await places.take(caller.subject);
-    return query().finally(release);
-  };
-}
+const ITEM_IDS = 'subscription { notice: inboxItemAdded { node { id } } }';
+const USER_IDS = 'subscription { notice: relationshipChanged { id } }';
 
 /** `under` is the field of the query that holds the listener's selection, unless that is at its root. */
 function toNotice({ data, errors }: Result, under?: string): Result | null {
@@ -49,17 +45,14 @@ function toNotice({ data, errors }: Result, under?: string): Result | null {
 /** By the text of a query and its variables, the notice for all the listeners to whom the feed has given this very result. */
 const sharedNoticesOf = oncePer((_checked: Result) => new Map<string, Promise<Result | null>>());
 
-function subscribeToPosts(
-  feed: Source,
-  isSameForAll: (operation: Operation) => boolean,
-): Executor['subscribe'] {
+function subscribeToPosts(feed: Source, selections: () => Selections): Executor['subscribe'] {
   const [ownQueries, sharedQueries] = [newQueue(), newQueue()];
   return async (operation, request, runNotice) => {
     const { variables } = operation;
     const query = toPostQuery(operation);
-    const sharedAs = isSameForAll(operation) ? query + JSON.stringify(variables) : null;
+    const sharedAs = selections().isSameForAll(operation) ? query + JSON.stringify(variables) : null;
     const posts = await feed.subscribe(
-      { query: POST_IDS, variables: argumentsOf(operation), isSameForAll: true },
+      { query: POST_IDS, variables: argumentsOf(operation, 'postAdded'), isSameForAll: true },
       request,
     );
     if (!('next' in posts)) return posts;
@@ -88,14 +81,20 @@ function subscribeToPosts(
   };
 }
 
-function subscribeToInbox(activity: Source): Executor['subscribe'] {
+/** `ids` is a subscription whose `notice` has an id, or a node with one. */
+function subscribeById(
+  source: Source,
+  ids: string,
+  toQuery: (operation: Operation) => string,
+): Executor['subscribe'] {
   const queue = newQueue();
   return async (operation, request, runNotice) => {
-    const query = toInboxQuery(operation);
-    const items = await activity.subscribe({ query: ITEM_IDS }, request);
+    const query = toQuery(operation);
+    const items = await source.subscribe({ query: ids }, request);
     if (!('next' in items)) return items;
     return filterMap(items, ({ data }) => {
-      const { id } = (data as { inboxItemAdded: { node: { id: string } } }).inboxItemAdded.node;
+      const { notice } = data as { notice: { id?: string; node?: { id: string } } };
+      const { id } = notice.node ?? notice;
       return queue(request, async () =>
         toNotice(await runNotice({ query, variables: { ...operation.variables, fanlineNoticeId: id } })),
       );
@@ -104,10 +103,36 @@ function subscribeToInbox(activity: Source): Executor['subscribe'] {
 }
 
 export function subscribeThrough(
-  { feed, activity }: { feed: Source; activity: Source },
-  isSameForAll: (operation: Operation) => boolean,
+  runtime: Runtime,
+  { users, posts, feed, activity }: Record<SubgraphName, Source>,
+  selections: () => Selections,
 ): Executor['subscribe'] {
-  const [toPosts, toInbox] = [subscribeToPosts(feed, isSameForAll), subscribeToInbox(activity)];
-  return (operation, ...rest) =>
-    (rootFieldsOf(operation).includes('inboxItemAdded') ? toInbox : toPosts)(operation, ...rest);
+  const counted =
+    (field: string, subscribe: Executor['subscribe']): Executor['subscribe'] =>
+    async (...given) => {
+      const results = await subscribe(...given);
+      if (!('next' in results)) return results;
+      const gauge = gatewayMetrics(runtime).changeListeners.labels({ field });
+      gauge.inc();
+      return filterMap(
+        results,
+        (result) => result,
+        () => gauge.dec(),
+      );
+    };
+  const toChanges: Record<string, Executor['subscribe']> = {
+    postChanged: subscribeToChanges(posts, selections),
+    relationshipChanged: subscribeById(users, USER_IDS, toUserQuery),
+    // All the fields of InboxState are the activity subgraph's.
+    inboxChanged: (operation, request) =>
+      activity.subscribe({ query: print(alone(operation)), variables: operation.variables }, request),
+  };
+  const toPosts = subscribeToPosts(feed, selections);
+  const toInbox = subscribeById(activity, ITEM_IDS, toInboxQuery);
+  return (operation, ...rest) => {
+    const [field = ''] = rootFieldsOf(operation);
+    const toChange = toChanges[field];
+    if (toChange) return counted(field, toChange)(operation, ...rest);
+    return (field === 'inboxItemAdded' ? toInbox : toPosts)(operation, ...rest);
+  };
 }

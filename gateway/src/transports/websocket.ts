@@ -35,6 +35,8 @@ interface Connection {
   caller: Caller;
   /** The open subscriptions, to end with the socket. graphql-ws loses track of one whose id is used again while it opens. */
   streams: Set<AsyncIterator<unknown>>;
+  /** Settles once the subscriptions so far have begun. A query waits for that, so no change falls between it and them. */
+  opening?: Promise<unknown>;
 }
 
 // A close frame has room for 123 bytes.
@@ -100,10 +102,15 @@ function protocolServer(
   return makeServer<Record<string, unknown>, Connection>({
     onConnect: ({ extra, connectionParams }) => accept(endpoint, extra, connectionParams),
     async onSubscribe(
-      { extra: { socket, upgrade, caller, address, streams }, subscriptions },
+      { extra: connection, subscriptions },
       id,
       { query, operationName, variables, extensions },
     ) {
+      const { socket, upgrade, caller, address, streams, opening } = connection;
+      let hasBegun: (() => void) | undefined;
+      const isSubscription = /\bsubscription\b/.test(query);
+      if (isSubscription)
+        connection.opening = new Promise<void>((resolve) => (hasBegun = resolve)).then(() => opening);
       let result: Result | Results;
       let request: AdmittedRequest | undefined;
       try {
@@ -117,6 +124,7 @@ function protocolServer(
         // graphql-ws forgets an id when the client completes it.
         const isGone = (): boolean => socket.readyState !== socket.OPEN || !(id in subscriptions);
         request = await endpoint.admit({ id: randomUUID(), caller, address, isGone });
+        if (!isSubscription) await opening;
         ({ result } = await endpoint.run(params, request, {
           transport: 'websocket',
           headers: upgrade.headers,
@@ -124,6 +132,7 @@ function protocolServer(
       } catch (error) {
         result = endpoint.failure(error, request);
       }
+      hasBegun?.();
       if (!isStream(result) && result.data === undefined) return asErrors(result);
       if (!isStream(result)) return { ...STAND_IN, rootValue: toExecution(result) };
       // Notices are sent from here, since graphql-ws would write the JSON again for each listener. It gets only the end.

@@ -7,6 +7,7 @@ import { keySql, linkSql, namesIn, partsOf, typesIn, type Association, type Link
 import { DAY_MS, dayOf } from './days.ts';
 import { keyOfLink, linkLoadersOf } from './links.ts';
 import { loadOwnLinks, ownLinksTo } from './own-links.ts';
+import { watchTarget } from './read-counts.ts';
 
 /** A place in a list of actors. */
 export interface ActorPosition {
@@ -66,6 +67,7 @@ export function defineActorSource(
   );
   return (context, key, ownerId = null) =>
     async (after, limit) => {
+      watchTarget(association, context, key);
       const own = await loadOwnLinks(association, context, ownerId);
       const parts = partsOf(`${key}:${after.actor}`);
       // An inbox page reads many days, and so saves a round. Citus cannot join the two tables.

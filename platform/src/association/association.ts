@@ -80,8 +80,8 @@ export interface Association {
   onIndexed?(emit: Emit, link: Link): void;
   /** The shared rows, besides the counts, that change with the counted links to a target. */
   sharedRowsOf?(target: string): RowName[];
-  /** A shared row that is to be loaded again whenever the index takes one of an actor's links. */
-  sharedRowOfActor?: (actor: string) => RowName;
+  /** What else the journal is to name whenever the index takes a link. */
+  rowsOfLink?: (link: Link) => RowName[];
   /** Runs after that transaction, for all the links of the events, and again if it fails. */
   afterIndexed?(platform: Platform, links: Link[]): Promise<void>;
 }

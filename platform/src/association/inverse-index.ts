@@ -47,8 +47,8 @@ export function newestOfEach(links: Link[]): Link[] {
   return [...newest].toSorted(([a], [b]) => (a < b ? -1 : 1)).map(([, link]) => link);
 }
 
-const changesOfActors = ({ sharedRowOfActor }: Association, links: Link[]): RowName[] =>
-  sharedRowOfActor ? [...new Set(links.map(({ actor }) => sharedRowOfActor(actor)))] : [];
+const changesOfLinks = ({ rowsOfLink }: Association, links: Link[]): RowName[] =>
+  rowsOfLink ? [...new Set(links.flatMap(rowsOfLink))] : [];
 
 /** Writes each link that is newer than the index's row, or with `overwrite` every link, and moves the counts to match. */
 export async function applyToIndex(
@@ -71,7 +71,7 @@ export async function applyToIndex(
   for (const link of entered)
     association.onIndexed?.((kind, userId, data) => emit(kind, userId, data, link), link);
   await moveCounts(association, tx, { entered, left });
-  tx.changes(...changesOfActors(association, entered));
+  tx.changes(...changesOfLinks(association, entered));
 }
 
 const writeOf = oncePer((association: Association) => {
@@ -106,7 +106,7 @@ function applyAtOnce(association: Association, platform: Platform, links: Link[]
   const changed = changesOf(
     association,
     links.map(({ target }) => target),
-  ).concat(changesOfActors(association, links));
+  ).concat(changesOfLinks(association, links));
   return writeOf(association)(platform, [], { links: toJson(rows), events: toJson(events) }, changed);
 }
 

@@ -58,6 +58,10 @@ export function changesOf(association: Association, targets: string[]): RowName[
   return [...new Set(targets.flatMap(namesFor))];
 }
 
+/** Lets a live read hear when the index takes a link to the target. */
+export const watchTarget = (association: Association, { liveWatch }: Context, target: string): void =>
+  liveWatch?.add(String(association.tables.counts), [split(association, target)[0]]);
+
 /** One statement reads the count and the own links' index rows, so each link is counted once, however far the worker has come. */
 async function countWithOwnLinks(
   association: Association,

@@ -28,6 +28,8 @@ export interface Context extends Request {
   /** Only a query takes shared rows from memory. A write never decides by those. */
   isQuery?: boolean;
   watch?: Watch;
+  /** Set in a read that a subscription repeats when this ends. It has own rows too, by the names that their writes give them. */
+  liveWatch?: Watch;
 }
 
 /** For work that no request has asked for, so that it can use the loaders and the rules. `id` names that work. */

@@ -1,4 +1,5 @@
 import { Refusal } from '../errors/errors.ts';
+import { isOutage } from '../errors/outage.ts';
 
 const MOST_WAITING = 1000;
 /** A notice that has waited this long for its listener is not sent. */
@@ -9,6 +10,11 @@ export const missedNotices = (): Refusal =>
   new Refusal('UNAVAILABLE', 'Notices were missed; subscribe again, and ask what is new', {
     missedNotices: true,
   });
+
+/** For the failure of a notice's own read. */
+export function orMissedNotices(error: unknown): never {
+  throw isOutage(error) ? missedNotices() : error;
+}
 
 export const isMissedNotices = (error: unknown): boolean =>
   error instanceof Refusal && error.extensions.missedNotices === true;

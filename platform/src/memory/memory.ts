@@ -44,12 +44,17 @@ export class Memory {
   /** Rows so far. */
   asked = 0;
   loaded = 0;
+  /** Hears each name in the journal, and no name when anything may have changed. */
+  onDrop?: (name?: string) => void;
 
   constructor(
     mostBytes: number,
     private readonly mayKeep: (topic: string, key: Key) => boolean,
   ) {
-    this.#kept = new LRUCache({ maxSize: mostBytes, dispose: ({ shelf, key }) => shelf.cells.delete(key) });
+    this.#kept = new LRUCache({
+      maxSize: Math.max(1, mostBytes),
+      dispose: ({ shelf, key }) => shelf.cells.delete(key),
+    });
   }
 
   get bytes(): number {
@@ -117,6 +122,7 @@ export class Memory {
   /** `name` is a `RowName`. */
   drop(name: string): void {
     this.#watches.end(name);
+    this.onDrop?.(name);
     const [topic = '', text = ''] = name.split(/ (.*)/);
     for (const { cells } of this.#shelves.get(topic) ?? []) {
       const cell = cells.get(text) ?? (/^\d+$/.test(text) ? cells.get(BigInt(text)) : undefined);
@@ -126,6 +132,7 @@ export class Memory {
 
   empty(): void {
     this.#watches.end();
+    this.onDrop?.();
     for (const shelves of this.#shelves.values()) for (const { cells } of shelves) cells.clear();
     this.#kept.clear();
   }

@@ -35,6 +35,11 @@ export class JournalReader {
     );
   }
 
+  /** False while a read of the row could still give what it was before its entry in the journal. */
+  isSettled(name: string): boolean {
+    return !this.#unsettled.has(name);
+  }
+
   /** Reads may overlap, and end in any order. Each drops all that has changed since a place that was reached before it began. */
   async #read(): Promise<Memory | null> {
     const { primary } = this.platform.db;

@@ -16,7 +16,7 @@ export interface SharedRows<Id, Value> extends Loader<Id, Value> {
   nameOf(key: Id): RowName;
 }
 
-const readerOf = oncePer((platform: Platform) => {
+export const readerOf = oncePer((platform: Platform) => {
   const reader = new JournalReader(platform);
   watchMemory(reader.memory, platform.metrics);
   return reader;
@@ -51,10 +51,11 @@ export function keptInMemory<Id extends Key, Value>(
   const shelfIn = oncePer((memory: Memory) => memory.newShelf(topic));
 
   async function many(context: Context, keys: Id[]): Promise<(Value | null)[]> {
+    const names: Key[] = standIn ? keys.map(standIn) : keys;
+    context.liveWatch?.add(topic, names);
     const memory = await memoryFor(context);
     if (!memory) return loader.many(context, keys);
     context.budget.meter.countKeys(keys.length);
-    const names: Key[] = standIn ? keys.map(standIn) : keys;
     context.watch?.add(topic, names);
     const shelf = shelfIn(memory);
     const values = memory.get(shelf, names) as (Value | null | undefined)[];

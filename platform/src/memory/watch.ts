@@ -10,7 +10,11 @@ export interface Watch {
   readonly holds: boolean;
   /** How many rows it has. */
   readonly size: number;
+  readonly names: readonly string[];
+  readonly endsAt: Date;
   add(topic: string, keys: (string | bigint)[]): void;
+  /** For work that has used what is remembered under another watch. */
+  include(other: Watch): void;
   /** For work that has also depended on the time. */
   endBy(time: Date | null): void;
   end(): void;
@@ -26,7 +30,17 @@ export class Watches {
     const [all, byName] = [this.#all, this.#byName];
     const names: string[] = [];
     let until = Date.now() + LIFE_MS;
+    function addName(name: string): void {
+      const watches = byName.get(name) ?? new Set();
+      if (!all.has(watch) || watches.has(watch)) return;
+      byName.set(name, watches.add(watch));
+      names.push(name);
+    }
     const watch: Watch = {
+      names,
+      get endsAt() {
+        return new Date(until);
+      },
       get holds() {
         return all.has(watch) && Date.now() < until;
       },
@@ -35,13 +49,12 @@ export class Watches {
       },
       add(topic, keys) {
         if (!keys.every((key) => mayKeep(topic, key))) watch.end();
-        for (const key of all.has(watch) ? keys : []) {
-          const name = `${topic} ${key}`;
-          const watches = byName.get(name) ?? new Set();
-          if (watches.has(watch)) continue;
-          byName.set(name, watches.add(watch));
-          names.push(name);
-        }
+        for (const key of all.has(watch) ? keys : []) addName(`${topic} ${key}`);
+      },
+      include(other) {
+        if (!other.holds) watch.end();
+        watch.endBy(other.endsAt);
+        for (const name of other.names) addName(name);
       },
       endBy: (time) => void (until = Math.min(until, time?.getTime() ?? Infinity)),
       end() {

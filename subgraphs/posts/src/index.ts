@@ -3,6 +3,7 @@ import { USERS_ENTITIES } from '@fanline/users';
 import sdl from '../schema.graphql';
 import { abilities } from './abilities/feature.ts';
 import { bookmarks } from './bookmarks/feature.ts';
+import { changes } from './changes/feature.ts';
 import { hydration } from './hydration/feature.ts';
 import { marks } from './marks/feature.ts';
 import { mentions } from './mentions/feature.ts';
@@ -47,6 +48,7 @@ export const posts: Subgraph = {
     placements,
     spaceFeeds,
     pins,
+    changes,
   ],
   borrowed: USERS_ENTITIES,
   guard: hydrating,
@@ -65,6 +67,7 @@ export { loadEngagement, type Engagement } from './marks/engagement.ts';
 export { loadMarks } from './marks/read.ts';
 export { mentionedIds } from './text/mentions.ts';
 export * from './muted-words/rule.ts';
+export { endWatchWithMutedWords } from './muted-words/words.ts';
 export * from './pipeline/check.ts';
 export * from './pipeline/check-for-each.ts';
 export * from './pipeline/read.ts';

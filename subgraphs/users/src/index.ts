@@ -107,6 +107,7 @@ export * from './relationships/events.ts';
 export { PAGE_TYPES, pageByTime, pageOfActors, type Dated } from './relationships/list.ts';
 export { FOLLOWERS, indexFollowers } from './relationships/followers.ts';
 export { findRelationship, noRelationship, readRelationship } from './relationships/relationship.ts';
+export { nameOfOwnRows, watchOwnRows } from './relationships/live.ts';
 export { countRouteChange } from './relationships/lock.ts';
 export {
   actInSpace,

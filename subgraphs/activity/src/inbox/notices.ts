@@ -3,10 +3,10 @@ import {
   Budget,
   defineBroadcast,
   filterMap,
-  isOutage,
   Mailbox,
   missedNotices,
   oncePer,
+  orMissedNotices,
 } from '@fanline/platform';
 import type { Context, Platform, Subscriber } from '@fanline/platform';
 import { requireAccount } from '@fanline/users';
@@ -58,7 +58,7 @@ async function edgeNow(subscription: Context, id: string): Promise<ItemEdge | nu
   try {
     return await findEdge(context, (await requireAccount(context)).id, { id });
   } catch (error) {
-    throw isOutage(error) ? missedNotices() : error;
+    return orMissedNotices(error);
   }
 }
 

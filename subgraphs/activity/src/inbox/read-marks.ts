@@ -1,11 +1,23 @@
 // An inbox numbers its notifications in the order in which they commit, and an item is unread while its latest number is
 // above the mark of its type. So a mark covers nothing that was stored after the read, however early it happened.
-import { badCursor, cursorParts, defineRowLoader, encodeCursor, parseId } from '@fanline/platform';
-import type { Context, Statement } from '@fanline/platform';
+import {
+  badCursor,
+  cursorParts,
+  defineRowLoader,
+  encodeCursor,
+  journalCall,
+  parseId,
+} from '@fanline/platform';
+import type { Context, RowName, Statement } from '@fanline/platform';
 import { requireWriter } from '@fanline/users';
 import { NUMBERED, numberOf, prefixOf } from './key.ts';
 import type { ItemType } from './topic.ts';
 import { ITEM_TYPES } from './types.ts';
+
+export const INBOX_TOPIC = 'inbox';
+
+/** A write names this in the journal when it adds to an inbox or moves its marks, for `inboxChanged`. */
+export const nameOfInbox = (userId: bigint): RowName => `${INBOX_TOPIC} ${userId}`;
 
 export interface Inbox {
   userId: bigint;
@@ -57,9 +69,9 @@ export async function markRead(context: Context, upTo: string): Promise<bigint> 
   const number = parseId(last);
   if (owner !== String(id) || number === null) throw badCursor('upTo');
   const prefixes = ITEM_TYPES.map(prefixOf).filter((prefix) => types.split(',').includes(prefix));
-  await context.platform.db.query(raiseMarks, id, number, prefixes);
+  await context.platform.db.commitAfter([journalCall([nameOfInbox(id)])], [raiseMarks, id, number, prefixes]);
   return id;
 }
 
-/** What the resolver of the answer to `markInboxRead` needs. */
-export type MarkedInbox = Pick<Inbox, 'userId'>;
+/** What the resolvers of `InboxState` get. A notice has its count already. */
+export type MarkedInbox = Pick<Inbox, 'userId'> & { count?: number };

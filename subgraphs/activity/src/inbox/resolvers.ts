@@ -4,9 +4,10 @@ import type { InboxItemType, Resolvers } from '../generated/resolvers.ts';
 import { countActors } from './actors.ts';
 import { notify } from './app/notify.ts';
 import { publicItemId } from './key.ts';
+import { listenToCount } from './live.ts';
 import { decisionOf, targetOf } from './moderation.ts';
 import { listen } from './notices.ts';
-import { markRead } from './read-marks.ts';
+import { markRead, type MarkedInbox } from './read-marks.ts';
 import { countUnread, findEdge, listInbox, MOST_ACTORS, type ItemEdge } from './read.ts';
 import { kindOf } from './topic.ts';
 
@@ -20,11 +21,14 @@ export const resolvers: Resolvers = {
     markInboxRead: async (_root, { upTo }, context) => ({ userId: await markRead(context, upTo) }),
     notify: async (_root, { input }, context) => ({ accepted: await notify(context, input) }),
   },
-  Subscription: { inboxItemAdded: { subscribe: ofCaller(listen), resolve: (edge: ItemEdge) => edge } },
+  Subscription: {
+    inboxItemAdded: { subscribe: ofCaller(listen), resolve: (edge: ItemEdge) => edge },
+    inboxChanged: { subscribe: ofCaller(listenToCount), resolve: (state: MarkedInbox) => state },
+  },
   // It cannot be null, so stopping it would leave out the mutations that follow.
   InboxState: {
-    unreadInboxCount: ({ userId }, _args, context) =>
-      context.budget.meter.withoutStopping(() => countUnread(context, userId)),
+    unreadInboxCount: ({ userId, count }, _args, context) =>
+      count ?? context.budget.meter.withoutStopping(() => countUnread(context, userId)),
   },
   InboxItem: {
     id: ({ topic, key }) => publicItemId(topic.ownerId, key),

@@ -9,6 +9,7 @@ import {
   loadAccesses,
   loadAccount,
   loadStandings,
+  watchOwnRows,
 } from '@fanline/users';
 import type { Access, Account } from '@fanline/users';
 import { findPostsFor } from './posts.ts';
@@ -45,6 +46,8 @@ export async function openTopics(
     const isHidden = (keys[at] && !post) || (spaceIds[at] !== undefined && !access);
     return isHidden && !topic.type.outlivesTarget ? null : { ownerId, post, access, ...topic };
   });
+  // A condition may read the rows of the item's account, such as its request.
+  for (const topic of opened) if (topic?.type.holds) watchOwnRows(context, topic.accountId);
   return loadLacking(
     opened,
     (topic) => (topic?.type.holds ? undefined : topic),
@@ -66,7 +69,7 @@ export async function findActors(
   const now = Date.now();
   const areHeard = relationships.map((relationship, at) => {
     if (!isMuted(relationship, now)) return ids[at] !== ownerId && !isBlockedEitherWay(relationship);
-    context.watch?.endBy(relationship.mutedUntil);
+    for (const watch of [context.watch, context.liveWatch]) watch?.endBy(relationship.mutedUntil);
     return false;
   });
   // The others' accounts are not loaded, so that nothing which they do can end a watch.

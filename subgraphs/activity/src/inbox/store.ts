@@ -14,6 +14,7 @@ import type { Config, Platform, Statement, Transaction } from '@fanline/platform
 import { deletedAmong } from '@fanline/users';
 import { inboxAdded } from './events.ts';
 import { numberOf } from './key.ts';
+import { nameOfInbox } from './read-marks.ts';
 import type { Action } from './topic.ts';
 
 export const DAYS_REMEMBERED = 2;
@@ -102,6 +103,7 @@ export async function lockInboxes(
     await tx.prisma.inbox.delete({ where: { userId } });
     lastRings.delete(userId);
   }
+  tx.changes(...[...lastRings.keys()].map(nameOfInbox));
   return lastRings;
 }
 
@@ -152,5 +154,10 @@ export async function store(platform: Platform, actions: Checked[]): Promise<voi
     .map(([id, count]) => [id, BigInt(count)]);
   if (!platform.db.isPlain) return storeInSteps(platform, inOrder, rows);
   for (const row of rows) row.traceparent = traceparentIn(currentScope(platform), row);
-  await storeAtOnce(platform, [[lock, ...toColumns(inOrder)]], { rows: toJson(rows) });
+  await storeAtOnce(
+    platform,
+    [[lock, ...toColumns(inOrder)]],
+    { rows: toJson(rows) },
+    [...counts.keys()].map(nameOfInbox),
+  );
 }

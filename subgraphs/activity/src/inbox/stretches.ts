@@ -97,5 +97,7 @@ export async function recall(context: Context, listing: Listing): Promise<Stretc
     if (!isTrue(stretch)) kept.delete(stretch);
     else if (stretch.lastNumber < lastNumber) stretch.lastNumber = lastNumber;
   }
-  return stretches.filter((stretch) => kept.has(stretch));
+  const stillTrue = stretches.filter((stretch) => kept.has(stretch));
+  for (const { watch } of stillTrue) context.liveWatch?.include(watch);
+  return stillTrue;
 }

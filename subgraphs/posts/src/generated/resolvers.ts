@@ -96,6 +96,7 @@ export type Query = {
   taggedPosts?: Maybe<PostConnection>;
   reactedPosts?: Maybe<PostConnection>;
   bookmarkedPosts?: Maybe<PostConnection>;
+  postChanges?: Maybe<Array<PostChange>>;
   _entities: Array<Maybe<_Entity>>;
   _service: _Service;
 };
@@ -145,6 +146,11 @@ export type QueryReactedPostsArgs = {
 export type QueryBookmarkedPostsArgs = {
   first?: InputMaybe<Scalars['Int']['input']>;
   after?: InputMaybe<Scalars['String']['input']>;
+};
+
+
+export type QueryPostChangesArgs = {
+  ids: Array<Scalars['ID']['input']>;
 };
 
 
@@ -421,6 +427,21 @@ export type PostOrder =
   | 'OLDEST'
   | 'TOP';
 
+export type Subscription = {
+  postChanged: PostChange;
+};
+
+
+export type SubscriptionPostChangedArgs = {
+  ids: Array<Scalars['ID']['input']>;
+  asHints?: InputMaybe<Scalars['Boolean']['input']>;
+};
+
+export type PostChange = {
+  id: Scalars['ID']['output'];
+  post?: Maybe<Post>;
+};
+
 export type UserConnection = {
   edges: Array<UserEdge>;
   pageInfo: PageInfo;
@@ -561,6 +582,8 @@ export type ResolversTypes = {
   DeletePostPayload: ResolverTypeWrapper<Omit<DeletePostPayload, 'author'> & { author?: Maybe<ResolversTypes['User']> }>;
   ReactionCount: ResolverTypeWrapper<ReactionCount>;
   PostOrder: PostOrder;
+  Subscription: ResolverTypeWrapper<Record<PropertyKey, never>>;
+  PostChange: ResolverTypeWrapper<Omit<PostChange, 'post'> & { post?: Maybe<ResolversTypes['Post']> }>;
   UserConnection: ResolverTypeWrapper<Omit<UserConnection, 'edges'> & { edges: Array<ResolversTypes['UserEdge']> }>;
   UserEdge: ResolverTypeWrapper<Omit<UserEdge, 'node'> & { node?: Maybe<ResolversTypes['User']> }>;
   link__Purpose: Link__Purpose;
@@ -603,6 +626,8 @@ export type ResolversParentTypes = {
   EditPostPayload: Omit<EditPostPayload, 'post'> & { post: ResolversParentTypes['Post'] };
   DeletePostPayload: Omit<DeletePostPayload, 'author'> & { author?: Maybe<ResolversParentTypes['User']> };
   ReactionCount: ReactionCount;
+  Subscription: Record<PropertyKey, never>;
+  PostChange: Omit<PostChange, 'post'> & { post?: Maybe<ResolversParentTypes['Post']> };
   UserConnection: Omit<UserConnection, 'edges'> & { edges: Array<ResolversParentTypes['UserEdge']> };
   UserEdge: Omit<UserEdge, 'node'> & { node?: Maybe<ResolversParentTypes['User']> };
   link__Import: Scalars['link__Import']['output'];
@@ -663,9 +688,9 @@ export type ShareableDirectiveArgs = { };
 
 export type ShareableDirectiveResolver<Result, Parent, ContextType = Context, Args = ShareableDirectiveArgs> = DirectiveResolverFn<Result, Parent, ContextType, Args>;
 
-export type Federation__InaccessibleDirectiveArgs = { };
+export type InaccessibleDirectiveArgs = { };
 
-export type Federation__InaccessibleDirectiveResolver<Result, Parent, ContextType = Context, Args = Federation__InaccessibleDirectiveArgs> = DirectiveResolverFn<Result, Parent, ContextType, Args>;
+export type InaccessibleDirectiveResolver<Result, Parent, ContextType = Context, Args = InaccessibleDirectiveArgs> = DirectiveResolverFn<Result, Parent, ContextType, Args>;
 
 export type Federation__OverrideDirectiveArgs = {
   from: Scalars['String']['input'];
@@ -758,6 +783,7 @@ export type QueryResolvers<ContextType = Context, ParentType extends ResolversPa
   taggedPosts?: Resolver<Maybe<ResolversTypes['PostConnection']>, ParentType, ContextType, RequireFields<QueryTaggedPostsArgs, 'tag' | 'first'>>;
   reactedPosts?: Resolver<Maybe<ResolversTypes['PostConnection']>, ParentType, ContextType, RequireFields<QueryReactedPostsArgs, 'kind' | 'first'>>;
   bookmarkedPosts?: Resolver<Maybe<ResolversTypes['PostConnection']>, ParentType, ContextType, RequireFields<QueryBookmarkedPostsArgs, 'first'>>;
+  postChanges?: Resolver<Maybe<Array<ResolversTypes['PostChange']>>, ParentType, ContextType, RequireFields<QueryPostChangesArgs, 'ids'>>;
   _entities?: Resolver<Array<Maybe<ResolversTypes['_Entity']>>, ParentType, ContextType, RequireFields<Query_EntitiesArgs, 'representations'>>;
   _service?: Resolver<ResolversTypes['_Service'], ParentType, ContextType>;
 };
@@ -884,6 +910,15 @@ export type ReactionCountResolvers<ContextType = Context, ParentType extends Res
   count?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
 };
 
+export type SubscriptionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Subscription'] = ResolversParentTypes['Subscription']> = {
+  postChanged?: SubscriptionResolver<ResolversTypes['PostChange'], "postChanged", ParentType, ContextType, RequireFields<SubscriptionPostChangedArgs, 'ids'>>;
+};
+
+export type PostChangeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['PostChange'] = ResolversParentTypes['PostChange']> = {
+  id?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+  post?: Resolver<Maybe<ResolversTypes['Post']>, ParentType, ContextType>;
+};
+
 export type UserConnectionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['UserConnection'] = ResolversParentTypes['UserConnection']> = {
   edges?: Resolver<Array<ResolversTypes['UserEdge']>, ParentType, ContextType>;
   pageInfo?: Resolver<ResolversTypes['PageInfo'], ParentType, ContextType>;
@@ -942,6 +977,8 @@ export type Resolvers<ContextType = Context> = {
   EditPostPayload?: EditPostPayloadResolvers<ContextType>;
   DeletePostPayload?: DeletePostPayloadResolvers<ContextType>;
   ReactionCount?: ReactionCountResolvers<ContextType>;
+  Subscription?: SubscriptionResolvers<ContextType>;
+  PostChange?: PostChangeResolvers<ContextType>;
   UserConnection?: UserConnectionResolvers<ContextType>;
   UserEdge?: UserEdgeResolvers<ContextType>;
   link__Import?: GraphQLScalarType;
@@ -961,7 +998,7 @@ export type DirectiveResolvers<ContextType = Context> = {
   federation__tag?: Federation__TagDirectiveResolver<any, any, ContextType>;
   federation__extends?: Federation__ExtendsDirectiveResolver<any, any, ContextType>;
   shareable?: ShareableDirectiveResolver<any, any, ContextType>;
-  federation__inaccessible?: Federation__InaccessibleDirectiveResolver<any, any, ContextType>;
+  inaccessible?: InaccessibleDirectiveResolver<any, any, ContextType>;
   federation__override?: Federation__OverrideDirectiveResolver<any, any, ContextType>;
   federation__composeDirective?: Federation__ComposeDirectiveDirectiveResolver<any, any, ContextType>;
   federation__interfaceObject?: Federation__InterfaceObjectDirectiveResolver<any, any, ContextType>;

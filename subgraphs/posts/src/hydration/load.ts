@@ -41,7 +41,7 @@ export const withoutRepost = ({
 /** Another viewer's copy of the post, with no facts and no repost. */
 export const forViewer = (
   { row, author, now }: HydratedPost,
-  viewerId: bigint,
+  viewerId: bigint | null,
   relationship: Standing,
 ): HydratedPost => toHydrated(row, author, viewerId, relationship, now, noFacts());
 

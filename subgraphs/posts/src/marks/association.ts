@@ -43,7 +43,7 @@ export const MARKS: Association = {
   countedBy: 2,
   sharedRowsOf: (target) =>
     target.endsWith(`:${REPOST}`) ? [`${REPOSTS_TOPIC} ${keyText(keyInText(target))}`] : [],
-  sharedRowOfActor: (actor) => `${REACTIONS_TOPIC} ${actor}`,
+  rowsOfLink: ({ actor }) => [`${REACTIONS_TOPIC} ${actor}`],
   changes: [reactionAdded, reactionRemoved, repostCreated, repostDeleted],
   lockActor: lockAccount,
   onIndexed(emit, { actor, target, since }) {

@@ -1,7 +1,8 @@
 import { badInput, checkText, checkTime, Refusal, textFault } from '@fanline/platform';
 import type { Context, Prisma } from '@fanline/platform';
-import { requireWriter } from '@fanline/users';
+import { nameOfOwnRows, requireWriter } from '@fanline/users';
 import { asOwner, defineErasure } from '../posts/erase.ts';
+import { loadMutedWords } from './rule.ts';
 import { toKey } from './spelling.ts';
 
 export const MOST_WORDS = 100;
@@ -31,6 +32,12 @@ export const listWords = ({ platform }: Context, userId: bigint): Promise<MutedW
     select: { text: true, until: true },
   });
 
+/** For a live read: its watch ends with the first of the account's muted words. */
+export async function endWatchWithMutedWords(context: Context, userId: bigint): Promise<void> {
+  if (await loadMutedWords(context, userId))
+    for (const { until } of await listWords(context, userId)) context.liveWatch?.endBy(until);
+}
+
 /** A time that has passed is accepted, so that a late repeat succeeds; the mute is then over. */
 export async function muteWord(
   context: Context,
@@ -39,7 +46,9 @@ export async function muteWord(
   const { id: userId } = await requireWriter(context);
   const { text, key } = checkWord(args.text);
   const until = args.until == null ? null : checkTime('until', args.until);
-  await asOwner(context, async ({ prisma: { mutedWord } }) => {
+  await asOwner(context, async (tx) => {
+    const { mutedWord } = tx.prisma;
+    tx.changes(nameOfOwnRows(userId));
     await mutedWord.deleteMany({ where: { userId, until: { lte: new Date() } } });
     const create = { userId, key, text, until, createdAt: new Date() };
     await mutedWord.upsert({ where: { userId_key: { userId, key } }, create, update: { until } });
@@ -53,7 +62,10 @@ export async function unmuteWord(context: Context, text: string): Promise<MutedW
   const { id: userId } = await requireWriter(context);
   const { key } = checkWord(text);
   // Without the lock, `renewKeys` could write the word back.
-  await asOwner(context, ({ prisma }) => prisma.mutedWord.deleteMany({ where: { userId, key } }));
+  await asOwner(context, (tx) => {
+    tx.changes(nameOfOwnRows(userId));
+    return tx.prisma.mutedWord.deleteMany({ where: { userId, key } });
+  });
   return listWords(context, userId);
 }
 

@@ -9,16 +9,20 @@ import { SEEING, type VisiblePost } from '../policy/seeing.ts';
 import type { Reading } from './check.ts';
 
 /** A copy of the entry's post for each viewer; none if the key names no row. */
-async function loadCopies(context: Context, viewerIds: bigint[], key: PostKey): Promise<HydratedPost[]> {
+async function loadCopies(
+  context: Context,
+  viewerIds: (bigint | null)[],
+  key: PostKey,
+): Promise<HydratedPost[]> {
+  // No account has the id 0, so it has no rows.
+  const userIds = viewerIds.map((id) => id ?? 0n);
   const [[post], towardsPoster] = await Promise.all([
     loadEntries(context, null, [key]),
-    loadStandingsTowards(context, viewerIds, key.authorId),
+    loadStandingsTowards(context, userIds, key.authorId),
   ]);
   if (!post) return [];
   const { repost } = post;
-  const towardsAuthor = repost
-    ? await loadStandingsTowards(context, viewerIds, post.authorId)
-    : towardsPoster;
+  const towardsAuthor = repost ? await loadStandingsTowards(context, userIds, post.authorId) : towardsPoster;
   return viewerIds.map((viewerId, at) => {
     const copy = forViewer(post, viewerId, towardsAuthor[at] as Standing);
     copy.repost = repost && { ...repost, relationship: towardsPoster[at] as Standing };
@@ -31,21 +35,21 @@ const usualRulesOf = oncePer(({ rules = [] }: Reading) => [...SEEING, ...rules])
 const distinctNeedsOf = oncePer((rules: Rule[]) => [...new Set(needsOf(rules))]);
 
 /**
- * For each reader, the post if it passes the policy and that reader's rules. Every reader has an account.
+ * For each reader, the post if it passes the policy and that reader's rules.
  * `ofAll` loads a fact for all the readers at once, which the rules would load for each.
  */
 export async function checkForEach(
   context: Context,
   readings: Reading[],
   key: PostKey,
-  ofAll: Need,
+  ofAll?: Need,
 ): Promise<(VisiblePost | null)[]> {
   const copies = await loadCopies(
     context,
-    readings.map(({ viewer }) => viewer.id as bigint),
+    readings.map(({ viewer }) => viewer.id),
     key,
   );
-  await ofAll(context, copies);
+  await ofAll?.(context, copies);
   const checks = readings.map((reading, at) => ({ reading, post: copies[at] ?? null }));
   async function apply(rulesOf: (reading: Reading) => Rule[]): Promise<void> {
     const loads: Promise<unknown>[] = [];

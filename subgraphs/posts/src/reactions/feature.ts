@@ -10,6 +10,7 @@ export const reactions: Feature = {
   settings,
   sdl,
   resolvers,
+  sameForAll: ['Post.reactionCounts', 'ReactionCount.kind', 'ReactionCount.count'],
   events: [reactionsInstalled],
   subscribers: [respellAll],
   audits: [auditKinds],

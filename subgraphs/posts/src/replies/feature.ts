@@ -13,7 +13,7 @@ export const replies: Feature = {
   name: 'replies',
   sdl,
   resolvers,
-  sameForAll: ['Post.isReply'],
+  sameForAll: ['Post.isReply', 'Post.replyCount'],
   tables: { replies: OF_OTHERS, reply_counts: OF_OTHERS, thread_replies: OF_OTHERS },
   subscribers: [REPLIES, THREADS].map(defineIndexSubscriber),
   audits: [defineIndexAudit(REPLIES), defineCountAudit(REPLIES), defineIndexAudit(THREADS)],

@@ -4,4 +4,11 @@ import sdl from './schema.graphql';
 import { settings } from './settings.ts';
 import { repostsTransfer } from './transfer.ts';
 
-export const reposts: Feature = { name: 'reposts', settings, sdl, resolvers, transfers: [repostsTransfer] };
+export const reposts: Feature = {
+  name: 'reposts',
+  settings,
+  sdl,
+  resolvers,
+  sameForAll: ['Post.repostCount'],
+  transfers: [repostsTransfer],
+};

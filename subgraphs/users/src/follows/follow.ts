@@ -92,11 +92,19 @@ export const follow = (context: Context, { me, user }: Parties): Promise<void> =
   });
 
 /** A close friendship ends with the follow, and both rows tell of it. */
-const endFollow = (platform: Platform, followerId: bigint, followedId: bigint): Promise<void> =>
-  changeBothRows(platform, followerId, followedId, () => [
-    { ...NOT_FOLLOWING, closeFriendOf: false },
-    { closeFriendAt: null },
-  ]);
+const endFollow = (
+  platform: Platform,
+  followerId: bigint,
+  followedId: bigint,
+  isByOther = false,
+): Promise<void> =>
+  changeBothRows(
+    platform,
+    followerId,
+    followedId,
+    () => [{ ...NOT_FOLLOWING, closeFriendOf: false }, { closeFriendAt: null }],
+    { isByOther },
+  );
 
 export const unfollow = ({ platform }: Context, { me, user }: Parties): Promise<void> =>
   inWriteQueue(platform, me.id, async () => {
@@ -108,10 +116,16 @@ export const unfollow = ({ platform }: Context, { me, user }: Parties): Promise<
   });
 
 export const removeFollower = ({ platform }: Context, { me, user }: Parties): Promise<void> =>
-  endFollow(platform, user.id, me.id);
+  endFollow(platform, user.id, me.id, true);
 
 export const acceptFollowRequest = ({ platform }: Context, { me, user }: Parties): Promise<void> =>
-  changeRelationship(platform, user.id, me.id, ({ state }) => {
-    if (state === NONE) throw new Refusal('NOT_FOUND', 'That account has not asked to follow');
-    return state === REQUESTED ? followingNow() : {};
-  });
+  changeRelationship(
+    platform,
+    user.id,
+    me.id,
+    ({ state }) => {
+      if (state === NONE) throw new Refusal('NOT_FOUND', 'That account has not asked to follow');
+      return state === REQUESTED ? followingNow() : {};
+    },
+    { isByOther: true },
+  );

@@ -15,6 +15,7 @@ import type {
 import { isBlockedEitherWay } from '../visibility/rules.ts';
 import { FOLLOWING, NONE, REQUESTED } from '../visibility/states.ts';
 import { blockEnded, blockStarted, followEnded, followRequested, followStarted } from './events.ts';
+import { nameOfOwnRows, nameOfRelationship } from './live.ts';
 import { lockRelationships, relationshipsLock } from './lock.ts';
 import { findRelationship } from './relationship.ts';
 import { nameOfBlock } from './standing.ts';
@@ -30,6 +31,9 @@ export const followingNow = (): FollowChange => ({
   since: new Date(),
   askedAtOpening: null,
 });
+
+/** What the row's owner has chosen, and so can query. A row also tells of the other's choices, which must send no notice. */
+const CHOSEN = ['blockedAt', 'mutedAt', 'mutedUntil', 'closeFriendAt'] as const;
 
 const MOVE_TYPES = {
   userId: 'bigint',
@@ -83,15 +87,30 @@ export async function saveChange(
   const where = { userId_otherId: { userId, otherId } };
   await tx.prisma.relationship.upsert({ where, create: after, update: fields, select: { version: true } });
   if (isBlockedEitherWay(after) !== isBlockedEitherWay(before)) tx.changes(nameOfBlock(userId, otherId));
+  tx.changes(nameOfOwnRows(userId));
+  if (after.state === before.state && CHOSEN.some((field) => !isDeepStrictEqual(after[field], before[field])))
+    tx.changes(nameOfRelationship(userId, otherId));
 
   if (after.state === before.state) return tx.query(countChange, userId).then(() => null);
   await tx.query(moveCounts.statement, ...moveCounts.valuesIn(movesOf(before, after.state)));
   return linkOf(before, after);
 }
 
+/** `isByOther` is set if a new follow state is the doing of the followed account, whose other devices are then told. */
+interface Cause {
+  isByOther?: boolean;
+}
+
 /** `saveChange`, with the events for a new follow state and for the start or end of a block. */
-async function applyChange(tx: Transaction, emit: Emit, before: Relationship, change: Change): Promise<void> {
+async function applyChange(
+  tx: Transaction,
+  emit: Emit,
+  before: Relationship,
+  change: Change,
+  { isByOther }: Cause = {},
+): Promise<void> {
   const link = await saveChange(tx, before, change);
+  if (link && isByOther) tx.changes(nameOfRelationship(before.otherId, before.userId));
   if (link) emit(kindOf(link.state), before.userId, toChange(link));
   const { blockedAt = before.blockedAt } = change;
   if ((blockedAt === null) !== (before.blockedAt === null))
@@ -107,11 +126,12 @@ export function changeRelationship(
   userId: bigint,
   otherId: bigint,
   decide: (relationship: Relationship) => Change,
+  cause?: Cause,
 ): Promise<void> {
   return write(platform, async (tx, emit) => {
     await lockRelationships(tx, userId);
     const relationship = await findRelationship(tx, userId, otherId);
-    await applyChange(tx, emit, relationship, decide(relationship));
+    await applyChange(tx, emit, relationship, decide(relationship), cause);
   });
 }
 
@@ -121,6 +141,7 @@ export function changeBothRows(
   userId: bigint,
   otherId: bigint,
   decide: (mine: Relationship, theirs: Relationship) => [mine: Change, theirs: Change],
+  cause?: Cause,
 ): Promise<void> {
   return write(platform, async (tx, emit) => {
     for (const id of userId < otherId ? [userId, otherId] : [otherId, userId])
@@ -128,7 +149,7 @@ export function changeBothRows(
     const mine = await findRelationship(tx, userId, otherId);
     const theirs = await findRelationship(tx, otherId, userId);
     const [myChange, theirChange] = decide(mine, theirs);
-    await applyChange(tx, emit, mine, myChange);
+    await applyChange(tx, emit, mine, myChange, cause);
     await applyChange(tx, emit, theirs, theirChange);
   });
 }

@@ -1,6 +1,7 @@
 import { defineIndexSubscriber, type Association } from '@fanline/platform';
 import { FOLLOWING, NONE } from '../visibility/states.ts';
 import { followEnded, followIndexed, followRequested, followStarted } from './events.ts';
+import { nameOfOwnRows, nameOfRelationship } from './live.ts';
 import { lockRelationships } from './lock.ts';
 
 /**
@@ -20,6 +21,8 @@ export const FOLLOWERS: Association = {
   states: ['none', 'requested', 'following'],
   counted: FOLLOWING,
   changes: [followRequested, followStarted, followEnded],
+  // Subscriptions hear of every new follow state from here, so `follow` itself need not write the journal.
+  rowsOfLink: ({ actor, target }) => [nameOfOwnRows(actor), nameOfRelationship(actor, target)],
   lockActor: lockRelationships,
   onIndexed(emit, { actor, target, state, since, before }) {
     // Even if the row had this state already: an unfollow between the two follows may not have arrived yet.

@@ -1,4 +1,5 @@
 import type { Call, Statement, Transaction } from '@fanline/platform';
+import { nameOfOwnRows } from './live.ts';
 
 const lockCounts: Statement<object> = {
   name: 'lock-relationships',
@@ -20,5 +21,7 @@ const countRoutes: Statement<never> = {
 };
 
 /** For each change of an account's memberships or followed tags. A home feed keeps its routes until this count moves. */
-export const countRouteChange = (tx: Transaction, userId: bigint): Promise<unknown> =>
-  tx.query(countRoutes, userId);
+export function countRouteChange(tx: Transaction, userId: bigint): Promise<unknown> {
+  tx.changes(nameOfOwnRows(userId));
+  return tx.query(countRoutes, userId);
+}

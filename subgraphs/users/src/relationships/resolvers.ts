@@ -1,10 +1,15 @@
-import { viewerOf } from '../accounts/caller.ts';
+import type { Account } from '../accounts/account.ts';
+import { ofCaller, viewerOf } from '../accounts/caller.ts';
 import type { Resolvers } from '../generated/resolvers.ts';
 import { isMuted } from '../visibility/rules.ts';
 import { FOLLOWING, REQUESTED } from '../visibility/states.ts';
+import { listenToRelationships } from './live.ts';
 import { loadRelationship } from './standing.ts';
 
 export const resolvers: Resolvers = {
+  Subscription: {
+    relationshipChanged: { subscribe: ofCaller(listenToRelationships), resolve: (other: Account) => other },
+  },
   User: {
     async relationship(user, _args, context) {
       const { id } = await viewerOf(context);

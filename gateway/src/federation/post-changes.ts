@@ -1,0 +1,163 @@
+// The posts subgraph gives a hint whenever a row behind a post has changed, even in a way that is hidden from the listener. A notice
+// goes out only if the listener's own query shows a difference, so not even its timing says more than a query would.
+import { allowGroups, filterMap, inThisTurn, Mailbox, missedNotices, pause } from '@fanline/platform';
+import type { Selections } from '../compiled/whole-schema.ts';
+import type { Executor, Params, Result, Results } from '../executor.ts';
+import type { Source } from '../sources/source.ts';
+import { argumentsOf, toChangesQuery, variablesOf } from './notice-query.ts';
+import { newQueue } from './notice-queue.ts';
+
+/**
+ * The fields of Post whose changes send a notice, if they are selected. The posts subgraph must watch all that they read.
+ * Otherwise such a field could change unnoticed, and a later notice about it would tell when a hidden change was made.
+ */
+const LIVE_FIELDS = [
+  ...['text', 'editedAt', 'kind', 'data', 'labels', 'serverData', 'media { mediaId }', 'tags { name }'],
+  ...['audience', 'replyPolicy', 'isQuotable', 'moderation { state labels }', 'spaces { id }'],
+  ...['reactionCounts { kind count }', 'repostCount', 'replyCount', 'myReactions', 'repostedByMe'],
+  'quoted { id text editedAt }',
+];
+
+const HINTS = 'subscription ($ids: [ID!]!) { postChanged(ids: $ids, asHints: true) { id post { id } } }';
+const STATE = 'fanlineState';
+const APART_MS = 1000;
+/** The listeners whose hints come within this time share a query. */
+const GATHER_MS = 20;
+/** An older hint no longer proves that its listener sees the post. */
+const FRESH_MS = 200;
+/** With more posts to read, one query of the listener's own costs less than a shared one for each. */
+const MOST_SHARED = 4;
+
+interface Hint {
+  id: string;
+  isVisible: boolean;
+  at: number;
+}
+
+interface Change {
+  id: string;
+  /** The selected ones of the LIVE_FIELDS as JSON, or HIDDEN. */
+  state: string;
+  notice: Result;
+}
+
+const HIDDEN = 'null';
+
+/** Splits the answer of `postChanges` into a notice for each post. */
+function changesIn({ data, errors = [] }: Result, ids: string[]): Change[] {
+  const [[name, items] = []] = Object.entries(data ?? {}) as [string, Record<string, unknown>[] | null][];
+  if (!name || !items || errors.some(({ path }) => path?.[2] === undefined || path[2] === STATE))
+    throw missedNotices();
+  return items.map(({ [STATE]: state, ...selected }, at) => {
+    const own = errors
+      .filter(({ path }) => path?.[1] === at)
+      .map((error) => ({ ...error, locations: undefined, path: error.path?.toSpliced(1, 1) }));
+    const notice = { data: { [name]: selected }, errors: own.length > 0 ? own : undefined };
+    return { id: String(ids[at]), state: JSON.stringify(state), notice };
+  });
+}
+
+/** Turns one listener's hints into notices. `states` has what the listener last knew of each post. */
+function noticesFrom(
+  hints: Results,
+  states: Map<string, string>,
+  read: (hints: Hint[]) => Promise<Change[]>,
+): Results {
+  const notices = new Mailbox<Result>(() => void hints.return?.());
+  const waiting = new Map<string, Hint>();
+  let [isSending, sentAt] = [false, -Infinity];
+
+  async function send(): Promise<void> {
+    isSending = true;
+    await new Promise<void>(inThisTurn);
+    while (waiting.size > 0) {
+      const due = [...waiting.values()].filter(({ id, isVisible }) => isVisible || states.get(id) !== HIDDEN);
+      waiting.clear();
+      const changes = (await read(due)).filter(({ id, state }) => state !== states.get(id));
+      if (changes.length === 0) continue;
+      const earlyMs = sentAt + APART_MS - performance.now();
+      if (earlyMs > 0) await pause(Math.ceil(earlyMs));
+      sentAt = performance.now();
+      for (const { id, state, notice } of changes) {
+        states.set(id, state);
+        notices.put(notice);
+      }
+    }
+    isSending = false;
+  }
+
+  const close = (error?: unknown): void => notices.close(error as Error);
+  // A stream whose step leaves out every item gives nothing until it ends.
+  filterMap(hints, ({ data }) => {
+    const { id, post } = (data as { postChanged: { id: string; post: object | null } }).postChanged;
+    waiting.set(id, { id, isVisible: post !== null, at: performance.now() });
+    if (!isSending) send().catch(close);
+    return null;
+  })
+    .next()
+    .then(() => close(), close);
+  return allowGroups(notices);
+}
+
+export function subscribeToChanges(posts: Source, selections: () => Selections): Executor['subscribe'] {
+  const [ownQueries, sharedQueries] = [newQueue(), newQueue()];
+  /** The shared queries that have not begun. So each is newer than the hints of all who wait for it. */
+  const gathering = new Map<string, Promise<Change | null>>();
+
+  function share(key: string, read: () => Promise<Change[]>): Promise<Change | null> {
+    async function gather(): Promise<Change | null> {
+      await pause(GATHER_MS);
+      gathering.delete(key);
+      const [change] = await read().catch(() => []);
+      // It ran as the first listener, who may just have lost the post. The others then run their own.
+      return change && change.state !== HIDDEN && !change.notice.errors ? change : null;
+    }
+    if (!gathering.has(key)) gathering.set(key, gather());
+    return gathering.get(key) as Promise<Change | null>;
+  }
+
+  return async (operation, request, runNotice) => {
+    const selected = selections().builtInFieldsOf(operation);
+    const fields = LIVE_FIELDS.filter((field) => selected.includes(`Post.${field.split(' ')[0]}`));
+    const state = `${STATE}: post { id ${fields.join(' ')} }`;
+    const query = toChangesQuery(operation, state);
+    const variables = variablesOf(query, operation);
+    const sharedAs = selections().isSameForAll(operation) ? query + JSON.stringify(variables) : null;
+    const run = async (queue: typeof ownQueries, ids: string[], params: Params): Promise<Change[]> =>
+      changesIn(
+        await queue(request, () =>
+          runNotice({ ...params, variables: { ...params.variables, fanlineNoticeIds: ids } }),
+        ),
+        ids,
+      );
+
+    async function read(due: Hint[]): Promise<Change[]> {
+      const freshSince = performance.now() - FRESH_MS;
+      const mayShare = sharedAs !== null && due.length <= MOST_SHARED;
+      const shared = await Promise.all(
+        due.map(async ({ id, isVisible, at }) =>
+          mayShare && isVisible && at > freshSince
+            ? share(id + sharedAs, () => run(sharedQueries, [id], { query, variables }))
+            : null,
+        ),
+      );
+      const others = due.filter((_hint, at) => !shared[at]).map(({ id }) => id);
+      const own = others.length > 0 ? await run(ownQueries, others, { query, variables }) : [];
+      return [...shared.filter((change) => change !== null), ...own];
+    }
+
+    const given = argumentsOf(operation, 'postChanged');
+    const hints = await posts.subscribe({ query: HINTS, variables: given, isSameForAll: true }, request);
+    if (!('next' in hints)) return hints;
+    try {
+      // The first states are read once the hints flow, so that no change falls between the two.
+      const first = await run(ownQueries, [given.ids].flat().map(String), {
+        query: `query ($fanlineNoticeIds: [ID!]!) { postChanges(ids: $fanlineNoticeIds) { ${state} } }`,
+      });
+      return noticesFrom(hints, new Map(first.map((change) => [change.id, change.state])), read);
+    } catch (error) {
+      await hints.return?.();
+      throw error;
+    }
+  };
+}

@@ -1,0 +1,393 @@
+// Notices come in rounds a second apart, so the tests run side by side, and each step changes many things at once.
+import { describe, test, vi } from 'vitest';
+import { inTurn, markRead } from '../support/activity.ts';
+import { useApp } from '../support/app.ts';
+import { launchHere, SERVING_ROLES, until } from '../support/launch.ts';
+import { listen, STREAMS } from '../support/streams.ts';
+
+const postChanged = (posts, fields = 'text') =>
+  `subscription { postChanged(ids: ${JSON.stringify(posts.map(({ id }) => id))}) { id post { ${fields} } } }`;
+const RELATIONSHIPS =
+  'subscription { relationshipChanged { id relationship { following requested followedBy muting closeFriend } } }';
+const COUNTS = 'subscription { inboxChanged { unreadInboxCount } }';
+const NONE = { following: false, requested: false, followedBy: false, muting: false, closeFriend: false };
+
+const noticesIn = ({ results }) => results.map((result) => Object.values(result.data ?? { result })[0]);
+const postsIn = (stream) => noticesIn(stream).map(({ post }) => post);
+const countsIn = (stream) => noticesIn(stream).map(({ unreadInboxCount }) => unreadInboxCount);
+const byId = (stream, field) =>
+  Object.fromEntries(noticesIn(stream).map((notice) => [notice.id, notice[field]]));
+
+vi.setConfig({ maxConcurrency: 30 });
+const app = useApp();
+const forgetful = useApp({ MEMORY_MB: '0' });
+
+/** Once this has ended, every earlier change has had its notice. It takes two rounds, since one round's notices have no order. */
+async function passRounds(context) {
+  await app.drain();
+  const author = await app.signUp('clock');
+  const post = await author.post('0');
+  const stream = await listen(context, 'SSE', author, postChanged([post]));
+  for (const round of [1, 2]) {
+    await author.updatePost(post, { text: String(round) });
+    await until(() => stream.results.length === round);
+  }
+}
+
+describe.concurrent.each(STREAMS)('over %s', (transport) => {
+  test('postChanged has any selection across subgraphs, and null for a deleted post', async (context) => {
+    const { expect } = context;
+    const [author, reader] = await app.signUpAll('author', 'reader');
+    const [edited, deleted] = await Promise.all([author.post('a'), author.post('b'), reader.follow(author)]);
+    const query = `subscription Live($ids: [ID!]!, $more: Boolean = true) { ...Root }
+      fragment Root on Subscription { change: postChanged(ids: $ids) { __typename id now: post { text ...More @include(if: $more) } } }
+      fragment More on Post { author { relationship { following } } }`;
+    const stream = await listen(context, transport, reader, query, {
+      ids: [edited.id, deleted.id, edited.id],
+    });
+    await author.updatePost(edited, { text: 'edited' });
+    await expect.poll(() => stream.results.length).toBe(1);
+    await author.deletePost(deleted);
+    const now = { text: 'edited', author: { relationship: { following: true } } };
+    await expect
+      .poll(() => stream.results)
+      .toEqual([
+        { data: { change: { __typename: 'PostChange', id: edited.id, now } } },
+        { data: { change: { __typename: 'PostChange', id: deleted.id, now: null } } },
+      ]);
+  });
+
+  test('relationshipChanged tells both accounts of an accepted request and of a removal', async (context) => {
+    const [owner, fan] = await Promise.all([app.signUp('owner', { isPrivate: true }), app.signUp('fan')]);
+    const [ofOwner, ofFan] = await Promise.all(
+      [owner, fan].map((it) => listen(context, transport, it, RELATIONSHIPS)),
+    );
+    const steps = [
+      () => fan.follow(owner),
+      () => owner.act('acceptFollowRequest', fan),
+      () => owner.act('removeFollower', fan),
+    ];
+    for (const [at, step] of steps.entries()) {
+      await step();
+      await until(() => ofFan.results.length > at && ofOwner.results.length >= at);
+    }
+    const about = ({ id }, states) => states.map((state) => ({ id, relationship: { ...NONE, ...state } }));
+    context.expect(noticesIn(ofFan)).toEqual(about(owner, [{ requested: true }, { following: true }, {}]));
+    context.expect(noticesIn(ofOwner)).toEqual(about(fan, [{ followedBy: true }, {}]));
+  });
+
+  test('inboxChanged follows a like that is taken back, given again and read', async (context) => {
+    const [owner, fan] = await app.signUpAll('owner', 'fan');
+    const post = await owner.post('hello');
+    const stream = await listen(context, transport, owner, COUNTS);
+    const steps = [
+      ...['react', 'unreact', 'react'].map((it) => () => fan.mark(it, post)),
+      () => markRead(owner),
+    ];
+    for (const [at, step] of steps.entries())
+      await step().then(() => until(() => stream.results.length > at));
+    context.expect(countsIn(stream)).toEqual([1, 0, 1, 0]);
+  });
+});
+
+describe.concurrent('postChanged', () => {
+  const CAUSES = {
+    removed: [(s) => s.staff.decide(s.post, 'REMOVE'), (s) => s.staff.decide(s.post, 'RESTORE')],
+    narrowed: ['ONLY_ME', 'PUBLIC'].map((audience) => (s) => s.author.updatePost(s.post, { audience })),
+    suspended: [true, false].map((is) => (s) => s.staff.suspend(s.author, is)),
+    private: [true, false].map((isPrivate) => (s) => s.author.update({ isPrivate })),
+    blocked: ['block', 'unblock'].map((it) => (s) => s.author.act(it, s.reader)),
+    'root hidden': [
+      ...['block', 'unblock'].map((it) => (s) => s.host.act(it, s.reader)),
+      async (s) => s.author.reply(await s.host.post('root'), 'here'),
+    ],
+    'no follower': [
+      (s) => s.author.act('removeFollower', s.reader),
+      (s) => s.reader.follow(s.author),
+      (s) => s.reader.follow(s.author).then(() => s.author.post('here', { audience: 'FOLLOWERS' })),
+    ],
+    'no member': [
+      (s) => s.reader.leave(s.space),
+      (s) => s.reader.join(s.space),
+      async (s) => {
+        s.space = await s.author.makeSpace('club', { joining: 'OPEN' });
+        await s.reader.join(s.space);
+        return s.author.postIn(s.space, 'here', { audience: 'SPACE' });
+      },
+    ],
+  };
+
+  test.for([
+    ['', app],
+    [' with no memory', forgetful],
+  ])('a post goes and comes back by every cause%s', async ([, own], context) => {
+    const scenes = await Promise.all(
+      Object.entries(CAUSES).map(async ([cause, [hide, show, make = (s) => s.author.post('here')]]) => {
+        const [author, reader, host] = await own.signUpAll('author', 'reader', 'host');
+        const s = { cause, hide, show, author, reader, host, staff: own.staff };
+        s.post = await make(s);
+        await own.drain();
+        return Object.assign(s, { stream: await listen(context, 'SSE', reader, postChanged([s.post])) });
+      }),
+    );
+    const heard = () => context.expect.poll(() => scenes.map((s) => [s.cause, postsIn(s.stream)]));
+    await Promise.all(scenes.map((s) => s.hide(s)));
+    await heard().toEqual(scenes.map((s) => [s.cause, [null]]));
+    await Promise.all(scenes.map((s) => s.show(s)));
+    await heard().toEqual(scenes.map((s) => [s.cause, [null, { text: 'here' }]]));
+  });
+
+  test('many changes give few notices, and each listener ends with its own right answer', async (context) => {
+    const [author, ...fans] = await app.signUpAll('author', ...Array(12).fill('fan'));
+    const post = await author.post('hello');
+    const fields = 'reactionCounts { count } replyCount repostCount labels';
+    const streams = await Promise.all([
+      ...[author, fans[0], app.signedOut].map((it) =>
+        listen(context, 'SSE', it, postChanged([post], fields)),
+      ),
+      ...[author, fans[0]].map((it) =>
+        listen(context, 'SSE', it, postChanged([post], `${fields} myReactions`)),
+      ),
+    ]);
+    const startedAt = performance.now();
+    await inTurn(app, ...fans.map((fan) => () => fan.mark('react', post)));
+    await Promise.all([fans[0].mark('repost', post), fans[1].reply(post, 'hi')]);
+    await app.staff.decide(post, 'LABEL', { labels: ['seen'] });
+    const last = { reactionCounts: [{ count: 12 }], replyCount: 1, repostCount: 1, labels: ['seen'] };
+    await context.expect
+      .poll(() => streams.map((stream) => postsIn(stream).at(-1)))
+      .toEqual([last, last, last, { ...last, myReactions: [] }, { ...last, myReactions: ['like'] }]);
+    for (const { results } of streams)
+      context.expect(results.length).toBeLessThanOrEqual(1 + (performance.now() - startedAt) / 1000);
+  });
+
+  test('a hidden change sends nothing, even if a field that is not live has changed before it', async (context) => {
+    const [author, reader, other] = await app.signUpAll('author', 'reader', 'other');
+    await inTurn(app, () => reader.follow(author));
+    const [shown, hidden] = [await author.post('a'), await author.post('b', { audience: 'ONLY_ME' })];
+    const stream = await listen(context, 'SSE', reader, postChanged([shown, hidden], 'text bookmarkedByMe'));
+    await reader.mark('bookmark', shown);
+    await Promise.all([
+      author.setCloseFriend(reader),
+      other.act('block', reader),
+      app.staff.decide(shown, 'LIMIT'),
+    ]);
+    await author.updatePost(hidden, { text: 'c' }).then(() => author.deletePost(hidden));
+    await passRounds(context);
+    context.expect(stream).toMatchObject({ results: [], ended: false });
+  });
+
+  test('a listener who loses a post gets none of the notice that the others share', async (context) => {
+    const [author, ...readers] = await app.signUpAll('author', 'blocked', 'reader', 'reader');
+    const post = await author.post('a');
+    const streams = await Promise.all(readers.map((it) => listen(context, 'SSE', it, postChanged([post]))));
+    await author.act('block', readers[0]);
+    await author.updatePost(post, { text: 'b' });
+    await context.expect.poll(() => streams.map(postsIn)).toEqual([[null], [{ text: 'b' }], [{ text: 'b' }]]);
+  });
+
+  test("a field's error has its path in the notice", async (context) => {
+    const author = await app.signUp('author');
+    const posts = [await author.post('a'), await author.post('b')];
+    const stream = await listen(
+      context,
+      'SSE',
+      author,
+      postChanged(posts, 'text replies(first: -1) { edges { cursor } }'),
+    );
+    await author.updatePost(posts[1], { text: 'c' });
+    await context.expect
+      .poll(() => stream.results)
+      .toMatchObject([
+        {
+          data: { postChanged: { post: { text: 'c' } } },
+          errors: [{ path: ['postChanged', 'post', 'replies'] }],
+        },
+      ]);
+  });
+
+  test.for([
+    ['no id', [], 'text', 'ids must name at least one post'],
+    ['101 ids', Array(101).fill('p1_1'), 'text', /ids.*100/],
+    ["an account's id", ['p1_1', 'u1'], 'text', 'ids.1 is not the id of a post'],
+    [
+      'a selection that costs too much for all its ids',
+      Array(100).fill('p1_1'),
+      'replies(first: 100) { edges { cursor } }',
+      /costs/,
+    ],
+  ])('it refuses %s', async ([, ids, fields, message], context) => {
+    const stream = await listen(
+      context,
+      'SSE',
+      app.signedOut,
+      postChanged(
+        ids.map((id) => ({ id })),
+        fields,
+      ),
+    );
+    await context.expect.poll(() => stream.results[0]?.errors[0].message).toMatch(message);
+  });
+
+  test("a subgraph gives no hints to another gateway's clients", async (context) => {
+    context.skip(!app.split);
+    const posts = { url: app.settings.POSTS_URL, headers: {} };
+    const stream = await listen(context, 'SSE', posts, postChanged([{ id: 'p1_1' }]));
+    await context.expect.poll(() => stream.results[0]?.errors[0].message).toMatch("Fanline's own gateway");
+  });
+});
+
+describe.concurrent('relationshipChanged', () => {
+  test("the caller's own choices are sent, and a block looks like a removal", async (context) => {
+    const [me, ...others] = await app.signUpAll('me', 'remover', 'blocker', 'muted', 'friend');
+    const [remover, blocker, muted, friend] = others;
+    await inTurn(app, () => Promise.all([me.follow(remover), me.follow(blocker), friend.follow(me)]));
+    const stream = await listen(context, 'SSE', me, RELATIONSHIPS);
+    await Promise.all([
+      remover.act('removeFollower', me),
+      blocker.act('block', me),
+      me.act('mute', muted),
+      me.setCloseFriend(friend),
+    ]);
+    await passRounds(context);
+    context.expect(stream.results).toHaveLength(4);
+    context.expect(byId(stream, 'relationship')).toEqual({
+      [remover.id]: NONE,
+      [blocker.id]: NONE,
+      [muted.id]: { ...NONE, muting: true },
+      [friend.id]: { ...NONE, followedBy: true, closeFriend: true },
+    });
+  });
+
+  test("another's mute, close friendship, or block with nothing to remove sends nothing", async (context) => {
+    const [me, followed, stranger, follower] = await app.signUpAll('me', 'followed', 'stranger', 'follower');
+    await inTurn(app, () => Promise.all([me.follow(followed), follower.follow(me)]));
+    const stream = await listen(context, 'SSE', me, RELATIONSHIPS);
+    await Promise.all([followed.act('mute', me), followed.setCloseFriend(me)]);
+    await Promise.all([stranger.act('block', me), follower.act('block', me)]);
+    await passRounds(context);
+    context.expect(stream).toMatchObject({ results: [], ended: false });
+  });
+});
+
+describe.concurrent('inboxChanged', () => {
+  const reply = (s) => s.actor.reply(s.post, 'a word').then((post) => (s.reply = post));
+
+  /** Each scene has a listener whose inbox has one unread item. */
+  const scenesOf = (own, context, causes) =>
+    Promise.all(
+      Object.entries(causes).map(async ([cause, [change, notify = reply]]) => {
+        const [owner, actor] = await own.signUpAll('owner', 'actor');
+        const s = { cause, change, owner, actor, staff: own.staff, post: await owner.post('hello') };
+        await inTurn(own, () => notify(s));
+        return Object.assign(s, { stream: await listen(context, 'SSE', owner, COUNTS) });
+      }),
+    );
+
+  async function expectCounts(context, scenes, counts) {
+    await Promise.all(scenes.map((s) => s.change(s)));
+    await context.expect
+      .poll(() => scenes.map((s) => [s.cause, countsIn(s.stream)]))
+      .toEqual(scenes.map((s) => [s.cause, counts]));
+  }
+
+  test.for([
+    ['', app],
+    [' with no memory', forgetful],
+  ])('the count falls by every cause%s', async ([, own], context) => {
+    const scenes = await scenesOf(own, context, {
+      deleted: [(s) => s.actor.deletePost(s.reply)],
+      suspended: [(s) => s.staff.suspend(s.actor)],
+      muted: [(s) => s.owner.act('mute', s.actor)],
+      blocked: [(s) => s.actor.act('block', s.owner)],
+      'muted word': [(s) => s.owner.muteWord('word')],
+      unfollowed: [(s) => s.actor.act('unfollow', s.owner), (s) => s.actor.follow(s.owner)],
+      'request withdrawn': [
+        (s) => s.actor.act('unfollow', s.owner),
+        (s) => s.owner.update({ isPrivate: true }).then(() => s.actor.follow(s.owner)),
+      ],
+      'request to join withdrawn': [
+        (s) => s.actor.leave(s.space),
+        async (s) => s.actor.join((s.space = await s.owner.makeSpace('club', { isListed: true }))),
+      ],
+    });
+    await expectCounts(context, scenes, [0]);
+  });
+
+  test.for([
+    [
+      'an account',
+      (s, end) => s.owner.ask(`mutation { mute(userId: "${s.actor.id}", until: "${end}") { me { id } } }`),
+    ],
+    ['a word', (s, end) => s.owner.muteWord('word', end)],
+  ])('the count rises when the mute of %s runs out', async ([, mute], context) => {
+    const [s] = await scenesOf(app, context, { muted: [] });
+    // On a slow machine, a short mute can end before any round has seen it.
+    for (let ms = 2500; s.stream.results.length === 0; ms *= 2) {
+      const end = new Date(Date.now() + ms);
+      await mute(s, end.toISOString());
+      await until(() => s.stream.results.length > 0 || new Date() > end);
+    }
+    await context.expect.poll(() => countsIn(s.stream).slice(0, 2)).toEqual([0, 1]);
+  });
+
+  test('the count rises when items that the process remembers as hidden come back', async (context) => {
+    const [owner, actor] = await app.signUpAll('owner', 'actor');
+    await inTurn(app, () => actor.postMany(`@${owner.handle}`, 30));
+    await app.staff.suspend(actor);
+    await until(async () => (await owner.ask('{ unreadInboxCount }')).unreadInboxCount === 0);
+    const stream = await listen(context, 'SSE', owner, COUNTS);
+    await app.staff.suspend(actor, false);
+    await context.expect.poll(() => countsIn(stream)).toEqual([30]);
+  });
+
+  test("a hidden actor's like sends nothing, nor does one that leaves the count as it is", async (context) => {
+    const [owner, muted, first, second] = await app.signUpAll('owner', 'muted', 'first', 'second');
+    const [quiet, liked] = await Promise.all([owner.post('a'), owner.post('b'), owner.act('mute', muted)]);
+    await inTurn(app, () => first.mark('react', liked));
+    const stream = await listen(context, 'SSE', owner, COUNTS);
+    await Promise.all([muted.mark('react', quiet), second.mark('react', liked)]);
+    await passRounds(context);
+    context.expect(stream).toMatchObject({ results: [], ended: false });
+  });
+});
+
+test('a change of anything, as by an import, is a gap for relationshipChanged, and the others read again', async (context) => {
+  const author = await app.signUp('author');
+  const post = await author.post('a');
+  const streams = [RELATIONSHIPS, postChanged([post])].map((query) =>
+    listen(context, 'WebSocket', author, query),
+  );
+  const [relationships, posts] = await Promise.all(streams);
+  await app.sql(`UPDATE posts SET text = 'b' WHERE author_id = $1`, author.rowId);
+  await context.expect
+    .poll(() => [relationships.ended.code, postsIn(posts)])
+    .toEqual([1013, [{ text: 'b' }]]);
+});
+
+test('each has a gauge, which falls when its listener goes', async (context) => {
+  const me = await app.signUp('me');
+  const listeners = () => context.expect.poll(() => app.metric('fanline_change_listeners'));
+  await listeners().toBe(0);
+  const queries = [postChanged([{ id: 'p1_1' }]), RELATIONSHIPS, COUNTS];
+  const streams = await Promise.all(queries.map((query) => listen(context, 'WebSocket', me, query)));
+  context.expect((await app.scrape()).match(/^fanline_change_listeners.* 1$/gm)).toHaveLength(3);
+  for (const stream of streams) stream.close();
+  await listeners().toBe(0);
+});
+
+test('each is refused until the upgrade is finished', async (context) => {
+  const me = await app.signUp('me');
+  await app.sql('DELETE FROM finished_upgrades WHERE release = 3');
+  const gateway = await launchHere(SERVING_ROLES, app.settings);
+  context.onTestFinished(() => gateway.stop());
+  for (const query of [postChanged([{ id: 'p1_1' }]), RELATIONSHIPS, COUNTS]) {
+    const stream = await listen(
+      context,
+      'SSE',
+      { url: `${gateway.url}/graphql`, headers: me.headers },
+      query,
+    );
+    await context.expect.poll(() => stream.results[0]?.errors[0].message).toMatch('migrate --finish');
+  }
+});
