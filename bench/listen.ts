@@ -10,6 +10,7 @@ export async function listen(
   port: number,
   token: string,
   onNotice: (data: Buffer) => void,
+  subscriptions = [SUBSCRIPTION],
 ): Promise<WebSocket> {
   const socket = new WebSocket(`ws://127.0.0.1:${port}/graphql`, 'graphql-transport-ws', {
     skipUTF8Validation: true,
@@ -23,10 +24,12 @@ export async function listen(
     say({ type: 'connection_init', payload: { authorization: `Bearer ${token}` } });
     await once(socket, 'message', { signal });
     socket.on('message', (data: Buffer) => {
-      if (data.includes('"postAdded"') && !data.includes('"errors"')) onNotice(data);
+      if (data.includes('"id":"live') && data.includes('"next"') && !data.includes('"errors"'))
+        onNotice(data);
     });
-    say({ type: 'subscribe', id: '1', payload: { query: SUBSCRIPTION } });
-    // Its answer means that the subscription has been taken too.
+    for (const [at, query] of subscriptions.entries())
+      say({ type: 'subscribe', id: `live${at}`, payload: { query } });
+    // Its answer means that the subscriptions have been taken too.
     say({ type: 'subscribe', id: '2', payload: { query: '{ me { followingCount } }' } });
     const [answer] = (await once(socket, 'message', { signal })) as [Buffer];
     if (answer.includes('"errors"') || answer.includes('"type":"error"'))

@@ -5,6 +5,7 @@ import { checkoutFault } from './checkout.ts';
 import { audit, auditRealGraph } from './parts/audit.ts';
 import { burst } from './parts/burst.ts';
 import { celebrity } from './parts/celebrity.ts';
+import { changes } from './parts/changes.ts';
 import { citus, citusSoak } from './parts/citus.ts';
 import { crowd } from './parts/crowd.ts';
 import { echoes } from './parts/echoes.ts';
@@ -70,6 +71,7 @@ const PARTS = {
   moderation,
   burst,
   notices,
+  changes,
   crowd,
   mixed,
   soak,

@@ -12,9 +12,24 @@ import { newQueue } from './notice-queue.ts';
  * Otherwise such a field could change unnoticed, and a later notice about it would tell when a hidden change was made.
  */
 const LIVE_FIELDS = [
-  ...['text', 'editedAt', 'kind', 'data', 'labels', 'serverData', 'media { mediaId }', 'tags { name }'],
-  ...['audience', 'replyPolicy', 'isQuotable', 'moderation { state labels }', 'spaces { id }'],
-  ...['reactionCounts { kind count }', 'repostCount', 'replyCount', 'myReactions', 'repostedByMe'],
+  'text',
+  'editedAt',
+  'kind',
+  'data',
+  'labels',
+  'serverData',
+  'media { mediaId }',
+  'tags { name }',
+  'audience',
+  'replyPolicy',
+  'isQuotable',
+  'moderation { state labels }',
+  'spaces { id }',
+  'reactionCounts { kind count }',
+  'repostCount',
+  'replyCount',
+  'myReactions',
+  'repostedByMe',
   'quoted { id text editedAt }',
 ];
 

@@ -106,7 +106,10 @@ class Live {
     void this.#keepRunning();
     return {
       ready: this.#reader.catchUp().then(() => this.#run(kept)),
-      stop: () => void (this.#reads.delete(kept), kept.watch?.end()),
+      stop: () => {
+        this.#reads.delete(kept);
+        kept.watch?.end();
+      },
     };
   }
 
