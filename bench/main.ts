@@ -3,6 +3,7 @@ import { Option, program } from 'commander';
 import { loadScene } from './base.ts';
 import { checkoutFault } from './checkout.ts';
 import { audit, auditRealGraph } from './parts/audit.ts';
+import { bells } from './parts/bells.ts';
 import { burst } from './parts/burst.ts';
 import { celebrity } from './parts/celebrity.ts';
 import { changes } from './parts/changes.ts';
@@ -80,6 +81,7 @@ const PARTS = {
   stalls,
   'heavy-reader': heavyReader,
   celebrity,
+  bells,
   viral,
   inbox,
   'hidden-items': hiddenItems,

@@ -39,6 +39,7 @@ const WEIGHTS = {
   peek: 10,
   forYou: 3,
   follow: 22,
+  updateFollow: 14,
   unfollow: 4,
   acceptFollowRequest: 5,
   removeFollower: 2,
@@ -75,6 +76,7 @@ export const moderationActions = actionsWith({ ...IN_MODERATION, dispute: 12, di
 
 export const followsAndPosts = actionsWith({
   follow: 4,
+  updateFollow: 2,
   unfollow: 1,
   removeFollower: 1,
   acceptFollowRequest: 1,

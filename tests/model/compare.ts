@@ -188,6 +188,15 @@ async function compareUnderPosts({ model, attempt }, me, first) {
   }
 }
 
+async function compareChoices({ attempt }, me, other) {
+  const user = await attempt(() => me.client.view(other, 'relationship { showsReposts notifiesOfPosts }'));
+  if (user)
+    expect(user.relationship).toEqual({
+      showsReposts: !me.hidesRepostsOf.has(other),
+      notifiesOfPosts: me.bells.has(other),
+    });
+}
+
 async function compareAccounts({ model, attempt }, me) {
   const lists = `followers { ${USER_PAGE} } following { ${USER_PAGE} } friends { ${USER_PAGE} }`;
   const { me: got, ...own } = await attempt(() =>
@@ -215,5 +224,6 @@ export const compareAll = (world, me, other, first) =>
     comparePosts(world, me, other, first),
     compareUnderPosts(world, me, first),
     compareAccounts(world, me),
+    compareChoices(world, me, other),
     compareSpaces(world, me, other, first),
   ]);

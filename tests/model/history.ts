@@ -38,6 +38,10 @@ export class History {
   named = new Map();
   /** The items that letting a held post through must have rung, since their owners have been shown them ever since. */
   ringing = [];
+  /** By post, and then by account, the bells that were on when it was written. */
+  #bells = new Map();
+  /** The posts that a worker has certainly told those accounts of. */
+  #told = new Set();
   #held = new Set();
   #before = new Map();
 
@@ -101,6 +105,26 @@ export class History {
     this.named.set(post, new Map([...(this.named.get(post) ?? []), ...fresh]));
   }
 
+  #noteBells(post) {
+    const { author, parent, space, isBackdated, place } = post;
+    const listeners =
+      parent || space || isBackdated ? [] : this.model.accounts.filter(({ bells }) => bells.has(author));
+    // A held post's time is on its server's clock, which may be behind.
+    const noteOf = (bell) => ({ bell, isUnsure: post.state === 'HELD' && place.ms < bell.ms });
+    this.#bells.set(post, new Map(listeners.map((me) => [me, noteOf(me.bells.get(author))])));
+  }
+
+  /** A bell that is turned off before a worker comes to it gives no item. */
+  #noteEndedBells() {
+    for (const [post, notes] of this.#bells)
+      for (const [me, note] of this.#told.has(post) ? [] : notes)
+        note.isUnsure ||= me.bells.get(post.author) !== note.bell;
+  }
+
+  noteDrained() {
+    for (const post of this.#bells.keys()) if (!Model.isWithheld(post)) this.#told.add(post);
+  }
+
   note() {
     const things = this.#things();
     for (const name of new Set([...this.#before.keys(), ...things.keys()])) {
@@ -122,9 +146,11 @@ export class History {
           isDue: () => (isSwept ? !me.deleted : this.#before.has(name)),
         },
       ]);
+      if (type === 'post.created') this.#noteBells(post);
       if (type === 'post.created' || type === 'post.updated') this.#name(post, before?.was);
     }
     this.#before = things;
+    this.#noteEndedBells();
     this.#noteModeration();
   }
 
@@ -167,10 +193,11 @@ export class History {
       .filter((post) => Model.sees(me, post) && !Model.hasLeft(me, post) && !Model.hasMutedWord(me, post))
       .flatMap((post) => {
         const type = this.named.get(post)?.get(me);
-        if (post.author !== me)
-          return type && (type !== 'MENTIONED' || post.mentioned.includes(me))
-            ? { type, post, actors: [post.author] }
-            : [];
+        if (post.author !== me) {
+          const [item, note] = [{ post, actors: [post.author] }, this.#bells.get(post)?.get(me)];
+          if (type && (type !== 'MENTIONED' || post.mentioned.includes(me))) return { type, ...item };
+          return note ? { type: 'POSTED', isUnsure: note.isUnsure, ...item } : [];
+        }
         return [
           {
             type: 'REACTED',

@@ -40,6 +40,7 @@ test('whatever accounts do, every feed, list and count equals the model', async 
   const executor = app.split ? 'gateway' : app.config.EXECUTOR;
   expect(await app.metric(`fanline_operations_total{executor="${executor}"}`)).toBeGreaterThan(500);
   expect((await app.metric(readsOn(1))) > 500).toBe(app.config.DATABASE_REPLICA_URLS.length > 0);
+  expect(await app.sql(`SELECT FROM inbox_items WHERE key LIKE 'POSTED%' AND ring > 0`)).not.toEqual([]);
   const made = await app.sql('SELECT DISTINCT action FROM decisions ORDER BY action');
   expect(made.map(({ action }) => action).join(' ')).toBe('DISMISS HOLD LABEL LIMIT REMOVE RESTORE SUSPEND');
   expect(await app.cli(['audit'])).toMatchObject({ exitCode: 0 });

@@ -31,8 +31,11 @@ export class Model {
       ...identity,
       ...sets,
       ...UNMODERATED,
-      /** By another account, the audiences of theirs that this one was in when a block began. */
+      /** By another account, the audiences of theirs that this one was in when a block began, with the time `ms`. */
       beforeBlock: new Map(),
+      hidesRepostsOf: new Set(),
+      /** By a followed account. A bell that is turned on again is a new one. */
+      bells: new Map(),
       isPrivate: false,
       suspended: false,
       deleted: false,
@@ -47,6 +50,8 @@ export class Model {
     a.follows.delete(b);
     a.asks.delete(b);
     b.closeFriends.delete(a);
+    a.hidesRepostsOf.delete(b);
+    a.bells.delete(b);
   }
 
   relate(mutation, me, other, muteLasts) {
@@ -61,14 +66,8 @@ export class Model {
       other.follows.add(me);
     }
     if (mutation === 'block' && !Model.blocked(me, other)) {
-      me.beforeBlock.set(
-        other,
-        WIDEST_FIRST.filter((it) => Model.isIn(me, other, it)),
-      );
-      other.beforeBlock.set(
-        me,
-        WIDEST_FIRST.filter((it) => Model.isIn(other, me, it)),
-      );
+      me.beforeBlock.set(other, { audiences: WIDEST_FIRST.filter((it) => Model.isIn(me, other, it)) });
+      other.beforeBlock.set(me, { audiences: WIDEST_FIRST.filter((it) => Model.isIn(other, me, it)) });
     }
     if (mutation === 'unfollow' || mutation === 'block') Model.end(me, other);
     if (mutation === 'removeFollower' || mutation === 'block') Model.end(other, me);
@@ -76,6 +75,13 @@ export class Model {
     if (mutation === 'unblock') me.blocks.delete(other);
     if (mutation === 'mute' || mutation === 'unmute') me.mutes.delete(other);
     if (mutation === 'mute' && muteLasts) me.mutes.add(other);
+  }
+
+  updateFollow(me, other, { showsReposts, notifiesOfPosts }) {
+    if (me.suspended || !me.follows.has(other)) return 'FORBIDDEN';
+    if (showsReposts !== null) me.hidesRepostsOf[showsReposts ? 'delete' : 'add'](other);
+    if (notifiesOfPosts === false) me.bells.delete(other);
+    if (notifiesOfPosts && !me.bells.has(other)) me.bells.set(other, {});
   }
 
   setCloseFriend(me, other, close) {
@@ -306,6 +312,7 @@ export class Model {
   feedWithEchoes(me) {
     return this.entriesFor(me)
       .filter(({ post }) => !post.parent && !Model.blocked(me, post.author) && !Model.isMuted(me, post))
+      .filter(({ by }) => !me.hidesRepostsOf.has(by))
       .map((entry) => ({ route: Model.routeOf(me, entry), ...entry }))
       .filter(({ route }) => route);
   }
@@ -321,6 +328,7 @@ export class Model {
         ({ post, by }) =>
           !post.parent && !post.space && me.listed.has(by ?? post.author) && !Model.hasMutedWord(me, post),
       )
+      .filter(({ by }) => !me.hidesRepostsOf.has(by))
       .filter(({ post }) => me.listed.has(post.author) || !me.mutes.has(post.author))
       .filter(({ post }) => !Model.quotesMuted(me, post) || me.listed.has(post.quoted.author));
     return Model.withoutEchoes(entries);

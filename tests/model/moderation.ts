@@ -57,15 +57,16 @@ export function moderatorSeesCase(me, post) {
 
 function isReportablePastBlock(me, post) {
   const both = [post, post.root ?? post];
-  const wasIn = (author, audience) =>
-    Model.blocked(me, author)
-      ? (me.beforeBlock.get(author) ?? ['PUBLIC']).includes(audience)
-      : Model.isIn(me, author, audience);
+  function wasIn({ place }, author, audience) {
+    if (!Model.blocked(me, author)) return Model.isIn(me, author, audience);
+    const before = me.beforeBlock.get(author);
+    return (before && place.ms <= before.ms ? before.audiences : ['PUBLIC']).includes(audience);
+  }
   const wasInAudience = (it) =>
     it.root
-      ? wasIn(it.root.author, it.threadAudience) &&
-        (!it.author.isPrivate || wasIn(it.author, 'FOLLOWERS') || it.parent.author === me)
-      : wasIn(it.author, Model.reachOf(it));
+      ? wasIn(it, it.root.author, it.threadAudience) &&
+        (!it.author.isPrivate || wasIn(it, it.author, 'FOLLOWERS') || it.parent.author === me)
+      : wasIn(it, it.author, Model.reachOf(it));
   const stands = (it) =>
     !it.deleted &&
     !Model.isWithheld(it) &&

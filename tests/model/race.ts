@@ -4,7 +4,7 @@ import { compareInbox, logOf } from './compare-activity.ts';
 import { compareAll, REACTION_KINDS } from './compare.ts';
 import { History, thingOf } from './history.ts';
 import { Model } from './model.ts';
-import { inputOf, stepsOf } from './steps.ts';
+import { choicesOf, inputOf, stepsOf } from './steps.ts';
 import { loadModel } from './stored-model.ts';
 import { impossibleInCases } from './stored-moderation.ts';
 import { AUDIENCES, World } from './world.ts';
@@ -131,6 +131,8 @@ export class Race extends World {
           await post.author.client.deletePost(post);
           post.isDeleted = true;
         });
+      case 'updateFollow':
+        return send(() => client.updateFollow(other, choicesOf(number)));
       case 'closeFriend':
         return send(() => client.setCloseFriend(other, number % 4 > 0));
       case 'listed':
@@ -194,6 +196,9 @@ export class Race extends World {
         .filter((other) => Model.blocked(me, other))
         .map(() => 'a follow across a block'),
       ...[...me.asks].filter((other) => !other.isPrivate).map(() => 'a request to a public account'),
+      ...[...me.hidesRepostsOf, ...me.bells.keys()]
+        .filter((other) => !me.follows.has(other))
+        .map(() => 'a choice without a follow'),
       ...[...me.closeFriends]
         .filter((other) => !other.follows.has(me))
         .map(() => 'a close friend who does not follow'),
@@ -268,8 +273,8 @@ export class Race extends World {
     this.history.note();
     for (const [seat, me] of this.seats.entries())
       await compareAll(this, me, this.seats[(seat + first) % WORLD_SIZE], first);
-    // How a follow or a membership began is not in its final state.
-    const without = ['REQUEST_ACCEPTED', 'SPACE_INVITED', 'SPACE_ACCEPTED'];
+    // How a follow or a membership began is not in its final state, nor is which bells a post found on.
+    const without = ['REQUEST_ACCEPTED', 'SPACE_INVITED', 'SPACE_ACCEPTED', 'POSTED'];
     const inboxes = this.seats.map((me) => compareInbox(this, me, first, { without }));
     await Promise.all([this.#compareLog(), this.#compareHandles(), ...inboxes]);
   }

@@ -44,3 +44,9 @@ export const inputOf = ({ label, ...terms } = {}) => ({
   ...terms,
   labels: label === undefined ? undefined : [label ?? []].flat(),
 });
+
+/** The arguments of `updateFollow`. */
+export const choicesOf = (number) => ({
+  showsReposts: [false, false, true, null][number % 4],
+  notifiesOfPosts: [true, true, true, false, null][number % 5],
+});

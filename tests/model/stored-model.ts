@@ -45,6 +45,8 @@ export async function loadModel(app, model) {
       blocks: others((row) => row.blocked_at),
       mutes: others((row) => row.muted_at),
       closeFriends: others((row) => row.close_friend_at),
+      hidesRepostsOf: others((row) => !row.shows_reposts),
+      bells: new Map([...others((row) => row.notifies_of_posts)].map((other) => [other, {}])),
       listed: new Set(own(members).map((row) => accounts.get(row.member_id))),
       followsTag: own(tags).length > 0,
       mutesTea: own(words).length > 0,

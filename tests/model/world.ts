@@ -11,7 +11,7 @@ import { History } from './history.ts';
 import { Model, UNMODERATED, USUAL_TERMS } from './model.ts';
 import { changeIfAllowed, setSuspended, suspendAgain, verdictOn } from './moderation.ts';
 import { placingOf } from './placements.ts';
-import { inputOf, stepsOf } from './steps.ts';
+import { choicesOf, inputOf, stepsOf } from './steps.ts';
 import { placeOf } from './stored-model.ts';
 import { dateNewTies, untilLeft } from './stored-spaces.ts';
 
@@ -51,6 +51,9 @@ export class World {
     }
     // The first seat gets a fourth follower, so that its posts are pulled from the start.
     await this.perform({ kind: 'follow', who: 3, step: 3, number: 0 });
+    // Some bells are on, and some reposts hidden.
+    for (let who = 0; who < WORLD_SIZE; who++)
+      await this.perform({ kind: 'updateFollow', who, step: 1, number: who });
     await this.perform({ kind: 'firstSpaces', who: 0, dice: worldsOf(this.app).count++ });
     return this;
   }
@@ -196,6 +199,19 @@ export class World {
     repost.place = placeOf(...Buffer.from(cursor, 'base64url').toString().split(':').slice(1));
   }
 
+  /** A block's time is on the clock of the server that took it, as a post's is. */
+  async #dateBlock(me, other) {
+    const [{ blocked_at: at }] = await this.attempt(() =>
+      this.app.sql(
+        'SELECT blocked_at FROM relationships WHERE user_id = $1 AND other_id = $2',
+        me.id.slice(1),
+        other.id.slice(1),
+      ),
+    );
+    for (const before of [me.beforeBlock.get(other), other.beforeBlock.get(me)])
+      if (before) before.ms ??= at.getTime();
+  }
+
   async perform(action) {
     for (const { rule, request, ...ordinary } of stepsOf(this, action)) {
       await (request ? this.#write(rule(), request) : this.#act({ ...action, ...ordinary }));
@@ -276,6 +292,20 @@ export class World {
           this.#write(model.setCloseFriend(me, other, close), () => client.setCloseFriend(other, close))
         );
       }
+      case 'updateFollow': {
+        if (me.mayLag) return;
+        const [followed = other, choices] = [step > 1 ? oneOf([...me.follows], 5) : other, choicesOf(number)];
+        await this.#write(model.updateFollow(me, followed, choices), () =>
+          client.updateFollow(followed, choices),
+        );
+        if (me.bells.has(followed)) me.bells.get(followed).ms ??= Date.now();
+        return;
+      }
+      case 'block':
+        return (
+          (await this.#write(model.relate(kind, me, other), () => client.act(kind, other))) &&
+          this.#dateBlock(me, other)
+        );
       case 'edit':
         return own && this.#update(me, own, this.#newText(other, number, word, own.bindings));
       case 'audience':
@@ -359,6 +389,7 @@ export class World {
   /** After draining, every feed, list and count equals the model's. */
   async compare(first = 3) {
     for (const me of this.seats) me.mayLag = false;
+    this.history.noteDrained();
     for (const [seat, me] of this.seats.entries())
       await compareAll(this, me, this.seats[(seat + first) % WORLD_SIZE], first);
     await Promise.all([

@@ -200,6 +200,19 @@ test('a block lets nobody report, or find out about, a post whose audience they 
   expect(await outcomesOf(follower)).toEqual(['ok', 'NOT_FOUND']);
 });
 
+test('a former follower cannot report, or find out about, a post for followers that was written after the block', async () => {
+  const [author, follower] = await app.signUpAll('author', 'follower');
+  await follower.follow(author);
+  const before = await author.post('a', { audience: 'FOLLOWERS' });
+  await author.act('block', follower);
+  const after = [await author.post('b', { audience: 'FOLLOWERS' }), await author.reply(before, 'c')];
+  // A second block does not move the time of the first.
+  await follower.act('block', author);
+  await author.act('unblock', follower);
+  for (const post of after) expect(await outcomeOf(follower.report(post))).toBe('NOT_FOUND');
+  for (const post of [before, await author.post('public')]) await follower.report(post);
+});
+
 test('later reports of an edited post do not push out the one that opened its case', async () => {
   const [author, victim] = await app.signUpAll('author', 'victim');
   const post = await author.post('rude');

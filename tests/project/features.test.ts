@@ -49,6 +49,7 @@ test('erasing an account empties its tables, but for those whose feature says wh
     leaver.makeList('friends', friend),
     friend.report(liked),
     notify(app.staff, [leaver]),
+    friend.updateFollow(leaver, { notifiesOfPosts: true }),
   ]);
   await app.staff.decide(liked, 'DISMISS');
   await app.drain();

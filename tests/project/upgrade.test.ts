@@ -82,20 +82,24 @@ test('a write that shows replies to more people waits for the finish', async () 
   expect((await app.cli(['status', '--wait'])).stdout).not.toContain(FINISH);
 });
 
-test('spaces, pins and followed tags wait for the finish', async () => {
+test('spaces, pins, followed tags and choices about a follow wait for the finish', async () => {
   const app = await unfinishedApp();
   const user = await app.signUp();
   const post = await user.post('pinned');
+  const followed = await app.signUp();
+  await user.follow(followed);
   const writes = [
     () => user.makeSpace('Club'),
     () => upsertSpaces(app.staff, [{ key: 'film', space: { name: 'Film' } }]),
     () => user.pin(post),
     () => user.followTag('tea'),
+    () => user.updateFollow(followed, { showsReposts: false }),
   ];
   for (const [kind, row] of Object.entries({
     spaces: { key: 'club', name: 'Club' },
     pins: { user: user.subject, post: post.id },
     followed_tags: { user: user.subject, tag: 'coffee' },
+    follows: { follower: followed.subject, followee: user.subject, notifies_of_posts: true },
   }))
     writes.push(() => importRows(app.config, { [kind]: [row] }));
   for (const write of writes) await expect(write()).rejects.toThrow(FINISH);

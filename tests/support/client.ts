@@ -80,6 +80,13 @@ export class Client {
     return this.act('follow', other);
   }
 
+  /** It gives the choices afterwards. */
+  async updateFollow(other, choices) {
+    const query = `mutation ($id: ID!, $showsReposts: Boolean, $notifiesOfPosts: Boolean) {
+      updateFollow(userId: $id, showsReposts: $showsReposts, notifiesOfPosts: $notifiesOfPosts) { user { relationship { showsReposts notifiesOfPosts } } } }`;
+    return (await this.ask(query, { id: other.id, ...choices })).updateFollow.user.relationship;
+  }
+
   async update(input) {
     const query =
       'mutation ($input: UpdateAccountInput!) { updateAccount(input: $input) { user { handle displayName bio avatar { mediaId } isPrivate } } }';

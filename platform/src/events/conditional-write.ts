@@ -32,18 +32,19 @@ const EVENT_TYPES = {
 
 /**
  * `steps` is a WITH list over `:userId` and the parameters in `types`. If its step `written` gives a row, the event is emitted
- * and the write answers true. The other steps must then depend on `written` too.
+ * and the write answers true. The other steps must then depend on `written` too. `payload` is SQL for the event's data.
  */
 export function defineConditionalWrite(
   name: string,
   types: Types,
   steps: string,
+  payload = ':eventData',
 ): <Data extends Payload>(platform: Platform, write: ConditionalWrite<Data>) => Promise<boolean> {
   const write = defineWriteAtOnce({
     name,
     types: { ...EVENT_TYPES, ...types },
     steps,
-    events: ':userId, :eventKind, :eventLane, :eventData, :traceparent FROM written',
+    events: `:userId, :eventKind, :eventLane, ${payload}, :traceparent FROM written`,
   });
   return async (platform, { locks, values, changed, kind, data }) => {
     const emitted = await write(

@@ -101,6 +101,7 @@ export {
   someFollowerIds,
   unmutedFollowedIds,
 } from './follows/ids.ts';
+export { hasBellsSql, readBells } from './relationships/bells.ts';
 export { countRouteChanges } from './relationships/bulk-change.ts';
 export { whenContentVisible } from './relationships/content.ts';
 export * from './relationships/events.ts';
@@ -145,6 +146,7 @@ export {
   type Standing,
   type Viewer,
 } from './visibility/rules.ts';
+export { AUDIENCE, narrowestAudienceOf } from './visibility/audiences.ts';
 export * from './visibility/spaces.ts';
 export {
   BANNED,
@@ -157,6 +159,7 @@ export {
   ROLES,
 } from './visibility/states.ts';
 export {
+  knownStandings,
   loadBlocks,
   loadRelationship,
   loadStandings,

@@ -39,6 +39,7 @@ const ACTIONS: Record<InboxItemType, [string, LucideIcon]> = {
   FOLLOW_REQUESTED: ['asked to follow you', UserPlus],
   REQUEST_ACCEPTED: ['accepted your request', UserCheck],
   MENTIONED: ['mentioned you', AtSign],
+  POSTED: ['posted', Bell],
   QUOTED: ['quoted your post', Quote],
   REACTED: ['reacted to your post', Heart],
   REPLIED: ['replied to you', MessageCircle],

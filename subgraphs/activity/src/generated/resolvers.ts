@@ -279,6 +279,7 @@ export type InboxItemType =
   | 'REPLIED'
   | 'QUOTED'
   | 'MENTIONED'
+  | 'POSTED'
   | 'SPACE_INVITED'
   | 'SPACE_REQUESTED'
   | 'SPACE_ACCEPTED'

@@ -19,6 +19,7 @@ import {
   REQUESTED,
 } from '@fanline/users';
 import { MODERATION_DESCRIPTIONS } from './moderation.ts';
+import { POSTED } from './posted.ts';
 import { mayBeReposted, mentionsOwner } from './posts.ts';
 import { SPACE_DESCRIPTIONS } from './spaces.ts';
 import { on, postOf, type Description, type ItemType, type UntypedAction } from './topic.ts';
@@ -66,7 +67,7 @@ export const APP: ItemType = { name: 'APP', from: [], spaceOf: ({ spaceId }) => 
 
 /**
  * Each other value of `InboxItemType`. A new type needs an entry here and a line in `schema.graphql`.
- * A post gives one person one item, the first that fits of REPLIED, QUOTED and MENTIONED.
+ * A post gives one person one item, the first that fits of REPLIED, QUOTED, MENTIONED and POSTED.
  */
 const DESCRIPTIONS: Record<string, Description> = {
   FOLLOWED: {
@@ -132,6 +133,7 @@ const DESCRIPTIONS: Record<string, Description> = {
     // An edit can mention someone again long after.
     daysRemembered: (config) => config.INBOX_DAYS,
   },
+  POSTED,
   ...SPACE_DESCRIPTIONS,
   ...MODERATION_DESCRIPTIONS,
 };

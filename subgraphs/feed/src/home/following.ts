@@ -10,7 +10,6 @@ import {
   loadRows,
   mayPass,
   merge,
-  newestOf,
   readAhead,
   selectedIn,
 } from '@fanline/posts';
@@ -22,6 +21,7 @@ import { isDeliveryLate } from '../timelines/lateness.ts';
 import { pulledSince } from '../timelines/pulled.ts';
 import { loadStamp } from '../timelines/stamp.ts';
 import { readTimeline, type Window } from '../timelines/timeline.ts';
+import { newestForReader } from './hidden-reposts.ts';
 
 /** Why the timeline cannot answer. The runbook explains each, as a `source` of feed reads. */
 type Fallback = 'miss' | 'floor' | 'short' | 'late' | 'redis-down';
@@ -90,13 +90,16 @@ async function withPulled(
   const authorIds = [...pulledIds, ...rows.map(({ authorId }) => authorId)];
   const [standings, now] = [await loadStandings(context, readerId, authorIds), Date.now()];
   const isHeard = (at: number): boolean => standings[at]?.state === FOLLOWING && !isMuted(standings[at], now);
-  const pulled = await newestOf(
+  const pulled = await newestForReader(
     context,
     [...own, ...pulledIds.filter((_id, at) => isHeard(at))],
     wanted,
     readerId,
   );
-  const heard = rows.filter((_row, at) => isHeard(pulledIds.length + at));
+  const heard = rows.filter(
+    ({ repostId }, at) =>
+      isHeard(pulledIds.length + at) && (repostId === null || standings[pulledIds.length + at]?.showsReposts),
+  );
   if (pulled.candidates.length === 0 && !pulled.next) return batchOf(heard.slice(0, limit), limit);
   return merge([{ candidates: heard, next: null }, pulled], limit);
 }
@@ -164,7 +167,7 @@ async function readAllFollowed(
     if (!budget.hasProbes('feeds')) return null;
     const authorIds = [...own, ...(await followed())];
     budget.spendProbes('feeds', authorIds.length);
-    return newestOf(context, authorIds, wanted, readerId);
+    return newestForReader(context, authorIds, wanted, readerId);
   });
 }
 

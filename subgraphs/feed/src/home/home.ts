@@ -4,6 +4,7 @@ import type { Circle, Feed, Filter, Rule } from '@fanline/posts';
 import { followedIds, FOLLOWING, loadStandings, roughFollowingCount } from '@fanline/users';
 import { homeSpaceOf, homeTagOf, spacesOf, tagsOf } from '../routes/sources.ts';
 import { following, OWN_OR_FOLLOWED, type HomeRead } from './following.ts';
+import { REPOSTS_SHOWN } from './hidden-reposts.ts';
 import type { FeedEdge } from './page.ts';
 
 export const followedBy = (readerId: bigint): Circle => ({
@@ -21,7 +22,7 @@ export const followedBy = (readerId: bigint): Circle => ({
 });
 
 /** What the home feed and For you leave out, by whichever route it comes. */
-export const HOME_RULES: Rule[] = [NO_BLOCK, ...FEED_MUTE_RULES];
+export const HOME_RULES: Rule[] = [NO_BLOCK, ...FEED_MUTE_RULES, REPOSTS_SHOWN];
 
 const NOT_OWN_ENTRY: Rule = {
   name: 'not an own entry',

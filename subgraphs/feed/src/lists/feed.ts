@@ -3,7 +3,6 @@ import {
   byOneOf,
   feedOf,
   listOfFeed,
-  newestOf,
   NO_MUTED_WORD,
   noMutedQuote,
   readPosts,
@@ -11,6 +10,7 @@ import {
 } from '@fanline/posts';
 import type { Entries, Feed, FeedSource, Filter, FilterArgs, PostKey, Rule } from '@fanline/posts';
 import { canSeeContent, isMuted, loadAccount, loadStandings } from '@fanline/users';
+import { newestForReader, REPOSTS_SHOWN } from '../home/hidden-reposts.ts';
 import { toFeedPage, type FeedPage } from '../home/page.ts';
 import { publicListId, type ListKey } from './list.ts';
 import { memberIdsOf } from './members.ts';
@@ -40,7 +40,7 @@ function postsOfMembers(ownerId: bigint, members: bigint[]): FeedSource {
         authorIds = authorIds.filter((id) => !hidden.has(id));
       }
       return (last = await sizedRead(context, authorIds.length, () =>
-        newestOf(context, authorIds, wanted, ownerId),
+        newestForReader(context, authorIds, wanted, ownerId),
       ));
     },
   };
@@ -52,7 +52,7 @@ function feedOfList(list: ListKey, members: bigint[], filter: Filter): Feed {
     name: 'member or not muted',
     allows: ({ authorId, relationship, now }) => !isMuted(relationship, now) || members.includes(authorId),
   };
-  const rules = [memberOrNotMuted, noMutedQuote(members), NO_MUTED_WORD];
+  const rules = [memberOrNotMuted, noMutedQuote(members), NO_MUTED_WORD, REPOSTS_SHOWN];
   const feed = feedOf(
     { id: list.userId, isStaff: false },
     [postsOfMembers(list.userId, members)],

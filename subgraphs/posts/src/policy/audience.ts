@@ -1,12 +1,13 @@
-import { FOLLOWING, type Standing } from '@fanline/users';
+import { AUDIENCE } from '@fanline/users';
 import { isReply, type Post, type ShownRow } from '../hydration/post.ts';
 import { CLEAR, isWithheld } from './moderation.ts';
 
-/** The first four are widest first. A post stores the position of its audience in this list, so the order is a data format. */
-export const AUDIENCES = ['PUBLIC', 'FOLLOWERS', 'CLOSE_FRIENDS', 'ONLY_ME', 'SPACE'] as const;
-export type Audience = (typeof AUDIENCES)[number];
+export type Audience = keyof typeof AUDIENCE;
 
-export const [PUBLIC, FOLLOWERS, CLOSE_FRIENDS, ONLY_ME, SPACE] = [0, 1, 2, 3, 4];
+/** A post stores the position of its audience in this list. */
+export const AUDIENCES = Object.keys(AUDIENCE) as Audience[];
+
+export const { PUBLIC, FOLLOWERS, CLOSE_FRIENDS, ONLY_ME, SPACE } = AUDIENCE;
 
 /** Whether it is a SPACE post, or a reply in the thread of one. Such a post is not its author's to send to followers. */
 export const isForSpace = ({ audience, threadAudience }: ShownRow): boolean =>
@@ -24,7 +25,3 @@ export const isUnlimited = ({ moderation, author }: Post): boolean => moderation
 
 /** Only such a post is offered to strangers, as on a tag's page. */
 export const isDiscoverable = (post: Post): boolean => isForEveryone(post) && isUnlimited(post);
-
-/** The narrowest of an author's audiences that another account is in, given its row about the author. It is in the wider ones too. */
-export const narrowestAudienceOf = ({ state, closeFriendOf }: Standing): number =>
-  state !== FOLLOWING ? PUBLIC : closeFriendOf ? CLOSE_FRIENDS : FOLLOWERS;

@@ -1,8 +1,9 @@
 // Who may report a post, and which moderators see its case. These read the facts that SEEING needs.
-import { canSeeProfile, isBlockedEitherWay, isModerator } from '@fanline/users';
+import { timeOfId } from '@fanline/platform';
+import { canSeeProfile, isBlockedEitherWay, isModerator, narrowestAudienceOf } from '@fanline/users';
 import type { Access, Standing, Viewer } from '@fanline/users';
 import type { HydratedPost } from '../hydration/facts.ts';
-import { isForSpace, narrowestAudienceOf, PUBLIC, reachOf, SPACE } from './audience.ts';
+import { isForSpace, PUBLIC, reachOf, SPACE } from './audience.ts';
 import { HELD, isWithheld, REMOVED } from './moderation.ts';
 import { PLACES } from './placement.ts';
 import { firstBroken } from './rule.ts';
@@ -17,8 +18,11 @@ import {
   spaceOf,
 } from './seeing.ts';
 
-const audienceButForBlock = (row: Standing): number =>
-  isBlockedEitherWay(row) ? row.audienceBeforeBlock : narrowestAudienceOf(row);
+/** The viewer was never in the audience of a post that was written after the block, and must not learn that it exists. */
+function audienceButForBlock(row: Standing, post: HydratedPost): number {
+  if (!isBlockedEitherWay(row)) return narrowestAudienceOf(row);
+  return row.audienceUntil && timeOfId(post.id) <= row.audienceUntil ? row.audienceBeforeBlock : PUBLIC;
+}
 
 /** A block also ends the follow that put the viewer in the audience, so the audience is asked as it was before. */
 export function mayReport(post: HydratedPost, viewer: Viewer): boolean {
@@ -31,7 +35,7 @@ export function mayReport(post: HydratedPost, viewer: Viewer): boolean {
         NOT_DELETED.allows(it, viewer) &&
         !isWithheld(it) &&
         canSeeProfile(viewer, it.author) &&
-        (it.authorId === viewer.id || isInAudience(it, viewer, audienceButForBlock)),
+        (it.authorId === viewer.id || isInAudience(it, viewer, (row) => audienceButForBlock(row, it))),
     ) &&
     mayReadItsSpace(post, viewer)
   );

@@ -8,13 +8,14 @@ import {
   isModerator,
   isSelfOrStaff,
   loadBlocks,
+  narrowestAudienceOf,
 } from '@fanline/users';
 import type { Access, Pair, Standing, Viewer } from '@fanline/users';
 import { defineFact, hydrate, type Fact, type HydratedPost } from '../hydration/facts.ts';
 import { keyOf, type PostKey } from '../hydration/key.ts';
 import { loadStored } from '../hydration/load.ts';
 import { isReply, type Post } from '../hydration/post.ts';
-import { isForEveryone, isForSpace, narrowestAudienceOf, PUBLIC, reachOf, SPACE } from './audience.ts';
+import { isForEveryone, isForSpace, PUBLIC, reachOf, SPACE } from './audience.ts';
 import { isWithheld } from './moderation.ts';
 import { PLACES } from './placement.ts';
 import { firstBroken, needsOf, type Rule } from './rule.ts';

@@ -1,8 +1,15 @@
 import { byOwners, defineIdLoader } from '@fanline/platform';
 import type { Call, Context, Statement, Transaction } from '@fanline/platform';
-import { canSeeContent, isSelfOrStaff, loadRelationship, viewerOf, type Account } from '@fanline/users';
+import {
+  canSeeContent,
+  isSelfOrStaff,
+  loadRelationship,
+  viewerOf,
+  type Account,
+  narrowestAudienceOf,
+} from '@fanline/users';
 import { isReply, type ShownRow } from '../hydration/post.ts';
-import { narrowestAudienceOf, ONLY_ME, PUBLIC, SPACE } from '../policy/audience.ts';
+import { ONLY_ME, PUBLIC, SPACE } from '../policy/audience.ts';
 import { isWithheld, isWithheldSql } from '../policy/moderation.ts';
 import { NARROWINGS } from '../sources/filter.ts';
 

@@ -32,6 +32,8 @@ export type PostChange = {
   isSpacePost?: number;
   /** The ids of the accounts that this change mentions and the post did not name before, with commas between them. */
   mentioned?: string;
+  /** Only in the creation of a post that is not held: 1 if any follower has asked to be told of the author's posts. */
+  bells?: number;
   /** 1 if the post is held after this change. */
   held?: number;
   /** From `staffOf`. */
@@ -43,8 +45,11 @@ export const postUpdated: EventKind<PostChange> = { name: 'post.updated', lane: 
 export const postDeleted: EventKind<PostChange> = { name: 'post.deleted', lane: 'posts' };
 /** A decision has changed its state. */
 export const postModerated: EventKind<PostChange> = { name: 'post.moderated', lane: 'posts' };
-/** A held post has been let through. The payload is as a creation's, or with `edited` as that of the edit that was held. */
-export const postReleased: EventKind<PostChange & { edited?: number }> = {
+/**
+ * A held post has been let through. The payload is as a creation's, or with `edited` as that of the edit that was held.
+ * `unseen` is 1 if it has been held since it was written.
+ */
+export const postReleased: EventKind<PostChange & { edited?: number; unseen?: number }> = {
   name: 'post.released',
   lane: 'posts',
 };

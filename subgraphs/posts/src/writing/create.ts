@@ -4,10 +4,12 @@ import {
   ID_TIME_SHIFT,
   inWriteQueue,
   Refusal,
+  timeOfId,
 } from '@fanline/platform';
 import type { Context, Platform, PostRow, RateLimit, Statement } from '@fanline/platform';
 import {
   casesLock,
+  hasBellsSql,
   HOLD,
   isChecked,
   loadAccount,
@@ -59,7 +61,10 @@ const STEPS = `written AS (
     UPDATE post_counts SET ${countOnePostSql(countedAsSql(':audience', ':moderation'))}
     WHERE user_id = :userId AND EXISTS (SELECT 1 FROM written WHERE reply_to_id IS NULL))`;
 
-const insertPost = defineConditionalWrite('create-post', TYPES, STEPS);
+/** The event says if the author has bells, so that most posts cost the inbox no read. */
+const PAYLOAD = `:eventData || CASE WHEN ${hasBellsSql(':userId')} THEN '{"bells": 1}'::jsonb ELSE '{}' END`;
+
+const insertPost = defineConditionalWrite('create-post', TYPES, STEPS, PAYLOAD);
 const insertHeld = defineConditionalWrite(
   'create-held-post',
   { ...TYPES, ...HOLD.types },
@@ -127,7 +132,7 @@ async function store(
     const hold = post.moderation === HELD && {
       targetId: publicPostId(post),
       holdMessage,
-      heldAt: new Date(),
+      heldAt: timeOfId(post.id),
     };
     const isWritten = await (hold ? insertHeld : insertPost)(platform, {
       locks: hold ? [accountLock(authorId), casesLock(authorId)] : [accountLock(authorId)],

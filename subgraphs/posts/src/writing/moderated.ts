@@ -1,6 +1,6 @@
 // A post as a target of moderation.
-import type { PostRow, Transaction } from '@fanline/platform';
-import { readStanding, type CaseKey, type Status, type Target, type Writing } from '@fanline/users';
+import { timeOfId, type PostRow, type Transaction } from '@fanline/platform';
+import { readLatest, readStanding, type CaseKey, type Status, type Target, type Writing } from '@fanline/users';
 import { publicPostId, type PostKey } from '../hydration/key.ts';
 import type { ShownRow } from '../hydration/post.ts';
 import { isForSpace } from '../policy/audience.ts';
@@ -20,6 +20,12 @@ export function statusOfPost({ moderation, moderatorLabels: labels, deletedAt }:
 const awaitsRelease = async (tx: Transaction, key: CaseKey, { moderation }: PostRow): Promise<boolean> =>
   moderation === HELD ||
   (moderation === REMOVED && (await readStanding(tx, key)).some(({ action }) => action === 'HOLD'));
+
+/** A hold that came with the post has the post's own time. An edit of labels can be held too, and sets no `editedAt`. */
+async function isHeldFromStart(tx: Transaction, key: CaseKey, post: PostRow): Promise<boolean> {
+  const [hold] = await readLatest(tx, key, 1, ['HOLD']);
+  return hold?.decidedAt.getTime() === timeOfId(post.id).getTime();
+}
 
 /** The transaction holds the lock of its author. */
 export function postTarget({ tx, emit }: Writing, before: PostRow): Target & { row: PostRow } {
@@ -49,7 +55,9 @@ export function postTarget({ tx, emit }: Writing, before: PostRow): Target & { r
         emit(
           postReleased,
           authorId,
-          editedAt ? { post: String(id), mentioned: newlyMentioned(after), edited: 1 } : toCreation(after),
+          editedAt
+            ? { post: String(id), mentioned: newlyMentioned(after), edited: 1 }
+            : { unseen: (await isHeldFromStart(tx, this, after)) ? 1 : undefined, ...toCreation(after) },
         );
     },
     saveServerData: (serverData) => update({ serverData }),

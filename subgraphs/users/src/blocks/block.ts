@@ -1,23 +1,30 @@
 import type { Context, Relationship } from '@fanline/platform';
 import { changeBothRows, NOT_FOLLOWING, type Change } from '../relationships/change.ts';
 import type { Parties } from '../relationships/parties.ts';
+import { NO_FORMER_AUDIENCE } from '../relationships/relationship.ts';
+import { narrowestAudienceOf } from '../visibility/audiences.ts';
 import { isBlockedEitherWay } from '../visibility/rules.ts';
 import { FOLLOWING } from '../visibility/states.ts';
 
 const ALL_ENDED = { ...NOT_FOLLOWING, closeFriendAt: null, closeFriendOf: false };
 
 /** What else changes in a row when one of its two blocks starts or ends. */
-function withBlock(row: Relationship, block: Change): Change {
-  if (!isBlockedEitherWay({ ...row, ...block })) return { audienceBeforeBlock: 0, ...block };
-  const audience = row.state !== FOLLOWING ? 0 : row.closeFriendOf ? 2 : 1;
-  const audienceBeforeBlock = isBlockedEitherWay(row) ? row.audienceBeforeBlock : audience;
-  return { audienceBeforeBlock, ...ALL_ENDED, ...block };
+function withBlock(row: Relationship, block: Change, now: Date): Change {
+  if (!isBlockedEitherWay({ ...row, ...block })) return { ...NO_FORMER_AUDIENCE, ...block };
+  const former = row.state === FOLLOWING && {
+    audienceBeforeBlock: narrowestAudienceOf(row),
+    audienceUntil: now,
+  };
+  return { ...former, ...ALL_ENDED, ...block };
 }
 
 /** Holds both accounts' locks, so that no follow slips past. */
 export function setBlocked({ platform }: Context, { me, user }: Parties, blocked: boolean): Promise<void> {
-  return changeBothRows(platform, me.id, user.id, (mine, theirs) => [
-    withBlock(mine, { blockedAt: blocked ? (mine.blockedAt ?? new Date()) : null }),
-    withBlock(theirs, { blockedBy: blocked }),
-  ]);
+  return changeBothRows(platform, me.id, user.id, (mine, theirs) => {
+    const now = new Date();
+    return [
+      withBlock(mine, { blockedAt: blocked ? (mine.blockedAt ?? now) : null }, now),
+      withBlock(theirs, { blockedBy: blocked }, now),
+    ];
+  });
 }

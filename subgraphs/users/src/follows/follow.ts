@@ -23,6 +23,7 @@ import type { Parties } from '../relationships/parties.ts';
 import { readRelationship } from '../relationships/relationship.ts';
 import { isBlockedEitherWay, type Standing } from '../visibility/rules.ts';
 import { FOLLOWING, NONE, REQUESTED } from '../visibility/states.ts';
+import { hasChoices } from './choices.ts';
 
 const refollows = defineRateLimit('follows of one account', 3600, (config) => config.REFOLLOWS_PER_HOUR);
 const followsPerMinute = defineRateLimit('follows in a minute', 60, (config) => config.FOLLOWS_PER_MINUTE);
@@ -110,7 +111,8 @@ export const unfollow = ({ platform }: Context, { me, user }: Parties): Promise<
   inWriteQueue(platform, me.id, async () => {
     for (;;) {
       const before = await readRelationship(platform, me.id, user.id);
-      if (before.closeFriendOf) return endFollow(platform, me.id, user.id);
+      // The conditional write changes only the follow state.
+      if (before.closeFriendOf || hasChoices(before)) return endFollow(platform, me.id, user.id);
       if (before.state === NONE || (await saveUnfollow(platform, before, NOT_FOLLOWING))) return;
     }
   });

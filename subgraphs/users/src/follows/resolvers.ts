@@ -6,6 +6,7 @@ import { whenContentVisible, whenSelfOrStaff } from '../relationships/content.ts
 import { onAnyAccount, onVisibleAccount } from '../relationships/parties.ts';
 import { loadRelationship } from '../relationships/standing.ts';
 import { FOLLOWING } from '../visibility/states.ts';
+import { updateFollow } from './choices.ts';
 import { loadFollowerCount, loadFollowingCount } from './counts.ts';
 import { acceptFollowRequest, follow, removeFollower, unfollow } from './follow.ts';
 import { listKnownFollowers } from './known.ts';
@@ -26,6 +27,7 @@ export const resolvers: Resolvers = {
   Mutation: {
     follow: onVisibleAccount(follow),
     acceptFollowRequest: onVisibleAccount(acceptFollowRequest),
+    updateFollow: onAnyAccount(updateFollow),
     unfollow: onAnyAccount(unfollow),
     removeFollower: onAnyAccount(removeFollower),
   },

@@ -1,6 +1,6 @@
 import { CREATED_AT_HEADERS, headers, isoTimeSql } from '@fanline/platform';
 import type { BulkSession, Tally, Transfer } from '@fanline/platform';
-import { FOLLOW_ENDED } from '../relationships/bulk-change.ts';
+import { FOLLOW_ENDED, UNCHANGED } from '../relationships/bulk-change.ts';
 import {
   exportPairsSql,
   FROM_HEADERS,
@@ -10,6 +10,7 @@ import {
   TO_HEADERS,
 } from '../relationships/bulk.ts';
 import { FOLLOWING, NONE, REQUESTED } from '../visibility/states.ts';
+import { choicesGate } from './choices.ts';
 
 /** Whether a value of the `state` column means a request. */
 const ASKS: [RegExp, boolean][] = [
@@ -62,7 +63,26 @@ async function checkTargets(session: BulkSession): Promise<Tally> {
   return { 'across a block skipped': blocked, ...kept };
 }
 
-function loadFollows(session: BulkSession): Promise<Tally> {
+/**
+ * SQL for one of a follower's choices, from its staged column. Without `--sync` a file may be old, so it sets only
+ * those of a new follow.
+ */
+function choiceSql(
+  session: BulkSession,
+  column: 'shows_reposts' | 'notifies_of_posts',
+  staged: string,
+): string {
+  const given = `coalesce(${staged}, ${UNCHANGED[column]})`;
+  return session.isSync
+    ? given
+    : `CASE WHEN stored.state = ${FOLLOWING} THEN stored.${column} ELSE ${given} END`;
+}
+
+async function loadFollows(session: BulkSession): Promise<Tally> {
+  if (await session.count('(SELECT 1 FROM staged WHERE NOT shows OR notifies LIMIT 1) AS chosen'))
+    await choicesGate(session);
+  const shows = choiceSql(session, 'shows_reposts', 'shows');
+  const notifies = choiceSql(session, 'notifies_of_posts', 'notifies');
   const given = `CASE WHEN openings IS NULL THEN ${FOLLOWING} ELSE ${REQUESTED} END`;
   // Under --sync, a request becomes a follow, or a follow a request, only if the row has a state that says so.
   const state = session.isSync
@@ -70,16 +90,19 @@ function loadFollows(session: BulkSession): Promise<Tally> {
     : `greatest(${given}, stored.state)`;
   const isAsItWas = `stored.state = ${state}`;
   return loadPairs(session, {
-    columns: ['asks', 'has_state'],
+    columns: ['asks', 'has_state', 'shows', 'notifies'],
     isSet: `stored.state <> ${NONE}`,
     timeColumn: 'since',
     prepare: checkTargets,
-    differs: `NOT ${isAsItWas}`,
+    differs: `NOT ${isAsItWas}
+      OR (stored.state = ${FOLLOWING} AND (stored.shows_reposts <> ${shows} OR stored.notifies_of_posts <> ${notifies}))`,
     set: {
       state,
-      since: 'coalesce(at, now())',
+      since: `coalesce(at, CASE WHEN ${isAsItWas} THEN stored.since END, now())`,
       asked_at_opening: `CASE WHEN ${isAsItWas} THEN stored.asked_at_opening ELSE openings END`,
       close_friend_of: `stored.close_friend_of IS TRUE AND ${state} = ${FOLLOWING}`,
+      shows_reposts: shows,
+      notifies_of_posts: notifies,
     },
     end: FOLLOW_ENDED,
   });
@@ -95,11 +118,13 @@ export const followsTransfer: Transfer = {
     ],
     created_at: [...CREATED_AT_HEADERS, 'followedat', 'since'],
     state: ['status'],
+    shows_reposts: headers('showreposts showboosts showreblogs'),
+    notifies_of_posts: ['notifyonnewposts'],
   },
   signs: { headers: headers('showboosts notifyonnewposts'), file: 'following_accounts.csv' },
   required: 2,
   isPair: true,
-  staged: { ...STAGED_PAIR, asks: 'boolean', has_state: 'boolean' },
+  staged: { ...STAGED_PAIR, asks: 'boolean', has_state: 'boolean', shows: 'boolean', notifies: 'boolean' },
   stage(row, { isOwnList }) {
     const asks = row.choice('state', ASKS, '"following" or "requested"');
     // One person's list is no proof that a private account let them in.
@@ -109,6 +134,8 @@ export const followsTransfer: Transfer = {
       row.pastTime('created_at'),
       asks ?? isOwnList,
       asks !== null,
+      row.boolean('shows_reposts'),
+      row.boolean('notifies_of_posts'),
     ];
   },
   load: loadFollows,
@@ -119,6 +146,8 @@ export const followsTransfer: Transfer = {
       `${isoTimeSql('since')} AS created_at`,
       // A request whose target has gone public since is as good as accepted.
       `CASE WHEN state = ${FOLLOWING} OR other.openings > asked_at_opening THEN 'following' ELSE 'requested' END AS state`,
+      'shows_reposts',
+      'notifies_of_posts',
     ],
     `state <> ${NONE}`,
   ),

@@ -151,6 +151,7 @@ export type Mutation = {
   block: RelationshipPayload;
   unblock: RelationshipPayload;
   follow: RelationshipPayload;
+  updateFollow: RelationshipPayload;
   unfollow: RelationshipPayload;
   acceptFollowRequest: RelationshipPayload;
   removeFollower: RelationshipPayload;
@@ -198,6 +199,13 @@ export type MutationUnblockArgs = {
 
 export type MutationFollowArgs = {
   userId: Scalars['ID']['input'];
+};
+
+
+export type MutationUpdateFollowArgs = {
+  userId: Scalars['ID']['input'];
+  showsReposts?: InputMaybe<Scalars['Boolean']['input']>;
+  notifiesOfPosts?: InputMaybe<Scalars['Boolean']['input']>;
 };
 
 
@@ -406,6 +414,8 @@ export type Relationship = {
   muting: Scalars['Boolean']['output'];
   mutedUntil?: Maybe<Scalars['DateTime']['output']>;
   closeFriend: Scalars['Boolean']['output'];
+  showsReposts: Scalars['Boolean']['output'];
+  notifiesOfPosts: Scalars['Boolean']['output'];
 };
 
 export type RelationshipPayload = {
@@ -887,6 +897,7 @@ export type MutationResolvers<ContextType = Context, ParentType extends Resolver
   block?: Resolver<ResolversTypes['RelationshipPayload'], ParentType, ContextType, RequireFields<MutationBlockArgs, 'userId'>>;
   unblock?: Resolver<ResolversTypes['RelationshipPayload'], ParentType, ContextType, RequireFields<MutationUnblockArgs, 'userId'>>;
   follow?: Resolver<ResolversTypes['RelationshipPayload'], ParentType, ContextType, RequireFields<MutationFollowArgs, 'userId'>>;
+  updateFollow?: Resolver<ResolversTypes['RelationshipPayload'], ParentType, ContextType, RequireFields<MutationUpdateFollowArgs, 'userId'>>;
   unfollow?: Resolver<ResolversTypes['RelationshipPayload'], ParentType, ContextType, RequireFields<MutationUnfollowArgs, 'userId'>>;
   acceptFollowRequest?: Resolver<ResolversTypes['RelationshipPayload'], ParentType, ContextType, RequireFields<MutationAcceptFollowRequestArgs, 'userId'>>;
   removeFollower?: Resolver<ResolversTypes['RelationshipPayload'], ParentType, ContextType, RequireFields<MutationRemoveFollowerArgs, 'userId'>>;
@@ -975,6 +986,8 @@ export type RelationshipResolvers<ContextType = Context, ParentType extends Reso
   muting?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   mutedUntil?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
   closeFriend?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  showsReposts?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  notifiesOfPosts?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
 };
 
 export type RelationshipPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['RelationshipPayload'] = ResolversParentTypes['RelationshipPayload']> = {

@@ -1,11 +1,13 @@
 // What `change.ts` does for one row, an import does here for a whole file: the same lock, versions and counts. The
 // follower index is written in the same transaction, and not by events.
 import { indexInBulk, type BulkSession } from '@fanline/platform';
+import { AUDIENCE, narrowestAudienceSql } from '../visibility/audiences.ts';
 import { FOLLOWING, NONE, REQUESTED } from '../visibility/states.ts';
+import { saveBellsInBulk } from './bells.ts';
 import { FOLLOWERS } from './followers.ts';
 
 /** SQL for each column of a row that the file leaves as it is. `stored` is the row, or all nulls if there is none. */
-const UNCHANGED = {
+export const UNCHANGED = {
   state: `coalesce(stored.state, ${NONE})`,
   since: 'stored.since',
   asked_at_opening: 'stored.asked_at_opening',
@@ -17,6 +19,10 @@ const UNCHANGED = {
   close_friend_at: 'stored.close_friend_at',
   close_friend_of: 'coalesce(stored.close_friend_of, false)',
   was_close_friend: 'coalesce(stored.was_close_friend OR stored.close_friend_at IS NOT NULL, false)',
+  audience_before_block: `coalesce(stored.audience_before_block, ${AUDIENCE.PUBLIC})`,
+  audience_until: 'stored.audience_until',
+  shows_reposts: 'coalesce(stored.shows_reposts, true)',
+  notifies_of_posts: 'coalesce(stored.notifies_of_posts, false)',
 };
 const FIELDS = Object.keys(UNCHANGED);
 
@@ -44,6 +50,25 @@ export const countRouteChanges = (session: BulkSession, from: string): Promise<n
 /** SQL for a condition's new value, which is null if that is the old one. */
 const ifChanged = (before: string, after: string): string => `nullif(${after}, ${before})`;
 
+/** Whatever the file, a follower's choices end with the follow, and a block notes the audience that it ends for as long as it stands. */
+function withConsequences(after: typeof UNCHANGED): typeof UNCHANGED {
+  const isFollowing = `(${after.state}) = ${FOLLOWING}`;
+  const underBlock = (without: string, ifEnded: string, otherwise: string): string =>
+    `CASE WHEN (${after.blocked_at}) IS NULL AND NOT (${after.blocked_by}) THEN ${without}
+      WHEN stored.state = ${FOLLOWING} THEN ${ifEnded} ELSE ${otherwise} END`;
+  return {
+    ...after,
+    shows_reposts: `(NOT ${isFollowing} OR ${after.shows_reposts})`,
+    notifies_of_posts: `(${isFollowing} AND ${after.notifies_of_posts})`,
+    audience_before_block: underBlock(
+      String(AUDIENCE.PUBLIC),
+      narrowestAudienceSql('stored'),
+      after.audience_before_block,
+    ),
+    audience_until: underBlock(NULL_TIME, 'now()', after.audience_until),
+  };
+}
+
 /**
  * Fills the table `changes` with the new rows for those of the table `pairs` that meet `where`, and returns how many those
  * are. `was_set` is the value that `isSet` had.
@@ -55,7 +80,7 @@ export function findChanges(
   change: Change,
   isSet = 'false',
 ): Promise<number> {
-  const after = { ...UNCHANGED, ...change };
+  const after = withConsequences({ ...UNCHANGED, ...change });
   const isGiven = (column: 'blocked_at' | 'close_friend_at'): string =>
     ifChanged(`stored.${column} IS NOT NULL`, `(${after[column]}) IS NOT NULL`);
   return session.derive(
@@ -64,6 +89,7 @@ export function findChanges(
       ${UNCHANGED.state} AS state_before, (${after.since}) IS DISTINCT FROM stored.since AS is_retimed,
       ${isGiven('blocked_at')} AS now_blocks, ${isGiven('close_friend_at')} AS now_befriends,
       stored.close_friend_of IS TRUE AND NOT (${after.close_friend_of}) AS leaves_friends,
+      ${UNCHANGED.notifies_of_posts} AS notified_before,
       ${Object.entries(after)
         .map(([name, value]) => `${value} AS ${name}`)
         .join()}
@@ -87,6 +113,7 @@ async function writeRows(session: BulkSession): Promise<void> {
       requested = following_counts.requested + excluded.requested,
       follows_started = following_counts.follows_started + excluded.follows_started`);
   await indexInBulk(FOLLOWERS, session, '(SELECT * FROM changes WHERE state <> state_before OR is_retimed)');
+  await saveBellsInBulk(session);
 }
 
 const unlessBlocked = (column: 'state' | 'since' | 'asked_at_opening'): string =>

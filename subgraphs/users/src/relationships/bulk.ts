@@ -100,7 +100,7 @@ export async function loadPairs(session: BulkSession, rule: PairRule): Promise<T
  * subjects. A subject can be an email address, so one person's export names the others by id and handle.
  */
 export const exportPairsSql =
-  ([owner, other, ...columns]: string[], where: string): Transfer['exportSql'] =>
+  ([owner, other, ...columns]: string[], where: string, join = ''): Transfer['exportSql'] =>
   (ownerId) => {
     const [names, others] =
       ownerId === undefined
@@ -113,6 +113,6 @@ export const exportPairsSql =
     return `SELECT ${[names, ...columns].join()}
       FROM relationships JOIN users owner ON owner.id = user_id
       JOIN (SELECT id, subject, handle, suspended, times_opened AS openings FROM users WHERE NOT deleted ${others} OFFSET 0) other
-        ON other.id = other_id
+        ON other.id = other_id ${join}
       WHERE NOT owner.deleted AND ${where} ${ofOwnerSql('user_id', ownerId)} ORDER BY user_id, other_id`;
   };

@@ -14,10 +14,11 @@ import type {
 } from '@fanline/platform';
 import { isBlockedEitherWay } from '../visibility/rules.ts';
 import { FOLLOWING, NONE, REQUESTED } from '../visibility/states.ts';
+import { saveBell } from './bells.ts';
 import { blockEnded, blockStarted, followEnded, followRequested, followStarted } from './events.ts';
 import { nameOfOwnRows, nameOfRelationship } from './live.ts';
 import { lockRelationships, relationshipsLock } from './lock.ts';
-import { findRelationship } from './relationship.ts';
+import { findRelationship, USUAL_CHOICES } from './relationship.ts';
 import { nameOfBlock } from './standing.ts';
 
 export type Change = Partial<Omit<Relationship, 'userId' | 'otherId' | 'version'>>;
@@ -74,6 +75,7 @@ const kindOf = (state: number): EventKind<LinkChange> =>
 /**
  * Changes a relationship in a transaction; the caller holds `lockRelationships` for its owner. Only a real change
  * raises the version. If the follow state is new, this moves the owner's counts and returns the link for the index.
+ * The follower's choices end with the follow.
  */
 export async function saveChange(
   tx: Transaction,
@@ -83,6 +85,7 @@ export async function saveChange(
   if (isDeepStrictEqual({ ...before, ...change }, { ...before })) return null;
   const wasCloseFriend = before.wasCloseFriend || before.closeFriendAt !== null;
   const after = { ...before, ...change, wasCloseFriend, version: before.version + 1 };
+  if (after.state !== FOLLOWING) Object.assign(after, USUAL_CHOICES);
   const { userId, otherId, ...fields } = after;
   const where = { userId_otherId: { userId, otherId } };
   await tx.prisma.relationship.upsert({ where, create: after, update: fields, select: { version: true } });
@@ -90,6 +93,8 @@ export async function saveChange(
   tx.changes(nameOfOwnRows(userId));
   if (after.state === before.state && CHOSEN.some((field) => !isDeepStrictEqual(after[field], before[field])))
     tx.changes(nameOfRelationship(userId, otherId));
+  if (after.notifiesOfPosts !== before.notifiesOfPosts)
+    await saveBell(tx, userId, otherId, after.notifiesOfPosts);
 
   if (after.state === before.state) return tx.query(countChange, userId).then(() => null);
   await tx.query(moveCounts.statement, ...moveCounts.valuesIn(movesOf(before, after.state)));

@@ -1,4 +1,5 @@
 import { defineCountAudit, defineIndexAudit, expiryOfDays, type Feature } from '@fanline/platform';
+import { auditBells } from './audit-bells.ts';
 import { auditFollowingCounts } from './audit.ts';
 import { eraseFollowers, eraseOwnRows } from './erase.ts';
 import { blockEnded, blockStarted, followIndexed } from './events.ts';
@@ -17,12 +18,13 @@ export const relationships: Feature = {
   tables: {
     relationships: { owner: 'user_id', keptAfterErasure: EMPTIED },
     followers: { owner: 'user_id', keptAfterErasure: EMPTIED },
+    bells: { owner: 'user_id' },
     following_counts: { owner: 'user_id', keptAfterErasure: ZERO },
     follower_counts: { owner: 'user_id', keptAfterErasure: ZERO },
     follower_days: { owner: 'user_id', keptAfterErasure: ZERO, expiry: expiryOfDays(FOLLOWERS) },
   },
   events: [...FOLLOWERS.changes, followIndexed, blockStarted, blockEnded],
   subscribers: [indexFollowers],
-  audits: [defineIndexAudit(FOLLOWERS), defineCountAudit(FOLLOWERS), auditFollowingCounts],
+  audits: [defineIndexAudit(FOLLOWERS), defineCountAudit(FOLLOWERS), auditFollowingCounts, auditBells],
   erasure: [eraseOwnRows, eraseFollowers],
 };

@@ -1,6 +1,13 @@
 import { byKeys, columnsOf, defineRowLoader, Prisma } from '@fanline/platform';
 import type { Platform, Relationship, Sql } from '@fanline/platform';
+import { AUDIENCE } from '../visibility/audiences.ts';
 import { NONE } from '../visibility/states.ts';
+
+/** What a follower may choose, as it is until they do, and once the follow has ended. */
+export const USUAL_CHOICES = { showsReposts: true, notifiesOfPosts: false };
+
+/** What a row has unless a block has ended its follow. */
+export const NO_FORMER_AUDIENCE = { audienceBeforeBlock: AUDIENCE.PUBLIC, audienceUntil: null };
 
 /** What stands for a row that was never written. */
 export const noRelationship = (userId: bigint, otherId: bigint): Relationship => ({
@@ -18,7 +25,8 @@ export const noRelationship = (userId: bigint, otherId: bigint): Relationship =>
   closeFriendAt: null,
   closeFriendOf: false,
   wasCloseFriend: false,
-  audienceBeforeBlock: 0,
+  ...NO_FORMER_AUDIENCE,
+  ...USUAL_CHOICES,
 });
 
 export const KEY = { user_id: 'bigint', other_id: 'bigint' };

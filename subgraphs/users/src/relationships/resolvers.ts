@@ -29,6 +29,8 @@ export const resolvers: Resolvers = {
         muting,
         mutedUntil: muting ? mine.mutedUntil : null,
         closeFriend: mine.closeFriendAt !== null,
+        showsReposts: mine.showsReposts,
+        notifiesOfPosts: mine.notifiesOfPosts,
       };
     },
   },

@@ -69,6 +69,9 @@ const knownOnce = perRequestByKey<bigint, Known>();
 const knownOf = (context: Context, userId: bigint): Known =>
   knownOnce(context, userId, () => new Map([[userId, noRelationship(userId, userId)]]));
 
+/** Those of the account's rows that the request has read so far, by the other account. */
+export const knownStandings: (context: Context, userId: bigint) => ReadonlyMap<bigint, Standing> = knownOf;
+
 /** One account's rows about a page's accounts. Nobody has one about themselves, and a null has none. */
 export async function loadStandings(
   context: Context,

@@ -1,0 +1,53 @@
+// The type POSTED: an item for each follower whose bell was on when a post was written.
+import { timeOfId, type Context, type Event } from '@fanline/platform';
+import { loadRows, postCreated, postReleased, type PostChange } from '@fanline/posts';
+import { readBells } from '@fanline/users';
+import { mentionsOwner } from './posts.ts';
+import { on, type Description, type Portion } from './topic.ts';
+
+const isForFollowers = ({ parent, isSpacePost, backdated }: PostChange): boolean =>
+  !parent && !isSpacePost && !backdated;
+
+/** A position is the time of the post, which a deferred event would lose, and the id of the last follower. */
+async function toBells(
+  { userId, data, createdAt, position }: Event<PostChange>,
+  context: Context,
+  limit: number,
+  writtenAt: Date,
+): Promise<Portion> {
+  const [writtenMs, afterId = ''] = (position ?? `${writtenAt.getTime()}:0`).split(':');
+  const postId = BigInt(data.post);
+  const [[post], bells] = await Promise.all([
+    loadRows(context, [{ authorId: userId, id: postId }]),
+    readBells(context.platform.db, { userId, afterId: BigInt(afterId), limit }),
+  ]);
+  if (!post || post.deletedAt) return { actions: [], next: null };
+  const last = bells[limit - 1];
+  return {
+    actions: bells
+      .filter(({ since }) => since.getTime() <= Number(writtenMs))
+      .map(({ followerId }) => ({
+        ownerId: followerId,
+        actorId: userId,
+        accountId: userId,
+        postId,
+        at: createdAt,
+      })),
+    next: last ? `${writtenMs}:${last.followerId}` : null,
+  };
+}
+
+export const POSTED: Description = {
+  from: [
+    on(postCreated, (event, context, limit) =>
+      event.data.bells && isForFollowers(event.data) ? toBells(event, context, limit, event.createdAt) : [],
+    ),
+    on(postReleased, (event, context, limit) =>
+      event.data.unseen && isForFollowers(event.data)
+        ? toBells(event, context, limit, timeOfId(BigInt(event.data.post)))
+        : [],
+    ),
+  ],
+  // Those whom it quotes or mentions have that item instead. An edit can change whom it mentions.
+  holds: (_context, topic) => topic.post?.quoteAuthorId !== topic.ownerId && !mentionsOwner(topic),
+};
