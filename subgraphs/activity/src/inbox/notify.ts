@@ -1,9 +1,10 @@
 // Every action is stored, since the rules run when an inbox is read. It also notifies the owner if the inbox shows it now,
 // and only once for each actor. A notification makes the item unread, moves it up, and emits `inbox.added`.
 import { backgroundContext, isUpgradeFinished } from '@fanline/platform';
-import type { Context, Deferral, Event, Platform, Subscriber } from '@fanline/platform';
+import type { Context, Deferral, Event, Lane, Platform, Subscriber } from '@fanline/platform';
 import { loadAccount } from '@fanline/users';
 import { isInGroup } from './actors.ts';
+import { inboxAdded } from './events.ts';
 import { keyOf, numberOf } from './key.ts';
 import { oldestKept } from './rows.ts';
 import { findActors, openTopic } from './rules.ts';
@@ -14,8 +15,8 @@ import { ITEM_TYPES } from './types.ts';
 const ACTIONS_IN_A_TRANSACTION = 500;
 /** An event with more actions than this goes on in the sweep lane, so that it delays no other. */
 const FIRST_PORTION = 10;
-/** The later portions of one batch together. Their `inbox.added` events go to the graph lane, where others wait behind them. */
-const ACTIONS_IN_A_SWEEP = 100;
+/** The later portions of one batch together. Other sweeps wait for that long. */
+const ACTIONS_IN_A_SWEEP = 500;
 
 export async function isShown(context: Context, action: Action): Promise<boolean> {
   const { ownerId, actorId, type } = action;
@@ -35,7 +36,7 @@ const check = async (context: Context, action: Action): Promise<Checked> => ({
   ...action,
 });
 
-async function storeActions(platform: Platform, all: Action[]): Promise<void> {
+async function storeActions(platform: Platform, all: Action[], lane: Lane): Promise<void> {
   const oldest = oldestKept(platform.config);
   // The previous release would log and audit an item of a type that it does not know wrongly.
   const takesAnyType = await isUpgradeFinished(platform);
@@ -46,7 +47,7 @@ async function storeActions(platform: Platform, all: Action[]): Promise<void> {
   while (actions.length > 0) {
     const context = backgroundContext(platform, 'inbox');
     const some = actions.splice(0, ACTIONS_IN_A_TRANSACTION);
-    await store(platform, await Promise.all(some.map((action) => check(context, action))));
+    await store(platform, await Promise.all(some.map((action) => check(context, action))), lane);
   }
 }
 
@@ -81,7 +82,9 @@ export const fillInboxes: Subscriber = {
         actions.map((action) => ({ type, traceparent: event.traceparent, ...action })),
       );
     }
-    await storeActions(platform, (await Promise.all(events.map(actionsIn))).flat());
+    // A sweep's notifications stay in its lane, ahead of its next portion. So they neither pile up nor delay the graph lane.
+    const lane = events.every((event) => event.lane === 'sweep') ? 'sweep' : inboxAdded.lane;
+    await storeActions(platform, (await Promise.all(events.map(actionsIn))).flat(), lane);
     return deferrals;
   },
 };

@@ -10,7 +10,7 @@ import {
   valuesOf,
   write,
 } from '@fanline/platform';
-import type { Config, Platform, Statement, Transaction } from '@fanline/platform';
+import type { Config, Lane, Platform, Statement, Transaction } from '@fanline/platform';
 import { deletedAmong } from '@fanline/users';
 import { inboxAdded } from './events.ts';
 import { numberOf } from './key.ts';
@@ -66,7 +66,7 @@ const lock: Statement<object> = {
 
 const storeAtOnce = defineWriteAtOnce({
   name: 'store-actions',
-  types: { rows: 'json' },
+  types: { rows: 'json', lane: 'text' },
   steps: `given AS (
       SELECT *, EXISTS (SELECT FROM users WHERE id = "userId" AND deleted OFFSET 0) AS gone FROM json_to_recordset(:rows)
         AS given ("userId" bigint, key text, actor bigint, type smallint, at timestamptz, later int, "keptUntil" timestamptz, traceparent text)
@@ -77,7 +77,7 @@ const storeAtOnce = defineWriteAtOnce({
         THEN number ELSE 0 END AS ring
       FROM given, LATERAL (SELECT last_ring - later AS number FROM inboxes WHERE user_id = "userId" OFFSET 0) AS inbox WHERE NOT gone
     ), saved AS (${saveSql('SELECT DISTINCT ON (1, 2) "userId", key, type, ring, nullif(number, ring), at FROM numbered ORDER BY 1, 2, ring DESC, later DESC')})`,
-  events: `"userId", '${inboxAdded.name}', '${inboxAdded.lane}',
+  events: `"userId", '${inboxAdded.name}', :lane,
     jsonb_strip_nulls(jsonb_build_object('key', key, 'actor', actor::text, 'ring', ring::text)), traceparent FROM numbered WHERE ring <> 0`,
 });
 
@@ -108,7 +108,7 @@ export async function lockInboxes(
 }
 
 /** `storeAtOnce` for Citus. */
-const storeInSteps = (platform: Platform, counts: bigint[][], all: Row[]): Promise<void> =>
+const storeInSteps = (platform: Platform, counts: bigint[][], all: Row[], lane: Lane): Promise<void> =>
   write(platform, async (tx, emit) => {
     const lastRings = await lockInboxes(platform, tx, counts);
     const rows = all.filter(({ userId }) => lastRings.has(userId));
@@ -125,7 +125,8 @@ const storeInSteps = (platform: Platform, counts: bigint[][], all: Row[]): Promi
       const notifies = keptUntil !== null && remembered.has(identityOf(row).join());
       const number = (lastRings.get(userId) ?? 0n) - BigInt(later);
       const [ring, quietRing] = notifies ? [number, null] : [0n, number];
-      if (notifies) emit(inboxAdded, userId, { key, actor: actor?.toString(), ring: String(ring) }, row);
+      if (notifies)
+        emit({ ...inboxAdded, lane }, userId, { key, actor: actor?.toString(), ring: String(ring) }, row);
       if (notifies || !items.has(`${userId} ${key}`))
         items.set(`${userId} ${key}`, [userId, key, type, ring, quietRing, at]);
     }
@@ -135,8 +136,8 @@ const storeInSteps = (platform: Platform, counts: bigint[][], all: Row[]): Promi
 const keptUntilOf = ({ type }: Action, config: Config): Date =>
   new Date(Date.now() + (type.daysRemembered?.(config) ?? DAYS_REMEMBERED) * DAY_MS);
 
-/** The actions are oldest first. Of one actor's repeats among them, only the last may notify. */
-export async function store(platform: Platform, actions: Checked[]): Promise<void> {
+/** The actions are oldest first. Of one actor's repeats among them, only the last may notify. `lane` is for their `inbox.added`. */
+export async function store(platform: Platform, actions: Checked[], lane: Lane): Promise<void> {
   const [counts, notifying] = [new Map<bigint, number>(), new Set<string>()];
   const latestFirst = actions.toReversed().map((action): Row => {
     const { ownerId: userId, key, actorId: actor, at, traceparent } = action;
@@ -152,12 +153,12 @@ export async function store(platform: Platform, actions: Checked[]): Promise<voi
   const inOrder = [...counts]
     .toSorted(([a], [b]) => (a < b ? -1 : 1))
     .map(([id, count]) => [id, BigInt(count)]);
-  if (!platform.db.isPlain) return storeInSteps(platform, inOrder, rows);
+  if (!platform.db.isPlain) return storeInSteps(platform, inOrder, rows, lane);
   for (const row of rows) row.traceparent = traceparentIn(currentScope(platform), row);
   await storeAtOnce(
     platform,
     [[lock, ...toColumns(inOrder)]],
-    { rows: toJson(rows) },
+    { rows: toJson(rows), lane },
     [...counts.keys()].map(nameOfInbox),
   );
 }

@@ -1,6 +1,6 @@
 // A post as a target of moderation.
 import { timeOfId, type PostRow, type Transaction } from '@fanline/platform';
-import { readLatest, readStanding, type CaseKey, type Status, type Target, type Writing } from '@fanline/users';
+import { readStanding, type CaseKey, type Status, type Target, type Writing } from '@fanline/users';
 import { publicPostId, type PostKey } from '../hydration/key.ts';
 import type { ShownRow } from '../hydration/post.ts';
 import { isForSpace } from '../policy/audience.ts';
@@ -23,7 +23,7 @@ const awaitsRelease = async (tx: Transaction, key: CaseKey, { moderation }: Post
 
 /** A hold that came with the post has the post's own time. An edit of labels can be held too, and sets no `editedAt`. */
 async function isHeldFromStart(tx: Transaction, key: CaseKey, post: PostRow): Promise<boolean> {
-  const [hold] = await readLatest(tx, key, 1, ['HOLD']);
+  const hold = (await readStanding(tx, key)).find(({ action, inForce }) => inForce && action === 'HOLD');
   return hold?.decidedAt.getTime() === timeOfId(post.id).getTime();
 }
 

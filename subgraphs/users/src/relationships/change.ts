@@ -34,7 +34,14 @@ export const followingNow = (): FollowChange => ({
 });
 
 /** What the row's owner has chosen, and so can query. A row also tells of the other's choices, which must send no notice. */
-const CHOSEN = ['blockedAt', 'mutedAt', 'mutedUntil', 'closeFriendAt'] as const;
+const CHOSEN = [
+  'blockedAt',
+  'mutedAt',
+  'mutedUntil',
+  'closeFriendAt',
+  'showsReposts',
+  'notifiesOfPosts',
+] as const;
 
 const MOVE_TYPES = {
   userId: 'bigint',
