@@ -50,6 +50,8 @@ const WEIGHTS = {
   listed: 16,
   newList: 1,
   muteWord: 5,
+  inboxSetting: 5,
+  muteThread: 4,
   privacy: 4,
   suspension: 3,
   edit: 4,

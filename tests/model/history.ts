@@ -1,5 +1,6 @@
 // What the log and the inboxes must know of the past. It follows from the model's states alone: after each action, this
 // compares the model with what it was before.
+import { asChosen } from './inbox-choices.ts';
 import { Model } from './model.ts';
 import { changeInSpace, itemsAboutSpaces, thingsInSpaces } from './space-history.ts';
 
@@ -215,6 +216,7 @@ export class History {
       ...onPosts,
       ...itemsAboutSpaces(this.model, me),
     ]
+      .flatMap((item) => asChosen(me, item) ?? [])
       .map((item) => ({ ...item, actors: [...new Set(item.actors)].filter(isHeard) }))
       .filter(({ actors, isByStaff }) => isByStaff || actors.length > 0);
   }

@@ -1,4 +1,5 @@
 // Puts what Postgres holds as the truth into a model. It reads no index, count or timeline.
+import { loadInboxChoices } from './inbox-choices.ts';
 import { statusIn, statusInPost } from './stored-moderation.ts';
 import { loadSpaces } from './stored-spaces.ts';
 
@@ -27,6 +28,7 @@ export async function loadModel(app, model) {
     rowsOf('memberships'),
     rowsOf('followed_tags'),
   ]);
+  await loadInboxChoices(accounts, rowsOf);
   const spaces = await loadSpaces(app, model, accounts, ties);
 
   for (const user of users) {

@@ -231,6 +231,11 @@ export const WAYS = [
   ['Mutation.repost', marking('repost'), (v) => asWriter(v) && v.isPublic],
   ['Mutation.undoRepost', marking('undoRepost'), asWriter],
   ['Mutation.bookmark', marking('bookmark'), asWriter],
+  [
+    'Mutation.setThreadMuted',
+    (s) => `mutation { setThreadMuted(postId: "${s.secret.id}", isMuted: false) { post { text } } }`,
+    asWriter,
+  ],
   ['Mutation.unbookmark', marking('unbookmark'), asWriter],
   [
     'Mutation.createPost CreatePostPayload.post',

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { FEATURES, TABLES } from '../../cli/src/features.ts';
-import { notify } from '../support/activity.ts';
+import { notify, setInbox, setThreadMuted } from '../support/activity.ts';
 import { useApp } from '../support/app.ts';
 
 const app = useApp();
@@ -44,6 +44,8 @@ test('erasing an account empties its tables, but for those whose feature says wh
     leaver.mark('bookmark', liked),
     leaver.muteWord('tea'),
     leaver.followTag('tea'),
+    setInbox(leaver, { type: 'QUOTED', push: false }),
+    leaver.post('noisy').then((post) => setThreadMuted(leaver, post)),
     leaver.makeSpace('Tea'),
     leaver.pin(liked),
     leaver.makeList('friends', friend),

@@ -8,7 +8,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { importRows } from '../../cli/src/transfer/import.ts';
 import { TABLES } from '../../cli/src/features.ts';
 import { MIGRATIONS } from '../../cli/src/files.ts';
-import { notify } from '../support/activity.ts';
+import { notify, setInbox, setThreadMuted } from '../support/activity.ts';
 import { startApp } from '../support/app.ts';
 import { differencesIn } from '../support/audit.ts';
 import { ofPost } from '../support/client.ts';
@@ -82,7 +82,7 @@ test('a write that shows replies to more people waits for the finish', async () 
   expect((await app.cli(['status', '--wait'])).stdout).not.toContain(FINISH);
 });
 
-test('spaces, pins, followed tags and choices about a follow wait for the finish', async () => {
+test('spaces, pins, followed tags and inbox choices wait for the finish', async () => {
   const app = await unfinishedApp();
   const user = await app.signUp();
   const post = await user.post('pinned');
@@ -94,12 +94,16 @@ test('spaces, pins, followed tags and choices about a follow wait for the finish
     () => user.pin(post),
     () => user.followTag('tea'),
     () => user.updateFollow(followed, { showsReposts: false }),
+    () => setInbox(user, { type: 'REACTED', push: false }),
+    () => setThreadMuted(user, post),
   ];
   for (const [kind, row] of Object.entries({
     spaces: { key: 'club', name: 'Club' },
     pins: { user: user.subject, post: post.id },
     followed_tags: { user: user.subject, tag: 'coffee' },
     follows: { follower: followed.subject, followee: user.subject, notifies_of_posts: true },
+    inbox_settings: { user: user.subject, type: 'REPLIED', push: false },
+    muted_threads: { user: user.subject, post: post.id },
   }))
     writes.push(() => importRows(app.config, { [kind]: [row] }));
   for (const write of writes) await expect(write()).rejects.toThrow(FINISH);

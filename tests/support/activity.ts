@@ -110,3 +110,18 @@ export async function notify(caller, owners, { actor, post, space, ...more } = {
   const query = 'mutation ($input: NotifyInput!) { notify(input: $input) { accepted } }';
   return (await caller.ask(query, { input })).notify.accepted;
 }
+
+const SETTINGS = 'inboxSettings { type kind from push }';
+
+export const settingsOf = async (client) => (await client.ask(`{ ${SETTINGS} }`)).inboxSettings;
+
+export async function setInbox(client, ...settings) {
+  const query = `mutation ($settings: [InboxSettingInput!]!) { updateInboxSettings(settings: $settings) { ${SETTINGS} } }`;
+  return (await client.ask(query, { settings })).updateInboxSettings.inboxSettings;
+}
+
+export async function setThreadMuted(client, { id }, isMuted = true) {
+  const query =
+    'mutation ($id: ID!, $isMuted: Boolean!) { setThreadMuted(postId: $id, isMuted: $isMuted) { post { isThreadMuted } } }';
+  return (await client.ask(query, { id, isMuted })).setThreadMuted.post;
+}

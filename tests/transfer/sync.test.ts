@@ -110,6 +110,11 @@ function oldApp(seed, step) {
       ],
       0.7,
     ).map((row) => ({ ...row, created_at: time() })),
+    muted_threads: some(marks(posts), 0.2).map(({ user, post }) => ({ user, post })),
+    inbox_settings: ofEach([
+      { type: 'REACTED', kind: null, from: any('FOLLOWED', 'NOBODY'), push: true },
+      { type: 'APP', kind: 'gift', from: 'EVERYONE', push: false },
+    ]),
     followed_tags: ofEach(['tea', 'coffee'].map((tag) => ({ tag, created_at: time() }))),
   };
 }
@@ -167,7 +172,7 @@ test.for(SEEDS)(
     }
     const again = await importAll(oldApp(seed, 3), { sync: true });
     expect(Object.values(again).map(({ imported, updated, ended }) => imported + updated + ended)).toEqual(
-      Array(16).fill(0),
+      Array(18).fill(0),
     );
     const synced = await stored();
     await clear().then(() => importAll(oldApp(seed, 3)));

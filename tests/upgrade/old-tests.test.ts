@@ -55,8 +55,12 @@ const CHANGES = [
     "if (name === 'pinnedPosts') return 'pinnedPosts { id }'; if (name === 'moderation') return 'moderation { state }'; $&",
   ],
   ['activity/staff.test.ts', '1 mutes,', '$& 0 spaces, 0 members,'],
-  ['activity/staff.test.ts', '1 bookmarks,', '$& 0 pins, 0 followed_tags,'],
-  ['activity/staff.test.ts', /(?<='1 users, .*)'/, ", 0 reports, 0 reported_contents, 0 decisions, 0 cases'"],
+  ['activity/staff.test.ts', '1 bookmarks,', '$& 0 muted_threads, 0 pins, 0 followed_tags,'],
+  [
+    'activity/staff.test.ts',
+    /(?<='1 users, .*)'/,
+    ", 0 reports, 0 reported_contents, 0 decisions, 0 cases, 0 inbox_settings'",
+  ],
   // The rest are the corrections that the changelog lists.
   ['activity/staff.test.ts', /'1 users, .*'/, (counts) => counts.replaceAll(/\b(1 \w+)s\b/g, '$1')],
   [

@@ -1,13 +1,13 @@
 import type { BulkSession, Tally } from './bulk.ts';
 
-/** A table whose rows are a key and a `created_at`, and of which one owner may have only so many. */
+/** A table whose rows are a key and a `created_at`, and of which one owner may have only `most`. */
 interface BoundedTable {
   table: string;
   /** The owner's column comes first. */
   key: string;
-  most: number;
+  most?: number;
   /** What a row beyond that is told. */
-  fault: string;
+  fault?: string;
   /** The columns that tell a reader which row it is, from `changes` and `staged`. */
   shown: string;
 }
@@ -20,7 +20,8 @@ export async function storeBounded(
   session: BulkSession,
   { table, key, most, fault, shown }: BoundedTable,
 ): Promise<Tally> {
-  await session.reject(`SELECT line, '${fault}' FROM (
+  if (most)
+    await session.reject(`SELECT line, '${fault}' FROM (
     SELECT line, row_number() OVER (PARTITION BY ${key.split(',')[0]} ORDER BY created_at IS NULL, line) AS number
     FROM given FULL JOIN kept USING (${key})) AS rows WHERE number > ${most}`);
   const changed = await session.derive(

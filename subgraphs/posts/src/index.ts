@@ -7,6 +7,7 @@ import { changes } from './changes/feature.ts';
 import { hydration } from './hydration/feature.ts';
 import { marks } from './marks/feature.ts';
 import { mentions } from './mentions/feature.ts';
+import { mutedThreads } from './muted-threads/feature.ts';
 import { mutedWords } from './muted-words/feature.ts';
 import { pins } from './pins/feature.ts';
 import { pipeline } from './pipeline/feature.ts';
@@ -45,6 +46,7 @@ export const posts: Subgraph = {
     reposts,
     reactions,
     bookmarks,
+    mutedThreads,
     placements,
     spaceFeeds,
     pins,
@@ -66,6 +68,7 @@ export { latestReactions, mostMarked } from './marks/lately.ts';
 export { loadEngagement, type Engagement } from './marks/engagement.ts';
 export { loadMarks } from './marks/read.ts';
 export { mentionedIds } from './text/mentions.ts';
+export { isThreadMuted } from './muted-threads/mutes.ts';
 export * from './muted-words/rule.ts';
 export { endWatchWithMutedWords } from './muted-words/words.ts';
 export * from './pipeline/check.ts';

@@ -86,6 +86,7 @@ export type Query = {
   inbox?: Maybe<InboxConnection>;
   inboxEdge?: Maybe<InboxEdge>;
   unreadInboxCount?: Maybe<Scalars['Int']['output']>;
+  inboxSettings?: Maybe<Array<InboxSetting>>;
   changeEvents?: Maybe<ChangeEventConnection>;
   recentChangeEvents?: Maybe<ChangeEventConnection>;
   webhookReceivers?: Maybe<Array<WebhookReceiver>>;
@@ -120,6 +121,11 @@ export type QueryInboxEdgeArgs = {
 };
 
 
+export type QueryUnreadInboxCountArgs = {
+  types?: InputMaybe<Array<InboxItemType>>;
+};
+
+
 export type QueryChangeEventsArgs = {
   after?: InputMaybe<Scalars['String']['input']>;
   first?: InputMaybe<Scalars['Int']['input']>;
@@ -145,6 +151,7 @@ export type Mutation = {
   setServerData: TargetPayload;
   markInboxRead: InboxState;
   notify: NotifyPayload;
+  updateInboxSettings: InboxSettingsPayload;
 };
 
 
@@ -179,6 +186,11 @@ export type MutationMarkInboxReadArgs = {
 
 export type MutationNotifyArgs = {
   input: NotifyInput;
+};
+
+
+export type MutationUpdateInboxSettingsArgs = {
+  settings: Array<InboxSettingInput>;
 };
 
 export type Moderation = {
@@ -335,6 +347,29 @@ export type InboxConnection = {
 
 export type InboxState = {
   unreadInboxCount: Scalars['Int']['output'];
+};
+
+export type InboxSenders =
+  | 'EVERYONE'
+  | 'FOLLOWED'
+  | 'NOBODY';
+
+export type InboxSetting = {
+  type: InboxItemType;
+  kind?: Maybe<Scalars['String']['output']>;
+  from: InboxSenders;
+  push: Scalars['Boolean']['output'];
+};
+
+export type InboxSettingInput = {
+  type: InboxItemType;
+  kind?: InputMaybe<Scalars['String']['input']>;
+  from?: InputMaybe<InboxSenders>;
+  push?: InputMaybe<Scalars['Boolean']['input']>;
+};
+
+export type InboxSettingsPayload = {
+  inboxSettings: Array<InboxSetting>;
 };
 
 export type ChangeEvent = {
@@ -571,6 +606,10 @@ export type ResolversTypes = {
   InboxEdge: ResolverTypeWrapper<Omit<InboxEdge, 'node'> & { node?: Maybe<ResolversTypes['InboxItem']> }>;
   InboxConnection: ResolverTypeWrapper<Omit<InboxConnection, 'edges'> & { edges: Array<ResolversTypes['InboxEdge']> }>;
   InboxState: ResolverTypeWrapper<InboxStateModel>;
+  InboxSenders: InboxSenders;
+  InboxSetting: ResolverTypeWrapper<InboxSetting>;
+  InboxSettingInput: InboxSettingInput;
+  InboxSettingsPayload: ResolverTypeWrapper<InboxSettingsPayload>;
   ChangeEvent: ResolverTypeWrapper<ChangeEventModel>;
   InboxMessage: ResolverTypeWrapper<InboxMessage>;
   ChangeEventEdge: ResolverTypeWrapper<Omit<ChangeEventEdge, 'node'> & { node?: Maybe<ResolversTypes['ChangeEvent']> }>;
@@ -624,6 +663,9 @@ export type ResolversParentTypes = {
   InboxEdge: Omit<InboxEdge, 'node'> & { node?: Maybe<ResolversParentTypes['InboxItem']> };
   InboxConnection: Omit<InboxConnection, 'edges'> & { edges: Array<ResolversParentTypes['InboxEdge']> };
   InboxState: InboxStateModel;
+  InboxSetting: InboxSetting;
+  InboxSettingInput: InboxSettingInput;
+  InboxSettingsPayload: InboxSettingsPayload;
   ChangeEvent: ChangeEventModel;
   InboxMessage: InboxMessage;
   ChangeEventEdge: Omit<ChangeEventEdge, 'node'> & { node?: Maybe<ResolversParentTypes['ChangeEvent']> };
@@ -792,7 +834,8 @@ export type QueryResolvers<ContextType = Context, ParentType extends ResolversPa
   moderationCase?: Resolver<Maybe<ResolversTypes['ModerationCase']>, ParentType, ContextType, RequireFields<QueryModerationCaseArgs, 'targetId'>>;
   inbox?: Resolver<Maybe<ResolversTypes['InboxConnection']>, ParentType, ContextType, RequireFields<QueryInboxArgs, 'first'>>;
   inboxEdge?: Resolver<Maybe<ResolversTypes['InboxEdge']>, ParentType, ContextType, RequireFields<QueryInboxEdgeArgs, 'id'>>;
-  unreadInboxCount?: Resolver<Maybe<ResolversTypes['Int']>, ParentType, ContextType>;
+  unreadInboxCount?: Resolver<Maybe<ResolversTypes['Int']>, ParentType, ContextType, Partial<QueryUnreadInboxCountArgs>>;
+  inboxSettings?: Resolver<Maybe<Array<ResolversTypes['InboxSetting']>>, ParentType, ContextType>;
   changeEvents?: Resolver<Maybe<ResolversTypes['ChangeEventConnection']>, ParentType, ContextType, RequireFields<QueryChangeEventsArgs, 'first'>>;
   recentChangeEvents?: Resolver<Maybe<ResolversTypes['ChangeEventConnection']>, ParentType, ContextType, RequireFields<QueryRecentChangeEventsArgs, 'first'>>;
   webhookReceivers?: Resolver<Maybe<Array<ResolversTypes['WebhookReceiver']>>, ParentType, ContextType>;
@@ -808,6 +851,7 @@ export type MutationResolvers<ContextType = Context, ParentType extends Resolver
   setServerData?: Resolver<ResolversTypes['TargetPayload'], ParentType, ContextType, RequireFields<MutationSetServerDataArgs, 'targetId'>>;
   markInboxRead?: Resolver<ResolversTypes['InboxState'], ParentType, ContextType, RequireFields<MutationMarkInboxReadArgs, 'upTo'>>;
   notify?: Resolver<ResolversTypes['NotifyPayload'], ParentType, ContextType, RequireFields<MutationNotifyArgs, 'input'>>;
+  updateInboxSettings?: Resolver<ResolversTypes['InboxSettingsPayload'], ParentType, ContextType, RequireFields<MutationUpdateInboxSettingsArgs, 'settings'>>;
 };
 
 export type ModerationResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Moderation'] = ResolversParentTypes['Moderation']> = {
@@ -907,6 +951,17 @@ export type InboxConnectionResolvers<ContextType = Context, ParentType extends R
 
 export type InboxStateResolvers<ContextType = Context, ParentType extends ResolversParentTypes['InboxState'] = ResolversParentTypes['InboxState']> = {
   unreadInboxCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+};
+
+export type InboxSettingResolvers<ContextType = Context, ParentType extends ResolversParentTypes['InboxSetting'] = ResolversParentTypes['InboxSetting']> = {
+  type?: Resolver<ResolversTypes['InboxItemType'], ParentType, ContextType>;
+  kind?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  from?: Resolver<ResolversTypes['InboxSenders'], ParentType, ContextType>;
+  push?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+};
+
+export type InboxSettingsPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['InboxSettingsPayload'] = ResolversParentTypes['InboxSettingsPayload']> = {
+  inboxSettings?: Resolver<Array<ResolversTypes['InboxSetting']>, ParentType, ContextType>;
 };
 
 export type ChangeEventResolvers<ContextType = Context, ParentType extends ResolversParentTypes['ChangeEvent'] = ResolversParentTypes['ChangeEvent']> = {
@@ -1047,6 +1102,8 @@ export type Resolvers<ContextType = Context> = {
   InboxEdge?: InboxEdgeResolvers<ContextType>;
   InboxConnection?: InboxConnectionResolvers<ContextType>;
   InboxState?: InboxStateResolvers<ContextType>;
+  InboxSetting?: InboxSettingResolvers<ContextType>;
+  InboxSettingsPayload?: InboxSettingsPayloadResolvers<ContextType>;
   ChangeEvent?: ChangeEventResolvers<ContextType>;
   InboxMessage?: InboxMessageResolvers<ContextType>;
   ChangeEventEdge?: ChangeEventEdgeResolvers<ContextType>;

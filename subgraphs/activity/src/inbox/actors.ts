@@ -48,6 +48,7 @@ const sourceOf = oncePer((association: Association) =>
 
 /** A search of one target's links for actors whom the inbox shows. */
 interface Scan extends DayLinks {
+  topic: Topic;
   shown: { account: Account; since: Date }[];
   /** Null at the end of the day's links. */
   after: ActorPosition | null;
@@ -58,7 +59,7 @@ interface Scan extends DayLinks {
 function scansOf(topic: Topic, config: Config): Scan[] {
   return dayLinksOf(topic, config).map((dayLinks) => {
     const after = { actor: LAST_ACTOR, since: new Date((dayLinks.day + 1) * DAY_MS - 1) };
-    return { shown: [], after, lookedAt: 0, hidden: 0, ...dayLinks };
+    return { topic, shown: [], after, lookedAt: 0, hidden: 0, ...dayLinks };
   });
 }
 
@@ -72,7 +73,8 @@ async function advance(context: Context, ownerId: bigint, scans: Scan[], wanted:
   );
   const ids: bigint[] = [];
   for (const batch of batches) for (const { actor } of batch?.candidates ?? []) ids.push(BigInt(actor));
-  const accounts = (await findActors(context, ownerId, ids)).values();
+  const topics = scans.flatMap(({ topic }, at) => batches[at]?.candidates.map(() => topic) ?? []);
+  const accounts = (await findActors(context, ownerId, ids, topics)).values();
   for (const [at, scan] of scans.entries()) {
     for (const { since } of batches[at]?.candidates ?? []) {
       const account = accounts.next().value;

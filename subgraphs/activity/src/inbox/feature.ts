@@ -3,6 +3,8 @@ import { eraseAppData } from './app/erase.ts';
 import { inboxAdded } from './events.ts';
 import { announceItems, listenersOf } from './notices.ts';
 import { fillInboxes } from './notify.ts';
+import { settingsTransfer } from './preferences-transfer.ts';
+import { eraseSettings } from './preferences.ts';
 import { oldestKept } from './rows.ts';
 import { resolvers } from './resolvers.ts';
 import sdl from './schema.graphql';
@@ -23,6 +25,7 @@ export const inbox: Feature = {
   prepare: listenersOf,
   tables: {
     inboxes: { owner: 'user_id' },
+    inbox_settings: { owner: 'user_id' },
     inbox_items: {
       owner: 'user_id',
       expiry: { key: ['user_id', 'key'], column: 'updated_at', before: oldestKept },
@@ -44,5 +47,6 @@ export const inbox: Feature = {
   events: [inboxAdded],
   subscribers: [fillInboxes, announceItems],
   audits: [auditGroupCounts],
-  erasure: [eraseInbox, eraseAppData],
+  erasure: [eraseInbox, eraseAppData, eraseSettings],
+  transfers: [settingsTransfer],
 };

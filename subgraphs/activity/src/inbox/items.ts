@@ -36,18 +36,18 @@ const actorOf = (topic: Topic): bigint | null =>
 /** Actors come first, since one account can be behind thousands of items, whose posts then need no loading. */
 async function addUngrouped(shown: Shown, context: Context, ownerId: bigint, topics: Topic[]): Promise<void> {
   if (topics.length === 0) return;
-  const actorIds = [...new Set(topics.map(actorOf))].filter((id) => id !== null);
+  const named = topics.filter((topic) => actorOf(topic) !== null);
   // The rules about posts will need the words, and here they share a round trip.
   const [accounts] = await Promise.all([
-    findActors(context, ownerId, actorIds),
+    findActors(context, ownerId, named.map(actorOf) as bigint[], named),
     loadMutedWords(context, ownerId),
   ]);
-  const heard = new Map<bigint | null, Account[]>([[null, []]]);
-  for (const account of accounts) if (account) heard.set(account.id, [account]);
-  const ofHeard = topics.filter((topic) => heard.has(actorOf(topic)));
-  for (const [at, open] of (await openTopics(context, ownerId, ofHeard)).entries())
-    if (open)
-      shown.set(ofHeard[at] as Topic, [open, { accounts: heard.get(actorOf(open)) ?? [], unfinished: [] }]);
+  const actors = new Map(named.map((topic, at) => [topic, accounts[at]]));
+  const ofHeard = topics.filter((topic) => actors.get(topic) !== null);
+  for (const [at, open] of (await openTopics(context, ownerId, ofHeard)).entries()) {
+    const actor = actors.get(ofHeard[at] as Topic);
+    if (open) shown.set(ofHeard[at] as Topic, [open, { accounts: actor ? [actor] : [], unfinished: [] }]);
+  }
 }
 
 /** Returns how many actors it has left out. */

@@ -6,6 +6,7 @@ import type { InboxMessage } from '../generated/resolvers.ts';
 import { countActors, isInGroup } from './actors.ts';
 import { toItems, type Item } from './items.ts';
 import { publicItemId } from './key.ts';
+import { isPushed } from './preferences.ts';
 import { loadInbox } from './read-marks.ts';
 import { MOST_ACTORS } from './read.ts';
 import { readOne } from './rows.ts';
@@ -52,7 +53,7 @@ async function findActor(context: Context, { topic, actors }: Item, id: bigint):
   const atHand = actors.accounts.find((account) => account.id === id);
   if (atHand || !topic.type.group) return atHand ?? null;
   const [[account = null], isActor] = await Promise.all([
-    findActors(context, topic.ownerId, [id]),
+    findActors(context, topic.ownerId, [id], [topic]),
     isInGroup(context, topic, id),
   ]);
   return isActor ? account : null;
@@ -88,5 +89,5 @@ export async function findPush(
     spaceName: item.topic.access?.space.name ?? null,
     ...wordsOf(context, item.post),
   };
-  return { push: true, message };
+  return { push: await isPushed(context, ownerId, item.topic), message };
 }

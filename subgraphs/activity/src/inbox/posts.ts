@@ -3,6 +3,9 @@ import type { Context } from '@fanline/platform';
 import {
   checkEntries,
   isForEveryone,
+  isThreadMuted,
+  keyOf,
+  loadRows,
   mayReadItsSpace,
   mentionedIds,
   MUTE_RULES,
@@ -29,3 +32,9 @@ export const mentionsOwner = ({ post, ownerId }: OpenTopic): boolean =>
 
 /** A block between a reposter and the owner leaves that actor out anyway. */
 export const mayBeReposted = ({ post }: OpenTopic): boolean => post !== null && isForEveryone(post);
+
+export async function quotesMutedThread(context: Context, { post, ownerId }: OpenTopic): Promise<boolean> {
+  const key = post && keyOf(post.quoteAuthorId, post.quoteId);
+  const [quoted] = key ? await loadRows(context, [key]) : [];
+  return quoted != null && isThreadMuted(context, ownerId, quoted);
+}

@@ -4,6 +4,7 @@ import {
   cursorParts,
   encodeCursor,
   END_OF_TIME,
+  MAX_ID,
   oncePer,
   pageSize,
   parseId,
@@ -71,18 +72,24 @@ export async function findEdge(
 }
 
 const budgetOfCounts = oncePer(({ meter }: Budget) => new Budget(meter));
-const countOnce = perRequestByKey<bigint, Promise<number>>();
+const countOnce = perRequestByKey<string, Promise<number>>();
 
 /**
  * It checks each unread item as the list does, so it can never count one that the list leaves out. It cannot go on from
  * a cursor, so an operation's counts have a budget of their own.
  */
-export const countUnread = (request: Context, userId: bigint): Promise<number> =>
-  countOnce(request, userId, async () => {
+export const countUnread = (
+  request: Context,
+  userId: bigint,
+  { types }: { types?: string[] | null } = {},
+): Promise<number> =>
+  countOnce(request, `${userId} ${types?.join()}`, async () => {
     // A mutation's answer decides nothing, so it may use the memory as a query does.
     const loaded: Context['loaded'] = request.isQuery ? request.loaded : new Map();
     const context = { ...request, isQuery: true, loaded, budget: budgetOfCounts(request.budget) };
     const inbox = await loadInbox(context, userId);
+    // The other types are counted as read.
+    for (const type of ITEM_TYPES) if (types?.includes(type.name) === false) inbox.marks.set(type, MAX_ID);
     if ([...inbox.marks.values()].every((mark) => mark >= inbox.lastNumber)) return 0;
     return (await findItems(context, unreadOf(inbox), { start: TOP, items: MOST_UNREAD, actors: 1 })).items
       .length;

@@ -8,6 +8,7 @@ import { listenToCount } from './live.ts';
 import { decisionOf, targetOf } from './moderation.ts';
 import { listen } from './notices.ts';
 import { markRead, type MarkedInbox } from './read-marks.ts';
+import { listSettings, updateSettings } from './preferences.ts';
 import { countUnread, findEdge, listInbox, MOST_ACTORS, type ItemEdge } from './read.ts';
 import { kindOf } from './topic.ts';
 
@@ -16,10 +17,14 @@ export const resolvers: Resolvers = {
     inbox: ofCaller(listInbox),
     inboxEdge: ofCaller(findEdge),
     unreadInboxCount: ofCaller(countUnread),
+    inboxSettings: ofCaller(listSettings),
   },
   Mutation: {
     markInboxRead: async (_root, { upTo }, context) => ({ userId: await markRead(context, upTo) }),
     notify: async (_root, { input }, context) => ({ accepted: await notify(context, input) }),
+    updateInboxSettings: async (_root, { settings }, context) => ({
+      inboxSettings: await updateSettings(context, settings),
+    }),
   },
   Subscription: {
     inboxItemAdded: { subscribe: ofCaller(listen), resolve: (edge: ItemEdge) => edge },

@@ -1,9 +1,10 @@
 // What an inbox may show. Reading, counting and notifying all decide by these.
 import { loadLacking, type Context } from '@fanline/platform';
-import type { PostKey } from '@fanline/posts';
+import { isThreadMuted, type PostKey } from '@fanline/posts';
 import {
   canSeeProfile,
   canSeeSpace,
+  FOLLOWING,
   isBlockedEitherWay,
   isMuted,
   loadAccesses,
@@ -13,6 +14,7 @@ import {
 } from '@fanline/users';
 import type { Access, Account } from '@fanline/users';
 import { findPostsFor } from './posts.ts';
+import { loadSettings, preferenceFor } from './preferences.ts';
 import { postOf, spaceOf, type OpenTopic, type Topic } from './topic.ts';
 
 async function findSpacesFor(context: Context, ownerId: bigint, ids: bigint[]): Promise<(Access | null)[]> {
@@ -22,14 +24,24 @@ async function findSpacesFor(context: Context, ownerId: bigint, ids: bigint[]): 
   );
 }
 
-/** Null for each topic whose post or space is hidden from the owner, or of which its type's condition does not hold. */
+async function holds(context: Context, topic: OpenTopic): Promise<boolean> {
+  const { type, ownerId, post } = topic;
+  const [isMet, isInMutedThread] = await Promise.all([
+    type.holds?.(context, topic) ?? true,
+    post && !type.outlivesTarget && isThreadMuted(context, ownerId, post),
+  ]);
+  return isMet && !isInMutedThread;
+}
+
+/** Null for each topic that the owner has turned off, whose post or space is hidden from them, or of which its type's condition does not hold. */
 export async function openTopics(
   context: Context,
   ownerId: bigint,
   topics: Topic[],
 ): Promise<(OpenTopic | null)[]> {
   const [keys, spaceIds] = [topics.map(postOf), topics.map(spaceOf)];
-  const [posts, accesses] = await Promise.all([
+  const [settings, posts, accesses] = await Promise.all([
+    loadSettings(context, ownerId),
     loadLacking(
       keys,
       (key) => (key ? undefined : null),
@@ -44,30 +56,36 @@ export async function openTopics(
   const opened = topics.map((topic, at) => {
     const [post = null, access = null] = [posts[at], accesses[at]];
     const isHidden = (keys[at] && !post) || (spaceIds[at] !== undefined && !access);
-    return isHidden && !topic.type.outlivesTarget ? null : { ownerId, post, access, ...topic };
+    const isOff = preferenceFor(settings, topic).from === 'NOBODY';
+    return isOff || (isHidden && !topic.type.outlivesTarget) ? null : { ownerId, post, access, ...topic };
   });
   // A condition may read the rows of the item's account, such as its request.
   for (const topic of opened) if (topic?.type.holds) watchOwnRows(context, topic.accountId);
   return loadLacking(
     opened,
-    (topic) => (topic?.type.holds ? undefined : topic),
-    (some) =>
-      Promise.all(some.map(async (topic) => ((await topic?.type.holds?.(context, topic)) ? topic : null))),
+    (topic) => (topic?.post || topic?.type.holds ? undefined : topic),
+    (some) => Promise.all(some.map(async (topic) => (topic && (await holds(context, topic)) ? topic : null))),
   );
 }
 
 export const openTopic = async (context: Context, ownerId: bigint, topic: Topic): Promise<OpenTopic | null> =>
   (await openTopics(context, ownerId, [topic]))[0] ?? null;
 
-/** For each id its account, or null if the owner's inbox leaves that account out. */
+/** For each id its account, or null if the owner's inbox leaves that account out of the topic at the same place. */
 export async function findActors(
   context: Context,
   ownerId: bigint,
   ids: bigint[],
+  topics: Topic[],
 ): Promise<(Account | null)[]> {
-  const relationships = await loadStandings(context, ownerId, ids);
+  const [relationships, settings] = await Promise.all([
+    loadStandings(context, ownerId, ids),
+    loadSettings(context, ownerId),
+  ]);
   const now = Date.now();
   const areHeard = relationships.map((relationship, at) => {
+    if (relationship.state !== FOLLOWING && preferenceFor(settings, topics[at] as Topic).from === 'FOLLOWED')
+      return false;
     if (!isMuted(relationship, now)) return ids[at] !== ownerId && !isBlockedEitherWay(relationship);
     for (const watch of [context.watch, context.liveWatch]) watch?.endBy(relationship.mutedUntil);
     return false;

@@ -3,7 +3,7 @@
 // ever shown from here unchecked, so a revocation needs no care. A stretch is forgotten once any of its rows may show again:
 //   a post, an account, a space or a block between others has changed: the journal ends the watch on the rows that the rules read;
 //   a mute has run out: the watch ends at that time;
-//   one of the owner's relationships, memberships or muted words has changed: `Choices` differ;
+//   one of the owner's relationships, memberships, settings, muted threads or muted words has changed: `Choices` differ;
 //   an item is new, has moved, or has had a follow, a request or a mark again: its row has a number above `lastNumber`.
 import { areWatchesCurrent, oncePer, type Context, type Platform, type Watch } from '@fanline/platform';
 import { loadMutedWords } from '@fanline/posts';

@@ -191,6 +191,7 @@ export type Post = Node & {
   myReactions: Array<Scalars['String']['output']>;
   reactors?: Maybe<UserConnection>;
   bookmarkedByMe: Scalars['Boolean']['output'];
+  isThreadMuted: Scalars['Boolean']['output'];
   spaces: Array<Space>;
 };
 
@@ -275,6 +276,7 @@ export type Mutation = {
   unreact: UndoPayload;
   bookmark: PostPayload;
   unbookmark: UndoPayload;
+  setThreadMuted: UndoPayload;
   removeFromSpace: UndoPayload;
   setPinned: UndoPayload;
 };
@@ -341,6 +343,12 @@ export type MutationBookmarkArgs = {
 
 export type MutationUnbookmarkArgs = {
   postId: Scalars['ID']['input'];
+};
+
+
+export type MutationSetThreadMutedArgs = {
+  postId: Scalars['ID']['input'];
+  isMuted: Scalars['Boolean']['input'];
 };
 
 
@@ -821,6 +829,7 @@ export type PostResolvers<ContextType = Context, ParentType extends ResolversPar
   myReactions?: Resolver<Array<ResolversTypes['String']>, ParentType, ContextType>;
   reactors?: Resolver<Maybe<ResolversTypes['UserConnection']>, ParentType, ContextType, RequireFields<PostReactorsArgs, 'kind' | 'first'>>;
   bookmarkedByMe?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  isThreadMuted?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   spaces?: Resolver<Array<ResolversTypes['Space']>, ParentType, ContextType>;
   __isTypeOf?: IsTypeOfResolverFn<ParentType, ContextType>;
 };
@@ -867,6 +876,7 @@ export type MutationResolvers<ContextType = Context, ParentType extends Resolver
   unreact?: Resolver<ResolversTypes['UndoPayload'], ParentType, ContextType, RequireFields<MutationUnreactArgs, 'postId' | 'kind'>>;
   bookmark?: Resolver<ResolversTypes['PostPayload'], ParentType, ContextType, RequireFields<MutationBookmarkArgs, 'postId'>>;
   unbookmark?: Resolver<ResolversTypes['UndoPayload'], ParentType, ContextType, RequireFields<MutationUnbookmarkArgs, 'postId'>>;
+  setThreadMuted?: Resolver<ResolversTypes['UndoPayload'], ParentType, ContextType, RequireFields<MutationSetThreadMutedArgs, 'postId' | 'isMuted'>>;
   removeFromSpace?: Resolver<ResolversTypes['UndoPayload'], ParentType, ContextType, RequireFields<MutationRemoveFromSpaceArgs, 'spaceId' | 'postId'>>;
   setPinned?: Resolver<ResolversTypes['UndoPayload'], ParentType, ContextType, RequireFields<MutationSetPinnedArgs, 'postId' | 'isPinned'>>;
 };

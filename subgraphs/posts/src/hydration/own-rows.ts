@@ -1,7 +1,7 @@
 // A viewer's own rows about a page's posts, such as marks and bookmarks. Few of the posts have one, so one range of an
 // index by post id costs far less than a probe for each post.
 import { defineOwnRead, loadLacking, MAX_ID, perRequest, type Context } from '@fanline/platform';
-import { defineFact, type Fact, type IdRange } from './facts.ts';
+import { defineFact, type Fact, type HydratedPost, type IdRange } from './facts.ts';
 import type { PostKey } from './key.ts';
 
 /** A range for this many posts stops at so many rows, and the older posts are then probed. */
@@ -36,12 +36,16 @@ function rowsOn<Row>(post: PostKey, stretch?: Stretch<Row>): Row[] | null | unde
   return found;
 }
 
-/** The table needs an index on `user_id, post_id` with the condition `isLive`. `toRow` gets the texts of the `columns`. */
+/**
+ * The table needs an index on `user_id, post_id` with the condition `isLive`. `toRow` gets the texts of the `columns`.
+ * `keyIn` gives the post that a post's rows are stored under.
+ */
 export function defineOwnRows<Row extends object>(
   table: string,
   isLive: string,
   columns: string[],
   toRow: (texts: (string | null)[]) => Row,
+  keyIn: (post: HydratedPost) => PostKey = (post) => post,
 ): OwnRows<Row> {
   const readRange = defineOwnRead<[id: string, authorId: string, ...(string | null)[]][]>({
     name: `read-own-${table}`,
@@ -102,7 +106,7 @@ export function defineOwnRows<Row extends object>(
 
   return {
     fact: defineFact(
-      (post) => (post.viewerId === null ? null : post),
+      (post) => (post.viewerId === null ? null : keyIn(post)),
       (context, posts, viewerId) => loadPage(context, posts, viewerId as bigint),
       readAhead,
     ),

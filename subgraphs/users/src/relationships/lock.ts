@@ -20,7 +20,7 @@ const countRoutes: Statement<never> = {
     DO UPDATE SET changes = following_counts.changes + 1, route_changes = following_counts.route_changes + 1`,
 };
 
-/** For each change of an account's memberships or followed tags. A home feed keeps its routes until this count moves. */
+/** For each change of an account's memberships, followed tags or inbox choices. What is remembered of its home feed and inbox holds until this count moves. */
 export function countRouteChange(tx: Transaction, userId: bigint): Promise<unknown> {
   tx.changes(nameOfOwnRows(userId));
   return tx.query(countRoutes, userId);

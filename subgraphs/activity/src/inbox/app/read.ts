@@ -93,6 +93,7 @@ async function advance(context: Context, ownerId: bigint, scans: Scan[], wanted:
       context,
       ownerId,
       named.map(({ action }) => action.actorId as bigint),
+      named.map(({ topic }) => topic),
     ),
   ]);
   const actors = accounts.values();
