@@ -3,6 +3,7 @@ import { Bus } from './stores/nats.ts';
 import { copyOfOwner, oncePer } from './process/once-per.ts';
 import { Primary, type Database } from './postgres/database.ts';
 import { Replicas } from './postgres/replicas.ts';
+import { asWorker } from './postgres/worker-database.ts';
 import { connectRedis, type RedisClient } from './stores/redis.ts';
 import type { Runtime } from './telemetry/runtime.ts';
 import { required } from './settings/config.ts';
@@ -38,6 +39,10 @@ export async function openPlatform(runtime: Runtime): Promise<Platform> {
     },
   };
 }
+
+/** The platform for work that others wait for, such as events and webhooks. */
+export const forWorker = (platform: Platform): Platform =>
+  copyOfOwner(platform, { db: asWorker(platform.db) });
 
 const copiesOf = oncePer((platform: Platform) => oncePer((db: Database) => copyOfOwner(platform, { db })));
 

@@ -3,6 +3,7 @@ import {
   consumeLane,
   defineExpiry,
   exposeBacklog,
+  forWorker,
   LANES,
   retryAfterOutages,
   runJob,
@@ -20,13 +21,14 @@ export function startWorker(platform: Platform, mayStart: Promise<void>): () => 
   const allSharedJobs = [scheduledAudit, ...FEATURES.flatMap(({ sharedJobs = [] }) => sharedJobs)];
   exposeBacklog(platform);
   differencesFound(platform);
+  const ofWorker = forWorker(platform);
   const work = (): Promise<unknown> =>
     Promise.all([
-      ...LANES.map((lane) => consumeLane(platform, lane, SUBSCRIBERS, stopping.signal)),
+      ...LANES.map((lane) => consumeLane(ofWorker, lane, SUBSCRIBERS, stopping.signal)),
       retryAfterOutages(platform, stopping.signal),
       ...allJobs.map((job) => runJob(platform, job, stopping.signal)),
       ...allSharedJobs.map((job) => runSharedJob(platform, job, stopping.signal)),
-      ...FEATURES.map(async (feature) => feature.work?.(platform, stopping.signal)),
+      ...FEATURES.map(async (feature) => feature.work?.(ofWorker, stopping.signal)),
     ]);
   const running = Promise.race([mayStart, once(stopping.signal, 'abort')]).then(() =>
     stopping.signal.aborted ? null : work(),

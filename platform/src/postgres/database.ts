@@ -1,8 +1,8 @@
 import { PrismaClient, type Prisma } from '@fanline/prisma';
-import pLimit, { type LimitFunction } from 'p-limit';
 import type pg from 'pg';
 import { UsageError } from '../errors/errors.ts';
 import { Outage } from '../errors/outage.ts';
+import { FairQueue } from '../limits/fair-queue.ts';
 import { insertEntry, type RowName } from '../memory/journal.ts';
 import type { Runtime } from '../telemetry/runtime.ts';
 import { LendingAdapter } from './adapter.ts';
@@ -25,6 +25,9 @@ interface TransactionOptions {
   timeout?: number;
 }
 
+/** While writes wait for a connection, these two take turns. */
+type Writer = 'request' | 'worker';
+
 /** Postgres, as features see it. During a GraphQL query, `query` and `lookUp` may go to a replica. */
 export interface Database extends Sql {
   /**
@@ -36,11 +39,12 @@ export interface Database extends Sql {
    * Takes the locks, runs the statement and commits, in one round trip. The locks are statements of their own because
    * a statement reads the rows as they were when it began, however long it then waits.
    */
-  commitAfter<Row extends object>(locks: Call[], call: Call<Row>): Promise<Row[]>;
+  commitAfter<Row extends object>(locks: Call[], call: Call<Row>, writer?: Writer): Promise<Row[]>;
   /** On Citus it runs on the coordinator, so it may take advisory locks and use any table. */
   transaction<Result>(
     work: (tx: Transaction) => Promise<Result>,
     options?: TransactionOptions,
+    writer?: Writer,
   ): Promise<Result>;
   /** Never a replica. For a statement that writes during a GraphQL query. */
   readonly primary: Database;
@@ -68,7 +72,7 @@ export class Primary implements Database {
   /** Set only if this is a worker node of Citus. */
   #coordinator?: Primary;
   readonly #adapter: LendingAdapter;
-  readonly #writers: LimitFunction;
+  readonly #writers: FairQueue<Writer>;
 
   constructor(
     private readonly runtime: Runtime,
@@ -77,7 +81,8 @@ export class Primary implements Database {
     this.#adapter = new LendingAdapter(() => this.#open());
     this.prisma = new PrismaClient({ adapter: this.#adapter, errorFormat: 'minimal' });
     // Transactions get half of the pool, so that a burst of writes leaves reads their connections.
-    this.#writers = pLimit(Math.floor(runtime.config.DATABASE_POOL_SIZE / 2));
+    const all = Math.floor(runtime.config.DATABASE_POOL_SIZE / 2);
+    this.#writers = new FairQueue({ name: 'writes', all, each: all, isPatient: true });
   }
 
   get isPlain(): boolean {
@@ -127,17 +132,23 @@ export class Primary implements Database {
     return this.#pool.lookUp(statement, values);
   }
 
-  #asWriter<Result>(work: (pool: Pool) => Promise<Result>): Promise<Result> {
+  async #asWriter<Result>(
+    work: (pool: Pool) => Promise<Result>,
+    writer: Writer = 'request',
+  ): Promise<Result> {
     const queuedAt = performance.now();
-    return this.#writers(async () => {
+    const release = await this.#writers.take(writer);
+    try {
       if (performance.now() - queuedAt > WRITE_QUEUE_MS) throw new Outage('Waited too long for Postgres');
-      return work(await this.#open());
-    });
+      return await work(await this.#open());
+    } finally {
+      release();
+    }
   }
 
-  async commitAfter<Row extends object>(locks: Call[], call: Call<Row>): Promise<Row[]> {
+  async commitAfter<Row extends object>(locks: Call[], call: Call<Row>, writer?: Writer): Promise<Row[]> {
     const node = locks.some(needsCoordinator) ? await this.#findCoordinator() : this;
-    return node.#asWriter((pool) => pool.commitAfter(locks, call));
+    return node.#asWriter((pool) => pool.commitAfter(locks, call), writer);
   }
 
   async #inTransaction<Result>(
@@ -164,14 +175,17 @@ export class Primary implements Database {
   async transaction<Result>(
     work: (tx: Transaction) => Promise<Result>,
     options?: TransactionOptions,
+    writer?: Writer,
   ): Promise<Result> {
     const node = await this.#findCoordinator();
-    return node.#asWriter((pool) =>
-      node.prisma.$transaction((prisma) => node.#inTransaction(pool, prisma, work), {
-        maxWait: SILENCE_MS + 1000,
-        timeout: 3 * SILENCE_MS,
-        ...options,
-      }),
+    return node.#asWriter(
+      (pool) =>
+        node.prisma.$transaction((prisma) => node.#inTransaction(pool, prisma, work), {
+          maxWait: SILENCE_MS + 1000,
+          timeout: 3 * SILENCE_MS,
+          ...options,
+        }),
+      writer,
     );
   }
 

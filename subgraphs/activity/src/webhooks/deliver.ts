@@ -15,6 +15,8 @@ const IDLE_TICK_MS = 250;
 const FIRST_PLACES = 8;
 /** A request that takes this long adds a place too, so that a few events which hang do not fill them all. */
 const SLOW_MS = 500;
+/** A turn of a busy event loop is long, so with one request in each, a sender would fall behind. */
+const SENDS_IN_A_TURN = 8;
 
 class Sender {
   readonly #inFlight = new Map<Delivery, Promise<void>>();
@@ -55,7 +57,7 @@ class Sender {
       const read = reads[at];
       if (read?.status === 'fulfilled') this.#inFlight.set(delivery, this.#send(delivery, read.value));
       // The process may serve requests too, and those run in between.
-      await new Promise(setImmediate);
+      if ((at + 1) % SENDS_IN_A_TURN === 0) await new Promise(setImmediate);
     }
     for (const read of reads) if (read.status === 'rejected') throw read.reason;
   }
