@@ -1,11 +1,11 @@
 // Keeps the index and the counts. An ended link stays as a row, so that an older event cannot bring it back.
 import type { Subscriber } from '../events/event.ts';
 import { write, type Emit } from '../events/outbox.ts';
-import { defineWriteAtOnce, toJson } from '../events/write-at-once.ts';
+import { defineWriteAtOnce } from '../events/write-at-once.ts';
 import type { RowName } from '../memory/journal.ts';
 import type { Platform } from '../platform.ts';
 import type { Transaction } from '../postgres/database.ts';
-import { valuesOf } from '../postgres/statement.ts';
+import { toJson, valuesOf } from '../postgres/statement.ts';
 import { oncePer } from '../process/once-per.ts';
 import { currentScope, traceparentIn } from '../telemetry/spans.ts';
 import type { ImportSession } from '../transfer/bulk.ts';

@@ -76,7 +76,7 @@ async function runSubscriber(platform: Platform, subscriber: Subscriber, batch: 
     }
     platform.log.warn({ err, subscriber: name, events: batch.length }, 'events failed and will be retried');
     if (isOutage(err)) noteOutage(platform, subscriber, rowsIn(batch));
-    const lastError = describeError(err).message;
+    const lastError = describeError(err).message.toWellFormed();
     for (const { row, left } of batch) left.push({ ...row, subscriber: name, lastError });
   }
 }

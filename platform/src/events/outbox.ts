@@ -3,7 +3,7 @@
 // `traceparent` of the span that emitted the event, so a trace survives a retry and needs nothing from NATS.
 import type { Platform } from '../platform.ts';
 import type { Transaction } from '../postgres/database.ts';
-import { probeSql, valuesOf, type Sql, type Statement } from '../postgres/statement.ts';
+import { probeSql, toJson, valuesOf, type Sql, type Statement } from '../postgres/statement.ts';
 import { currentScope, traceparentIn } from '../telemetry/spans.ts';
 import type { Traced } from '../telemetry/tracer.ts';
 import { namesOf, type EventKind, type Lane, type Payload } from './event.ts';
@@ -39,8 +39,20 @@ export const firstDueAt = ({ config }: Platform): Date => new Date(Date.now() + 
 
 type Inserted = OutboxRow & { lastError: string | null };
 
+const INSERT = `INSERT INTO outbox (user_id, kind, lane, payload, subscriber, position, last_error, traceparent, due_at, created_at)`;
+const RETURNING = `RETURNING ${ROW_COLUMNS}, last_error AS "lastError"`;
+
+/** One plan and two parameters serve any number of rows. Citus routes only a list of values well. */
+const insertOnPlain: Statement<Inserted> = {
+  name: 'insert-outbox',
+  text: `${INSERT} SELECT "userId", kind, lane, data, subscriber, position, "lastError", traceparent, $2, coalesce("createdAt", now())
+    FROM json_to_recordset($1) AS given ("userId" bigint, kind text, lane text, data jsonb, subscriber text, position text,
+      "lastError" text, traceparent text, "createdAt" timestamptz) ${RETURNING}`,
+};
+
 function insertRows(platform: Platform, tx: Transaction, rows: NewRow[]): Promise<Inserted[]> {
   const dueAt = firstDueAt(platform);
+  if (platform.db.isPlain) return tx.query(insertOnPlain, toJson(rows), dueAt);
   const values = rows.map((row) => [
     row.userId,
     row.kind,
@@ -54,9 +66,7 @@ function insertRows(platform: Platform, tx: Transaction, rows: NewRow[]): Promis
     // An event's age is measured on the database's clock, and Postgres reads this word as its own time.
     row.createdAt ?? 'now',
   ]);
-  const text = `INSERT INTO outbox (user_id, kind, lane, payload, subscriber, position, last_error, traceparent, due_at, created_at)
-    ${valuesOf(values)} RETURNING ${ROW_COLUMNS}, last_error AS "lastError"`;
-  return tx.query<Inserted>({ text }, ...values.flat());
+  return tx.query<Inserted>({ text: `${INSERT} ${valuesOf(values)} ${RETURNING}` }, ...values.flat());
 }
 
 /** Commits a change together with the rows that it adds to `rows`, and publishes those that have not failed. */

@@ -44,7 +44,3 @@ export function defineWriteAtOnce({ name, types, steps, events }: WriteSql): Wri
     return rows.length;
   };
 }
-
-/** Rows as one `json` parameter. */
-export const toJson = (rows: object[]): string =>
-  JSON.stringify(rows, (_key, value: unknown) => (typeof value === 'bigint' ? String(value) : value));

@@ -142,3 +142,7 @@ export function deleteByKeys<Row>(
     sharded: `DELETE FROM ${table} WHERE ${mayBeWanted} AND (${Object.keys(key).join()}) IN (SELECT * FROM ${wanted}) RETURNING ${columns}`,
   };
 }
+
+/** Rows as one `json` parameter. */
+export const toJson = (rows: object[]): string =>
+  JSON.stringify(rows, (_key, value: unknown) => (typeof value === 'bigint' ? String(value) : value));
