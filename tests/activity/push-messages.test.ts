@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { inTurn, itemsOf, startReceiver } from '../support/activity.ts';
+import { inTurn, itemsOf, notify, setInbox, startReceiver } from '../support/activity.ts';
 import { useApp } from '../support/app.ts';
 import { appFor } from './receivers.ts';
 
@@ -45,6 +45,21 @@ test.each([
   expect(await pushesTo(owner)).toEqual([NOTHING]);
 });
 
+test('a type or a kind whose push is turned off gives a message and no push', async () => {
+  const [owner, actor] = await app.signUpAll('owner', 'actor');
+  await setInbox(owner, { type: 'FOLLOWED', push: false }, { type: 'APP', kind: 'gift', push: false });
+  await inTurn(
+    app,
+    () => actor.follow(owner),
+    ...['gift', 'order'].map((kind) => () => notify(app.staff, [owner], { kind })),
+  );
+  expect(await pushesTo(owner)).toMatchObject([
+    { push: false, message: { actorName: actor.handle } },
+    { push: false, message: { kind: 'gift' } },
+    { push: true, message: { kind: 'order' } },
+  ]);
+});
+
 test('a post with a label gives the label and no text', async () => {
   const [owner, actor] = await app.signUpAll('owner', 'actor');
   await actor.post(`It was the butler, @${owner.handle}`, { labels: ['spoiler'] });
@@ -76,6 +91,28 @@ test("a grouped item's message names the actor of its event, while the item stil
     ...fans
       .slice(2)
       .map(({ handle }) => ({ push: true, message: { itemId, actorCount, actorName: handle } })),
+  ]);
+});
+
+test("an APP item's message has its kind and data, and needs no actor", async () => {
+  const owner = await app.signUp('owner');
+  await notify(app.staff, [owner], { kind: 'order.sent', data: { order: 7 } });
+  const message = { kind: 'order.sent', data: { order: 7 }, actorName: null, actorCount: 0, text: null };
+  expect(await pushesTo(owner)).toMatchObject([{ push: true, message }]);
+});
+
+test("a grouped APP item's message has the data and the post of its own call, while those show", async () => {
+  const [owner, actor] = await app.signUpAll('owner', 'actor');
+  const posts = [await actor.post('first'), await actor.post('second'), await actor.post('third')];
+  for (const [number, post] of posts.entries())
+    await notify(app.staff, [owner], { groupKey: 'gifts', data: { number }, actor, post }).then(() =>
+      app.drain(),
+    );
+  await actor.deletePost(posts[1]);
+  expect(await pushesTo(owner)).toMatchObject([
+    { push: true, message: { data: { number: 0 }, text: 'first' } },
+    NOTHING,
+    { push: true, message: { data: { number: 2 }, text: 'third' } },
   ]);
 });
 

@@ -4,6 +4,7 @@ import { labelsOf, type VisiblePost } from '@fanline/posts';
 import { loadAccount, type Account } from '@fanline/users';
 import type { InboxMessage } from '../generated/resolvers.ts';
 import { countActors, isInGroup } from './actors.ts';
+import { findAppAction } from './app/read.ts';
 import { toItems, type Item } from './items.ts';
 import { publicItemId } from './key.ts';
 import { isPushed } from './preferences.ts';
@@ -11,6 +12,8 @@ import { loadInbox } from './read-marks.ts';
 import { MOST_ACTORS } from './read.ts';
 import { readOne } from './rows.ts';
 import { findActors } from './rules.ts';
+import { kindOf } from './topic.ts';
+import { APP } from './types.ts';
 
 /** One grapheme can be of any length, so the start of a text has both limits. The second is in UTF-16 code units. */
 const [MOST_GRAPHEMES, MOST_UNITS] = [100, 400];
@@ -48,15 +51,34 @@ const findItem = (context: Context, ownerId: bigint, key: string): Promise<Item 
     return owner?.deleted === false ? (await toItems(context, inbox, rows, MOST_ACTORS)).items[0] : undefined;
   });
 
-/** A grouped item has only its latest actors at hand, and can outlast the action of this one. */
-async function findActor(context: Context, { topic, actors }: Item, id: bigint): Promise<Account | null> {
-  const atHand = actors.accounts.find((account) => account.id === id);
-  if (atHand || !topic.type.group) return atHand ?? null;
-  const [[account = null], isActor] = await Promise.all([
-    findActors(context, topic.ownerId, [id], [topic]),
-    isInGroup(context, topic, id),
+/** What one notification is about. */
+interface Action extends Pick<Item, 'topic' | 'data'> {
+  actor: Account | null;
+}
+
+export interface Notified {
+  ownerId: bigint;
+  key: string;
+  actorId: bigint | null;
+  /** The notification's number in its inbox. */
+  number: bigint;
+}
+
+/** A grouped item has only its latest actions at hand, and can outlast this one. */
+async function findAction(
+  context: Context,
+  item: Item,
+  { actorId, number }: Notified,
+): Promise<Action | null> {
+  const { topic, data, actors } = item;
+  if (topic.type === APP && topic.day !== undefined) return findAppAction(context, item, number);
+  const atHand = actors.accounts.find(({ id }) => id === actorId);
+  if (atHand || actorId === null) return { topic, data, actor: atHand ?? null };
+  const [[actor], isActor] = await Promise.all([
+    findActors(context, topic.ownerId, [actorId], [topic]),
+    isInGroup(context, topic, actorId),
   ]);
-  return isActor ? account : null;
+  return actor && isActor ? { topic, data, actor } : null;
 }
 
 export interface Push {
@@ -67,27 +89,20 @@ export interface Push {
 export const NO_PUSH: Push = { push: false, message: null };
 
 /** Calls in one turn of the event loop share their reads, whichever inboxes they are for. */
-export async function findPush(
-  context: Context,
-  ownerId: bigint,
-  key: string,
-  actorId: bigint | null,
-): Promise<Push> {
+export async function findPush(context: Context, notified: Notified): Promise<Push> {
+  const { ownerId, key } = notified;
   const item = await findItem(context, ownerId, key);
-  if (!item) return NO_PUSH;
-  const [actor, actorCount] = await Promise.all([
-    actorId === null ? null : findActor(context, item, actorId),
-    countActors(context, item.actors),
-  ]);
-  if (actorId !== null && !actor) return NO_PUSH;
+  const action = item && (await findAction(context, item, notified));
+  if (!item || !action) return NO_PUSH;
+  const { topic, data, actor } = action;
   const message = {
     itemId: publicItemId(ownerId, key),
-    kind: null,
-    data: null,
+    kind: kindOf(topic),
+    data: data === null ? null : (JSON.parse(data) as InboxMessage['data']),
     actorName: actor && (actor.displayName || actor.handle),
-    actorCount,
-    spaceName: item.topic.access?.space.name ?? null,
-    ...wordsOf(context, item.post),
+    actorCount: await countActors(context, item.actors),
+    spaceName: topic.access?.space.name ?? null,
+    ...wordsOf(context, topic.post),
   };
-  return { push: await isPushed(context, ownerId, item.topic), message };
+  return { push: await isPushed(context, ownerId, topic), message };
 }

@@ -11,7 +11,7 @@ import * as posts from '@fanline/posts';
 import * as users from '@fanline/users';
 import { inboxAdded } from '../inbox/events.ts';
 import { topicOf } from '../inbox/key.ts';
-import { postOf, spaceOf } from '../inbox/topic.ts';
+import { kindOf, postOf, spaceOf } from '../inbox/topic.ts';
 import { appealMade, reportMade } from '../moderation/events.ts';
 import { requireTarget } from '../moderation/targets.ts';
 import { importFinished } from './events.ts';
@@ -145,7 +145,8 @@ const READERS = [
       spaceId: data.space ? BigInt(data.space) : spaceOf(topic),
       detail: topic.type.name,
       itemKey: data.key,
-      campaign: data.key,
+      // Each call of `notify` has a key of its own.
+      campaign: kindOf(topic) ?? data.key,
     };
   }),
   ...on([importFinished], ({ createdAt }) => ({ version: createdAt.getTime(), userId: null })),

@@ -30,7 +30,8 @@ const pushOnce = perRequestByKey<string, Promise<Push>>();
 export function pushOf(context: Context, event: ChangeEvent): Promise<Push> {
   const key = event.type === inboxAdded.name ? itemKeyOf(event) : null;
   if (key === null) return Promise.resolve(NO_PUSH);
-  return pushOnce(context, event.id, () => findPush(context, event.userId as bigint, key, event.targetId));
+  const notified = { ownerId: event.userId as bigint, key, actorId: event.targetId, number: event.version };
+  return pushOnce(context, event.id, () => findPush(context, notified));
 }
 
 export interface WholeEvent extends PublicEvent, Push {

@@ -143,3 +143,24 @@ export async function readAppItems(
     hidden: all.reduce((sum, { topic, hidden }) => sum + (topic.day === undefined ? 0 : hidden), 0),
   };
 }
+
+/** The action of an item that has this number, if the rules show it. */
+export async function findAppAction(
+  context: Context,
+  { topic: item, key }: Item,
+  number: bigint,
+): Promise<{ topic: OpenTopic; data: string | null; actor: Account | null } | null> {
+  const { ownerId } = item;
+  const [action] = await readActions(context.platform.db, {
+    userId: ownerId,
+    key,
+    below: number + 1n,
+    limit: 1,
+  });
+  if (action?.number !== number) return null;
+  const [[topic], [actor]] = await Promise.all([
+    openTopics(context, ownerId, [topicOfAction(topicOf(key), action)]),
+    findActors(context, ownerId, action.actorId === null ? [] : [action.actorId], [item]),
+  ]);
+  return topic && actor !== null ? { topic, data: action.data, actor: actor ?? null } : null;
+}
