@@ -2,9 +2,11 @@ import { resolve } from 'node:path';
 import { Option, program } from 'commander';
 import { loadScene } from './base.ts';
 import { checkoutFault } from './checkout.ts';
+import { appends } from './parts/appends.ts';
 import { audit, auditRealGraph } from './parts/audit.ts';
 import { bells } from './parts/bells.ts';
 import { burst } from './parts/burst.ts';
+import { bystander } from './parts/bystander.ts';
 import { celebrity } from './parts/celebrity.ts';
 import { changes } from './parts/changes.ts';
 import { citus, citusSoak } from './parts/citus.ts';
@@ -69,6 +71,8 @@ const PARTS = {
   'quiet-writes': quietWrites,
   flush,
   webhooks,
+  bystander,
+  appends,
   moderation,
   burst,
   notices,

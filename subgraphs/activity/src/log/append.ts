@@ -82,6 +82,10 @@ const toRow = (platform: Platform, change: Change, bulk: Set<Change>): object =>
   is_bulk: bulk.has(change),
 });
 
+/** `rows` is a JSON list, with the log's columns. */
+export const appendRows = ({ db }: Platform, rows: string): Promise<unknown> =>
+  db.commitAfter([[lock]], [insert, rows]);
+
 /** False if it has appended nothing. Citus could not join the log to accounts and posts. */
 async function appendAtOnce(platform: Platform, changes: Change[], bulk: Set<Change>): Promise<boolean> {
   if (!platform.db.isPlain || changes.length > FEW) return false;
@@ -110,7 +114,7 @@ async function readAndAppend(platform: Platform, changes: Change[], bulk: Set<Ch
       spaces: spaces[index],
     }),
   );
-  await platform.db.commitAfter([[lock]], [insert, toJson(rows)]);
+  await appendRows(platform, toJson(rows));
 }
 
 export const appendToLog: Subscriber = {
