@@ -1,0 +1,48 @@
+// Sends an inbox event to its owner's browsers, through their push services.
+import { hash } from 'node:crypto';
+import { generateRequestDetails, setVapidDetails, type PushSubscription } from 'web-push';
+import { settings } from './settings.ts';
+import { awaiting, markSent, unsubscribe } from './store.ts';
+import { payloadOf, type InboxEvent } from './wording.ts';
+
+/** An older event is not news any more. It is not sent, and a push service drops it too. */
+const FRESH_SECONDS = 86_400;
+/** Well within Fanline's WEBHOOK_TIMEOUT_MS. */
+const TIMEOUT_MS = 8000;
+
+setVapidDetails(settings.vapid.subject, settings.vapid.publicKey, settings.vapid.privateKey);
+
+async function sendTo(subscription: PushSubscription, event: InboxEvent, oldest: Date): Promise<void> {
+  const { endpoint, headers, body } = generateRequestDetails(subscription, payloadOf(event), {
+    TTL: Math.floor((Date.parse(event.occurredAt) - oldest.getTime()) / 1000),
+    // A message that still waits at the push service gives way to a later one of its topic.
+    topic: hash('sha256', event.message.itemId, 'base64url').slice(0, 32),
+  });
+  // The library's own `sendNotification` has no limit on a request's whole time.
+  const response = await fetch(endpoint, {
+    method: 'POST',
+    headers,
+    body: new Uint8Array(body),
+    redirect: 'manual',
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  });
+  await response.body?.cancel();
+  if (response.ok) await markSent(endpoint, event, oldest);
+  else if ([404, 410].includes(response.status)) await unsubscribe(event.userId, endpoint);
+  else {
+    // The rest of an endpoint is a secret.
+    const failure = new Error(`${new URL(endpoint).origin} answered ${response.status}`);
+    throw Object.assign(failure, { retryAfter: response.headers.get('retry-after') });
+  }
+}
+
+export type Failure = Error & { retryAfter?: string | null };
+
+/** Gives a failure for each browser that is still to be sent the event. */
+export async function push(event: InboxEvent): Promise<Failure[]> {
+  const oldest = new Date(Date.now() - 1000 * FRESH_SECONDS);
+  if (new Date(event.occurredAt) < oldest) return [];
+  const subscriptions = await awaiting(event.userId, event.id);
+  const results = await Promise.allSettled(subscriptions.map((each) => sendTo(each, event, oldest)));
+  return results.flatMap((result) => (result.status === 'rejected' ? (result.reason as Failure) : []));
+}
