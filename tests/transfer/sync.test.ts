@@ -71,7 +71,11 @@ function oldApp(seed, step) {
       created_at: '2019-01-01',
     })),
     blocks: ties(0.1),
-    follows: ties(0.7, () => ({ state: any('following', 'following', 'requested') })),
+    follows: ties(0.7, () => ({
+      state: any('following', 'following', 'requested'),
+      shows_reposts: any(true, false),
+      notifies_of_posts: any(true, false),
+    })),
     close_friends: ties(0.5),
     mutes: ties(0.2, () => ({ until: any(null, '2999-01-01') })),
     spaces: spaces.map((key) => ({
@@ -131,7 +135,7 @@ async function importAll(rows, options) {
   return tallies;
 }
 
-/** All that is stored, in the app's own ids, and without what tells of a post's past. */
+/** All that is stored, in the app's own ids, and without what tells of a post's or a block's past. */
 async function stored() {
   const folder = await folderWith();
   const files = {};
@@ -144,7 +148,9 @@ async function stored() {
   files.posts = files.posts.filter((post) => !post.deleted_at);
   files.spaces = files.spaces.filter((space) => !space.deleted);
   const own = (key, value) =>
-    /fanline_id|edited_at|first_digest|thread_audience/.test(key) ? undefined : (ids.get(value) ?? value);
+    /fanline_id|edited_at|first_digest|thread_audience|_was|follows_ended_at/.test(key)
+      ? undefined
+      : (ids.get(value) ?? value);
   return {
     rows: Object.entries(files)
       .flatMap(([kind, rows]) => rows.map((row) => kind + JSON.stringify(row, own)))
