@@ -17,12 +17,14 @@ export {
   partsOf,
   toChange,
   type Association,
+  type KeyColumn,
   type Link,
   type LinkChange,
 } from './association/association.ts';
 export { defineCountAudit } from './association/audit-counts.ts';
 export { auditDays } from './association/audit-days.ts';
 export { defineIndexAudit } from './association/audit-index.ts';
+export { moveCounts } from './association/counts.ts';
 export { byDay, DAY_MS, dayOf, expiryOfDays } from './association/days.ts';
 export { applyToIndex, defineIndexSubscriber, indexInBulk } from './association/inverse-index.ts';
 export { loadOwnEvents, loadOwnLinks } from './association/own-links.ts';

@@ -3,7 +3,7 @@ import { FEATURES, TABLES } from '../../cli/src/features.ts';
 import { notify, setInbox, setThreadMuted } from '../support/activity.ts';
 import { useApp } from '../support/app.ts';
 
-const app = useApp();
+const app = useApp({ REACTION_KINDS: 'like,wow' });
 
 test('every table has exactly one feature that answers for it', async () => {
   const stored = await app.sql(
@@ -40,6 +40,7 @@ test('erasing an account empties its tables, but for those whose feature says wh
   await Promise.all([
     friend.reply(liked, 'a reply'),
     friend.mark('react', liked),
+    friend.mark('react', liked, { kind: 'wow' }),
     leaver.mark('repost', liked),
     leaver.mark('bookmark', liked),
     leaver.muteWord('tea'),

@@ -69,3 +69,29 @@ test('a mention that release 2 has notified of does not notify again after the f
   expect(events.filter(({ type }) => type === 'inbox.added')).toMatchObject([{ userSubject: 'friend_3' }]);
   expect(await itemsOf(reader)).toMatchObject([{ type: 'MENTIONED', isUnread: false }]);
 });
+
+test('a group that release 2 has made unread stays so when a later actor undoes their action', async () => {
+  const [app, finish] = await openInboxes();
+  const [me, early, late] = await app.signUpAll('me', 'early', 'late');
+  await inTurn(app, () => early.follow(me));
+  await app.sql('UPDATE inbox_rings SET ring = NULL');
+  await inTurn(
+    app,
+    () => late.follow(me),
+    () => late.act('unfollow', me),
+  );
+  expect(await unreadOf(me)).toBe(1);
+  await finish();
+  expect(await unreadOf(me)).toBe(1);
+});
+
+test('the finish counts an account once to which release 2 has given several kinds of reaction', async () => {
+  const [app, finish] = await openInboxes();
+  const [me, ...fans] = await app.signUpAll(...Array(13).fill('user'));
+  const post = await me.post('mine');
+  for (const kind of ['like', 'wow']) await Promise.all(fans.map((fan) => fan.mark('react', post, { kind })));
+  await app.drain();
+  await app.sql('DELETE FROM marker_overlaps; DELETE FROM marker_overlap_counts');
+  await inTurn(app, finish);
+  expect(await itemsOf(me)).toMatchObject([{ actorCount: 12 }]);
+});

@@ -137,7 +137,7 @@ export const valuesIn = ({ state, since, version, copied }: Link): unknown[] => 
 
 /** The key before every real one. */
 export const firstKey = (columns: KeyColumn[]): string =>
-  columns.map(({ type }) => (type === 'bigint' ? '-1' : '')).join(':');
+  columns.map(({ type }) => (type === 'text' ? '' : '-1')).join(':');
 
 export const toChange = ({ actor, target, state, since, version, before }: Link): LinkChange => ({
   actor: actor.includes(':') ? actor : undefined,

@@ -39,6 +39,12 @@ UPDATE inboxes SET marks = marks || jsonb_object(
 DROP INDEX IF EXISTS inbox_items_by_time;
 DROP INDEX IF EXISTS inbox_items_by_ring;
 
+-- Release 2 does not record who made a grouped item unread. The actor 0 stands for whoever did.
+INSERT INTO inbox_rings (user_id, key, actor_id, ring, kept_until)
+  SELECT user_id, key, 0, ring, (updated_at AT TIME ZONE 'UTC' + interval '91 days') AT TIME ZONE 'UTC' FROM inbox_items JOIN inboxes USING (user_id)
+  WHERE user_id > $1 AND user_id <= $2 AND type IN (0, 3, 4) AND ring > coalesce(read_marks[type + 1], 0)
+  ON CONFLICT DO NOTHING;
+
 -- Only release 2 reads these.
 DROP INDEX IF EXISTS posts_in_feeds;
 DROP INDEX IF EXISTS posts_by_kind;

@@ -66,6 +66,7 @@ export { MARKS, REPOST, targetOf } from './marks/association.ts';
 export * from './marks/events.ts';
 export { latestReactions, mostMarked } from './marks/lately.ts';
 export { loadEngagement, type Engagement } from './marks/engagement.ts';
+export { countRepeatedReactors } from './marks/overlaps.ts';
 export { loadMarks } from './marks/read.ts';
 export { mentionedIds } from './text/mentions.ts';
 export { isThreadMuted } from './muted-threads/mutes.ts';

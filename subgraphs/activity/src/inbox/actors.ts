@@ -49,6 +49,8 @@ const sourceOf = oncePer((association: Association) =>
 /** A search of one target's links for actors whom the inbox shows. */
 interface Scan extends DayLinks {
   topic: Topic;
+  /** Shown or not. */
+  met: string[];
   shown: { account: Account; since: Date }[];
   /** Null at the end of the day's links. */
   after: ActorPosition | null;
@@ -59,7 +61,7 @@ interface Scan extends DayLinks {
 function scansOf(topic: Topic, config: Config): Scan[] {
   return dayLinksOf(topic, config).map((dayLinks) => {
     const after = { actor: LAST_ACTOR, since: new Date((dayLinks.day + 1) * DAY_MS - 1) };
-    return { topic, shown: [], after, lookedAt: 0, hidden: 0, ...dayLinks };
+    return { topic, met: [], shown: [], after, lookedAt: 0, hidden: 0, ...dayLinks };
   });
 }
 
@@ -76,7 +78,8 @@ async function advance(context: Context, ownerId: bigint, scans: Scan[], wanted:
   const topics = scans.flatMap(({ topic }, at) => batches[at]?.candidates.map(() => topic) ?? []);
   const accounts = (await findActors(context, ownerId, ids, topics)).values();
   for (const [at, scan] of scans.entries()) {
-    for (const { since } of batches[at]?.candidates ?? []) {
+    for (const { actor, since } of batches[at]?.candidates ?? []) {
+      scan.met.push(actor);
       const account = accounts.next().value;
       if (account) scan.shown.push({ account, since });
       else scan.hidden++;
@@ -93,6 +96,8 @@ export interface Actors {
   accounts: Account[];
   /** The scans that have stopped before the end of their links. */
   unfinished: Scan[];
+  /** The others. */
+  finished?: Scan[];
   /** Of an APP item: how many further actors its read has not come to. */
   unseen?: number;
 }
@@ -103,7 +108,11 @@ function actorsIn(scans: Scan[]): Actors {
   const accounts = new Map<bigint, Account>();
   for (const { account } of shown.toSorted((a, b) => b.since.getTime() - a.since.getTime()))
     accounts.set(account.id, account);
-  return { accounts: [...accounts.values()], unfinished: scans.filter(({ after }) => after) };
+  return {
+    accounts: [...accounts.values()],
+    unfinished: scans.filter(({ after }) => after),
+    finished: scans.filter(({ after }) => !after),
+  };
 }
 
 /** For each grouped item, at least `wanted` of its actors if it has that many. A null has none. */
@@ -127,15 +136,23 @@ export async function readGroups(
   return { actors: ofEach.map(actorsIn), hidden: all.reduce((sum, { hidden }) => sum + hidden, 0) };
 }
 
-/** The links that the scans have not come to count too. */
+/** The links that the scans have not come to count too, but for those whose actor has another. */
 export function countActors(
   context: Context,
-  { accounts, unfinished, unseen = 0 }: Actors,
+  { accounts, unfinished, finished = [], unseen = 0 }: Actors,
 ): number | Promise<number> {
-  if (unfinished.length === 0) return accounts.length + unseen;
+  const topic = unfinished[0]?.topic;
+  if (!topic) return accounts.length + unseen;
+  const met = [...unfinished, ...finished].flatMap((scan) => scan.met);
+  const repeatsMet = met.length - new Set(met).size;
   const countRest = async ({ association, target, day, lookedAt }: Scan): Promise<number> =>
     Math.max(0, (await loadCount(byDay(association), context, `${target}:${day}`)) - lookedAt);
-  return Promise.all(unfinished.map(countRest)).then((rests) =>
-    rests.reduce((sum, rest) => sum + rest, accounts.length),
+  return Promise.all([
+    topic.type.group?.countRepeats?.(context, topic) ?? 0,
+    ...unfinished.map(countRest),
+  ]).then(
+    ([repeats, ...rests]) =>
+      accounts.length +
+      Math.max(0, rests.reduce((sum, rest) => sum + rest) - Math.max(0, repeats - repeatsMet)),
   );
 }

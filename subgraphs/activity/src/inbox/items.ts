@@ -5,6 +5,7 @@ import type { Account } from '@fanline/users';
 import { readGroups, type Actors } from './actors.ts';
 import { readAppItems } from './app/read.ts';
 import { topicOf } from './key.ts';
+import { isGroupUnread, readNotifiers } from './notifiers.ts';
 import type { Inbox } from './read-marks.ts';
 import { isUnread, type Row } from './rows.ts';
 import { findActors, openTopics } from './rules.ts';
@@ -73,14 +74,18 @@ export async function toItems(
   rows: Row[],
   actorsWanted: number,
 ): Promise<Checked> {
-  const topics = rows.map(({ key }) => topicOf(key));
+  const topics = rows.map(({ key, updatedAt }) => topicOf(key, updatedAt));
   const [grouped, ungrouped] = [
     topics.filter(({ type }) => type.group),
     topics.filter(({ type }) => !type.group && type !== APP),
   ];
   const shown: Shown = new Map();
   const appRows = rows.filter((_row, at) => topics[at]?.type === APP);
-  const [app, hiddenActors] = await Promise.all([
+  const unreadGroups = rows.filter((row, at) => topics[at]?.type.group && isUnread(inbox, row, topics[at]));
+  const [notifiers, app, hiddenActors] = await Promise.all([
+    Promise.all(
+      unreadGroups.map(async (row) => [row.key, await readNotifiers(context, inbox, row)] as const),
+    ).then((all) => new Map(all)),
     readAppItems(context, inbox, appRows, actorsWanted),
     addGrouped(shown, context, inbox.userId, grouped, actorsWanted),
     addUngrouped(shown, context, inbox.userId, ungrouped),
@@ -100,5 +105,12 @@ export async function toItems(
         ...row,
       });
   }
+  await Promise.all(
+    items
+      .filter(({ key }) => notifiers.has(key))
+      .map(async (item) => {
+        item.isUnread = await isGroupUnread(context, inbox, item, notifiers.get(item.key) ?? []);
+      }),
+  );
   return { items, hiddenItems: rows.length - items.length, hiddenActors: hiddenActors + app.hidden };
 }

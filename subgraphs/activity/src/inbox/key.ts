@@ -30,7 +30,7 @@ export const keyOf = ({ type, accountId, postId, day, detail }: Topic): string =
 
 export const KEY = /^(\d|[A-Z-]+)_\d+_\d*_\d*(_[\w.-]+)?$/;
 
-export function topicOf(key: string): Topic {
+export function topicOf(key: string, at?: Date): Topic {
   const [prefix = '', accountId = '', postId, day, ...detail] = key.split('_');
   return {
     type: BY_PREFIX.get(prefix) as ItemType,
@@ -38,6 +38,7 @@ export function topicOf(key: string): Topic {
     postId: postId ? BigInt(postId) : undefined,
     day: day ? Number(day) : undefined,
     detail: detail.join('_') || undefined,
+    at,
   };
 }
 

@@ -1,5 +1,6 @@
 // Stores actions in their inboxes. Each action has a number in its inbox, which becomes its item's if it notifies. An action is
-// remembered for some days, so that a repeated event or like notifies nobody.
+// remembered for some days, so that a repeated event or like notifies nobody. A grouped item's are remembered with their
+// numbers for as long as the item is kept, for `notifiers.ts`.
 import {
   currentScope,
   DAY_MS,
@@ -34,6 +35,7 @@ interface Row {
   later: number;
   /** Set if the action is to notify unless it is remembered. */
   keptUntil: Date | null;
+  isGrouped: boolean;
   traceparent?: string | null;
 }
 
@@ -49,7 +51,7 @@ const lockSql = (rows: string): string => `INSERT INTO inboxes (user_id, last_ri
 
 export const rememberSql = (
   rows: string,
-): string => `INSERT INTO inbox_rings (user_id, key, actor_id, kept_until) ${rows}
+): string => `INSERT INTO inbox_rings (user_id, key, actor_id, kept_until, ring) ${rows}
   ON CONFLICT DO NOTHING RETURNING user_id, key, actor_id`;
 
 /** An item takes the values of its last action that notifies, or else of its first. That one's number is then its `quiet_ring`. */
@@ -69,13 +71,14 @@ const storeAtOnce = defineWriteAtOnce({
   types: { rows: 'json', lane: 'text' },
   steps: `given AS (
       SELECT *, EXISTS (SELECT FROM users WHERE id = "userId" AND deleted OFFSET 0) AS gone FROM json_to_recordset(:rows)
-        AS given ("userId" bigint, key text, actor bigint, type smallint, at timestamptz, later int, "keptUntil" timestamptz, traceparent text)
+        AS given ("userId" bigint, key text, actor bigint, type smallint, at timestamptz, later int, "keptUntil" timestamptz, "isGrouped" boolean, traceparent text)
     ), dropped AS (DELETE FROM inboxes WHERE user_id = ANY(array(SELECT "userId" FROM given WHERE gone))
-    ), remembered AS (${rememberSql('SELECT "userId", key, coalesce(actor, 0), "keptUntil" FROM given WHERE "keptUntil" IS NOT NULL AND NOT gone')}
+    ), live AS (
+      SELECT * FROM given, LATERAL (SELECT last_ring - later AS number FROM inboxes WHERE user_id = "userId" OFFSET 0) AS inbox WHERE NOT gone
+    ), remembered AS (${rememberSql('SELECT "userId", key, coalesce(actor, 0), "keptUntil", CASE WHEN "isGrouped" THEN number END FROM live WHERE "keptUntil" IS NOT NULL')}
     ), numbered AS (
       SELECT *, CASE WHEN "keptUntil" IS NOT NULL AND ("userId", key, coalesce(actor, 0)) IN (SELECT * FROM remembered)
-        THEN number ELSE 0 END AS ring
-      FROM given, LATERAL (SELECT last_ring - later AS number FROM inboxes WHERE user_id = "userId" OFFSET 0) AS inbox WHERE NOT gone
+        THEN number ELSE 0 END AS ring FROM live
     ), saved AS (${saveSql('SELECT DISTINCT ON (1, 2) "userId", key, type, ring, nullif(number, ring), at FROM numbered ORDER BY 1, 2, ring DESC, later DESC')})`,
   events: `"userId", '${inboxAdded.name}', :lane,
     jsonb_strip_nulls(jsonb_build_object('key', key, 'actor', actor::text, 'ring', ring::text)), traceparent FROM numbered WHERE ring <> 0`,
@@ -112,18 +115,19 @@ const storeInSteps = (platform: Platform, counts: bigint[][], all: Row[], lane: 
   write(platform, async (tx, emit) => {
     const lastRings = await lockInboxes(platform, tx, counts);
     const rows = all.filter(({ userId }) => lastRings.has(userId));
+    const numberIn = ({ userId, later }: Row): bigint => (lastRings.get(userId) ?? 0n) - BigInt(later);
 
     const toRemember = rows
       .filter(({ keptUntil }) => keptUntil)
-      .map((row) => [...identityOf(row), row.keptUntil]);
+      .map((row) => [...identityOf(row), row.keptUntil, row.isGrouped ? numberIn(row) : null]);
     const remembered = new Set(
       (await insert(tx, rememberSql, toRemember)).map((row) => Object.values(row).join()),
     );
     const items = new Map<string, unknown[]>();
     for (const row of rows) {
-      const { userId, key, actor, type, at, later, keptUntil } = row;
+      const { userId, key, actor, type, at, keptUntil } = row;
       const notifies = keptUntil !== null && remembered.has(identityOf(row).join());
-      const number = (lastRings.get(userId) ?? 0n) - BigInt(later);
+      const number = numberIn(row);
       const [ring, quietRing] = notifies ? [number, null] : [0n, number];
       if (notifies)
         emit({ ...inboxAdded, lane }, userId, { key, actor: actor?.toString(), ring: String(ring) }, row);
@@ -134,7 +138,10 @@ const storeInSteps = (platform: Platform, counts: bigint[][], all: Row[], lane: 
   });
 
 const keptUntilOf = ({ type }: Action, config: Config): Date =>
-  new Date(Date.now() + (type.daysRemembered?.(config) ?? DAYS_REMEMBERED) * DAY_MS);
+  new Date(
+    Date.now() +
+      (type.daysRemembered?.(config) ?? (type.group ? config.INBOX_DAYS + 1 : DAYS_REMEMBERED)) * DAY_MS,
+  );
 
 /** The actions are oldest first. Of one actor's repeats among them, only the last may notify. `lane` is for their `inbox.added`. */
 export async function store(platform: Platform, actions: Checked[], lane: Lane): Promise<void> {
@@ -146,7 +153,17 @@ export async function store(platform: Platform, actions: Checked[], lane: Lane):
     const keptUntil =
       action.mayNotify && !notifying.has(identity) ? keptUntilOf(action, platform.config) : null;
     if (keptUntil) notifying.add(identity);
-    return { userId, key, actor, type: numberOf(action.type), at, later, keptUntil, traceparent };
+    return {
+      userId,
+      key,
+      actor,
+      type: numberOf(action.type),
+      at,
+      later,
+      keptUntil,
+      isGrouped: action.type.group !== undefined,
+      traceparent,
+    };
   });
   const rows = latestFirst.toReversed();
   // The inboxes are locked in one order, so that two workers cannot deadlock.

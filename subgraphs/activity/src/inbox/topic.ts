@@ -16,6 +16,8 @@ export interface Topic {
   detail?: string;
   /** The space of one action of an APP item. It is no part of the key. */
   spaceId?: bigint;
+  /** The time of its latest activity, where that is known. */
+  at?: Date;
 }
 
 /** A topic in one account's inbox, with its post and its space if it has those. */
@@ -58,6 +60,8 @@ export const on = <Data extends Payload>(kind: EventKind<Data>, read: Source<Dat
 interface Group {
   association: Association;
   targets(topic: Topic, config: Config): string[];
+  /** With several targets: by how many their links outnumber their actors. */
+  countRepeats?(context: Context, topic: Topic): Promise<number>;
 }
 
 export interface Description {
@@ -75,7 +79,7 @@ export interface Description {
   spaceOf?(topic: Topic): bigint | undefined;
   /** The item is listed even if its post or its space is hidden, and then has none. */
   outlivesTarget?: true;
-  /** For how long a repeat by the same actor does not notify. By default, until the day of the action is well over. */
+  /** For how long a repeat by the same actor does not notify. By default two days, or as long as a grouped item is kept. */
   daysRemembered?(config: Config): number;
 }
 

@@ -1,5 +1,6 @@
-import { dayOf, type EventKind } from '@fanline/platform';
+import { dayOf, isUpgradeFinished, type EventKind } from '@fanline/platform';
 import {
+  countRepeatedReactors,
   keyInText,
   markIndexed,
   MARKS,
@@ -16,6 +17,7 @@ import {
   FOLLOWING,
   followStarted,
   loadRelationship,
+  readRelationship,
   REQUESTED,
 } from '@fanline/users';
 import { MODERATION_DESCRIPTIONS } from './moderation.ts';
@@ -23,6 +25,9 @@ import { POSTED } from './posted.ts';
 import { mayBeReposted, mentionsOwner, quotesMutedThread } from './posts.ts';
 import { SPACE_DESCRIPTIONS } from './spaces.ts';
 import { on, postOf, type Description, type ItemType, type UntypedAction } from './topic.ts';
+
+/** A follow's time is from a process's clock, and its event's from the database's. */
+const CLOCK_GAP_MS = 5000;
 
 const byActor = (ownerId: bigint, actorId: bigint, at: Date): UntypedAction => ({
   ownerId,
@@ -92,14 +97,23 @@ const DESCRIPTIONS: Record<string, Description> = {
     holds: async (context, { accountId, ownerId }) =>
       (await loadRelationship(context, accountId, ownerId)).state === REQUESTED,
   },
+  // The time at which the follow began is in the item's key, so a later follow cannot bring the item back. Release 2 can
+  // read no such key, and its items go by their own time.
   REQUEST_ACCEPTED: {
     from: [
-      on(followStarted, ({ userId, data, createdAt }) =>
-        data.before === REQUESTED ? [byActor(userId, BigInt(data.other), createdAt)] : [],
-      ),
+      on(followStarted, async ({ userId, data, createdAt }, { platform }) => {
+        if (data.before !== REQUESTED) return { actions: [], next: null };
+        const detail = (await isUpgradeFinished(platform)) ? String(data.sinceMs) : undefined;
+        return { actions: [{ detail, ...byActor(userId, BigInt(data.other), createdAt) }], next: null };
+      }),
     ],
-    holds: async (context, { accountId, ownerId }) =>
-      (await loadRelationship(context, ownerId, accountId)).state === FOLLOWING,
+    async holds({ platform }, { accountId, ownerId, detail, at }) {
+      const { state, since } = await readRelationship(platform, ownerId, accountId);
+      return (
+        state === FOLLOWING &&
+        (detail ? Number(since) === Number(detail) : Number(since) <= Number(at) + CLOCK_GAP_MS)
+      );
+    },
   },
   REACTED: {
     from: fromMarks((kind) => kind !== REPOST),
@@ -107,6 +121,8 @@ const DESCRIPTIONS: Record<string, Description> = {
       association: MARKS,
       targets: (topic, config) =>
         config.REACTION_KINDS.map((kind) => targetOf(postOf(topic) as PostKey, kind)),
+      countRepeats: (context, topic) =>
+        countRepeatedReactors(context, postOf(topic) as PostKey, topic.day ?? 0),
     },
   },
   REPOSTED: {

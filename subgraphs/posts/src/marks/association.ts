@@ -15,6 +15,7 @@ import {
   repostCreated,
   repostDeleted,
 } from './events.ts';
+import { pairOf, removeOverlaps } from './overlaps.ts';
 
 export const MARKED = 1;
 
@@ -82,12 +83,15 @@ export async function removeMarks(platform: Platform, links: Link[]): Promise<vo
       if (id !== null) tx.changes(...changesOf({ id, authorId: BigInt(actor) }));
     if (entries.length > 0) await tx.query(deleteEntries, ...toColumns(entries));
     await removeFromIndex(MARKS, tx, links);
+    await removeOverlaps(tx, links.map(pairOf));
   });
 }
 
 /** For a post that is gone, once its marks have been removed. */
 export async function dropCounts({ db }: Platform, { authorId, id }: PostKey): Promise<void> {
-  await db.prisma.markerCount.deleteMany({ where: { authorId, postId: id } });
+  const where = { authorId, postId: id };
+  await db.prisma.markerCount.deleteMany({ where });
+  await db.prisma.markerOverlapCount.deleteMany({ where });
 }
 
 /**

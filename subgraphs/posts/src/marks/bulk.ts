@@ -1,11 +1,12 @@
 // What `write.ts` does for one mark, an import does here for a whole file of reactions or reposts.
-import { indexInBulk, isoTimeSql, NONE, ofOwnerSql } from '@fanline/platform';
+import { emitSql, indexInBulk, isoTimeSql, NONE, ofOwnerSql } from '@fanline/platform';
 import type { BulkSession, ImportRow, StagedValue, Tally, Transfer } from '@fanline/platform';
 import { isNotDeletedSql, NAME_TYPE, resolveNames } from '@fanline/users';
 import { stageAct, STAGED_ACT } from '../posts/bulk-acts.ts';
 import { lockAccounts, publicIdSql, timeOfMsSql } from '../posts/bulk.ts';
 import { joinNamedSql } from '../posts/references.ts';
-import { MARKED, MARKS } from './association.ts';
+import { MARKED, MARKS, REPOST } from './association.ts';
+import { reactionsImported } from './events.ts';
 
 const KEY = 'user_id, author_id, post_id, kind';
 
@@ -26,6 +27,12 @@ async function writeMarks(session: BulkSession, rows: string): Promise<void> {
   await session.run(`${insert} WHERE version > 1 ON CONFLICT (${KEY})
     DO UPDATE SET state = excluded.state, since = excluded.since, version = excluded.version, entry_id = excluded.entry_id`);
   await indexInBulk(MARKS, session, `(${rows})`);
+  const mixed = `(SELECT DISTINCT user_id, author_id, post_id FROM (${rows}) AS changes JOIN marks USING (user_id, author_id, post_id)
+    WHERE changes.kind <> marks.kind AND '${REPOST}' NOT IN (changes.kind, marks.kind)) AS mixed`;
+  if (session.config.REACTION_KINDS.length > 1)
+    await session.run(
+      emitSql(reactionsImported, mixed, { other: `author_id::text || ':' || post_id::text` }),
+    );
   if ((await session.count('(SELECT id FROM spaces LIMIT 1) AS any_space')) > 0)
     await session.run(
       `INSERT INTO imported_marks SELECT DISTINCT author_id, post_id FROM (${rows}) AS changes`,

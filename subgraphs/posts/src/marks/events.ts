@@ -4,6 +4,9 @@ import type { EventKind, LinkChange } from '@fanline/platform';
 export const reactionAdded: EventKind<LinkChange> = { name: 'reaction.added', lane: 'graph' };
 export const reactionRemoved: EventKind<LinkChange> = { name: 'reaction.removed', lane: 'graph' };
 
+/** An import has changed the reactions of an account that has given the post `other` several kinds. */
+export const reactionsImported: EventKind<{ other: string }> = { name: 'reactions.imported', lane: 'sweep' };
+
 /** `post` is the id of the repost's row among the account's posts. */
 export type RepostChange = LinkChange & { post: string };
 

@@ -7,7 +7,8 @@ import {
 } from '@fanline/platform';
 import { MARKS } from './association.ts';
 import { CREATE_IMPORTED_MARKS } from './bulk.ts';
-import { markIndexed, reactionsCounted } from './events.ts';
+import { markIndexed, reactionsCounted, reactionsImported } from './events.ts';
+import { OVERLAPS } from './overlaps.ts';
 import { settings } from './settings.ts';
 import { eraseMarkCounts, eraseMarksOnPosts, eraseOwnMarks, sweepMarks } from './sweeps.ts';
 
@@ -19,15 +20,17 @@ export const marks: Feature = {
     marks: { owner: 'user_id' },
     markers: { owner: 'author_id' },
     marker_counts: { owner: 'author_id' },
+    marker_overlaps: { owner: 'author_id' },
+    marker_overlap_counts: { owner: 'author_id' },
     marker_days: {
       owner: 'author_id',
       keptAfterErasure: 'The counts are zero, and expire.',
       expiry: expiryOfDays(MARKS),
     },
   },
-  events: [...MARKS.changes, markIndexed, reactionsCounted],
+  events: [...MARKS.changes, markIndexed, reactionsCounted, reactionsImported],
   subscribers: [defineIndexSubscriber(MARKS), sweepMarks],
-  audits: [defineIndexAudit(MARKS), defineCountAudit(MARKS)],
-  erasure: [eraseOwnMarks, eraseMarksOnPosts, eraseMarkCounts],
+  audits: [defineIndexAudit(MARKS), defineCountAudit(MARKS), defineCountAudit(OVERLAPS)],
+  erasure: [eraseOwnMarks, eraseMarksOnPosts, ...eraseMarkCounts],
   beforeImportStarts: (session) => session.run(CREATE_IMPORTED_MARKS),
 };

@@ -39,16 +39,22 @@ export const eraseMarksOnPosts: SweepStep = {
   run: (platform, { userId }, after) => removeNext(platform, 'index', String(userId), after),
 };
 
-const deleteCounts: Statement<{ id: bigint }> = {
-  name: 'erase-mark-counts',
-  text: `DELETE FROM marker_counts WHERE author_id = $1 AND post_id = ANY(array(
-    SELECT post_id FROM marker_counts WHERE author_id = $1 AND post_id > $2 ORDER BY post_id LIMIT 1000)) RETURNING post_id AS id`,
-};
+function eraseCounts(name: string, table: string): SweepStep {
+  const deleteBatch: Statement<{ id: bigint }> = {
+    name: `erase-${name}`,
+    text: `DELETE FROM ${table} WHERE author_id = $1 AND post_id = ANY(array(
+      SELECT post_id FROM ${table} WHERE author_id = $1 AND post_id > $2 ORDER BY post_id LIMIT 1000)) RETURNING post_id AS id`,
+  };
+  return {
+    name,
+    async run({ db }, { userId }, after) {
+      const erased = await db.query(deleteBatch, userId, after ?? -1);
+      return erased.length > 0 ? String(erased.reduce((last, { id }) => (id > last ? id : last), 0n)) : null;
+    },
+  };
+}
 
-export const eraseMarkCounts: SweepStep = {
-  name: 'mark-counts',
-  async run({ db }, { userId }, after) {
-    const erased = await db.query(deleteCounts, userId, after ?? -1);
-    return erased.length > 0 ? String(erased.reduce((last, { id }) => (id > last ? id : last), 0n)) : null;
-  },
-};
+export const eraseMarkCounts = [
+  eraseCounts('mark-counts', 'marker_counts'),
+  eraseCounts('overlap-counts', 'marker_overlap_counts'),
+];

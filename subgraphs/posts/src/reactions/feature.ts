@@ -1,4 +1,5 @@
 import type { Feature } from '@fanline/platform';
+import { auditOverlaps, countAllOverlaps, countOverlaps } from './overlaps.ts';
 import { resolvers } from './resolvers.ts';
 import sdl from './schema.graphql';
 import { settings } from './settings.ts';
@@ -12,7 +13,7 @@ export const reactions: Feature = {
   resolvers,
   sameForAll: ['Post.reactionCounts', 'ReactionCount.kind', 'ReactionCount.count'],
   events: [reactionsInstalled],
-  subscribers: [respellAll],
-  audits: [auditKinds],
+  subscribers: [respellAll, countOverlaps, countAllOverlaps],
+  audits: [auditKinds, auditOverlaps],
   transfers: [reactionsTransfer],
 };

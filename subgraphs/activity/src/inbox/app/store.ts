@@ -27,7 +27,7 @@ const countActor: Statement<never> = {
 /** Counts the actor of a grouped item in the inboxes where it is new to that. */
 async function addActor(tx: Transaction, { key, action }: AppCall, ownerIds: bigint[]): Promise<void> {
   const keptUntil = new Date(Date.now() + DAYS_REMEMBERED * DAY_MS);
-  const rows = ownerIds.map((id) => [id, key, action.actorId, keptUntil]);
+  const rows = ownerIds.map((id) => [id, key, action.actorId, keptUntil, null]);
   const newIn = (await insert<{ user_id: bigint }>(tx, rememberSql, rows)).map((row) => row.user_id);
   if (newIn.length > 0) await tx.query(countActor, newIn, key);
 }
