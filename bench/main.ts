@@ -7,6 +7,7 @@ import { audit, auditRealGraph } from './parts/audit.ts';
 import { bells } from './parts/bells.ts';
 import { burst } from './parts/burst.ts';
 import { bystander } from './parts/bystander.ts';
+import { campaign } from './parts/campaign.ts';
 import { celebrity } from './parts/celebrity.ts';
 import { changes } from './parts/changes.ts';
 import { citus, citusSoak } from './parts/citus.ts';
@@ -89,6 +90,7 @@ const PARTS = {
   viral,
   inbox,
   'hidden-items': hiddenItems,
+  campaign,
 };
 
 /** The parts behind the targets that matter most. */
