@@ -31,17 +31,26 @@ export async function campaign({ rig, report, size }: Scene): Promise<void> {
 
   function notify(clientId: string, call: number): Promise<string> {
     const subjects = ranks(SUBJECTS_IN_A_CALL, call * SUBJECTS_IN_A_CALL);
-    const input = { subjects, kind: 'sale', clientId, data: { title: 'Half price until Sunday', path: '/sale' } };
+    const input = {
+      subjects,
+      kind: 'sale',
+      clientId,
+      data: { title: 'Half price until Sunday', path: '/sale' },
+    };
     return send(port, staff, JSON.stringify({ query: NOTIFY, variables: { input } }));
   }
 
   // Two accounts that nobody else follows, so that their posts cost little.
   const [author = '', reader = ''] = await site.tokens(ranks(2, READERS));
   await send(port, reader, followMutation(accountId(READERS)));
-  const write = JSON.stringify({ query: `mutation { createPost(input: { text: "@user_${READERS + 1}" }) { post { id } } }` });
+  const write = JSON.stringify({
+    query: `mutation { createPost(input: { text: "@user_${READERS + 1}" }) { post { id } } }`,
+  });
 
   /** What others do for as long as the work takes. */
-  async function beside(work: () => Promise<unknown>): Promise<{ pages: Outcome[]; posts: number[]; items: number[] }> {
+  async function beside(
+    work: () => Promise<unknown>,
+  ): Promise<{ pages: Outcome[]; posts: number[]; items: number[] }> {
     const times = { pages: [] as Outcome[], posts: [] as number[], items: [] as number[] };
     const state = { isOver: false };
     async function repeat(step: (turn: number) => Promise<unknown>): Promise<void> {
@@ -51,7 +60,9 @@ export async function campaign({ rig, report, size }: Scene): Promise<void> {
     await Promise.all([
       work().finally(() => (state.isOver = true)),
       repeat(async (second) =>
-        times.pages.push(...(await atRate((turn) => operation(second * PAGES_PER_SECOND + turn), PAGES_PER_SECOND, 1))),
+        times.pages.push(
+          ...(await atRate((turn) => operation(second * PAGES_PER_SECOND + turn), PAGES_PER_SECOND, 1)),
+        ),
       ),
       repeat(async () => {
         times.posts.push(...(await timesToVisible(port, [{ author, reader }])));
@@ -76,30 +87,55 @@ export async function campaign({ rig, report, size }: Scene): Promise<void> {
       seconds = await secondsOf(async () => {
         calls = await keepBusy(
           async (call) => {
-            await pause(Math.max(0, startedAt + (1000 * call * SUBJECTS_IN_A_CALL) / PACE - performance.now()));
+            await pause(
+              Math.max(0, startedAt + (1000 * call * SUBJECTS_IN_A_CALL) / PACE - performance.now()),
+            );
             await notify('sale', call);
           },
-          (call) => call * SUBJECTS_IN_A_CALL < size.followers && performance.now() - startedAt < 1000 * MOST_SECONDS,
+          (call) =>
+            call * SUBJECTS_IN_A_CALL < size.followers && performance.now() - startedAt < 1000 * MOST_SECONDS,
           CALLS_AT_ONCE,
         );
-        while ((await site.sql(`SELECT FROM outbox WHERE lane = 'bulk' LIMIT 1`)).length > 0) await pause(100);
+        while ((await site.sql(`SELECT FROM outbox WHERE lane = 'bulk' LIMIT 1`)).length > 0)
+          await pause(100);
       });
     });
 
     const items = calls * SUBJECTS_IN_A_CALL;
-    const [logged] = await site.sql<{ count: number }>(`SELECT count(*)::int FROM change_events WHERE type = 'inbox.added' AND detail = 'APP'`);
-    if (logged?.count !== items + 5 * SUBJECTS_IN_A_CALL) throw new Error(`${logged?.count} events were logged for ${items} items`);
-    report.add(`\`notify\` to ${items.toLocaleString('en')} people, until their events are logged`, '# items a second', [items / seconds], {
-      words: `${ITEMS_PER_SECOND.toLocaleString('en')} a second`,
-      isMet: items / seconds >= ITEMS_PER_SECOND,
-    });
-    reportBesideCalm(report, 'A feed page meanwhile, beside before', { busy: busy.pages, calm: calm.pages }, 1.5);
-    for (const [work, which] of [["Another's post to its follower's feed", 'posts'], ["Another's mention to its inbox item", 'items']] as const) {
+    const [logged] = await site.sql<{ count: number }>(
+      `SELECT count(*)::int FROM change_events WHERE type = 'inbox.added' AND detail = 'APP'`,
+    );
+    if (logged?.count !== items + 5 * SUBJECTS_IN_A_CALL)
+      throw new Error(`${logged?.count} events were logged for ${items} items`);
+    report.add(
+      `\`notify\` to ${items.toLocaleString('en')} people, until their events are logged`,
+      '# items a second',
+      [items / seconds],
+      {
+        words: `${ITEMS_PER_SECOND.toLocaleString('en')} a second`,
+        isMet: items / seconds >= ITEMS_PER_SECOND,
+      },
+    );
+    reportBesideCalm(
+      report,
+      'A feed page meanwhile, beside before',
+      { busy: busy.pages, calm: calm.pages },
+      1.5,
+    );
+    for (const [work, which] of [
+      ["Another's post to its follower's feed", 'posts'],
+      ["Another's mention to its inbox item", 'items'],
+    ] as const) {
       const during = percentile(busy[which], 0.95);
-      report.add(`${work} meanwhile, beside before`, 'p95 # against # ms', [during, percentile(calm[which], 0.95)], {
-        words: 'p95 under 200 ms',
-        isMet: during < 200,
-      });
+      report.add(
+        `${work} meanwhile, beside before`,
+        'p95 # against # ms',
+        [during, percentile(calm[which], 0.95)],
+        {
+          words: 'p95 under 200 ms',
+          isMet: during < 200,
+        },
+      );
     }
   } finally {
     await fanline.stop();

@@ -24,6 +24,7 @@ const IN_MODERATION = { dispute: 8, disputeInSpace: 5, checkedPost: 6, terms: 4,
 const WEIGHTS = {
   ...IN_SPACES,
   ...IN_MODERATION,
+  notify: 24,
   post: 60,
   reply: 24,
   repost: 24,
@@ -109,6 +110,7 @@ export const spaceActions = actionsWith({
 
 const CONFLICTING = {
   ...WEIGHTS,
+  notify: 0,
   follow: 80,
   unfollow: 12,
   acceptFollowRequest: 16,

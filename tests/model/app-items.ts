@@ -10,7 +10,13 @@ const callsOf = (me) => (me.appCalls ??= []);
 export const callsShownTo = (me, showsPost) =>
   callsOf(me)
     .filter(({ post, space }) => (!post || showsPost(post)) && (!space || space.isSeenBy(me)))
-    .map((call) => ({ ...call, call, type: 'APP', actors: [call.actor ?? []].flat(), isByStaff: !call.actor }));
+    .map((call) => ({
+      ...call,
+      call,
+      type: 'APP',
+      actors: [call.actor ?? []].flat(),
+      isByStaff: !call.actor,
+    }));
 
 export const APP_STEPS = {
   notify(turn) {
@@ -36,11 +42,13 @@ export const APP_STEPS = {
         if (me === input.actor || callsOf(me).some(({ clientId }) => clientId === input.clientId)) continue;
         const call = { ...input, group };
         callsOf(me).push(call);
-        call.isUnread = world.history.inboxOf(me).some((item) => item.call === call);
+        call.isUnread = call.hasNotified = world.history.inboxOf(me).some((item) => item.call === call);
       }
     }
     const clients = owners.map(({ client }) => client);
-    return [{ rule, request: () => notify(world.app.staff, clients, { ...input, actor: input.actor?.client }) }];
+    return [
+      { rule, request: () => notify(world.app.staff, clients, { ...input, actor: input.actor?.client }) },
+    ];
   },
 };
 

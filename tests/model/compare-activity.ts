@@ -4,6 +4,7 @@ import { oncePer } from '@fanline/platform';
 import pLimit from 'p-limit';
 import { expect } from 'vitest';
 import { ITEM, markRead, readLog, unreadOf } from '../support/activity.ts';
+import { compareAppItems, markCallsRead } from './app-items.ts';
 import { NOTICE_TYPES } from './compare-moderation.ts';
 import { thingOf } from './history.ts';
 
@@ -26,6 +27,9 @@ export const logOf = oncePer((app) => {
     [...accounts, ...spaces].flatMap(({ id }) => byOwner.get(id) ?? []);
   return { byOwner, eventsOf, readOn };
 });
+
+/** One actor can be behind any number of a day's items of these types. */
+const REPEATING = ['APP', 'REQUEST_ACCEPTED'];
 
 const wordOf = ({ type, detail }) => `${type}:${detail ?? ''} `;
 
@@ -61,7 +65,7 @@ export async function compareLog({ app, attempt, model, history }) {
 
   const added = events.filter(({ type }) => type === 'inbox.added');
   const addedNames = added
-    .filter(({ detail }) => !NOTICE_TYPES.includes(detail))
+    .filter(({ detail }) => ![...NOTICE_TYPES, ...REPEATING].includes(detail))
     .map((event) => `${thingOf(event)} ${event.occurredAt.slice(0, 10)}`);
   expect(addedNames, 'an actor notifies once for each item').toEqual([...new Set(addedNames)]);
   const ringsOf = (post) =>
@@ -114,23 +118,55 @@ const linesOf = (items) => [
   ),
 ];
 
+const GROUPED = ['FOLLOWED', 'REACTED', 'REPOSTED'];
+
+/** Whether an action notified depends on when a worker came to it, so the log says that. */
+function compareUnreadGroups(items, unread) {
+  const groups = items.filter(({ type }) => GROUPED.includes(type));
+  const showsNotifier = ({ type, post, actors }) =>
+    unread.some(
+      ({ detail, postId, targetId }) =>
+        detail === type && postId === (post?.id ?? null) && actors.some(({ id }) => id === targetId),
+    );
+  expect(groups, 'a group is unread while it shows one who has notified').toMatchObject(
+    groups.map((item) => ({ isUnread: showsNotifier(item) })),
+  );
+}
+
 /** `without` has the types of item whose presence is not compared. Those about decisions are in compare-moderation.ts. */
-export async function compareInbox({ attempt, history }, me, first, { without = [] } = {}) {
+export async function compareInbox({ app, attempt, history }, me, first, { without = [] } = {}) {
   const items = (
-    await attempt(() => me.client.edges('inbox LIST()', `node { ${ITEM} space { id } }`, first))
+    await attempt(() =>
+      me.client.edges(
+        'inbox LIST()',
+        `node { ${ITEM} kind data actors(first: 10) { id } post { id } space { id } }`,
+        first,
+      ),
+    )
   ).map(({ node }) => node);
   const wanted = history.inboxOf(me);
   const unsure = linesOf(wanted.filter(({ isUnsure }) => isUnsure));
   const sureOf = (all) =>
-    linesOf(all.filter(({ type }) => ![...without, ...NOTICE_TYPES].includes(type)))
+    linesOf(all.filter(({ type }) => ![...without, ...NOTICE_TYPES, 'APP'].includes(type)))
       .filter((line) => !unsure.includes(line))
       .toSorted();
   expect(sureOf(items), 'the inbox').toEqual(sureOf(wanted));
+  compareAppItems(items, wanted);
+  await logOf(app).readOn(attempt);
+  const told = (logOf(app).byOwner.get(me.id) ?? []).filter(({ type }) => type === 'inbox.added');
+  compareUnreadGroups(items, told.slice(me.notificationsRead));
+  const calls = told.filter(({ detail }) => detail === 'APP');
+  expect(calls.length, 'a call notifies once, if it shows then').toBe(
+    me.appCalls?.filter(({ hasNotified }) => hasNotified).length ?? 0,
+  );
 
   expect(new Set(items.map(({ id }) => id)).size).toBe(items.length);
   expect(items.map(({ actorCount }) => actorCount)).toEqual(items.map(({ actors }) => actors.length));
   const times = items.map(({ updatedAt }) => updatedAt);
   expect(times).toEqual(times.toSorted().toReversed());
   expect(await attempt(() => unreadOf(me.client))).toBe(items.filter(({ isUnread }) => isUnread).length);
-  if (!me.suspended && items.length % 2 === 0) expect(await attempt(() => markRead(me.client))).toBe(0);
+  if (me.suspended || items.length % 2 === 1) return;
+  expect(await attempt(() => markRead(me.client))).toBe(0);
+  me.notificationsRead = told.length;
+  markCallsRead(me);
 }

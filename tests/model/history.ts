@@ -1,5 +1,6 @@
 // What the log and the inboxes must know of the past. It follows from the model's states alone: after each action, this
 // compares the model with what it was before.
+import { callsShownTo } from './app-items.ts';
 import { asChosen } from './inbox-choices.ts';
 import { Model } from './model.ts';
 import { changeInSpace, itemsAboutSpaces, thingsInSpaces } from './space-history.ts';
@@ -186,35 +187,36 @@ export class History {
     const markers = (marks, post) => marks.filter((mark) => mark.post === post).map(({ by }) => by);
     const accepted = accounts.flatMap((other) => {
       const events = this.events.get(thingOf({ type: 'follow', userId: me.id, targetId: other.id })) ?? [];
-      const sure = events.filter((event) => event.isAccepted && (!event.isUnsure || event === events.at(-1)));
-      const isItem = me.follows.has(other) && events.some(({ isAccepted }) => isAccepted);
-      return isItem ? { type: 'REQUEST_ACCEPTED', actors: [other], isUnsure: sure.length === 0 } : [];
+      return me.follows.has(other) && events.at(-1)?.isAccepted
+        ? { type: 'REQUEST_ACCEPTED', actors: [other] }
+        : [];
     });
-    const onPosts = posts
-      .filter((post) => Model.sees(me, post) && !Model.hasLeft(me, post) && !Model.hasMutedWord(me, post))
-      .flatMap((post) => {
-        const type = this.named.get(post)?.get(me);
-        if (post.author !== me) {
-          const [item, note] = [{ post, actors: [post.author] }, this.#bells.get(post)?.get(me)];
-          if (type && (type !== 'MENTIONED' || post.mentioned.includes(me))) return { type, ...item };
-          return note ? { type: 'POSTED', isUnsure: note.isUnsure, ...item } : [];
-        }
-        return [
-          {
-            type: 'REACTED',
-            post,
-            actors: markers(reactions, post),
-            isUnsure: post.space && Model.isBeingErased(post),
-          },
-          { type: 'REPOSTED', post, actors: Model.isForEveryone(post) ? markers(reposts, post) : [] },
-        ];
-      });
+    const showsPost = (post) =>
+      Model.sees(me, post) && !Model.hasLeft(me, post) && !Model.hasMutedWord(me, post);
+    const onPosts = posts.filter(showsPost).flatMap((post) => {
+      const type = this.named.get(post)?.get(me);
+      if (post.author !== me) {
+        const [item, note] = [{ post, actors: [post.author] }, this.#bells.get(post)?.get(me)];
+        if (type && (type !== 'MENTIONED' || post.mentioned.includes(me))) return { type, ...item };
+        return note ? { type: 'POSTED', isUnsure: note.isUnsure, ...item } : [];
+      }
+      return [
+        {
+          type: 'REACTED',
+          post,
+          actors: markers(reactions, post),
+          isUnsure: post.space && Model.isBeingErased(post),
+        },
+        { type: 'REPOSTED', post, actors: Model.isForEveryone(post) ? markers(reposts, post) : [] },
+      ];
+    });
     return [
       { type: 'FOLLOWED', actors: this.model.followersOf(me) },
       ...this.model.requestsTo(me).map((actor) => ({ type: 'FOLLOW_REQUESTED', actors: [actor] })),
       ...accepted,
       ...onPosts,
       ...itemsAboutSpaces(this.model, me),
+      ...callsShownTo(me, showsPost),
     ]
       .flatMap((item) => asChosen(me, item) ?? [])
       .map((item) => ({ ...item, actors: [...new Set(item.actors)].filter(isHeard) }))

@@ -1,11 +1,12 @@
 // Turns a generated action into steps. A step has a `request`, and a `rule` that changes the model and gives the refusal.
 // A world checks the one by the other, and racing clients only send the requests.
+import { APP_STEPS } from './app-items.ts';
 import { INBOX_CHOICE_STEPS } from './inbox-choices.ts';
 import { MODERATION_STEPS } from './moderation-actions.ts';
 import { SPACE_STEPS } from './space-actions.ts';
 import { STAFF } from './space.ts';
 
-const STEPS = { ...SPACE_STEPS, ...MODERATION_STEPS, ...INBOX_CHOICE_STEPS };
+const STEPS = { ...APP_STEPS, ...SPACE_STEPS, ...MODERATION_STEPS, ...INBOX_CHOICE_STEPS };
 
 /** All the choices of one action follow from its `dice`. */
 class Turn {
