@@ -1,8 +1,9 @@
 // An account's inbox settings and muted threads.
 import { setInbox, setThreadMuted } from '../support/activity.ts';
+import { APP_KINDS } from './app-items.ts';
 import { Model } from './model.ts';
 
-const TYPES = ['FOLLOWED', 'REACTED', 'REACTED', 'REPOSTED', 'REPLIED', 'MENTIONED', 'SPACE_INVITED'];
+const TYPES = ['FOLLOWED', 'REACTED', 'REACTED', 'REPOSTED', 'REPLIED', 'MENTIONED', 'SPACE_INVITED', 'APP', 'APP'];
 
 const choicesOf = (me) => (me.inboxChoices ??= { senders: new Map(), threads: new Set() });
 
@@ -21,8 +22,10 @@ export function asChosen(me, item) {
 export const INBOX_CHOICE_STEPS = {
   inboxSetting(turn) {
     const { me } = turn;
+    const type = turn.pick(TYPES);
     const setting = {
-      type: turn.pick(TYPES),
+      type,
+      kind: type === 'APP' ? turn.pick(APP_KINDS) : undefined,
       from: turn.pick(['EVERYONE', 'FOLLOWED', 'FOLLOWED', 'NOBODY']),
     };
     const rule = () =>
