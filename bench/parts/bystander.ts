@@ -1,5 +1,4 @@
 // How late a webhook comes while others cause far more events than its receiver can take.
-import { ok } from 'node:assert';
 import { text } from 'node:stream/consumers';
 import { pause, signToken } from '@fanline/platform';
 import { startBackend, WEBHOOK_SECRET } from '../backend.ts';

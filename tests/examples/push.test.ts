@@ -26,7 +26,8 @@ const startReceiver = () =>
     VAPID_PRIVATE_KEY: vapid.privateKey,
   });
 beforeEach(async () => void (stopReceiver ??= await startReceiver()));
-afterAll(() => Promise.all([stopReceiver?.(), service.stop()]));
+afterAll(() => stopReceiver?.());
+afterAll(service.stop);
 
 async function tell(method, { headers }, subscription) {
   const options = {
