@@ -537,6 +537,20 @@ export const SAFEGUARDS = [
     'tests/activity/failing-receivers -t refused',
   ],
   [
+    'the replay of bulk events',
+    `${ACTIVITY}/webhooks/replay.ts`,
+    'least(bulk_position, $2)',
+    'bulk_position',
+    'tests/activity/bulk-events -t overtakes',
+  ],
+  [
+    "the check that a push message's actor is still in its group",
+    `${ACTIVITY}/inbox/message.ts`,
+    'actor && isActor ?',
+    'actor ?',
+    'tests/activity/push-messages -t names.the.actor',
+  ],
+  [
     'the position of a replica',
     'platform/src/postgres/replica.ts',
     ' && position.bytes >= wanted.bytes',
