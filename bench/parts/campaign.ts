@@ -3,7 +3,7 @@ import { pause, signToken } from '@fanline/platform';
 import { addFollows, addPosts, ranks } from '../data.ts';
 import { atRate, keepBusy, percentile, secondsOf, send, type Outcome } from '../load.ts';
 import { reportBesideCalm } from '../moderation/beside-calm.ts';
-import { asking, followMutation, warm, warmUp, type Scene } from '../scene.ts';
+import { asking, CREATE_POST, followMutation, warm, warmUp, type Scene } from '../scene.ts';
 import { accountId, addAccounts } from '../spaces/large-data.ts';
 import { timesToVisible } from '../visible.ts';
 
@@ -18,7 +18,7 @@ const PAGES_PER_SECOND = 100;
 const MOST_SECONDS = 200;
 
 const NOTIFY = 'mutation ($input: NotifyInput!) { notify(input: $input) { accepted } }';
-const INBOX = JSON.stringify({ query: '{ inbox(types: [MENTIONED]) { edges { node { post { id } } } } }' });
+const INBOX = JSON.stringify({ query: '{ inbox(types: [REPLIED]) { edges { node { post { id } } } } }' });
 
 export async function campaign({ rig, report, size }: Scene): Promise<void> {
   const site = await rig.site('campaign');
@@ -43,9 +43,8 @@ export async function campaign({ rig, report, size }: Scene): Promise<void> {
   // Two accounts that nobody else follows, so that their posts cost little.
   const [author = '', reader = ''] = await site.tokens(ranks(2, READERS));
   await send(port, reader, followMutation(accountId(READERS)));
-  const write = JSON.stringify({
-    query: `mutation { createPost(input: { text: "@user_${READERS + 1}" }) { post { id } } }`,
-  });
+  const parent = String(/p\d+_\d+/.exec(await send(port, reader, CREATE_POST)));
+  const write = JSON.stringify({ query: `mutation { createPost(input: { text: "A reply", replyToId: "${parent}" }) { post { id } } }` });
 
   /** What others do for as long as the work takes. */
   async function beside(
@@ -124,7 +123,7 @@ export async function campaign({ rig, report, size }: Scene): Promise<void> {
     );
     for (const [work, which] of [
       ["Another's post to its follower's feed", 'posts'],
-      ["Another's mention to its inbox item", 'items'],
+      ["Another's reply to its inbox item", 'items'],
     ] as const) {
       const during = percentile(busy[which], 0.95);
       report.add(

@@ -165,6 +165,10 @@ export class Model {
   /** A moderator sees past a block, and does nothing past one. */
   static reaches = (me, post) => Model.sees(me, post, { pastBlocks: false });
 
+  /** In a space, that holds for one's own reply too. */
+  static mayActOn = (me, post) =>
+    Model.reaches(me, post) && !(post.space && post.root && !post.root.deleted && Model.blocked(me, post.root.author));
+
   /** What holds for such a post depends on how far the erasure of an account has come, and on what a process has in memory. */
   static isBeingErased = ({ author, root }) =>
     author.deleted || (root?.author.deleted && root.placedIn?.length !== 0);
@@ -216,7 +220,7 @@ export class Model {
     if (me.suspended) return 'FORBIDDEN';
     const others = [parent, parent?.root, quoted].filter(Boolean);
     if (!others.every((post) => Model.sees(me, post))) return 'NOT_FOUND';
-    if (!others.every((post) => Model.reaches(me, post))) return 'FORBIDDEN';
+    if (!others.every((post) => Model.mayActOn(me, post))) return 'FORBIDDEN';
     if (quoted && !quoted.isQuotable && quoted.author !== me) return 'FORBIDDEN';
     if (!parent) return;
     const { root = parent } = parent;
@@ -243,7 +247,7 @@ export class Model {
   static refusalOfMark(me, post, kind) {
     if (me.suspended) return 'FORBIDDEN';
     if (!Model.sees(me, post)) return 'NOT_FOUND';
-    if (kind ? !Model.reaches(me, post) || Model.isBannedUnder(me, post) : !Model.isForEveryone(post))
+    if (kind ? !Model.mayActOn(me, post) || Model.isBannedUnder(me, post) : !Model.isForEveryone(post))
       return 'FORBIDDEN';
   }
 
