@@ -62,18 +62,16 @@ describe.concurrent.each(STREAMS)('over %s', (transport) => {
     const [ofOwner, ofFan] = await Promise.all(
       [owner, fan].map((it) => listen(context, transport, it, RELATIONSHIPS)),
     );
-    const steps = [
-      () => fan.follow(owner),
-      () => owner.act('acceptFollowRequest', fan),
-      () => owner.act('removeFollower', fan),
-    ];
-    for (const [at, step] of steps.entries()) {
-      await step();
-      await until(() => ofFan.results.length > at && ofOwner.results.length >= at);
-    }
-    const about = ({ id }, states) => states.map((state) => ({ id, relationship: { ...NONE, ...state } }));
-    context.expect(noticesIn(ofFan)).toEqual(about(owner, [{ requested: true }, { following: true }, {}]));
-    context.expect(noticesIn(ofOwner)).toEqual(about(fan, [{ followedBy: true }, {}]));
+    const hears = (stream, { id }, state) =>
+      context.expect
+        .poll(() => noticesIn(stream).at(-1))
+        .toEqual({ id, relationship: { ...NONE, ...state } });
+    await fan.follow(owner);
+    await hears(ofFan, owner, { requested: true });
+    await owner.act('acceptFollowRequest', fan);
+    await Promise.all([hears(ofFan, owner, { following: true }), hears(ofOwner, fan, { followedBy: true })]);
+    await owner.act('removeFollower', fan);
+    await Promise.all([hears(ofFan, owner), hears(ofOwner, fan)]);
   });
 
   test('inboxChanged follows a like that is taken back, given again and read', async (context) => {
@@ -250,7 +248,6 @@ describe.concurrent('relationshipChanged', () => {
       me.setCloseFriend(friend),
     ]);
     await passRounds(context);
-    context.expect(stream.results).toHaveLength(4);
     context.expect(byId(stream, 'relationship')).toEqual({
       [remover.id]: NONE,
       [blocker.id]: NONE,

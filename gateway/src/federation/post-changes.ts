@@ -1,11 +1,19 @@
 // The posts subgraph gives a hint whenever a row behind a post has changed, even in a way that is hidden from the listener. A notice
 // goes out only if the listener's own query shows a difference, so not even its timing says more than a query would.
-import { allowGroups, filterMap, inThisTurn, Mailbox, missedNotices, pause } from '@fanline/platform';
+import {
+  allowGroups,
+  filterMap,
+  inThisTurn,
+  Mailbox,
+  missedNotices,
+  pause,
+  Refusal,
+} from '@fanline/platform';
 import type { Selections } from '../compiled/whole-schema.ts';
-import type { Executor, Params, Result, Results } from '../executor.ts';
+import type { Executor, Result, Results } from '../executor.ts';
 import type { Source } from '../sources/source.ts';
 import { argumentsOf, toChangesQuery, variablesOf } from './notice-query.ts';
-import { newQueue } from './notice-queue.ts';
+import { newQueue, type Queue } from './notice-queue.ts';
 
 /**
  * The fields of Post whose changes send a notice, if they are selected. The posts subgraph must watch all that they read.
@@ -138,11 +146,9 @@ export function subscribeToChanges(posts: Source, selections: () => Selections):
     const query = toChangesQuery(operation, state);
     const variables = variablesOf(query, operation);
     const sharedAs = selections().isSameForAll(operation) ? query + JSON.stringify(variables) : null;
-    const run = async (queue: typeof ownQueries, ids: string[], params: Params): Promise<Change[]> =>
+    const run = async (queue: Queue, ids: string[]): Promise<Change[]> =>
       changesIn(
-        await queue(request, () =>
-          runNotice({ ...params, variables: { ...params.variables, fanlineNoticeIds: ids } }),
-        ),
+        await queue(request, () => runNotice({ query, variables: { ...variables, fanlineNoticeIds: ids } })),
         ids,
       );
 
@@ -152,12 +158,12 @@ export function subscribeToChanges(posts: Source, selections: () => Selections):
       const shared = await Promise.all(
         due.map(async ({ id, isVisible, at }) =>
           mayShare && isVisible && at > freshSince
-            ? share(id + sharedAs, () => run(sharedQueries, [id], { query, variables }))
+            ? share(id + sharedAs, () => run(sharedQueries, [id]))
             : null,
         ),
       );
       const others = due.filter((_hint, at) => !shared[at]).map(({ id }) => id);
-      const own = others.length > 0 ? await run(ownQueries, others, { query, variables }) : [];
+      const own = others.length > 0 ? await run(ownQueries, others) : [];
       return [...shared.filter((change) => change !== null), ...own];
     }
 
@@ -166,10 +172,21 @@ export function subscribeToChanges(posts: Source, selections: () => Selections):
     if (!('next' in hints)) return hints;
     try {
       // The first states are read once the hints flow, so that no change falls between the two.
-      const first = await run(ownQueries, [given.ids].flat().map(String), {
-        query: `query ($fanlineNoticeIds: [ID!]!) { postChanges(ids: $fanlineNoticeIds) { ${state} } }`,
-      });
-      return noticesFrom(hints, new Map(first.map((change) => [change.id, change.state])), read);
+      const ids = [given.ids].flat().map(String);
+      const first = await ownQueries(request, () =>
+        runNotice({
+          query: `query ($ids: [ID!]!) { postChanges(ids: $ids) { ${state} } }`,
+          variables: { ids },
+        }),
+      );
+      const [error] = first.errors ?? [];
+      if (error)
+        throw new Refusal(error.extensions?.code as Refusal['code'], error.message, error.extensions);
+      return noticesFrom(
+        hints,
+        new Map(changesIn(first, ids).map((change) => [change.id, change.state])),
+        read,
+      );
     } catch (error) {
       await hints.return?.();
       throw error;

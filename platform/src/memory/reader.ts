@@ -45,6 +45,9 @@ export class JournalReader {
     const { primary } = this.platform.db;
     const since = this.#place;
     const { place, isWhole, changed } = await readJournal(primary, since);
+    // If another first read has ended meanwhile, going on from its place spares the subscriptions that began there a gap.
+    const isFirst = !since || place.atMs - since.atMs >= LONGEST_UNREAD_MS;
+    if (isFirst && this.#place && this.#place !== since) return this.#read();
     const followsOn =
       since?.origin === place.origin &&
       this.#place?.origin === place.origin &&
