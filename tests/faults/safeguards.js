@@ -471,8 +471,8 @@ export const SAFEGUARDS = [
     [
       "a mute's time",
       `${INBOX}/rules.ts`,
-      'context.watch?.endBy(relationship.mutedUntil);',
-      '',
+      'watch?.endBy(relationship.mutedUntil)',
+      'void watch',
       'end.of.a.mute',
     ],
     [
@@ -578,6 +578,42 @@ export const SAFEGUARDS = [
     "backgroundContext(platform, 'fill')",
     'tests/stores/replicas -t fill',
   ],
+  ...[
+    [
+      'the comparison of a changed post',
+      'gateway/src/federation/post-changes.ts',
+      'state !== states.get(id)',
+      'id + state',
+      'hidden.change',
+    ],
+    [
+      'the check of who shares a notice',
+      'gateway/src/federation/post-changes.ts',
+      'mayShare && isVisible',
+      'mayShare',
+      'loses.a.post',
+    ],
+    [
+      "the silence of another's choices",
+      `${USERS}/relationships/change.ts`,
+      "'blockedAt',",
+      "'blockedAt', 'blockedBy',",
+      'nothing.to.remove',
+    ],
+    [
+      'the watch of remembered items',
+      `${INBOX}/stretches.ts`,
+      'context.liveWatch?.include(watch)',
+      'void watch',
+      'remembers.as.hidden',
+    ],
+  ].map(([name, file, code, without, test]) => [
+    name,
+    file,
+    code,
+    without,
+    `tests/gateway/changes -t ${test}`,
+  ]),
   [
     'the wait for a finished upgrade',
     'platform/src/postgres/upgrade.ts',

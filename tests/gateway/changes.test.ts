@@ -1,6 +1,6 @@
 // Notices come in rounds a second apart, so the tests run side by side, and each step changes many things at once.
 import { describe, test, vi } from 'vitest';
-import { inTurn, markRead } from '../support/activity.ts';
+import { inTurn, markRead, setInbox, setThreadMuted } from '../support/activity.ts';
 import { useApp } from '../support/app.ts';
 import { launchHere, SERVING_ROLES, until } from '../support/launch.ts';
 import { listen, STREAMS } from '../support/streams.ts';
@@ -298,6 +298,8 @@ describe.concurrent('inboxChanged', () => {
       muted: [(s) => s.owner.act('mute', s.actor)],
       blocked: [(s) => s.actor.act('block', s.owner)],
       'muted word': [(s) => s.owner.muteWord('word')],
+      'turned off': [(s) => setInbox(s.owner, { type: 'REPLIED', from: 'NOBODY' })],
+      'muted thread': [(s) => setThreadMuted(s.owner, s.post)],
       unfollowed: [(s) => s.actor.act('unfollow', s.owner), (s) => s.actor.follow(s.owner)],
       'request withdrawn': [
         (s) => s.actor.act('unfollow', s.owner),
@@ -326,6 +328,14 @@ describe.concurrent('inboxChanged', () => {
       await until(() => s.stream.results.length > 0 || new Date() > end);
     }
     await context.expect.poll(() => countsIn(s.stream).slice(0, 2)).toEqual([0, 1]);
+  });
+
+  test("the count rises with the app's own item", async (context) => {
+    const notify = ({ owner }) =>
+      app.staff.ask(
+        `mutation { notify(input: { subjects: ["${owner.subject}"], kind: "sale", clientId: "1" }) { accepted } }`,
+      );
+    await expectCounts(context, await scenesOf(app, context, { notified: [notify] }), [2]);
   });
 
   test('the count rises when items that the process remembers as hidden come back', async (context) => {

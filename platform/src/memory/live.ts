@@ -15,20 +15,23 @@ import type { Watch } from './watch.ts';
 
 /** A little over a second, so that notices which must be a second apart seldom have to wait. */
 const ROUND_MS = 1050;
-/** A slow read rests this many times as long as it took, so that one large inbox cannot fill the process. */
-const REST = 3;
 
 /** The previous release writes no journal. */
-export const requireJournal = defineGate('Subscribing to changes');
+const requireJournal = defineGate('Subscribing to changes');
 
-interface LiveRead {
-  /** The reads of one owner run one at a time. */
-  owner: unknown;
-  read(context: Context): Promise<unknown>;
-  fail(error: Error): void;
+interface Listener {
+  mailbox: Pick<Mailbox<unknown>, 'close'>;
 }
 
-interface Kept extends LiveRead {
+/** `listeners` gives those of the moment, and none during the first read, when nothing has changed for them yet. */
+type Read<Each> = (context: Context, listeners: () => Each[]) => Promise<unknown>;
+
+/** One read, with all who listen to it. */
+interface Kept {
+  read: Read<never>;
+  listeners: Set<Listener>;
+  /** The outcome of its first time. */
+  ready: Promise<void>;
   watch?: Watch;
   /** Infinity while it runs or waits to. */
   restsUntil: number;
@@ -36,8 +39,8 @@ interface Kept extends LiveRead {
 
 class Live {
   readonly #reader: JournalReader;
-  readonly #reads = new Set<Kept>();
-  readonly #places = new FairQueue<unknown>({ name: 'live reads', all: 32, each: 1, isPatient: true });
+  readonly #reads = new Map<string, Kept>();
+  readonly #places = new FairQueue<Kept>({ name: 'live reads', all: 32, each: 1, isPatient: true });
   /** By the part of a row's name that comes before its first colon. */
   readonly #mailboxes = new Map<string, Set<Mailbox<string>>>();
   /** The names for those, since the last round. */
@@ -55,32 +58,38 @@ class Live {
   }
 
   /** It reads the primary, since a replica could lack a change that was announced before its row was watched. */
-  async #run(kept: Kept): Promise<void> {
-    if (!this.#reads.has(kept)) return;
+  async #run(kept: Kept, listeners: () => Listener[]): Promise<void> {
+    if (kept.listeners.size === 0) return;
     kept.watch?.end();
     const liveWatch = (kept.watch = this.#reader.memory.startWatch());
     const startedAt = performance.now();
     try {
-      await kept.read({ ...backgroundContext(this.platform, 'live'), isQuery: true, liveWatch });
+      await kept.read(
+        { ...backgroundContext(this.platform, 'live'), isQuery: true, liveWatch },
+        listeners as () => never[],
+      );
     } catch (error) {
       liveWatch.end();
       throw error;
     } finally {
-      kept.restsUntil = performance.now() + REST * (performance.now() - startedAt);
+      // A slow read rests for as long as it took, so that it cannot fill the process.
+      kept.restsUntil = performance.now() + (performance.now() - startedAt);
     }
   }
 
   /** A read that meets an outage is made again in a later round. */
   async #runAgain(kept: Kept): Promise<void> {
     kept.restsUntil = Infinity;
-    const release = await this.#places.take(kept.owner);
-    await this.#run(kept).catch((error: unknown) => isOutage(error) || kept.fail(error as Error));
+    const release = await this.#places.take(kept);
+    await this.#run(kept, () => [...kept.listeners]).catch((error: unknown) => {
+      if (!isOutage(error)) for (const { mailbox } of kept.listeners) mailbox.close(error as Error);
+    });
     release();
   }
 
   #round(): void {
     const now = performance.now();
-    for (const kept of this.#reads)
+    for (const kept of this.#reads.values())
       if (kept.restsUntil <= now && !kept.watch?.holds) void this.#runAgain(kept);
     for (const name of this.#heard) {
       if (!this.#reader.isSettled(name)) continue;
@@ -100,17 +109,22 @@ class Live {
     this.#isRunning = false;
   }
 
-  keep(read: LiveRead): { ready: Promise<void>; stop(): void } {
-    const kept: Kept = { ...read, restsUntil: Infinity };
-    this.#reads.add(kept);
-    void this.#keepRunning();
-    return {
-      ready: this.#reader.catchUp().then(() => this.#run(kept)),
-      stop: () => {
-        this.#reads.delete(kept);
-        kept.watch?.end();
-      },
+  join(name: string, listener: Listener, read: Read<never>): { ready: Promise<void>; leave: () => void } {
+    const kept: Kept = this.#reads.get(name) ?? {
+      read,
+      listeners: new Set(),
+      ready: this.#reader.catchUp().then(() => this.#run(kept, () => [])),
+      restsUntil: Infinity,
     };
+    kept.listeners.add(listener);
+    this.#reads.set(name, kept);
+    void this.#keepRunning();
+    const leave = (): void => {
+      if (!kept.listeners.delete(listener) || kept.listeners.size > 0) return;
+      this.#reads.delete(name);
+      kept.watch?.end();
+    };
+    return { ready: kept.ready, leave };
   }
 
   async listen(start: RowName): Promise<Mailbox<string>> {
@@ -128,12 +142,29 @@ class Live {
 const liveOf = oncePer((platform: Platform) => new Live(platform));
 
 /**
- * Makes the read now, and again whenever a row in its context's `liveWatch` has changed, at most once a second. `ready` is the
- * outcome of the first read, and `fail` hears of a later failure. The caller must `stop` it in the end, even after those.
+ * Opens a listener's mailbox. Each read is made now, and again whenever a row in its context's `liveWatch` has changed, at most once
+ * a second. All listeners who give a read the same name share it. Once this has answered, no change is missed.
  */
-export const keepReading = (platform: Platform, read: LiveRead): ReturnType<Live['keep']> =>
-  liveOf(platform).keep(read);
+export async function listenToReads<Item, More extends object>(
+  platform: Platform,
+  more: More,
+  reads: [name: string, read: Read<More & { mailbox: Mailbox<Item> }>][],
+): Promise<Mailbox<Item>> {
+  await requireJournal(platform);
+  const mailbox = new Mailbox<Item>(() => joined.forEach(({ leave }) => leave()));
+  const listener = { ...more, mailbox };
+  const joined = reads.map(([name, read]) => liveOf(platform).join(name, listener, read));
+  try {
+    await Promise.all(joined.map(({ ready }) => ready));
+  } catch (error) {
+    mailbox.close();
+    throw error;
+  }
+  return mailbox;
+}
 
 /** For each row named `start:rest` that changes from now on, its `rest`. It ends with `missedNotices` if anything may have changed. */
-export const listenToJournal = (platform: Platform, start: RowName): Promise<Mailbox<string>> =>
-  liveOf(platform).listen(start);
+export async function listenToJournal(platform: Platform, start: RowName): Promise<Mailbox<string>> {
+  await requireJournal(platform);
+  return liveOf(platform).listen(start);
+}

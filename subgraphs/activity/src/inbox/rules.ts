@@ -10,7 +10,6 @@ import {
   loadAccesses,
   loadAccount,
   loadStandings,
-  watchOwnRows,
 } from '@fanline/users';
 import type { Access, Account } from '@fanline/users';
 import { findPostsFor } from './posts.ts';
@@ -59,8 +58,6 @@ export async function openTopics(
     const isOff = preferenceFor(settings, topic).from === 'NOBODY';
     return isOff || (isHidden && !topic.type.outlivesTarget) ? null : { ownerId, post, access, ...topic };
   });
-  // A condition may read the rows of the item's account, such as its request.
-  for (const topic of opened) if (topic?.type.holds) watchOwnRows(context, topic.accountId);
   return loadLacking(
     opened,
     (topic) => (topic?.post || topic?.type.holds ? undefined : topic),

@@ -12,6 +12,7 @@ import {
   MODERATOR,
   OWNER,
   REQUESTED,
+  watchOwnRows,
 } from '@fanline/users';
 import type { MembershipChange } from '@fanline/users';
 import { on, type Description, type Portion, type Topic, type UntypedAction } from './topic.ts';
@@ -85,10 +86,11 @@ export const SPACE_DESCRIPTIONS: Record<string, Description> = {
   },
   SPACE_REQUESTED: {
     from: [on(membershipRequested, toModerators)],
-    holds: async (context, topic) =>
-      topic.access !== null &&
-      isModerator(topic.access) &&
-      (await loadMembershipRow(context, [topic.accountId, spaceOf(topic)]))?.state === REQUESTED,
+    async holds(context, topic) {
+      if (topic.access === null || !isModerator(topic.access)) return false;
+      watchOwnRows(context, topic.accountId);
+      return (await loadMembershipRow(context, [topic.accountId, spaceOf(topic)]))?.state === REQUESTED;
+    },
     spaceOf,
   },
   // The time at which the membership began is in the item's key, so a later membership cannot bring the item back.

@@ -19,6 +19,7 @@ import {
   loadRelationship,
   readRelationship,
   REQUESTED,
+  watchOwnRows,
 } from '@fanline/users';
 import { MODERATION_DESCRIPTIONS } from './moderation.ts';
 import { POSTED } from './posted.ts';
@@ -94,8 +95,10 @@ const DESCRIPTIONS: Record<string, Description> = {
           : [],
       ),
     ],
-    holds: async (context, { accountId, ownerId }) =>
-      (await loadRelationship(context, accountId, ownerId)).state === REQUESTED,
+    async holds(context, { accountId, ownerId }) {
+      watchOwnRows(context, accountId);
+      return (await loadRelationship(context, accountId, ownerId)).state === REQUESTED;
+    },
   },
   // The time at which the follow began is in the item's key, so a later follow cannot bring the item back. Release 2 can
   // read no such key, and its items go by their own time.

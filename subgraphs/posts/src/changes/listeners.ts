@@ -1,17 +1,14 @@
 // Tells a gateway which of a listener's posts may have changed, and whether the listener sees them. The gateway decides whether
-// to send a notice. A post's shared rows are watched once for all its listeners, and each listener's own rows once for all its posts.
+// to send a notice. A post's shared rows are watched once for all its listeners, and an account's own rows once for all its posts.
 import {
   backgroundContext,
   badInput,
   checkCount,
-  keepReading,
-  Mailbox,
+  listenToReads,
   MAX_PAGE,
-  oncePer,
-  requireJournal,
   slicesOf,
 } from '@fanline/platform';
-import type { Context, Platform } from '@fanline/platform';
+import type { Context, Mailbox, Platform } from '@fanline/platform';
 import { loadAccount, viewerOf, watchOwnRows, type Viewer } from '@fanline/users';
 import { hydrate } from '../hydration/facts.ts';
 import { parsePostId, publicPostId, type PostKey } from '../hydration/key.ts';
@@ -36,14 +33,11 @@ export interface Hint {
 
 interface Listener {
   viewer: Viewer;
+  keys: PostKey[];
   mailbox: Mailbox<Hint>;
 }
 
-interface WatchedPost extends ReturnType<typeof keepReading> {
-  listeners: Set<Listener>;
-}
-
-const watchedPostsOf = oncePer((_platform: Platform) => new Map<string, WatchedPost>());
+type Read = (context: Context, listeners: () => Listener[]) => Promise<void>;
 
 async function hint(platform: Platform, key: PostKey, listeners: Listener[]): Promise<void> {
   const context = { ...backgroundContext(platform, 'changes'), isQuery: true };
@@ -57,49 +51,25 @@ async function hint(platform: Platform, key: PostKey, listeners: Listener[]): Pr
   }
 }
 
-function watchPost(platform: Platform, key: PostKey): WatchedPost {
-  const listeners = new Set<Listener>();
-  let isFirst = true;
-  async function read(context: Context): Promise<void> {
+const watchPost =
+  (key: PostKey): Read =>
+  async (context, listeners) => {
     const [post] = await loadEntries(context, null, [key]);
     if (post) await hydrate(context, [post], WATCHED);
-    if (!isFirst)
-      for (const some of slicesOf([...listeners], LISTENERS_IN_A_CHECK)) await hint(platform, key, some);
-    isFirst = false;
-  }
-  const fail = (error: Error): void => listeners.forEach(({ mailbox }) => mailbox.close(error));
-  return { listeners, ...keepReading(platform, { owner: listeners, read, fail }) };
-}
-
-function join(platform: Platform, key: PostKey, listener: Listener): ReturnType<typeof keepReading> {
-  const [all, id] = [watchedPostsOf(platform), publicPostId(key)];
-  const watched = all.get(id) ?? watchPost(platform, key);
-  all.set(id, watched);
-  watched.listeners.add(listener);
-  function stop(): void {
-    if (!watched.listeners.delete(listener) || watched.listeners.size > 0) return;
-    all.delete(id);
-    watched.stop();
-  }
-  return { ready: watched.ready, stop };
-}
+    for (const some of slicesOf(listeners(), LISTENERS_IN_A_CHECK)) await hint(context.platform, key, some);
+  };
 
 /** An account that is deleted while it listens goes on as a caller with no account. */
-function watchAccount(
-  platform: Platform,
-  userId: bigint,
-  keys: PostKey[],
-  listener: Listener,
-): ReturnType<typeof keepReading> {
-  let isFirst = true;
-  async function read(context: Context): Promise<void> {
+const watchAccount =
+  (userId: bigint): Read =>
+  async (context, listeners) => {
     watchOwnRows(context, userId);
-    if ((await loadAccount(context, userId))?.deleted) listener.viewer = { ...listener.viewer, id: null };
-    if (!isFirst) await Promise.all(keys.map((key) => hint(platform, key, [listener])));
-    isFirst = false;
-  }
-  return keepReading(platform, { owner: userId, read, fail: (error) => listener.mailbox.close(error) });
-}
+    const account = await loadAccount(context, userId);
+    for (const listener of listeners()) {
+      if (account?.deleted) listener.viewer = { ...listener.viewer, id: null };
+      await Promise.all(listener.keys.map((key) => hint(context.platform, key, [listener])));
+    }
+  };
 
 function checkIds(ids: string[]): PostKey[] {
   if (checkCount('ids', ids, MAX_PAGE).length === 0) throw badInput('ids', 'must name at least one post');
@@ -110,21 +80,10 @@ function checkIds(ids: string[]): PostKey[] {
   });
 }
 
-/** Once it has answered, every later change gives a hint. */
 export async function listen(context: Context, ids: string[]): Promise<Mailbox<Hint>> {
-  const { platform } = context;
   const keys = checkIds(ids);
-  await requireJournal(platform);
   const viewer = await viewerOf(context);
-  const mailbox = new Mailbox<Hint>(() => reads.forEach((read) => read.stop()));
-  const listener = { viewer, mailbox };
-  const reads = keys.map((key) => join(platform, key, listener));
-  if (viewer.id !== null) reads.push(watchAccount(platform, viewer.id, keys, listener));
-  try {
-    await Promise.all(reads.map(({ ready }) => ready));
-  } catch (error) {
-    mailbox.close();
-    throw error;
-  }
-  return mailbox;
+  const reads = keys.map((key): [string, Read] => [publicPostId(key), watchPost(key)]);
+  if (viewer.id !== null) reads.push([`viewer ${viewer.id}`, watchAccount(viewer.id)]);
+  return listenToReads(context.platform, { viewer, keys }, reads);
 }

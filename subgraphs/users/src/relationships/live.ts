@@ -1,5 +1,5 @@
 // How subscriptions learn that an account's own rows have changed. No process keeps those rows, but writes name them in the journal.
-import { filterMap, listenToJournal, orMissedNotices, requireJournal } from '@fanline/platform';
+import { filterMap, listenToJournal, orMissedNotices } from '@fanline/platform';
 import type { Context, RowName } from '@fanline/platform';
 import type { Account } from '../accounts/account.ts';
 import { requireAccount } from '../accounts/caller.ts';
@@ -20,7 +20,6 @@ export async function listenToRelationships(
   userId: bigint,
 ): Promise<AsyncIterableIterator<Account>> {
   const { platform } = subscription;
-  await requireJournal(platform);
   return filterMap(await listenToJournal(platform, `relationship ${userId}`), async (otherId) => {
     const context = { ...subscription, loaded: new Map() };
     await requireAccount(context).catch(orMissedNotices);
