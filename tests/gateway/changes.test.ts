@@ -18,9 +18,9 @@ const countsIn = (stream) => noticesIn(stream).map(({ unreadInboxCount }) => unr
 const byId = (stream, field) =>
   Object.fromEntries(noticesIn(stream).map((notice) => [notice.id, notice[field]]));
 
-vi.setConfig({ maxConcurrency: 30 });
+vi.setConfig({ maxConcurrency: 6 });
 const app = useApp();
-const forgetful = useApp({ MEMORY_MB: '0' });
+const forgetful = useApp({ MEMORY_MB: '0' }, { split: false });
 
 /** Once this has ended, every earlier change has had its notice. It takes two rounds, since one round's notices have no order. */
 async function passRounds(context) {
