@@ -44,7 +44,9 @@ export async function campaign({ rig, report, size }: Scene): Promise<void> {
   const [author = '', reader = ''] = await site.tokens(ranks(2, READERS));
   await send(port, reader, followMutation(accountId(READERS)));
   const parent = String(/p\d+_\d+/.exec(await send(port, reader, CREATE_POST)));
-  const write = JSON.stringify({ query: `mutation { createPost(input: { text: "A reply", replyToId: "${parent}" }) { post { id } } }` });
+  const write = JSON.stringify({
+    query: `mutation { createPost(input: { text: "A reply", replyToId: "${parent}" }) { post { id } } }`,
+  });
 
   /** What others do for as long as the work takes. */
   async function beside(

@@ -98,6 +98,32 @@ test('FOLLOWED lists the accounts that are followed now, and an item with no act
   expect(await typesOf(me)).toEqual(['APP', 'APP', 'APP', 'REACTED', 'REPLIED']);
 });
 
+test('FOLLOWED finds a friend under any number of strangers, and counts none of those', async () => {
+  const [me, friend] = await app.signUpAll('me', 'friend');
+  const post = await me.post('viral');
+  await me.follow(friend);
+  await inTurn(
+    app,
+    () => friend.mark('react', post),
+    () => friend.follow(me),
+    () => notify(app.staff, [me], { actor: friend, groupKey: 'gifts' }),
+  );
+  const now = new Date().toISOString();
+  const strangers = Array.from({ length: 600 }, (_, n) => `${me.subject}-fan-${n}`);
+  const file = (header, target) =>
+    [header, ...strangers.map((name) => `${name},${target},${now}`)].join('\n');
+  await load(app, 'reactions', file('user,post,created_at', post.id));
+  await load(app, 'follows', file('follower,followee,created_at', me.subject));
+  for (const subject of strangers.slice(0, 15))
+    await notify(app.staff, [me], { actor: { subject }, groupKey: 'gifts' });
+  await app.drain();
+  expect((await itemsOf(me)).map(({ actorCount }) => actorCount)).toEqual([16, 601, 601]);
+  const types = [{ type: 'APP', kind: 'gift' }, { type: 'FOLLOWED' }, { type: 'REACTED' }];
+  await setInbox(me, ...types.map((it) => ({ ...it, from: 'FOLLOWED' })));
+  const ofFriend = { actors: [{ handle: friend.handle }], actorCount: 1, isUnread: true };
+  expect([await itemsOf(me), await unreadOf(me)]).toMatchObject([[ofFriend, ofFriend, ofFriend], 3]);
+});
+
 test('a remembered stretch of hidden items comes back when its setting or its mute is undone', async () => {
   const [me, other] = await app.signUpAll('me', 'other');
   const root = await me.post('root');

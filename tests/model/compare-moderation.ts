@@ -63,8 +63,12 @@ const comparable = ({ content, latestReports, ...fields }) => ({
 function caseFor(me, target, queue) {
   const { decisions, reports, isOpenIn, isGone, appeals } = docketOf(target);
   const isStaff = me === STAFF;
-  const removal = decisions.findLast(({ action }) => action === 'REMOVE');
-  const isKeptBack = !isStaff && (target.deleted || Model.isWithheld(target)) && removal && !removal.space;
+  const removal = decisions.findLast(({ action, liftsRemoval }) => action === 'REMOVE' || liftsRemoval);
+  const isKeptBack =
+    !isStaff &&
+    (target.deleted || Model.isWithheld(target)) &&
+    removal?.action === 'REMOVE' &&
+    !removal.space;
   const appealIn = (decision) => ((isStaff || decision?.space) && decision?.appeal) || null;
   const all = [...reports.values()];
   const wasInReach = ({ reach }) => isStaff || reach === 'SPACE' || Model.isIn(me, target.author, reach);

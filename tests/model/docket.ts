@@ -193,6 +193,7 @@ export class Docket {
     if (state === 'HELD' && before !== state) this.#open();
     if (decision.isAtItsEnd && (!isChange || !['CLEAR', 'LIMITED'].includes(state))) return;
 
+    decision.liftsRemoval = before === 'REMOVED' && state !== before;
     decision.isMilder = ['REMOVED CLEAR', 'REMOVED LIMITED', 'LIMITED CLEAR'].includes(`${before} ${state}`);
     this.decisions.push(decision);
     this.tell('decision.created', this.account, space && by, action);

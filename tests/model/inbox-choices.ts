@@ -3,7 +3,18 @@ import { setInbox, setThreadMuted } from '../support/activity.ts';
 import { APP_KINDS } from './app-items.ts';
 import { Model } from './model.ts';
 
-const TYPES = ['FOLLOWED', 'REACTED', 'REACTED', 'REPOSTED', 'REPLIED', 'MENTIONED', 'POSTED', 'SPACE_INVITED', 'APP', 'APP'];
+const TYPES = [
+  'FOLLOWED',
+  'REACTED',
+  'REACTED',
+  'REPOSTED',
+  'REPLIED',
+  'MENTIONED',
+  'POSTED',
+  'SPACE_INVITED',
+  'APP',
+  'APP',
+];
 
 const choicesOf = (me) => (me.inboxChoices ??= { senders: new Map(), threads: new Set() });
 

@@ -167,7 +167,8 @@ export class Model {
 
   /** In a space, that holds for one's own reply too. */
   static mayActOn = (me, post) =>
-    Model.reaches(me, post) && !(post.space && post.root && !post.root.deleted && Model.blocked(me, post.root.author));
+    Model.reaches(me, post) &&
+    !(post.space && post.root && !post.root.deleted && Model.blocked(me, post.root.author));
 
   /** What holds for such a post depends on how far the erasure of an account has come, and on what a process has in memory. */
   static isBeingErased = ({ author, root }) =>

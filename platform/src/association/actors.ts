@@ -28,20 +28,21 @@ function compare(a: ActorPosition, b: ActorPosition): number {
  * Makes the source of a target's actors in one state, newest first unless `isOldestFirst`. The index may lag, so each row
  * is checked against the forward table before it is given out. The links of `ownerId` are listed even before it has them.
  * A source that `endsWithDay` goes back only to the start of its position's UTC day. One that `isCachedWhenHot` must be given no
- * `ownerId`, since the cache could lack a link of theirs whose event has just been finished.
+ * `ownerId`, since the cache could lack a link of theirs whose event has just been finished. With `among`, it looks up only those actors.
  */
 export function defineActorSource(
   association: Association,
   state: number,
   { isOldestFirst = false, endsWithDay = false, isCachedWhenHot = false } = {},
-): (context: Context, target: string, ownerId?: bigint | null) => Source<ActorPosition> {
+): (context: Context, target: string, ownerId?: bigint | null, among?: bigint[]) => Source<ActorPosition> {
   const { name, tables, actor, target } = association;
   const order = ['since', ...namesIn(actor, 'index')];
   const [isPast, direction] = isOldestFirst ? ['>', 'ASC'] : ['<', 'DESC'];
   const inOrder = (a: ActorPosition, b: ActorPosition): number => (isOldestFirst ? 1 : -1) * compare(a, b);
   const keyColumns = namesIn([...target, ...actor], 'index');
+  const isOfTarget = target.map(({ index }) => `${index} = :${index}`).join(' AND ');
   // A row comparison on the index's own columns makes the last page as cheap as the first.
-  const definePage = (ending: string, columns: string): Read<Listed> =>
+  const definePage = (ending: string, columns: string, from = tables.index): Read<Listed> =>
     defineRead({
       name: `list-${name}-${state}${endsWithDay ? '-of-day' : ''}${ending}`,
       types: {
@@ -49,15 +50,22 @@ export function defineActorSource(
         since: 'timestamptz',
         dayStart: 'timestamptz',
         limit: 'bigint',
+        among: 'bigint[]',
       },
-      text: `SELECT ${columns} FROM ${tables.index} AS listed
-      WHERE ${target.map(({ index }) => `${index} = :${index}`).join(' AND ')} AND state = ${state}
+      text: `SELECT ${columns} FROM ${from} AS listed
+      WHERE ${isOfTarget} AND state = ${state}
         AND (${order.join()}) ${isPast} (:${order.join(', :')}) ${endsWithDay ? 'AND since >= :dayStart' : ''}
       ORDER BY ${order.map((column) => `${column} ${direction}`).join()} LIMIT :limit`,
       ofEach: true,
       mostCalls: 100,
     });
   const readPage = definePage('', linkSql(association, 'index'));
+  const readAmong = definePage(
+    '-among',
+    linkSql(association, 'index'),
+    `(SELECT link.* FROM unnest(:among) AS wanted,
+      LATERAL (SELECT * FROM ${tables.index} WHERE ${isOfTarget} AND ${actor[0]?.index} = wanted OFFSET 0) AS link OFFSET 0)`,
+  );
   const isOfLink = [...actor, ...target]
     .map(({ forward, index }) => `${forward} = listed.${index}`)
     .join(' AND ');
@@ -65,19 +73,20 @@ export function defineActorSource(
     '-checked',
     `${keySql(actor, 'index')} AS actor, since, (SELECT state FROM ${tables.forward} WHERE ${isOfLink}) AS state`,
   );
-  return (context, key, ownerId = null) =>
+  return (context, key, ownerId = null, among = undefined) =>
     async (after, limit) => {
       watchTarget(association, context, key);
       const own = await loadOwnLinks(association, context, ownerId);
       const parts = partsOf(`${key}:${after.actor}`);
       // An inbox page reads many days, and so saves a round. Citus cannot join the two tables.
-      const isChecked = endsWithDay && context.platform.db.isPlain;
+      const isChecked = endsWithDay && !among && context.platform.db.isPlain;
       const read = (): Promise<Listed[]> =>
-        (isChecked ? readChecked : readPage)(context.platform.db, {
+        (among ? readAmong : isChecked ? readChecked : readPage)(context.platform.db, {
           ...Object.fromEntries(keyColumns.map((column, at) => [column, String(parts[at])])),
           since: after.since,
           dayStart: new Date(dayOf(after.since) * DAY_MS),
           limit,
+          among: among ?? [],
         });
       const links = await (isCachedWhenHot
         ? readHotPage(

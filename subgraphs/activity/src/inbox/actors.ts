@@ -7,9 +7,11 @@ import {
   loadCount,
   MAX_ID,
   oncePer,
+  perRequestByKey,
 } from '@fanline/platform';
 import type { ActorPosition, Association, Config, Context } from '@fanline/platform';
-import type { Account } from '@fanline/users';
+import { followedIds, type Account } from '@fanline/users';
+import { loadSettings, preferenceFor } from './preferences.ts';
 import { findActors } from './rules.ts';
 import type { Topic } from './topic.ts';
 
@@ -18,6 +20,8 @@ import type { Topic } from './topic.ts';
  * so that one wave of suspended accounts cannot use up a page's budget, and the list and the count agree.
  */
 export const MOST_LOOKED_AT = 500;
+/** For an item that lists only followed accounts. In a larger group, those are looked up, since they may be far down. */
+const MOST_SEARCHED = 50;
 const LAST_ACTOR = String(MAX_ID);
 
 /** The links to one target that began on one day. */
@@ -49,6 +53,7 @@ const sourceOf = oncePer((association: Association) =>
 /** A search of one target's links for actors whom the inbox shows. */
 interface Scan extends DayLinks {
   topic: Topic;
+  isOfFollowed: boolean;
   /** Shown or not. */
   met: string[];
   shown: { account: Account; since: Date }[];
@@ -58,19 +63,29 @@ interface Scan extends DayLinks {
   hidden: number;
 }
 
-function scansOf(topic: Topic, config: Config): Scan[] {
+function scansOf(topic: Topic, config: Config, isOfFollowed: boolean): Scan[] {
   return dayLinksOf(topic, config).map((dayLinks) => {
     const after = { actor: LAST_ACTOR, since: new Date((dayLinks.day + 1) * DAY_MS - 1) };
-    return { topic, met: [], shown: [], after, lookedAt: 0, hidden: 0, ...dayLinks };
+    return { topic, isOfFollowed, met: [], shown: [], after, lookedAt: 0, hidden: 0, ...dayLinks };
   });
 }
 
+const followedOnce = perRequestByKey<bigint, Promise<bigint[]>>();
+
 /** Takes each scan one batch further. All of them share each round trip. */
 async function advance(context: Context, ownerId: bigint, scans: Scan[], wanted: number): Promise<void> {
-  const limitOf = ({ lookedAt }: Scan): number => Math.min(wanted + 3 * lookedAt, MOST_LOOKED_AT - lookedAt);
+  const limitOf = ({ lookedAt, isOfFollowed }: Scan): number =>
+    Math.min(isOfFollowed ? MOST_SEARCHED + 10 * lookedAt : wanted + 3 * lookedAt, MOST_LOOKED_AT - lookedAt);
+  const looksUp = ({ lookedAt, isOfFollowed }: Scan): boolean => isOfFollowed && lookedAt > 0;
+  const followed = scans.some(looksUp)
+    ? await followedOnce(context, ownerId, () => followedIds(context.platform, ownerId))
+    : [];
   const batches = await Promise.all(
     scans.map((scan) =>
-      sourceOf(scan.association)(context, scan.target)(scan.after as ActorPosition, limitOf(scan)),
+      sourceOf(scan.association)(context, scan.target, null, looksUp(scan) ? followed : undefined)(
+        scan.after as ActorPosition,
+        limitOf(scan),
+      ),
     ),
   );
   const ids: bigint[] = [];
@@ -122,12 +137,16 @@ export async function readGroups(
   topics: (Topic | null)[],
   wanted: number,
 ): Promise<{ actors: Actors[]; hidden: number }> {
-  const ofEach = topics.map((topic) => (topic ? scansOf(topic, context.platform.config) : []));
+  const settings = await loadSettings(context, ownerId);
+  const ofEach = topics.map((topic) =>
+    topic ? scansOf(topic, context.platform.config, preferenceFor(settings, topic).from === 'FOLLOWED') : [],
+  );
   const all = ([] as Scan[]).concat(...ofEach);
   for (let scans = all; scans.length > 0;) {
     await advance(context, ownerId, scans, wanted);
     scans = scans.filter(
-      (scan) => scan.after && scan.shown.length < wanted && scan.lookedAt < MOST_LOOKED_AT,
+      (scan) =>
+        scan.after && (scan.isOfFollowed || scan.shown.length < wanted) && scan.lookedAt < MOST_LOOKED_AT,
     );
   }
   // A scan that stopped among hidden actors would reach a new actor if one of those left. So the count is loaded, for the watch to hold it.
@@ -142,7 +161,7 @@ export function countActors(
   { accounts, unfinished, finished = [], unseen = 0 }: Actors,
 ): number | Promise<number> {
   const topic = unfinished[0]?.topic;
-  if (!topic) return accounts.length + unseen;
+  if (!topic || unfinished[0]?.isOfFollowed) return accounts.length + unseen;
   const met = [...unfinished, ...finished].flatMap((scan) => scan.met);
   const repeatsMet = met.length - new Set(met).size;
   const countRest = async ({ association, target, day, lookedAt }: Scan): Promise<number> =>

@@ -49,7 +49,14 @@ async function showsAny(
   if (ids.includes(UNKNOWN) || actors.accounts.some(({ id }) => ids.includes(id))) return true;
   if (actors.unfinished.length === 0) return false;
   context.budget.spendRows(ids.length);
-  const heard = (await findActors(context, ownerId, ids, ids.map(() => topic))).filter((account) => account !== null);
+  const heard = (
+    await findActors(
+      context,
+      ownerId,
+      ids,
+      ids.map(() => topic),
+    )
+  ).filter((account) => account !== null);
   return (await Promise.all(heard.map(({ id }) => isInGroup(context, topic, id)))).includes(true);
 }
 

@@ -1,9 +1,10 @@
 // Reads APP items. Each action of one has its own actor, post and space, and the item is made of those that the rules show.
 import { defineRead, MAX_ID, type Context } from '@fanline/platform';
-import type { Account } from '@fanline/users';
+import { FOLLOWING, type Account } from '@fanline/users';
 import { MOST_LOOKED_AT } from '../actors.ts';
 import type { Item } from '../items.ts';
 import { topicOf } from '../key.ts';
+import { loadSettings, preferenceFor, type Setting } from '../preferences.ts';
 import type { Inbox } from '../read-marks.ts';
 import type { Row } from '../rows.ts';
 import { findActors, openTopics } from '../rules.ts';
@@ -24,10 +25,12 @@ interface Stored {
 
 const readActions = defineRead<Stored>({
   name: 'list-app-actions',
-  types: { userId: 'bigint', key: 'text', below: 'bigint', limit: 'bigint' },
+  types: { userId: 'bigint', key: 'text', below: 'bigint', limit: 'bigint', isOfFollowed: 'boolean' },
   text: `SELECT ring AS number, has_notified AS "hasNotified", actor_id AS "actorId", author_id AS "authorId", post_id AS "postId",
       space_id AS "spaceId", data, (SELECT actor_count FROM inbox_items WHERE user_id = :userId AND key = :key) AS "actorCount"
-    FROM inbox_app_actions WHERE user_id = :userId AND key = :key AND num_nulls(ring) = 0 AND ring < :below ORDER BY ring DESC LIMIT :limit`,
+    FROM inbox_app_actions WHERE user_id = :userId AND key = :key AND num_nulls(ring) = 0 AND ring < :below
+      AND (NOT :isOfFollowed OR actor_id IS NULL OR (SELECT state FROM relationships WHERE user_id = :userId AND other_id = actor_id) = ${FOLLOWING})
+    ORDER BY ring DESC LIMIT :limit`,
   ofEach: true,
   mostCalls: 100,
 });
@@ -36,6 +39,8 @@ const readActions = defineRead<Stored>({
 interface Scan {
   row: Row;
   topic: Topic;
+  /** It passes over the actions of accounts that the owner does not follow, so the item's own count of actors is of no use. */
+  isOfFollowed: boolean;
   /** The number of the last action that it has read; 0 at their end. */
   below: bigint;
   lookedAt: number;
@@ -49,9 +54,10 @@ interface Scan {
   notified: bigint;
 }
 
-const scanOf = (row: Row): Scan => ({
+const scanOf = (settings: Setting[] | null, row: Row, topic = topicOf(row.key)): Scan => ({
   row,
-  topic: topicOf(row.key),
+  topic,
+  isOfFollowed: preferenceFor(settings, topic).from === 'FOLLOWED',
   below: MAX_ID,
   lookedAt: 0,
   hidden: 0,
@@ -72,9 +78,15 @@ const topicOfAction = (item: Topic, { authorId, postId, spaceId }: Stored): Topi
 async function advance(context: Context, ownerId: bigint, scans: Scan[], wanted: number): Promise<void> {
   const batches = await Promise.all(
     scans.map(async (scan) => {
-      const { row, topic, below, lookedAt } = scan;
+      const { row, topic, below, lookedAt, isOfFollowed } = scan;
       const limit = Math.min(wanted + 3 * lookedAt, MOST_LOOKED_AT - lookedAt);
-      const actions = await readActions(context.platform.db, { userId: ownerId, key: row.key, below, limit });
+      const actions = await readActions(context.platform.db, {
+        userId: ownerId,
+        key: row.key,
+        below,
+        limit,
+        isOfFollowed,
+      });
       if (lookedAt > 0) context.budget.spendRows(actions.length);
       scan.below = (topic.day === undefined ? undefined : actions[limit - 1]?.number) ?? 0n;
       scan.lookedAt += limit;
@@ -123,9 +135,11 @@ export async function readAppItems(
     row.number > mark && (notified || below - 1n) > mark;
   const isSettled = (scan: Scan): boolean =>
     scan.latest !== undefined &&
+    !scan.isOfFollowed &&
     scan.accounts.size >= Math.min(actorsWanted, scan.actorCount) &&
     (scan.notified > 0n || !mayBeUnread(scan));
-  const all = rows.map(scanOf);
+  const settings = await loadSettings(context, inbox.userId);
+  const all = rows.map((row) => scanOf(settings, row));
   for (let scans = all; scans.length > 0;) {
     await advance(context, inbox.userId, scans, actorsWanted);
     scans = scans.filter((scan) => scan.below > 0n && scan.lookedAt < MOST_LOOKED_AT && !isSettled(scan));
@@ -134,7 +148,7 @@ export async function readAppItems(
   for (const scan of all) {
     const { row, latest, accounts, below, met, actorCount } = scan;
     if (!latest) continue;
-    const unseen = below > 0n ? Math.max(0, actorCount - met.size) : 0;
+    const unseen = below > 0n && !scan.isOfFollowed ? Math.max(0, actorCount - met.size) : 0;
     const actors = { accounts: [...accounts.values()], unfinished: [], unseen };
     items.set(row, { post: latest.topic.post, actors, isUnread: mayBeUnread(scan), ...latest, ...row });
   }
@@ -155,6 +169,7 @@ export async function findAppAction(
     userId: ownerId,
     key,
     below: number + 1n,
+    isOfFollowed: false,
     limit: 1,
   });
   if (action?.number !== number) return null;
