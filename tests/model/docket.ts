@@ -114,7 +114,7 @@ export class Docket {
   }
 
   appeal(me, text) {
-    const decision = Object.assign(this.behind(), { appeal: text });
+    const decision = Object.assign(this.behind(), { appeal: text, appellant: me });
     this.waiting.add(decision);
     this.#open(decision.space && [decision.space]);
     this.tell('appeal.created', me);

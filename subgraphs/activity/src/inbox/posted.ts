@@ -43,7 +43,7 @@ export const POSTED: Description = {
       event.data.bells && isForFollowers(event.data) ? toBells(event, context, limit, event.createdAt) : [],
     ),
     on(postReleased, (event, context, limit) =>
-      event.data.unseen && isForFollowers(event.data)
+      !event.data.edited && isForFollowers(event.data)
         ? toBells(event, context, limit, timeOfId(BigInt(event.data.post)))
         : [],
     ),

@@ -47,9 +47,8 @@ export const postDeleted: EventKind<PostChange> = { name: 'post.deleted', lane: 
 export const postModerated: EventKind<PostChange> = { name: 'post.moderated', lane: 'posts' };
 /**
  * A held post has been let through. The payload is as a creation's, or with `edited` as that of the edit that was held.
- * `unseen` is 1 if it has been held since it was written.
  */
-export const postReleased: EventKind<PostChange & { edited?: number; unseen?: number }> = {
+export const postReleased: EventKind<PostChange & { edited?: number }> = {
   name: 'post.released',
   lane: 'posts',
 };

@@ -24,7 +24,7 @@ const awaitsRelease = async (tx: Transaction, key: CaseKey, { moderation }: Post
 /** A hold that came with the post has the post's own time. An edit of labels can be held too, and sets no `editedAt`. */
 async function isHeldFromStart(tx: Transaction, key: CaseKey, post: PostRow): Promise<boolean> {
   const hold = (await readStanding(tx, key)).find(({ action, inForce }) => inForce && action === 'HOLD');
-  return hold?.decidedAt.getTime() === timeOfId(post.id).getTime();
+  return hold ? hold.decidedAt.getTime() === timeOfId(post.id).getTime() : post.editedAt === null;
 }
 
 /** The transaction holds the lock of its author. */
@@ -55,9 +55,9 @@ export function postTarget({ tx, emit }: Writing, before: PostRow): Target & { r
         emit(
           postReleased,
           authorId,
-          editedAt
-            ? { post: String(id), mentioned: newlyMentioned(after), edited: 1 }
-            : { unseen: (await isHeldFromStart(tx, this, after)) ? 1 : undefined, ...toCreation(after) },
+          (await isHeldFromStart(tx, this, after))
+            ? toCreation(after)
+            : { post: String(id), mentioned: newlyMentioned(after), edited: 1 },
         );
     },
     saveServerData: (serverData) => update({ serverData }),
