@@ -1,5 +1,6 @@
 // `notify` to very many people, beside others' feed pages, posts and inbox items.
 import { pause, signToken } from '@fanline/platform';
+import { cpuMs } from '../cpu.ts';
 import { addFollows, addPosts, ranks } from '../data.ts';
 import { atRate, keepBusy, percentile, secondsOf, send, type Outcome } from '../load.ts';
 import { reportBesideCalm } from '../moderation/beside-calm.ts';
@@ -83,6 +84,8 @@ export async function campaign({ rig, report, size }: Scene): Promise<void> {
     const calm = await beside(() => pause(1000 * size.steadySeconds));
 
     let [calls, seconds] = [0, 0];
+    const cpuNow = (): number[] => [cpuMs(fanline.pids.slice(0, 1)), cpuMs(fanline.pids.slice(1))];
+    const cpuBefore = cpuNow();
     const busy = await beside(async () => {
       const startedAt = performance.now();
       seconds = await secondsOf(async () => {
@@ -103,6 +106,7 @@ export async function campaign({ rig, report, size }: Scene): Promise<void> {
     });
 
     const items = calls * SUBJECTS_IN_A_CALL;
+    const cpu = cpuNow().map((ms, at) => (ms - (cpuBefore[at] ?? 0)) / items);
     const [logged] = await site.sql<{ count: number }>(
       `SELECT count(*)::int FROM change_events WHERE type = 'inbox.added' AND detail = 'APP'`,
     );
@@ -117,6 +121,7 @@ export async function campaign({ rig, report, size }: Scene): Promise<void> {
         isMet: items / seconds >= ITEMS_PER_SECOND,
       },
     );
+    report.add("An item's CPU, with its share of the others' requests", '# ms in Fanline, # in the stores', cpu);
     reportBesideCalm(
       report,
       'A feed page meanwhile, beside before',
