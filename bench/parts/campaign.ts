@@ -121,7 +121,11 @@ export async function campaign({ rig, report, size }: Scene): Promise<void> {
         isMet: items / seconds >= ITEMS_PER_SECOND,
       },
     );
-    report.add("An item's CPU, with its share of the others' requests", '# ms in Fanline, # in the stores', cpu);
+    report.add(
+      "An item's CPU, with its share of the others' requests",
+      '# ms in Fanline, # in the stores',
+      cpu,
+    );
     reportBesideCalm(
       report,
       'A feed page meanwhile, beside before',

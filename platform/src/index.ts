@@ -79,6 +79,7 @@ export * from './postgres/connection.ts';
 export * from './postgres/database.ts';
 export * from './postgres/expiry.ts';
 export * from './postgres/ids.ts';
+export * from './postgres/insert.ts';
 export * from './postgres/locks.ts';
 export { countMigrations, migrate, requireMigrated } from './postgres/migrations.ts';
 export * from './postgres/named.ts';

@@ -1,7 +1,6 @@
 // Turns stored rows into the items that the rules show. Each step is taken for all the rows at once.
 import type { Context } from '@fanline/platform';
 import { loadMutedWords } from '@fanline/posts';
-import type { Account } from '@fanline/users';
 import { readGroups, type Actors } from './actors.ts';
 import { readAppItems } from './app/read.ts';
 import { topicOf } from './key.ts';

@@ -22,7 +22,7 @@ export async function isShown(context: Context, action: Action): Promise<boolean
   const { ownerId, actorId, type } = action;
   const [topic, [actor], isActor] = await Promise.all([
     openTopic(context, ownerId, action),
-    findActors(context, ownerId, actorId === null ? [] : [actorId], [action]),
+    actorId === null ? [] : findActors(context, ownerId, [actorId], [action]),
     actorId === null || !type.group || isInGroup(context, action, actorId),
     // `findActors` would load this in a round trip of its own.
     actorId === null || loadAccount(context, actorId),

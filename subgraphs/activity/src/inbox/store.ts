@@ -4,11 +4,11 @@
 import {
   currentScope,
   DAY_MS,
+  defineInsert,
   defineWriteAtOnce,
   toColumns,
   toJson,
   traceparentIn,
-  valuesOf,
   write,
 } from '@fanline/platform';
 import type { Config, Lane, Platform, Statement, Transaction } from '@fanline/platform';
@@ -49,13 +49,13 @@ const identityOf = ({ userId, key, actor }: Pick<Row, 'userId' | 'key' | 'actor'
 const lockSql = (rows: string): string => `INSERT INTO inboxes (user_id, last_ring) ${rows}
   ON CONFLICT (user_id) DO UPDATE SET last_ring = inboxes.last_ring + excluded.last_ring RETURNING user_id, last_ring`;
 
-export const rememberSql = (
+const rememberSql = (
   rows: string,
 ): string => `INSERT INTO inbox_rings (user_id, key, actor_id, kept_until, ring) ${rows}
   ON CONFLICT DO NOTHING RETURNING user_id, key, actor_id`;
 
 /** An item takes the values of its last action that notifies, or else of its first. That one's number is then its `quiet_ring`. */
-export const saveSql = (
+const saveSql = (
   rows: string,
 ): string => `INSERT INTO inbox_items (user_id, key, type, ring, quiet_ring, updated_at) ${rows}
   ON CONFLICT (user_id, key) DO UPDATE SET ring = greatest(inbox_items.ring, excluded.ring), quiet_ring = excluded.quiet_ring,
@@ -84,15 +84,25 @@ const storeAtOnce = defineWriteAtOnce({
     jsonb_strip_nulls(jsonb_build_object('key', key, 'actor', actor::text, 'ring', ring::text)), traceparent FROM numbered WHERE ring <> 0`,
 });
 
-/** Runs an INSERT on a list of values, which is the only form that Citus routes well. */
-export const insert = <Result extends object>(
-  tx: Transaction,
-  sqlOf: typeof lockSql,
-  values: unknown[][],
-): Promise<Result[]> =>
-  values.length > 0
-    ? tx.query<Result>({ text: sqlOf(valuesOf(values)) }, ...values.flat())
-    : Promise.resolve([]);
+const addToInboxes = defineInsert<{ user_id: bigint; last_ring: bigint }>('add-to-inboxes', lockSql, [
+  'bigint',
+  'bigint',
+]);
+export const remember = defineInsert<{ user_id: bigint }>('remember-actors', rememberSql, [
+  'bigint',
+  'text',
+  'bigint',
+  'timestamptz',
+  'bigint',
+]);
+export const saveItems = defineInsert('save-items', saveSql, [
+  'bigint',
+  'text',
+  'smallint',
+  'bigint',
+  'bigint',
+  'timestamptz',
+]);
 
 /** Locks inboxes, given in the order of their ids and each with its number of new actions. Returns the last number of each whose account is not deleted. */
 export async function lockInboxes(
@@ -100,7 +110,7 @@ export async function lockInboxes(
   tx: Transaction,
   counts: bigint[][],
 ): Promise<Map<bigint, bigint>> {
-  const locked = await insert<{ user_id: bigint; last_ring: bigint }>(tx, lockSql, counts);
+  const locked = await addToInboxes(platform, tx, counts);
   const lastRings = new Map(locked.map((row) => [row.user_id, row.last_ring]));
   for (const userId of await deletedAmong(platform, [...lastRings.keys()], tx)) {
     await tx.prisma.inbox.delete({ where: { userId } });
@@ -121,7 +131,7 @@ const storeInSteps = (platform: Platform, counts: bigint[][], all: Row[], lane: 
       .filter(({ keptUntil }) => keptUntil)
       .map((row) => [...identityOf(row), row.keptUntil, row.isGrouped ? numberIn(row) : null]);
     const remembered = new Set(
-      (await insert(tx, rememberSql, toRemember)).map((row) => Object.values(row).join()),
+      (await remember(platform, tx, toRemember)).map((row) => Object.values(row).join()),
     );
     const items = new Map<string, unknown[]>();
     for (const row of rows) {
@@ -134,7 +144,7 @@ const storeInSteps = (platform: Platform, counts: bigint[][], all: Row[], lane: 
       if (notifies || !items.has(`${userId} ${key}`))
         items.set(`${userId} ${key}`, [userId, key, type, ring, quietRing, at]);
     }
-    await insert(tx, saveSql, [...items.values()]);
+    await saveItems(platform, tx, [...items.values()]);
   });
 
 const keptUntilOf = ({ type }: Action, config: Config): Date =>

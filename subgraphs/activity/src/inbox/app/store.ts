@@ -1,8 +1,16 @@
 // Stores one call of `notify` in some inboxes. An inbox keeps a row for each call, which is also what makes a repeat do nothing.
-import { DAY_MS, write, type Lane, type Platform, type Statement, type Transaction } from '@fanline/platform';
+import {
+  DAY_MS,
+  defineInsert,
+  write,
+  type Lane,
+  type Platform,
+  type Statement,
+  type Transaction,
+} from '@fanline/platform';
 import { keyText } from '@fanline/posts';
 import { inboxAdded } from '../events.ts';
-import { DAYS_REMEMBERED, insert, lockInboxes, rememberSql, saveSql } from '../store.ts';
+import { DAYS_REMEMBERED, lockInboxes, remember, saveItems } from '../store.ts';
 import { postOf, type Action } from '../topic.ts';
 
 export interface AppCall {
@@ -15,9 +23,14 @@ export interface AppCall {
   lane: Lane;
 }
 
-const addSql = (rows: string): string => `INSERT INTO inbox_app_actions
+const add = defineInsert<{ userId: bigint; ring: bigint; hasNotified: boolean }>(
+  'add-app-actions',
+  (rows) => `INSERT INTO inbox_app_actions
     (user_id, ring, has_notified, call_hash, key, created_at, actor_id, author_id, post_id, space_id, data) ${rows}
-  ON CONFLICT DO NOTHING RETURNING user_id AS "userId", ring, has_notified AS "hasNotified"`;
+  ON CONFLICT DO NOTHING RETURNING user_id AS "userId", ring, has_notified AS "hasNotified"`,
+  ['bigint', 'bigint', 'boolean'],
+  ['text', 'text', 'timestamptz', 'bigint', 'bigint', 'bigint', 'bigint', 'text'],
+);
 
 const countActor: Statement<never> = {
   name: 'count-app-actor',
@@ -25,10 +38,15 @@ const countActor: Statement<never> = {
 };
 
 /** Counts the actor of a grouped item in the inboxes where it is new to that. */
-async function addActor(tx: Transaction, { key, action }: AppCall, ownerIds: bigint[]): Promise<void> {
-  const keptUntil = new Date(Date.now() + DAYS_REMEMBERED * DAY_MS);
+async function addActor(
+  platform: Platform,
+  tx: Transaction,
+  { key, action }: AppCall,
+  ownerIds: bigint[],
+): Promise<void> {
+  const keptUntil = new Date(Date.now() + DAYS_REMEMBERED * DAY_MS).toISOString();
   const rows = ownerIds.map((id) => [id, key, action.actorId, keptUntil, null]);
-  const newIn = (await insert<{ user_id: bigint }>(tx, rememberSql, rows)).map((row) => row.user_id);
+  const newIn = (await remember(platform, tx, rows)).map((row) => row.user_id);
   if (newIn.length > 0) await tx.query(countActor, newIn, key);
 }
 
@@ -41,8 +59,8 @@ export function storeCall(
 ): Promise<number> {
   const { key, callHash, action, data, lane } = call;
   const { actorId, spaceId, at } = action;
-  const post = postOf(action);
-  const shared = [callHash, key, at, actorId, post?.authorId, post?.id, spaceId, data];
+  const [post, time, kind] = [postOf(action), at.toISOString(), { ...inboxAdded, lane }];
+  const shared = [callHash, key, time, actorId, post?.authorId, post?.id, spaceId, data];
   const told = {
     key,
     actor: actorId?.toString(),
@@ -52,30 +70,16 @@ export function storeCall(
   const counts = ownerIds.toSorted((a, b) => (a < b ? -1 : 1)).map((id) => [id, 1n]);
   return write(platform, async (tx, emit) => {
     const numbers = await lockInboxes(platform, tx, counts);
-    const added = await insert<{ userId: bigint; ring: bigint; hasNotified: boolean }>(
-      tx,
-      addSql,
-      [...numbers].map(([id, number]) => [id, number, shownTo.has(id), ...shared]),
+    const rows = [...numbers].map(([id, number]) => [id, number, shownTo.has(id)]);
+    const added = await add(platform, tx, rows, shared);
+    const items = added.map(({ userId, ring, hasNotified }) =>
+      hasNotified ? [userId, key, null, ring, null, time] : [userId, key, null, 0n, ring, time],
     );
-    await insert(
-      tx,
-      saveSql,
-      added.map(({ userId, ring, hasNotified }) => [
-        userId,
-        key,
-        null,
-        ...(hasNotified ? [ring, null] : [0n, ring]),
-        at,
-      ]),
-    );
-    if (actorId !== null && action.day !== undefined)
-      await addActor(
-        tx,
-        call,
-        added.map(({ userId }) => userId),
-      );
+    await saveItems(platform, tx, items);
+    const addedTo = added.map(({ userId }) => userId);
+    if (actorId !== null && action.day !== undefined) await addActor(platform, tx, call, addedTo);
     for (const { userId, ring, hasNotified } of added)
-      if (hasNotified) emit({ ...inboxAdded, lane }, userId, { ring: String(ring), ...told });
+      if (hasNotified) emit(kind, userId, { ring: String(ring), ...told });
     return numbers.size;
   });
 }
