@@ -4,7 +4,7 @@ import type { Account as UserModel, Media as MediaModel, Space as SpaceModel } f
 import type { VisiblePost as PostModel } from '@fanline/posts';
 import type { ShownCase as ModerationCaseModel } from '../moderation/queue.ts';
 import type { ShownReport as ReportModel } from '../moderation/case.ts';
-import type { Item as InboxItemModel } from '../inbox/items.ts';
+import type { Item as InboxItemModel } from '../inbox/item.ts';
 import type { MarkedInbox as InboxStateModel } from '../inbox/read-marks.ts';
 import type { ListedEvent as ChangeEventModel } from '../log/stored.ts';
 import type { Context } from '@fanline/platform';

@@ -14,7 +14,7 @@ export const inbox: Feature = {
   name: 'inbox',
   sdl,
   resolvers,
-  models: { InboxItem: 'items.ts#Item', InboxState: 'read-marks.ts#MarkedInbox' },
+  models: { InboxItem: 'item.ts#Item', InboxState: 'read-marks.ts#MarkedInbox' },
   // A page loads ten actors for each of its items, whatever it selects.
   prices: {
     'Query.inbox': 10 * LONG_READ_PRICE,

@@ -1,7 +1,8 @@
 // Walks down a listing to the items that the rules show, and passes over the hidden ones that this process remembers.
 import { batchOf, Budget, startWatch, upToDate, walk } from '@fanline/platform';
 import type { Batch, Context, Walked } from '@fanline/platform';
-import { toItems, type Checked, type Item } from './items.ts';
+import type { Item } from './item.ts';
+import { toItems, type Checked } from './items.ts';
 import { oldestKept, type Listing, type Row } from './rows.ts';
 import { goesOnFrom, loadChoices, recall, remember, type Stretch } from './stretches.ts';
 

@@ -3,6 +3,7 @@ import type { Context } from '@fanline/platform';
 import { loadMutedWords } from '@fanline/posts';
 import { readGroups, type Actors } from './actors.ts';
 import { readAppItems } from './app/read.ts';
+import type { Item } from './item.ts';
 import { topicOf } from './key.ts';
 import { isGroupUnread, readNotifiers } from './notifiers.ts';
 import type { Inbox } from './read-marks.ts';
@@ -10,15 +11,6 @@ import { isUnread, type Row } from './rows.ts';
 import { findActors, openTopics } from './rules.ts';
 import type { OpenTopic, Topic } from './topic.ts';
 import { APP } from './types.ts';
-
-export interface Item extends Row {
-  topic: OpenTopic;
-  post: OpenTopic['post'];
-  actors: Actors;
-  isUnread: boolean;
-  /** Of an APP item, as JSON text. */
-  data: string | null;
-}
 
 export interface Checked {
   items: Item[];

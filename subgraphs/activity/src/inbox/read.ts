@@ -13,7 +13,8 @@ import {
 } from '@fanline/platform';
 import type { Connection, Context, PageArgs } from '@fanline/platform';
 import { findItems } from './find.ts';
-import { toItems, type Item } from './items.ts';
+import type { Item } from './item.ts';
+import { toItems } from './items.ts';
 import { KEY, prefixOf, publicItemId } from './key.ts';
 import { headCursor, loadInbox } from './read-marks.ts';
 import { latestOf, readOne, TOP, unreadOf, type Row } from './rows.ts';

@@ -2,7 +2,7 @@
 import { defineRead, MAX_ID, type Context } from '@fanline/platform';
 import { FOLLOWING, type Account } from '@fanline/users';
 import { MOST_LOOKED_AT } from '../actors.ts';
-import type { Item } from '../items.ts';
+import type { Item } from '../item.ts';
 import { topicOf } from '../key.ts';
 import { loadSettings, preferenceFor, type Setting } from '../preferences.ts';
 import type { Inbox } from '../read-marks.ts';
