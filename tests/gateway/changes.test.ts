@@ -313,6 +313,22 @@ describe.concurrent('inboxChanged', () => {
     await expectCounts(context, scenes, [0]);
   });
 
+  test('a count that changes and comes back is sent again, since a screen may have seen the other', async (context) => {
+    const scenes = await scenesOf(app, context, {
+      'liked and back': [
+        (s) =>
+          inTurn(
+            app,
+            () => s.actor.mark('react', s.post),
+            () => s.actor.mark('unreact', s.post),
+          ),
+      ],
+      'read and new': [(s) => markRead(s.owner).then(() => reply(s))],
+    });
+    await Promise.all(scenes.map((s) => s.change(s)));
+    await context.expect.poll(() => scenes.map((s) => countsIn(s.stream).at(-1))).toEqual([1, 1]);
+  });
+
   test.for([
     [
       'an account',

@@ -69,7 +69,8 @@ function caseFor(me, target, queue) {
     (target.deleted || Model.isWithheld(target)) &&
     removal?.action === 'REMOVE' &&
     !removal.space;
-  const appealIn = (decision) => ((isStaff || decision?.space) && !decision?.appellant?.deleted && decision?.appeal) || null;
+  const appealIn = (decision) =>
+    ((isStaff || decision?.space) && !decision?.appellant?.deleted && decision?.appeal) || null;
   const all = [...reports.values()];
   const wasInReach = ({ reach }) => isStaff || reach === 'SPACE' || Model.isIn(me, target.author, reach);
   return {

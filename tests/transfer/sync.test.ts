@@ -114,7 +114,11 @@ function oldApp(seed, step) {
       ],
       0.7,
     ).map((row) => ({ ...row, created_at: time() })),
-    muted_threads: some(marks(posts), 0.2).map(({ user, post }) => ({ user, post, created_at: '2020-01-01' })),
+    muted_threads: some(marks(posts), 0.2).map(({ user, post }) => ({
+      user,
+      post,
+      created_at: '2020-01-01',
+    })),
     inbox_settings: ofEach([
       { type: 'REACTED', kind: null, from: any('FOLLOWED', 'NOBODY'), push: true },
       { type: 'APP', kind: 'gift', from: 'EVERYONE', push: false },
