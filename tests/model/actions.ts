@@ -24,7 +24,7 @@ const IN_MODERATION = { dispute: 8, disputeInSpace: 5, checkedPost: 6, terms: 4,
 const WEIGHTS = {
   ...IN_SPACES,
   ...IN_MODERATION,
-  notify: 24,
+  notify: 16,
   post: 60,
   reply: 24,
   repost: 24,
