@@ -54,6 +54,7 @@ export * from './graphql/loader.ts';
 export * from './graphql/long-read.ts';
 export * from './graphql/mailbox.ts';
 export * from './graphql/paging.ts';
+export { openCursor, sealCursor } from './graphql/sealed-cursors.ts';
 export * from './graphql/public-error.ts';
 export * from './graphql/scrolls.ts';
 export * from './graphql/streams.ts';

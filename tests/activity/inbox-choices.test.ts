@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import {
   eventsOf,
+  headOf,
   inboxOf,
   inTurn,
   itemsOf,
@@ -163,10 +164,11 @@ test("muting any post of a thread silences all of it, quotes too, but not modera
   await other.reply(reply, `deeper, @${me.handle}`);
   await other.mark('react', root);
   await other.post('quote', { quoteId: root.id });
+  await other.post(`see this, @${me.handle}`, { quoteId: reply.id });
   await other.mark('repost', apart);
   await app.staff.decide(root, 'LABEL', { labels: ['rude'] });
   const all = await typesOf(me);
-  expect(all).toEqual(['MENTIONED', 'MODERATED', 'QUOTED', 'REACTED', 'REPLIED', 'REPOSTED']);
+  expect(all).toEqual(['MENTIONED', 'MENTIONED', 'MODERATED', 'QUOTED', 'REACTED', 'REPLIED', 'REPOSTED']);
 
   expect(await setThreadMuted(me, reply)).toEqual({ isThreadMuted: true });
   expect([await typesOf(me), await unreadOf(me)]).toEqual([['MODERATED', 'REPOSTED'], 2]);
@@ -206,6 +208,11 @@ test('a file of settings or muted threads applies as the mutations do', async ()
   await load(app, 'muted_threads', `user,post\n${me.subject},${reply.id}`);
   await load(app, 'inbox_settings', `user,type,from\n${me.subject},followed,nobody`);
   expect(await typesOf(me)).toEqual([]);
+  await load(app, 'inbox_settings', `user,type,push\n${me.subject},FOLLOWED,false`, {
+    sync: true,
+    force: true,
+  });
+  expect(changed(await settingsOf(me))).toMatchObject([{ from: 'NOBODY', push: false }]);
   const rows = ['MODERATED,,NOBODY', 'APP,,NOBODY', 'LIKED,,NOBODY', 'REPLIED,,NOBODY', 'REPLIED,,FOLLOWED'];
   expect(
     await faultsIn(
@@ -218,4 +225,20 @@ test('a file of settings or muted threads applies as the mutations do', async ()
       expect.stringContaining(it),
     ),
   );
+});
+
+test('a bell gives its item for a mention that is turned off', async () => {
+  const [fan, author] = await app.signUpAll('fan', 'author');
+  await fan.follow(author);
+  await fan.updateFollow(author, { notifiesOfPosts: true });
+  await setInbox(fan, { type: 'MENTIONED', from: 'NOBODY' });
+  await author.post(`hello @${fan.handle}`);
+  expect(await typesOf(fan)).toEqual(['POSTED']);
+});
+
+test('a head cursor does not tell whether hidden actions have come', async () => {
+  const me = await app.signUp();
+  const heads = [await headOf(me), await headOf(me)];
+  expect(heads[0]).not.toBe(heads[1]);
+  expect(Buffer.from(heads[0], 'base64url').toString()).not.toContain(String(me.rowId));
 });

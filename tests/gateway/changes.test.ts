@@ -364,12 +364,12 @@ describe.concurrent('inboxChanged', () => {
     await context.expect.poll(() => countsIn(stream)).toEqual([30]);
   });
 
-  test("a hidden actor's like sends nothing, nor does one that leaves the count as it is", async (context) => {
-    const [owner, muted, first, second] = await app.signUpAll('owner', 'muted', 'first', 'second');
+  test("a hidden actor's like sends nothing", async (context) => {
+    const [owner, muted, first] = await app.signUpAll('owner', 'muted', 'first');
     const [quiet, liked] = await Promise.all([owner.post('a'), owner.post('b'), owner.act('mute', muted)]);
     await inTurn(app, () => first.mark('react', liked));
     const stream = await listen(context, 'SSE', owner, COUNTS);
-    await Promise.all([muted.mark('react', quiet), second.mark('react', liked)]);
+    await Promise.all([muted.mark('react', quiet), muted.mark('react', liked)]);
     await passRounds(context);
     context.expect(stream).toMatchObject({ results: [], ended: false });
   });

@@ -60,15 +60,21 @@ export class Docket {
 
   appeals = () => this.decisions.filter((it) => this.waiting.has(it));
 
-  /** The decision that `moderation` describes, and that an appeal is against. */
+  /** The decision that `moderation` describes. */
   behind() {
     const labelling = this.labels.map(([, source]) => source);
     return this.standing.at(-1) ?? this.decisions.findLast((it) => labelling.includes(it));
   }
 
+  appealable() {
+    const stands = (it) =>
+      it.action !== 'HOLD' && (this.standing.includes(it) || this.labels.some(([, source]) => source === it));
+    return [...this.decisions.filter(stands), this.behind()].findLast((it) => it && !it.appeal);
+  }
+
   canAppeal() {
     const isWaitingAnyway = this.target.state === 'HELD' && this.isOpenIn(STAFF);
-    return Boolean(this.behind()) && !this.behind().appeal && !this.isGone() && !isWaitingAnyway;
+    return Boolean(this.appealable()) && !this.isGone() && !isWaitingAnyway;
   }
 
   tell(type, me, other, detail, space = this.account ? undefined : this.target) {
@@ -114,7 +120,7 @@ export class Docket {
   }
 
   appeal(me, text) {
-    const decision = Object.assign(this.behind(), { appeal: text, appellant: me });
+    const decision = Object.assign(this.appealable(), { appeal: text, appellant: me });
     this.waiting.add(decision);
     this.#open(decision.space && [decision.space]);
     this.tell('appeal.created', me);
@@ -190,7 +196,10 @@ export class Docket {
     Object.assign(this, { standing, labels });
     if (!this.isGone()) this.#show();
     const { state } = this.target;
-    if (state === 'HELD' && before !== state) this.#open();
+    if (state === 'HELD' && before !== state) {
+      this.#open();
+      this.tell('post.updated', this.account, this.target.parent?.author, 'HELD');
+    }
     if (decision.isAtItsEnd && (!isChange || !['CLEAR', 'LIMITED'].includes(state))) return;
 
     decision.liftsRemoval = before === 'REMOVED' && state !== before;

@@ -1,7 +1,7 @@
 // What the log and the inboxes must know of the past. It follows from the model's states alone: after each action, this
 // compares the model with what it was before.
 import { callsShownTo } from './app-items.ts';
-import { asChosen } from './inbox-choices.ts';
+import { asChosen, isOff } from './inbox-choices.ts';
 import { Model } from './model.ts';
 import { changeInSpace, itemsAboutSpaces, thingsInSpaces } from './space-history.ts';
 
@@ -197,7 +197,8 @@ export class History {
       const type = this.named.get(post)?.get(me);
       if (post.author !== me) {
         const [item, note] = [{ post, actors: [post.author] }, this.#bells.get(post)?.get(me)];
-        if (type && (type !== 'MENTIONED' || post.mentioned.includes(me))) return { type, ...item };
+        if (type && !isOff(me, type) && (type !== 'MENTIONED' || post.mentioned.includes(me)))
+          return { type, ...item };
         return note ? { type: 'POSTED', isUnsure: note.isUnsure, ...item } : [];
       }
       return [

@@ -20,12 +20,14 @@ const choicesOf = (me) => (me.inboxChoices ??= { senders: new Map(), threads: ne
 
 const threadOf = (post) => (post.root ?? post).id;
 
+export const isOff = (me, type) => choicesOf(me).senders.get(`${type} `) === 'NOBODY';
+
 /** The item as `me` has chosen to hear it, or null. */
 export function asChosen(me, item) {
   const { senders, threads } = choicesOf(me);
   const { type, kind = '', post, actors } = item;
   const from = senders.get(`${type} ${kind}`);
-  const about = [post, type === 'QUOTED' && post.quoted].filter(Boolean);
+  const about = [post, post?.author !== me && post?.quoted].filter(Boolean);
   if (from === 'NOBODY' || about.some((it) => threads.has(threadOf(it)))) return null;
   return from === 'FOLLOWED' ? { ...item, actors: actors.filter((actor) => me.follows.has(actor)) } : item;
 }

@@ -1,5 +1,6 @@
 // What several decisions about one target, and the check, add up to.
 import { expect, test } from 'vitest';
+import { eventsOf } from '../support/activity.ts';
 import { useApp } from '../support/app.ts';
 import { caseOf, casesOf, endNow, inAnHour, moderationOf, useCheck } from '../support/moderation.ts';
 import { outcomeOf, SECRET, spaceWith } from '../support/spaces.ts';
@@ -70,7 +71,9 @@ test('a limit that ends under a removal takes its labels along, and the author i
 test('a held post is held again, and waits for staff, when its removal ends', async () => {
   const { author, reporter, post } = await postInClub('HOLD');
   await app.staff.decide(post, 'REMOVE', { until: inAnHour() });
-  await endNow(app, post, 'REMOVE');
+  expect(await eventsOf(app, () => endNow(app, post, 'REMOVE'))).toMatchObject([
+    { type: 'post.updated', detail: 'HELD' },
+  ]);
   expect(await reporter.viewPost(post)).toBeNull();
   expect([(await moderationOf(author, post)).state, (await caseOf(app.staff, post)).isOpen]).toEqual([
     'HELD',
@@ -113,4 +116,17 @@ test('moderators keep the reported copy of a post that staff have restored and i
   expect(await casesOf(mod, `spaceId: "${space.id}"`)).toMatchObject([
     { latestReports: [{ content: { text: 'rude' } }] },
   ]);
+});
+
+test("a moderator's answer to an appeal leaves the appeal against staff's label to be made", async () => {
+  const { mod, author, post } = await postInClub();
+  await app.staff.decide(post, 'LABEL', { labels: ['spam'] });
+  await mod.decide(post, 'LABEL', { labels: ['offtopic'] });
+  await author.appeal(post, 'It is on topic');
+  await author.appeal(post, 'It is on topic');
+  await mod.decide(post, 'DISMISS');
+  await author.appeal(post, 'It is no spam');
+  await mod.decide(post, 'DISMISS');
+  expect(await caseOf(app.staff, post)).toMatchObject({ isOpen: true, appeal: 'It is no spam' });
+  expect(await outcomeOf(author.appeal(post, 'A third'))).toBe('FORBIDDEN');
 });

@@ -179,10 +179,13 @@ test("an appeal about a space is in no other owner's export, and its text goes w
   await own.staff.decide(space, 'LIMIT');
   await writer.appeal(space, 'My own words');
   expect((await exported(own, other.subject)).rowsOf('decisions')).toMatchObject([{ appeal: null }]);
+  const { files } = await exported(own);
   await writer.deleteAccount().then(() => own.drain());
   expect(await own.sql('SELECT appeal, appellant_id FROM decisions')).toEqual([
     { appeal: null, appellant_id: null },
   ]);
+  await load(own, 'decisions', files['decisions.jsonl'], { sync: true });
+  expect(await own.sql('SELECT appeal FROM decisions')).toEqual([{ appeal: null }]);
   expect(await outcomeOf(other.appeal(space, 'Once more'))).toBe('FORBIDDEN');
 });
 

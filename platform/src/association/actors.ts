@@ -73,44 +73,43 @@ export function defineActorSource(
     '-checked',
     `${keySql(actor, 'index')} AS actor, since, (SELECT state FROM ${tables.forward} WHERE ${isOfLink}) AS state`,
   );
-  return (context, key, ownerId = null, among = undefined) =>
-    async (after, limit) => {
-      watchTarget(association, context, key);
-      const own = await loadOwnLinks(association, context, ownerId);
-      const parts = partsOf(`${key}:${after.actor}`);
-      // An inbox page reads many days, and so saves a round. Citus cannot join the two tables.
-      const isChecked = endsWithDay && !among && context.platform.db.isPlain;
-      const read = (): Promise<Listed[]> =>
-        (among ? readAmong : isChecked ? readChecked : readPage)(context.platform.db, {
-          ...Object.fromEntries(keyColumns.map((column, at) => [column, String(parts[at])])),
-          since: after.since,
-          dayStart: new Date(dayOf(after.since) * DAY_MS),
-          limit,
-          among: among ?? [],
-        });
-      const links = await (isCachedWhenHot
-        ? readHotPage(
-            context.platform,
-            `${name} ${state} ${key} ${after.since.getTime()} ${after.actor} ${limit}`,
-            read,
-          )
-        : read());
-      const truths = isChecked
-        ? links
-        : await linkLoadersOf(association).forward.many(
-            context,
-            links.map(({ actor: id }) => keyOfLink({ actor: id, target: key })),
-          );
-      const next = links[limit - 1] ?? null;
-      const indexed = links.filter(
-        (link, index) => truths[index]?.state === state && !own.get(key)?.has(link.actor),
-      );
-      if (!own.has(key)) return { candidates: indexed, next };
-      const inBatch = (await ownLinksTo(association, context, own, key))
-        .filter((link): link is Link & ActorPosition => link.state === state)
-        .filter((link) => inOrder(link, after) > 0 && (next === null || inOrder(link, next) <= 0));
-      return { candidates: [...indexed, ...inBatch].toSorted(inOrder), next };
-    };
+  return (context, key, ownerId, among) => async (after, limit) => {
+    watchTarget(association, context, key);
+    const own = await loadOwnLinks(association, context, ownerId ?? null);
+    const parts = partsOf(`${key}:${after.actor}`);
+    // An inbox page reads many days, and so saves a round. Citus cannot join the two tables.
+    const isChecked = endsWithDay && !among && context.platform.db.isPlain;
+    const read = (): Promise<Listed[]> =>
+      (among ? readAmong : isChecked ? readChecked : readPage)(context.platform.db, {
+        ...Object.fromEntries(keyColumns.map((column, at) => [column, String(parts[at])])),
+        since: after.since,
+        dayStart: new Date(dayOf(after.since) * DAY_MS),
+        limit,
+        among: among ?? [],
+      });
+    const links = await (isCachedWhenHot
+      ? readHotPage(
+          context.platform,
+          `${name} ${state} ${key} ${after.since.getTime()} ${after.actor} ${limit}`,
+          read,
+        )
+      : read());
+    const truths = isChecked
+      ? links
+      : await linkLoadersOf(association).forward.many(
+          context,
+          links.map(({ actor: id }) => keyOfLink({ actor: id, target: key })),
+        );
+    const next = links[limit - 1] ?? null;
+    const indexed = links.filter(
+      (link, index) => truths[index]?.state === state && !own.get(key)?.has(link.actor),
+    );
+    if (!own.has(key)) return { candidates: indexed, next };
+    const inBatch = (await ownLinksTo(association, context, own, key))
+      .filter((link): link is Link & ActorPosition => link.state === state)
+      .filter((link) => inOrder(link, after) > 0 && (next === null || inOrder(link, next) <= 0));
+    return { candidates: [...indexed, ...inBatch].toSorted(inOrder), next };
+  };
 }
 
 /** Whether a source that `endsWithDay` gives the link now, among the counted ones of that day. */

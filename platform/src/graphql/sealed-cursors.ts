@@ -33,7 +33,7 @@ function seal(key: Buffer, list: Buffer, cursor: string): string {
   return MARK + Buffer.concat([nonce, cipher.getAuthTag(), ...body]).toString('base64url');
 }
 
-function open(key: Buffer, list: Buffer, sealed: string): string {
+function open(key: Buffer, list: Buffer, sealed: string, field?: string): string {
   const bytes = Buffer.from(sealed.slice(MARK.length), 'base64url');
   try {
     const cipher = createDecipheriv(CIPHER, key, bytes.subarray(0, NONCE_BYTES), {
@@ -44,9 +44,21 @@ function open(key: Buffer, list: Buffer, sealed: string): string {
       .toString()
       .trimEnd();
   } catch {
-    throw badCursor();
+    throw badCursor(field);
   }
 }
+
+/** It may be sent back to the previous release, which cannot open a sealed cursor. */
+export const sealCursor = async (context: Context, list: Buffer, cursor: string): Promise<string> =>
+  (await isUpgradeFinished(context.platform)) ? seal(await keyOf(context), list, cursor) : cursor;
+
+/** A plain cursor is given back as it is. */
+export const openCursor = async (
+  context: Context,
+  list: Buffer,
+  cursor: string,
+  field?: string,
+): Promise<string> => (cursor.startsWith(MARK) ? open(await keyOf(context), list, cursor, field) : cursor);
 
 type Owner = { id?: bigint; authorId?: bigint } | null | undefined;
 type ListResolver = GraphQLFieldResolver<Owner, Context, PageArgs, Promise<Connection<unknown> | null>>;
@@ -63,15 +75,12 @@ function nameOf(field: string, owner: Owner, { first: _first, after: _after, ...
 export function sealingCursors(field: string, resolver: unknown): ListResolver {
   return async (owner, args, context, info) => {
     const plainArgs = args.after?.startsWith(MARK)
-      ? { ...args, after: open(await keyOf(context), nameOf(field, owner, args), args.after) }
+      ? { ...args, after: await openCursor(context, nameOf(field, owner, args), args.after) }
       : args;
     const aimed = args.after == null ? context : { ...context, budget: context.budget.forOneList() };
     const page = await (resolver as ListResolver)(owner, plainArgs, aimed, info);
     if (!page?.pageInfo.stoppedAt) return page;
-    // The next page may be asked of the previous release, which cannot open a sealed cursor.
-    const endCursor = (await isUpgradeFinished(context.platform))
-      ? seal(await keyOf(context), nameOf(field, owner, args), page.pageInfo.stoppedAt)
-      : page.pageInfo.stoppedAt;
+    const endCursor = await sealCursor(context, nameOf(field, owner, args), page.pageInfo.stoppedAt);
     return { ...page, pageInfo: { ...page.pageInfo, endCursor } };
   };
 }

@@ -20,8 +20,10 @@ import type { Topic } from './topic.ts';
  * so that one wave of suspended accounts cannot use up a page's budget, and the list and the count agree.
  */
 export const MOST_LOOKED_AT = 500;
-/** For an item that lists only followed accounts. In a larger group, those are looked up, since they may be far down. */
-const MOST_SEARCHED = 50;
+/** A search for followed accounts passes over most links, so its first batch is this large. */
+const FIRST_FOR_FOLLOWED = 50;
+/** Looking up this many followed accounts, or passing over as many strangers, costs one row of the budget. */
+const PROBES_IN_A_ROW = 20;
 const LAST_ACTOR = String(MAX_ID);
 
 /** The links to one target that began on one day. */
@@ -60,6 +62,8 @@ interface Scan extends DayLinks {
   /** Null at the end of the day's links. */
   after: ActorPosition | null;
   lookedAt: number;
+  /** It may read no more. */
+  isSpent?: boolean;
   hidden: number;
 }
 
@@ -74,15 +78,22 @@ const followedOnce = perRequestByKey<bigint, Promise<bigint[]>>();
 
 /** Takes each scan one batch further. All of them share each round trip. */
 async function advance(context: Context, ownerId: bigint, scans: Scan[], wanted: number): Promise<void> {
-  const limitOf = ({ lookedAt, isOfFollowed }: Scan): number =>
-    Math.min(isOfFollowed ? MOST_SEARCHED + 10 * lookedAt : wanted + 3 * lookedAt, MOST_LOOKED_AT - lookedAt);
-  const looksUp = ({ lookedAt, isOfFollowed }: Scan): boolean => isOfFollowed && lookedAt > 0;
-  const followed = scans.some(looksUp)
+  const followed = scans.some(({ isOfFollowed, lookedAt }) => isOfFollowed && lookedAt > 0)
     ? await followedOnce(context, ownerId, () => followedIds(context.platform, ownerId))
-    : [];
+    : null;
+  // A friend may be under any number of strangers. Once a scan has cost as much as looking up each followed account, it does that.
+  const amongOf = ({ isOfFollowed, lookedAt }: Scan): bigint[] | undefined =>
+    isOfFollowed && followed && lookedAt >= Math.min(followed.length, MOST_LOOKED_AT) ? followed : undefined;
+  const limitOf = (scan: Scan): number =>
+    amongOf(scan)
+      ? MOST_LOOKED_AT
+      : Math.min(
+          (scan.isOfFollowed ? FIRST_FOR_FOLLOWED : wanted) + 3 * scan.lookedAt,
+          MOST_LOOKED_AT - scan.lookedAt,
+        );
   const batches = await Promise.all(
     scans.map((scan) =>
-      sourceOf(scan.association)(context, scan.target, null, looksUp(scan) ? followed : undefined)(
+      sourceOf(scan.association)(context, scan.target, null, amongOf(scan))(
         scan.after as ActorPosition,
         limitOf(scan),
       ),
@@ -99,10 +110,13 @@ async function advance(context: Context, ownerId: bigint, scans: Scan[], wanted:
       if (account) scan.shown.push({ account, since });
       else scan.hidden++;
       // The page's own search for further items stops once the groups have spent the budget.
-      if (!account && scan.lookedAt > 0) context.budget.spendRows(1);
+      if (!account && scan.lookedAt > 0 && !scan.isOfFollowed) context.budget.spendRows(1);
     }
+    const [among, limit] = [amongOf(scan), limitOf(scan)];
+    if (scan.isOfFollowed) context.budget.spendRows(Math.floor((among?.length ?? limit) / PROBES_IN_A_ROW));
     scan.after = batches[at]?.next ?? null;
-    scan.lookedAt += limitOf(scan);
+    scan.isSpent = scan.isOfFollowed ? among !== undefined : scan.lookedAt + limit >= MOST_LOOKED_AT;
+    scan.lookedAt += limit;
   }
 }
 
@@ -144,9 +158,10 @@ export async function readGroups(
   const all = ([] as Scan[]).concat(...ofEach);
   for (let scans = all; scans.length > 0;) {
     await advance(context, ownerId, scans, wanted);
+    // No count tells how many followed actors a group has, so a page reads them all.
     scans = scans.filter(
-      (scan) =>
-        scan.after && (scan.isOfFollowed || scan.shown.length < wanted) && scan.lookedAt < MOST_LOOKED_AT,
+      ({ after, isSpent, shown, isOfFollowed }) =>
+        after && !isSpent && (shown.length < wanted || (isOfFollowed && wanted > 1)),
     );
   }
   // A scan that stopped among hidden actors would reach a new actor if one of those left. So the count is loaded, for the watch to hold it.

@@ -4,7 +4,7 @@ import { inboxAdded } from './events.ts';
 import { announceItems, listenersOf } from './notices.ts';
 import { fillInboxes } from './notify.ts';
 import { settingsTransfer } from './preferences-transfer.ts';
-import { eraseSettings } from './preferences.ts';
+import { eraseSettings } from './preferences-change.ts';
 import { oldestKept } from './rows.ts';
 import { resolvers } from './resolvers.ts';
 import sdl from './schema.graphql';

@@ -1,8 +1,9 @@
 // The type POSTED: an item for each follower whose bell was on when a post was written.
 import { timeOfId, type Context, type Event } from '@fanline/platform';
-import { loadRows, postCreated, postReleased, type PostChange } from '@fanline/posts';
+import { AUDIENCES, loadRows, postCreated, postReleased, type PostChange } from '@fanline/posts';
 import { readBells } from '@fanline/users';
 import { mentionsOwner } from './posts.ts';
+import { loadSettings } from './preferences.ts';
 import { on, type Description, type Portion } from './topic.ts';
 
 const isForFollowers = ({ parent, isSpacePost, backdated }: PostChange): boolean =>
@@ -21,7 +22,7 @@ async function toBells(
     loadRows(context, [{ authorId: userId, id: postId }]),
     readBells(context.platform.db, { userId, afterId: BigInt(afterId), limit }),
   ]);
-  if (!post || post.deletedAt) return { actions: [], next: null };
+  if (!post || post.deletedAt || AUDIENCES[post.audience] === 'ONLY_ME') return { actions: [], next: null };
   const last = bells[limit - 1];
   return {
     actions: bells
@@ -48,6 +49,11 @@ export const POSTED: Description = {
         : [],
     ),
   ],
-  // Those whom it quotes or mentions have that item instead. An edit can change whom it mentions.
-  holds: (_context, topic) => topic.post?.quoteAuthorId !== topic.ownerId && !mentionsOwner(topic),
+  // Those whom it quotes or mentions have that item instead, unless they have turned it off. An edit can change whom it mentions.
+  async holds(context, topic) {
+    const instead =
+      topic.post?.quoteAuthorId === topic.ownerId ? 'QUOTED' : mentionsOwner(topic) && 'MENTIONED';
+    const settings = instead ? await loadSettings(context, topic.ownerId) : null;
+    return !instead || Boolean(settings?.some(({ type, from }) => type === instead && from === 'NOBODY'));
+  },
 };

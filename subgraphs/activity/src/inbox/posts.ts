@@ -33,8 +33,15 @@ export const mentionsOwner = ({ post, ownerId }: OpenTopic): boolean =>
 /** A block between a reposter and the owner leaves that actor out anyway. */
 export const mayBeReposted = ({ post }: OpenTopic): boolean => post !== null && isForEveryone(post);
 
-export async function quotesMutedThread(context: Context, { post, ownerId }: OpenTopic): Promise<boolean> {
-  const key = post && keyOf(post.quoteAuthorId, post.quoteId);
-  const [quoted] = key ? await loadRows(context, [key]) : [];
-  return quoted != null && isThreadMuted(context, ownerId, quoted);
+/** Whether the post is in a thread that the owner has muted, or is another's quote of one. */
+export async function isAboutMutedThread(
+  context: Context,
+  ownerId: bigint,
+  post: VisiblePost,
+): Promise<boolean> {
+  const key = post.authorId === ownerId ? null : keyOf(post.quoteAuthorId, post.quoteId);
+  const posts = [post, ...(key ? await loadRows(context, [key]) : [])];
+  return (
+    await Promise.all(posts.map(async (each) => each && isThreadMuted(context, ownerId, each)))
+  ).includes(true);
 }

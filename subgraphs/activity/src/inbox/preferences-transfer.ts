@@ -9,7 +9,8 @@ import {
 import { lockAccounts } from '@fanline/posts';
 import { countRouteChanges, isNotDeletedSql, NAME_TYPE, resolveNames } from '@fanline/users';
 import type { InboxItemType, InboxSenders } from '../generated/resolvers.ts';
-import { checkSetting, DEFAULT, MOST_KINDS, settingsGate } from './preferences.ts';
+import { checkSetting, MOST_KINDS, settingsGate } from './preferences-change.ts';
+import { DEFAULT } from './preferences.ts';
 import { ITEM_TYPES } from './types.ts';
 
 const KEY = 'user_id, type, kind';
@@ -23,17 +24,20 @@ const choicesOf = <Name extends string>(names: Name[]): [[RegExp, Name][], strin
 ];
 const [TYPE_CHOICES, SENDER_CHOICES] = [choicesOf(TYPES), choicesOf(SENDERS)];
 
-/** Only `--sync` changes or removes a stored setting. */
+/** Only `--sync` changes or removes a stored setting, and then an empty cell leaves its part as it is. */
 async function load(session: BulkSession): Promise<Tally> {
   if ((await session.count('staged')) > 0) await settingsGate(session);
   await session.reject(`SELECT line, 'line ' || first || ' gives the same type and kind another setting' FROM (
-    SELECT line, first_value(line) OVER same AS first, (senders, push) <> (first_value(senders) OVER same, first_value(push) OVER same) AS differs
+    SELECT line, first_value(line) OVER same AS first, (senders, push) IS DISTINCT FROM (first_value(senders) OVER same, first_value(push) OVER same) AS differs
     FROM staged WINDOW same AS (PARTITION BY user_name, type, kind ORDER BY line)) AS rows WHERE differs`);
   const created = await resolveNames(session, ['user_name']);
+  await session.derive('earlier', 'SELECT * FROM inbox_settings WHERE user_id IN (SELECT id FROM names)');
   await session.derive(
     'given',
-    `SELECT DISTINCT ON (${KEY}) line, names.id AS user_id, type, kind, senders, push FROM staged JOIN names ON name = user_name
-    WHERE NOT (${IS_DEFAULT}) ORDER BY ${KEY}, line`,
+    `SELECT * FROM (SELECT DISTINCT ON (${KEY}) line, ${KEY}, coalesce(named.senders, earlier.senders, '${DEFAULT.from}') AS senders,
+        coalesce(named.push, earlier.push, ${DEFAULT.push}) AS push
+      FROM (SELECT staged.*, names.id AS user_id FROM staged JOIN names ON name = user_name) AS named LEFT JOIN earlier USING (${KEY})
+      ORDER BY ${KEY}, line) AS whole WHERE NOT (${IS_DEFAULT})`,
   );
   const stored = `SELECT ${KEY} FROM inbox_settings WHERE ${isNotDeletedSql('user_id')}`;
   await session.findGone({ stored, given: 'given', key: KEY });
@@ -74,7 +78,7 @@ export const settingsTransfer: Transfer = {
     if (!type) throw new RowFault('type is missing');
     if (from === null && push === null) throw new RowFault('from and push are both missing');
     checkSetting({ type, kind, from, push });
-    return [row.name('user'), type, kind ?? '', from ?? DEFAULT.from, push ?? DEFAULT.push];
+    return [row.name('user'), type, kind ?? '', from, push];
   },
   load,
   exportSql: (ownerId) => `SELECT subject AS "user", type, nullif(kind, '') AS kind, senders AS "from", push

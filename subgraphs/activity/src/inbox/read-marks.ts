@@ -6,6 +6,8 @@ import {
   defineRowLoader,
   encodeCursor,
   journalCall,
+  openCursor,
+  sealCursor,
   parseId,
 } from '@fanline/platform';
 import type { Context, RowName, Statement } from '@fanline/platform';
@@ -46,8 +48,15 @@ export async function loadInbox(context: Context, userId: bigint): Promise<Inbox
   return { userId, lastNumber: row?.lastNumber ?? 0n, marks };
 }
 
-export const headCursor = ({ userId, lastNumber }: Inbox, prefixes: string[]): string =>
-  encodeCursor('inbox-head', userId, lastNumber, prefixes.join());
+const HEAD = Buffer.from('inbox-head');
+
+/** It is sealed, since hidden actions have numbers too. */
+export const headCursor = (
+  context: Context,
+  { userId, lastNumber }: Inbox,
+  prefixes: string[],
+): Promise<string> =>
+  sealCursor(context, HEAD, encodeCursor('inbox-head', userId, lastNumber, prefixes.join()));
 
 // A cursor from before a restore can be ahead of the inbox, and must not mark what is yet to come.
 const RAISED = new Map(
@@ -65,7 +74,11 @@ const raiseMarks: Statement<never> = {
 
 export async function markRead(context: Context, upTo: string): Promise<bigint> {
   const { id } = await requireWriter(context);
-  const [owner, last, types = ''] = cursorParts('inbox-head', upTo, 3);
+  const [owner, last, types = ''] = cursorParts(
+    'inbox-head',
+    await openCursor(context, HEAD, upTo, 'upTo'),
+    3,
+  );
   const number = parseId(last);
   if (owner !== String(id) || number === null) throw badCursor('upTo');
   const prefixes = ITEM_TYPES.map(prefixOf).filter((prefix) => types.split(',').includes(prefix));

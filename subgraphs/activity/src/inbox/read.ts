@@ -50,9 +50,12 @@ export async function listInbox(
   // The head is read before the items, so the list has every notification that the head covers.
   const inbox = await loadInbox(context, userId);
   const wanted = { start, items: size + 1, actors: MOST_ACTORS };
-  const { items, stoppedAt } = await findItems(context, latestOf(inbox, types), wanted);
+  const [{ items, stoppedAt }, head] = await Promise.all([
+    findItems(context, latestOf(inbox, types), wanted),
+    headCursor(context, inbox, types),
+  ]);
   return {
-    headCursor: headCursor(inbox, types),
+    headCursor: head,
     ...toConnection(items.map(toEdge), size, args, stoppedAt && cursorOf(stoppedAt)),
   };
 }

@@ -8,7 +8,7 @@ import { listenToCount } from './live.ts';
 import { decisionOf, targetOf } from './moderation.ts';
 import { listen } from './notices.ts';
 import { markRead, type MarkedInbox } from './read-marks.ts';
-import { listSettings, updateSettings } from './preferences.ts';
+import { listSettings, updateSettings } from './preferences-change.ts';
 import { countUnread, findEdge, listInbox, MOST_ACTORS, type ItemEdge } from './read.ts';
 import { kindOf } from './topic.ts';
 

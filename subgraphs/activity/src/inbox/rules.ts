@@ -1,6 +1,6 @@
 // What an inbox may show. Reading, counting and notifying all decide by these.
 import { loadLacking, type Context } from '@fanline/platform';
-import { isThreadMuted, type PostKey } from '@fanline/posts';
+import type { PostKey } from '@fanline/posts';
 import {
   canSeeProfile,
   canSeeSpace,
@@ -12,7 +12,7 @@ import {
   loadStandings,
 } from '@fanline/users';
 import type { Access, Account } from '@fanline/users';
-import { findPostsFor } from './posts.ts';
+import { findPostsFor, isAboutMutedThread } from './posts.ts';
 import { loadSettings, preferenceFor } from './preferences.ts';
 import { postOf, spaceOf, type OpenTopic, type Topic } from './topic.ts';
 
@@ -27,7 +27,7 @@ async function holds(context: Context, topic: OpenTopic): Promise<boolean> {
   const { type, ownerId, post } = topic;
   const [isMet, isInMutedThread] = await Promise.all([
     type.holds?.(context, topic) ?? true,
-    post && !type.outlivesTarget && isThreadMuted(context, ownerId, post),
+    post && !type.outlivesTarget && isAboutMutedThread(context, ownerId, post),
   ]);
   return isMet && !isInMutedThread;
 }

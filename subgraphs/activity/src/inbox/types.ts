@@ -23,7 +23,7 @@ import {
 } from '@fanline/users';
 import { MODERATION_DESCRIPTIONS } from './moderation.ts';
 import { POSTED } from './posted.ts';
-import { mayBeReposted, mentionsOwner, quotesMutedThread } from './posts.ts';
+import { mayBeReposted, mentionsOwner } from './posts.ts';
 import { SPACE_DESCRIPTIONS } from './spaces.ts';
 import { on, postOf, type Description, type ItemType, type UntypedAction } from './topic.ts';
 
@@ -141,7 +141,6 @@ const DESCRIPTIONS: Record<string, Description> = {
     from: fromPosts([postCreated, postReleased], ({ parent, quote }) =>
       authorIn(quote).filter((id) => !authorIn(parent).includes(id)),
     ),
-    holds: async (context, topic) => !(await quotesMutedThread(context, topic)),
   },
   MENTIONED: {
     // The post's writer has left the authors whom it answers and quotes out of `mentioned`.

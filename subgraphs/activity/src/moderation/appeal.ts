@@ -23,23 +23,38 @@ import { appealMade } from './events.ts';
 import { MOST_TEXT } from './report.ts';
 import { findTarget, lockTarget, noSuchTarget, requireTarget } from './targets.ts';
 
-/** `behind` is from `decisionBehind`. A held post is in the queue already, unless staff have closed its case and left it held. */
-export const canAppeal = (status: Status, behind: DecisionRow | undefined, isOpen: boolean): boolean =>
-  (behind ? behind.appealRound === null : status.state !== 'CLEAR') && !(status.state === 'HELD' && isOpen);
+/**
+ * What an appeal would be against: the decision that `moderation` shows, or else the latest other that has had none. It is the
+ * state itself if that has no decision. A held post is in the queue already, unless staff have closed its case and left it held.
+ */
+export function appealable(
+  status: Status,
+  standing: DecisionRow[],
+  isOpen: boolean,
+): DecisionRow | 'state' | undefined {
+  if (status.state === 'HELD' && isOpen) return undefined;
+  const behind = decisionBehind(status, standing);
+  if (!behind) return status.state === 'CLEAR' ? undefined : 'state';
+  return [...standing.filter(({ action }) => action !== 'HOLD'), behind].findLast(
+    ({ appealRound }) => appealRound === null,
+  );
+}
 
 async function store(writing: Writing, target: Target, userId: bigint, text: string): Promise<void> {
   const [{ tx, emit }, { ownerId, targetId, status }] = [writing, target];
   if (!(await lockCases(tx, [ownerId, userId]))) throw noSuchTarget();
   const [found, standing] = [await readCase(tx, target), await readStanding(tx, target)];
-  const behind = status ? decisionBehind(status, standing) : undefined;
-  if (!status || !canAppeal(status, behind, found.isOpen)) {
-    if ((await tx.prisma.decision.count({ where: { ownerId, targetId, appeal: text } })) > 0) return;
+  const against = status && appealable(status, standing, found.isOpen);
+  const where = { ownerId, targetId, appeal: text, appealRound: against ? found.round : undefined };
+  if ((await tx.prisma.decision.count({ where })) > 0) return;
+  if (!against)
     throw new Refusal(
       'FORBIDDEN',
-      behind?.appealRound ? 'This decision has been appealed already' : 'There is no decision to appeal',
+      standing.some(({ appealRound }) => appealRound)
+        ? 'This decision has been appealed already'
+        : 'There is no decision to appeal',
     );
-  }
-  const { number, moderatorId } = behind ?? (await recordState(tx, target, status));
+  const { number, moderatorId } = against === 'state' ? await recordState(tx, target, status) : against;
   await tx.prisma.decision.update({
     where: { ownerId_targetId_number: { ownerId, targetId, number } },
     data: { appeal: text, appealRound: found.round, appellantId: userId === ownerId ? null : userId },

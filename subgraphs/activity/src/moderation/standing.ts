@@ -11,7 +11,7 @@ import {
 } from '@fanline/users';
 import type { Account, CaseKey, Space, Status } from '@fanline/users';
 import type { Moderation } from '../generated/resolvers.ts';
-import { canAppeal } from './appeal.ts';
+import { appealable } from './appeal.ts';
 import { loadStanding, loadStaffRow } from './rows.ts';
 import { keyOfAccount, keyOfPost, keyOfSpace } from './targets.ts';
 
@@ -34,7 +34,7 @@ async function describe(
     reason,
     message,
     until,
-    canAppeal: isOwn && canAppeal(status, behind, row?.isOpen ?? false),
+    canAppeal: isOwn && appealable(status, standing, row?.isOpen ?? false) !== undefined,
     ...status,
   };
 }

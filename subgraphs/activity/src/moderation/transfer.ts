@@ -49,15 +49,17 @@ function isJson(text: string): boolean {
   }
 }
 
-/** A report outlives its reporter, but its text does not. */
-async function checkReporters(session: BulkSession): Promise<void> {
-  await session.derive('reporters', 'SELECT line, deleted FROM staged JOIN users ON id = reporter_id');
-  await session.run(
-    'UPDATE staged SET text = NULL FROM reporters WHERE staged.line = reporters.line AND deleted',
-  );
-  await session.reject(`SELECT line, 'reporter names no account here, so the report can have no text'
-    FROM staged LEFT JOIN reporters USING (line) WHERE deleted IS NULL AND text IS NOT NULL`);
-}
+/** A report or an appeal outlives its writer, but its text does not. */
+const checkWriters =
+  (writer: string, text: string, what: string) =>
+  async (session: BulkSession): Promise<void> => {
+    await session.derive('writers', `SELECT line, deleted FROM staged JOIN users ON id = ${writer}_id`);
+    await session.run(
+      `UPDATE staged SET ${text} = NULL FROM writers WHERE staged.line = writers.line AND deleted`,
+    );
+    await session.reject(`SELECT line, '${writer} names no account here, so the ${what} can have no text'
+    FROM staged LEFT JOIN writers USING (line) WHERE deleted IS NULL AND ${writer}_id IS NOT NULL AND ${text} IS NOT NULL`);
+  };
 
 /** One statement has one snapshot, so the gaps hold whatever is reported meanwhile. */
 async function recountReports(session: BulkSession): Promise<void> {
@@ -84,7 +86,7 @@ const reports = defineRecords({
     round: COUNTER,
     digest: DIGEST,
   },
-  prepare: checkReporters,
+  prepare: checkWriters('reporter', 'text', 'report'),
   finish: recountReports,
   own: {
     columns: ['reason', 'text', 'created_at'],
@@ -129,6 +131,7 @@ const decisions = defineRecords({
     appeal_round: optional(COUNTER),
   },
   fixed: ['action', 'decided_at'],
+  prepare: checkWriters('appellant', 'appeal', 'appeal'),
   own: {
     columns: ['action', 'reason', 'message', 'labels', 'until', 'decided_at', 'in_force', 'appeal'],
     // OFFSET 0 makes Citus gather the spaces first.

@@ -6,7 +6,7 @@ import type { ShownRow } from '../hydration/post.ts';
 import { isForSpace } from '../policy/audience.ts';
 import { HELD, isWithheld, MODERATION_STATES, REMOVED } from '../policy/moderation.ts';
 import { lockAccount, recountPost } from '../posts/count.ts';
-import { postModerated, postReleased, toPostChange } from '../posts/events.ts';
+import { postModerated, postReleased, postUpdated, toPostChange } from '../posts/events.ts';
 import { changesOf } from '../sources/runs.ts';
 import { newlyMentioned, toCreation } from './named.ts';
 
@@ -51,6 +51,9 @@ export function postTarget({ tx, emit }: Writing, before: PostRow): Target & { r
       }));
       await recountPost(tx, before, after);
       emit(postModerated, authorId, toPostChange(after));
+      // This tells a moderation tool that the post waits again.
+      if (before.moderation === REMOVED && moderation === HELD)
+        emit(postUpdated, authorId, toPostChange(after));
       if (!isWithheld(after) && (await awaitsRelease(tx, this, before)))
         emit(
           postReleased,

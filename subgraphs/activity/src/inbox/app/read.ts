@@ -135,7 +135,7 @@ export async function readAppItems(
     row.number > mark && (notified || below - 1n) > mark;
   const isSettled = (scan: Scan): boolean =>
     scan.latest !== undefined &&
-    !scan.isOfFollowed &&
+    !(scan.isOfFollowed && actorsWanted > 1) &&
     scan.accounts.size >= Math.min(actorsWanted, scan.actorCount) &&
     (scan.notified > 0n || !mayBeUnread(scan));
   const settings = await loadSettings(context, inbox.userId);
