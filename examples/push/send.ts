@@ -1,5 +1,6 @@
 // Sends an inbox event to its owner's browsers, through their push services.
 import { hash } from 'node:crypto';
+import { setTimeout } from 'node:timers/promises';
 import { generateRequestDetails, setVapidDetails, type PushSubscription } from 'web-push';
 import { settings } from './settings.ts';
 import { awaiting, markSent, unsubscribe } from './store.ts';
@@ -7,8 +8,12 @@ import { payloadOf, type InboxEvent } from './wording.ts';
 
 /** An older event is not news any more. It is not sent, and a push service drops it too. */
 const FRESH_SECONDS = 86_400;
-/** Well within Fanline's WEBHOOK_TIMEOUT_MS. */
 const TIMEOUT_MS = 8000;
+/** A webhook waits only this long for a push, since Fanline has few in flight. The push goes on, and is not sent again if it succeeds. */
+const PATIENCE_MS = 1500;
+
+/** By push service, when it was first asked since its last answer. One that hangs is not asked again until a request has timed out. */
+const silentSince = new Map<string, number>();
 
 setVapidDetails(settings.vapid.subject, settings.vapid.publicKey, settings.vapid.privateKey);
 
@@ -18,6 +23,11 @@ async function sendTo(subscription: PushSubscription, event: InboxEvent, oldest:
     // A message that still waits at the push service gives way to a later one of its topic.
     topic: hash('sha256', event.message.itemId, 'base64url').slice(0, 32),
   });
+  // The rest of an endpoint is a secret.
+  const { origin } = new URL(endpoint);
+  const since = silentSince.get(origin) ?? Date.now();
+  if (Date.now() - since > PATIENCE_MS) throw new Error(`${origin} does not answer`);
+  silentSince.set(origin, since);
   // The library's own `sendNotification` has no limit on a request's whole time.
   const response = await fetch(endpoint, {
     method: 'POST',
@@ -25,13 +35,12 @@ async function sendTo(subscription: PushSubscription, event: InboxEvent, oldest:
     body: new Uint8Array(body),
     redirect: 'manual',
     signal: AbortSignal.timeout(TIMEOUT_MS),
-  });
+  }).finally(() => silentSince.delete(origin));
   await response.body?.cancel();
   if (response.ok) await markSent(endpoint, event, oldest);
   else if ([404, 410].includes(response.status)) await unsubscribe(event.userId, endpoint);
   else {
-    // The rest of an endpoint is a secret.
-    const failure = new Error(`${new URL(endpoint).origin} answered ${response.status}`);
+    const failure = new Error(`${origin} answered ${response.status}`);
     throw Object.assign(failure, { retryAfter: response.headers.get('retry-after') });
   }
 }
@@ -43,6 +52,10 @@ export async function push(event: InboxEvent): Promise<Failure[]> {
   const oldest = new Date(Date.now() - 1000 * FRESH_SECONDS);
   if (new Date(event.occurredAt) < oldest) return [];
   const subscriptions = await awaiting(event.userId, event.id);
-  const results = await Promise.allSettled(subscriptions.map((each) => sendTo(each, event, oldest)));
+  const late = async (): Promise<never> =>
+    Promise.reject(await setTimeout(PATIENCE_MS, new Error('The push service is slow'), { ref: false }));
+  const results = await Promise.allSettled(
+    subscriptions.map((each) => Promise.race([sendTo(each, event, oldest), late()])),
+  );
   return results.flatMap((result) => (result.status === 'rejected' ? (result.reason as Failure) : []));
 }

@@ -32,6 +32,8 @@ export function addWebhookRoute(server: FastifyInstance): void {
     if (!delivery) return reply.code(401).send();
     const { type, data } = delivery;
     if (type === 'account.deleted') await eraseAccount(data.userId);
+    // During an upgrade from release 2, an old worker sends no `push`. A new one may take the next attempt.
+    if (type === 'inbox.added' && data.push === undefined) return reply.code(409).send();
     const failures = data.push ? await push(data) : [];
     if (failures.length === 0) return reply.code(204).send();
 

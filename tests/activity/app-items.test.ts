@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { eventsOf, headOf, markRead, notify, unreadOf } from '../support/activity.ts';
 import { useApp } from '../support/app.ts';
+import { hold, untilWaiting } from '../support/locks.ts';
 import { spaceWith } from '../support/spaces.ts';
 
 const app = useApp();
@@ -40,6 +41,20 @@ test('an item is in the inbox when the call answers, even with no worker', async
   expect((await owner.ask(`{ inboxEdge(id: "${item.id}") { node { ${ITEM} } } }`)).inboxEdge.node).toEqual(
     item,
   );
+});
+
+test('an actor who is erased while the call waits leaves no data', async () => {
+  const [owner, actor] = await app.signUpAll('owner', 'actor');
+  await send([owner]);
+  const { release } = await hold(app, 'SELECT FROM inboxes WHERE user_id = $1 FOR UPDATE', owner.rowId);
+  const call = send([owner], { actor, data: { name: 'A name' } }).catch(({ code }) => code);
+  await untilWaiting(app);
+  await actor.deleteAccount();
+  await release();
+  expect(await call).toBe('NOT_FOUND');
+  expect(
+    await app.sql('SELECT FROM inbox_app_actions WHERE user_id = $1 AND data IS NOT NULL', owner.rowId),
+  ).toEqual([]);
 });
 
 test('an item with no actor is listed', async () => {

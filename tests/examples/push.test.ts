@@ -103,6 +103,18 @@ test('after a failure and a restart, the message goes to the browsers that lack 
   expect(browsers.map(({ messages }) => messages.length)).toEqual([1, 1, 1]);
 });
 
+test('a webhook does not wait for a push service that hangs, and a late success is not sent again', async () => {
+  const [owner, fan] = await app.signUpAll('owner', 'fan');
+  let answer;
+  const browser = await browserOf(owner, new Promise((resolve) => (answer = resolve)));
+  await fan.follow(owner);
+  await expect.poll(() => app.sql('SELECT FROM webhook_deliveries WHERE failures > 0')).toHaveLength(1);
+  answer(201);
+  await app.sql('UPDATE webhook_deliveries SET due_at = now()');
+  await untilDelivered();
+  expect(browser.requests).toBe(1);
+});
+
 test.each([404, 410])('a subscription for which the service answers %i is dropped', async (status) => {
   const [owner, fan] = await app.signUpAll('owner', 'fan');
   const [live] = [await browserOf(owner), await browserOf(owner, status)];
@@ -172,8 +184,9 @@ test('an event is pushed only if it has the signature, says to push, and is unde
     await deliver('forged', {}, secretOf('wrong')),
     await deliver('quiet', { push: false }),
     await deliver('old', { occurredAt: new Date(Date.now() - 25 * 3_600_000) }),
+    await deliver('of release 2', { push: undefined }),
     await deliver('news'),
-  ]).toEqual([401, 204, 204, 204]);
+  ]).toEqual([401, 204, 204, 409, 204]);
   expect(browser.messages).toMatchObject([{ tag: 'news' }]);
 });
 

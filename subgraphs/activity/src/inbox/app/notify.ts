@@ -11,7 +11,6 @@ import {
   dayOf,
   defineGate,
   MAX_SUBJECT_LENGTH,
-  Refusal,
   slicesOf,
 } from '@fanline/platform';
 import type { Context } from '@fanline/platform';
@@ -29,7 +28,7 @@ import { keyOf } from '../key.ts';
 import { isShown } from '../notify.ts';
 import { checkItemKind } from '../topic.ts';
 import { APP } from '../types.ts';
-import { storeCall, type AppCall } from './store.ts';
+import { noSuchActor, storeCall, type AppCall } from './store.ts';
 
 const MOST_SUBJECTS = 1000;
 /** Each inbox has a copy of the data, and a push message must hold it. */
@@ -51,9 +50,11 @@ function checkGroupKey(groupKey: string): string {
 }
 
 async function requireActor(context: Context, subject: string): Promise<bigint> {
-  const field = 'actorSubject';
-  const account = await loadAccountByKey(context, subjectKey(checkText(field, subject, MAX_SUBJECT_LENGTH)));
-  if (account?.deleted !== false) throw new Refusal('NOT_FOUND', `${field} names no account`, { field });
+  const account = await loadAccountByKey(
+    context,
+    subjectKey(checkText('actorSubject', subject, MAX_SUBJECT_LENGTH)),
+  );
+  if (account?.deleted !== false) throw noSuchActor();
   return account.id;
 }
 

@@ -2,6 +2,7 @@
 import {
   DAY_MS,
   defineInsert,
+  Refusal,
   write,
   type Lane,
   type Platform,
@@ -22,6 +23,9 @@ export interface AppCall {
   /** That of its events. */
   lane: Lane;
 }
+
+export const noSuchActor = (): Refusal =>
+  new Refusal('NOT_FOUND', 'actorSubject names no account', { field: 'actorSubject' });
 
 const add = defineInsert<{ userId: bigint; ring: bigint; hasNotified: boolean }>(
   'add-app-actions',
@@ -67,9 +71,13 @@ export function storeCall(
     post: post ? keyText(post) : undefined,
     space: spaceId?.toString(),
   };
-  const counts = ownerIds.toSorted((a, b) => (a < b ? -1 : 1)).map((id) => [id, 1n]);
+  // The actor's inbox is locked too, so that their erasure cannot miss the data.
+  const counts = [...ownerIds, ...(actorId === null ? [] : [actorId])]
+    .toSorted((a, b) => (a < b ? -1 : 1))
+    .map((id) => [id, id === actorId ? 0n : 1n]);
   return write(platform, async (tx, emit) => {
     const numbers = await lockInboxes(platform, tx, counts);
+    if (actorId !== null && !numbers.delete(actorId)) throw noSuchActor();
     const rows = [...numbers].map(([id, number]) => [id, number, shownTo.has(id)]);
     const added = await add(platform, tx, rows, shared);
     const items = added.map(({ userId, ring, hasNotified }) =>
