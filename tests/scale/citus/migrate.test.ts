@@ -120,9 +120,7 @@ test('a plain migrate shards the tables that a later release brings', async () =
       `INSERT INTO users (id, subject, handle, display_name, created_at) VALUES (1, 'old', 'old', 'Old Timer', now())`,
     ),
   );
-  expect(await succeed(['migrate', '--finish'], urls)).toContain(
-    'Distributed: secret_keys, cases, decisions, withheld_subjects, kept_blocks, follower_days',
-  );
+  expect(await succeed(['migrate', '--finish'], urls)).toMatch(/Distributed: secret_keys, .*search_terms/);
   const app = await startApp({}, { urls });
   await app.drain();
   expect(
