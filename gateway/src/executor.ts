@@ -1,5 +1,5 @@
 import type { ApolloServerOptionsWithGateway } from '@apollo/server';
-import type { Request } from '@fanline/platform';
+import type { Caller, Request, Share } from '@fanline/platform';
 import { Kind } from 'graphql';
 import type {
   DocumentNode,
@@ -55,6 +55,9 @@ type Gateway = ApolloServerOptionsWithGateway<object>['gateway'];
 /** An operation as Apollo Server hands it to a gateway. */
 export type HostRequest = Parameters<NonNullable<Awaited<ReturnType<Gateway['load']>>['executor']>>[0];
 
+/** The request that has opened a subscription. The work of its notices is charged to `share`. */
+export type Listener = Request & { share: Share };
+
 /** Answers the operations that an endpoint has checked. Its schema changes when an added subgraph's does. */
 export interface Executor extends Pick<Gateway, 'onSchemaLoadOrUpdate' | 'stop'> {
   load(): Promise<unknown>;
@@ -64,10 +67,10 @@ export interface Executor extends Pick<Gateway, 'onSchemaLoadOrUpdate' | 'stop'>
   isCompiled(operation: Operation): boolean;
   /** `request` is the context of `hosted`. */
   execute(operation: Operation, request: Request, hosted?: HostRequest): Promise<ExecutionResult>;
-  /** `runNotice` runs a query for the listener, on rows as they are at that moment. */
+  /** `runNotice` runs a query on rows as they are at that moment, as the listener unless it is given another caller. */
   subscribe(
     operation: Operation,
-    request: Request,
-    runNotice: (params: Params) => Promise<Result>,
+    request: Listener,
+    runNotice: (params: Params, caller?: Caller) => Promise<Result>,
   ): Promise<Result | Results>;
 }

@@ -173,9 +173,10 @@ export class EndpointStages implements Stages<Hosted> {
   async #subscribe(operation: Operation, request: Hosted): Promise<ExecutionResult> {
     const { endpoint } = this;
     const { id, caller, log, client, share, isGone } = request;
-    const runNotice = async (params: Params): Promise<Result> => {
-      const budget = new Budget(new Meter(share, this.runtime.config.OPERATION_TIMEOUT_MS));
-      const notice = Object.assign(newRequest(id, caller, log, budget), { client, share, isGone });
+    const runNotice = async (params: Params, runner = caller): Promise<Result> => {
+      // A refusal would end the stream, so a notice waits behind its caller's other work until its time is up.
+      const budget = new Budget(new Meter(share, this.runtime.config.OPERATION_TIMEOUT_MS, Infinity));
+      const notice = Object.assign(newRequest(id, runner, log, budget), { client, share, isGone });
       return (await endpoint.run(params, notice, { transport: 'notice' })).result as Result;
     };
     // The stream has no limit of time.

@@ -1,5 +1,7 @@
 // Notices come in rounds a second apart, so the tests run side by side, and each step changes many things at once.
-import { describe, test, vi } from 'vitest';
+import { Shares } from '@fanline/platform';
+import { describe, expect, test, vi } from 'vitest';
+import { newQueue } from '../../gateway/src/federation/notice-queue.ts';
 import { inTurn, markRead, setInbox, setThreadMuted } from '../support/activity.ts';
 import { useApp } from '../support/app.ts';
 import { launchHere, SERVING_ROLES, until } from '../support/launch.ts';
@@ -21,6 +23,7 @@ const byId = (stream, field) =>
 vi.setConfig({ maxConcurrency: 6 });
 const app = useApp();
 const forgetful = useApp({ MEMORY_MB: '0' }, { split: false });
+const hooked = useApp({ APOLLO_PLUGINS: 'tests/support/around-notices.js' }, { split: false });
 
 /** Once this has ended, every earlier change has had its notice. It takes two rounds, since one round's notices have no order. */
 async function passRounds(context) {
@@ -184,6 +187,20 @@ describe.concurrent('postChanged', () => {
     await context.expect.poll(() => streams.map(postsIn)).toEqual([[null], [{ text: 'b' }], [{ text: 'b' }]]);
   });
 
+  test('a quoted post has the same live fields', async (context) => {
+    const [author, quoter, reader] = await app.signUpAll('author', 'quoter', 'reader');
+    const quoted = await author.post('a');
+    const quote = await quoter.post('b', { quoteId: quoted.id });
+    const stream = await listen(context, 'SSE', reader, postChanged([quote], 'quoted { labels replyCount }'));
+    const hears = (state) => context.expect.poll(() => postsIn(stream).at(-1)).toEqual({ quoted: state });
+    await app.staff.decide(quoted, 'LABEL', { labels: ['seen'] });
+    await hears({ labels: ['seen'], replyCount: 0 });
+    await quoter.reply(quoted, 'c');
+    await hears({ labels: ['seen'], replyCount: 1 });
+    await author.act('block', reader);
+    await hears(null);
+  });
+
   test("a field's error has its path in the notice", async (context) => {
     const author = await app.signUp('author');
     const posts = [await author.post('a'), await author.post('b')];
@@ -232,6 +249,105 @@ describe.concurrent('postChanged', () => {
     const posts = { url: app.settings.POSTS_URL, headers: {} };
     const stream = await listen(context, 'SSE', posts, postChanged([{ id: 'p1_1' }]));
     await context.expect.poll(() => stream.results[0]?.errors[0].message).toMatch("Fanline's own gateway");
+  });
+});
+
+describe('the queries of notices', () => {
+  const POST_ADDED = (fields) => `subscription { postAdded { post: node { ${fields} } } }`;
+
+  /** Counts them from now on. `first` runs between the listeners' check and the first one, and may give what is to follow that. */
+  function watchQueries(context, first = async () => {}) {
+    const queries = { count: 0 };
+    globalThis.beforeNotice = () => (queries.count++ === 0 ? first() : undefined);
+    context.onTestFinished(() => (globalThis.beforeNotice = undefined));
+    return queries;
+  }
+
+  async function listenInTurn(context, clients, query) {
+    const streams = [];
+    for (const client of clients) streams.push(await listen(context, 'SSE', client, query));
+    return streams;
+  }
+
+  test.for([
+    ['its author', 'author', (s) => s.author.updatePost(s.post, { text: 'secret', audience: 'ONLY_ME' })],
+    ['staff', 'staff', (s) => s.author.updatePost(s.post, { text: 'secret', audience: 'ONLY_ME' })],
+    [
+      'another reader',
+      'other',
+      (s) => s.author.act('block', s.reader).then(() => s.author.updatePost(s.post, { text: 'secret' })),
+    ],
+  ])('postChanged gives no version that is for %s, who listened first', async ([, first, hide], context) => {
+    const [author, reader, other] = await hooked.signUpAll('author', 'reader', 'other');
+    const s = { author, reader, other, staff: hooked.staff, post: await author.post('a') };
+    const streams = await listenInTurn(context, [s[first], reader], postChanged([s.post]));
+    watchQueries(context, () => hide(s).then(() => {}));
+    await author.updatePost(s.post, { text: 'b' });
+    await context.expect.poll(() => streams.map((it) => postsIn(it)[0])).toEqual([{ text: 'secret' }, null]);
+  });
+
+  test.for([
+    ['text', 'secret'],
+    ['labels', ['secret']],
+  ])(
+    'postAdded gives no %s of a version that is for its author, who listened first',
+    async ([field, secret], context) => {
+      const [author, reader] = await hooked.signUpAll('author', 'reader');
+      await inTurn(hooked, () => reader.follow(author));
+      const [own, heard] = await listenInTurn(context, [author, reader], POST_ADDED(field));
+      const posting = author.post('a');
+      watchQueries(context, () =>
+        posting
+          .then((post) => author.updatePost(post, { [field]: secret, audience: 'ONLY_ME' }))
+          .then(() => {}),
+      );
+      await context.expect.poll(() => postsIn(own)).toEqual([{ [field]: secret }]);
+      const seen = postsIn(heard).length;
+      await author.post('last');
+      await until(() => postsIn(own).length === 2 && postsIn(heard).length > seen);
+      context.expect(JSON.stringify(heard.results)).not.toMatch('secret');
+    },
+  );
+
+  test('the listeners of a public post share one, for its arrival and for a change', async (context) => {
+    const [author, ...fans] = await hooked.signUpAll('author', 'fan', 'fan', 'fan');
+    await inTurn(hooked, () => Promise.all(fans.map((fan) => fan.follow(author))));
+    const fields = 'text data editedAt replyCount author { handle }';
+    const added = await listenInTurn(context, fans, POST_ADDED(fields));
+    const ofArrival = watchQueries(context);
+    const post = await author.post('a', { data: { b: 1, a: 2 } });
+    await until(() => added.every(({ results }) => results.length > 0));
+    await hooked.drain();
+    context.expect(ofArrival.count).toBe(1);
+    const changed = await listenInTurn(context, fans, postChanged([post], `${fields} tags { name }`));
+    const ofChange = watchQueries(context);
+    await author.updatePost(post, { text: '#b' });
+    await until(() => changed.every(({ results }) => results.length > 0));
+    context.expect(ofChange.count).toBeLessThan(fans.length);
+  });
+
+  test("a change of the listener's own rows causes none unless it can change what they see", async (context) => {
+    const [author, reader, other] = await hooked.signUpAll('author', 'reader', 'other');
+    const [post, marker] = [await author.post('a'), await other.post('b')];
+    await hooked.drain();
+    const [quiet, marked] = await Promise.all(
+      [post, marker].map((it) => listen(context, 'SSE', reader, postChanged([it]))),
+    );
+    const queries = watchQueries(context);
+    await reader.act('mute', author);
+    await other.act('block', reader);
+    await until(() => marked.results.length > 0);
+    context.expect([queries.count, quiet.results]).toEqual([1, []]);
+  });
+
+  test('a block that only one of them has seen is followed by the post', async (context) => {
+    const [author, reader] = await hooked.signUpAll('author', 'reader');
+    const post = await author.post('a');
+    await hooked.drain();
+    const stream = await listen(context, 'SSE', reader, postChanged([post], 'text myReactions'));
+    watchQueries(context, () => author.act('block', reader).then(() => () => author.act('unblock', reader)));
+    await author.updatePost(post, { text: 'b' });
+    await context.expect.poll(() => postsIn(stream)).toEqual([null, { text: 'b', myReactions: [] }]);
   });
 });
 
@@ -373,6 +489,17 @@ describe.concurrent('inboxChanged', () => {
     await passRounds(context);
     context.expect(stream).toMatchObject({ results: [], ended: false });
   });
+});
+
+test("a heavy caller's notices run one at a time, and keep no other caller's waiting", async () => {
+  const [shares, queue, begun] = [new Shares(10), newQueue(), []];
+  const heavy = Array.from({ length: 10 }, (_, at) => shares.of(`heavy ${at}`));
+  for (const share of heavy) share.charge(10_000);
+  for (const share of [...heavy, ...heavy, ...heavy, ...heavy])
+    void queue({ share }, () => new Promise(() => void begun.push(share)));
+  await until(() => begun.length >= heavy.length);
+  expect(begun).toHaveLength(heavy.length);
+  expect(await queue({ share: shares.of('light') }, async () => 'sent')).toBe('sent');
 });
 
 test('a change of anything, as by an import, is a gap for relationshipChanged, and the others read again', async (context) => {

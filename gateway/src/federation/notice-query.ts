@@ -8,7 +8,7 @@ import {
   valueFromASTUntyped,
   visit,
 } from 'graphql';
-import type { ArgumentNode, DocumentNode, FieldNode, OperationDefinitionNode, SelectionNode } from 'graphql';
+import type { ArgumentNode, DocumentNode, FieldNode, OperationDefinitionNode } from 'graphql';
 import { alone } from '../compiled/conditions.ts';
 import type { Operation } from '../executor.ts';
 
@@ -53,15 +53,18 @@ interface Replacement {
   field: string;
   parent?: 'Query' | 'Post';
   /** Selected besides the listener's own fields. */
-  more?: readonly SelectionNode[];
+  more?: string;
 }
 
 /** The subscription as a query in which `field` stands for the field `subscribed`: at the root, or under `Query.post`. */
 function toQuery(
   { document, definition: operation }: Operation,
-  { subscribed, field, parent = 'Query', more = [] }: Replacement,
+  { subscribed, field, parent = 'Query', more }: Replacement,
 ): string {
   const { name, arguments: args } = fieldOf(field);
+  const added = more
+    ? (parse(`{ ${more} }`).definitions[0] as OperationDefinitionNode).selectionSet.selections
+    : [];
   const post = { ...fieldOf('post'), selectionSet: operation.selectionSet };
   const query: OperationDefinitionNode = {
     ...operation,
@@ -84,7 +87,7 @@ function toQuery(
                 arguments: args,
                 selectionSet: {
                   kind: Kind.SELECTION_SET,
-                  selections: [...(node.selectionSet?.selections ?? []), ...more],
+                  selections: [...(node.selectionSet?.selections ?? []), ...added],
                 },
               }
             : undefined,
@@ -95,9 +98,9 @@ function toQuery(
   );
 }
 
-/** `subscription { postAdded { … } }` becomes `query { post(id) { postAdded: feedEdge { … } } }`. */
-export const toPostQuery = (operation: Operation): string =>
-  toQuery(operation, { subscribed: 'postAdded', field: 'feedEdge', parent: 'Post' });
+/** `subscription { postAdded { … } }` becomes `query { post(id) { postAdded: feedEdge { … more } } }`. */
+export const toPostQuery = (operation: Operation, more?: string): string =>
+  toQuery(operation, { subscribed: 'postAdded', field: 'feedEdge', parent: 'Post', more });
 
 /** `subscription { inboxItemAdded { … } }` becomes `query { inboxItemAdded: inboxEdge(id) { … } }`. */
 export const toInboxQuery = (operation: Operation): string =>
@@ -107,10 +110,8 @@ export const toUserQuery = (operation: Operation): string =>
   toQuery(operation, { subscribed: 'relationshipChanged', field: 'user' });
 
 /** `subscription { postChanged { … } }` becomes `query { postChanged: postChanges(ids) { … more } }`. */
-export function toChangesQuery(operation: Operation, more: string): string {
-  const { selections } = (parse(`{ ${more} }`).definitions[0] as OperationDefinitionNode).selectionSet;
-  return toQuery(operation, { subscribed: 'postChanged', field: 'postChanges', more: selections });
-}
+export const toChangesQuery = (operation: Operation, more: string): string =>
+  toQuery(operation, { subscribed: 'postChanged', field: 'postChanges', more });
 
 /** Those of the subscription's variables that one of these queries still declares. */
 export const variablesOf = (query: string, { variables }: Operation): Record<string, unknown> =>

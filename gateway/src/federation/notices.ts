@@ -6,6 +6,7 @@ import {
   missedNotices,
   NOTICE_WAIT_MS,
   oncePer,
+  WORK,
   type Runtime,
   type SubgraphName,
 } from '@fanline/platform';
@@ -18,9 +19,39 @@ import type { Source } from '../sources/source.ts';
 import { argumentsOf, toInboxQuery, toPostQuery, toUserQuery } from './notice-query.ts';
 import { newQueue, type Queue } from './notice-queue.ts';
 import { subscribeToChanges } from './post-changes.ts';
+import { selectedOf, VERSION, versionIn, withoutVersion } from './versions.ts';
 
-const POST_IDS = `subscription ($kinds: [String!], $reposts: Boolean) {
-  postAdded(kinds: $kinds, reposts: $reposts) { cursor node { id } } }`;
+/** The fields that can be edited and that the feed subgraph has, so that its check can tell which version it has seen. */
+const OF_POST = ['text', 'media { mediaId }', 'editedAt', 'kind', 'data'];
+const OF_USER = ['handle', 'displayName', 'bio', 'avatar { mediaId }', 'isPrivate'];
+/** Listeners of `postAdded` share no field of Post or User but those, the ones that never change, and counts. */
+const SHARED = {
+  Post: [
+    ...OF_POST,
+    'id',
+    'author',
+    'createdAt',
+    'isQuote',
+    'isReply',
+    'reactionCounts',
+    'repostCount',
+    'replyCount',
+  ],
+  User: [...OF_USER, 'id', 'createdAt', 'followerCount', 'followingCount'],
+};
+
+/** The selection of an edge's version. Null if a selected field could be edited and leave that the same. */
+function versionFor(selected: string[]): string | null {
+  for (const [type, fields] of Object.entries(SHARED))
+    if (selectedOf(type, fields, selected).length < selected.filter((it) => it.startsWith(`${type}.`)).length)
+      return null;
+  const profile = selectedOf('User', OF_USER, selected).join(' ');
+  const post = `${VERSION}: node { id ${selectedOf('Post', OF_POST, selected).join(' ')}`;
+  return profile ? `${post} author { ${profile} } } ${VERSION}By: repostedBy { ${profile} }` : `${post} }`;
+}
+
+const postIdsWith = (more: string): string => `subscription ($kinds: [String!], $reposts: Boolean) {
+  postAdded(kinds: $kinds, reposts: $reposts) { cursor node { id } ${more} } }`;
 const ITEM_IDS = 'subscription { notice: inboxItemAdded { node { id } } }';
 const USER_IDS = 'subscription { notice: relationshipChanged { id } }';
 
@@ -45,38 +76,59 @@ function toNotice({ data, errors }: Result, under?: string): Result | null {
 /** By the text of a query and its variables, the notice for all the listeners to whom the feed has given this very result. */
 const sharedNoticesOf = oncePer((_checked: Result) => new Map<string, Promise<Result | null>>());
 
+/** A shared query's notice, if it has no error and is of the version that was checked. */
+function ifAsChecked(notice: Result | null, checked: object): Result | null {
+  const edges = Object.entries(notice?.data ?? {}) as [string, object | string][];
+  const data: Record<string, unknown> = {};
+  for (const [name, edge] of edges) {
+    if (typeof edge === 'object' && versionIn(edge) !== versionIn(checked)) return null;
+    data[name] = typeof edge === 'object' ? withoutVersion(edge) : edge;
+  }
+  return notice && !notice.errors ? { data } : null;
+}
+
 function subscribeToPosts(feed: Source, selections: () => Selections): Executor['subscribe'] {
   const [ownQueries, sharedQueries] = [newQueue(), newQueue()];
   return async (operation, request, runNotice) => {
     const { variables } = operation;
-    const query = toPostQuery(operation);
-    const sharedAs = selections().isSameForAll(operation) ? query + JSON.stringify(variables) : null;
+    // A subgraph that runs apart gives each listener a result of its own, and so each runs its own queries.
+    const mayShare = feed.isLocal && selections().isSameForAll(operation);
+    const version = mayShare ? versionFor(selections().builtInFieldsOf(operation)) : null;
+    const ownQuery = toPostQuery(operation);
+    const sharedQuery = version === null ? null : toPostQuery(operation, version);
+    const sharedAs = sharedQuery + JSON.stringify(variables);
     const posts = await feed.subscribe(
-      { query: POST_IDS, variables: argumentsOf(operation, 'postAdded'), isSameForAll: true },
+      {
+        query: postIdsWith(version ?? ''),
+        variables: argumentsOf(operation, 'postAdded'),
+        isSameForAll: true,
+      },
       request,
     );
     if (!('next' in posts)) return posts;
-    // A subgraph that runs apart gives each listener a result of its own, and so each runs its own queries.
-    return filterMap(sharedAs !== null && feed.isLocal ? allowGroups(posts) : posts, async (checked) => {
-      const { cursor, node } = (checked.data as { postAdded: { cursor: string; node: { id: string } } })
-        .postAdded;
+    return filterMap(sharedQuery === null ? posts : allowGroups(posts), async (checked) => {
+      const edge = (checked.data as { postAdded: { cursor: string; node: { id: string } } }).postAdded;
       const checkedAt = performance.now();
-      const run = (queue: Queue): Promise<Result | null> =>
+      const run = (queue: Queue, query: string): Promise<Result | null> =>
         queue(request, async () => {
           if (performance.now() - checkedAt > NOTICE_WAIT_MS) throw missedNotices();
-          const own = { ...variables, fanlineNoticeId: node.id, fanlineNoticeCursor: cursor };
+          const own = { ...variables, fanlineNoticeId: edge.node.id, fanlineNoticeCursor: edge.cursor };
           return toNotice(await runNotice({ query, variables: own }), 'post');
         });
-      if (sharedAs === null) return run(ownQueries);
+      if (sharedQuery === null) return run(ownQueries, ownQuery);
       const shared = sharedNoticesOf(checked);
-      // The first listener's query gives null if the post has left that one feed meanwhile. The others then run their own.
-      if (shared.has(sharedAs)) return (await shared.get(sharedAs)) ?? run(ownQueries);
-      const first = run(sharedQueries);
-      shared.set(
-        sharedAs,
-        first.catch(() => null),
-      );
-      return first;
+      request.share.charge(WORK.key);
+      // It runs as its first listener and is charged to them, so a heavy one would make the others wait.
+      if (!shared.has(sharedAs) && !request.share.isHeavy)
+        shared.set(
+          sharedAs,
+          run(sharedQueries, sharedQuery).then(
+            (notice) => ifAsChecked(notice, edge),
+            () => null,
+          ),
+        );
+      // There is none if the post has been edited meanwhile, or has left that one feed.
+      return (await shared.get(sharedAs)) ?? run(ownQueries, ownQuery);
     });
   };
 }

@@ -8,16 +8,23 @@ import {
   missedNotices,
   pause,
   Refusal,
+  SIGNED_OUT,
+  WORK,
+  type Share,
 } from '@fanline/platform';
 import type { Selections } from '../compiled/whole-schema.ts';
-import type { Executor, Result, Results } from '../executor.ts';
+import type { Executor, Params, Result, Results } from '../executor.ts';
 import type { Source } from '../sources/source.ts';
 import { argumentsOf, toChangesQuery, variablesOf } from './notice-query.ts';
-import { newQueue, type Queue } from './notice-queue.ts';
+import { newQueue } from './notice-queue.ts';
+import { selectedOf, VERSION, versionIn, withoutVersion } from './versions.ts';
+
+const COUNTS = ['reactionCounts { kind count }', 'repostCount', 'replyCount'];
 
 /**
- * The fields of Post whose changes send a notice, if they are selected. The posts subgraph must watch all that they read.
- * Otherwise such a field could change unnoticed, and a later notice about it would tell when a hidden change was made.
+ * The fields of Post whose changes send a notice, if they are selected, in the post or in the one that it quotes. The posts
+ * subgraph must watch all that they read. Otherwise such a field could change unnoticed, and a later notice about it would tell
+ * when a hidden change was made.
  */
 const LIVE_FIELDS = [
   'text',
@@ -33,20 +40,18 @@ const LIVE_FIELDS = [
   'isQuotable',
   'moderation { state labels }',
   'spaces { id }',
-  'reactionCounts { kind count }',
-  'repostCount',
-  'replyCount',
+  ...COUNTS,
   'myReactions',
   'repostedByMe',
-  'quoted { id text editedAt }',
 ];
 
-const HINTS = 'subscription ($ids: [ID!]!) { postChanged(ids: $ids, asHints: true) { id post { id } } }';
+const hintsWith = (more: string): string => `subscription ($ids: [ID!]!, $withQuoted: Boolean) {
+  postChanged(ids: $ids, asHints: true, withQuoted: $withQuoted) { id ${more} } }`;
 const STATE = 'fanlineState';
 const APART_MS = 1000;
 /** The listeners whose hints come within this time share a query. */
 const GATHER_MS = 20;
-/** An older hint no longer proves that its listener sees the post. */
+/** Counts are no part of a version, so a shared query must follow the listener's check closely. */
 const FRESH_MS = 200;
 /** With more posts to read, one query of the listener's own costs less than a shared one for each. */
 const MOST_SHARED = 4;
@@ -54,6 +59,8 @@ const MOST_SHARED = 4;
 interface Hint {
   id: string;
   isVisible: boolean;
+  /** As the subgraph has sent it, with the version that was checked. */
+  checked: object;
   at: number;
 }
 
@@ -61,6 +68,7 @@ interface Change {
   id: string;
   /** The selected ones of the LIVE_FIELDS as JSON, or HIDDEN. */
   state: string;
+  version: string;
   notice: Result;
 }
 
@@ -71,18 +79,19 @@ function changesIn({ data, errors = [] }: Result, ids: string[]): Change[] {
   const [[name, items] = []] = Object.entries(data ?? {}) as [string, Record<string, unknown>[] | null][];
   if (!name || !items || errors.some(({ path }) => path?.[2] === undefined || path[2] === STATE))
     throw missedNotices();
-  return items.map(({ [STATE]: state, ...selected }, at) => {
+  return items.map(({ [STATE]: state, ...item }, at) => {
     const own = errors
       .filter(({ path }) => path?.[1] === at)
       .map((error) => ({ ...error, locations: undefined, path: error.path?.toSpliced(1, 1) }));
-    const notice = { data: { [name]: selected }, errors: own.length > 0 ? own : undefined };
-    return { id: String(ids[at]), state: JSON.stringify(state), notice };
+    const notice = { data: { [name]: withoutVersion(item) }, errors: own.length > 0 ? own : undefined };
+    return { id: String(ids[at]), state: JSON.stringify(state), version: versionIn(item), notice };
   });
 }
 
 /** Turns one listener's hints into notices. `states` has what the listener last knew of each post. */
 function noticesFrom(
   hints: Results,
+  share: Share,
   states: Map<string, string>,
   read: (hints: Hint[]) => Promise<Change[]>,
 ): Results {
@@ -112,8 +121,10 @@ function noticesFrom(
   const close = (error?: unknown): void => notices.close(error as Error);
   // A stream whose step leaves out every item gives nothing until it ends.
   filterMap(hints, ({ data }) => {
-    const { id, post } = (data as { postChanged: { id: string; post: object | null } }).postChanged;
-    waiting.set(id, { id, isVisible: post !== null, at: performance.now() });
+    const checked = (data as { postChanged: { id: string; [VERSION]: object | null } }).postChanged;
+    const { id } = checked;
+    share.charge(WORK.row);
+    waiting.set(id, { id, isVisible: checked[VERSION] !== null, checked, at: performance.now() });
     if (!isSending) send().catch(close);
     return null;
   })
@@ -132,7 +143,7 @@ export function subscribeToChanges(posts: Source, selections: () => Selections):
       await pause(GATHER_MS);
       gathering.delete(key);
       const [change] = await read().catch(() => []);
-      // It ran as the first listener, who may just have lost the post. The others then run their own.
+      // It ran signed out. If the post is not public, each listener runs their own.
       return change && change.state !== HIDDEN && !change.notice.errors ? change : null;
     }
     if (!gathering.has(key)) gathering.set(key, gather());
@@ -141,34 +152,49 @@ export function subscribeToChanges(posts: Source, selections: () => Selections):
 
   return async (operation, request, runNotice) => {
     const selected = selections().builtInFieldsOf(operation);
-    const fields = LIVE_FIELDS.filter((field) => selected.includes(`Post.${field.split(' ')[0]}`));
-    const state = `${STATE}: post { id ${fields.join(' ')} }`;
-    const query = toChangesQuery(operation, state);
+    const fields = selectedOf('Post', LIVE_FIELDS, selected);
+    const withQuoted = selected.includes('Post.quoted');
+    const live = `id ${fields.join(' ')}`;
+    const state = `${STATE}: post { ${live} ${withQuoted ? `quoted { ${live} }` : ''} }`;
+    const isShared = selections().isSameForAll(operation);
+    // Tags follow from the text, which takes no work to give.
+    const edited = fields
+      .filter((it) => isShared && !COUNTS.includes(it))
+      .map((it) => (it.startsWith('tags') ? 'text' : it));
+    const version = `${VERSION}: post { id ${edited.join(' ')} }`;
+    const query = toChangesQuery(operation, isShared ? `${state} ${version}` : state);
     const variables = variablesOf(query, operation);
-    const sharedAs = selections().isSameForAll(operation) ? query + JSON.stringify(variables) : null;
-    const run = async (queue: Queue, ids: string[]): Promise<Change[]> =>
-      changesIn(
-        await queue(request, () => runNotice({ query, variables: { ...variables, fanlineNoticeIds: ids } })),
-        ids,
-      );
+    const sharedAs = query + JSON.stringify(variables);
+    const paramsFor = (ids: string[]): Params => ({
+      query,
+      variables: { ...variables, fanlineNoticeIds: ids },
+    });
+    const readOwn = async (ids: string[]): Promise<Change[]> =>
+      changesIn(await ownQueries(request, () => runNotice(paramsFor(ids))), ids);
+    const readPublic = async (ids: string[]): Promise<Change[]> =>
+      changesIn(await sharedQueries(request, () => runNotice(paramsFor(ids), SIGNED_OUT)), ids);
 
     async function read(due: Hint[]): Promise<Change[]> {
       const freshSince = performance.now() - FRESH_MS;
-      const mayShare = sharedAs !== null && due.length <= MOST_SHARED;
+      // A shared query is charged to its first listener, so a heavy one would make the others wait.
+      const mayShare = isShared && due.length <= MOST_SHARED && !request.share.isHeavy;
       const shared = await Promise.all(
-        due.map(async ({ id, isVisible, at }) =>
-          mayShare && isVisible && at > freshSince
-            ? share(id + sharedAs, () => run(sharedQueries, [id]))
-            : null,
-        ),
+        due.map(async ({ id, isVisible, checked, at }) => {
+          if (!mayShare || !isVisible || at <= freshSince) return null;
+          const change = await share(id + sharedAs, () => readPublic([id]));
+          return change?.version === versionIn(checked) ? change : null;
+        }),
       );
       const others = due.filter((_hint, at) => !shared[at]).map(({ id }) => id);
-      const own = others.length > 0 ? await run(ownQueries, others) : [];
+      const own = others.length > 0 ? await readOwn(others) : [];
       return [...shared.filter((change) => change !== null), ...own];
     }
 
     const given = argumentsOf(operation, 'postChanged');
-    const hints = await posts.subscribe({ query: HINTS, variables: given, isSameForAll: true }, request);
+    const hints = await posts.subscribe(
+      { query: hintsWith(version), variables: { ...given, withQuoted }, isSameForAll: true },
+      request,
+    );
     if (!('next' in hints)) return hints;
     try {
       // The first states are read once the hints flow, so that no change falls between the two.
@@ -184,6 +210,7 @@ export function subscribeToChanges(posts: Source, selections: () => Selections):
         throw new Refusal(error.extensions?.code as Refusal['code'], error.message, error.extensions);
       return noticesFrom(
         hints,
+        request.share,
         new Map(changesIn(first, ids).map((change) => [change.id, change.state])),
         read,
       );

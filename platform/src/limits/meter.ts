@@ -56,6 +56,7 @@ export class Meter {
   constructor(
     public share?: Share,
     private readonly timeoutMs = Infinity,
+    private readonly longestWaitMs = LONGEST_WAIT_MS,
   ) {}
 
   /** For work that has been done, or that cannot wait. */
@@ -144,7 +145,7 @@ export class Meter {
         // If its steps have cost more than they named, so will this one.
         work: () => work * Math.max(1, this.#work / (this.#foreseen || Infinity)),
         leaves: (now, isBehind) => {
-          if (isBehind && now - queuedAt > LONGEST_WAIT_MS) this.stopped ??= new Stopped('crowded');
+          if (isBehind && now - queuedAt > this.longestWaitMs) this.stopped ??= new Stopped('crowded');
           const stopped = this.stop(now);
           if (stopped) reject(stopped);
           return stopped !== undefined;

@@ -109,6 +109,7 @@ export { PAGE_TYPES, pageByTime, pageOfActors, type Dated } from './relationship
 export { FOLLOWERS, indexFollowers } from './relationships/followers.ts';
 export { findRelationship, noRelationship, readRelationship } from './relationships/relationship.ts';
 export { nameOfOwnRows, watchOwnRows } from './relationships/live.ts';
+export * from './relationships/own-access.ts';
 export { countRouteChange } from './relationships/lock.ts';
 export {
   actInSpace,

@@ -12,10 +12,10 @@ export const resolvers: Resolvers = {
   },
   Subscription: {
     postChanged: {
-      subscribe(_root, { ids, asHints }, context) {
+      subscribe(_root, { ids, asHints, withQuoted }, context) {
         // Hints tell of hidden changes too, and another gateway would pass them on.
         if (!asHints) throw new Refusal('FORBIDDEN', "postChanged needs Fanline's own gateway");
-        return listen(context, ids);
+        return listen(context, ids, withQuoted === true);
       },
       resolve: (hint: Hint) => hint,
     },

@@ -443,6 +443,7 @@ export type Subscription = {
 export type SubscriptionPostChangedArgs = {
   ids: Array<Scalars['ID']['input']>;
   asHints?: InputMaybe<Scalars['Boolean']['input']>;
+  withQuoted?: InputMaybe<Scalars['Boolean']['input']>;
 };
 
 export type PostChange = {
