@@ -14,7 +14,11 @@ const removeSpace = (s) => s.staff.decide(s.space, 'REMOVE');
 /** Of the author's post and reply. */
 const WITHHOLDINGS = Object.entries({
   'a removal': (it, s) => s.staff.decide(it, 'REMOVE'),
-  'a held edit': (it, s) => s.author.updatePost(it, { text: `${it.text} HOLD` }),
+  // While the scene's label stands, such an edit is refused.
+  'a held edit': async (it, s) => {
+    await s.staff.decide(it, 'RESTORE');
+    await s.author.updatePost(it, { text: `${it.text} HOLD` });
+  },
 }).map(([name, act]) => ({
   name,
   steps: [each(['secret', 'secretReply'], act)],
