@@ -364,12 +364,15 @@ describe.concurrent('relationshipChanged', () => {
       me.setCloseFriend(friend),
     ]);
     await passRounds(context);
-    context.expect(byId(stream, 'relationship')).toEqual({
-      [remover.id]: NONE,
-      [blocker.id]: NONE,
-      [muted.id]: { ...NONE, muting: true },
-      [friend.id]: { ...NONE, followedBy: true, closeFriend: true },
-    });
+    // On Citus these notices also wait until the worker nodes are known to have committed.
+    await context.expect
+      .poll(() => byId(stream, 'relationship'))
+      .toEqual({
+        [remover.id]: NONE,
+        [blocker.id]: NONE,
+        [muted.id]: { ...NONE, muting: true },
+        [friend.id]: { ...NONE, followedBy: true, closeFriend: true },
+      });
   });
 
   test("another's mute, close friendship, or block with nothing to remove sends nothing", async (context) => {
