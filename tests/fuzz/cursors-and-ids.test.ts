@@ -3,7 +3,6 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { buildSchema, getNamedType, isLeafType, isRequiredArgument } from 'graphql';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { headOf } from '../support/activity.ts';
 import { useApp } from '../support/app.ts';
 import { Client } from '../support/client.ts';
 import { launchApart, SERVING_ROLES } from '../support/launch.ts';
@@ -32,7 +31,7 @@ async function targetsOf(clients, { user, post, list, space, item, head }) {
     tag: 'tea',
     reason: 'spam',
   };
-  const literals = { close: 'true', isPinned: 'true', input: '{}' };
+  const literals = { close: 'true', isPinned: 'true', isMuted: 'true', input: '{}' };
   const ways = {
     Query: (field) => `query VARIABLE { ${field} }`,
     Mutation: (field) => `mutation VARIABLE { ${field} }`,
@@ -125,7 +124,8 @@ beforeAll(async () => {
       list: list.id,
       space: space.id,
       item: item.id,
-      head: await headOf(reader),
+      // The server still takes a plain one, and damage to a sealed one would not reach its parser.
+      head: Buffer.from(`inbox-head:${reader.rowId}:1:0,3`).toString('base64url'),
     },
   );
 });

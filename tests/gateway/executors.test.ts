@@ -100,11 +100,11 @@ afterAll(() => planned.stop());
 /** An operation is interpreted at its first use and compiled at its second. */
 async function expectAlike(viewer, query, variables) {
   const other = new Client(`${planned.url}/graphql`, viewer.headers);
-  // Each ranking of For you or TOP may have cursors of its own.
+  // Each ranking of For you or TOP may have cursors of its own, and each sealed cursor differs.
   const answerOf = async (client) =>
     JSON.parse(
       JSON.stringify(await client.send(query, variables)).replaceAll(
-        /"(Zm9yLXlvdT|dG9wO)[\w-]+"/g,
+        /"(Zm9yLXlvdT|dG9wO|~)[\w-]+"/g,
         '"a scroll"',
       ),
     );
