@@ -151,14 +151,17 @@ export async function compareInbox({ app, attempt, history }, me, first, { witho
       .filter((line) => !unsure.includes(line))
       .toSorted();
   expect(sureOf(items), 'the inbox').toEqual(sureOf(wanted));
-  compareAppItems(items, wanted);
+  if (!without.includes('APP')) compareAppItems(items, wanted);
   await logOf(app).readOn(attempt);
   const told = (logOf(app).byOwner.get(me.id) ?? []).filter(({ type }) => type === 'inbox.added');
   compareUnreadGroups(items, told.slice(me.notificationsRead));
   const calls = told.filter(({ detail }) => detail === 'APP');
-  expect(calls.length, 'a call notifies once, if it shows then').toBe(
-    me.appCalls?.filter(({ hasNotified }) => hasNotified).length ?? 0,
-  );
+  const notified = without.includes('APP')
+    ? await attempt(() =>
+        app.sql('SELECT FROM inbox_app_actions WHERE user_id = $1 AND has_notified', me.id.slice(1)),
+      )
+    : (me.appCalls ?? []).filter(({ hasNotified }) => hasNotified);
+  expect(calls.length, 'a call notifies once, if it shows then').toBe(notified.length);
 
   expect(new Set(items.map(({ id }) => id)).size).toBe(items.length);
   expect(items.map(({ actorCount }) => actorCount)).toEqual(items.map(({ actors }) => actors.length));

@@ -273,8 +273,8 @@ export class Race extends World {
     this.history.note();
     for (const [seat, me] of this.seats.entries())
       await compareAll(this, me, this.seats[(seat + first) % WORLD_SIZE], first);
-    // How a follow or a membership began is not in its final state, nor is which bells a post found on.
-    const without = ['REQUEST_ACCEPTED', 'SPACE_INVITED', 'SPACE_ACCEPTED', 'POSTED'];
+    // How a follow or a membership began is not in its final state, nor is which bells a post found on, or what a call of `notify` found hidden.
+    const without = ['REQUEST_ACCEPTED', 'SPACE_INVITED', 'SPACE_ACCEPTED', 'POSTED', 'APP'];
     const inboxes = this.seats.map((me) => compareInbox(this, me, first, { without }));
     await Promise.all([this.#compareLog(), this.#compareHandles(), ...inboxes]);
   }
