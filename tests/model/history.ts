@@ -192,7 +192,10 @@ export class History {
         : [];
     });
     const showsPost = (post) =>
-      Model.sees(me, post) && !Model.hasLeft(me, post) && !Model.hasMutedWord(me, post);
+      Model.sees(me, post) &&
+      !Model.hasLeft(me, post) &&
+      !me.mutes.has(post.author) &&
+      !Model.hasMutedWord(me, post);
     const onPosts = posts.filter(showsPost).flatMap((post) => {
       const type = this.named.get(post)?.get(me);
       if (post.author !== me) {
