@@ -44,6 +44,13 @@ const CHANGES = [
   ['transfer/files.ts', '[{ kind, path }], options)', `$&.finally(() => app.${JOURNAL})`],
   // These require every field, or every kind of row, so they must know the new ones.
   ['support/activity.ts', 'postClientId', '$& spaceId spaceKey spaceIds spaceKeys'],
+  // These four fields are found at each delivery, so a later read of the log may differ.
+  [
+    'support/activity.ts',
+    'delivery.data.id, delivery.data',
+    'delivery.data.id, (({ postKind, postAudience, push, message, ...stored }) => stored)(delivery.data)',
+  ],
+  ['activity/staff-reports.test.ts', '3600, -3), isLate: true },', "$& { name: 'bulk', ...idle },"],
   [
     'activity/log.test.ts',
     "postClientId: 'key',",
@@ -69,6 +76,7 @@ const CHANGES = [
     '$& ...[1, 1, 2].map((number) => `decision.created ${number} moderator`),',
   ],
   ['activity/webhooks.test.ts', 'new Set(TYPES)', "new Set([...TYPES, 'decision.created'])"],
+  ['gateway/executors.test.ts', '/"Zm9yLXlvdT', '/"(Zm9yLXlvdT|~)'],
   ['feed/for-you.test.ts', "launchHere(['gateway', ", "$&'activity', "],
   ['graph/names.test.ts', "useApp({ HANDLES: 'wide',", "$& MEDIA_ORIGINS: '*',"],
   ['graph/visibility.test.ts', 'postCount: 1', 'postCount: content ? 1 : 0'],
