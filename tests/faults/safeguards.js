@@ -305,7 +305,7 @@ export const SAFEGUARDS = [
   [
     'the seal of a cursor',
     'platform/src/graphql/sealed-cursors.ts',
-    'seal(await keyOf(context), nameOf(field, owner, args), page.pageInfo.stoppedAt)',
+    'await sealCursor(context, nameOf(field, owner, args), page.pageInfo.stoppedAt)',
     'page.pageInfo.stoppedAt',
     'tests/posts/cursors',
   ],
@@ -589,9 +589,9 @@ export const SAFEGUARDS = [
     [
       'the check of who shares a notice',
       'gateway/src/federation/post-changes.ts',
-      'mayShare && isVisible',
-      'mayShare',
-      'loses.a.post',
+      'change?.version === versionIn(checked) ? change : null',
+      'change',
+      'listened.first',
     ],
     [
       "the silence of another's choices",

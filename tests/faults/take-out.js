@@ -1,6 +1,6 @@
 // Shows that the tests bite: takes each safeguard out of the source in turn, and requires a test to fail.
 // With arguments, it takes only the safeguards whose names hold one of them.
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { SAFEGUARDS } from './safeguards.js';
 
@@ -14,6 +14,12 @@ const runTests = (...args) =>
     env: { ...process.env, NO_COLOR: '1', npm_lifecycle_event: 'test:long' },
   });
 
+/** The processes that tests start run the built command. */
+function writeAndBuild(path, source) {
+  writeFileSync(path, source);
+  execFileSync('npm', ['run', '--silent', 'build'], { stdio: 'pipe' });
+}
+
 /** A title can hold signs that mean something in a pattern. */
 const patternFor = (title) => title.replaceAll(/[^\w ]/g, '.');
 
@@ -26,10 +32,10 @@ for (const [name, path, code, without, tests] of chosen) {
   if (changed === source) throw new Error(`${path} does not hold ${name} in the expected form`);
   let run;
   try {
-    writeFileSync(path, changed);
+    writeAndBuild(path, changed);
     run = runTests(...tests.split(' '));
   } finally {
-    writeFileSync(path, source);
+    writeAndBuild(path, source);
   }
   if (run.signal) process.exit(1);
   const [, file, failed] = /FAIL +(\S+) .*> (.*)/.exec(run.stdout + run.stderr) ?? [];
