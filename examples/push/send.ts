@@ -11,9 +11,20 @@ const FRESH_SECONDS = 86_400;
 const TIMEOUT_MS = 8000;
 /** A webhook waits only this long for a push, since Fanline has few in flight. The push goes on, and is not sent again if it succeeds. */
 const PATIENCE_MS = 1500;
+/** A service hangs if more browsers than this have waited that long, and it has answered none meanwhile. One account cannot have so many. */
+const MOST_UNANSWERED = 10;
 
-/** By push service, when it was first asked since its last answer. One that hangs is not asked again until a request has timed out. */
-const silentSince = new Map<string, number>();
+/** The pushes that have not ended, by event and endpoint. */
+const inFlight = new Map<string, { endpoint: string; origin: string; since: number }>();
+const lastAnswerAt = new Map<string, number>();
+
+function isHanging(service: string): boolean {
+  const [after, before] = [lastAnswerAt.get(service) ?? 0, Date.now() - PATIENCE_MS];
+  const overdue = [...inFlight.values()].filter(
+    ({ origin, since }) => origin === service && since >= after && since <= before,
+  );
+  return new Set(overdue.map(({ endpoint }) => endpoint)).size > MOST_UNANSWERED;
+}
 
 setVapidDetails(settings.vapid.subject, settings.vapid.publicKey, settings.vapid.privateKey);
 
@@ -25,9 +36,6 @@ async function sendTo(subscription: PushSubscription, event: InboxEvent, oldest:
   });
   // The rest of an endpoint is a secret.
   const { origin } = new URL(endpoint);
-  const since = silentSince.get(origin) ?? Date.now();
-  if (Date.now() - since > PATIENCE_MS) throw new Error(`${origin} does not answer`);
-  silentSince.set(origin, since);
   // The library's own `sendNotification` has no limit on a request's whole time.
   const response = await fetch(endpoint, {
     method: 'POST',
@@ -35,7 +43,8 @@ async function sendTo(subscription: PushSubscription, event: InboxEvent, oldest:
     body: new Uint8Array(body),
     redirect: 'manual',
     signal: AbortSignal.timeout(TIMEOUT_MS),
-  }).finally(() => silentSince.delete(origin));
+  });
+  lastAnswerAt.set(origin, Date.now());
   await response.body?.cancel();
   if (response.ok) await markSent(endpoint, event, oldest);
   else if ([404, 410].includes(response.status)) await unsubscribe(event.userId, endpoint);
@@ -51,11 +60,20 @@ export type Failure = Error & { retryAfter?: string | null };
 export async function push(event: InboxEvent): Promise<Failure[]> {
   const oldest = new Date(Date.now() - 1000 * FRESH_SECONDS);
   if (new Date(event.occurredAt) < oldest) return [];
+  // A push may succeed while the store is being read.
+  const wereInFlight = new Set(inFlight.keys());
   const subscriptions = await awaiting(event.userId, event.id);
+  async function sendOnce(subscription: PushSubscription): Promise<void> {
+    const { endpoint } = subscription;
+    const [key, { origin }] = [`${event.id} ${endpoint}`, new URL(endpoint)];
+    if (wereInFlight.has(key) || isHanging(origin)) throw new Error(`${origin} has not answered yet`);
+    inFlight.set(key, { endpoint, origin, since: Date.now() });
+    await sendTo(subscription, event, oldest).finally(() => inFlight.delete(key));
+  }
   const late = async (): Promise<never> =>
     Promise.reject(await setTimeout(PATIENCE_MS, new Error('The push service is slow'), { ref: false }));
   const results = await Promise.allSettled(
-    subscriptions.map((each) => Promise.race([sendTo(each, event, oldest), late()])),
+    subscriptions.map((each) => Promise.race([sendOnce(each), late()])),
   );
   return results.flatMap((result) => (result.status === 'rejected' ? (result.reason as Failure) : []));
 }

@@ -103,15 +103,38 @@ test('after a failure and a restart, the message goes to the browsers that lack 
   expect(browsers.map(({ messages }) => messages.length)).toEqual([1, 1, 1]);
 });
 
-test('a webhook does not wait for a push service that hangs, and a late success is not sent again', async () => {
-  const [owner, fan] = await app.signUpAll('owner', 'fan');
+const untilFailed = (times) =>
+  expect.poll(() => app.sql('SELECT FROM webhook_deliveries WHERE failures >= $1', times)).not.toEqual([]);
+const retryNow = () => app.sql('UPDATE webhook_deliveries SET due_at = now()');
+
+test('a slow push holds up no other at its service, and is not sent again while it lasts or once it succeeds', async () => {
+  const [owner, other] = await app.signUpAll('owner', 'other');
   let answer;
-  const browser = await browserOf(owner, new Promise((resolve) => (answer = resolve)));
-  await fan.follow(owner);
-  await expect.poll(() => app.sql('SELECT FROM webhook_deliveries WHERE failures > 0')).toHaveLength(1);
+  const slow = await browserOf(owner, new Promise((resolve) => (answer = resolve)));
+  const quick = await browserOf(other);
+  await notify(app.staff, [owner]).then(() => untilFailed(1));
+  await notify(app.staff, [other]);
+  await expect.poll(() => quick.messages).toHaveLength(1);
+  await retryNow().then(() => untilFailed(2));
   answer(201);
-  await app.sql('UPDATE webhook_deliveries SET due_at = now()');
-  await untilDelivered();
+  await retryNow().then(untilDelivered);
+  expect(slow.requests).toBe(1);
+});
+
+test('a push service that leaves many browsers waiting is not asked again until it answers', async () => {
+  const [first, second, other] = await app.signUpAll('first', 'second', 'other');
+  let answer;
+  const hanging = new Promise((resolve) => (answer = resolve));
+  for (const owner of [first, second]) for (let at = 0; at < 6; at++) await browserOf(owner, hanging);
+  const browser = await browserOf(other);
+  const failing = () => app.sql('SELECT FROM webhook_deliveries WHERE failures > 0');
+  await notify(app.staff, [first, second]);
+  await expect.poll(failing).toHaveLength(2);
+  await notify(app.staff, [other]);
+  await expect.poll(failing).toHaveLength(3);
+  expect(browser.requests).toBe(0);
+  answer(201);
+  await retryNow().then(untilDelivered);
   expect(browser.requests).toBe(1);
 });
 
