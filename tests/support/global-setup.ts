@@ -12,9 +12,12 @@ export default async function setup({ provide }) {
   await withConnection(readConfig({ DATABASE_URL }), async (client) => {
     // Tests that crash Postgres have a server of their own.
     await client.query('ALTER SYSTEM SET fsync = off');
-    await client.query('SELECT pg_reload_conf()');
+    // Two files run at once, and each may have several processes with a pool of their own.
+    await client.query('ALTER SYSTEM SET max_connections = 300');
     await client.query('CREATE DATABASE template');
   });
+  await servers.postgres.stop();
+  await servers.postgres.start();
   await migrate(readConfig({ DATABASE_URL: new URL('/template', DATABASE_URL).href }), MIGRATIONS);
   provide('urls', servers.urls);
   const replica = process.env.TEST_REPLICA ? await startStandby(servers.postgres, servers.options) : null;
