@@ -378,6 +378,8 @@ describe.concurrent('relationshipChanged', () => {
   test("another's mute, close friendship, or block with nothing to remove sends nothing", async (context) => {
     const [me, followed, stranger, follower] = await app.signUpAll('me', 'followed', 'stranger', 'follower');
     await inTurn(app, () => Promise.all([me.follow(followed), follower.follow(me)]));
+    // A journal read that is under way could still tell a new listener of those follows.
+    await passRounds(context);
     const stream = await listen(context, 'SSE', me, RELATIONSHIPS);
     await Promise.all([followed.act('mute', me), followed.setCloseFriend(me)]);
     await Promise.all([stranger.act('block', me), follower.act('block', me)]);
