@@ -3,7 +3,7 @@ import { hash } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import { generateRequestDetails, setVapidDetails, type PushSubscription } from 'web-push';
 import { settings } from './settings.ts';
-import { awaiting, markSent, unsubscribe } from './store.ts';
+import { awaiting, markSent, MOST_BROWSERS, unsubscribe } from './store.ts';
 import { payloadOf, type InboxEvent } from './wording.ts';
 
 /** An older event is not news any more. It is not sent, and a push service drops it too. */
@@ -11,19 +11,18 @@ const FRESH_SECONDS = 86_400;
 const TIMEOUT_MS = 8000;
 /** A webhook waits only this long for a push, since Fanline has few in flight. The push goes on, and is not sent again if it succeeds. */
 const PATIENCE_MS = 1500;
-/** A service hangs if more browsers than this have waited that long, and it has answered none meanwhile. One account cannot have so many. */
-const MOST_UNANSWERED = 10;
 
 /** The pushes that have not ended, by event and endpoint. */
 const inFlight = new Map<string, { endpoint: string; origin: string; since: number }>();
 const lastAnswerAt = new Map<string, number>();
 
+/** Whether more browsers than one account can have are overdue at the service, with no answer from it meanwhile. */
 function isHanging(service: string): boolean {
   const [after, before] = [lastAnswerAt.get(service) ?? 0, Date.now() - PATIENCE_MS];
   const overdue = [...inFlight.values()].filter(
     ({ origin, since }) => origin === service && since >= after && since <= before,
   );
-  return new Set(overdue.map(({ endpoint }) => endpoint)).size > MOST_UNANSWERED;
+  return new Set(overdue.map(({ endpoint }) => endpoint)).size > MOST_BROWSERS;
 }
 
 setVapidDetails(settings.vapid.subject, settings.vapid.publicKey, settings.vapid.privateKey);

@@ -3,7 +3,7 @@ import pg from 'pg';
 import type { PushSubscription } from 'web-push';
 import { settings } from './settings.ts';
 
-const MOST_BROWSERS = 10;
+export const MOST_BROWSERS = 10;
 
 const pool = new pg.Pool({
   connectionString: settings.databaseUrl,

@@ -48,6 +48,10 @@ const endpointsOf = async ({ id }) =>
     (row) => row.endpoint,
   );
 
+const failing = (times = 1) => app.sql('SELECT FROM webhook_deliveries WHERE failures >= $1', times);
+const untilFailed = (times) => expect.poll(() => failing(times)).not.toEqual([]);
+const retryNow = () => app.sql('UPDATE webhook_deliveries SET due_at = now()');
+
 /** Waits until the receiver has accepted every event. */
 async function untilDelivered() {
   await app.drain();
@@ -94,18 +98,14 @@ test('after a failure and a restart, the message goes to the browsers that lack 
   const [owner, fan] = await app.signUpAll('owner', 'fan');
   const browsers = [await browserOf(owner), await browserOf(owner, 503), await browserOf(owner, 307)];
   await fan.follow(owner);
-  await expect.poll(() => app.sql('SELECT FROM webhook_deliveries WHERE failures > 0')).toHaveLength(1);
+  await expect.poll(() => failing()).toHaveLength(1);
   await stopReceiver();
   for (const browser of browsers) browser.status = 201;
   stopReceiver = await startReceiver();
-  await app.sql('UPDATE webhook_deliveries SET due_at = now()');
+  await retryNow();
   await untilDelivered();
   expect(browsers.map(({ messages }) => messages.length)).toEqual([1, 1, 1]);
 });
-
-const untilFailed = (times) =>
-  expect.poll(() => app.sql('SELECT FROM webhook_deliveries WHERE failures >= $1', times)).not.toEqual([]);
-const retryNow = () => app.sql('UPDATE webhook_deliveries SET due_at = now()');
 
 test('a slow push holds up no other at its service, and is not sent again while it lasts or once it succeeds', async () => {
   const [owner, other] = await app.signUpAll('owner', 'other');
@@ -127,11 +127,10 @@ test('a push service that leaves many browsers waiting is not asked again until 
   const hanging = new Promise((resolve) => (answer = resolve));
   for (const owner of [first, second]) for (let at = 0; at < 6; at++) await browserOf(owner, hanging);
   const browser = await browserOf(other);
-  const failing = () => app.sql('SELECT FROM webhook_deliveries WHERE failures > 0');
   await notify(app.staff, [first, second]);
-  await expect.poll(failing).toHaveLength(2);
+  await expect.poll(() => failing()).toHaveLength(2);
   await notify(app.staff, [other]);
-  await expect.poll(failing).toHaveLength(3);
+  await expect.poll(() => failing()).toHaveLength(3);
   expect(browser.requests).toBe(0);
   answer(201);
   await retryNow().then(untilDelivered);
