@@ -25,7 +25,7 @@ INSERT INTO post_counts (user_id, for_followers, for_close_friends, for_author)
   SELECT user_id, sum(followers), sum(close_friends), sum(author) FROM (
     SELECT author_id AS user_id, (audience = 1)::int AS followers, (audience = 2)::int AS close_friends, (audience = 3)::int AS author
       FROM posts WHERE author_id > $1 AND author_id <= $2 AND audience > 0
-        AND num_nulls(deleted_at, reply_to_id, repost_id, nullif(audience = 4, false)) = 4
+        AND num_nulls(deleted_at, reply_to_id, repost_id, nullif(audience = 4 OR is_expired, false)) = 4
     UNION ALL SELECT user_id, -for_followers, -for_close_friends, -for_author FROM post_counts WHERE user_id > $1 AND user_id <= $2
   ) AS amounts WHERE user_id IN (SELECT id FROM users WHERE id > $1 AND id <= $2 AND NOT deleted)
   GROUP BY user_id HAVING sum(followers) <> 0 OR sum(close_friends) <> 0 OR sum(author) <> 0

@@ -1,16 +1,22 @@
-import { countIn, loadCounts, type Context, type Counts } from '@fanline/platform';
+import { countIn, loadCounts, type Config, type Context, type Counts } from '@fanline/platform';
 import { ofPost, type HydratedPost } from '../hydration/facts.ts';
 import { REPLIES } from '../replies/associations.ts';
 import { MARKS, REPOST } from './association.ts';
+import { kindsOf } from './settings.ts';
 
 export interface Engagement {
+  /** Without the quiet ones. */
   reactions: number;
   replies: number;
   reposts: number;
 }
 
-export const reactionsIn = ({ platform }: Context, counts?: Counts): number =>
-  platform.config.REACTION_KINDS.reduce((sum, kind) => sum + countIn(counts, kind), 0);
+const sumOf = (kinds: string[], counts?: Counts): number =>
+  kinds.reduce((sum, kind) => sum + countIn(counts, kind), 0);
+
+/** What the order TOP goes by: the reactions that are not quiet, less the quiet ones. */
+export const scoreIn = (config: Config, counts?: Counts): number =>
+  sumOf(kindsOf(config).loud, counts) - sumOf(kindsOf(config).quiet, counts);
 
 /** All the counts of many posts, for ranking. They may lack what the caller has only just done. */
 export async function loadEngagement(context: Context, posts: HydratedPost[]): Promise<Engagement[]> {
@@ -20,7 +26,7 @@ export async function loadEngagement(context: Context, posts: HydratedPost[]): P
     loadCounts(REPLIES, context, keys),
   ]);
   return marks.map((counts, at) => ({
-    reactions: reactionsIn(context, counts),
+    reactions: sumOf(kindsOf(context.platform.config).loud, counts),
     replies: countIn(replies[at]),
     reposts: countIn(counts, REPOST),
   }));

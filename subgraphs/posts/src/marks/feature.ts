@@ -9,13 +9,14 @@ import { MARKS } from './association.ts';
 import { CREATE_IMPORTED_MARKS } from './bulk.ts';
 import { markIndexed, reactionsCounted, reactionsImported } from './events.ts';
 import { OVERLAPS } from './overlaps.ts';
-import { settings } from './settings.ts';
+import { kindsOf, settings } from './settings.ts';
 import { eraseMarkCounts, eraseMarksOnPosts, eraseOwnMarks, sweepMarks } from './sweeps.ts';
 
 /** What reactions and reposts share: their rows, index, counts, sweeps and audits. */
 export const marks: Feature = {
   name: 'marks',
   settings,
+  checkSettings: kindsOf,
   tables: {
     marks: { owner: 'user_id' },
     markers: { owner: 'author_id' },

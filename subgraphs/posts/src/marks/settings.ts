@@ -1,4 +1,4 @@
-import { setting, type ValuesOf } from '@fanline/platform';
+import { oncePer, setting, UsageError, type Config, type ValuesOf } from '@fanline/platform';
 import { z } from 'zod';
 
 /** A reaction's kind is a word or an emoji. It is stored in the same keys as reposts, whose parts have colons between them. */
@@ -20,7 +20,21 @@ export const settings = {
     )
     .transform((kinds) => [...new Set(kinds.map((kind) => findReactionKind(kinds, kind) ?? kind))])
     .default(['like']),
+  EXCLUSIVE_REACTIONS: setting.listOf(z.string()).default([]),
+  QUIET_REACTIONS: setting.listOf(z.string()).default([]),
 };
+
+/** The kinds of those settings, as REACTION_KINDS spells them. `loud` are the kinds that are not quiet. */
+export const kindsOf = oncePer((config: Config): Record<'exclusive' | 'quiet' | 'loud', string[]> => {
+  const listedIn = (name: 'EXCLUSIVE_REACTIONS' | 'QUIET_REACTIONS'): string[] => {
+    const unknown = config[name].find((kind) => !findReactionKind(config.REACTION_KINDS, kind));
+    if (unknown !== undefined) throw new UsageError(`${name}: "${unknown}" is not one of REACTION_KINDS`);
+    return config.REACTION_KINDS.filter((kind) => findReactionKind(config[name], kind));
+  };
+  const quiet = listedIn('QUIET_REACTIONS');
+  const loud = config.REACTION_KINDS.filter((kind) => !quiet.includes(kind));
+  return { exclusive: listedIn('EXCLUSIVE_REACTIONS'), quiet, loud };
+});
 
 declare module '@fanline/platform' {
   interface Config extends ValuesOf<typeof settings> {}

@@ -43,6 +43,8 @@ export type PostChange = {
 export const postCreated: EventKind<PostChange> = { name: 'post.created', lane: 'posts' };
 export const postUpdated: EventKind<PostChange> = { name: 'post.updated', lane: 'posts' };
 export const postDeleted: EventKind<PostChange> = { name: 'post.deleted', lane: 'posts' };
+/** A worker has set `is_expired`. */
+export const postExpired: EventKind<PostChange> = { name: 'post.expired', lane: 'posts' };
 /** A decision has changed its state. */
 export const postModerated: EventKind<PostChange> = { name: 'post.moderated', lane: 'posts' };
 /**

@@ -43,15 +43,15 @@ export const mayPass = ({ kinds, reposts, replies }: Filter, row: ShownRow): boo
   (reposts || row.repostId === null) &&
   (kinds?.includes(row.kind) ?? true);
 
-/** Null unless the audience is SPACE. A condition with `num_nulls` can use no partial index but the one that spells it alike. */
-const FOR_SPACE = `nullif(audience = ${SPACE}, false)`;
+/** Null unless the post is in no feed. A condition with `num_nulls` can use no partial index but the one that spells it alike. */
+const OUT_OF_FEEDS = `nullif(audience = ${SPACE} OR is_expired, false)`;
 
 /** Conditions on `posts` that each match one of its indexes. Only the first takes SPACE posts. */
 export const NARROWINGS = {
   'with-replies': 'deleted_at IS NULL',
-  'by-kind': `num_nulls(deleted_at, reply_to_id, ${FOR_SPACE}) = 3`,
-  'in-feeds': `deleted_at IS NULL AND reply_to_id IS NULL AND audience <> ${SPACE}`,
-  'no-reposts': `num_nulls(deleted_at, reply_to_id, repost_id, ${FOR_SPACE}) = 4`,
+  'by-kind': `num_nulls(deleted_at, reply_to_id, ${OUT_OF_FEEDS}) = 3`,
+  'in-feeds': `deleted_at IS NULL AND reply_to_id IS NULL AND audience <> ${SPACE} AND NOT is_expired`,
+  'no-reposts': `num_nulls(deleted_at, reply_to_id, repost_id, ${OUT_OF_FEEDS}) = 4`,
 };
 
 export type Narrowing = keyof typeof NARROWINGS;

@@ -15,7 +15,7 @@ import { accountDeleted } from '@fanline/users';
 import { keyText, publicPostId, type PostKey } from '../hydration/key.ts';
 import { readLivePost } from '../hydration/post.ts';
 import { MARKS } from '../marks/association.ts';
-import { reactionsIn } from '../marks/engagement.ts';
+import { scoreIn } from '../marks/engagement.ts';
 import { reactionsCounted } from '../marks/events.ts';
 import { nextPlaced, type Placed } from '../placements/sweeps.ts';
 import { isListedIn } from '../policy/placement.ts';
@@ -43,7 +43,7 @@ async function findDrift(platform: Platform, placements: Placement[]): Promise<S
     loadStored.freshMany(platform, placements.map(partsOf)),
   ]);
   return placements.flatMap(({ spaceId, authorId, id }, at) => {
-    const score = posts[at] && isListedIn(posts[at], spaceId) ? reactionsIn(context, counts[at]) : 0;
+    const score = posts[at] && isListedIn(posts[at], spaceId) ? scoreIn(platform.config, counts[at]) : 0;
     return score === (stored[at]?.score ?? 0) ? [] : { spaceId, authorId, id, score };
   });
 }

@@ -4,8 +4,8 @@ import { checkLabels, checkMediaId, checkStoredLabels, moderationGate, TIME_TYPE
 import { AUDIENCES, PUBLIC, type Audience } from '../policy/audience.ts';
 import { CLEAR, MODERATION_STATES, REPLY_POLICIES, type ReplyPolicy } from '../policy/moderation.ts';
 import { audienceIn, audienceNameSql } from './audience-names.ts';
+import { LONGEST_POST } from './settings.ts';
 
-const MAX_TEXT = 2048;
 const MAX_MEDIA = 10;
 
 /** JSON is stored as text, and a time is a Date. */
@@ -80,7 +80,9 @@ export const POST_FIELDS = {
     type: 'text',
     initial: '',
     isContent: true,
-    check: (text: string) => checkText('text', text, MAX_TEXT),
+    // An export must import whole, whatever this installation allows.
+    check: (text: string, { config, isExport }) =>
+      checkText('text', text, isExport ? LONGEST_POST : config.MAX_POST_LENGTH),
     takesBack: (after: string) => after === '',
     headers: 'body content message',
   },

@@ -81,7 +81,7 @@ async function storeNewPosts(session: BulkSession): Promise<number> {
   const others = 'first_digest, edited_at, deleted_at';
   const count = await session.derive(
     'fresh',
-    `SELECT line, numbered.author_id, new_id AS id, staged.client_id, ${others}, ${values.join()}, handles, NULL::bigint AS repost_id,
+    `SELECT line, numbered.author_id, new_id AS id, staged.client_id, ${others}, ${values.join()}, handles, NULL::bigint AS repost_id, false AS is_expired,
       coalesce(taken_out_of, '{}') AS taken_out_of
     FROM staged JOIN numbered USING (line) LEFT JOIN links USING (line) LEFT JOIN roots USING (line) LEFT JOIN places USING (line) WHERE numbered.is_new`,
   );
