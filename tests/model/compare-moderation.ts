@@ -1,9 +1,11 @@
 // What the product must answer about cases, decisions and their inbox items, given a model with dockets.
 import { expect } from 'vitest';
 import { CASE, caseOf, casesOf, MODERATION } from '../support/moderation.ts';
+import { isIn } from './accounts.ts';
 import { docketOf } from './docket.ts';
-import { Model } from './model.ts';
+import { hasMutedWord } from './lists.ts';
 import { contentOf, isShownTo, moderatorSeesCase } from './moderation.ts';
+import { hasLeft, isBeingErased, isWithheld, labelsOf, statusOf } from './seeing.ts';
 import { STAFF } from './space.ts';
 
 const byJson = (all) => all.toSorted((a, b) => JSON.stringify(a).localeCompare(JSON.stringify(b)));
@@ -22,7 +24,7 @@ function moderationFor(me, target) {
   if (me !== STAFF && !docket.isOwnOf(me) && !target.space?.isModeratedBy(me)) return null;
   const { reason = null, message = null, until = null } = (!docket.isGone() && docket.behind()) || {};
   return {
-    ...Model.statusOf(target),
+    ...statusOf(target),
     reason,
     message,
     until,
@@ -44,7 +46,7 @@ async function compareTargets({ app, attempt }, me, targets) {
       isShownTo(me, target)
         ? {
             id: target.id,
-            labels: Model.labelsOf(target),
+            labels: labelsOf(target),
             serverData: target.serverData,
             moderation: moderationFor(me, target),
           }
@@ -65,14 +67,11 @@ function caseFor(me, target, queue) {
   const isStaff = me === STAFF;
   const removal = decisions.findLast(({ action, liftsRemoval }) => action === 'REMOVE' || liftsRemoval);
   const isKeptBack =
-    !isStaff &&
-    (target.deleted || Model.isWithheld(target)) &&
-    removal?.action === 'REMOVE' &&
-    !removal.space;
+    !isStaff && (target.deleted || isWithheld(target)) && removal?.action === 'REMOVE' && !removal.space;
   const appealIn = (decision) =>
     ((isStaff || decision?.space) && !decision?.appellant?.deleted && decision?.appeal) || null;
   const all = [...reports.values()];
-  const wasInReach = ({ reach }) => isStaff || reach === 'SPACE' || Model.isIn(me, target.author, reach);
+  const wasInReach = ({ reach }) => isStaff || reach === 'SPACE' || isIn(me, target.author, reach);
   return {
     targetId: target.id,
     isOpen: isOpenIn(queue),
@@ -144,8 +143,7 @@ export const NOTICE_TYPES = ['MODERATED', 'REPORT_DECIDED'];
 /** A worker looks up the owners and the reporters, so an item is unsure if those have changed since the decision. */
 function noticesFor(me, target) {
   const { notices, reports, account, isOwnOf } = docketOf(target);
-  const isHeard = (post) =>
-    !Model.hasLeft(me, post) && !me.mutes.has(post.author) && !Model.hasMutedWord(me, post);
+  const isHeard = (post) => !hasLeft(me, post) && !me.mutes.has(post.author) && !hasMutedWord(me, post);
   return notices
     .filter(({ to, decision }) => (decision ? isOwnOf(me) : to.includes(me)))
     .map(({ type, to, decision, report }) => ({
@@ -153,7 +151,7 @@ function noticesFor(me, target) {
       line: JSON.stringify({
         type,
         targetId: target.id,
-        post: target.author && isHeard(target) && !Model.isBeingErased(target) ? idIfShown(me, target) : null,
+        post: target.author && isHeard(target) && !isBeingErased(target) ? idIfShown(me, target) : null,
         space: target.ties ? idIfShown(me, target) : null,
         decision: decision ? { ...saidIn(decision), by: null } : null,
       }),
@@ -165,7 +163,7 @@ async function compareNotices({ attempt }, me, targets) {
   const got = await attempt(() =>
     me.client.edges(`inbox LIST(types: [${NOTICE_TYPES.join()}])`, `node { ${fields} }`, 20),
   );
-  const isUnsure = (post) => targets.some((it) => it.id === post?.id && Model.isBeingErased(it));
+  const isUnsure = (post) => targets.some((it) => it.id === post?.id && isBeingErased(it));
   const lines = got.map(({ node }) =>
     JSON.stringify({ ...node, post: isUnsure(node.post) ? null : node.post }),
   );

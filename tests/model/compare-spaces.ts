@@ -1,8 +1,9 @@
 // What the product must answer about spaces, given a model.
 import { expect } from 'vitest';
 import { ofSpace, texts } from '../support/client.ts';
-import { Model } from './model.ts';
+import { blocked, seesProfile } from './accounts.ts';
 import { feedOfSpace, isListedIn } from './placements.ts';
+import { sees } from './seeing.ts';
 
 const STATES = ['MEMBER', 'REQUESTED', 'INVITED', 'BANNED'];
 const ORDERS = ['NEWEST', 'OLDEST', 'TOP'];
@@ -53,7 +54,7 @@ function membersOf(me, space, state) {
   if (state === 'MEMBER' ? !space.has(me) : !space.isModeratedBy(me)) return null;
   const edges = space
     .accountsIn(state)
-    .filter((other) => Model.seesProfile(me, other) && (space.isModeratedBy(me) || !Model.blocked(me, other)))
+    .filter((other) => seesProfile(me, other) && (space.isModeratedBy(me) || !blocked(me, other)))
     .map((other) => ({ node: { handle: other.handle }, role: space.tieOf(other).role }));
   return { edges: edges.toReversed() };
 }
@@ -90,7 +91,7 @@ export async function compareSpaces({ model, attempt, seats, tag }, me, other, f
     );
   expect(followedTags).toEqual(me.followsTag ? [tag.slice(1)] : []);
   expect(textsOf(user?.pinnedPosts ?? []).toSorted(), "a profile's pins").toEqual(
-    textsOf([...other.pins].filter((post) => Model.sees(me, post))).toSorted(),
+    textsOf([...other.pins].filter((post) => sees(me, post))).toSorted(),
   );
   for (const [at, space] of model.spaces.filter((it) => it.isReadBy(me)).entries()) {
     const turn = seats.indexOf(me) + at + first;

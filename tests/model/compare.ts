@@ -1,8 +1,23 @@
 // What the product must answer, given a model. Each function takes the world, and the account that asks.
 import { expect } from 'vitest';
 import { ENTRY, entryText, handles, ofList, ofPost, ofUser, USER_PAGE } from '../support/client.ts';
+import { followersOf, requestsTo, seesProfile } from './accounts.ts';
 import { compareSpaces } from './compare-spaces.ts';
-import { Model } from './model.ts';
+import { abilitiesOf } from './doing.ts';
+import {
+  entriesFor,
+  feedOf,
+  feedWithEchoes,
+  hasMutedWord,
+  isMuted,
+  isTagged,
+  listFeedOf,
+  markersFor,
+  newestFirst,
+  postsOf,
+  repliesTo,
+} from './lists.ts';
+import { isBeingErased, isLimited, quotedFor, reaches, sees, statusOf } from './seeing.ts';
 
 export const REACTION_KINDS = ['like', 'wow'];
 
@@ -20,15 +35,14 @@ export async function readLoosely({ model, attempt }, me, first) {
     me.client.ask(`{ feed(first: ${first}) { edges { ${ENTRY} } pageInfo { hasNextPage } } }`),
   );
   const got = feed.edges.map(entryText);
-  const allowed = model.feedWithEchoes(me);
+  const allowed = feedWithEchoes(model, me);
   expect(got, 'a page is a part of the feed, in order').toEqual(
     allowed.map(textOf).filter((text) => got.includes(text)),
   );
   const last = allowed.find((entry) => textOf(entry) === got.at(-1));
-  const own = model
-    .feedOf(me)
+  const own = feedOf(model, me)
     .filter((entry) => (entry.by ?? entry.post.author) === me)
-    .filter((entry) => !feed.pageInfo.hasNextPage || Model.newestFirst(entry, last) < 0);
+    .filter((entry) => !feed.pageInfo.hasNextPage || newestFirst(entry, last) < 0);
   expect(got, 'own posts and reposts show at once').toEqual(expect.arrayContaining(own.map(textOf)));
 }
 
@@ -36,7 +50,7 @@ export async function readLoosely({ model, attempt }, me, first) {
 export async function readForYou({ model, attempt }, me) {
   if (me.mayLag) return;
   const { forYou } = await attempt(() => me.client.ask('{ forYou(first: 10) { edges { node { id } } } }'));
-  const isHidden = (post) => !Model.reaches(me, post) || Model.isMuted(me, post) || Model.isLimited(post);
+  const isHidden = (post) => !reaches(me, post) || isMuted(me, post) || isLimited(post);
   const ids = forYou.edges.map(({ node }) => node.id);
   expect(
     model.posts.filter((post) => ids.includes(post.id) && isHidden(post)).map(({ text }) => text),
@@ -52,12 +66,12 @@ export async function peek({ model, attempt }, me, other, post) {
       .ask(`{ user(id: "${other.id}") { postCount posts(first: 3, replies: true, reposts: true, spaces: true) { edges { ${ENTRY} } } }
       found: post(id: "${post?.id}") { text repostedByMe bookmarkedByMe myReactions replies(first: 100) { edges { node { text } } } } }`),
   );
-  expect(user?.posts?.edges.map(entryText)).toEqual(model.postsOf(me, other)?.slice(0, 3).map(textOf));
+  expect(user?.posts?.edges.map(entryText)).toEqual(postsOf(model, me, other)?.slice(0, 3).map(textOf));
   expect(user?.postCount ?? 0).toBe(
-    (model.postsOf(me, other) ?? []).filter(isPlain).filter(isOutside).length,
+    (postsOf(model, me, other) ?? []).filter(isPlain).filter(isOutside).length,
   );
-  if (!post || !Model.sees(me, post)) return expect(found).toBeNull();
-  const replies = model.repliesTo(me, post, 'parent');
+  if (!post || !sees(me, post)) return expect(found).toBeNull();
+  const replies = repliesTo(model, me, post, 'parent');
   const listed = found.replies.edges.map(({ node }) => node.text);
   expect(found).toMatchObject({ text: post.text, ...ownMarks(model, me, post) });
   expect(listed).toEqual(
@@ -78,7 +92,7 @@ const POST_FIELDS = `id text kind author { handle } isReply replyTo { id } threa
   spaces { id } moderation { state } replyPolicy isQuotable can { reply quote repost react edit delete }`;
 
 function fieldsOf(model, me, post) {
-  const ifSeen = (other) => (other && Model.sees(me, other) ? { id: other.id } : null);
+  const ifSeen = (other) => (other && sees(me, other) ? { id: other.id } : null);
   const count = (marks, kind) => marks.filter((mark) => mark.post === post && mark.kind === kind).length;
   const { id, text, kind, author, parent, root, quoted, mentioned } = post;
   return {
@@ -90,14 +104,14 @@ function fieldsOf(model, me, post) {
     replyTo: ifSeen(parent),
     threadRoot: ifSeen(root ?? post),
     spaces: post.spaces.filter((space) => space.isReadBy(me)).map((space) => ({ id: space.id })),
-    moderation: author === me || post.space?.isModeratedBy(me) ? { state: Model.statusOf(post).state } : null,
-    replyPolicy: Model.sees(me, root ?? post) ? (root ?? post).replyPolicy : 'NOBODY',
+    moderation: author === me || post.space?.isModeratedBy(me) ? { state: statusOf(post).state } : null,
+    replyPolicy: sees(me, root ?? post) ? (root ?? post).replyPolicy : 'NOBODY',
     isQuotable: post.isQuotable,
-    can: Model.isBeingErased(post) ? expect.anything() : Model.abilitiesOf(me, post),
+    can: isBeingErased(post) ? expect.anything() : abilitiesOf(me, post),
     isQuote: Boolean(quoted),
-    quoted: ifSeen(Model.quotedFor(me, post)),
+    quoted: ifSeen(quotedFor(me, post)),
     mentions: mentioned.map((account) => ({
-      user: Model.seesProfile(me, account) ? { handle: account.handle } : null,
+      user: seesProfile(me, account) ? { handle: account.handle } : null,
     })),
     replyCount: model.posts.filter((reply) => reply.parent === post && !reply.deleted).length,
     repostCount: count(model.reposts),
@@ -127,15 +141,15 @@ async function comparePosts({ model, attempt, tag }, me, other, first) {
     );
   const texts = async (selection, entries) =>
     expect(await attempt(() => me.client.entries(selection, first)), selection).toEqual(entries.map(textOf));
-  const [feed, theirs] = [model.feedOf(me), model.postsOf(me, other) ?? []];
+  const [feed, theirs] = [feedOf(model, me), postsOf(model, me, other) ?? []];
   const isRun = ({ post }) => post.kind === 'run';
   await whole('feed LIST()', feed, 'space { id } tag');
   await whole(ofUser(other, 'posts', 'replies: true, reposts: true, spaces: true'), theirs);
   await texts('feed LIST(kinds: ["run", "photo"])', feed.filter(isRun));
-  await texts(ofList(me.list, 'feed'), model.listFeedOf(me));
-  await texts(ofList(me.list, 'feed', 'kinds: "run"'), model.listFeedOf(me).filter(isRun));
+  await texts(ofList(me.list, 'feed'), listFeedOf(model, me));
+  await texts(ofList(me.list, 'feed', 'kinds: "run"'), listFeedOf(model, me).filter(isRun));
   expect((await attempt(() => me.client.people(ofList(me.list, 'members'), first))).toSorted()).toEqual(
-    handlesOf([...me.listed].filter((member) => Model.seesProfile(me, member))),
+    handlesOf([...me.listed].filter((member) => seesProfile(me, member))),
   );
   await texts('feed LIST(reposts: false)', feed.filter(isPlain));
   await texts(ofUser(other, 'posts'), theirs.filter(isPlain).filter(isOutside));
@@ -145,18 +159,16 @@ async function comparePosts({ model, attempt, tag }, me, other, first) {
   );
   await texts(
     `taggedPosts LIST(tag: "${tag}")`,
-    model
-      .entriesFor(me)
-      .filter(({ post, by }) => !by && Model.isTagged(post) && !Model.hasMutedWord(me, post)),
+    entriesFor(model, me).filter(({ post, by }) => !by && isTagged(post) && !hasMutedWord(me, post)),
   );
   const liked = model.reactions.filter(
-    ({ by, post, kind }) => by === me && kind === 'like' && Model.sees(me, post),
+    ({ by, post, kind }) => by === me && kind === 'like' && sees(me, post),
   );
   expect((await attempt(() => me.client.entries('reactedPosts LIST()', first))).toSorted()).toEqual(
     liked.map(({ post }) => post.text).toSorted(),
   );
   expect((await attempt(() => me.client.entries('bookmarkedPosts LIST()', first))).toSorted()).toEqual(
-    [...me.bookmarks].flatMap((post) => (Model.sees(me, post) ? post.text : [])).toSorted(),
+    [...me.bookmarks].flatMap((post) => (sees(me, post) ? post.text : [])).toSorted(),
   );
 }
 
@@ -165,13 +177,13 @@ async function compareUnderPosts({ model, attempt }, me, first) {
   const on = (marks, post) => marks.filter((mark) => mark.post === post);
   const busiest = (size) =>
     model.posts
-      .filter((post) => Model.sees(me, post))
+      .filter((post) => sees(me, post))
       .toSorted((a, b) => size(b) - size(a))
       .slice(0, 2);
-  for (const post of busiest((it) => model.repliesTo(me, it, 'parent').length)) {
+  for (const post of busiest((it) => repliesTo(model, me, it, 'parent').length)) {
     for (const [list, replies] of [
-      ['replies', model.repliesTo(me, post, 'parent')],
-      ['thread', model.repliesTo(me, post.root ?? post, 'root')],
+      ['replies', repliesTo(model, me, post, 'parent')],
+      ['thread', repliesTo(model, me, post.root ?? post, 'root')],
     ])
       expect(await attempt(() => me.client.entries(ofPost(post, list), first)), list).toEqual(
         replies.map(({ text }) => text),
@@ -183,7 +195,7 @@ async function compareUnderPosts({ model, attempt }, me, first) {
   ]) {
     for (const post of busiest((it) => on(marks, it).length))
       expect((await attempt(() => me.client.people(ofPost(post, list), first - 1))).toSorted(), list).toEqual(
-        handlesOf(Model.markersFor(me, on(marks, post))),
+        handlesOf(markersFor(me, on(marks, post))),
       );
   }
 }
@@ -204,17 +216,17 @@ async function compareAccounts({ model, attempt }, me) {
       `{ me { followerCount followingCount postCount ${lists} } followRequests { ${USER_PAGE} } closeFriends { ${USER_PAGE} } }`,
     ),
   );
-  const followers = model.followersOf(me);
+  const followers = followersOf(model, me);
   const friends = followers.filter((other) => me.follows.has(other));
   expect(
     [got.followers, got.following, got.friends, own.followRequests, own.closeFriends].map((list) =>
       handles(list).toSorted(),
     ),
-  ).toEqual([followers, me.follows, friends, model.requestsTo(me), me.closeFriends].map(shown));
+  ).toEqual([followers, me.follows, friends, requestsTo(model, me), me.closeFriends].map(shown));
   expect([got.followerCount, got.followingCount, got.postCount]).toEqual([
     followers.length,
     me.follows.size,
-    model.postsOf(me, me).filter(isPlain).filter(isOutside).length,
+    postsOf(model, me, me).filter(isPlain).filter(isOutside).length,
   ]);
 }
 

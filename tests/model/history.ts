@@ -1,8 +1,10 @@
 // What the log and the inboxes must know of the past. It follows from the model's states alone: after each action, this
 // compares the model with what it was before.
+import { blocked, followersOf, requestsTo, seesProfile } from './accounts.ts';
 import { callsShownTo } from './app-items.ts';
 import { asChosen, isOff } from './inbox-choices.ts';
-import { Model } from './model.ts';
+import { hasMutedWord } from './lists.ts';
+import { hasLeft, isBeingErased, isForEveryone, isWithheld, sees } from './seeing.ts';
 import { changeInSpace, itemsAboutSpaces, thingsInSpaces } from './space-history.ts';
 
 /** Names an account, a follow, a block, a space, a membership, a post, its taking out, a repost, a reaction, an inbox item, or the reports, decisions or appeals about a target. */
@@ -124,7 +126,7 @@ export class History {
   }
 
   noteDrained() {
-    for (const post of this.#bells.keys()) if (!Model.isWithheld(post)) this.#told.add(post);
+    for (const post of this.#bells.keys()) if (!isWithheld(post)) this.#told.add(post);
   }
 
   note() {
@@ -167,7 +169,7 @@ export class History {
     }
     for (const post of posts) {
       if (post.state === 'HELD') this.#held.add(post);
-      if (Model.isWithheld(post) || !this.#held.delete(post)) continue;
+      if (isWithheld(post) || !this.#held.delete(post)) continue;
       this.#name(post, { mentioned: [] });
       for (const [me, type] of this.named.get(post))
         if (me && !me.mayLag && (type === 'MENTIONED' || !post.isEdited))
@@ -183,7 +185,7 @@ export class History {
   inboxOf(me) {
     const { accounts, posts, reposts, reactions } = this.model;
     const isHeard = (actor) =>
-      actor !== me && Model.seesProfile(me, actor) && !Model.blocked(me, actor) && !me.mutes.has(actor);
+      actor !== me && seesProfile(me, actor) && !blocked(me, actor) && !me.mutes.has(actor);
     const markers = (marks, post) => marks.filter((mark) => mark.post === post).map(({ by }) => by);
     const accepted = accounts.flatMap((other) => {
       const events = this.events.get(thingOf({ type: 'follow', userId: me.id, targetId: other.id })) ?? [];
@@ -192,10 +194,7 @@ export class History {
         : [];
     });
     const showsPost = (post) =>
-      Model.sees(me, post) &&
-      !Model.hasLeft(me, post) &&
-      !me.mutes.has(post.author) &&
-      !Model.hasMutedWord(me, post);
+      sees(me, post) && !hasLeft(me, post) && !me.mutes.has(post.author) && !hasMutedWord(me, post);
     const onPosts = posts.filter(showsPost).flatMap((post) => {
       const type = this.named.get(post)?.get(me);
       if (post.author !== me) {
@@ -209,14 +208,14 @@ export class History {
           type: 'REACTED',
           post,
           actors: markers(reactions, post),
-          isUnsure: post.space && Model.isBeingErased(post),
+          isUnsure: post.space && isBeingErased(post),
         },
-        { type: 'REPOSTED', post, actors: Model.isForEveryone(post) ? markers(reposts, post) : [] },
+        { type: 'REPOSTED', post, actors: isForEveryone(post) ? markers(reposts, post) : [] },
       ];
     });
     return [
-      { type: 'FOLLOWED', actors: this.model.followersOf(me) },
-      ...this.model.requestsTo(me).map((actor) => ({ type: 'FOLLOW_REQUESTED', actors: [actor] })),
+      { type: 'FOLLOWED', actors: followersOf(this.model, me) },
+      ...requestsTo(this.model, me).map((actor) => ({ type: 'FOLLOW_REQUESTED', actors: [actor] })),
       ...accepted,
       ...onPosts,
       ...itemsAboutSpaces(this.model, me),

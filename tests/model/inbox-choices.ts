@@ -1,7 +1,7 @@
 // An account's inbox settings and muted threads.
 import { setInbox, setThreadMuted } from '../support/activity.ts';
 import { APP_KINDS } from './app-items.ts';
-import { Model } from './model.ts';
+import { isBeingErased, sees } from './seeing.ts';
 
 const TYPES = [
   'FOLLOWED',
@@ -51,10 +51,10 @@ export const INBOX_CHOICE_STEPS = {
   muteThread(turn) {
     const [post, isMuted] = [turn.post((it) => !it.deleted), turn.mostly()];
     const me = post && turn.account((it) => it === (post.root ?? post).author);
-    if (!post || me.mayLag || Model.isBeingErased(post)) return [];
+    if (!post || me.mayLag || isBeingErased(post)) return [];
     function rule() {
       if (me.suspended) return 'FORBIDDEN';
-      if (isMuted && !Model.sees(me, post)) return 'NOT_FOUND';
+      if (isMuted && !sees(me, post)) return 'NOT_FOUND';
       choicesOf(me).threads[isMuted ? 'add' : 'delete'](threadOf(post));
     }
     return [{ rule, request: () => setThreadMuted(me.client, post, isMuted) }];

@@ -1,7 +1,8 @@
 // Who may report, decide and appeal, and what the check does. A function changes the model, or returns the error code that
 // the API must give.
+import { blocked, isIn, seesProfile } from './accounts.ts';
 import { docketOf } from './docket.ts';
-import { Model } from './model.ts';
+import { hasLeft, isWithheld, reachOf, sees } from './seeing.ts';
 import { STAFF } from './space.ts';
 
 const REACHES = ['PUBLIC', 'FOLLOWERS', 'CLOSE_FRIENDS', 'ONLY_ME', 'SPACE'];
@@ -27,7 +28,7 @@ export function changeIfAllowed(target, changes, verdict) {
 export function isShownTo(me, target) {
   if (me === STAFF) return !target.deleted;
   if (target.ties) return target.isSeenBy(me);
-  return target.author ? Model.sees(me, target) : Model.seesProfile(me, target);
+  return target.author ? sees(me, target) : seesProfile(me, target);
 }
 
 /** `words` is the text, the handle or the name. */
@@ -35,7 +36,7 @@ export function contentOf(target) {
   const { text, handle, name, isPrivate, reading, posting, joining, isListed } = target;
   if (!target.author) return { words: handle ?? name, isPrivate, reading, posting, joining, isListed };
   const { root = target, threadAudience = 'PUBLIC', replyPolicy, isQuotable, label } = target;
-  const reach = REACHES.findLast((it) => it === Model.reachOf(root) || it === threadAudience);
+  const reach = REACHES.findLast((it) => it === reachOf(root) || it === threadAudience);
   return { words: text, reach, replyPolicy, isQuotable, label };
 }
 
@@ -46,19 +47,16 @@ const queuesOf = ({ space, spaces = [] }) => (space ? [space] : spaces).filter((
 export function moderatorSeesCase(me, post) {
   const { author, space, root } = post;
   if (author === me || author.deleted || post.state === 'HELD') return false;
-  if (!space) return Model.sees(me, { ...post, deleted: false, state: 'CLEAR' });
+  if (!space) return sees(me, { ...post, deleted: false, state: 'CLEAR' });
   return (
-    !author.suspended &&
-    !space.deleted &&
-    !Model.hasLeft(me, post) &&
-    !['HELD', 'REMOVED'].includes(root?.state)
+    !author.suspended && !space.deleted && !hasLeft(me, post) && !['HELD', 'REMOVED'].includes(root?.state)
   );
 }
 
 function isReportablePastBlock(me, post) {
   const both = [post, post.root ?? post];
   function wasIn({ place }, author, audience) {
-    if (!Model.blocked(me, author)) return Model.isIn(me, author, audience);
+    if (!blocked(me, author)) return isIn(me, author, audience);
     const before = me.beforeBlock.get(author);
     return (before && place.ms <= before.ms ? before.audiences : ['PUBLIC']).includes(audience);
   }
@@ -66,15 +64,13 @@ function isReportablePastBlock(me, post) {
     it.root
       ? wasIn(it, it.root.author, it.threadAudience) &&
         (!it.author.isPrivate || wasIn(it, it.author, 'FOLLOWERS') || it.parent.author === me)
-      : wasIn(it, it.author, Model.reachOf(it));
+      : wasIn(it, it.author, reachOf(it));
   const stands = (it) =>
     !it.deleted &&
-    !Model.isWithheld(it) &&
-    Model.seesProfile(me, it.author) &&
+    !isWithheld(it) &&
+    seesProfile(me, it.author) &&
     (it.author === me || (it.space && !it.space.deleted) || wasInAudience(it));
-  return (
-    both.some(({ author }) => Model.blocked(me, author)) && both.every(stands) && !Model.hasLeft(me, post)
-  );
+  return both.some(({ author }) => blocked(me, author)) && both.every(stands) && !hasLeft(me, post);
 }
 
 export function report(me, target, reason, text) {
@@ -96,7 +92,7 @@ export function appeal(me, target, text) {
 function refusalOfModerator(me, target) {
   if (me.suspended || !target.author) return 'FORBIDDEN';
   if (!queuesOf(target).some((it) => it.isModeratedBy(me)) || !moderatorSeesCase(me, target))
-    return Model.sees(me, target) ? 'FORBIDDEN' : 'NOT_FOUND';
+    return sees(me, target) ? 'FORBIDDEN' : 'NOT_FOUND';
   const { space, author } = target;
   if (!space || space.rankOf(author) >= space.rankOf(me)) return 'FORBIDDEN';
 }

@@ -1,7 +1,8 @@
 // The rules of placing a post in spaces, taking it out and pinning it, and what a space then lists.
 import { docketOf } from './docket.ts';
-import { Model } from './model.ts';
-import { rule } from './moderation.ts';
+import { isMuted, newestFirst } from './lists.ts';
+import { isShownTo, rule } from './moderation.ts';
+import { isWithheld, sees } from './seeing.ts';
 import { STAFF } from './space.ts';
 
 const MOST_PINS = 5;
@@ -19,8 +20,7 @@ export function placingOf(me, spaces, wanted) {
 
 const isPlacedIn = (space, post) => !post.deleted && post.spaces.includes(space);
 
-export const isListedIn = (space, post) =>
-  isPlacedIn(space, post) && !space.deleted && !Model.isWithheld(post);
+export const isListedIn = (space, post) => isPlacedIn(space, post) && !space.deleted && !isWithheld(post);
 
 export function takeOut(me, space, post) {
   if (me.suspended) return 'FORBIDDEN';
@@ -32,7 +32,7 @@ export function takeOut(me, space, post) {
   const docket = docketOf(post);
   if (!isOwn && post.deleted && !post.space && docket.queues.has(space)) docket.queues.set(space, false);
   const isThere = post.space
-    ? post.space === space && !docket.isGone() && (isOwn || !Model.isWithheld(post))
+    ? post.space === space && !docket.isGone() && (isOwn || !isWithheld(post))
     : isPlacedIn(space, post);
   if (!isThere) return;
   if (!isOwn && space.rankOf(post.author) >= space.rankOf(me)) return 'FORBIDDEN';
@@ -43,13 +43,11 @@ export function takeOut(me, space, post) {
   docket.tell('post.taken-out', post.author, undefined, post.state === 'HELD' ? 'HELD' : undefined, space);
 }
 
-const sees = (me, post) => (me === STAFF ? !post.deleted : Model.sees(me, post));
-
 /** If there is no room for a pin, those of which one must give way. */
 export function pinsInTheWay(me, space) {
   const { pins } = space ?? me;
   const isShown = (post) =>
-    sees(me, post) && (!space || (isListedIn(space, post) && (me === STAFF || !Model.isMuted(me, post))));
+    isShownTo(me, post) && (!space || (isListedIn(space, post) && (me === STAFF || !isMuted(me, post))));
   return pins.size === MOST_PINS ? [...pins].filter((post) => !isShown(post)) : [];
 }
 
@@ -60,7 +58,7 @@ export function setPinned(me, space, post, isPinned) {
   if (refusal) return refusal;
   const { pins } = space ?? me;
   if (!isPinned) return void pins.delete(post);
-  if (!sees(me, post)) return 'NOT_FOUND';
+  if (!isShownTo(me, post)) return 'NOT_FOUND';
   if (space ? !isListedIn(space, post) : post.author !== me || post.parent || post.space)
     return 'BAD_USER_INPUT';
   if (pins.has(post)) return;
@@ -73,8 +71,8 @@ export function setPinned(me, space, post, isPinned) {
 export function feedOfSpace(model, me, space, order = 'NEWEST') {
   if (!space.isReadBy(me)) return null;
   const newest = model.posts
-    .filter((post) => isListedIn(space, post) && Model.sees(me, post) && !Model.isMuted(me, post))
-    .toSorted(Model.newestFirst);
+    .filter((post) => isListedIn(space, post) && sees(me, post) && !isMuted(me, post))
+    .toSorted(newestFirst);
   const scoreOf = (post) => model.reactions.filter((mark) => mark.post === post).length;
   if (order === 'TOP') return newest.toSorted((a, b) => scoreOf(b) - scoreOf(a));
   return order === 'OLDEST' ? newest.toReversed() : newest;

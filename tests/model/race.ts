@@ -1,13 +1,14 @@
 import { expect } from 'vitest';
+import { blocked } from './accounts.ts';
 import { WORLD_SIZE } from './actions.ts';
 import { compareInbox, logOf } from './compare-activity.ts';
 import { compareAll, REACTION_KINDS } from './compare.ts';
 import { History, thingOf } from './history.ts';
-import { Model } from './model.ts';
+import { AUDIENCES } from './post-acts.ts';
 import { choicesOf, inputOf, stepsOf } from './steps.ts';
 import { loadModel } from './stored-model.ts';
 import { impossibleInCases } from './stored-moderation.ts';
-import { AUDIENCES, World } from './world.ts';
+import { World } from './world.ts';
 
 /** What the loser of a race may be told. */
 const REFUSALS = /^(FORBIDDEN|NOT_FOUND|CONFLICT|BAD_USER_INPUT|LIMIT_EXCEEDED|ACCOUNT_REQUIRED)$/;
@@ -193,7 +194,7 @@ export class Race extends World {
     ).toEqual(accounts.map(({ isGone = false }) => isGone));
     const impossible = accounts.flatMap((me) => [
       ...[...me.follows, ...me.asks]
-        .filter((other) => Model.blocked(me, other))
+        .filter((other) => blocked(me, other))
         .map(() => 'a follow across a block'),
       ...[...me.asks].filter((other) => !other.isPrivate).map(() => 'a request to a public account'),
       ...[...me.hidesRepostsOf, ...me.bells.keys()]

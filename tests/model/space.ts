@@ -1,4 +1,4 @@
-// The rules of one space and its members. Like the model, it imports nothing, and a method that writes returns the error code
+// The rules of one space and its members. It imports nothing, and a method that writes returns the error code
 // that the API must give, or nothing.
 export const STAFF = { blocks: new Set() };
 
