@@ -1,20 +1,18 @@
-import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { expect } from 'vitest';
 import { SERVICE_KEY } from '../support/app.ts';
 import { until } from '../support/launch.ts';
 
-/** Runs `examples/NAME`. Returns once the gateway has its field of Post, with the function that stops it. */
-export async function startExample(app, name, port, field) {
-  const main = fileURLToPath(new URL(`../../examples/${name}/main.ts`, import.meta.url));
-  const child = execa(process.execPath, ['--import', 'tsx', main], {
-    env: { FANLINE_URL: app.url, SERVICE_KEY, [`${name.toUpperCase()}_PORT`]: String(port) },
+/** Runs the subgraph in a folder. Returns once the gateway has its field of Query, with the function that stops it. */
+export async function startExample(app, folder, field, env) {
+  const child = execa(process.execPath, ['--import', 'tsx', `${folder}/main.ts`], {
+    env: { FANLINE_URL: app.url, SERVICE_KEY, ...env },
     stderr: 'inherit',
     reject: false,
   });
   await until(async () => {
     expect(child.exitCode).toBeNull();
-    const { fields } = (await app.signedOut.ask('{ __type(name: "Post") { fields { name } } }')).__type;
+    const { fields } = (await app.signedOut.ask('{ __type(name: "Query") { fields { name } } }')).__type;
     return fields.some((it) => it.name === field);
   });
   return async () => {

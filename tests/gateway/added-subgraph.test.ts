@@ -48,9 +48,9 @@ const startWith = (...added) =>
 test("the manual's example of a connection composes, and is served", async () => {
   const manual = readFileSync('docs/apps/extending.md', 'utf8');
   const [sdl] = /type PageInfo @shareable[^`]*/.exec(manual);
-  const data = { votedPolls: { pageInfo: { hasNextPage: true } } };
-  const app = await startWith(await startAdded('polls', sdl, data));
-  expect(await app.signedOut.ask('{ votedPolls { pageInfo { hasNextPage } } }')).toEqual(data);
+  const data = { invitations: { pageInfo: { hasNextPage: true } } };
+  const app = await startWith(await startAdded('rsvps', sdl, data));
+  expect(await app.signedOut.ask('{ invitations { pageInfo { hasNextPage } } }')).toEqual(data);
 });
 
 const needing = (own, other) => onUser(`${other}: Int @external ${own}: Int @requires(fields: "${other}")`);

@@ -1,3 +1,4 @@
+// tests/fixtures/polls is the manual's example subgraph of release 2, which had no polls of its own. Never edit it.
 import { expect, onTestFinished, test } from 'vitest';
 import { freePort } from '../../cli/src/local/server-process.ts';
 import { startApp } from '../support/app.ts';
@@ -6,10 +7,10 @@ import { startExample } from './example-subgraph.ts';
 
 const POLL = 'poll { myVote options { label votes } }';
 
-test('a poll is a post with data, whose votes only those who see it can cast or read, and go with their accounts', async () => {
+test("an app's own polls keep working, in place of the built-in ones", async () => {
   const port = await freePort();
   const app = await startApp({ EXTRA_SUBGRAPHS: `polls=http://127.0.0.1:${port}/` });
-  onTestFinished(await startExample(app, 'polls', port, 'poll'));
+  onTestFinished(await startExample(app, 'tests/fixtures/polls', 'myPolls', { POLLS_PORT: String(port) }));
   const [reader, author] = await readerFollowing(app, 'author');
   const stranger = await app.signUp('stranger');
   await author.post('no poll', { kind: 'poll', data: { options: 'tea' } });
