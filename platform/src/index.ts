@@ -13,9 +13,15 @@ export {
 } from '@fanline/prisma';
 export { defineActorSource, isActorOfDay, type ActorPosition } from './association/actors.ts';
 export {
+  columnsIn,
+  firstKey,
+  keySql,
+  namesIn,
   NONE,
+  ownerOf,
   partsOf,
   toChange,
+  typesIn,
   type Association,
   type KeyColumn,
   type Link,

@@ -19,10 +19,26 @@ test('deleting a reply in the middle leaves those below it in the thread', async
     ),
   ).toEqual([{ node: { text: 'last', isReply: true, replyTo: null, threadRoot: { text: 'root' } } }]);
   expect(await bob.entries(ofPost(last, 'thread'))).toEqual(['last']);
-  expect(await bob.viewPost(root, 'replyCount threadRoot { id }')).toEqual({
+  expect(await bob.viewPost(root, 'replyCount threadCount threadRoot { id }')).toEqual({
     replyCount: 0,
+    threadCount: 1,
     threadRoot: { id: root.id },
   });
+});
+
+test('every post of a thread has its count, unless the root is hidden from the caller', async () => {
+  const [host, ann, bob] = await app.signUpAll('host', 'ann', 'bob');
+  const root = await host.post('root');
+  const first = await ann.reply(root, 'first');
+  const countsFor = (viewer, ...posts) =>
+    Promise.all(posts.map(async (post) => (await viewer.viewPost(post, 'threadCount')).threadCount));
+  await app.drain();
+  expect(await countsFor(app.signedOut, root, first)).toEqual([1, 1]);
+  await bob.reply(first, 'second');
+  await Promise.all([ann.act('block', bob), app.drain()]);
+  expect(await countsFor(ann, root, first)).toEqual([2, 2]);
+  await host.act('block', ann);
+  expect(await countsFor(ann, first)).toEqual([0]);
 });
 
 test.runIf(IS_LONG)('a chain 300 deep and 300 replies to one post are each there once', async () => {
@@ -60,7 +76,7 @@ test("one's own reply is listed and counted at once, in its place, and its delet
   for (const first of [1, 2, 20])
     for (const list of ['replies', 'thread'])
       expect(await bob.entries(ofPost(root, list), first)).toEqual(['older', 'a', 'b', 'c', 'mine']);
-  expect(await bob.viewPost(root, 'replyCount')).toEqual({ replyCount: 5 });
+  expect(await bob.viewPost(root, 'replyCount threadCount')).toEqual({ replyCount: 5, threadCount: 5 });
 });
 
 test("a private account's reply is for its followers and for the one whom it answers", async () => {

@@ -38,7 +38,7 @@ test('erasing an account empties its tables, but for those whose feature says wh
   await Promise.all([leaver.follow(friend), friend.follow(leaver), friend.follow(stranger)]);
   const liked = await leaver.post('liked');
   await Promise.all([
-    friend.reply(liked, 'a reply'),
+    friend.reply(liked, 'a reply').then((reply) => stranger.mark('react', reply)),
     friend.mark('react', liked),
     friend.mark('react', liked, { kind: 'wow' }),
     leaver.mark('repost', liked),

@@ -5,7 +5,7 @@ import { startApp } from '../support/app.ts';
 import { differencesIn } from '../support/audit.ts';
 import { ofList, ofPost } from '../support/client.ts';
 import { fanline } from '../support/launch.ts';
-import { restoreDump } from '../support/old-releases.ts';
+import { askAsRelease2, restoreDump } from '../support/old-releases.ts';
 
 const FIXTURES = 'tests/fixtures/release-2';
 const SETTINGS = { REACTION_KINDS: 'like,wow' };
@@ -22,13 +22,14 @@ async function expectWhole(app) {
     TEA,
   ]);
   const [, { node: root }] = await reader.edges('taggedPosts LIST(tag: "tea")', 'node { id }');
-  const fields = `kind data media { mediaId } mentions { user { handle } } replyCount repostCount myReactions reactionCounts { kind count }`;
+  const fields = `kind data media { mediaId } mentions { user { handle } } replyCount threadCount repostCount myReactions reactionCounts { kind count }`;
   expect(await reader.viewPost(root, fields)).toEqual({
     kind: 'run',
     data: { km: 5 },
     media: [{ mediaId: 'a.png' }],
     mentions: [{ user: { handle: 'reader_1' } }],
     replyCount: 2,
+    threadCount: 3,
     repostCount: 1,
     myReactions: ['like'],
     reactionCounts: [
@@ -81,6 +82,44 @@ test("a reply that release 2 stored keeps its thread's audience at the migration
   const [, { node: root }] = await reader.edges('taggedPosts LIST(tag: "tea")', 'node { id }');
   expect(await reader.entries(ofPost(root, 'thread'))).toContain('a reply');
   expect(await app.signedOut.entries(ofPost(root, 'thread'))).toEqual([]);
+});
+
+test("threads are counted beside release 2's workers, and its reactions to replies are ranked", async () => {
+  const { urls } = await restoreDump();
+  await fanline(['migrate'], urls);
+  const asRelease2 = (text) => askAsRelease2(urls.DATABASE_URL, text);
+  const react = (text, kind) =>
+    asRelease2(`WITH mark AS (INSERT INTO marks (user_id, author_id, post_id, kind, since, version, state)
+        SELECT author_id, author_id, id, '${kind}', now(), 1, 1 FROM posts WHERE text = '${text}' RETURNING *),
+      marker AS (INSERT INTO markers SELECT author_id, post_id, user_id, since, 1, 1, 0, kind FROM mark),
+      day AS (INSERT INTO marker_days (author_id, post_id, kind, day, slot, count)
+        SELECT author_id, post_id, kind, floor(extract(epoch FROM since) / 86400), 0, 1 FROM mark)
+      INSERT INTO marker_counts SELECT author_id, post_id, 1, 0, kind FROM mark`);
+  await react('a reply', 'like');
+  const app = await startApp(SETTINGS, { urls });
+  await app.drain();
+  const reader = await app.signInExisting('reader_1');
+  const [, { node: root }] = await reader.edges('taggedPosts LIST(tag: "tea")', 'node { id }');
+  const countFor = async (viewer) => (await viewer.viewPost(root, 'threadCount')).threadCount;
+  const top = async () => (await reader.entries(ofPost(root, 'replies', 'order: TOP'))).join();
+  expect([await countFor(app.signedOut), await top()]).toEqual([3, 'a reply,a hidden reply']);
+
+  await app.pauseWorkers();
+  await reader.reply(root, 'indexed by release 2');
+  expect([await countFor(app.signedOut), await countFor(reader)]).toEqual([3, 4]);
+  await asRelease2(`INSERT INTO thread_replies SELECT root_author_id, root_id, author_id, id, to_timestamp((id >> 21) / 1000.0), 1, 1
+    FROM posts WHERE text = 'indexed by release 2'`);
+  await app.startWorkers().then(() => app.drain());
+  await Promise.all(['like', 'wow'].map((kind) => react('a hidden reply', kind)));
+  expect(await countFor(app.signedOut)).toBe(4);
+
+  await fanline(['migrate', '--finish'], urls);
+  await app.drain();
+  expect([await countFor(app.signedOut), await top()]).toEqual([
+    4,
+    'a hidden reply,a reply,indexed by release 2',
+  ]);
+  expect(await differencesIn(app)).toEqual([]);
 });
 
 test("release 2's plain hashes of subjects give way to keyed ones, which still keep an import from reviving an account", async () => {

@@ -19,7 +19,7 @@ import { argumentsOf, toChangesQuery, variablesOf } from './notice-query.ts';
 import { newQueue } from './notice-queue.ts';
 import { selectedOf, VERSION, versionIn, withoutVersion } from './versions.ts';
 
-const COUNTS = ['reactionCounts { kind count }', 'repostCount', 'replyCount'];
+const COUNTS = ['reactionCounts { kind count }', 'repostCount', 'replyCount', 'threadCount'];
 
 /**
  * The fields of Post whose changes send a notice, if they are selected, in the post or in the one that it quotes. The posts

@@ -44,7 +44,7 @@ export function defineActorSource(
   // A row comparison on the index's own columns makes the last page as cheap as the first.
   const definePage = (ending: string, columns: string, from = tables.index): Read<Listed> =>
     defineRead({
-      name: `list-${name}-${state}${endsWithDay ? '-of-day' : ''}${ending}`,
+      name: `list-${name}-${state}${isOldestFirst ? '-oldest' : ''}${endsWithDay ? '-of-day' : ''}${ending}`,
       types: {
         ...typesIn([...target, ...actor], 'index'),
         since: 'timestamptz',

@@ -22,7 +22,7 @@ function split({ countedBy, target: columns }: Association, target: string): [st
 const loaderOf = oncePer((association: Association) => {
   const { tables, target, countedBy } = association;
   const readSlots = byKeys<{ target: string; count: number }>(
-    `read-${tables.counts}`,
+    `read-${association.name}-counts`,
     `${keySql(target, 'index')} AS target, count`,
     String(tables.counts),
     typesIn(target.slice(0, countedBy), 'index'),

@@ -32,6 +32,14 @@ INSERT INTO post_counts (user_id, for_followers, for_close_friends, for_author)
   ON CONFLICT (user_id) DO UPDATE SET for_followers = post_counts.for_followers + excluded.for_followers,
     for_close_friends = post_counts.for_close_friends + excluded.for_close_friends, for_author = post_counts.for_author + excluded.for_author;
 
+-- Release 2 does not count the replies in a thread. This adds the gap too, in the slot of repairs.
+INSERT INTO thread_counts (author_id, post_id, slot, count)
+  SELECT author_id, post_id, -1, sum(amount) FROM (
+    SELECT author_id, post_id, 1 AS amount FROM thread_replies WHERE author_id > $1 AND author_id <= $2 AND state = 1
+    UNION ALL SELECT author_id, post_id, -count FROM thread_counts WHERE author_id > $1 AND author_id <= $2
+  ) AS amounts GROUP BY author_id, post_id HAVING sum(amount) <> 0
+  ON CONFLICT (author_id, post_id, slot) DO UPDATE SET count = thread_counts.count + excluded.count;
+
 -- Read marks that release 2 keeps by a type's number go under the type's name. This release's indexes of items replace its own.
 UPDATE inboxes SET marks = marks || jsonb_object(
   '{FOLLOWED,FOLLOW_REQUESTED,REQUEST_ACCEPTED,REACTED,REPOSTED,REPLIED,QUOTED,MENTIONED}', read_marks::text[]
@@ -66,11 +74,11 @@ INSERT INTO withheld_subjects (digest, reason)
   ON CONFLICT (digest) DO UPDATE SET reason = CASE excluded.reason WHEN 'deleted' THEN 'deleted' ELSE withheld_subjects.reason END
   RETURNING digest;
 
--- Release 2 spells tags, search terms, muted words and kinds of reaction by other rules, and indexes the tags of private
--- accounts. Workers bring them into line.
-DELETE FROM outbox WHERE user_id = 0 AND kind IN ('tags.installed', 'search.installed', 'muted-words.installed', 'reactions.installed');
+-- Release 2 spells tags, search terms, muted words and kinds of reaction by other rules, indexes the tags of private
+-- accounts, and scores no reply. Workers bring them into line.
+DELETE FROM outbox WHERE user_id = 0 AND kind IN ('tags.installed', 'search.installed', 'muted-words.installed', 'reactions.installed', 'scores.installed');
 INSERT INTO outbox (user_id, kind, lane, payload, due_at)
   SELECT 0, kind, 'sweep', '{}', now() FROM (SELECT id FROM users LIMIT 1) AS any_account,
-    unnest(ARRAY['tags.installed', 'search.installed', 'muted-words.installed', 'reactions.installed']) AS kind;
+    unnest(ARRAY['tags.installed', 'search.installed', 'muted-words.installed', 'reactions.installed', 'scores.installed']) AS kind;
 
 DELETE FROM jobs WHERE name = 'relay-2';

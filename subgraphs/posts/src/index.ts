@@ -18,11 +18,13 @@ import { posts as plainPosts } from './posts/feature.ts';
 import { quotes } from './quotes/feature.ts';
 import { reactions } from './reactions/feature.ts';
 import { replies } from './replies/feature.ts';
+import { replyLists } from './reply-lists/feature.ts';
 import { reposts } from './reposts/feature.ts';
 import { sources } from './sources/feature.ts';
 import { spaceFeeds } from './space-feeds/feature.ts';
 import { tags } from './tags/feature.ts';
 import { text } from './text/feature.ts';
+import { top } from './top/feature.ts';
 import { writing } from './writing/feature.ts';
 
 export const posts: Subgraph = {
@@ -48,6 +50,8 @@ export const posts: Subgraph = {
     bookmarks,
     mutedThreads,
     placements,
+    top,
+    replyLists,
     spaceFeeds,
     pins,
     changes,

@@ -19,11 +19,11 @@ import { checkForEach } from '../pipeline/check-for-each.ts';
 import { needsOf } from '../policy/rule.ts';
 import { SEEING, type VisiblePost } from '../policy/seeing.ts';
 import { QUOTED } from '../quotes/quoted.ts';
-import { REPLY_COUNT } from '../replies/facts.ts';
+import { REPLY_COUNT, THREAD_COUNT } from '../replies/facts.ts';
 import { loadOwnAccess } from './own-access.ts';
 
 /** A post is watched through all the shared rows that these load. They must cover the gateway's `LIVE_FIELDS`. */
-const WATCHED = [...needsOf(SEEING), MARK_COUNTS, REPLY_COUNT];
+const WATCHED = [...needsOf(SEEING), MARK_COUNTS, REPLY_COUNT, THREAD_COUNT];
 /** Ordinary requests run between two checks. */
 const LISTENERS_IN_A_CHECK = 250;
 

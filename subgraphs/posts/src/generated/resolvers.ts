@@ -181,9 +181,8 @@ export type Post = Node & {
   isReply: Scalars['Boolean']['output'];
   replyTo?: Maybe<Post>;
   threadRoot?: Maybe<Post>;
-  replies?: Maybe<PostConnection>;
-  thread?: Maybe<PostConnection>;
   replyCount: Scalars['Int']['output'];
+  threadCount: Scalars['Int']['output'];
   repostCount: Scalars['Int']['output'];
   repostedByMe: Scalars['Boolean']['output'];
   reposters?: Maybe<UserConnection>;
@@ -193,18 +192,8 @@ export type Post = Node & {
   bookmarkedByMe: Scalars['Boolean']['output'];
   isThreadMuted: Scalars['Boolean']['output'];
   spaces: Array<Space>;
-};
-
-
-export type PostRepliesArgs = {
-  first?: InputMaybe<Scalars['Int']['input']>;
-  after?: InputMaybe<Scalars['String']['input']>;
-};
-
-
-export type PostThreadArgs = {
-  first?: InputMaybe<Scalars['Int']['input']>;
-  after?: InputMaybe<Scalars['String']['input']>;
+  replies?: Maybe<PostConnection>;
+  thread?: Maybe<PostConnection>;
 };
 
 
@@ -216,6 +205,19 @@ export type PostRepostersArgs = {
 
 export type PostReactorsArgs = {
   kind?: InputMaybe<Scalars['String']['input']>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+  after?: InputMaybe<Scalars['String']['input']>;
+};
+
+
+export type PostRepliesArgs = {
+  order?: InputMaybe<PostOrder>;
+  first?: InputMaybe<Scalars['Int']['input']>;
+  after?: InputMaybe<Scalars['String']['input']>;
+};
+
+
+export type PostThreadArgs = {
   first?: InputMaybe<Scalars['Int']['input']>;
   after?: InputMaybe<Scalars['String']['input']>;
 };
@@ -820,9 +822,8 @@ export type PostResolvers<ContextType = Context, ParentType extends ResolversPar
   isReply?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   replyTo?: Resolver<Maybe<ResolversTypes['Post']>, ParentType, ContextType>;
   threadRoot?: Resolver<Maybe<ResolversTypes['Post']>, ParentType, ContextType>;
-  replies?: Resolver<Maybe<ResolversTypes['PostConnection']>, ParentType, ContextType, RequireFields<PostRepliesArgs, 'first'>>;
-  thread?: Resolver<Maybe<ResolversTypes['PostConnection']>, ParentType, ContextType, RequireFields<PostThreadArgs, 'first'>>;
   replyCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  threadCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   repostCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   repostedByMe?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   reposters?: Resolver<Maybe<ResolversTypes['UserConnection']>, ParentType, ContextType, RequireFields<PostRepostersArgs, 'first'>>;
@@ -832,6 +833,8 @@ export type PostResolvers<ContextType = Context, ParentType extends ResolversPar
   bookmarkedByMe?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   isThreadMuted?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   spaces?: Resolver<Array<ResolversTypes['Space']>, ParentType, ContextType>;
+  replies?: Resolver<Maybe<ResolversTypes['PostConnection']>, ParentType, ContextType, RequireFields<PostRepliesArgs, 'order' | 'first'>>;
+  thread?: Resolver<Maybe<ResolversTypes['PostConnection']>, ParentType, ContextType, RequireFields<PostThreadArgs, 'first'>>;
   __isTypeOf?: IsTypeOfResolverFn<ParentType, ContextType>;
 };
 

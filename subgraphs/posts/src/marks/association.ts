@@ -4,8 +4,9 @@ import { deleteByKeys, deleteLinks, partsOf, removeFromIndex, toColumns, write }
 import type { Association, Emit, Link, Platform } from '@fanline/platform';
 import { loadAccount } from '@fanline/users';
 import { keyInText, keyText, type PostKey } from '../hydration/key.ts';
-import { readLivePost, type Post } from '../hydration/post.ts';
+import { isReply, readLivePost, type Post } from '../hydration/post.ts';
 import { lockAccount } from '../posts/count.ts';
+import { textOfKey } from '../posts/events.ts';
 import { changesOf } from '../sources/runs.ts';
 import {
   markIndexed,
@@ -63,19 +64,24 @@ const deleteEntries = deleteByKeys<object>('delete-repost-rows', 'id', 'posts', 
 const postsOf = (platform: Platform, links: Link[]): Promise<(Post | null)[]> =>
   Promise.all(links.map(({ target }) => readLivePost(platform, keyInText(target))));
 
-const isPlaced = (post: Post | null): post is Post => post !== null && post.spaceIds.length > 0;
+/** Whether it is in a list that has the order TOP. */
+const isScored = (post: Post | null): post is Post =>
+  post !== null && (post.spaceIds.length > 0 || isReply(post));
 
-/** Spaces sort their posts by these counts. */
-function tellSpaces(emit: Emit, posts: Post[]): void {
-  for (const { authorId, id, spaceIds } of new Map(posts.map((post) => [keyText(post), post])).values())
-    emit(reactionsCounted, authorId, { post: String(id), spaces: spaceIds.join() });
+function askForScores(emit: Emit, posts: Post[]): void {
+  for (const post of new Map(posts.map((each) => [keyText(each), each])).values())
+    emit(reactionsCounted, post.authorId, {
+      post: String(post.id),
+      spaces: post.spaceIds.join(),
+      parent: textOfKey(post.replyToAuthorId, post.replyToId),
+    });
 }
 
 /** Deletes marks with all that stands for them. It emits nothing for the log, so that a deletion stays one event. */
 export async function removeMarks(platform: Platform, links: Link[]): Promise<void> {
-  const placed = (await postsOf(platform, links)).filter(isPlaced);
+  const scored = (await postsOf(platform, links)).filter(isScored);
   return write(platform, async (tx, emit) => {
-    tellSpaces(emit, placed);
+    askForScores(emit, scored);
     type Removed = Link & { entryId: bigint | null };
     const removed = await deleteLinks<Removed>(MARKS, tx, 'forward', links, ['entry_id AS "entryId"']);
     const entries = removed.flatMap(({ actor, entryId }) => (entryId === null ? [] : [[actor, entryId]]));
@@ -103,8 +109,8 @@ async function afterIndexed(platform: Platform, links: Link[]): Promise<void> {
     Promise.all(links.map(({ actor }) => loadAccount.fresh(platform, BigInt(actor)))),
     postsOf(platform, links),
   ]);
-  const placed = posts.filter(isPlaced);
-  if (placed.length > 0) await write(platform, (_tx, emit) => Promise.resolve(tellSpaces(emit, placed)));
+  const scored = posts.filter(isScored);
+  if (scored.length > 0) await write(platform, (_tx, emit) => Promise.resolve(askForScores(emit, scored)));
   const gone = links.filter((_link, index) => posts[index] === null || actors[index]?.deleted);
   if (gone.length > 0) await removeMarks(platform, gone);
   for (const [index, { target }] of links.entries())

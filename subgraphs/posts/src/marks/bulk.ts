@@ -14,7 +14,7 @@ export const STAGED_MARK = { ...STAGED_ACT, kind: NAME_TYPE };
 
 export const stageMark = (row: ImportRow, kind: string): StagedValue[] => [...stageAct(row), kind];
 
-/** The table of the posts whose marks an import changes, so that spaces can sort them. It lasts for all of the import's files. */
+/** The table of the posts whose marks an import changes, so that they can be scored. It lasts for all of the import's files. */
 export const CREATE_IMPORTED_MARKS =
   'CREATE TEMPORARY TABLE imported_marks (author_id bigint, post_id bigint)';
 
@@ -33,10 +33,9 @@ async function writeMarks(session: BulkSession, rows: string): Promise<void> {
     await session.run(
       emitSql(reactionsImported, mixed, { other: `author_id::text || ':' || post_id::text` }),
     );
-  if ((await session.count('(SELECT id FROM spaces LIMIT 1) AS any_space')) > 0)
-    await session.run(
-      `INSERT INTO imported_marks SELECT DISTINCT author_id, post_id FROM (${rows}) AS changes`,
-    );
+  await session.run(
+    `INSERT INTO imported_marks SELECT DISTINCT author_id, post_id FROM (${rows}) AS changes`,
+  );
 }
 
 /** Deletes the rows among the posts that stand for reposts. The table has their `user_id` and `old_entry_id`. */

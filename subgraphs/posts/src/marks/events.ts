@@ -19,8 +19,8 @@ export const markIndexed: EventKind<{ marker: string; post: string; kind: string
   lane: 'graph',
 };
 
-/** The reactions to a post that is placed in these spaces have been counted anew. It is stored under the author's id. */
-export const reactionsCounted: EventKind<{ post: string; spaces?: string }> = {
+/** The reactions to a reply, or to a post that is placed in spaces, have been counted anew. It is stored under the author's id. */
+export const reactionsCounted: EventKind<{ post: string; spaces?: string; parent?: string }> = {
   name: 'reactions.counted',
   lane: 'graph',
 };

@@ -64,4 +64,8 @@ export const REPLIES = defineTie(
   { column: 'reply_to', payload: 'parent' },
 );
 
-export const THREADS = defineTie('thread', { index: 'thread_replies' }, { column: 'root', payload: 'root' });
+export const THREADS = defineTie(
+  'thread',
+  { index: 'thread_replies', counts: 'thread_counts' },
+  { column: 'root', payload: 'root' },
+);

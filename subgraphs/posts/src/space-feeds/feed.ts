@@ -1,5 +1,6 @@
 import { batchOf, pageSize, type Connection, type Context, type PageArgs } from '@fanline/platform';
 import { viewerOf } from '@fanline/users';
+import type { GraphQLResolveInfo } from 'graphql';
 import {
   BOTTOM,
   isNewer,
@@ -19,7 +20,8 @@ import { checkFilter, type Filter, type FilterArgs } from '../sources/filter.ts'
 import { HiddenGroups } from '../sources/hidden-groups.ts';
 import { defineRunReads } from '../sources/listing-runs.ts';
 import type { Entries } from '../sources/range.ts';
-import { topFirst } from './top.ts';
+import { topFirst } from '../top/list.ts';
+import { TOP_IN_SPACES } from '../top/rankings.ts';
 
 const postsIn = (spaceId: bigint, readerId: bigint | null): FeedSource => ({
   rule: { name: 'in the space', allows: (post) => !post.repost && isListedIn(post, spaceId) },
@@ -53,6 +55,7 @@ export async function listSpacePosts(
   context: Context,
   spaceId: bigint,
   args: PageArgs & FilterArgs & { order?: 'NEWEST' | 'OLDEST' | 'TOP' | null },
+  info: GraphQLResolveInfo,
 ): Promise<Connection<PostEdge>> {
   // A bad size is refused before the work of ranking.
   pageSize(args);
@@ -62,8 +65,16 @@ export async function listSpacePosts(
     feedOf(viewer, [postsIn(spaceId, viewer.id)], filter, FEED_MUTE_RULES),
     TOP,
   );
-  if (args.order === 'TOP')
-    return pageOfPosts(context, args, await topFirst(context, spaceId, newest, args.after));
+  if (args.order === 'TOP') {
+    const page = {
+      ranking: TOP_IN_SPACES,
+      list: String(spaceId),
+      newest: newest.source,
+      after: args.after,
+      info,
+    };
+    return pageOfPosts(context, args, { ...newest, ...(await topFirst(context, page)) });
+  }
   if (args.order === 'OLDEST')
     return pageOfPosts(context, args, oldestFirst(context, spaceId, newest, filter, args.after));
   return pageOfPosts(context, args, { ...newest, start: parsePostCursor(args.after) });

@@ -69,10 +69,12 @@ export async function findSpace(
 
 /** Makes the resolver of a field of Space that is null unless the caller may read the space. */
 export const whenReadable =
-  <Args, Result>(resolve: (context: Context, spaceId: bigint, args: Args) => Promise<Result>) =>
-  async ({ id }: Space, args: Args, context: Context): Promise<Result | null> => {
+  <Args, Result, Info>(
+    resolve: (context: Context, spaceId: bigint, args: Args, info: Info) => Promise<Result>,
+  ) =>
+  async ({ id }: Space, args: Args, context: Context, info: Info): Promise<Result | null> => {
     const access = await findAccess(context, id);
-    return access && canReadSpace(await viewerOf(context), access) ? resolve(context, id, args) : null;
+    return access && canReadSpace(await viewerOf(context), access) ? resolve(context, id, args, info) : null;
   };
 
 export type SpaceConnection = Connection<{ cursor: string; node: Space }>;
