@@ -37,6 +37,7 @@ function titleOf({ detail, message: { data, actorName, actorCount, spaceName } }
     SPACE_INVITED: `${who} invited you to ${spaceName}`,
     SPACE_REQUESTED: `${who} asked to join ${spaceName}`,
     SPACE_ACCEPTED: `${who} accepted you into ${spaceName}`,
+    POLL_ENDED: 'A poll in which you voted has closed',
     APP: data?.title,
   };
   const title = titles[detail];

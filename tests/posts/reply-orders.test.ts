@@ -129,13 +129,11 @@ test.each([
     created_at: new Date(1.7e12 + Math.floor(n / 4)).toISOString(),
   }));
   const reactions = numbers.flatMap((n) =>
-    repliers
-      .slice(0, Math.abs(scoreOf(n)))
-      .map(({ subject }) => ({
-        user: subject,
-        post: posts[n].client_id,
-        kind: scoreOf(n) > 0 ? 'up' : 'down',
-      })),
+    repliers.slice(0, Math.abs(scoreOf(n))).map(({ subject }) => ({
+      user: subject,
+      post: posts[n].client_id,
+      kind: scoreOf(n) > 0 ? 'up' : 'down',
+    })),
   );
   await importRows(app.config, { posts, reactions });
   const newest = await repliesTo(root, 'NEWEST', { first: 100 });

@@ -82,7 +82,7 @@ test('a write that shows replies to more people waits for the finish', async () 
   expect((await app.cli(['status', '--wait'])).stdout).not.toContain(FINISH);
 });
 
-test('spaces, pins, followed tags and inbox choices wait for the finish', async () => {
+test('spaces, pins, followed tags, inbox choices, polls, details of media and expiry wait for the finish', async () => {
   const app = await unfinishedApp();
   const user = await app.signUp();
   const post = await user.post('pinned');
@@ -96,6 +96,9 @@ test('spaces, pins, followed tags and inbox choices wait for the finish', async 
     () => user.updateFollow(followed, { showsReposts: false }),
     () => setInbox(user, { type: 'REACTED', push: false }),
     () => setThreadMuted(user, post),
+    () => user.post('a', { poll: { options: ['a', 'b'] } }),
+    () => user.post('a', { expiresAt: '2099-01-01T00:00:00Z' }),
+    () => user.updatePost(post, { attachments: [{ mediaId: 'a', alt: 'A' }] }),
   ];
   for (const [kind, row] of Object.entries({
     spaces: { key: 'club', name: 'Club' },
@@ -104,6 +107,7 @@ test('spaces, pins, followed tags and inbox choices wait for the finish', async 
     follows: { follower: followed.subject, followee: user.subject, notifies_of_posts: true },
     inbox_settings: { user: user.subject, type: 'REPLIED', push: false },
     muted_threads: { user: user.subject, post: post.id },
+    posts: { author: user.subject, created_at: '2020-01-01', text: 'a', expires_at: '2021-01-01' },
   }))
     writes.push(() => importRows(app.config, { [kind]: [row] }));
   for (const write of writes) await expect(write()).rejects.toThrow(FINISH);

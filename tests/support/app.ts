@@ -138,12 +138,9 @@ export class App {
 
   /** Waits for background work. A row is deleted only after its further work is committed. */
   drain() {
-    return until(() =>
-      this.sql('SELECT FROM outbox LIMIT 1').then(
-        (rows) => rows.length === 0,
-        () => false,
-      ),
-    );
+    const isEmpty = async (rows) => (await this.sql(`SELECT FROM ${rows} LIMIT 1`)).length === 0;
+    const isDone = async () => (await isEmpty('posts WHERE due_at <= now()')) && isEmpty('outbox');
+    return until(() => isDone().catch(() => false));
   }
 
   /** The metrics of all processes, as one text. */

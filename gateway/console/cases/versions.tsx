@@ -13,6 +13,8 @@ const FIELDS: Record<string, string> = {
   bio: 'Bio',
   about: 'About',
   mediaIds: 'Media',
+  attachments: 'Details of the media',
+  poll: 'Poll',
   avatarId: 'Picture',
   data: "The app's data",
 };

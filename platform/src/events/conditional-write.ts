@@ -22,6 +22,9 @@ export interface ConditionalWrite<Data extends Payload> {
   data: Data;
 }
 
+export const currentTraceparent = (platform: Platform): string | null =>
+  traceparentIn(currentScope(platform)) ?? null;
+
 const EVENT_TYPES = {
   userId: 'bigint',
   eventKind: 'text',
@@ -54,7 +57,7 @@ export function defineConditionalWrite(
         eventKind: kind.name,
         eventLane: kind.lane,
         eventData: data,
-        traceparent: traceparentIn(currentScope(platform)) ?? null,
+        traceparent: currentTraceparent(platform),
         ...values,
       },
       changed,

@@ -63,6 +63,18 @@ export function checkCount<Item>(field: string, items: Item[], most: number): It
   return items;
 }
 
+/** For a value with parts, which in a file may be any JSON. */
+export function checkShape<Value>(field: string, shape: z.ZodType<Value>, value: unknown): Value {
+  const { data, error } = shape.safeParse(value);
+  const [issue] = error?.issues ?? [];
+  if (!issue) return data as Value;
+  const part = [field, ...issue.path.filter((key) => typeof key === 'string')].join('.');
+  throw badInput(
+    part,
+    issue.message.startsWith('must') ? issue.message : `is not valid. ${issue.message.slice(0, 200)}`,
+  );
+}
+
 const rfc3339 = z.iso.datetime({ offset: true });
 
 export function checkTime(field: string, value: unknown): Date {

@@ -1,3 +1,4 @@
+import pg from 'pg';
 import type { Prisma } from '@fanline/prisma';
 
 /** SQL for `query`. It costs a quarter of what the same read does through Prisma, so hot paths use it. */
@@ -146,3 +147,5 @@ export function deleteByKeys<Row>(
 /** Rows as one `json` parameter. */
 export const toJson = (rows: object[]): string =>
   JSON.stringify(rows, (_key, value: unknown) => (typeof value === 'bigint' ? String(value) : value));
+
+export const { escapeLiteral } = pg;

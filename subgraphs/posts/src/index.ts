@@ -14,6 +14,7 @@ import { pipeline } from './pipeline/feature.ts';
 import { hydrating } from './pipeline/selection.ts';
 import { placements } from './placements/feature.ts';
 import { policy } from './policy/feature.ts';
+import { polls } from './polls/feature.ts';
 import { posts as plainPosts } from './posts/feature.ts';
 import { quotes } from './quotes/feature.ts';
 import { reactions } from './reactions/feature.ts';
@@ -24,6 +25,7 @@ import { sources } from './sources/feature.ts';
 import { spaceFeeds } from './space-feeds/feature.ts';
 import { tags } from './tags/feature.ts';
 import { text } from './text/feature.ts';
+import { timers } from './timers/feature.ts';
 import { top } from './top/feature.ts';
 import { writing } from './writing/feature.ts';
 
@@ -44,9 +46,11 @@ export const posts: Subgraph = {
     tags,
     replies,
     writing,
+    timers,
     marks,
     reposts,
     reactions,
+    polls,
     bookmarks,
     mutedThreads,
     placements,
@@ -67,6 +71,8 @@ export { loadRows } from './hydration/load.ts';
 export { readAhead } from './hydration/read-ahead.ts';
 export { readPostRow, type ShownRow } from './hydration/post.ts';
 export { MARKS, REPOST, targetOf } from './marks/association.ts';
+export { isBallot, optionsIn } from './marks/ballots.ts';
+export { kindsOf } from './marks/settings.ts';
 export * from './marks/events.ts';
 export { latestReactions, mostMarked } from './marks/lately.ts';
 export { loadEngagement, type Engagement } from './marks/engagement.ts';
@@ -94,6 +100,8 @@ export {
   NO_BLOCK,
   type VisiblePost,
 } from './policy/seeing.ts';
+export { readVoters } from './polls/voters.ts';
+export { hasPollEnded } from './posts/due.ts';
 export { loadForPolicy, noSuchPost } from './posts/act.ts';
 export { lockAccounts } from './posts/bulk.ts';
 export { lockAccount } from './posts/count.ts';
@@ -102,7 +110,9 @@ export { asOwner, defineErasure } from './posts/erase.ts';
 export {
   idsIn,
   postCreated,
+  pollEnded,
   postDeleted,
+  postExpired,
   postReleased,
   postTakenOut,
   postUpdated,

@@ -45,7 +45,7 @@ function visibilityOf(item: JsonObject): 'public' | 'unlisted' | 'followers' | '
   return to.includes(`${textAt(item, 'actor')}/followers`) ? 'followers' : 'direct';
 }
 
-/** Fanline has no field for a content warning or a poll, so they become part of the text. */
+/** Fanline has no field for a content warning, and the archive has no votes for a poll. So both become part of the text. */
 function textOf(item: JsonObject): string {
   const warning = textAt(item, 'object.summary');
   const choices = [...listAt(item, 'object.oneOf'), ...listAt(item, 'object.anyOf')];

@@ -2,6 +2,7 @@ import { useInbox, type InboxItem, type InboxItemType } from 'fanline/react';
 import {
   AtSign,
   Bell,
+  ChartBar,
   DoorOpen,
   Heart,
   MailPlus,
@@ -47,6 +48,7 @@ const ACTIONS: Record<InboxItemType, [string, LucideIcon]> = {
   SPACE_INVITED: ['invited you to a space', MailPlus],
   SPACE_REQUESTED: ['asked to join your space', DoorOpen],
   SPACE_ACCEPTED: ['accepted you into a space', Users],
+  POLL_ENDED: ['in which you voted has closed', ChartBar],
   MODERATED: ['made a decision about something of yours', Shield],
   REPORT_DECIDED: ['looked into your report', ShieldCheck],
   APP: ['sent you a notification', Bell],
@@ -78,7 +80,7 @@ function Row({ item }: { item: Item }): ReactNode {
         <p>
           {item.isUnread && <span className="unseen">Unread: </span>}
           <strong>
-            <bdi>{item.actors[0]?.displayName ?? 'The team'}</bdi>
+            <bdi>{item.actors[0]?.displayName ?? (item.type === 'POLL_ENDED' ? 'A poll' : 'The team')}</bdi>
           </strong>
           {others > 0 && ` and ${others.toLocaleString('en')} ${plural(others, 'other')}`} {action}
         </p>

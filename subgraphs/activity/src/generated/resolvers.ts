@@ -295,6 +295,7 @@ export type InboxItemType =
   | 'SPACE_INVITED'
   | 'SPACE_REQUESTED'
   | 'SPACE_ACCEPTED'
+  | 'POLL_ENDED'
   | 'MODERATED'
   | 'REPORT_DECIDED'
   | 'APP';

@@ -1,7 +1,9 @@
-import { dayOf, isUpgradeFinished, type EventKind } from '@fanline/platform';
+import { dayOf, isUpgradeFinished, type Config, type EventKind } from '@fanline/platform';
 import {
   countRepeatedReactors,
+  isBallot,
   keyInText,
+  kindsOf,
   markIndexed,
   MARKS,
   postCreated,
@@ -22,6 +24,7 @@ import {
   watchOwnRows,
 } from '@fanline/users';
 import { MODERATION_DESCRIPTIONS } from './moderation.ts';
+import { POLL_ENDED } from './polls.ts';
 import { POSTED } from './posted.ts';
 import { mayBeReposted, mentionsOwner } from './posts.ts';
 import { SPACE_DESCRIPTIONS } from './spaces.ts';
@@ -44,9 +47,9 @@ const inGroup = (ownerId: bigint, actorId: bigint, at: Date): UntypedAction => (
 });
 
 /** A grouped item reads its actors from an index, so its actions come from the events which say that the index has them. */
-const fromMarks = (isWanted: (kind: string) => boolean): Description['from'] => [
-  on(markIndexed, ({ userId, data }) =>
-    isWanted(data.kind)
+const fromMarks = (isWanted: (kind: string, config: Config) => boolean): Description['from'] => [
+  on(markIndexed, ({ userId, data }, { platform }) =>
+    isWanted(data.kind, platform.config)
       ? [{ ...inGroup(userId, BigInt(data.marker), new Date(data.sinceMs)), postId: BigInt(data.post) }]
       : [],
   ),
@@ -119,11 +122,13 @@ const DESCRIPTIONS: Record<string, Description> = {
     },
   },
   REACTED: {
-    from: fromMarks((kind) => kind !== REPOST),
+    from: fromMarks(
+      (kind, config) => kind !== REPOST && !isBallot(kind) && !kindsOf(config).quiet.includes(kind),
+    ),
     group: {
       association: MARKS,
       targets: (topic, config) =>
-        config.REACTION_KINDS.map((kind) => targetOf(postOf(topic) as PostKey, kind)),
+        kindsOf(config).loud.map((kind) => targetOf(postOf(topic) as PostKey, kind)),
       countRepeats: (context, topic) =>
         countRepeatedReactors(context, postOf(topic) as PostKey, topic.day ?? 0),
     },
@@ -153,6 +158,7 @@ const DESCRIPTIONS: Record<string, Description> = {
     daysRemembered: (config) => config.INBOX_DAYS,
   },
   POSTED,
+  POLL_ENDED,
   ...SPACE_DESCRIPTIONS,
   ...MODERATION_DESCRIPTIONS,
 };

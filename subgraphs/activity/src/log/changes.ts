@@ -105,7 +105,10 @@ const READERS = [
     detail: users.ROLES[event.data.role] ?? undefined,
     staff: event.data.staff,
   })),
-  ...on([posts.postCreated, posts.postUpdated, posts.postDeleted], ofPost),
+  ...on(
+    [posts.postCreated, posts.postUpdated, posts.postDeleted, posts.postExpired, posts.pollEnded],
+    ofPost,
+  ),
   ...on([posts.postTakenOut], (event) => ({
     ...ofPost(event),
     targetId: otherActorIn(event),
@@ -115,6 +118,10 @@ const READERS = [
   ...on([posts.reactionAdded, posts.reactionRemoved], (event) => ({
     ...ofMark(event),
     detail: partsOf(event.data.other)[2],
+  })),
+  ...on([posts.voteAdded, posts.voteRemoved], (event) => ({
+    ...ofMark(event),
+    detail: posts.optionsIn(String(partsOf(event.data.other)[2])).join(),
   })),
   ...on([reportMade], ({ data }) => {
     const { accountId, ...about } = aboutTarget(data.target);

@@ -3,6 +3,7 @@ import type { Context } from '@fanline/platform';
 import {
   isForEveryone,
   isUnlimited,
+  kindsOf,
   loadMarks,
   rulesOf,
   WHOLE_FEED,
@@ -68,6 +69,6 @@ export async function reasonNow(context: Context, readerId: bigint, pick: Pick):
     isHeardLiker(context, readerId, pick.likerId),
     loadMarks(context, pick.likerId, pick),
   ]);
-  const kinds = context.platform.config.REACTION_KINDS;
+  const kinds = kindsOf(context.platform.config).loud;
   return isHeard && marks.some(({ kind }) => kinds.includes(kind)) ? pick.reason : 'POPULAR';
 }

@@ -2,6 +2,7 @@ import { loadAccount, type Account, type Viewer } from '@fanline/users';
 import type { PostAbilities, Resolvers } from '../generated/resolvers.ts';
 import { defineFact, type HydratedPost } from '../hydration/facts.ts';
 import { withoutRepost } from '../hydration/load.ts';
+import { closingMsOf } from '../hydration/parts.ts';
 import { isReply } from '../hydration/post.ts';
 import { fromFacts } from '../pipeline/selection.ts';
 import { DOING, SEEN, type Condition } from '../policy/doing.ts';
@@ -25,11 +26,13 @@ function abilitiesOf(shown: HydratedPost, viewer: Viewer): PostAbilities {
       if ((each !== SEEN || viewer.isStaff) && !each.allows(post, viewer)) return false;
     return true;
   }
+  const react = isWriter && allows(DOING.react);
   return {
     reply: isWriter && allows(DOING.reply),
     quote: isWriter && allows(DOING.quote),
     repost: isWriter && allows(DOING.repost),
-    react: isWriter && allows(DOING.react),
+    react,
+    vote: react && post.poll !== null && post.now < closingMsOf(post.row),
     edit: isWriter && allows(DOING.edit),
     delete: (isWriter || viewer.id === null) && allows(DOING.delete),
   };

@@ -4,6 +4,7 @@ import type { Account as UserModel, Media as MediaModel, Space as SpaceModel } f
 import type { VisiblePost as PostModel } from '../policy/seeing.ts';
 import type { PostEdge as PostEdgeModel } from '../pipeline/read.ts';
 import type { Mention as MentionModel } from '../text/mentions.ts';
+import type { Attachment as AttachmentModel } from '../hydration/parts.ts';
 import type { Context } from '@fanline/platform';
 export type Maybe<T> = T | null;
 export type InputMaybe<T> = Maybe<T>;
@@ -183,12 +184,15 @@ export type Post = Node & {
   threadRoot?: Maybe<Post>;
   replyCount: Scalars['Int']['output'];
   threadCount: Scalars['Int']['output'];
+  attachments: Array<Attachment>;
+  expiresAt?: Maybe<Scalars['DateTime']['output']>;
   repostCount: Scalars['Int']['output'];
   repostedByMe: Scalars['Boolean']['output'];
   reposters?: Maybe<UserConnection>;
   reactionCounts: Array<ReactionCount>;
   myReactions: Array<Scalars['String']['output']>;
   reactors?: Maybe<UserConnection>;
+  poll?: Maybe<Poll>;
   bookmarkedByMe: Scalars['Boolean']['output'];
   isThreadMuted: Scalars['Boolean']['output'];
   spaces: Array<Space>;
@@ -254,6 +258,7 @@ export type PostAbilities = {
   quote: Scalars['Boolean']['output'];
   repost: Scalars['Boolean']['output'];
   react: Scalars['Boolean']['output'];
+  vote: Scalars['Boolean']['output'];
   edit: Scalars['Boolean']['output'];
   delete: Scalars['Boolean']['output'];
 };
@@ -276,6 +281,7 @@ export type Mutation = {
   undoRepost: UndoPayload;
   react: PostPayload;
   unreact: UndoPayload;
+  vote: PostPayload;
   bookmark: PostPayload;
   unbookmark: UndoPayload;
   setThreadMuted: UndoPayload;
@@ -338,6 +344,12 @@ export type MutationUnreactArgs = {
 };
 
 
+export type MutationVoteArgs = {
+  postId: Scalars['ID']['input'];
+  options: Array<Scalars['Int']['input']>;
+};
+
+
 export type MutationBookmarkArgs = {
   postId: Scalars['ID']['input'];
 };
@@ -390,6 +402,9 @@ export type Tag = {
 export type CreatePostInput = {
   text: Scalars['String']['input'];
   mediaIds?: InputMaybe<Array<Scalars['String']['input']>>;
+  attachments?: InputMaybe<Array<AttachmentInput>>;
+  poll?: InputMaybe<PollInput>;
+  expiresAt?: InputMaybe<Scalars['DateTime']['input']>;
   clientId?: InputMaybe<Scalars['String']['input']>;
   kind?: InputMaybe<Scalars['String']['input']>;
   data?: InputMaybe<Scalars['JSON']['input']>;
@@ -407,11 +422,35 @@ export type UpdatePostInput = {
   id: Scalars['ID']['input'];
   text?: InputMaybe<Scalars['String']['input']>;
   mediaIds?: InputMaybe<Array<Scalars['String']['input']>>;
+  attachments?: InputMaybe<Array<AttachmentInput>>;
   data?: InputMaybe<Scalars['JSON']['input']>;
   audience?: InputMaybe<Audience>;
   replyPolicy?: InputMaybe<ReplyPolicy>;
   isQuotable?: InputMaybe<Scalars['Boolean']['input']>;
   labels?: InputMaybe<Array<Scalars['String']['input']>>;
+};
+
+export type AttachmentInput = {
+  mediaId: Scalars['String']['input'];
+  type?: InputMaybe<Scalars['String']['input']>;
+  width?: InputMaybe<Scalars['Int']['input']>;
+  height?: InputMaybe<Scalars['Int']['input']>;
+  alt?: InputMaybe<Scalars['String']['input']>;
+};
+
+export type PollInput = {
+  options: Array<Scalars['String']['input']>;
+  closesAt?: InputMaybe<Scalars['DateTime']['input']>;
+  isMultiple?: InputMaybe<Scalars['Boolean']['input']>;
+};
+
+export type Attachment = {
+  mediaId: Scalars['String']['output'];
+  url?: Maybe<Scalars['String']['output']>;
+  type?: Maybe<Scalars['String']['output']>;
+  width?: Maybe<Scalars['Int']['output']>;
+  height?: Maybe<Scalars['Int']['output']>;
+  alt?: Maybe<Scalars['String']['output']>;
 };
 
 export type CreatePostPayload = {
@@ -430,6 +469,20 @@ export type DeletePostPayload = {
 export type ReactionCount = {
   kind: Scalars['String']['output'];
   count: Scalars['Int']['output'];
+};
+
+export type Poll = {
+  options: Array<PollOption>;
+  voterCount: Scalars['Int']['output'];
+  myVotes: Array<Scalars['Int']['output']>;
+  isMultiple: Scalars['Boolean']['output'];
+  closesAt?: Maybe<Scalars['DateTime']['output']>;
+  isClosed: Scalars['Boolean']['output'];
+};
+
+export type PollOption = {
+  text: Scalars['String']['output'];
+  voteCount: Scalars['Int']['output'];
 };
 
 export type PostOrder =
@@ -588,10 +641,15 @@ export type ResolversTypes = {
   Tag: ResolverTypeWrapper<Tag>;
   CreatePostInput: CreatePostInput;
   UpdatePostInput: UpdatePostInput;
+  AttachmentInput: AttachmentInput;
+  PollInput: PollInput;
+  Attachment: ResolverTypeWrapper<AttachmentModel>;
   CreatePostPayload: ResolverTypeWrapper<Omit<CreatePostPayload, 'post'> & { post: ResolversTypes['Post'] }>;
   EditPostPayload: ResolverTypeWrapper<Omit<EditPostPayload, 'post'> & { post: ResolversTypes['Post'] }>;
   DeletePostPayload: ResolverTypeWrapper<Omit<DeletePostPayload, 'author'> & { author?: Maybe<ResolversTypes['User']> }>;
   ReactionCount: ResolverTypeWrapper<ReactionCount>;
+  Poll: ResolverTypeWrapper<Poll>;
+  PollOption: ResolverTypeWrapper<PollOption>;
   PostOrder: PostOrder;
   Subscription: ResolverTypeWrapper<Record<PropertyKey, never>>;
   PostChange: ResolverTypeWrapper<Omit<PostChange, 'post'> & { post?: Maybe<ResolversTypes['Post']> }>;
@@ -633,10 +691,15 @@ export type ResolversParentTypes = {
   Tag: Tag;
   CreatePostInput: CreatePostInput;
   UpdatePostInput: UpdatePostInput;
+  AttachmentInput: AttachmentInput;
+  PollInput: PollInput;
+  Attachment: AttachmentModel;
   CreatePostPayload: Omit<CreatePostPayload, 'post'> & { post: ResolversParentTypes['Post'] };
   EditPostPayload: Omit<EditPostPayload, 'post'> & { post: ResolversParentTypes['Post'] };
   DeletePostPayload: Omit<DeletePostPayload, 'author'> & { author?: Maybe<ResolversParentTypes['User']> };
   ReactionCount: ReactionCount;
+  Poll: Poll;
+  PollOption: PollOption;
   Subscription: Record<PropertyKey, never>;
   PostChange: Omit<PostChange, 'post'> & { post?: Maybe<ResolversParentTypes['Post']> };
   UserConnection: Omit<UserConnection, 'edges'> & { edges: Array<ResolversParentTypes['UserEdge']> };
@@ -824,12 +887,15 @@ export type PostResolvers<ContextType = Context, ParentType extends ResolversPar
   threadRoot?: Resolver<Maybe<ResolversTypes['Post']>, ParentType, ContextType>;
   replyCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   threadCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  attachments?: Resolver<Array<ResolversTypes['Attachment']>, ParentType, ContextType>;
+  expiresAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
   repostCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
   repostedByMe?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   reposters?: Resolver<Maybe<ResolversTypes['UserConnection']>, ParentType, ContextType, RequireFields<PostRepostersArgs, 'first'>>;
   reactionCounts?: Resolver<Array<ResolversTypes['ReactionCount']>, ParentType, ContextType>;
   myReactions?: Resolver<Array<ResolversTypes['String']>, ParentType, ContextType>;
   reactors?: Resolver<Maybe<ResolversTypes['UserConnection']>, ParentType, ContextType, RequireFields<PostReactorsArgs, 'kind' | 'first'>>;
+  poll?: Resolver<Maybe<ResolversTypes['Poll']>, ParentType, ContextType>;
   bookmarkedByMe?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   isThreadMuted?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   spaces?: Resolver<Array<ResolversTypes['Space']>, ParentType, ContextType>;
@@ -863,6 +929,7 @@ export type PostAbilitiesResolvers<ContextType = Context, ParentType extends Res
   quote?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   repost?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   react?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  vote?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   edit?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
   delete?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
 };
@@ -878,6 +945,7 @@ export type MutationResolvers<ContextType = Context, ParentType extends Resolver
   undoRepost?: Resolver<ResolversTypes['UndoPayload'], ParentType, ContextType, RequireFields<MutationUndoRepostArgs, 'postId'>>;
   react?: Resolver<ResolversTypes['PostPayload'], ParentType, ContextType, RequireFields<MutationReactArgs, 'postId' | 'kind'>>;
   unreact?: Resolver<ResolversTypes['UndoPayload'], ParentType, ContextType, RequireFields<MutationUnreactArgs, 'postId' | 'kind'>>;
+  vote?: Resolver<ResolversTypes['PostPayload'], ParentType, ContextType, RequireFields<MutationVoteArgs, 'postId' | 'options'>>;
   bookmark?: Resolver<ResolversTypes['PostPayload'], ParentType, ContextType, RequireFields<MutationBookmarkArgs, 'postId'>>;
   unbookmark?: Resolver<ResolversTypes['UndoPayload'], ParentType, ContextType, RequireFields<MutationUnbookmarkArgs, 'postId'>>;
   setThreadMuted?: Resolver<ResolversTypes['UndoPayload'], ParentType, ContextType, RequireFields<MutationSetThreadMutedArgs, 'postId' | 'isMuted'>>;
@@ -906,6 +974,15 @@ export type TagResolvers<ContextType = Context, ParentType extends ResolversPare
   end?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
 };
 
+export type AttachmentResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Attachment'] = ResolversParentTypes['Attachment']> = {
+  mediaId?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  url?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  type?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+  width?: Resolver<Maybe<ResolversTypes['Int']>, ParentType, ContextType>;
+  height?: Resolver<Maybe<ResolversTypes['Int']>, ParentType, ContextType>;
+  alt?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+};
+
 export type CreatePostPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['CreatePostPayload'] = ResolversParentTypes['CreatePostPayload']> = {
   post?: Resolver<ResolversTypes['Post'], ParentType, ContextType>;
 };
@@ -922,6 +999,20 @@ export type DeletePostPayloadResolvers<ContextType = Context, ParentType extends
 export type ReactionCountResolvers<ContextType = Context, ParentType extends ResolversParentTypes['ReactionCount'] = ResolversParentTypes['ReactionCount']> = {
   kind?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   count?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+};
+
+export type PollResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Poll'] = ResolversParentTypes['Poll']> = {
+  options?: Resolver<Array<ResolversTypes['PollOption']>, ParentType, ContextType>;
+  voterCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+  myVotes?: Resolver<Array<ResolversTypes['Int']>, ParentType, ContextType>;
+  isMultiple?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+  closesAt?: Resolver<Maybe<ResolversTypes['DateTime']>, ParentType, ContextType>;
+  isClosed?: Resolver<ResolversTypes['Boolean'], ParentType, ContextType>;
+};
+
+export type PollOptionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['PollOption'] = ResolversParentTypes['PollOption']> = {
+  text?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  voteCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
 };
 
 export type SubscriptionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Subscription'] = ResolversParentTypes['Subscription']> = {
@@ -987,10 +1078,13 @@ export type Resolvers<ContextType = Context> = {
   MutedWordsPayload?: MutedWordsPayloadResolvers<ContextType>;
   Mention?: MentionResolvers<ContextType>;
   Tag?: TagResolvers<ContextType>;
+  Attachment?: AttachmentResolvers<ContextType>;
   CreatePostPayload?: CreatePostPayloadResolvers<ContextType>;
   EditPostPayload?: EditPostPayloadResolvers<ContextType>;
   DeletePostPayload?: DeletePostPayloadResolvers<ContextType>;
   ReactionCount?: ReactionCountResolvers<ContextType>;
+  Poll?: PollResolvers<ContextType>;
+  PollOption?: PollOptionResolvers<ContextType>;
   Subscription?: SubscriptionResolvers<ContextType>;
   PostChange?: PostChangeResolvers<ContextType>;
   UserConnection?: UserConnectionResolvers<ContextType>;

@@ -112,6 +112,12 @@ export const defineComputedFact = <Value>(compute: (post: HydratedPost) => Value
     ({ budget }, posts) => budget.meter.map(posts, compute),
   );
 
+/** Loads it for only those posts that meet the condition. */
+export const needOnlyIf = (condition: (post: HydratedPost) => boolean, need: Need): Need =>
+  Object.assign<Need, object>((context, posts) => need(context, posts.filter(condition)), {
+    readAhead: need.readAhead,
+  });
+
 /** Loads `first` for all the posts, and then `next` for only those that meet the condition. */
 export function needWhen(first: Need, condition: (post: HydratedPost) => boolean, next: Need): Need {
   const need: Need = (context, posts) => {

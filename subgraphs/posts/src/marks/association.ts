@@ -1,5 +1,5 @@
-// A mark is an account's reaction to a post, or its repost of it. Both are one association, whose target is a post and a
-// kind, so one read gives all the counts of a post.
+// A mark is an account's reaction to a post, its vote in the post's poll, or its repost. All are one association, whose target is a
+// post and a kind, so one read gives all the counts of a post.
 import { deleteByKeys, deleteLinks, partsOf, removeFromIndex, toColumns, write } from '@fanline/platform';
 import type { Association, Emit, Link, Platform } from '@fanline/platform';
 import { loadAccount } from '@fanline/users';
@@ -8,6 +8,7 @@ import { isReply, readLivePost, type Post } from '../hydration/post.ts';
 import { lockAccount } from '../posts/count.ts';
 import { textOfKey } from '../posts/events.ts';
 import { changesOf } from '../sources/runs.ts';
+import { IS_BALLOT_SQL } from './ballots.ts';
 import {
   markIndexed,
   reactionAdded,
@@ -15,6 +16,8 @@ import {
   reactionsCounted,
   repostCreated,
   repostDeleted,
+  voteAdded,
+  voteRemoved,
 } from './events.ts';
 import { pairOf, removeOverlaps } from './overlaps.ts';
 
@@ -22,6 +25,8 @@ export const MARKED = 1;
 
 /** The kind of a repost's mark. No reaction can have it. */
 export const REPOST = 'repost';
+
+export const IS_REACTION_SQL = `kind <> '${REPOST}' AND NOT ${IS_BALLOT_SQL}`;
 
 /** In the journal, the topic of the shared rows about who has reposted a post. */
 export const REPOSTS_TOPIC = 'reposts';
@@ -46,7 +51,7 @@ export const MARKS: Association = {
   sharedRowsOf: (target) =>
     target.endsWith(`:${REPOST}`) ? [`${REPOSTS_TOPIC} ${keyText(keyInText(target))}`] : [],
   rowsOfLink: ({ actor }) => [`${REACTIONS_TOPIC} ${actor}`],
-  changes: [reactionAdded, reactionRemoved, repostCreated, repostDeleted],
+  changes: [reactionAdded, reactionRemoved, repostCreated, repostDeleted, voteAdded, voteRemoved],
   lockActor: lockAccount,
   onIndexed(emit, { actor, target, since }) {
     const [authorId = '', post = '', kind = ''] = partsOf(target);

@@ -1,4 +1,4 @@
-// What `write.ts` does for one mark, an import does here for a whole file of reactions or reposts.
+// What `write.ts` does for one mark, an import does here for a whole file of reactions, votes or reposts.
 import { emitSql, indexInBulk, isoTimeSql, NONE, ofOwnerSql } from '@fanline/platform';
 import type { BulkSession, ImportRow, StagedValue, Tally, Transfer } from '@fanline/platform';
 import { isNotDeletedSql, NAME_TYPE, resolveNames } from '@fanline/users';
@@ -43,10 +43,10 @@ const deleteEntries = (session: BulkSession, table: string): Promise<number> =>
   session.run(`DELETE FROM posts USING (SELECT user_id, old_entry_id FROM ${table} WHERE old_entry_id IS NOT NULL) AS entries
     WHERE author_id = user_id AND id = old_entry_id`);
 
-async function endGoneMarks(session: BulkSession): Promise<void> {
+async function endMarks(session: BulkSession, table: string): Promise<void> {
   await session.derive(
     'ending',
-    `SELECT ${KEY}, version + 1 AS version, entry_id AS old_entry_id FROM gone JOIN marks USING (${KEY}) WHERE state = ${MARKED}`,
+    `SELECT ${KEY}, version + 1 AS version, entry_id AS old_entry_id FROM ${table} JOIN marks USING (${KEY}) WHERE state = ${MARKED}`,
   );
   await deleteEntries(session, 'ending');
   await writeMarks(
@@ -55,11 +55,33 @@ async function endGoneMarks(session: BulkSession): Promise<void> {
   );
 }
 
+/** Where the file and a stored mark exclude each other, `--sync` ends the mark, and otherwise the row gives way. Returns how many did. */
+async function settleRivals(session: BulkSession, isExclusive: string): Promise<number> {
+  const count = await session.derive(
+    'rivals',
+    `SELECT line, user_id, author_id, post_id, stored.kind FROM (SELECT * FROM given_marks WHERE ${isExclusive}) AS given
+      JOIN (SELECT ${KEY} FROM marks WHERE state = ${MARKED} AND ${isExclusive}) AS stored USING (user_id, author_id, post_id)
+    WHERE stored.kind <> given.kind`,
+  );
+  if (count === 0) return 0;
+  if (!session.isSync)
+    return session.run(
+      'DELETE FROM given_marks USING rivals WHERE given_marks.line = rivals.line AND given_marks.user_id = rivals.user_id',
+    );
+  await endMarks(session, 'rivals');
+  return 0;
+}
+
 /**
  * After `findPostsOfActs`: fills the table `new_marks` with the rows to store, in the order of KEY, and with their `line`,
- * `micros` and `version`. Under `--sync` it ends the stored marks that meet `isOfFile` and that the file lacks.
+ * `micros` and `version`. Under `--sync` it ends the stored marks that meet `isOfFile` and that the file lacks. Of the
+ * kinds that meet `isExclusive`, an account holds one on a post, and the file must give it no more.
  */
-export async function findNewMarks(session: BulkSession, isOfFile: string): Promise<Tally> {
+export async function findNewMarks(
+  session: BulkSession,
+  isOfFile: string,
+  isExclusive?: string,
+): Promise<Tally> {
   const created = await resolveNames(session, ['user_name']);
   await session.derive(
     'given_marks',
@@ -74,12 +96,13 @@ export async function findNewMarks(session: BulkSession, isOfFile: string): Prom
     shown,
   });
   await lockAccounts(session, '(SELECT id FROM names UNION SELECT user_id FROM gone) AS owners');
-  if (gone > 0) await endGoneMarks(session);
+  if (gone > 0) await endMarks(session, 'gone');
+  const replaced = isExclusive ? await settleRivals(session, isExclusive) : 0;
 
   // Without --sync the file may be old, so a mark that has been taken back stays so.
   const ended = session.isSync
     ? 0
-    : await session.count(`given_marks JOIN marks USING (${KEY}) WHERE state = ${NONE}`);
+    : replaced + (await session.count(`given_marks JOIN marks USING (${KEY}) WHERE state = ${NONE}`));
   const changed = await session.derive(
     'new_marks',
     `SELECT line, ${KEY}, coalesce(micros, ${Date.now() * 1000}) AS micros, coalesce(stored.version, 0) + 1 AS version,

@@ -3,6 +3,8 @@ import type { EventKind, LinkChange } from '@fanline/platform';
 // These are stored under the id of the account that marks.
 export const reactionAdded: EventKind<LinkChange> = { name: 'reaction.added', lane: 'graph' };
 export const reactionRemoved: EventKind<LinkChange> = { name: 'reaction.removed', lane: 'graph' };
+export const voteAdded: EventKind<LinkChange> = { name: 'vote.added', lane: 'graph' };
+export const voteRemoved: EventKind<LinkChange> = { name: 'vote.removed', lane: 'graph' };
 
 /** An import has changed the reactions of an account that has given the post `other` several kinds. */
 export const reactionsImported: EventKind<{ other: string }> = { name: 'reactions.imported', lane: 'sweep' };

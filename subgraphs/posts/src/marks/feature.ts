@@ -12,7 +12,7 @@ import { OVERLAPS } from './overlaps.ts';
 import { kindsOf, settings } from './settings.ts';
 import { eraseMarkCounts, eraseMarksOnPosts, eraseOwnMarks, sweepMarks } from './sweeps.ts';
 
-/** What reactions and reposts share: their rows, index, counts, sweeps and audits. */
+/** What reactions, votes and reposts share: their rows, index, counts, sweeps and audits. */
 export const marks: Feature = {
   name: 'marks',
   settings,

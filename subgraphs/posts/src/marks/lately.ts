@@ -1,21 +1,26 @@
-// Which posts have been marked lately. These only give candidates; the caller's rules decide about each.
+// Which posts have been marked lately. Quiet reactions and votes do not count. These only give candidates; the caller's rules decide about each.
 import { DAY_MS, dayOf, defineLoader, keptInMemory, oncePer } from '@fanline/platform';
 import type { Config, Context, Platform, Statement } from '@fanline/platform';
 import { canSeeProfile, loadAccount } from '@fanline/users';
 import { keyInText, type PostKey } from '../hydration/key.ts';
-import { REACTIONS_TOPIC } from './association.ts';
+import { REACTIONS_TOPIC, REPOST } from './association.ts';
+import { kindsOf } from './settings.ts';
 
 // The largest slots stand in for the largest sums, which would need a scan of every marked post.
 const readLargest: Statement<PostKey & { count: number }> = {
   name: 'read-most-marked',
   text: `SELECT post_id AS id, author_id AS "authorId", count FROM marker_days
-    WHERE num_nulls(day) = 0 AND day = $1 AND count > 0 ORDER BY count DESC LIMIT $2`,
+    WHERE num_nulls(day) = 0 AND day = $1 AND count > 0 AND kind = ANY($3::text[]) ORDER BY count DESC LIMIT $2`,
 };
 
 /** The posts with the most reactions or reposts on each of the last UTC days, most first. A post can come more than once. */
-export async function mostMarked({ db }: Platform, days: number, ofEachDay: number): Promise<PostKey[]> {
+export async function mostMarked(
+  { db, config }: Platform,
+  days: number,
+  ofEachDay: number,
+): Promise<PostKey[]> {
   const reads = Array.from({ length: days }, (_day, back) =>
-    db.query(readLargest, dayOf(new Date()) - back, ofEachDay),
+    db.query(readLargest, dayOf(new Date()) - back, ofEachDay, [REPOST, ...kindsOf(config).loud]),
   );
   return (await Promise.all(reads)).flat().toSorted((a, b) => b.count - a.count);
 }
@@ -48,8 +53,8 @@ function toReaction(userId: bigint, text: string): Reaction {
 }
 
 /** For each kind, the accounts' latest reactions. They are loaded again once the index has taken a change. */
-const loadersOf = oncePer(({ REACTION_KINDS }: Config) =>
-  REACTION_KINDS.map((kind) =>
+const loadersOf = oncePer((config: Config) =>
+  kindsOf(config).loud.map((kind) =>
     keptInMemory(
       REACTIONS_TOPIC,
       defineLoader<bigint, Reaction[]>({

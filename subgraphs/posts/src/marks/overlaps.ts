@@ -13,6 +13,7 @@ import {
 import type { Association, Context, KeyColumn, Link, Queries, Transaction } from '@fanline/platform';
 import { keyInText, keyText, type PostKey } from '../hydration/key.ts';
 import { lockAccount } from '../posts/count.ts';
+import { kindsOf } from './settings.ts';
 
 const column = (name: string, type: KeyColumn['type']): KeyColumn => ({ type, forward: name, index: name });
 
@@ -34,10 +35,10 @@ export const OVERLAPS: Association = {
   lockActor: lockAccount,
 };
 
-/** By how many a day's reactions to a post, of the listed kinds, outnumber the accounts that gave them. */
+/** By how many a day's reactions to a post, of the listed kinds that are not quiet, outnumber the accounts that gave them. */
 export async function countRepeatedReactors(context: Context, post: PostKey, day: number): Promise<number> {
-  const listed = context.platform.config.REACTION_KINDS;
-  if (listed.length === 1) return 0;
+  const listed = kindsOf(context.platform.config).loud;
+  if (listed.length <= 1) return 0;
   const [counts = []] = await loadCounts(OVERLAPS, context, [`${keyText(post)}:${day}`]);
   let repeats = 0;
   for (const [kinds, count] of counts)

@@ -1,9 +1,10 @@
 import { oncePer } from '@fanline/platform';
+import { wordsOf } from '../hydration/parts.ts';
 import { withoutLinkPaths } from '../text/marked-words.ts';
 import { boundariesIn, START_OR_END } from './boundaries.ts';
 import { GAP, spell } from './spelling.ts';
 
-type Post = { text: string };
+type Post = Parameters<typeof wordsOf>[0];
 
 /** A text with invisible spaces is searched in two lines: one has spaces in their place, and the other has nothing. */
 const toSearched = (spelt: string): string =>
@@ -21,14 +22,17 @@ function toWords(written: string): Words {
   return { text: toSearched(spelt), boundaries: Uint8Array.from([...spaced, ...joined]) };
 }
 
+/** The bar keeps a phrase from running from one part of a post into the next. */
+const textOf = (post: Post): string => wordsOf(post).join(' | ');
+
 // Requests share the rows that the process has in memory, so most texts are read once.
-const searchedTextOf = oncePer(({ text }: Post) => toSearched(spell(text)));
-const wordsOf = oncePer(({ text }: Post) => toWords(withoutLinkPaths(text)));
-const wordsAndPathsOf = oncePer(({ text }: Post) => toWords(text));
+const searchedTextOf = oncePer((post: Post) => toSearched(spell(textOf(post))));
+const wordsOnlyOf = oncePer((post: Post) => toWords(withoutLinkPaths(textOf(post))));
+const wordsAndPathsOf = oncePer((post: Post) => toWords(textOf(post)));
 
 function hasWhole(post: Post, key: string): boolean {
   // A link's path is not the post's words, but someone may mute a link such as `videos.example/shorts`.
-  const { text, boundaries } = key.includes('/') ? wordsAndPathsOf(post) : wordsOf(post);
+  const { text, boundaries } = key.includes('/') ? wordsAndPathsOf(post) : wordsOnlyOf(post);
   for (let start = text.indexOf(key); start >= 0;) {
     const end = start + key.length;
     const isLongerTag = key.startsWith('#') && /^_[\p{L}\p{N}]/u.test(text.slice(end, end + 3));

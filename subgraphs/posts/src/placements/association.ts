@@ -13,6 +13,7 @@ import {
   partForPost,
   postCreated,
   postDeleted,
+  postExpired,
   postModerated,
   postTakenOut,
   postUpdated,
@@ -39,7 +40,7 @@ export const SPACE_INDEX: ListingIndex = {
 export const IN_SPACES = defineListing<bigint>(SPACE_INDEX);
 
 /** The function `isListedIn`, in SQL. */
-const IS_LISTED = `deleted_at IS NULL AND space_id <> ALL(taken_out_of) AND NOT ${isWithheldSql()}`;
+const IS_LISTED = `deleted_at IS NULL AND space_id <> ALL(taken_out_of) AND NOT ${isWithheldSql()} AND NOT is_expired`;
 
 const rowsSql = (
   table: string,
@@ -68,7 +69,7 @@ export const PLACEMENTS: Association = {
   states: ['none', 'listed'],
   counted: LISTED,
   sharedRowsOf: (space) => [IN_SPACES.nameOf(BigInt(space))],
-  changes: [postCreated, postUpdated, postDeleted, postTakenOut, postModerated],
+  changes: [postCreated, postUpdated, postDeleted, postTakenOut, postModerated, postExpired],
   payloads: {
     linksIn({ userId, data }) {
       const { post, spaces, listedIn, audienceAndKind: copied, version = 1 } = data as PostChange;

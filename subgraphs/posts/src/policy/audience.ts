@@ -1,5 +1,6 @@
 import { AUDIENCE } from '@fanline/users';
 import { isReply, type Post, type ShownRow } from '../hydration/post.ts';
+import { hasExpired } from './expiry.ts';
 import { CLEAR, isWithheld } from './moderation.ts';
 
 export type Audience = keyof typeof AUDIENCE;
@@ -19,7 +20,7 @@ export const reachOf = ({ audience, author }: Post): number =>
 
 /** Only such a post can be reposted. */
 export const isForEveryone = (post: Post): boolean =>
-  reachOf(post) === PUBLIC && !isReply(post) && !isWithheld(post);
+  reachOf(post) === PUBLIC && !isReply(post) && !isWithheld(post) && !hasExpired(post);
 
 export const isUnlimited = ({ moderation, author }: Post): boolean => moderation === CLEAR && !author.limited;
 

@@ -106,6 +106,7 @@ export const CANNOT_EDIT_WITHHELD = 'A post cannot be edited while it is held or
 export const DOING = {
   see: [SEEN],
   bookmark: [SEEN],
+  /** Voting in its poll, too. */
   react: [SEEN, NOT_BANNED, NO_BLOCK_IN_SPACE],
   quote: [SEEN, NO_BLOCK_IN_SPACE, QUOTABLE],
   // An author sees their own reply in a thread that is hidden from them, and must not go on writing there.

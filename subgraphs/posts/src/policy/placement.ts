@@ -7,9 +7,9 @@ import { isWithheld } from './moderation.ts';
 export const isPlacedIn = (post: ShownRow, spaceId: bigint): boolean =>
   post.deletedAt === null && post.spaceIds.includes(spaceId) && !post.takenOutOf.includes(spaceId);
 
-/** A held or removed post keeps its places, and is listed in none. */
+/** A held, removed or expired post keeps its places, and is listed in none. */
 export const isListedIn = (post: ShownRow, spaceId: bigint): boolean =>
-  isPlacedIn(post, spaceId) && !isWithheld(post);
+  isPlacedIn(post, spaceId) && !isWithheld(post) && !post.isExpired;
 
 /** The spaces in which a post was placed, less the deleted ones, each with the viewer's membership. */
 export const PLACES = defineFact(

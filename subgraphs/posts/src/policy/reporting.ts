@@ -12,6 +12,7 @@ import {
   isInAudience,
   mayReadItsSpace,
   NOT_DELETED,
+  NOT_EXPIRED,
   NOT_WITHHELD,
   rootOf,
   SEEING,
@@ -34,6 +35,7 @@ export function mayReport(post: HydratedPost, viewer: Viewer): boolean {
       (it) =>
         NOT_DELETED.allows(it, viewer) &&
         !isWithheld(it) &&
+        NOT_EXPIRED.allows(it, viewer) &&
         canSeeProfile(viewer, it.author) &&
         (it.authorId === viewer.id || isInAudience(it, viewer, (row) => audienceButForBlock(row, it))),
     ) &&
@@ -47,10 +49,12 @@ export function queuesOf(post: HydratedPost): Access[] {
   return isForSpace(post) ? places : places.filter(({ space }) => !post.takenOutOf.includes(space.id));
 }
 
-const IN_AUDIENCE = SEEING.filter(({ name }) => name !== NOT_DELETED.name && name !== NOT_WITHHELD.name);
+const IN_AUDIENCE = SEEING.filter(
+  ({ name }) => ![NOT_DELETED, NOT_WITHHELD, NOT_EXPIRED].some((rule) => rule.name === name),
+);
 
 /**
- * For a moderator of one of its spaces. The post may have been deleted or removed since it was reported. In a space's own
+ * For a moderator of one of its spaces. The post may have been deleted or removed, or have expired, since it was reported. In a space's own
  * thread, nothing that the root's author does, such as blocking the one whom they have reported, takes the case away.
  */
 export function moderatorSeesCase(post: HydratedPost, viewer: Viewer): boolean {

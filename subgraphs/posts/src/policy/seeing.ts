@@ -16,6 +16,7 @@ import { keyOf, type PostKey } from '../hydration/key.ts';
 import { loadStored } from '../hydration/load.ts';
 import { isReply, type Post } from '../hydration/post.ts';
 import { isForEveryone, isForSpace, PUBLIC, reachOf, SPACE } from './audience.ts';
+import { hasExpired } from './expiry.ts';
 import { isWithheld } from './moderation.ts';
 import { PLACES } from './placement.ts';
 import { firstBroken, needsOf, type Rule } from './rule.ts';
@@ -119,6 +120,12 @@ export const NOT_WITHHELD: Rule = {
   allows: (post) => !isWithheld(post),
 };
 
+export const NOT_EXPIRED: Rule = {
+  name: 'not expired',
+  cause: 'it has expired',
+  allows: (post) => !hasExpired(post, post.now),
+};
+
 /** The policy lets a moderator see past a block. A list that is not for moderating adds this. */
 export const NO_BLOCK: Rule = {
   name: 'no block',
@@ -168,6 +175,7 @@ export const SEEING: Rule[] = [
     },
   },
   forOthers(NOT_WITHHELD),
+  forOthers(NOT_EXPIRED),
   forOthers({
     ...NO_BLOCK,
     needs: [ROOT, PLACES],

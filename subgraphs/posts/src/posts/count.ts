@@ -11,22 +11,25 @@ import {
 import { isReply, type ShownRow } from '../hydration/post.ts';
 import { ONLY_ME, PUBLIC, SPACE } from '../policy/audience.ts';
 import { isWithheld, isWithheldSql } from '../policy/moderation.ts';
-import { NARROWINGS } from '../sources/filter.ts';
 
-type Counted = Pick<ShownRow, 'audience' | 'moderation'>;
+type Counted = Pick<ShownRow, 'audience' | 'moderation' | 'isExpired'>;
 
 /** Replies, reposts and SPACE posts are not counted. */
-export const IS_COUNTED_SQL = NARROWINGS['no-reposts'];
+export const IS_COUNTED_SQL = `num_nulls(deleted_at, reply_to_id, repost_id) = 3 AND audience <> ${SPACE}`;
 
 /** The columns of `post_counts`, in the order of AUDIENCES. The first counts the posts of all four audiences, and each other those of its own. */
 export const COUNT_COLUMNS = ['count', 'for_followers', 'for_close_friends', 'for_author'];
 
-/** The audience under which a post is counted. A held or removed one is seen by the same people as an ONLY_ME one. */
+/** The audience under which a post is counted. A held, removed or expired one is seen by the same people as an ONLY_ME one. */
 const countedAs = (post: Counted): number =>
-  isWithheld(post) && post.audience !== SPACE ? ONLY_ME : post.audience;
+  (isWithheld(post) || post.isExpired) && post.audience !== SPACE ? ONLY_ME : post.audience;
 
-export const countedAsSql = (audience = 'audience', moderation = 'moderation'): string =>
-  `CASE WHEN ${isWithheldSql(moderation)} AND ${audience} <> ${SPACE} THEN ${ONLY_ME} ELSE ${audience} END`;
+export const countedAsSql = (
+  audience = 'audience',
+  moderation = 'moderation',
+  isExpired = 'is_expired',
+): string =>
+  `CASE WHEN (${isWithheldSql(moderation)} OR ${isExpired}) AND ${audience} <> ${SPACE} THEN ${ONLY_ME} ELSE ${audience} END`;
 
 /** SQL for what a post of this audience adds to each of those columns. */
 export const amountsSql = (audience: string): string[] =>
@@ -42,7 +45,7 @@ const addRowsSql = (rows: string): string =>
   `INSERT INTO post_counts (user_id, ${COUNT_COLUMNS.join()}) ${rows} ON CONFLICT (user_id)
     DO UPDATE SET ${COUNT_COLUMNS.map((column) => `${column} = post_counts.${column} + excluded.${column}`).join()}`;
 
-/** For an import: counts the posts of a FROM clause that has `author_id`, `audience` and `moderation`, or with the sign `-` uncounts them. */
+/** For an import: counts the posts of a FROM clause that has `author_id`, `audience`, `moderation` and `is_expired`, or with the sign `-` uncounts them. */
 export const countPostsSql = (from: string, sign: '+' | '-'): string =>
   addRowsSql(
     `SELECT author_id, ${amountsSql(countedAsSql())

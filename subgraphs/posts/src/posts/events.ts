@@ -45,6 +45,8 @@ export const postUpdated: EventKind<PostChange> = { name: 'post.updated', lane: 
 export const postDeleted: EventKind<PostChange> = { name: 'post.deleted', lane: 'posts' };
 /** A worker has set `is_expired`. */
 export const postExpired: EventKind<PostChange> = { name: 'post.expired', lane: 'posts' };
+/** A worker has found that the post's poll has closed. */
+export const pollEnded: EventKind<PostChange> = { name: 'poll.ended', lane: 'posts' };
 /** A decision has changed its state. */
 export const postModerated: EventKind<PostChange> = { name: 'post.moderated', lane: 'posts' };
 /**

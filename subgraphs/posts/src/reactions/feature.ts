@@ -1,4 +1,5 @@
 import type { Feature } from '@fanline/platform';
+import { auditExclusive } from './exclusive.ts';
 import { auditOverlaps, countAllOverlaps, countOverlaps } from './overlaps.ts';
 import { resolvers } from './resolvers.ts';
 import sdl from './schema.graphql';
@@ -14,6 +15,6 @@ export const reactions: Feature = {
   sameForAll: ['Post.reactionCounts', 'ReactionCount.kind', 'ReactionCount.count'],
   events: [reactionsInstalled],
   subscribers: [respellAll, countOverlaps, countAllOverlaps],
-  audits: [auditKinds, auditOverlaps],
+  audits: [auditKinds, auditExclusive, auditOverlaps],
   transfers: [reactionsTransfer],
 };

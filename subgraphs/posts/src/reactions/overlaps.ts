@@ -13,7 +13,7 @@ import type { Audit, Difference, Platform, Queries, Statement, Subscriber } from
 import { deletedAmong, everyAccount } from '@fanline/users';
 import { keyInText, keyText, publicPostId } from '../hydration/key.ts';
 import { readLivePost } from '../hydration/post.ts';
-import { dropCounts, REPOST } from '../marks/association.ts';
+import { dropCounts, IS_REACTION_SQL } from '../marks/association.ts';
 import { reactionAdded, reactionRemoved, reactionsImported } from '../marks/events.ts';
 import {
   changeOverlaps,
@@ -31,14 +31,14 @@ const STEP = 5000;
 const KINDS = [reactionAdded, reactionRemoved, reactionsImported];
 const PAIR_SQL = `author_id::text || ':' || post_id::text || ':' || user_id::text`;
 
-const accountOf = (pair: Pair): bigint => BigInt(String(partsOf(pair)[2]));
+export const accountOf = (pair: Pair): bigint => BigInt(String(partsOf(pair)[2]));
 
-const readReactions = byKeys<{ pair: Pair; kind: string; since: Date | null }>(
+export const readReactions = byKeys<{ pair: Pair; kind: string; since: Date | null }>(
   'read-reactions-of-pairs',
   `${PAIR_SQL} AS pair, kind, since`,
   'marks',
   { author_id: 'bigint', post_id: 'bigint', user_id: 'bigint' },
-  `AND kind <> '${REPOST}' ORDER BY kind`,
+  `AND ${IS_REACTION_SQL} ORDER BY kind`,
   2,
 );
 
@@ -134,7 +134,8 @@ const scanMixed: Statement<{ pair: Pair; isLast: boolean }> = {
     ) AS pairs WHERE marks > 1 OR "isLast"`,
 };
 
-async function* findWrongOf(platform: Platform, userIds: bigint[]): AsyncGenerator<Pair[]> {
+/** In batches, the pairs of these accounts that may have several kinds of reaction. */
+export async function* mixedPairsOf(platform: Platform, userIds: bigint[]): AsyncGenerator<Pair[]> {
   if (platform.config.REACTION_KINDS.length === 1 || userIds.length === 0) return;
   for (let after: Pair | undefined = `-1:-1:${userIds[0]}`; after;) {
     const rows: { pair: Pair; isLast: boolean }[] = await platform.db.query(
@@ -142,10 +143,7 @@ async function* findWrongOf(platform: Platform, userIds: bigint[]): AsyncGenerat
       ...partsOf(after),
       userIds.at(-1),
     );
-    yield await findWrong(
-      platform,
-      rows.map(({ pair }) => pair),
-    );
+    yield rows.map(({ pair }) => pair);
     after = rows.find(({ isLast }) => isLast)?.pair;
   }
 }
@@ -153,7 +151,8 @@ async function* findWrongOf(platform: Platform, userIds: bigint[]): AsyncGenerat
 /** Release 2 kept no overlaps. */
 export const countAllOverlaps = defineSweep('count-all-overlaps', reactionsInstalled, [
   everyAccount(async (platform, userIds) => {
-    for await (const pairs of findWrongOf(platform, userIds)) await mend(platform, pairs);
+    for await (const pairs of mixedPairsOf(platform, userIds))
+      await mend(platform, await findWrong(platform, pairs));
   }),
 ]);
 
@@ -167,8 +166,8 @@ async function isStillWrong(platform: Platform, pair: Pair): Promise<boolean> {
 
 export const auditOverlaps: Audit = async (platform, userIds, repair) => {
   const differences: Difference[] = [];
-  for await (const pairs of findWrongOf(platform, userIds))
-    for (const pair of pairs) {
+  for await (const pairs of mixedPairsOf(platform, userIds))
+    for (const pair of await findWrong(platform, pairs)) {
       if (!(await isStillWrong(platform, pair))) continue;
       if (repair) await mend(platform, [pair]);
       const detail = `its kinds of reaction to ${publicPostId(keyInText(pair))} are not counted as one account's`;

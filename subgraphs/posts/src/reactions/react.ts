@@ -1,11 +1,11 @@
-import { defineRateLimit } from '@fanline/platform';
-import type { Context, Platform } from '@fanline/platform';
+import { defineRateLimit, type Context } from '@fanline/platform';
 import { requireWriter } from '@fanline/users';
 import { parsePostId } from '../hydration/key.ts';
 import { reactionAdded, reactionRemoved } from '../marks/events.ts';
-import { addMark, defineMarkWrite, removeMark, type Mark } from '../marks/write.ts';
+import { kindsOf } from '../marks/settings.ts';
+import { choosing, writeMarks } from '../marks/write.ts';
 import type { VisiblePost } from '../policy/seeing.ts';
-import { requirePostTo } from '../posts/act.ts';
+import { requirePostTo, undoOnPost, type Undone } from '../posts/act.ts';
 import { checkAnyReactionKind, checkReactionKind } from './kinds.ts';
 
 export interface ReactionArgs {
@@ -13,30 +13,33 @@ export interface ReactionArgs {
   kind?: string | null;
 }
 
-const limit = defineRateLimit('reactions in a minute', 60, (config) => config.REACTIONS_PER_MINUTE);
+export const reactionsPerMinute = defineRateLimit(
+  'reactions in a minute',
+  60,
+  (config) => config.REACTIONS_PER_MINUTE,
+);
 
-const save = defineMarkWrite('react');
-
-/** A `since` of null takes the reaction back. It answers false if the row is no longer as in `before`. */
-export const saveReaction = (platform: Platform, before: Mark, since: Date | null): Promise<boolean> =>
-  save(platform, before, { since, event: since ? reactionAdded : reactionRemoved, data: {} });
-
-export async function react(context: Context, { postId, kind }: ReactionArgs): Promise<VisiblePost> {
+export async function react(context: Context, args: ReactionArgs): Promise<VisiblePost> {
   const { platform } = context;
-  const me = await requireWriter(context);
-  const checkedKind = checkReactionKind(platform.config, kind);
-  const post = await requirePostTo(context, 'react', parsePostId(postId));
-  await addMark(context, me.id, post, {
-    kind: checkedKind,
-    limit,
-    save: (before) => saveReaction(platform, before, new Date()),
+  const { id: userId } = await requireWriter(context);
+  const kind = checkReactionKind(platform.config, args.kind);
+  const post = await requirePostTo(context, 'react', parsePostId(args.postId));
+  const { exclusive } = kindsOf(platform.config);
+  const isReplaced = (other: string): boolean => exclusive.includes(kind) && exclusive.includes(other);
+  await writeMarks(platform, {
+    userId,
+    post,
+    plan: choosing(kind, isReplaced, [reactionAdded, reactionRemoved]),
+    beforeAdding: () => reactionsPerMinute(context, String(userId)),
   });
   return post;
 }
 
 /** It takes a kind that the operator has since dropped, too. */
-export function unreact(context: Context, { postId, kind }: ReactionArgs): ReturnType<typeof removeMark> {
-  const { platform } = context;
-  const checkedKind = checkAnyReactionKind(platform.config, kind);
-  return removeMark(context, postId, checkedKind, (before) => saveReaction(platform, before, null));
+export function unreact(context: Context, args: ReactionArgs): Promise<Undone> {
+  const kind = checkAnyReactionKind(context.platform.config, args.kind);
+  const plan = choosing(null, (other) => other === kind, [reactionAdded, reactionRemoved]);
+  return undoOnPost(context, args.postId, (userId, post) =>
+    writeMarks(context.platform, { userId, post, plan }),
+  );
 }

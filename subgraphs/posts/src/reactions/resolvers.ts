@@ -3,6 +3,7 @@ import { ofCaller, viewerOf } from '@fanline/users';
 import type { Resolvers } from '../generated/resolvers.ts';
 import { targetOf } from '../marks/association.ts';
 import { isMarkedByViewer, listMarkers, MARK_COUNTS, markCountOf, OWN_MARKS } from '../marks/read.ts';
+import { kindsOf } from '../marks/settings.ts';
 import { fromFacts } from '../pipeline/selection.ts';
 import { mayReadItsSpace } from '../policy/seeing.ts';
 import { checkReactionKind } from './kinds.ts';
@@ -25,9 +26,10 @@ export const resolvers: Resolvers = {
       platform.config.REACTION_KINDS.filter((kind) => isMarkedByViewer(post, kind)),
     ),
     async reactors(post, args, context) {
-      const target = targetOf(post, checkReactionKind(context.platform.config, args.kind));
-      return mayReadItsSpace(post, await viewerOf(context))
-        ? listMarkers(context, target, args)
+      const { config } = context.platform;
+      const [kind, viewer] = [checkReactionKind(config, args.kind), await viewerOf(context)];
+      return mayReadItsSpace(post, viewer) && (viewer.isStaff || kindsOf(config).loud.includes(kind))
+        ? listMarkers(context, targetOf(post, kind), args)
         : toConnection([], 0, args, null);
     },
   },

@@ -1,12 +1,12 @@
 // Reactions are stored as REACTION_KINDS spells their kind. These move the ones that have another spelling of a listed kind.
-import { defineSweep, isPending, NONE } from '@fanline/platform';
+import { defineSweep, isPending } from '@fanline/platform';
 import type { Audit, EventKind, Platform, Statement } from '@fanline/platform';
 import { deletedAmong, everyAccount } from '@fanline/users';
-import { publicPostId } from '../hydration/key.ts';
+import { publicPostId, type PostKey } from '../hydration/key.ts';
 import { MARKED, REPOST } from '../marks/association.ts';
+import { reactionAdded, reactionRemoved } from '../marks/events.ts';
 import { findReactionKind } from '../marks/settings.ts';
-import type { Mark } from '../marks/write.ts';
-import { saveReaction } from './react.ts';
+import { writeMarks } from '../marks/write.ts';
 
 /** `migrate --finish` emits this for the reactions of an earlier release. It belongs to no account, and so has the id 0. */
 export const reactionsInstalled: EventKind = { name: 'reactions.installed', lane: 'sweep' };
@@ -14,13 +14,12 @@ export const reactionsInstalled: EventKind = { name: 'reactions.installed', lane
 const STEP = 5000;
 const KEY = 'user_id, author_id, post_id, kind';
 
-type Reaction = Mark & { since: Date | null };
+type Reaction = PostKey & { userId: bigint; kind: string; state: number };
 
 // It looks at the next marks up to the account $5. It gives those whose kind is not in $6, and the last one of a full step.
 const readUnlisted: Statement<Reaction & { isLast: boolean }> = {
   name: 'scan-unlisted-reactions',
-  text: `SELECT user_id AS "userId", author_id AS "authorId", post_id AS id, kind, state, since, version,
-      entry_id AS "entryId", "isLast"
+  text: `SELECT user_id AS "userId", author_id AS "authorId", post_id AS id, kind, state, "isLast"
     FROM (SELECT *, row_number() OVER (ORDER BY ${KEY}) = ${STEP} AS "isLast" FROM (
       SELECT * FROM marks WHERE (${KEY}) > ($1, $2, $3, $4) AND user_id <= $5 ORDER BY ${KEY} LIMIT ${STEP}) AS step
     ) AS numbered WHERE kind <> ALL($6::text[]) OR "isLast"`,
@@ -56,14 +55,18 @@ async function findMisspelt(platform: Platform, userIds: bigint[]): Promise<Miss
   return found.filter(({ userId }) => !deleted.has(userId));
 }
 
-/** It adds before it removes, so a crash loses nothing. If another write gets in between, the next audit tries again. */
-async function respell(platform: Platform, reaction: Misspelt): Promise<void> {
-  const { userId, authorId, id: postId, listedKind: kind, since } = reaction;
-  const stored = await platform.db.prisma.mark.findFirst({ where: { userId, authorId, postId, kind } });
-  const { state, version } = stored ?? { state: NONE, version: 0 };
-  if (state === MARKED || (await saveReaction(platform, { ...reaction, kind, state, version }, since)))
-    await saveReaction(platform, reaction, null);
-}
+const respell = (platform: Platform, { userId, kind, listedKind, ...post }: Misspelt): Promise<unknown> =>
+  writeMarks(platform, {
+    userId,
+    post,
+    plan(marks) {
+      const since = marks.find((mark) => mark.kind === kind)?.since;
+      const isListed = marks.some((mark) => mark.kind === listedKind);
+      if (!since) return [];
+      const removal = { kind, since: null, event: reactionRemoved };
+      return isListed ? [removal] : [{ kind: listedKind, since, event: reactionAdded }, removal];
+    },
+  });
 
 export const respellAll = defineSweep('respell-reactions', reactionsInstalled, [
   everyAccount(async (platform, userIds) => {

@@ -4,57 +4,53 @@ import { requireWriter } from '@fanline/users';
 import { parsePostId } from '../hydration/key.ts';
 import { REPOST } from '../marks/association.ts';
 import { repostCreated, repostDeleted } from '../marks/events.ts';
-import { addMark, defineMarkWrite, removeMark } from '../marks/write.ts';
+import { defineMarkWrite } from '../marks/write.ts';
 import type { VisiblePost } from '../policy/seeing.ts';
-import { requirePostTo } from '../posts/act.ts';
+import { requirePostTo, undoOnPost, type Undone } from '../posts/act.ts';
 
 const limit = defineRateLimit('reposts in a minute', 60, (config) => config.REPOSTS_PER_MINUTE);
 
-const saveRepost = defineMarkWrite(
+const writeRepost = defineMarkWrite(
   'repost',
   [
     `entered AS (INSERT INTO posts (author_id, id, text, kind, repost_author_id, repost_id)
-      SELECT :userId, :entryId, '', :postKind, :authorId, :id FROM written)`,
+      SELECT :userId, entry_id, '', :postKind, :authorId, :id FROM written)`,
   ],
   { postKind: 'text' },
 );
 
-const saveUndoing = defineMarkWrite(
-  'undo-repost',
-  [
-    'removed AS (DELETE FROM posts WHERE author_id = :userId AND id = :oldEntryId AND EXISTS (SELECT 1 FROM written))',
-  ],
-  { oldEntryId: 'bigint' },
-);
+// All the steps of a statement read the mark as it was before.
+const writeUndoing = defineMarkWrite('undo-repost', [
+  `removed AS (DELETE FROM posts WHERE author_id = :userId AND EXISTS (SELECT 1 FROM written) AND id = (
+    SELECT entry_id FROM marks WHERE user_id = :userId AND author_id = :authorId AND post_id = :id AND kind = '${REPOST}'))`,
+]);
 
 export async function repost(context: Context, postId: string): Promise<VisiblePost> {
   const { platform } = context;
-  const me = await requireWriter(context);
+  const { id: userId } = await requireWriter(context);
   const post = await requirePostTo(context, 'repost', parsePostId(postId));
-  await addMark(context, me.id, post, {
-    kind: REPOST,
-    limit,
-    async save(before) {
+  await writeRepost(platform, {
+    userId,
+    post,
+    async plan(marks) {
+      if (marks.some(({ kind }) => kind === REPOST)) return [];
       const entryId = await platform.ids.next();
-      const data = { post: String(entryId) };
-      return saveRepost(platform, before, {
-        since: timeOfId(entryId),
-        entryId,
-        event: repostCreated,
-        data,
-        values: { postKind: post.kind },
-      });
+      return [{ kind: REPOST, since: timeOfId(entryId), event: repostCreated, entryId }];
     },
+    beforeAdding: () => limit(context, String(userId)),
+    values: { postKind: post.kind },
   });
   return post;
 }
 
-export const undoRepost = (context: Context, postId: string): ReturnType<typeof removeMark> =>
-  removeMark(context, postId, REPOST, (before) =>
-    saveUndoing(context.platform, before, {
-      since: null,
-      event: repostDeleted,
-      data: { post: String(before.entryId) },
-      values: { oldEntryId: before.entryId },
+export const undoRepost = (context: Context, postId: string): Promise<Undone> =>
+  undoOnPost(context, postId, (userId, post) =>
+    writeUndoing(context.platform, {
+      userId,
+      post,
+      plan: (marks) =>
+        marks
+          .filter(({ kind }) => kind === REPOST)
+          .map(({ kind, entryId }) => ({ kind, since: null, event: repostDeleted, entryId })),
     }),
   );

@@ -7,7 +7,14 @@ import { readLivePost } from '../hydration/post.ts';
 import { isDiscoverable, PUBLIC } from '../policy/audience.ts';
 import { CLEAR } from '../policy/moderation.ts';
 import { FOR_EVERYONE_SQL } from '../policy/prefilters.ts';
-import { postCreated, postDeleted, postModerated, postUpdated, type PostChange } from '../posts/events.ts';
+import {
+  postCreated,
+  postDeleted,
+  postExpired,
+  postModerated,
+  postUpdated,
+  type PostChange,
+} from '../posts/events.ts';
 import { defineListing } from '../sources/listing.ts';
 import { namesIn } from './find.ts';
 
@@ -19,7 +26,7 @@ export const TAGGED = defineListing<string>({
 });
 
 /** A condition that every post with a row in the index meets. */
-export const MAY_HAVE_TAGS = `${FOR_EVERYONE_SQL.post} AND moderation = ${CLEAR} AND (strpos(text, '#') > 0 OR strpos(text, '＃') > 0)`;
+export const MAY_HAVE_TAGS = `${FOR_EVERYONE_SQL.post} AND moderation = ${CLEAR} AND NOT is_expired AND (strpos(text, '#') > 0 OR strpos(text, '＃') > 0)`;
 
 const loadStored = defineRowsLoader(
   byKeys<PostKey & { tag: string }>(
@@ -50,7 +57,9 @@ export async function findDrift(platform: Platform, keys: PostKey[]): Promise<Dr
       readLivePost(platform, { id, authorId }),
       loadStored.fresh(platform, [authorId, id]),
     ]);
-    const wanted = post && isDiscoverable(post) ? namesIn(post.text) : [];
+    // The index follows `isExpired` and not the clock, so that every change of it has an event.
+    const wanted =
+      post && !post.isExpired && isDiscoverable({ ...post, expiresAt: null }) ? namesIn(post.text) : [];
     const stored = rows?.map(({ tag }) => tag) ?? [];
     const missing = wanted.filter((tag) => !stored.includes(tag));
     const stale = stored.filter((tag) => !wanted.includes(tag));
@@ -85,7 +94,7 @@ export async function syncTags(platform: Platform, keys: PostKey[]): Promise<voi
 
 export const indexTags: Subscriber<PostChange> = {
   name: 'index-tags',
-  kinds: [postCreated, postUpdated, postDeleted, postModerated],
+  kinds: [postCreated, postUpdated, postDeleted, postModerated, postExpired],
   handle: (platform, events) =>
     syncTags(
       platform,

@@ -8,6 +8,7 @@ import { CLEAR, HELD, isWithheldSql, WITHDRAWN } from '../policy/moderation.ts';
 import { lockAccounts, publicIdSql } from '../posts/bulk.ts';
 import { countPostsSql } from '../posts/count.ts';
 import { postDeleted, postModerated, postTakenOut, postUpdated } from '../posts/events.ts';
+import { keptAttachmentsSql } from './attachments.ts';
 import { notePostStatuses } from './bulk-moderated.ts';
 import { compareStoredPlaces } from './bulk-placing.ts';
 import { digestOf, type Content } from './digest.ts';
@@ -37,7 +38,7 @@ const EVENT_FIELDS = {
 const LIVE_EVENT_FIELDS = {
   ...EVENT_FIELDS,
   listedIn: idsSql(
-    `array(SELECT space FROM unnest(space_ids) AS space WHERE space <> ALL(taken_out_of) AND NOT ${isWithheldSql()})`,
+    `array(SELECT space FROM unnest(space_ids) AS space WHERE space <> ALL(taken_out_of) AND NOT ${isWithheldSql()} AND NOT is_expired)`,
   ),
   held: `CASE WHEN moderation = ${HELD} THEN 1 END`,
 };
@@ -52,6 +53,10 @@ function wantedSql(session: BulkSession, { column, isRestriction, isRootOnly, is
   // Nothing undoes an author's withdrawal.
   if (column === 'moderation')
     return `coalesce(CASE WHEN ${stored} <> ${WITHDRAWN} THEN ${given} END, ${stored})`;
+  // Either of a post's two fields for media gives the other.
+  if (column === 'media_ids' && session.hasColumn('attachments')) return given;
+  if (column === 'attachments' && !session.hasColumn(column) && session.hasColumn('media_ids'))
+    return `CASE WHEN ${stored} IS NULL OR given.media_ids = stored.media_ids THEN ${stored} ELSE ${keptAttachmentsSql(stored, 'given.media_ids')} END`;
   if (!session.hasColumn(column)) return stored;
   const value = isRestriction ? `coalesce(${given}, ${stored})` : given;
   return isRootOnly ? `CASE WHEN stored.reply_to_id IS NULL THEN ${value} ELSE ${stored} END` : value;
@@ -87,6 +92,9 @@ async function findDiffering(session: BulkSession): Promise<void> {
     WHEN ${session.isSync} AND given_id IS NULL AND micros / 1000 <> id >> ${ID_TIME_SHIFT}
       THEN 'the stored post has another created_at, which is part of its id and cannot change'
     WHEN (given.audience = ${SPACE}) <> (stored.audience = ${SPACE}) THEN 'audience cannot change to or from SPACE'
+    WHEN ${session.hasColumn('poll')} AND stored.poll IS NOT NULL AND given.poll::jsonb - 'closesAt' IS DISTINCT FROM stored.poll::jsonb - 'closesAt'
+      THEN 'the stored post has a poll, of which only closesAt can change'
+    WHEN stored.expires_at <= now() AND given.expires_at > now() THEN 'the stored post has expired, and cannot come back'
     WHEN quote IS NOT NULL AND coalesce(given.quote_id, stored.quote_id) IS NULL THEN 'quote names no post, or several' END`;
   await session.derive(
     'differing',
@@ -109,6 +117,7 @@ export async function compareWithStored(session: BulkSession): Promise<void> {
     FROM differing WHERE NOT was_edited`);
   const shown = await session.count(`${ROWS_AND_POSTS}
     WHERE stored.deleted_at IS NULL AND (given.deleted_at IS NOT NULL OR given.audience > stored.audience
+      OR given.expires_at < coalesce(stored.expires_at, 'infinity')
       OR given.taken_out_of <> '{}' OR nullif(given.moderation, ${CLEAR}) <> stored.moderation OR NOT given.moderator_labels <@ stored.moderator_labels)`);
   if (shown > 0)
     session.note(
@@ -153,18 +162,20 @@ async function updatePosts(session: BulkSession): Promise<number> {
       coalesce(differing.edited_at, CASE WHEN string_to_array(fields, ', ') && '{${content.join()}}' THEN now() END, posts.edited_at) AS edited_at,
       coalesce(first_digest, digest) AS first_digest, version + 1 AS version,
       posts.client_id, reply_to_author_id, reply_to_id, root_author_id, root_id, posts.audience AS old_audience, posts.moderation AS old_moderation,
-      space_ids, posts.taken_out_of AS old_taken_out_of
+      -- The worker that looks at it then works out what is due.
+      CASE WHEN string_to_array(fields, ', ') && '{poll,expires_at}' THEN least(due_at, now()) ELSE due_at END AS due_at,
+      is_expired, space_ids, posts.taken_out_of AS old_taken_out_of
     FROM (SELECT differing.*, digest FROM differing LEFT JOIN first_digests USING (line)) AS differing
       LEFT JOIN bound USING (line) JOIN posts USING (author_id, id)`,
   );
   if ((await session.count('updates WHERE audience < old_audience')) > 0) await wideningGate(session);
-  await session.run(`UPDATE posts SET ${[...columns, 'mentions', 'edited_at', 'first_digest', 'version'].map((column) => `${column} = updates.${column}`).join()}
+  await session.run(`UPDATE posts SET ${[...columns, 'mentions', 'due_at', 'edited_at', 'first_digest', 'version'].map((column) => `${column} = updates.${column}`).join()}
     FROM updates WHERE posts.author_id = updates.author_id AND posts.id = updates.id`);
   const moved =
     'updates WHERE (audience, moderation) <> (old_audience, old_moderation) AND reply_to_id IS NULL';
   await session.run(
     countPostsSql(
-      `(SELECT author_id, old_audience AS audience, old_moderation AS moderation FROM ${moved}) AS moved`,
+      `(SELECT author_id, old_audience AS audience, old_moderation AS moderation, is_expired FROM ${moved}) AS moved`,
       '-',
     ),
   );
@@ -205,7 +216,7 @@ async function deleteGonePosts(session: BulkSession): Promise<void> {
   await lockAccounts(session, '(SELECT user_id AS id FROM gone) AS authors');
   await session.derive(
     'ending',
-    `SELECT user_id, author_id, posts.id, audience, moderation, kind, space_ids, version + 1 AS version, client_id, reply_to_author_id, reply_to_id, root_author_id, root_id, now() AS at
+    `SELECT user_id, author_id, posts.id, audience, moderation, is_expired, kind, space_ids, version + 1 AS version, client_id, reply_to_author_id, reply_to_id, root_author_id, root_id, now() AS at
     FROM gone JOIN posts ON author_id = user_id AND posts.id = gone.id WHERE deleted_at IS NULL`,
   );
   await session.run(`UPDATE posts SET ${ERASED.map((it) => `${it.column} = ${initialSql(it)}`).join()},

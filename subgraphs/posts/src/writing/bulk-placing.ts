@@ -126,12 +126,12 @@ export async function compareStoredPlaces(session: BulkSession): Promise<void> {
 
 /** The table of the new posts that an import has placed, for the feature that lists them. It lasts for all of the import's files. */
 export const CREATE_IMPORTED_PLACEMENTS = `CREATE TEMPORARY TABLE imported_placements
-  (author_id bigint, id bigint, space_ids bigint[], taken_out_of bigint[], deleted_at timestamptz, audience smallint, kind text, moderation smallint, version integer DEFAULT 1)`;
+  (author_id bigint, id bigint, space_ids bigint[], taken_out_of bigint[], deleted_at timestamptz, audience smallint, kind text, moderation smallint, is_expired boolean, version integer DEFAULT 1)`;
 
 /** For the new posts in the table `fresh`. */
 export async function notePlacements(session: BulkSession): Promise<void> {
   await session.run(
-    `INSERT INTO imported_placements SELECT author_id, id, space_ids, taken_out_of, deleted_at, audience, kind, moderation FROM fresh WHERE space_ids <> '{}'`,
+    `INSERT INTO imported_placements SELECT author_id, id, space_ids, taken_out_of, deleted_at, audience, kind, moderation, is_expired FROM fresh WHERE space_ids <> '{}'`,
   );
   await session.derive('filled_spaces', 'SELECT DISTINCT unnest(space_ids) AS space_id FROM fresh');
   await session.run(

@@ -47,7 +47,7 @@ interface Update {
 /** What the post would be with the input. */
 function applyInput(before: ShownRow, input: UpdateInput, config: Config): Update {
   const cleared = FIELDS.filter(({ name }) => input[name] === null);
-  for (const { name, initial } of cleared) if (initial !== null) throw badInput(name, 'cannot be null');
+  for (const { name } of cleared) if (name !== 'data') throw badInput(name, 'cannot be null');
   if (isReply(before)) refuseRootFields(input, 'set');
   const fields = checkFields(input, { config }, { ...before, ...initialValuesOf(cleared) });
   if ((fields.audience === SPACE) !== (before.audience === SPACE))
@@ -70,7 +70,7 @@ async function requireMayUpdate(
   const seen = await requireAllowed(context, 'update', parsePostId(input.id));
   const { fields, isEdit, isAdding } = applyInput(seen, input, context.platform.config);
   if (isEdit) await requireAllowed(context, 'edit', seen);
-  await requireStorable(context, fields, seen);
+  await requireStorable(context, input, fields, seen);
   if (isAdding) await editsPerMinute(context, String(seen.authorId));
   if (!isAdding || !isEdit || !isChecked(context)) return { seen };
   const verdict = await checkPost(context, { ...seen, ...fields }, seen);

@@ -1,6 +1,7 @@
 // Checks and compares the fields of a post, for the API and for an import alike.
 import { badInput, contentOf, isBlank, type Context } from '@fanline/platform';
 import { requireAllowedOrigins } from '@fanline/users';
+import { alignMedia } from './attachments.ts';
 import {
   FIELDS,
   initialValuesOf,
@@ -36,7 +37,12 @@ export function checkFields(input: FieldsInput, rules: FieldRules, others = INIT
     const value = input[field.name];
     return [field.name, value == null ? others[field.name] : field.check ? field.check(value, rules) : value];
   });
-  return Object.fromEntries(values) as Fields;
+  const fields = Object.fromEntries(values) as Fields;
+  if (input.attachments != null && input.mediaIds != null)
+    throw badInput('attachments', 'stands in for mediaIds, so give only one of the two');
+  return (input.attachments ?? input.mediaIds) == null
+    ? fields
+    : Object.assign(fields, alignMedia(fields, input.attachments != null));
 }
 
 export function refuseRootFields(input: FieldsInput, verb: 'given' | 'set'): void {
@@ -46,16 +52,23 @@ export function refuseRootFields(input: FieldsInput, verb: 'given' | 'set'): voi
 
 export function requireContent(post: Fields, isQuote: boolean): void {
   if (!isQuote && isBlank(post.text) && !changedFields({ ...post, text: '' }).some((it) => it.isContent))
-    throw badInput('text', 'may be blank only with media, data or a quote');
+    throw badInput('text', 'may be blank only with media, a poll, data or a quote');
 }
 
-/** The checks that depend on the caller and the installation. */
-export async function requireStorable(context: Context, post: Fields, before = INITIAL): Promise<void> {
-  for (const field of changedFields(post, before)) {
-    const mediaIn = (fields: Fields): string[] => field.mediaIn?.(fields[field.name]) ?? [];
-    requireAllowedOrigins(context, field.name, mediaIn(post), mediaIn(before));
-    await field.gate?.(context.platform);
-  }
+/** The checks that depend on the caller and the installation. `post` has what `input` gives. */
+export async function requireStorable(
+  context: Context,
+  input: FieldsInput,
+  post: Fields,
+  before = INITIAL,
+): Promise<void> {
+  requireAllowedOrigins(
+    context,
+    input.attachments ? 'attachments' : 'mediaIds',
+    post.mediaIds,
+    before.mediaIds,
+  );
+  for (const { gate } of changedFields(post, before)) await gate?.(context.platform);
 }
 
 const OF_AUTHOR = FIELDS.filter(({ isOfBackend }) => !isOfBackend);

@@ -58,7 +58,7 @@ const STEPS = `written AS (
     WHERE EXISTS (SELECT 1 FROM users WHERE id = :userId AND NOT deleted AND NOT suspended)
     ON CONFLICT DO NOTHING RETURNING reply_to_id
   ), counted AS (
-    UPDATE post_counts SET ${countOnePostSql(countedAsSql(':audience', ':moderation'))}
+    UPDATE post_counts SET ${countOnePostSql(countedAsSql(':audience', ':moderation', ':isExpired'))}
     WHERE user_id = :userId AND EXISTS (SELECT 1 FROM written WHERE reply_to_id IS NULL))`;
 
 /** The event says if the author has bells, so that most posts cost the inbox no read. */
@@ -103,7 +103,8 @@ async function findRepeated(
   if (earlier?.deletedAt)
     throw new Refusal('CONFLICT', 'This clientId belongs to a deleted post', { field: 'clientId' });
   // The first attempt may have got this audience from its space.
-  const asked = earlier?.audience === SPACE && !input.isAudienceGiven ? { ...input, audience: SPACE } : input;
+  const asked =
+    earlier?.audience === SPACE && input.given.audience == null ? { ...input, audience: SPACE } : input;
   if (
     earlier &&
     (earlier.kind !== input.kind || (earlier.firstDigest ?? digestOf(earlier)) !== digestOf(asked))

@@ -10,11 +10,14 @@ import {
 } from '@fanline/platform';
 import type { Account, Space } from '@fanline/users';
 import { keyOf, parsePostId, type PostKey } from '../hydration/key.ts';
+import { closingMsOf } from '../hydration/parts.ts';
 import type { ShownRow } from '../hydration/post.ts';
 import { bindingsFor, lookUpHandles } from '../mentions/bind.ts';
 import { reachOf } from '../policy/audience.ts';
+import { hasExpired } from '../policy/expiry.ts';
 import { ROOT } from '../policy/seeing.ts';
 import { noSuchPost, requireAllowed } from '../posts/act.ts';
+import { firstDueAt } from '../posts/due.ts';
 import { checkFields, refuseRootFields, requireContent, requireStorable } from './content.ts';
 import type { Content } from './digest.ts';
 import type { FieldsInput } from './fields.ts';
@@ -30,7 +33,7 @@ export interface PostInput extends FieldsInput {
 
 export interface CheckedInput extends Content {
   clientId: string | null;
-  isAudienceGiven: boolean;
+  given: PostInput;
 }
 
 export interface Draft {
@@ -63,7 +66,7 @@ export function checkInput(input: PostInput, config: Config): CheckedInput {
     quoteAuthorId: quote?.authorId ?? null,
     quoteId: quote?.id ?? null,
     spaceIds,
-    isAudienceGiven: input.audience != null,
+    given: input,
     clientId: input.clientId == null ? null : checkClientId(input.clientId),
   };
 }
@@ -78,13 +81,22 @@ export function checkCreatedAt({ caller }: Context, { createdAt }: PostInput): D
   return time;
 }
 
+/** A retry is not asked this, since it may come after those times. */
+function requireLaterTimes(post: Content, createdAt: Date | null): void {
+  const ms = createdAt?.getTime() ?? Date.now();
+  const fault = createdAt ? 'must be after createdAt' : 'must be in the future';
+  if (hasExpired(post, ms)) throw badInput('expiresAt', fault);
+  if (closingMsOf(post) <= ms) throw badInput('poll.closesAt', fault);
+}
+
 /** Checks the posts and spaces that the input names, and binds its mentions. */
 export async function toDraft(
   context: Context,
   author: Account,
-  { isAudienceGiven, ...input }: CheckedInput,
+  { given, ...input }: CheckedInput,
 ): Promise<Draft> {
-  await requireStorable(context, input);
+  requireLaterTimes(input, checkCreatedAt(context, given));
+  await requireStorable(context, given, input);
   const [parent, quote] = [
     keyOf(input.replyToAuthorId, input.replyToId),
     keyOf(input.quoteAuthorId, input.quoteId),
@@ -98,7 +110,7 @@ export async function toDraft(
   const root = answered && (ROOT.of(answered) ?? answered);
   const row = {
     ...input,
-    audience: chooseAudience(spaces, input.audience, isAudienceGiven),
+    audience: chooseAudience(spaces, input.audience, given.audience != null),
     authorId: author.id,
     mentions: bindingsFor(input.text, handles),
     rootAuthorId: root?.authorId ?? null,
@@ -107,11 +119,8 @@ export async function toDraft(
     repostAuthorId: null,
     repostId: null,
     takenOutOf: [],
-    attachments: null,
-    poll: null,
-    expiresAt: null,
     isExpired: false,
-    dueAt: null,
+    dueAt: firstDueAt(input),
     version: 1,
     firstDigest: null,
     editedAt: null,

@@ -11,6 +11,12 @@ export const writing: Feature = {
   settings,
   sdl,
   resolvers,
+  models: { Attachment: '../hydration/parts.ts#Attachment' },
+  sameForAll: [
+    'Post.attachments',
+    'Post.expiresAt',
+    ...['mediaId', 'url', 'type', 'width', 'height', 'alt'].map((field) => `Attachment.${field}`),
+  ],
   transfers: [postsTransfer],
   beforeImportStarts: (session) => session.run(CREATE_IMPORTED_PLACEMENTS),
 };

@@ -1,12 +1,12 @@
-import { badInput, checkData, checkKind, checkText, columnOf } from '@fanline/platform';
-import type { defineGate, ImportRow, PostRow, StageOptions } from '@fanline/platform';
-import { checkLabels, checkMediaId, checkStoredLabels, moderationGate, TIME_TYPE } from '@fanline/users';
+import { checkData, checkKind, checkText, checkTime, columnOf, defineGate } from '@fanline/platform';
+import type { ImportRow, PostRow, StageOptions } from '@fanline/platform';
+import { checkLabels, checkStoredLabels, moderationGate, TIME_TYPE } from '@fanline/users';
 import { AUDIENCES, PUBLIC, type Audience } from '../policy/audience.ts';
 import { CLEAR, MODERATION_STATES, REPLY_POLICIES, type ReplyPolicy } from '../policy/moderation.ts';
+import { addsNoDetails, checkAttachments, checkMediaIds } from './attachments.ts';
 import { audienceIn, audienceNameSql } from './audience-names.ts';
+import { checkPoll } from './poll.ts';
 import { LONGEST_POST } from './settings.ts';
-
-const MAX_MEDIA = 10;
 
 /** JSON is stored as text, and a time is a Date. */
 const SQL_TYPES = { text: 'text', list: 'text[]', boolean: 'boolean', json: 'text', time: TIME_TYPE };
@@ -14,7 +14,7 @@ const SQL_TYPES = { text: 'text', list: 'text[]', boolean: 'boolean', json: 'tex
 export type FieldRules = Pick<StageOptions, 'config'> & { isExport?: boolean };
 
 interface PostColumn {
-  /** Its value if none is given, which is also the column's default. If that is null, `updatePost` may clear the field. */
+  /** Its value if none is given, which is also the column's default. */
   initial: string | number | boolean | never[] | null;
   /** It stays when the post is deleted. Every other column goes back to `initial`. */
   isKept?: boolean;
@@ -34,8 +34,6 @@ interface PostField extends PostColumn {
   names?: readonly string[];
   /** Checks a value from the API or a file, and returns the value to store. */
   check?(value: unknown, rules: FieldRules): unknown;
-  /** The media ids in a stored value, which must meet MEDIA_ORIGINS. */
-  mediaIn?(value: unknown): string[];
   /** Whether a change only takes something back, which no rate limit and no check may stop. */
   takesBack?(after: unknown, before: unknown): boolean;
   /** Refuses a value other than `initial` while a release that does not know the field may be serving. */
@@ -50,11 +48,6 @@ interface PostField extends PostColumn {
     read(row: ImportRow, column: string): unknown;
     exportSql(column: string): string;
   };
-}
-
-function checkMediaIds(ids: string[]): string[] {
-  if (ids.length > MAX_MEDIA) throw badInput('mediaIds', `may hold at most ${MAX_MEDIA} ids`);
-  return ids.map((id) => checkMediaId('mediaIds', id));
 }
 
 const hasAll = (list: string[], items: string[]): boolean => items.every((item) => list.includes(item));
@@ -91,9 +84,25 @@ export const POST_FIELDS = {
     initial: [],
     isContent: true,
     check: checkMediaIds,
-    mediaIn: (ids: string[]) => ids,
     takesBack: (after: string[], before: string[]) => after.length < before.length && hasAll(before, after),
     headers: 'media',
+  },
+  attachments: {
+    type: 'json',
+    initial: null,
+    isContent: true,
+    check: checkAttachments,
+    takesBack: addsNoDetails,
+    gate: defineGate("Giving an attachment's details"),
+  },
+  poll: { type: 'json', initial: null, isContent: true, check: checkPoll, gate: defineGate('Making a poll') },
+  expiresAt: {
+    type: 'time',
+    initial: null,
+    isRestriction: true,
+    check: (time) => checkTime('expiresAt', time),
+    gate: defineGate('Making a post that expires'),
+    headers: 'expires expireat expiry expirationdate expirydate',
   },
   kind: {
     type: 'text',
@@ -176,8 +185,10 @@ export const POST_FIELDS = {
   },
 } satisfies Partial<Record<keyof PostRow, PostField>>;
 
-/** The columns that Fanline works out for a new post, from the posts, accounts and spaces that it names. */
-const LINKS = {
+/** The columns that Fanline works out for a new post, from its times and from the posts, accounts and spaces that it names. */
+const WORKED_OUT = {
+  dueAt: { sql: TIME_TYPE, initial: null },
+  isExpired: { sql: 'boolean', initial: false, isKept: true },
   mentions: { sql: 'text[]', initial: [] },
   spaceIds: { sql: 'bigint[]', initial: [], isKept: true },
   replyToAuthorId: { sql: 'bigint', initial: null, isKept: true },
@@ -203,7 +214,7 @@ export const FIELDS = Object.entries<PostField>(POST_FIELDS).map(
 /** All that a new post is stored with, besides its key and its client id. */
 export const COLUMNS: Column[] = [
   ...FIELDS,
-  ...Object.entries(LINKS).map(([name, link]) => ({ ...link, name, column: columnOf(name) }) as Column),
+  ...Object.entries(WORKED_OUT).map(([name, each]) => ({ ...each, name, column: columnOf(name) }) as Column),
 ];
 
 /** What a deletion sets back to `initial`. */

@@ -1,4 +1,6 @@
+import { USERS_ENTITIES } from '@fanline/users';
 import type { Resolvers } from '../generated/resolvers.ts';
+import { attachmentsOf } from '../hydration/parts.ts';
 import { updatePost } from './change.ts';
 import { createPost } from './create.ts';
 import { deletePost } from './delete.ts';
@@ -10,4 +12,6 @@ export const resolvers: Resolvers = {
     editPost: async (_root, args, context) => ({ post: await updatePost(context, args) }),
     deletePost: (_root, { id }, context) => deletePost(context, id),
   },
+  Post: { attachments: ({ row }) => attachmentsOf(row) },
+  Attachment: { url: USERS_ENTITIES.Media.url },
 };

@@ -11,6 +11,8 @@ import { NAME_TYPE, TIME_TYPE } from '@fanline/users';
 import { parsePostId } from '../hydration/key.ts';
 import { BINDING, possibleHandles } from '../text/mentions.ts';
 import { AUDIENCES } from '../policy/audience.ts';
+import { hasExpired } from '../policy/expiry.ts';
+import { firstDueAt } from '../posts/due.ts';
 import { referenceIn, stagedReference, type Reference } from '../posts/references.ts';
 import { audienceIn } from './audience-names.ts';
 import { STAGED_PLACES, stagePlaces } from './bulk-placing.ts';
@@ -28,6 +30,8 @@ export const STAGED_POST = {
   mentions: 'text[]',
   handles: 'text[]',
   ...Object.fromEntries(FIELDS.map(({ column, sql }) => [column, sql])),
+  due_at: TIME_TYPE,
+  is_expired: 'boolean',
   thread_audience: 'smallint',
   ...STAGED_PLACES,
   ...stagedReference('reply_to'),
@@ -74,6 +78,15 @@ export function stagePost(row: ImportRow, options: StageOptions): StagedValue[] 
   // A table of comments may give every row the audience SPACE. For a reply that is its thread's, and is checked against the root.
   const isSpaceReply = parent[0] !== null && cells.audience === 'SPACE';
   if (isSpaceReply) cells.audience = null;
+  // An export has both columns, and an app's table may have an empty list in the one that it does not use.
+  if (cells.attachments != null && cells.mediaIds != null) {
+    const [attached, listed] = [
+      checkFields({ attachments: cells.attachments }, options).mediaIds,
+      cells.mediaIds as string[],
+    ];
+    if (attached.length === 0) cells.attachments = null;
+    else if (listed.length === 0 || String(listed) === String(attached)) cells.mediaIds = null;
+  }
   const fields = checkFields(cells, options);
   const quote = isLive ? referenceIn(row, 'quote') : NO_POST;
   const ofRoot = parent[0] !== null && changedFields(fields).find(({ isRootOnly }) => isRootOnly);
@@ -94,7 +107,7 @@ export function stagePost(row: ImportRow, options: StageOptions): StagedValue[] 
   const isPlain = kind === POST_FIELDS.kind.initial && (data ?? parent[0] ?? quote[0]) === null;
   const derived =
     id === null ? deriveClientId(isPlain ? plain : [...plain, kind, inKeyOrder(data), parent, quote]) : null;
-  const clientId = row.key('client_id');
+  const [clientId, now] = [row.key('client_id'), Date.now()];
   const values: Record<keyof typeof STAGED_POST, StagedValue> = {
     author,
     given_id: id,
@@ -103,6 +116,9 @@ export function stagePost(row: ImportRow, options: StageOptions): StagedValue[] 
     former_client_id:
       clientId === undefined || id !== null ? null : isPlain ? derived : deriveClientId(plain),
     thread_audience: threadAudience && AUDIENCES.indexOf(threadAudience),
+    // What is past is history, of which nobody is told.
+    due_at: firstDueAt(fields, now)?.toISOString() ?? null,
+    is_expired: hasExpired(fields, now),
     mentions,
     // In an export, a handle with no binding named nobody when it was written.
     handles: options.isExport ? [] : possibleHandles(text, options.config.HANDLES === 'wide'),

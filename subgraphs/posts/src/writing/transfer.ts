@@ -81,7 +81,7 @@ async function storeNewPosts(session: BulkSession): Promise<number> {
   const others = 'first_digest, edited_at, deleted_at';
   const count = await session.derive(
     'fresh',
-    `SELECT line, numbered.author_id, new_id AS id, staged.client_id, ${others}, ${values.join()}, handles, NULL::bigint AS repost_id, false AS is_expired,
+    `SELECT line, numbered.author_id, new_id AS id, staged.client_id, ${others}, ${values.join()}, handles, NULL::bigint AS repost_id,
       coalesce(taken_out_of, '{}') AS taken_out_of
     FROM staged JOIN numbered USING (line) LEFT JOIN links USING (line) LEFT JOIN roots USING (line) LEFT JOIN places USING (line) WHERE numbered.is_new`,
   );
@@ -92,7 +92,7 @@ async function storeNewPosts(session: BulkSession): Promise<number> {
   await session.run(`INSERT INTO posts (${columns}, mentions)
     SELECT ${columns}, bound.mentions || fresh.mentions FROM fresh LEFT JOIN bound USING (line) ORDER BY 1, 2`);
   await session.run(countPostsSql(`fresh WHERE ${IS_COUNTED_SQL}`, '+'));
-  await noteEntries(session, `fresh WHERE ${IS_COUNTED_SQL}`);
+  await noteEntries(session, `fresh WHERE ${IS_COUNTED_SQL} AND NOT is_expired`);
   await indexTagsInBulk(session, 'fresh');
   await notePlacements(session);
   await notePostStatuses(session, 'fresh WHERE deleted_at IS NULL');
