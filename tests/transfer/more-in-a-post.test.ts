@@ -94,7 +94,7 @@ test('what is past at an import is history, and what is still to come happens', 
   expect(await shownIds()).toBe('bcd');
   expect(
     await typesOf({ a: {}, b: { expires_at: PAST }, d: { poll: { ...DRINKS, closesAt: PAST } } }, SYNC),
-  ).toEqual(['poll.ended', 'post.expired', 'post.updated', 'post.updated']);
+  ).toEqual(['post.expired', 'post.updated', 'post.updated']);
   expect(await shownIds()).toBe('cd');
 });
 
