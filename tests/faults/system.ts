@@ -37,10 +37,7 @@ export class System extends App {
       try {
         return await request();
       } catch (error) {
-        if (
-          (error.code !== 'UNAVAILABLE' && !/fetch failed|terminated/.test(error.message)) ||
-          Date.now() > deadline
-        )
+        if ((error.code !== 'UNAVAILABLE' && error.message !== 'fetch failed') || Date.now() > deadline)
           throw error;
         this.repeatedRequests++;
       }

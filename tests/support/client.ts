@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { postJson } from './post-json.ts';
 
 export const nodes = (connection) => connection?.edges.map((edge) => edge.node) ?? null;
 export const texts = (connection) => nodes(connection)?.map((post) => post.text) ?? null;
@@ -49,13 +50,8 @@ export class Client {
   }
 
   async send(query, variables, signal) {
-    const response = await fetch(this.url, {
-      method: 'POST',
-      headers: { 'content-type': 'application/json', ...this.headers },
-      body: JSON.stringify({ query, variables }),
-      signal,
-    });
-    return { status: response.status, ...(await response.json()) };
+    const { status, body } = await postJson(this.url, { query, variables }, this.headers, signal);
+    return { status, ...JSON.parse(body) };
   }
 
   /** The data; an error is thrown, with its extensions as properties. */
