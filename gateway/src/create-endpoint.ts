@@ -4,7 +4,6 @@ import {
   Refusal,
   required,
   URL_SETTINGS,
-  type Authenticate,
   type Context,
   type Platform,
   type Request,
@@ -16,7 +15,7 @@ import { OperationTypeNode, print } from 'graphql';
 import { interpret } from './compiled/compiler.ts';
 import { alone } from './compiled/conditions.ts';
 import { WholeSchema } from './compiled/whole-schema.ts';
-import { Endpoint } from './endpoint.ts';
+import { Endpoint, type EndpointParts } from './endpoint.ts';
 import { rootFieldsOf, type Executor, type Operation } from './executor.ts';
 import { apolloGateway } from './federation/apollo-gateway.ts';
 import { checkBackendOnly } from './federation/backend-only.ts';
@@ -57,7 +56,7 @@ function requireSettledNames(supergraph: Supergraph, operation: Operation): void
 /** The federated endpoint. A subgraph that is not given is reached at the address in its setting. */
 export async function gatewayEndpoint(
   runtime: Runtime,
-  authenticate: Authenticate,
+  parts: EndpointParts,
   local?: { platform: Platform; subgraphs: Subgraph[] },
 ): Promise<Endpoint> {
   const { config } = runtime;
@@ -107,13 +106,13 @@ export async function gatewayEndpoint(
     },
     subscribe: subscribeThrough(runtime, own, () => whole),
   };
-  return new Endpoint(runtime, executor, { authenticate, isPublic: true }).start();
+  return new Endpoint(runtime, executor, { ...parts, isPublic: true }).start();
 }
 
 /** One subgraph as a standard federation server. */
 export function subgraphEndpoint(
   platform: Platform,
-  authenticate: Authenticate,
+  parts: EndpointParts,
   subgraph: Subgraph,
 ): Promise<Endpoint> {
   checkBackendOnly(platform, []);
@@ -134,5 +133,5 @@ export function subgraphEndpoint(
       source.subscribe({ query: print(alone(operation)), variables: operation.variables }, request),
     stop: () => Promise.resolve(),
   };
-  return new Endpoint(platform, executor, { authenticate, isPublic: false }).start();
+  return new Endpoint(platform, executor, { ...parts, isPublic: false }).start();
 }

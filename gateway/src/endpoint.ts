@@ -4,6 +4,7 @@ import {
   Budget,
   Busy,
   logCounted,
+  LongTexts,
   messageOf,
   Meter,
   newRequest,
@@ -11,14 +12,14 @@ import {
   SIGNED_OUT,
   WORK,
 } from '@fanline/platform';
-import type { Authenticate, Caller, Credentials, Request, Runtime } from '@fanline/platform';
+import type { Authenticate, Caller, Credentials, LongText, Request, Runtime, Share } from '@fanline/platform';
 import { OperationTypeNode, type GraphQLFormattedError } from 'graphql';
 import { LRUCache } from 'lru-cache';
 import { formatError, statusOf } from './errors.ts';
 import type { Executor, Params, Result, Results } from './executor.ts';
 import { startApolloServer } from './host/apollo-server.ts';
 import { Admission, clientOf } from './limits/admission.ts';
-import { GATEWAY_HEADROOM, LIMITS } from './limits/document.ts';
+import { GATEWAY_HEADROOM, LIMITS, MOST_ESCAPED_BYTES } from './limits/document.ts';
 import { gatewayMetrics } from './metrics.ts';
 import { BUDGET_HEADER, SHARE_HEADER } from './sources/source.ts';
 import { EndpointStages, type AdmittedRequest, type Hosted } from './stages.ts';
@@ -48,6 +49,11 @@ export interface Answer {
 /** As far as can be told without parsing. A persisted query has no text. */
 const mayBeMutation = ({ query }: Params): boolean => !query || /\bmutation\b/.test(query);
 
+export interface EndpointParts {
+  authenticate: Authenticate;
+  longText?: LongText;
+}
+
 /** One GraphQL schema with its limits. Every transport and every notice runs its operations through `run`. */
 export class Endpoint {
   readonly admission: Admission;
@@ -63,11 +69,12 @@ export class Endpoint {
   constructor(
     readonly runtime: Runtime,
     private readonly executor: Executor,
-    private readonly parts: { authenticate: Authenticate; isPublic: boolean },
+    private readonly parts: EndpointParts & { isPublic: boolean },
   ) {
     this.headroom = parts.isPublic ? 1 : GATEWAY_HEADROOM;
     this.admission = new Admission(runtime.config, parts);
-    this.bodyLimit = LIMITS.bodyBytes * this.headroom;
+    this.bodyLimit =
+      (LIMITS.bodyBytes + MOST_ESCAPED_BYTES * (parts.longText?.extraLength ?? 0)) * this.headroom;
     gatewayMetrics(runtime);
   }
 
@@ -92,6 +99,16 @@ export class Endpoint {
     return this.parts.isPublic;
   }
 
+  get longText(): LongText | undefined {
+    return this.parts.longText;
+  }
+
+  newBudget(share: Share, longestWaitMs?: number): Budget {
+    const meter = new Meter(share, this.runtime.config.OPERATION_TIMEOUT_MS, longestWaitMs);
+    meter.longTexts = this.longText && new LongTexts(this.longText, meter);
+    return new Budget(meter);
+  }
+
   /** A refused token is counted against its address. */
   async authenticate(credentials: Credentials, address: string): Promise<Caller> {
     try {
@@ -105,7 +122,7 @@ export class Endpoint {
 
   /** Counts one request against its client's limit. A subgraph believes the headers of its gateways. */
   async admit({ id, caller, address, headers = {}, isGone }: Arrival): Promise<AdmittedRequest> {
-    const { config, log, tracer } = this.runtime;
+    const { log, tracer } = this.runtime;
     const fromGateway = (name: string): string | undefined =>
       this.isPublic ? undefined : headers[name]?.toString().slice(0, 36);
     const gatewayShare = fromGateway(SHARE_HEADER);
@@ -114,8 +131,7 @@ export class Endpoint {
     await this.admission.countRequest(client);
     const share = this.admission.shareOf(caller, client, gatewayShare);
     const budgetId = fromGateway(BUDGET_HEADER);
-    const budget =
-      (budgetId && this.#budgets.get(budgetId)) || new Budget(new Meter(share, config.OPERATION_TIMEOUT_MS));
+    const budget = (budgetId && this.#budgets.get(budgetId)) || this.newBudget(share);
     if (budgetId) this.#budgets.set(budgetId, budget);
     const isBelieved = tracer && (tracer.trustsClients || !this.isPublic);
     return Object.assign(newRequest(id, caller, log.child({ requestId: id }), budget), {

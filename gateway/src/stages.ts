@@ -3,8 +3,8 @@ import {
   badInput,
   Budget,
   filterMap,
-  Meter,
   newRequest,
+  type LongText,
   type Request,
   type Runtime,
   type Share,
@@ -18,7 +18,7 @@ import { checkAccess } from './limits/access.ts';
 import type { Admission } from './limits/admission.ts';
 import { chargeAnswer, isTooLarge, tooLarge } from './limits/answer.ts';
 import { checkCost } from './limits/cost.ts';
-import { checkDocument } from './limits/document.ts';
+import { checkDocument, checkValueCount } from './limits/document.ts';
 import { gatewayMetrics } from './metrics.ts';
 import { traceOperation } from './trace-operation.ts';
 import { checkVariables } from './variables.ts';
@@ -46,6 +46,8 @@ interface Endpoint {
   admission: Admission;
   headroom: number;
   isPublic: boolean;
+  longText: LongText | undefined;
+  newBudget(share: Share, longestWaitMs: number): Budget;
   failure(thrown: unknown, request: Request): Result;
   run(params: Params, request: AdmittedRequest, via: { transport: 'notice' }): Promise<{ result: object }>;
 }
@@ -111,6 +113,7 @@ export class EndpointStages implements Stages<Hosted> {
     progress.operation = operation;
     if (transport === 'notice') return;
     await this.#takeTurn(contextValue, definition.operation);
+    if (this.endpoint.longText) checkValueCount(operation.variables, this.endpoint.headroom);
     checkVariables(schema, operation);
     progress.label = mainFieldOf(operation);
     checkAccess(this.runtime.config, caller, operation);
@@ -118,8 +121,7 @@ export class EndpointStages implements Stages<Hosted> {
     if (definition.operation === OperationTypeNode.MUTATION)
       this.endpoint.admission.unreadMb.check(contextValue.client, 0);
     checkCost(
-      schema,
-      this.executor.leftOut(),
+      { schema, leftOut: this.executor.leftOut(), longText: this.endpoint.longText },
       operation,
       this.runtime.config.MAX_QUERY_COST * this.endpoint.headroom,
     );
@@ -175,7 +177,7 @@ export class EndpointStages implements Stages<Hosted> {
     const { id, caller, log, client, share, isGone } = request;
     const runNotice = async (params: Params, runner = caller): Promise<Result> => {
       // A refusal would end the stream, so a notice waits behind its caller's other work until its time is up.
-      const budget = new Budget(new Meter(share, this.runtime.config.OPERATION_TIMEOUT_MS, Infinity));
+      const budget = endpoint.newBudget(share, Infinity);
       const notice = Object.assign(newRequest(id, runner, log, budget), { client, share, isGone });
       return (await endpoint.run(params, notice, { transport: 'notice' })).result as Result;
     };

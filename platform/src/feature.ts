@@ -16,6 +16,16 @@ import type { Transfer } from './transfer/transfer.ts';
  */
 export type Price = number | { forEachOf: string } | { usualItems: number; mostItems: number };
 
+/** A text that the operator lets be longer than the limits on requests and operations assume. Those limits follow it. */
+export interface LongText {
+  /** The GraphQL type that has it. */
+  type: string;
+  /** The topic under which its rows are kept in memory. */
+  topic: string;
+  /** By how many characters it may be longer. */
+  extraLength: number;
+}
+
 /** Everything that one feature's folder adds to Fanline. The wiring, and every command, loops over these. */
 export interface Feature {
   /** The name of its folder. */
@@ -32,6 +42,8 @@ export interface Feature {
   models?: Record<string, string>;
   /** By `Type.field`, for fields whose worst case is dearer than one short read. */
   prices?: Record<string, Price>;
+  /** Undefined while the settings allow no long text. Only one feature may have this. */
+  longText?(config: Config): LongText | undefined;
   /** As `Type.field`, the fields whose answer is the same for all who may see the object. Listeners share those. */
   sameForAll?: string[];
   /** Runs before the subgraph's first request. */

@@ -72,6 +72,7 @@ export * from './input/json.ts';
 export { runJob, type Job, type Lease } from './jobs/job.ts';
 export * from './jobs/shared-job.ts';
 export * from './limits/fair-queue.ts';
+export * from './limits/long-texts.ts';
 export * from './limits/meter.ts';
 export * from './limits/rate-limit.ts';
 export * from './limits/share.ts';
@@ -79,6 +80,7 @@ export { JOURNAL_EVERYTHING_SQL, journalCall, type RowName } from './memory/jour
 export * from './memory/live.ts';
 export * from './memory/shared-rows.ts';
 export type { Watch } from './memory/watch.ts';
+export { notedOnRow } from './memory/weight.ts';
 export * from './platform.ts';
 export * from './platform-feature.ts';
 export * from './postgres/citus.ts';

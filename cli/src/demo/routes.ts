@@ -38,6 +38,7 @@ export const devParts = (config: Config, allowedHosts: string[] = []): DevParts 
     });
     await app.register(fastifyStatic, { root: EXAMPLE_APP, prefix: '/app', redirect: true });
     app.get('/', (_request, reply) => reply.redirect('/app/'));
+    app.get('/app/limits.json', () => ({ postLength: config.MAX_POST_LENGTH }));
     app.get('/app/accounts.json', async (request, reply) => {
       if (!mayHaveTokens(request.raw, [config.HOST, ...allowedHosts])) return reply.code(403).send(NOT_LOCAL);
       return Promise.all(

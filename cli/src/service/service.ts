@@ -11,7 +11,7 @@ import {
   type Runtime,
 } from '@fanline/platform';
 import type { FastifyInstance } from 'fastify';
-import { SUBGRAPHS } from '../features.ts';
+import { FEATURES, SUBGRAPHS } from '../features.ts';
 import { GRAPHIQL } from '../files.ts';
 import { listen } from './listen.ts';
 import { serveMetrics } from './metrics-server.ts';
@@ -43,17 +43,20 @@ async function createEndpoints(
   platform?: Platform,
 ): Promise<Record<string, Endpoint>> {
   if (roles.every((role) => role === 'worker')) return {};
-  const authenticate = createAuthenticator(runtime);
+  const parts = {
+    authenticate: createAuthenticator(runtime),
+    longText: FEATURES.find((feature) => feature.longText)?.longText?.(runtime.config),
+  };
   const local = platform && { platform, subgraphs: SUBGRAPHS.filter(({ name }) => roles.includes(name)) };
   if (local)
     for (const feature of local.subgraphs.flatMap(({ features }) => features))
       await feature.prepare?.(local.platform);
   if (!local || roles.includes('gateway'))
-    return { '/graphql': await gatewayEndpoint(runtime, authenticate, local) };
+    return { '/graphql': await gatewayEndpoint(runtime, parts, local) };
   const endpoints: Record<string, Endpoint> = {};
   for (const subgraph of local.subgraphs) {
     const path = local.subgraphs.length === 1 ? '/graphql' : `/${subgraph.name}/graphql`;
-    endpoints[path] = await subgraphEndpoint(local.platform, authenticate, subgraph);
+    endpoints[path] = await subgraphEndpoint(local.platform, parts, subgraph);
   }
   return endpoints;
 }

@@ -1,6 +1,7 @@
 import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
 import { App } from './app.tsx';
+import { loadLimits } from './limits.ts';
 import { loadSubjects } from './sign-in.ts';
 import './styles/base.css';
 import './styles/shell.css';
@@ -10,8 +11,8 @@ import './styles/people.css';
 
 const root = createRoot(document.getElementById('app') as HTMLElement);
 
-loadSubjects().then(
-  (subjects) =>
+Promise.all([loadSubjects(), loadLimits()]).then(
+  ([subjects]) =>
     root.render(
       <StrictMode>
         <App subjects={subjects} />

@@ -4,6 +4,9 @@ import { overLimit } from './document.ts';
 /** What a key or a value is taken to add to the JSON, besides the text in it. */
 const PER_VALUE = 4;
 
+/** A gateway holds all of a subgraph's answers before it can measure its own, in which some of their keys are not. */
+const MOST_IN_ALL = 3;
+
 const TOO_LARGE = 'An answer may have at most';
 
 /** A mutation's client must not take this for a refusal to write, or it would write twice. */
@@ -36,5 +39,6 @@ export function chargeAnswer(data: unknown, meter: Meter, mostMb: number): boole
   };
   add(data);
   meter.charge(Math.min(size, most) * WORK.character);
-  return size <= most;
+  meter.answered += size;
+  return size <= most && meter.answered <= MOST_IN_ALL * most;
 }

@@ -1,4 +1,4 @@
-import { MAX_PAGE, oncePer, type Price } from '@fanline/platform';
+import { MAX_PAGE, oncePer, type LongText, type Price } from '@fanline/platform';
 import {
   getNamedType,
   isInterfaceType,
@@ -20,6 +20,15 @@ type Variables = Record<string, unknown>;
 type Cost = (variables: Variables) => number;
 type ListPrice = { forEachOf?: string; usualItems?: number; mostItems?: number };
 
+/** What an operation's cost depends on, besides the operation. */
+interface Pricing {
+  schema: GraphQLSchema;
+  leftOut: ReadonlySet<string>;
+  longText?: LongText;
+}
+
+/** An object that may have a long text costs 1 more for each so many extra characters. */
+const CHARACTERS_FOR_1 = 4000;
 // A page or a write is a store call of its own, while other fields share batches.
 const CALL_COST = 10;
 /** The fields whose features have named another price, as `Type.field`. */
@@ -54,11 +63,13 @@ function sizeOf(
  * length, and `callWeight` raises that to its greatest for the store calls under it.
  */
 function compile(
-  schema: GraphQLSchema,
-  leftOut: ReadonlySet<string>,
+  { schema, leftOut, longText }: Pricing,
   document: DocumentNode,
   operation: OperationDefinitionNode,
 ): Cost {
+  const longType = longText && schema.getType(longText.type);
+  const mayBeLong = new Set<unknown>(isObjectType(longType) ? [longType, ...longType.getInterfaces()] : []);
+  const longCost = Math.floor((longText?.extraLength ?? 0) / CHARACTERS_FOR_1);
   const costOf = (
     { selections }: SelectionSetNode,
     typeName: string | undefined,
@@ -100,9 +111,11 @@ function compile(
         const weight = isCall ? callWeight : 1;
         fixed += weight * (1 + (typeof price === 'number' ? price : isCall ? CALL_COST : 0));
         const innerWeight = isCall ? 1 : (callWeight * mostItems) / usualItems;
-        const inner =
-          node.selectionSet && costOf(node.selectionSet, getNamedType(field.type).name, innerWeight);
-        if (inner) parts.push((variables) => weight * (size?.(variables) ?? usualItems) * inner(variables));
+        const innerType = getNamedType(field.type);
+        const inner = node.selectionSet && costOf(node.selectionSet, innerType.name, innerWeight);
+        const extra = mayBeLong.has(innerType) ? longCost : 0;
+        if (inner)
+          parts.push((variables) => weight * (size?.(variables) ?? usualItems) * (inner(variables) + extra));
       }
     }
     return (variables) => parts.reduce((sum, part) => sum + part(variables), fixed);
@@ -114,14 +127,13 @@ const compiledFor = oncePer((_schema: GraphQLSchema) => new WeakMap<OperationDef
 
 /** The operation must be valid for the schema. */
 export function checkCost(
-  schema: GraphQLSchema,
-  leftOut: ReadonlySet<string>,
+  pricing: Pricing,
   { document, definition, variables }: Operation,
   most: number,
 ): void {
-  const compiled = compiledFor(schema);
+  const compiled = compiledFor(pricing.schema);
   let costOf = compiled.get(definition);
-  if (!costOf) compiled.set(definition, (costOf = compile(schema, leftOut, document, definition)));
+  if (!costOf) compiled.set(definition, (costOf = compile(pricing, document, definition)));
   const cost = costOf(variables);
   if (cost > most)
     throw overLimit(

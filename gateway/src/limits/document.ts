@@ -4,6 +4,7 @@ import { Kind, visit, type DocumentNode, type FieldNode, type SelectionSetNode }
 
 export const LIMITS = {
   bodyBytes: 128 * 1024,
+  values: 64 * 1024,
   tokens: 5000,
   depth: 20,
   aliases: 100,
@@ -11,6 +12,9 @@ export const LIMITS = {
   fields: 2000,
   repeats: 100,
 };
+
+/** What one character can take in a body: an emoji, escaped first for GraphQL and then for JSON. */
+export const MOST_ESCAPED_BYTES = String.raw`\\uD83D\\uDE00`.length;
 
 /** The operations that a gateway writes for a subgraph or a notice are larger than the client's own. */
 export const GATEWAY_HEADROOM = 10;
@@ -93,4 +97,12 @@ export function checkDocument(document: DocumentNode, headroom: number): void {
   if (Number(document.tokenCount) > LIMITS.tokens * headroom) throw tooManyTokens(headroom);
   checkShape(document, headroom);
   checkNames(document);
+}
+
+/** The room that a body has for long texts must not be filled with small values, each of which takes work to check. */
+export function checkValueCount(variables: object, headroom: number): void {
+  const [values, most]: [unknown[], number] = [[variables], LIMITS.values * headroom];
+  for (const value of values)
+    for (const part of typeof value === 'object' && value ? Object.values(value) : [])
+      if (values.push(part) > most) throw overLimit(`The variables may have at most ${most} values`);
 }

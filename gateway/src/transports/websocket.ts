@@ -5,6 +5,7 @@ import {
   filterMap,
   groupsOf,
   isMissedNotices,
+  MAX_PAGE,
   messageOf,
   Refusal,
   SIGNED_OUT,
@@ -22,6 +23,7 @@ import { credentialsIn, whenExpired } from './credentials.ts';
 import { noticeText } from './notice-text.ts';
 
 const PING_MS = 15_000;
+/** A client may leave this much unread, and a page of long texts besides. */
 const MOST_BUFFERED_BYTES = 4 * 2 ** 20;
 const TRY_AGAIN_LATER = 1013;
 const GOING_AWAY = 1001;
@@ -32,6 +34,7 @@ interface Connection {
   socket: WebSocket;
   upgrade: IncomingMessage;
   address: string;
+  mostBuffered: number;
   caller: Caller;
   /** The open subscriptions, to end with the socket. graphql-ws loses track of one whose id is used again while it opens. */
   streams: Set<AsyncIterator<unknown>>;
@@ -46,11 +49,8 @@ const onClose = (socket: WebSocket, cleanUp: () => void): void =>
   socket.readyState === socket.CLOSED ? cleanUp() : void socket.once('close', cleanUp);
 
 /** Waiting for the write holds back a subscription; the limit covers a client that asks and never reads. */
-function send(
-  { socket, upgrade }: Pick<Connection, 'socket' | 'upgrade'>,
-  messages: string[],
-): Promise<null> | null {
-  if (socket.bufferedAmount > MOST_BUFFERED_BYTES) socket.terminate();
+function send({ socket, upgrade, mostBuffered }: Connection, messages: string[]): Promise<null> | null {
+  if (socket.bufferedAmount > mostBuffered) socket.terminate();
   if (socket.readyState !== socket.OPEN) return null;
   upgrade.socket.cork();
   for (const message of messages) socket.send(message);
@@ -142,7 +142,7 @@ function protocolServer(
         (notices) =>
           streams.has(stream)
             ? send(
-                { socket, upgrade },
+                connection,
                 notices.map((notice) => `${head}${noticeText(notice)}}`),
               )
             : null,
@@ -182,6 +182,7 @@ export function serveWebSockets(endpoint: Endpoint, stopping: AbortSignal): Upgr
   const server = protocolServer(endpoint);
   const sockets = new WebSocketServer({ noServer: true, maxPayload: endpoint.bodyLimit, handleProtocols });
   const { sockets: gauge } = gatewayMetrics(endpoint.runtime);
+  const mostBuffered = MOST_BUFFERED_BYTES + MAX_PAGE * (endpoint.longText?.extraLength ?? 0);
   const silent = new WeakSet<WebSocket>();
   const pinging = setInterval(() => {
     for (const socket of sockets.clients) {
@@ -203,10 +204,11 @@ export function serveWebSockets(endpoint: Endpoint, stopping: AbortSignal): Upgr
     socket.on('error', (error) => endpoint.runtime.log.debug({ cause: messageOf(error) }, 'a socket failed'));
     socket.on('pong', () => silent.delete(socket));
     const streams: Connection['streams'] = new Set();
+    const connection = { socket, upgrade, address, mostBuffered, caller: SIGNED_OUT, streams };
     const closed = server.opened(
       {
         protocol: socket.protocol,
-        send: (data) => send({ socket, upgrade }, [data])?.then(() => {}),
+        send: (data) => send(connection, [data])?.then(() => {}),
         close: (code, reason) => socket.close(code, asReason(reason)),
         onMessage: (handle) =>
           socket.on('message', (data: Buffer) => {
@@ -216,7 +218,7 @@ export function serveWebSockets(endpoint: Endpoint, stopping: AbortSignal): Upgr
             });
           }),
       },
-      { socket, upgrade, address, caller: SIGNED_OUT, streams },
+      connection,
     );
     socket.once('close', (code, reason) => {
       gauge.dec();

@@ -71,7 +71,8 @@ export async function walk<Candidate, Position, Item>(
     passedOver += hidden;
     // An error would leave the client with no way past these rows. A page that stopped at fewer would give them away.
     if (passedOver >= LEAST_OWN_ROWS && meter.isLate) break;
-    limit = budget.reserveBatch(Math.min(wanted - items.length + 3 * passedOver, LARGEST_BATCH));
+    const fitting = Math.max(meter.longTexts?.spareRows ?? Infinity, LEAST_OWN_ROWS - passedOver, 0);
+    limit = budget.reserveBatch(Math.min(wanted - items.length + 3 * passedOver, LARGEST_BATCH, fitting));
   }
   return { items, stoppedAt: position };
 }

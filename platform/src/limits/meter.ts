@@ -1,4 +1,5 @@
 import { Busy } from '../errors/errors.ts';
+import type { LongTexts } from './long-texts.ts';
 import { ROUND_MS, type Share } from './share.ts';
 
 /** About what each thing costs, in milliseconds of CPU here and in Postgres. */
@@ -13,6 +14,8 @@ export const WORK = {
   probe: 0.004,
   /** A character of an answer. */
   character: 0.000_005,
+  /** A byte of a row that may be long, loaded from Postgres. */
+  loadedByte: 0.000_003,
 };
 
 /** Past this much work an operation goes on in rounds, even if its caller is not heavy. */
@@ -41,6 +44,10 @@ export class Meter {
   stopped?: Stopped;
   /** For each open request, whether its client has gone. A subgraph that runs apart gets several for one operation. */
   readonly watchers: (() => boolean)[] = [];
+  /** Set if the operator allows long texts. */
+  longTexts?: LongTexts;
+  /** The characters of its answers so far. A subgraph that runs apart gives several for one operation. */
+  answered = 0;
   readonly #since = performance.now();
   #inRoundsSince?: number;
   #work = 0;
@@ -114,13 +121,19 @@ export class Meter {
     return run();
   }
 
-  /** For a function whose cost depends on what users wrote. Its real time is charged, and others run in between. It is never stopped. */
+  /**
+   * For a function whose cost depends on what users wrote. Its real time is charged, and others run in between. It is stopped
+   * only where texts may be long, since it could then go on for minutes.
+   */
   async map<Item, Result>(items: Item[], compute: (item: Item) => Result): Promise<Result[]> {
     const results: Result[] = [];
     let since = performance.now();
     for (const item of items) {
-      for (; this.#unbroken > 2 * ROUND_MS; since = performance.now())
+      for (; this.#unbroken > 2 * ROUND_MS; since = performance.now()) {
         await (this.#break ??= this.#takeBreak());
+        const stopped = this.longTexts && this.stop();
+        if (stopped) throw stopped;
+      }
       results.push(compute(item));
       const now = performance.now();
       this.#unbroken += now - since;

@@ -1,11 +1,14 @@
 // The shared rows that one process keeps. It knows nothing of Postgres: `reader.ts` tells it what to drop.
 import { LRUCache } from 'lru-cache';
 import { Watches, type Watch } from './watch.ts';
+import { bytesOf, weighers } from './weight.ts';
 
 /** SQL that is typed by hand writes no journal, so no row is used for longer than this. */
 const LIFE_SECONDS = 300;
 /** What a row takes besides its value. */
 const CELL_BYTES = 250;
+/** From this size on, a row's notes are weighed too. */
+const LARGE_BYTES = 4096;
 
 export type Key = string | bigint;
 
@@ -21,17 +24,6 @@ interface Cell {
 export interface Shelf {
   topic: string;
   cells: Map<Key, Cell>;
-}
-
-/** An estimate for V8. It counts two bytes for a character, which leaves room for what is later noted on a row. */
-function bytesOf(value: unknown): number {
-  if (typeof value === 'string') return 24 + 2 * value.length;
-  if (typeof value !== 'object' || value === null) return typeof value === 'bigint' ? 32 : 8;
-  if (value instanceof Map) return 200 + 40 * value.size;
-  if (ArrayBuffer.isView(value)) return 200 + value.byteLength;
-  let bytes = 64;
-  for (const part of Object.values(value)) bytes += bytesOf(part);
-  return bytes;
 }
 
 export class Memory {
@@ -99,10 +91,23 @@ export class Memory {
       for (const [at, cell] of cells.entries()) {
         if (!cell || cell.value !== undefined || shelf.cells.get(cell.key) !== cell) continue;
         cell.value = values[at];
-        if (cell.value !== undefined) this.#kept.set(cell, cell, { size: CELL_BYTES + bytesOf(cell.value) });
-        if (!this.#kept.has(cell)) shelf.cells.delete(cell.key);
+        if (cell.value === undefined) shelf.cells.delete(cell.key);
+        else this.#put(cell, CELL_BYTES + bytesOf(cell.value));
       }
     }
+  }
+
+  #put(cell: Cell, size: number): void {
+    const { shelf, key, value } = cell;
+    this.#kept.set(cell, cell, { size });
+    if (!this.#kept.has(cell)) shelf.cells.delete(key);
+    else if (size >= LARGE_BYTES && typeof value === 'object')
+      weighers.set(value as object, (bytes) => {
+        // The cache takes a new size only with a new entry.
+        if (!this.#kept.delete(cell)) return;
+        shelf.cells.set(key, cell);
+        this.#put(cell, size + bytes);
+      });
   }
 
   #cellToLoad(shelf: Shelf, key: Key): Cell | null {

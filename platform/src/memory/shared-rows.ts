@@ -50,11 +50,20 @@ export function keptInMemory<Id extends Key, Value>(
 ): SharedRows<Id, Value> {
   const shelfIn = oncePer((memory: Memory) => memory.newShelf(topic));
 
+  function withinBounds(
+    { budget }: Context,
+    keys: Id[],
+    load: (some: Id[]) => Promise<(Value | null)[]>,
+  ): Promise<(Value | null)[]> {
+    const { longTexts } = budget.meter;
+    return longTexts?.topic === topic ? longTexts.load(keys, load) : load(keys);
+  }
+
   async function many(context: Context, keys: Id[]): Promise<(Value | null)[]> {
     const names: Key[] = standIn ? keys.map(standIn) : keys;
     context.liveWatch?.add(topic, names);
     const memory = await memoryFor(context);
-    if (!memory) return loader.many(context, keys);
+    if (!memory) return withinBounds(context, keys, (some) => loader.many(context, some));
     context.budget.meter.countKeys(keys.length);
     context.watch?.add(topic, names);
     const shelf = shelfIn(memory);
@@ -63,8 +72,10 @@ export function keptInMemory<Id extends Key, Value>(
     const lacking = keys.filter((_key, at) => values[at] === undefined);
     context.budget.meter.charge(lacking.length * workOfLoad);
     // The query's own replica may lack a change whose entry has been read since the query began.
-    const load = async (): Promise<(Value | null)[]> =>
-      loader.freshMany(await upToDate(context.platform), lacking);
+    const load = (): Promise<(Value | null)[]> =>
+      withinBounds(context, lacking, async (some) =>
+        loader.freshMany(await upToDate(context.platform), some),
+      );
     return loadLacking(
       values,
       (value) => value,

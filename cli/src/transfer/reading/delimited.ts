@@ -71,7 +71,8 @@ export async function* delimitedRows(
         ? { line: open.line, text: `${open.text}\n${source}` }
         : { line: first + index, text: source };
       if (open && row.text.length > LONGEST_ROW) throw unclosed(row.line);
-      if (open && !source.includes('"')) {
+      // Only a quote that is not doubled can close the cell.
+      if (open && !source.replaceAll('""', '').includes('"')) {
         open = row;
         continue;
       }

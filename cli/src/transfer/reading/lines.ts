@@ -1,6 +1,7 @@
 import { UsageError } from '@fanline/platform';
 
-export const LONGEST_ROW = 100_000;
+/** It has room for the longest post, with each character escaped as JSON may escape an emoji. */
+export const LONGEST_ROW = 2_000_000;
 
 export const isComment = (line: string): boolean => /^\s*(#|%|\/\/)/.test(line);
 

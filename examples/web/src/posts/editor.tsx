@@ -1,12 +1,12 @@
 import type { Draft } from 'fanline/react';
 import type { ReactNode } from 'react';
+import { limits } from '../limits.ts';
 import { Button } from '../parts/button.tsx';
 import { sentenceOf } from '../parts/status.tsx';
 import { Avatar } from '../people/person.tsx';
 import { useMe } from '../shell/me.ts';
 import { AudiencePicker } from './audience.tsx';
 
-const MOST_CHARACTERS = 2048;
 const COUNTDOWN_FROM = 200;
 
 interface Props {
@@ -28,7 +28,7 @@ interface Props {
 export function Editor(props: Props): ReactNode {
   const { draft, change, isSending, error } = props;
   // Fanline counts code points.
-  const left = MOST_CHARACTERS - Array.from(draft.text).length;
+  const left = limits.postLength - Array.from(draft.text).length;
   const isOff = isSending || left < 0 || (!props.mayBeBlank && draft.text.trim() === '');
   return (
     <div className="editor">

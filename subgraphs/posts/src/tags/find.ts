@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { foldWords, oncePer, textFault } from '@fanline/platform';
+import { foldWords, notedOnRow, textFault } from '@fanline/platform';
 import { defineWordFinder } from '../text/marked-words.ts';
 
 const MOST_TAGS = 30;
@@ -55,7 +55,7 @@ export const mayHaveTags = ({ text }: { text: string }): boolean => text.include
 export const namesIn = (text: string): string[] => [...new Set(tagsIn(text).map(({ name }) => name))];
 
 /** `namesIn`, worked out once for a row that is kept in memory. */
-export const tagNamesOf = oncePer((row: { text: string }) => namesIn(row.text));
+export const tagNamesOf = notedOnRow((row: { text: string }) => namesIn(row.text));
 
 /** A number that stands for a tag where notices name authors and spaces by their ids. Two that are alike do no harm. */
 export const tagRoute = (name: string): bigint => hash('sha256', name, 'buffer').readBigUInt64BE() >> 1n;

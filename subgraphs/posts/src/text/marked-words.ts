@@ -29,16 +29,23 @@ const MASKED_WORD = String.raw`\p{sc=Latin}[!@#$%&*]{1,8}(?<!\p{L}{2}!{1,8})`;
 // `RT@wren` is how people have long credited a post that they copy.
 const AFTER_RT = String.raw`(?<=(?<!${PART_OF_WORD})RT)(?=[@＠])`;
 
+/** Each word takes work, and a mention a lookup. So the search ends once the words found have this many UTF-16 code units. */
+const MOST_UNITS = 8192;
+
 /** `signs` and `letter` are character classes. A sign inside a word or a link starts nothing. */
 export function defineWordFinder(signs: string, letter: string): (text: string) => MarkedWord[] {
   const hasSign = new RegExp(signs, 'u');
   const sign = String.raw`(?=${signs})(?:(?<!${PART_OF_WORD}|${MASKED_WORD})|${AFTER_RT}).(?!\p{M})`;
   const word = String.raw`(?<word>(?:(?!\p{Emoji}?${END_OF_EMOJI}|${SCHEME})${letter})+)`;
   const pattern = new RegExp(`${LINK}|${sign}${word}`, 'giu');
-  return (text) =>
-    hasSign.test(text)
-      ? [...text.matchAll(pattern)].flatMap(({ groups, index }) =>
-          groups?.word ? { word: groups.word, start: index } : [],
-        )
-      : [];
+  return (text) => {
+    const words: MarkedWord[] = [];
+    let units = 0;
+    for (const { groups, index, 0: found } of hasSign.test(text) ? text.matchAll(pattern) : []) {
+      if (!groups?.word) continue;
+      words.push({ word: groups.word, start: index });
+      if ((units += found.length) >= MOST_UNITS) break;
+    }
+    return words;
+  };
 }
