@@ -37,6 +37,7 @@ import { replica } from './parts/replica.ts';
 import { soak } from './parts/soak.ts';
 import { spaces } from './parts/spaces.ts';
 import { stalls } from './parts/stalls.ts';
+import { topReplies } from './parts/top-replies.ts';
 import { underWrites } from './parts/under-writes.ts';
 import { viral } from './parts/viral.ts';
 import { webhooks } from './parts/webhooks.ts';
@@ -66,6 +67,7 @@ const PARTS = {
   hot,
   citus,
   spaces,
+  'top-replies': topReplies,
   'fan-out': fanOut,
   writes,
   reactions,

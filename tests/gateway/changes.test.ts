@@ -187,6 +187,17 @@ describe.concurrent('postChanged', () => {
     await context.expect.poll(() => streams.map(postsIn)).toEqual([[null], [{ text: 'b' }], [{ text: 'b' }]]);
   });
 
+  test("a reply's threadCount follows a reply elsewhere in its thread", async (context) => {
+    const [host, reader] = await app.signUpAll('host', 'reader');
+    const root = await host.post('root');
+    const reply = await reader.reply(root, 'first');
+    const stream = await listen(context, 'SSE', reader, postChanged([reply], 'threadCount'));
+    await host.reply(root, 'second');
+    await context.expect.poll(() => postsIn(stream)).toEqual([{ threadCount: 2 }]);
+    await host.act('block', reader);
+    await context.expect.poll(() => postsIn(stream).at(-1)).toEqual({ threadCount: 0 });
+  });
+
   test('a quoted post has the same live fields', async (context) => {
     const [author, quoter, reader] = await app.signUpAll('author', 'quoter', 'reader');
     const quoted = await author.post('a');

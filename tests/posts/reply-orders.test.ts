@@ -1,11 +1,13 @@
 import { afterEach, expect, test } from 'vitest';
 import { importRows } from '../../cli/src/transfer/import.ts';
-import { useApp } from '../support/app.ts';
+import { startApp, useApp } from '../support/app.ts';
 import { differencesIn } from '../support/audit.ts';
 import { ofPost, texts } from '../support/client.ts';
 import { CAN_COUNT_STATEMENTS, statementsOf } from '../support/statements.ts';
+import { load } from '../transfer/files.ts';
 
-const app = useApp({ REACTION_KINDS: 'up,down', QUIET_REACTIONS: 'down' });
+const VOTES = { REACTION_KINDS: 'up,down', QUIET_REACTIONS: 'down' };
+const app = useApp(VOTES);
 afterEach(async () => expect(await app.drain().then(() => differencesIn(app))).toEqual([]));
 
 const ORDERS = ['OLDEST', 'NEWEST', 'TOP'];
@@ -111,6 +113,26 @@ test.runIf(CAN_COUNT_STATEMENTS)(
     expect(await scrolls()).toHaveLength(1);
   },
 );
+
+test('a sync that ends a vote and deletes a reply sorts and counts the rest', async () => {
+  const own = await startApp(VOTES);
+  const host = await own.signUp('host');
+  const root = await host.post('root');
+  const replies = (ids) =>
+    `id,author,text,reply_to,created_at\n${Array.from(ids, (id, at) => `${id},ann,${id},${root.id},2020-01-0${at + 1}`).join('\n')}`;
+  const view = async () => [
+    (await repliesTo(root, 'TOP', { reader: host })).join(''),
+    (await host.viewPost(root, 'threadCount')).threadCount,
+  ];
+  await load(own, 'posts', replies('abcd'));
+  await load(own, 'reactions', 'user,post,kind\nx,a,up\nx,c,down\nx,d,down');
+  expect(await view()).toEqual(['abdc', 4]);
+  await load(own, 'reactions', 'user,post,kind\nx,b,down\nx,d,up', { sync: true, force: true });
+  expect(await view()).toEqual(['dcab', 4]);
+  await load(own, 'posts', replies('abc'), { sync: true, force: true });
+  await own.drain();
+  expect([await view(), await differencesIn(own)]).toEqual([['cab', 3], []]);
+});
 
 test.each([
   ['more than 500 are voted up', (n) => (n % 20 === 0 ? -1 : 1 + (n % 2))],

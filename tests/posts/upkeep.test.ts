@@ -164,6 +164,7 @@ test('the audit finds and mends each index and count, and takes work on its way 
       'reply-index',
       'reply-count',
       'thread-index',
+      'thread-count',
       'mark-index',
       'mark-count',
       'inbox-count',

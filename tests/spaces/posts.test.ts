@@ -6,7 +6,7 @@ import { ofPost, ofSpace, ofUser, texts } from '../support/client.ts';
 import { hold } from '../support/locks.ts';
 import { CHANNEL, outcomeOf, PAGE, SECRET, spaceWith } from '../support/spaces.ts';
 
-const app = useApp();
+const app = useApp({ REACTION_KINDS: 'like,down', QUIET_REACTIONS: 'down' });
 
 const feedOf = (client, space, args) => client.entries(ofSpace(space, 'feed', args), 2);
 const pinsOf = async (client, space) =>
@@ -320,6 +320,16 @@ test('TOP goes by reactions, and one scroll keeps its order while they move', as
   expect(await feedOf(owner, space, 'order: TOP')).toEqual(['none', 'two', 'three', 'new', 'one']);
   await app.platform.redis.del(`${app.config.STORE_PREFIX}:top:${space.id.slice(1)}`);
   expect(await outcomeOf(page(first.pageInfo.endCursor))).toBe('EXPIRED_CURSOR');
+});
+
+test('TOP has a post that is voted down after those with no votes, and a new post before it', async () => {
+  const [space, owner] = await spaceWith(app, PAGE);
+  await owner.postIn(space, 'old');
+  for (const kind of ['like', 'down']) await owner.mark('react', await owner.postIn(space, kind), { kind });
+  await app.drain();
+  expect(await feedOf(owner, space, 'order: TOP')).toEqual(['like', 'old', 'down']);
+  await owner.postIn(space, 'new').then(() => app.drain());
+  expect(await feedOf(app.signedOut, space, 'order: TOP')).toEqual(['like', 'new', 'old', 'down']);
 });
 
 test('readers share a ranking, so that they cannot fill Redis', async () => {

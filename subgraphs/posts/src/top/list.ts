@@ -7,6 +7,7 @@ import {
   parseId,
   recallScroll,
   startScroll,
+  WORK,
 } from '@fanline/platform';
 import type { Context, Source } from '@fanline/platform';
 import { getNamedType, type FieldNode, type GraphQLObjectType, type GraphQLResolveInfo } from 'graphql';
@@ -84,7 +85,7 @@ export async function topFirst(
   const scroll = await scrollOf(context, page, scrollId);
   const { above, below, cut: cutText } = parsePicks(String(scroll.picks));
   const [picks, cut] = [[...above, ...below], keyInText(cutText)];
-  context.budget.meter.countKeys(picks.length);
+  context.budget.meter.charge(scroll.picks.length * WORK.character);
   const isPastCut = (key: PostKey): boolean => page.ranking.byTime.isNewer(cut, key);
   const some = (texts: string[], from: number, limit: number): Position[] =>
     texts.slice(from, from + limit).map((text) => at(true, keyInText(text)));

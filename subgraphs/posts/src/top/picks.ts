@@ -56,8 +56,13 @@ function defineKeptRead<Row extends object>(
       Promise.all(lists.map(async (list) => ({ list, ...((await read(db, valuesFor(list)))[0] as Row) }))),
     keyOf: ({ list }) => list,
   });
-  return keptInMemory(table, loader, WORK.row);
+  // An index alone gives several keys for the price of one row.
+  return keptInMemory(table, loader, WORK.row + (BEST * WORK.probe) / 8);
 }
+
+/** Lists with commas. Each entry of `negative` is a key, a space and the score. */
+type Scored = { above: string; negative: string };
+type Newest = { posts: string };
 
 const readsOf = oncePer((ranking: Ranking) => {
   const { table, association, byTime } = ranking;
@@ -65,8 +70,7 @@ const readsOf = oncePer((ranking: Ranking) => {
   const firstSql = (entry: string, from: string, order: string[], limit: number): string =>
     `array_to_string(array(SELECT ${entry} ${from} ORDER BY ${order.map((it) => `${it} DESC`).join()} LIMIT ${limit}), ',')`;
   return {
-    /** Each entry of `negative` is a key, a space and the score. */
-    scored: defineKeptRead<{ above: string; negative: string }>(
+    loadScored: defineKeptRead<Scored>(
       ranking,
       table,
       (
@@ -74,7 +78,7 @@ const readsOf = oncePer((ranking: Ranking) => {
       ) => `SELECT ${firstSql(post, `${ofList} AND score > 0`, ['score', ...byTime.scores], BEST)} AS above,
         ${firstSql(`${post} || ' ' || score::text`, `${ofList} AND score < 0`, byTime.scores, MOST_BELOW)} AS negative`,
     ),
-    newest: defineKeptRead<{ posts: string }>(
+    loadNewest: defineKeptRead<Newest>(
       ranking,
       association.tables.index,
       (ofList) =>
@@ -83,25 +87,30 @@ const readsOf = oncePer((ranking: Ranking) => {
   };
 });
 
-/** The list's picks as they are now, in the form that `parsePicks` reads. */
-export async function loadPicks(ranking: Ranking, context: Context, list: string): Promise<string> {
-  const { scored, newest } = readsOf(ranking);
-  const row = await scored(context, list);
-  if (!row?.negative) return row?.above ?? NO_PICKS;
-  const above = new Set(listIn(row.above));
-  let room = BEST - above.size;
-  if (room === 0) return row.above;
-
-  const scores = new Map(listIn(row.negative).map((entry) => entry.split(' ') as [string, string]));
-  const posts = listIn((await newest(context, list))?.posts);
-  context.budget.meter.countKeys(scores.size + posts.length);
+/** Places the posts with a score below 0 among the list's newest. */
+function pick(scored: Scored, newest: string): string {
+  const above = new Set(listIn(scored.above));
+  const scores = new Map(listIn(scored.negative).map((entry) => entry.split(' ') as [string, string]));
   const negative: string[] = [];
-  for (const post of posts) {
+  let room = BEST - above.size;
+  for (const post of listIn(newest)) {
     if (scores.has(post)) negative.push(post);
     // Posts with the score 0 fill the best, down to this one. So the negative ones are among the rest.
     else if (!above.has(post) && --room === 0)
-      return negative.length > 0 ? `${row.above};${negative.join()};${post}` : row.above;
+      return negative.length > 0 ? `${scored.above};${negative.join()};${post}` : scored.above;
   }
   const best = negative.toSorted((a, b) => Number(scores.get(b)) - Number(scores.get(a))).slice(0, room);
-  return `${row.above};${[...new Set([...best, ...negative])].join()}`;
+  return `${scored.above};${[...new Set([...best, ...negative])].join()}`;
+}
+
+/** The same two shared rows give the same picks, so those are worked out once. */
+const pickOnce = oncePer((scored: Scored) => oncePer(({ posts }: Newest) => pick(scored, posts)));
+
+/** The list's picks as they are now, in the form that `parsePicks` reads. */
+export async function loadPicks(ranking: Ranking, context: Context, list: string): Promise<string> {
+  const { loadScored, loadNewest } = readsOf(ranking);
+  const scored = await loadScored(context, list);
+  if (!scored?.negative || listIn(scored.above).length === BEST) return scored?.above ?? NO_PICKS;
+  const newest = await loadNewest(context, list);
+  return newest ? pickOnce(scored)(newest) : scored.above;
 }
