@@ -2,6 +2,7 @@
 import { Shares } from '@fanline/platform';
 import { describe, expect, test, vi } from 'vitest';
 import { newQueue } from '../../gateway/src/federation/notice-queue.ts';
+import { closePoll, FAR_OFF, vote } from '../posts/moments.ts';
 import { inTurn, markRead, setInbox, setThreadMuted } from '../support/activity.ts';
 import { useApp } from '../support/app.ts';
 import { launchHere, SERVING_ROLES, until } from '../support/launch.ts';
@@ -196,6 +197,28 @@ describe.concurrent('postChanged', () => {
     await context.expect.poll(() => postsIn(stream)).toEqual([{ threadCount: 2 }]);
     await host.act('block', reader);
     await context.expect.poll(() => postsIn(stream).at(-1)).toEqual({ threadCount: 0 });
+  });
+
+  test("a poll's votes and its end are live, and so are the details of an attachment", async (context) => {
+    const [author, voter] = await app.signUpAll('author', 'voter');
+    const post = await author.post('tea?', {
+      mediaIds: ['a.png'],
+      poll: { options: ['yes', 'no'], closesAt: FAR_OFF },
+    });
+    const streams = await Promise.all(
+      ['poll { options { voteCount } }', 'poll { myVotes }', 'poll { isClosed }', 'attachments { alt }'].map(
+        (fields) => listen(context, 'SSE', voter, postChanged([post], fields)),
+      ),
+    );
+    await vote(voter, post, 1);
+    await author.updatePost(post, { attachments: [{ mediaId: 'a.png', alt: 'a cup' }] });
+    const lastNotices = () => context.expect.poll(() => streams.map((stream) => postsIn(stream).at(-1)));
+    const voted = [{ poll: { options: [{ voteCount: 0 }, { voteCount: 1 }] } }, { poll: { myVotes: [1] } }];
+    const described = { attachments: [{ alt: 'a cup' }] };
+    await lastNotices().toEqual([...voted, undefined, described]);
+    // Only the worker that closes the poll is to tell of it.
+    await closePoll({ sql: (text, ...values) => app.pool.query(text, values) }, post);
+    await lastNotices().toEqual([...voted, { poll: { isClosed: true } }, described]);
   });
 
   test('a quoted post has the same live fields', async (context) => {

@@ -1,5 +1,6 @@
 import { SPACE_LOCKS } from '@fanline/platform';
 import { expect, test } from 'vitest';
+import { expire } from '../posts/moments.ts';
 import { useApp } from '../support/app.ts';
 import { differencesIn } from '../support/audit.ts';
 import { ofPost, ofSpace, ofUser, texts } from '../support/client.ts';
@@ -330,6 +331,17 @@ test('TOP has a post that is voted down after those with no votes, and a new pos
   expect(await feedOf(owner, space, 'order: TOP')).toEqual(['like', 'old', 'down']);
   await owner.postIn(space, 'new').then(() => app.drain());
   expect(await feedOf(app.signedOut, space, 'order: TOP')).toEqual(['like', 'new', 'old', 'down']);
+});
+
+test('a post that expires gives up its score', async () => {
+  const [space, owner] = await spaceWith(app, PAGE);
+  const story = await owner.postIn(space, 'story');
+  const scores = () =>
+    app.drain().then(() => app.sql('SELECT score FROM space_scores WHERE space_id = $1', space.id.slice(1)));
+  await owner.mark('react', story);
+  expect(await scores()).toEqual([{ score: 1 }]);
+  await expire(app, story);
+  expect(await scores()).toEqual([]);
 });
 
 test('readers share a ranking, so that they cannot fill Redis', async () => {

@@ -34,6 +34,8 @@ const LIVE_FIELDS = [
   'labels',
   'serverData',
   'media { mediaId }',
+  'attachments { mediaId type width height alt }',
+  'expiresAt',
   'tags { name }',
   'audience',
   'replyPolicy',
@@ -43,6 +45,19 @@ const LIVE_FIELDS = [
   ...COUNTS,
   'myReactions',
   'repostedByMe',
+];
+
+/**
+ * The same for its poll, which has counts and so is no part of a version. Each is taken only if it is selected, since `myVotes`
+ * would differ in a query that listeners share.
+ */
+const LIVE_POLL_FIELDS = [
+  'options { text voteCount }',
+  'voterCount',
+  'myVotes',
+  'isMultiple',
+  'closesAt',
+  'isClosed',
 ];
 
 const hintsWith = (more: string): string => `subscription ($ids: [ID!]!, $withQuoted: Boolean) {
@@ -154,7 +169,8 @@ export function subscribeToChanges(posts: Source, selections: () => Selections):
     const selected = selections().builtInFieldsOf(operation);
     const fields = selectedOf('Post', LIVE_FIELDS, selected);
     const withQuoted = selected.includes('Post.quoted');
-    const live = `id ${fields.join(' ')}`;
+    const ofPoll = selectedOf('Poll', LIVE_POLL_FIELDS, selected).join(' ');
+    const live = `id ${fields.join(' ')} ${ofPoll && `poll { ${ofPoll} }`}`;
     const state = `${STATE}: post { ${live} ${withQuoted ? `quoted { ${live} }` : ''} }`;
     const isShared = selections().isSameForAll(operation);
     // Tags follow from the text, which takes no work to give.

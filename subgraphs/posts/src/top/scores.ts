@@ -20,7 +20,7 @@ import { readLivePost } from '../hydration/post.ts';
 import { MARKS } from '../marks/association.ts';
 import { scoreIn } from '../marks/engagement.ts';
 import { reactionsCounted } from '../marks/events.ts';
-import { postDeleted, postModerated, postTakenOut } from '../posts/events.ts';
+import { postDeleted, postExpired, postModerated, postTakenOut } from '../posts/events.ts';
 import { RANKINGS, type InLists, type Ranking } from './rankings.ts';
 
 /** One post in one list, each by its key. */
@@ -118,7 +118,7 @@ async function syncPosts(platform: Platform, posts: PostInLists[]): Promise<void
 
 export const scorePosts: Subscriber<InLists> = {
   name: 'score-posts',
-  kinds: [reactionsCounted, postDeleted, postModerated, postTakenOut],
+  kinds: [reactionsCounted, postDeleted, postExpired, postModerated, postTakenOut],
   handle: syncPosts,
 };
 
