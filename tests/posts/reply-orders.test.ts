@@ -119,7 +119,10 @@ test('a sync that ends a vote and deletes a reply sorts and counts the rest', as
   const host = await own.signUp('host');
   const root = await host.post('root');
   const replies = (ids) =>
-    `id,author,text,reply_to,created_at\n${Array.from(ids, (id, at) => `${id},ann,${id},${root.id},2020-01-0${at + 1}`).join('\n')}`;
+    `id,author,text,reply_to,created_at\n${ids
+      .split('')
+      .map((id, at) => `${id},ann,${id},${root.id},2020-01-0${at + 1}`)
+      .join('\n')}`;
   const view = async () => [
     (await repliesTo(root, 'TOP', { reader: host })).join(''),
     (await host.viewPost(root, 'threadCount')).threadCount,
