@@ -24,6 +24,7 @@ import { hiddenItems } from './parts/hidden-items.ts';
 import { inbox } from './parts/inbox.ts';
 import { mixed, overload } from './parts/mixed.ts';
 import { moderation } from './parts/moderation.ts';
+import { moreInAPost } from './parts/more-in-a-post.ts';
 import { jsonArrays, move, smallImports } from './parts/move.ts';
 import { notices } from './parts/notices.ts';
 import { otherPages } from './parts/other-pages.ts';
@@ -56,6 +57,7 @@ const PARTS = {
   'real-page': realPage,
   'plain-page': plainPage,
   'other-pages': otherPages,
+  'more-in-a-post': moreInAPost,
   'under-writes': underWrites,
   echoes,
   executors,

@@ -23,7 +23,7 @@ const PARSERS = {
     return mentionsIn({ text, mentions });
   },
 
-  isMuted: (text, word) => matcherOf([toKey(word)])({ text }),
+  isMuted: (text, word) => matcherOf([toKey(word)])({ text, mediaIds: [], attachments: null, poll: null }),
 
   /** The rows, or the message with which the file is refused. */
   async file(kindName, text, options, chunkLength) {

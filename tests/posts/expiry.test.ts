@@ -1,10 +1,11 @@
 // `ways.test.ts` tries every way to a post that has expired.
 import { afterAll, expect, test } from 'vitest';
+import { readWhole } from '../../subgraphs/feed/src/timelines/compare.ts';
 import { eventsOf } from '../support/activity.ts';
-import { useApp } from '../support/app.ts';
+import { TIMELINE_READS, useApp } from '../support/app.ts';
 import { differencesIn } from '../support/audit.ts';
 import { readerFollowing } from '../support/cast.ts';
-import { ofSpace, ofUser } from '../support/client.ts';
+import { ofSpace, ofUser, texts } from '../support/client.ts';
 import { expire, FAR_OFF } from './moments.ts';
 
 const app = useApp();
@@ -78,4 +79,22 @@ test('a feed of stories reads none of the expired ones', async () => {
   await app.drain();
   expect(await reader.entries('feed LIST(kinds: ["story"])')).toEqual(['live']);
   expect(await reader.entries(ofUser(author, 'posts'))).toEqual(['live']);
+});
+
+test('a timeline whose posts and reposts have mostly expired is filled anew, and serves full pages', async () => {
+  const [reader, author, reposter] = await readerFollowing(app, 'author', 'reposter');
+  const lasting = await author.postMany('lasting', 3);
+  for (let count = 0; count < 3; count++)
+    await reposter.mark('repost', await author.post('story', { expiresAt: FAR_OFF }));
+  await app.drain();
+  await app.sql(
+    'UPDATE posts SET expires_at = expires_at - (due_at - now()), due_at = now() WHERE author_id = ANY($1) AND due_at IS NOT NULL',
+    [author.rowId, reposter.rowId],
+  );
+  await app.drain();
+  const served = await app.growth(TIMELINE_READS, async () =>
+    expect(texts(await reader.feed({ first: 2 }))).toEqual(lasting.slice(0, 2)),
+  );
+  expect(served).toBe(1);
+  expect((await readWhole(app.platform, reader.rowId)).entries).toHaveLength(3);
 });

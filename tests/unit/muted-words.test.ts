@@ -2,6 +2,8 @@ import { expect, test } from 'vitest';
 import { matcherOf } from '../../subgraphs/posts/src/muted-words/match.ts';
 import { toKey } from '../../subgraphs/posts/src/muted-words/spelling.ts';
 
+const NO_PARTS = { mediaIds: [], attachments: null, poll: null };
+
 test.each([
   [
     'cat',
@@ -67,5 +69,15 @@ test.each([
   ['👍', ['ok👍🏽', '👍👍'], ['👎']],
 ])('%s hides %j and keeps %j', (word, hidden, kept) => {
   const matches = matcherOf([toKey(word)]);
-  expect([...hidden, ...kept].filter((text) => matches({ text }))).toEqual(hidden);
+  expect([...hidden, ...kept].filter((text) => matches({ text, ...NO_PARTS }))).toEqual(hidden);
+});
+
+test('a word is whole or not wherever it stands in a long text', () => {
+  const matches = matcherOf([toKey('cat')]);
+  for (let place = 990; place < 1005; place++) {
+    const found = ['cat', 'bobcat', 'category'].map((word) =>
+      matches({ text: `${'a'.repeat(place)} ${word}`, ...NO_PARTS }),
+    );
+    expect(found).toEqual([true, false, false]);
+  }
 });

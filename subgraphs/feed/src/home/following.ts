@@ -20,7 +20,7 @@ import { fillForRead } from '../timelines/fill.ts';
 import { isDeliveryLate } from '../timelines/lateness.ts';
 import { pulledSince } from '../timelines/pulled.ts';
 import { loadStamp } from '../timelines/stamp.ts';
-import { readTimeline, type Window } from '../timelines/timeline.ts';
+import { dropTimelines, readTimeline, type Window } from '../timelines/timeline.ts';
 import { newestForReader } from './hidden-reposts.ts';
 
 /** Why the timeline cannot answer. The runbook explains each, as a `source` of feed reads. */
@@ -65,19 +65,23 @@ async function rowsBeside(context: Context, { range, others }: Wanted): Promise<
   return keys.length === 0 ? [] : (await loadRows(context, keys)).filter((row) => row !== null);
 }
 
-/** The wanted entries of a range: the pushed ones that are given, the reader's own, and the pulled ones. */
+/**
+ * The wanted entries of a range: the pushed ones that are given, the reader's own, and the pulled ones. Null if most
+ * of the pushed ones have expired.
+ */
 async function withPulled(
   context: Context,
   { readerId, own }: Reader,
   wanted: Wanted,
   pushed: PostKey[],
-): Promise<Entries> {
+): Promise<Entries | null> {
   const { range, limit, filter, isEcho } = wanted;
   const [loaded, pulledIds, beside] = await Promise.all([
     loadRows(context, pushed),
     pulledSince(context, readerId, range.oldest.id),
     rowsBeside(context, wanted),
   ]);
+  if (2 * loaded.filter((row) => row?.isExpired).length > pushed.length) return null;
   const isKnownEcho = ({ id, authorId, repostId, repostAuthorId }: ShownRow): boolean =>
     repostId !== null &&
     !!isEcho?.(keyText({ id: repostId, authorId: repostAuthorId as bigint }), id, authorId);
@@ -124,7 +128,9 @@ async function readWindow(
     withPulled(context, reader, { range: { before, oldest }, limit, filter, isEcho, others }, pushed),
     loadStamp(context, reader.readerId),
   ]);
-  if (stamp !== window.stamp) return 'miss';
+  // A fill leaves expired posts out, so a new timeline costs less than passing over them at each read.
+  if (!entries) await dropTimelines(context.platform, [String(reader.readerId)]);
+  if (!entries || stamp !== window.stamp) return 'miss';
   // The end of a bounded range is known here. The end of the feed is not: work on its way may add to it.
   if (entries.next || (range.oldest.id > 0n && oldest === range.oldest)) return entries;
   return bottom === window.floor ? 'floor' : { candidates: entries.candidates, next: oldest };

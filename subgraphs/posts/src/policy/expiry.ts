@@ -4,4 +4,4 @@ import type { ShownRow } from '../hydration/post.ts';
 export const hasExpired = (
   { expiresAt, isExpired }: Pick<ShownRow, 'expiresAt'> & { isExpired?: boolean },
   now?: number,
-): boolean => expiresAt !== null && (isExpired || expiresAt.getTime() <= (now ?? Date.now()));
+): boolean => isExpired || (expiresAt !== null && expiresAt.getTime() <= (now ?? Date.now()));

@@ -13,10 +13,10 @@ const limit = defineRateLimit('reposts in a minute', 60, (config) => config.REPO
 const writeRepost = defineMarkWrite(
   'repost',
   [
-    `entered AS (INSERT INTO posts (author_id, id, text, kind, repost_author_id, repost_id)
-      SELECT :userId, entry_id, '', :postKind, :authorId, :id FROM written)`,
+    `entered AS (INSERT INTO posts (author_id, id, text, kind, due_at, repost_author_id, repost_id)
+      SELECT :userId, entry_id, '', :postKind, :expiresAt, :authorId, :id FROM written)`,
   ],
-  { postKind: 'text' },
+  { postKind: 'text', expiresAt: 'timestamptz' },
 );
 
 // All the steps of a statement read the mark as it was before.
@@ -38,7 +38,7 @@ export async function repost(context: Context, postId: string): Promise<VisibleP
       return [{ kind: REPOST, since: timeOfId(entryId), event: repostCreated, entryId }];
     },
     beforeAdding: () => limit(context, String(userId)),
-    values: { postKind: post.kind },
+    values: { postKind: post.kind, expiresAt: post.expiresAt },
   });
   return post;
 }

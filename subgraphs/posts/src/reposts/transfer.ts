@@ -43,8 +43,13 @@ export const repostsTransfer: Transfer = {
     );
     await numberPosts(session, 'entries');
     const from = 'new_marks JOIN (SELECT line, new_id, post_kind FROM numbered) AS ids USING (line)';
-    await session.run(`INSERT INTO posts (author_id, id, text, kind, repost_author_id, repost_id)
-      SELECT user_id, new_id, '', post_kind, author_id, post_id FROM ${from} ORDER BY 1, 2`);
+    await session.derive(
+      'expiring',
+      `SELECT DISTINCT author_id, id AS post_id, expires_at, is_expired FROM named_posts JOIN posts USING (author_id, id) WHERE expires_at IS NOT NULL`,
+    );
+    await session.run(`INSERT INTO posts (author_id, id, text, kind, due_at, is_expired, repost_author_id, repost_id)
+      SELECT user_id, new_id, '', post_kind, CASE WHEN NOT is_expired THEN expires_at END, is_expired IS TRUE, author_id, post_id
+      FROM ${from} LEFT JOIN expiring USING (author_id, post_id) ORDER BY 1, 2`);
     await noteEntries(session, '(SELECT author_id, new_id AS id FROM numbered) AS entries');
     await storeMarks(session, from, { since: timeOfIdSql('new_id'), entryId: 'new_id' });
     return { ...tally, ...skipped };

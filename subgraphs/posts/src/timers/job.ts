@@ -1,13 +1,13 @@
 // Acts on the posts whose `dueAt` has come. No rule waits for this: reads and votes go by the clock.
-import { slicesOf, write, type Job, type Platform, type Statement } from '@fanline/platform';
+import { slicesOf, write } from '@fanline/platform';
+import type { Job, Platform, PostRow, Statement, Transaction } from '@fanline/platform';
 import { deletedAmong } from '@fanline/users';
-import type { PostKey } from '../hydration/key.ts';
+import { keyOf, type PostKey } from '../hydration/key.ts';
 import { hasExpired } from '../policy/expiry.ts';
-import { recountPost } from '../posts/count.ts';
+import { lockAccount, recountPost } from '../posts/count.ts';
 import { firstDueAt, hasPollEnded } from '../posts/due.ts';
 import { pollEnded, postExpired, toPostChange } from '../posts/events.ts';
 import { changesOf } from '../sources/runs.ts';
-import { lockPost } from '../writing/moderated.ts';
 
 const BATCH = 200;
 const AT_ONCE = 4;
@@ -17,26 +17,37 @@ const readDue: Statement<PostKey> = {
   text: `SELECT id, author_id AS "authorId" FROM posts WHERE due_at <= $1 ORDER BY due_at LIMIT ${BATCH}`,
 };
 
+const readRow = ({ prisma }: Transaction, key: PostKey): Promise<PostRow | null> =>
+  prisma.post.findUnique({ where: { authorId_id: key } });
+
+/** A repost's row expires with its original, so that feeds do not pass over it for ever. */
+async function timesOf(tx: Transaction, row: PostRow): Promise<Pick<PostRow, 'poll' | 'expiresAt'>> {
+  const original = keyOf(row.repostAuthorId, row.repostId);
+  return original ? { poll: null, expiresAt: (await readRow(tx, original))?.expiresAt ?? null } : row;
+}
+
 const actOn = (platform: Platform, { authorId, id }: PostKey, now: number): Promise<void> =>
   write(platform, async (tx, emit) => {
-    const before = await lockPost(tx, { authorId, id });
-    // Only an erasure deletes a post's row, and it may have deleted the one that the lock has just put back.
-    if (!before) return void (await tx.prisma.postCount.deleteMany({ where: { userId: authorId } }));
-    if (!before.dueAt || before.dueAt.getTime() > now) return;
-    const isExpired = hasExpired(before, now);
+    await lockAccount(tx, authorId);
+    const before = await readRow(tx, { authorId, id });
+    const isErased = (await deletedAmong(platform, [authorId], tx)).has(authorId);
+    // The lock is a row, which the erasure may have deleted already.
+    if (isErased && !before) await tx.prisma.postCount.delete({ where: { userId: authorId } });
+    if (!before?.dueAt || before.dueAt.getTime() > now) return;
+    const times = await timesOf(tx, before);
+    const expires = !before.isExpired && hasExpired(times, now);
     const after = await tx.prisma.post.update({
       where: { authorId_id: { authorId, id } },
       data: {
-        isExpired,
-        dueAt: firstDueAt(before, now),
-        version: before.version + Number(isExpired !== before.isExpired),
+        dueAt: firstDueAt(times, now),
+        ...(expires && { isExpired: true, version: before.version + 1 }),
       },
     });
     tx.changes(...changesOf(before));
-    if ((await deletedAmong(platform, [authorId], tx)).has(authorId)) return;
+    if (isErased || before.repostId !== null) return;
     await recountPost(tx, before, after);
     if (hasPollEnded(after) && !hasPollEnded(before)) emit(pollEnded, authorId, toPostChange(after));
-    if (isExpired && !before.isExpired) emit(postExpired, authorId, toPostChange(after));
+    if (expires) emit(postExpired, authorId, toPostChange(after));
   });
 
 export const actOnDuePosts: Job = {
