@@ -121,7 +121,7 @@ export const SAFEGUARDS = [
       'deletion',
     ],
     ['a new post', `${POSTS}/writing/create.ts`, 'changesOf(post)', '[]', 'exist'],
-    ['a repost', `${POSTS}/marks/write.ts`, 'changed: entry === null', 'changed: true', 'undone'],
+    ['a repost', `${POSTS}/marks/write.ts`, '(entryId ? changesOf', '(false ? changesOf', 'undone'],
     ['an account', `${USERS}/accounts/save.ts`, 'tx.changes(loadAccount.nameOf(id));', '', 'suspension'],
     [
       'a block',

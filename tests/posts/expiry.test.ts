@@ -30,7 +30,7 @@ test('an expired post is in no feed and only on its profile for its author, befo
   const [both, { text }] = [['story #brief', 'lasting'], story];
   expect(await seenBy(reader)).toEqual([both, both, [text], [text], [text], { text }]);
   await expire(app, story);
-  for (const step of [() => {}, () => app.startWorkers().then(() => app.drain())]) {
+  for (const step of [async () => {}, () => app.startWorkers().then(() => app.drain())]) {
     await step();
     expect(await seenBy(reader)).toEqual([['lasting'], ['lasting'], [], [], [], null]);
     expect(await seenBy(author)).toEqual([['lasting'], both, [text], [], [], { text }]);

@@ -21,6 +21,8 @@ function scene({ viewer, author, relationship, post } = {}) {
     post: {
       authorId: AUTHOR,
       deletedAt: null,
+      expiresAt: null,
+      isExpired: false,
       audience: 0,
       moderation: 0,
       text: '',

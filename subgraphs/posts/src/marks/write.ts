@@ -118,13 +118,14 @@ export function defineMarkWrite(
     inWriteQueue(platform, write.userId, async () => {
       const { userId, post, until = null, values } = write;
       const { authorId, id } = post;
-      for (let { beforeAdding } = write, triedAt = -1; ;) {
+      for (let triedAt: number | null = null; ;) {
         const stored = (await loadMarks.fresh(platform, [userId, authorId, id])) ?? [];
         const changes = await write.plan(stored.filter(({ since }) => since));
         if (changes.length === 0) return true;
         const versions = stored.reduce((sum, { version }) => sum + version, 0);
+        // If a write has failed though the marks are as they were, the database's clock has refused it.
         if (until && (versions === triedAt || until.getTime() <= Date.now())) return false;
-        if (changes.some(({ since }) => since)) beforeAdding = void (await beforeAdding?.());
+        if (triedAt === null && changes.some(({ since }) => since)) await write.beforeAdding?.();
         const emitted = await save(
           platform,
           [accountLock(userId)],

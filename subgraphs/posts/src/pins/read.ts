@@ -5,6 +5,7 @@ import { isReply } from '../hydration/post.ts';
 import { FEED_MUTE_RULES } from '../muted-words/rule.ts';
 import { checkEntries } from '../pipeline/check.ts';
 import { isForSpace } from '../policy/audience.ts';
+import { hasExpired } from '../policy/expiry.ts';
 import { isListedIn } from '../policy/placement.ts';
 import type { Rule } from '../policy/rule.ts';
 import type { VisiblePost } from '../policy/seeing.ts';
@@ -19,7 +20,10 @@ export interface Board {
 
 export const inSpace = (ownerId: bigint): Board => ({
   ownerId,
-  takes: { name: 'one that the space lists', allows: (post) => isListedIn(post, ownerId) },
+  takes: {
+    name: 'one that the space lists',
+    allows: (post) => isListedIn(post, ownerId) && !hasExpired(post, post.now),
+  },
 });
 
 export const onProfile = (ownerId: bigint): Board => ({
