@@ -14,8 +14,17 @@ import type { Audit, Difference, EventKind, Platform, Statement } from '@fanline
 import { accountDeleted, everyAccount } from '@fanline/users';
 import { keyInText, keyText, publicPostId, type PostKey } from '../hydration/key.ts';
 import { RANKINGS, type Ranking } from './rankings.ts';
-import { findDrift, keyColumnsOf, keyOfListed, listedIn, listedSql, POST_IN_LISTS } from './scores.ts';
-import { scorePosts, syncScores, type Drift, type Listed, type PostInLists } from './scores.ts';
+import {
+  findDrift,
+  keyColumnsOf,
+  keyOfListed,
+  listedIn,
+  listedSql,
+  POST_IN_LISTS,
+  scorePosts,
+  syncScores,
+} from './scores.ts';
+import type { Drift, Listed, PostInLists } from './scores.ts';
 
 /** The migration and `migrate --finish` emit this for the replies of release 2. It belongs to no account, and so has the id 0. */
 export const scoresInstalled: EventKind = { name: 'scores.installed', lane: 'sweep' };
