@@ -51,5 +51,9 @@ test("an app's own polls keep working, in place of the built-in ones", async () 
   expect(await myPolls(reader)).toEqual([]);
   await reader.deleteAccount();
   await expect.poll(async () => (await author.viewPost(post, POLL)).poll.options[0].votes).toBe(1);
+  await expect(author.post('Ours', { poll: { options: ['a', 'b'] } })).rejects.toThrow(
+    '"poll" is not defined',
+  );
+  expect(await author.ask('{ __type(name: "PollInput") { name } }')).toEqual({ __type: null });
   expect((await app.cli(['status'])).stdout).toContain('Subgraphs, ok: polls composes');
 });

@@ -28,7 +28,7 @@ test.each(['HTTP', ...STREAMS])(
   },
 );
 
-test('the longest post of emoji gets through with each one escaped, and a larger body does not', async () => {
+test('the longest post of emoji gets through with its alt texts, all escaped, and a larger body does not', async () => {
   const send = (input) =>
     fetch(app.url, {
       method: 'POST',
@@ -36,7 +36,8 @@ test('the longest post of emoji gets through with each one escaped, and a larger
       body: JSON.stringify({ query: CREATE, variables: { input } }).replaceAll('😀', '\\ud83d\\ude00'),
     });
   const text = '😀'.repeat(LONGEST);
-  const { data } = await (await send({ text })).json();
+  const attachments = Array.from({ length: 10 }, (_, at) => ({ mediaId: `m${at}`, alt: '😀'.repeat(1500) }));
+  const { data } = await (await send({ text, attachments })).json();
   expect(data.createPost.post.text === text).toBe(true);
   expect((await send({ text: '😀'.repeat(1.3 * LONGEST) })).status).toBe(413);
 });
