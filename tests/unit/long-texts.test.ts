@@ -23,6 +23,7 @@ test('loads that run side by side ask for no more rows than there is room for', 
   const load = vi.fn(async (keys) => keys.map(() => ({ text: LONGEST })));
   await Promise.allSettled(numbers(50).map(() => longTexts.load(numbers(100), load)));
   expect(load.mock.calls.flat(2).length).toBeLessThanOrEqual(320);
+  expect(Math.max(...load.mock.calls.map(([keys]) => keys.length))).toBeLessThan(100);
 });
 
 test.each([

@@ -5,6 +5,8 @@ import { bytesOf } from '../memory/weight.ts';
 import { WORK, type Meter } from './meter.ts';
 
 const MOST_MB = 128;
+/** A statement that gave more could take so long that Postgres would count as down. */
+const MB_AT_ONCE = 40;
 /** About the most that a row takes besides the extra length of its text. */
 const USUAL_BYTES = 32 * 1024;
 /** A character may be two UTF-16 code units. */
@@ -14,8 +16,9 @@ const BYTES_OF_CHARACTER = 4;
 export class LongTexts {
   readonly topic: string;
   readonly #largestRow: number;
-  /** A load takes the room of the largest rows, and gives back what its rows do not need. */
   #room = MOST_MB * 1e6;
+  /** The most that the rows which are being loaded can take. */
+  #reserved = 0;
   readonly #loading = new Set<Promise<unknown>>();
   readonly #counted = new WeakSet<object>();
 
@@ -29,14 +32,16 @@ export class LongTexts {
 
   /** How many rows a list may load to pass over hidden ones. Half of the room is kept for the rows that are shown. */
   get spareRows(): number {
-    return Math.floor((this.#room - (MOST_MB * 1e6) / 2) / this.#largestRow);
+    return Math.floor((this.#room - this.#reserved - (MOST_MB * 1e6) / 2) / this.#largestRow);
   }
 
   /** Calls `load` with as many of the keys at a time as there is surely room for. */
   async load<Key, Row>(keys: Key[], load: (some: Key[]) => Promise<Row[]>): Promise<Row[]> {
     const rows: Row[] = [];
     while (rows.length < keys.length) {
-      const fitting = Math.floor(this.#room / this.#largestRow);
+      const fitting = Math.floor(
+        (Math.min(this.#room, MB_AT_ONCE * 1e6) - this.#reserved) / this.#largestRow,
+      );
       if (fitting > 0) rows.push(...(await this.#take(keys.slice(rows.length, rows.length + fitting), load)));
       else if (this.#loading.size > 0) await Promise.allSettled(this.#loading);
       else
@@ -51,14 +56,14 @@ export class LongTexts {
   async #take<Key, Row>(keys: Key[], load: (some: Key[]) => Promise<Row[]>): Promise<Row[]> {
     const reserved = keys.length * this.#largestRow;
     const loading = load(keys);
-    this.#room -= reserved;
+    this.#reserved += reserved;
     this.#loading.add(loading);
     try {
       const rows = await loading;
       for (const row of rows) if (row) this.#count(row);
       return rows;
     } finally {
-      this.#room += reserved;
+      this.#reserved -= reserved;
       this.#loading.delete(loading);
     }
   }
