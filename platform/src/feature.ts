@@ -43,7 +43,7 @@ export interface Feature {
   /** By `Type.field`, for fields whose worst case is dearer than one short read. */
   prices?: Record<string, Price>;
   /** Undefined while the settings allow no long text. Only one feature may have this. */
-  longText?(config: Config): LongText | undefined;
+  longText?: (config: Config) => LongText | undefined;
   /** As `Type.field`, the fields whose answer is the same for all who may see the object. Listeners share those. */
   sameForAll?: string[];
   /** Runs before the subgraph's first request. */
