@@ -75,8 +75,8 @@ export function deleteAccount(model, me) {
   me.deleted = true;
   for (const space of model.spaces) space.forget(me);
   for (const post of model.posts) post.deleted ||= post.author === me;
-  model.reposts = model.reposts.filter(({ by }) => by !== me);
-  model.reactions = model.reactions.filter(({ by }) => by !== me);
+  for (const marks of ['reposts', 'reactions', 'votes'])
+    model[marks] = model[marks].filter(({ by }) => by !== me);
   for (const other of model.accounts) {
     end(me, other);
     end(other, me);

@@ -21,7 +21,9 @@ const IN_SPACES = {
   newSpace: 1,
 };
 const IN_MODERATION = { dispute: 8, disputeInSpace: 5, checkedPost: 6, terms: 4, endOfDecision: 1 };
+const IN_CONTENT = { vote: 12, reactTwice: 10, attach: 5, expire: 7, closePoll: 2 };
 const WEIGHTS = {
+  ...IN_CONTENT,
   ...IN_SPACES,
   ...IN_MODERATION,
   notify: 16,
@@ -95,6 +97,9 @@ export const followsAndPosts = actionsWith({
 export const spaceActions = actionsWith({
   ...IN_SPACES,
   disputeInSpace: 5,
+  vote: 3,
+  reactTwice: 6,
+  expire: 4,
   leave: 10,
   pin: 8,
   giveRole: 10,
@@ -111,6 +116,8 @@ export const spaceActions = actionsWith({
 const CONFLICTING = {
   ...WEIGHTS,
   notify: 0,
+  twoVotesAtOnce: 16,
+  upAndDownAtOnce: 16,
   follow: 80,
   unfollow: 12,
   acceptFollowRequest: 16,

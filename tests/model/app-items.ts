@@ -15,7 +15,7 @@ export const callsShownTo = (me, showsPost) =>
       call,
       type: 'APP',
       actors: [call.actor ?? []].flat(),
-      isByStaff: !call.actor,
+      needsNoActor: !call.actor,
     }));
 
 export const APP_STEPS = {

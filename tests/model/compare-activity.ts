@@ -51,7 +51,7 @@ export async function compareLog({ app, attempt, model, history }) {
 
   const misplaced = events.filter(({ type, postId, spaceId, spaceIds, spaceKeys }) => {
     const post =
-      /^(post|repost|reaction|report|decision|appeal)\.(?!taken-out)/.test(type) &&
+      /^(post|poll|vote|repost|reaction|report|decision|appeal)\.(?!taken-out)/.test(type) &&
       model.posts.find(({ id }) => id === postId);
     // The spaces of a mark are read from posts, which an erasure may have taken by then.
     if (post && !type.startsWith('post') && (post.author.deleted || post.root?.author.deleted)) return false;
@@ -83,6 +83,10 @@ export async function compareLog({ app, attempt, model, history }) {
   ).toEqual([]);
 
   const changes = events.filter((event) => !added.includes(event)).toSorted((a, b) => a.version - b.version);
+  const versions = changes
+    .filter(({ type }) => /^post\.(?!taken-out)/.test(type))
+    .map(({ postId, version }) => `${postId} ${version}`);
+  expect(versions, 'each change of a post is a new version').toEqual([...new Set(versions)]);
   for (const thing of new Set([...history.events.keys(), ...changes.map(thingOf)])) {
     const wanted = (history.events.get(thing) ?? []).map((event, at, all) =>
       event.isUnsure && !(at === all.length - 1 && event.isDue()) ? `(${wordOf(event)})?` : wordOf(event),

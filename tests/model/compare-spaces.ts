@@ -2,11 +2,11 @@
 import { expect } from 'vitest';
 import { ofSpace, texts } from '../support/client.ts';
 import { blocked, seesProfile } from './accounts.ts';
+import { ORDERS } from './lists.ts';
 import { feedOfSpace, isListedIn } from './placements.ts';
 import { sees } from './seeing.ts';
 
 const STATES = ['MEMBER', 'REQUESTED', 'INVITED', 'BANNED'];
-const ORDERS = ['NEWEST', 'OLDEST', 'TOP'];
 
 const textsOf = (posts) => posts?.map(({ text }) => text) ?? null;
 

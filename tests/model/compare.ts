@@ -9,17 +9,19 @@ import {
   feedOf,
   feedWithEchoes,
   hasMutedWord,
+  inOrder,
   isMuted,
   isTagged,
   listFeedOf,
   markersFor,
   newestFirst,
+  ORDERS,
   postsOf,
   repliesTo,
 } from './lists.ts';
+import { REACTION_KINDS } from './model.ts';
+import { countsOfPoll, pollAtOnce } from './polls.ts';
 import { isBeingErased, isLimited, quotedFor, reaches, sees, statusOf } from './seeing.ts';
-
-export const REACTION_KINDS = ['like', 'wow'];
 
 const textOf = ({ post, by }) => (by ? `${post.text} via ${by.handle}` : post.text);
 const isPlain = ({ post, by }) => !by && !post.parent;
@@ -50,7 +52,7 @@ export async function readLoosely({ model, attempt }, me, first) {
 export async function readForYou({ model, attempt }, me) {
   if (me.mayLag) return;
   const { forYou } = await attempt(() => me.client.ask('{ forYou(first: 10) { edges { node { id } } } }'));
-  const isHidden = (post) => !reaches(me, post) || isMuted(me, post) || isLimited(post);
+  const isHidden = (post) => !reaches(me, post) || isMuted(me, post) || isLimited(post) || post.isExpired;
   const ids = forYou.edges.map(({ node }) => node.id);
   expect(
     model.posts.filter((post) => ids.includes(post.id) && isHidden(post)).map(({ text }) => text),
@@ -64,16 +66,20 @@ export async function peek({ model, attempt }, me, other, post) {
   const { user, found } = await attempt(() =>
     me.client
       .ask(`{ user(id: "${other.id}") { postCount posts(first: 3, replies: true, reposts: true, spaces: true) { edges { ${ENTRY} } } }
-      found: post(id: "${post?.id}") { text repostedByMe bookmarkedByMe myReactions replies(first: 100) { edges { node { text } } } } }`),
+      found: post(id: "${post?.id}") { text repostedByMe bookmarkedByMe myReactions ${CONTENT_AT_ONCE} replies(first: 100) { edges { node { text } } } } }`),
   );
   expect(user?.posts?.edges.map(entryText)).toEqual(postsOf(model, me, other)?.slice(0, 3).map(textOf));
-  expect(user?.postCount ?? 0).toBe(
-    (postsOf(model, me, other) ?? []).filter(isPlain).filter(isOutside).length,
-  );
+  const count = (postsOf(model, me, other) ?? []).filter(isPlain).filter(isOutside).length;
+  const lagging = model.posts.filter((it) => it.mayBeCounted && it.author === other && other !== me);
+  expect(user?.postCount ?? 0).toBeOneOf([count, ...lagging.map((_post, at) => count + at + 1)]);
   if (!post || !sees(me, post)) return expect(found).toBeNull();
   const replies = repliesTo(model, me, post, 'parent');
   const listed = found.replies.edges.map(({ node }) => node.text);
-  expect(found).toMatchObject({ text: post.text, ...ownMarks(model, me, post) });
+  expect(found).toMatchObject({
+    text: post.text,
+    ...ownMarks(model, me, post),
+    ...contentAtOnce(model, me, post),
+  });
   expect(listed).toEqual(
     replies.filter(({ text, author }) => author === me || listed.includes(text)).map(({ text }) => text),
   );
@@ -87,9 +93,19 @@ const ownMarks = (model, me, post) => ({
   ),
 });
 
+const CONTENT_AT_ONCE =
+  'attachments { mediaId type width height alt } media { mediaId } poll { isMultiple isClosed myVotes }';
+
+const contentAtOnce = (model, me, post) => ({
+  attachments: post.attachments,
+  media: post.attachments.map(({ mediaId }) => ({ mediaId })),
+  poll: post.poll ? pollAtOnce(model, me, post) : null,
+});
+
 const POST_FIELDS = `id text kind author { handle } isReply replyTo { id } threadRoot { id } isQuote quoted { id }
   mentions { user { handle } } replyCount repostCount repostedByMe bookmarkedByMe myReactions reactionCounts { kind count }
-  spaces { id } moderation { state } replyPolicy isQuotable can { reply quote repost react edit delete }`;
+  spaces { id } moderation { state } replyPolicy isQuotable can { reply quote repost react vote edit delete }
+  threadCount expiresAt editedAt ${CONTENT_AT_ONCE} poll { voterCount options { text voteCount } }`;
 
 function fieldsOf(model, me, post) {
   const ifSeen = (other) => (other && sees(me, other) ? { id: other.id } : null);
@@ -114,6 +130,13 @@ function fieldsOf(model, me, post) {
       user: seesProfile(me, account) ? { handle: account.handle } : null,
     })),
     replyCount: model.posts.filter((reply) => reply.parent === post && !reply.deleted).length,
+    threadCount: sees(me, root ?? post)
+      ? model.posts.filter((reply) => reply.root === (root ?? post) && !reply.deleted).length
+      : 0,
+    expiresAt: post.isExpired ? expect.any(String) : (post.expiresAt ?? null),
+    editedAt: post.isEdited ? expect.any(String) : null,
+    ...contentAtOnce(model, me, post),
+    ...(post.poll && { poll: { ...pollAtOnce(model, me, post), ...countsOfPoll(model, post) } }),
     repostCount: count(model.reposts),
     reactionCounts: REACTION_KINDS.map((it) => ({ kind: it, count: count(model.reactions, it) })).filter(
       (it) => it.count > 0,
@@ -161,42 +184,49 @@ async function comparePosts({ model, attempt, tag }, me, other, first) {
     `taggedPosts LIST(tag: "${tag}")`,
     entriesFor(model, me).filter(({ post, by }) => !by && isTagged(post) && !hasMutedWord(me, post)),
   );
-  const liked = model.reactions.filter(
-    ({ by, post, kind }) => by === me && kind === 'like' && sees(me, post),
-  );
-  expect((await attempt(() => me.client.entries('reactedPosts LIST()', first))).toSorted()).toEqual(
-    liked.map(({ post }) => post.text).toSorted(),
-  );
+  const kind = first % 2 === 0 ? 'like' : 'down';
+  const reacted = model.reactions.filter((it) => it.by === me && it.kind === kind && sees(me, it.post));
+  expect(
+    (await attempt(() => me.client.entries(`reactedPosts LIST(kind: "${kind}")`, first))).toSorted(),
+  ).toEqual(reacted.map(({ post }) => post.text).toSorted());
   expect((await attempt(() => me.client.entries('bookmarkedPosts LIST()', first))).toSorted()).toEqual(
     [...me.bookmarks].flatMap((post) => (sees(me, post) ? post.text : [])).toSorted(),
   );
 }
 
 /** The lists under the posts that have the most in them. */
-async function compareUnderPosts({ model, attempt }, me, first) {
+async function compareUnderPosts({ model, attempt, seats }, me, first) {
   const on = (marks, post) => marks.filter((mark) => mark.post === post);
   const busiest = (size) =>
     model.posts
       .filter((post) => sees(me, post))
       .toSorted((a, b) => size(b) - size(a))
       .slice(0, 2);
-  for (const post of busiest((it) => repliesTo(model, me, it, 'parent').length)) {
-    for (const [list, replies] of [
-      ['replies', repliesTo(model, me, post, 'parent')],
+  for (const [at, post] of busiest((it) => repliesTo(model, me, it, 'parent').length).entries()) {
+    const order = ORDERS[(seats.indexOf(me) + at) % ORDERS.length];
+    for (const [list, replies, args] of [
+      [
+        'replies',
+        inOrder(model, repliesTo(model, me, post, 'parent').toReversed(), order),
+        `order: ${order}`,
+      ],
       ['thread', repliesTo(model, me, post.root ?? post, 'root')],
     ])
-      expect(await attempt(() => me.client.entries(ofPost(post, list), first)), list).toEqual(
-        replies.map(({ text }) => text),
-      );
+      expect(
+        await attempt(() => me.client.entries(ofPost(post, list, args), first)),
+        `${list} ${args}`,
+      ).toEqual(replies.map(({ text }) => text));
   }
-  for (const [list, marks] of [
+  const kind = ['like', 'up', 'like', 'down'][seats.indexOf(me) % 4];
+  for (const [list, marks, args] of [
     ['reposters', model.reposts],
-    ['reactors', model.reactions.filter(({ kind }) => kind === 'like')],
+    ['reactors', model.reactions.filter((it) => it.kind === kind), `kind: "${kind}"`],
   ]) {
     for (const post of busiest((it) => on(marks, it).length))
-      expect((await attempt(() => me.client.people(ofPost(post, list), first - 1))).toSorted(), list).toEqual(
-        handlesOf(markersFor(me, on(marks, post))),
-      );
+      expect(
+        (await attempt(() => me.client.people(ofPost(post, list, args), first - 1))).toSorted(),
+        list,
+      ).toEqual(handlesOf(markersFor(me, on(marks, post))));
   }
 }
 

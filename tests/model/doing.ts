@@ -1,6 +1,7 @@
 // Who may do what with a post. See model.ts.
+import { isDeepStrictEqual } from 'node:util';
 import { blocked } from './accounts.ts';
-import { WIDEST_FIRST } from './model.ts';
+import { EXCLUSIVE, WIDEST_FIRST } from './model.ts';
 import { hasLeft, isForEveryone, isWithheld, reaches, sees } from './seeing.ts';
 
 /** In a space, that holds for one's own reply too. */
@@ -18,9 +19,20 @@ export function isBannedUnder(me, post) {
 export const mayWriteUnder = (me, post) =>
   !isBannedUnder(me, post) && (!post.space || post.space.deleted || post.space.takesRepliesOf(me));
 
+const NO_DETAILS = { type: null, width: null, height: null, alt: null };
+
+/** What an input makes of a post's attachments. With `mediaIds`, those that stay keep their details. */
+export function attachmentsAfter(before, { attachments, mediaIds }) {
+  const kept = mediaIds?.map((mediaId) => before.find((it) => it.mediaId === mediaId) ?? { mediaId });
+  return (attachments ?? kept ?? before).map((it) => ({ ...NO_DETAILS, ...it }));
+}
+
+export const changesContent = (post, { text, attachments = post.attachments }) =>
+  Boolean(text) || !isDeepStrictEqual(attachments, post.attachments);
+
 /** Whether the changes say something new, or show the post to more people. */
-export const isEdit = (post, { text, audience = post.audience, label = post.label }) =>
-  Boolean(text) ||
+export const isEdit = (post, { audience = post.audience, label = post.label, ...content }) =>
+  changesContent(post, content) ||
   label !== post.label ||
   WIDEST_FIRST.indexOf(audience) < WIDEST_FIRST.indexOf(post.audience);
 
@@ -74,6 +86,7 @@ export const abilitiesOf = (me, post) => ({
   quote: !refusalOfPost(me, { quoted: post }),
   repost: !refusalOfMark(me, post),
   react: !refusalOfMark(me, post, 'like'),
+  vote: Boolean(post.poll) && !post.isClosed && !refusalOfMark(me, post, 'like'),
   edit: post.author === me && !refusalOfEdit(me, post, { text: 'new' }),
   delete: !refusalOfDeletion(me, post),
 });
@@ -85,6 +98,9 @@ export function mark(model, mutation, me, post, kind) {
   if (mutation.startsWith('un')) return void (model[list] = model[list].filter(isOther));
   const refusal = refusalOfMark(me, post, kind);
   if (refusal) return refusal;
+  const givesWay = (it) =>
+    it.by === me && it.post === post && it.kind !== kind && EXCLUSIVE.includes(it.kind);
+  if (EXCLUSIVE.includes(kind)) model.reactions = model.reactions.filter((it) => !givesWay(it));
   if (model[list].every(isOther)) model[list].push({ by: me, post, kind });
 }
 

@@ -1,15 +1,20 @@
 // What the log and the inboxes must know of the past. It follows from the model's states alone: after each action, this
 // compares the model with what it was before.
+import { isDeepStrictEqual } from 'node:util';
 import { blocked, followersOf, requestsTo, seesProfile } from './accounts.ts';
 import { callsShownTo } from './app-items.ts';
 import { asChosen, isOff } from './inbox-choices.ts';
 import { hasMutedWord } from './lists.ts';
+import { QUIET } from './model.ts';
 import { hasLeft, isBeingErased, isForEveryone, isWithheld, sees } from './seeing.ts';
 import { changeInSpace, itemsAboutSpaces, thingsInSpaces } from './space-history.ts';
 
-/** Names an account, a follow, a block, a space, a membership, a post, its taking out, a repost, a reaction, an inbox item, or the reports, decisions or appeals about a target. */
+/** A post is taken out, and expires, apart from its other changes. */
+const sortOf = (type) => (['post.taken-out', 'post.expired'].includes(type) ? type : type.split('.')[0]);
+
+/** Names an account, a follow, a block, a space, a membership, a post, its taking out, its expiry, its poll's end, a repost, a reaction, a vote, an inbox item, or the reports, decisions or appeals about a target. */
 export function thingOf({ type, userId, targetId, postId, spaceId, detail }) {
-  const sort = type === 'post.taken-out' ? type : type.split('.')[0];
+  const sort = sortOf(type);
   const aboutTarget = [userId, targetId, postId ?? spaceId];
   const parts = {
     post: [userId, targetId, postId],
@@ -19,6 +24,8 @@ export function thingOf({ type, userId, targetId, postId, spaceId, detail }) {
     space: [spaceId],
     membership: [userId, spaceId],
     'post.taken-out': [postId, spaceId],
+    'post.expired': [userId, postId],
+    poll: [userId, postId],
     inbox: [userId, targetId, postId, spaceId, detail],
   };
   return [sort, ...(parts[sort] ?? [userId, targetId, postId, detail])].join(' ');
@@ -33,6 +40,7 @@ const ENDS = {
   post: 'post.deleted',
   repost: 'repost.deleted',
   reaction: 'reaction.removed',
+  vote: 'vote.removed',
 };
 
 export class History {
@@ -55,28 +63,38 @@ export class History {
 
   /** Each thing that exists now, with the type of event that brings it to its state, and what else can change in it. */
   #things() {
-    const { accounts, posts, reposts, reactions } = this.model;
+    const { accounts, posts, reposts, reactions, votes } = this.model;
+    const live = posts.filter(({ deleted }) => !deleted);
+    const byTime = (type, isSo) =>
+      live.filter(isSo).map((post) => ({ type, me: post.author, post, isByJob: true }));
     const pairs = (type, set) => accounts.flatMap((me) => [...me[set]].map((other) => ({ type, me, other })));
     const mark =
       (type) =>
-      ({ by, post, kind }) => ({ type, me: by, other: post.author, post, detail: kind });
+      ({ by, post, kind, options }) => ({
+        type,
+        me: by,
+        other: post.author,
+        post,
+        detail: kind ?? options?.join(),
+      });
     const things = [
       ...accounts.map((me) => ({ type: 'account.created', me, was: { ...me } })),
       ...pairs('follow.requested', 'asks'),
       ...pairs('follow.started', 'follows'),
       ...pairs('block.started', 'blocks'),
-      ...posts
-        .filter(({ deleted }) => !deleted)
-        .map((post) => ({
-          type: 'post.created',
-          me: post.author,
-          other: post.parent?.author,
-          post,
-          detail: post.state === 'HELD' ? 'HELD' : undefined,
-          was: { ...post },
-        })),
+      ...live.map((post) => ({
+        type: 'post.created',
+        me: post.author,
+        other: post.parent?.author,
+        post,
+        detail: post.state === 'HELD' ? 'HELD' : undefined,
+        was: { ...post },
+      })),
       ...reposts.map(mark('repost.created')),
       ...reactions.map(mark('reaction.added')),
+      ...votes.map(mark('vote.added')),
+      ...byTime('post.expired', (post) => post.isExpired),
+      ...byTime('poll.ended', (post) => post.isClosed),
       ...thingsInSpaces(this.model),
     ];
     return new Map(things.map((it) => [nameOf(it), it]));
@@ -86,13 +104,14 @@ export class History {
     if ((now ?? before).space) return changeInSpace(before, now);
     // Deleting an account is one event.
     if (!now)
-      return before.me.deleted || (!before.post && before.other.deleted)
-        ? null
-        : ENDS[before.type.split('.')[0]];
+      return before.me.deleted || (!before.post && before.other.deleted) ? null : ENDS[sortOf(before.type)];
     if (before?.type !== now.type) return now.type;
-    const differs = (...fields) => fields.some((field) => before.was?.[field] !== now.was?.[field]);
+    const differs = (...fields) =>
+      fields.some((field) => !isDeepStrictEqual(before.was?.[field], now.was?.[field]));
     if (now.post)
-      return differs('text', 'audience', 'replyPolicy', 'isQuotable', 'label') ? 'post.updated' : null;
+      return differs('text', 'attachments', 'audience', 'replyPolicy', 'isQuotable', 'label')
+        ? 'post.updated'
+        : null;
     if (differs('deleted')) return 'account.deleted';
     if (differs('suspended')) return now.me.suspended ? 'account.suspended' : 'account.restored';
     return differs('handle', 'isPrivate') ? 'account.updated' : null;
@@ -135,11 +154,12 @@ export class History {
       const [before, now] = [this.#before.get(name), things.get(name)];
       const type = History.#changeOf(before, now);
       if (!type) continue;
-      const { me, post } = now ?? before;
+      const { me, post, isByJob } = now ?? before;
       const isAccepted = before?.type === 'follow.requested' && type === 'follow.started';
       // A worker deletes the posts of a deleted space, unless their author's erasure comes first.
       const isSwept = type === 'post.deleted' && post.space?.deleted;
-      const isUnsure = (isAccepted && me.mayLag) || (!type.startsWith('post') && post?.deleted) || isSwept;
+      const isUnsure =
+        (isAccepted && me.mayLag) || (!type.startsWith('post') && post?.deleted) || isSwept || isByJob;
       this.events.set(name, [
         ...(this.events.get(name) ?? []),
         {
@@ -183,7 +203,7 @@ export class History {
 
   /** Each item has its `type`, its `actors`, and perhaps a `post` or a `space`. A group stands for those of all days. */
   inboxOf(me) {
-    const { accounts, posts, reposts, reactions } = this.model;
+    const { accounts, posts, reposts, reactions, votes } = this.model;
     const isHeard = (actor) =>
       actor !== me && seesProfile(me, actor) && !blocked(me, actor) && !me.mutes.has(actor);
     const markers = (marks, post) => marks.filter((mark) => mark.post === post).map(({ by }) => by);
@@ -207,7 +227,10 @@ export class History {
         {
           type: 'REACTED',
           post,
-          actors: markers(reactions, post),
+          actors: markers(
+            reactions.filter(({ kind }) => !QUIET.includes(kind)),
+            post,
+          ),
           isUnsure: post.space && isBeingErased(post),
         },
         { type: 'REPOSTED', post, actors: isForEveryone(post) ? markers(reposts, post) : [] },
@@ -218,11 +241,14 @@ export class History {
       ...requestsTo(this.model, me).map((actor) => ({ type: 'FOLLOW_REQUESTED', actors: [actor] })),
       ...accepted,
       ...onPosts,
+      ...votes
+        .filter(({ by, post }) => by === me && post.isClosed && showsPost(post))
+        .map(({ post }) => ({ type: 'POLL_ENDED', post, actors: [], needsNoActor: true })),
       ...itemsAboutSpaces(this.model, me),
       ...callsShownTo(me, showsPost),
     ]
       .flatMap((item) => asChosen(me, item) ?? [])
       .map((item) => ({ ...item, actors: [...new Set(item.actors)].filter(isHeard) }))
-      .filter(({ actors, isByStaff }) => isByStaff || actors.length > 0);
+      .filter(({ actors, needsNoActor }) => needsNoActor || actors.length > 0);
   }
 }

@@ -11,6 +11,7 @@ const TYPES = [
   'REPLIED',
   'MENTIONED',
   'POSTED',
+  'POLL_ENDED',
   'SPACE_INVITED',
   'APP',
   'APP',

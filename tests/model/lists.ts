@@ -1,5 +1,6 @@
 // What each feed and list has, and in which order.
 import { blocked, seesContent, seesProfile } from './accounts.ts';
+import { QUIET } from './model.ts';
 import { hasLeft, isForEveryone, isLimited, isWithheld, quotedFor, sees } from './seeing.ts';
 
 /** A `place` has the time `ms`, and breaks ties with `id` and then `authorId`. */
@@ -15,11 +16,14 @@ export function entriesFor(model, me) {
   return [...posts, ...reposts].filter(({ post }) => sees(me, post)).toSorted(newestFirst);
 }
 
+const wordsOf = ({ text, attachments, poll }) =>
+  [text, ...attachments.map(({ alt }) => alt), ...(poll?.options ?? [])].join(' ');
+
 /** The one word that an account may mute is `tea`, which some texts have as `Tea!`. */
 export const hasMutedWord = (me, post) =>
   me.mutesTea &&
   post.author !== me &&
-  [post, quotedFor(me, post)].some((it) => it && sees(me, it) && it.text.includes('Tea!'));
+  [post, quotedFor(me, post)].some((it) => it && sees(me, it) && wordsOf(it).includes('Tea!'));
 
 export const quotesMuted = (me, post) => post.author !== me && me.mutes.has(quotedFor(me, post)?.author);
 
@@ -52,7 +56,7 @@ export function withoutEchoes(entries) {
 
 export function feedWithEchoes(model, me) {
   return entriesFor(model, me)
-    .filter(({ post }) => !post.parent && !blocked(me, post.author) && !isMuted(me, post))
+    .filter(({ post }) => !post.parent && !post.isExpired && !blocked(me, post.author) && !isMuted(me, post))
     .filter(({ by }) => !me.hidesRepostsOf.has(by))
     .map((entry) => ({ route: routeOf(me, entry), ...entry }))
     .filter(({ route }) => route);
@@ -70,6 +74,7 @@ export function listFeedOf(model, me) {
         !post.parent && !post.space && me.listed.has(by ?? post.author) && !hasMutedWord(me, post),
     )
     .filter(({ by }) => !me.hidesRepostsOf.has(by))
+    .filter(({ post }) => !post.isExpired)
     .filter(({ post }) => me.listed.has(post.author) || !me.mutes.has(post.author))
     .filter(({ post }) => !quotesMuted(me, post) || me.listed.has(post.quoted.author));
   return withoutEchoes(entries);
@@ -92,10 +97,22 @@ export function repliesTo(model, me, post, tie) {
     );
 }
 
+export const ORDERS = ['NEWEST', 'OLDEST', 'TOP'];
+
+/** Posts that are given newest first, in one of the ORDERS. */
+export function inOrder(model, newest, order) {
+  const scoreOf = (post) =>
+    model.reactions
+      .filter((mark) => mark.post === post)
+      .reduce((sum, { kind }) => sum + (QUIET.includes(kind) ? -1 : 1), 0);
+  if (order === 'TOP') return newest.toSorted((a, b) => scoreOf(b) - scoreOf(a));
+  return order === 'OLDEST' ? newest.toReversed() : newest;
+}
+
 /** The accounts of the marks that `me` may know of. */
 export function markersFor(me, marks) {
   return marks
-    .filter(({ post }) => !hasLeft(me, post))
+    .filter(({ post, kind }) => !hasLeft(me, post) && !QUIET.includes(kind))
     .filter(({ by }) => seesProfile(me, by) && !blocked(me, by))
     .filter(({ by, post, kind }) => kind || post.author === me || seesContent(me, by))
     .filter(({ by, post, kind }) => kind || (isForEveryone(post) && !blocked(by, post.author)))

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readsOn } from '../stores/replicas.ts';
+import { readLog } from '../support/activity.ts';
 import { TIMELINE_READS, useApp } from '../support/app.ts';
 import { cases } from '../support/long.ts';
 import { useCheck } from '../support/moderation.ts';
@@ -41,6 +42,9 @@ test('whatever accounts do, every feed, list and count equals the model', async 
   expect(await app.metric(`fanline_operations_total{executor="${executor}"}`)).toBeGreaterThan(500);
   expect((await app.metric(readsOn(1))) > 500).toBe(app.config.DATABASE_REPLICA_URLS.length > 0);
   expect(await app.sql(`SELECT FROM inbox_items WHERE key LIKE 'POSTED%' AND ring > 0`)).not.toEqual([]);
+  const { events } = await readLog(app, { types: ['vote.removed', 'poll.ended', 'post.expired'] });
+  expect(new Set(events.map(({ type }) => type)).size).toBe(3);
+  expect(await app.sql(`SELECT FROM inbox_items WHERE key LIKE 'POLL_ENDED%'`)).not.toEqual([]);
   const made = await app.sql('SELECT DISTINCT action FROM decisions ORDER BY action');
   expect(made.map(({ action }) => action).join(' ')).toBe('DISMISS HOLD LABEL LIMIT REMOVE RESTORE SUSPEND');
   expect(await app.cli(['audit'])).toMatchObject({ exitCode: 0 });

@@ -1,5 +1,9 @@
 export const WIDEST_FIRST = ['PUBLIC', 'FOLLOWERS', 'CLOSE_FRIENDS', 'ONLY_ME'];
 
+export const REACTION_KINDS = ['like', 'wow', 'up', 'down'];
+export const EXCLUSIVE = ['up', 'down'];
+export const QUIET = ['down'];
+
 export const UNMODERATED = { state: 'CLEAR', moderatorLabels: [], serverData: null };
 export const USUAL_TERMS = { replyPolicy: 'EVERYONE', isQuotable: true, label: null };
 
@@ -13,6 +17,7 @@ export class Model {
   /**
    * Deleted ones too. A post has `author`, `text`, `kind`, `audience`, `place`, its terms, and perhaps `quoted`.
    * Its `spaces` are those that it was `placedIn`, less those that it was taken out of.
+   * It has `attachments`, and perhaps a `poll` that `isClosed`, or an `expiresAt` after which it `isExpired`.
    * A reply has `parent`, `root` and `threadAudience`. A SPACE post and its replies have a `space`.
    * Posts, accounts and spaces have a `state`, `moderatorLabels` and `serverData`. See docket.ts.
    */
@@ -21,6 +26,8 @@ export class Model {
   reposts = [];
   /** Each has `by`, `post` and `kind`. */
   reactions = [];
+  /** Each has `by`, `post` and its ascending `options`. */
+  votes = [];
 
   newAccount(identity) {
     const sets = Object.fromEntries(

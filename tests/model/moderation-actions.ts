@@ -1,5 +1,5 @@
 // Turns a generated action about moderation into steps, as space-actions.ts does.
-import { seededRandom } from '../../cli/src/demo/random.ts';
+import { FAR_OFF } from '../support/times.ts';
 import { docketOf, STATE_AFTER } from './docket.ts';
 import {
   appeal,
@@ -16,7 +16,6 @@ import { bringEndForward } from './stored-moderation.ts';
 
 const WORDS = ['HOLD', 'HOLD', 'HOLD LABEL', 'LABEL', 'LABEL', 'REFUSE', ''];
 const REPLY_POLICIES = ['EVERYONE', 'FOLLOWERS', 'FOLLOWED', 'MENTIONED', 'NOBODY'];
-const FAR_OFF = '2999-01-01T00:00:00.000Z';
 
 const isAccount = (target) => Boolean(target.client);
 const isRoot = ({ parent, isReply }) => !parent && !isReply;
@@ -121,9 +120,9 @@ const MOVES_IN_SPACE = `${USUAL_MOVES} report moderatorDecides moderatorDecides 
 /** Several steps about one target, so that decisions meet reports, appeals and one another. */
 function* disputing(turn, target, moves) {
   if (!target || isBeingSwept(target)) return;
-  const random = seededRandom(turn.dice % 2 ** 32);
+
   for (let left = turn.pick([2, 4, 7]); left > 0; left--) {
-    turn.dice = Math.floor(random() * 2 ** 32);
+    turn.rollAgain();
     const step = MOVES[turn.pick(moves.split(' '))](turn, target);
     if (step) yield step;
   }

@@ -35,19 +35,19 @@ export function isShownTo(me, target) {
 export function contentOf(target) {
   const { text, handle, name, isPrivate, reading, posting, joining, isListed } = target;
   if (!target.author) return { words: handle ?? name, isPrivate, reading, posting, joining, isListed };
-  const { root = target, threadAudience = 'PUBLIC', replyPolicy, isQuotable, label } = target;
+  const { root = target, threadAudience = 'PUBLIC', replyPolicy, isQuotable, label, attachments } = target;
   const reach = REACHES.findLast((it) => it === reachOf(root) || it === threadAudience);
-  return { words: text, reach, replyPolicy, isQuotable, label };
+  return { words: text, reach, replyPolicy, isQuotable, label, attachments };
 }
 
 /** The spaces whose moderators get its case. */
 const queuesOf = ({ space, spaces = [] }) => (space ? [space] : spaces).filter(({ deleted }) => !deleted);
 
-/** Whether `me` would see the post if it had been neither deleted nor removed, whatever the author of a space's thread has done. */
+/** Whether `me` would see the post if it had been neither deleted nor removed and had not expired, whatever the author of a space's thread has done. */
 export function moderatorSeesCase(me, post) {
   const { author, space, root } = post;
   if (author === me || author.deleted || post.state === 'HELD') return false;
-  if (!space) return sees(me, { ...post, deleted: false, state: 'CLEAR' });
+  if (!space) return sees(me, { ...post, deleted: false, state: 'CLEAR', isExpired: false });
   return (
     !author.suspended && !space.deleted && !hasLeft(me, post) && !['HELD', 'REMOVED'].includes(root?.state)
   );
@@ -68,6 +68,7 @@ function isReportablePastBlock(me, post) {
   const stands = (it) =>
     !it.deleted &&
     !isWithheld(it) &&
+    (!it.isExpired || it.author === me) &&
     seesProfile(me, it.author) &&
     (it.author === me || (it.space && !it.space.deleted) || wasInAudience(it));
   return both.some(({ author }) => blocked(me, author)) && both.every(stands) && !hasLeft(me, post);

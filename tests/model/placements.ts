@@ -1,6 +1,6 @@
 // The rules of placing a post in spaces, taking it out and pinning it, and what a space then lists.
 import { docketOf } from './docket.ts';
-import { isMuted, newestFirst } from './lists.ts';
+import { inOrder, isMuted, newestFirst } from './lists.ts';
 import { isShownTo, rule } from './moderation.ts';
 import { isWithheld, sees } from './seeing.ts';
 import { STAFF } from './space.ts';
@@ -20,7 +20,8 @@ export function placingOf(me, spaces, wanted) {
 
 const isPlacedIn = (space, post) => !post.deleted && post.spaces.includes(space);
 
-export const isListedIn = (space, post) => isPlacedIn(space, post) && !space.deleted && !isWithheld(post);
+export const isListedIn = (space, post) =>
+  isPlacedIn(space, post) && !space.deleted && !isWithheld(post) && !post.isExpired;
 
 export function takeOut(me, space, post) {
   if (me.suspended) return 'FORBIDDEN';
@@ -73,7 +74,5 @@ export function feedOfSpace(model, me, space, order = 'NEWEST') {
   const newest = model.posts
     .filter((post) => isListedIn(space, post) && sees(me, post) && !isMuted(me, post))
     .toSorted(newestFirst);
-  const scoreOf = (post) => model.reactions.filter((mark) => mark.post === post).length;
-  if (order === 'TOP') return newest.toSorted((a, b) => scoreOf(b) - scoreOf(a));
-  return order === 'OLDEST' ? newest.toReversed() : newest;
+  return inOrder(model, newest, order);
 }

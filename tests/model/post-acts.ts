@@ -1,8 +1,18 @@
 // The ordinary actions on posts. Each is done in both the product and the model. See `World.#act` for what it gets.
+import { isDeepStrictEqual } from 'node:util';
 import { ofUser } from '../support/client.ts';
-import { REACTION_KINDS } from './compare.ts';
+import { extrasOf } from './content-actions.ts';
 import { docketOf } from './docket.ts';
-import { deletePost, isEdit, mark, refusalOfEdit, refusalOfPost, setBookmark } from './doing.ts';
+import {
+  attachmentsAfter,
+  changesContent,
+  deletePost,
+  isEdit,
+  mark,
+  refusalOfEdit,
+  refusalOfPost,
+  setBookmark,
+} from './doing.ts';
 import { UNMODERATED, USUAL_TERMS } from './model.ts';
 import { changeIfAllowed, verdictOn } from './moderation.ts';
 import { placingOf } from './placements.ts';
@@ -12,6 +22,8 @@ import { placeOf } from './stored-model.ts';
 
 export const AUDIENCES = [...Array(7).fill('PUBLIC'), 'FOLLOWERS', 'FOLLOWERS', 'CLOSE_FRIENDS', 'ONLY_ME'];
 const HOUR_MS = 3_600_000;
+
+export const kindOfReaction = (step) => ({ 2: 'wow', 3: 'down' })[step] ?? 'like';
 
 /** A text that no other post has. Some have the world's tag, and some mention `other`. `forCheck` is a word that the check knows. */
 function newText(world, other, number, forCheck, earlier = []) {
@@ -30,12 +42,16 @@ async function createPost(world, me, other, number, { parent, quoted, placing, t
     audience: parent ? undefined : AUDIENCES[number % AUDIENCES.length],
   };
   const { refusal, ...placed } = parent ? { space: parent.space } : placingOf(me, spaces, audience);
+  const extras = extrasOf(number);
   const post = {
     ...newText(world, other, number, word),
     ...UNMODERATED,
     ...USUAL_TERMS,
     ...terms,
     author: me,
+    attachments: attachmentsAfter([], extras),
+    poll: extras.poll,
+    expiresAt: extras.expiresAt,
     kind: number % 5 === 0 ? 'run' : 'post',
     ...placed,
     spaces,
@@ -52,6 +68,7 @@ async function createPost(world, me, other, number, { parent, quoted, placing, t
   const { text, kind } = post;
   const input = {
     ...inputOf(terms),
+    ...extras,
     clientId: `key ${world.written}`,
     kind,
     audience,
@@ -61,10 +78,9 @@ async function createPost(world, me, other, number, { parent, quoted, placing, t
     spaceIds: placing?.spaces.map(({ id }) => id),
   };
   const verdict = world.hasCheck && !createdAt ? verdictOn(text, { isPost: true }) : undefined;
-  const made = await world.write(
-    refusalOfPost(me, post) ?? refusal ?? verdict?.refusal,
-    () => client.post(text, input),
-    refusal,
+  const refusals = [refusalOfPost(me, post), refusal].filter(Boolean);
+  const made = await world.write(refusals.length > 0 ? refusals : verdict?.refusal, () =>
+    client.post(text, input),
   );
   if (!made) return;
   for (const space of spaces) space.hasPosts = true;
@@ -78,18 +94,20 @@ async function createPost(world, me, other, number, { parent, quoted, placing, t
   post.isAsFirstHeld = verdict?.isHeld;
 }
 
-async function updatePost(world, me, post, changes) {
+/** `attaching` is the input that gives `changes.attachments`. */
+async function updatePost(world, me, post, changes, attaching) {
   const { text, audience, replyPolicy, isQuotable, label } = changes;
   const isChecked = world.hasCheck && isEdit(post, changes);
   const verdict = isChecked ? verdictOn(text ?? post.text, { isPost: true }) : undefined;
-  const input = inputOf({ text, audience, replyPolicy, isQuotable, label });
+  const input = inputOf({ text, audience, replyPolicy, isQuotable, label, ...attaching });
   const refusal =
     refusalOfEdit(me, post, changes) ??
     verdict?.refusal ??
     (verdict?.isHeld && docketOf(post).isUnderDecision() ? 'FORBIDDEN' : undefined);
   if (!(await world.write(refusal, () => me.client.updatePost(post, input)))) return;
-  if (Object.entries(changes).some(([field, value]) => post[field] !== value)) post.isAsFirstHeld = false;
-  if (text) docketOf(post).noteEdit();
+  if (Object.entries(changes).some(([field, value]) => !isDeepStrictEqual(post[field], value)))
+    post.isAsFirstHeld = false;
+  if (changesContent(post, changes)) docketOf(post).noteEdit();
   changeIfAllowed(post, changes, verdict);
 }
 
@@ -110,13 +128,7 @@ async function sendMark(world, mutation, me, post, kind) {
 function addMark(world, { kind, me, step, post, older }) {
   return (
     older &&
-    sendMark(
-      world,
-      kind,
-      me,
-      step === 1 ? post : older,
-      kind === 'react' ? REACTION_KINDS[Number(step === 2)] : undefined,
-    )
+    sendMark(world, kind, me, step === 1 ? post : older, kind === 'react' ? kindOfReaction(step) : undefined)
   );
 }
 
@@ -161,6 +173,10 @@ export const POST_ACTS = {
 
   audience: (world, { me, number, own }) =>
     own && !own.parent && updatePost(world, me, own, { audience: AUDIENCES[number % AUDIENCES.length] }),
+
+  attach: (world, { me, attaching, own }) =>
+    own &&
+    updatePost(world, me, own, { attachments: attachmentsAfter(own.attachments, attaching) }, attaching),
 
   terms: (world, { me, terms, own }) => own && updatePost(world, me, own, terms),
 

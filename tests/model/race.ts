@@ -2,9 +2,11 @@ import { expect } from 'vitest';
 import { blocked } from './accounts.ts';
 import { WORLD_SIZE } from './actions.ts';
 import { compareInbox, logOf } from './compare-activity.ts';
-import { compareAll, REACTION_KINDS } from './compare.ts';
+import { compareAll } from './compare.ts';
+import { extrasOf } from './content-actions.ts';
 import { History, thingOf } from './history.ts';
-import { AUDIENCES } from './post-acts.ts';
+import { EXCLUSIVE } from './model.ts';
+import { AUDIENCES, kindOfReaction } from './post-acts.ts';
 import { choicesOf, inputOf, stepsOf } from './steps.ts';
 import { loadModel } from './stored-model.ts';
 import { impossibleInCases } from './stored-moderation.ts';
@@ -12,7 +14,15 @@ import { World } from './world.ts';
 
 /** What the loser of a race may be told. */
 const REFUSALS = /^(FORBIDDEN|NOT_FOUND|CONFLICT|BAD_USER_INPUT|LIMIT_EXCEEDED|ACCOUNT_REQUIRED)$/;
-const STARTS = /\.(started|requested|created|added|invited|banned)$/;
+const STARTS = /\.(started|requested|created|added|invited|banned|expired)$|^poll\.ended$/;
+
+async function unlessRefused(work) {
+  try {
+    await work();
+  } catch (error) {
+    if (!REFUSALS.test(error.code)) throw error;
+  }
+}
 
 function impossibleIn(space, posts) {
   const members = space.accountsIn('MEMBER');
@@ -49,10 +59,16 @@ export class Race extends World {
 
   async #post(me, number, { spaces = [], word, ...more }) {
     const text = `race ${++this.#written} ${word}${number % 5 === 0 ? ' Tea!' : ''}${number % 3 === 0 ? ` ${this.tag}` : ''}`;
-    const input = { clientId: `key ${this.#written}`, kind: number % 4 === 0 ? 'run' : 'post', ...more };
+    const extras = extrasOf(number);
+    const input = {
+      clientId: `key ${this.#written}`,
+      kind: number % 4 === 0 ? 'run' : 'post',
+      ...extras,
+      ...more,
+    };
     if (spaces.length > 0) input.spaceIds = spaces.map(({ id }) => id);
     const { id } = await this.attempt(() => me.client.post(text, input));
-    this.#made.push({ id, author: me, spaces, isReply: Boolean(more.replyToId) });
+    this.#made.push({ id, author: me, ...extras, spaces, isReply: Boolean(more.replyToId) });
   }
 
   /** It is not always the account that was asked to post, since its subject may have signed up again meanwhile. */
@@ -85,14 +101,18 @@ export class Race extends World {
     expect(edges.filter(({ node }) => deleted.includes(node.id))).toEqual([]);
   }
 
-  #act({ kind, who, step, number, placing, terms, word = '', ...named }) {
+  #atOnce(requests) {
+    return Promise.all(requests.map((request) => unlessRefused(() => this.attempt(request))));
+  }
+
+  #act({ kind, who, step, number, placing, terms, attaching, word = '', ...named }) {
     const { me = this.seats[who], other = this.seats[(who + step) % WORLD_SIZE] } = named;
     const { client } = me;
     const post = named.post ?? this.#made.at(-1 - (number % Math.min(this.#made.length, 3)));
     const audience = AUDIENCES[number % AUDIENCES.length];
     const send = (request) => this.attempt(request);
     const onPost = (request) => post && send(request);
-    const reaction = { kind: REACTION_KINDS[Number(step === 2)] };
+    const reaction = { kind: kindOfReaction(step) };
     switch (kind) {
       case 'read':
       case 'peek':
@@ -124,6 +144,14 @@ export class Race extends World {
         );
       case 'terms':
         return onPost(() => client.updatePost(post, inputOf(terms)));
+      case 'attach':
+        return send(() => client.updatePost(post, attaching));
+      case 'upAndDownAtOnce':
+        return post && this.#atOnce(EXCLUSIVE.map((it) => () => client.mark('react', post, { kind: it })));
+      case 'twoVotesAtOnce': {
+        const asking = this.#made.findLast(({ poll }) => poll);
+        return asking && this.#atOnce([[0], [1 + (number % 2)]].map((it) => () => client.vote(asking, it)));
+      }
       case 'audience':
         return post?.isReply || onPost(() => post.author.client.updatePost(post, { audience }));
       case 'deletePost':
@@ -167,17 +195,12 @@ export class Race extends World {
   }
 
   async perform(action) {
-    for (const { request, ...ordinary } of stepsOf(this, action)) {
-      try {
-        await (request ? this.attempt(request) : this.#act({ ...action, ...ordinary }));
-      } catch (error) {
-        if (!REFUSALS.test(error.code)) throw error;
-      }
-    }
+    for (const { request, ...ordinary } of stepsOf(this, action))
+      await unlessRefused(() => (request ? this.attempt(request) : this.#act({ ...action, ...ordinary })));
   }
 
   #requirePossibleOutcome() {
-    const { accounts, posts, reposts, reactions } = this.model;
+    const { accounts, posts, reposts, reactions, votes } = this.model;
     for (const { id, isDeleted, mayBeDeleted } of this.#made) {
       const stored = posts.find((post) => post.id === id);
       expect(Boolean(stored), 'an acknowledged post is stored until its author is erased').toBe(
@@ -213,9 +236,15 @@ export class Race extends World {
     expect([...impossible, ...this.model.spaces.flatMap((space) => impossibleIn(space, posts))]).toEqual([]);
     expect(posts.filter(({ author }) => author.deleted).length, 'posts of deleted accounts').toBe(0);
     expect(
-      [...reposts, ...reactions].filter(({ by, post }) => by.deleted || post.deleted).length,
+      [...reposts, ...reactions, ...votes].filter(({ by, post }) => by.deleted || post.deleted).length,
       'marks of deleted accounts and posts',
     ).toBe(0);
+    for (const marks of [votes, reactions.filter(({ kind }) => EXCLUSIVE.includes(kind))]) {
+      const pairs = marks.map(({ by, post }) => `${by.id} ${post.id}`);
+      expect(pairs, 'an account has one vote, and one exclusive kind, on a post').toEqual([
+        ...new Set(pairs),
+      ]);
+    }
   }
 
   /** The newest event of each thing says whether that thing exists, and no version of it comes twice. */
@@ -238,11 +267,11 @@ export class Race extends World {
       [...accounts, ...posts, ...spaces].filter(({ deleted }) => deleted).map(({ id }) => id),
     );
     const endedWith = ({ type, userId, targetId, postId, spaceId }) =>
-      ({ post: [userId], space: [], membership: [userId, spaceId] })[type.split('.')[0]] ?? [
-        userId,
-        targetId,
-        postId,
-      ];
+      ({
+        post: type === 'post.expired' ? [userId, postId] : [userId],
+        space: [],
+        membership: [userId, spaceId],
+      })[type.split('.')[0]] ?? [userId, targetId, postId];
     const logged = [...newest.values()]
       .filter(
         (event) =>

@@ -15,13 +15,18 @@ export const reachOf = ({ audience, author }) =>
   audience === 'PUBLIC' && author.isPrivate ? 'FOLLOWERS' : audience;
 
 export const isForEveryone = (post) =>
-  post.audience === 'PUBLIC' && !post.author.isPrivate && !post.parent && !isWithheld(post);
+  post.audience === 'PUBLIC' &&
+  !post.author.isPrivate &&
+  !post.parent &&
+  !isWithheld(post) &&
+  !post.isExpired;
 
 export function sees(me, post, { pastBlocks = post.space?.isModeratedBy(me) } = {}) {
   const { author, space, root } = post;
   if (post.deleted) return false;
   if (author === me) return true;
-  if (author.suspended || isWithheld(post) || (blocked(me, author) && !pastBlocks)) return false;
+  if (author.suspended || isWithheld(post) || post.isExpired || (blocked(me, author) && !pastBlocks))
+    return false;
   if (space)
     return space.isReadBy(me) && (!root || (sees(me, root, { pastBlocks }) && !blocked(author, root.author)));
   const follows = me.follows.has(author);

@@ -56,7 +56,7 @@ export function itemsAboutSpaces({ spaces }, me) {
         type,
         space,
         actors: actor === STAFF ? [] : [actor],
-        isByStaff: actor === STAFF,
+        needsNoActor: actor === STAFF,
       });
       const requests = space.isModeratedBy(me) ? space.accountsIn('REQUESTED') : [];
       return [

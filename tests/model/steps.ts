@@ -1,18 +1,26 @@
-// Turns a generated action into steps. A step has a `request`, and a `rule` that changes the model and gives the refusal.
+// Turns a generated action into steps. A step has a `request`, and a `rule` that changes the model and gives the refusal, or a list of those that apply.
 // A world checks the one by the other, and racing clients only send the requests.
+import { seededRandom } from '../../cli/src/demo/random.ts';
 import { APP_STEPS } from './app-items.ts';
+import { CONTENT_STEPS } from './content-actions.ts';
 import { INBOX_CHOICE_STEPS } from './inbox-choices.ts';
 import { MODERATION_STEPS } from './moderation-actions.ts';
 import { SPACE_STEPS } from './space-actions.ts';
 import { STAFF } from './space.ts';
 
-const STEPS = { ...APP_STEPS, ...SPACE_STEPS, ...MODERATION_STEPS, ...INBOX_CHOICE_STEPS };
+const STEPS = { ...APP_STEPS, ...CONTENT_STEPS, ...SPACE_STEPS, ...MODERATION_STEPS, ...INBOX_CHOICE_STEPS };
 
 /** All the choices of one action follow from its `dice`. */
 class Turn {
   constructor(world, { who, dice }) {
     Object.assign(this, { world, dice, me: world.seats[who] });
     this.space = this.pick(world.spaces);
+  }
+
+  /** For an action with more choices than one number has room for. */
+  rollAgain() {
+    this.random ??= seededRandom(this.dice % 2 ** 32);
+    this.dice = Math.floor(this.random() * 2 ** 32);
   }
 
   pick(choices) {
@@ -36,7 +44,7 @@ class Turn {
 
 /**
  * An ordinary action is its own one step. A step without a `request` is such an action, and may name its `me`, `other` and
- * `post`, a `word` for the check, a post's `terms`, or a new post's `placing`.
+ * `post`, a `word` for the check, a post's `terms`, an input for `attaching`, or a new post's `placing`.
  */
 export const stepsOf = (world, action) =>
   action.kind in STEPS ? STEPS[action.kind](new Turn(world, action)) : [{}];

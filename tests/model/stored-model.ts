@@ -1,9 +1,14 @@
 // Puts what Postgres holds as the truth into a model. It reads no index, count or timeline.
+import { FAR_OFF } from '../support/times.ts';
+import { attachmentsAfter } from './doing.ts';
 import { loadInboxChoices } from './inbox-choices.ts';
+import { REACTION_KINDS } from './model.ts';
 import { statusIn, statusInPost } from './stored-moderation.ts';
 import { loadSpaces } from './stored-spaces.ts';
 
 const AUDIENCES = ['PUBLIC', 'FOLLOWERS', 'CLOSE_FRIENDS', 'ONLY_ME', 'SPACE'];
+/** A vote is a mark whose kind is this and then its options. */
+const VOTE = 'vote ';
 const rowIdOf = (account) => account.id.slice(1);
 
 /** The model orders posts by the numbers in their ids, which start with their times. */
@@ -12,6 +17,20 @@ export const placeOf = (id, authorId) => ({
   authorId: BigInt(authorId),
   ms: Number(BigInt(id) >> 21n),
 });
+
+function contentIn(row) {
+  const [details, poll] = [JSON.parse(row.attachments), JSON.parse(row.poll)];
+  const attachments = row.media_ids.map((mediaId, at) => ({ mediaId, ...details?.[at] }));
+  const expiresAt = row.expires_at?.toISOString();
+  return {
+    attachments: attachmentsAfter([], { attachments }),
+    poll,
+    expiresAt,
+    isClosed: Boolean(poll?.closesAt) && poll.closesAt !== FAR_OFF,
+    isExpired: Boolean(expiresAt) && expiresAt !== FAR_OFF,
+    isEdited: row.edited_at !== null,
+  };
+}
 
 export async function loadModel(app, model) {
   const accounts = new Map(model.accounts.map((account) => [rowIdOf(account), account]));
@@ -72,6 +91,7 @@ export async function loadModel(app, model) {
       threadAudience: AUDIENCES[row.thread_audience],
       deleted: row.deleted_at !== null,
       mentioned: [],
+      ...contentIn(row),
       ...statusInPost(row),
       spaces: row.space_ids.filter((id) => !row.taken_out_of.includes(id)).map((id) => spaces.get(id)),
       space: AUDIENCES[row.audience] === 'SPACE' ? spaces.get(row.space_ids[0]) : undefined,
@@ -97,7 +117,10 @@ export async function loadModel(app, model) {
     .filter(({ state }) => state === 1)
     .map((row) => ({ row, by: accounts.get(row.user_id), post: postAt(row.post_id, row.author_id) }));
   model.reactions = live.flatMap(({ row: { kind }, ...mark }) =>
-    kind === 'repost' ? [] : { ...mark, kind },
+    REACTION_KINDS.includes(kind) ? { ...mark, kind } : [],
+  );
+  model.votes = live.flatMap(({ row: { kind }, ...mark }) =>
+    kind.startsWith(VOTE) ? { ...mark, options: kind.slice(VOTE.length).split(',').map(Number) } : [],
   );
   model.reposts = live.flatMap(({ row, ...mark }) =>
     row.kind === 'repost' ? { ...mark, place: placeOf(row.entry_id, row.user_id) } : [],

@@ -6,9 +6,9 @@ import { WORLD_SIZE } from './actions.ts';
 import { compareInbox, compareLog, logOf } from './compare-activity.ts';
 import { compareModeration } from './compare-moderation.ts';
 import { peekAtSpace } from './compare-spaces.ts';
-import { compareAll, peek, REACTION_KINDS, readForYou, readLoosely } from './compare.ts';
+import { compareAll, peek, readForYou, readLoosely } from './compare.ts';
 import { History } from './history.ts';
-import { Model } from './model.ts';
+import { EXCLUSIVE, Model, QUIET, REACTION_KINDS } from './model.ts';
 import { setSuspended, suspendAgain } from './moderation.ts';
 import { POST_ACTS } from './post-acts.ts';
 import { isBeingErased } from './seeing.ts';
@@ -16,7 +16,13 @@ import { stepsOf } from './steps.ts';
 import { dateNewTies } from './stored-spaces.ts';
 
 /** Small enough that a few dozen posts cross every boundary. */
-export const TINY = { TIMELINE_CAP: '12', FANOUT_THRESHOLD: '4', REACTION_KINDS: REACTION_KINDS.join() };
+export const TINY = {
+  TIMELINE_CAP: '12',
+  FANOUT_THRESHOLD: '4',
+  REACTION_KINDS: REACTION_KINDS.join(),
+  EXCLUSIVE_REACTIONS: EXCLUSIVE.join(),
+  QUIET_REACTIONS: QUIET.join(),
+};
 
 const READ_ACTS = {
   read: (world, { me, number }) => readLoosely(world, me, 2 + (number % 3)),
@@ -103,13 +109,13 @@ export class World {
       : removing('ACCOUNT_REQUIRED', () => me.client.deleteAccount());
   }
 
-  /** Sends the request and requires the model's outcome. Where two refusals apply, either is right. */
-  async write(expectedCode, request, otherCode) {
+  /** Sends the request and requires the model's outcome. Where several refusals apply, any is right. */
+  async write(refusals, request) {
     const outcome = await this.attempt(request).then(
       (data) => ({ data }),
       (error) => ({ code: error.code ?? error }),
     );
-    expect(outcome.code).toBeOneOf([expectedCode, otherCode ?? expectedCode]);
+    expect(outcome.code).toBeOneOf([refusals].flat());
     return outcome.data;
   }
 
@@ -146,6 +152,7 @@ export class World {
   /** After draining, every feed, list and count equals the model's. */
   async compare(first = 3) {
     for (const me of this.seats) me.mayLag = false;
+    for (const post of this.model.posts) post.mayBeCounted = false;
     this.history.noteDrained();
     for (const [seat, me] of this.seats.entries())
       await compareAll(this, me, this.seats[(seat + first) % WORLD_SIZE], first);

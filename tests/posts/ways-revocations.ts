@@ -1,5 +1,6 @@
 // Each way of taking access to a post away, in a scene of ways-scenes.ts.
 import { CHANNEL, PAGE, SECRET } from '../support/spaces.ts';
+import { expireNow, FAR_OFF } from '../support/times.ts';
 import { IN_PUBLIC, inSpace } from './ways-scenes.ts';
 
 const INSIDERS = ['author', 'staff'];
@@ -27,6 +28,17 @@ const WITHHOLDINGS = Object.entries({
   isListed: false,
   isWithheld: true,
 }));
+
+/** Of both too. No worker has marked them as expired, so their time alone hides them. */
+const EXPIRY = {
+  expiresAt: FAR_OFF,
+  steps: [each(['secret', 'secretReply'], (it, s) => expireNow(s.app, it))],
+  post: INSIDERS,
+  reply: INSIDERS,
+  routed: [],
+  isListed: false,
+  isExpired: true,
+};
 
 /**
  * `post` and `reply` list who still sees the author's post, and the author's reply in the host's thread. `isPublic` says
@@ -149,6 +161,7 @@ const OF_PUBLIC_POST = [
     isOpen: false,
   },
   ...WITHHOLDINGS,
+  { name: 'expiry', ...EXPIRY },
   ...['secret', 'author'].map((target) => ({
     name: `a limit of the ${target}`,
     steps: [(s) => s.staff.decide(s[target], 'LIMIT')],
@@ -231,6 +244,7 @@ const OF_SPACE_POST = [
     isByModerator: true,
   },
   ...WITHHOLDINGS.map(({ name, ...revocation }) => ({ name: `${name} in a club`, ...revocation })),
+  { name: 'expiry in a club', ...EXPIRY },
   {
     name: 'removing the space',
     sort: OPEN,

@@ -4,6 +4,7 @@ import { parsePostId, postCursor } from '../../subgraphs/posts/src/hydration/key
 import { endOfLog } from '../support/activity.ts';
 import { ofUser } from '../support/client.ts';
 import { PAGE, upsertSpaces } from '../support/spaces.ts';
+import { closePollNow, FAR_OFF } from '../support/times.ts';
 
 /** A public post that a page lists. The home feeds of `member` and `tagFollower` have it by the page and by its tag. */
 export const IN_PUBLIC = {
@@ -34,11 +35,11 @@ export const inSpace = (reading) => ({
 
 /**
  * Everyone follows the host, who quotes the author's post, and reposts it if that can be. The author answers in the host's thread.
- * All but the author report the post, and staff label it.
+ * All vote in the post's poll, which then closes. All but the author report the post, and staff label it.
  */
-export async function makeScene(app, sort) {
+export async function makeScene(app, { sort, expiresAt }) {
   const [host, fan, ...accounts] = await app.signUpAll('host', 'fan', ...sort.accounts);
-  const s = { host, fan, signedOut: app.signedOut, staff: app.staff, own: {} };
+  const s = { app, host, fan, signedOut: app.signedOut, staff: app.staff, own: {} };
   const forEach = (work) => Promise.all(sort.accounts.map((name, at) => work(accounts[at], name)));
   await forEach(async (account, name) => {
     [s[name], s.own[name]] = [account, {}];
@@ -55,13 +56,19 @@ export async function makeScene(app, sort) {
     .map(({ handle }) => `@${handle}`)
     .join(' ');
   s.words = `secret #${s.author.handle}!`;
-  s.secret = await s.author.post(`${s.words} ${mentions}`, { clientId: 'key', ...placingOfSecret });
+  const poll = { options: ['yes', 'no'], closesAt: FAR_OFF };
+  s.secret = await s.author.post(`${s.words} ${mentions}`, {
+    clientId: 'key',
+    poll,
+    expiresAt,
+    ...placingOfSecret,
+  });
   const key = parsePostId(s.secret.id);
   s.aboveSecret = postCursor({ ...key, authorId: key.authorId + 1n });
   await app.drain();
   s.afterSecret = encodeCursor('event', BigInt(cursorParts('event', await endOfLog(app), 1)[0]) + 1n);
   s.root = await host.post('a question', placingOfRoot);
-  s.secretReply = await s.author.reply(s.root, s.words, { kind: 'answer' });
+  s.secretReply = await s.author.reply(s.root, s.words, { kind: 'answer', expiresAt });
   s.answer = await host.reply(s.secretReply, 'thanks');
   s.quote = await host.post('look', { quoteId: s.secret.id });
   await app.staff.pin(s.secret, s.space);
@@ -71,10 +78,12 @@ export async function makeScene(app, sort) {
     const own = s.own[name];
     own.reply = await account.reply(s.secret, 'mine');
     await Promise.all(['react', 'bookmark'].map((mutation) => account.mark(mutation, s.secret)));
+    await account.vote(s.secret, [0]);
     if (name !== 'author') await account.report(s.secret);
     own.list = await account.makeList('author', s.author);
     own.itemId = (await account.edges('inbox LIST(types: [MENTIONED])', 'node { id }'))[0]?.node.id;
   });
+  await closePollNow(app, s.secret);
   await app.staff.decide(s.secret, 'LABEL', { labels: ['reported'] });
   // This cannot wait for the revocation, because a worker must make its inbox item.
   if (s.invited)

@@ -34,7 +34,7 @@ test('the table has every field that leads to a post', () => {
 
 const scenes = new Map();
 beforeAll(async () => {
-  for (const revocation of REVOCATIONS) scenes.set(revocation, await makeScene(app, revocation.sort));
+  for (const revocation of REVOCATIONS) scenes.set(revocation, await makeScene(app, revocation));
   await app.drain();
   for (const s of scenes.values()) {
     for (const [name, own] of Object.entries(s.own)) own.scroll = await startOfScroll(s[name]);

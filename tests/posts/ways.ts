@@ -1,16 +1,23 @@
 // The table of ways to a post. `s` is a scene of ways-scenes.ts, `own` what one viewer has in it, and `v` what holds for that
 // viewer, from ways-revocations.ts.
 const PAGE = '{ edges { node { text } } }';
+const ORDERS = ['NEWEST', 'OLDEST', 'TOP'];
 const on = (post, fields) => `{ post(id: "${post.id}") { ${fields} } }`;
-const marking = (mutation) => (s) => `mutation { ${mutation}(postId: "${s.secret.id}") { post { text } } }`;
+const marking =
+  (mutation, more = '') =>
+  (s) =>
+    `mutation { ${mutation}(postId: "${s.secret.id}" ${more}) { post { text } } }`;
 const seesPost = (v) => v.seesPost;
 const withAccount = (v) => v.seesPost && v.hasAccount;
 const inFeed = (v) => withAccount(v) && (v.hasRoute || v.isReposted);
 const inInbox = (v) => withAccount(v) && v.name !== 'author' && !v.isPastBlock;
+const inOwnInbox = (v) => v.seesPost && v.name === 'author' && (!v.isSpacePost || v.isMember);
 const asRepost = (v) => v.seesPost && v.isReposted;
 const asWriter = (v) => withAccount(v) && !(v.name === 'author' && v.stopsAuthor);
 const unlessInSpace = (shows) => (v) => shows(v) && !v.isSpacePost;
+const inList = (shows) => unlessInSpace((v) => shows(v) && !v.isExpired);
 const asActor = (v) => asWriter(v) && !v.isPastBlock;
+const asReactor = (v) => asActor(v) && v.name !== 'banned';
 const asReplier = (v) =>
   asActor(v) &&
   !(v.isSpacePost && v.isSpaceRemoved) &&
@@ -77,7 +84,7 @@ export const WAYS = [
     (s) => `{ user(id: "${s.author.id}") { pinnedPosts { text } } }`,
     unlessInSpace(seesPost),
   ],
-  ...['NEWEST', 'OLDEST', 'TOP'].map((order) => [
+  ...ORDERS.map((order) => [
     'Query.space Space.feed',
     (s) => `{ space(id: "${s.space.id}") { feed(order: ${order}) ${PAGE} } }`,
     inSpace,
@@ -136,9 +143,9 @@ export const WAYS = [
   [
     'Query.userList UserList.feed',
     (_s, own) => `{ userList(id: "${own.list.id}") { feed ${PAGE} } }`,
-    unlessInSpace(withAccount),
+    inList(withAccount),
   ],
-  ['Query.userLists', () => `{ userLists { feed(reposts: false) ${PAGE} } }`, unlessInSpace(withAccount)],
+  ['Query.userLists', () => `{ userLists { feed(reposts: false) ${PAGE} } }`, inList(withAccount)],
   [
     'Query.forYou ForYouConnection.edges ForYouEdge.node',
     (_s, own) => `{ forYou(first: 100, after: "${own.scroll}") ${PAGE} }`,
@@ -147,7 +154,7 @@ export const WAYS = [
   ['Query.reactedPosts', () => `{ reactedPosts ${PAGE} }`, withAccount],
   ['Query.bookmarkedPosts', () => `{ bookmarkedPosts ${PAGE} }`, withAccount],
   ['Post.quoted', (s) => on(s.quote, 'quoted { text }'), inQuote(seesPost)],
-  ['Post.replies', (s) => on(s.root, `replies ${PAGE}`), inThread],
+  ...ORDERS.map((order) => ['Post.replies', (s) => on(s.root, `replies(order: ${order}) ${PAGE}`), inThread]),
   ['Post.thread', (s) => on(s.root, `thread ${PAGE}`), inThread],
   ['Post.replyTo', (s) => on(s.answer, 'replyTo { text }'), throughRoot((v) => v.seesReply)],
   ['Post.replyTo', (s, own) => on(own.reply, 'replyTo { text }'), throughOwnReply],
@@ -170,11 +177,8 @@ export const WAYS = [
     (v) => v.seesPost && v.name === 'staff',
   ],
   ['Query.inbox InboxConnection.edges InboxEdge.node InboxItem.post', inItems('MENTIONED'), inInbox],
-  [
-    'InboxItem.post',
-    inItems('MODERATED'),
-    (v) => v.seesPost && v.name === 'author' && (!v.isSpacePost || v.isMember),
-  ],
+  ['InboxItem.post', inItems('POLL_ENDED'), (v) => (v.name === 'author' ? inOwnInbox(v) : withAccount(v))],
+  ['InboxItem.post', inItems('MODERATED'), inOwnInbox],
   ['InboxItem.post', inItems('REPORT_DECIDED'), (v) => withAccount(v) && v.name !== 'author'],
   [
     'Query.moderationCase ModerationCase.target',
@@ -196,7 +200,9 @@ export const WAYS = [
     'Query.moderationCases',
     (s) => inQueues('content latestReports { content }', `spaceId: "${s.space.id}"`),
     (v) =>
-      v.name === 'staff' ? !v.isErased && !v.isSpaceGone : isModerator(v) && (v.seesPost || v.isByModerator),
+      v.name === 'staff'
+        ? !v.isErased && !v.isSpaceGone
+        : isModerator(v) && (v.seesPost || v.isByModerator || v.isExpired),
   ],
   ['Query.inboxEdge', (_s, own) => `{ inboxEdge(id: "${own.itemId}") { node { post { text } } } }`, inInbox],
   [
@@ -224,9 +230,11 @@ export const WAYS = [
     `Mutation.${call.split('(')[0]} UserListPayload.list`,
     (s, own) =>
       `mutation { ${call.replace('LIST', `"${own.list.id}"`).replace('HOST', `"${s.host.id}"`)} { list { feed(reposts: false) ${PAGE} } } }`,
-    unlessInSpace(asWriter),
+    inList(asWriter),
   ]),
-  ['Mutation.react PostPayload.post', marking('react'), (v) => asActor(v) && v.name !== 'banned'],
+  ['Mutation.react PostPayload.post', marking('react'), asReactor],
+  // The poll has closed, and this is the vote that each account has in it.
+  ['Mutation.vote', marking('vote', 'options: [0]'), asReactor],
   ['Mutation.unreact UndoPayload.post', marking('unreact'), asWriter],
   ['Mutation.repost', marking('repost'), (v) => asWriter(v) && v.isPublic],
   ['Mutation.undoRepost', marking('undoRepost'), asWriter],
@@ -258,7 +266,7 @@ export const WAYS = [
     'Mutation.createSpace SpacePayload.space',
     () =>
       `mutation { createSpace(clientId: "key", input: { name: "mine", reading: EVERYONE, posting: EVERYONE, joining: OPEN }) { space ${IN_SPACE} } }`,
-    unlessInSpace((v) => asWriter(v) && v.name === 'author' && !v.isWithheld),
+    unlessInSpace((v) => asWriter(v) && v.name === 'author' && !v.isWithheld && !v.isExpired),
   ],
   ['Mutation.updateSpace', changing('updateSpace(id: SPACE, input: { about: "a" })'), asRole('owner')],
   [

@@ -117,6 +117,11 @@ export class Client {
     return (await this.ask(query, { id: post.id })).result.post;
   }
 
+  async vote(post, options, fields = 'id') {
+    const query = `mutation ($id: ID!, $options: [Int!]!) { vote(postId: $id, options: $options) { post { ${fields} } } }`;
+    return (await this.ask(query, { id: post.id, options })).vote.post;
+  }
+
   setCloseFriend(other, close = true) {
     const query =
       'mutation ($id: ID!, $close: Boolean!) { setCloseFriend(userId: $id, close: $close) { user { relationship { closeFriend } } } }';
