@@ -31,7 +31,7 @@ async function targetsOf(clients, { user, post, list, space, item, head }) {
     tag: 'tea',
     reason: 'spam',
   };
-  const literals = { close: 'true', isPinned: 'true', isMuted: 'true', input: '{}' };
+  const literals = { close: 'true', isPinned: 'true', isMuted: 'true', input: '{}', options: '[0]' };
   const ways = {
     Query: (field) => `query VARIABLE { ${field} }`,
     Mutation: (field) => `mutation VARIABLE { ${field} }`,
@@ -41,8 +41,17 @@ async function targetsOf(clients, { user, post, list, space, item, head }) {
   };
   ways.Space = (field) => `query VARIABLE { space(id: "${space}") { ${field} } }`;
   const byTop = (field) => ways.Space(field.replace('feed(', 'feed(order: TOP, '));
+  const repliesBy = (order) => [
+    'Post',
+    (field) => ways.Post(field.replace('replies(', `replies(order: ${order}, `)),
+  ];
   const found = [];
-  for (const [typeName, wrap] of [...Object.entries(ways), ['Space', byTop]]) {
+  for (const [typeName, wrap] of [
+    ...Object.entries(ways),
+    ['Space', byTop],
+    repliesBy('TOP'),
+    repliesBy('NEWEST'),
+  ]) {
     for (const { name, args, type, description } of Object.values(schema.getType(typeName).getFields())) {
       const isForStaff =
         typeName === 'Query'

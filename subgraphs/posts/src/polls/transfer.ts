@@ -7,8 +7,8 @@ import { joinNamedSql } from '../posts/references.ts';
 
 const { user, post, ...optionalColumns } = ACT_COLUMNS;
 
-/** An app's table often has a row for each chosen option. This gives all the rows of one voter in one poll the whole ballot. */
-async function mergeBallots(session: BulkSession): Promise<void> {
+/** An app's table often has a row for each chosen option. This keeps a voter's first row in a poll, with the whole ballot, and counts the others. */
+async function mergeBallots(session: BulkSession): Promise<number> {
   await session.derive(
     'polls',
     `SELECT author_id, id, json_array_length(poll::json -> 'options') AS size, (poll::json ->> 'isMultiple')::boolean AS is_multiple
@@ -20,9 +20,9 @@ async function mergeBallots(session: BulkSession): Promise<void> {
   );
   await session.derive(
     'ballots',
-    `SELECT line, kind, size, is_multiple, highest, chosen FROM (SELECT DISTINCT line, user_name, author_id, id FROM choices) AS lines
+    `SELECT line, first, kind, size, is_multiple, highest, chosen FROM (SELECT DISTINCT line, user_name, author_id, id FROM choices) AS lines
       JOIN (SELECT user_name, author_id, id, '${BALLOT}' || string_agg(DISTINCT choice::text, ',' ORDER BY choice::text) AS kind,
-        max(choice) AS highest, count(DISTINCT choice) AS chosen FROM choices GROUP BY 1, 2, 3) AS merged USING (user_name, author_id, id)
+        min(line) AS first, max(choice) AS highest, count(DISTINCT choice) AS chosen FROM choices GROUP BY 1, 2, 3) AS merged USING (user_name, author_id, id)
       JOIN polls USING (author_id, id)`,
   );
   await session.reject(`SELECT line, fault FROM (SELECT line, CASE WHEN size IS NULL THEN 'post has no poll'
@@ -30,6 +30,9 @@ async function mergeBallots(session: BulkSession): Promise<void> {
     WHEN chosen > 1 AND NOT is_multiple THEN 'this user chose ' || chosen || ' options, and the poll takes one' END AS fault
     FROM ballots) AS checked WHERE fault IS NOT NULL`);
   await session.run('UPDATE staged SET kind = ballots.kind FROM ballots WHERE staged.line = ballots.line');
+  return session.run(
+    'DELETE FROM staged USING ballots WHERE staged.line = ballots.line AND ballots.line > first',
+  );
 }
 
 export const votesTransfer: Transfer = {
@@ -51,10 +54,10 @@ export const votesTransfer: Transfer = {
   },
   async load(session) {
     const skipped = await findPostsOfActs(session);
-    await mergeBallots(session);
+    const merged = await mergeBallots(session);
     const tally = await findNewMarks(session, IS_BALLOT_SQL, IS_BALLOT_SQL);
     await storeMarks(session, 'new_marks', { since: timeOfMsSql('micros / 1000'), entryId: 'NULL::bigint' });
-    return { ...tally, ...skipped };
+    return { ...tally, 'rows merged into a vote': merged, ...skipped };
   },
   exportSql: exportMarksSql(
     `string_to_array(substr(kind, ${BALLOT.length + 1}), ',')::int[] AS options`,
