@@ -105,7 +105,8 @@ export class Endpoint {
 
   newBudget(share: Share, longestWaitMs?: number): Budget {
     const meter = new Meter(share, this.runtime.config.OPERATION_TIMEOUT_MS, longestWaitMs);
-    meter.longTexts = this.longText && new LongTexts(this.longText, meter);
+    if (this.longText)
+      meter.longTexts = new LongTexts(this.longText, (bytes) => meter.charge(bytes * WORK.loadedByte));
     return new Budget(meter);
   }
 

@@ -4,6 +4,7 @@ import type { EventKind, Subscriber } from './events/event.ts';
 import type { SweepStep } from './events/sweep.ts';
 import type { SharedJob } from './jobs/shared-job.ts';
 import type { Job } from './jobs/job.ts';
+import type { LongText } from './limits/long-texts.ts';
 import type { Platform } from './platform.ts';
 import type { Database } from './postgres/database.ts';
 import type { Table } from './postgres/table.ts';
@@ -15,16 +16,6 @@ import type { Transfer } from './transfer/transfer.ts';
  * a list with no such argument, its usual and its greatest length. Store calls under that list are paid for at the greatest.
  */
 export type Price = number | { forEachOf: string } | { usualItems: number; mostItems: number };
-
-/** A text that the operator lets be longer than the limits on requests and operations assume. Those limits follow it. */
-export interface LongText {
-  /** The GraphQL type that has it. */
-  type: string;
-  /** The topic under which its rows are kept in memory. */
-  topic: string;
-  /** By how many characters it may be longer. */
-  extraLength: number;
-}
 
 /** Everything that one feature's folder adds to Fanline. The wiring, and every command, loops over these. */
 export interface Feature {

@@ -14,7 +14,7 @@ const numbers = (count, after = 0) => Array.from({ length: count }, (_, at) => a
 
 function meterOfLongTexts(timeoutMs) {
   const meter = new Meter(undefined, timeoutMs);
-  meter.longTexts = new LongTexts({ topic: 'post', extraLength: 100_000 }, meter);
+  meter.longTexts = new LongTexts({ topic: 'post', extraLength: 100_000 }, () => {});
   return meter;
 }
 

@@ -1,8 +1,16 @@
 // An operation's other limits count rows, and take each for small. This one counts bytes, where an operator allows long texts.
 import { Refusal } from '../errors/errors.ts';
-import type { LongText } from '../feature.ts';
 import { bytesOf } from '../memory/weight.ts';
-import { WORK, type Meter } from './meter.ts';
+
+/** A text that the operator lets be longer than the limits on requests and operations assume. Those limits follow it. */
+export interface LongText {
+  /** The GraphQL type that has it. */
+  type: string;
+  /** The topic under which its rows are kept in memory. */
+  topic: string;
+  /** By how many characters it may be longer. */
+  extraLength: number;
+}
 
 const MOST_MB = 128;
 /** A statement that gave more could take so long that Postgres would count as down. */
@@ -24,7 +32,7 @@ export class LongTexts {
 
   constructor(
     { topic, extraLength }: LongText,
-    private readonly meter: Meter,
+    private readonly onLoad: (bytes: number) => void,
   ) {
     this.topic = topic;
     this.#largestRow = USUAL_BYTES + BYTES_OF_CHARACTER * extraLength;
@@ -73,6 +81,6 @@ export class LongTexts {
     this.#counted.add(row);
     const bytes = bytesOf(row);
     this.#room -= bytes;
-    this.meter.charge(bytes * WORK.loadedByte);
+    this.onLoad(bytes);
   }
 }
