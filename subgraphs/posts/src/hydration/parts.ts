@@ -1,5 +1,5 @@
 // The parts of a post that its row has as JSON. Requests share the rows that are in memory, so most are parsed once.
-import { oncePer } from '@fanline/platform';
+import { notedOnRow } from '@fanline/platform';
 import type { ShownRow } from './post.ts';
 
 export interface Attachment {
@@ -20,8 +20,8 @@ export interface Poll {
 type WithMedia = Pick<ShownRow, 'mediaIds' | 'attachments'>;
 type WithPoll = Pick<ShownRow, 'poll'>;
 
-const parseAttachments = oncePer((row: WithMedia) => JSON.parse(String(row.attachments)) as Attachment[]);
-const parsePoll = oncePer((row: WithPoll) => JSON.parse(String(row.poll)) as Poll);
+const parseAttachments = notedOnRow((row: WithMedia) => JSON.parse(String(row.attachments)) as Attachment[]);
+const parsePoll = notedOnRow((row: WithPoll) => JSON.parse(String(row.poll)) as Poll);
 
 export const attachmentsOf = (row: WithMedia): Attachment[] =>
   row.attachments === null ? row.mediaIds.map((mediaId) => ({ mediaId })) : parseAttachments(row);
