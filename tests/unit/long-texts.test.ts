@@ -6,6 +6,7 @@ import { LongTexts } from '../../platform/src/limits/long-texts.ts';
 import { Meter } from '../../platform/src/limits/meter.ts';
 import { Memory } from '../../platform/src/memory/memory.ts';
 import { notedOnRow } from '../../platform/src/memory/weight.ts';
+import { matcherOf } from '../../subgraphs/posts/src/muted-words/match.ts';
 import { tagsIn } from '../../subgraphs/posts/src/tags/find.ts';
 import { possibleHandles } from '../../subgraphs/posts/src/text/mentions.ts';
 
@@ -81,4 +82,12 @@ test('a long text has its tags at the end, and asks for a bounded number of hand
       false,
     ).length,
   ).toBeLessThan(2000);
+});
+
+test.each([
+  ['words', 'a '],
+  ['marks', '\u0301\u0316'],
+])('muted words are found at the end of the longest text of %s', (_title, repeated) => {
+  const post = { text: `${repeated.repeat(49_998)} cat`, mediaIds: [], attachments: null, poll: null };
+  expect([matcherOf(['cat'])(post), matcherOf(['ca'])(post)]).toEqual([true, false]);
 });

@@ -74,7 +74,7 @@ export class Session implements ImportSession {
   async *read<Row>(select: string): AsyncGenerator<Row[]> {
     await this.run(`DECLARE next_rows CURSOR FOR ${select}`);
     for (;;) {
-      const { rows } = await this.client.query('FETCH 5000 FROM next_rows');
+      const { rows } = await this.client.query('FETCH 500 FROM next_rows');
       if (rows.length === 0) break;
       yield rows as Row[];
     }

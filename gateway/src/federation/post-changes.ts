@@ -1,5 +1,6 @@
 // The posts subgraph gives a hint whenever a row behind a post has changed, even in a way that is hidden from the listener. A notice
 // goes out only if the listener's own query shows a difference, so not even its timing says more than a query would.
+import { hash } from 'node:crypto';
 import {
   allowGroups,
   filterMap,
@@ -81,13 +82,14 @@ interface Hint {
 
 interface Change {
   id: string;
-  /** The selected ones of the LIVE_FIELDS as JSON, or HIDDEN. */
+  /** A digest of the selected ones of the LIVE_FIELDS, or HIDDEN. A listener keeps it, and a text may be long. */
   state: string;
   version: string;
   notice: Result;
 }
 
-const HIDDEN = 'null';
+const digestOf = (state: unknown): string => hash('sha256', JSON.stringify(state ?? null), 'base64');
+const HIDDEN = digestOf(null);
 
 /** Splits the answer of `postChanges` into a notice for each post. */
 function changesIn({ data, errors = [] }: Result, ids: string[]): Change[] {
@@ -99,7 +101,7 @@ function changesIn({ data, errors = [] }: Result, ids: string[]): Change[] {
       .filter(({ path }) => path?.[1] === at)
       .map((error) => ({ ...error, locations: undefined, path: error.path?.toSpliced(1, 1) }));
     const notice = { data: { [name]: withoutVersion(item) }, errors: own.length > 0 ? own : undefined };
-    return { id: String(ids[at]), state: JSON.stringify(state), version: versionIn(item), notice };
+    return { id: String(ids[at]), state: digestOf(state), version: versionIn(item), notice };
   });
 }
 

@@ -1,4 +1,4 @@
-import { oncePer } from '@fanline/platform';
+import { notedOnRow } from '@fanline/platform';
 import { wordsOf } from '../hydration/parts.ts';
 import { withoutLinkPaths } from '../text/marked-words.ts';
 import { boundariesIn, START_OR_END } from './boundaries.ts';
@@ -26,9 +26,9 @@ function toWords(written: string): Words {
 const textOf = (post: Post): string => wordsOf(post).join(' | ');
 
 // Requests share the rows that the process has in memory, so most texts are read once.
-const searchedTextOf = oncePer((post: Post) => toSearched(spell(textOf(post))));
-const wordsOnlyOf = oncePer((post: Post) => toWords(withoutLinkPaths(textOf(post))));
-const wordsAndPathsOf = oncePer((post: Post) => toWords(textOf(post)));
+const searchedTextOf = notedOnRow((post: Post) => toSearched(spell(textOf(post))));
+const wordsOnlyOf = notedOnRow((post: Post) => toWords(withoutLinkPaths(textOf(post))));
+const wordsAndPathsOf = notedOnRow((post: Post) => toWords(textOf(post)));
 
 function hasWhole(post: Post, key: string): boolean {
   // A link's path is not the post's words, but someone may mute a link such as `videos.example/shorts`.

@@ -9,8 +9,20 @@ const INVISIBLE_SPACE = /\u200B|(?!\s)\p{Cc}|(?<=\p{sc=Arabic})\u200C/gu;
 /** Stands for an invisible space, which may be between two words or inside one. */
 export const GAP = '\0';
 
+/** Normalizing a run of marks takes quadratic time, so a long text is cut up, at spaces if it has any. */
+const piecesOf = (text: string): string[] => text.match(/[^]{1,2048}(?=\s|$)|[^]{1,2048}/gu) ?? [];
+
+/** Folding makes 18 letters of one ligature. Only a text that is made of such signs grows past this, and its rest is not read. */
+const MOST_UNITS = 300_000;
+
+function foldInPieces(text: string): string {
+  let folded = '';
+  for (const piece of piecesOf(text)) if (folded.length < MOST_UNITS) folded += foldWords(piece);
+  return folded;
+}
+
 export const spell = (text: string): string =>
-  foldWords(text.replaceAll(SET_APART, ' $& ').replaceAll(INVISIBLE_SPACE, GAP))
+  foldInPieces(text.replaceAll(SET_APART, ' $& ').replaceAll(INVISIBLE_SPACE, GAP))
     .replaceAll(/\p{Emoji_Modifier}/gu, '')
     .replaceAll(/[’ʼ]/g, "'")
     .replaceAll(/[\s\0]+/g, (spaces) => (/\s/.test(spaces) ? ' ' : GAP));

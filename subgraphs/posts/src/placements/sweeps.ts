@@ -17,7 +17,7 @@ export const sweepSpacePosts = defineSweep('sweep-space-posts', spaceDeleted, [
 
 const BATCH = 200;
 
-export type Placed = PostKey & { spaceIds: bigint[] };
+type Placed = PostKey & { spaceIds: bigint[] };
 
 const readBatch: Statement<Placed> = {
   name: 'read-placements-to-erase',
@@ -25,7 +25,7 @@ const readBatch: Statement<Placed> = {
 };
 
 /** One batch of an erasure: the placed ones among an author's next posts, and where to go on. */
-export async function nextPlaced(
+async function nextPlaced(
   sql: Sql,
   authorId: bigint,
   after: string | null,
