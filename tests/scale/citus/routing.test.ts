@@ -46,23 +46,44 @@ function shardsReading(statements, table) {
   return shardsAmong(reads.filter(({ text }) => text.includes(`FROM ${table}`)).map(({ shard }) => shard));
 }
 
-test("every write of a follow goes to the follower's shard", async () => {
-  const follower = await app.signUp('follower');
-  const { text, values } = (await sentDuring(() => follower.follow(star))).find((sent) =>
-    sent.text.includes('INTO outbox'),
-  );
-  // Citus cannot explain this statement, so it runs again, and Citus tells what it sends to its workers.
+/** Citus cannot explain a write with an event, so it runs again after `undo`, and Citus tells what it sends to its workers. */
+async function routeOf(write, undo) {
+  const { text, values } = (await sentDuring(write)).find((sent) => sent.text.includes('INTO outbox'));
   const client = await app.pool.connect();
   let sent = '';
   client.on('notice', ({ message }) => (sent += `${message}\n`));
-  await client.query(`BEGIN; DELETE FROM relationships WHERE user_id = ${follower.rowId}`);
+  await client.query(`BEGIN; ${undo}`);
   await client.query('SET LOCAL citus.log_remote_commands = on');
   await client.query(text, values).finally(() => client.release(true));
-  const written = [...sent.matchAll(/(?:INSERT INTO|UPDATE|COPY) fanline\.(\w+)_(\d+)/g)];
-  expect(new Set(written.map((match) => match[1]))).toEqual(
-    new Set(['relationships', 'following_counts', 'outbox']),
-  );
-  expect(await shardsAmong(written.map((match) => match[2]))).toEqual(await shardOfUser(follower));
+  const found = (pattern) => [...sent.matchAll(pattern)].map((match) => match[1]);
+  return {
+    written: new Set(found(/(?:INSERT INTO|UPDATE|DELETE FROM|COPY) fanline\.(\w+)_\d+/g)),
+    shards: await shardsAmong(found(/fanline\.\w+_(\d+)\b/g)),
+  };
+}
+
+test("every write of a follow goes to the follower's shard", async () => {
+  const follower = await app.signUp('follower');
+  const undo = `DELETE FROM relationships WHERE user_id = ${follower.rowId}`;
+  expect(await routeOf(() => follower.follow(star), undo)).toEqual({
+    written: new Set(['relationships', 'following_counts', 'outbox']),
+    shards: await shardOfUser(follower),
+  });
+});
+
+test("a reaction, a repost and its undoing use only the caller's shard", async () => {
+  const [author, fan] = await app.signUpAll('author', 'fan');
+  const post = await author.post('a post');
+  const unmark = `DELETE FROM marks WHERE user_id = ${fan.rowId}`;
+  for (const [mutation, undo, ...tables] of [
+    ['react', unmark],
+    ['repost', `${unmark} AND kind <> 'like'; DELETE FROM posts WHERE author_id = ${fan.rowId}`, 'posts'],
+    ['undoRepost', `UPDATE marks SET version = 1 WHERE user_id = ${fan.rowId}`, 'posts'],
+  ])
+    expect(await routeOf(() => fan.mark(mutation, post), undo), mutation).toEqual({
+      written: new Set(['marks', 'outbox', ...tables]),
+      shards: await shardOfUser(fan),
+    });
 });
 
 test('a point check reads the relationship from one shard', async () => {

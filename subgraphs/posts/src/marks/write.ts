@@ -63,6 +63,7 @@ const TYPES = {
   userId: 'bigint',
   authorId: 'bigint',
   id: 'bigint',
+  entryId: 'bigint',
   changes: 'json',
   versions: 'bigint',
   until: 'timestamptz',
@@ -79,7 +80,7 @@ const WRITTEN = `written AS (
   WHERE ${isLiveSql(':userId')} AND statement_timestamp() < coalesce(:until, 'infinity')
     AND :versions = (SELECT coalesce(sum(version), 0) FROM marks WHERE user_id = :userId AND author_id = :authorId AND post_id = :id)
   ON CONFLICT (user_id, author_id, post_id, kind) DO UPDATE SET state = excluded.state, since = excluded.since,
-    version = excluded.version, entry_id = excluded.entry_id RETURNING entry_id)`;
+    version = excluded.version, entry_id = excluded.entry_id RETURNING version)`;
 
 function toRow({ userId, post }: MarkWrite, stored: Mark[], change: MarkChange): object {
   const { kind, since, event, entryId } = change;
@@ -101,7 +102,8 @@ function toRow({ userId, post }: MarkWrite, stored: Mark[], change: MarkChange):
 
 /**
  * Makes a write that changes an account's marks on one post, all at once and each with its event. It answers false if it came
- * after `until`. The further `steps` may name `:userId`, the post's `:authorId` and `:id`, and parameters of their own `types`.
+ * after `until`. The further `steps` may name `:userId`, the post's `:authorId` and `:id`, a repost's `:entryId`, and parameters
+ * of their own `types`. They must not read `marks`: Postgres would show them the old rows, and Citus the new.
  */
 export function defineMarkWrite(
   name: string,
@@ -133,6 +135,7 @@ export function defineMarkWrite(
             userId,
             authorId,
             id,
+            entryId: changes[0]?.entryId ?? null,
             changes: toJson(changes.map((change) => toRow(write, stored, change))),
             versions,
             until,

@@ -14,15 +14,13 @@ const writeRepost = defineMarkWrite(
   'repost',
   [
     `entered AS (INSERT INTO posts (author_id, id, text, kind, due_at, repost_author_id, repost_id)
-      SELECT :userId, entry_id, '', :postKind, :expiresAt, :authorId, :id FROM written)`,
+      SELECT :userId, :entryId, '', :postKind, :expiresAt, :authorId, :id FROM written)`,
   ],
   { postKind: 'text', expiresAt: 'timestamptz' },
 );
 
-// All the steps of a statement read the mark as it was before.
 const writeUndoing = defineMarkWrite('undo-repost', [
-  `removed AS (DELETE FROM posts WHERE author_id = :userId AND EXISTS (SELECT 1 FROM written) AND id = (
-    SELECT entry_id FROM marks WHERE user_id = :userId AND author_id = :authorId AND post_id = :id AND kind = '${REPOST}'))`,
+  'removed AS (DELETE FROM posts WHERE author_id = :userId AND id = :entryId AND EXISTS (SELECT 1 FROM written))',
 ]);
 
 export async function repost(context: Context, postId: string): Promise<VisiblePost> {
