@@ -46,6 +46,19 @@ const LIVE_EVENT_FIELDS = {
 const hasReplyColumn = (session: BulkSession): boolean =>
   ['reply_to', 'thread_root'].some((column) => session.hasColumn(column));
 
+const MEDIA_COLUMNS = ['media_ids', 'attachments'];
+
+/** Gives the rows that have only `media_ids` the details that are stored for those ids. Citus needs them copied first. */
+async function keepAttachments(session: BulkSession): Promise<void> {
+  if (session.hasColumn('attachments') || !session.hasColumn('media_ids')) return;
+  await session.derive(
+    'detailed',
+    `SELECT line, stored.attachments FROM ${ROWS_AND_POSTS} WHERE stored.attachments IS NOT NULL`,
+  );
+  await session.run(`UPDATE staged SET attachments = ${keptAttachmentsSql('detailed.attachments', 'staged.media_ids')}
+    FROM detailed WHERE staged.line = detailed.line`);
+}
+
 /** What the file does not say stays as it is, the audience above all. Without `--sync`, so does what moderators may have changed since. */
 function wantedSql(session: BulkSession, { column, isRestriction, isRootOnly, isOfBackend }: Field): string {
   const [given, stored] = [`given.${column}`, `stored.${column}`];
@@ -54,9 +67,7 @@ function wantedSql(session: BulkSession, { column, isRestriction, isRootOnly, is
   if (column === 'moderation')
     return `coalesce(CASE WHEN ${stored} <> ${WITHDRAWN} THEN ${given} END, ${stored})`;
   // Either of a post's two fields for media gives the other.
-  if (column === 'media_ids' && session.hasColumn('attachments')) return given;
-  if (column === 'attachments' && !session.hasColumn(column) && session.hasColumn('media_ids'))
-    return `CASE WHEN ${stored} IS NULL OR given.media_ids = stored.media_ids THEN ${stored} ELSE ${keptAttachmentsSql(stored, 'given.media_ids')} END`;
+  if (MEDIA_COLUMNS.includes(column) && MEDIA_COLUMNS.some((each) => session.hasColumn(each))) return given;
   if (!session.hasColumn(column)) return stored;
   const value = isRestriction ? `coalesce(${given}, ${stored})` : given;
   return isRootOnly ? `CASE WHEN stored.reply_to_id IS NULL THEN ${value} ELSE ${stored} END` : value;
@@ -109,6 +120,7 @@ async function findDiffering(session: BulkSession): Promise<void> {
 /** Runs before new posts are stored, since it rejects rows. */
 export async function compareWithStored(session: BulkSession): Promise<void> {
   await compareStoredPlaces(session);
+  await keepAttachments(session);
   await findDiffering(session);
   await session.reject('SELECT line, fault FROM differing WHERE fault IS NOT NULL');
   if (session.isSync) return;
