@@ -64,18 +64,24 @@ test('an empty database is distributed once, and a later migration reaches every
   ).toEqual([{ result: '1' }]);
 });
 
-test('a sharded database of release 2 gets the audiences of its replies, its counts and its keyed hashes', async () => {
+/** Release 2's fixture, sharded as that release would have it. */
+async function release2Stores() {
   const urls = await emptyStores();
   const config = readConfig(urls);
   const sql = (text) => withConnection(config, (client) => client.query(text));
   const dump = await readFile('tests/fixtures/release-2/database.sql', 'utf8');
   await sql(dump);
-  await sql(`UPDATE users SET is_private = true WHERE subject = 'star_2'`);
-  await sql(`INSERT INTO withheld_subjects VALUES (encode(sha256('erased'), 'hex'), 'deleted')`);
   await distributeTables(
     config,
     Object.fromEntries(Object.entries(TABLES).filter(([name]) => dump.includes(`TABLE fanline.${name} `))),
   );
+  return { urls, sql };
+}
+
+test('a sharded database of release 2 gets the audiences of its replies, its counts and its keyed hashes', async () => {
+  const { urls, sql } = await release2Stores();
+  await sql(`UPDATE users SET is_private = true WHERE subject = 'star_2'`);
+  await sql(`INSERT INTO withheld_subjects VALUES (encode(sha256('erased'), 'hex'), 'deleted')`);
   await succeed(['migrate', '--finish'], urls);
   expect((await sql('SELECT DISTINCT thread_audience FROM posts WHERE root_id IS NOT NULL')).rows).toEqual([
     { thread_audience: 1 },
@@ -85,6 +91,17 @@ test('a sharded database of release 2 gets the audiences of its replies, its cou
   const app = await startApp({ REACTION_KINDS: 'like,wow' }, { urls });
   await app.drain();
   await succeed(['audit'], app.settings);
+});
+
+test("release 2's threads are counted both before and after the upgrade is finished", async () => {
+  const { urls } = await release2Stores();
+  await succeed(['migrate'], urls);
+  const app = await startApp({ REACTION_KINDS: 'like,wow' }, { urls });
+  await app.drain();
+  const [, { node: root }] = await app.signedOut.edges('taggedPosts LIST(tag: "tea")', 'node { id }');
+  expect(await app.signedOut.viewPost(root, 'threadCount')).toEqual({ threadCount: 3 });
+  await succeed(['migrate', '--finish'], urls);
+  expect(await app.signedOut.viewPost(root, 'threadCount')).toEqual({ threadCount: 3 });
 });
 
 /** A sharded database that has had only the first migration. */

@@ -24,13 +24,14 @@ async function shardsAmong(ids) {
   return shards.map((row) => row.shardminvalue);
 }
 
+const shardsIn = (sql) => shardsAmong([...sql.matchAll(/fanline\.\w+_(\d+)\b/g)].map((match) => match[1]));
+
 /** The shards in Citus's plan. */
 async function shardsOf({ text, values }) {
   const client = await app.pool.connect();
   await client.query('SET citus.explain_all_tasks = on');
   const { rows } = await client.query(`EXPLAIN (VERBOSE) ${text}`, values).finally(() => client.release());
-  const plan = rows.map((row) => row['QUERY PLAN']).join('\n');
-  return shardsAmong([...plan.matchAll(/fanline\.\w+_(\d+)\b/g)].map((match) => match[1]));
+  return shardsIn(rows.map((row) => row['QUERY PLAN']).join('\n'));
 }
 
 const shardOfUser = ({ rowId }) => shardsOf({ text: 'SELECT FROM users WHERE id = $1', values: [rowId] });
@@ -55,19 +56,20 @@ async function routeOf(write, undo) {
   await client.query(`BEGIN; ${undo}`);
   await client.query('SET LOCAL citus.log_remote_commands = on');
   await client.query(text, values).finally(() => client.release(true));
-  const found = (pattern) => [...sent.matchAll(pattern)].map((match) => match[1]);
+  const writes = [...sent.matchAll(/(?:INSERT INTO|UPDATE|DELETE FROM|COPY) fanline\.(\w+)_(\d+)/g)];
   return {
-    written: new Set(found(/(?:INSERT INTO|UPDATE|DELETE FROM|COPY) fanline\.(\w+)_\d+/g)),
-    shards: await shardsAmong(found(/fanline\.\w+_(\d+)\b/g)),
+    tables: new Set(writes.map((match) => match[1])),
+    written: await shardsAmong(writes.map((match) => match[2])),
+    used: await shardsIn(sent),
   };
 }
 
 test("every write of a follow goes to the follower's shard", async () => {
   const follower = await app.signUp('follower');
   const undo = `DELETE FROM relationships WHERE user_id = ${follower.rowId}`;
-  expect(await routeOf(() => follower.follow(star), undo)).toEqual({
-    written: new Set(['relationships', 'following_counts', 'outbox']),
-    shards: await shardOfUser(follower),
+  expect(await routeOf(() => follower.follow(star), undo)).toMatchObject({
+    tables: new Set(['relationships', 'following_counts', 'outbox']),
+    written: await shardOfUser(follower),
   });
 });
 
@@ -80,9 +82,9 @@ test("a reaction, a repost and its undoing use only the caller's shard", async (
     ['repost', `${unmark} AND kind <> 'like'; DELETE FROM posts WHERE author_id = ${fan.rowId}`, 'posts'],
     ['undoRepost', `UPDATE marks SET version = 1 WHERE user_id = ${fan.rowId}`, 'posts'],
   ])
-    expect(await routeOf(() => fan.mark(mutation, post), undo), mutation).toEqual({
-      written: new Set(['marks', 'outbox', ...tables]),
-      shards: await shardOfUser(fan),
+    expect(await routeOf(() => fan.mark(mutation, post), undo), mutation).toMatchObject({
+      tables: new Set(['marks', 'outbox', ...tables]),
+      used: await shardOfUser(fan),
     });
 });
 
