@@ -43,6 +43,9 @@ const ENDS = {
   vote: 'vote.removed',
 };
 
+/** A pattern for an event's `detail`. A decision may come before or after the job that finds a post's time has come. */
+const MAYBE_HELD = '(HELD)?';
+
 export class History {
   /** By thing, its events in order. One that is `isUnsure` has raced with background work, and may be missing unless it is the last and `isDue`. */
   events = new Map();
@@ -164,7 +167,7 @@ export class History {
         ...(this.events.get(name) ?? []),
         {
           type,
-          detail: (now ?? (before.space ? {} : before)).detail,
+          detail: isByJob ? MAYBE_HELD : (now ?? (before.space ? {} : before)).detail,
           isAccepted,
           isUnsure,
           isDue: () => (isSwept ? !me.deleted : this.#before.has(name)),
