@@ -7,4 +7,4 @@ CREATE INDEX CONCURRENTLY own_posts_by_kind ON posts (author_id, kind, id)
 CREATE INDEX CONCURRENTLY own_posts_without_reposts ON posts (author_id, id)
   WHERE num_nulls(deleted_at, reply_to_id, repost_id, nullif(audience = 4 OR is_expired, false)) = 4;
 CREATE INDEX CONCURRENTLY own_expiring_posts ON posts (author_id, id) WHERE num_nonnulls(expires_at) = 1;
-CREATE INDEX CONCURRENTLY due_posts ON posts (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX CONCURRENTLY due_posts ON posts (due_at, author_id, id) WHERE due_at IS NOT NULL;

@@ -2,7 +2,8 @@
 import { Shares } from '@fanline/platform';
 import { describe, expect, test, vi } from 'vitest';
 import { newQueue } from '../../gateway/src/federation/notice-queue.ts';
-import { closePoll, FAR_OFF, vote } from '../posts/moments.ts';
+import { vote } from '../support/polls.ts';
+import { closePollNow, FAR_OFF } from '../support/times.ts';
 import { inTurn, markRead, setInbox, setThreadMuted } from '../support/activity.ts';
 import { useApp } from '../support/app.ts';
 import { launchHere, SERVING_ROLES, until } from '../support/launch.ts';
@@ -217,7 +218,7 @@ describe.concurrent('postChanged', () => {
     const described = { attachments: [{ alt: 'a cup' }] };
     await lastNotices().toEqual([...voted, undefined, described]);
     // Only the worker that closes the poll is to tell of it.
-    await closePoll({ sql: (text, ...values) => app.pool.query(text, values) }, post);
+    await closePollNow(app, post);
     await lastNotices().toEqual([...voted, { poll: { isClosed: true } }, described]);
   });
 

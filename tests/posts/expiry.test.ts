@@ -6,7 +6,7 @@ import { TIMELINE_READS, useApp } from '../support/app.ts';
 import { differencesIn } from '../support/audit.ts';
 import { readerFollowing } from '../support/cast.ts';
 import { ofSpace, ofUser, texts } from '../support/client.ts';
-import { expire, FAR_OFF } from './moments.ts';
+import { expireNow, FAR_OFF } from '../support/times.ts';
 
 const app = useApp();
 afterAll(async () => expect(await app.drain().then(() => differencesIn(app))).toEqual([]));
@@ -29,7 +29,7 @@ test('an expired post is in no feed and only on its profile for its author, befo
   await app.pauseWorkers();
   const [both, { text }] = [['story #brief', 'lasting'], story];
   expect(await seenBy(reader)).toEqual([both, both, [text], [text], [text], { text }]);
-  await expire(app, story);
+  await expireNow(app, story);
   for (const step of [async () => {}, () => app.startWorkers().then(() => app.drain())]) {
     await step();
     expect(await seenBy(reader)).toEqual([['lasting'], ['lasting'], [], [], [], null]);
@@ -88,8 +88,9 @@ test('a timeline whose posts and reposts have mostly expired is filled anew, and
     await reposter.mark('repost', await author.post('story', { expiresAt: FAR_OFF }));
   await app.drain();
   await app.sql(
-    'UPDATE posts SET expires_at = expires_at - (due_at - now()), due_at = now() WHERE author_id = ANY($1) AND due_at IS NOT NULL',
+    'UPDATE posts SET expires_at = CASE WHEN repost_id IS NULL THEN $2::timestamptz END, due_at = $2 WHERE author_id = ANY($1) AND due_at IS NOT NULL',
     [author.rowId, reposter.rowId],
+    new Date(),
   );
   await app.drain();
   const served = await app.growth(TIMELINE_READS, async () =>

@@ -4,7 +4,8 @@ import { startApp, useApp } from '../support/app.ts';
 import { differencesIn } from '../support/audit.ts';
 import { Client, ofPost } from '../support/client.ts';
 import { hold, untilWaiting } from '../support/locks.ts';
-import { closePoll, FAR_OFF, POLL, resultOf, vote } from './moments.ts';
+import { POLL, resultOf, vote } from '../support/polls.ts';
+import { closePollNow, FAR_OFF } from '../support/times.ts';
 
 const app = useApp();
 afterAll(async () => expect(await app.drain().then(() => differencesIn(app))).toEqual([]));
@@ -83,7 +84,13 @@ test('a vote that is still waiting as the poll closes is refused', async () => {
   await voter.post('This gives the account a row to lock');
   const lock = await hold(app, 'SELECT FROM post_counts WHERE user_id = $1 FOR UPDATE', voter.rowId);
   // On a machine that is too slow for this, the vote is refused without waiting.
-  await closePoll(app, post, new Date(Date.now() + 700));
+  const soon = new Date(Date.now() + 700).toISOString();
+  await app.sql(
+    'UPDATE posts SET poll = replace(poll, $2, $3) WHERE author_id = $1',
+    author.rowId,
+    FAR_OFF,
+    soon,
+  );
   const late = vote(voter, post, 0).catch((error) => error);
   await expect.poll(async () => (await author.viewPost(post, POLL)).poll.isClosed).toBe(true);
   await lock.release();
@@ -98,7 +105,7 @@ test('a poll closes with no worker, and only a repeat of the stored vote succeed
   const state = 'poll { isClosed } can { vote }';
   expect(await voter.viewPost(post, state)).toEqual({ poll: { isClosed: false }, can: { vote: true } });
   await app.pauseWorkers();
-  await closePoll(app, post);
+  await closePollNow(app, post);
   expect(await voter.viewPost(post, state)).toEqual({ poll: { isClosed: true }, can: { vote: false } });
   for (const [client, ...options] of [[author, 0], [voter, 0], [voter]])
     await expect(vote(client, post, ...options)).rejects.toMatchObject(CLOSED);
@@ -122,7 +129,7 @@ test('each voter is told once of the end, and the backend of every vote', async 
     'vote.removed 1',
   ]);
   await Promise.all(voters.map((voter, at) => vote(voter, post, at % 3)));
-  const events = await eventsOf(app, () => closePoll(app, post));
+  const events = await eventsOf(app, () => closePollNow(app, post));
   expect(events.filter(({ type }) => type === 'poll.ended')).toMatchObject([
     { userId: author.id, postId: post.id },
   ]);
@@ -145,7 +152,7 @@ test('a voter is told of the end even if the vote is counted only afterwards', a
   await app.pauseWorkers();
   await vote(voter, post, 0);
   const late = await app.sql('DELETE FROM outbox RETURNING *');
-  await closePoll(app, post);
+  await closePollNow(app, post);
   await app.startWorkers();
   await app.drain();
   await putIntoOutbox(app, late);
@@ -176,4 +183,29 @@ test('a banned account cannot vote in a space, and can take its vote back', asyn
   await owner.setMembership(space, voter, { state: 'BANNED' });
   await expect(vote(voter, post, 1)).rejects.toMatchObject({ code: 'FORBIDDEN' });
   expect(await vote(voter, post)).toMatch(/^0 voters/);
+});
+
+test("staff do not get the log's votes", async () => {
+  const [author, voter] = await app.signUpAll('author', 'voter');
+  await vote(voter, await ask(author), 0);
+  await app.drain();
+  const moderator = await app.signIn('moderator', { admin: true });
+  for (const field of ['changeEvents', 'recentChangeEvents']) {
+    const query = `{ log: ${field}(types: ["vote.added"], first: 1) { edges { node { type } } } }`;
+    const answers = await Promise.all([app.staff, moderator].map((client) => client.ask(query)));
+    expect(answers.map(({ log }) => log.edges.length)).toEqual([1, 0]);
+  }
+});
+
+test('an author whom an import has locked holds up the end of no other poll', async () => {
+  const [locked, author, voter] = await app.signUpAll('locked', 'author', 'voter');
+  const posts = [await ask(locked), await ask(author)];
+  for (const post of posts) await vote(voter, post, 0);
+  await app.drain();
+  const lock = await hold(app, 'SELECT FROM post_counts WHERE user_id = $1 FOR UPDATE', locked.rowId);
+  for (const post of posts) await closePollNow(app, post);
+  await expect.poll(() => inboxOf(voter)).toHaveLength(1);
+  await lock.release();
+  await app.drain();
+  expect(await inboxOf(voter)).toHaveLength(2);
 });

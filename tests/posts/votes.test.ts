@@ -6,7 +6,7 @@ import { eventsOf, itemsOf } from '../support/activity.ts';
 import { useApp } from '../support/app.ts';
 import { differencesIn } from '../support/audit.ts';
 import { ofPost } from '../support/client.ts';
-import { vote } from './moments.ts';
+import { vote } from '../support/polls.ts';
 
 const app = useApp({ REACTION_KINDS: 'up,down,❤️', EXCLUSIVE_REACTIONS: 'up,down', QUIET_REACTIONS: 'down' });
 
@@ -53,8 +53,8 @@ test('a quiet kind is counted, and lists and notifies nobody', async () => {
   await Promise.all([react(critic, post, 'down'), react(both, post, 'down')]);
   await app.drain();
   expect((await author.viewPost(post, fields)).reactionCounts).toEqual([{ kind: 'down', count: 2 }]);
-  expect(await author.people(ofPost(post, 'reactors', 'kind: "down"'))).toEqual([]);
-  expect(await app.staff.people(ofPost(post, 'reactors', 'kind: "down"'))).toHaveLength(2);
+  for (const client of [author, app.staff])
+    expect(await client.people(ofPost(post, 'reactors', 'kind: "down"'))).toEqual([]);
   expect(await itemsOf(author)).toEqual([]);
   await Promise.all([react(fan, post, 'up'), react(both, post, '❤')]);
   await app.drain();

@@ -1,6 +1,6 @@
 import { SPACE_LOCKS } from '@fanline/platform';
 import { expect, test } from 'vitest';
-import { expire } from '../posts/moments.ts';
+import { expireNow, FAR_OFF } from '../support/times.ts';
 import { useApp } from '../support/app.ts';
 import { differencesIn } from '../support/audit.ts';
 import { ofPost, ofSpace, ofUser, texts } from '../support/client.ts';
@@ -335,12 +335,12 @@ test('TOP has a post that is voted down after those with no votes, and a new pos
 
 test('a post that expires gives up its score', async () => {
   const [space, owner] = await spaceWith(app, PAGE);
-  const story = await owner.postIn(space, 'story');
+  const story = await owner.postIn(space, 'story', { expiresAt: FAR_OFF });
   const scores = () =>
     app.drain().then(() => app.sql('SELECT score FROM space_scores WHERE space_id = $1', space.id.slice(1)));
   await owner.mark('react', story);
   expect(await scores()).toEqual([{ score: 1 }]);
-  await expire(app, story);
+  await expireNow(app, story);
   expect(await scores()).toEqual([]);
 });
 

@@ -2,7 +2,8 @@ import { afterEach, beforeEach, expect, test } from 'vitest';
 import { exportAll } from '../../cli/src/transfer/export.ts';
 import { filesIn } from '../../cli/src/transfer/folder.ts';
 import { importFiles } from '../../cli/src/transfer/import.ts';
-import { FAR_OFF, POLL, resultOf, vote } from '../posts/moments.ts';
+import { POLL, resultOf, vote } from '../support/polls.ts';
+import { FAR_OFF } from '../support/times.ts';
 import { eventsOf } from '../support/activity.ts';
 import { useApp } from '../support/app.ts';
 import { differencesIn } from '../support/audit.ts';
@@ -10,7 +11,7 @@ import { Client } from '../support/client.ts';
 import { contentsOf, faultsIn, folderWith, jsonLines, load } from './files.ts';
 import { emptyTables } from './tables.ts';
 
-const app = useApp({ REACTION_KINDS: 'like,down,wow', EXCLUSIVE_REACTIONS: 'like,down' });
+const app = useApp({ REACTION_KINDS: "like,down,wow,j'aime", EXCLUSIVE_REACTIONS: 'like,down' });
 beforeEach(() => emptyTables(app).then(() => {}));
 afterEach(async () => expect(await app.drain().then(() => differencesIn(app))).toEqual([]));
 
@@ -98,14 +99,25 @@ test('what is past at an import is history, and what is still to come happens', 
   expect(await shownIds()).toBe('cd');
 });
 
-test("a sync cannot change a poll's options or bring an expired post back", async () => {
-  await load(app, 'posts', posts({ a: { expires_at: PAST }, b: { poll: DRINKS }, c: { poll: DRINKS } }));
-  const changed = posts({ a: { expires_at: FAR_OFF }, b: { poll: { options: ['rum', 'tea'] } }, c: {} });
+test("a sync cannot change a poll's options, open it again, or bring an expired post back", async () => {
+  const closed = { poll: { ...DRINKS, closesAt: PAST } };
+  await load(
+    app,
+    'posts',
+    posts({ a: { expires_at: PAST }, b: { poll: DRINKS }, c: { poll: DRINKS }, d: closed }),
+  );
+  const changed = posts({
+    a: { expires_at: FAR_OFF },
+    b: { poll: { options: ['rum', 'tea'] } },
+    c: {},
+    d: { poll: { options: DRINKS.options } },
+  });
   expect((await load(app, 'posts', changed, SYNC)).printed.filter((line) => line.startsWith('line'))).toEqual(
     [
       'line 1: the stored post has expired, and cannot come back',
       'line 2: the stored post has a poll, of which only closesAt can change',
       'line 3: the stored post has a poll, of which only closesAt can change',
+      'line 4: the stored poll has closed, and cannot open again',
     ],
   );
 });
@@ -172,7 +184,7 @@ test("a voter's rows make one vote, which must fit the poll", async () => {
 });
 
 test('a stored vote outlasts another in a file, unless that is synced', async () => {
-  await load(app, 'posts', posts({ a: { poll: DRINKS } }));
+  await load(app, 'posts', posts({ root: {}, a: { poll: DRINKS, reply_to: 'root' } }));
   await load(app, 'votes', 'user,post,options\nbob,a,0\ncy,a,0');
   await load(app, 'reactions', 'user,post,kind\nbob,a,down\nbob,a,wow');
   const kinds = async () =>

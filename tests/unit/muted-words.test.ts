@@ -74,7 +74,7 @@ test.each([
 
 test('a word is whole or not wherever it stands in a long text', () => {
   const matches = matcherOf([toKey('cat')]);
-  for (let place = 990; place < 1005; place++) {
+  for (let place = 490; place < 505; place++) {
     const found = ['cat', 'bobcat', 'category'].map((word) =>
       matches({ text: `${'a'.repeat(place)} ${word}`, ...NO_PARTS }),
     );

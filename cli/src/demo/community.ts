@@ -64,5 +64,7 @@ export function demoCommunity({ REACTION_KINDS }: Config): Record<string, Rows> 
     ),
     ...demoSpaces(stage, accounts),
     ...stage.rows,
+    // The operator may have made some kinds exclusive.
+    reactions: [...new Map(stage.rows.reactions.map((row) => [[row.user, row.post].join(), row])).values()],
   };
 }

@@ -26,7 +26,7 @@ const loaderOf = oncePer((association: Association) => {
     `${keySql(target, 'index')} AS target, count`,
     String(tables.counts),
     typesIn(target.slice(0, countedBy), 'index'),
-    'OFFSET 0',
+    'AND count <> 0 OFFSET 0',
   );
   const loader = defineLoader<string, { start: string; counts: Map<string, number> }>({
     async fetch(db, starts) {
@@ -96,15 +96,17 @@ export async function loadCounts(
 ): Promise<Counts[]> {
   const own = await loadOwnLinks(association, context, ownerId);
   const counts = (await loaderOf(association).many(context, starts)).map((row) => row?.counts ?? NO_COUNTS);
+  if (own.size === 0) return counts;
+  const copies = new Map<string, Map<string, number>>();
   const recount = async (target: string): Promise<void> => {
     const [start, rest] = split(association, target);
     if (!starts.includes(start)) return;
-    const count = await countWithOwnLinks(association, context, own, target);
-    for (const [at, each] of starts.entries())
-      if (each === start) counts[at] = new Map(counts[at]).set(rest, count);
+    const copy = copies.get(start) ?? new Map(counts[starts.indexOf(start)]);
+    copies.set(start, copy);
+    copy.set(rest, await countWithOwnLinks(association, context, own, target));
   };
-  if (own.size > 0) await Promise.all([...own.keys()].map(recount));
-  return counts;
+  await Promise.all([...own.keys()].map(recount));
+  return counts.map((shared, at) => copies.get(starts[at] as string) ?? shared);
 }
 
 /** A target with no row counts 0, and so does one whose count has drifted below that. */

@@ -59,7 +59,8 @@ function checkRead(context: Context, args: Args): string[] {
   const types = [...new Set(args.types ?? TYPES)];
   if (!types.every((type) => TYPES.includes(type)))
     throw badInput('types', `may hold only ${TYPES.join(', ')}`);
-  return types;
+  // Only the backend learns who voted for what.
+  return context.caller.isService ? types : types.filter((type) => !type.startsWith('vote.'));
 }
 
 const edgesOf = (rows: Row[], types: string[]): Edge[] =>

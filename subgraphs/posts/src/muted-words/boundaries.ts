@@ -3,9 +3,6 @@ import { UNSPACED } from '../text/marked-words.ts';
 // It follows Unicode's rules for all scripts, whatever the locale.
 const segmenter = new Intl.Segmenter('en', { granularity: 'word' });
 
-// Node copies the whole text for each segment. So a text is segmented in pieces, each with a margin that is only looked at.
-const [PIECE, MARGIN] = [1000, 100];
-
 // Korean attaches its particles to the noun, so a word may end before them.
 const BEFORE_PARTICLES =
   /(?=(?:[이가은는을를의에께와과도만로랑들]|에서|에게|한테|으로|부터|까지|처럼|보다|하고|이다|입니다){1,3}(?!\p{L}))/gu;
@@ -28,15 +25,33 @@ export const START_OR_END = 1;
 const END_ONLY = 2;
 
 /** For each place in the text, its end included, whether a word may start or end there; 0 if neither. */
-export function boundariesIn(text: string): Uint8Array {
+function boundariesIn(text: string): Uint8Array {
   const boundaries = new Uint8Array(text.length + 1).fill(START_OR_END, text.length);
   for (const { index } of text.matchAll(BEFORE_PARTICLES)) boundaries[index] = END_ONLY;
-  for (let start = 0; start < text.length; start += PIECE) {
-    const from = Math.max(0, start - MARGIN);
-    for (const { index } of segmenter.segment(text.slice(from, start + PIECE + MARGIN)))
-      if (from + index >= start && from + index < start + PIECE) boundaries[from + index] = START_OR_END;
-  }
+  for (const { index } of segmenter.segment(text)) boundaries[index] = START_OR_END;
   for (const { index, 0: found } of text.matchAll(FURTHER_BOUNDARIES))
     boundaries[index] = boundaries[index + found.length] = START_OR_END;
   return boundaries;
+}
+
+const UNKNOWN = 3;
+const [PIECE, MARGIN] = [500, 130];
+
+/** Segmenting is slow, and quadratic in Node. So it is done only for the pieces of a text that are asked about, each with a margin. */
+export class Boundaries {
+  readonly known: Uint8Array;
+
+  constructor(readonly text: string) {
+    this.known = new Uint8Array(text.length + 1).fill(UNKNOWN);
+  }
+
+  at(place: number): number | undefined {
+    if (this.known[place] === UNKNOWN) {
+      const start = place - (place % PIECE);
+      const from = Math.max(0, start - MARGIN);
+      const found = boundariesIn(this.text.slice(from, start + PIECE + MARGIN));
+      this.known.set(found.subarray(start - from, start - from + PIECE), start);
+    }
+    return this.known[place];
+  }
 }

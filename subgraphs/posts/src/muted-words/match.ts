@@ -1,7 +1,7 @@
 import { notedOnRow } from '@fanline/platform';
 import { wordsOf } from '../hydration/parts.ts';
 import { withoutLinkPaths } from '../text/marked-words.ts';
-import { boundariesIn, START_OR_END } from './boundaries.ts';
+import { Boundaries, START_OR_END } from './boundaries.ts';
 import { GAP, spell } from './spelling.ts';
 
 type Post = Parameters<typeof wordsOf>[0];
@@ -12,14 +12,18 @@ const toSearched = (spelt: string): string =>
 
 interface Words {
   text: string;
-  boundaries: Uint8Array;
+  /** Those of its first line. */
+  boundaries: Boundaries;
+  /** For each place in its second line, the same place in the first. */
+  places: Uint32Array;
 }
 
 function toWords(written: string): Words {
   const spelt = spell(written);
-  const spaced = boundariesIn(spelt.replaceAll(GAP, ' '));
-  const joined = spelt.includes(GAP) ? spaced.filter((_boundary, at) => spelt[at] !== GAP) : [];
-  return { text: toSearched(spelt), boundaries: Uint8Array.from([...spaced, ...joined]) };
+  const places = new Uint32Array(spelt.includes(GAP) ? spelt.length + 1 : 0)
+    .map((_zero, at) => at)
+    .filter((at) => spelt[at] !== GAP);
+  return { text: toSearched(spelt), boundaries: new Boundaries(spelt.replaceAll(GAP, ' ')), places };
 }
 
 /** The bar keeps a phrase from running from one part of a post into the next. */
@@ -32,12 +36,16 @@ const wordsAndPathsOf = notedOnRow((post: Post) => toWords(textOf(post)));
 
 function hasWhole(post: Post, key: string): boolean {
   // A link's path is not the post's words, but someone may mute a link such as `videos.example/shorts`.
-  const { text, boundaries } = key.includes('/') ? wordsAndPathsOf(post) : wordsOnlyOf(post);
-  for (let start = text.indexOf(key); start >= 0;) {
+  const { text, boundaries, places } = key.includes('/') ? wordsAndPathsOf(post) : wordsOnlyOf(post);
+  const secondLine = boundaries.known.length;
+  const boundaryAt = (at: number): number | undefined =>
+    boundaries.at(at < secondLine ? at : (places[at - secondLine] as number));
+  for (let start = text.indexOf(key); start >= 0; start = text.indexOf(key, start)) {
     const end = start + key.length;
     const isLongerTag = key.startsWith('#') && /^_[\p{L}\p{N}]/u.test(text.slice(end, end + 3));
-    if (boundaries[start] === START_OR_END && boundaries[end] && !isLongerTag) return true;
-    start = text.indexOf(key, boundaries.indexOf(START_OR_END, start + 1));
+    if (boundaryAt(start) === START_OR_END && boundaryAt(end) && !isLongerTag) return true;
+    do start++;
+    while (start < text.length && boundaryAt(start) !== START_OR_END);
   }
   return false;
 }

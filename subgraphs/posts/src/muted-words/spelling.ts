@@ -12,12 +12,13 @@ export const GAP = '\0';
 /** Normalizing a run of marks takes quadratic time, so a long text is cut up, at spaces if it has any. */
 const piecesOf = (text: string): string[] => text.match(/[^]{1,2048}(?=\s|$)|[^]{1,2048}/gu) ?? [];
 
-/** Folding makes 18 letters of one ligature. Only a text that is made of such signs grows past this, and its rest is not read. */
-const MOST_UNITS = 300_000;
+/** Folding makes 18 letters of one ligature. Only a long text of such signs grows by more than this, and its rest is not read. */
+const MOST_GROWTH = 40_000;
 
 function foldInPieces(text: string): string {
   let folded = '';
-  for (const piece of piecesOf(text)) if (folded.length < MOST_UNITS) folded += foldWords(piece);
+  for (const piece of piecesOf(text))
+    if (folded.length < text.length + MOST_GROWTH) folded += foldWords(piece);
   return folded;
 }
 

@@ -3,7 +3,7 @@ import type { PostKey } from '../hydration/key.ts';
 import { MARKED } from '../marks/association.ts';
 import { BALLOT } from '../marks/ballots.ts';
 
-// All ballots sort before the one that ends in a letter.
+// A ballot's kind goes on with a digit, so a letter in that place bounds the range.
 const readBallots = defineRead<{ kind: string; userId: bigint; state: number }>({
   name: 'list-voters',
   types: { authorId: 'bigint', id: 'bigint', kind: 'text', userId: 'bigint', limit: 'bigint' },

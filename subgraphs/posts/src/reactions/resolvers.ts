@@ -28,7 +28,7 @@ export const resolvers: Resolvers = {
     async reactors(post, args, context) {
       const { config } = context.platform;
       const [kind, viewer] = [checkReactionKind(config, args.kind), await viewerOf(context)];
-      return mayReadItsSpace(post, viewer) && (viewer.isStaff || kindsOf(config).loud.includes(kind))
+      return mayReadItsSpace(post, viewer) && kindsOf(config).loud.includes(kind)
         ? listMarkers(context, targetOf(post, kind), args)
         : toConnection([], 0, args, null);
     },

@@ -1,5 +1,5 @@
 // What `scores.ts` does after each reaction, an import does here for all the posts whose reactions it has changed.
-import { columnsIn, type ImportSession } from '@fanline/platform';
+import { columnsIn, escapeLiteral, type ImportSession } from '@fanline/platform';
 import { kindsOf } from '../marks/settings.ts';
 import { RANKINGS, type Ranking } from './rankings.ts';
 import { keyColumnsOf } from './scores.ts';
@@ -7,7 +7,8 @@ import { keyColumnsOf } from './scores.ts';
 /** `scoreIn`, in SQL. */
 function addUpReactions(session: ImportSession): Promise<number> {
   const { loud, quiet } = kindsOf(session.config);
-  const isOf = (kinds: string[]): string => `(marker_counts.kind = ANY('{${kinds.join()}}'::text[]))::int`;
+  const isOf = (kinds: string[]): string =>
+    `(marker_counts.kind = ANY(ARRAY[${kinds.map(escapeLiteral).join()}]::text[]))::int`;
   return session.derive(
     'reaction_totals',
     `SELECT author_id, id, sum(count * (${isOf(loud)} - ${isOf(quiet)})) AS total

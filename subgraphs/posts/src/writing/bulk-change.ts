@@ -88,6 +88,15 @@ function wantedColumns(session: BulkSession): Record<string, string> {
   };
 }
 
+const closingSql = (table: string): string =>
+  `CASE WHEN ${table}.poll IS NOT NULL THEN coalesce((${table}.poll::json ->> 'closesAt')::timestamptz, 'infinity') END`;
+
+/** Whether a moment that has passed would lie ahead again. It may have passed since the import began, and before it took its locks. */
+function isUndoneSql(stored: string, given: string): string {
+  const now = `'${new Date().toISOString()}'`;
+  return `${stored} <= ${now} AND ${given} > ${now}`;
+}
+
 /** Fills the table `differing` with the live posts that differ from their rows, with the wanted columns. */
 async function findDiffering(session: BulkSession): Promise<void> {
   const wanted = Object.entries(wantedColumns(session));
@@ -105,7 +114,8 @@ async function findDiffering(session: BulkSession): Promise<void> {
     WHEN (given.audience = ${SPACE}) <> (stored.audience = ${SPACE}) THEN 'audience cannot change to or from SPACE'
     WHEN ${session.hasColumn('poll')} AND stored.poll IS NOT NULL AND given.poll::jsonb - 'closesAt' IS DISTINCT FROM stored.poll::jsonb - 'closesAt'
       THEN 'the stored post has a poll, of which only closesAt can change'
-    WHEN stored.expires_at <= now() AND given.expires_at > now() THEN 'the stored post has expired, and cannot come back'
+    WHEN ${isUndoneSql(closingSql('stored'), closingSql('given'))} THEN 'the stored poll has closed, and cannot open again'
+    WHEN ${isUndoneSql('stored.expires_at', 'given.expires_at')} THEN 'the stored post has expired, and cannot come back'
     WHEN quote IS NOT NULL AND coalesce(given.quote_id, stored.quote_id) IS NULL THEN 'quote names no post, or several' END`;
   await session.derive(
     'differing',
