@@ -269,6 +269,7 @@ export class Race extends World {
     const endedWith = ({ type, userId, targetId, postId, spaceId }) =>
       ({
         post: type === 'post.expired' ? [userId, postId] : [userId],
+        poll: [userId, postId],
         space: [],
         membership: [userId, spaceId],
       })[type.split('.')[0]] ?? [userId, targetId, postId];
