@@ -62,6 +62,7 @@ const CHANGES = [
     "if (name === 'pinnedPosts') return 'pinnedPosts { id }'; if (name === 'moderation') return 'moderation { state }'; $&",
   ],
   ['activity/staff.test.ts', '1 mutes,', '$& 0 spaces, 0 members,'],
+  ['activity/staff.test.ts', '1 reactions,', '$& 0 votes,'],
   ['activity/staff.test.ts', '1 bookmarks,', '$& 0 muted_threads, 0 pins, 0 followed_tags,'],
   [
     'activity/staff.test.ts',
