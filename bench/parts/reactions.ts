@@ -1,3 +1,4 @@
+import { besideEarlier, reportPair } from '../compare.ts';
 import type { Scene } from '../scene.ts';
 import { inTurns } from '../turns.ts';
 import { oldestPosts, reacting } from './writes.ts';
@@ -15,4 +16,8 @@ export async function reactions(scene: Scene): Promise<void> {
   const accounts = size.accounts.toLocaleString('en');
   const work = `\`react\` with its background work, ${accounts} accounts on one post, beside on ${accounts} posts`;
   report.noDearer(work, 'CPU ms', costs.one.cpuMs, costs.many.cpuMs);
+  const spread = await besideEarlier(scene, async (side) =>
+    reacting(side, (await oldestPosts(side, 3 * size.accounts)).slice(2 * size.accounts)),
+  );
+  reportPair(report, '`react` on many posts, with its background work', spread);
 }

@@ -630,9 +630,9 @@ export const SAFEGUARDS = [
   ],
   [
     'the end of a poll for a vote that is counted late',
-    `${INBOX}/polls.ts`,
-    'post && hasPollEnded(post)',
-    'post && !hasPollEnded',
+    `${POSTS}/marks/association.ts`,
+    'hasPollEnded(posts[at])',
+    '!hasPollEnded',
     'tests/posts/polls -t only.afterwards',
   ],
   ['the rule of expiry', `${POSTS}/policy/seeing.ts`, 'forOthers(NOT_EXPIRED),', '', 'tests/posts/expiry'],

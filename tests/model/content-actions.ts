@@ -85,7 +85,8 @@ export const CONTENT_STEPS = {
   },
 
   closePoll(turn) {
-    const post = pickDue(turn, mayClose);
+    const hasVotes = (it) => turn.world.model.votes.some((vote) => vote.post === it);
+    const post = pickDue(turn, (it) => mayClose(it) && hasVotes(it)) ?? pickDue(turn, mayClose);
     return post ? [closing(turn, post)] : [];
   },
 

@@ -101,7 +101,6 @@ export {
   type VisiblePost,
 } from './policy/seeing.ts';
 export { readVoters } from './polls/voters.ts';
-export { hasPollEnded } from './posts/due.ts';
 export { loadForPolicy, noSuchPost } from './posts/act.ts';
 export { lockAccounts } from './posts/bulk.ts';
 export { lockAccount } from './posts/count.ts';

@@ -6,9 +6,10 @@ import { loadAccount } from '@fanline/users';
 import { keyInText, keyText, type PostKey } from '../hydration/key.ts';
 import { isReply, readLivePost, type Post } from '../hydration/post.ts';
 import { lockAccount } from '../posts/count.ts';
+import { hasPollEnded } from '../posts/due.ts';
 import { textOfKey } from '../posts/events.ts';
 import { changesOf } from '../sources/runs.ts';
-import { IS_BALLOT_SQL } from './ballots.ts';
+import { IS_BALLOT_SQL, isBallot } from './ballots.ts';
 import {
   markIndexed,
   reactionAdded,
@@ -36,6 +37,13 @@ export const REACTIONS_TOPIC = 'reactions';
 
 export const targetOf = (post: PostKey, kind: string): string => `${keyText(post)}:${kind}`;
 
+const isVote = ({ target }: Link): boolean => isBallot(String(partsOf(target)[2]));
+
+function emitIndexed(emit: Emit, { actor, target, since }: Link): void {
+  const [authorId = '', post = '', kind = ''] = partsOf(target);
+  if (since) emit(markIndexed, BigInt(authorId), { marker: actor, post, kind, sinceMs: since.getTime() });
+}
+
 export const MARKS: Association = {
   name: 'mark',
   tables: { forward: 'marks', index: 'markers', counts: 'marker_counts', days: 'marker_days' },
@@ -50,12 +58,11 @@ export const MARKS: Association = {
   countedBy: 2,
   sharedRowsOf: (target) =>
     target.endsWith(`:${REPOST}`) ? [`${REPOSTS_TOPIC} ${keyText(keyInText(target))}`] : [],
-  rowsOfLink: ({ actor }) => [`${REACTIONS_TOPIC} ${actor}`],
+  rowsOfLink: (link) => (isVote(link) ? [] : [`${REACTIONS_TOPIC} ${link.actor}`]),
   changes: [reactionAdded, reactionRemoved, repostCreated, repostDeleted, voteAdded, voteRemoved],
   lockActor: lockAccount,
-  onIndexed(emit, { actor, target, since }) {
-    const [authorId = '', post = '', kind = ''] = partsOf(target);
-    if (since) emit(markIndexed, BigInt(authorId), { marker: actor, post, kind, sinceMs: since.getTime() });
+  onIndexed(emit, link) {
+    if (!isVote(link)) emitIndexed(emit, link);
   },
   afterIndexed,
 };
@@ -108,14 +115,20 @@ export async function dropCounts({ db }: Platform, { authorId, id }: PostKey): P
 /**
  * A sweep misses a mark that the index takes after the sweep has passed. So each mark is compared with its post and its
  * account once it is indexed: either this sees the deletion, or the sweep that the deletion starts sees the index row.
+ * The same goes for a vote and the end of its poll.
  */
 async function afterIndexed(platform: Platform, links: Link[]): Promise<void> {
   const [actors, posts] = await Promise.all([
     Promise.all(links.map(({ actor }) => loadAccount.fresh(platform, BigInt(actor)))),
     postsOf(platform, links),
   ]);
-  const scored = posts.filter(isScored);
-  if (scored.length > 0) await write(platform, (_tx, emit) => Promise.resolve(askForScores(emit, scored)));
+  const scored = posts.filter((_post, at) => !isVote(links[at] as Link)).filter(isScored);
+  const late = links.filter((link, at) => isVote(link) && posts[at] && hasPollEnded(posts[at]));
+  if (scored.length + late.length > 0)
+    await write(platform, (_tx, emit) => {
+      for (const link of late) emitIndexed(emit, link);
+      return Promise.resolve(askForScores(emit, scored));
+    });
   const gone = links.filter((_link, index) => posts[index] === null || actors[index]?.deleted);
   if (gone.length > 0) await removeMarks(platform, gone);
   for (const [index, { target }] of links.entries())

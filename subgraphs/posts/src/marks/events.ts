@@ -15,7 +15,10 @@ export type RepostChange = LinkChange & { post: string };
 export const repostCreated: EventKind<RepostChange> = { name: 'repost.created', lane: 'posts' };
 export const repostDeleted: EventKind<RepostChange> = { name: 'repost.deleted', lane: 'posts' };
 
-/** The index has taken a new mark. It is stored under the id of the post's author, and `post` is the rest of the post's key. */
+/**
+ * The index has taken a new mark. A vote has this only if its poll has ended by then. It is stored under the id of the post's author,
+ * and `post` is the rest of the post's key.
+ */
 export const markIndexed: EventKind<{ marker: string; post: string; kind: string; sinceMs: number }> = {
   name: 'mark.indexed',
   lane: 'graph',
