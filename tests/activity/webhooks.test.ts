@@ -6,6 +6,8 @@ import { expireEvents } from '../../subgraphs/activity/src/retention/expire.ts';
 import { SECRET, secretOf, startReceiver } from '../support/activity.ts';
 import { startApp } from '../support/app.ts';
 import { launchApart } from '../support/launch.ts';
+import { vote } from '../support/polls.ts';
+import { closePollNow, expireNow, FAR_OFF } from '../support/times.ts';
 import { load } from '../transfer/files.ts';
 import { appFor, expectWholeLog, statusOf } from './receivers.ts';
 
@@ -25,9 +27,14 @@ test('every type is sent as the log has it, signed with both secrets of a rotati
     await a.setMembership(club, b, change);
   await a.takeOut(club, await a.postIn(club, 'in the club'));
   await a.updateSpace(club, { about: 'Running' }).then(() => a.deleteSpace(club));
-  const post = await a.post('first');
+  const post = await a.post('first', {
+    poll: { options: ['a', 'b'], closesAt: FAR_OFF },
+    expiresAt: FAR_OFF,
+  });
   await a.updatePost(post, { text: 'second' });
   for (const mutation of ['react', 'repost', 'unreact', 'undoRepost']) await b.mark(mutation, post);
+  for (const option of [0, 1]) await vote(b, post, option);
+  for (const bringForward of [closePollNow, expireNow]) await bringForward(app, post).then(() => app.drain());
   await Promise.all([a.deletePost(post), a.update({ isPrivate: true })]);
   await b
     .follow(a)

@@ -22,6 +22,8 @@ test('`media` and `attachments` list the same ids, whichever field gave them', a
   expect(await update({ mediaIds: ['c'] })).toEqual(shown({ mediaId: 'c' }));
   expect(await update({ mediaIds: [CAT.mediaId] })).toEqual(shown({ mediaId: CAT.mediaId }));
   expect(await update({ attachments: [CAT] })).toEqual(shown(CAT));
+  await update({ attachments: [CAT, { mediaId: 'b' }] });
+  expect((await update({ mediaIds: ['cat.webp,b'] })).media).toEqual([{ mediaId: 'cat.webp,b' }]);
   expect(await update({ attachments: [] })).toEqual(shown());
 });
 

@@ -201,3 +201,12 @@ test('a stored vote outlasts another in a file, unless that is synced', async ()
     'line 4: line 2 gives the same post another of EXCLUSIVE_REACTIONS from the same user',
   ]);
 });
+
+test('--extra-columns fills `data`, and no other JSON field', async () => {
+  await load(app, 'posts', posts({ a: { mood: 'calm' } }), { extraColumns: 'data' });
+  const empty = { serverData: null, poll: null, attachments: [] };
+  expect(await postOf('a', 'data serverData poll { isClosed } attachments { mediaId }')).toEqual({
+    data: { mood: 'calm' },
+    ...empty,
+  });
+});

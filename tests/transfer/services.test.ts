@@ -195,7 +195,7 @@ test.for([
   ['an array that is cut short', 'follows', JSON.stringify(PAIRS).slice(0, -1), /cut short, after 2 items/],
   ['a bad item', 'follows', JSON.stringify([...PAIRS, 7]), /item 3: is not a JSON object/],
   ['rows under a key', 'follows', pretty({ results: PAIRS }), /--rows results/],
-  ['many rows under a key', 'follows', pretty({ results: Array(9000).fill(PAIRS[0]) }), /at most.*--rows/],
+  ['many rows under a key', 'follows', pretty({ results: Array(80_000).fill(PAIRS[0]) }), /at most.*--rows/],
   ['a misspelt --rows', 'follows', pretty({ results: PAIRS }), /no rows at/, { rows: 'result' }],
   [
     'a matrix that is cut short',

@@ -134,7 +134,7 @@ export class Row implements ImportRow {
         throw new RowFault(`${column} is not valid JSON`);
       }
     });
-    const extras = this.cells[EXTRAS];
+    const extras = column === 'data' && this.cells[EXTRAS];
     return isObject(extras) && (given === null || isObject(given)) ? { ...extras, ...given } : given;
   }
 

@@ -1,4 +1,5 @@
 // A post's `mediaIds` say which media it has. Its `attachments` are stored beside them only if one of those has details.
+import { isDeepStrictEqual } from 'node:util';
 import { badInput, checkCount, checkShape, checkText } from '@fanline/platform';
 import { checkMediaId } from '@fanline/users';
 import { z } from 'zod';
@@ -51,16 +52,18 @@ const detailedIn = (attachments: string | null): string[] =>
 export const addsNoDetails = (after: string | null, before: string | null): boolean =>
   detailedIn(after).every((each) => detailedIn(before).includes(each));
 
+const idsOf = (attachments: Attachment[]): string[] => attachments.map(({ mediaId }) => mediaId);
+
 /** Makes the two fields agree, once either has been given. Ids that are given alone keep the details that they had. */
 export function alignMedia(post: Media, hasNewAttachments: boolean): Media {
   const known = attachmentsOf({ ...post });
   const all: Attachment[] =
-    hasNewAttachments || String(post.mediaIds) === String(known.map(({ mediaId }) => mediaId))
+    hasNewAttachments || isDeepStrictEqual(post.mediaIds, idsOf(known))
       ? known
       : post.mediaIds.map((mediaId) => known.find((each) => each.mediaId === mediaId) ?? { mediaId });
   const attachments = JSON.stringify(all);
   return {
-    mediaIds: all.map(({ mediaId }) => mediaId),
+    mediaIds: idsOf(all),
     attachments: detailedIn(attachments).length > 0 ? attachments : null,
   };
 }

@@ -1,5 +1,6 @@
 // Checks one row of a posts file.
 import { hash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import {
   checkClientId,
   RowFault,
@@ -85,7 +86,7 @@ export function stagePost(row: ImportRow, options: StageOptions): StagedValue[] 
       cells.mediaIds as string[],
     ];
     if (attached.length === 0) cells.attachments = null;
-    else if (listed.length === 0 || String(listed) === String(attached)) cells.mediaIds = null;
+    else if (listed.length === 0 || isDeepStrictEqual(listed, attached)) cells.mediaIds = null;
   }
   const fields = checkFields(cells, options);
   const quote = isLive ? referenceIn(row, 'quote') : NO_POST;
