@@ -1,13 +1,25 @@
 import { backgroundContext } from '@fanline/platform';
-import { feedOf, listOfFeed, parsePostCursor, readPosts, WHOLE_FEED } from '@fanline/posts';
+import {
+  byOneOf,
+  feedOf,
+  listOfFeed,
+  newestKeys,
+  parsePostCursor,
+  readPosts,
+  WHOLE_FEED,
+} from '@fanline/posts';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { postsOf } from '../../subgraphs/posts/src/posts/list.ts';
 import { postsTagged } from '../../subgraphs/posts/src/tags/list.ts';
 import { TIMELINE_READS, useApp } from '../support/app.ts';
 import { readerFollowing } from '../support/cast.ts';
 
 const app = useApp();
+
+const postsOf = (id) => ({
+  rule: byOneOf([id]),
+  newest: (context, wanted) => newestKeys(context, [id], wanted),
+});
 
 test('a feed of several sources has each of their posts once, newest first, in full pages', async () => {
   const authors = await app.signUpAll('first', 'second', 'third');
