@@ -60,6 +60,8 @@ async function addPolls({ site }: Side): Promise<void> {
 async function voting({ report, size }: Scene, { site, fanline, tokens }: Side): Promise<void> {
   const polls = await site.sql<{ id: string }>(`SELECT 'p' || id || '_' || author_id AS id FROM posts
     WHERE poll IS NOT NULL AND reply_to_id IS NULL ORDER BY posts.id LIMIT 200`);
+  // Otherwise the side that goes first would verify each account's token for the other.
+  await warm(fanline, tokens);
   const acting = (field: string, firstPost: number): Contender => ({
     pids: fanline.pids,
     operation(turn) {
