@@ -120,8 +120,9 @@ export const needOnlyIf = (condition: (post: HydratedPost) => boolean, need: Nee
 
 /** Loads `first` for all the posts, and then `next` for only those that meet the condition. */
 export function needWhen(first: Need, condition: (post: HydratedPost) => boolean, next: Need): Need {
+  const nextIfMet = needOnlyIf(condition, next);
   const need: Need = (context, posts) => {
-    const loadNext = (): ReturnType<Need> => next(context, posts.filter(condition));
+    const loadNext = (): ReturnType<Need> => nextIfMet(context, posts);
     return first(context, posts)?.then(loadNext) ?? loadNext();
   };
   need.readAhead = first.readAhead;
