@@ -72,6 +72,21 @@ test('a post finds the bells that were on when it was written, however late the 
   expect(await itemsFrom(late, author)).toEqual(['POSTED: b']);
 });
 
+test.each(['CLOSE_FRIENDS', 'ONLY_ME'])(
+  'a post that is for %s when a worker comes to it shows once it is widened, and does not notify',
+  async (audience) => {
+    const [fan, author] = await fanAndAuthor();
+    await app.pauseWorkers();
+    const posts = [await author.post('a', { audience }), await author.post('b')];
+    await author.updatePost(posts[1], { audience });
+    await app.startWorkers();
+    expect(await itemsFrom(fan, author)).toEqual([]);
+    for (const post of posts) await author.updatePost(post, { audience: 'PUBLIC' });
+    expect(await itemsFrom(fan, author)).toEqual(['POSTED: a', 'POSTED: b']);
+    expect(await unreadOf(fan)).toBe(0);
+  },
+);
+
 test('a held post notifies when it is released, and not again after a held edit', async () => {
   const [[fan, author], late] = [await fanAndAuthor(), await app.signUp('late')];
   const post = await author.post('HOLD');

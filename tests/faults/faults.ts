@@ -194,8 +194,9 @@ export const FAULTS = {
     for (const worker of workers) worker.signal('SIGCONT');
     await meanwhile();
     await system.sql(
-      `INSERT INTO outbox (user_id, kind, lane, payload, subscriber, position, due_at)
-      SELECT user_id, kind, lane, payload, subscriber, position, now() - random() * interval '10 s' FROM json_populate_recordset(NULL::outbox, $1)`,
+      `INSERT INTO outbox (user_id, kind, lane, payload, subscriber, position, created_at, due_at)
+      SELECT user_id, kind, lane, payload, subscriber, position, created_at, now() - random() * interval '10 s'
+      FROM json_populate_recordset(NULL::outbox, $1)`,
       JSON.stringify(held),
     );
   },

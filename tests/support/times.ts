@@ -6,12 +6,16 @@ export const FAR_OFF = '2999-01-01T00:00:00.000Z';
 /** The moment is then past even on a clock that a fault run has set back. */
 const AGO_MS = 600_000;
 
-/** The journal names only this row, so the servers keep the rest of their memory. Postgres may be down meanwhile. */
+/**
+ * It takes the author's lock, or a worker that is acting on the post's other moment would overwrite `due_at`. The journal
+ * names only this row, so the servers keep the rest of their memory. Postgres may be down meanwhile.
+ */
 function bringForward(app, post, changeTo, isAhead) {
   const [id, authorId] = post.id.slice(1).split('_');
   return until(() => {
     const moment = `'${new Date(Date.now() - AGO_MS).toISOString()}'`;
-    const sql = `UPDATE posts SET ${changeTo(moment)}, due_at = least(due_at, ${moment})
+    const sql = `SELECT FROM post_counts WHERE user_id = ${authorId} FOR UPDATE;
+      UPDATE posts SET ${changeTo(moment)}, due_at = least(due_at, ${moment})
         WHERE author_id = ${authorId} AND id = ${id} AND ${isAhead} AND deleted_at IS NULL;
       INSERT INTO journal (keys) VALUES ('{"post ${authorId}:${id}"}')`;
     return app.pool.query(sql).catch(() => false);

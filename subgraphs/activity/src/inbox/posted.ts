@@ -1,6 +1,6 @@
 // The type POSTED: an item for each follower whose bell was on when a post was written.
 import { timeOfId, type Context, type Event } from '@fanline/platform';
-import { AUDIENCES, loadRows, postCreated, postReleased, type PostChange } from '@fanline/posts';
+import { loadRows, postCreated, postReleased, type PostChange } from '@fanline/posts';
 import { readBells } from '@fanline/users';
 import { mentionsOwner } from './posts.ts';
 import { loadSettings } from './preferences.ts';
@@ -22,7 +22,8 @@ async function toBells(
     loadRows(context, [{ authorId: userId, id: postId }]),
     readBells(context.platform.db, { userId, afterId: BigInt(afterId), limit }),
   ]);
-  if (!post || post.deletedAt || AUDIENCES[post.audience] === 'ONLY_ME') return { actions: [], next: null };
+  // Only a deletion is final. A post that is hidden in any other way may show later.
+  if (!post || post.deletedAt) return { actions: [], next: null };
   const last = bells[limit - 1];
   return {
     actions: bells
