@@ -5,6 +5,7 @@ import { explaining } from './explaining/feature.ts';
 import { forYou } from './for-you/feature.ts';
 import { home } from './home/feature.ts';
 import { lists } from './lists/feature.ts';
+import { marker } from './marker/feature.ts';
 import { notices } from './notices/feature.ts';
 import { ranking } from './ranking/feature.ts';
 import { routes } from './routes/feature.ts';
@@ -13,7 +14,7 @@ import { timelines } from './timelines/feature.ts';
 export const feed: Subgraph = {
   name: 'feed',
   sdl,
-  features: [timelines, ranking, routes, home, notices, explaining, lists, forYou],
+  features: [timelines, ranking, routes, home, marker, notices, explaining, lists, forYou],
   borrowed: POST_ENTITIES,
 };
 

@@ -84,6 +84,7 @@ export type Query = {
   followedTags?: Maybe<Array<Scalars['String']['output']>>;
   feed?: Maybe<FeedConnection>;
   newPostCount?: Maybe<Scalars['Int']['output']>;
+  feedMarker?: Maybe<Scalars['String']['output']>;
   explainFeed?: Maybe<FeedExplanation>;
   userLists?: Maybe<Array<UserList>>;
   userList?: Maybe<UserList>;
@@ -133,6 +134,7 @@ export type Query_EntitiesArgs = {
 export type Mutation = {
   followTag: FollowedTagsPayload;
   unfollowTag: FollowedTagsPayload;
+  markFeedRead: FeedMarkerPayload;
   createUserList: UserListPayload;
   renameUserList: UserListPayload;
   deleteUserList: DeleteUserListPayload;
@@ -148,6 +150,11 @@ export type MutationFollowTagArgs = {
 
 export type MutationUnfollowTagArgs = {
   name: Scalars['String']['input'];
+};
+
+
+export type MutationMarkFeedReadArgs = {
+  upTo: Scalars['String']['input'];
 };
 
 
@@ -199,6 +206,10 @@ export type FeedEdge = {
   enteredAt: Scalars['DateTime']['output'];
   space?: Maybe<Space>;
   tag?: Maybe<Scalars['String']['output']>;
+};
+
+export type FeedMarkerPayload = {
+  feedMarker?: Maybe<Scalars['String']['output']>;
 };
 
 export type Subscription = {
@@ -388,6 +399,7 @@ export type ResolversTypes = {
   FeedOrder: FeedOrder;
   FeedConnection: ResolverTypeWrapper<FeedConnectionModel>;
   FeedEdge: ResolverTypeWrapper<FeedEdgeModel>;
+  FeedMarkerPayload: ResolverTypeWrapper<FeedMarkerPayload>;
   Subscription: ResolverTypeWrapper<Record<PropertyKey, never>>;
   FeedExplanation: ResolverTypeWrapper<FeedExplanation>;
   UserList: ResolverTypeWrapper<UserListModel>;
@@ -426,6 +438,7 @@ export type ResolversParentTypes = {
   FollowedTagsPayload: FollowedTagsPayload;
   FeedConnection: FeedConnectionModel;
   FeedEdge: FeedEdgeModel;
+  FeedMarkerPayload: FeedMarkerPayload;
   Subscription: Record<PropertyKey, never>;
   FeedExplanation: FeedExplanation;
   UserList: UserListModel;
@@ -589,6 +602,7 @@ export type QueryResolvers<ContextType = Context, ParentType extends ResolversPa
   followedTags?: Resolver<Maybe<Array<ResolversTypes['String']>>, ParentType, ContextType>;
   feed?: Resolver<Maybe<ResolversTypes['FeedConnection']>, ParentType, ContextType, RequireFields<QueryFeedArgs, 'first' | 'order' | 'reposts'>>;
   newPostCount?: Resolver<Maybe<ResolversTypes['Int']>, ParentType, ContextType, RequireFields<QueryNewPostCountArgs, 'since' | 'reposts'>>;
+  feedMarker?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
   explainFeed?: Resolver<Maybe<ResolversTypes['FeedExplanation']>, ParentType, ContextType, RequireFields<QueryExplainFeedArgs, 'userId' | 'postId'>>;
   userLists?: Resolver<Maybe<Array<ResolversTypes['UserList']>>, ParentType, ContextType>;
   userList?: Resolver<Maybe<ResolversTypes['UserList']>, ParentType, ContextType, RequireFields<QueryUserListArgs, 'id'>>;
@@ -600,6 +614,7 @@ export type QueryResolvers<ContextType = Context, ParentType extends ResolversPa
 export type MutationResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Mutation'] = ResolversParentTypes['Mutation']> = {
   followTag?: Resolver<ResolversTypes['FollowedTagsPayload'], ParentType, ContextType, RequireFields<MutationFollowTagArgs, 'name'>>;
   unfollowTag?: Resolver<ResolversTypes['FollowedTagsPayload'], ParentType, ContextType, RequireFields<MutationUnfollowTagArgs, 'name'>>;
+  markFeedRead?: Resolver<ResolversTypes['FeedMarkerPayload'], ParentType, ContextType, RequireFields<MutationMarkFeedReadArgs, 'upTo'>>;
   createUserList?: Resolver<ResolversTypes['UserListPayload'], ParentType, ContextType, RequireFields<MutationCreateUserListArgs, 'name'>>;
   renameUserList?: Resolver<ResolversTypes['UserListPayload'], ParentType, ContextType, RequireFields<MutationRenameUserListArgs, 'id' | 'name'>>;
   deleteUserList?: Resolver<ResolversTypes['DeleteUserListPayload'], ParentType, ContextType, RequireFields<MutationDeleteUserListArgs, 'id'>>;
@@ -624,6 +639,10 @@ export type FeedEdgeResolvers<ContextType = Context, ParentType extends Resolver
   enteredAt?: Resolver<ResolversTypes['DateTime'], ParentType, ContextType>;
   space?: Resolver<Maybe<ResolversTypes['Space']>, ParentType, ContextType>;
   tag?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
+};
+
+export type FeedMarkerPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['FeedMarkerPayload'] = ResolversParentTypes['FeedMarkerPayload']> = {
+  feedMarker?: Resolver<Maybe<ResolversTypes['String']>, ParentType, ContextType>;
 };
 
 export type SubscriptionResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Subscription'] = ResolversParentTypes['Subscription']> = {
@@ -710,6 +729,7 @@ export type Resolvers<ContextType = Context> = {
   FollowedTagsPayload?: FollowedTagsPayloadResolvers<ContextType>;
   FeedConnection?: FeedConnectionResolvers<ContextType>;
   FeedEdge?: FeedEdgeResolvers<ContextType>;
+  FeedMarkerPayload?: FeedMarkerPayloadResolvers<ContextType>;
   Subscription?: SubscriptionResolvers<ContextType>;
   FeedExplanation?: FeedExplanationResolvers<ContextType>;
   UserList?: UserListResolvers<ContextType>;
