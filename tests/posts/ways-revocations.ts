@@ -169,6 +169,7 @@ const OF_PUBLIC_POST = [
     isPublic: true,
     isReposted: true,
     isLimited: true,
+    isAuthorLimited: target === 'author',
     routed: [...FOLLOWERS, 'member'],
   })),
   {

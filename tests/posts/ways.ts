@@ -42,6 +42,9 @@ const asRole =
   (...names) =>
   (v) =>
     inSpace(v) && ['staff', ...names].includes(v.name);
+const searching = (s, args) => `{ searchPosts(text: "#${s.author.handle} secret", ${args}) ${PAGE} }`;
+const bySearch = (v) =>
+  v.seesPost && !v.isLimited && (v.isPublic || v.name === 'author' || (v.isMember && v.isListed));
 const changing = (call) => (s) =>
   `mutation { ${call.replace('SPACE', `"${s.space.id}"`).replace('FAN', `"${s.fan.id}"`)} { space ${IN_SPACE} } }`;
 
@@ -139,6 +142,13 @@ export const WAYS = [
     'Query.taggedPosts',
     (s) => `{ taggedPosts(tag: "${s.author.handle}") ${PAGE} }`,
     (v) => v.seesPost && v.isPublic && !v.isLimited,
+  ],
+  ['Query.searchPosts', (s) => searching(s, 'kinds: ["post"]'), bySearch],
+  ['Query.searchPosts', (s) => searching(s, `spaceId: "${s.space.id}"`), (v) => bySearch(v) && inSpace(v)],
+  [
+    'Query.searchPosts',
+    (s) => searching(s, 'kinds: ["answer"]'),
+    (v) => v.seesReply && v.name === 'author' && !v.isAuthorLimited,
   ],
   [
     'Query.userList UserList.feed',

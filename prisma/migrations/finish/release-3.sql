@@ -75,10 +75,10 @@ INSERT INTO withheld_subjects (digest, reason)
   RETURNING digest;
 
 -- Release 2 spells tags, search terms, muted words and kinds of reaction by other rules, indexes the tags of private
--- accounts, and scores no reply. Workers bring them into line.
-DELETE FROM outbox WHERE user_id = 0 AND kind IN ('tags.installed', 'search.installed', 'muted-words.installed', 'reactions.installed', 'scores.installed');
+-- accounts, scores no reply, and indexes no post for search. Workers bring them into line.
+DELETE FROM outbox WHERE user_id = 0 AND kind IN ('tags.installed', 'search.installed', 'muted-words.installed', 'reactions.installed', 'scores.installed', 'post-search.installed');
 INSERT INTO outbox (user_id, kind, lane, payload, due_at)
   SELECT 0, kind, 'sweep', '{}', now() FROM (SELECT id FROM users LIMIT 1) AS any_account,
-    unnest(ARRAY['tags.installed', 'search.installed', 'muted-words.installed', 'reactions.installed', 'scores.installed']) AS kind;
+    unnest(ARRAY['tags.installed', 'search.installed', 'muted-words.installed', 'reactions.installed', 'scores.installed', 'post-search.installed']) AS kind;
 
 DELETE FROM jobs WHERE name = 'relay-2';

@@ -25,6 +25,7 @@ export const PAGED_LISTS: Record<string, string[]> = {
     "reactedPosts",
     "recentChangeEvents",
     "recentPosts",
+    "searchPosts",
     "searchUsers",
     "suggestions",
     "taggedPosts"
@@ -57,6 +58,7 @@ export const POST_LISTS: string[] = [
   "forYou",
   "reactedPosts",
   "recentPosts",
+  "searchPosts",
   "taggedPosts",
   "posts"
 ];

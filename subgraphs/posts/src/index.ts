@@ -21,6 +21,7 @@ import { reactions } from './reactions/feature.ts';
 import { replies } from './replies/feature.ts';
 import { replyLists } from './reply-lists/feature.ts';
 import { reposts } from './reposts/feature.ts';
+import { search } from './search/feature.ts';
 import { sources } from './sources/feature.ts';
 import { spaceFeeds } from './space-feeds/feature.ts';
 import { tags } from './tags/feature.ts';
@@ -44,6 +45,7 @@ export const posts: Subgraph = {
     mutedWords,
     mentions,
     tags,
+    search,
     replies,
     writing,
     timers,

@@ -95,6 +95,7 @@ export type Query = {
   recentPosts?: Maybe<PostConnection>;
   mutedWords?: Maybe<Array<MutedWord>>;
   taggedPosts?: Maybe<PostConnection>;
+  searchPosts?: Maybe<PostConnection>;
   reactedPosts?: Maybe<PostConnection>;
   bookmarkedPosts?: Maybe<PostConnection>;
   postChanges?: Maybe<Array<PostChange>>;
@@ -132,6 +133,16 @@ export type QueryRecentPostsArgs = {
 
 export type QueryTaggedPostsArgs = {
   tag: Scalars['String']['input'];
+  first?: InputMaybe<Scalars['Int']['input']>;
+  after?: InputMaybe<Scalars['String']['input']>;
+};
+
+
+export type QuerySearchPostsArgs = {
+  text: Scalars['String']['input'];
+  authorId?: InputMaybe<Scalars['ID']['input']>;
+  spaceId?: InputMaybe<Scalars['ID']['input']>;
+  kinds?: InputMaybe<Array<Scalars['String']['input']>>;
   first?: InputMaybe<Scalars['Int']['input']>;
   after?: InputMaybe<Scalars['String']['input']>;
 };
@@ -855,6 +866,7 @@ export type QueryResolvers<ContextType = Context, ParentType extends ResolversPa
   recentPosts?: Resolver<Maybe<ResolversTypes['PostConnection']>, ParentType, ContextType, RequireFields<QueryRecentPostsArgs, 'first'>>;
   mutedWords?: Resolver<Maybe<Array<ResolversTypes['MutedWord']>>, ParentType, ContextType>;
   taggedPosts?: Resolver<Maybe<ResolversTypes['PostConnection']>, ParentType, ContextType, RequireFields<QueryTaggedPostsArgs, 'tag' | 'first'>>;
+  searchPosts?: Resolver<Maybe<ResolversTypes['PostConnection']>, ParentType, ContextType, RequireFields<QuerySearchPostsArgs, 'text' | 'first'>>;
   reactedPosts?: Resolver<Maybe<ResolversTypes['PostConnection']>, ParentType, ContextType, RequireFields<QueryReactedPostsArgs, 'kind' | 'first'>>;
   bookmarkedPosts?: Resolver<Maybe<ResolversTypes['PostConnection']>, ParentType, ContextType, RequireFields<QueryBookmarkedPostsArgs, 'first'>>;
   postChanges?: Resolver<Maybe<Array<ResolversTypes['PostChange']>>, ParentType, ContextType, RequireFields<QueryPostChangesArgs, 'ids'>>;

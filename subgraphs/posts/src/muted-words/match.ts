@@ -7,7 +7,7 @@ import { GAP, spell } from './spelling.ts';
 type Post = Parameters<typeof wordsOf>[0];
 
 /** A text with invisible spaces is searched in two lines: one has spaces in their place, and the other has nothing. */
-const toSearched = (spelt: string): string =>
+export const toSearched = (spelt: string): string =>
   spelt.includes(GAP) ? `${spelt.replaceAll(GAP, ' ')}\n${spelt.replaceAll(GAP, '')}` : spelt;
 
 interface Words {
@@ -27,16 +27,18 @@ function toWords(written: string): Words {
 }
 
 /** The bar keeps a phrase from running from one part of a post into the next. */
-const textOf = (post: Post): string => wordsOf(post).join(' | ');
+export const textOf = (post: Post): string => wordsOf(post).join(' | ');
 
 // Requests share the rows that the process has in memory, so most texts are read once.
 const searchedTextOf = notedOnRow((post: Post) => toSearched(spell(textOf(post))));
 const wordsOnlyOf = notedOnRow((post: Post) => toWords(withoutLinkPaths(textOf(post))));
 const wordsAndPathsOf = notedOnRow((post: Post) => toWords(textOf(post)));
 
+/** A link's path is not the post's words, but someone may mute a link such as `videos.example/shorts`. */
+export const mayBeLink = (key: string): boolean => key.includes('/');
+
 function hasWhole(post: Post, key: string): boolean {
-  // A link's path is not the post's words, but someone may mute a link such as `videos.example/shorts`.
-  const { text, boundaries, places } = key.includes('/') ? wordsAndPathsOf(post) : wordsOnlyOf(post);
+  const { text, boundaries, places } = mayBeLink(key) ? wordsAndPathsOf(post) : wordsOnlyOf(post);
   const secondLine = boundaries.known.length;
   const boundaryAt = (at: number): number | undefined =>
     boundaries.at(at < secondLine ? at : (places[at - secondLine] as number));

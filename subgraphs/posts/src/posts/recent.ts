@@ -12,7 +12,8 @@ import { keyInText, parsePostCursor, type PostKey } from '../hydration/key.ts';
 import { pageOfPosts, type PostEdge } from '../pipeline/read.ts';
 import { FOR_EVERYONE_SQL } from '../policy/prefilters.ts';
 
-const readRecent: Statement<PostKey> = {
+/** The live posts and replies below a key, newest first. */
+export const readRecent: Statement<PostKey> = {
   name: 'list-recent-posts',
   text: `SELECT id, author_id AS "authorId" FROM posts
     WHERE num_nulls(deleted_at, repost_id) = 2 AND (id, author_id) < ($1, $2) ORDER BY id DESC, author_id DESC LIMIT $3`,

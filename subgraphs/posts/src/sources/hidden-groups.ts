@@ -11,9 +11,11 @@ import { SPACE } from '../policy/audience.ts';
 /** A smaller group is not worth a second look. */
 const LEAST_POSTS = 8;
 
-/** The author, and the audience or else the space that it stands for. */
-const groupOf = ({ authorId, audience, spaceIds }: ShownRow): string =>
-  `${authorId}:${audience === SPACE ? spaceIds[0] : audience}`;
+/** The audience, or else the space that it stands for. */
+export const audienceOrSpaceOf = ({ audience, spaceIds }: ShownRow): bigint =>
+  (audience === SPACE && spaceIds[0]) || BigInt(audience);
+
+const groupOf = (row: ShownRow): string => `${row.authorId}:${audienceOrSpaceOf(row)}`;
 
 async function hiddenAmong(
   context: Context,

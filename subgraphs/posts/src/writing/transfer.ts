@@ -13,6 +13,7 @@ import { SPACE } from '../policy/audience.ts';
 import { createdAtSql, lockAccounts, noteEntries, numberPosts, publicIdSql } from '../posts/bulk.ts';
 import { countPostsSql, IS_COUNTED_SQL } from '../posts/count.ts';
 import { linksSql, REPLIES, THREADS } from '../replies/associations.ts';
+import { indexTermsInBulk } from '../search/indexing.ts';
 import { indexTagsInBulk } from '../tags/indexing.ts';
 import { audienceNameSql } from './audience-names.ts';
 import { compareWithStored, syncStoredPosts } from './bulk-change.ts';
@@ -94,6 +95,7 @@ async function storeNewPosts(session: BulkSession): Promise<number> {
   await session.run(countPostsSql(`fresh WHERE ${IS_COUNTED_SQL}`, '+'));
   await noteEntries(session, `fresh WHERE ${IS_COUNTED_SQL} AND NOT is_expired`);
   await indexTagsInBulk(session, 'fresh');
+  await indexTermsInBulk(session, 'fresh');
   await notePlacements(session);
   await notePostStatuses(session, 'fresh WHERE deleted_at IS NULL');
   for (const association of [REPLIES, THREADS]) await indexInBulk(association, session, linksSql('fresh'));
