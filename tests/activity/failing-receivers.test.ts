@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { startReceiver } from '../support/activity.ts';
-import { fanline } from '../support/launch.ts';
+import { fanlineHere } from '../support/command-here.ts';
 import { appFor, expectWholeLog, statusOf } from './receivers.ts';
 
 test('events that are refused, fail or hang hold up no other, and are sent again until accepted', async () => {
@@ -63,7 +63,8 @@ test("a replay takes nothing from a receiver that the command's own settings lac
   await app.signUp();
   await expect.poll(() => statusOf(app)).toContain('1 failing');
   expect(
-    (await fanline(['webhooks', 'replay', '--since', '1h'], { ...app.settings, ...first.settings })).exitCode,
+    (await fanlineHere(['webhooks', 'replay', '--since', '1h'], { ...app.settings, ...first.settings }))
+      .exitCode,
   ).toBe(0);
   second.answer = () => 204;
   await expectWholeLog(app, second);

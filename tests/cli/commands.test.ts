@@ -10,6 +10,8 @@ import { freshStores } from '../support/stores.ts';
 
 const app = useApp();
 
+const run = (args) => fanline(args, app.settings);
+
 const oneLine = (pattern) => ({
   exitCode: 1,
   stderr: expect.stringMatching(new RegExp(`^fanline: .*${pattern}.*$`)),
@@ -61,7 +63,7 @@ describe('token', () => {
   test('signs its subject in, as staff only with --admin', async () => {
     const [ann, bob] = await app.signUpAll('ann', 'bob');
     const signIn = async (...flags) => {
-      const { stdout } = await app.cli(['token', ann.subject, ...flags]);
+      const { stdout } = await run(['token', ann.subject, ...flags]);
       return new Client(app.url, { authorization: `Bearer ${stdout}` });
     };
     const [plain, staff] = await Promise.all([signIn(), signIn('--admin')]);
@@ -81,8 +83,8 @@ test('status shows the backlog, and --wait returns once it is drained', async ()
   await app.drain();
   await app.pauseWorkers();
   await ann.postMany('waiting', 2);
-  const waiting = app.cli(['status', '--wait']);
-  const { stdout } = await app.cli(['status']);
+  const waiting = run(['status', '--wait']);
+  const { stdout } = await run(['status']);
   expect(stdout).toMatch(/^\w+ +2 +0 /m);
   expect(stdout).not.toContain('Drained');
   expect(waiting.exitCode).toBeNull();
@@ -98,9 +100,9 @@ test('rebuild makes one timeline refill, or all', async () => {
   const fill = (reader) => app.growth('fanline_timeline_fills_total', () => reader.feed({ first: 1 }));
   const fills = async () => [await fill(ann), await fill(bob)];
   await expect.poll(fills).toEqual([0, 0]);
-  await app.cli(['rebuild', `@${ann.handle}`]);
+  await run(['rebuild', `@${ann.handle}`]);
   expect(await fills()).toEqual([1, 0]);
-  await app.cli(['rebuild', '--all']);
+  await run(['rebuild', '--all']);
   expect(await fills()).toEqual([1, 1]);
-  expect(await app.cli(['rebuild', 'nobody'])).toMatchObject(oneLine('No account has the handle nobody'));
+  expect(await run(['rebuild', 'nobody'])).toMatchObject(oneLine('No account has the handle nobody'));
 });

@@ -4,7 +4,7 @@ import { eventsOf, inboxOf, secretOf, unreadOf } from '../support/activity.ts';
 import { startApp, useApp } from '../support/app.ts';
 import { differencesIn } from '../support/audit.ts';
 import { ofPost, ofSpace } from '../support/client.ts';
-import { fanline } from '../support/launch.ts';
+import { fanlineHere } from '../support/command-here.ts';
 import { caseOf, casesOf, Check, moderationOf, verdictByWords } from '../support/moderation.ts';
 import { outcomeOf, PAGE, spaceWith } from '../support/spaces.ts';
 import { open } from '../support/streams.ts';
@@ -383,7 +383,7 @@ test('a check that hangs gets only so many calls, and the rate limit comes befor
 
 test('doctor says whether the check answers, and a check needs the secret', async () => {
   const lineWith = async (settings) =>
-    (await fanline(['doctor'], { ...app.settings, ...settings })).stdout
+    (await fanlineHere(['doctor'], { ...app.settings, ...settings })).stdout
       .split('\n')
       .find((line) => line.includes('CHECK_URL'));
   expect(await lineWith({})).toMatch(/^ok .*answers "allow"/);

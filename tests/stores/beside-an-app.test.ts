@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { readConfig } from '../../cli/src/config.ts';
 import { MIGRATIONS } from '../../cli/src/files.ts';
 import { startApp } from '../support/app.ts';
-import { fanline } from '../support/launch.ts';
+import { fanlineHere } from '../support/command-here.ts';
 import { freshStores } from '../support/stores.ts';
 import { folderWith } from '../transfer/files.ts';
 
@@ -34,7 +34,7 @@ const refusal = (pattern) => ({ exitCode: 1, stderr: expect.stringMatching(patte
 test("under a database's odd defaults, everything works and the app's tables stay as they were", async () => {
   const { name, run, asGuest } = await appDatabase();
   const before = await run(EVERYTHING_PUBLIC);
-  const refused = await fanline(['migrate'], asGuest);
+  const refused = await fanlineHere(['migrate'], asGuest);
   expect(refused).toMatchObject(refusal(/run: CREATE SCHEMA fanline AUTHORIZATION/));
   await run(refused.stderr.split('run: ')[1]);
   const DEFAULTS = {
@@ -46,7 +46,7 @@ test("under a database's odd defaults, everything works and the app's tables sta
   };
   for (const [setting, value] of Object.entries(DEFAULTS))
     await run(`ALTER DATABASE ${name} SET ${setting} = '${value}'`);
-  expect(await fanline(['migrate'], asGuest)).toMatchObject({ exitCode: 0 });
+  expect(await fanlineHere(['migrate'], asGuest)).toMatchObject({ exitCode: 0 });
 
   const app = await startApp({}, { urls: asGuest });
   const [reader, author] = await app.signUpAll('reader', 'author');
@@ -77,10 +77,10 @@ test("under a database's odd defaults, everything works and the app's tables sta
 test("a schema that has the app's tables is refused, and left as it was", async () => {
   const { run, asOwner } = await appDatabase();
   const before = await run(EVERYTHING_PUBLIC);
-  expect(await fanline(['migrate'], { ...asOwner, DATABASE_SCHEMA: 'public' })).toMatchObject(
+  expect(await fanlineHere(['migrate'], { ...asOwner, DATABASE_SCHEMA: 'public' })).toMatchObject(
     refusal(/"users" already exists.*DATABASE_SCHEMA/),
   );
-  expect((await fanline(['doctor'], { ...asOwner, DATABASE_SCHEMA: 'public' })).stdout).toMatch(
+  expect((await fanlineHere(['doctor'], { ...asOwner, DATABASE_SCHEMA: 'public' })).stdout).toMatch(
     /^fault .*schema of its own/m,
   );
   expect(await run(EVERYTHING_PUBLIC)).toEqual(before);
@@ -89,7 +89,9 @@ test("a schema that has the app's tables is refused, and left as it was", async 
 test('an installation in another schema is never taken over or doubled by accident', async () => {
   const { run, asOwner } = await appDatabase();
   await migrate(readConfig({ ...asOwner, DATABASE_SCHEMA: 'staging' }), MIGRATIONS);
-  expect(await fanline(['migrate'], asOwner)).toMatchObject(refusal(/schema staging; set DATABASE_SCHEMA/));
+  expect(await fanlineHere(['migrate'], asOwner)).toMatchObject(
+    refusal(/schema staging; set DATABASE_SCHEMA/),
+  );
   await migrate(readConfig({ ...asOwner, DATABASE_SCHEMA: 'fanline' }), MIGRATIONS);
   await (await startApp({ DATABASE_SCHEMA: 'staging' }, { urls: asOwner, workers: false })).signUp();
   expect(
@@ -101,7 +103,7 @@ test('sslmode=prefer and allow take a server with no TLS, and require does not',
   const { urls, drop } = await freshStores();
   onTestFinished(drop);
   const statusWith = (mode) =>
-    fanline(['status'], { ...urls, DATABASE_URL: `${urls.DATABASE_URL}?sslmode=${mode}` });
+    fanlineHere(['status'], { ...urls, DATABASE_URL: `${urls.DATABASE_URL}?sslmode=${mode}` });
   for (const mode of ['prefer', 'allow'])
     expect(await statusWith(mode)).toMatchObject({ exitCode: 0, stderr: '' });
   expect(await statusWith('require')).toMatchObject(refusal(/does not support SSL/));

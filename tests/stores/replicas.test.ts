@@ -4,7 +4,8 @@ import { keptPost } from '../memory/kept.ts';
 import { App } from '../support/app.ts';
 import { texts } from '../support/client.ts';
 import { holdStatement } from '../support/held.ts';
-import { fanline, until } from '../support/launch.ts';
+import { fanlineHere } from '../support/command-here.ts';
+import { until } from '../support/launch.ts';
 import { hold, untilWaiting } from '../support/locks.ts';
 import { commandsIn } from '../support/manual.ts';
 import { askAsRelease2, SHUT_OUT } from '../support/old-releases.ts';
@@ -13,7 +14,7 @@ import { sqlOn, startStandby } from '../support/standby.ts';
 import { pauseReplay, readerAndAuthor, setOn, untilServedBy } from './replicas.ts';
 
 const doctorOn = async (app, changes) =>
-  (await fanline(['doctor'], { ...app.settings, ...changes })).stdout
+  (await fanlineHere(['doctor'], { ...app.settings, ...changes })).stdout
     .split('\n')
     .filter((line) => line.includes('Replicas'));
 

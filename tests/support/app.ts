@@ -3,7 +3,8 @@ import pg from 'pg';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
 import { readConfig } from '../../cli/src/config.ts';
 import { Client } from './client.ts';
-import { fanline, launchApart, launchHere, SERVING_ROLES, SUBGRAPH_ROLES, until } from './launch.ts';
+import { fanlineHere } from './command-here.ts';
+import { launchApart, launchHere, SERVING_ROLES, SUBGRAPH_ROLES, until } from './launch.ts';
 import { freshStores } from './stores.ts';
 
 export const SERVICE_KEY = 'a-service-key-of-at-least-32-characters';
@@ -169,7 +170,7 @@ export class App {
   }
 
   cli(args, options) {
-    return fanline(args, this.settings, options);
+    return fanlineHere(args, this.settings, options);
   }
 }
 

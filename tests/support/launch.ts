@@ -18,15 +18,15 @@ export const SHIFTED_CLOCK = {
 // Apollo's fetch library loads `punycode`. Newer Nodes warn of that only if the caller is outside node_modules, as in the packed command.
 const QUIET_PUNYCODE = '--disable-warning=DEP0040';
 
+export function environmentWith(settings) {
+  const { PATH, HOME, XDG_CACHE_HOME } = process.env;
+  return { PATH, HOME, XDG_CACHE_HOME, ...settings };
+}
+
 /** Runs the built command, or the `command` of another checkout, with these settings and no others. */
 export const fanline = (args, env = {}, { command = PACKED_COMMAND, ...options } = {}) =>
   execa(process.execPath, [QUIET_PUNYCODE, command, ...args], {
-    env: {
-      PATH: process.env.PATH,
-      HOME: process.env.HOME,
-      XDG_CACHE_HOME: process.env.XDG_CACHE_HOME,
-      ...env,
-    },
+    env: environmentWith(env),
     extendEnv: false,
     reject: false,
     ...options,

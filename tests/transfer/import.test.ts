@@ -5,7 +5,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { TIMELINE_READS, useApp } from '../support/app.ts';
 import { differencesIn } from '../support/audit.ts';
 import { allPages, nodes, texts } from '../support/client.ts';
-import { until } from '../support/launch.ts';
+import { fanline, until } from '../support/launch.ts';
 import { open } from '../support/streams.ts';
 import { folderWith, jsonLines, load } from './files.ts';
 import { everyRow, pairs } from './tables.ts';
@@ -215,7 +215,7 @@ describe('the command', () => {
   });
 
   test('killed with its rows half written, it leaves nothing and can be run again', async () => {
-    const run = () => app.cli(['import', 'follows', '-'], { input: '801,802\n' });
+    const run = () => fanline(['import', 'follows', '-'], app.settings, { input: '801,802\n' });
     const blocker = await app.pool.connect();
     await blocker.query('BEGIN; LOCK followers IN SHARE MODE');
     const killed = run();
