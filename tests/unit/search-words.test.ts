@@ -38,7 +38,7 @@ test('a post has every piece of each stretch of its text that matches it', () =>
           expect.fail(JSON.stringify(key));
       }
     }),
-    options,
+    { examples: [[['a', '\u200B', '\u0301', 'cat']]], ...options },
   );
   expect(matches).toBeGreaterThan(5 * options.numRuns);
 });

@@ -17,7 +17,7 @@ export const termOf = (
 ): number => ~termOfPiece(`${sort} ${name}`);
 
 /**
- * In order; null if no search finds the post. A search names its caller's scopes, which are the author, `for everyone` and `for
+ * Null if no search finds the post. A search names its caller's scopes, which are the author, `for everyone` and `for
  * members`. So it never meets a post that is outside those, and the work of passing over one cannot give it away.
  */
 export function termsOf(post: Post): number[] | null {
@@ -27,13 +27,12 @@ export function termsOf(post: Post): number[] | null {
   const scopes = isForEveryone({ ...post, expiresAt: null })
     ? [termOf('for everyone')]
     : spaceIds.flatMap((id) => (post.audience === ONLY_ME ? [] : termOf('for members', id)));
-  const terms = new Set([
+  return [
     ...scopes,
     termOf('author', post.authorId),
     termOf('kind', post.kind),
     ...spaceIds.map((id) => termOf('space', id)),
     ...periodsOf(post.id).map((period) => termOf('period', period)),
     ...piecesOfPost(post).map(termOfPiece),
-  ]);
-  return [...Int32Array.from(terms).toSorted()];
+  ];
 }

@@ -12,18 +12,20 @@ const SPACED =
 const LETTER = String.raw`[0-9[[\p{L}\p{Nd}]&&[${SPACED}]]]`;
 const MARK = String.raw`[[\p{M}&&[${SPACED}]]--${UNSPACED}]`;
 
-const WORD_OR_CHARACTER = new RegExp(`(${LETTER}[${LETTER}${MARK}]*)|[^ \\n]`, 'gv');
+const WORD = new RegExp(`${LETTER}[${LETTER}${MARK}]*`, 'gv');
 const WORD_WITH_GAPS = new RegExp(`${LETTER}[${LETTER}${MARK}\\0]*`, 'gv');
-const LEADING_MARKS = /^\p{M}+/u;
+// A word may also start or end after the marks that follow an invisible space.
+const PART = /\p{M}+|[^\0]+/gu;
 
 /** The words of the spaced scripts. Of all else, such as Japanese, emoji and signs, each character and each pair of neighbours. */
-function piecesIn(text: string, pieces = new Set<string>()): Set<string> {
-  let [previous, end] = ['', -1];
-  for (const { 0: piece, 1: word, index } of text.matchAll(WORD_OR_CHARACTER)) {
-    pieces.add(piece);
-    if (word) continue;
-    if (index === end) pieces.add(previous + piece);
-    [previous, end] = [piece, index + piece.length];
+function piecesIn(text: string): Set<string> {
+  const pieces = new Set<string>(text.match(WORD));
+  for (const stretch of text.replaceAll(WORD, ' ').match(/[^ \n]+/g) ?? []) {
+    let previous = '';
+    for (const character of stretch) {
+      pieces.add(character).add(previous + character);
+      previous = character;
+    }
   }
   return pieces;
 }
@@ -36,27 +38,32 @@ function piecesWithGaps(spelt: string): Set<string> {
   const pieces = piecesIn(toSearched(spelt));
   let joins = 0;
   for (const [word] of spelt.includes(GAP) ? spelt.matchAll(WORD_WITH_GAPS) : []) {
-    const parts = word.split(GAP);
+    const parts = word.match(PART) ?? [];
     for (const [first, part] of parts.entries()) {
       let joined = part;
       for (let next = first + 1; next < parts.length && joined.length < 2 * LONGEST_KEY; next++) {
         if (++joins > MOST_JOINS) return pieces;
-        pieces.add((joined += parts[next]).replace(LEADING_MARKS, ''));
+        pieces.add((joined += parts[next]));
       }
     }
   }
   return pieces;
 }
 
+const WORD_OR_SLASH = new RegExp(`^${LETTER}|\\/`, 'v');
+
 /** A link's pieces are kept apart, so that a search for `status` need not pass over every link that has the word in its path. */
 const piecesOfLinks = (spelt: string): string[] =>
-  Array.from(piecesWithGaps(spelt.split(' ').filter(mayBeLink).join(' ')), (piece) => `/ ${piece}`);
+  [...piecesWithGaps(spelt.split(' ').filter(mayBeLink).join(' '))]
+    .filter((piece) => WORD_OR_SLASH.test(piece))
+    .map((piece) => `/ ${piece}`);
 
 export function piecesOfPost(post: Parameters<typeof textOf>[0]): string[] {
   const text = textOf(post);
   const words = withoutLinkPaths(text);
   const spelt = spell(words);
-  return [...piecesWithGaps(spelt), ...piecesOfLinks(words === text ? spelt : spell(text))];
+  const whole = words === text ? spelt : spell(text);
+  return [...piecesWithGaps(spelt), ...(mayBeLink(whole) ? piecesOfLinks(whole) : [])];
 }
 
 export const piecesOfKey = (key: string): string[] =>
