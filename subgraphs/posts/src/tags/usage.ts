@@ -1,0 +1,72 @@
+// How many accounts use each tag now, and how many did in the same hours of the days before. It reads the index of tags, which
+// has only discoverable posts, so writing a post does nothing for it.
+import { DAY_MS, defineRead, ID_TIME_SHIFT, type Platform, type Statement } from '@fanline/platform';
+import { FOR_EVERYONE_SQL } from '../policy/prefilters.ts';
+
+/** "Now" is the last 24 hours, or in a busy app the shorter time that has this many uses of tags. */
+export const MOST_USES = 20_000;
+const MOST_TAGS = 1000;
+const EARLIER_DAYS = 7;
+
+const IDS_PER_DAY = BigInt(DAY_MS) << ID_TIME_SHIFT;
+
+const LATEST = `(SELECT tag, post_id, author_id FROM tagged_posts WHERE num_nulls(post_id) = 0 AND post_id >= $1
+  ORDER BY post_id DESC LIMIT ${MOST_USES}) AS latest`;
+
+const countLatest: Statement<{ uses: number; oldestId: bigint }> = {
+  name: 'count-latest-uses-of-tags',
+  text: `SELECT count(*)::int AS uses, min(post_id) AS "oldestId" FROM ${LATEST}`,
+};
+
+const readBusiest: Statement<{ tag: string; uses: number }> = {
+  name: 'read-busiest-tags',
+  text: `SELECT tag, count(*)::int AS uses FROM ${LATEST} GROUP BY tag HAVING count(DISTINCT author_id) >= $2
+    ORDER BY count(DISTINCT author_id) DESC, tag LIMIT ${MOST_TAGS}`,
+};
+
+const authorsSql = (daysAgo: number): string => `(SELECT string_agg(DISTINCT author_id::text, ',') FROM (
+    SELECT author_id FROM tagged_posts WHERE tag = :tag AND post_id >= :fromId - ${BigInt(daysAgo) * IDS_PER_DAY}
+      AND post_id < :toId - ${BigInt(daysAgo) * IDS_PER_DAY} ORDER BY post_id DESC LIMIT :limit) AS uses)`;
+
+const readAuthors = defineRead<{ byDay: (string | null)[] }>({
+  name: 'read-authors-of-tag',
+  types: { tag: 'text', fromId: 'bigint', toId: 'bigint', limit: 'bigint' },
+  text: `SELECT ARRAY[${Array.from({ length: EARLIER_DAYS + 1 }, (_day, daysAgo) => authorsSql(daysAgo)).join()}] AS "byDay"`,
+});
+
+// The index keeps the posts of a suspended account, and loses those of other hidden ones only after a sweep.
+const readHidden: Statement<{ id: string }> = {
+  name: 'read-hidden-authors',
+  text: `SELECT id::text FROM users WHERE id = ANY($1::bigint[]) AND NOT (${FOR_EVERYONE_SQL.shownAuthor})`,
+};
+
+export interface Usage {
+  /** How many uses of any tag "now" has. */
+  uses: number;
+  /** For each tag, its number of accounts now, a day earlier, and so on. */
+  tags: { name: string; accountsByDay: number[] }[];
+}
+
+/** It passes over the tags that fewer than `leastAccounts` use now. */
+export async function readUsage({ db }: Platform, leastAccounts: number): Promise<Usage> {
+  const toId = BigInt(Date.now() + 1) << ID_TIME_SHIFT;
+  const [all] = await db.query(countLatest, toId - IDS_PER_DAY);
+  const fromId = all?.uses === MOST_USES ? all.oldestId : toId - IDS_PER_DAY;
+  const busiest = await db.query(readBusiest, fromId, leastAccounts);
+  const tags = await Promise.all(
+    busiest.map(async ({ tag, uses }) => {
+      // A day with twice the uses of this one shows well enough that the tag is not rising.
+      const [row] = await readAuthors(db, { tag, fromId, toId, limit: 2 * uses + 100 });
+      return { name: tag, authorsByDay: row?.byDay.map((ids) => ids?.split(',') ?? []) ?? [] };
+    }),
+  );
+  const authors = new Set(tags.flatMap(({ authorsByDay }) => authorsByDay.flat()));
+  const hidden = new Set((await db.query(readHidden, `{${[...authors].join()}}`)).map(({ id }) => id));
+  return {
+    uses: all?.uses ?? 0,
+    tags: tags.map(({ name, authorsByDay }) => ({
+      name,
+      accountsByDay: authorsByDay.map((ids) => ids.filter((id) => !hidden.has(id)).length),
+    })),
+  };
+}
