@@ -1,4 +1,4 @@
-import { BATCH_SAMPLING, LIVE_SAMPLING, popularAccounts, walkTwoHops, followedIds } from '@fanline/users';
+import { BATCH_SAMPLING, LIVE_SAMPLING, walkFollows, followedIds } from '@fanline/users';
 import { seededRandom } from '../../cli/src/demo/random.ts';
 import { addPosts } from '../data.ts';
 import type { Rig } from '../rig.ts';
@@ -7,7 +7,7 @@ import type { Scene } from '../scene.ts';
 import { besideStock } from './plain-page.ts';
 import { besideTuned } from './real-page.ts';
 
-const UNSAMPLED = { firstHop: 1e6, secondHop: 1e6, probes: 1e9 };
+const UNSAMPLED = { guides: 1e6, followsOfEach: 1e6, probes: 1e9 };
 
 /** Hides a tenth of each account's follows, and counts how many come back among ten suggestions. */
 async function recallAtTen(site: Site, userIds: bigint[]): Promise<number[]> {
@@ -24,12 +24,15 @@ async function recallAtTen(site: Site, userIds: bigint[]): Promise<number[]> {
     await platform.db.prisma.relationship.deleteMany({ where: { userId, otherId: { in: hidden } } });
     await platform.db.prisma.follower.deleteMany({ where: { followerId: userId, userId: { in: hidden } } });
   }
+  const popular = await site.sql<{ id: bigint }>(
+    'SELECT user_id AS id FROM followers GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 100',
+  );
   const mostFollowed = async (userId: bigint): Promise<{ id: bigint }[]> => {
     const known = new Set([userId, ...(await followedIds(platform, userId))]);
-    return (await popularAccounts(platform)).filter(({ id }) => !known.has(id));
+    return popular.filter(({ id }) => !known.has(id));
   };
   const walks = [BATCH_SAMPLING, LIVE_SAMPLING, UNSAMPLED].map(
-    (sampling) => async (userId: bigint) => (await walkTwoHops(platform, userId, sampling)).candidates,
+    (sampling) => async (userId: bigint) => (await walkFollows(platform, userId, sampling)).candidates,
   );
   const recalls: number[] = [];
   for (const suggest of [...walks, mostFollowed]) {

@@ -1,10 +1,15 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { DAY_MS } from '@fanline/platform';
+import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import { importRows } from '../../cli/src/transfer/import.ts';
 import { useApp } from '../support/app.ts';
 import { allPages } from '../support/client.ts';
 import { CAN_COUNT_STATEMENTS, statementsOf } from '../support/statements.ts';
+import { emptyTables } from '../transfer/tables.ts';
 
 const app = useApp();
+// Everyone is offered the popular accounts, so each test starts with none.
+beforeEach(() => app.drain().then(() => emptyTables(app)).then(() => {}));
+
 const QUERY =
   'query ($first: Int, $after: String) { suggestions(first: $first, after: $after) { edges { mutualCount node { handle } } pageInfo { hasNextPage endCursor } } }';
 const suggestionsOf = async (client) =>
@@ -127,4 +132,75 @@ test.runIf(CAN_COUNT_STATEMENTS)('the walk reads only the blocks that are about 
     ]),
   );
   expect(Math.max(...statements.map(({ rows }) => rows))).toBeLessThan(1000);
+});
+
+const NOW = Date.now();
+
+/** Follows such as `me x 3`, each with its age in days. */
+const followsIn = (text) => text.split(', ').map((follow) => follow.split(' '));
+const fansOf = (star, count, daysAgo) => Array.from({ length: count }, (_, n) => `${star}${n} ${star} ${daysAgo}`).join(', ');
+
+test.each([
+  ['a later follow of a connection', 'me x 9, x winner 9, x loser 9.001'],
+  ['a follow of a later connection', 'me x 1, me y 2, x winner 9, y loser 9'],
+  ['an account that is being followed now', `me x 9, x loser 8, x winner 9, ${fansOf('winner', 5, 1)}, ${fansOf('loser', 20, 90)}`],
+  ['a follower of the reader', 'me x 9, x loser 1, winner me 5'],
+  ['a follow of someone who follows the same account', `me x 9, peer x 9, peer winner 9, ${fansOf('loser', 5, 1)}`],
+  ['for a newcomer, the popular account of the moment', `x me 9, ${fansOf('winner', 5, 1)}, ${fansOf('loser', 20, 90)}`],
+])('%s comes first, straight after an import', async (_title, follows) => {
+  const rows = followsIn(follows).map(([follower, followee, daysAgo]) => ({
+    follower,
+    followee,
+    created_at: new Date(NOW - daysAgo * DAY_MS).toISOString(),
+  }));
+  await importRows(app.config, { follows: rows });
+  const handles = (await suggestionsOf(await app.signIn('me'))).map(([handle]) => handle);
+  expect(handles.filter((handle) => /^(winner|loser)$/.test(handle))).toEqual(['winner', 'loser']);
+});
+
+test('a new follower is suggested at the next read, even to an account that follows nobody', async () => {
+  const [me, first, second] = await app.signUpAll('me', 'first', 'second');
+  await second.update({ isPrivate: true });
+  for (const fan of [first, second]) {
+    await fan.follow(me);
+    await app.drain();
+    expect((await suggestionsOf(me))[0]).toEqual([fan.handle, 0]);
+  }
+});
+
+test("nobody's suggestions, counts or order change with whom private accounts follow", async () => {
+  const { me, x, z, one } = await circle();
+  const [shy, secret, newcomer, asker] = await app.signUpAll('shy', 'secret', 'newcomer', 'asker');
+  await me.follow(shy);
+  await shy.update({ isPrivate: true });
+  await Promise.all([asker.follow(shy), asker.follow(z)]);
+  // More than the latest followers that are read at first.
+  const crowd = Array.from({ length: 70 }, (_, number) => `${shy.subject}_${number}`);
+  await importRows(app.config, { users: crowd.map((subject) => ({ subject, is_private: true })) });
+  const seenByAll = async () => {
+    await app.drain();
+    await app.sql('DELETE FROM suggestions');
+    return Promise.all([me, newcomer, asker].map(async (reader) => (await reader.ask(QUERY, { first: 100 })).suggestions.edges));
+  };
+  const before = await seenByAll();
+  const follows = [shy.subject, ...crowd].flatMap((follower) => [secret, one, x].map(({ subject }) => ({ follower, followee: subject })));
+  await importRows(app.config, { follows });
+  expect(await seenByAll()).toEqual(before);
+});
+
+test('an account that goes private stops counting at once', async () => {
+  const { me, z, three, two } = await circle();
+  expect(await shared(me)).toHaveLength(3);
+  await z.update({ isPrivate: true });
+  expect(Object.fromEntries(await shared(me))).toEqual({ [three.handle]: 2, [two.handle]: 2 });
+});
+
+test.each([
+  ['that the previous release has written', `computed_at = computed_at + interval '1 ms'`],
+  ['that is over a day old', `computed_at = '2020-01-01', scored_at = '2020-01-01'`],
+])('a stored walk %s is not used', async (_title, change) => {
+  const { me, three } = await circle();
+  await suggestionsOf(me);
+  await app.sql(`UPDATE suggestions SET mutual_counts = '{9,9,9}', ${change} WHERE user_id = $1`, me.rowId);
+  expect((await shared(me))[0]).toEqual([three.handle, 3]);
 });

@@ -136,8 +136,7 @@ export {
 } from './spaces/membership.ts';
 export { markAsHavingPosts, updateSpaceRow } from './spaces/save.ts';
 export { loadSpace, parseSpaceId, publicSpaceId } from './spaces/space.ts';
-export { popularAccounts } from './suggestions/popular.ts';
-export { BATCH_SAMPLING, LIVE_SAMPLING, walkTwoHops } from './suggestions/two-hop.ts';
+export { BATCH_SAMPLING, LIVE_SAMPLING, walkFollows } from './suggestions/walk.ts';
 export {
   canSeeContent,
   canSeeProfile,

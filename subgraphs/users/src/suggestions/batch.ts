@@ -1,24 +1,9 @@
-import type { SharedJob, Sql } from '@fanline/platform';
+import type { SharedJob } from '@fanline/platform';
 import { accountIdsAfter } from '../accounts/scan.ts';
-import { BATCH_SAMPLING, walkTwoHops, type TwoHops } from './two-hop.ts';
+import { storeWalk } from './stored.ts';
+import { BATCH_SAMPLING, walkFollows } from './walk.ts';
 
 const ACTIVE_MS = 7 * 86_400_000;
-
-export async function storeSuggestions(
-  { prisma }: Sql,
-  userId: bigint,
-  { candidates, following }: TwoHops,
-): Promise<void> {
-  const result = {
-    candidateIds: candidates.map(({ id }) => id),
-    mutualCounts: candidates.map(({ count }) => count),
-    following,
-    computedAt: new Date(),
-  };
-  // An account that follows nobody, a deleted one too, has nothing to store.
-  if (following === 0) await prisma.suggestion.deleteMany({ where: { userId } });
-  else await prisma.suggestion.upsert({ where: { userId }, create: { userId, ...result }, update: result });
-}
 
 /** Visits the accounts that changed a follow or read their suggestions in the last week. */
 export const refreshSuggestions: SharedJob = {
@@ -38,8 +23,8 @@ export const refreshSuggestions: SharedJob = {
     });
     for (const { userId } of active) {
       signal.throwIfAborted();
-      const found = await walkTwoHops(platform, userId, BATCH_SAMPLING);
-      await lease.transaction((tx) => storeSuggestions(tx, userId, found));
+      const found = await walkFollows(platform, userId, BATCH_SAMPLING);
+      await lease.transaction((tx) => storeWalk(tx, userId, found));
     }
   },
 };
