@@ -12,7 +12,9 @@ import type { Site } from '../site.ts';
 const TOP = 10;
 const PERIODS_AHEAD = 2;
 const PERIOD_MS = 30 * DAY_MS;
-const QUERY = JSON.stringify({ query: `{ suggestions(first: ${TOP}) { edges { mutualCount node { subject } } } }` });
+const QUERY = JSON.stringify({
+  query: `{ suggestions(first: ${TOP}) { edges { mutualCount node { subject } } } }`,
+});
 
 interface Follow {
   follower: string;
@@ -61,11 +63,19 @@ function baselines(past: Follow[]): Record<'newest' | 'most popular', string[]> 
 
 const topOf = (order: string[], { subject, past }: Reader): string[] => {
   const known = new Set([subject, ...past]);
-  return order.slice(0, known.size + TOP).filter((other) => !known.has(other)).slice(0, TOP);
+  return order
+    .slice(0, known.size + TOP)
+    .filter((other) => !known.has(other))
+    .slice(0, TOP);
 };
 
 /** Each reader's suggestions, and the CPU ms of a reader's first request and of the second. */
-async function askAll(site: Site, past: Follow[], cut: number, readers: Reader[]): Promise<{ tops: string[][]; costs: number[] }> {
+async function askAll(
+  site: Site,
+  past: Follow[],
+  cut: number,
+  readers: Reader[],
+): Promise<{ tops: string[][]; costs: number[] }> {
   const now = Date.now();
   const follows = past.map(({ follower, followee, time }) => ({
     follower,
@@ -93,7 +103,11 @@ async function askAll(site: Site, past: Follow[], cut: number, readers: Reader[]
 const mean = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
 
 /** A share is the mean, over the readers of all cuts, of the part of a reader's next follows that was in their top. */
-export async function suggestions({ rig, report }: Pick<Scene, 'rig' | 'report'>, path: string, earlier?: string): Promise<void> {
+export async function suggestions(
+  { rig, report }: Pick<Scene, 'rig' | 'report'>,
+  path: string,
+  earlier?: string,
+): Promise<void> {
   const follows = readFollows(path);
   const last = follows.reduce((most, { period }) => Math.max(most, period), 0);
   const hitsOf: Record<string, { hits: number; of: number }[]> = {};
@@ -102,24 +116,44 @@ export async function suggestions({ rig, report }: Pick<Scene, 'rig' | 'report'>
   for (let cut = Math.ceil(last / 2); cut <= last - PERIODS_AHEAD; cut++) {
     const [past, readers] = [follows.filter(({ period }) => period <= cut), readersAt(follows, cut)];
     const tally = (name: string, tops: string[][]): void => {
-      const hits = readers.map(({ next }, at) => ({ hits: next.filter((it) => tops[at]?.includes(it)).length, of: next.length }));
+      const hits = readers.map(({ next }, at) => ({
+        hits: next.filter((it) => tops[at]?.includes(it)).length,
+        of: next.length,
+      }));
       hitsOf[name] = [...(hitsOf[name] ?? []), ...hits];
-      console.error(`After period ${cut}, ${name}: ${(100 * mean(hits.map((it) => it.hits / it.of))).toFixed(1)}%`);
+      console.error(
+        `After period ${cut}, ${name}: ${(100 * mean(hits.map((it) => it.hits / it.of))).toFixed(1)}%`,
+      );
     };
     for (const [name, checkout] of Object.entries({ Fanline: undefined, ...(earlier && { earlier }) })) {
-      const { tops, costs } = await askAll(await rig.site(`suggest_${name.toLowerCase()}_${cut}`, checkout), past, cut, readers);
+      const { tops, costs } = await askAll(
+        await rig.site(`suggest_${name.toLowerCase()}_${cut}`, checkout),
+        past,
+        cut,
+        readers,
+      );
       tally(name, tops);
       (costsOf[name] ??= []).push(costs);
     }
-    for (const [name, order] of Object.entries(baselines(past))) tally(name, readers.map((reader) => topOf(order, reader)));
+    for (const [name, order] of Object.entries(baselines(past)))
+      tally(
+        name,
+        readers.map((reader) => topOf(order, reader)),
+      );
   }
 
   for (const [name, rows] of Object.entries(hitsOf)) {
     const share = 100 * mean(rows.map(({ hits, of }) => hits / of));
     const pooled = (100 * mean(rows.map(({ hits }) => hits))) / mean(rows.map(({ of }) => of));
-    const target = name === 'Fanline' ? { words: 'at least 11% for a reader', isMet: share >= 11 } : undefined;
+    const target =
+      name === 'Fanline' ? { words: 'at least 11% for a reader', isMet: share >= 11 } : undefined;
     const text = '#% for the mean reader of #, and #% of all their follows';
-    report.add(`Next follows in the top ${TOP} suggestions: ${name}`, text, [share, rows.length, pooled], target);
+    report.add(
+      `Next follows in the top ${TOP} suggestions: ${name}`,
+      text,
+      [share, rows.length, pooled],
+      target,
+    );
   }
   for (const [name, costs] of Object.entries(costsOf)) {
     const means = [0, 1].map((request) => mean(costs.map((ofCut) => Number(ofCut[request]))));

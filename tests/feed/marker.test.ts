@@ -28,7 +28,10 @@ test('the marker stays at the newer of two places, even if that post is deleted'
   const [, newer, , older] = edges;
   const laptop = await app.signIn(phone.subject);
   expect(await markerOf(laptop)).toBeNull();
-  expect([await mark(phone, newer.cursor), await mark(laptop, older.cursor)]).toEqual([newer.cursor, newer.cursor]);
+  expect([await mark(phone, newer.cursor), await mark(laptop, older.cursor)]).toEqual([
+    newer.cursor,
+    newer.cursor,
+  ]);
   await author.deletePost(newer.node);
   await app.drain();
 
@@ -55,7 +58,11 @@ test("an empty feed's head can be marked, and every post is then new", async () 
 test('a cursor of another sort of list, or of the future, is refused', async () => {
   const { reader, edges } = await readerOf(1);
   await reader.mark('bookmark', edges[0].node);
-  const cursors = ['', postCursor(TOP), postCursor({ id: BigInt(Date.now() + 600_000) << ID_TIME_SHIFT, authorId: 1n })];
+  const cursors = [
+    '',
+    postCursor(TOP),
+    postCursor({ id: BigInt(Date.now() + 600_000) << ID_TIME_SHIFT, authorId: 1n }),
+  ];
   for (const list of ['forYou LIST()', 'bookmarkedPosts LIST()', ofUser(reader, 'following')])
     cursors.push((await reader.edges(list, 'cursor'))[0].cursor);
   for (const cursor of cursors)

@@ -8,7 +8,12 @@ import { emptyTables } from '../transfer/tables.ts';
 
 const app = useApp();
 // Everyone is offered the popular accounts, so each test starts with none.
-beforeEach(() => app.drain().then(() => emptyTables(app)).then(() => {}));
+beforeEach(() =>
+  app
+    .drain()
+    .then(() => emptyTables(app))
+    .then(() => {}),
+);
 
 const QUERY =
   'query ($first: Int, $after: String) { suggestions(first: $first, after: $after) { edges { mutualCount node { handle } } pageInfo { hasNextPage endCursor } } }';
@@ -138,15 +143,25 @@ const NOW = Date.now();
 
 /** Follows such as `me x 3`, each with its age in days. */
 const followsIn = (text) => text.split(', ').map((follow) => follow.split(' '));
-const fansOf = (star, count, daysAgo) => Array.from({ length: count }, (_, n) => `${star}${n} ${star} ${daysAgo}`).join(', ');
+const fansOf = (star, count, daysAgo) =>
+  Array.from({ length: count }, (_, n) => `${star}${n} ${star} ${daysAgo}`).join(', ');
 
 test.each([
   ['a later follow of a connection', 'me x 9, x winner 9, x loser 9.001'],
   ['a follow of a later connection', 'me x 1, me y 2, x winner 9, y loser 9'],
-  ['an account that is being followed now', `me x 9, x loser 8, x winner 9, ${fansOf('winner', 5, 1)}, ${fansOf('loser', 20, 90)}`],
+  [
+    'an account that is being followed now',
+    `me x 9, x loser 8, x winner 9, ${fansOf('winner', 5, 1)}, ${fansOf('loser', 20, 90)}`,
+  ],
   ['a follower of the reader', 'me x 9, x loser 1, winner me 5'],
-  ['a follow of someone who follows the same account', `me x 9, peer x 9, peer winner 9, ${fansOf('loser', 5, 1)}`],
-  ['for a newcomer, the popular account of the moment', `x me 9, ${fansOf('winner', 5, 1)}, ${fansOf('loser', 20, 90)}`],
+  [
+    'a follow of someone who follows the same account',
+    `me x 9, peer x 9, peer winner 9, ${fansOf('loser', 5, 1)}`,
+  ],
+  [
+    'for a newcomer, the popular account of the moment',
+    `x me 9, ${fansOf('winner', 5, 1)}, ${fansOf('loser', 20, 90)}`,
+  ],
 ])('%s comes first, straight after an import', async (_title, follows) => {
   const rows = followsIn(follows).map(([follower, followee, daysAgo]) => ({
     follower,
@@ -180,10 +195,16 @@ test("nobody's suggestions, counts or order change with whom private accounts fo
   const seenByAll = async () => {
     await app.drain();
     await app.sql('DELETE FROM suggestions');
-    return Promise.all([me, newcomer, asker].map(async (reader) => (await reader.ask(QUERY, { first: 100 })).suggestions.edges));
+    return Promise.all(
+      [me, newcomer, asker].map(
+        async (reader) => (await reader.ask(QUERY, { first: 100 })).suggestions.edges,
+      ),
+    );
   };
   const before = await seenByAll();
-  const follows = [shy.subject, ...crowd].flatMap((follower) => [secret, one, x].map(({ subject }) => ({ follower, followee: subject })));
+  const follows = [shy.subject, ...crowd].flatMap((follower) =>
+    [secret, one, x].map(({ subject }) => ({ follower, followee: subject })),
+  );
   await importRows(app.config, { follows });
   expect(await seenByAll()).toEqual(before);
 });

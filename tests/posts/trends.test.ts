@@ -9,7 +9,12 @@ import { expireNow, FAR_OFF } from '../support/times.ts';
 import { emptyTables } from '../transfer/tables.ts';
 
 const app = useApp({ TAGS_THAT_NEVER_TREND: '#Slur, scam' });
-beforeEach(() => app.drain().then(() => emptyTables(app)).then(() => {}));
+beforeEach(() =>
+  app
+    .drain()
+    .then(() => emptyTables(app))
+    .then(() => {}),
+);
 
 const trendsOf = async (client = app.signedOut, args = '') =>
   (await client.ask(`{ trendingTags${args} { name accountCount } }`)).trendingTags.map(
@@ -63,7 +68,11 @@ test('a post that a signed-out reader cannot discover counts for nobody, and is 
     app.backendFor(other).post(text, { createdAt: old }),
   ]);
   await app.drain();
-  await load(uses('#open', 5), uses('#nearly', 4), { ...uses(text, 1)[0], author: 'held', moderation: 'held' });
+  await load(uses('#open', 5), uses('#nearly', 4), {
+    ...uses(text, 1)[0],
+    author: 'held',
+    moderation: 'held',
+  });
   await expect.poll(trendsOf).toEqual(['open 5']);
   for (const reader of [members[0], shy, app.staff]) expect(await trendsOf(reader)).toEqual(['open 5']);
 });
@@ -83,7 +92,9 @@ test('a trend falls when its posts or their authors are hidden', async () => {
   });
   await load(hidings.flatMap(([name]) => uses(`#${name}`, 4)));
   const authors = await app.signUpAll(...hidings.map(() => 'author'));
-  const posts = await Promise.all(hidings.map(([name], at) => authors[at].post(`#${name}`, { expiresAt: FAR_OFF })));
+  const posts = await Promise.all(
+    hidings.map(([name], at) => authors[at].post(`#${name}`, { expiresAt: FAR_OFF })),
+  );
   await expect.poll(trendsOf).toEqual(hidings.map(([name]) => `${name} 5`).toSorted());
   await Promise.all(hidings.map(([, hide], at) => hide(authors[at], posts[at])));
   await expect.poll(trendsOf).toEqual([]);
@@ -97,12 +108,15 @@ test.runIf(CAN_COUNT_STATEMENTS)('readers share one reading of the trends', asyn
 });
 
 // Its list is kept for a minute, so it comes last.
-test.runIf(IS_LONG)("a busy app's latest hours are compared with the same hours of earlier days", async () => {
-  const thirtyTags = Array.from({ length: 30 }, (_, number) => `#steady${number}`).join(' ');
-  await load(
-    [0, 1].flatMap((daysAgo) => uses(thirtyTags, 700, daysAgo + (daysAgo ? -0.01 : 0))),
-    uses('#earlier', 50, 0.5),
-    [uses('#rising', 8, -0.02), uses('#rising', 50, 1.5)].flat(),
-  );
-  await expect.poll(trendsOf).toEqual(['rising 8']);
-});
+test.runIf(IS_LONG)(
+  "a busy app's latest hours are compared with the same hours of earlier days",
+  async () => {
+    const thirtyTags = Array.from({ length: 30 }, (_, number) => `#steady${number}`).join(' ');
+    await load(
+      [0, 1].flatMap((daysAgo) => uses(thirtyTags, 700, daysAgo + (daysAgo ? -0.01 : 0))),
+      uses('#earlier', 50, 0.5),
+      [uses('#rising', 8, -0.02), uses('#rising', 50, 1.5)].flat(),
+    );
+    await expect.poll(trendsOf).toEqual(['rising 8']);
+  },
+);

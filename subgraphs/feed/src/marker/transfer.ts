@@ -48,7 +48,8 @@ export const markersTransfer: Transfer = {
   staged: { user_name: NAME_TYPE, post_id: 'bigint', author_id: 'bigint' },
   stage(row) {
     const key = parsePostId(row.text('read_up_to') ?? '');
-    if (!key || isInFuture(key)) throw new RowFault("read_up_to must be a post's id in the API, such as p123_456");
+    if (!key || isInFuture(key))
+      throw new RowFault("read_up_to must be a post's id in the API, such as p123_456");
     return [row.name('user'), key.id, key.authorId];
   },
   load,

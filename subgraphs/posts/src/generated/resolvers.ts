@@ -95,6 +95,7 @@ export type Query = {
   recentPosts?: Maybe<PostConnection>;
   mutedWords?: Maybe<Array<MutedWord>>;
   taggedPosts?: Maybe<PostConnection>;
+  trendingTags?: Maybe<Array<TrendingTag>>;
   searchPosts?: Maybe<PostConnection>;
   reactedPosts?: Maybe<PostConnection>;
   bookmarkedPosts?: Maybe<PostConnection>;
@@ -135,6 +136,11 @@ export type QueryTaggedPostsArgs = {
   tag: Scalars['String']['input'];
   first?: InputMaybe<Scalars['Int']['input']>;
   after?: InputMaybe<Scalars['String']['input']>;
+};
+
+
+export type QueryTrendingTagsArgs = {
+  first?: InputMaybe<Scalars['Int']['input']>;
 };
 
 
@@ -404,6 +410,11 @@ export type Mention = {
   end: Scalars['Int']['output'];
 };
 
+export type TrendingTag = {
+  name: Scalars['String']['output'];
+  accountCount: Scalars['Int']['output'];
+};
+
 export type Tag = {
   name: Scalars['String']['output'];
   start: Scalars['Int']['output'];
@@ -649,6 +660,7 @@ export type ResolversTypes = {
   MutedWord: ResolverTypeWrapper<MutedWord>;
   MutedWordsPayload: ResolverTypeWrapper<MutedWordsPayload>;
   Mention: ResolverTypeWrapper<MentionModel>;
+  TrendingTag: ResolverTypeWrapper<TrendingTag>;
   Tag: ResolverTypeWrapper<Tag>;
   CreatePostInput: CreatePostInput;
   UpdatePostInput: UpdatePostInput;
@@ -699,6 +711,7 @@ export type ResolversParentTypes = {
   MutedWord: MutedWord;
   MutedWordsPayload: MutedWordsPayload;
   Mention: MentionModel;
+  TrendingTag: TrendingTag;
   Tag: Tag;
   CreatePostInput: CreatePostInput;
   UpdatePostInput: UpdatePostInput;
@@ -866,6 +879,7 @@ export type QueryResolvers<ContextType = Context, ParentType extends ResolversPa
   recentPosts?: Resolver<Maybe<ResolversTypes['PostConnection']>, ParentType, ContextType, RequireFields<QueryRecentPostsArgs, 'first'>>;
   mutedWords?: Resolver<Maybe<Array<ResolversTypes['MutedWord']>>, ParentType, ContextType>;
   taggedPosts?: Resolver<Maybe<ResolversTypes['PostConnection']>, ParentType, ContextType, RequireFields<QueryTaggedPostsArgs, 'tag' | 'first'>>;
+  trendingTags?: Resolver<Maybe<Array<ResolversTypes['TrendingTag']>>, ParentType, ContextType, RequireFields<QueryTrendingTagsArgs, 'first'>>;
   searchPosts?: Resolver<Maybe<ResolversTypes['PostConnection']>, ParentType, ContextType, RequireFields<QuerySearchPostsArgs, 'text' | 'first'>>;
   reactedPosts?: Resolver<Maybe<ResolversTypes['PostConnection']>, ParentType, ContextType, RequireFields<QueryReactedPostsArgs, 'kind' | 'first'>>;
   bookmarkedPosts?: Resolver<Maybe<ResolversTypes['PostConnection']>, ParentType, ContextType, RequireFields<QueryBookmarkedPostsArgs, 'first'>>;
@@ -980,6 +994,11 @@ export type MentionResolvers<ContextType = Context, ParentType extends Resolvers
   end?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
 };
 
+export type TrendingTagResolvers<ContextType = Context, ParentType extends ResolversParentTypes['TrendingTag'] = ResolversParentTypes['TrendingTag']> = {
+  name?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
+  accountCount?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
+};
+
 export type TagResolvers<ContextType = Context, ParentType extends ResolversParentTypes['Tag'] = ResolversParentTypes['Tag']> = {
   name?: Resolver<ResolversTypes['String'], ParentType, ContextType>;
   start?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
@@ -1089,6 +1108,7 @@ export type Resolvers<ContextType = Context> = {
   MutedWord?: MutedWordResolvers<ContextType>;
   MutedWordsPayload?: MutedWordsPayloadResolvers<ContextType>;
   Mention?: MentionResolvers<ContextType>;
+  TrendingTag?: TrendingTagResolvers<ContextType>;
   Tag?: TagResolvers<ContextType>;
   Attachment?: AttachmentResolvers<ContextType>;
   CreatePostPayload?: CreatePostPayloadResolvers<ContextType>;

@@ -27,7 +27,11 @@ function scoreOf([now = 0, ...earlier]: number[]): number {
 async function readTrends(platform: Platform): Promise<{ trends: Trend[]; keptMs: number }> {
   const { uses, tags } = await readUsage(platform, LEAST_ACCOUNTS);
   const trends = tags
-    .map(({ name, accountsByDay }) => ({ name, accountCount: accountsByDay[0] ?? 0, score: scoreOf(accountsByDay) }))
+    .map(({ name, accountsByDay }) => ({
+      name,
+      accountCount: accountsByDay[0] ?? 0,
+      score: scoreOf(accountsByDay),
+    }))
     .filter(({ name, score }) => score > 0 && !platform.config.TAGS_THAT_NEVER_TREND.includes(name))
     .toSorted((a, b) => b.score - a.score || (a.name < b.name ? -1 : 1))
     .slice(0, MOST_TRENDS);
@@ -48,7 +52,12 @@ const recent = oncePer(
 );
 
 /** A post that has only the tag. Readers share it, and with it the work of finding its words. */
-const asPost = oncePer(({ name }: Trend) => ({ text: `#${name}`, mediaIds: [], attachments: null, poll: null }));
+const asPost = oncePer(({ name }: Trend) => ({
+  text: `#${name}`,
+  mediaIds: [],
+  attachments: null,
+  poll: null,
+}));
 
 export async function listTrends(context: Context, args: PageArgs): Promise<Trend[]> {
   const size = pageSize(args, 10);

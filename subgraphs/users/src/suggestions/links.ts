@@ -53,7 +53,10 @@ export async function latestPublicFollowers(db: Queries, ids: string[], wanted: 
   let short = ids;
   for (const limit of [Math.ceil(1.25 * wanted), 10 * wanted]) {
     const read = [...(await latestFollowers(db, short, limit))];
-    const isPublic = await publicAmong(db, read.flatMap(([, links]) => links.map(({ id }) => id)));
+    const isPublic = await publicAmong(
+      db,
+      read.flatMap(([, links]) => links.map(({ id }) => id)),
+    );
     short = [];
     for (const [accountId, links] of read) {
       const shown = links.filter(({ id }) => isPublic.has(id)).slice(0, wanted);

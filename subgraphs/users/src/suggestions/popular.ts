@@ -30,7 +30,9 @@ const recent = oncePer(
           const tieBreak = links.length === FOLLOWERS_OF_EACH ? place : Number(id);
           return { id: BigInt(id), score: fadedCount(links, halfMs, now), tieBreak };
         });
-        const best = scored.filter(({ score }) => score > 0).toSorted((a, b) => b.score - a.score || a.tieBreak - b.tieBreak);
+        const best = scored
+          .filter(({ score }) => score > 0)
+          .toSorted((a, b) => b.score - a.score || a.tieBreak - b.tieBreak);
         return { ids: best.slice(0, MOST_POPULAR).map(({ id }) => id), isSmall: tried.length < MOST_POPULAR };
       },
     }),

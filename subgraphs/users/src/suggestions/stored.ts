@@ -48,7 +48,11 @@ export const readStored: Statement<Stored> = {
 };
 
 /** The stored candidates, or null if a new walk is needed. Later pages keep the order of the first wherever they may. */
-export async function candidatesIn(db: Queries, stored: Stored, isFirstPage: boolean): Promise<Candidate[] | null> {
+export async function candidatesIn(
+  db: Queries,
+  stored: Stored,
+  isFirstPage: boolean,
+): Promise<Candidate[] | null> {
   if (stored.scoredAt === null) return null;
   const { following, followingThen, guideIds, counts, scores } = stored;
   const isOutdated =

@@ -49,11 +49,18 @@ const bestFirst = (a: Candidate, b: Candidate): number => b.score - a.score || N
 
 /** The account's whole list. */
 async function rankedFor(context: Context, userId: bigint, isFirstPage: boolean): Promise<Candidate[]> {
-  const [walked, popular] = await Promise.all([candidatesOf(context, userId, isFirstPage), popularAccounts(context.platform)]);
+  const [walked, popular] = await Promise.all([
+    candidatesOf(context, userId, isFirstPage),
+    popularAccounts(context.platform),
+  ]);
   const walkedIds = new Set(walked.map(({ id }) => id));
   return [
-    ...walked.map(({ id, score, mutualCount }) => ({ id, score: WALKED + score, mutualCount })).toSorted(bestFirst),
-    ...popular.flatMap((id, place) => (walkedIds.has(id) ? [] : { id, score: MOST_POPULAR - place, mutualCount: 0 })),
+    ...walked
+      .map(({ id, score, mutualCount }) => ({ id, score: WALKED + score, mutualCount }))
+      .toSorted(bestFirst),
+    ...popular.flatMap((id, place) =>
+      walkedIds.has(id) ? [] : { id, score: MOST_POPULAR - place, mutualCount: 0 },
+    ),
   ];
 }
 

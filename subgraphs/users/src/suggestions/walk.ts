@@ -3,7 +3,14 @@
 // The points are then scaled by how much the candidate is being followed now. bench/parts/suggestions.ts measures the weights.
 import type { Platform, Queries, Statement } from '@fanline/platform';
 import { FOLLOWING, NONE } from '../visibility/states.ts';
-import { latestFollowers, latestFollows, latestPublicFollowers, publicAmong, type Link, type LinksById } from './links.ts';
+import {
+  latestFollowers,
+  latestFollows,
+  latestPublicFollowers,
+  publicAmong,
+  type Link,
+  type LinksById,
+} from './links.ts';
 import { byPlace, fadedCount, usualAgeMs } from './recency.ts';
 
 export interface Candidate {
@@ -87,7 +94,8 @@ function ranked(weighted: Weighted, leftOut: Set<string>): Weighted {
 
 const idsOf = (weighted: Weighted): string[] => weighted.map(([id]) => id);
 
-const scaled = (weighted: Weighted, factor: number): Weighted => weighted.map(([id, weight]) => [id, factor * weight]);
+const scaled = (weighted: Weighted, factor: number): Weighted =>
+  weighted.map(([id, weight]) => [id, factor * weight]);
 
 /** Passes each account's weight on to its links. */
 const passOn = (from: Weighted, links: LinksById): Weighted =>
@@ -106,7 +114,10 @@ async function firstAllowed(db: Queries, userId: bigint, all: Weighted, most: nu
 
 /** Scales each candidate's points by the share of its latest followers who are very new. Few followers count as a low share. */
 async function byRise(db: Queries, candidates: Weighted): Promise<Weighted> {
-  const [followers, now] = [await latestPublicFollowers(db, idsOf(candidates), FOLLOWERS_OF_EACH), Date.now()];
+  const [followers, now] = [
+    await latestPublicFollowers(db, idsOf(candidates), FOLLOWERS_OF_EACH),
+    Date.now(),
+  ];
   const usualMs = usualAgeMs(followers, now);
   return candidates.map(([id, points]) => {
     const links = followers.get(id) ?? [];
@@ -120,22 +131,43 @@ export async function walkFollows({ db }: Platform, userId: bigint, sampling: Sa
   const followed = await db.query(readFollowed, userId);
   const followers = (await latestFollowers(db, [own], OWN_FOLLOWERS)).get(own) ?? [];
   const known = new Set([own, ...followed.map(({ id }) => id)]);
-  const isPublic = await publicAmong(db, followed.map(({ id }) => id));
+  const isPublic = await publicAmong(
+    db,
+    followed.map(({ id }) => id),
+  );
 
-  const latest = byPlace(followed.filter(({ id }) => isPublic.has(id)).slice(0, sampling.guides), STEEPNESS.guide);
-  const alsoFollowing = await latestPublicFollowers(db, idsOf(latest.slice(0, SIMILAR_GUIDES)), FOLLOWERS_OF_EACH);
+  const latest = byPlace(
+    followed.filter(({ id }) => isPublic.has(id)).slice(0, sampling.guides),
+    STEEPNESS.guide,
+  );
+  const alsoFollowing = await latestPublicFollowers(
+    db,
+    idsOf(latest.slice(0, SIMILAR_GUIDES)),
+    FOLLOWERS_OF_EACH,
+  );
   const similar = idsOf(ranked(passOn(latest, alsoFollowing), known).slice(0, SIMILAR_GUIDES));
-  const guides: Weighted = [...scaled(latest, POINTS.followed), ...similar.map((id): Weighted[0] => [id, POINTS.similar])];
+  const guides: Weighted = [
+    ...scaled(latest, POINTS.followed),
+    ...similar.map((id): Weighted[0] => [id, POINTS.similar]),
+  ];
 
   const follows = await latestFollows(db, idsOf(guides), sampling.followsOfEach);
-  const points = [...passOn(guides, follows), ...scaled(byPlace(followers, STEEPNESS.follower), POINTS.follower)];
+  const points = [
+    ...passOn(guides, follows),
+    ...scaled(byPlace(followers, STEEPNESS.follower), POINTS.follower),
+  ];
   const allowed = await firstAllowed(db, userId, ranked(points, known), MOST_KEPT);
   const kept = Math.max(FEWEST_KEPT, Math.floor(sampling.probes / Math.max(1, isPublic.size)));
   const best = ranked(await byRise(db, allowed), known).slice(0, kept);
 
   const counts = await sharedConnections(db, idsOf(best).map(BigInt), isPublic);
   // The index of followers may lag behind the follows that the walk saw.
-  const seen = new Map(ranked(latest.flatMap(([id]) => byPlace(follows.get(id) ?? [], 0)), known));
+  const seen = new Map(
+    ranked(
+      latest.flatMap(([id]) => byPlace(follows.get(id) ?? [], 0)),
+      known,
+    ),
+  );
   return {
     candidates: best.map(([id, score]) => ({
       id: BigInt(id),
