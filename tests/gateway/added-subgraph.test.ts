@@ -10,11 +10,7 @@ import { open } from '../support/streams.ts';
 const schemaWith = (field) =>
   `extend schema @link(url: "https://specs.apollo.dev/federation/v2.5", import: ["@authenticated"]) type Query { ${field} }`;
 
-test.each([
-  ['does not compose', 'me: Int'],
-  ['needs a feature that the gateway lacks', 'secret: Int @authenticated'],
-  ['is not GraphQL', '{'],
-])('an added schema that %s changes nothing, at the start or later', async (_fault, badField) => {
+async function expectNoChangeBy(badField) {
   let [field, asked] = [badField, 0];
   const added = createServer((_request, response) => {
     asked++;
@@ -36,7 +32,12 @@ test.each([
   await expect.poll(fields).toContain('good');
   [field, asked] = [badField, 0];
   await expect.poll(() => asked).toBeGreaterThan(1);
-  expect((await fields()).toSorted()).toEqual([...own, 'good'].toSorted());
+  expect((await fields()).toSorted(), badField).toEqual([...own, 'good'].toSorted());
+}
+
+// They run at once, because each mostly waits for the gateway's next look at the schema.
+test('an added schema that does not compose, needs a feature that the gateway lacks, or is not GraphQL changes nothing, at the start or later', async () => {
+  await Promise.all(['me: Int', 'secret: Int @authenticated', '{'].map(expectNoChangeBy));
 });
 
 const startWith = (...added) =>

@@ -32,11 +32,11 @@ function moduleOf(source) {
 const hooks = (listener) => `import { GraphQLError } from 'graphql';
   export default [{ requestDidStart: async () => ({ ${listener} }) }];`;
 
-/** Runs the built command, which shares its packages with the module. `as` gives a caller's client for it. */
+/** With a module, it runs the built command, which shares its packages with that. `as` gives a caller's client for it. */
 async function serve(source, settings = {}, roles = SERVING_ROLES) {
   const own = { EXECUTOR: 'compiled', LOG_LEVEL: 'info', NODE_OPTIONS: LOOPBACK_ONLY, ...settings };
   if (source) own.APOLLO_PLUGINS = moduleOf(source);
-  const service = await launchApart(roles, { ...app.settings, ...own }, BUILT_COMMAND);
+  const service = await launchApart(roles, { ...app.settings, ...own }, source ? BUILT_COMMAND : undefined);
   onTestFinished(() => service.stop());
   const as = ({ headers }, more) => new Client(`${service.url}/graphql`, { ...headers, ...more });
   const listeners = async () =>

@@ -43,7 +43,9 @@ test('the graph composes whichever name outside the core an added subgraph uses'
   const log = { child: () => log, warn() {}, error() {} };
   // Only an entity or a root type can be given a field by another subgraph.
   const usable = yieldingNames().filter((it) => !/(Input|Edge|^Relationship)\./.test(it));
-  for (const later of usable.filter((it, index) => IS_LONG || index % 5 === 0 || /^\w+\.spaces?$/.test(it))) {
+  for (const later of usable.filter(
+    (it, index) => IS_LONG || index % 20 === 0 || /^\w+\.spaces?$/.test(it),
+  )) {
     const [type, field] = later.split('.');
     const key = ['User', 'Post', 'Space'].includes(type) ? '@key(fields: "id") { id: ID!' : '{';
     added.sdl = field

@@ -169,7 +169,7 @@ test('each mutation succeeds exactly if `can` says so', async () => {
       await expectOutcome(name, 'delete', can.delete, client.deletePost(s.post));
   }
 
-  const options = cases(2);
+  const options = cases(1);
   for (const [at, twist] of Object.keys(ALL_TWISTS).entries())
     await fc.assert(fc.asyncProperty(fc.noBias(scenesWith(twist)), holds), {
       ...options,

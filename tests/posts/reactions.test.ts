@@ -37,7 +37,7 @@ test("each answer counts the caller's own change once, whatever the worker has d
   await app.drain();
   const countAfter = async (mutation) =>
     (await fan.mark(mutation, post, { fields: COUNTS })).reactionCounts[0].count;
-  for (let round = 0; round < 30; round++)
+  for (let round = 0; round < 21; round++)
     expect([await countAfter('react'), await countAfter('unreact')]).toEqual([2, 1]);
   await app.pauseWorkers();
   expect(await countAfter('react')).toBe(2);

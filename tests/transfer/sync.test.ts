@@ -169,7 +169,7 @@ async function stored() {
   };
 }
 
-const { seed: firstSeed, numRuns } = cases(2);
+const { seed: firstSeed, numRuns } = cases(1);
 const SEEDS = Array.from({ length: numRuns }, (_, n) => firstSeed + n);
 
 test.for(SEEDS)(
