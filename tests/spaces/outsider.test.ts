@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { useApp } from '../support/app.ts';
-import { SECRET, spaceWith } from '../support/spaces.ts';
+import { PAGE, SECRET, spaceWith } from '../support/spaces.ts';
 
 const app = useApp();
 
@@ -45,6 +45,7 @@ test.each([
         ...['replyToId', 'quoteId'].map((field) => `createPost(input: { text: "a", ${field}: $id })`),
         'updatePost(input: { id: $id, text: "a" })',
         'deletePost(id: $id)',
+        'report(targetId: $id, reason: "spam")',
         'setPinned(postId: $id, isPinned: true)',
         `setPinned(postId: $id, spaceId: "${space.id}", isPinned: true)`,
         `removeFromSpace(postId: $id, spaceId: "${space.id}")`,
@@ -58,4 +59,18 @@ test.each([
   const refusals = (it) =>
     Promise.all([outsider.pin(it, space), outsider.takeOut(space, it)].map((asking) => asking.catch(String)));
   expect(await refusals(listed)).toEqual(await refusals(open));
+});
+
+test("a case shows a page's moderator nothing of a closed space's post that the reported post quotes", async () => {
+  const [club, author, member] = await spaceWith(app, {}, 'member');
+  const [page, outsider] = await spaceWith(app, PAGE);
+  const post = await author.postIn(club, 'secret');
+  const quote = await member.postIn(page, 'look', { quoteId: post.id, audience: 'PUBLIC' });
+  await Promise.all([member.report(post), author.report(quote)]);
+  const cases = await outsider.edges(
+    `moderationCases LIST(spaceId: "${page.id}")`,
+    'node { content latestReports { content } target { ... on Post { id quoted { id } } } }',
+  );
+  expect(cases).toMatchObject([{ node: { target: { id: quote.id, quoted: null } } }]);
+  for (const trace of [post.text, post.id, club.id]) expect(JSON.stringify(cases)).not.toContain(trace);
 });
