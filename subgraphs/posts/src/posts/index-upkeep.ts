@@ -1,6 +1,6 @@
 // The sweeps and the audit of an index whose rows follow from each post and its author.
 import { isDeepStrictEqual } from 'node:util';
-import { isPending, MAX_ID } from '@fanline/platform';
+import { byKeys, isPending, MAX_ID, toColumns } from '@fanline/platform';
 import type {
   Audit,
   Config,
@@ -101,6 +101,22 @@ export function defineIndexUpkeep<Drift extends PostKey>(index: PostIndex<Drift>
     },
   });
 
+  const readCovered = byKeys<PostKey>(
+    `read-posts-for-${name}`,
+    'author_id AS "authorId", id',
+    'posts',
+    { author_id: 'bigint', id: 'bigint' },
+    `AND ${index.mayBeIndexed} OFFSET 0`,
+  );
+
+  /** The keys that the side of the posts does not give, so that the audit works on no text twice. */
+  async function uncovered({ db }: Platform, keys: PostKey[]): Promise<PostKey[]> {
+    if (keys.length === 0) return [];
+    const rows = await db.lookUp(readCovered, ...toColumns(keys.map(({ authorId, id }) => [authorId, id])));
+    const covered = new Set(rows.map(keyText));
+    return keys.filter((key) => !covered.has(keyText(key)));
+  }
+
   async function check(platform: Platform, keys: PostKey[], repair: boolean): Promise<Difference[]> {
     const { db } = platform;
     const differences: Difference[] = [];
@@ -131,7 +147,8 @@ export function defineIndexUpkeep<Drift extends PostKey>(index: PostIndex<Drift>
         let after: string | null = null;
         do {
           const { keys, next } = await scan(platform, side, authors, after, AUDIT_STEP);
-          for (const found of await check(platform, keys, repair)) differences.set(found.detail, found);
+          const unchecked = side === 'posts' ? keys : await uncovered(platform, keys);
+          for (const found of await check(platform, unchecked, repair)) differences.set(found.detail, found);
           after = next;
         } while (after !== null);
       }

@@ -26,7 +26,7 @@ const readWindow: Statement<PostKey & { matches: number }> = {
   text: newestSql('find_post_terms($1, $2, $3, $4, $5, $6, $7, $8, $9)'),
   // This is that function's body. Citus has bitmap scans on, and its nodes may lack the function.
   sharded: newestSql(`(SELECT post_id AS id, author_id AS "authorId" FROM post_terms
-    WHERE terms @> $1::int[] AND terms && $2::int[] AND terms && $3::int[] AND terms && $4::int[] AND post_id + 0 >= $5::bigint
+    WHERE terms && $4::int[] AND terms @> $1::int[] AND terms && $2::int[] AND terms && $3::int[] AND post_id + 0 >= $5::bigint
       AND (post_id + 0, author_id) < ($6::bigint, $7::bigint) AND author_id::text || ':' || audience::text <> ALL($8::text[])
     LIMIT $9::bigint)`),
 };
@@ -41,7 +41,7 @@ export async function newestWithTerms(
   const kinds = filter.kinds?.map((kind) => termOf('kind', kind));
   const found: PostKey[] = [];
 
-  const read = (start: number, end: number, most: number | null) =>
+  const read = (start: number, end: number, most: number) =>
     longRead(context, 0, async () => {
       const periods = periodsBetween(start, end).map((period) => termOf('period', period));
       const since = performance.now();
@@ -62,7 +62,8 @@ export async function newestWithTerms(
   while (end > 0 && found.length < limit) {
     const start = startOfWindow(Math.min(end, top), ticks);
     const length = Math.min(end, top) - start;
-    const rows = await read(start, end, length > 1 ? CROWD : null);
+    // A window of one tick cannot be shortened, so it is read whole.
+    const rows = await read(start, end, length > 1 ? CROWD : Number.MAX_SAFE_INTEGER);
     if (length > 1 && rows[0]?.matches === CROWD) {
       [ticks, hasMetCrowd] = [Math.ceil(length / 4), true];
       continue;
