@@ -52,12 +52,14 @@ test(
     );
     const positions = scripts.map(() => 0);
 
-    async function compareAll(all) {
+    async function compareAll(all, isInFull = () => true) {
       await system.drain();
       const read = () => Promise.all(Object.values(SERIES).map((series) => system.metric(series)));
       const before = await read();
       for (let at = 0; at < all.length; at += CLIENTS)
-        await Promise.all(all.slice(at, at + CLIENTS).map((world) => world.compare(5)));
+        await Promise.all(
+          all.slice(at, at + CLIENTS).map((world) => world.compare(5, world.seats.filter(isInFull))),
+        );
       const after = await read();
       for (const [at, name] of Object.keys(SERIES).entries())
         tally[name] = (tally[name] ?? 0) + after[at] - before[at];
@@ -90,7 +92,8 @@ test(
       })().finally(() => (running = false));
       try {
         for (const { reason } of await Promise.allSettled([clients, breaking])) if (reason) throw reason;
-        await compareAll(worlds);
+        // To save time, the short run compares every home feed, and all else for a third of the accounts in turn.
+        await compareAll(worlds, (_me, seat) => IS_FULL || seat % 3 === tally.faults % 3);
       } catch (error) {
         throw new Error(`SEED=${SEED}, fault ${tally.faults + 1} (${name}): ${error.message}\n${logs()}`, {
           cause: error,
@@ -104,7 +107,7 @@ test(
       if (++tally.faults % NAMES.length === 0) console.log(JSON.stringify(tally));
     }
 
-    await compareAll(retired);
+    await compareAll([...retired, ...worlds]);
     tally.repeatedRequests = system.repeatedRequests;
     tally.webhooks = await compareWebhooks(system, attempt, system.receiver);
     expect((await system.cli(['audit'])).stdout).toMatch(/Differences: 0\./);

@@ -21,6 +21,7 @@ import {
 } from './lists.ts';
 import { REACTION_KINDS } from './model.ts';
 import { countsOfPoll, pollAtOnce } from './polls.ts';
+import { compareSearch } from './search.ts';
 import { isBeingErased, isLimited, quotedFor, reaches, sees, statusOf } from './seeing.ts';
 
 const textOf = ({ post, by }) => (by ? `${post.text} via ${by.handle}` : post.text);
@@ -29,12 +30,12 @@ const isOutside = ({ post }) => !post.space;
 const handlesOf = (accounts) => [...accounts].map(({ handle }) => handle).toSorted();
 const shown = (accounts) => handlesOf([...accounts].filter((account) => !account.suspended));
 
-/** With work still on its way, a page may lack others' posts or have an echo. It has nothing else, and every own entry. */
+/** With work still on its way, a page may lack others' posts or have an echo. It has nothing else, and every own entry. It gives the cursors. */
 export async function readLoosely({ model, attempt }, me, first) {
   // A follow that is on its way may decide whether a quoted post, with its words and its author, can be seen.
-  if (me.mayLag && (me.mutesTea || me.mutes.size > 0)) return;
+  if (me.mayLag && (me.mutesTea || me.mutes.size > 0)) return [];
   const { feed } = await attempt(() =>
-    me.client.ask(`{ feed(first: ${first}) { edges { ${ENTRY} } pageInfo { hasNextPage } } }`),
+    me.client.ask(`{ feed(first: ${first}) { edges { cursor ${ENTRY} } pageInfo { hasNextPage } } }`),
   );
   const got = feed.edges.map(entryText);
   const allowed = feedWithEchoes(model, me);
@@ -46,6 +47,7 @@ export async function readLoosely({ model, attempt }, me, first) {
     .filter((entry) => (entry.by ?? entry.post.author) === me)
     .filter((entry) => !feed.pageInfo.hasNextPage || newestFirst(entry, last) < 0);
   expect(got, 'own posts and reposts show at once').toEqual(expect.arrayContaining(own.map(textOf)));
+  return feed.edges.map(({ cursor }) => cursor);
 }
 
 /** For you may hold any post, of another world too, but none that its reader may not see or has muted, and none that is limited. */
@@ -260,6 +262,12 @@ async function compareAccounts({ model, attempt }, me) {
   ]);
 }
 
+export async function compareHomeFeed({ model, attempt }, me, first) {
+  expect(await attempt(() => me.client.entries('feed LIST()', first)), 'the home feed').toEqual(
+    feedOf(model, me).map(textOf),
+  );
+}
+
 /** After draining, every feed, list and count equals the model's. */
 export const compareAll = (world, me, other, first) =>
   Promise.all([
@@ -268,4 +276,5 @@ export const compareAll = (world, me, other, first) =>
     compareAccounts(world, me),
     compareChoices(world, me, other),
     compareSpaces(world, me, other, first),
+    compareSearch(world, me, other, first),
   ]);

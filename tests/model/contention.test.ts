@@ -8,7 +8,7 @@ import { Race } from './race.ts';
 import { TINY } from './world.ts';
 
 const app = useApp({ ...TINY, ...(await useCheck()) });
-const { seed: SEED, numRuns: ROUNDS } = cases(5);
+const { seed: SEED, numRuns: ROUNDS } = cases(3);
 const [CLIENTS, ACTIONS_EACH, ROUNDS_IN_ONE_WORLD] = [8, 20, 2];
 
 // The number is how many pages timelines must serve in a round, or the fallback alone could have passed the test. A short

@@ -16,14 +16,14 @@ export function entriesFor(model, me) {
   return [...posts, ...reposts].filter(({ post }) => sees(me, post)).toSorted(newestFirst);
 }
 
-const wordsOf = ({ text, attachments, poll }) =>
-  [text, ...attachments.map(({ alt }) => alt), ...(poll?.options ?? [])].join(' ');
+/** The one word that an account may mute is `tea`, which some posts have as `Tea!`. */
+export const hasTea = ({ text, attachments, poll }) =>
+  [text, ...attachments.map(({ alt }) => alt), ...(poll?.options ?? [])].join(' ').includes('Tea!');
 
-/** The one word that an account may mute is `tea`, which some texts have as `Tea!`. */
 export const hasMutedWord = (me, post) =>
   me.mutesTea &&
   post.author !== me &&
-  [post, quotedFor(me, post)].some((it) => it && sees(me, it) && wordsOf(it).includes('Tea!'));
+  [post, quotedFor(me, post)].some((it) => it && sees(me, it) && hasTea(it));
 
 export const quotesMuted = (me, post) => post.author !== me && me.mutes.has(quotedFor(me, post)?.author);
 

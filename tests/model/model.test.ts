@@ -45,6 +45,7 @@ test('whatever accounts do, every feed, list and count equals the model', async 
   const { events } = await readLog(app, { types: ['vote.removed', 'poll.ended', 'post.expired'] });
   expect(new Set(events.map(({ type }) => type)).size).toBe(3);
   expect(await app.sql(`SELECT FROM inbox_items WHERE key LIKE 'POLL_ENDED%'`)).not.toEqual([]);
+  expect(await app.sql('SELECT FROM feed_markers')).not.toEqual([]);
   const made = await app.sql('SELECT DISTINCT action FROM decisions ORDER BY action');
   expect(made.map(({ action }) => action).join(' ')).toBe('DISMISS HOLD LABEL LIMIT REMOVE RESTORE SUSPEND');
   expect(await app.cli(['audit'])).toMatchObject({ exitCode: 0 });

@@ -44,6 +44,7 @@ export class Model {
       hidesRepostsOf: new Set(),
       /** By a followed account. A bell that is turned on again is a new one. */
       bells: new Map(),
+      feedMarker: null,
       isPrivate: false,
       suspended: false,
       deleted: false,

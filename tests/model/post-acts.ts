@@ -18,7 +18,7 @@ import { changeIfAllowed, verdictOn } from './moderation.ts';
 import { placingOf } from './placements.ts';
 import { reachOf } from './seeing.ts';
 import { inputOf } from './steps.ts';
-import { placeOf } from './stored-model.ts';
+import { placeIn, placeOf } from './stored-model.ts';
 
 export const AUDIENCES = [...Array(7).fill('PUBLIC'), 'FOLLOWERS', 'FOLLOWERS', 'CLOSE_FRIENDS', 'ONLY_ME'];
 const HOUR_MS = 3_600_000;
@@ -122,7 +122,7 @@ async function sendMark(world, mutation, me, post, kind) {
     me.client.edges(ofUser(me, 'posts', 'reposts: true'), 'cursor node { id } repostedBy { id }', 100),
   );
   const { cursor } = own.find(({ node, repostedBy }) => repostedBy && node.id === post.id);
-  repost.place = placeOf(...Buffer.from(cursor, 'base64url').toString().split(':').slice(1));
+  repost.place = placeIn(cursor);
 }
 
 function addMark(world, { kind, me, step, post, older }) {

@@ -2,8 +2,8 @@ import { expect } from 'vitest';
 import { blocked } from './accounts.ts';
 import { WORLD_SIZE } from './actions.ts';
 import { compareInbox, logOf } from './compare-activity.ts';
-import { compareAll } from './compare.ts';
 import { extrasOf } from './content-actions.ts';
+import { compareFeedMarker, markFeedRead } from './feed-marker.ts';
 import { History, thingOf } from './history.ts';
 import { EXCLUSIVE } from './model.ts';
 import { AUDIENCES, kindOfReaction } from './post-acts.ts';
@@ -58,7 +58,7 @@ export class Race extends World {
   }
 
   async #post(me, number, { spaces = [], word, ...more }) {
-    const text = `race ${++this.#written} ${word}${number % 5 === 0 ? ' Tea!' : ''}${number % 3 === 0 ? ` ${this.tag}` : ''}`;
+    const text = `${this.name} ${++this.#written} ${word}${number % 5 === 0 ? ' Tea!' : ''}${number % 3 === 0 ? ` ${this.tag}` : ''}`;
     const extras = extrasOf(number);
     const input = {
       clientId: `key ${this.#written}`,
@@ -93,12 +93,14 @@ export class Race extends World {
     await this.attempt(() => me.client.update({ handle })).finally(() => me.renames--);
   }
 
-  async #read(me) {
+  async #read(me, number) {
     const deleted = this.#made
       .filter((post) => post.isDeleted || this.#authorOf(post)?.isGone)
       .map(({ id }) => id);
     const { edges } = await this.attempt(() => me.client.feed({ first: 4 }));
     expect(edges.filter(({ node }) => deleted.includes(node.id))).toEqual([]);
+    const upTo = edges[number % 8]?.cursor;
+    if (upTo) await this.attempt(() => markFeedRead(me, upTo));
   }
 
   #atOnce(requests) {
@@ -119,7 +121,7 @@ export class Race extends World {
       case 'peekAtSpace':
       case 'forYou':
       case 'newList':
-        return this.#read(me);
+        return this.#read(me, number);
       case 'post':
         return this.#post(me, number, {
           audience,
@@ -140,7 +142,7 @@ export class Race extends World {
         return onPost(() => client.mark(kind, post, reaction));
       case 'edit':
         return onPost(() =>
-          post.author.client.updatePost(post, { text: `edit of ${post.id} ${number} ${word}` }),
+          post.author.client.updatePost(post, { text: `${this.name} edit of ${post.id} ${number} ${word}` }),
         );
       case 'terms':
         return onPost(() => client.updatePost(post, inputOf(terms)));
@@ -296,17 +298,19 @@ export class Race extends World {
     }
   }
 
-  async compare(first = 3) {
+  async compare(first = 3, inFull = this.seats) {
     await loadModel(this.app, this.model);
     this.#requirePossibleOutcome();
     expect(await impossibleInCases(this.app, this.model)).toEqual([]);
     this.history = new History(this.model);
     this.history.note();
-    for (const [seat, me] of this.seats.entries())
-      await compareAll(this, me, this.seats[(seat + first) % WORLD_SIZE], first);
+    await this.compareReads(first, inFull);
     // How a follow or a membership began is not in its final state, nor is which bells a post found on, or what a call of `notify` found hidden.
     const without = ['REQUEST_ACCEPTED', 'SPACE_INVITED', 'SPACE_ACCEPTED', 'POSTED', 'APP'];
-    const inboxes = this.seats.map((me) => compareInbox(this, me, first, { without }));
-    await Promise.all([this.#compareLog(), this.#compareHandles(), ...inboxes]);
+    const own = inFull.flatMap((me) => [
+      compareInbox(this, me, first, { without }),
+      compareFeedMarker(this, me, { mayBeNewer: true }),
+    ]);
+    await Promise.all([this.#compareLog(), this.#compareHandles(), ...own]);
   }
 }

@@ -18,6 +18,9 @@ export const placeOf = (id, authorId) => ({
   ms: Number(BigInt(id) >> 21n),
 });
 
+export const placeIn = (cursor) =>
+  placeOf(...Buffer.from(cursor, 'base64url').toString().split(':').slice(1));
+
 function contentIn(row) {
   const [details, poll] = [JSON.parse(row.attachments), JSON.parse(row.poll)];
   const attachments = row.media_ids.map((mediaId, at) => ({ mediaId, ...details?.[at] }));

@@ -6,11 +6,13 @@ import { WORLD_SIZE } from './actions.ts';
 import { compareInbox, compareLog, logOf } from './compare-activity.ts';
 import { compareModeration } from './compare-moderation.ts';
 import { peekAtSpace } from './compare-spaces.ts';
-import { compareAll, peek, readForYou, readLoosely } from './compare.ts';
+import { compareAll, compareHomeFeed, peek, readForYou, readLoosely } from './compare.ts';
+import { compareFeedMarker, markFeedRead } from './feed-marker.ts';
 import { History } from './history.ts';
 import { EXCLUSIVE, Model, QUIET, REACTION_KINDS } from './model.ts';
 import { setSuspended, suspendAgain } from './moderation.ts';
 import { POST_ACTS } from './post-acts.ts';
+import { searchLoosely } from './search.ts';
 import { isBeingErased } from './seeing.ts';
 import { stepsOf } from './steps.ts';
 import { dateNewTies } from './stored-spaces.ts';
@@ -25,7 +27,12 @@ export const TINY = {
 };
 
 const READ_ACTS = {
-  read: (world, { me, number }) => readLoosely(world, me, 2 + (number % 3)),
+  async read(world, { me, other, step, number }) {
+    const upTo = (await readLoosely(world, me, 2 + (number % 3)))[number % 2];
+    if (step === 1) await searchLoosely(world, me, other, number);
+    if (step > 3 && upTo)
+      await world.write(me.suspended ? 'FORBIDDEN' : undefined, () => markFeedRead(me, upTo));
+  },
   forYou: (world, { me }) => readForYou(world, me),
   async peek(world, { me, other, step, post, older }) {
     await logOf(world.app).readOn(world.attempt);
@@ -48,6 +55,7 @@ export class World {
   name = `w${process.pid}_${++worlds}`;
   /** How many texts and names have been made. */
   written = 0;
+  searches = 0;
   #signUps = 0;
   tag = `#${this.name}`;
 
@@ -149,17 +157,24 @@ export class World {
     return act(this, { ...action, me, other, word, oneOf, own, post, older, isNamed: Boolean(action.post) });
   }
 
+  /** Compares all that the accounts `inFull` can read, and the home feeds of the others. Their inboxes are left to the caller. */
+  async compareReads(first, inFull) {
+    for (const [seat, me] of this.seats.entries()) {
+      const other = this.seats[(seat + first) % WORLD_SIZE];
+      await (inFull.includes(me) ? compareAll(this, me, other, first) : compareHomeFeed(this, me, first));
+    }
+  }
+
   /** After draining, every feed, list and count equals the model's. */
-  async compare(first = 3) {
+  async compare(first = 3, inFull = this.seats) {
     for (const me of this.seats) me.mayLag = false;
     for (const post of this.model.posts) post.mayBeCounted = false;
     this.history.noteDrained();
-    for (const [seat, me] of this.seats.entries())
-      await compareAll(this, me, this.seats[(seat + first) % WORLD_SIZE], first);
+    await this.compareReads(first, inFull);
     await Promise.all([
       compareLog(this),
       compareModeration(this),
-      ...this.seats.map((me) => compareInbox(this, me, first)),
+      ...inFull.flatMap((me) => [compareInbox(this, me, first), compareFeedMarker(this, me)]),
     ]);
   }
 }
