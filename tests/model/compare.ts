@@ -66,9 +66,11 @@ export async function readForYou({ model, attempt }, me) {
 export async function peek({ model, attempt }, me, other, post) {
   if (me.mayLag) return;
   const { user, found } = await attempt(() =>
-    me.client
-      .ask(`{ user(id: "${other.id}") { postCount posts(first: 3, replies: true, reposts: true, spaces: true) { edges { ${ENTRY} } } }
-      found: post(id: "${post?.id}") { text repostedByMe bookmarkedByMe myReactions ${CONTENT_AT_ONCE} replies(first: 100) { edges { node { text } } } } }`),
+    me.client.ask(
+      `query ($user: ID!, $post: ID!) { user(id: $user) { postCount posts(first: 3, replies: true, reposts: true, spaces: true) { edges { ${ENTRY} } } }
+      found: post(id: $post) { text repostedByMe bookmarkedByMe myReactions ${CONTENT_AT_ONCE} replies(first: 100) { edges { node { text } } } } }`,
+      { user: other.id, post: post?.id ?? 'none' },
+    ),
   );
   expect(user?.posts?.edges.map(entryText)).toEqual(postsOf(model, me, other)?.slice(0, 3).map(textOf));
   const count = (postsOf(model, me, other) ?? []).filter(isPlain).filter(isOutside).length;

@@ -134,13 +134,22 @@ export class Client {
 
   /** The edges of all pages of a list. `selection` has `LIST(…)` for the list's arguments and selection. */
   async edges(selection, edge, first = 7) {
-    const query = `query ($first: Int, $after: String) { ${selection.replace(
+    // With its ids as variables, the server need not plan or compile the query again for each account, post or space.
+    const ids = {};
+    const general = selection.replaceAll(/\b(id|spaceId|authorId): "(\w+)"/g, (_all, name, id) => {
+      const variable = `id${Object.keys(ids).length}`;
+      ids[variable] = id;
+      return `${name}: $${variable}`;
+    });
+    const declared = Object.keys(ids).map((variable) => `, $${variable}: ID!`);
+    const query = `query ($first: Int, $after: String${declared.join('')}) { ${general.replace(
       /(\w+) LIST\((.*?)\)/,
       `list: $1($2 first: $$first, after: $$after) { edges { ${edge} } pageInfo { hasNextPage endCursor } }`,
     )} }`;
     const listIn = (data) => data && ('list' in data ? data.list : listIn(Object.values(data)[0]));
     const none = { edges: [], pageInfo: {} };
-    return (await allPages(async (page) => listIn(await this.ask(query, page)) ?? none, first)).edges;
+    return (await allPages(async (page) => listIn(await this.ask(query, { ...ids, ...page })) ?? none, first))
+      .edges;
   }
 
   /** A whole list of posts, as their texts. A repost reads "TEXT via HANDLE". */
