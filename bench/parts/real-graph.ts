@@ -7,7 +7,7 @@ import type { Scene } from '../scene.ts';
 import { besideStock } from './plain-page.ts';
 import { besideTuned } from './real-page.ts';
 
-const UNSAMPLED = { guides: 1e6, followsOfEach: 1e6, probes: 1e9 };
+const UNSAMPLED = { guides: 1e6, followsOfEach: 1e6, kept: 100, probes: 1e9 };
 
 /** Hides a tenth of each account's follows, and counts how many come back among ten suggestions. */
 async function recallAtTen(site: Site, userIds: bigint[]): Promise<number[]> {

@@ -153,6 +153,7 @@ test.each([
     'an account that is being followed now',
     `me x 9, x loser 8, x winner 9, ${fansOf('winner', 5, 1)}, ${fansOf('loser', 20, 90)}`,
   ],
+  ['a follow of a follower', `fan me 9, fan winner 9, ${fansOf('loser', 5, 1)}`],
   ['a follower of the reader', 'me x 9, x loser 1, winner me 5'],
   [
     'a follow of someone who follows the same account',

@@ -11,16 +11,16 @@ export interface Link {
 
 export type LinksById = Map<string, Link[]>;
 
-const readPublic: Statement<{ ids: string | null }> = {
-  name: 'read-ids-with-public-follows',
-  text: `SELECT string_agg(id::text, ',') AS ids FROM users
-    WHERE id = ANY($1::bigint[]) AND NOT (is_private OR suspended OR deleted)`,
+export const idsOf = (rows: { id: string }[]): string[] => rows.map(({ id }) => id);
+
+const readHidden: Statement<{ ids: string | null }> = {
+  name: 'read-ids-with-hidden-follows',
+  text: `SELECT string_agg(id::text, ',') AS ids FROM users WHERE id = ANY($1::bigint[]) AND (is_private OR suspended OR deleted)`,
 };
 
-/** Those of the accounts whose follows anyone may list. */
-export async function publicAmong(db: Queries, ids: (string | bigint)[]): Promise<Set<string>> {
-  const list = [...new Set(ids)].join();
-  return new Set(list ? (await db.query(readPublic, `{${list}}`))[0]?.ids?.split(',') : []);
+/** Those of the accounts whose follows not everyone may list. */
+export async function hiddenAmong(db: Queries, ids: (string | bigint)[]): Promise<Set<string>> {
+  return new Set(ids.length === 0 ? [] : (await db.query(readHidden, `{${ids.join()}}`))[0]?.ids?.split(','));
 }
 
 function toLink(text: string): Link {
@@ -53,13 +53,13 @@ export async function latestPublicFollowers(db: Queries, ids: string[], wanted: 
   let short = ids;
   for (const limit of [Math.ceil(1.25 * wanted), 10 * wanted]) {
     const read = [...(await latestFollowers(db, short, limit))];
-    const isPublic = await publicAmong(
+    const hidden = await hiddenAmong(
       db,
-      read.flatMap(([, links]) => links.map(({ id }) => id)),
+      read.flatMap(([, links]) => idsOf(links)),
     );
     short = [];
     for (const [accountId, links] of read) {
-      const shown = links.filter(({ id }) => isPublic.has(id)).slice(0, wanted);
+      const shown = links.filter(({ id }) => !hidden.has(id)).slice(0, wanted);
       found.set(accountId, shown);
       if (shown.length < wanted && links.length === limit) short.push(accountId);
     }

@@ -1,7 +1,7 @@
 // What every reader gets after their own suggestions: the most followed accounts, by how many public accounts followed them lately.
 import { oncePer, type Platform, type Statement } from '@fanline/platform';
 import { LRUCache } from 'lru-cache';
-import { latestPublicFollowers } from './links.ts';
+import { idsOf, latestPublicFollowers } from './links.ts';
 import { fadedCount, usualAgeMs } from './recency.ts';
 
 const MOST_TRIED = 200;
@@ -21,7 +21,7 @@ const recent = oncePer(
       max: 1,
       ttl: 60_000,
       async fetchMethod() {
-        const tried = (await db.query(readMostFollowed)).map(({ id }) => id);
+        const tried = idsOf(await db.query(readMostFollowed));
         const [followers, now] = [await latestPublicFollowers(db, tried, FOLLOWERS_OF_EACH), Date.now()];
         const halfMs = usualAgeMs(followers, now) / 10;
         const scored = tried.map((id, place) => {

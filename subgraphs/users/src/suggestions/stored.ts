@@ -1,7 +1,7 @@
 // An account's latest walk is stored, and serves its reads for as long as it holds.
 import { DAY_MS, type Queries, type Statement } from '@fanline/platform';
 import { FOLLOWING } from '../visibility/states.ts';
-import { publicAmong } from './links.ts';
+import { hiddenAmong } from './links.ts';
 import type { Candidate, Walk } from './walk.ts';
 
 const store: Statement<never> = {
@@ -60,6 +60,6 @@ export async function candidatesIn(
     Math.abs(following - followingThen) > followingThen / 10 ||
     stored.lastFollowedAt?.getTime() !== stored.lastFollowedThen?.getTime() ||
     Date.now() - stored.scoredAt.getTime() > DAY_MS;
-  if ((isFirstPage && isOutdated) || (await publicAmong(db, guideIds)).size < guideIds.length) return null;
+  if ((isFirstPage && isOutdated) || (await hiddenAmong(db, guideIds)).size > 0) return null;
   return stored.ids.map((id, at) => ({ id, score: scores[at] ?? 0, mutualCount: counts[at] ?? 0 }));
 }

@@ -17,7 +17,7 @@ import { pageOfAccounts, type AccountConnection } from '../accounts/list.ts';
 import { followedByCaller } from '../follows/ids.ts';
 import { loadRelationship } from '../relationships/standing.ts';
 import { isSuggestible } from '../visibility/rules.ts';
-import { publicAmong } from './links.ts';
+import { hiddenAmong } from './links.ts';
 import { MOST_POPULAR, popularAccounts } from './popular.ts';
 import { candidatesIn, readStored, storeWalk } from './stored.ts';
 import { LIVE_SAMPLING, sharedConnections, walkFollows, type Candidate } from './walk.ts';
@@ -72,8 +72,10 @@ const mutualCounts = perRequest(
   (context) =>
     new DataLoader<bigint, number>(async (ids) => {
       const { db } = context.platform;
-      const followed = await publicAmong(db, await followedByCaller(context));
-      const counts = await sharedConnections(db, ids, followed);
+      const followed = (await followedByCaller(context)).map(String);
+      const hidden = await hiddenAmong(db, followed);
+      const connections = followed.filter((id) => !hidden.has(id));
+      const counts = await sharedConnections(db, ids, connections);
       return ids.map((id) => counts.get(id) ?? 0);
     }),
 );

@@ -1,17 +1,18 @@
-// Finds and scores an account's suggestions. A candidate gets points from the reader's guides who have followed it lately, and
-// for following the reader. The guides are the accounts that the reader followed last, and those who followed the same ones.
+// Finds and scores an account's suggestions. A candidate gets points for following the reader, and from each guide who has
+// followed it lately. The guides are the reader's latest follows and followers, and accounts that follow the same ones as the reader.
 // The points are then scaled by how much the candidate is being followed now. bench/parts/suggestions.ts measures the weights.
 import type { Platform, Queries, Statement } from '@fanline/platform';
 import { FOLLOWING, NONE } from '../visibility/states.ts';
 import {
+  hiddenAmong,
+  idsOf,
   latestFollowers,
   latestFollows,
   latestPublicFollowers,
-  publicAmong,
   type Link,
-  type LinksById,
 } from './links.ts';
-import { byPlace, fadedCount, usualAgeMs } from './recency.ts';
+import { Points } from './points.ts';
+import { fadedCount, usualAgeMs } from './recency.ts';
 
 export interface Candidate {
   id: bigint;
@@ -35,23 +36,25 @@ export interface Sampling {
   /** How many followed accounts are guides, and how many follows of each guide are read. */
   guides: number;
   followsOfEach: number;
-  /** Index probes to spend on counting the best candidates' shared connections. */
+  /** How many candidates are kept, unless counting their shared connections would take more index probes than `probes`. */
+  kept: number;
   probes: number;
 }
 
-export const BATCH_SAMPLING: Sampling = { guides: 100, followsOfEach: 200, probes: 100_000 };
-export const LIVE_SAMPLING: Sampling = { guides: 40, followsOfEach: 100, probes: 10_000 };
+export const BATCH_SAMPLING: Sampling = { guides: 100, followsOfEach: 200, kept: 100, probes: 100_000 };
+export const LIVE_SAMPLING: Sampling = { guides: 40, followsOfEach: 100, kept: 40, probes: 10_000 };
 
-const MOST_KEPT = 100;
 const FEWEST_KEPT = 10;
-const SIMILAR_GUIDES = 20;
-const OWN_FOLLOWERS = 50;
+/** How many candidates have their own followers read, unless more are kept. */
+const SCALED = 80;
 const FOLLOWERS_OF_EACH = 30;
+const OWN_FOLLOWERS = 50;
+const GUIDES = { followers: 10, similar: 20 };
 
-/** For being the latest follow of the best guide of each sort, or the reader's latest follower. */
-const POINTS = { followed: 1, similar: 0.5, follower: 10 };
-/** How fast a weight falls with the place of a guide, of a follow in a guide's list, and of a follower of the reader. */
-const STEEPNESS = { guide: 0.5, follow: 0.35, follower: 0.85 };
+/** What the reader's latest follower gets, and what the first guide of each sort gives to its latest follow. */
+const POINTS = { follower: 10, followedGuide: 1, followerGuide: 0.5, similarGuide: 0.5 };
+/** How fast those fall with the place in the reader's lists. */
+const STEEPNESS = { follower: 0.85, guide: 0.5 };
 
 // An import may give many follows one time. A hash samples those evenly, and the same way on every run.
 const readFollowed: Statement<Link> = {
@@ -73,108 +76,92 @@ const countShared: Statement<{ id: bigint; count: number }> = {
     WHERE user_id = ANY($1::bigint[]) AND follower_id = ANY($2::bigint[]) GROUP BY 1`,
 };
 
-/** For each account, how many of `followed` follow it. Those must come from `publicAmong`. */
+/** For each account, how many of `followed` follow it. None of those may be hidden. */
 export async function sharedConnections(
   db: Queries,
   ids: readonly bigint[],
-  followed: Set<string>,
+  followed: string[],
 ): Promise<Map<bigint, number>> {
-  const rows = followed.size === 0 ? [] : await db.query(countShared, ids, [...followed]);
+  const rows = followed.length === 0 ? [] : await db.query(countShared, ids, followed);
   return new Map(rows.map(({ id, count }) => [id, count]));
 }
 
-type Weighted = [id: string, weight: number][];
-
-/** Adds up weights by account, and gives the highest sums first. */
-function ranked(weighted: Weighted, leftOut: Set<string>): Weighted {
-  const sums = new Map<string, number>();
-  for (const [id, weight] of weighted) if (!leftOut.has(id)) sums.set(id, (sums.get(id) ?? 0) + weight);
-  return [...sums].toSorted(([idA, a], [idB, b]) => b - a || (idA < idB ? -1 : 1));
-}
-
-const idsOf = (weighted: Weighted): string[] => weighted.map(([id]) => id);
-
-const scaled = (weighted: Weighted, factor: number): Weighted =>
-  weighted.map(([id, weight]) => [id, factor * weight]);
-
-/** Passes each account's weight on to its links. */
-const passOn = (from: Weighted, links: LinksById): Weighted =>
-  from.flatMap(([id, weight]) => scaled(byPlace(links.get(id) ?? [], STEEPNESS.follow), weight));
-
 /** The first `most` that the reader has not asked to follow, blocked or dismissed, nor been blocked by. */
-async function firstAllowed(db: Queries, userId: bigint, all: Weighted, most: number): Promise<Weighted> {
-  const allowed: Weighted = [];
-  for (let from = 0, size = 2 * most; from < all.length && allowed.length < most; from += size, size *= 10) {
-    const tried = all.slice(from, from + size);
-    const ruledOut = new Set((await db.query(readRuledOut, userId, idsOf(tried))).map(({ id }) => id));
-    allowed.push(...tried.filter(([id]) => !ruledOut.has(id)).slice(0, most - allowed.length));
+async function firstAllowed(db: Queries, userId: bigint, ids: string[], most: number): Promise<string[]> {
+  const allowed: string[] = [];
+  for (let from = 0, size = 2 * most; from < ids.length && allowed.length < most; from += size, size *= 10) {
+    const tried = ids.slice(from, from + size);
+    const ruledOut = new Set(idsOf(await db.query(readRuledOut, userId, tried)));
+    allowed.push(...tried.filter((id) => !ruledOut.has(id)).slice(0, most - allowed.length));
   }
   return allowed;
 }
 
-/** Scales each candidate's points by the share of its latest followers who are very new. Few followers count as a low share. */
-async function byRise(db: Queries, candidates: Weighted): Promise<Weighted> {
-  const [followers, now] = [
-    await latestPublicFollowers(db, idsOf(candidates), FOLLOWERS_OF_EACH),
-    Date.now(),
-  ];
+/** Scales each account's points by the share of its latest followers who are very new. Few followers count as a low share. */
+async function scaleByRise(db: Queries, ids: string[], points: Points): Promise<Points> {
+  const followers = await latestPublicFollowers(db, ids, FOLLOWERS_OF_EACH);
+  const [now, scaled] = [Date.now(), new Points()];
   const usualMs = usualAgeMs(followers, now);
-  return candidates.map(([id, points]) => {
+  for (const id of ids) {
     const links = followers.get(id) ?? [];
     const share = (fadedCount(links, usualMs / 10, now) + 0.25) / (fadedCount(links, usualMs, now) + 2);
-    return [id, points * Math.sqrt(share)];
-  });
+    scaled.give(id, (points.get(id) ?? 0) * Math.sqrt(share));
+  }
+  return scaled;
+}
+
+/** Both lists are the reader's, latest first, and have only public accounts. No `known` account counts as similar. */
+async function findGuides(
+  db: Queries,
+  followed: Link[],
+  followers: Link[],
+  known: Set<string>,
+): Promise<Points> {
+  const guides = new Points().giveByPlace(followed, POINTS.followedGuide, STEEPNESS.guide);
+  const theirFollowers = await latestPublicFollowers(
+    db,
+    idsOf(followed.slice(0, GUIDES.similar)),
+    FOLLOWERS_OF_EACH,
+  );
+  const similar = guides.passedOn(theirFollowers).best(known).slice(0, GUIDES.similar);
+  for (const id of similar) guides.give(id, POINTS.similarGuide);
+  return guides.giveByPlace(followers.slice(0, GUIDES.followers), POINTS.followerGuide, STEEPNESS.guide);
 }
 
 export async function walkFollows({ db }: Platform, userId: bigint, sampling: Sampling): Promise<Walk> {
-  const own = String(userId);
+  const ownId = String(userId);
   const followed = await db.query(readFollowed, userId);
-  const followers = (await latestFollowers(db, [own], OWN_FOLLOWERS)).get(own) ?? [];
-  const known = new Set([own, ...followed.map(({ id }) => id)]);
-  const isPublic = await publicAmong(
+  const followers = (await latestFollowers(db, [ownId], OWN_FOLLOWERS)).get(ownId) ?? [];
+  const known = new Set([ownId, ...idsOf(followed)]);
+  const hidden = await hiddenAmong(db, idsOf([...followed, ...followers]));
+  const isPublic = ({ id }: Link): boolean => !hidden.has(id);
+  const connections = followed.filter(isPublic);
+
+  const guides = await findGuides(
     db,
-    followed.map(({ id }) => id),
+    connections.slice(0, sampling.guides),
+    followers.filter(isPublic),
+    known,
   );
+  const follows = await latestFollows(db, [...guides.keys()], sampling.followsOfEach);
+  const points = guides.passedOn(follows).giveByPlace(followers, POINTS.follower, STEEPNESS.follower);
+  const allowed = await firstAllowed(db, userId, points.best(known), Math.max(SCALED, sampling.kept));
+  const scores = await scaleByRise(db, allowed, points);
+  const affordable = Math.max(FEWEST_KEPT, sampling.probes / connections.length);
+  const best = scores.best().slice(0, Math.min(sampling.kept, affordable));
 
-  const latest = byPlace(
-    followed.filter(({ id }) => isPublic.has(id)).slice(0, sampling.guides),
-    STEEPNESS.guide,
-  );
-  const alsoFollowing = await latestPublicFollowers(
-    db,
-    idsOf(latest.slice(0, SIMILAR_GUIDES)),
-    FOLLOWERS_OF_EACH,
-  );
-  const similar = idsOf(ranked(passOn(latest, alsoFollowing), known).slice(0, SIMILAR_GUIDES));
-  const guides: Weighted = [
-    ...scaled(latest, POINTS.followed),
-    ...similar.map((id): Weighted[0] => [id, POINTS.similar]),
-  ];
-
-  const follows = await latestFollows(db, idsOf(guides), sampling.followsOfEach);
-  const points = [
-    ...passOn(guides, follows),
-    ...scaled(byPlace(followers, STEEPNESS.follower), POINTS.follower),
-  ];
-  const allowed = await firstAllowed(db, userId, ranked(points, known), MOST_KEPT);
-  const kept = Math.max(FEWEST_KEPT, Math.floor(sampling.probes / Math.max(1, isPublic.size)));
-  const best = ranked(await byRise(db, allowed), known).slice(0, kept);
-
-  const counts = await sharedConnections(db, idsOf(best).map(BigInt), isPublic);
+  const counts = await sharedConnections(db, best.map(BigInt), idsOf(connections));
   // The index of followers may lag behind the follows that the walk saw.
-  const seen = new Map(
-    ranked(
-      latest.flatMap(([id]) => byPlace(follows.get(id) ?? [], 0)),
-      known,
-    ),
-  );
+  const seen = new Points();
+  for (const connection of connections)
+    for (const { id } of follows.get(connection.id) ?? []) if (scores.has(id)) seen.give(id, 1);
   return {
-    candidates: best.map(([id, score]) => ({
+    candidates: best.map((id) => ({
       id: BigInt(id),
-      score: Math.round(1e6 * score),
+      score: Math.round(1e6 * (scores.get(id) ?? 0)),
       mutualCount: Math.max(counts.get(BigInt(id)) ?? 0, seen.get(id) ?? 0),
     })),
-    guideIds: idsOf(guides),
+    guideIds: [...guides.keys()],
     following: followed.length,
     lastFollowedAt: followers[0] ? new Date(followers[0].sinceMs) : null,
   };
