@@ -1,7 +1,6 @@
 // The trends are the same for all readers, so each process keeps one list. A reader's muted words are then taken out of it.
 import { oncePer, pageSize, type Context, type PageArgs, type Platform } from '@fanline/platform';
 import { viewerOf } from '@fanline/users';
-import { LRUCache } from 'lru-cache';
 import { loadMutedWords } from '../muted-words/rule.ts';
 import { MOST_USES, readUsage } from './usage.ts';
 
@@ -38,18 +37,31 @@ async function readTrends(platform: Platform): Promise<{ trends: Trend[]; keptMs
   return { trends, keptMs: Math.max(KEPT_MS.least, Math.round((KEPT_MS.most * uses) / MOST_USES)) };
 }
 
-const recent = oncePer(
-  (platform: Platform) =>
-    new LRUCache<'trends', Trend[]>({
-      max: 1,
-      ttl: KEPT_MS.least,
-      async fetchMethod(_key, _stale, { options }) {
-        const { trends, keptMs } = await readTrends(platform);
-        options.ttl = keptMs;
-        return trends;
-      },
-    }),
-);
+interface Kept {
+  trends: Trend[];
+  /** On the clock of `performance.now`. */
+  renewAt: number;
+  endsAt: number;
+  reading?: Promise<Trend[]>;
+}
+
+const keptBy = oncePer((_platform: Platform): Kept => ({ trends: [], renewAt: 0, endsAt: 0 }));
+
+/** A list is renewed shortly before it ends, so that a busy app's readers do not wait. */
+async function currentTrends(platform: Platform): Promise<Trend[]> {
+  const kept = keptBy(platform);
+  if (performance.now() < kept.renewAt) return kept.trends;
+  kept.reading ??= readTrends(platform)
+    .then(({ trends, keptMs }) => {
+      const now = performance.now();
+      Object.assign(kept, { trends, renewAt: now + 0.8 * keptMs, endsAt: now + keptMs });
+      return trends;
+    })
+    .finally(() => (kept.reading = undefined));
+  // A failure is met again by the first reader who must wait.
+  kept.reading.catch(() => {});
+  return performance.now() < kept.endsAt ? kept.trends : kept.reading;
+}
 
 /** A post that has only the tag. Readers share it, and with it the work of finding its words. */
 const asPost = oncePer(({ name }: Trend) => ({
@@ -63,7 +75,7 @@ export async function listTrends(context: Context, args: PageArgs): Promise<Tren
   const size = pageSize(args, 10);
   const { id } = await viewerOf(context);
   const [trends, isMuted] = await Promise.all([
-    recent(context.platform).forceFetch('trends'),
+    currentTrends(context.platform),
     id === null ? null : loadMutedWords(context, id),
   ]);
   return trends.filter((trend) => !isMuted?.(asPost(trend))).slice(0, size);

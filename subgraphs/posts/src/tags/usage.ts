@@ -1,6 +1,13 @@
 // How many accounts use each tag now, and how many did in the same hours of the days before. It reads the index of tags, which
 // has only discoverable posts, so writing a post does nothing for it.
-import { DAY_MS, defineRead, ID_TIME_SHIFT, type Platform, type Statement } from '@fanline/platform';
+import {
+  DAY_MS,
+  defineRead,
+  ID_TIME_SHIFT,
+  slicesOf,
+  type Platform,
+  type Statement,
+} from '@fanline/platform';
 import { FOR_EVERYONE_SQL } from '../policy/prefilters.ts';
 
 /** "Now" is the last 24 hours, or in a busy app the shorter time that has this many uses of tags. */
@@ -53,13 +60,14 @@ export async function readUsage({ db }: Platform, leastAccounts: number): Promis
   const [all] = await db.query(countLatest, toId - IDS_PER_DAY);
   const fromId = all?.uses === MOST_USES ? all.oldestId : toId - IDS_PER_DAY;
   const busiest = await db.query(readBusiest, fromId, leastAccounts);
-  const tags = await Promise.all(
-    busiest.map(async ({ tag, uses }) => {
-      // A day with twice the uses of this one shows well enough that the tag is not rising.
-      const [row] = await readAuthors(db, { tag, fromId, toId, limit: 2 * uses + 100 });
-      return { name: tag, authorsByDay: row?.byDay.map((ids) => ids?.split(',') ?? []) ?? [] };
-    }),
-  );
+  const withAuthors = async ({ tag, uses }: { tag: string; uses: number }) => {
+    // A day with twice the uses of this one shows well enough that the tag is not rising.
+    const [row] = await readAuthors(db, { tag, fromId, toId, limit: 2 * uses + 100 });
+    return { name: tag, authorsByDay: row?.byDay.map((ids) => ids?.split(',') ?? []) ?? [] };
+  };
+  const tags = [];
+  // A few at a time, so that the requests of the moment still get connections.
+  for (const some of slicesOf(busiest, 8)) tags.push(...(await Promise.all(some.map(withAuthors))));
   const authors = new Set(tags.flatMap(({ authorsByDay }) => authorsByDay.flat()));
   const hidden = new Set((await db.query(readHidden, `{${[...authors].join()}}`)).map(({ id }) => id));
   return {
