@@ -54,22 +54,18 @@ function postingWords(side: Side): Contender {
 
 /** What `termsOf` reads of a plain post by a public account. */
 const PLAIN = {
-  ...{
-    kind: 'post',
-    audience: 0,
-    moderation: 0,
-    isExpired: false,
-    deletedAt: null,
-    replyToId: null,
-    repostId: null,
-  },
-  ...{
-    mediaIds: [],
-    attachments: null,
-    poll: null,
-    spaceIds: [],
-    author: { isPrivate: false, limited: false },
-  },
+  kind: 'post',
+  audience: 0,
+  moderation: 0,
+  isExpired: false,
+  deletedAt: null,
+  replyToId: null,
+  repostId: null,
+  mediaIds: [],
+  attachments: null,
+  poll: null,
+  spaceIds: [],
+  author: { isPrivate: false, limited: false },
 };
 
 /** An import would take several times as long. So the rows are copied in, spread evenly over a year, and the index is built last. */

@@ -28,7 +28,8 @@ test('any text is refused as bad input, or gives a few keys that each narrow the
         query = parseQuery(parts.join('').repeat(repeats));
       } catch (error) {
         expect(error.extensions).toMatchObject({ code: 'BAD_USER_INPUT', field: 'text' });
-        return void outcomes.refused++;
+        outcomes.refused++;
+        return;
       }
       outcomes.parsed++;
       const keys = [...query.wanted, ...query.unwanted];

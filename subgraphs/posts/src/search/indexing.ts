@@ -97,19 +97,16 @@ const CHARACTERS_AT_ONCE = 200_000;
 async function mend({ db }: Platform, drift: Drift[]): Promise<void> {
   const gone = drift.flatMap(({ authorId, id, wanted }) => (wanted ? [] : [[authorId, id]]));
   if (gone.length > 0) await db.query(deleteRows, ...toColumns(gone));
-  const statements: (bigint | string)[][][] = [];
-  let characters = Infinity;
-  for (const { authorId, id, wanted } of drift) {
-    if (!wanted) continue;
-    if (characters > CHARACTERS_AT_ONCE) [characters] = [0, statements.push([])];
-    statements.at(-1)?.push([authorId, id, wanted.audience, wanted.terms]);
-    characters += wanted.terms.length;
-  }
-  for (const rows of statements)
+  const left = drift.flatMap(({ authorId, id, wanted }) => (wanted ? { authorId, id, ...wanted } : []));
+  while (left.length > 0) {
+    let characters = 0;
+    const last = left.findIndex(({ terms }) => (characters += terms.length) > CHARACTERS_AT_ONCE);
+    const some = left.splice(0, last < 0 ? left.length : last + 1);
+    const rows = some.map(({ authorId, id, audience, terms }) => [authorId, id, audience, terms]);
     // Citus inserts a VALUES list far faster, and elsewhere a statement that never changes keeps its plan.
-    await (db.isPlain
-      ? db.query(upsertRows, ...toColumns(rows))
-      : db.query({ text: upsertSql(valuesOf(rows)) }, ...rows.flat()));
+    if (db.isPlain) await db.query(upsertRows, ...toColumns(rows));
+    else await db.query({ text: upsertSql(valuesOf(rows)) }, ...rows.flat());
+  }
 }
 
 /** It takes no lock, and looks again after each write. So of two workers that have read different texts, the later one mends it. */

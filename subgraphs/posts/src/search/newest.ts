@@ -44,12 +44,11 @@ export async function newestWithTerms(
   const read = (start: number, end: number, most: number) =>
     longRead(context, 0, async () => {
       const periods = periodsBetween(start, end).map((period) => termOf('period', period));
+      // Without kinds, the periods stand in for them, since that narrows no further.
+      const terms = [allOf, scopes, kinds ?? periods, periods];
+      const bounds = [firstIdIn(start), before.id, before.authorId, hidden, most, limit - found.length];
       const since = performance.now();
-      const rows = await context.platform.db.query(
-        readWindow,
-        ...[allOf, scopes, kinds ?? periods, periods, firstIdIn(start), before.id, before.authorId],
-        ...[hidden, most, limit - found.length],
-      );
+      const rows = await context.platform.db.query(readWindow, ...terms, ...bounds);
       // Nobody knows beforehand how much of the index it takes to find that two words never meet.
       context.budget.meter.charge(performance.now() - since);
       return rows;
