@@ -242,6 +242,12 @@ describe('the index', () => {
     expect(await rowsOf(author)).toEqual([]);
   });
 
+  test('keeps a removed post for its author alone', async () => {
+    const author = await app.signUp();
+    await app.staff.decide(await author.post('struck'), 'REMOVE');
+    expect([await found(author, 'struck'), await found(app.staff, 'struck')]).toEqual([['struck'], []]);
+  });
+
   test('that lags gives no post that has stopped matching', async () => {
     const author = await app.signUp();
     const post = await author.post('lagging');

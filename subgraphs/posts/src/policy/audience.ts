@@ -1,7 +1,7 @@
 import { AUDIENCE } from '@fanline/users';
 import { isReply, type Post, type ShownRow } from '../hydration/post.ts';
 import { hasExpired } from './expiry.ts';
-import { CLEAR, isWithheld } from './moderation.ts';
+import { CLEAR, isWithheld, LIMITED } from './moderation.ts';
 
 export type Audience = keyof typeof AUDIENCE;
 
@@ -22,6 +22,9 @@ export const reachOf = ({ audience, author }: Post): number =>
 export const isForEveryone = (post: Post): boolean =>
   reachOf(post) === PUBLIC && !isReply(post) && !isWithheld(post) && !hasExpired(post);
 
+export const isLimited = ({ moderation, author }: Post): boolean => moderation === LIMITED || author.limited;
+
+/** Neither limited nor withheld. */
 export const isUnlimited = ({ moderation, author }: Post): boolean => moderation === CLEAR && !author.limited;
 
 /** Only such a post is offered to strangers, as on a tag's page. */

@@ -6,7 +6,8 @@ import { parsePostCursor } from '../hydration/key.ts';
 import { matcherOf } from '../muted-words/match.ts';
 import { FEED_MUTE_RULES } from '../muted-words/rule.ts';
 import { pageOfPosts, type PostEdge } from '../pipeline/read.ts';
-import { isForEveryone, isUnlimited } from '../policy/audience.ts';
+import { isForEveryone, isLimited } from '../policy/audience.ts';
+import { hasExpired } from '../policy/expiry.ts';
 import { isListedIn, PLACES } from '../policy/placement.ts';
 import type { Rule } from '../policy/rule.ts';
 import { feedOf, listOfFeed, type FeedSource } from '../sources/feed.ts';
@@ -30,7 +31,7 @@ const IN_SCOPE: Rule = {
   name: "for everyone, the reader's own, or in one of the reader's spaces",
   needs: [PLACES],
   allows: (post, viewer) =>
-    isUnlimited(post) &&
+    !isLimited(post) &&
     (isForEveryone(post) ||
       post.authorId === viewer.id ||
       (PLACES.of(post) ?? []).some(
@@ -91,7 +92,7 @@ async function inSpace(context: Context, viewer: Viewer, publicId: string): Prom
   if (id === null || !access || !canReadSpace(viewer, access)) return null;
   return {
     terms: [termOf('space', id)],
-    rule: { name: 'in the space', allows: (post) => isListedIn(post, id) },
+    rule: { name: 'in the space', allows: (post) => isListedIn(post, id) && !hasExpired(post, post.now) },
   };
 }
 

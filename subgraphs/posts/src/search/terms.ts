@@ -3,7 +3,7 @@
 // `periods.ts` needs `post-search.installed` again.
 import { crc32 } from 'node:zlib';
 import type { Post } from '../hydration/post.ts';
-import { isForEveryone, isUnlimited, ONLY_ME } from '../policy/audience.ts';
+import { isForEveryone, isLimited, ONLY_ME } from '../policy/audience.ts';
 import { isListedIn } from '../policy/placement.ts';
 import { periodsOf } from './periods.ts';
 import { piecesOfPost } from './words.ts';
@@ -21,7 +21,7 @@ export const termOf = (
  * members`. So it never meets a post that is outside those, and the work of passing over one cannot give it away.
  */
 export function termsOf(post: Post): number[] | null {
-  if (post.repostId !== null || !isUnlimited(post)) return null;
+  if (post.repostId !== null || isLimited(post)) return null;
   const spaceIds = post.spaceIds.filter((id) => isListedIn(post, id));
   // The index follows `isExpired` and not the clock, so that every change of it has an event.
   const scopes = isForEveryone({ ...post, expiresAt: null })
