@@ -37,14 +37,14 @@ test('a failing event holds up no other, is shown by status, and is retried unti
   await expect
     .poll(() => app.sql('SELECT subscriber, last_error, attempts > 1 AS retried FROM outbox ORDER BY 1'))
     .toEqual(
-      ['append-to-log', 'fan-out', 'index-tags'].map((subscriber) => ({
+      ['append-to-log', 'fan-out', 'index-post-terms', 'index-tags'].map((subscriber) => ({
         subscriber,
         last_error: expect.stringContaining('not a number'),
         retried: true,
       })),
     );
   expect((await app.cli(['status'])).stdout).toMatch(
-    /posts +3 +3 [^]*\nfailing: post.created of u\d+ for fan-out, \d+ attempts: .*not a number/,
+    /posts +4 +4 [^]*\nfailing: post.created of u\d+ for fan-out, \d+ attempts: .*not a number/,
   );
   expect(await app.metric('fanline_outbox_failing{lane="posts"}')).toBeGreaterThan(0);
   await app.sql(`UPDATE outbox SET payload = '{"post": "1"}', due_at = now()`);
