@@ -2,9 +2,7 @@
 import { expect } from 'vitest';
 import { hasTea, isMuted, newestFirst } from './lists.ts';
 import { isListedIn } from './placements.ts';
-import { isForEveryone, isLimited, isWithheld, sees } from './seeing.ts';
-
-const isOpen = (me, post) => post.author === me && (isWithheld(post) || post.isExpired);
+import { isForEveryone, isLimited, sees } from './seeing.ts';
 
 const isSearched = (me, post) =>
   isForEveryone(post) ||
@@ -24,27 +22,21 @@ function searchOf({ model, name, spaces }, me, other, number) {
   const [text, narrowing, matches] = searches[number % searches.length];
   const found = model.posts
     .filter((post) => sees(me, post) && isSearched(me, post) && matches(post))
-    .filter((post) => !isMuted(me, post) && !isLimited(post) && !isOpen(me, post))
+    .filter((post) => !isMuted(me, post) && !isLimited(post))
     .toSorted(newestFirst);
   return [`searchPosts LIST(text: "${text}" ${narrowing})`, found.map((post) => post.text)];
-}
-
-/** The texts that a search gives, less the caller's own withheld and expired posts, which are not compared. */
-async function textsFound({ attempt, model }, me, selection, first) {
-  const open = model.posts.filter((post) => isOpen(me, post)).map(({ text }) => text);
-  return (await attempt(() => me.client.entries(selection, first))).filter((text) => !open.includes(text));
 }
 
 /** With work still on its way, a search may lack posts. It has no others. */
 export async function searchLoosely(world, me, other, number) {
   if (me.mayLag) return;
   const [selection, wanted] = searchOf(world, me, other, number);
-  const got = await textsFound(world, me, selection, 100);
+  const got = await world.attempt(() => me.client.entries(selection, 100));
   expect(got, selection).toEqual(wanted.filter((text) => got.includes(text)));
 }
 
 /** Each comparison of a world makes the next search. */
 export async function compareSearch(world, me, other, first) {
   const [selection, wanted] = searchOf(world, me, other, world.searches++);
-  expect(await textsFound(world, me, selection, 2 * first), selection).toEqual(wanted);
+  expect(await world.attempt(() => me.client.entries(selection, 2 * first)), selection).toEqual(wanted);
 }
