@@ -3,7 +3,7 @@ import { randomInt } from 'node:crypto';
 import { Refusal } from '../errors/errors.ts';
 import type { Platform } from '../platform.ts';
 import { ID_TIME_SHIFT, timeOfId } from '../postgres/ids.ts';
-import { defineScript, RedisOutage, reportRefusal } from '../stores/redis.ts';
+import { defineScript, unlessRedisIsDown } from '../stores/redis.ts';
 import keepLua from './keep-scroll.lua';
 import recallLua from './recall-scroll.lua';
 
@@ -39,14 +39,8 @@ export async function startScroll(
     ? [fieldOf(idFrom(SAME_RANKING_MS)), fieldOf(idFrom(CROWDED_MS)), MOST_SCROLLS]
     : [];
   const values = [fieldOf(id), picks, fieldOf(idFrom(LIFE_MS)), most, LIFE_MS, ...sharing];
-  try {
-    const earlier = await keep(platform.redis, keyOf(platform, list), ...values);
-    if (earlier) return { id: BigInt(String(earlier[0])), picks: earlier[1] };
-  } catch (error) {
-    if (!(error instanceof RedisOutage)) throw error;
-    reportRefusal(platform, error);
-  }
-  return { id, picks };
+  const earlier = await unlessRedisIsDown(platform, keep(platform.redis, keyOf(platform, list), ...values));
+  return earlier ? { id: BigInt(String(earlier[0])), picks: earlier[1] } : { id, picks };
 }
 
 export async function recallScroll(platform: Platform, list: string, id: bigint): Promise<Scroll> {

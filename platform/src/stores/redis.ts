@@ -124,6 +124,16 @@ export function reportRefusal({ redis, log }: Runtime & { redis: RedisClient }, 
   log.warn({ err }, 'Redis refuses a script');
 }
 
+/** For a script that its caller can do without. It gives undefined in an outage. */
+export const unlessRedisIsDown = <Reply>(
+  runtime: Runtime & { redis: RedisClient },
+  call: Promise<Reply>,
+): Promise<Reply | undefined> =>
+  call.catch((error: unknown) => {
+    if (!(error instanceof RedisOutage)) throw error;
+    return void reportRefusal(runtime, error);
+  });
+
 type Argument = string | number | Buffer;
 export type Script<Reply> = (redis: RedisClient, keys: string[], ...args: Argument[]) => Promise<Reply>;
 

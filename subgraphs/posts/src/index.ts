@@ -22,6 +22,7 @@ import { replies } from './replies/feature.ts';
 import { replyLists } from './reply-lists/feature.ts';
 import { reposts } from './reposts/feature.ts';
 import { search } from './search/feature.ts';
+import { shownLess } from './shown-less/feature.ts';
 import { sources } from './sources/feature.ts';
 import { spaceFeeds } from './space-feeds/feature.ts';
 import { tags } from './tags/feature.ts';
@@ -55,6 +56,7 @@ export const posts: Subgraph = {
     polls,
     bookmarks,
     mutedThreads,
+    shownLess,
     placements,
     top,
     replyLists,
@@ -79,7 +81,10 @@ export * from './marks/events.ts';
 export * from './marks/lately.ts';
 export * from './marks/engagement.ts';
 export { countRepeatedReactors } from './marks/overlaps.ts';
-export { loadMarks } from './marks/read.ts';
+export { loadMarks, OWN_MARKS } from './marks/read.ts';
+export * from './marks/latest-markers.ts';
+export { lastAnswered } from './replies/latest.ts';
+export { loadShownLess } from './shown-less/rows.ts';
 export { mentionedIds } from './text/mentions.ts';
 export { isThreadMuted } from './muted-threads/mutes.ts';
 export * from './muted-words/rule.ts';

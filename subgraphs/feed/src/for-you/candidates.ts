@@ -3,34 +3,41 @@ import {
   checkEntries,
   listOfFeed,
   loadEngagement,
-  loadMutedWords,
   loadRows,
   ofPost,
   readAhead,
   readPosts,
   TOP,
-  WHOLE_FEED,
 } from '@fanline/posts';
 import type { Engagement, PostEdge, PostKey, PostList, VisiblePost } from '@fanline/posts';
-import { latestUnmutedIds } from '@fanline/users';
 import { homeOf } from '../home/home.ts';
+import { likedByFollowed } from './liked.ts';
 import type { Offer } from './offer.ts';
-import { forYouOf, NOT_LIMITED, type Pick } from './rules.ts';
-import { SOURCES, type Reader, type Source } from './sources.ts';
+import { popularPosts } from './popular.ts';
+import { MOST_FOLLOWED, type Reader } from './reader.ts';
+import { forYouOf, NOT_LIMITED, type Pick, type Reason } from './rules.ts';
+import { likedBySimilar } from './similar.ts';
 
 const MOST_CANDIDATES = 500;
 const FROM_HOME = 300;
-const MOST_FOLLOWED = 500;
+const FROM_FOLLOWED_LIKERS = 100;
+const FROM_SIMILAR_LIKERS = 50;
 const FEWEST_IN_A_BATCH = 50;
 
 export interface Candidate {
   pick: Pick;
   post: VisiblePost;
   counts: Engagement;
+  /** Missing unless it is among the popular posts. */
+  rising: number | undefined;
+  similarity: number;
 }
 
 /** By the post's `keyText`. The counts are missing unless the source had them. */
-type Found = Map<string, Omit<Candidate, 'counts'> & { counts?: Engagement }>;
+type Found = Map<string, { pick: Pick; post: VisiblePost; counts: Engagement | undefined }>;
+
+/** A source outside the home feed only offers posts, best first and each once. `most` is how many it may add. */
+type Source = [reason: Reason, most: number, offers: Offer[]];
 
 /**
  * The posts' rows, or the key of one that has none. It loads the reader's rows about all their accounts in one statement, where
@@ -47,12 +54,12 @@ async function loadAhead(context: Context, readerId: bigint, keys: PostKey[]): P
   return keys.map((key, at) => rows[at] ?? key);
 }
 
-async function newestOfHome(context: Context, { id: readerId, latestFollowed }: Reader): Promise<PostEdge[]> {
+async function newestOfHome(context: Context, { id: readerId, filter, latestFollowed }: Reader): Promise<PostEdge[]> {
   // A timeline seldom has so many entries, and a few hundred authors' newest ones come from memory.
   const followedIds = latestFollowed.length < MOST_FOLLOWED ? latestFollowed : undefined;
   // Keeping each post once costs far less than the rule against echoes.
   const read = { withoutOwn: true, withEchoes: true, followedIds };
-  const list = listOfFeed(context, homeOf(readerId, WHOLE_FEED, read), TOP);
+  const list = listOfFeed(context, homeOf(readerId, filter, read), TOP);
   const source: PostList['source'] = async (after, limit) => {
     const batch = await list.source(after, limit);
     return batch && { candidates: await loadAhead(context, readerId, batch.candidates), next: batch.next };
@@ -64,14 +71,13 @@ async function newestOfHome(context: Context, { id: readerId, latestFollowed }: 
 
 async function addOffers(
   context: Context,
-  readerId: bigint,
+  { id: readerId, filter, isDoneWith }: Reader,
   found: Found,
-  { reason, most }: Source,
-  offers: Offer[],
+  [reason, most, offers]: Source,
 ): Promise<void> {
   const size = Math.min(found.size + most, MOST_CANDIDATES);
-  const reading = forYouOf(readerId, () => false);
-  const waiting = offers.filter(({ name }) => !found.has(name));
+  const reading = forYouOf(readerId, filter, () => false);
+  const waiting = offers.filter(({ name }) => !found.has(name) && !isDoneWith(name));
   while (waiting.length > 0 && found.size < size) {
     const some = waiting.splice(0, Math.max(size - found.size, FEWEST_IN_A_BATCH));
     const rows = await loadAhead(
@@ -92,25 +98,26 @@ async function addOffers(
 }
 
 /** Each post once, with the first reason that fits it. */
-export async function gatherCandidates(context: Context, readerId: bigint): Promise<Candidate[]> {
-  const [latestFollowed] = await Promise.all([
-    latestUnmutedIds(context.platform, readerId, MOST_FOLLOWED),
-    // The rules will need these, and here they share a round trip.
-    loadMutedWords(context, readerId),
-  ]);
-  const reader = { id: readerId, latestFollowed };
-  const [home, ...offers] = await Promise.all([
+export async function gatherCandidates(context: Context, reader: Reader): Promise<Candidate[]> {
+  const [home, liked, similar, popular] = await Promise.all([
     newestOfHome(context, reader),
-    ...SOURCES.map((source) => source.offers(context, reader)),
+    likedByFollowed(context, reader),
+    likedBySimilar(context, reader),
+    popularPosts(context.platform),
   ]);
   const found: Found = new Map();
   // Of two entries of one post, the older stands. That is the post itself, if it is there.
   for (const { key, node: post } of home) {
     const pick: Pick = { id: key.id, authorId: key.authorId, reason: 'FOLLOWED', likerId: 0n };
-    if (post.authorId !== readerId) found.set(ofPost(post), { pick, post, counts: undefined });
+    if (post.authorId !== reader.id && !reader.isDoneWith(ofPost(post)))
+      found.set(ofPost(post), { pick, post, counts: undefined });
   }
-  for (const [at, source] of SOURCES.entries())
-    await addOffers(context, readerId, found, source, offers[at] ?? []);
+  const sources: Source[] = [
+    ['LIKED_BY_FOLLOWED', FROM_FOLLOWED_LIKERS, liked],
+    ['LIKED_BY_SIMILAR', FROM_SIMILAR_LIKERS, similar],
+    ['POPULAR', Infinity, popular.posts],
+  ];
+  for (const source of sources) await addOffers(context, reader, found, source);
 
   const uncounted = [...found.values()].filter(({ counts }) => !counts);
   const counted = await loadEngagement(
@@ -118,5 +125,12 @@ export async function gatherCandidates(context: Context, readerId: bigint): Prom
     uncounted.map(({ post }) => post),
   );
   for (const [at, candidate] of uncounted.entries()) candidate.counts = counted[at];
-  return [...found.values()] as Candidate[];
+  const similarities = new Map(similar.map(({ name, similarity }) => [name, similarity]));
+  return Array.from(found, ([name, { pick, post, counts }]) => ({
+    pick,
+    post,
+    counts: counts as Engagement,
+    rising: popular.rising.get(name),
+    similarity: similarities.get(name) ?? 0,
+  }));
 }

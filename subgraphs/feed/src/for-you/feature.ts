@@ -4,7 +4,7 @@ import sdl from './schema.graphql';
 import { settings } from './settings.ts';
 
 /**
- * Scores candidates from the home feed, from what followed accounts reacted to, and from popular posts. One ranking for one
+ * Scores candidates from the home feed, from what followed and similar accounts reacted to, and from popular posts. One ranking for one
  * reader is a scroll. Redis keeps only its ids, which expire, and each page checks its posts again.
  */
 export const forYou: Feature = {

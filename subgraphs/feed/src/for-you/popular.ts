@@ -2,38 +2,40 @@
 import { backgroundContext, oncePer, queryContext, slicesOf, type Platform } from '@fanline/platform';
 import {
   checkEntries,
-  isDiscoverable,
   loadEngagement,
   mostMarked,
   newestPublic,
   ofPost,
 } from '@fanline/posts';
-import type { PostKey, Reading, VisiblePost } from '@fanline/posts';
+import type { PostKey, VisiblePost } from '@fanline/posts';
 import { LRUCache } from 'lru-cache';
 import type { Offer } from './offer.ts';
+import { countRising } from './rising.ts';
+import { DISCOVERABLE } from './rules.ts';
+import { beyondFew } from './settings.ts';
 
-const MOST_POSTS = 500;
+/** Enough for two scrolls of a reader who follows nobody. */
+const MOST_POSTS = 1000;
+const FEW_POSTS = 500;
 /** An author's further posts only fill what room is left, so that a reader who blocks one author still has a page. */
 const OF_EACH_AUTHOR = 20;
 const DAYS = 3;
 
-interface Pool {
+export interface Pool {
+  /** Those that are rising most come first, and then the most marked of a day. */
   posts: Offer[];
+  /** By a post's `keyText`, if it is above 0. */
+  rising: Map<string, number>;
   /** It has taken little reading, and each new post would change it. */
   isSmall: boolean;
 }
-
-const SIGNED_OUT: Reading = {
-  viewer: { id: null, isStaff: false },
-  rules: [{ name: 'discoverable', allows: isDiscoverable }],
-};
 
 async function readPool(platform: Platform): Promise<Pool> {
   const context = await queryContext(backgroundContext(platform, 'popular'), platform);
   const [first, surplus] = [new Map<string, VisiblePost>(), new Map<string, VisiblePost>()];
   const taken = new Map<bigint, number>();
   const take = async (keys: PostKey[]): Promise<void> => {
-    for (const entry of await checkEntries(context, SIGNED_OUT, keys)) {
+    for (const entry of await checkEntries(context, DISCOVERABLE, keys)) {
       if (!entry || first.has(ofPost(entry.node))) continue;
       const count = (taken.get(entry.node.authorId) ?? 0) + 1;
       taken.set(entry.node.authorId, count);
@@ -48,9 +50,13 @@ async function readPool(platform: Platform): Promise<Pool> {
 
   const kept = [...first.values(), ...surplus.values()].slice(0, MOST_POSTS);
   const counts = await loadEngagement(context, kept);
+  const posts = kept.map((post, at) => ({ name: ofPost(post), post: post.row, counts: counts[at] }));
+  const rising = await countRising(context, posts.slice(0, first.size));
+  const riseOf = ({ name }: Offer): number => beyondFew(platform.config, rising.get(name) ?? 0);
   return {
-    posts: kept.map((post, at) => ({ name: ofPost(post), post: post.row, counts: counts[at] })),
-    isSmall: newest !== null && newest.lookedAt < MOST_POSTS,
+    posts: posts.toSorted((a, b) => riseOf(b) - riseOf(a)),
+    rising,
+    isSmall: newest !== null && newest.lookedAt < FEW_POSTS,
   };
 }
 
@@ -59,9 +65,9 @@ const recent = oncePer(
     new LRUCache<'pool', Pool>({ max: 1, ttl: 2000, fetchMethod: () => readPool(platform) }),
 );
 
-/** Most popular first, as of two seconds ago at most. */
-export async function popularPosts(platform: Platform): Promise<Offer[]> {
+/** As of two seconds ago at most. */
+export async function popularPosts(platform: Platform): Promise<Pool> {
   const pool = await recent(platform).forceFetch('pool');
   if (pool.isSmall && recent(platform).peek('pool') === pool) recent(platform).delete('pool');
-  return pool.posts;
+  return pool;
 }

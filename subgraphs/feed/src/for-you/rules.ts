@@ -1,12 +1,15 @@
 // What For you may show. The ranking and each later page decide by these.
 import type { Context } from '@fanline/platform';
 import {
+  isBallot,
+  isDiscoverable,
   isForEveryone,
   isUnlimited,
   kindsOf,
   loadMarks,
+  OWN_MARKS,
   rulesOf,
-  WHOLE_FEED,
+  type Filter,
   type PostKey,
   type Reading,
   type Rule,
@@ -14,9 +17,7 @@ import {
 import { canSeeProfile, FOLLOWING, isMuted, loadAccount, loadRelationship } from '@fanline/users';
 import { HOME_RULES, homeOf } from '../home/home.ts';
 
-/** A scroll in Redis stores the position of a reason in this list, so the order is a data format. */
-export const REASONS = ['FOLLOWED', 'LIKED_BY_FOLLOWED', 'POPULAR'] as const;
-export type Reason = (typeof REASONS)[number];
+export type Reason = 'FOLLOWED' | 'LIKED_BY_FOLLOWED' | 'LIKED_BY_SIMILAR' | 'POPULAR';
 
 /** A post's place in a scroll. For a post that is in the home feed as a repost, the key is that repost's. */
 export interface Pick extends PostKey {
@@ -35,8 +36,21 @@ export const NOT_LIMITED: Rule = {
   allows: (post) => isUnlimited(post) && !post.repost?.by.limited,
 };
 
+/** A ranking knows only the reader's latest marks, so each page asks this of its posts. A vote in a poll says nothing. */
+export const NOT_MARKED: Rule = {
+  name: 'not marked by the reader',
+  needs: [OWN_MARKS],
+  allows: (post) => OWN_MARKS.of(post)?.every(({ kind }) => isBallot(kind)) ?? true,
+};
+
+/** The posts that may be offered to anyone. */
+export const DISCOVERABLE: Reading = {
+  viewer: { id: null, isStaff: false },
+  rules: [{ name: 'discoverable', allows: isDiscoverable }],
+};
+
 /** `isFromHome` tells of an entry's key whether its reason is FOLLOWED. Any other post must be for everyone. */
-export function forYouOf(readerId: bigint, isFromHome: (entry: PostKey) => boolean): Reading {
+export function forYouOf(readerId: bigint, filter: Filter, isFromHome: (entry: PostKey) => boolean, more: Rule[] = []): Reading {
   const { viewer, inSomeSource } = homeOf(readerId);
   const ofItsSource: Rule = {
     name: 'followed or for everyone',
@@ -48,7 +62,7 @@ export function forYouOf(readerId: bigint, isFromHome: (entry: PostKey) => boole
   };
   return {
     viewer,
-    rules: [...rulesOf(WHOLE_FEED), BY_ANOTHER, NOT_LIMITED, ofItsSource, ...HOME_RULES],
+    rules: [...rulesOf(filter), BY_ANOTHER, NOT_LIMITED, ofItsSource, ...HOME_RULES, ...more],
   };
 }
 

@@ -4,39 +4,64 @@ import { FOLLOWING, loadData } from '@fanline/users';
 import { toRankedPost } from '../ranking/rank.ts';
 import { inTime, loadRanker, reportFailure } from '../ranking/ranker.ts';
 import type { Candidate } from './candidates.ts';
+import type { Reader } from './reader.ts';
+import { RISING_MS } from './rising.ts';
 import type { Pick } from './rules.ts';
+import { beyondFew, halved, HOUR_MS } from './settings.ts';
 
-const HOUR_MS = 3_600_000;
+/** A followed post this many half-lives old has no claim to a place. */
+const CLAIM_HALF_LIVES = 4;
 
 interface Measured extends Candidate {
+  rising: number;
   ageHours: number;
   isAuthorFollowed: boolean;
+  engagements: number;
+  shownLess: number;
   score: number;
 }
 
-const measure = ({ pick, post, counts }: Candidate, now: number): Measured => ({
-  pick,
-  post,
-  counts,
-  ageHours: Math.max(0, now - Number(post.id >> ID_TIME_SHIFT)) / HOUR_MS,
-  isAuthorFollowed: post.relationship.state === FOLLOWING,
-  score: 0,
-});
+function measure({ pick, post, counts, rising, similarity }: Candidate, reader: Reader, now: number): Measured {
+  const ageMs = Math.max(0, now - Number(post.id >> ID_TIME_SHIFT));
+  return {
+    pick,
+    post,
+    counts,
+    rising: rising ?? (ageMs < RISING_MS ? counts.accounts : 0),
+    similarity,
+    ageHours: ageMs / HOUR_MS,
+    isAuthorFollowed: post.relationship.state === FOLLOWING,
+    engagements: reader.engagements.get(post.authorId) ?? 0,
+    shownLess: reader.shownLess.get(post.authorId) ?? 0,
+    score: 0,
+  };
+}
 
 /** Highest first. Equal scores, such as those of posts so old that theirs are 0, are newest first. */
 const byScore = (all: Measured[]): Measured[] =>
   all.toSorted((a, b) => b.score - a.score || (isNewer(a.post, b.post) ? -1 : 1));
 
-function builtInScore(config: Config, { pick, post, ageHours, counts, isAuthorFollowed }: Measured): number {
+function builtInScore(config: Config, measured: Measured): number {
+  const { pick, post, ageHours, counts, rising, similarity, isAuthorFollowed, engagements, shownLess } = measured;
+  const accounts = Math.max(counts.accounts, rising);
+  const crowd = beyondFew(config, accounts);
+  // Nobody whom the reader follows vouches for a stranger's post, and one account can write any number of replies.
+  const isStrange = pick.reason === 'POPULAR' || pick.reason === 'LIKED_BY_SIMILAR';
   const engagement =
-    counts.reactions * config.FOR_YOU_REACTION_WEIGHT +
-    counts.replies * config.FOR_YOU_REPLY_WEIGHT +
-    counts.reposts * config.FOR_YOU_REPOST_WEIGHT;
+    (counts.reactions * config.FOR_YOU_REACTION_WEIGHT +
+      (isStrange ? Math.min(counts.replies, accounts) : counts.replies) * config.FOR_YOU_REPLY_WEIGHT +
+      counts.reposts * config.FOR_YOU_REPOST_WEIGHT) *
+    (isStrange ? crowd / Math.max(1, accounts) : 1);
   // The 2 gives a post with no engagement the score 1, so that its age still counts.
-  const fresh = Math.log2(2 + Math.max(0, engagement)) * 0.5 ** (ageHours / config.FOR_YOU_HALF_LIFE_HOURS);
+  let score = Math.log2(2 + engagement) * halved(config, ageHours * HOUR_MS);
+  if (crowd > 0) score += config.FOR_YOU_RISING_WEIGHT * Math.log2(1 + beyondFew(config, rising));
+  // A few accounts could make themselves similar to many readers, so alone they add at most what a new post has.
+  score += Math.min(config.FOR_YOU_SIMILAR_WEIGHT, 1 + crowd) * Math.sqrt(similarity);
+  if (engagements > 0) score *= 1 + config.FOR_YOU_ENGAGED_WEIGHT * Math.log2(1 + engagements);
+  if (shownLess > 0) score *= 0.25 ** shownLess;
   // A space or a tag has brought it, if no author or reposter has.
   const isFollowed = isAuthorFollowed || (pick.reason === 'FOLLOWED' && !post.repost);
-  return isFollowed ? fresh : fresh * config.FOR_YOU_UNFOLLOWED_WEIGHT;
+  return isFollowed ? score : score * config.FOR_YOU_UNFOLLOWED_WEIGHT;
 }
 
 /** Lowers each score once for each higher-ranked post by the same author. */
@@ -50,16 +75,34 @@ function spreadAuthors(config: Config, ranked: Measured[]): Measured[] {
   return byScore(ranked);
 }
 
+/** Moves the home feed's recent posts up, so that they have their share of the places from the top to any point. */
+function withFollowedShare(config: Config, ranked: Measured[]): Measured[] {
+  const hasClaim = ({ pick, ageHours, shownLess }: Measured): boolean =>
+    pick.reason === 'FOLLOWED' && shownLess === 0 && ageHours < CLAIM_HALF_LIVES * config.FOR_YOU_HALF_LIFE_HOURS;
+  const [claimants, placed] = [ranked.filter(hasClaim), [] as Measured[]];
+  let [taken, passed] = [0, 0];
+  for (const candidate of ranked) {
+    if (hasClaim(candidate)) {
+      if (passed++ === taken) placed.push(claimants[taken++] as Measured);
+      continue;
+    }
+    while (taken < claimants.length && taken + 1 <= config.FOR_YOU_FOLLOWED_SHARE * (placed.length + 1))
+      placed.push(claimants[taken++] as Measured);
+    placed.push(candidate);
+  }
+  return placed;
+}
+
 /** Null if there is no such function, or if it fails in any way. */
 async function rankersScores(context: Context, readerId: bigint, all: Measured[]): Promise<number[] | null> {
   const ranker = await loadRanker(context.platform);
   if (!ranker.score || all.length === 0) return null;
   const reader = { subject: context.caller.subject, data: await loadData(context, readerId) };
-  const candidates = all.map(({ pick, post, counts, ageHours, isAuthorFollowed }) => ({
+  const candidates = all.map(({ pick, post, counts: { accounts, ...counts }, score: _score, ...signals }) => ({
     ...toRankedPost(post),
-    counts: { ...counts },
-    ageHours,
-    isAuthorFollowed,
+    ...signals,
+    counts,
+    accounts: Math.max(accounts, signals.rising),
     data: JSON.parse(post.data ?? 'null') as unknown,
     reason: pick.reason,
   }));
@@ -76,13 +119,13 @@ async function rankersScores(context: Context, readerId: bigint, all: Measured[]
 
 export async function rankCandidates(
   context: Context,
-  readerId: bigint,
+  reader: Reader,
   candidates: Candidate[],
 ): Promise<Pick[]> {
   const [{ config }, now] = [context.platform, Date.now()];
-  const all = candidates.map((candidate) => measure(candidate, now));
-  const scores = await rankersScores(context, readerId, all);
+  const all = candidates.map((candidate) => measure(candidate, reader, now));
+  const scores = await rankersScores(context, reader.id, all);
   for (const [at, candidate] of all.entries())
     candidate.score = scores?.[at] ?? builtInScore(config, candidate);
-  return (scores ? byScore(all) : spreadAuthors(config, byScore(all))).map(({ pick }) => pick);
+  return (scores ? byScore(all) : withFollowedShare(config, spreadAuthors(config, byScore(all)))).map(({ pick }) => pick);
 }

@@ -124,6 +124,7 @@ export type QueryUserListArgs = {
 export type QueryForYouArgs = {
   first?: InputMaybe<Scalars['Int']['input']>;
   after?: InputMaybe<Scalars['String']['input']>;
+  kinds?: InputMaybe<Array<Scalars['String']['input']>>;
 };
 
 
@@ -140,6 +141,7 @@ export type Mutation = {
   deleteUserList: DeleteUserListPayload;
   addToUserList: UserListPayload;
   removeFromUserList: UserListPayload;
+  markSeen: SeenPayload;
 };
 
 
@@ -183,6 +185,11 @@ export type MutationAddToUserListArgs = {
 export type MutationRemoveFromUserListArgs = {
   id: Scalars['ID']['input'];
   userId: Scalars['ID']['input'];
+};
+
+
+export type MutationMarkSeenArgs = {
+  postIds: Array<Scalars['ID']['input']>;
 };
 
 export type FollowedTagsPayload = {
@@ -257,9 +264,14 @@ export type DeleteUserListPayload = {
   deletedId: Scalars['ID']['output'];
 };
 
+export type SeenPayload = {
+  accepted: Scalars['Int']['output'];
+};
+
 export type ForYouReason =
   | 'FOLLOWED'
   | 'LIKED_BY_FOLLOWED'
+  | 'LIKED_BY_SIMILAR'
   | 'POPULAR';
 
 export type ForYouEdge = {
@@ -405,6 +417,7 @@ export type ResolversTypes = {
   UserList: ResolverTypeWrapper<UserListModel>;
   UserListPayload: ResolverTypeWrapper<Omit<UserListPayload, 'list'> & { list: ResolversTypes['UserList'] }>;
   DeleteUserListPayload: ResolverTypeWrapper<DeleteUserListPayload>;
+  SeenPayload: ResolverTypeWrapper<SeenPayload>;
   ForYouReason: ForYouReason;
   ForYouEdge: ResolverTypeWrapper<ForYouEdgeModel>;
   ForYouConnection: ResolverTypeWrapper<Omit<ForYouConnection, 'edges'> & { edges: Array<ResolversTypes['ForYouEdge']> }>;
@@ -444,6 +457,7 @@ export type ResolversParentTypes = {
   UserList: UserListModel;
   UserListPayload: Omit<UserListPayload, 'list'> & { list: ResolversParentTypes['UserList'] };
   DeleteUserListPayload: DeleteUserListPayload;
+  SeenPayload: SeenPayload;
   ForYouEdge: ForYouEdgeModel;
   ForYouConnection: Omit<ForYouConnection, 'edges'> & { edges: Array<ResolversParentTypes['ForYouEdge']> };
   UserConnection: Omit<UserConnection, 'edges'> & { edges: Array<ResolversParentTypes['UserEdge']> };
@@ -620,6 +634,7 @@ export type MutationResolvers<ContextType = Context, ParentType extends Resolver
   deleteUserList?: Resolver<ResolversTypes['DeleteUserListPayload'], ParentType, ContextType, RequireFields<MutationDeleteUserListArgs, 'id'>>;
   addToUserList?: Resolver<ResolversTypes['UserListPayload'], ParentType, ContextType, RequireFields<MutationAddToUserListArgs, 'id' | 'userId'>>;
   removeFromUserList?: Resolver<ResolversTypes['UserListPayload'], ParentType, ContextType, RequireFields<MutationRemoveFromUserListArgs, 'id' | 'userId'>>;
+  markSeen?: Resolver<ResolversTypes['SeenPayload'], ParentType, ContextType, RequireFields<MutationMarkSeenArgs, 'postIds'>>;
 };
 
 export type FollowedTagsPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['FollowedTagsPayload'] = ResolversParentTypes['FollowedTagsPayload']> = {
@@ -668,6 +683,10 @@ export type UserListPayloadResolvers<ContextType = Context, ParentType extends R
 
 export type DeleteUserListPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['DeleteUserListPayload'] = ResolversParentTypes['DeleteUserListPayload']> = {
   deletedId?: Resolver<ResolversTypes['ID'], ParentType, ContextType>;
+};
+
+export type SeenPayloadResolvers<ContextType = Context, ParentType extends ResolversParentTypes['SeenPayload'] = ResolversParentTypes['SeenPayload']> = {
+  accepted?: Resolver<ResolversTypes['Int'], ParentType, ContextType>;
 };
 
 export type ForYouEdgeResolvers<ContextType = Context, ParentType extends ResolversParentTypes['ForYouEdge'] = ResolversParentTypes['ForYouEdge']> = {
@@ -735,6 +754,7 @@ export type Resolvers<ContextType = Context> = {
   UserList?: UserListResolvers<ContextType>;
   UserListPayload?: UserListPayloadResolvers<ContextType>;
   DeleteUserListPayload?: DeleteUserListPayloadResolvers<ContextType>;
+  SeenPayload?: SeenPayloadResolvers<ContextType>;
   ForYouEdge?: ForYouEdgeResolvers<ContextType>;
   ForYouConnection?: ForYouConnectionResolvers<ContextType>;
   UserConnection?: UserConnectionResolvers<ContextType>;

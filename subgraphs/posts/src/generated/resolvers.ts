@@ -302,6 +302,7 @@ export type Mutation = {
   bookmark: PostPayload;
   unbookmark: UndoPayload;
   setThreadMuted: UndoPayload;
+  showLess: UndoPayload;
   removeFromSpace: UndoPayload;
   setPinned: UndoPayload;
 };
@@ -380,6 +381,11 @@ export type MutationUnbookmarkArgs = {
 export type MutationSetThreadMutedArgs = {
   postId: Scalars['ID']['input'];
   isMuted: Scalars['Boolean']['input'];
+};
+
+
+export type MutationShowLessArgs = {
+  postId: Scalars['ID']['input'];
 };
 
 
@@ -975,6 +981,7 @@ export type MutationResolvers<ContextType = Context, ParentType extends Resolver
   bookmark?: Resolver<ResolversTypes['PostPayload'], ParentType, ContextType, RequireFields<MutationBookmarkArgs, 'postId'>>;
   unbookmark?: Resolver<ResolversTypes['UndoPayload'], ParentType, ContextType, RequireFields<MutationUnbookmarkArgs, 'postId'>>;
   setThreadMuted?: Resolver<ResolversTypes['UndoPayload'], ParentType, ContextType, RequireFields<MutationSetThreadMutedArgs, 'postId' | 'isMuted'>>;
+  showLess?: Resolver<ResolversTypes['UndoPayload'], ParentType, ContextType, RequireFields<MutationShowLessArgs, 'postId'>>;
   removeFromSpace?: Resolver<ResolversTypes['UndoPayload'], ParentType, ContextType, RequireFields<MutationRemoveFromSpaceArgs, 'spaceId' | 'postId'>>;
   setPinned?: Resolver<ResolversTypes['UndoPayload'], ParentType, ContextType, RequireFields<MutationSetPinnedArgs, 'postId' | 'isPinned'>>;
 };

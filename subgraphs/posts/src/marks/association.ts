@@ -1,7 +1,7 @@
 // A mark is an account's reaction to a post, its vote in the post's poll, or its repost. All are one association, whose target is a
 // post and a kind, so one read gives all the counts of a post.
 import { deleteByKeys, deleteLinks, partsOf, removeFromIndex, toColumns, write } from '@fanline/platform';
-import type { Association, Emit, Link, Platform } from '@fanline/platform';
+import type { Association, Config, Emit, Link, Platform } from '@fanline/platform';
 import { loadAccount } from '@fanline/users';
 import { keyInText, keyText, type PostKey } from '../hydration/key.ts';
 import { isReply, readLivePost, type Post } from '../hydration/post.ts';
@@ -21,6 +21,7 @@ import {
   voteRemoved,
 } from './events.ts';
 import { pairOf, removeOverlaps } from './overlaps.ts';
+import { kindsOf } from './settings.ts';
 
 export const MARKED = 1;
 
@@ -28,6 +29,9 @@ export const MARKED = 1;
 export const REPOST = 'repost';
 
 export const IS_REACTION_SQL = `kind <> '${REPOST}' AND NOT ${IS_BALLOT_SQL}`;
+
+/** The kinds of mark that speak for a post: reposts, and the reactions that are not quiet. */
+export const signalsOf = (config: Config): string[] => [REPOST, ...kindsOf(config).loud];
 
 /** In the journal, the topic of the shared rows about who has reposted a post. */
 export const REPOSTS_TOPIC = 'reposts';

@@ -1,7 +1,7 @@
 import { countIn, loadCounts, type Config, type Context, type Counts } from '@fanline/platform';
 import { ofPost, type HydratedPost } from '../hydration/facts.ts';
 import { REPLIES } from '../replies/associations.ts';
-import { MARKS, REPOST } from './association.ts';
+import { MARKS, REPOST, signalsOf } from './association.ts';
 import { kindsOf } from './settings.ts';
 
 export interface Engagement {
@@ -9,6 +9,8 @@ export interface Engagement {
   reactions: number;
   replies: number;
   reposts: number;
+  /** At least so many different accounts have marked it: the count of its commonest kind. */
+  accounts: number;
 }
 
 const sumOf = (kinds: string[], counts?: Counts): number =>
@@ -25,9 +27,11 @@ export async function loadEngagement(context: Context, posts: HydratedPost[]): P
     loadCounts(MARKS, context, keys),
     loadCounts(REPLIES, context, keys),
   ]);
+  const signals = signalsOf(context.platform.config);
   return marks.map((counts, at) => ({
     reactions: sumOf(kindsOf(context.platform.config).loud, counts),
     replies: countIn(replies[at]),
     reposts: countIn(counts, REPOST),
+    accounts: signals.reduce((most, kind) => Math.max(most, countIn(counts, kind)), 0),
   }));
 }

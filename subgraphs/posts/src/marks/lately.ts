@@ -1,9 +1,9 @@
 // Which posts have been marked lately. Quiet reactions and votes do not count. These only give candidates; the caller's rules decide about each.
 import { DAY_MS, dayOf, defineLoader, keptInMemory, oncePer } from '@fanline/platform';
-import type { Config, Context, Platform, Statement } from '@fanline/platform';
+import type { Config, Context, Platform, SharedRows, Statement } from '@fanline/platform';
 import { canSeeProfile, loadAccount } from '@fanline/users';
 import { keyInText, type PostKey } from '../hydration/key.ts';
-import { REACTIONS_TOPIC, REPOST } from './association.ts';
+import { REACTIONS_TOPIC, signalsOf } from './association.ts';
 import { kindsOf } from './settings.ts';
 
 // The largest slots stand in for the largest sums, which would need a scan of every marked post.
@@ -20,7 +20,7 @@ export async function mostMarked(
   ofEachDay: number,
 ): Promise<PostKey[]> {
   const reads = Array.from({ length: days }, (_day, back) =>
-    db.query(readLargest, dayOf(new Date()) - back, ofEachDay, [REPOST, ...kindsOf(config).loud]),
+    db.query(readLargest, dayOf(new Date()) - back, ofEachDay, signalsOf(config)),
   );
   return (await Promise.all(reads)).flat().toSorted((a, b) => b.count - a.count);
 }
@@ -32,7 +32,6 @@ export interface Reaction extends PostKey {
   sinceMs: number;
 }
 
-const OF_EACH_ACCOUNT = 20;
 const OLDEST_MS = 2 * DAY_MS;
 const NOBODY = { id: null, isStaff: false };
 
@@ -42,7 +41,7 @@ const readLatest: Statement<{ userId: bigint; reactions: string }> = {
   text: `SELECT reactor.id AS "userId", reactions FROM users AS reactor, LATERAL (
       SELECT string_agg((extract(epoch FROM since) * 1000)::bigint::text || ' ' || author_id::text || ':' || post_id::text, ',') AS reactions
       FROM (SELECT since, author_id, post_id FROM marks WHERE user_id = reactor.id AND kind = $2 AND since IS NOT NULL AND since >= $3
-        ORDER BY since DESC LIMIT ${OF_EACH_ACCOUNT}) AS latest
+        ORDER BY since DESC LIMIT $4) AS latest
     ) AS own WHERE reactor.id = ANY($1::bigint[]) AND reactions IS NOT NULL`,
 };
 
@@ -52,41 +51,39 @@ function toReaction(userId: bigint, text: string): Reaction {
   return { id, authorId, name, userId, sinceMs: Number(since) };
 }
 
-/** For each kind, the accounts' latest reactions. They are loaded again once the index has taken a change. */
-const loadersOf = oncePer((config: Config) =>
-  kindsOf(config).loud.map((kind) =>
+/** For each kind, the accounts' latest marks. They are loaded again once the index has taken a change. */
+const defineLoaders = (kinds: string[], most: number, oldestMs: number): SharedRows<bigint, Reaction[]>[] =>
+  kinds.map((kind) =>
     keptInMemory(
       REACTIONS_TOPIC,
       defineLoader<bigint, Reaction[]>({
         fetch: async (db, ids) =>
-          (await db.query(readLatest, ids, kind, new Date(Date.now() - OLDEST_MS))).map(
+          (await db.query(readLatest, ids, kind, new Date(Date.now() - oldestMs), most)).map(
             ({ userId, reactions }) => reactions.split(',').map((text) => toReaction(userId, text)),
           ),
         keyOf: ([first]) => first?.userId as bigint,
       }),
     ),
-  ),
-);
+  );
 
-/** The accounts' reactions of the last two days and of the kinds that are shown, latest first. Those of hidden accounts are left out. */
-export async function latestReactions(
-  context: Context,
-  userIds: bigint[],
-  limit: number,
-): Promise<Reaction[]> {
+const loadersOf = oncePer((config: Config) => defineLoaders(kindsOf(config).loud, 20, OLDEST_MS));
+const ownLoadersOf = oncePer((config: Config) => defineLoaders(signalsOf(config), 50, 30 * DAY_MS));
+
+/** The account's last 50 reposts and reactions of each kind in about 30 days, latest first. Only its own feeds may go by these. */
+export async function latestOwnMarks(context: Context, userId: bigint): Promise<Reaction[]> {
+  const lists = await Promise.all(ownLoadersOf(context.platform.config).map((load) => load(context, userId)));
+  return lists.flatMap((list) => list ?? []).toSorted((a, b) => b.sinceMs - a.sinceMs);
+}
+
+/** The accounts' reactions of the last two days, account by account. Quiet ones and those of hidden accounts are left out. */
+export async function latestReactions(context: Context, userIds: bigint[]): Promise<Reaction[]> {
   const [accounts, ofKinds] = await Promise.all([
     loadAccount.many(context, userIds),
     Promise.all(loadersOf(context.platform.config).map((load) => load.many(context, userIds))),
   ]);
-  const all: Reaction[] = [];
+  const [all, oldestMs]: [Reaction[], number] = [[], Date.now() - OLDEST_MS];
   for (const [at, account] of accounts.entries())
-    if (account && canSeeProfile(NOBODY, account))
-      for (const lists of ofKinds) all.push(...(lists[at] ?? []));
-  // Sorting the bare times first leaves few reactions to sort.
-  const times = new Float64Array(all.map(({ sinceMs }) => sinceMs)).toSorted();
-  const oldestMs = Math.max(times.at(-limit) ?? 0, Date.now() - OLDEST_MS);
-  return all
-    .filter(({ sinceMs }) => sinceMs >= oldestMs)
-    .toSorted((a, b) => b.sinceMs - a.sinceMs)
-    .slice(0, limit);
+    for (const lists of account && canSeeProfile(NOBODY, account) ? ofKinds : [])
+      for (const reaction of lists[at] ?? []) if (reaction.sinceMs >= oldestMs) all.push(reaction);
+  return all;
 }
