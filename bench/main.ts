@@ -17,6 +17,8 @@ import { executors } from './parts/executors.ts';
 import { fairShare } from './parts/fair-share.ts';
 import { fanOut } from './parts/fan-out.ts';
 import { flush } from './parts/flush.ts';
+import { forYou } from './parts/for-you.ts';
+import { forYouQuality } from './parts/for-you-quality.ts';
 import { growth } from './parts/growth.ts';
 import { hot } from './parts/hot.ts';
 import { bareCopy } from './parts/import.ts';
@@ -57,6 +59,7 @@ const PARTS = {
   'real-page': realPage,
   'plain-page': plainPage,
   'other-pages': otherPages,
+  'for-you': forYou,
   'more-in-a-post': moreInAPost,
   'under-writes': underWrites,
   echoes,
@@ -114,7 +117,7 @@ const MAIN_PARTS: (keyof typeof PARTS)[] = [
 /** Their targets need no earlier commit, so `--main` saves the time of measuring it. */
 const ALONE_IN_MAIN = new Set(['flush', 'stalls']);
 
-const NAMES = [...Object.keys(PARTS), 'graph'];
+const NAMES = [...Object.keys(PARTS), 'graph', 'shares'];
 
 program
   .name('npm run bench --')
@@ -126,14 +129,16 @@ program
   .addOption(new Option('--only <parts...>', 'run these parts alone').choices(NAMES))
   .addOption(new Option('--skip <parts...>', 'leave these parts out').choices(NAMES))
   .option('--earlier <dir>', 'a built checkout of release 2 or a later commit, to compare with')
+  .option('--shares <file>', 'a gzipped CSV of user, item and second, to measure how well For you ranks')
   .option('--out <dir>', 'where the table, the JSON and the charts go', 'bench/out')
   .parse();
-const { quick, main, only, skip, earlier, out } = program.opts<{
+const { quick, main, only, skip, earlier, shares, out } = program.opts<{
   quick?: boolean;
   main?: boolean;
   only?: string[];
   skip?: string[];
   earlier?: string;
+  shares?: string;
   out: string;
 }>();
 const [graph] = program.args;
@@ -167,6 +172,8 @@ try {
   if (graph && isWanted('audit'))
     await auditRealGraph({ rig, report }, fromCaller(graph), earlier && fromCaller(earlier));
   if (graph && isWanted('graph')) await realGraph({ rig, report, size }, fromCaller(graph));
+  if (shares && isWanted('shares'))
+    await forYouQuality({ rig, report }, fromCaller(shares), earlier && fromCaller(earlier));
   console.log(`\n${report.table()}`);
 } finally {
   await rig.stop();

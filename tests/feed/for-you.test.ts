@@ -31,13 +31,13 @@ const startOfScroll = async (client) =>
   encodeCursor('for-you', cursorParts('for-you', (await page(client, { first: 1 })).endCursor)[0], 0);
 
 /** Gives the posts that many reactions each, from imported accounts. */
-const react = (app, posts, count) =>
+const react = (app, posts, count, hoursAgo = 0) =>
   load(
     app,
     'reactions',
     [
-      'user,post',
-      ...posts.flatMap(({ id }) => Array.from({ length: count }, (_, n) => `crowd${n},${id}`)),
+      'user,post,created_at',
+      ...posts.flatMap(({ id }) => Array.from({ length: count }, (_, n) => `crowd${n},${id},${Date.now() - hoursAgo * HOUR_MS}`)),
     ].join('\n'),
   );
 
@@ -74,7 +74,7 @@ test('the built-in score weighs engagement, age, following and repeated authors,
   await postAgo(app, a, 'second by one author', 0.2);
   await postAgo(app, b, 'older', 4);
   await postAgo(app, await app.signUp('stranger'), 'unfollowed', 0);
-  await react(app, [await postAgo(app, c, 'a day old, with 30 likes', 24)], 30).then(() => app.drain());
+  await react(app, [await postAgo(app, c, 'a day old, with 30 likes', 24)], 30, 23).then(() => app.drain());
   const orderWith = async (settings) => {
     const gateway = await app.launchGateway(settings);
     onTestFinished(() => gateway.stop());
@@ -141,7 +141,7 @@ test('an old post with many reactions today is popular, ahead of the newest', as
   const app = await startApp({ FOR_YOU_HALF_LIFE_HOURS: '10000' });
   const rows = Array.from({ length: 600 }, (_, n) => `author${n},${Date.now() - n},recent`);
   await load(app, 'posts', ['author,created_at,text', ...rows].join('\n'));
-  await react(app, [await postAgo(app, await app.signUp('old'), 'classic', 500)], 5);
+  await react(app, [await postAgo(app, await app.signUp('old'), 'classic', 500)], 11);
   expect((await page(await app.signUp('new'))).lines[0]).toBe('classic POPULAR');
 });
 
@@ -181,7 +181,7 @@ test.runIf(CAN_COUNT_STATEMENTS)(
     const statements = await statementsOf(() => page(reader));
     // The popular posts are found again every two seconds.
     const forReader = statements.filter(({ name }) => !/most-marked|newest-public/.test(name));
-    expect(forReader.filter(({ text }) => /FROM (posts|users|marks|marker_counts)\b/.test(text))).toEqual([]);
+    expect(forReader.filter(({ text }) => /FROM (posts|users|markers|marker_counts)\b/.test(text))).toEqual([]);
     expect(forReader.length).toBeLessThanOrEqual(10);
   },
 );
@@ -196,6 +196,8 @@ describe('a later page', () => {
     ['a mute', (s) => s.reader.act('mute', s.friend), ['liked POPULAR']],
     ['an unfollow', (s) => s.reader.act('unfollow', s.friend), ['liked POPULAR']],
     ['a muted word', (s) => s.reader.muteWord('liked'), ['followed FOLLOWED']],
+    ['a reaction of the reader', (s) => s.reader.mark('react', s.liked), ['followed FOLLOWED']],
+    ['asking to see less', (s) => s.reader.mark('showLess', s.liked), ['followed FOLLOWED']],
     ['going private', (s) => s.stranger.update({ isPrivate: true }), ['followed FOLLOWED']],
   ])('takes in %s at once, and its reasons tell of no hidden reaction', async (_name, revoke, left) => {
     const [reader, friend] = await readerFollowing(app, 'friend');
@@ -250,6 +252,7 @@ describe('a later page', () => {
     const { lines, endCursor } = await page(client, { first: 1 });
     expect(lines).toEqual(['down 2 FOLLOWED']);
     await expect(whole(client, endCursor)).rejects.toMatchObject({ code: 'UNAVAILABLE' });
+    expect(await client.ask('mutation { markSeen(postIds: ["p1_1"]) { accepted } }')).toEqual({ markSeen: { accepted: 0 } });
   });
 });
 
@@ -276,6 +279,10 @@ describe("an app's own score", () => {
       3,
     ]);
     await reader.update({ data: { way: 'expecting', expects } });
+    await expect.poll(() => topOf(reader)).toEqual(['run', 'best']);
+    const [liked, unwanted] = [await author.post('liked'), await author.post('unwanted')];
+    await Promise.all([reader.mark('react', liked), reader.mark('showLess', unwanted), react(app, [liked], 1)]);
+    await reader.update({ data: { way: 'expectingSignals', expects: '[2,2,1,1,1]' } }).then(() => app.drain());
     await expect.poll(() => topOf(reader)).toEqual(['run', 'best']);
     expect((await reader.feed({ order: 'RANKED' })).edges).toHaveLength(2);
   });

@@ -9,6 +9,10 @@ const WAYS = {
           data.expects,
       ),
     ),
+  expectingSignals: (candidates, { data }) =>
+    candidates.map(({ accounts, rising, similarity, engagements, shownLess }) =>
+      Number(JSON.stringify([accounts, rising, similarity, engagements, shownLess]) === data.expects),
+    ),
   throw: () => JSON.parse('{'),
   hang: () => new Promise(() => {}),
   drop: (candidates) => candidates.slice(1).map(() => 1),

@@ -6,7 +6,7 @@ import { usePager, type Pages } from './use-pages.ts';
 
 export interface ForYouEdge<Post> {
   cursor: string;
-  reason: 'FOLLOWED' | 'LIKED_BY_FOLLOWED' | 'POPULAR';
+  reason: 'FOLLOWED' | 'LIKED_BY_FOLLOWED' | 'LIKED_BY_SIMILAR' | 'POPULAR';
   node: Post;
 }
 

@@ -21,6 +21,11 @@ const REASONS: Record<ForYouEdge<Post>['reason'], ReactNode> = {
       <Heart size={14} /> Liked by someone you follow
     </>
   ),
+  LIKED_BY_SIMILAR: (
+    <>
+      <Heart size={14} /> Liked by people with your taste
+    </>
+  ),
   POPULAR: (
     <>
       <Flame size={14} /> Popular

@@ -55,8 +55,8 @@ function builtInScore(config: Config, measured: Measured): number {
   // The 2 gives a post with no engagement the score 1, so that its age still counts.
   let score = Math.log2(2 + engagement) * halved(config, ageHours * HOUR_MS);
   if (crowd > 0) score += config.FOR_YOU_RISING_WEIGHT * Math.log2(1 + beyondFew(config, rising));
-  // A few accounts could make themselves similar to many readers, so alone they add at most what a new post has.
-  score += Math.min(config.FOR_YOU_SIMILAR_WEIGHT, 1 + crowd) * Math.sqrt(similarity);
+  // A few accounts could make themselves similar to many readers, so alone they add at most a quarter of what a new post has.
+  score += Math.min(config.FOR_YOU_SIMILAR_WEIGHT, 0.25 + crowd) * Math.sqrt(similarity);
   if (engagements > 0) score *= 1 + config.FOR_YOU_ENGAGED_WEIGHT * Math.log2(1 + engagements);
   if (shownLess > 0) score *= 0.25 ** shownLess;
   // A space or a tag has brought it, if no author or reposter has.
