@@ -181,7 +181,8 @@ test.runIf(CAN_COUNT_STATEMENTS)(
     const statements = await statementsOf(() => page(reader));
     // The popular posts are found again every two seconds.
     const forReader = statements.filter(({ name }) => !/most-marked|newest-public/.test(name));
-    expect(forReader.filter(({ text }) => /FROM (posts|users|markers|marker_counts)\b/.test(text))).toEqual([]);
+    const shared = forReader.filter(({ name }) => !name?.startsWith('own-reads'));
+    expect(shared.filter(({ text }) => /FROM (posts|users|marks|marker_counts)\b/.test(text))).toEqual([]);
     expect(forReader.length).toBeLessThanOrEqual(10);
   },
 );

@@ -43,6 +43,7 @@ test('erasing an account empties its tables, but for those whose feature says wh
     friend.mark('react', liked, { kind: 'wow' }),
     leaver.mark('repost', liked),
     leaver.mark('bookmark', liked),
+    leaver.mark('showLess', liked),
     leaver.muteWord('tea'),
     leaver.followTag('tea'),
     setInbox(leaver, { type: 'QUOTED', push: false }),

@@ -96,6 +96,7 @@ test('spaces, pins, followed tags, inbox choices, polls, details of media and ex
     () => user.updateFollow(followed, { showsReposts: false }),
     () => setInbox(user, { type: 'REACTED', push: false }),
     () => setThreadMuted(user, post),
+    () => user.mark('showLess', post),
     () => user.post('a', { poll: { options: ['a', 'b'] } }),
     () => user.post('a', { expiresAt: '2099-01-01T00:00:00Z' }),
     () => user.updatePost(post, { attachments: [{ mediaId: 'a', alt: 'A' }] }),
@@ -107,6 +108,7 @@ test('spaces, pins, followed tags, inbox choices, polls, details of media and ex
     follows: { follower: followed.subject, followee: user.subject, notifies_of_posts: true },
     inbox_settings: { user: user.subject, type: 'REPLIED', push: false },
     muted_threads: { user: user.subject, post: post.id },
+    shown_less: { user: followed.subject, post: post.id },
     posts: { author: user.subject, created_at: '2020-01-01', text: 'a', expires_at: '2021-01-01' },
   }))
     writes.push(() => importRows(app.config, { [kind]: [row] }));

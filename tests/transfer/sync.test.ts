@@ -119,6 +119,7 @@ function oldApp(seed, step) {
       post,
       created_at: '2020-01-01',
     })),
+    shown_less: some(marks(posts), 0.2).map(({ user, post }) => ({ user, post, created_at: time() })),
     inbox_settings: ofEach([
       { type: 'REACTED', kind: null, from: any('FOLLOWED', 'NOBODY'), push: true },
       { type: 'APP', kind: 'gift', from: 'EVERYONE', push: false },
