@@ -285,7 +285,7 @@ describe("an app's own score", () => {
     await Promise.all([reader.mark('react', liked), reader.mark('showLess', unwanted), react(app, [liked], 1)]);
     await reader.update({ data: { way: 'expectingSignals', expects: '[2,2,1,1,1]' } }).then(() => app.drain());
     await expect.poll(() => topOf(reader)).toEqual(['run', 'best']);
-    expect((await reader.feed({ order: 'RANKED' })).edges).toHaveLength(2);
+    expect((await reader.feed({ order: 'RANKED' })).edges).toHaveLength(4);
   });
 
   test.each(['throw', 'hang', 'drop', 'nan', 'nothing'])(

@@ -183,7 +183,7 @@ test.for(SEEDS)(
     }
     const again = await importAll(oldApp(seed, 3), { sync: true });
     expect(Object.values(again).map(({ imported, updated, ended }) => imported + updated + ended)).toEqual(
-      Array(18).fill(0),
+      Array(19).fill(0),
     );
     const synced = await stored();
     await clear().then(() => importAll(oldApp(seed, 3)));
