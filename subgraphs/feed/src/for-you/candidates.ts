@@ -22,7 +22,8 @@ const MOST_CANDIDATES = 500;
 const FROM_HOME = 300;
 const FROM_FOLLOWED_LIKERS = 100;
 const FROM_SIMILAR_LIKERS = 50;
-const FEWEST_IN_A_BATCH = 50;
+/** A batch has so many more offers than are wanted, since some will be hidden. */
+const SPARE = 15;
 
 export interface Candidate {
   pick: Pick;
@@ -36,7 +37,7 @@ export interface Candidate {
 /** By the post's `keyText`. The counts are missing unless the source had them. */
 type Found = Map<string, { pick: Pick; post: VisiblePost; counts: Engagement | undefined }>;
 
-/** A source outside the home feed only offers posts, best first and each once. `most` is how many it may add. */
+/** A source outside the home feed only offers posts, best first and each once. `most` is how many of them are looked at. */
 type Source = [reason: Reason, most: number, offers: Offer[]];
 
 /**
@@ -69,30 +70,38 @@ async function newestOfHome(context: Context, { id: readerId, filter, latestFoll
   ).edges;
 }
 
-async function addOffers(
-  context: Context,
-  { id: readerId, filter, isDoneWith }: Reader,
-  found: Found,
-  [reason, most, offers]: Source,
-): Promise<void> {
-  const size = Math.min(found.size + most, MOST_CANDIDATES);
-  const reading = forYouOf(readerId, filter, () => false);
-  const waiting = offers.filter(({ name }) => !found.has(name) && !isDoneWith(name));
-  while (waiting.length > 0 && found.size < size) {
-    const some = waiting.splice(0, Math.max(size - found.size, FEWEST_IN_A_BATCH));
+/** The sources' offers in turn. Each post comes once, and none that is found already or that the reader is done with. */
+function* newOffers({ isDoneWith }: Reader, found: Found, sources: Source[]): Generator<[Reason, Offer]> {
+  const given = new Set<string>();
+  for (const [reason, most, offers] of sources) {
+    const end = given.size + most;
+    for (const offer of offers) {
+      if (given.size >= end) break;
+      if (found.has(offer.name) || given.has(offer.name) || isDoneWith(offer.name)) continue;
+      given.add(offer.name);
+      yield [reason, offer];
+    }
+  }
+}
+
+/** One batch, and so one statement for the reader's own rows, usually fills the ranking. */
+async function addOffers(context: Context, reader: Reader, found: Found, sources: Source[]): Promise<void> {
+  const reading = forYouOf(reader.id, reader.filter, () => false);
+  const waiting = newOffers(reader, found, sources);
+  while (found.size < MOST_CANDIDATES) {
+    const some: [Reason, Offer][] = [];
+    for (let next; some.length < MOST_CANDIDATES - found.size + SPARE && !(next = waiting.next()).done; )
+      some.push(next.value);
+    if (some.length === 0) return;
     const rows = await loadAhead(
       context,
-      readerId,
-      some.map(({ post }) => post),
+      reader.id,
+      some.map(([, { post }]) => post),
     );
     for (const [at, entry] of (await checkEntries(context, reading, rows)).entries()) {
-      if (!entry || found.size >= size) continue;
-      const [{ likerId = 0n, counts }, post] = [some[at] as Offer, entry.node];
-      found.set(ofPost(post), {
-        pick: { id: post.id, authorId: post.authorId, reason, likerId },
-        post,
-        counts,
-      });
+      if (!entry || found.size >= MOST_CANDIDATES) continue;
+      const [[reason, { name, likerId = 0n, counts }], post] = [some[at] as [Reason, Offer], entry.node];
+      found.set(name, { pick: { id: post.id, authorId: post.authorId, reason, likerId }, post, counts });
     }
   }
 }
@@ -117,7 +126,7 @@ export async function gatherCandidates(context: Context, reader: Reader): Promis
     ['LIKED_BY_SIMILAR', FROM_SIMILAR_LIKERS, similar],
     ['POPULAR', Infinity, popular.posts],
   ];
-  for (const source of sources) await addOffers(context, reader, found, source);
+  await addOffers(context, reader, found, sources);
 
   const uncounted = [...found.values()].filter(({ counts }) => !counts);
   const counted = await loadEngagement(
