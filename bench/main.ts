@@ -40,6 +40,7 @@ import { replica } from './parts/replica.ts';
 import { soak } from './parts/soak.ts';
 import { spaces } from './parts/spaces.ts';
 import { stalls } from './parts/stalls.ts';
+import { suggestions } from './parts/suggestions.ts';
 import { topReplies } from './parts/top-replies.ts';
 import { underWrites } from './parts/under-writes.ts';
 import { viral } from './parts/viral.ts';
@@ -117,7 +118,7 @@ const MAIN_PARTS: (keyof typeof PARTS)[] = [
 /** Their targets need no earlier commit, so `--main` saves the time of measuring it. */
 const ALONE_IN_MAIN = new Set(['flush', 'stalls']);
 
-const NAMES = [...Object.keys(PARTS), 'graph', 'shares'];
+const NAMES = [...Object.keys(PARTS), 'graph', 'shares', 'suggestions'];
 
 program
   .name('npm run bench --')
@@ -130,15 +131,17 @@ program
   .addOption(new Option('--skip <parts...>', 'leave these parts out').choices(NAMES))
   .option('--earlier <dir>', 'a built checkout of release 2 or a later commit, to compare with')
   .option('--shares <file>', 'a gzipped CSV of user, item and second, to measure how well For you ranks')
+  .option('--follows <file>', 'a CSV of follower, followee and period, to measure how well suggestions rank')
   .option('--out <dir>', 'where the table, the JSON and the charts go', 'bench/out')
   .parse();
-const { quick, main, only, skip, earlier, shares, out } = program.opts<{
+const { quick, main, only, skip, earlier, shares, follows, out } = program.opts<{
   quick?: boolean;
   main?: boolean;
   only?: string[];
   skip?: string[];
   earlier?: string;
   shares?: string;
+  follows?: string;
   out: string;
 }>();
 const [graph] = program.args;
@@ -169,6 +172,8 @@ try {
     }
     await Promise.all([scene.fanline.stop(), scene.earlier?.fanline.stop()]);
   }
+  if (follows && isWanted('suggestions'))
+    await suggestions({ rig, report }, fromCaller(follows), earlier && fromCaller(earlier));
   if (graph && isWanted('audit'))
     await auditRealGraph({ rig, report }, fromCaller(graph), earlier && fromCaller(earlier));
   if (graph && isWanted('graph')) await realGraph({ rig, report, size }, fromCaller(graph));

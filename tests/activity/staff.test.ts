@@ -139,7 +139,7 @@ test("one person's export has their own data, and no secret of another", async (
 
   const folder = join(await folderWith(), 'out');
   expect((await app.cli(['export', folder, '--subject', me.subject])).stdout).toContain(
-    '1 user, 0 blocks, 2 follows, 1 close_friend, 1 mute, 0 spaces, 0 members, 0 dismissals, 1 muted_word, 1 post, 1 repost, 1 reaction, 0 votes, 1 bookmark, 0 muted_threads, 0 shown_less, 0 pins, 0 followed_tags, 2 lists, 0 reports, 0 reported_contents, 0 decisions, 0 cases, 0 inbox_settings',
+    '1 user, 0 blocks, 2 follows, 1 close_friend, 1 mute, 0 spaces, 0 members, 0 dismissals, 1 muted_word, 1 post, 1 repost, 1 reaction, 0 votes, 1 bookmark, 0 muted_threads, 0 shown_less, 0 pins, 0 followed_tags, 0 feed_markers, 2 lists, 0 reports, 0 reported_contents, 0 decisions, 0 cases, 0 inbox_settings',
   );
   const all = (
     await Promise.all((await readdir(folder)).map((file) => readFile(join(folder, file), 'utf8')))

@@ -46,6 +46,11 @@ test('erasing an account empties its tables, but for those whose feature says wh
     leaver.mark('showLess', liked),
     leaver.muteWord('tea'),
     leaver.followTag('tea'),
+    leaver
+      .feed()
+      .then(({ headCursor }) =>
+        leaver.ask(`mutation { markFeedRead(upTo: "${headCursor}") { feedMarker } }`),
+      ),
     setInbox(leaver, { type: 'QUOTED', push: false }),
     leaver.post('noisy').then((post) => setThreadMuted(leaver, post)),
     leaver.makeSpace('Tea'),

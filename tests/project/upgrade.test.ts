@@ -93,6 +93,8 @@ test('spaces, pins, followed tags, inbox choices, polls, details of media and ex
     () => upsertSpaces(app.staff, [{ key: 'film', space: { name: 'Film' } }]),
     () => user.pin(post),
     () => user.followTag('tea'),
+    async () =>
+      user.ask(`mutation { markFeedRead(upTo: "${(await user.feed()).headCursor}") { feedMarker } }`),
     () => user.updateFollow(followed, { showsReposts: false }),
     () => setInbox(user, { type: 'REACTED', push: false }),
     () => setThreadMuted(user, post),
@@ -105,6 +107,7 @@ test('spaces, pins, followed tags, inbox choices, polls, details of media and ex
     spaces: { key: 'club', name: 'Club' },
     pins: { user: user.subject, post: post.id },
     followed_tags: { user: user.subject, tag: 'coffee' },
+    feed_markers: { user: user.subject, read_up_to: post.id },
     follows: { follower: followed.subject, followee: user.subject, notifies_of_posts: true },
     inbox_settings: { user: user.subject, type: 'REPLIED', push: false },
     muted_threads: { user: user.subject, post: post.id },

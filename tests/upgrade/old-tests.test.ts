@@ -64,7 +64,7 @@ const CHANGES = [
   ['posts/upkeep.test.ts', "'thread-index',", "$& 'thread-count',"],
   ['activity/staff.test.ts', '1 mutes,', '$& 0 spaces, 0 members,'],
   ['activity/staff.test.ts', '1 reactions,', '$& 0 votes,'],
-  ['activity/staff.test.ts', '1 bookmarks,', '$& 0 muted_threads, 0 shown_less, 0 pins, 0 followed_tags,'],
+  ['activity/staff.test.ts', '1 bookmarks,', '$& 0 muted_threads, 0 shown_less, 0 pins, 0 followed_tags, 0 feed_markers,'],
   [
     'activity/staff.test.ts',
     /(?<='1 users, .*)'/,
