@@ -37,6 +37,7 @@ import { heavyReader, reads } from './parts/reads.ts';
 import { realGraph } from './parts/real-graph.ts';
 import { realPage } from './parts/real-page.ts';
 import { replica } from './parts/replica.ts';
+import { search } from './parts/search.ts';
 import { soak } from './parts/soak.ts';
 import { spaces } from './parts/spaces.ts';
 import { stalls } from './parts/stalls.ts';
@@ -76,6 +77,7 @@ const PARTS = {
   'top-replies': topReplies,
   'fan-out': fanOut,
   writes,
+  search,
   reactions,
   'quiet-writes': quietWrites,
   flush,

@@ -74,7 +74,12 @@ async function served(rig: Rig, cut: Cut, checkout?: string): Promise<Tops> {
   const authors = new Map(cut.posts.map(({ item, user }) => [item, user]));
   await site.import({
     users: cut.readers.map(({ user }) => ({ subject: user })),
-    posts: cut.posts.map((it) => ({ client_id: it.item, author: it.user, text: it.item, created_at: timeOf(it) })),
+    posts: cut.posts.map((it) => ({
+      client_id: it.item,
+      author: it.user,
+      text: it.item,
+      created_at: timeOf(it),
+    })),
     reactions: cut.reactions.map((it) => ({
       user: it.user,
       post: it.item,
@@ -82,7 +87,10 @@ async function served(rig: Rig, cut: Cut, checkout?: string): Promise<Tops> {
       created_at: timeOf(it),
     })),
   });
-  const [fanline, tokens] = await Promise.all([site.fanline(), site.tokens(cut.readers.map(({ user }) => user))]);
+  const [fanline, tokens] = await Promise.all([
+    site.fanline(),
+    site.tokens(cut.readers.map(({ user }) => user)),
+  ]);
   const tops: Tops = new Map();
   const ask = async (turn: number): Promise<void> => {
     const answer = await send(fanline.port, String(tokens[turn]), QUERY);
@@ -123,7 +131,9 @@ export async function forYouQuality(
     const all = [await served(rig, cut), newest(cut), mostPopular(cut)];
     if (checkout) all.push(await served(rig, cut, checkout));
     const existing = new Set(cut.posts.map(({ item }) => item));
-    figures.ofExisting.push(all.map((tops) => recall(tops, ({ next }) => [...next].filter((it) => existing.has(it)))));
+    figures.ofExisting.push(
+      all.map((tops) => recall(tops, ({ next }) => [...next].filter((it) => existing.has(it)))),
+    );
     figures.ofAll.push(all.map((tops) => recall(tops, ({ next }) => [...next])));
   }
   const text = `#% (#% to #% by cut); newest #%, most popular #%${checkout ? ', the earlier commit #%' : ''}`;
@@ -133,6 +143,9 @@ export async function forYouQuality(
     const values = [ours, Math.min(...column(0)), Math.max(...column(0)), ...others];
     report.add(work, text, values, { words: '32%', isMet: ours >= 32 });
   };
-  add(`The next day's reactions that were in For you's top ${TOP}, over ${figures.ofAll.length} cuts`, figures.ofAll);
+  add(
+    `The next day's reactions that were in For you's top ${TOP}, over ${figures.ofAll.length} cuts`,
+    figures.ofAll,
+  );
   add('The same, of the reactions to posts that existed at the cut', figures.ofExisting);
 }

@@ -9,7 +9,12 @@ export async function forYou(scene: Scene): Promise<void> {
   await warmUp(contenders.earlier ? [contenders.ours, contenders.earlier] : [contenders.ours], WARM_UP / 5);
   const { ours, earlier } = await pairInTurns(contenders, 2 * size.seconds);
   if (earlier)
-    report.noDearer('The first page of For you, beside the earlier commit', 'CPU ms', ours.cpuMs, earlier.cpuMs);
+    report.noDearer(
+      'The first page of For you, beside the earlier commit',
+      'CPU ms',
+      ours.cpuMs,
+      earlier.cpuMs,
+    );
   const outcomes = await atRate(contenders.ours.operation, ours.perSecond / 2, size.steadySeconds);
   const p95 = percentile(latencies(outcomes), 0.95);
   report.add(

@@ -32,13 +32,17 @@ const reasonFor = async (reader, { id }) => (await page(reader)).posts.find((it)
 const crowdReacts = (name, count, posts, hours = 0) =>
   importRows(app.config, {
     reactions: posts.flatMap(({ id }) =>
-      Array.from({ length: count }, (_, n) => ({ user: `${kind}${name}${n}`, post: id, created_at: +ago(hours) })),
+      Array.from({ length: count }, (_, n) => ({
+        user: `${kind}${name}${n}`,
+        post: id,
+        created_at: +ago(hours),
+      })),
     ),
   });
 
 const markSeen = async (reader, postIds) =>
-  (await reader.ask('mutation ($postIds: [ID!]!) { markSeen(postIds: $postIds) { accepted } }', { postIds })).markSeen
-    .accepted;
+  (await reader.ask('mutation ($postIds: [ID!]!) { markSeen(postIds: $postIds) { accepted } }', { postIds }))
+    .markSeen.accepted;
 
 test('a post that is rising now comes before a newer one with more reactions from yesterday', async () => {
   const [reader, a, b] = await app.signUpAll('reader', 'a', 'b');
@@ -118,17 +122,22 @@ test.each([
   ['reposts', (reader, old) => reader.mark('repost', old), 'older'],
   ['answers', (reader, old) => reader.reply(old, 'reply'), 'older'],
   ['votes down', (reader, old) => reader.mark('react', old, { kind: 'down' }), 'newer'],
-])("an author's posts rise only by what speaks for them, after the reader %s one", async (_name, engage, first) => {
-  const [reader, a, b] = await readerFollowing(app, 'a', 'b');
-  const [old] = await Promise.all([post(a, 'old', 50), post(a, 'older', 2), post(b, 'newer', 1)]);
-  expect(await textsFor(reader, 1)).toEqual(['newer']);
-  await engage(reader, old);
-  expect(await textsFor(reader, 1)).toEqual([first]);
-});
+])(
+  "an author's posts rise only by what speaks for them, after the reader %s one",
+  async (_name, engage, first) => {
+    const [reader, a, b] = await readerFollowing(app, 'a', 'b');
+    const [old] = await Promise.all([post(a, 'old', 50), post(a, 'older', 2), post(b, 'newer', 1)]);
+    expect(await textsFor(reader, 1)).toEqual(['newer']);
+    await engage(reader, old);
+    expect(await textsFor(reader, 1)).toEqual([first]);
+  },
+);
 
 test('a post that the reader has reacted to or reposted is left out, but not one whose poll they voted in', async () => {
   const [reader, author] = await readerFollowing(app, 'author');
-  const [liked, down, reposted] = await Promise.all(['liked', 'down', 'reposted'].map((text) => post(author, text)));
+  const [liked, down, reposted] = await Promise.all(
+    ['liked', 'down', 'reposted'].map((text) => post(author, text)),
+  );
   const poll = await post(author, 'poll', 0, { poll: { options: ['a', 'b'], closesAt: ago(-1) } });
   await Promise.all([
     reader.mark('react', liked),
@@ -163,7 +172,9 @@ describe('what was seen', () => {
     expect(await textsFor(reader)).toEqual([]);
     await markSeen(reader, others(2000, 1));
     expect(await textsFor(reader)).toEqual(['first']);
-    expect(await app.platform.redis.ttl(`${app.config.STORE_PREFIX}:seen:${reader.rowId}`)).toBeGreaterThan(0);
+    expect(await app.platform.redis.ttl(`${app.config.STORE_PREFIX}:seen:${reader.rowId}`)).toBeGreaterThan(
+      0,
+    );
   });
 
   test.each([[['u1']], [Array(101).fill('p1_1')]])('refuses bad or too many ids', async (ids) => {
@@ -193,7 +204,10 @@ describe('showLess', () => {
     const [reader, author] = await readerFollowing(app, 'author');
     const [first, last] = [await post(author, 'first'), await post(author, 'last')];
     await reader.mark('showLess', first);
-    await app.sql('INSERT INTO shown_less SELECT $1, n, 1, now() FROM generate_series(1, 499) AS n', reader.rowId);
+    await app.sql(
+      'INSERT INTO shown_less SELECT $1, n, 1, now() FROM generate_series(1, 499) AS n',
+      reader.rowId,
+    );
     await reader.mark('showLess', last);
     expect(await textsFor(reader)).toEqual(['first']);
   });

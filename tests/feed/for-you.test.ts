@@ -37,7 +37,9 @@ const react = (app, posts, count, hoursAgo = 0) =>
     'reactions',
     [
       'user,post,created_at',
-      ...posts.flatMap(({ id }) => Array.from({ length: count }, (_, n) => `crowd${n},${id},${Date.now() - hoursAgo * HOUR_MS}`)),
+      ...posts.flatMap(({ id }) =>
+        Array.from({ length: count }, (_, n) => `crowd${n},${id},${Date.now() - hoursAgo * HOUR_MS}`),
+      ),
     ].join('\n'),
   );
 
@@ -253,7 +255,9 @@ describe('a later page', () => {
     const { lines, endCursor } = await page(client, { first: 1 });
     expect(lines).toEqual(['down 2 FOLLOWED']);
     await expect(whole(client, endCursor)).rejects.toMatchObject({ code: 'UNAVAILABLE' });
-    expect(await client.ask('mutation { markSeen(postIds: ["p1_1"]) { accepted } }')).toEqual({ markSeen: { accepted: 0 } });
+    expect(await client.ask('mutation { markSeen(postIds: ["p1_1"]) { accepted } }')).toEqual({
+      markSeen: { accepted: 0 },
+    });
   });
 });
 
@@ -282,8 +286,14 @@ describe("an app's own score", () => {
     await reader.update({ data: { way: 'expecting', expects } });
     await expect.poll(() => topOf(reader)).toEqual(['run', 'best']);
     const [liked, unwanted] = [await author.post('liked'), await author.post('unwanted')];
-    await Promise.all([reader.mark('react', liked), reader.mark('showLess', unwanted), react(app, [liked], 1)]);
-    await reader.update({ data: { way: 'expectingSignals', expects: '[2,2,1,1,1]' } }).then(() => app.drain());
+    await Promise.all([
+      reader.mark('react', liked),
+      reader.mark('showLess', unwanted),
+      react(app, [liked], 1),
+    ]);
+    await reader
+      .update({ data: { way: 'expectingSignals', expects: '[2,2,1,1,1]' } })
+      .then(() => app.drain());
     await expect.poll(() => topOf(reader)).toEqual(['run', 'best']);
     expect((await reader.feed({ order: 'RANKED' })).edges).toHaveLength(4);
   });

@@ -50,16 +50,19 @@ export async function readLoosely({ model, attempt }, me, first) {
   return feed.edges.map(({ cursor }) => cursor);
 }
 
-/** For you may hold any post, of another world too, but none that its reader may not see or has muted, and none that is limited. */
+/** For you may hold any post, of another world too, but none that its reader may not see or has muted, marked or asked to see less of, and none that is limited. */
 export async function readForYou({ model, attempt }, me) {
-  if (me.mayLag) return;
+  if (me.mayLag) return [];
   const { forYou } = await attempt(() => me.client.ask('{ forYou(first: 10) { edges { node { id } } } }'));
-  const isHidden = (post) => !reaches(me, post) || isMuted(me, post) || isLimited(post) || post.isExpired;
+  const marked = [...model.reactions, ...model.reposts].filter(({ by }) => by === me).map(({ post }) => post);
+  const isUnwanted = (post) => isMuted(me, post) || marked.includes(post) || me.wantsLessOf.has(post);
+  const isHidden = (post) => !reaches(me, post) || isUnwanted(post) || isLimited(post) || post.isExpired;
   const ids = forYou.edges.map(({ node }) => node.id);
   expect(
     model.posts.filter((post) => ids.includes(post.id) && isHidden(post)).map(({ text }) => text),
   ).toEqual([]);
   expect(ids).toEqual([...new Set(ids)]);
+  return model.posts.filter(({ id }) => ids.includes(id));
 }
 
 /** A profile and a single post need no worker, and one's own replies and marks show at once. */

@@ -45,6 +45,7 @@ export class Model {
       /** By a followed account. A bell that is turned on again is a new one. */
       bells: new Map(),
       feedMarker: null,
+      wantsLessOf: new Set(),
       isPrivate: false,
       suspended: false,
       deleted: false,

@@ -33,7 +33,14 @@ const READ_ACTS = {
     if (step > 3 && upTo)
       await world.write(me.suspended ? 'FORBIDDEN' : undefined, () => markFeedRead(me, upTo));
   },
-  forYou: (world, { me }) => readForYou(world, me),
+  async forYou(world, { me, oneOf }) {
+    const post = oneOf(await readForYou(world, me), 3);
+    if (!post || me.suspended) return;
+    const showLess = 'mutation ($id: ID!) { showLess(postId: $id) { postId } }';
+    await world.attempt(() => me.client.ask(showLess, { id: post.id }));
+    me.wantsLessOf.add(post);
+    await readForYou(world, me);
+  },
   async peek(world, { me, other, step, post, older }) {
     await logOf(world.app).readOn(world.attempt);
     await peek(world, me, other, step % 2 ? post : older);

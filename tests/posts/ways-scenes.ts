@@ -4,7 +4,7 @@ import { parsePostId, postCursor } from '../../subgraphs/posts/src/hydration/key
 import { endOfLog } from '../support/activity.ts';
 import { ofUser } from '../support/client.ts';
 import { PAGE, upsertSpaces } from '../support/spaces.ts';
-import { closePollNow, FAR_OFF } from '../support/times.ts';
+import { FAR_OFF } from '../support/times.ts';
 
 /** A public post that a page lists. The home feeds of `member` and `tagFollower` have it by the page and by its tag. */
 export const IN_PUBLIC = {
@@ -35,7 +35,7 @@ export const inSpace = (reading) => ({
 
 /**
  * Everyone follows the host, who quotes the author's post, and reposts it if that can be. The author answers in the host's thread.
- * All vote in the post's poll, which then closes. All but the author report the post, and staff label it.
+ * All vote in the post's poll. All but the author report the post, and staff label it.
  */
 export async function makeScene(app, { sort, expiresAt }) {
   const [host, fan, ...accounts] = await app.signUpAll('host', 'fan', ...sort.accounts);
@@ -83,7 +83,6 @@ export async function makeScene(app, { sort, expiresAt }) {
     own.list = await account.makeList('author', s.author);
     own.itemId = (await account.edges('inbox LIST(types: [MENTIONED])', 'node { id }'))[0]?.node.id;
   });
-  await closePollNow(app, s.secret);
   await app.staff.decide(s.secret, 'LABEL', { labels: ['reported'] });
   // This cannot wait for the revocation, because a worker must make its inbox item.
   if (s.invited)

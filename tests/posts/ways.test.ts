@@ -10,6 +10,7 @@ import { useApp } from '../support/app.ts';
 import { ofUser } from '../support/client.ts';
 import { useCheck } from '../support/moderation.ts';
 import { open } from '../support/streams.ts';
+import { closePollNow } from '../support/times.ts';
 import { factsOf, REVOCATIONS } from './ways-revocations.ts';
 import { makeScene, startOfScroll } from './ways-scenes.ts';
 import { WAYS } from './ways.ts';
@@ -35,6 +36,8 @@ test('the table has every field that leads to a post', () => {
 const scenes = new Map();
 beforeAll(async () => {
   for (const revocation of REVOCATIONS) scenes.set(revocation, await makeScene(app, revocation));
+  // A drain waits up to a second for the job that ends polls, so all of them close together.
+  for (const { secret } of scenes.values()) await closePollNow(app, secret);
   await app.drain();
   for (const s of scenes.values()) {
     for (const [name, own] of Object.entries(s.own)) own.scroll = await startOfScroll(s[name]);

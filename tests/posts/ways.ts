@@ -254,6 +254,7 @@ export const WAYS = [
     (s) => `mutation { setThreadMuted(postId: "${s.secret.id}", isMuted: false) { post { text } } }`,
     asWriter,
   ],
+  ['Mutation.showLess', marking('showLess'), asWriter],
   ['Mutation.unbookmark', marking('unbookmark'), asWriter],
   [
     'Mutation.createPost CreatePostPayload.post',

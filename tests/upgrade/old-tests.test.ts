@@ -64,7 +64,11 @@ const CHANGES = [
   ['posts/upkeep.test.ts', "'thread-index',", "$& 'thread-count',"],
   ['activity/staff.test.ts', '1 mutes,', '$& 0 spaces, 0 members,'],
   ['activity/staff.test.ts', '1 reactions,', '$& 0 votes,'],
-  ['activity/staff.test.ts', '1 bookmarks,', '$& 0 muted_threads, 0 shown_less, 0 pins, 0 followed_tags, 0 feed_markers,'],
+  [
+    'activity/staff.test.ts',
+    '1 bookmarks,',
+    '$& 0 muted_threads, 0 shown_less, 0 pins, 0 followed_tags, 0 feed_markers,',
+  ],
   [
     'activity/staff.test.ts',
     /(?<='1 users, .*)'/,
@@ -80,7 +84,11 @@ const CHANGES = [
   ['activity/webhooks.test.ts', 'new Set(TYPES)', "new Set([...TYPES, 'decision.created'])"],
   ['gateway/executors.test.ts', '/"Zm9yLXlvdT', '/"(Zm9yLXlvdT|~)'],
   ['feed/for-you.test.ts', "launchHere(['gateway', ", "$&'activity', "],
-  ['feed/for-you.test.ts', 'app.launchGateway(settings)', "app.launchGateway({ ...settings, FOR_YOU_RISING_WEIGHT: '0' })"],
+  [
+    'feed/for-you.test.ts',
+    'app.launchGateway(settings)',
+    "app.launchGateway({ ...settings, FOR_YOU_RISING_WEIGHT: '0' })",
+  ],
   ['feed/for-you.test.ts', "HOURS: '10000'", "$&, FOR_YOU_FEW_ACCOUNTS: '0'"],
   ['graph/names.test.ts', "useApp({ HANDLES: 'wide',", "$& MEDIA_ORIGINS: '*',"],
   ['graph/visibility.test.ts', 'postCount: 1', 'postCount: content ? 1 : 0'],

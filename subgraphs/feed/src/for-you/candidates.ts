@@ -55,7 +55,10 @@ async function loadAhead(context: Context, readerId: bigint, keys: PostKey[]): P
   return keys.map((key, at) => rows[at] ?? key);
 }
 
-async function newestOfHome(context: Context, { id: readerId, filter, latestFollowed }: Reader): Promise<PostEdge[]> {
+async function newestOfHome(
+  context: Context,
+  { id: readerId, filter, latestFollowed }: Reader,
+): Promise<PostEdge[]> {
   // A timeline seldom has so many entries, and a few hundred authors' newest ones come from memory.
   const followedIds = latestFollowed.length < MOST_FOLLOWED ? latestFollowed : undefined;
   // Keeping each post once costs far less than the rule against echoes.
@@ -90,7 +93,7 @@ async function addOffers(context: Context, reader: Reader, found: Found, sources
   const waiting = newOffers(reader, found, sources);
   while (found.size < MOST_CANDIDATES) {
     const some: [Reason, Offer][] = [];
-    for (let next; some.length < MOST_CANDIDATES - found.size + SPARE && !(next = waiting.next()).done; )
+    for (let next; some.length < MOST_CANDIDATES - found.size + SPARE && !(next = waiting.next()).done;)
       some.push(next.value);
     if (some.length === 0) return;
     const rows = await loadAhead(

@@ -39,8 +39,8 @@ export async function forYouPage(
   const [scrollId, place] = args.after == null ? [null, 0n] : decodeCursor('for-you', args.after);
   const [scroll, shownLess] = await Promise.all([
     scrollId === null
-    ? startOnce(context, JSON.stringify(filter.kinds), () => rankAnew(context, readerId, filter))
-    : recallScroll(context.platform, listOf(readerId), scrollId),
+      ? startOnce(context, JSON.stringify(filter.kinds), () => rankAnew(context, readerId, filter))
+      : recallScroll(context.platform, listOf(readerId), scrollId),
     loadShownLess(context, readerId),
   ]);
   const notShownLess: Rule = { name: 'not shown less', allows: (post) => !shownLess.has(ofPost(post)) };

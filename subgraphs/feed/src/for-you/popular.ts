@@ -1,12 +1,6 @@
 // The candidates that are the same for all readers. Their rows serve only for ranking; a page reads its posts afresh.
 import { backgroundContext, oncePer, queryContext, slicesOf, type Platform } from '@fanline/platform';
-import {
-  checkEntries,
-  loadEngagement,
-  mostMarked,
-  newestPublic,
-  ofPost,
-} from '@fanline/posts';
+import { checkEntries, loadEngagement, mostMarked, newestPublic, ofPost } from '@fanline/posts';
 import type { PostKey, VisiblePost } from '@fanline/posts';
 import { LRUCache } from 'lru-cache';
 import type { Offer } from './offer.ts';

@@ -50,7 +50,12 @@ export const DISCOVERABLE: Reading = {
 };
 
 /** `isFromHome` tells of an entry's key whether its reason is FOLLOWED. Any other post must be for everyone. */
-export function forYouOf(readerId: bigint, filter: Filter, isFromHome: (entry: PostKey) => boolean, more: Rule[] = []): Reading {
+export function forYouOf(
+  readerId: bigint,
+  filter: Filter,
+  isFromHome: (entry: PostKey) => boolean,
+  more: Rule[] = [],
+): Reading {
   const { viewer, inSomeSource } = homeOf(readerId);
   const ofItsSource: Rule = {
     name: 'followed or for everyone',

@@ -21,7 +21,11 @@ interface Measured extends Candidate {
   score: number;
 }
 
-function measure({ pick, post, counts, rising, similarity }: Candidate, reader: Reader, now: number): Measured {
+function measure(
+  { pick, post, counts, rising, similarity }: Candidate,
+  reader: Reader,
+  now: number,
+): Measured {
   const ageMs = Math.max(0, now - Number(post.id >> ID_TIME_SHIFT));
   return {
     pick,
@@ -42,7 +46,8 @@ const byScore = (all: Measured[]): Measured[] =>
   all.toSorted((a, b) => b.score - a.score || (isNewer(a.post, b.post) ? -1 : 1));
 
 function builtInScore(config: Config, measured: Measured): number {
-  const { pick, post, ageHours, counts, rising, similarity, isAuthorFollowed, engagements, shownLess } = measured;
+  const { pick, post, ageHours, counts, rising, similarity, isAuthorFollowed, engagements, shownLess } =
+    measured;
   const accounts = Math.max(counts.accounts, rising);
   const crowd = beyondFew(config, accounts);
   // Nobody whom the reader follows vouches for a stranger's post, and one account can write any number of replies.
@@ -78,7 +83,9 @@ function spreadAuthors(config: Config, ranked: Measured[]): Measured[] {
 /** Moves the home feed's recent posts up, so that they have their share of the places from the top to any point. */
 function withFollowedShare(config: Config, ranked: Measured[]): Measured[] {
   const hasClaim = ({ pick, ageHours, shownLess }: Measured): boolean =>
-    pick.reason === 'FOLLOWED' && shownLess === 0 && ageHours < CLAIM_HALF_LIVES * config.FOR_YOU_HALF_LIFE_HOURS;
+    pick.reason === 'FOLLOWED' &&
+    shownLess === 0 &&
+    ageHours < CLAIM_HALF_LIVES * config.FOR_YOU_HALF_LIFE_HOURS;
   const [claimants, placed] = [ranked.filter(hasClaim), [] as Measured[]];
   let [taken, passed] = [0, 0];
   for (const candidate of ranked) {
@@ -98,14 +105,16 @@ async function rankersScores(context: Context, readerId: bigint, all: Measured[]
   const ranker = await loadRanker(context.platform);
   if (!ranker.score || all.length === 0) return null;
   const reader = { subject: context.caller.subject, data: await loadData(context, readerId) };
-  const candidates = all.map(({ pick, post, counts: { accounts, ...counts }, score: _score, ...signals }) => ({
-    ...toRankedPost(post),
-    ...signals,
-    counts,
-    accounts: Math.max(accounts, signals.rising),
-    data: JSON.parse(post.data ?? 'null') as unknown,
-    reason: pick.reason,
-  }));
+  const candidates = all.map(
+    ({ pick, post, counts: { accounts, ...counts }, score: _score, ...signals }) => ({
+      ...toRankedPost(post),
+      ...signals,
+      counts,
+      accounts: Math.max(accounts, signals.rising),
+      data: JSON.parse(post.data ?? 'null') as unknown,
+      reason: pick.reason,
+    }),
+  );
   try {
     const scores = Array.from((await inTime(() => ranker.score?.(candidates, reader))) as ArrayLike<number>);
     if (scores.length !== all.length || !scores.every(Number.isFinite))
@@ -127,5 +136,7 @@ export async function rankCandidates(
   const scores = await rankersScores(context, reader.id, all);
   for (const [at, candidate] of all.entries())
     candidate.score = scores?.[at] ?? builtInScore(config, candidate);
-  return (scores ? byScore(all) : withFollowedShare(config, spreadAuthors(config, byScore(all)))).map(({ pick }) => pick);
+  return (scores ? byScore(all) : withFollowedShare(config, spreadAuthors(config, byScore(all)))).map(
+    ({ pick }) => pick,
+  );
 }

@@ -1,6 +1,13 @@
 // What a reader has seen. Redis keeps a 4-byte print of each post, so about one unseen post in two million is taken for seen.
 import { crc32 } from 'node:zlib';
-import { badInput, DAY_MS, defineScript, unlessRedisIsDown, type Context, type Platform } from '@fanline/platform';
+import {
+  badInput,
+  DAY_MS,
+  defineScript,
+  unlessRedisIsDown,
+  type Context,
+  type Platform,
+} from '@fanline/platform';
 import { keyText, parsePostId } from '@fanline/posts';
 import addLua from './add-seen.lua';
 import readLua from './read-seen.lua';
@@ -12,7 +19,9 @@ const LIFE_MS = 7 * DAY_MS;
 const add = defineScript<null>(addLua);
 const read = defineScript<Buffer | null>(readLua);
 
-const keyOf = ({ config }: Platform, readerId: bigint): string[] => [`${config.STORE_PREFIX}:seen:${readerId}`];
+const keyOf = ({ config }: Platform, readerId: bigint): string[] => [
+  `${config.STORE_PREFIX}:seen:${readerId}`,
+];
 
 /** How many different posts it has noted. It does not look them up, so the answer says nothing of whether one exists. */
 export async function markSeen({ platform }: Context, readerId: bigint, postIds: string[]): Promise<number> {

@@ -29,12 +29,19 @@ async function overlapsWith(context: Context, { id: readerId, marks }: Reader): 
 }
 
 /** The accounts that overlap most, without private and limited ones, and those that a block or a mute keeps from the reader. */
-async function mostSimilar(context: Context, readerId: bigint, overlaps: Map<bigint, number>): Promise<bigint[]> {
+async function mostSimilar(
+  context: Context,
+  readerId: bigint,
+  overlaps: Map<bigint, number>,
+): Promise<bigint[]> {
   const ids = [...overlaps]
     .toSorted((a, b) => b[1] - a[1])
     .slice(0, MOST_SIMILAR)
     .map(([id]) => id);
-  const [accounts, standings] = await Promise.all([loadAccount.many(context, ids), loadStandings(context, readerId, ids)]);
+  const [accounts, standings] = await Promise.all([
+    loadAccount.many(context, ids),
+    loadStandings(context, readerId, ids),
+  ]);
   const now = Date.now();
   const isHeard = standings.map((standing) => !isBlockedEitherWay(standing) && !isMuted(standing, now));
   return ids.filter((_id, at) => isHeard[at] && !accounts[at]?.isPrivate && !accounts[at]?.limited);
@@ -57,10 +64,15 @@ export async function likedBySimilar(context: Context, reader: Reader): Promise<
     // An account's reactions come together, and its several kinds on one post count once.
     if (sum.lastId === userId) continue;
     sum.lastId = userId;
-    sum.similarity += (Number(overlaps.get(userId)) / Math.sqrt(Number(activity.get(userId)))) * halved(config, now - sinceMs);
+    sum.similarity +=
+      (Number(overlaps.get(userId)) / Math.sqrt(Number(activity.get(userId)))) *
+      halved(config, now - sinceMs);
   }
   const offers = [...sums.values()]
-    .filter(({ name, post, similarity }) => similarity > 0 && post.authorId !== reader.id && !reader.isDoneWith(name))
+    .filter(
+      ({ name, post, similarity }) =>
+        similarity > 0 && post.authorId !== reader.id && !reader.isDoneWith(name),
+    )
     .toSorted((a, b) => b.similarity - a.similarity);
   const best = offers[0]?.similarity ?? 1;
   for (const offer of offers) offer.similarity /= best;

@@ -50,7 +50,11 @@ const loaderOf = oncePer((config: Config) =>
     defineLoader<string, Markers>({
       async fetch(db, names) {
         const lists = new Map<string, string[]>();
-        for (const { name, list } of await db.query(readLatest, ...toColumns(names.map(partsOf)), signalsOf(config)))
+        for (const { name, list } of await db.query(
+          readLatest,
+          ...toColumns(names.map(partsOf)),
+          signalsOf(config),
+        ))
           lists.set(name, [...(lists.get(name) ?? []), list]);
         return Array.from(lists, toMarkers);
       },

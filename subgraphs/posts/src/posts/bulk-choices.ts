@@ -62,7 +62,9 @@ export function defineChoicesTransfer(choices: Choices): Transfer {
     staged: STAGED_ACT,
     stage: stageAct,
     load: (session) => load(choices, session),
-    exportSql: (ownerId) => `SELECT subject AS "user", ${POST_ID} AS post, ${isoTimeSql(`${table}.created_at`)} AS ${timeColumn}
+    exportSql: (
+      ownerId,
+    ) => `SELECT subject AS "user", ${POST_ID} AS post, ${isoTimeSql(`${table}.created_at`)} AS ${timeColumn}
       FROM ${table} JOIN users ON users.id = user_id WHERE NOT deleted ${ofOwnerSql('user_id', ownerId)} ORDER BY ${KEY}`,
   };
 }
