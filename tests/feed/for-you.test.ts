@@ -95,7 +95,7 @@ test('the built-in score weighs engagement, age, following and repeated authors,
   ).toBe('unfollowed new second older a');
 });
 
-test('a scroll has 500 candidates at most, each once while scores move, and a new account gets a full page', async () => {
+test('a scroll has 400 candidates at most, each once while scores move, and a new account gets a full page', async () => {
   const app = await startApp();
   const [reader, friend] = await readerFollowing(app, 'friend');
   const posts = (author, count) =>
@@ -120,7 +120,7 @@ test('a scroll has 500 candidates at most, each once while scores move, and a ne
   await react(app, [...first.posts.slice(-3), ...before.slice(-3)], 50);
   await friend.post('newer').then(() => app.drain());
   expect(await rest()).toEqual(before);
-  expect(new Set([...first.posts, ...before].map(({ id }) => id)).size).toBe(500);
+  expect(new Set([...first.posts, ...before].map(({ id }) => id)).size).toBe(400);
   expect((await page(reader)).posts).not.toEqual(first.posts);
 });
 
@@ -171,7 +171,7 @@ test('a ranking has the reactions and the suspensions since the one before', asy
 });
 
 test.runIf(CAN_COUNT_STATEMENTS)(
-  "a ranking of 500 reads the reader's own rows in a few statements, and no others",
+  "a full ranking reads the reader's own rows in a few statements, and no others",
   async () => {
     const app = await startApp({}, { workers: false });
     const reader = await app.signUp('reader');

@@ -89,6 +89,7 @@ const CHANGES = [
     'app.launchGateway(settings)',
     "app.launchGateway({ ...settings, FOR_YOU_RISING_WEIGHT: '0' })",
   ],
+  ['feed/for-you.test.ts', '.size).toBe(500)', '.size).toBe(400)'],
   ['feed/for-you.test.ts', "HOURS: '10000'", "$&, FOR_YOU_FEW_ACCOUNTS: '0'"],
   ['graph/names.test.ts', "useApp({ HANDLES: 'wide',", "$& MEDIA_ORIGINS: '*',"],
   ['graph/visibility.test.ts', 'postCount: 1', 'postCount: content ? 1 : 0'],

@@ -16,26 +16,32 @@ import type { Offer } from './offer.ts';
 import { popularPosts } from './popular.ts';
 import { MOST_FOLLOWED, type Reader } from './reader.ts';
 import { forYouOf, NOT_LIMITED, type Pick, type Reason } from './rules.ts';
-import { likedBySimilar } from './similar.ts';
+import { likedBySimilar, type SimilarOffer } from './similar.ts';
 
-const MOST_CANDIDATES = 500;
-const FROM_HOME = 300;
+const MOST_CANDIDATES = 400;
+const FROM_HOME = 200;
 const FROM_FOLLOWED_LIKERS = 100;
 const FROM_SIMILAR_LIKERS = 50;
 /** A batch has so many more offers than are wanted, since some will be hidden. */
 const SPARE = 15;
 
 export interface Candidate {
+  /** The post's `keyText`. */
+  name: string;
   pick: Pick;
   post: VisiblePost;
   counts: Engagement;
-  /** Missing unless it is among the popular posts. */
-  rising: number | undefined;
-  similarity: number;
 }
 
-/** By the post's `keyText`. The counts are missing unless the source had them. */
-type Found = Map<string, { pick: Pick; post: VisiblePost; counts: Engagement | undefined }>;
+export interface Gathered {
+  candidates: Candidate[];
+  /** These two are by a post's name. The first has only popular posts. */
+  rising: Map<string, number>;
+  similar: Map<string, SimilarOffer>;
+}
+
+/** By name. The counts are missing unless the source had them. */
+type Found = Map<string, Omit<Candidate, 'counts'> & { counts: Engagement | undefined }>;
 
 /** A source outside the home feed only offers posts, best first and each once. `most` is how many of them are looked at. */
 type Source = [reason: Reason, most: number, offers: Offer[]];
@@ -68,9 +74,9 @@ async function newestOfHome(
     const batch = await list.source(after, limit);
     return batch && { candidates: await loadAhead(context, readerId, batch.candidates), next: batch.next };
   };
-  return (
-    await readPosts(context, { ...list, rules: [...(list.rules ?? []), NOT_LIMITED], source }, FROM_HOME)
-  ).edges;
+  const rules = [...(list.rules ?? []), NOT_LIMITED];
+  // A ranking has no use for the feed's cursors.
+  return (await readPosts(context, { ...list, rules, source, cursorOf: () => '' }, FROM_HOME)).edges;
 }
 
 /** The sources' offers in turn. Each post comes once, and none that is found already or that the reader is done with. */
@@ -104,13 +110,18 @@ async function addOffers(context: Context, reader: Reader, found: Found, sources
     for (const [at, entry] of (await checkEntries(context, reading, rows)).entries()) {
       if (!entry || found.size >= MOST_CANDIDATES) continue;
       const [[reason, { name, likerId = 0n, counts }], post] = [some[at] as [Reason, Offer], entry.node];
-      found.set(name, { pick: { id: post.id, authorId: post.authorId, reason, likerId }, post, counts });
+      found.set(name, {
+        name,
+        pick: { id: post.id, authorId: post.authorId, reason, likerId },
+        post,
+        counts,
+      });
     }
   }
 }
 
 /** Each post once, with the first reason that fits it. */
-export async function gatherCandidates(context: Context, reader: Reader): Promise<Candidate[]> {
+export async function gatherCandidates(context: Context, reader: Reader): Promise<Gathered> {
   const [home, liked, similar, popular] = await Promise.all([
     newestOfHome(context, reader),
     likedByFollowed(context, reader),
@@ -121,8 +132,9 @@ export async function gatherCandidates(context: Context, reader: Reader): Promis
   // Of two entries of one post, the older stands. That is the post itself, if it is there.
   for (const { key, node: post } of home) {
     const pick: Pick = { id: key.id, authorId: key.authorId, reason: 'FOLLOWED', likerId: 0n };
-    if (post.authorId !== reader.id && !reader.isDoneWith(ofPost(post)))
-      found.set(ofPost(post), { pick, post, counts: undefined });
+    const name = ofPost(post);
+    if (post.authorId !== reader.id && !reader.isDoneWith(name))
+      found.set(name, { name, pick, post, counts: undefined });
   }
   const sources: Source[] = [
     ['LIKED_BY_FOLLOWED', FROM_FOLLOWED_LIKERS, liked],
@@ -131,18 +143,16 @@ export async function gatherCandidates(context: Context, reader: Reader): Promis
   ];
   await addOffers(context, reader, found, sources);
 
-  const uncounted = [...found.values()].filter(({ counts }) => !counts);
+  const candidates = [...found.values()];
+  const uncounted = candidates.filter(({ counts }) => !counts);
   const counted = await loadEngagement(
     context,
-    uncounted.map(({ post }) => post),
+    uncounted.map(({ name }) => name),
   );
   for (const [at, candidate] of uncounted.entries()) candidate.counts = counted[at];
-  const similarities = new Map(similar.map(({ name, similarity }) => [name, similarity]));
-  return Array.from(found, ([name, { pick, post, counts }]) => ({
-    pick,
-    post,
-    counts: counts as Engagement,
-    rising: popular.rising.get(name),
-    similarity: similarities.get(name) ?? 0,
-  }));
+  return {
+    candidates: candidates as Candidate[],
+    rising: popular.rising,
+    similar: new Map(similar.map((offer) => [offer.name, offer])),
+  };
 }

@@ -1,11 +1,17 @@
 // The candidates that are the same for all readers. Their rows serve only for ranking; a page reads its posts afresh.
 import { backgroundContext, oncePer, queryContext, slicesOf, type Platform } from '@fanline/platform';
-import { checkEntries, loadEngagement, mostMarked, newestPublic, ofPost } from '@fanline/posts';
-import type { PostKey, VisiblePost } from '@fanline/posts';
+import {
+  checkEntries,
+  isDiscoverable,
+  loadEngagement,
+  mostMarked,
+  newestPublic,
+  ofPost,
+} from '@fanline/posts';
+import type { PostKey, Reading, VisiblePost } from '@fanline/posts';
 import { LRUCache } from 'lru-cache';
 import type { Offer } from './offer.ts';
 import { countRising } from './rising.ts';
-import { DISCOVERABLE } from './rules.ts';
 import { beyondFew } from './settings.ts';
 
 /** Enough for two scrolls of a reader who follows nobody. */
@@ -23,6 +29,12 @@ export interface Pool {
   /** It has taken little reading, and each new post would change it. */
   isSmall: boolean;
 }
+
+/** The posts that may be offered to anyone. */
+const DISCOVERABLE: Reading = {
+  viewer: { id: null, isStaff: false },
+  rules: [{ name: 'discoverable', allows: isDiscoverable }],
+};
 
 async function readPool(platform: Platform): Promise<Pool> {
   const context = await queryContext(backgroundContext(platform, 'popular'), platform);
@@ -43,7 +55,7 @@ async function readPool(platform: Platform): Promise<Pool> {
   await take(newest?.keys ?? []);
 
   const kept = [...first.values(), ...surplus.values()].slice(0, MOST_POSTS);
-  const counts = await loadEngagement(context, kept);
+  const counts = await loadEngagement(context, kept.map(ofPost));
   const posts = kept.map((post, at) => ({ name: ofPost(post), post: post.row, counts: counts[at] }));
   const rising = await countRising(context, posts.slice(0, first.size));
   const riseOf = ({ name }: Offer): number => beyondFew(platform.config, rising.get(name) ?? 0);

@@ -1,7 +1,7 @@
 // What a ranking knows of the account that it is for.
-import type { Context } from '@fanline/platform';
-import { keyInText, lastAnswered, latestOwnMarks, loadMutedWords, loadShownLess } from '@fanline/posts';
-import type { Filter, Reaction } from '@fanline/posts';
+import { ownerOf, type Context } from '@fanline/platform';
+import { lastAnswered, loadMutedWords, loadShownLess, newestMarkedBy } from '@fanline/posts';
+import type { Filter } from '@fanline/posts';
 import { latestUnmutedIds } from '@fanline/users';
 import { loadSeen } from './seen.ts';
 
@@ -12,15 +12,17 @@ export interface Reader {
   filter: Filter;
   /** The accounts that it has followed last, and has not muted. */
   latestFollowed: bigint[];
-  /** Its own reactions and reposts, latest first. */
-  marks: Reaction[];
-  /** By author, how many of those and of its latest replies were to that author's posts. */
+  /** The `keyText` of the newest posts that it has reposted or reacted to, newest first. Quiet reactions do not count. */
+  liked: string[];
+  /** By author, how many of those posts are the author's, and how many of its latest replies answer them. */
   engagements: Map<bigint, number>;
   /** By author, of how many posts it has asked to see less. */
   shownLess: Map<bigint, number>;
   /** Tells of a post's `keyText` whether the reader has seen it, lately marked it, or asked to see less of it. */
   isDoneWith: (name: string) => boolean;
 }
+
+const authorsOf = (names: Set<string>): bigint[] => Array.from(names, ownerOf);
 
 function tally(ids: bigint[]): Map<bigint, number> {
   const counts = new Map<bigint, number>();
@@ -29,23 +31,23 @@ function tally(ids: bigint[]): Map<bigint, number> {
 }
 
 export async function loadReader(context: Context, id: bigint, filter: Filter): Promise<Reader> {
-  const [latestFollowed, marks, answered, shownLess, hasSeen] = await Promise.all([
+  const [latestFollowed, marked, answered, shownLess, hasSeen] = await Promise.all([
     latestUnmutedIds(context.platform, id, MOST_FOLLOWED),
-    latestOwnMarks(context, id),
-    lastAnswered(context, id),
+    newestMarkedBy(context.platform, id),
+    lastAnswered(context.platform, id),
     loadShownLess(context, id),
     loadSeen(context, id),
     // The rules will need these, and here they share a round trip.
     loadMutedWords(context, id),
   ]);
-  const marked = new Set(marks.map(({ name }) => name));
+  const done = new Set([...marked.all, ...shownLess]);
   return {
     id,
     filter,
     latestFollowed,
-    marks,
-    engagements: tally([...marks.map(({ authorId }) => authorId), ...answered]),
-    shownLess: tally(Array.from(shownLess, (name) => keyInText(name).authorId)),
-    isDoneWith: (name) => marked.has(name) || shownLess.has(name) || hasSeen(name),
+    liked: [...marked.liked],
+    engagements: tally([...authorsOf(marked.liked), ...answered]),
+    shownLess: tally(authorsOf(shownLess)),
+    isDoneWith: (name) => done.has(name) || hasSeen(name),
   };
 }

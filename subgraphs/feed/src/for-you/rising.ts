@@ -1,5 +1,5 @@
 import type { Context } from '@fanline/platform';
-import { latestMarkers, MOST_MARKERS } from '@fanline/posts';
+import { MOST_MARKERS, timesOfLatestMarkers } from '@fanline/posts';
 import type { Offer } from './offer.ts';
 import { HOUR_MS } from './settings.ts';
 
@@ -11,13 +11,13 @@ export const RISING_MS = 6 * HOUR_MS;
  */
 export async function countRising(context: Context, offers: Offer[]): Promise<Map<string, number>> {
   const marked = offers.filter(({ counts }) => counts?.accounts);
-  const lists = await latestMarkers(
+  const lists = await timesOfLatestMarkers(
     context,
     marked.map(({ name }) => name),
   );
   const [rising, now] = [new Map<string, number>(), Date.now()];
   for (const [at, { name, counts }] of marked.entries()) {
-    const recent = lists[at]?.timesMs.filter((ms) => ms > now - RISING_MS) ?? [];
+    const recent = lists[at]?.filter((ms) => ms > now - RISING_MS) ?? [];
     const oldestMs = recent[MOST_MARKERS - 1];
     const byPace = oldestMs ? (MOST_MARKERS * RISING_MS) / Math.max(1, now - oldestMs) : 0;
     const count = Math.max(recent.length, Math.min(Math.round(byPace), counts?.accounts ?? 0));

@@ -2,7 +2,6 @@
 import type { Context } from '@fanline/platform';
 import {
   isBallot,
-  isDiscoverable,
   isForEveryone,
   isUnlimited,
   kindsOf,
@@ -41,12 +40,6 @@ export const NOT_MARKED: Rule = {
   name: 'not marked by the reader',
   needs: [OWN_MARKS],
   allows: (post) => OWN_MARKS.of(post)?.every(({ kind }) => isBallot(kind)) ?? true,
-};
-
-/** The posts that may be offered to anyone. */
-export const DISCOVERABLE: Reading = {
-  viewer: { id: null, isStaff: false },
-  rules: [{ name: 'discoverable', allows: isDiscoverable }],
 };
 
 /** `isFromHome` tells of an entry's key whether its reason is FOLLOWED. Any other post must be for everyone. */

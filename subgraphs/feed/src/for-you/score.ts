@@ -3,7 +3,7 @@ import { isNewer } from '@fanline/posts';
 import { FOLLOWING, loadData } from '@fanline/users';
 import { toRankedPost } from '../ranking/rank.ts';
 import { inTime, loadRanker, reportFailure } from '../ranking/ranker.ts';
-import type { Candidate } from './candidates.ts';
+import type { Candidate, Gathered } from './candidates.ts';
 import type { Reader } from './reader.ts';
 import { RISING_MS } from './rising.ts';
 import type { Pick } from './rules.ts';
@@ -12,8 +12,9 @@ import { beyondFew, halved, HOUR_MS } from './settings.ts';
 /** A followed post this many half-lives old has no claim to a place. */
 const CLAIM_HALF_LIVES = 4;
 
-interface Measured extends Candidate {
+interface Measured extends Omit<Candidate, 'name'> {
   rising: number;
+  similarity: number;
   ageHours: number;
   isAuthorFollowed: boolean;
   engagements: number;
@@ -22,7 +23,8 @@ interface Measured extends Candidate {
 }
 
 function measure(
-  { pick, post, counts, rising, similarity }: Candidate,
+  { name, pick, post, counts }: Candidate,
+  { rising, similar }: Gathered,
   reader: Reader,
   now: number,
 ): Measured {
@@ -31,8 +33,8 @@ function measure(
     pick,
     post,
     counts,
-    rising: rising ?? (ageMs < RISING_MS ? counts.accounts : 0),
-    similarity,
+    rising: rising.get(name) ?? (ageMs < RISING_MS ? counts.accounts : 0),
+    similarity: similar.get(name)?.similarity ?? 0,
     ageHours: ageMs / HOUR_MS,
     isAuthorFollowed: post.relationship.state === FOLLOWING,
     engagements: reader.engagements.get(post.authorId) ?? 0,
@@ -126,13 +128,9 @@ async function rankersScores(context: Context, readerId: bigint, all: Measured[]
   }
 }
 
-export async function rankCandidates(
-  context: Context,
-  reader: Reader,
-  candidates: Candidate[],
-): Promise<Pick[]> {
+export async function rankCandidates(context: Context, reader: Reader, gathered: Gathered): Promise<Pick[]> {
   const [{ config }, now] = [context.platform, Date.now()];
-  const all = candidates.map((candidate) => measure(candidate, reader, now));
+  const all = gathered.candidates.map((candidate) => measure(candidate, gathered, reader, now));
   const scores = await rankersScores(context, reader.id, all);
   for (const [at, candidate] of all.entries())
     candidate.score = scores?.[at] ?? builtInScore(config, candidate);

@@ -1,5 +1,4 @@
 import { countIn, loadCounts, type Config, type Context, type Counts } from '@fanline/platform';
-import { ofPost, type HydratedPost } from '../hydration/facts.ts';
 import { REPLIES } from '../replies/associations.ts';
 import { MARKS, REPOST, signalsOf } from './association.ts';
 import { kindsOf } from './settings.ts';
@@ -20,16 +19,15 @@ const sumOf = (kinds: string[], counts?: Counts): number =>
 export const scoreIn = (config: Config, counts?: Counts): number =>
   sumOf(kindsOf(config).loud, counts) - sumOf(kindsOf(config).quiet, counts);
 
-/** All the counts of many posts, for ranking. They may lack what the caller has only just done. */
-export async function loadEngagement(context: Context, posts: HydratedPost[]): Promise<Engagement[]> {
-  const keys = posts.map(ofPost);
+/** All the counts of many posts by their `keyText`, for ranking. They may lack what the caller has only just done. */
+export async function loadEngagement(context: Context, keys: string[]): Promise<Engagement[]> {
   const [marks, replies] = await Promise.all([
     loadCounts(MARKS, context, keys),
     loadCounts(REPLIES, context, keys),
   ]);
-  const signals = signalsOf(context.platform.config);
+  const [signals, { loud }] = [signalsOf(context.platform.config), kindsOf(context.platform.config)];
   return marks.map((counts, at) => ({
-    reactions: sumOf(kindsOf(context.platform.config).loud, counts),
+    reactions: sumOf(loud, counts),
     replies: countIn(replies[at]),
     reposts: countIn(counts, REPOST),
     accounts: signals.reduce((most, kind) => Math.max(most, countIn(counts, kind)), 0),

@@ -1,9 +1,10 @@
 // Which posts have been marked lately. Quiet reactions and votes do not count. These only give candidates; the caller's rules decide about each.
-import { DAY_MS, dayOf, defineLoader, keptInMemory, oncePer } from '@fanline/platform';
-import type { Config, Context, Platform, SharedRows, Statement } from '@fanline/platform';
+import { DAY_MS, dayOf, defineLoader, defineOwnRead, keptInMemory, oncePer } from '@fanline/platform';
+import type { Config, Context, Platform, Statement } from '@fanline/platform';
 import { canSeeProfile, loadAccount } from '@fanline/users';
 import { keyInText, type PostKey } from '../hydration/key.ts';
 import { REACTIONS_TOPIC, signalsOf } from './association.ts';
+import { IS_BALLOT_SQL } from './ballots.ts';
 import { kindsOf } from './settings.ts';
 
 // The largest slots stand in for the largest sums, which would need a scan of every marked post.
@@ -32,6 +33,7 @@ export interface Reaction extends PostKey {
   sinceMs: number;
 }
 
+const OF_EACH_ACCOUNT = 20;
 const OLDEST_MS = 2 * DAY_MS;
 const NOBODY = { id: null, isStaff: false };
 
@@ -41,7 +43,7 @@ const readLatest: Statement<{ userId: bigint; reactions: string }> = {
   text: `SELECT reactor.id AS "userId", reactions FROM users AS reactor, LATERAL (
       SELECT string_agg((extract(epoch FROM since) * 1000)::bigint::text || ' ' || author_id::text || ':' || post_id::text, ',') AS reactions
       FROM (SELECT since, author_id, post_id FROM marks WHERE user_id = reactor.id AND kind = $2 AND since IS NOT NULL AND since >= $3
-        ORDER BY since DESC LIMIT $4) AS latest
+        ORDER BY since DESC LIMIT ${OF_EACH_ACCOUNT}) AS latest
     ) AS own WHERE reactor.id = ANY($1::bigint[]) AND reactions IS NOT NULL`,
 };
 
@@ -51,29 +53,21 @@ function toReaction(userId: bigint, text: string): Reaction {
   return { id, authorId, name, userId, sinceMs: Number(since) };
 }
 
-/** For each kind, the accounts' latest marks. They are loaded again once the index has taken a change. */
-const defineLoaders = (kinds: string[], most: number, oldestMs: number): SharedRows<bigint, Reaction[]>[] =>
-  kinds.map((kind) =>
+/** For each kind, the accounts' latest reactions. They are loaded again once the index has taken a change. */
+const loadersOf = oncePer((config: Config) =>
+  kindsOf(config).loud.map((kind) =>
     keptInMemory(
       REACTIONS_TOPIC,
       defineLoader<bigint, Reaction[]>({
         fetch: async (db, ids) =>
-          (await db.query(readLatest, ids, kind, new Date(Date.now() - oldestMs), most)).map(
+          (await db.query(readLatest, ids, kind, new Date(Date.now() - OLDEST_MS))).map(
             ({ userId, reactions }) => reactions.split(',').map((text) => toReaction(userId, text)),
           ),
         keyOf: ([first]) => first?.userId as bigint,
       }),
     ),
-  );
-
-const loadersOf = oncePer((config: Config) => defineLoaders(kindsOf(config).loud, 20, OLDEST_MS));
-const ownLoadersOf = oncePer((config: Config) => defineLoaders(signalsOf(config), 50, 30 * DAY_MS));
-
-/** The account's last 50 reposts and reactions of each kind in about 30 days, latest first. Only its own feeds may go by these. */
-export async function latestOwnMarks(context: Context, userId: bigint): Promise<Reaction[]> {
-  const lists = await Promise.all(ownLoadersOf(context.platform.config).map((load) => load(context, userId)));
-  return lists.flatMap((list) => list ?? []).toSorted((a, b) => b.sinceMs - a.sinceMs);
-}
+  ),
+);
 
 /** The accounts' reactions of the last two days, account by account. Quiet ones and those of hidden accounts are left out. */
 export async function latestReactions(context: Context, userIds: bigint[]): Promise<Reaction[]> {
@@ -86,4 +80,26 @@ export async function latestReactions(context: Context, userIds: bigint[]): Prom
     for (const lists of account && canSeeProfile(NOBODY, account) ? ofKinds : [])
       for (const reaction of lists[at] ?? []) if (reaction.sinceMs >= oldestMs) all.push(reaction);
   return all;
+}
+
+/** Each is a post's key, a space and a kind. */
+const readOwn = defineOwnRead<string[]>({
+  name: 'read-own-marks-on-newest-posts',
+  types: { userId: 'bigint' },
+  text: `SELECT array(SELECT author_id::text || ':' || post_id::text || ' ' || kind FROM (
+    SELECT * FROM marks WHERE user_id = :userId AND num_nulls(since) = 0 ORDER BY post_id DESC LIMIT 50) AS own WHERE NOT ${IS_BALLOT_SQL})`,
+});
+
+/** The `keyText` of the newest posts that the account has reposted or reacted to. `liked` is without the quiet reactions. */
+export async function newestMarkedBy(
+  { db, config }: Platform,
+  userId: bigint,
+): Promise<Record<'all' | 'liked', Set<string>>> {
+  const [signals, names] = [signalsOf(config), { all: new Set<string>(), liked: new Set<string>() }];
+  for (const mark of (await readOwn(db, { userId })) ?? []) {
+    const [name = '', kind = ''] = mark.split(' ');
+    names.all.add(name);
+    if (signals.includes(kind)) names.liked.add(name);
+  }
+  return names;
 }

@@ -1,68 +1,79 @@
 // The accounts that have marked a post last. Quiet reactions and votes do not count.
 import { byKeys, defineLoader, keptInMemory, oncePer, partsOf, toColumns } from '@fanline/platform';
-import type { Config, Context, Statement } from '@fanline/platform';
+import type { Config, Context, Platform, Statement } from '@fanline/platform';
+import { CLEAR } from '../policy/moderation.ts';
+import { FOR_EVERYONE_SQL } from '../policy/prefilters.ts';
 import { MARKED, MARKS, signalsOf } from './association.ts';
 
 export const MOST_MARKERS = 50;
 
-/** Latest first, and each account once. */
-export interface Markers {
-  /** The post's `keyText`. */
-  name: string;
-  userIds: bigint[];
-  timesMs: number[];
+/** `select` reads the latest markers of each kind, of the posts in $1 and $2 that meet the condition. $3 has the kinds. */
+function overLatest<Row>(name: string, select: (markers: string) => string, condition = ''): Statement<Row> {
+  const key = { author_id: 'bigint', post_id: 'bigint' };
+  const used = byKeys(
+    name,
+    'DISTINCT author_id, post_id, kind',
+    'marker_counts',
+    key,
+    `AND kind = ANY($3::text[]) ${condition}`,
+  );
+  const from = (usedSql = ''): string =>
+    select(`(${usedSql}) AS used, LATERAL (SELECT since, user_id FROM markers
+      WHERE author_id = used.author_id AND post_id = used.post_id AND kind = used.kind AND state = ${MARKED}
+      ORDER BY since DESC LIMIT ${MOST_MARKERS}) AS latest`);
+  return { name, text: from(used.text), sharded: from(used.sharded) };
 }
 
-const usedKinds = byKeys(
-  'kinds',
-  'DISTINCT author_id, post_id, kind',
-  'marker_counts',
-  { author_id: 'bigint', post_id: 'bigint' },
-  'AND kind = ANY($3::text[])',
+const valuesFor = (config: Config, names: readonly string[]): unknown[] => [
+  ...toColumns(names.map(partsOf)),
+  signalsOf(config),
+];
+
+type Times = { name: string; timesMs: number[] };
+
+const readTimes = overLatest<Times>(
+  'read-times-of-latest-markers',
+  (markers) => `SELECT name, (array_agg(ms ORDER BY ms DESC))[1:${MOST_MARKERS}] AS "timesMs" FROM (
+      SELECT author_id::text || ':' || post_id::text AS name, date_part('epoch', max(since)) * 1000 AS ms
+      FROM ${markers} GROUP BY author_id, post_id, user_id) AS accounts GROUP BY name`,
 );
-
-/** A row for each kind of each post. A marker is a time and an account with a space between them. */
-const latestSql = (kindsSql = ''): string =>
-  `SELECT used.author_id::text || ':' || used.post_id::text AS name, list FROM (${kindsSql}) AS used, LATERAL (
-    SELECT string_agg((extract(epoch FROM since) * 1000)::bigint::text || ' ' || user_id::text, ',') AS list FROM (
-      SELECT since, user_id FROM markers WHERE author_id = used.author_id AND post_id = used.post_id AND kind = used.kind AND state = ${MARKED}
-      ORDER BY since DESC LIMIT ${MOST_MARKERS}) AS latest
-  ) AS of_kind WHERE list IS NOT NULL`;
-
-const readLatest: Statement<{ name: string; list: string }> = {
-  name: 'read-latest-markers',
-  text: latestSql(usedKinds.text),
-  sharded: latestSql(usedKinds.sharded),
-};
-
-function toMarkers([name, lists]: [string, string[]]): Markers {
-  const all = lists.flatMap((list) => list.split(',').map((marker) => marker.split(' ')));
-  const times = new Map<bigint, number>();
-  for (const [sinceMs, id = ''] of all.toSorted((a, b) => Number(b[0]) - Number(a[0])))
-    if (times.size < MOST_MARKERS && !times.has(BigInt(id))) times.set(BigInt(id), Number(sinceMs));
-  return { name, userIds: [...times.keys()], timesMs: [...times.values()] };
-}
 
 /** These change whenever a post's counts do, so they share the counts' name in the journal. */
 const loaderOf = oncePer((config: Config) =>
   keptInMemory(
     String(MARKS.tables.counts),
-    defineLoader<string, Markers>({
-      async fetch(db, names) {
-        const lists = new Map<string, string[]>();
-        for (const { name, list } of await db.query(
-          readLatest,
-          ...toColumns(names.map(partsOf)),
-          signalsOf(config),
-        ))
-          lists.set(name, [...(lists.get(name) ?? []), list]);
-        return Array.from(lists, toMarkers);
-      },
+    defineLoader<string, Times>({
+      fetch: (db, names) => db.query(readTimes, ...valuesFor(config, names)),
       keyOf: ({ name }) => name,
     }),
   ),
 );
 
-/** For each post's `keyText`, or null if it has none. Private and hidden accounts are among them. */
-export const latestMarkers = (context: Context, names: string[]): Promise<(Markers | null)[]> =>
-  loaderOf(context.platform.config).many(context, names);
+/** For each post's `keyText`, when its last different accounts marked it, latest first. */
+export const timesOfLatestMarkers = async (context: Context, names: string[]): Promise<number[][]> =>
+  (await loaderOf(context.platform.config).many(context, names)).map((row) => row?.timesMs ?? []);
+
+export interface Overlap {
+  userId: bigint;
+  posts: number;
+}
+
+const readOverlaps = overLatest<Overlap>(
+  'read-commonest-markers',
+  (markers) => `SELECT user_id AS "userId", count(DISTINCT post_id)::int AS posts FROM ${markers}
+    WHERE user_id <> $4 GROUP BY user_id ORDER BY 2 DESC, max(since) DESC LIMIT $5`,
+  `AND EXISTS (SELECT FROM posts WHERE posts.author_id = marker_counts.author_id AND id = post_id
+      AND ${FOR_EVERYONE_SQL.post} AND moderation = ${CLEAR} AND NOT is_expired OFFSET 0)
+    AND EXISTS (SELECT FROM users WHERE id = author_id AND ${FOR_EVERYONE_SQL.shownAuthor} OFFSET 0)`,
+);
+
+/**
+ * The other accounts that are most often among the latest markers of these posts, private and hidden ones too. Only discoverable
+ * posts count. Each reader has other posts, which would push shared rows out of the memory, so this is one statement.
+ */
+export const commonestMarkers = (
+  { db, config }: Platform,
+  readerId: bigint,
+  names: string[],
+  limit: number,
+): Promise<Overlap[]> => db.query(readOverlaps, ...valuesFor(config, names), readerId, limit);

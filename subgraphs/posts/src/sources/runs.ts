@@ -14,13 +14,12 @@ export interface Run {
   originals: (string | undefined)[];
 }
 
-/** In the journal, the topic of the shared rows about an author's newest posts. */
-export const ENTRIES_TOPIC = 'entries';
+const TOPIC = 'entries';
 
 /** The shared rows that change when a post or a repost is added, changed or deleted. */
 export const changesOf = (post: PostKey): RowName[] => [
   loadPostRow.nameOf(keyText(post)),
-  `${ENTRIES_TOPIC} ${post.authorId}`,
+  `${TOPIC} ${post.authorId}`,
 ];
 
 /** Entries with commas between them. Each is an id, and perhaps a space and the original. */
@@ -97,7 +96,7 @@ export function loadTopRuns(
       isEcho: isEcho && (() => false),
     };
     return keptInMemory(
-      ENTRIES_TOPIC,
+      TOPIC,
       defineLoader<bigint, Run>({
         fetch: (db, ids) => readRuns(db, ids, top),
         keyOf: ({ authorId }) => authorId,
