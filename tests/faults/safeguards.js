@@ -644,6 +644,27 @@ export const SAFEGUARDS = [
     'tests/posts/votes',
   ],
   [
+    'the few accounts that lift no post',
+    'subgraphs/feed/src/for-you/settings.ts',
+    'accounts - config.FOR_YOU_FEW_ACCOUNTS',
+    'accounts - 0 * config.FOR_YOU_FEW_ACCOUNTS',
+    'tests/feed/for-you-signals -t ten.accounts',
+  ],
+  [
+    'that no private account is similar',
+    'subgraphs/feed/src/for-you/similar.ts',
+    '!accounts[at]?.isPrivate && ',
+    '',
+    'tests/feed/for-you-signals -t no.longer.similar',
+  ],
+  [
+    "that no suggestion comes of a private account's follows",
+    `${USERS}/suggestions/links.ts`,
+    '(is_private OR suspended OR deleted)',
+    '(suspended OR deleted)',
+    'tests/graph/suggestions',
+  ],
+  [
     'the wait for a finished upgrade',
     'platform/src/postgres/upgrade.ts',
     'if (await isUpgradeFinished(writer)) return;',

@@ -181,7 +181,7 @@ test.runIf(CAN_COUNT_STATEMENTS)(
     await load(app, 'follows', ['follower,followee', ...follows].join('\n'));
     await page(reader);
     const statements = await statementsOf(() => page(reader));
-    // The popular posts are found again every two seconds.
+    // The popular posts are found again every ten seconds.
     const forReader = statements.filter(({ name }) => !/most-marked|newest-public/.test(name));
     const shared = forReader.filter(({ name }) => !name?.startsWith('own-reads'));
     expect(shared.filter(({ text }) => /FROM (posts|users|marks|marker_counts)\b/.test(text))).toEqual([]);

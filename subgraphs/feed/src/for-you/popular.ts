@@ -68,10 +68,10 @@ async function readPool(platform: Platform): Promise<Pool> {
 
 const recent = oncePer(
   (platform: Platform) =>
-    new LRUCache<'pool', Pool>({ max: 1, ttl: 2000, fetchMethod: () => readPool(platform) }),
+    new LRUCache<'pool', Pool>({ max: 1, ttl: 10_000, fetchMethod: () => readPool(platform) }),
 );
 
-/** As of two seconds ago at most. */
+/** As of ten seconds ago at most. */
 export async function popularPosts(platform: Platform): Promise<Pool> {
   const pool = await recent(platform).forceFetch('pool');
   if (pool.isSmall && recent(platform).peek('pool') === pool) recent(platform).delete('pool');

@@ -1,20 +1,28 @@
 // What a ranking knows of the account that it is for.
 import { ownerOf, type Context } from '@fanline/platform';
-import { lastAnswered, loadMutedWords, loadShownLess, newestMarkedBy } from '@fanline/posts';
-import type { Filter } from '@fanline/posts';
+import {
+  commonestMarkers,
+  lastAnswered,
+  loadMutedWords,
+  loadShownLess,
+  newestMarkedBy,
+} from '@fanline/posts';
+import type { Filter, Overlap } from '@fanline/posts';
 import { latestUnmutedIds } from '@fanline/users';
 import { loadSeen } from './seen.ts';
 
 export const MOST_FOLLOWED = 500;
+const MOST_SHARED_POSTS = 20;
+const MOST_SIMILAR = 50;
 
 export interface Reader {
   id: bigint;
   filter: Filter;
   /** The accounts that it has followed last, and has not muted. */
   latestFollowed: bigint[];
-  /** The `keyText` of the newest posts that it has reposted or reacted to, newest first. Quiet reactions do not count. */
-  liked: string[];
-  /** By author, how many of those posts are the author's, and how many of its latest replies answer them. */
+  /** The accounts that have most often marked the same posts, whether or not they may count as similar. */
+  overlaps: Overlap[];
+  /** By author, how many of its latest reactions, reposts and replies were to that author's posts. */
   engagements: Map<bigint, number>;
   /** By author, of how many posts it has asked to see less. */
   shownLess: Map<bigint, number>;
@@ -40,12 +48,13 @@ export async function loadReader(context: Context, id: bigint, filter: Filter): 
     // The rules will need these, and here they share a round trip.
     loadMutedWords(context, id),
   ]);
+  const shared = [...marked.liked].slice(0, MOST_SHARED_POSTS);
   const done = new Set([...marked.all, ...shownLess]);
   return {
     id,
     filter,
     latestFollowed,
-    liked: [...marked.liked],
+    overlaps: shared.length === 0 ? [] : await commonestMarkers(context.platform, id, shared, MOST_SIMILAR),
     engagements: tally([...authorsOf(marked.liked), ...answered]),
     shownLess: tally(authorsOf(shownLess)),
     isDoneWith: (name) => done.has(name) || hasSeen(name),

@@ -1,14 +1,11 @@
 // Similar accounts are those that have marked the same posts as the reader. One bounded statement finds them for
 // each ranking, so there is no batch to wait for.
 import type { Context } from '@fanline/platform';
-import { commonestMarkers, latestReactions } from '@fanline/posts';
+import { latestReactions } from '@fanline/posts';
 import { isBlockedEitherWay, isMuted, loadAccount, loadStandings } from '@fanline/users';
 import type { Offer } from './offer.ts';
 import type { Reader } from './reader.ts';
 import { halved } from './settings.ts';
-
-const MOST_SHARED_POSTS = 20;
-const MOST_SIMILAR = 50;
 
 export interface SimilarOffer extends Offer {
   /** Above 0, and 1 for the best. */
@@ -16,13 +13,7 @@ export interface SimilarOffer extends Offer {
 }
 
 /** By similar account, how many posts it shares with the reader. None is private or limited, or kept from the reader by a block or a mute. */
-async function similarTo(context: Context, { id: readerId, liked }: Reader): Promise<Map<bigint, number>> {
-  const overlaps = await commonestMarkers(
-    context.platform,
-    readerId,
-    liked.slice(0, MOST_SHARED_POSTS),
-    MOST_SIMILAR,
-  );
+async function similarTo(context: Context, { id: readerId, overlaps }: Reader): Promise<Map<bigint, number>> {
   const ids = overlaps.map(({ userId }) => userId);
   const [accounts, standings] = await Promise.all([
     loadAccount.many(context, ids),
@@ -38,7 +29,7 @@ async function similarTo(context: Context, { id: readerId, liked }: Reader): Pro
 
 /** What similar public accounts have lately reacted to, best first. An account that reacts to much counts less for each post. */
 export async function likedBySimilar(context: Context, reader: Reader): Promise<SimilarOffer[]> {
-  if (reader.liked.length === 0) return [];
+  if (reader.overlaps.length === 0) return [];
   const overlaps = await similarTo(context, reader);
   const reactions = await latestReactions(context, [...overlaps.keys()]);
   const activity = new Map<bigint, number>();
