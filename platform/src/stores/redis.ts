@@ -131,7 +131,8 @@ export const unlessRedisIsDown = <Reply>(
 ): Promise<Reply | undefined> =>
   call.catch((error: unknown) => {
     if (!(error instanceof RedisOutage)) throw error;
-    return void reportRefusal(runtime, error);
+    reportRefusal(runtime, error);
+    return undefined;
   });
 
 type Argument = string | number | Buffer;
