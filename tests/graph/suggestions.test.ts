@@ -174,6 +174,23 @@ test.each([
   expect(handles.filter((handle) => /^(winner|loser)$/.test(handle))).toEqual(['winner', 'loser']);
 });
 
+test.each(['suspended', 'limited', 'muted'])(
+  '%s followers do not crowd out other suggestions',
+  async (state) => {
+    const bots = Array.from({ length: 45 }, (_, number) => `bot${number}`);
+    await importRows(app.config, {
+      follows: [
+        ...followsIn(`me x, x friend, ${fansOf('star', 5, 0)}`),
+        ...bots.map((bot) => [bot, 'me']),
+      ].map(([follower, followee]) => ({ follower, followee })),
+      ...(state === 'muted'
+        ? { mutes: bots.map((target) => ({ user: 'me', target })) }
+        : { users: bots.map((subject) => ({ subject, [state]: true })) }),
+    });
+    expect((await suggestionsOf(await app.signIn('me')))[0]).toEqual(['friend', 1]);
+  },
+);
+
 test('a new follower is suggested at the next read, even to an account that follows nobody', async () => {
   const [me, first, second] = await app.signUpAll('me', 'first', 'second');
   await second.update({ isPrivate: true });
@@ -218,7 +235,7 @@ test('an account that goes private stops counting at once', async () => {
 });
 
 test.each([
-  ['that the previous release has written', `computed_at = computed_at + interval '1 ms'`],
+  ['that the previous release has written', `computed_at = '2020-01-01'`],
   ['that is over a day old', `computed_at = '2020-01-01', scored_at = '2020-01-01'`],
 ])('a stored walk %s is not used', async (_title, change) => {
   const { me, three } = await circle();

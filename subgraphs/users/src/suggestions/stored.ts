@@ -37,13 +37,12 @@ export type Stored = { following: number; activeAt: Date | null; lastFollowedAt:
 
 export const readStored: Statement<Stored> = {
   name: 'read-suggestions',
-  text: `SELECT coalesce(c.following, 0) AS following, active_at AS "activeAt", latest.since AS "lastFollowedAt",
+  text: `SELECT coalesce(c.following, 0) AS following, active_at AS "activeAt",
+      (SELECT since FROM followers WHERE user_id = $1 AND state = ${FOLLOWING} ORDER BY since DESC LIMIT 1) AS "lastFollowedAt",
       scored_at AS "scoredAt", s.following AS "followingThen", last_followed_at AS "lastFollowedThen",
       candidate_ids AS ids, mutual_counts AS counts, scores, guide_ids AS "guideIds"
     FROM users LEFT JOIN following_counts c ON c.user_id = users.id
       LEFT JOIN suggestions s ON s.user_id = users.id AND scored_at = computed_at
-      LEFT JOIN LATERAL (SELECT since FROM followers WHERE user_id = users.id AND state = ${FOLLOWING}
-        ORDER BY since DESC LIMIT 1) AS latest ON true
     WHERE users.id = $1`,
 };
 

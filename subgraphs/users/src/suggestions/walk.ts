@@ -67,7 +67,13 @@ const readFollowed: Statement<Link> = {
 const readRuledOut: Statement<{ id: string }> = {
   name: 'read-ruled-out-accounts',
   text: `SELECT other_id::text AS id FROM (SELECT * FROM relationships WHERE user_id = $1 AND other_id = ANY($2::bigint[]) OFFSET 0) AS probed
-    WHERE state <> ${NONE} OR dismissed OR blocked_by OR blocked_at IS NOT NULL`,
+    WHERE state <> ${NONE} OR dismissed OR blocked_by OR blocked_at IS NOT NULL
+      OR (muted_at IS NOT NULL AND (muted_until IS NULL OR muted_until > $3))`,
+};
+
+const readRuledOutForAll: Statement<{ id: string }> = {
+  name: 'read-accounts-never-suggested',
+  text: `SELECT id::text FROM users WHERE id = ANY($1::bigint[]) AND (suspended OR limited OR deleted)`,
 };
 
 const countShared: Statement<{ id: bigint; count: number }> = {
@@ -86,12 +92,16 @@ export async function sharedConnections(
   return new Map(rows.map(({ id, count }) => [id, count]));
 }
 
-/** The first `most` that the reader has not asked to follow, blocked or dismissed, nor been blocked by. */
+/** The first `most` that `isSuggestible` would allow, so that no other takes one of the places that are kept. */
 async function firstAllowed(db: Queries, userId: bigint, ids: string[], most: number): Promise<string[]> {
   const allowed: string[] = [];
   for (let from = 0, size = 2 * most; from < ids.length && allowed.length < most; from += size, size *= 10) {
     const tried = ids.slice(from, from + size);
-    const ruledOut = new Set(idsOf(await db.query(readRuledOut, userId, tried)));
+    const rows = await Promise.all([
+      db.query(readRuledOut, userId, tried, new Date()),
+      db.query(readRuledOutForAll, tried),
+    ]);
+    const ruledOut = new Set(idsOf(rows.flat()));
     allowed.push(...tried.filter((id) => !ruledOut.has(id)).slice(0, most - allowed.length));
   }
   return allowed;
