@@ -1,7 +1,7 @@
 import { DAY_MS } from '@fanline/platform';
 import { beforeEach, expect, test } from 'vitest';
 import { importRows } from '../../cli/src/transfer/import.ts';
-import { useApp } from '../support/app.ts';
+import { startApp, useApp } from '../support/app.ts';
 import { IS_LONG } from '../support/long.ts';
 import { spaceWith } from '../support/spaces.ts';
 import { CAN_COUNT_STATEMENTS, statementsOf } from '../support/statements.ts';
@@ -105,6 +105,15 @@ test.runIf(CAN_COUNT_STATEMENTS)('readers share one reading of the trends', asyn
   await expect.poll(trendsOf).toEqual(['shared 5']);
   const sent = await statementsOf(() => Promise.all(Array.from({ length: 30 }, () => trendsOf())));
   expect(sent.filter(({ name }) => name === 'read-busiest-tags').length).toBeLessThan(4);
+});
+
+test("one account's flood of tags does not end a trend", async () => {
+  // The list is kept for a minute after so many uses, so it has an app of its own.
+  const flooded = await startApp();
+  const text = `#real ${Array.from({ length: 29 }, (_, number) => `#junk${number}`).join(' ')}`;
+  const flood = uses(text, 900, -0.02).map((post) => ({ ...post, author: 'flooder' }));
+  await importRows(flooded.config, { posts: [...uses('#real', 50), ...flood] });
+  expect(await trendsOf(flooded.signedOut)).toEqual(['real 51']);
 });
 
 // Its list is kept for a minute, so it comes last.
