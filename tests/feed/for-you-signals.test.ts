@@ -107,6 +107,18 @@ test('ten accounts cannot lift a post for strangers, nor above what a similar re
   expect(await textsFor(reader, 1)).toEqual(['followed']);
 });
 
+test('ten similar accounts cannot bring back a post that a crowd liked long ago', async () => {
+  const [reader, a, b, c] = await app.signUpAll('reader', 'a', 'b', 'c');
+  const [bait, pushed] = [await post(a, 'bait', 5), await post(b, 'pushed', 9000)];
+  await Promise.all([
+    post(c, 'plain', 6),
+    reader.mark('react', bait),
+    crowdReacts('past', 40, [pushed], 8900),
+  ]);
+  await crowdReacts('ring', 10, [bait, pushed]);
+  expect(await textsFor(reader)).toEqual(['plain', 'pushed']);
+});
+
 test('followed accounts fill half of a page, however well other posts score', async () => {
   const [reader, friend] = await readerFollowing(app, 'friend');
   const strangers = await app.signUpAll(...Array.from({ length: 11 }, (_, n) => `stranger${n}`));
@@ -163,7 +175,7 @@ describe('what was seen', () => {
     expect(await textsFor(await app.signUp('other'))).toHaveLength(4);
   });
 
-  test('is kept for the last 2,000 different posts, and expires', async () => {
+  test('is kept for the last 2,000 different posts, until it expires or the account is erased', async () => {
     const [reader, author] = await readerFollowing(app, 'author');
     await markSeen(reader, [(await post(author, 'first')).id]);
     const others = (from, length) => Array.from({ length }, (_, n) => `p${from + n}_1`);
@@ -172,9 +184,10 @@ describe('what was seen', () => {
     expect(await textsFor(reader)).toEqual([]);
     await markSeen(reader, others(2000, 1));
     expect(await textsFor(reader)).toEqual(['first']);
-    expect(await app.platform.redis.ttl(`${app.config.STORE_PREFIX}:seen:${reader.rowId}`)).toBeGreaterThan(
-      0,
-    );
+    const ttl = () => app.platform.redis.ttl(`${app.config.STORE_PREFIX}:seen:${reader.rowId}`);
+    expect(await ttl()).toBeGreaterThan(0);
+    await reader.deleteAccount().then(() => app.drain());
+    expect(await ttl()).toBe(-2);
   });
 
   test.each([[['u1']], [Array(101).fill('p1_1')]])('refuses bad or too many ids', async (ids) => {

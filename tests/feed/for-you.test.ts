@@ -147,6 +147,20 @@ test('an old post with many reactions today is popular, ahead of the newest', as
   expect((await page(await app.signUp('new'))).lines[0]).toBe('classic POPULAR');
 });
 
+test("today's rising post is popular among a thousand that had more reactions yesterday", async () => {
+  const app = await startApp();
+  const rows = Array.from(
+    { length: 1000 },
+    (_, n) => `author${n % 100},${Date.now() - 40 * HOUR_MS - n},old`,
+  );
+  await load(app, 'posts', ['author,created_at,text', ...rows].join('\n'));
+  await app.sql(
+    `INSERT INTO marker_days SELECT author_id, id, extract(epoch FROM now())::int / 86400 - 1, 21, 0, 'like' FROM posts`,
+  );
+  await react(app, [await postAgo(app, await app.signUp('author'), 'rising', 1)], 20);
+  expect((await page(await app.signUp('new'))).lines[0]).toBe('rising POPULAR');
+});
+
 test('a ranking has the reactions and the suspensions since the one before', async () => {
   const app = await startApp();
   const [reader, friend] = await readerFollowing(app, 'friend');

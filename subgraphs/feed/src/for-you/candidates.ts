@@ -13,10 +13,11 @@ import type { Engagement, PostEdge, PostKey, PostList, VisiblePost } from '@fanl
 import { homeOf } from '../home/home.ts';
 import { likedByFollowed } from './liked.ts';
 import type { Offer } from './offer.ts';
+import type { Pace } from './pace.ts';
 import { popularPosts } from './popular.ts';
 import { MOST_FOLLOWED, type Reader } from './reader.ts';
 import { forYouOf, NOT_LIMITED, type Pick, type Reason } from './rules.ts';
-import { likedBySimilar, type SimilarOffer } from './similar.ts';
+import { likedBySimilar } from './similar.ts';
 
 const MOST_CANDIDATES = 400;
 const FROM_HOME = 200;
@@ -36,8 +37,9 @@ export interface Candidate {
 export interface Gathered {
   candidates: Candidate[];
   /** These two are by a post's name. The first has only popular posts. */
-  rising: Map<string, number>;
-  similar: Map<string, SimilarOffer>;
+  paces: Map<string, Pace>;
+  /** The highest is 1. */
+  similarities: Map<string, number>;
 }
 
 /** By name. The counts are missing unless the source had them. */
@@ -150,9 +152,11 @@ export async function gatherCandidates(context: Context, reader: Reader): Promis
     uncounted.map(({ name }) => name),
   );
   for (const [at, candidate] of uncounted.entries()) candidate.counts = counted[at];
+  // A post that is hidden from the reader must not set the scale.
+  const shown = similar.filter(({ name }) => found.has(name));
   return {
     candidates: candidates as Candidate[],
-    rising: popular.rising,
-    similar: new Map(similar.map((offer) => [offer.name, offer])),
+    paces: popular.paces,
+    similarities: new Map(shown.map(({ name, points }) => [name, points / Number(shown[0]?.points)])),
   };
 }

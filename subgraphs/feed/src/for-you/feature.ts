@@ -1,6 +1,7 @@
 import { LONG_READ_PRICE, type Feature } from '@fanline/platform';
 import { resolvers } from './resolvers.ts';
 import sdl from './schema.graphql';
+import { eraseSeen } from './seen.ts';
 import { settings } from './settings.ts';
 
 /**
@@ -13,5 +14,6 @@ export const forYou: Feature = {
   sdl,
   resolvers,
   models: { ForYouEdge: 'page.ts#ForYouEdge' },
+  erasure: [eraseSeen],
   prices: { 'Query.forYou': 10 * LONG_READ_PRICE },
 };

@@ -11,7 +11,7 @@ import {
 import type { PostKey, Reading, VisiblePost } from '@fanline/posts';
 import { LRUCache } from 'lru-cache';
 import type { Offer } from './offer.ts';
-import { countRising } from './rising.ts';
+import { readPaces, type Pace } from './pace.ts';
 import { beyondFew } from './settings.ts';
 
 /** Enough for two scrolls of a reader who follows nobody. */
@@ -24,8 +24,7 @@ const DAYS = 3;
 export interface Pool {
   /** Those that are rising most come first, and then the most marked of a day. */
   posts: Offer[];
-  /** By a post's `keyText`, if it is above 0. */
-  rising: Map<string, number>;
+  paces: Map<string, Pace>;
   /** It has taken little reading, and each new post would change it. */
   isSmall: boolean;
 }
@@ -57,11 +56,11 @@ async function readPool(platform: Platform): Promise<Pool> {
   const kept = [...first.values(), ...surplus.values()].slice(0, MOST_POSTS);
   const counts = await loadEngagement(context, kept.map(ofPost));
   const posts = kept.map((post, at) => ({ name: ofPost(post), post: post.row, counts: counts[at] }));
-  const rising = await countRising(context, posts.slice(0, first.size));
-  const riseOf = ({ name }: Offer): number => beyondFew(platform.config, rising.get(name) ?? 0);
+  const paces = await readPaces(context, posts.slice(0, first.size));
+  const riseOf = ({ name }: Offer): number => beyondFew(platform.config, paces.get(name)?.rising ?? 0);
   return {
     posts: posts.toSorted((a, b) => riseOf(b) - riseOf(a)),
-    rising,
+    paces,
     isSmall: newest !== null && newest.lookedAt < FEW_POSTS,
   };
 }

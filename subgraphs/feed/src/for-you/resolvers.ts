@@ -6,8 +6,6 @@ import { markSeen } from './seen.ts';
 export const resolvers: Resolvers = {
   Query: { forYou: ofCaller(forYouPage) },
   Mutation: {
-    markSeen: ofCaller(async (context, readerId, { postIds }) => ({
-      accepted: await markSeen(context, readerId, postIds),
-    })),
+    markSeen: async (_root, { postIds }, context) => ({ accepted: await markSeen(context, postIds) }),
   },
 };

@@ -4,16 +4,15 @@ import { FOLLOWING, loadData } from '@fanline/users';
 import { toRankedPost } from '../ranking/rank.ts';
 import { inTime, loadRanker, reportFailure } from '../ranking/ranker.ts';
 import type { Candidate, Gathered } from './candidates.ts';
+import { paceByAge, type Pace } from './pace.ts';
 import type { Reader } from './reader.ts';
-import { RISING_MS } from './rising.ts';
 import type { Pick } from './rules.ts';
 import { beyondFew, halved, HOUR_MS } from './settings.ts';
 
 /** A followed post this many half-lives old has no claim to a place. */
 const CLAIM_HALF_LIVES = 4;
 
-interface Measured extends Omit<Candidate, 'name'> {
-  rising: number;
+interface Measured extends Omit<Candidate, 'name'>, Pace {
   similarity: number;
   ageHours: number;
   isAuthorFollowed: boolean;
@@ -24,17 +23,19 @@ interface Measured extends Omit<Candidate, 'name'> {
 
 function measure(
   { name, pick, post, counts }: Candidate,
-  { rising, similar }: Gathered,
+  { paces, similarities }: Gathered,
   reader: Reader,
   now: number,
 ): Measured {
   const ageMs = Math.max(0, now - Number(post.id >> ID_TIME_SHIFT));
+  const { rising, lately } = paces.get(name) ?? paceByAge(ageMs, counts.accounts);
   return {
     pick,
     post,
     counts,
-    rising: rising.get(name) ?? (ageMs < RISING_MS ? counts.accounts : 0),
-    similarity: similar.get(name)?.similarity ?? 0,
+    rising,
+    lately,
+    similarity: similarities.get(name) ?? 0,
     ageHours: ageMs / HOUR_MS,
     isAuthorFollowed: post.relationship.state === FOLLOWING,
     engagements: reader.engagements.get(post.authorId) ?? 0,
@@ -48,12 +49,23 @@ const byScore = (all: Measured[]): Measured[] =>
   all.toSorted((a, b) => b.score - a.score || (isNewer(a.post, b.post) ? -1 : 1));
 
 function builtInScore(config: Config, measured: Measured): number {
-  const { pick, post, ageHours, counts, rising, similarity, isAuthorFollowed, engagements, shownLess } =
-    measured;
-  const accounts = Math.max(counts.accounts, rising);
+  const {
+    pick,
+    post,
+    ageHours,
+    counts,
+    rising,
+    lately,
+    similarity,
+    isAuthorFollowed,
+    engagements,
+    shownLess,
+  } = measured;
+  const accounts = Math.max(counts.accounts, lately);
   const crowd = beyondFew(config, accounts);
   // Nobody whom the reader follows vouches for a stranger's post, and one account can write any number of replies.
-  const isStrange = pick.reason === 'POPULAR' || pick.reason === 'LIKED_BY_SIMILAR';
+  const isStrange =
+    config.FOR_YOU_FEW_ACCOUNTS > 0 && (pick.reason === 'POPULAR' || pick.reason === 'LIKED_BY_SIMILAR');
   const engagement =
     (counts.reactions * config.FOR_YOU_REACTION_WEIGHT +
       (isStrange ? Math.min(counts.replies, accounts) : counts.replies) * config.FOR_YOU_REPLY_WEIGHT +
@@ -63,7 +75,7 @@ function builtInScore(config: Config, measured: Measured): number {
   let score = Math.log2(2 + engagement) * halved(config, ageHours * HOUR_MS);
   if (crowd > 0) score += config.FOR_YOU_RISING_WEIGHT * Math.log2(1 + beyondFew(config, rising));
   // A few accounts could make themselves similar to many readers, so alone they add at most a quarter of what a new post has.
-  score += Math.min(config.FOR_YOU_SIMILAR_WEIGHT, 0.25 + crowd) * Math.sqrt(similarity);
+  score += Math.min(config.FOR_YOU_SIMILAR_WEIGHT, 0.25 + beyondFew(config, lately)) * Math.sqrt(similarity);
   if (engagements > 0) score *= 1 + config.FOR_YOU_ENGAGED_WEIGHT * Math.log2(1 + engagements);
   if (shownLess > 0) score *= 0.25 ** shownLess;
   // A space or a tag has brought it, if no author or reposter has.
@@ -108,11 +120,11 @@ async function rankersScores(context: Context, readerId: bigint, all: Measured[]
   if (!ranker.score || all.length === 0) return null;
   const reader = { subject: context.caller.subject, data: await loadData(context, readerId) };
   const candidates = all.map(
-    ({ pick, post, counts: { accounts, ...counts }, score: _score, ...signals }) => ({
+    ({ pick, post, counts: { accounts, ...counts }, lately, score: _score, ...signals }) => ({
       ...toRankedPost(post),
       ...signals,
       counts,
-      accounts: Math.max(accounts, signals.rising),
+      accounts: Math.max(accounts, lately),
       data: JSON.parse(post.data ?? 'null') as unknown,
       reason: pick.reason,
     }),

@@ -7,9 +7,12 @@ import {
   unlessRedisIsDown,
   type Context,
   type Platform,
+  type SweepStep,
 } from '@fanline/platform';
 import { keyText, parsePostId } from '@fanline/posts';
+import { requireWriter } from '@fanline/users';
 import addLua from './add-seen.lua';
+import forgetLua from './forget-seen.lua';
 import readLua from './read-seen.lua';
 
 const MOST_AT_ONCE = 100;
@@ -17,6 +20,7 @@ const MOST_KEPT = 2000;
 const LIFE_MS = 7 * DAY_MS;
 
 const add = defineScript<null>(addLua);
+const forget = defineScript<number>(forgetLua);
 const read = defineScript<Buffer | null>(readLua);
 
 const keyOf = ({ config }: Platform, readerId: bigint): string[] => [
@@ -24,7 +28,8 @@ const keyOf = ({ config }: Platform, readerId: bigint): string[] => [
 ];
 
 /** How many different posts it has noted. It does not look them up, so the answer says nothing of whether one exists. */
-export async function markSeen({ platform }: Context, readerId: bigint, postIds: string[]): Promise<number> {
+export async function markSeen(context: Context, postIds: string[]): Promise<number> {
+  const [{ platform }, { id: readerId }] = [context, await requireWriter(context)];
   if (postIds.length > MOST_AT_ONCE) throw badInput('postIds', `may have at most ${MOST_AT_ONCE} ids`);
   const prints = Uint32Array.from(new Set(postIds), (id) => {
     const key = parsePostId(id);
@@ -43,3 +48,12 @@ export async function loadSeen({ platform }: Context, readerId: bigint): Promise
   const prints = new Set(new Uint32Array(Uint8Array.from(bytes).buffer));
   return (name) => prints.has(crc32(name));
 }
+
+/** An erasure does not wait for Redis, since the key expires anyway. */
+export const eraseSeen: SweepStep = {
+  name: 'seen',
+  async run(platform, { userId }) {
+    await unlessRedisIsDown(platform, forget(platform.redis, keyOf(platform, userId)));
+    return null;
+  },
+};

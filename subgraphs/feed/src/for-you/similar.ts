@@ -7,9 +7,11 @@ import type { Offer } from './offer.ts';
 import type { Reader } from './reader.ts';
 import { halved } from './settings.ts';
 
-export interface SimilarOffer extends Offer {
-  /** Above 0, and 1 for the best. */
-  similarity: number;
+/** An account that reacts to only one post gives it no more than if it had reacted to this many. */
+const LEAST_ACTIVITY = 10;
+
+interface SimilarOffer extends Offer {
+  points: number;
 }
 
 /** By similar account, how many posts it shares with the reader. None is private or limited, or kept from the reader by a block or a mute. */
@@ -40,21 +42,12 @@ export async function likedBySimilar(context: Context, reader: Reader): Promise<
   for (const post of reactions) {
     const { name, userId, sinceMs } = post;
     let sum = sums.get(name);
-    if (!sum) sums.set(name, (sum = { name, post, similarity: 0, lastId: 0n }));
+    if (!sum) sums.set(name, (sum = { name, post, points: 0, lastId: 0n }));
     // An account's reactions come together, and its several kinds on one post count once.
     if (sum.lastId === userId) continue;
     sum.lastId = userId;
-    sum.similarity +=
-      (Number(overlaps.get(userId)) / Math.sqrt(Number(activity.get(userId)))) *
-      halved(config, now - sinceMs);
+    const reacted = Math.max(LEAST_ACTIVITY, Number(activity.get(userId)));
+    sum.points += Math.sqrt(Number(overlaps.get(userId)) / reacted) * halved(config, now - sinceMs);
   }
-  const offers = [...sums.values()]
-    .filter(
-      ({ name, post, similarity }) =>
-        similarity > 0 && post.authorId !== reader.id && !reader.isDoneWith(name),
-    )
-    .toSorted((a, b) => b.similarity - a.similarity);
-  const best = offers[0]?.similarity ?? 1;
-  for (const offer of offers) offer.similarity /= best;
-  return offers;
+  return [...sums.values()].filter(({ points }) => points > 0).toSorted((a, b) => b.points - a.points);
 }

@@ -8,13 +8,13 @@ import { IS_BALLOT_SQL } from './ballots.ts';
 import { kindsOf } from './settings.ts';
 
 // The largest slots stand in for the largest sums, which would need a scan of every marked post.
-const readLargest: Statement<PostKey & { count: number }> = {
+const readLargest: Statement<PostKey> = {
   name: 'read-most-marked',
-  text: `SELECT post_id AS id, author_id AS "authorId", count FROM marker_days
+  text: `SELECT post_id AS id, author_id AS "authorId" FROM marker_days
     WHERE num_nulls(day) = 0 AND day = $1 AND count > 0 AND kind = ANY($3::text[]) ORDER BY count DESC LIMIT $2`,
 };
 
-/** The posts with the most reactions or reposts on each of the last UTC days, most first. A post can come more than once. */
+/** The posts with the most reactions or reposts on each of the last UTC days. A post can come more than once. */
 export async function mostMarked(
   { db, config }: Platform,
   days: number,
@@ -23,7 +23,9 @@ export async function mostMarked(
   const reads = Array.from({ length: days }, (_day, back) =>
     db.query(readLargest, dayOf(new Date()) - back, ofEachDay, signalsOf(config)),
   );
-  return (await Promise.all(reads)).flat().toSorted((a, b) => b.count - a.count);
+  // The days take turns, or today's posts would lose to those that have had a whole day.
+  const placed = (await Promise.all(reads)).flatMap((posts) => posts.map((post, place) => ({ post, place })));
+  return placed.toSorted((a, b) => a.place - b.place).map(({ post }) => post);
 }
 
 export interface Reaction extends PostKey {

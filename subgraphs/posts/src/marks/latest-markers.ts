@@ -7,7 +7,7 @@ import { MARKED, MARKS, signalsOf } from './association.ts';
 
 export const MOST_MARKERS = 50;
 
-/** `select` reads the latest markers of each kind, of the posts in $1 and $2 that meet the condition. $3 has the kinds. */
+/** `select` gets a row for each post and account, from the latest markers of each kind in $3. The posts are those in $1 and $2 that meet the condition. */
 function overLatest<Row>(name: string, select: (markers: string) => string, condition = ''): Statement<Row> {
   const key = { author_id: 'bigint', post_id: 'bigint' };
   const used = byKeys(
@@ -18,9 +18,9 @@ function overLatest<Row>(name: string, select: (markers: string) => string, cond
     `AND kind = ANY($3::text[]) ${condition}`,
   );
   const from = (usedSql = ''): string =>
-    select(`(${usedSql}) AS used, LATERAL (SELECT since, user_id FROM markers
+    select(`(SELECT author_id, post_id, user_id, max(since) AS since FROM (${usedSql}) AS used, LATERAL (SELECT since, user_id FROM markers
       WHERE author_id = used.author_id AND post_id = used.post_id AND kind = used.kind AND state = ${MARKED}
-      ORDER BY since DESC LIMIT ${MOST_MARKERS}) AS latest`);
+      ORDER BY since DESC LIMIT ${MOST_MARKERS}) AS latest GROUP BY author_id, post_id, user_id) AS accounts`);
   return { name, text: from(used.text), sharded: from(used.sharded) };
 }
 
@@ -34,8 +34,7 @@ type Times = { name: string; timesMs: number[] };
 const readTimes = overLatest<Times>(
   'read-times-of-latest-markers',
   (markers) => `SELECT name, (array_agg(ms ORDER BY ms DESC))[1:${MOST_MARKERS}] AS "timesMs" FROM (
-      SELECT author_id::text || ':' || post_id::text AS name, date_part('epoch', max(since)) * 1000 AS ms
-      FROM ${markers} GROUP BY author_id, post_id, user_id) AS accounts GROUP BY name`,
+      SELECT author_id::text || ':' || post_id::text AS name, date_part('epoch', since) * 1000 AS ms FROM ${markers}) AS times GROUP BY name`,
 );
 
 /** These change whenever a post's counts do, so they share the counts' name in the journal. */
@@ -60,7 +59,7 @@ export interface Overlap {
 
 const readOverlaps = overLatest<Overlap>(
   'read-commonest-markers',
-  (markers) => `SELECT user_id AS "userId", count(DISTINCT post_id)::int AS posts FROM ${markers}
+  (markers) => `SELECT user_id AS "userId", count(*)::int AS posts FROM ${markers}
     WHERE user_id <> $4 GROUP BY user_id ORDER BY 2 DESC, max(since) DESC LIMIT $5`,
   `AND EXISTS (SELECT FROM posts WHERE posts.author_id = marker_counts.author_id AND id = post_id
       AND ${FOR_EVERYONE_SQL.post} AND moderation = ${CLEAR} AND NOT is_expired OFFSET 0)
