@@ -162,6 +162,41 @@ describe('who finds what', () => {
     expect(await found(owner, 'picnic', { spaceId: club.id })).toEqual(['picnic for all']);
   });
 
+  test.each([
+    ['usual', () => startApp()],
+    ['long', () => app],
+  ])(
+    'a hidden post in scope changes no answer, even at the end of the budget, with %s texts',
+    async (_title, start) => {
+      const own = await start();
+      const [page, friend, spy] = await spaceWith(own, PAGE, 'spy');
+      const blocker = await own.signUp();
+      await blocker.act('block', spy);
+      await Promise.all([
+        friend.postIn(page, 'engaged', { audience: 'CLOSE_FRIENDS' }),
+        blocker.post('fired'),
+      ]);
+      await friend.post('visible pad');
+      await own.drain();
+      const text = 'engaged fired visible unsaid pad';
+      await importRows(own.config, {
+        posts: times(200, (at) => ({ author: spy.subject, text, created_at: 1e12 + at })),
+      });
+      // The seventh search may pass over 200 posts after its first.
+      const search = (word) =>
+        `searchPosts(text: "${word} -pad", first: 0) { pageInfo { hasNextPage endCursor } }`;
+      const answer = async (word) =>
+        (
+          await spy.ask(
+            `{ ${times(6, (at) => `a${at}: ${search('unused')}`).join(' ')} last: ${search(word)} }`,
+          )
+        ).last.pageInfo;
+      for (const word of ['engaged', 'fired', 'unsaid'])
+        expect(await answer(word), word).toEqual({ hasNextPage: false, endCursor: null });
+      expect(await answer('visible')).toMatchObject({ hasNextPage: true });
+    },
+  );
+
   test('an author, a space and kinds each narrow a search', async () => {
     const [page, one, other] = await spaceWith(app, PAGE, 'other');
     await one.postIn(page, 'narrow 1', { kind: 'photo' });

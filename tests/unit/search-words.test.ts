@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Boundaries } from '../../subgraphs/posts/src/muted-words/boundaries.ts';
 import { matcherOf } from '../../subgraphs/posts/src/muted-words/match.ts';
-import { toKey } from '../../subgraphs/posts/src/muted-words/spelling.ts';
+import { GAP, spell, toKey } from '../../subgraphs/posts/src/muted-words/spelling.ts';
 import { piecesOfKey, piecesOfPost } from '../../subgraphs/posts/src/search/words.ts';
 import { cases } from '../support/long.ts';
 
@@ -26,6 +26,8 @@ test('a post has every piece of each stretch of its text that matches it', () =>
   fc.assert(
     fc.property(fc.array(part, { minLength: 1, maxLength: 12, size: 'max' }), (parts) => {
       const post = postWith(parts.join(''));
+      // With more invisible spaces, a word may have more parts than the index joins.
+      fc.pre(spell(post.text).split(GAP).length <= 3);
       const pieces = new Set(piecesOfPost(post));
       const stretches = parts.flatMap((_part, from) =>
         parts.slice(from).map((_last, more) => parts.slice(from, from + more + 1).join('')),
@@ -41,6 +43,13 @@ test('a post has every piece of each stretch of its text that matches it', () =>
     { examples: [[['a', '\u200B', '\u0301', 'cat']]], ...options },
   );
   expect(matches).toBeGreaterThan(5 * options.numRuns);
+});
+
+test('invisible spaces give a post few pieces: up to four parts together, and all of them', () => {
+  const parts = Array.from({ length: 700 }, (_item, at) => at.toString(36));
+  const pieces = piecesOfPost(postWith(parts.join('\u200B')));
+  expect(pieces).toEqual(expect.arrayContaining(['abcd', parts.join('')]));
+  expect(pieces.length).toBeLessThanOrEqual(4 * parts.length);
 });
 
 test('no word starts or ends at a character that the index takes as the middle of one', () => {

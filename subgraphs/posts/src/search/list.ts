@@ -6,15 +6,16 @@ import { parsePostCursor } from '../hydration/key.ts';
 import { matcherOf } from '../muted-words/match.ts';
 import { FEED_MUTE_RULES } from '../muted-words/rule.ts';
 import { pageOfPosts, type PostEdge } from '../pipeline/read.ts';
+import { selectedIn } from '../pipeline/selection.ts';
 import { isForEveryone, isLimited } from '../policy/audience.ts';
 import { hasExpired } from '../policy/expiry.ts';
 import { isListedIn, PLACES } from '../policy/placement.ts';
-import type { Rule } from '../policy/rule.ts';
-import { feedOf, listOfFeed, type FeedSource } from '../sources/feed.ts';
+import { needsOf, type Rule } from '../policy/rule.ts';
+import { feedOf, listOfFeed } from '../sources/feed.ts';
 import type { Filter } from '../sources/filter.ts';
-import { newestWithTerms } from './newest.ts';
 import { parseQuery, type Query } from './query.ts';
 import { termOf, termOfPiece } from './terms.ts';
+import { newestVisible } from './visible.ts';
 import { piecesOfKey } from './words.ts';
 
 interface SearchArgs extends PageArgs {
@@ -107,11 +108,8 @@ export async function searchPosts(context: Context, args: SearchArgs): Promise<C
   ];
   if (!conditions.every((each) => each !== null)) return toConnection([], size, args, null);
   const sought = { allOf: conditions.flatMap(({ terms }) => terms), scopes: await scopesOf(context, viewer) };
-  const source: FeedSource = {
-    rule: IN_SCOPE,
-    newest: (_context, wanted) => newestWithTerms(context, sought, wanted),
-  };
   const rules = [...FEED_MUTE_RULES, ...conditions.map(({ rule }) => rule)];
-  const feed = feedOf(viewer, [source], { kinds, ...ALL_BUT_REPOSTS }, rules);
+  const newest = newestVisible(viewer, sought, [...selectedIn(context), ...needsOf(rules)]);
+  const feed = feedOf(viewer, [{ rule: IN_SCOPE, newest }], { kinds, ...ALL_BUT_REPOSTS }, rules);
   return pageOfPosts(context, args, { isSearch: true, ...listOfFeed(context, feed, before) });
 }

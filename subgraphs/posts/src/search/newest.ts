@@ -2,7 +2,8 @@
 // So a common word costs no more than a page's worth of its posts, and a rare one a few windows.
 import { batchOf, ID_TIME_SHIFT, longRead, type Context, type Statement } from '@fanline/platform';
 import type { PostKey } from '../hydration/key.ts';
-import type { Entries, Wanted } from '../sources/range.ts';
+import type { Filter } from '../sources/filter.ts';
+import type { Entries } from '../sources/range.ts';
 import { firstIdIn, periodsBetween, startOfWindow, tickOf } from './periods.ts';
 import { termOf } from './terms.ts';
 
@@ -35,9 +36,8 @@ const readWindow: Statement<PostKey & { matches: number }> = {
 export async function newestWithTerms(
   context: Context,
   { allOf, scopes }: Sought,
-  { range: { before }, limit, filter, hiddenGroups }: Wanted,
+  { before, limit, filter, hidden }: { before: PostKey; limit: number; filter: Filter; hidden: string[] },
 ): Promise<Entries> {
-  const hidden = (await hiddenGroups?.all()) ?? [];
   const kinds = filter.kinds?.map((kind) => termOf('kind', kind));
   const found: PostKey[] = [];
 

@@ -4,7 +4,7 @@ import { toKey } from '../muted-words/spelling.ts';
 const LONGEST_TEXT = 256;
 const MOST_WORDS = 20;
 /** Some letters grow when they are spelt out, one of them to 18. */
-export const LONGEST_KEY = 2 * LONGEST_TEXT;
+const LONGEST_KEY = 2 * LONGEST_TEXT;
 
 /** Each key is a word or a phrase, spelt as a muted one is. */
 export interface Query {

@@ -18,7 +18,7 @@ export const termOf = (
 
 /**
  * Null if no search finds the post. A search names its caller's scopes, which are the author, `for everyone` and `for
- * members`. So it never meets a post that is outside those, and the work of passing over one cannot give it away.
+ * members`. So it spends no time on a post that is outside those.
  */
 export function termsOf(post: Post): number[] | null {
   if (post.repostId !== null || isLimited(post)) return null;

@@ -3,7 +3,6 @@
 import { mayBeLink, textOf, toSearched } from '../muted-words/match.ts';
 import { GAP, spell } from '../muted-words/spelling.ts';
 import { UNSPACED, withoutLinkPaths } from '../text/marked-words.ts';
-import { LONGEST_KEY } from './query.ts';
 
 /** No word starts or ends between two letters of these scripts. In any other, Korean included, one may. */
 const SPACED =
@@ -30,21 +29,17 @@ function piecesIn(text: string): Set<string> {
   return pieces;
 }
 
-/** Their number is quadratic, and only a text that was made to be costly has more. */
-const MOST_JOINS = 50_000;
+/** Without a limit, the number of joins would be quadratic. */
+const MOST_PARTS = 4;
 
-/** An invisible space may be inside a word, so any neighbouring parts between those may be one. */
+/** An invisible space may be inside a word, so neighbouring parts between those may be one: a few of them, or all. */
 function piecesWithGaps(spelt: string): Set<string> {
   const pieces = piecesIn(toSearched(spelt));
-  let joins = 0;
   for (const [word] of spelt.includes(GAP) ? spelt.matchAll(WORD_WITH_GAPS) : []) {
     const parts = word.match(PART) ?? [];
     for (const [first, part] of parts.entries()) {
       let joined = part;
-      for (let next = first + 1; next < parts.length && joined.length < 2 * LONGEST_KEY; next++) {
-        if (++joins > MOST_JOINS) return pieces;
-        pieces.add((joined += parts[next]));
-      }
+      for (const next of parts.slice(first + 1, first + MOST_PARTS)) pieces.add((joined += next));
     }
   }
   return pieces;
