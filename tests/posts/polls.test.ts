@@ -203,7 +203,8 @@ test('an author whom an import has locked holds up the end of no other poll', as
   for (const post of posts) await vote(voter, post, 0);
   await app.drain();
   const lock = await hold(app, 'SELECT FROM post_counts WHERE user_id = $1 FOR UPDATE', locked.rowId);
-  for (const post of posts) await closePollNow(app, post);
+  await closePollNow(app, posts[0], { holdsLock: true });
+  await closePollNow(app, posts[1]);
   await expect.poll(() => inboxOf(voter)).toHaveLength(1);
   await lock.release();
   await app.drain();

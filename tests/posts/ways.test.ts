@@ -34,15 +34,28 @@ test('the table has every field that leads to a post', () => {
 });
 
 const scenes = new Map();
+/** For you leaves out what its reader has marked, whoever may see it. So the marks are set aside while it is read. */
+async function withoutMarks({ secret }, read) {
+  const { authorId, id } = parsePostId(secret.id);
+  const move = (from) =>
+    app.pool.query('UPDATE marks SET post_id = -post_id WHERE author_id = $1 AND post_id = $2', [
+      authorId,
+      from,
+    ]);
+  await move(id);
+  return read().finally(() => move(-id));
+}
+
 beforeAll(async () => {
   for (const revocation of REVOCATIONS) scenes.set(revocation, await makeScene(app, revocation));
   // A drain waits up to a second for the job that ends polls, so all of them close together.
   for (const { secret } of scenes.values()) await closePollNow(app, secret);
   await app.drain();
-  for (const s of scenes.values()) {
-    for (const [name, own] of Object.entries(s.own)) own.scroll = await startOfScroll(s[name]);
-  }
   await app.stopWorkers();
+  for (const s of scenes.values())
+    await withoutMarks(s, async () => {
+      for (const [name, own] of Object.entries(s.own)) own.scroll = await startOfScroll(s[name]);
+    });
 }, 600_000);
 
 /** What each account's subscription gets. `send` gets the accounts that listen, and gives each a text that marks its end. */
@@ -136,7 +149,9 @@ function answersBy(s, [fields, operationOf]) {
   if (fields === 'Subscription.postChanged') return lastChanges(s);
   const accounts = Object.keys(s.own);
   const ask = (name) => s[name].send(...withVariables(operationOf(s, s.own[name] ?? s.own[accounts.at(-1)])));
-  return Promise.all([...accounts, 'signedOut', 'staff'].map(async (name) => [name, await ask(name)]));
+  const askAll = () =>
+    Promise.all([...accounts, 'signedOut', 'staff'].map(async (name) => [name, await ask(name)]));
+  return fields.startsWith('Query.forYou') ? withoutMarks(s, askAll) : askAll();
 }
 
 test.each(REVOCATIONS)(
