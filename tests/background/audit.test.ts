@@ -85,7 +85,10 @@ test('faults are found at the end of a step of links or posts, and behind it', a
   await own.sql(`INSERT INTO posts (author_id, id, text, reply_to_author_id, reply_to_id, root_author_id, root_id)
     VALUES (${author.rowId}, 2001, 'reply', ${author.rowId}, 1, ${author.rowId}, 1)`);
 
-  expect((await differencesIn(own)).map(({ kind, detail }) => `${kind}: ${detail}`)).toEqual([
+  const found = (await differencesIn(own)).map(({ kind, detail }) => `${kind}: ${detail}`);
+  const unsearched = found.filter((line) => line.startsWith('post-search'));
+  expect(unsearched).toHaveLength(2001);
+  expect(found.filter((line) => !unsearched.includes(line))).toEqual([
     'follower-index: the row of u2000 says "none" and is indexed as "following"',
     'follower-index: the row of u2001 says "none" and is indexed as "following"',
     `tags: p2000_${author.rowId} has 1 missing, 0 stale`,
